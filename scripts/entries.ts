@@ -1,0 +1,20 @@
+/** The source of each subpath of the package. `index` is the root. */
+export const ENTRIES: Record<string, string> = {
+  index: 'src/index.ts',
+  sqlite: 'src/stores/sqlite/index.ts',
+  postgres: 'src/stores/postgres/index.ts',
+  server: 'src/server/index.ts',
+  client: 'src/client/index.ts',
+  react: 'src/react/index.ts',
+  judges: 'src/judges/index.ts',
+  addenda: 'src/addenda/index.ts',
+  testing: 'src/testing/index.ts',
+  channels: 'src/channels/index.ts',
+  'channels/files': 'src/channels/files/index.ts',
+  'channels/google-chat': 'src/channels/google-chat/index.ts',
+  'agents/model': 'src/agents/model/index.ts',
+  'agents/runbook': 'src/agents/runbook/index.ts',
+  'agents/tools': 'src/agents/tools/index.ts',
+  'agents/adapters': 'src/agents/adapters/index.ts',
+  'agents/acp': 'src/agents/acp/index.ts',
+}

@@ -1,0 +1,16 @@
+import { existsSync } from 'node:fs'
+import { defineConfig } from 'tsdown'
+import { ENTRIES } from './scripts/entries.ts'
+
+export default defineConfig({
+  entry: {
+    ...Object.fromEntries(Object.entries(ENTRIES).filter(([, path]) => existsSync(path))),
+    bin: 'src/cli/bin.ts',
+  },
+  platform: 'node',
+  fixedExtension: false,
+  dts: true,
+  // The console is built into the same folder.
+  clean: ['dist/*', '!dist/console'],
+  logLevel: 'warn',
+})
