@@ -1,0 +1,67 @@
+import { newBatchId, openBatchOf } from './batching.ts'
+import { type Decision, type Handlers, requireOpen } from './decision.ts'
+import { refuse } from './errors.ts'
+import { requireRoom } from './intake.ts'
+import type { Batch, HeldMessage, SessionState } from './state.ts'
+import { liftStop } from './stopping.ts'
+import { toIso } from './time.ts'
+import type { Message, Person, Strategy } from './vocabulary.ts'
+
+interface AboutMessage {
+  by: Person
+  messageId: string
+}
+
+/** What people can do to a message until it is delivered. */
+export interface AmendmentCommands {
+  edit: AboutMessage & { text: string }
+  withdraw: AboutMessage
+  /** `all` releases every held message of that author, so that they share a turn. */
+  release: AboutMessage & { all?: boolean; whileBusy?: Strategy }
+}
+
+export const amendmentHandlers: Handlers<AmendmentCommands> = {
+  edit(decision, command) {
+    const { message } = findUndelivered(decision.state, command)
+    const { text, by } = command
+    if (text.trim() === '' && message.attachments.length === 0) {
+      refuse('invalid_input', 'A message needs text or an attachment. Withdraw it instead.')
+    }
+    if (text !== message.text) decision.emit('message_edited', { id: message.id, text, by: by.name })
+  },
+
+  withdraw(decision, command) {
+    const { message } = findUndelivered(decision.state, command)
+    decision.emit('message_withdrawn', { id: message.id, by: command.by.name })
+  },
+
+  release(decision, command) {
+    const { message, batch } = findUndelivered(decision.state, command)
+    const { by, all, whileBusy } = command
+    const isReleased = (held: HeldMessage): boolean =>
+      all ? held.message.author === message.author : held.message.id === message.id
+    const batchId = batch?.id ?? releaseHeld(decision, decision.state.held.filter(isReleased), message.author, by)
+    if (batch?.open) decision.emit('batch_extended', { batchId, dueAt: toIso(decision.nowMs) })
+    if (whileBusy && batch?.route !== 'correction') decision.emit('batch_rechosen', { batchId, whileBusy })
+    liftStop(decision, by)
+  },
+}
+
+function releaseHeld(decision: Decision, released: HeldMessage[], author: string, by: Person): string {
+  requireRoom(decision, released.length)
+  const batchId = openBatchOf(decision.state, author)?.id ?? newBatchId(decision.state)
+  for (const { message, role } of released) decision.emit('message_released', { message, role, batchId, by: by.name })
+  return batchId
+}
+
+function findUndelivered(state: SessionState, { by, messageId }: AboutMessage): { message: Message; batch?: Batch } {
+  requireOpen(state)
+  const isIt = (message: Message): boolean => message.id === messageId
+  const batch = state.batches.find(({ messages }) => messages.some(isIt))
+  const message = batch?.messages.find(isIt) ?? state.held.find((held) => isIt(held.message))?.message
+  if (!message)
+    refuse('wrong_state', 'That message has already been delivered, used or withdrawn, so it cannot be changed.')
+  if (by.role !== 'operator' && message.author !== by.name)
+    refuse('forbidden', 'You can only change your own messages.')
+  return { message, batch }
+}

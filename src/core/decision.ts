@@ -1,0 +1,70 @@
+import { refuse } from './errors.ts'
+import { type EventBodies, type EventType, evolve, type SessionEvent } from './events/index.ts'
+import type { Notice } from './events/session.ts'
+import type { Rules } from './rules.ts'
+import type { SessionState } from './state.ts'
+import { toIso } from './time.ts'
+import type { Person } from './vocabulary.ts'
+
+/** All that a decision knows of the world outside its session. */
+export interface Circumstances {
+  nowMs: number
+  /** 32 random bits, from which codes are drawn. */
+  entropy: number
+  /** Whether this process will run what the decision starts. If not, it starts nothing. */
+  acting: boolean
+  rules: Rules
+}
+
+/** For each command of a group, the rule that decides it. */
+export type Handlers<Commands> = { [Type in keyof Commands]: (decision: Decision, command: Commands[Type]) => void }
+
+/** A decision in the making: the events so far, and the state that they lead to. */
+export class Decision {
+  state: SessionState
+  readonly events: SessionEvent[] = []
+  readonly nowMs: number
+  readonly acting: boolean
+  readonly rules: Rules
+  #entropy: number
+
+  constructor(state: SessionState, { nowMs, entropy, acting, rules }: Circumstances) {
+    this.state = state
+    this.nowMs = nowMs
+    this.acting = acting
+    this.rules = rules
+    this.#entropy = entropy
+  }
+
+  emit<Type extends EventType>(type: Type, body: EventBodies[Type]): void {
+    const event = { seq: this.state.seq + 1, at: toIso(this.nowMs), type, ...body } as SessionEvent
+    this.events.push(event)
+    this.state = evolve(this.state, event)
+  }
+
+  /** Has the runtime say something, as part of the live turn if there is one. */
+  say(notice: Notice): void {
+    this.emit('notice', { turnId: this.state.turn?.id, ...notice })
+  }
+
+  /** A whole number below `bound`. */
+  draw(bound: number): number {
+    const drawn = this.#entropy % bound
+    this.#entropy = (Math.imul(this.#entropy ^ (this.#entropy >>> 15), 0x2c1b3c6d) + 0x9e3779b9) >>> 0
+    return drawn
+  }
+}
+
+export function requireOperator(by: Person, doing: string): void {
+  if (by.role !== 'operator') refuse('forbidden', `Only an operator can ${doing}.`)
+}
+
+export function requireOpen({ ended, verdict }: SessionState): void {
+  if (ended) refuse('wrong_state', 'This session has ended. Restart it, or open a new one.')
+  if (verdict) refuse('wrong_state', 'This session is concluded. Reopen it to go on.')
+}
+
+/** Operators may steer any turn, and participants the ones that they started. */
+export function maySteer({ turn, unfinishedTurn }: SessionState, { name, role }: Person): boolean {
+  return role === 'operator' || (turn ?? unfinishedTurn)?.startedBy === name
+}

@@ -1,0 +1,61 @@
+import type { Batch, Round, SessionState, Turn } from '../state.ts'
+import type { Message } from '../vocabulary.ts'
+
+/** What the log adds to every event. */
+export interface Stamp {
+  seq: number
+  at: string
+}
+
+export type Patch = Partial<SessionState>
+
+/** For each event of a group, the fields of the state that it changes. */
+export type Folds<Events> = { [Type in keyof Events]: (state: SessionState, event: Events[Type] & Stamp) => Patch }
+
+export const NO_CHANGE: Patch = {}
+
+export const unchanged = (): Patch => NO_CHANGE
+
+export function changeWhere<Item>(
+  items: readonly Item[],
+  matches: (item: Item) => boolean,
+  change: (item: Item) => Partial<Item>,
+): Item[] {
+  return items.map((item) => (matches(item) ? { ...item, ...change(item) } : item))
+}
+
+export function changeById<Item extends { id: string }>(
+  items: readonly Item[],
+  id: string,
+  change: (item: Item) => Partial<Item>,
+): Item[] {
+  return changeWhere(items, (item) => item.id === id, change)
+}
+
+export function changeRound(turn: Turn, roundId: string, change: (round: Round) => Partial<Round>): Turn {
+  return { ...turn, rounds: changeById(turn.rounds, roundId, change) }
+}
+
+/** Takes messages out of their batches, in the order of `ids`. A batch that is left empty goes. */
+export function takeMessages(
+  batches: Batch[],
+  ids: readonly string[] | undefined,
+): { batches: Batch[]; taken: Message[] } {
+  if (!ids?.length) return { batches, taken: [] }
+  const wanted = new Set(ids)
+  const found = new Map<string, Message>()
+  const rest: Batch[] = []
+  for (const batch of batches) {
+    const messages: Message[] = []
+    for (const message of batch.messages) {
+      if (wanted.has(message.id)) found.set(message.id, message)
+      else messages.push(message)
+    }
+    if (messages.length === batch.messages.length) rest.push(batch)
+    else if (messages.length > 0) {
+      const unscreened = batch.unscreened.filter((id) => !wanted.has(id))
+      rest.push({ ...batch, messages, unscreened, revision: batch.revision + 1 })
+    }
+  }
+  return { batches: rest, taken: ids.flatMap((id) => found.get(id) ?? []) }
+}

@@ -1,0 +1,49 @@
+import type { SessionState } from '../state.ts'
+import { type ActionEvents, actionFolds } from './actions.ts'
+import { type AddendaEvents, addendaFolds } from './addenda.ts'
+import { type ChannelEvents, channelFolds } from './channels.ts'
+import type { Folds, Patch, Stamp } from './fold.ts'
+import { type MessageEvents, messageFolds } from './messages.ts'
+import { type QuestionEvents, questionFolds } from './questions.ts'
+import { type SessionEvents, sessionFolds } from './session.ts'
+import { type TurnEvents, turnFolds } from './turns.ts'
+
+export interface EventBodies
+  extends SessionEvents,
+    MessageEvents,
+    TurnEvents,
+    ActionEvents,
+    QuestionEvents,
+    ChannelEvents,
+    AddendaEvents {}
+
+export type EventType = keyof EventBodies
+
+/** An entry of a session's log. `SessionEvent<'notice'>` narrows it to one type. */
+export type SessionEvent<Type extends EventType = EventType> = {
+  [One in Type]: Stamp & { type: One } & EventBodies[One]
+}[Type]
+
+const FOLDS: Folds<EventBodies> = {
+  ...sessionFolds,
+  ...messageFolds,
+  ...turnFolds,
+  ...actionFolds,
+  ...questionFolds,
+  ...channelFolds,
+  ...addendaFolds,
+}
+
+function patchFor<Type extends EventType>(state: SessionState, event: SessionEvent<Type>): Patch {
+  return FOLDS[event.type](state, event)
+}
+
+/** The state after one more event. It depends on no setting, so a log folds the same way under any config. */
+export function evolve(state: SessionState, event: SessionEvent): SessionState {
+  const next = Object.assign({ ...state }, patchFor(state, event))
+  next.seq = event.seq
+  next.updatedAt = event.at
+  return next
+}
+
+export const isKnownEvent = ({ type }: { type: string }): boolean => Object.hasOwn(FOLDS, type)

@@ -1,0 +1,176 @@
+import type { Batch, SessionState } from '../state.ts'
+import { toMs } from '../time.ts'
+import type { Attachment, Message, Relation, Role, Route, StopFinding, Strategy } from '../vocabulary.ts'
+import { changeById, changeWhere, type Folds, type Patch, type Stamp, takeMessages } from './fold.ts'
+
+/** What the runtime used a message for, in place of delivering it. */
+export type ControlUse = 'stop' | 'approval' | 'assent' | 'answer' | 'note'
+
+export interface RelationFinding {
+  actionId: string
+  relation: Relation
+  /** Which judge found it, or why none could. */
+  basis: string
+}
+
+export interface MessageEvents {
+  /** Either `control`, or `batchId` and `dueAt`, is set. */
+  message_received: {
+    id: string
+    number: number
+    author: string
+    role: Role
+    text: string
+    attachments?: Attachment[]
+    whileBusy?: Strategy
+    control?: ControlUse
+    batchId?: string
+    dueAt?: string
+    unscreened?: true
+  }
+  /** A slow stop judge has read the message. With `control`, it leaves its batch. */
+  message_screened: { id: string; finding: StopFinding; basis: string; control?: ControlUse }
+  message_edited: { id: string; text: string; by: string }
+  message_withdrawn: { id: string; by: string }
+  messages_held: { ids: string[] }
+  /** Carries the whole message, since a view may begin long after it was held. */
+  message_released: { message: Message; role: Role; batchId: string; by: string }
+  batch_extended: { batchId: string; dueAt: string }
+  batch_closed: { batchId: string }
+  /** The batch is a redirect's, and takes in its author's other batches. */
+  batch_redirected: { batchId: string; mergedIds: string[] }
+  /** Its author chose another strategy for a batch that is still waiting. */
+  batch_rechosen: { batchId: string; whileBusy: Strategy }
+  batch_routed: { batchId: string; route: Route }
+  batch_judged: { batchId: string; findings: RelationFinding[] }
+}
+
+const OPENING_LENGTH = 120
+
+const byNumber = (a: Message, b: Message): number => a.number - b.number
+
+function changeBatch(state: SessionState, id: string, change: (batch: Batch) => Partial<Batch>): Patch {
+  return { batches: changeById(state.batches, id, change) }
+}
+
+interface Placement extends Stamp {
+  batchId: string
+  role: Role
+  dueAt?: string
+  whileBusy?: Strategy
+  unscreened?: true
+}
+
+/** Puts a message into the named batch, opening that batch if it is new. */
+function place(state: SessionState, message: Message, placement: Placement): Pick<SessionState, 'batches' | 'counts'> {
+  const { batchId, role, seq, at, dueAt = at, whileBusy } = placement
+  const dueMs = toMs(dueAt)
+  const unscreened = placement.unscreened ? [message.id] : []
+  if (state.batches.some((batch) => batch.id === batchId)) {
+    const batches = changeById(state.batches, batchId, (batch) => ({
+      messages: [...batch.messages, message].sort(byNumber),
+      quietMs: dueMs,
+      dueMs,
+      whileBusy: sharedChoice(batch.whileBusy, whileBusy ?? null),
+      unscreened: [...batch.unscreened, ...unscreened],
+      cleared: [],
+      revision: batch.revision + 1,
+    }))
+    return { batches, counts: state.counts }
+  }
+  const batch: Batch = {
+    id: batchId,
+    author: message.author,
+    role,
+    messages: [message],
+    sinceSeq: seq,
+    openedMs: toMs(at),
+    quietMs: dueMs,
+    dueMs,
+    open: true,
+    whileBusy: whileBusy ?? null,
+    route: null,
+    redirect: false,
+    unscreened,
+    cleared: [],
+    revision: 0,
+  }
+  return { batches: [...state.batches, batch], counts: { ...state.counts, batches: state.counts.batches + 1 } }
+}
+
+/** An aside holds no action, so a batch is one only if all its messages are. */
+export const isAside = (choice: Strategy | null | undefined): boolean => choice === 'queue' || choice === 'parallel'
+
+function sharedChoice(earlier: Strategy | null, later: Strategy | null): Strategy | null {
+  if (isAside(earlier) !== isAside(later)) return isAside(later) ? earlier : later
+  return later ?? earlier
+}
+
+export const messageFolds: Folds<MessageEvents> = {
+  message_received(state, event) {
+    const { id, number, author, text, attachments = [], at, batchId } = event
+    const message = { id, number, author, text, attachments, at }
+    const { batches, counts } = batchId ? place(state, message, { ...event, batchId }) : state
+    const opening = state.opening ?? (text.slice(0, OPENING_LENGTH).toWellFormed().trim() || null)
+    return { batches, counts: { ...counts, messages: number }, opening, begun: true }
+  },
+  message_screened: (state, { id, control }) => ({
+    batches: control
+      ? takeMessages(state.batches, [id]).batches
+      : state.batches.map((batch) => ({ ...batch, unscreened: batch.unscreened.filter((other) => other !== id) })),
+  }),
+  message_edited: (state, { id, text }) => ({
+    batches: changeWhere(
+      state.batches,
+      (batch) => batch.messages.some((message) => message.id === id),
+      (batch) => ({
+        messages: changeById(batch.messages, id, () => ({ text })),
+        cleared: [],
+        revision: batch.revision + 1,
+      }),
+    ),
+    held: changeWhere(
+      state.held,
+      ({ message }) => message.id === id,
+      ({ message }) => ({ message: { ...message, text } }),
+    ),
+  }),
+  message_withdrawn: (state, { id }) => ({
+    batches: takeMessages(state.batches, [id]).batches,
+    held: state.held.filter(({ message }) => message.id !== id),
+  }),
+  messages_held(state, { ids, seq }) {
+    const wanted = new Set(ids)
+    const held = state.batches.flatMap(({ messages, role }) =>
+      messages.filter(({ id }) => wanted.has(id)).map((message) => ({ message, role, seq })),
+    )
+    return { batches: takeMessages(state.batches, ids).batches, held: [...state.held, ...held] }
+  },
+  message_released: (state, event) => ({
+    ...place(state, event.message, event),
+    held: state.held.filter(({ message }) => message.id !== event.message.id),
+  }),
+  batch_extended: (state, { batchId, dueAt }) => changeBatch(state, batchId, () => ({ dueMs: toMs(dueAt) })),
+  batch_closed: (state, { batchId }) => changeBatch(state, batchId, () => ({ open: false })),
+  batch_redirected(state, { batchId, mergedIds }) {
+    const merged = state.batches.filter(({ id }) => mergedIds.includes(id))
+    const rest = state.batches.filter(({ id }) => !mergedIds.includes(id))
+    const batches = changeById(rest, batchId, (batch) => ({
+      messages: [...merged, batch].flatMap(({ messages }) => messages).sort(byNumber),
+      unscreened: [...merged, batch].flatMap(({ unscreened }) => unscreened),
+      sinceSeq: Math.min(batch.sinceSeq, ...merged.map(({ sinceSeq }) => sinceSeq)),
+      redirect: true,
+      whileBusy: null,
+      route: null,
+      cleared: [],
+      revision: batch.revision + 1,
+    }))
+    return { batches }
+  },
+  batch_rechosen: (state, { batchId, whileBusy }) => changeBatch(state, batchId, () => ({ whileBusy, route: null })),
+  batch_routed: (state, { batchId, route }) => changeBatch(state, batchId, () => ({ route })),
+  batch_judged: (state, { batchId, findings }) =>
+    changeBatch(state, batchId, ({ cleared }) => ({
+      cleared: [...cleared, ...findings.map(({ actionId }) => actionId)],
+    })),
+}

@@ -1,0 +1,67 @@
+import type { Answer } from '../vocabulary.ts'
+import { changeById, changeRound, type Folds } from './fold.ts'
+import { changeStep, findStep } from './turns.ts'
+
+export interface QuestionContent {
+  text: string
+  /** Two to four labels, lettered A to D; none for a free answer. */
+  options: string[]
+  context?: string
+}
+
+export interface AskedQuestion extends QuestionContent {
+  id: string
+  /** The person that it is put to. Operators may answer any question. */
+  to?: string
+  deadlineAt?: string
+  turnId?: string
+  stepId?: string
+  /** Set when a script asked, not the session's agent. The answer then starts no turn. */
+  asker?: string
+}
+
+/** A question that can still be answered. */
+export interface Question extends AskedQuestion {
+  seq: number
+  at: string
+  expired: boolean
+}
+
+export interface QuestionEvents {
+  question_asked: { question: AskedQuestion }
+  /** A step that runs again asked what its earlier run had asked. */
+  question_repeated: { stepId: string }
+  question_expired: { questionId: string }
+  /** `via` names the place where it was answered, such as `files`. */
+  question_answered: { answer: Answer; via: string }
+  question_withdrawn: { questionId: string }
+}
+
+export const questionFolds: Folds<QuestionEvents> = {
+  question_asked(state, { question, seq, at }) {
+    const asking = findStep(state, question.stepId ?? '')
+    return {
+      questions: [...state.questions, { ...question, seq, at, expired: false }],
+      counts: { ...state.counts, questions: state.counts.questions + 1 },
+      begun: true,
+      turn: asking
+        ? changeRound(asking.turn, asking.round.id, ({ asked }) => ({
+            asked: [...asked, question.text],
+            step: { ...asking.step, askCount: asking.step.askCount + 1 },
+          }))
+        : state.turn,
+    }
+  },
+  question_repeated: (state, { stepId }) => changeStep(state, stepId, ({ askCount }) => ({ askCount: askCount + 1 })),
+  question_expired: (state, { questionId }) => ({
+    questions: changeById(state.questions, questionId, () => ({ expired: true })),
+  }),
+  question_answered(state, { answer }) {
+    const forAgent = state.questions.some(({ id, asker }) => id === answer.questionId && asker === undefined)
+    return {
+      questions: state.questions.filter(({ id }) => id !== answer.questionId),
+      answers: forAgent ? [...state.answers, { answer, wakes: true }] : state.answers,
+    }
+  },
+  question_withdrawn: (state, { questionId }) => ({ questions: state.questions.filter(({ id }) => id !== questionId) }),
+}

@@ -1,0 +1,82 @@
+import type { ChannelBinding, Evidence, Json, Mode, Recommendation, Status } from '../vocabulary.ts'
+import { type Folds, unchanged } from './fold.ts'
+
+export type NoticeKind =
+  | 'processing'
+  | 'undo'
+  | 'running'
+  | 'approval'
+  | 'approval_help'
+  | 'stopped'
+  | 'redirected'
+  | 'held'
+  | 'step_limit'
+  | 'failure'
+  | 'recommendation'
+  | 'note'
+
+export interface Notice {
+  kind: NoticeKind
+  text: string
+  turnId?: string
+  actionIds?: string[]
+  /** What a participant reads instead of `text`; null if they read nothing. */
+  participantText?: string | null
+}
+
+export interface SessionEvents {
+  session_created: {
+    salt: string
+    mode: Mode
+    title?: string
+    goal?: string
+    channel?: ChannelBinding
+    predecessorId?: string
+  }
+  session_updated: { by: string; title?: string | null; goal?: string | null; mode?: Mode; addenda?: boolean }
+  /** Derived from the other events, and logged so that a client needs no rules of its own to show it. */
+  status_changed: { status: Status; needsYou: boolean }
+  notice: Notice
+  session_stopped: { by: string; messageId?: string }
+  stop_lifted: { by: string }
+  verdict_recommended: Recommendation
+  verdict: { outcome: string; rationale: string; by: string; evidence: Evidence[] }
+  verdict_cancelled: { by: string }
+  session_ended: { by: string; successorId?: string }
+  memo_saved: { memo: Json }
+  /** Stands in for an event that the reader may not see, so that `seq` has no gaps. Never stored. */
+  hidden: Record<never, never>
+}
+
+export const sessionFolds: Folds<SessionEvents> = {
+  session_created: (_, { salt, mode, title, goal, channel, at }) => ({
+    salt,
+    mode,
+    title: title ?? null,
+    goal: goal ?? null,
+    channel: channel ?? null,
+    createdAt: at,
+  }),
+  session_updated: (state, { title, goal, mode, addenda }) => ({
+    title: title === undefined ? state.title : title,
+    goal: goal === undefined ? state.goal : goal,
+    mode: mode ?? state.mode,
+    addenda: addenda === undefined ? state.addenda : { ...state.addenda, enabled: addenda },
+  }),
+  status_changed: (_, { status, needsYou }) => ({ status, needsYou }),
+  notice: unchanged,
+  session_stopped: () => ({ stopped: true, begun: true }),
+  stop_lifted: () => ({ stopped: false }),
+  verdict_recommended: (_, { outcome, rationale, turnId }) => ({ recommendation: { outcome, rationale, turnId } }),
+  verdict: (state, { outcome, rationale, by, evidence, at }) => ({
+    verdict: { outcome, rationale, by, at, evidence },
+    recommendation: null,
+    stopped: false,
+    begun: true,
+    answers: state.answers.map(({ answer }) => ({ answer, wakes: false })),
+  }),
+  verdict_cancelled: () => ({ verdict: null }),
+  session_ended: (_, { successorId }) => ({ ended: { successorId: successorId ?? null }, answers: [] }),
+  memo_saved: (_, { memo }) => ({ memo }),
+  hidden: unchanged,
+}

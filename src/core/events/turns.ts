@@ -1,0 +1,128 @@
+import { NO_INPUT, type Round, type SessionState, type Step, type Turn } from '../state.ts'
+import type { Activity, Answer, Usage } from '../vocabulary.ts'
+import { changeRound, type Folds, NO_CHANGE, type Patch, takeMessages, unchanged } from './fold.ts'
+
+export type TurnState = 'live' | 'done' | 'stopped' | 'failed'
+
+/** A `discarded` step runs again, and its text leaves the turn's. */
+export type StepState = 'live' | 'done' | 'stopped' | 'failed' | 'discarded'
+
+export type DiscardReason = 'restart' | 'retry' | 'cut_off'
+
+export interface TurnEvents {
+  /** `sinceSeq` is where a view that begins with this turn must start reading. */
+  turn_started: { turnId: string; number: number; startedBy: string; sinceSeq: number }
+  turn_resumed: { turnId: string; by: string; discardedStepId?: string }
+  /** `roundId` is set for a parallel round. `messageIds` and `answers` are delivered by this event. */
+  step_started: { stepId: string; turnId: string; roundId?: string; messageIds?: string[]; answers?: Answer[] }
+  step_took_input: { stepId: string; turnId: string; messageIds: string[] }
+  /** `offset` is the length of the text before this piece, which makes a repeated piece harmless. */
+  text_written: { stepId: string; offset: number; text: string; thought?: true }
+  activity_reported: { stepId: string; activity: Activity }
+  usage_reported: { stepId: string; usage: Usage }
+  step_ended: { stepId: string; state: Exclude<StepState, 'live'>; reason?: DiscardReason; cause?: string }
+  /** A round cannot go on. For the main round, the turn fails once its parallel rounds have ended. */
+  round_failed: { turnId: string; roundId: string; cause: string }
+  turn_ended: { turnId: string; state: Exclude<TurnState, 'live'>; cause?: string }
+}
+
+const newRound = (id: string): Round => ({
+  id,
+  step: null,
+  due: true,
+  next: NO_INPUT,
+  unserved: [],
+  brokenStepId: null,
+  cutOffs: 0,
+  asked: [],
+})
+
+export function findStep(state: SessionState, stepId: string): { turn: Turn; round: Round; step: Step } | undefined {
+  const { turn } = state
+  const round = turn?.rounds.find(({ step }) => step?.id === stepId)
+  return turn && round?.step ? { turn, round, step: round.step } : undefined
+}
+
+export function changeStep(state: SessionState, stepId: string, change: (step: Step) => Partial<Step>): Patch {
+  const found = findStep(state, stepId)
+  if (!found) return NO_CHANGE
+  const { turn, round, step } = found
+  return { turn: changeRound(turn, round.id, () => ({ step: { ...step, ...change(step) } })) }
+}
+
+function afterStep(round: Round, step: Step, { state, reason }: TurnEvents['step_ended']): Partial<Round> {
+  if (state === 'done') return { step: null, unserved: step.messages, cutOffs: 0, asked: [] }
+  return {
+    step: null,
+    due: true,
+    next: { messages: step.messages, results: [...step.results, ...round.next.results], answers: step.answers },
+    unserved: [],
+    brokenStepId: state === 'discarded' ? null : step.id,
+    cutOffs: reason === 'cut_off' ? round.cutOffs + 1 : 0,
+  }
+}
+
+export const turnFolds: Folds<TurnEvents> = {
+  turn_started: (state, { turnId, number, startedBy }) => ({
+    turn: { id: turnId, startedBy, rounds: [newRound(turnId)], stepCount: 0, restarts: 0, acted: false, failure: null },
+    unfinishedTurn: null,
+    recommendation: null,
+    counts: { ...state.counts, turns: number },
+  }),
+  turn_resumed({ unfinishedTurn }) {
+    if (!unfinishedTurn) return NO_CHANGE
+    const rounds = unfinishedTurn.rounds.slice(0, 1).map((round) => ({
+      ...round,
+      due: true,
+      next: { ...round.next, messages: [...round.unserved, ...round.next.messages] },
+      unserved: [],
+      brokenStepId: null,
+      cutOffs: 0,
+    }))
+    return { turn: { ...unfinishedTurn, rounds, stepCount: 0, failure: null }, unfinishedTurn: null }
+  },
+  step_started(state, { stepId, turnId, roundId = turnId, messageIds, answers = [] }) {
+    if (!state.turn) return NO_CHANGE
+    const { batches, taken } = takeMessages(state.batches, messageIds)
+    const known = state.turn.rounds.some(({ id }) => id === roundId)
+    const rounds = known ? state.turn.rounds : [...state.turn.rounds, newRound(roundId)]
+    const turn = changeRound({ ...state.turn, rounds, stepCount: state.turn.stepCount + 1 }, roundId, ({ next }) => ({
+      step: {
+        id: stepId,
+        messages: [...next.messages, ...taken],
+        results: next.results,
+        answers: [...next.answers, ...answers],
+        askCount: 0,
+        permitted: false,
+      },
+      due: false,
+      next: NO_INPUT,
+    }))
+    const counts = { ...state.counts, steps: state.counts.steps + 1 }
+    return { turn, batches, counts, answers: answers.length > 0 ? [] : state.answers }
+  },
+  step_took_input(state, { stepId, messageIds }) {
+    const { batches, taken } = takeMessages(state.batches, messageIds)
+    return { ...changeStep(state, stepId, ({ messages }) => ({ messages: [...messages, ...taken] })), batches }
+  },
+  text_written: unchanged,
+  activity_reported: unchanged,
+  usage_reported: unchanged,
+  step_ended(state, event) {
+    const found = findStep(state, event.stepId)
+    if (!found) return NO_CHANGE
+    const turn = changeRound(found.turn, found.round.id, (round) => afterStep(round, found.step, event))
+    if (event.state !== 'discarded') return { turn }
+    const restarts = turn.restarts + (event.reason === 'restart' ? 1 : 0)
+    return { turn: { ...turn, restarts, stepCount: turn.stepCount - 1 } }
+  },
+  round_failed({ turn }, { roundId, cause }) {
+    if (!turn) return NO_CHANGE
+    if (roundId === turn.id) return { turn: { ...turn, failure: cause } }
+    return { turn: { ...turn, rounds: turn.rounds.filter(({ id }) => id !== roundId) } }
+  },
+  turn_ended: ({ turn }, { state, cause = null }) => ({
+    turn: null,
+    unfinishedTurn: turn && state !== 'done' ? { ...turn, failure: cause } : null,
+  }),
+}

@@ -1,0 +1,72 @@
+import type { Decision } from './decision.ts'
+import { isHeldByMessages } from './holds.ts'
+import { fill, type Sentences } from './sentences.ts'
+import type { Action, SessionState } from './state.ts'
+import { openUndoWindow } from './undo-window.ts'
+import type { Json } from './vocabulary.ts'
+
+const MINUTE_MS = 60_000
+const LONGEST_MINOR_MS = 5 * MINUTE_MS
+
+/** Moves each action that nothing holds any more on to its gate, or past it. */
+export function openGates(decision: Decision): void {
+  const { state } = decision
+  const free = state.actions.filter((action) => action.state === 'held' && !isHeldByMessages(state, action))
+  const sharingWindow: Action[] = []
+  for (const action of free) {
+    const actionId = action.id
+    if (action.passed) decision.emit('action_released', { actionId })
+    else if (state.mode === 'guided') requestApproval(decision, action)
+    // Only an undo window is ever announced twice, and a change of mode must not skip it.
+    else if (action.announcedMs !== null) sharingWindow.push(action)
+    else if (state.mode === 'auto') decision.emit('action_passed', { actionId, via: 'auto' })
+    else if (action.gate === 'undo') sharingWindow.push(action)
+    else if (isAllowed(state, action)) decision.emit('action_passed', { actionId, via: 'allowance' })
+    else requestApproval(decision, action)
+  }
+  if (sharingWindow.length > 0) openUndoWindow(decision, sharingWindow)
+}
+
+function requestApproval(decision: Decision, action: Action): void {
+  const { sentences } = decision.rules
+  const code = freshCode(decision)
+  const values = {
+    action_description: action.description,
+    arguments: JSON.stringify(action.args),
+    reason: action.reason ?? sentences.notGiven,
+    estimate: describeEstimate(action.estimateMs, sentences),
+  }
+  decision.emit('approval_requested', { actionId: action.id, code })
+  decision.say({
+    kind: 'approval',
+    actionIds: [action.id],
+    text: fill(sentences.approval, { ...values, code }),
+    participantText: fill(sentences.approvalPending, { action_description: action.description }),
+  })
+}
+
+function freshCode(decision: Decision): string {
+  const taken = new Set(decision.state.actions.map(({ code }) => code))
+  let offset = decision.draw(9000)
+  while (taken.has(String(1000 + offset))) offset = (offset + 1) % 9000
+  return String(1000 + offset)
+}
+
+function describeEstimate(estimateMs: number | null, sentences: Sentences): string {
+  if (estimateMs === null) return sentences.notGiven
+  if (estimateMs < MINUTE_MS) return sentences.briefEstimate
+  const template = estimateMs > LONGEST_MINOR_MS ? sentences.majorEstimate : sentences.minorEstimate
+  return fill(template, { minutes: Math.round(estimateMs / MINUTE_MS) })
+}
+
+export function isAllowed({ allowances }: SessionState, { tool, args }: Action): boolean {
+  return allowances.some((allowance) => allowance.tool === tool && sameJson(allowance.args, args))
+}
+
+export function sameJson(a: Json | undefined, b: Json | undefined): boolean {
+  if (a === null || b === null || typeof a !== 'object' || typeof b !== 'object') return a === b
+  if (Array.isArray(a) !== Array.isArray(b)) return false
+  const others = new Map<string, Json>(Object.entries(b))
+  const entries = Object.entries(a)
+  return entries.length === others.size && entries.every(([key, value]) => sameJson(value, others.get(key)))
+}

@@ -1,0 +1,62 @@
+import { authorOf } from './batching.ts'
+import { type Decision, type Handlers, maySteer } from './decision.ts'
+import { isAside, type RelationFinding } from './events/messages.ts'
+import { isPendingGated, settleInOrder } from './results.ts'
+import type { Action, Batch, SessionState } from './state.ts'
+import { idsOf } from './undo-window.ts'
+
+export interface HoldCommands {
+  batch_judged: { batchId: string; revision: number; findings: RelationFinding[] }
+}
+
+export const holdHandlers: Handlers<HoldCommands> = {
+  batch_judged(decision, { batchId, revision, findings }) {
+    const batch = decision.state.batches.find(({ id }) => id === batchId)
+    if (batch?.revision !== revision) return
+    const held = actionsHeldBy(decision.state, batch)
+    const current = findings.filter(({ actionId }) => held.some(({ id }) => id === actionId))
+    if (current.length === 0) return
+    decision.emit('batch_judged', { batchId, findings: current })
+    if (current.some(({ relation }) => relation === 'change')) return supersede(decision, held, batch)
+    if (batch.route === null && batch.whileBusy === null) decision.emit('batch_routed', { batchId, route: 'queue' })
+    for (const action of decision.state.actions) {
+      const isFree = action.heldFromWindow && !isHeldByMessages(decision.state, action)
+      if (isFree) decision.emit('action_passed', { actionId: action.id, via: 'judged' })
+    }
+  },
+}
+
+const mayHold = (state: SessionState, batch: Batch): boolean =>
+  !isAside(batch.whileBusy) && maySteer(state, authorOf(batch))
+
+const holds = (state: SessionState, batch: Batch, action: Action): boolean =>
+  isPendingGated(action) && !batch.cleared.includes(action.id) && mayHold(state, batch)
+
+export const actionsHeldBy = (state: SessionState, batch: Batch): Action[] =>
+  state.actions.filter((action) => holds(state, batch, action))
+
+export const isHeldByMessages = (state: SessionState, action: Action): boolean =>
+  state.batches.some((batch) => holds(state, batch, action))
+
+/** A message that has not been judged against a gated action holds it, or supersedes it if it awaits approval. */
+export function holdActions(decision: Decision): void {
+  if (decision.state.actions.length === 0) return
+  for (const batch of decision.state.batches) {
+    const awaiting = actionsHeldBy(decision.state, batch).filter(({ state }) => state === 'awaiting_approval')
+    if (awaiting.length > 0) supersede(decision, awaiting, batch)
+  }
+  const { state } = decision
+  const caught = state.actions.filter((action) => action.state !== 'held' && isHeldByMessages(state, action))
+  if (caught.length > 0) decision.emit('actions_held', { actionIds: idsOf(caught) })
+}
+
+function supersede(decision: Decision, actions: readonly Action[], by: Batch): void {
+  settleInOrder(decision, actions, { state: 'superseded', reason: 'A new message changed the plan.', by: by.author })
+  // The author's earlier messages come along, so that the correction doesn't overtake them.
+  for (const batch of decision.state.batches) {
+    const comesAlong = batch.author === by.author && mayHold(decision.state, batch)
+    if (comesAlong && batch.route !== 'correction')
+      decision.emit('batch_routed', { batchId: batch.id, route: 'correction' })
+    if (batch.id === by.id) break
+  }
+}

@@ -1,0 +1,110 @@
+import { useAsNote } from './addenda.ts'
+import { useAsApproval, useAsApprovalAttempt, useAsAssent } from './approvals.ts'
+import { type Pace, placeInBatch } from './batching.ts'
+import { type Decision, type Handlers, requireOpen } from './decision.ts'
+import { refuse } from './errors.ts'
+import type { ControlUse, MessageEvents } from './events/messages.ts'
+import { createSession, type NewSession } from './lifecycle.ts'
+import { isStopPhrase } from './phrases.ts'
+import { useAsAnswer } from './questions.ts'
+import { isListeningForStop, liftStop, redirect, stopByMessage, stopScope } from './stopping.ts'
+import type { Attachment, Person, StopFinding } from './vocabulary.ts'
+
+export interface Incoming extends Pace {
+  id: string
+  by: Person
+  text: string
+  attachments: Attachment[]
+  /** When it was written, if a channel heard it only later. */
+  sentMs?: number
+  /** What the stop judge found. With `pending` the message is accepted now and screened afterwards. */
+  finding: StopFinding | 'pending'
+}
+
+export interface IntakeCommands {
+  /** With `ifNew`, a session that does not exist is made. */
+  send: Incoming & { ifNew?: NewSession }
+  message_screened: { messageId: string; finding: StopFinding; basis: string }
+}
+
+/** A use that the runtime has for a message, and what follows once the message is in the log. */
+export interface Use {
+  control: ControlUse
+  apply(): void
+}
+
+export const intakeHandlers: Handlers<IntakeCommands> = {
+  send(decision, message) {
+    if (decision.state.seq === 0 && message.ifNew) createSession(decision, message.ifNew)
+    requireOpen(decision.state)
+    const finding = findingFor(decision, message)
+    const use = finding === 'redirect' ? undefined : findUse(decision, message, finding)
+    if (use) {
+      receive(decision, message, { control: use.control })
+      use.apply()
+    } else batch(decision, message, finding)
+  },
+
+  message_screened(decision, { messageId, finding, basis }) {
+    const home = decision.state.batches.find(({ unscreened }) => unscreened.includes(messageId))
+    const message = home?.messages.find(({ id }) => id === messageId)
+    if (!home || !message) return
+    const by = { name: home.author, role: home.role }
+    const found = stopScope(decision.state, by) === 'none' ? 'none' : withAttachments(finding, message.attachments)
+    decision.emit('message_screened', { id: messageId, finding, basis, control: found === 'stop' ? 'stop' : undefined })
+    if (found === 'stop') return stopByMessage(decision, { ...message, by })
+    liftStop(decision, by)
+    if (found === 'redirect') redirect(decision, by, home.id)
+  },
+}
+
+/** A stop that brings an attachment has more to say, so it must reach the agent. */
+const withAttachments = <Finding>(finding: Finding, attachments: Attachment[]): Finding | 'redirect' =>
+  finding === 'stop' && attachments.length > 0 ? 'redirect' : finding
+
+function findingFor({ state, rules }: Decision, { by, text, attachments, finding }: Incoming): Incoming['finding'] {
+  if (!isListeningForStop(state) || stopScope(state, by) === 'none') return 'none'
+  return withAttachments(isStopPhrase(text, rules.stopPhrases) ? 'stop' : finding, attachments)
+}
+
+function findUse(decision: Decision, message: Incoming, finding: Incoming['finding']): Use | undefined {
+  if (finding === 'stop') return { control: 'stop', apply: () => stopByMessage(decision, message) }
+  if (message.attachments.length > 0) return undefined
+  return (
+    useAsApproval(decision, message) ??
+    useAsAssent(decision, message) ??
+    useAsAnswer(decision, message) ??
+    useAsApprovalAttempt(decision, message) ??
+    useAsNote(decision, message)
+  )
+}
+
+function batch(decision: Decision, message: Incoming, finding: Incoming['finding']): void {
+  requireRoom(decision, 1)
+  const unscreened = finding === 'pending' || undefined
+  const pace = finding === 'redirect' ? { ...message, whileBusy: undefined } : message
+  const { batchId, dueAt } = placeInBatch(decision, message.by.name, pace)
+  receive(decision, message, { whileBusy: pace.whileBusy, batchId, dueAt, unscreened })
+  // A message that may yet prove to be another stop must not lift the latch.
+  if (!unscreened) liftStop(decision, message.by)
+  if (finding === 'redirect') redirect(decision, message.by, batchId)
+}
+
+export function requireRoom({ state, rules }: Decision, count: number): void {
+  const undelivered = state.batches.reduce((sum, { messages }) => sum + messages.length, 0)
+  if (undelivered + count <= rules.limits.undelivered) return
+  refuse('too_many_messages', `This session already has ${undelivered} undelivered messages. Wait, or withdraw some.`)
+}
+
+function receive(decision: Decision, message: Incoming, fate: Partial<MessageEvents['message_received']>): void {
+  const { id, by, text, attachments } = message
+  decision.emit('message_received', {
+    id,
+    number: decision.state.counts.messages + 1,
+    author: by.name,
+    role: by.role,
+    text,
+    attachments: attachments.length > 0 ? attachments : undefined,
+    ...fate,
+  })
+}

@@ -1,0 +1,100 @@
+import { authorOf, messageIdsOf } from './batching.ts'
+import { type Decision, maySteer } from './decision.ts'
+import { actionsHeldBy } from './holds.ts'
+import type { Action, Batch, Round, SessionState, Turn } from './state.ts'
+import { discardStep, hasOwnEffects } from './steps.ts'
+import { isBusy, joinsTurn, startStep } from './turns.ts'
+import type { Route, Strategy } from './vocabulary.ts'
+
+/** Applies a strategy to the first batch that has closed during the live turn and holds no action. */
+export function routeBatch(decision: Decision): void {
+  const { state } = decision
+  const { turn } = state
+  const batch = turn && state.batches.find((each) => isUnrouted(state, each))
+  if (!batch) return
+  const strategy = chooseStrategy(decision, turn, batch)
+  if (strategy === 'restart') restart(decision, turn, batch)
+  else if (strategy === 'parallel') runInParallel(decision, turn, batch)
+  else route(decision, batch, strategy)
+}
+
+const isUnrouted = (state: SessionState, batch: Batch): boolean =>
+  !batch.open && batch.route === null && actionsHeldBy(state, batch).length === 0
+
+function route(decision: Decision, batch: Batch, to: Route): void {
+  decision.emit('batch_routed', { batchId: batch.id, route: to })
+}
+
+const runningTool = ({ actions }: SessionState, turn: Turn): Action | undefined =>
+  actions.find(({ state, roundId, permit }) => state === 'running' && roundId === turn.id && !permit)
+
+function toolChoice({ state, rules }: Decision, turn: Turn, { messages }: Batch): Strategy | undefined {
+  const action = runningTool(state, turn)
+  return action && rules.agent.toolWhileBusy(action.tool, messages)
+}
+
+function chooseStrategy(decision: Decision, turn: Turn, batch: Batch): Strategy {
+  const { state, rules } = decision
+  if (turn.failure !== null || !maySteer(state, authorOf(batch))) return 'queue'
+  const chosen = batch.whileBusy ?? toolChoice(decision, turn, batch) ?? rules.agent.whileBusy(batch.messages)
+  // Where the reply is sent only when whole, starting over costs nothing and spares a stale one.
+  return chosen ?? rules.whileBusy ?? (state.channel?.streams === false ? 'restart' : 'queue')
+}
+
+const mayRestart = ({ rules }: Decision, turn: Turn): boolean => turn.restarts < rules.limits.restarts
+
+function restart(decision: Decision, turn: Turn, batch: Batch): void {
+  const [main] = turn.rounds
+  const action = runningTool(decision.state, turn)
+  if (main?.step && mayRestart(decision, turn) && !hasOwnEffects(decision, main)) {
+    route(decision, batch, 'restart')
+    discardStep(decision, main.step.id, 'restart')
+  } else if (action && mayRestart(decision, turn) && toolChoice(decision, turn, batch) === 'restart') {
+    route(decision, batch, 'restart')
+    // Unread messages go along, or the new ones would overtake them.
+    rerun(decision, action, unreadBatches(decision.state), 'restart')
+  } else route(decision, batch, 'extend')
+}
+
+function runInParallel(decision: Decision, turn: Turn, batch: Batch): void {
+  const { state, rules } = decision
+  const action = runningTool(state, turn)
+  const rounds = turn.rounds.slice(1).filter((round) => round.due || isBusy(state, round))
+  const extraRuns = action?.runs.slice(1).filter(({ outcome }) => outcome === null) ?? []
+  const isFull = rounds.length + extraRuns.length >= rules.limits.parallelRounds
+  if (isFull || turn.stepCount >= rules.limits.steps) {
+    route(decision, batch, 'queue')
+    return
+  }
+  route(decision, batch, 'parallel')
+  if (action && toolChoice(decision, turn, batch) === 'parallel') rerun(decision, action, [batch], 'parallel')
+  else startStep(decision, turn.id, `r${state.counts.steps + 1}`, [batch])
+}
+
+function rerun(decision: Decision, action: Action, batches: readonly Batch[], how: 'restart' | 'parallel'): void {
+  decision.emit('action_started', {
+    actionId: action.id,
+    run: action.runCount + 1,
+    messageIds: messageIdsOf(batches),
+    rerun: how,
+  })
+}
+
+/** What has extended the turn and can be taken now. */
+export const unreadBatches = ({ batches }: SessionState): Batch[] =>
+  batches.filter((batch) => !batch.open && joinsTurn(batch))
+
+/**
+ * On a channel that doesn't stream, a reply that was finished while its author was already adding to the question is
+ * stale before it is sent. It is discarded, and written again once that batch closes.
+ */
+export function discardIfStale(decision: Decision, round: Round): boolean {
+  const { channel, turn, batches } = decision.state
+  if (channel?.streams !== false || !turn || round.id !== turn.id || !round.step) return false
+  if (!mayRestart(decision, turn) || hasOwnEffects(decision, round)) return false
+  const batch = batches.find((each) => each.open && chooseStrategy(decision, turn, each) === 'restart')
+  if (!batch) return false
+  route(decision, batch, 'restart')
+  discardStep(decision, round.step.id, 'restart')
+  return true
+}

@@ -1,0 +1,67 @@
+/** Longer texts are never a bare phrase, so they are not even looked at. */
+const LONGEST_PHRASE = 200
+
+const MENTION = /<(?:@|users\/)[\w/-]+>|(?<![\p{L}\p{N}])@[\p{L}\p{N}_.-]+/gu
+
+const GENTLE_STOPS = new Set(['wait', 'hold on', 'pause'])
+const HARD_STOPS = new Set(['stop', 'cancel that', 'nevermind', 'never mind', 'abort'])
+const GENTLE_WORD = /\b(?:wait|hold on|hang on|pause|one (?:sec|second|moment))\b/
+const HARD_WORD = /\b(?:stop|cancel|abort|kill|halt|never ?mind|no|dont)\b/
+
+const YES =
+  'y|ya|yes|yeah|yep|yup|ok|okay|k|sure|fine|alright|all right|go|go ahead|go on|go for it|do it|please do|proceed|continue|confirm|confirmed|sounds good|looks good|lgtm|correct|thats right'
+const COURTESY = 'please|thanks|thank you|thx|now|then'
+const ASSENT = new RegExp(`^(?:(?:${COURTESY}) )*(?:${YES})(?: (?:${YES}|${COURTESY}))*$`)
+const ONLY_COURTESY = new RegExp(`^(?:(?:${COURTESY})(?: |$))*$`)
+const ASSENT_SIGN = /👍|👌|✅/gu
+/** Words, light punctuation and skin tones. A question mark or another emoji casts doubt on a yes. */
+const UNDOUBTED = /^[\p{L}\s.,!'’\p{Emoji_Modifier}\p{Variation_Selector}-]*$/u
+
+export const withoutMentions = (text: string): string => text.replace(MENTION, ' ').trim()
+
+/** The words of a short message, without case, punctuation or mentions. Empty for a long one. */
+export function plainWords(text: string): string {
+  if (text.length > LONGEST_PHRASE) return ''
+  return withoutMentions(text.normalize('NFKC'))
+    .toLowerCase()
+    .replace(/['’]/g, '')
+    .replace(/[^\p{L}\p{M}\p{N}]+|\p{Variation_Selector}/gu, ' ')
+    .trim()
+}
+
+/** Whether the message is a stop without asking any judge. */
+export function isStopPhrase(text: string, configured: ReadonlySet<string>): boolean {
+  const words = plainWords(text)
+  return words !== '' && (GENTLE_STOPS.has(words) || HARD_STOPS.has(words) || configured.has(words))
+}
+
+/** Whether a stop only asks to wait, which lets a running action finish. */
+export function isGentleStop(text: string): boolean {
+  const words = plainWords(text)
+  return GENTLE_WORD.test(words) && !HARD_WORD.test(words)
+}
+
+export function isBareAssent(text: string): boolean {
+  if (text.length > LONGEST_PHRASE) return false
+  const spoken = withoutMentions(text).replace(ASSENT_SIGN, ' yes ')
+  return UNDOUBTED.test(spoken) && ASSENT.test(plainWords(spoken))
+}
+
+export interface TypedApproval {
+  verb: 'approve' | 'reject' | null
+  code: string | null
+  reason: string
+}
+
+/** Reads `approve 4821`, `reject 4821 why`, and the near misses that deserve a hint. */
+export function readTypedApproval(text: string): TypedApproval | undefined {
+  const match = /^[\s/"'`*]*(?:(approve|reject)d?\b)?[\s:#]*(\d+\b)?[\s"'`*.,:;!—–-]*(.*)$/is.exec(
+    withoutMentions(text),
+  )
+  const [, word, code = null, rest = ''] = match ?? []
+  const verb = word === undefined ? null : word.toLowerCase() === 'approve' ? 'approve' : 'reject'
+  if (verb === 'reject' && code) return { verb, code, reason: rest.trim() }
+  // "approve 4821 but use staging" is a change of plan, not an approval.
+  const bare = rest.length <= LONGEST_PHRASE && !rest.includes('?') && ONLY_COURTESY.test(plainWords(rest))
+  return bare && (verb || code?.length === 4) ? { verb, code, reason: '' } : undefined
+}

@@ -1,0 +1,47 @@
+import type { Decision } from './decision.ts'
+import type { Proposal } from './events/actions.ts'
+import { settle } from './results.ts'
+import type { Round, SessionState, Turn } from './state.ts'
+
+/** A proposal as the runtime hands it in: `invalid` says why it cannot run at all. */
+export type CheckedProposal = Proposal & { invalid?: string }
+
+interface Origin {
+  turn: Turn
+  round: Round
+  stepId: string
+  permit?: true
+}
+
+/** In guided mode one gated action runs per turn. The step after it can only report. */
+export const isReporting = ({ mode, turn }: SessionState): boolean => mode === 'guided' && turn?.acted === true
+
+/** Records what a step proposed, and settles at once whatever can never reach a gate. */
+export function propose(decision: Decision, proposals: readonly CheckedProposal[], origin: Origin): void {
+  const { turn, round, stepId, permit } = origin
+  const roundId = round.id === turn.id ? undefined : round.id
+  let failed: Proposal | undefined
+  for (const { invalid, ...proposal } of proposals) {
+    const actionId = nextActionId(decision.state)
+    const onlySuggested = isOnlySuggested(decision.state, proposal, origin)
+    decision.emit('action_proposed', { actionId, turnId: turn.id, roundId, stepId, permit, ...proposal })
+    if (onlySuggested) settle(decision, actionId, { state: 'suggested' })
+    else if (invalid !== undefined) {
+      settle(decision, actionId, { state: 'failed', reason: invalid })
+      failed ??= proposal
+    } else if (failed && proposal.gate !== 'none') {
+      settle(decision, actionId, {
+        state: 'cancelled',
+        reason: `It was to follow "${failed.description}", which could not run.`,
+      })
+    }
+  }
+}
+
+export const nextActionId = ({ counts, salt }: SessionState): string => `a${counts.actions + 1}-${salt}`
+
+function isOnlySuggested(state: SessionState, { gate }: Proposal, { turn, round, permit }: Origin): boolean {
+  if (round.id !== turn.id) return gate !== 'none'
+  if (isReporting(state)) return !(permit && gate === 'none')
+  return state.mode === 'guided' && gate !== 'none' && state.actions.some((action) => action.gate !== 'none')
+}

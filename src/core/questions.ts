@@ -1,0 +1,124 @@
+import { type Decision, type Handlers, requireOpen } from './decision.ts'
+import { refuse } from './errors.ts'
+import type { AskedQuestion, Question, QuestionContent } from './events/questions.ts'
+import { findStep } from './events/turns.ts'
+import type { Incoming, Use } from './intake.ts'
+import { plainWords } from './phrases.ts'
+import type { Round, SessionState, Step } from './state.ts'
+import { toIso, toMs } from './time.ts'
+import type { Person } from './vocabulary.ts'
+
+export const OPTION_LETTERS = ['A', 'B', 'C', 'D'] as const
+
+export interface Asking extends QuestionContent {
+  deadlineMs?: number
+}
+
+interface Reply {
+  by: Person
+  via: string
+  choice?: string
+  text?: string
+}
+
+export interface QuestionCommands {
+  step_asked: Asking & { stepId: string }
+  answer: Reply & { questionId: string }
+}
+
+export const questionHandlers: Handlers<QuestionCommands> = {
+  step_asked(decision, { stepId, text, options, context, deadlineMs }) {
+    const found = findStep(decision.state, stepId)
+    if (!found) return
+    const { turn, round, step } = found
+    if (wasAsked(round, step, text)) decision.emit('question_repeated', { stepId })
+    else ask(decision, { text, options, context, deadlineMs }, { to: turn.startedBy, turnId: turn.id, stepId })
+  },
+
+  answer(decision, { questionId, ...reply }) {
+    const { state } = decision
+    const question = state.questions.find(({ id }) => id === questionId)
+    if (!question) {
+      if (wasAskedIn(state, questionId)) refuse('wrong_state', 'That question has already been answered or withdrawn.')
+      refuse('not_found', 'There is no such question in this session.')
+    }
+    requireOpen(state)
+    if (!mayAnswer(question, reply.by)) refuse('forbidden', 'That question was put to somebody else.')
+    answer(decision, question, reply)
+  },
+}
+
+/** A model words a question anew each time, so after a cut-off its place in the step is what identifies it. */
+function wasAsked({ asked, cutOffs }: Round, { askCount }: Step, text: string): boolean {
+  return asked.includes(text) || (cutOffs > 0 && askCount < asked.length)
+}
+
+function wasAskedIn({ salt, counts }: SessionState, questionId: string): boolean {
+  const [, number, itsSalt] = /^q(\d+)-(.+)$/.exec(questionId) ?? []
+  return itsSalt === salt && Number(number) <= counts.questions
+}
+
+export function ask(decision: Decision, { deadlineMs, ...content }: Asking, origin: Partial<AskedQuestion>): void {
+  const { counts, salt } = decision.state
+  const deadlineAt = deadlineMs === undefined ? undefined : toIso(decision.nowMs + deadlineMs)
+  decision.emit('question_asked', {
+    question: { id: `q${counts.questions + 1}-${salt}`, ...content, ...origin, deadlineAt },
+  })
+}
+
+const mayAnswer = ({ to }: Question, by: Person): boolean => by.role === 'operator' || to === by.name
+
+function answer(decision: Decision, question: Question, { by, via, choice, text }: Reply): void {
+  const letters: readonly string[] = OPTION_LETTERS.slice(0, question.options.length)
+  const label = choice === undefined ? undefined : question.options[letters.indexOf(choice)]
+  if (choice !== undefined && label === undefined) {
+    const hint = letters.length > 0 ? `Choose one of ${letters.join(', ')}.` : 'It has no options; answer with text.'
+    refuse('invalid_input', `That question has no option "${choice}". ${hint}`)
+  }
+  if (choice === undefined && !text?.trim()) refuse('invalid_input', 'An answer needs a choice or some text.')
+  const late = question.expired || (question.deadlineAt !== undefined && toMs(question.deadlineAt) <= decision.nowMs)
+  decision.emit('question_answered', {
+    answer: {
+      questionId: question.id,
+      question: question.text,
+      choice,
+      label,
+      text: text || undefined,
+      late,
+      by: by.name,
+    },
+    via,
+  })
+}
+
+/** A message that is just an option's label, letter or number answers the only open question. */
+export function useAsAnswer(decision: Decision, { by, text, sentMs = decision.nowMs }: Incoming): Use | undefined {
+  const [question, another] = decision.state.questions.filter(({ expired }) => !expired)
+  if (!question || another || !mayAnswer(question, by) || sentMs < toMs(question.at)) return undefined
+  const choice = chosenOption(question.options, text)
+  return choice && { control: 'answer', apply: () => answer(decision, question, { by, via: 'message', choice }) }
+}
+
+function chosenOption(options: readonly string[], text: string): (typeof OPTION_LETTERS)[number] | undefined {
+  const words = plainWords(text)
+  if (words === '' || (text.includes('?') && !options.includes(text.trim()))) return undefined
+  const letters = OPTION_LETTERS.slice(0, options.length)
+  // Labels first: among "2", "4" and "8" replicas, "2" means the first.
+  const exact = options.indexOf(text.trim())
+  const labelled =
+    exact >= 0 ? [letters[exact]] : letters.filter((_, index) => plainWords(options[index] ?? '') === words)
+  if (labelled.length > 0) return labelled.length === 1 ? labelled[0] : undefined
+  const named = words.replace(/^option /, '')
+  return letters.find((letter, index) => named === letter.toLowerCase() || named === String(index + 1))
+}
+
+export function expireQuestions(decision: Decision): void {
+  for (const { id, expired, deadlineAt } of decision.state.questions) {
+    if (!expired && deadlineAt && toMs(deadlineAt) <= decision.nowMs)
+      decision.emit('question_expired', { questionId: id })
+  }
+}
+
+export function withdrawQuestions(decision: Decision): void {
+  for (const { id } of decision.state.questions) decision.emit('question_withdrawn', { questionId: id })
+}

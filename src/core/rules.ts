@@ -1,0 +1,25 @@
+import type { Sentences } from './sentences.ts'
+import type { Message, Strategy } from './vocabulary.ts'
+
+/** The settings that decisions depend on. They may differ between runs, so events record their effects. */
+export interface Rules {
+  batch: { windowMs: number; maxWaitMs: number; typingWindowMs: number; typingLapseMs: number }
+  undoWindowMs: number
+  /** The configured stop phrases, in the form that `plainWords` gives. */
+  stopPhrases: ReadonlySet<string>
+  whileBusy: Strategy | undefined
+  limits: { undelivered: number; steps: number; restarts: number; parallelRounds: number }
+  recoveryAttempts: number
+  outcomes: readonly string[]
+  /** Whether a finished reply waits for addenda. */
+  addenda: boolean
+  sentences: Sentences
+  agent: AgentTraits
+}
+
+/** What the agent declares. The functions are pure and never throw. */
+export interface AgentTraits {
+  runsOwnTools: boolean
+  whileBusy(messages: readonly Message[]): Strategy | undefined
+  toolWhileBusy(tool: string, messages: readonly Message[]): Strategy | undefined
+}

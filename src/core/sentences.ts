@@ -1,0 +1,46 @@
+/** Everything that the runtime says. The config can replace each one. */
+export const DEFAULT_SENTENCES = {
+  receipt: 'Received {numbers}',
+  processing: 'Processing {numbers}',
+  undo: "Okay, I plan to: {action_description}. I'll proceed in {delay_seconds}s unless you have a quick change for this specific task.",
+  undoByButton: 'Okay, I plan to: {action_description}. Press the button when you want me to go ahead.',
+  running: 'Processing {action_description}...',
+  approval:
+    'Approval needed: {action_description}\nArguments: {arguments}\nReason: {reason}\nEstimate: {estimate}\nType "approve {code}", or "reject {code}" and why.',
+  approvalHelp:
+    'Nothing was approved. To {action_description}, type "approve {code}". To refuse, type "reject {code}".',
+  approvalPending: "This needs an operator's approval: {action_description}",
+  notGiven: 'none given',
+  minorEstimate: 'about {minutes} min (minor)',
+  majorEstimate: 'about {minutes} min (major)',
+  briefEstimate: 'under a minute',
+  stopped: 'Stopped.',
+  paused: 'Paused, and letting the running action finish.',
+  redirected: 'Stopped, and taking your new instruction.',
+  messagesHeld: 'Your waiting messages are on hold.',
+  stepLimit: 'This turn reached its limit of {steps} steps, so it is paused here.',
+  failed: 'The agent failed: {cause}',
+  roundFailed: 'The side question could not be answered: {cause}',
+  failedBriefly: 'Something went wrong, and this reply could not be finished.',
+  recommendation: 'Conclude to record that, if you agree.',
+}
+
+export type Sentences = Record<keyof typeof DEFAULT_SENTENCES, string>
+
+/** Fills `{name}` slots in one pass, so that a value that looks like a slot stays text. */
+export function fill(template: string, values: Record<string, string | number>): string {
+  return template.replace(/\{(\w+)\}/g, (slot, name: string) =>
+    Object.hasOwn(values, name) ? String(values[name]) : slot,
+  )
+}
+
+/** `[3, 4, 5, 8]` reads "#3–#5, #8". */
+export function listNumbers(numbers: readonly number[]): string {
+  const runs: { first: number; last: number }[] = []
+  for (const number of numbers) {
+    const run = runs.at(-1)
+    if (run?.last === number - 1) run.last = number
+    else runs.push({ first: number, last: number })
+  }
+  return runs.map(({ first, last }) => (first === last ? `#${first}` : `#${first}–#${last}`)).join(', ')
+}

@@ -1,0 +1,235 @@
+import { type AddendaState, NO_ADDENDA } from './events/addenda.ts'
+import type { Question } from './events/questions.ts'
+import type {
+  ActionResult,
+  Allowance,
+  Answer,
+  ChannelBinding,
+  Evidence,
+  Gate,
+  Json,
+  Message,
+  Mode,
+  OpenActionState,
+  Recommendation,
+  Role,
+  Route,
+  Status,
+  Strategy,
+  Verdict,
+} from './vocabulary.ts'
+
+/** Raise this when the shape below changes: older snapshots are then rebuilt from the log. */
+export const STATE_VERSION = 1
+
+/** What is open in a session, never its history. It is immutable, and plain JSON so that it can be a snapshot. */
+export interface SessionState {
+  id: string
+  /** The last event folded in; 0 while the session doesn't exist. */
+  seq: number
+  /** Makes action and question ids unique across sessions, also between two that had the same id. */
+  salt: string
+  createdAt: string
+  updatedAt: string
+  title: string | null
+  goal: string | null
+  /** The start of the first message, which stands in for a title. */
+  opening: string | null
+  mode: Mode
+  channel: ChannelBinding | null
+  status: Status
+  needsYou: boolean
+  counts: Counts
+  /** Undelivered messages, in the order that their batches opened. */
+  batches: Batch[]
+  held: HeldMessage[]
+  turn: Turn | null
+  /** The latest turn, if it failed or was stopped: what Retry takes up again. */
+  unfinishedTurn: Turn | null
+  /** Actions without a result, in order. After a gentle stop one may outlive its turn. */
+  actions: Action[]
+  allowances: Allowance[]
+  /** Questions that can still be answered. */
+  questions: Question[]
+  answers: UndeliveredAnswer[]
+  stopped: boolean
+  begun: boolean
+  evidence: Evidence[]
+  recommendation: Recommendation | null
+  verdict: Verdict | null
+  ended: { successorId: string | null } | null
+  memo: Json
+  addenda: AddendaState
+}
+
+export interface Counts {
+  messages: number
+  batches: number
+  turns: number
+  steps: number
+  actions: number
+  questions: number
+}
+
+export interface Batch {
+  id: string
+  author: string
+  role: Role
+  messages: Message[]
+  /** The earliest event that a view needs in order to show this batch. */
+  sinceSeq: number
+  openedMs: number
+  /** When the window after the last message ends. Typing may put `dueMs` later. */
+  quietMs: number
+  dueMs: number
+  open: boolean
+  /** The strategy that its messages asked for. */
+  whileBusy: Strategy | null
+  route: Route | null
+  /** No turn starts while a redirect's batch is open. */
+  redirect: boolean
+  /** Messages that a slow stop judge is still reading. */
+  unscreened: string[]
+  /** Actions that this batch was judged not to change. */
+  cleared: string[]
+  /** Counts changes to the messages, so that a finding about older text is ignored. */
+  revision: number
+}
+
+export interface HeldMessage {
+  message: Message
+  role: Role
+  seq: number
+}
+
+export interface UndeliveredAnswer {
+  answer: Answer
+  /** An answer that a verdict overtook goes with the next step, but starts none. */
+  wakes: boolean
+}
+
+export interface Turn {
+  id: string
+  startedBy: string
+  /** The main round, whose id is the turn's, then the parallel ones. */
+  rounds: Round[]
+  stepCount: number
+  restarts: number
+  /** Whether a gated action has started, which in guided mode leaves only the report. */
+  acted: boolean
+  /** Set when the main round fails. The turn ends once its parallel rounds have. */
+  failure: string | null
+}
+
+export interface StepInput {
+  messages: Message[]
+  results: ActionResult[]
+  answers: Answer[]
+}
+
+/** A sequence of steps with actions between them. */
+export interface Round {
+  id: string
+  step: Step | null
+  /** Whether another step is owed, and what it gets. */
+  due: boolean
+  next: StepInput
+  /** The messages of the last finished step, until one of its actions succeeds. Retry offers them again. */
+  unserved: Message[]
+  /** The last step, if it failed or was stopped. Retry discards its text. */
+  brokenStepId: string | null
+  /** How often in a row the owed step was cut off, and what its earlier runs asked. */
+  cutOffs: number
+  asked: string[]
+}
+
+export interface Step extends StepInput {
+  id: string
+  /** The questions that this run has asked, repeats included. */
+  askCount: number
+  /** Whether it asked for a permit, and so may have had effects of its own. */
+  permitted: boolean
+}
+
+export interface Action {
+  id: string
+  turnId: string
+  roundId: string
+  stepId: string
+  tool: string
+  args: Json
+  description: string
+  reason: string | null
+  gate: Gate
+  estimateMs: number | null
+  idempotent: boolean
+  /** The agent runs it itself, inside its step. */
+  permit: boolean
+  state: OpenActionState
+  passed: boolean
+  /** When it was last announced; null if it never was. */
+  announcedMs: number | null
+  /** Whether it was held from an undo window that a restart has not voided since. */
+  heldFromWindow: boolean
+  window: UndoWindow | null
+  code: string | null
+  /** Messages that its tool took, or was rerun with. */
+  input: Message[]
+  runs: Run[]
+  runCount: number
+  cutOffs: number
+}
+
+export type UndoWindow =
+  | { waitsFor: 'delivery' | 'button' }
+  | { waitsFor: 'time'; startedMs: number; quietMs: number; dueMs: number; typists: Typist[] }
+
+export interface Typist {
+  name: string
+  untilMs: number
+}
+
+/** One call of an action's tool. There are several when the tool gets parallel rounds. */
+export interface Run {
+  number: number
+  input: Message[]
+  outcome: RunOutcome | null
+}
+
+export type RunOutcome = { state: 'done'; output?: Json } | { state: 'failed' | 'interrupted'; reason: string }
+
+export const NO_INPUT: StepInput = { messages: [], results: [], answers: [] }
+
+export function initialState(id: string): SessionState {
+  return {
+    id,
+    seq: 0,
+    salt: '',
+    createdAt: '',
+    updatedAt: '',
+    title: null,
+    goal: null,
+    opening: null,
+    mode: 'normal',
+    channel: null,
+    status: 'idle',
+    needsYou: false,
+    counts: { messages: 0, batches: 0, turns: 0, steps: 0, actions: 0, questions: 0 },
+    batches: [],
+    held: [],
+    turn: null,
+    unfinishedTurn: null,
+    actions: [],
+    allowances: [],
+    questions: [],
+    answers: [],
+    stopped: false,
+    begun: false,
+    evidence: [],
+    recommendation: null,
+    verdict: null,
+    ended: null,
+    memo: null,
+    addenda: NO_ADDENDA,
+  }
+}

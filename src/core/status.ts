@@ -1,0 +1,28 @@
+import type { Decision } from './decision.ts'
+import type { Action, SessionState } from './state.ts'
+import { hasWakingAnswer } from './turns.ts'
+import type { Status } from './vocabulary.ts'
+
+const waitsForPerson = ({ state, window }: Action): boolean =>
+  state === 'awaiting_approval' || window?.waitsFor === 'button'
+
+function statusOf(state: SessionState): Status {
+  if (state.ended) return 'ended'
+  if (state.verdict) return 'concluded'
+  if (state.stopped) return 'stopped'
+  if (state.actions.some(waitsForPerson)) return 'awaiting_command'
+  if (state.turn || state.batches.length > 0 || state.actions.length > 0 || hasWakingAnswer(state)) return 'working'
+  return state.begun ? 'awaiting_operator' : 'idle'
+}
+
+function isNeeded({ questions, unfinishedTurn }: SessionState, status: Status): boolean {
+  if (status === 'awaiting_command' || questions.some(({ expired }) => !expired)) return true
+  return status === 'awaiting_operator' && unfinishedTurn !== null && unfinishedTurn.failure !== null
+}
+
+export function recordStatus(decision: Decision): void {
+  const { state } = decision
+  const status = statusOf(state)
+  const needsYou = isNeeded(state, status)
+  if (status !== state.status || needsYou !== state.needsYou) decision.emit('status_changed', { status, needsYou })
+}

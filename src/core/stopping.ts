@@ -1,0 +1,94 @@
+import { messageIdsOf } from './batching.ts'
+import { type Decision, type Handlers, maySteer, requireOpen } from './decision.ts'
+import { refuse } from './errors.ts'
+import { isGentleStop } from './phrases.ts'
+import { settle } from './results.ts'
+import type { Batch, SessionState } from './state.ts'
+import { endTurn } from './turns.ts'
+import type { Person } from './vocabulary.ts'
+
+export interface StoppingCommands {
+  stop: { by: Person; turnId?: string }
+}
+
+export const stoppingHandlers: Handlers<StoppingCommands> = {
+  stop(decision, { by, turnId }) {
+    const { state } = decision
+    requireOpen(state)
+    const turnInFlight = state.turn?.id ?? state.actions[0]?.turnId
+    if (turnId !== undefined && turnId !== turnInFlight) refuse('wrong_state', 'That turn is already over.')
+    const scope = stopScope(state, by)
+    if (scope === 'none') refuse('forbidden', 'You can only stop a turn that you started.')
+    if (scope === 'own_messages') holdOwnMessages(decision, by)
+    else stopSession(decision, by, false)
+  },
+}
+
+/** With nothing in flight, "cancel" is an ordinary message: it may answer what the agent just asked. */
+export function isListeningForStop({ batches, turn, actions, stopped }: SessionState): boolean {
+  return batches.length > 0 || turn !== null || actions.length > 0 || stopped
+}
+
+/** What a stop by this person reaches. A participant never stops other people's work. */
+export function stopScope(state: SessionState, by: Person): 'session' | 'own_messages' | 'none' {
+  if (by.role === 'operator') return 'session'
+  const isOwn = (batch: Batch): boolean => batch.author === by.name
+  const isBusy = state.turn !== null || state.actions.length > 0
+  if (isBusy ? maySteer(state, by) : state.batches.every(isOwn)) return 'session'
+  return state.batches.some(isOwn) ? 'own_messages' : 'none'
+}
+
+export function stopByMessage(decision: Decision, { id, by, text }: { id: string; by: Person; text: string }): void {
+  if (stopScope(decision.state, by) === 'session') stopSession(decision, by, isGentleStop(text), id)
+  else holdOwnMessages(decision, by)
+}
+
+function stopSession(decision: Decision, by: Person, gentle: boolean, messageId?: string): void {
+  const { stopped, actions, turn } = decision.state
+  abortWork(decision, { gentle })
+  holdMessages(decision, decision.state.batches)
+  const stillRunning = decision.state.actions.length > 0
+  if (!stopped) decision.emit('session_stopped', { by: by.name, messageId })
+  else if (stillRunning || actions.length === 0) return
+  const { paused, stopped: halted } = decision.rules.sentences
+  decision.say({ kind: 'stopped', text: stillRunning ? paused : halted, turnId: turn?.id })
+}
+
+function holdOwnMessages(decision: Decision, by: Person): void {
+  const own = decision.state.batches.filter(({ author }) => author === by.name)
+  holdMessages(decision, own)
+  decision.say({ kind: 'held', text: decision.rules.sentences.messagesHeld, turnId: undefined })
+}
+
+export function holdMessages(decision: Decision, batches: readonly Batch[]): void {
+  if (batches.length > 0) decision.emit('messages_held', { ids: messageIdsOf(batches) })
+}
+
+/** A stop with a new instruction: it aborts, sets no latch, and gathers its author's messages into one batch. */
+export function redirect(decision: Decision, by: Person, batchId: string): void {
+  const { turn, actions, batches } = decision.state
+  const aborts = stopScope(decision.state, by) === 'session' && (turn !== null || actions.length > 0)
+  if (aborts) {
+    abortWork(decision, { gentle: false })
+    decision.say({ kind: 'redirected', text: decision.rules.sentences.redirected, turnId: turn?.id })
+  }
+  const mergedIds = batches.filter(({ id, author }) => author === by.name && id !== batchId).map(({ id }) => id)
+  decision.emit('batch_redirected', { batchId, mergedIds })
+}
+
+/** Ends the live turn and its actions. If `gentle`, a tool that is already running may finish. */
+export function abortWork(decision: Decision, { gentle }: { gentle: boolean }): void {
+  const { turn, actions } = decision.state
+  for (const { step } of turn?.rounds ?? []) {
+    if (step) decision.emit('step_ended', { stepId: step.id, state: 'stopped' })
+  }
+  for (const action of actions) {
+    const mayFinish = gentle && action.state === 'running' && !action.permit
+    if (!mayFinish) settle(decision, action.id, { state: 'cancelled', reason: 'A person stopped the turn.' })
+  }
+  if (turn) endTurn(decision, 'stopped')
+}
+
+export function liftStop(decision: Decision, by: Person): void {
+  if (decision.state.stopped) decision.emit('stop_lifted', { by: by.name })
+}

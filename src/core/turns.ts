@@ -1,0 +1,108 @@
+import { addendaAreOn } from './addenda.ts'
+import { messagesOf } from './batching.ts'
+import type { Decision } from './decision.ts'
+import type { TurnEvents } from './events/turns.ts'
+import { fill, listNumbers } from './sentences.ts'
+import type { Batch, Round, SessionState, Turn } from './state.ts'
+import { idsOf } from './undo-window.ts'
+
+/** Whether the batch is input to the live turn's main round, which doesn't end while it is unread. */
+export const joinsTurn = ({ route }: Batch): boolean =>
+  route === 'extend' || route === 'restart' || route === 'correction'
+
+export const hasWakingAnswer = ({ answers }: SessionState): boolean => answers.some(({ wakes }) => wakes)
+
+export const isBusy = ({ actions }: SessionState, round: Round): boolean =>
+  round.step !== null || actions.some(({ roundId }) => roundId === round.id)
+
+export function startTurn(decision: Decision): void {
+  const { turn, stopped, verdict, ended, actions, batches, answers, counts, seq } = decision.state
+  if (turn || stopped || verdict || ended || actions.length > 0) return
+  if (batches.some(({ redirect, open }) => redirect && open)) return
+  const closed = batches.filter(({ open }) => !open)
+  const startedBy = closed[0]?.author ?? answers.find(({ wakes }) => wakes)?.answer.by
+  if (startedBy === undefined) return
+
+  const firstOfAnother = closed.findIndex(({ author }) => author !== startedBy)
+  const taken = firstOfAnother < 0 ? closed : closed.slice(0, firstOfAnother)
+  const number = counts.turns + 1
+  const turnId = `t${number}`
+  const sinceSeq = batches.reduce((earliest, batch) => Math.min(earliest, batch.sinceSeq), seq + 1)
+  decision.emit('turn_started', { turnId, number, startedBy, sinceSeq })
+  if (taken.length > 0) {
+    const numbers = listNumbers(messagesOf(taken).map((message) => message.number))
+    decision.say({ kind: 'processing', text: fill(decision.rules.sentences.processing, { numbers }) })
+  }
+  startStep(decision, turnId, turnId, taken)
+  // These were complete before the turn began, so they are no comment on it.
+  for (const { id, route, whileBusy } of closed.slice(taken.length)) {
+    if (route === null && whileBusy === null) decision.emit('batch_routed', { batchId: id, route: 'queue' })
+  }
+}
+
+export function startStep(decision: Decision, turnId: string, roundId: string, batches: readonly Batch[]): void {
+  const { counts, answers } = decision.state
+  const isMain = roundId === turnId
+  decision.emit('step_started', {
+    stepId: `s${counts.steps + 1}`,
+    turnId,
+    roundId: isMain ? undefined : roundId,
+    messageIds: batches.length > 0 ? idsOf(messagesOf(batches)) : undefined,
+    answers: isMain && answers.length > 0 ? answers.map(({ answer }) => answer) : undefined,
+  })
+}
+
+function owesStep(state: SessionState, turn: Turn, round: Round): boolean {
+  if (round.id !== turn.id) return round.due
+  return turn.failure === null && (round.due || state.batches.some(joinsTurn) || hasWakingAnswer(state))
+}
+
+/** Whether the live turn has nothing left to do but end. */
+export function isFinished(state: SessionState): boolean {
+  const { turn } = state
+  return turn?.rounds.every((round) => !isBusy(state, round) && !owesStep(state, turn, round)) ?? false
+}
+
+/** Starts the steps that the live turn owes, or ends it. */
+export function driveTurn(decision: Decision): void {
+  const { state, rules } = decision
+  const { turn } = state
+  if (!turn) return
+  if (isFinished(state)) {
+    if (turn.failure !== null) endTurn(decision, 'failed', turn.failure)
+    else if (!addendaAreOn(state, rules)) handBack(decision)
+  } else if (turn.stepCount < rules.limits.steps) startOwedStep(decision, turn)
+  else if (!turn.rounds.some((round) => isBusy(state, round))) {
+    decision.say({ kind: 'step_limit', text: fill(rules.sentences.stepLimit, { steps: rules.limits.steps }) })
+    endTurn(decision, turn.failure === null ? 'done' : 'failed', turn.failure ?? undefined)
+  }
+}
+
+function startOwedStep(decision: Decision, turn: Turn): void {
+  const { state } = decision
+  for (const round of turn.rounds) {
+    if (isBusy(state, round) || !owesStep(state, turn, round)) continue
+    const joining = round.id === turn.id ? state.batches.filter(joinsTurn) : []
+    // A correction that is still being typed is waited for.
+    if (joining.some(({ open }) => open)) continue
+    startStep(decision, turn.id, round.id, joining)
+    return
+  }
+}
+
+/** Ends a finished turn. It adds no word of its own, unless the agent has recommended a verdict. */
+export function handBack(decision: Decision): void {
+  if (decision.state.recommendation) {
+    decision.say({ kind: 'recommendation', text: decision.rules.sentences.recommendation, participantText: null })
+  }
+  endTurn(decision, 'done')
+}
+
+export function endTurn(decision: Decision, state: TurnEvents['turn_ended']['state'], cause?: string): void {
+  const { turn, batches } = decision.state
+  if (!turn) return
+  for (const batch of batches) {
+    if (joinsTurn(batch)) decision.emit('batch_routed', { batchId: batch.id, route: 'queue' })
+  }
+  decision.emit('turn_ended', { turnId: turn.id, state, cause })
+}

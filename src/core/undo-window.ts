@@ -1,0 +1,60 @@
+import type { Decision, Handlers } from './decision.ts'
+import { fill } from './sentences.ts'
+import type { Action, SessionState, Typist } from './state.ts'
+import { toIso } from './time.ts'
+
+export interface UndoWindowCommands {
+  /** A channel confirms that the announcement made at `announcedMs` reached the person. */
+  announcement_delivered: { actionIds: string[]; announcedMs: number }
+}
+
+export const undoWindowHandlers: Handlers<UndoWindowCommands> = {
+  announcement_delivered(decision, { actionIds, announcedMs }) {
+    const waiting = decision.state.actions.filter(
+      (action) =>
+        actionIds.includes(action.id) && action.window?.waitsFor === 'delivery' && action.announcedMs === announcedMs,
+    )
+    if (waiting.length === 0) return
+    const dueAt = toIso(decision.nowMs + decision.rules.undoWindowMs)
+    decision.emit('undo_window_started', { actionIds: idsOf(waiting), dueAt })
+  },
+}
+
+export const idsOf = (items: readonly { id: string }[]): string[] => items.map(({ id }) => id)
+
+export function openUndoWindow(decision: Decision, actions: readonly Action[]): void {
+  const { undoWindowMs, sentences } = decision.rules
+  const actionIds = idsOf(actions)
+  const waitsFor = windowWaitsFor(decision.state)
+  const dueAt = waitsFor ? undefined : toIso(decision.nowMs + undoWindowMs)
+  decision.emit('undo_window_opened', { actionIds, dueAt, waitsFor })
+  const text = fill(waitsFor === 'button' ? sentences.undoByButton : sentences.undo, {
+    action_description: actions.map(({ description }) => description).join(', then '),
+    delay_seconds: undoWindowMs / 1000,
+  })
+  decision.say({ kind: 'undo', text, actionIds })
+}
+
+function windowWaitsFor({ channel }: SessionState): 'delivery' | 'button' | undefined {
+  if (!channel) return undefined
+  return channel.hearsEveryReply ? 'delivery' : 'button'
+}
+
+export function extendUndoWindows(decision: Decision, typist: Typist): void {
+  const { nowMs, rules } = decision
+  for (const { id, window } of decision.state.actions) {
+    if (window?.waitsFor !== 'time') continue
+    const others = window.typists.filter(({ name }) => name !== typist.name)
+    const typists = [...others, typist].filter(({ untilMs }) => untilMs > nowMs)
+    const typedUntilMs = Math.max(nowMs, ...typists.map(({ untilMs }) => untilMs))
+    const dueMs = Math.max(window.quietMs, Math.min(typedUntilMs, window.startedMs + rules.batch.maxWaitMs))
+    if (dueMs !== window.dueMs) decision.emit('undo_window_extended', { actionIds: [id], dueAt: toIso(dueMs), typists })
+  }
+}
+
+export function passElapsedWindows(decision: Decision): void {
+  for (const { id, window } of decision.state.actions) {
+    const elapsed = window?.waitsFor === 'time' && window.dueMs <= decision.nowMs
+    if (elapsed) decision.emit('action_passed', { actionId: id, via: 'window' })
+  }
+}

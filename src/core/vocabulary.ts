@@ -1,0 +1,140 @@
+export type Json = null | boolean | number | string | Json[] | { [key: string]: Json }
+
+export type Role = 'operator' | 'participant'
+
+/** Who gives a command. It comes from a credential or a channel, never from text. */
+export interface Person {
+  name: string
+  role: Role
+}
+
+export const MODES = ['normal', 'auto', 'guided'] as const
+export type Mode = (typeof MODES)[number]
+
+export const STATUSES = [
+  'idle',
+  'working',
+  'awaiting_command',
+  'awaiting_operator',
+  'stopped',
+  'concluded',
+  'ended',
+] as const
+export type Status = (typeof STATUSES)[number]
+
+/** What to do with input that arrives during a live turn. */
+export const STRATEGIES = ['queue', 'extend', 'restart', 'parallel'] as const
+export type Strategy = (typeof STRATEGIES)[number]
+
+/** Where a batch went. A `correction` superseded an action and is the next step's input. */
+export type Route = Strategy | 'correction'
+
+export const GATES = ['none', 'undo', 'approve'] as const
+export type Gate = (typeof GATES)[number]
+
+export type StopFinding = 'stop' | 'redirect' | 'none'
+export type Relation = 'change' | 'assent' | 'unrelated'
+
+export interface Attachment {
+  url: string
+  mediaType: string
+  name?: string
+}
+
+export interface Message {
+  id: string
+  number: number
+  author: string
+  text: string
+  attachments: Attachment[]
+  at: string
+}
+
+export type OpenActionState = 'held' | 'undo_window' | 'awaiting_approval' | 'ready' | 'running'
+export type ResultState = 'done' | 'failed' | 'rejected' | 'superseded' | 'cancelled' | 'interrupted' | 'suggested'
+
+export interface ActionResult {
+  actionId: string
+  tool: string
+  args: Json
+  state: ResultState
+  output?: Json
+  reason?: string
+}
+
+/** What an action's card shows besides its arguments, such as the diff of an edit. */
+export interface Preview {
+  kind: 'diff' | 'command' | 'text'
+  text: string
+}
+
+export interface Progress {
+  text?: string
+  /** From 0 to 1. */
+  fraction?: number
+}
+
+export interface Usage {
+  inputTokens: number
+  outputTokens: number
+}
+
+/** Something that an agent does by itself inside a step, shown as a sub-block. */
+export interface Activity {
+  id: string
+  kind: 'plan' | 'tool'
+  title: string
+  state: 'running' | 'done' | 'failed'
+  details?: Preview[]
+}
+
+export interface Answer {
+  questionId: string
+  /** The question's text, since it may have been asked long before. */
+  question: string
+  choice?: string
+  /** The chosen option's label. */
+  label?: string
+  text?: string
+  late: boolean
+  by: string
+}
+
+/** An exact call that the operator allowed for the rest of the session. */
+export interface Allowance {
+  id: string
+  tool: string
+  args: Json
+  description: string
+  by: string
+}
+
+/** An action that ran, as a verdict cites it. */
+export interface Evidence {
+  actionId: string
+  description: string
+  state: ResultState
+}
+
+export interface Recommendation {
+  outcome: string
+  rationale: string
+  turnId: string
+}
+
+export interface Verdict {
+  outcome: string
+  rationale: string
+  by: string
+  at: string
+  evidence: Evidence[]
+}
+
+/** The chat channel that carries a session. */
+export interface ChannelBinding {
+  name: string
+  /** The channel's own address of the thread or direct conversation. */
+  thread: string
+  streams: boolean
+  hearsEveryReply: boolean
+}

@@ -1,0 +1,61 @@
+import { isTimed } from './batching.ts'
+import { actionsHeldBy } from './holds.ts'
+import type { Action, Batch, Round, Run, SessionState, Step, Turn } from './state.ts'
+import { toMs } from './time.ts'
+import { isFinished } from './turns.ts'
+import { idsOf } from './undo-window.ts'
+import type { Message } from './vocabulary.ts'
+
+/** Something that should be running. Its `key` stays the same for as long as it should. */
+export type Work =
+  | { kind: 'step'; key: string; turn: Turn; round: Round; step: Step }
+  | { kind: 'tool'; key: string; action: Action; run: Run }
+  | { kind: 'screening'; key: string; message: Message }
+  | { kind: 'judging'; key: string; batch: Batch; actions: Action[] }
+  | { kind: 'addenda'; key: string; turn: Turn; stepCount: number }
+
+export const runKey = (actionId: string, run: number): string => `${actionId}/${run}`
+
+/** The runtime starts what is listed here and aborts what is not, after a command and after a crash alike. */
+export function workOf(state: SessionState): Work[] {
+  const work: Work[] = []
+  const { turn, actions, batches, counts } = state
+  for (const round of turn?.rounds ?? []) {
+    if (turn && round.step) work.push({ kind: 'step', key: round.step.id, turn, round, step: round.step })
+  }
+  for (const action of actions) {
+    for (const run of action.runs) {
+      if (!run.outcome && !action.permit) work.push({ kind: 'tool', key: runKey(action.id, run.number), action, run })
+    }
+  }
+  for (const batch of batches) {
+    for (const message of batch.unscreened.length > 0 ? batch.messages : []) {
+      if (batch.unscreened.includes(message.id)) work.push({ kind: 'screening', key: `screen/${message.id}`, message })
+    }
+    const held = batch.open ? [] : actionsHeldBy(state, batch)
+    if (held.length > 0)
+      work.push({ kind: 'judging', key: `${batch.id}/${batch.revision}/${idsOf(held)}`, batch, actions: held })
+  }
+  if (turn && isFinished(state))
+    work.push({ kind: 'addenda', key: `addenda/${counts.steps}`, turn, stepCount: counts.steps })
+  return work
+}
+
+/** When time alone next changes something; null if it never will. */
+export function nextTickMs({ batches, actions, questions }: SessionState): number | null {
+  let soonest = Number.POSITIVE_INFINITY
+  for (const batch of batches) if (isTimed(batch)) soonest = Math.min(soonest, batch.dueMs)
+  for (const { window } of actions) if (window?.waitsFor === 'time') soonest = Math.min(soonest, window.dueMs)
+  for (const { expired, deadlineAt } of questions)
+    if (!expired && deadlineAt) soonest = Math.min(soonest, toMs(deadlineAt))
+  return soonest === Number.POSITIVE_INFINITY ? null : soonest
+}
+
+/** Whether the session only waits for a person, so that no process needs to keep it in memory. */
+export function isResting(state: SessionState): boolean {
+  if (state.status === 'working' || state.batches.some(({ open }) => open)) return false
+  if (state.actions.some(({ window }) => window && window.waitsFor !== 'button')) return false
+  return workOf(state).length === 0 && !state.actions.some((action) => action.state === 'held')
+}
+
+export type WorkOf<Kind extends Work['kind']> = Extract<Work, { kind: Kind }>
