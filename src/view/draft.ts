@@ -1,0 +1,132 @@
+import type { Stamp } from '../core/events/fold.ts'
+import type {
+  ActionView,
+  BatchView,
+  MessageView,
+  NoticeView,
+  QuestionView,
+  SessionView,
+  StepView,
+  TurnView,
+  ViewHeader,
+} from './types.ts'
+
+type Change<Item> = (item: Item) => Partial<Item>
+
+/** For each event of a group, what it does to the view. */
+export type Reducers<Events> = { [Type in keyof Events]: (draft: ViewDraft, event: Events[Type] & Stamp) => void }
+
+export function ignore(): void {}
+
+/** A list that is copied at most once, however many events touch it. A change to an item that it lacks is ignored. */
+class ListDraft<Item extends object> {
+  #items: Item[]
+  #isCopy = false
+
+  constructor(items: Item[]) {
+    this.#items = items
+  }
+
+  get items(): Item[] {
+    return this.#items
+  }
+
+  replace(items: Item[]): void {
+    this.#items = items
+    this.#isCopy = true
+  }
+
+  add(item: Item): void {
+    this.#own().push(item)
+  }
+
+  change(id: string, change: Change<Item>): void {
+    const index = this.#items.findLastIndex((item) => 'id' in item && item.id === id)
+    const item = this.#items[index]
+    if (item) this.#own()[index] = { ...item, ...change(item) }
+  }
+
+  changeWhere(matches: (item: Item) => boolean, change: Change<Item>): void {
+    this.#items.forEach((item, index) => {
+      if (matches(item)) this.#own()[index] = { ...item, ...change(item) }
+    })
+  }
+
+  #own(): Item[] {
+    if (!this.#isCopy) this.replace([...this.#items])
+    return this.#items
+  }
+}
+
+/** The next view, in the making. Whatever doesn't change keeps its identity, so that a UI can skip it. */
+export class ViewDraft {
+  readonly header: ViewHeader & Pick<SessionView, 'earlier'>
+  readonly messages: ListDraft<MessageView>
+  readonly batches: ListDraft<BatchView>
+  readonly turns: ListDraft<TurnView>
+  readonly notices: ListDraft<NoticeView>
+  readonly actions: ListDraft<ActionView>
+  readonly questions: ListDraft<QuestionView>
+
+  constructor({ messages, batches, turns, notices, actions, questions, ...header }: SessionView) {
+    this.header = header
+    this.messages = new ListDraft(messages)
+    this.batches = new ListDraft(batches)
+    this.turns = new ListDraft(turns)
+    this.notices = new ListDraft(notices)
+    this.actions = new ListDraft(actions)
+    this.questions = new ListDraft(questions)
+  }
+
+  set(fields: Partial<ViewHeader>): void {
+    Object.assign(this.header, fields)
+  }
+
+  changeTurn(turnId: string, change: Change<TurnView>): void {
+    this.turns.change(turnId, (turn) => {
+      const changed = { ...turn, ...change(turn) }
+      return { ...changed, text: mainText(changed) + changed.addendaText }
+    })
+  }
+
+  changeStep(stepId: string, change: Change<StepView>): void {
+    const turn = this.turns.items.findLast(({ steps }) => steps.some(({ id }) => id === stepId))
+    if (!turn) return
+    this.changeTurn(turn.id, ({ steps }) => ({
+      steps: steps.map((step) => (step.id === stepId ? { ...step, ...change(step) } : step)),
+    }))
+  }
+
+  finish(): SessionView {
+    return {
+      ...this.header,
+      messages: this.messages.items,
+      batches: this.batches.items,
+      turns: this.turns.items,
+      notices: this.notices.items,
+      actions: this.actions.items,
+      questions: this.questions.items,
+    }
+  }
+}
+
+/** A turn's steps in reading order: the main round, then each parallel round whole. */
+export function roundsOf({ steps }: Pick<TurnView, 'steps'>): StepView[][] {
+  const rounds = new Map<string | undefined, StepView[]>([[undefined, []]])
+  for (const step of steps) rounds.set(step.roundId, [...(rounds.get(step.roundId) ?? []), step])
+  return [...rounds.values()]
+}
+
+/** A turn's text without its addenda. */
+export function mainText(turn: Pick<TurnView, 'steps'>): string {
+  const kept = roundsOf(turn)
+    .flat()
+    .filter(({ state, text }) => state !== 'discarded' && text !== '')
+  return kept.map(({ text }) => text).join('\n\n')
+}
+
+/** Adds a piece at its offset. What is already there, or would leave a gap, changes nothing. */
+export function splice(whole: string, { offset, text }: { offset: number; text: string }): string {
+  if (offset > whole.length || offset + text.length <= whole.length) return whole
+  return whole + text.slice(whole.length - offset)
+}

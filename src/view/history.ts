@@ -1,0 +1,119 @@
+import type { Answer, Json, Message, OpenActionState, ResultState, Role } from '../core/vocabulary.ts'
+import { roundsOf } from './draft.ts'
+import type { ActionView, MessageView, QuestionView, SessionView, StepView, TurnView } from './types.ts'
+
+/** The session as a conversation, in the order that the agent met it. */
+export type HistoryEntry = HistoryMessage | HistoryAnswer | HistoryReply
+
+export interface HistoryMessage extends Message {
+  type: 'message'
+  role: Role
+  /** A `held` message was never delivered; a `stop` is the message that stopped the session. */
+  state: 'delivered' | 'held' | 'stop'
+  turn?: number
+}
+
+export interface HistoryAnswer extends Answer {
+  type: 'answer'
+  turn: number
+}
+
+/** One step of the agent, with what came of its proposals. */
+export interface HistoryReply {
+  type: 'reply'
+  turn: number
+  at: string
+  /** `live` is a main step that is still writing, as a parallel round sees it. */
+  state: 'live' | 'done' | 'stopped' | 'failed'
+  /** The last reply of a turn ends with its addenda. */
+  text: string
+  actions: HistoryAction[]
+  questions: Pick<QuestionView, 'id' | 'text' | 'options' | 'context' | 'state'>[]
+}
+
+export interface HistoryAction {
+  actionId: string
+  tool: string
+  args: Json
+  description: string
+  state: OpenActionState | ResultState
+  /** For an interrupted action: what it had written, or what it returned after all. */
+  output?: Json
+  reason?: string
+  meta?: Json
+  /** Whether the operator changed the arguments. */
+  edited: boolean
+}
+
+/** The history that the step `stepId` sees. It ends with that step's own input. */
+export function historyOf(view: SessionView, stepId?: string): HistoryEntry[] {
+  const delivered = Map.groupBy(view.messages, (message) => message.stepId ?? message.actionId)
+  const actions = Map.groupBy(view.actions, (action) => action.stepId)
+  const questions = Map.groupBy(view.questions, (question) => question.stepId)
+  const loose = view.messages.filter((message) => isLoose(view, message)).sort((a, b) => a.placedSeq - b.placedSeq)
+
+  function entriesOf(turn: TurnView, step: StepView): HistoryEntry[] {
+    const deliveredTo = (id: string): HistoryEntry[] =>
+      (delivered.get(id) ?? [])
+        .toSorted((a, b) => a.placedSeq - b.placedSeq)
+        .map((message) => toMessage(message, turn.number))
+    const input = [
+      ...step.answers.map((answer): HistoryEntry => ({ type: 'answer', turn: turn.number, ...answer })),
+      ...deliveredTo(step.id),
+    ]
+    const proposed = actions.get(step.id) ?? []
+    const asked = questions.get(step.id) ?? []
+    const text = step.state === 'discarded' ? '' : step.text
+    if (step.id === stepId || (text === '' && proposed.length === 0 && asked.length === 0)) return input
+    const reply: HistoryReply = {
+      type: 'reply',
+      turn: turn.number,
+      at: step.startedAt,
+      state: step.state === 'discarded' ? 'stopped' : step.state,
+      text,
+      actions: proposed.map(toAction),
+      questions: asked.map(({ id, text, options, context, state }) => ({ id, text, options, context, state })),
+    }
+    return [...input, reply, ...proposed.flatMap(({ id }) => deliveredTo(id))]
+  }
+
+  const history: HistoryEntry[] = []
+  for (const turn of view.turns) {
+    const later = loose.findIndex(({ placedSeq }) => placedSeq > (turn.resumedSeq ?? turn.seq))
+    history.push(...loose.splice(0, later < 0 ? loose.length : later).map((message) => toMessage(message)))
+    const entries = stepsSeenBy(turn, stepId).flatMap((step) => entriesOf(turn, step))
+    const last = entries.findLast((entry) => entry.type === 'reply')
+    if (last) last.text += turn.addendaText
+    history.push(...entries)
+  }
+  return stepId && view.turns.at(-1)?.state === 'live'
+    ? history
+    : [...history, ...loose.map((message) => toMessage(message))]
+}
+
+/** Held and stop messages belong to no turn. A stop that Retry took back is left out. */
+function isLoose({ turns }: SessionView, { state, control, placedSeq }: MessageView): boolean {
+  if (control !== 'stop') return state === 'held'
+  return !turns.some(({ seq, resumedSeq = 0 }) => seq < placedSeq && placedSeq < resumedSeq)
+}
+
+/** Within its own turn a step sees the main round and its own, but no other parallel round. */
+function stepsSeenBy(turn: TurnView, stepId: string | undefined): StepView[] {
+  const own = turn.steps.find(({ id }) => id === stepId)
+  const steps = roundsOf(turn).flat()
+  return own ? steps.filter(({ roundId }) => roundId === undefined || roundId === own.roundId) : steps
+}
+
+function toMessage(
+  { id, number, author, role, text, attachments, at, state }: MessageView,
+  turn?: number,
+): HistoryMessage {
+  const shown = state === 'control' ? 'stop' : state === 'held' ? 'held' : 'delivered'
+  return { type: 'message', id, number, author, role, text, attachments, at, state: shown, turn }
+}
+
+function toAction(action: ActionView): HistoryAction {
+  const { id, tool, args, description, state, reason, meta, late, liveOutput, proposedArgs } = action
+  const output = action.output === undefined ? (late?.output ?? (liveOutput || undefined)) : action.output
+  return { actionId: id, tool, args, description, state, output, reason, meta, edited: proposedArgs !== undefined }
+}

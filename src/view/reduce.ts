@@ -1,0 +1,64 @@
+import type { EventBodies, EventType, SessionEvent } from '../core/events/index.ts'
+import { type Reducers, ViewDraft } from './draft.ts'
+import { actionReducers, writeOutput } from './reducers/actions.ts'
+import { addendaReducers } from './reducers/addenda.ts'
+import { channelReducers } from './reducers/channels.ts'
+import { messageReducers } from './reducers/messages.ts'
+import { questionReducers } from './reducers/questions.ts'
+import { sessionReducers } from './reducers/session.ts'
+import { turnReducers, writeText } from './reducers/turns.ts'
+import type { Delta, SessionView } from './types.ts'
+
+const REDUCERS: Reducers<EventBodies> = {
+  ...sessionReducers,
+  ...messageReducers,
+  ...turnReducers,
+  ...actionReducers,
+  ...questionReducers,
+  ...channelReducers,
+  ...addendaReducers,
+}
+
+export function emptyView(id: string): SessionView {
+  return {
+    id,
+    seq: 0,
+    createdAt: '',
+    updatedAt: '',
+    status: 'idle',
+    needsYou: false,
+    mode: 'normal',
+    title: null,
+    goal: null,
+    channel: null,
+    addenda: null,
+    allowances: [],
+    recommendation: null,
+    verdict: null,
+    successorId: null,
+    messages: [],
+    batches: [],
+    turns: [],
+    notices: [],
+    actions: [],
+    questions: [],
+    earlier: null,
+  }
+}
+
+/** The view after these events and deltas. Events that it already shows, and types that it doesn't know, are skipped. */
+export function reduceView(view: SessionView, updates: Iterable<SessionEvent | Delta>): SessionView {
+  const draft = new ViewDraft(view)
+  for (const update of updates) {
+    if (update.type === 'text_delta') writeText(draft, update)
+    else if (update.type === 'output_delta') writeOutput(draft, update)
+    else if (update.seq > draft.header.seq) apply(draft, update)
+  }
+  return draft.finish()
+}
+
+function apply<Type extends EventType>(draft: ViewDraft, event: SessionEvent<Type>): void {
+  if (Object.hasOwn(REDUCERS, event.type)) REDUCERS[event.type](draft, event)
+  draft.header.seq = event.seq
+  draft.header.updatedAt = event.at
+}

@@ -1,0 +1,106 @@
+import type { ActionEvents } from '../../core/events/actions.ts'
+import { type Reducers, splice, type ViewDraft } from '../draft.ts'
+import type { ActionView, RunView } from '../types.ts'
+import { deliver } from './messages.ts'
+
+const NO_GATE = { code: undefined, dueAt: undefined, windowStartedAt: undefined, waitsFor: undefined }
+
+function changeAll(draft: ViewDraft, ids: readonly string[], change: Partial<ActionView>): void {
+  for (const id of ids) draft.actions.change(id, () => change)
+}
+
+function endRuns(runs: readonly RunView[], state: RunView['state'], endedAt: string, only?: number): RunView[] {
+  return runs.map((run) =>
+    run.state === 'running' && (only ?? run.number) === run.number ? { ...run, state, endedAt } : run,
+  )
+}
+
+function deliverToAction(
+  draft: ViewDraft,
+  { actionId, messageIds, seq }: { actionId: string; messageIds?: string[]; seq: number },
+): void {
+  const turnId = messageIds && draft.actions.items.findLast(({ id }) => id === actionId)?.turnId
+  if (turnId) deliver(draft, messageIds, { seq, turnId, actionId })
+}
+
+export function writeOutput(draft: ViewDraft, piece: ActionEvents['output_written']): void {
+  draft.actions.change(piece.actionId, ({ state, liveOutput }) =>
+    state === 'running' ? { liveOutput: splice(liveOutput, piece) } : {},
+  )
+}
+
+export const actionReducers: Reducers<ActionEvents> = {
+  action_proposed(draft, event) {
+    const { actionId, seq, turnId, stepId, roundId, tool, args, description, gate, estimateMs, preview, meta, permit } =
+      event
+    const call = { tool, args, description, why: event.reason, gate, estimateMs, preview, meta, permit }
+    const fresh = { state: gate === 'none' ? 'ready' : 'held', proposedAt: event.at, liveOutput: '' } as const
+    draft.actions.add({ id: actionId, seq, turnId, stepId, roundId, ...call, ...fresh, findings: [], runs: [] })
+  },
+  undo_window_opened: (draft, { actionIds, dueAt, waitsFor, at }) =>
+    changeAll(draft, actionIds, {
+      state: 'undo_window',
+      announcedAt: at,
+      windowStartedAt: dueAt && at,
+      dueAt,
+      waitsFor,
+    }),
+  undo_window_started: (draft, { actionIds, dueAt, at }) =>
+    changeAll(draft, actionIds, { windowStartedAt: at, dueAt, waitsFor: undefined }),
+  undo_window_extended: (draft, { actionIds, dueAt }) => changeAll(draft, actionIds, { dueAt }),
+  undo_window_voided: (draft, { actionIds }) => changeAll(draft, actionIds, { state: 'held', ...NO_GATE }),
+  approval_requested: (draft, { actionId, code, at }) =>
+    changeAll(draft, [actionId], { state: 'awaiting_approval', announcedAt: at, code: code || undefined }),
+  actions_held: (draft, { actionIds }) => changeAll(draft, actionIds, { state: 'held', ...NO_GATE }),
+  action_passed: (draft, { actionId, via, by, edited }) =>
+    draft.actions.change(actionId, ({ args }) => ({
+      state: 'ready',
+      passed: { via, by },
+      ...NO_GATE,
+      ...(edited && {
+        args: edited.args,
+        description: edited.description,
+        preview: edited.preview,
+        proposedArgs: args,
+      }),
+    })),
+  action_released: (draft, { actionId }) => changeAll(draft, [actionId], { state: 'ready' }),
+  action_started(draft, event) {
+    const { actionId, run, rerun, at } = event
+    draft.actions.change(actionId, ({ runs, startedAt = at }) => {
+      const started: RunView = { number: run, rerun, state: 'running', startedAt: at }
+      if (rerun === 'parallel') return { runs: [...runs, started] }
+      return {
+        state: 'running',
+        startedAt,
+        runs: [...endRuns(runs, 'discarded', at), started],
+        liveOutput: '',
+        progress: undefined,
+      }
+    })
+    deliverToAction(draft, event)
+  },
+  action_took_input: deliverToAction,
+  output_written: writeOutput,
+  progress_reported: (draft, { actionId, progress }) => changeAll(draft, [actionId], { progress }),
+  run_ended: (draft, { actionId, run, outcome, at }) =>
+    draft.actions.change(actionId, ({ runs }) => ({ runs: endRuns(runs, outcome.state, at, run) })),
+  action_cut_off: (draft, { actionId, at }) =>
+    draft.actions.change(actionId, ({ runs }) => ({ state: 'ready', runs: endRuns(runs, 'interrupted', at) })),
+  action_settled: (draft, { actionId, state, output, reason, by, at }) =>
+    draft.actions.change(actionId, ({ runs }) => ({
+      ...NO_GATE,
+      state,
+      output,
+      reason,
+      settledBy: by,
+      endedAt: at,
+      runs: endRuns(runs, state === 'done' || state === 'failed' ? state : 'interrupted', at),
+    })),
+  action_returned_late: (draft, { actionId, output }) =>
+    draft.actions.change(actionId, ({ state }) => (state === 'interrupted' ? { late: { output } } : {})),
+  allowance_granted: (draft, { id, tool, args, description, by }) =>
+    draft.set({ allowances: [...draft.header.allowances, { id, tool, args, description, by }] }),
+  allowance_revoked: (draft, { id }) =>
+    draft.set({ allowances: draft.header.allowances.filter((allowance) => allowance.id !== id) }),
+}

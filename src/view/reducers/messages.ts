@@ -1,0 +1,115 @@
+import type { MessageEvents } from '../../core/events/messages.ts'
+import type { Route } from '../../core/vocabulary.ts'
+import type { Reducers, ViewDraft } from '../draft.ts'
+import type { BatchView, Fate, MessageView } from '../types.ts'
+
+const FATES: Record<Route, Fate> = {
+  queue: 'queued',
+  extend: 'joined',
+  correction: 'joined',
+  restart: 'restarted',
+  parallel: 'alongside',
+}
+
+const isWaiting = ({ state }: MessageView): boolean => state === 'batching' || state === 'queued'
+
+function changeBatchMessages(draft: ViewDraft, batchIds: readonly string[], change: Partial<MessageView>): void {
+  const isMember = (message: MessageView): boolean => isWaiting(message) && batchIds.includes(message.batchId ?? '')
+  draft.messages.changeWhere(isMember, () => change)
+}
+
+function timeBatch(draft: ViewDraft, batch: BatchView): void {
+  draft.batches.replace([...draft.batches.items.filter(({ id }) => id !== batch.id), batch])
+}
+
+function dropEmptyBatches({ batches, messages }: ViewDraft): void {
+  const isFilled = ({ id }: BatchView): boolean =>
+    messages.items.some((message) => message.batchId === id && isWaiting(message))
+  batches.replace(batches.items.filter(isFilled))
+}
+
+function takeOut(draft: ViewDraft, ids: readonly string[], change: Partial<MessageView>): void {
+  for (const id of ids) draft.messages.change(id, () => ({ ...change, batchId: undefined, fate: undefined }))
+  dropEmptyBatches(draft)
+}
+
+/** A message that joins a batch shares whatever fate that batch already has. */
+function fateOfBatch({ batches, messages }: ViewDraft, batchId: string | undefined): Fate | undefined {
+  if (!batches.items.some(({ id }) => id === batchId)) return undefined
+  return messages.items.findLast((message) => message.batchId === batchId)?.fate
+}
+
+export function deliver(
+  draft: ViewDraft,
+  ids: readonly string[] | undefined,
+  to: { seq: number; turnId: string; stepId?: string; actionId?: string },
+): void {
+  if (!ids) return
+  const { seq, turnId, stepId, actionId } = to
+  for (const id of ids)
+    draft.messages.change(id, () => ({ state: 'delivered', placedSeq: seq, turnId, stepId, actionId }))
+  draft.turns.change(turnId, ({ messageIds }) => ({ messageIds: [...messageIds, ...ids] }))
+}
+
+export const messageReducers: Reducers<MessageEvents> = {
+  message_received(draft, event) {
+    const { id, number, author, role, text, attachments = [], at, seq, batchId, dueAt, whileBusy, control } = event
+    const state = control ? 'control' : 'batching'
+    const fate = fateOfBatch(draft, batchId)
+    draft.messages.add({
+      id,
+      number,
+      author,
+      role,
+      text,
+      attachments,
+      at,
+      seq,
+      placedSeq: seq,
+      state,
+      batchId,
+      whileBusy,
+      control,
+      fate,
+    })
+    if (batchId && dueAt) timeBatch(draft, { id: batchId, author, restartedAt: at, dueAt })
+  },
+  message_screened(draft, { id, finding, basis, control }) {
+    draft.messages.change(id, () => ({ screening: { finding, basis } }))
+    if (control) takeOut(draft, [id], { state: 'control', control })
+  },
+  message_edited: (draft, { id, text }) => draft.messages.change(id, () => ({ text, edited: true })),
+  message_withdrawn: (draft, { id }) => takeOut(draft, [id], { state: 'withdrawn' }),
+  messages_held: (draft, { ids, seq }) => takeOut(draft, ids, { state: 'held', placedSeq: seq }),
+  message_released(draft, { message, role, batchId, seq, at }) {
+    const released = {
+      state: 'batching',
+      batchId,
+      placedSeq: seq,
+      whileBusy: undefined,
+      fate: fateOfBatch(draft, batchId),
+    } as const
+    if (draft.messages.items.some(({ id }) => id === message.id)) draft.messages.change(message.id, () => released)
+    else
+      draft.messages.replace(
+        [...draft.messages.items, { ...message, role, seq, ...released }].sort((a, b) => a.number - b.number),
+      )
+    timeBatch(draft, { id: batchId, author: message.author, restartedAt: at, dueAt: at })
+  },
+  batch_extended: (draft, { batchId, dueAt, at }) => draft.batches.change(batchId, () => ({ dueAt, restartedAt: at })),
+  batch_closed(draft, { batchId }) {
+    changeBatchMessages(draft, [batchId], { state: 'queued' })
+    draft.batches.replace(draft.batches.items.filter(({ id }) => id !== batchId))
+  },
+  batch_redirected(draft, { batchId, mergedIds }) {
+    changeBatchMessages(draft, [batchId, ...mergedIds], { state: 'batching', batchId, fate: undefined })
+    dropEmptyBatches(draft)
+  },
+  batch_rechosen: (draft, { batchId, whileBusy }) =>
+    changeBatchMessages(draft, [batchId], { whileBusy, fate: undefined }),
+  batch_routed: (draft, { batchId, route }) => changeBatchMessages(draft, [batchId], { fate: FATES[route] }),
+  batch_judged(draft, { findings }) {
+    for (const finding of findings)
+      draft.actions.change(finding.actionId, (action) => ({ findings: [...action.findings, finding] }))
+  },
+}

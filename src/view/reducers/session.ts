@@ -1,0 +1,31 @@
+import type { SessionEvents } from '../../core/events/session.ts'
+import { ignore, type Reducers } from '../draft.ts'
+
+export const sessionReducers: Reducers<SessionEvents> = {
+  session_created: (draft, { mode, title = null, goal = null, channel = null, at }) =>
+    draft.set({ mode, title, goal, channel, createdAt: at }),
+  session_updated(draft, event) {
+    const {
+      title = draft.header.title,
+      goal = draft.header.goal,
+      mode = draft.header.mode,
+      addenda = draft.header.addenda,
+    } = event
+    draft.set({ title, goal, mode, addenda })
+  },
+  status_changed: (draft, { status, needsYou }) => draft.set({ status, needsYou }),
+  notice: (draft, { seq, at, kind, text, turnId, actionIds }) =>
+    draft.notices.add({ seq, at, kind, text, turnId, actionIds }),
+  session_stopped(draft, { messageId, seq }) {
+    if (messageId) draft.messages.change(messageId, () => ({ placedSeq: seq }))
+  },
+  stop_lifted: ignore,
+  verdict_recommended: (draft, { outcome, rationale, turnId }) =>
+    draft.set({ recommendation: { outcome, rationale, turnId } }),
+  verdict: (draft, { outcome, rationale, by, at, evidence }) =>
+    draft.set({ verdict: { outcome, rationale, by, at, evidence }, recommendation: null }),
+  verdict_cancelled: (draft) => draft.set({ verdict: null }),
+  session_ended: (draft, { successorId = null }) => draft.set({ successorId }),
+  memo_saved: ignore,
+  hidden: ignore,
+}

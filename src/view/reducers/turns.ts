@@ -1,0 +1,52 @@
+import type { TurnEvents } from '../../core/events/turns.ts'
+import { ignore, type Reducers, splice, type ViewDraft } from '../draft.ts'
+import type { StepView } from '../types.ts'
+import { deliver } from './messages.ts'
+
+export function writeText(draft: ViewDraft, piece: TurnEvents['text_written']): void {
+  draft.changeStep(piece.stepId, ({ state, text, thought }) => {
+    if (state !== 'live') return {}
+    return piece.thought ? { thought: splice(thought, piece) } : { text: splice(text, piece) }
+  })
+}
+
+export const turnReducers: Reducers<TurnEvents> = {
+  turn_started(draft, { turnId, number, startedBy, seq, at }) {
+    const empty = { messageIds: [], text: '', steps: [], addenda: [], addendaText: '' }
+    draft.turns.add({ id: turnId, number, seq, startedBy, startedAt: at, state: 'live', ...empty })
+    draft.set({ recommendation: null })
+  },
+  turn_resumed(draft, { turnId, discardedStepId, seq }) {
+    draft.turns.change(turnId, () => ({ state: 'live', resumedSeq: seq, endedAt: undefined, cause: undefined }))
+    if (discardedStepId) draft.changeStep(discardedStepId, () => ({ state: 'discarded', discardedBy: 'retry' }))
+  },
+  step_started(draft, { stepId, turnId, roundId, messageIds, answers = [], seq, at }) {
+    const step: StepView = {
+      id: stepId,
+      seq,
+      roundId,
+      state: 'live',
+      startedAt: at,
+      text: '',
+      thought: '',
+      activities: [],
+      answers,
+    }
+    draft.turns.change(turnId, ({ steps }) => ({ steps: [...steps, step] }))
+    deliver(draft, messageIds, { seq, turnId, stepId })
+  },
+  step_took_input: (draft, { stepId, turnId, messageIds, seq }) => deliver(draft, messageIds, { seq, turnId, stepId }),
+  text_written: writeText,
+  activity_reported: (draft, { stepId, activity }) =>
+    draft.changeStep(stepId, ({ activities }) => ({
+      activities: activities.some(({ id }) => id === activity.id)
+        ? activities.map((other) => (other.id === activity.id ? activity : other))
+        : [...activities, activity],
+    })),
+  usage_reported: (draft, { stepId, usage }) => draft.changeStep(stepId, () => ({ usage })),
+  step_ended: (draft, { stepId, state, reason, cause, at }) =>
+    draft.changeStep(stepId, () => ({ state, discardedBy: reason, cause, endedAt: at })),
+  round_failed: ignore,
+  turn_ended: (draft, { turnId, state, cause, at }) =>
+    draft.turns.change(turnId, () => ({ state, cause, endedAt: at })),
+}

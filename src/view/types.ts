@@ -1,0 +1,217 @@
+import type { Passage } from '../core/events/actions.ts'
+import type { Addendum } from '../core/events/addenda.ts'
+import type { ControlUse, RelationFinding } from '../core/events/messages.ts'
+import type { AskedQuestion } from '../core/events/questions.ts'
+import type { Notice } from '../core/events/session.ts'
+import type { DiscardReason, StepState, TurnState } from '../core/events/turns.ts'
+import type {
+  Activity,
+  Allowance,
+  Answer,
+  ChannelBinding,
+  Gate,
+  Json,
+  Message,
+  Mode,
+  OpenActionState,
+  Preview,
+  Progress,
+  Recommendation,
+  ResultState,
+  Role,
+  Status,
+  StopFinding,
+  Strategy,
+  Usage,
+  Verdict,
+} from '../core/vocabulary.ts'
+
+/** A session as people see it: a window of its latest turns, oldest first, and everything that is still open. */
+export interface SessionView extends ViewHeader {
+  messages: MessageView[]
+  /** The batches that are still open. */
+  batches: BatchView[]
+  turns: TurnView[]
+  notices: NoticeView[]
+  actions: ActionView[]
+  questions: QuestionView[]
+  /** Pass it as `before` to get the turns before this window; null if there are none. */
+  earlier: number | null
+}
+
+export interface ViewHeader {
+  id: string
+  /** The last event that the view shows. Follow events from here. */
+  seq: number
+  createdAt: string
+  updatedAt: string
+  status: Status
+  needsYou: boolean
+  mode: Mode
+  title: string | null
+  goal: string | null
+  channel: ChannelBinding | null
+  /** The session's own switch for addenda; null leaves it to the config. */
+  addenda: boolean | null
+  allowances: Allowance[]
+  recommendation: Recommendation | null
+  verdict: Verdict | null
+  /** The session that a restart opened in place of this one. */
+  successorId: string | null
+}
+
+export type MessageState = 'batching' | 'queued' | 'delivered' | 'held' | 'withdrawn' | 'control'
+
+/** What became of a message that was sent during a live turn. */
+export type Fate = 'queued' | 'joined' | 'restarted' | 'alongside'
+
+export interface MessageView extends Message {
+  /** The event that brought it. */
+  seq: number
+  /** The event that gave it its place in the conversation: its delivery, or the stop that held it. */
+  placedSeq: number
+  role: Role
+  state: MessageState
+  batchId?: string
+  whileBusy?: Strategy
+  fate?: Fate
+  control?: ControlUse
+  screening?: { finding: StopFinding; basis: string }
+  edited?: true
+  /** Where it was delivered: to a step, or to a running action. */
+  turnId?: string
+  stepId?: string
+  actionId?: string
+}
+
+export interface BatchView {
+  id: string
+  author: string
+  /** When its timer last restarted. */
+  restartedAt: string
+  dueAt: string
+}
+
+export interface TurnView {
+  id: string
+  number: number
+  seq: number
+  /** The last Retry of this turn. */
+  resumedSeq?: number
+  startedBy: string
+  startedAt: string
+  endedAt?: string
+  state: TurnState
+  cause?: string
+  /** In order of delivery, with those that joined. */
+  messageIds: string[]
+  /** The main steps' texts, then the parallel rounds', then the addenda. */
+  text: string
+  steps: StepView[]
+  addenda: Addendum[]
+  /** The part of `text` that the addenda make up. */
+  addendaText: string
+}
+
+export interface StepView {
+  id: string
+  seq: number
+  /** Set for a step of a parallel round. */
+  roundId?: string
+  state: StepState
+  discardedBy?: DiscardReason
+  cause?: string
+  startedAt: string
+  endedAt?: string
+  text: string
+  thought: string
+  activities: Activity[]
+  answers: Answer[]
+  usage?: Usage
+}
+
+export interface NoticeView extends Omit<Notice, 'participantText'> {
+  seq: number
+  at: string
+}
+
+export interface ActionView {
+  id: string
+  seq: number
+  turnId: string
+  stepId: string
+  roundId?: string
+  tool: string
+  args: Json
+  description: string
+  /** The agent's reason for proposing it. */
+  why?: string
+  gate: Gate
+  estimateMs?: number
+  preview?: Preview
+  meta?: Json
+  permit?: true
+  state: OpenActionState | ResultState
+  proposedAt: string
+  /** When its gate last opened. A held action without it cannot be approved yet. */
+  announcedAt?: string
+  code?: string
+  windowStartedAt?: string
+  dueAt?: string
+  waitsFor?: 'delivery' | 'button'
+  findings: RelationFinding[]
+  passed?: { via: Passage; by?: string }
+  /** What the agent proposed, if the operator edited it. */
+  proposedArgs?: Json
+  startedAt?: string
+  endedAt?: string
+  runs: RunView[]
+  progress?: Progress
+  /** What its tool has written while running. */
+  liveOutput: string
+  output?: Json
+  /** Why it ended as it did, and who decided that. */
+  reason?: string
+  settledBy?: string
+  /** Set if its tool returned after it was interrupted. */
+  late?: { output?: Json }
+}
+
+export interface RunView {
+  number: number
+  rerun?: 'restart' | 'parallel'
+  state: 'running' | 'done' | 'failed' | 'interrupted' | 'discarded'
+  startedAt: string
+  endedAt?: string
+}
+
+export interface QuestionView extends AskedQuestion {
+  seq: number
+  at: string
+  state: 'open' | 'answered' | 'expired' | 'withdrawn'
+  /** Set once a channel has confirmed that the question went out. */
+  sent?: { channel: string; at: string }
+  answer?: Pick<Answer, 'choice' | 'label' | 'text' | 'late' | 'by'> & { via: string; at: string }
+}
+
+/** Streamed text on its way to the log. It has no `seq`, and the logged piece that follows repeats it harmlessly. */
+export type Delta =
+  | { type: 'text_delta'; stepId: string; offset: number; text: string; thought?: true }
+  | { type: 'output_delta'; actionId: string; offset: number; text: string }
+
+/** A session as a list shows it. */
+export interface SessionSummary {
+  id: string
+  status: Status
+  needsYou: boolean
+  /** What it needs, if it does: the action to approve, the open question, or the cause of the failure. */
+  need: { kind: 'approval' | 'question' | 'failure'; text: string } | null
+  mode: Mode
+  title: string | null
+  goal: string | null
+  /** The start of the first message, which stands in for a title. */
+  opening: string | null
+  channel: string | null
+  createdAt: string
+  updatedAt: string
+}
