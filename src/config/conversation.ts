@@ -1,0 +1,75 @@
+import { z } from 'zod'
+import { plainWords } from '../core/phrases.ts'
+import { DEFAULT_SENTENCES } from '../core/sentences.ts'
+import { MODES, STRATEGIES } from '../core/vocabulary.ts'
+import { count, duration, keysOf, positiveDuration } from './fields.ts'
+
+function isTimeZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat('en', { timeZone }))
+  } catch {
+    return false
+  }
+}
+
+const sentence = z.string().min(1)
+
+const sentenceKeys = Object.fromEntries(
+  Object.keys(DEFAULT_SENTENCES).map((name) => [name, sentence.optional()]),
+) as Record<keyof typeof DEFAULT_SENTENCES, z.ZodOptional<typeof sentence>>
+
+/** The keys that shape turn-taking itself. */
+export const conversationKeys = {
+  mode: z.enum(MODES).default('normal'),
+  timeZone: z.string().refine(isTimeZone, 'expected an IANA time zone, such as "Europe/Madrid"').optional(),
+  whileBusy: z.enum(STRATEGIES).optional(),
+  batch: keysOf({
+    window: duration.prefault('10s'),
+    maxWait: duration.prefault('60s'),
+    typingWindow: duration.prefault('2s'),
+    typingLapse: duration.prefault('5s'),
+    adaptive: z.boolean().optional(),
+  })
+    .transform(({ window, maxWait, typingWindow, typingLapse, adaptive }) => ({
+      windowMs: window,
+      maxWaitMs: maxWait,
+      typingWindowMs: typingWindow,
+      typingLapseMs: typingLapse,
+      adaptive,
+    }))
+    .prefault({}),
+  undo: keysOf({ window: duration.prefault('7s'), template: sentence.optional() })
+    .transform(({ window, template }) => ({ windowMs: window, template }))
+    .prefault({}),
+  stop: keysOf({
+    phrases: z
+      .array(z.string().refine((phrase) => plainWords(phrase) !== '', 'expected a short phrase of words'))
+      .default([]),
+  }).prefault({}),
+  verdicts: keysOf({
+    outcomes: z.array(z.string().min(1)).min(1).default(['fixed', 'still_open', 'inconclusive']),
+  }).prefault({}),
+  recovery: keysOf({ attempts: count.default(3) }).prefault({}),
+  limits: keysOf({
+    textBytes: count.default(256 * 1024),
+    attachments: z.int().nonnegative().default(20),
+    requestBytes: count.default(16 * 1024 * 1024),
+    undelivered: count.default(1000),
+    steps: count.default(50),
+    restarts: z.int().nonnegative().default(3),
+    parallelRounds: z.int().nonnegative().default(3),
+    concurrentSteps: count.default(1024),
+    toolOutputChars: count.default(32_000),
+    stepTime: positiveDuration.prefault('10m'),
+    toolTime: positiveDuration.prefault('10m'),
+    judgeTime: positiveDuration.prefault('5s'),
+  })
+    .transform(({ stepTime, toolTime, judgeTime, ...sizes }) => ({
+      ...sizes,
+      stepTimeMs: stepTime,
+      toolTimeMs: toolTime,
+      judgeTimeMs: judgeTime,
+    }))
+    .prefault({}),
+  sentences: keysOf(sentenceKeys).prefault({}),
+}

@@ -1,0 +1,34 @@
+import { z } from 'zod'
+import { EXPECTED_DURATION, parseDuration } from './duration.ts'
+
+/** A duration string, read as milliseconds. */
+export const duration = z.string({ error: EXPECTED_DURATION }).transform((text, context) => {
+  const ms = parseDuration(text)
+  if (ms === undefined) context.addIssue({ code: 'custom', message: EXPECTED_DURATION })
+  return ms ?? z.NEVER
+})
+
+export const positiveDuration = duration.refine((ms) => ms > 0, 'expected a duration above zero')
+
+export const count = z.int().positive()
+
+/** An object that refuses an unknown key, and names the ones that it knows. */
+export function keysOf<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+  const expected = Object.keys(shape).join(', ')
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === 'unrecognized_keys'
+        ? `unknown key; expected ${expected ? `one of ${expected}` : 'none'}`
+        : undefined,
+  })
+}
+
+/** Each fault as `path.to.key: what was expected`. */
+export function describeIssues({ issues }: z.ZodError): string {
+  const lines = issues.flatMap((issue) => {
+    const paths = issue.code === 'unrecognized_keys' ? issue.keys.map((key) => [...issue.path, key]) : [issue.path]
+    const message = issue.message.replace(/^Invalid (?:input|option): /, '')
+    return paths.map((path) => (path.length > 0 ? `${z.core.toDotPath(path)}: ${message}` : message))
+  })
+  return lines.join('\n')
+}

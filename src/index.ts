@@ -1,0 +1,32 @@
+import type { Runtime } from './runtime/runtime.ts'
+import type { RuntimeOptions } from './setup/options.ts'
+
+export type { ConfigInput as Config } from './config/index.ts'
+export { type ErrorCode, TurnwiseError } from './core/errors.ts'
+export type { SessionEvent } from './core/events/index.ts'
+export type {
+  ActionResult,
+  Answer,
+  Attachment,
+  Gate,
+  Json,
+  Message,
+  Mode,
+  Person,
+  Status,
+  Strategy,
+} from './core/vocabulary.ts'
+export { type Agent, defineAgent, type Step, type Tool, type ToolContext } from './runtime/agent.ts'
+export type { Judges } from './runtime/judges.ts'
+export type { Receipt } from './runtime/sending.ts'
+export type { Store } from './stores/store.ts'
+export type { HistoryEntry } from './view/history.ts'
+export type { SessionSummary, SessionView } from './view/types.ts'
+export type { Runtime, RuntimeOptions }
+
+/** Opens the store, takes up whatever was left unfinished in it, and gives the runtime. */
+export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
+  // Loaded here, so that a module that only defines an agent imports next to nothing.
+  const { assemble } = await import('./setup/assemble.ts')
+  return assemble(options)
+}

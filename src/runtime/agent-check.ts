@@ -1,0 +1,63 @@
+import { z } from 'zod'
+import { describeIssues, duration } from '../config/fields.ts'
+import { refuse } from '../core/errors.ts'
+import type { AgentTraits } from '../core/rules.ts'
+import { GATES, type Message, STRATEGIES, type Strategy } from '../core/vocabulary.ts'
+import type { Agent, WhileBusy } from './agent.ts'
+import { type Logger, traceOf } from './log.ts'
+import { copyMessages } from './workers/inbox.ts'
+
+const callable = z.custom((value) => typeof value === 'function', 'expected a function')
+
+const orFunction = (value: z.ZodType, expected: string): z.ZodType =>
+  z.union([value, callable], { error: `expected ${expected}, or a function` }).optional()
+
+const whileBusy = orFunction(z.enum(STRATEGIES), `one of ${STRATEGIES.join(', ')}`)
+const durationPerCall = orFunction(duration, 'a duration such as "5m"')
+
+const toolShape = z.object({
+  input: z
+    .custom((value) => '~standard' in Object(value), 'expected a Standard Schema, such as one from Zod')
+    .optional(),
+  gate: orFunction(z.enum(GATES), `one of ${GATES.join(', ')}`),
+  estimate: durationPerCall,
+  timeout: durationPerCall,
+  whileBusy,
+  describe: callable.optional(),
+  preview: callable.optional(),
+  run: callable,
+})
+
+const agentShape = z.object(
+  {
+    name: z.string().min(1),
+    whileBusy,
+    tools: z.record(z.string(), toolShape).optional(),
+    timeout: duration.optional(),
+    step: callable,
+  },
+  { error: 'expected an object with a name and a step function' },
+)
+
+/** Refuses a malformed agent at the start, rather than at its first turn. */
+export function checkAgent(agent: unknown): asserts agent is Agent {
+  const checked = agentShape.safeParse(agent)
+  if (!checked.success) refuse('invalid_config', `The agent is not valid.\n${describeIssues(checked.error)}`)
+}
+
+export function traitsOf(agent: Agent, log: Logger): AgentTraits {
+  function choose(declared: WhileBusy | undefined, messages: readonly Message[]): Strategy | undefined {
+    try {
+      const chosen = typeof declared === 'function' ? declared(copyMessages(messages)) : declared
+      return STRATEGIES.find((strategy) => strategy === chosen)
+    } catch (error) {
+      log.warn(traceOf(error), 'A whileBusy function threw.')
+      return undefined
+    }
+  }
+  return {
+    runsOwnTools: agent.runsOwnTools === true,
+    whileBusy: (messages) => choose(agent.whileBusy, messages),
+    toolWhileBusy: (tool, messages) => choose(agent.tools?.[tool]?.whileBusy, messages),
+  }
+}

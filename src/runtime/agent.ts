@@ -1,0 +1,143 @@
+import type { StandardSchemaV1 } from '@standard-schema/spec'
+import type {
+  ActionResult,
+  Activity,
+  Answer,
+  Gate,
+  Json,
+  Message,
+  Mode,
+  Preview,
+  Progress,
+  Strategy,
+  Usage,
+} from '../core/vocabulary.ts'
+import type { HistoryEntry } from '../view/history.ts'
+
+/** A value, or a function that gives it. Declared as a method, so that a tool with typed arguments is still a `Tool`. */
+type PerCall<Args, Value> = Value | { give(args: Args): Value }['give']
+
+/** A strategy, or a function of the new messages. If it throws or gives nothing, the next in line chooses. */
+export type WhileBusy = Strategy | ((messages: readonly Message[]) => Strategy | undefined)
+
+/** An agent keeps no state between steps and never waits for a person, so a waiting session survives a restart. */
+export interface Agent {
+  name: string
+  /** What an empty session shows, such as what to try. */
+  greeting?: string
+  whileBusy?: WhileBusy
+  tools?: Record<string, Tool>
+  /** Set it if a step has effects of its own. Such a step is never run again unasked. */
+  runsOwnTools?: boolean
+  /** Replaces `limits.stepTime`. */
+  timeout?: string
+  /** Called for each step of a turn. If it throws, the turn fails with that cause. */
+  step(step: Step): unknown
+  /** Called when a session is deleted, to drop whatever the agent keeps about it. */
+  forget?(sessionId: string): unknown
+  /** Called when the runtime closes. */
+  close?(): unknown
+}
+
+export interface Tool<Args = unknown> {
+  /** Tells a model what the tool is for. */
+  description?: string
+  input?: StandardSchemaV1<unknown, Args>
+  /** Default: `approve` if the estimate is a minute or more, else `undo`. */
+  gate?: PerCall<Args, Gate | undefined>
+  /** How long it takes, such as `5m`. */
+  estimate?: PerCall<Args, string | undefined>
+  /** Default: `limits.toolTime`, or three times the estimate if that is longer. */
+  timeout?: PerCall<Args, string | undefined>
+  /** Whether it may run again, with the same `actionId`, after a crash cut it off. */
+  idempotent?: boolean
+  whileBusy?: WhileBusy
+  /** Completes "I plan to: …". Called before the gate; if it throws, the action fails. */
+  describe?(args: Args): string
+  /** What the action's card shows, such as a diff. Called before the gate; if it throws, the action fails. */
+  preview?(args: Args): Preview | undefined | Promise<Preview | undefined>
+  /** Called once the gate is passed. What it returns is stored as JSON; if it throws, the action fails. */
+  run(args: Args, context: ToolContext): unknown
+}
+
+/** How a running step or tool hears of messages that extend the turn. */
+export interface LiveInput {
+  /** The messages that have come since the last call. Taking them delivers them; otherwise the next step gets them. */
+  takeInput(): Message[]
+  /** Calls the listener whenever there is something new to take, until the returned function is called. */
+  onInput(listener: () => void): () => void
+}
+
+export interface ToolContext extends LiveInput {
+  sessionId: string
+  /** Unique, and the same when an idempotent action runs again: an idempotency key. */
+  actionId: string
+  /** Aborted by a stop, a restart, the time limit or a shutdown. */
+  signal: AbortSignal
+  /** A line of text, a fraction from 0 to 1, or both. */
+  progress(update: string | number | Progress): void
+  /** Shows output while the tool runs. */
+  write(text: string): void
+}
+
+export interface Step extends LiveInput {
+  sessionId: string
+  goal: string | undefined
+  mode: Mode
+  /** Aborted by a stop, a restart, the time limit or a shutdown. Whatever the step does afterwards is ignored. */
+  signal: AbortSignal
+  /** The messages that are new to this step. One that runs again gets its old ones too. */
+  input: Message[]
+  /** Their texts, joined by line breaks. */
+  text: string
+  /** This turn's actions that were settled since the last step. */
+  results: ActionResult[]
+  answers: Answer[]
+  /** In a `parallel` round gated proposals are only suggested, and in guided mode's `report` all are. */
+  purpose: 'main' | 'parallel' | 'report'
+  /** The outcomes that `recommend` takes. */
+  outcomes: readonly string[]
+  /** Whether the reply may get addenda, and so should not end with a question. */
+  addenda: boolean
+  /** What `remember` last stored for this session. */
+  memo: Json
+
+  /** The session as a conversation: the last `limit` turns (200), or those before the turn numbered `before`. */
+  history(page?: { limit?: number; before?: number }): Promise<HistoryEntry[]>
+  write(text: string): void
+  /** Streams reasoning, which operators can see and which is no part of the turn's text. */
+  think(text: string): void
+  /** The action is gated and run after the step returns. `meta` comes back in the history. */
+  propose(tool: string, args?: unknown, options?: { reason?: string; meta?: Json }): void
+  /** Doesn't wait: the answer is input to a later step. Throws if the question is malformed. */
+  ask(question: { text: string; options?: string[]; context?: string; deadline?: string }): void
+  /** Only an operator records a verdict. An outcome that is not in `outcomes` is ignored. */
+  recommend(outcome: string, rationale: string): void
+  /** For an agent that runs its own tools: waits at the gate, and says whether it may go ahead. */
+  permit(request: PermitRequest): Promise<boolean>
+  /** Shows something that the agent does by itself. A second report with the same id replaces the first. */
+  report(activity: Activity): void
+  /** Sets the tokens that this step has used so far. */
+  usage(usage: Usage): void
+  /** Stores a small value for the session's later steps, such as an outside agent's own session id. */
+  remember(memo: Json): Promise<void>
+}
+
+export interface PermitRequest {
+  description: string
+  args?: unknown
+  /** Default: `approve`. */
+  gate?: Gate
+  tool?: string
+  reason?: string
+  preview?: Preview
+  /** Settles with the action's output, or its failure. Without it, the action is done when the step returns. */
+  outcome?: Promise<unknown>
+}
+
+/** Gives an agent its types: each tool's arguments follow from its `input` schema. */
+export function defineAgent<Inputs extends Record<string, unknown>>(
+  agent: Omit<Agent, 'tools'> & { tools?: { [Name in keyof Inputs]: Tool<Inputs[Name]> } },
+): Agent {
+  return agent
+}

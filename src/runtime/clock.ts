@@ -1,0 +1,63 @@
+/** The runtime's only source of time. Tests pass the virtual one from `turnwise/testing`. */
+export interface Clock {
+  now(): number
+  /** Calls back after a delay, unless the returned function is called. A `background` timer keeps no process alive. */
+  after(delayMs: number, callback: () => void, options?: { background?: boolean }): () => void
+  /** Calls back once whatever is ready to run has run. */
+  defer(callback: () => void): void
+}
+
+/** Node fires a longer timer at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1
+
+export const systemClock: Clock = {
+  now: () => Date.now(),
+  after(delayMs, callback, options) {
+    let timer: NodeJS.Timeout
+    function wait(leftMs: number): void {
+      timer =
+        leftMs > LONGEST_TIMER_MS
+          ? setTimeout(wait, LONGEST_TIMER_MS, leftMs - LONGEST_TIMER_MS)
+          : setTimeout(callback, leftMs)
+      if (options?.background) timer.unref()
+    }
+    wait(Math.max(0, delayMs))
+    return () => clearTimeout(timer)
+  },
+  defer(callback) {
+    setImmediate(callback)
+  },
+}
+
+/** The promise's value, or a rejection if it takes longer than the limit. */
+export function withinTime<Value>(clock: Clock, limitMs: number, promise: PromiseLike<Value>): Promise<Value> {
+  return new Promise((resolve, reject) => {
+    const cancel = clock.after(limitMs, () => reject(new Error(`it took over ${limitMs / 1000} s`)))
+    Promise.resolve(promise).then(resolve, reject).finally(cancel)
+  })
+}
+
+/** A time limit that doesn't count the time for which it is paused. */
+export class TimeLimit {
+  readonly #clock: Clock
+  readonly #onExpiry: () => void
+  #leftMs: number
+  #running: { sinceMs: number; cancel: () => void } | undefined
+
+  constructor(clock: Clock, limitMs: number, onExpiry: () => void) {
+    this.#clock = clock
+    this.#leftMs = limitMs
+    this.#onExpiry = onExpiry
+  }
+
+  resume(): void {
+    this.#running ??= { sinceMs: this.#clock.now(), cancel: this.#clock.after(this.#leftMs, this.#onExpiry) }
+  }
+
+  pause(): void {
+    if (!this.#running) return
+    this.#running.cancel()
+    this.#leftMs -= this.#clock.now() - this.#running.sinceMs
+    this.#running = undefined
+  }
+}

@@ -1,0 +1,37 @@
+import type { Config } from '../config/index.ts'
+import type { Rules } from '../core/rules.ts'
+import type { Store } from '../stores/store.ts'
+import type { Agent } from './agent.ts'
+import type { Clock } from './clock.ts'
+import type { Hub } from './hub.ts'
+import type { Judges } from './judges.ts'
+import type { Logger } from './log.ts'
+import type { Plugins } from './plugins.ts'
+import type { Problems } from './problems.ts'
+import type { Slots } from './slots.ts'
+
+/** What every part of one runtime shares. */
+export interface Environment {
+  agent: Agent
+  store: Store
+  config: Config
+  rules: Rules
+  judges: Judges
+  /** Stands in when a replaced stop judge fails. */
+  localStopJudge: (text: string) => 'stop' | 'redirect' | 'none'
+  clock: Clock
+  /** 32 random bits. */
+  random(): number
+  log: Logger
+  hub: Hub
+  plugins: Plugins
+  problems: Problems
+  stepSlots: Slots
+}
+
+/** A random id of lower-case letters and digits, with 31 bits to each word. */
+export function randomId({ random }: Pick<Environment, 'random'>, words: number): string {
+  let id = ''
+  for (let word = 0; word < words; word++) id += (random() >>> 1).toString(36).padStart(6, '0')
+  return id
+}

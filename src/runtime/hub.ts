@@ -1,0 +1,73 @@
+import type { SessionEvent } from '../core/events/index.ts'
+import type { Delta, SessionSummary } from '../view/types.ts'
+
+/** Somebody who follows one session. None of these may throw. */
+export interface Listener {
+  events?(events: readonly SessionEvent[]): void
+  delta?(delta: Delta): void
+  ended(why: 'erased' | 'closed'): void
+}
+
+/** A session's entry in the list has changed. */
+export type ListChange = { type: 'changed'; session: SessionSummary } | { type: 'deleted'; id: string }
+
+/** Tells listeners what happens. It outlives a session's time in memory, so a viewer keeps no session there. */
+export class Hub {
+  readonly #listeners = new Map<string, Set<Listener>>()
+  readonly #watchers = new Set<(change: ListChange) => void>()
+
+  listen(sessionId: string, listener: Listener): () => void {
+    const listeners = this.#listeners.get(sessionId) ?? new Set()
+    this.#listeners.set(sessionId, listeners.add(listener))
+    return () => {
+      listeners.delete(listener)
+      if (listeners.size === 0 && this.#listeners.get(sessionId) === listeners) this.#listeners.delete(sessionId)
+    }
+  }
+
+  watch(watcher: (change: ListChange) => void): () => void {
+    this.#watchers.add(watcher)
+    return () => void this.#watchers.delete(watcher)
+  }
+
+  publish(sessionId: string, events: readonly SessionEvent[], summary: SessionSummary): void {
+    for (const listener of this.#listeners.get(sessionId) ?? []) listener.events?.(events)
+    if (this.#watchers.size > 0 && events.some(changesList)) this.#tellWatchers({ type: 'changed', session: summary })
+  }
+
+  publishDelta(sessionId: string, delta: Delta): void {
+    for (const listener of this.#listeners.get(sessionId) ?? []) listener.delta?.(delta)
+  }
+
+  erased(sessionId: string): void {
+    this.#end(sessionId, 'erased')
+    this.#tellWatchers({ type: 'deleted', id: sessionId })
+  }
+
+  close(): void {
+    for (const sessionId of this.#listeners.keys()) this.#end(sessionId, 'closed')
+    this.#watchers.clear()
+  }
+
+  #end(sessionId: string, why: 'erased' | 'closed'): void {
+    for (const listener of this.#listeners.get(sessionId) ?? []) listener.ended(why)
+    this.#listeners.delete(sessionId)
+  }
+
+  #tellWatchers(change: ListChange): void {
+    // A watcher is a user's code, and must not be able to disturb a commit.
+    for (const watcher of this.#watchers) queueMicrotask(() => watcher(change))
+  }
+}
+
+const LIST_EVENTS = new Set<SessionEvent['type']>([
+  'session_created',
+  'session_updated',
+  'status_changed',
+  'approval_requested',
+  'action_passed',
+  'question_asked',
+  'question_answered',
+])
+
+const changesList = ({ type }: SessionEvent): boolean => LIST_EVENTS.has(type)

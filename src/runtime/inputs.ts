@@ -1,0 +1,147 @@
+import { z } from 'zod'
+import { describeIssues, keysOf, positiveDuration } from '../config/fields.ts'
+import { refuse } from '../core/errors.ts'
+import { GATES, MODES, type Person, STATUSES, STRATEGIES } from '../core/vocabulary.ts'
+
+/** Who gives a command, unless the caller says otherwise. */
+export const OPERATOR: Person = { name: 'operator', role: 'operator' }
+
+export const WINDOW_TURNS = 200
+
+/** An id or a name. It ends up in addresses and logs, so it is short, printable and no path. */
+export const identifier = z
+  .string()
+  .min(1)
+  .max(200)
+  .refine(
+    (text) => text.isWellFormed() && !/\p{Cc}|^\.\.?$/u.test(text),
+    'expected printable text other than "." or ".."',
+  )
+
+const title = z.string().max(500)
+const prose = z.string().max(20_000)
+const strategy = z.enum(STRATEGIES)
+const preview = z.object({ kind: z.enum(['diff', 'command', 'text']), text: z.string() })
+
+export const sessionInput = keysOf({
+  id: identifier.optional(),
+  title: title.optional(),
+  goal: prose.optional(),
+  mode: z.enum(MODES).optional(),
+})
+export type SessionInput = z.input<typeof sessionInput>
+
+export const updateInput = keysOf({
+  title: title.nullable().optional(),
+  goal: prose.nullable().optional(),
+  mode: z.enum(MODES).optional(),
+  addenda: z.boolean().optional(),
+})
+export type UpdateInput = z.input<typeof updateInput>
+
+export const messageInput = keysOf({
+  id: identifier.optional(),
+  text: z.string().default(''),
+  author: identifier.optional(),
+  attachments: z.array(keysOf({ url: z.string().min(1), mediaType: identifier, name: title.optional() })).default([]),
+  now: z.boolean().optional(),
+  whileBusy: strategy.optional(),
+  reportsTyping: z.boolean().optional(),
+})
+export type MessageInput = z.input<typeof messageInput>
+
+export const editInput = keysOf({ text: z.string() })
+export type EditInput = z.input<typeof editInput>
+
+export const releaseInput = keysOf({ all: z.boolean().optional(), whileBusy: strategy.optional() })
+export type ReleaseInput = z.input<typeof releaseInput>
+
+export const typingInput = keysOf({ author: identifier.optional(), active: z.boolean() })
+export type TypingInput = z.input<typeof typingInput>
+
+export const approveInput = keysOf({ args: z.unknown().optional(), allow: z.boolean().optional() })
+export type ApproveInput = z.input<typeof approveInput>
+
+export const rejectInput = keysOf({ reason: prose.optional() })
+export type RejectInput = z.input<typeof rejectInput>
+
+export const answerInput = keysOf({ choice: z.string().trim().toUpperCase().optional(), text: z.string().optional() })
+export type AnswerInput = z.input<typeof answerInput>
+
+export const stopInput = keysOf({ turnId: identifier.optional() })
+export type StopInput = z.input<typeof stopInput>
+
+export const concludeInput = keysOf({
+  outcome: z.string(),
+  rationale: prose.default(''),
+  actionIds: z.array(identifier).optional(),
+})
+export type ConcludeInput = z.input<typeof concludeInput>
+
+export const listInput = keysOf({
+  status: z.enum(STATUSES).optional(),
+  needsYou: z.boolean().optional(),
+  search: title.optional(),
+  cursor: z.string().optional(),
+  limit: z.int().min(1).max(500).default(50),
+})
+export type ListInput = z.input<typeof listInput>
+
+export const pageInput = keysOf({
+  turns: z.int().positive().default(WINDOW_TURNS),
+  before: z.int().positive().optional(),
+})
+export type PageInput = z.input<typeof pageInput>
+
+export const rangeInput = keysOf({
+  after: z.int().nonnegative().default(0),
+  limit: z.int().positive().default(Number.MAX_SAFE_INTEGER),
+})
+export type RangeInput = z.input<typeof rangeInput>
+
+export const historyInput = keysOf({
+  limit: z.int().positive().default(WINDOW_TURNS),
+  before: z.int().positive().optional(),
+})
+
+export const questionInput = keysOf({
+  text: prose.trim().min(1),
+  options: z
+    .array(title.trim().min(1))
+    .refine(({ length }) => length !== 1 && length <= 4, 'expected two to four options, or none')
+    .default([]),
+  context: prose.optional(),
+  deadline: positiveDuration.optional(),
+})
+
+export const permitInput = z.object({
+  tool: z.string().default('permit'),
+  description: z.string().min(1),
+  args: z.unknown().optional(),
+  gate: z.enum(GATES).default('approve'),
+  reason: z.string().optional(),
+  preview: preview.optional(),
+})
+
+export const activityInput = keysOf({
+  id: z.string(),
+  kind: z.enum(['plan', 'tool']),
+  title: z.string(),
+  state: z.enum(['running', 'done', 'failed']),
+  details: z.array(preview).optional(),
+})
+
+export const usageInput = z.object({ inputTokens: z.number().nonnegative(), outputTokens: z.number().nonnegative() })
+
+export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown, name?: string): z.output<Schema> {
+  const parsed = schema.safeParse(input)
+  if (parsed.success) return parsed.data
+  return refuse('invalid_input', `${name ? `${name}: ` : ''}${describeIssues(parsed.error)}`)
+}
+
+/** The person that a command speaks for. Only an operator may name somebody else. */
+export function speakerOf(by: Person, author: string | undefined): Person {
+  if (author === undefined || author === by.name) return by
+  if (by.role !== 'operator') refuse('forbidden', 'Only an operator can set the author.')
+  return { name: author, role: 'operator' }
+}

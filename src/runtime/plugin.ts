@@ -1,0 +1,63 @@
+import type { Config } from '../config/index.ts'
+import type { Appendix } from '../core/addenda.ts'
+import type { Command } from '../core/decide.ts'
+import type { SessionEvent } from '../core/events/index.ts'
+import type { NewSession } from '../core/lifecycle.ts'
+import type { Sentences } from '../core/sentences.ts'
+import type { SessionState } from '../core/state.ts'
+import type { ChannelBinding, Person } from '../core/vocabulary.ts'
+import type { RecordChange, Store } from '../stores/store.ts'
+import type { Clock } from './clock.ts'
+import type { MessageInput } from './inputs.ts'
+import type { Logger } from './log.ts'
+import type { Runtime } from './runtime.ts'
+import type { Receipt } from './sending.ts'
+
+/** Something that lives beside the core, such as channels or addenda. Only `start` may throw. */
+export interface Plugin {
+  name: string
+  /** Called before any session is woken. If it throws, the runtime doesn't start. */
+  start?(host: PluginHost): void | Promise<void>
+  /** Records that are to be committed together with these events, such as outbox entries. It must be pure. */
+  recordsFor?(commit: Commit): RecordChange[]
+  /** Called after each commit, with the records that this plugin put in it. */
+  committed?(commit: Commit, records: readonly RecordChange[]): void
+  /** Called when a reply is finished. The turn stays live until it answers, fails or runs out of time. */
+  addenda?(state: SessionState, signal: AbortSignal): Promise<Appendix | undefined>
+  /** Called before a session is erased from the store, while its records can still be read. It must not await that session. */
+  erasing?(sessionId: string): void | Promise<void>
+  close?(): void | Promise<void>
+}
+
+export interface Commit {
+  events: readonly SessionEvent[]
+  /** The state after them. */
+  state: SessionState
+}
+
+export interface PluginHost {
+  runtime: Runtime
+  config: Config
+  sentences: Sentences
+  store: Store
+  clock: Clock
+  log: Logger
+  /** The committed state; undefined if there is no such session. */
+  state(sessionId: string): Promise<SessionState | undefined>
+  /** Resolves to the command's events, once they are committed. */
+  dispatch(sessionId: string, command: Command): Promise<SessionEvent[]>
+  /** Like `runtime.send`, for a message that came by a channel. A new session is bound to that channel. */
+  receive(sessionId: string, message: MessageInput, by: Person, origin: Origin): Promise<Receipt>
+  /** The fields of a `create` command, or of an `ifNew`. */
+  newSession(fields: Partial<NewSession>): NewSession
+  /** Tells operators of a fault that lasts, such as a revoked credential. Null says that it is over. */
+  setProblem(key: string, message: string | null): void
+  plugin(name: string): Plugin | undefined
+}
+
+export interface Origin {
+  channel?: ChannelBinding
+  predecessorId?: string
+  /** When the message was written, if it was heard only later. */
+  sentMs?: number
+}

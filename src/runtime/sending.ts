@@ -1,0 +1,123 @@
+import type { z } from 'zod'
+import type { Config } from '../config/index.ts'
+import { refuse } from '../core/errors.ts'
+import type { SessionEvent } from '../core/events/index.ts'
+import { sameJson } from '../core/gates.ts'
+import type { Incoming } from '../core/intake.ts'
+import type { NewSession } from '../core/lifecycle.ts'
+import { isStopPhrase } from '../core/phrases.ts'
+import { isListeningForStop } from '../core/stopping.ts'
+import type { Attachment, Person } from '../core/vocabulary.ts'
+import { type Environment, randomId } from './environment.ts'
+import { type MessageInput, messageInput, parseInput, speakerOf } from './inputs.ts'
+import { isPromiseLike, readJudgement, STOP_FINDINGS } from './judges.ts'
+import { traceOf } from './log.ts'
+import { toJson } from './output.ts'
+import { adaptiveWindow } from './pacing.ts'
+import type { Origin } from './plugin.ts'
+import type { Session } from './session.ts'
+
+export interface Receipt {
+  id: string
+  number: number
+  /** Whether this message had been accepted before. */
+  duplicate: boolean
+}
+
+type Received = SessionEvent<'message_received'>
+
+export interface CheckedMessage extends Omit<z.output<typeof messageInput>, 'author'> {
+  by: Person
+}
+
+export function checkMessage({ limits }: Config, input: MessageInput, by: Person): CheckedMessage {
+  const { author, ...message } = parseInput(messageInput, input)
+  const { text, attachments } = message
+  if (attachments.length === 0 && text.trim() === '') refuse('invalid_input', 'A message needs text or an attachment.')
+  if (attachments.length > limits.attachments) {
+    refuse(
+      'too_large',
+      `A message can have ${limits.attachments} attachments at most, and this one has ${attachments.length}.`,
+    )
+  }
+  const bytes = attachments.reduce((sum, { url }) => sum + url.length, checkTextSize(limits, text))
+  if (bytes > limits.requestBytes)
+    refuse('too_large', `A message can be ${limits.requestBytes} bytes at most, and this one is ${bytes}.`)
+  return { ...message, by: speakerOf(by, author) }
+}
+
+/** Gives the text's size in bytes, or refuses it. */
+export function checkTextSize({ textBytes }: Config['limits'], text: string): number {
+  const bytes = Buffer.byteLength(text)
+  if (bytes > textBytes)
+    refuse('too_large', `A text can be ${textBytes} bytes at most, and this one is ${bytes}. Send it in parts.`)
+  return bytes
+}
+
+export const newSession = (env: Environment, fields: Partial<NewSession>): NewSession => ({
+  ...fields,
+  salt: randomId(env, 2),
+  mode: fields.mode ?? env.config.mode,
+})
+
+/** Accepts a message once, however often it is sent. */
+export async function send(
+  session: Session,
+  message: CheckedMessage,
+  { sentMs, ...origin }: Origin = {},
+): Promise<Receipt> {
+  const { env } = session
+  const id = message.id ?? randomId(env, 3)
+  // The commit is awaited outside the line, so that a burst shares one.
+  const { committed, earlier } = await session.inOrder(async () => {
+    const earlier = message.id === undefined ? undefined : await findMessage(session, id)
+    if (earlier) return { earlier }
+    const windowMs = await adaptiveWindow(session, message, origin.channel)
+    const ifNew = session.head.seq === 0 ? newSession(env, origin) : undefined
+    const finding = screen(session, id, message.text)
+    return { committed: session.dispatch({ type: 'send', ...message, id, sentMs, windowMs, finding, ifNew }) }
+  })
+  try {
+    const received = earlier ?? (await committed)?.find((event) => event.type === 'message_received')
+    if (!received) throw new Error('A message was committed without its event.')
+    if (earlier && !isSame(earlier, message))
+      refuse('id_reused', `The id "${id}" belongs to a different message. Send this one with a new id.`)
+    return { id, number: received.number, duplicate: earlier !== undefined }
+  } finally {
+    session.screenings.delete(id)
+  }
+}
+
+async function findMessage(session: Session, id: string): Promise<Received | undefined> {
+  const { store } = session.env
+  // The first copy may still be on its way to the store, and may yet fail to get there.
+  if (session.uncommitted().some((event) => event.type === 'message_received' && event.id === id))
+    await session.dispatch({ type: 'tick' })
+  const seq = session.committed.seq === 0 ? undefined : await store.findMessage(session.id, id)
+  const [event] = seq === undefined ? [] : await store.read(session.id, seq - 1, 1)
+  return event?.type === 'message_received' ? event : undefined
+}
+
+function isSame(earlier: Received, { by, text, attachments }: CheckedMessage): boolean {
+  const asJson = (list: Attachment[] = []): ReturnType<typeof toJson> => toJson(list)
+  return (
+    earlier.text === text && earlier.author === by.name && sameJson(asJson(earlier.attachments), asJson(attachments))
+  )
+}
+
+/** Asks the stop judge, if there is anything to stop. A slow one's finding is picked up after the commit. */
+function screen(session: Session, id: string, text: string): Incoming['finding'] {
+  const { judges, localStopJudge, rules, log } = session.env
+  if (!isListeningForStop(session.head) || isStopPhrase(text, rules.stopPhrases)) return 'none'
+  try {
+    const judgement = judges.stop(text)
+    if (!isPromiseLike(judgement)) return readJudgement(judgement, STOP_FINDINGS).finding
+    // Nobody awaits it if the runtime has another use for the message.
+    judgement.then(undefined, () => {})
+    session.screenings.set(id, judgement)
+    return 'pending'
+  } catch (error) {
+    log.warn({ sessionId: session.id, ...traceOf(error) }, 'The stop judge failed.')
+    return localStopJudge(text)
+  }
+}

@@ -1,0 +1,200 @@
+import type { Command } from '../core/decide.ts'
+import { TurnwiseError } from '../core/errors.ts'
+import type { SessionEvent } from '../core/events/index.ts'
+import type { SessionState } from '../core/state.ts'
+import { isResting, nextTickMs } from '../core/work.ts'
+import type { Delta } from '../view/types.ts'
+import type { Committer } from './committer.ts'
+import type { Environment } from './environment.ts'
+import { type Entry, Journal } from './journal.ts'
+import type { Judgement, TimedText } from './judges.ts'
+import { traceOf } from './log.ts'
+import { Supervisor } from './workers/supervisor.ts'
+
+const STORE_RETRY_MS = 1000
+
+const ignore = (): void => {}
+
+export interface Home {
+  /** Somebody else has written to the session, so this copy of it is of no more use. */
+  superseded(): void
+  /** Runs a task with the session, bringing it back into memory if it has left. */
+  revisit(task: (session: Session) => void): void
+}
+
+/** One session while it is in memory: commands go in, and after each commit its work and its timer follow the state. */
+export class Session {
+  readonly id: string
+  readonly env: Environment
+  /** What the stop judge is still thinking about, by message id. */
+  readonly screenings = new Map<string, PromiseLike<Judgement<'stop' | 'redirect' | 'none'>>>()
+  /** The latest messages, once the pause judge has needed them. */
+  recentMessages: TimedText[] | undefined
+
+  readonly #home: Home
+  readonly #journal: Journal
+  readonly #supervisor: Supervisor
+  #timer: { dueMs: number; cancel: () => void } | undefined
+  /** While the store is failing: the reports that it still has to take. */
+  #outage: { owed: Entry[]; cancelRetry: () => void } | undefined
+  #line: Promise<unknown> = Promise.resolve()
+  #closedBy: TurnwiseError | undefined
+
+  constructor(env: Environment, committer: Committer, state: SessionState, home: Home) {
+    this.id = state.id
+    this.env = env
+    this.#home = home
+    this.#supervisor = new Supervisor(this)
+    this.#journal = new Journal(env, committer, state, {
+      decided: () => this.#supervisor.abortStale(),
+      committed: () => this.#followState(),
+      failed: (owed) => this.#waitForStore(owed),
+      superseded: home.superseded,
+    })
+  }
+
+  get committed(): SessionState {
+    return this.#journal.committed
+  }
+
+  get head(): SessionState {
+    return this.#journal.head
+  }
+
+  /** Whether it can leave memory with nothing lost. */
+  get isResting(): boolean {
+    return this.#journal.isIdle && !this.#outage && isResting(this.committed)
+  }
+
+  uncommitted(): SessionEvent[] {
+    return this.#journal.uncommitted()
+  }
+
+  /** All that the running steps and tools have streamed. */
+  streamed(): Delta[] {
+    return this.#supervisor.streamed()
+  }
+
+  /** Runs tasks one after another, so that a command that must first look something up is not overtaken. */
+  inOrder<Value>(task: () => Value | Promise<Value>): Promise<Value> {
+    const result = this.#line.then(task)
+    this.#line = result.catch(ignore)
+    return result
+  }
+
+  /** Decides a command now, and resolves to its events once they are committed. */
+  dispatch(command: Command): Promise<SessionEvent[]> {
+    return new Promise((resolve, reject) => {
+      this.#resumeAfterOutage()
+      // What has been streamed comes before whatever this command does to it.
+      this.#supervisor.flush()
+      this.#journal.submit({ command, persistent: false, resolve, reject })
+    })
+  }
+
+  /** Like `dispatch`, for what a step, tool or judge has to say: it waits out a failing store. */
+  report(command: Command): Promise<SessionEvent[]> {
+    return new Promise((resolve, reject) => this.#submitReport({ command, persistent: true, resolve, reject }))
+  }
+
+  /** A report that nobody waits for. */
+  tell(command: Command): void {
+    this.#submitReport({
+      command,
+      persistent: true,
+      resolve: ignore,
+      reject: (error) => this.#logFault(command, error),
+    })
+  }
+
+  /** A report from work that was aborted, which may come after the session has left memory or been deleted. */
+  tellLate(command: Command): void {
+    this.#home.revisit((session) => {
+      if (session.head.salt === this.head.salt) session.tell(command)
+    })
+  }
+
+  /** Takes up a session that nobody was acting for. */
+  recover(): void {
+    this.#nudge({ type: 'recover', alive: this.#supervisor.survivors() })
+  }
+
+  /** Starts nothing more, and resolves when what is running has ended. */
+  drain(): Promise<void> {
+    this.#journal.acting = false
+    this.#setTimer(null)
+    return this.#supervisor.idle()
+  }
+
+  /** Aborts its work and refuses every later command. Resolves once the earlier ones are answered. */
+  close(reason: TurnwiseError): Promise<void> {
+    this.#journal.acting = false
+    this.#supervisor.flush()
+    this.#closedBy ??= reason
+    const closed = this.#journal.close(reason)
+    this.#supervisor.abortAll()
+    this.#setTimer(null)
+    this.#outage?.cancelRetry()
+    for (const entry of this.#outage?.owed.splice(0) ?? []) entry.reject(reason)
+    return closed
+  }
+
+  #submitReport(entry: Entry): void {
+    if (this.#outage && !this.#closedBy) this.#outage.owed.push(entry)
+    else this.#journal.submit(entry)
+  }
+
+  /** Submits a command that follows from the state, and so needs no second try. */
+  #nudge(command: Command): void {
+    this.#journal.submit({
+      command,
+      persistent: false,
+      resolve: ignore,
+      reject: (error) => this.#logFault(command, error),
+    })
+  }
+
+  #followState(): void {
+    if (this.#closedBy) return
+    this.#supervisor.reconcile()
+    this.#setTimer(this.#journal.acting ? nextTickMs(this.committed) : null)
+  }
+
+  #setTimer(dueMs: number | null): void {
+    if (this.#timer?.dueMs === dueMs) return
+    this.#timer?.cancel()
+    this.#timer = undefined
+    if (dueMs === null) return
+    const { clock } = this.env
+    const cancel = clock.after(dueMs - clock.now(), () => {
+      this.#timer = undefined
+      this.#supervisor.flush()
+      this.#nudge({ type: 'tick' })
+    })
+    this.#timer = { dueMs, cancel }
+  }
+
+  #waitForStore(owed: Entry[]): void {
+    if (this.#closedBy) {
+      for (const entry of owed) entry.reject(this.#closedBy)
+      return
+    }
+    this.#setTimer(null)
+    this.#outage = { owed, cancelRetry: this.env.clock.after(STORE_RETRY_MS, () => this.#resumeAfterOutage()) }
+  }
+
+  /** Nobody could object while the store was failing, so it is treated like any other downtime. */
+  #resumeAfterOutage(): void {
+    const outage = this.#outage
+    if (!outage) return
+    outage.cancelRetry()
+    this.#outage = undefined
+    if (this.committed.seq > 0) this.recover()
+    for (const entry of outage.owed) this.#journal.submit(entry)
+  }
+
+  #logFault({ type }: Command, error: unknown): void {
+    if (!(error instanceof TurnwiseError))
+      this.env.log.error({ sessionId: this.id, command: type, ...traceOf(error) }, 'A command failed.')
+  }
+}

@@ -1,0 +1,173 @@
+import { causeOf, refuse, TurnwiseError } from '../core/errors.ts'
+import { nextTickMs } from '../core/work.ts'
+import { withinTime } from './clock.ts'
+import { Committer } from './committer.ts'
+import type { Environment } from './environment.ts'
+import { Session } from './session.ts'
+import { loadState } from './snapshots.ts'
+
+const SWEEP_EVERY_MS = 30_000
+/** Past this many, resting sessions leave memory without waiting for a sweep. */
+const SESSIONS_KEPT = 5000
+const WAKE_RETRY_MS = 5000
+const LEFT_MEMORY = new TurnwiseError('closed', 'The session has left memory.')
+
+interface Resident {
+  loading: Promise<Session>
+  session: Session | undefined
+  users: number
+  usedSinceSweep: boolean
+}
+
+/** Which sessions are in memory. One comes in when it is used or due, and leaves when it has rested for a while. */
+export class Sessions {
+  readonly #env: Environment
+  readonly #committer: Committer
+  readonly #residents = new Map<string, Resident>()
+  readonly #erasures = new Map<string, Promise<unknown>>()
+  readonly #alarms = new Map<string, () => void>()
+  #cancelSweep: (() => void) | undefined
+  #sweepAtSize = SESSIONS_KEPT
+  #isClosed = false
+
+  constructor(env: Environment) {
+    this.#env = env
+    this.#committer = new Committer(env.store, env.clock)
+  }
+
+  get isClosed(): boolean {
+    return this.#isClosed
+  }
+
+  /** Takes up every session that was left unfinished, now or when it is due. */
+  async wakeUnfinished(): Promise<void> {
+    for (const { sessionId, wakeMs } of await this.#env.store.unfinished()) this.#wakeAt(sessionId, wakeMs)
+  }
+
+  /** Runs a task with the session in memory. Its `seq` is 0 if it doesn't exist yet. */
+  async use<Value>(sessionId: string, task: (session: Session) => Value | Promise<Value>): Promise<Value> {
+    if (this.#isClosed) refuse('closed', 'The runtime is closed.')
+    const resident = this.#residents.get(sessionId) ?? this.#admit(sessionId)
+    resident.users++
+    resident.usedSinceSweep = true
+    try {
+      return await task(await resident.loading)
+    } finally {
+      resident.users--
+      if (resident.session?.head.seq === 0) this.#evictIfResting(sessionId, resident)
+    }
+  }
+
+  /** The session, if it happens to be in memory. */
+  peek(sessionId: string): Session | undefined {
+    return this.#residents.get(sessionId)?.session
+  }
+
+  /** Aborts the session's work and runs `erase`. Whoever wants that id meanwhile waits, and finds it unused. */
+  async erase(session: Session, erase: () => Promise<void>): Promise<void> {
+    const erasure = session.close(new TurnwiseError('not_found', 'This session has been deleted.')).then(erase)
+    const waited = erasure.catch(() => this.#wakeAt(session.id, 0))
+    this.#residents.delete(session.id)
+    this.#erasures.set(session.id, waited)
+    try {
+      await erasure
+    } finally {
+      if (this.#erasures.get(session.id) === waited) this.#erasures.delete(session.id)
+    }
+  }
+
+  /** Lets running work finish for up to `graceMs`, then aborts it. The next start takes it up, as after a crash. */
+  async close(graceMs: number): Promise<void> {
+    this.#isClosed = true
+    this.#cancelSweep?.()
+    for (const cancel of this.#alarms.values()) cancel()
+    const loaded = await Promise.allSettled([...this.#residents.values()].map(({ loading }) => loading))
+    const sessions = loaded.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []))
+    const drained = Promise.all(sessions.map((session) => session.drain()))
+    if (graceMs > 0) await withinTime(this.#env.clock, graceMs, drained).catch(() => {})
+    const reason = new TurnwiseError('closed', 'The runtime is closed.')
+    await Promise.all([...sessions.map((session) => session.close(reason)), ...this.#erasures.values()])
+  }
+
+  #admit(sessionId: string): Resident {
+    if (this.#residents.size >= this.#sweepAtSize) this.#makeRoom()
+    this.#alarms.get(sessionId)?.()
+    this.#alarms.delete(sessionId)
+    const resident: Resident = { loading: this.#load(sessionId), session: undefined, users: 0, usedSinceSweep: true }
+    this.#residents.set(sessionId, resident)
+    resident.loading.then(
+      (session) => {
+        resident.session = session
+      },
+      () => this.#forget(sessionId, resident),
+    )
+    this.#scheduleSweep()
+    return resident
+  }
+
+  async #load(sessionId: string): Promise<Session> {
+    await this.#erasures.get(sessionId)
+    const state = await loadState(this.#env.store, sessionId)
+    const session: Session = new Session(this.#env, this.#committer, state, {
+      superseded: () => this.#reload(session),
+      revisit: (task) => void this.use(sessionId, task).catch(() => {}),
+    })
+    if (state.seq > 0) session.recover()
+    return session
+  }
+
+  #reload(session: Session): void {
+    void session.close(new TurnwiseError('store_failed', 'Another process changed this session. Try again.'))
+    if (this.peek(session.id) === session) this.#residents.delete(session.id)
+    this.#wakeAt(session.id, this.#env.clock.now() + WAKE_RETRY_MS)
+  }
+
+  #forget(sessionId: string, resident: Resident): void {
+    if (this.#residents.get(sessionId) === resident) this.#residents.delete(sessionId)
+  }
+
+  #wakeAt(sessionId: string, wakeMs: number): void {
+    if (this.#isClosed) return
+    const { clock, log } = this.#env
+    const wake = (): void => {
+      this.#alarms.delete(sessionId)
+      this.use(sessionId, () => {}).catch((error: unknown) => {
+        log.error({ sessionId, cause: causeOf(error) }, 'A session could not be taken up.')
+        this.#wakeAt(sessionId, clock.now() + WAKE_RETRY_MS)
+      })
+    }
+    this.#alarms.get(sessionId)?.()
+    if (wakeMs <= clock.now()) wake()
+    else this.#alarms.set(sessionId, clock.after(wakeMs - clock.now(), wake))
+  }
+
+  #scheduleSweep(): void {
+    const sweep = (): void => {
+      this.#cancelSweep = undefined
+      for (const [sessionId, resident] of this.#residents) {
+        if (!resident.usedSinceSweep) this.#evictIfResting(sessionId, resident)
+        resident.usedSinceSweep = false
+      }
+      if (this.#residents.size > 0) this.#scheduleSweep()
+    }
+    this.#cancelSweep ??= this.#env.clock.after(SWEEP_EVERY_MS, sweep, { background: true })
+  }
+
+  #makeRoom(): void {
+    for (const [sessionId, resident] of this.#residents) {
+      if (this.#residents.size <= SESSIONS_KEPT / 2) break
+      this.#evictIfResting(sessionId, resident)
+    }
+    // If most are busy, looking again at every admission would be wasted.
+    this.#sweepAtSize = Math.max(SESSIONS_KEPT, this.#residents.size * 2)
+  }
+
+  #evictIfResting(sessionId: string, resident: Resident): void {
+    const { session, users } = resident
+    if (users > 0 || !session?.isResting || this.#residents.get(sessionId) !== resident) return
+    this.#residents.delete(sessionId)
+    void session.close(LEFT_MEMORY)
+    const wakeMs = nextTickMs(session.committed)
+    if (wakeMs !== null) this.#wakeAt(sessionId, wakeMs)
+  }
+}

@@ -1,0 +1,110 @@
+import { randomInt } from 'node:crypto'
+import type { Config } from '../config/index.ts'
+import { plainWords } from '../core/phrases.ts'
+import type { Rules } from '../core/rules.ts'
+import { DEFAULT_SENTENCES } from '../core/sentences.ts'
+import type { Store } from '../stores/store.ts'
+import type { Agent } from './agent.ts'
+import { checkAgent, traitsOf } from './agent-check.ts'
+import { type Clock, systemClock } from './clock.ts'
+import { Engine } from './engine.ts'
+import type { Environment } from './environment.ts'
+import { Hub } from './hub.ts'
+import type { Judges } from './judges.ts'
+import { type Logger, silentLogger } from './log.ts'
+import type { Plugin, PluginHost } from './plugin.ts'
+import { Plugins } from './plugins.ts'
+import { Problems } from './problems.ts'
+import { Runtime } from './runtime.ts'
+import { newSession } from './sending.ts'
+import { Slots } from './slots.ts'
+
+export interface Parts {
+  agent: Agent
+  store: Store
+  config: Config
+  judges: Judges
+  localStopJudge: Environment['localStopJudge']
+  plugins: Plugin[]
+  clock?: Clock
+  random?: () => number
+  logger?: Logger
+}
+
+const hosts = new WeakMap<Runtime, PluginHost & { agent: Agent }>()
+
+/** What the server and the plugins may know of a runtime, and its users don't need. */
+export function hostOf(runtime: Runtime): PluginHost & { agent: Agent } {
+  const host = hosts.get(runtime)
+  if (!host) throw new TypeError('Expected a runtime from createRuntime.')
+  return host
+}
+
+/** Opens the store, starts the plugins, and takes up whatever was left unfinished. */
+export async function startRuntime(parts: Parts): Promise<Runtime> {
+  checkAgent(parts.agent)
+  const env = environmentOf(parts)
+  const engine = new Engine(env)
+  const runtime = new Runtime(engine)
+  const { agent, config, store, clock, log } = env
+  const host: PluginHost = {
+    runtime,
+    config,
+    sentences: env.rules.sentences,
+    store,
+    clock,
+    log,
+    state: (sessionId) => engine.state(sessionId),
+    dispatch: (sessionId, command) => engine.dispatch(sessionId, command),
+    receive: (sessionId, message, by, origin) => engine.receive(sessionId, message, by, origin),
+    newSession: (fields) => newSession(env, fields),
+    setProblem: (key, message) => env.problems.set(key, message),
+    plugin: (name) => parts.plugins.find((plugin) => plugin.name === name),
+  }
+  hosts.set(runtime, { ...host, agent })
+
+  await store.open()
+  try {
+    for (const plugin of parts.plugins) await plugin.start?.(host)
+    await engine.sessions.wakeUnfinished()
+  } catch (error) {
+    await engine.close(0)
+    throw error
+  }
+  return runtime
+}
+
+function environmentOf(parts: Parts): Environment {
+  const { agent, store, config, judges, localStopJudge, clock = systemClock, logger: log = silentLogger } = parts
+  return {
+    agent,
+    store,
+    config,
+    rules: rulesOf(parts, log),
+    judges,
+    localStopJudge,
+    clock,
+    random: parts.random ?? (() => randomInt(2 ** 32)),
+    log,
+    hub: new Hub(),
+    plugins: new Plugins(parts.plugins, log),
+    problems: new Problems(clock, log),
+    stepSlots: new Slots(config.limits.concurrentSteps),
+  }
+}
+
+function rulesOf({ config, agent, plugins }: Parts, log: Logger): Rules {
+  const replaced = Object.entries({ ...config.sentences, undo: config.undo.template ?? config.sentences.undo })
+  return {
+    batch: config.batch,
+    undoWindowMs: config.undo.windowMs,
+    stopPhrases: new Set(config.stop.phrases.map(plainWords)),
+    whileBusy: config.whileBusy,
+    limits: config.limits,
+    recoveryAttempts: config.recovery.attempts,
+    outcomes: config.verdicts.outcomes,
+    addenda: plugins.some(({ addenda }) => addenda),
+    sentences: { ...DEFAULT_SENTENCES, ...Object.fromEntries(replaced.filter(([, text]) => text !== undefined)) },
+    agent: traitsOf(agent, log),
+  }
+}

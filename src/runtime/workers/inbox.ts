@@ -1,0 +1,83 @@
+import { messagesOf } from '../../core/batching.ts'
+import type { Command } from '../../core/decide.ts'
+import { TurnwiseError } from '../../core/errors.ts'
+import type { Batch, SessionState } from '../../core/state.ts'
+import type { Message } from '../../core/vocabulary.ts'
+import { traceOf } from '../log.ts'
+import type { Session } from '../session.ts'
+import type { Worker } from './worker.ts'
+
+interface Source {
+  /** The batches that this worker may take. */
+  unread(state: SessionState): Batch[]
+  /** The command that delivers messages to it. */
+  claim(messageIds: string[]): Command
+  /** Messages that were delivered to it before it started. */
+  initial?: readonly Message[]
+}
+
+/** Agents get copies, so that nothing they do can reach the session's state. */
+export const copyMessages = (messages: readonly Message[]): Message[] =>
+  messages.map((message) => ({ ...message, attachments: message.attachments.map((attachment) => ({ ...attachment })) }))
+
+/** Hands a running step or tool the messages that extend its turn. */
+export class Inbox {
+  readonly #session: Session
+  readonly #worker: Worker
+  readonly #source: Source
+  readonly #listeners = new Set<() => void>()
+  #initial: readonly Message[]
+  #announced: readonly Message[] = []
+
+  constructor(session: Session, worker: Worker, source: Source) {
+    this.#session = session
+    this.#worker = worker
+    this.#source = source
+    this.#initial = source.initial ?? []
+  }
+
+  take(): Message[] {
+    const fresh = this.#available()
+    const taken = [...this.#initial, ...fresh]
+    this.#initial = []
+    if (fresh.length > 0) {
+      // If the delivery is not recorded, the worker knows what the log doesn't, and must not go on.
+      this.#session.dispatch(this.#source.claim(fresh.map(({ id }) => id))).catch((error: unknown) => {
+        if (error instanceof TurnwiseError && error.code === 'store_failed') this.#worker.abort()
+      })
+    }
+    return copyMessages(taken)
+  }
+
+  listen(listener: () => void): () => void {
+    this.#listeners.add(listener)
+    if (this.#initial.length > 0 || this.#available().length > 0) this.#call(listener)
+    return () => void this.#listeners.delete(listener)
+  }
+
+  observe(): void {
+    if (this.#listeners.size === 0) return
+    const available = this.#available()
+    const isNews = available.some((message) => !this.#announced.includes(message))
+    this.#announced = available
+    if (isNews) for (const listener of this.#listeners) this.#call(listener)
+  }
+
+  /** Only what is committed, and that no later decision has edited, withdrawn or taken. */
+  #available(): Message[] {
+    const { committed, head } = this.#session
+    if (!this.#worker.isRunning || head.batches.length === 0) return []
+    const safe = new Set(messagesOf(this.#source.unread(committed)))
+    const unread = messagesOf(this.#source.unread(head))
+    const firstUnsafe = unread.findIndex((message) => !safe.has(message))
+    return firstUnsafe < 0 ? unread : unread.slice(0, firstUnsafe)
+  }
+
+  #call(listener: () => void): void {
+    Promise.resolve()
+      .then(() => (this.#worker.isRunning && this.#listeners.has(listener) ? listener() : undefined))
+      .catch((error: unknown) =>
+        this.#session.env.log.warn({ sessionId: this.#session.id, ...traceOf(error) }, 'An input listener threw.'),
+      )
+  }
+}

@@ -1,0 +1,83 @@
+import { causeOf } from '../../core/errors.ts'
+import type { RelationFinding } from '../../core/events/messages.ts'
+import type { Action } from '../../core/state.ts'
+import type { WorkOf } from '../../core/work.ts'
+import { withinTime } from '../clock.ts'
+import type { Environment } from '../environment.ts'
+import { isPromiseLike, type Judgement, RELATIONS, readJudgement, STOP_FINDINGS } from '../judges.ts'
+import type { Session } from '../session.ts'
+import { Worker } from './worker.ts'
+
+/** Asks a judge. If it fails or is too slow, `fallback` gives the finding. */
+async function consult<Finding extends string>(
+  { clock, config }: Environment,
+  judge: () => Judgement<Finding> | PromiseLike<Judgement<Finding>>,
+  findings: readonly Finding[],
+  fallback: () => Finding,
+): Promise<{ finding: Finding; basis: string }> {
+  try {
+    const answer = judge()
+    return readJudgement(
+      await (isPromiseLike(answer) ? withinTime(clock, config.limits.judgeTimeMs, answer) : answer),
+      findings,
+    )
+  } catch (error) {
+    return { finding: fallback(), basis: `the judge failed: ${causeOf(error)}` }
+  }
+}
+
+/** Waits for a slow stop judge's finding on a message that has already been accepted. */
+export class ScreeningWorker extends Worker {
+  readonly #work: WorkOf<'screening'>
+
+  constructor(session: Session, work: WorkOf<'screening'>) {
+    super(session)
+    this.#work = work
+  }
+
+  start(): void {
+    const { env, screenings } = this.session
+    const { id, text } = this.#work.message
+    const begun = screenings.get(id)
+    screenings.delete(id)
+    void consult(
+      env,
+      () => begun ?? env.judges.stop(text),
+      STOP_FINDINGS,
+      () => env.localStopJudge(text),
+    ).then((found) => this.finish({ type: 'message_screened', messageId: id, ...found }))
+  }
+}
+
+/** Reads a closed batch against the actions that it holds. */
+export class JudgingWorker extends Worker {
+  readonly #work: WorkOf<'judging'>
+
+  constructor(session: Session, work: WorkOf<'judging'>) {
+    super(session)
+    this.#work = work
+  }
+
+  start(): void {
+    const { batch, actions } = this.#work
+    void Promise.all(actions.map((action) => this.#judge(action))).then((findings) =>
+      this.finish({ type: 'batch_judged', batchId: batch.id, revision: batch.revision, findings }),
+    )
+  }
+
+  async #judge({ id: actionId, description }: Action): Promise<RelationFinding> {
+    const { env } = this.session
+    const { messages } = this.#work.batch
+    if (messages.some(({ attachments }) => attachments.length > 0)) {
+      return { actionId, relation: 'change', basis: 'no judge can read an attachment' }
+    }
+    const reply = messages.map(({ text }) => text).join('\n')
+    const { finding, basis } = await consult(
+      env,
+      () => env.judges.relation(description, reply),
+      RELATIONS,
+      () => 'change',
+    )
+    return { actionId, relation: finding, basis }
+  }
+}

@@ -1,0 +1,110 @@
+import { addendaAreOn } from '../../core/addenda.ts'
+import { isReporting } from '../../core/proposals.ts'
+import type { WorkOf } from '../../core/work.ts'
+import { historyOf } from '../../view/history.ts'
+import type { Step } from '../agent.ts'
+import type { RawProposal } from '../calls.ts'
+import { activityInput, historyInput, OPERATOR, parseInput, questionInput, usageInput } from '../inputs.ts'
+import { toJson } from '../output.ts'
+import { readView } from '../reading.ts'
+import type { Session } from '../session.ts'
+import { copyMessages, type Inbox } from './inbox.ts'
+import { type Outlet, Stream } from './outlet.ts'
+import type { Permits } from './permits.ts'
+import type { Worker } from './worker.ts'
+
+/** Bounds on a runaway step. */
+const MOST_CHARS = 4_000_000
+const MOST_PROPOSALS = 200
+
+export interface StepParts {
+  session: Session
+  worker: Worker
+  work: WorkOf<'step'>
+  inbox: Inbox
+  outlet: Outlet
+  permits: Permits
+  proposals: RawProposal[]
+  recommendation: { outcome: string; rationale: string } | undefined
+}
+
+/** The object that an agent's `step` is called with. Once the step is over, its methods do nothing. */
+export function createStep(parts: StepParts): Step {
+  const { session, worker, work, inbox, outlet, permits, proposals } = parts
+  const { rules, store, log } = session.env
+  const state = session.committed
+  const { id: stepId, messages, results, answers } = work.step
+  const outcomes = rules.outcomes.filter((outcome) => outcome !== 'inconclusive')
+
+  function writerOf(thought?: true): (text: string) => void {
+    const stream = new Stream(
+      (piece) => ({ type: 'text_delta', stepId, thought, ...piece }),
+      (piece) => ({ type: 'step_wrote', stepId, thought, ...piece }),
+    )
+    return (text) => {
+      if (!worker.isRunning) return
+      if (typeof text !== 'string') throw new TypeError(`A step can only write text, and this is ${typeof text}.`)
+      if (stream.text.length + text.length > MOST_CHARS)
+        throw new RangeError(`A step can write ${MOST_CHARS} characters at most.`)
+      outlet.write(stream, text)
+    }
+  }
+
+  return {
+    sessionId: session.id,
+    goal: state.goal ?? undefined,
+    mode: state.mode,
+    get signal() {
+      return worker.signal
+    },
+    input: copyMessages(messages),
+    text: messages.map(({ text }) => text).join('\n'),
+    results: results.length > 0 ? structuredClone(results) : [],
+    answers: answers.map((answer) => ({ ...answer })),
+    purpose: work.round.id !== work.turn.id ? 'parallel' : isReporting(state) ? 'report' : 'main',
+    outcomes,
+    addenda: addendaAreOn(state, rules),
+    memo: state.memo && structuredClone(state.memo),
+
+    async history(page = {}) {
+      const { limit, before } = parseInput(historyInput, page)
+      // Messages that were just taken, and the main step's text so far, must be in the log before it is read.
+      await session.dispatch({ type: 'tick' }).catch(() => {})
+      return historyOf(await readView(store, session.committed, { turns: limit, before }, OPERATOR), stepId)
+    },
+    takeInput: () => inbox.take(),
+    onInput: (listener) => inbox.listen(listener),
+    write: writerOf(),
+    think: writerOf(true),
+    propose(tool, args = {}, { reason, meta } = {}) {
+      if (proposals.length >= MOST_PROPOSALS)
+        throw new RangeError(`A step can propose ${MOST_PROPOSALS} actions at most.`)
+      proposals.push({ tool: String(tool), args: toJson(args), reason: reason && String(reason), meta: toJson(meta) })
+    },
+    ask(question) {
+      const { deadline, ...content } = parseInput(questionInput, question)
+      if (!worker.isRunning) return
+      outlet.flush()
+      session.tell({ type: 'step_asked', stepId, ...content, deadlineMs: deadline })
+    },
+    recommend(outcome, rationale = '') {
+      if (outcomes.includes(outcome)) parts.recommendation = { outcome, rationale: String(rationale) }
+      else log.warn({ sessionId: session.id, outcomes }, 'The agent recommended an outcome that it may not.')
+    },
+    permit(request) {
+      outlet.flush()
+      return permits.request(request, () => worker.observe())
+    },
+    report(activity) {
+      const checked = parseInput(activityInput, activity)
+      if (worker.isRunning)
+        outlet.replace(`activity/${checked.id}`, { type: 'step_reported', stepId, activity: checked })
+    },
+    usage(usage) {
+      if (worker.isRunning) outlet.replace('usage', { type: 'step_used', stepId, usage: parseInput(usageInput, usage) })
+    },
+    async remember(memo) {
+      if (worker.isRunning) await session.report({ type: 'step_remembered', stepId, memo: toJson(memo) ?? null })
+    },
+  }
+}

@@ -1,0 +1,96 @@
+import { formatDuration, parseDuration } from '../../config/duration.ts'
+import { causeOf } from '../../core/errors.ts'
+import { unreadBatches } from '../../core/live-input.ts'
+import type { WorkOf } from '../../core/work.ts'
+import type { Delta } from '../../view/types.ts'
+import { checkProposal } from '../calls.ts'
+import { TimeLimit } from '../clock.ts'
+import { traceOf } from '../log.ts'
+import type { Session } from '../session.ts'
+import { Inbox } from './inbox.ts'
+import { Outlet } from './outlet.ts'
+import { Permits } from './permits.ts'
+import { createStep, type StepParts } from './step-handle.ts'
+import { Worker } from './worker.ts'
+
+/** Calls the agent for one step. */
+export class StepWorker extends Worker {
+  readonly #parts: StepParts
+  readonly #limit: TimeLimit
+  #leaveSlot: (() => void) | undefined
+  #hasBegun = false
+
+  constructor(session: Session, work: WorkOf<'step'>) {
+    super(session)
+    const { agent, config, clock } = session.env
+    const stepId = work.step.id
+    const inbox = new Inbox(session, this, {
+      unread: (state) => (work.round.id === work.turn.id ? unreadBatches(state) : []),
+      claim: (messageIds) => ({ type: 'step_took_input', stepId, messageIds }),
+    })
+    const outlet = new Outlet(session)
+    this.#parts = {
+      session,
+      worker: this,
+      work,
+      inbox,
+      outlet,
+      permits: new Permits(session, stepId),
+      proposals: [],
+      recommendation: undefined,
+    }
+    const limitMs = parseDuration(agent.timeout) ?? config.limits.stepTimeMs
+    this.#limit = new TimeLimit(clock, limitMs, () =>
+      this.giveUp({
+        type: 'step_threw',
+        stepId,
+        cause: `It did not finish its step within ${formatDuration(limitMs)}.`,
+      }),
+    )
+  }
+
+  start(): void {
+    this.#leaveSlot = this.session.env.stepSlots.take(() => void this.#run())
+  }
+
+  override observe(): void {
+    const { inbox, permits } = this.#parts
+    inbox.observe()
+    permits.observe()
+    if (permits.isWaiting) this.#limit.pause()
+    else if (this.#hasBegun) this.#limit.resume()
+  }
+
+  override flush(): void {
+    this.#parts.outlet.flush()
+  }
+
+  override streamed(): Delta[] {
+    return this.#parts.outlet.streamed()
+  }
+
+  protected override release(): void {
+    this.#limit.pause()
+    this.#parts.outlet.close()
+    this.#parts.permits.close()
+    this.#leaveSlot?.()
+  }
+
+  async #run(): Promise<void> {
+    if (!this.isRunning) return
+    const { agent, log } = this.session.env
+    const parts = this.#parts
+    const stepId = parts.work.step.id
+    this.#hasBegun = true
+    this.#limit.resume()
+    try {
+      await agent.step(createStep(parts))
+      const proposals =
+        parts.proposals.length > 0 ? await Promise.all(parts.proposals.map((call) => checkProposal(agent, call))) : []
+      this.finish({ type: 'step_returned', stepId, proposals, recommendation: parts.recommendation })
+    } catch (error) {
+      if (this.isRunning) log.warn({ sessionId: this.session.id, stepId, ...traceOf(error) }, 'The agent failed.')
+      this.finish({ type: 'step_threw', stepId, cause: causeOf(error) })
+    }
+  }
+}

@@ -1,0 +1,140 @@
+import { formatDuration } from '../../config/duration.ts'
+import { causeOf } from '../../core/errors.ts'
+import { unreadBatches } from '../../core/live-input.ts'
+import { MAY_HAVE_TAKEN_EFFECT } from '../../core/results.ts'
+import type { RunRef } from '../../core/runs.ts'
+import type { Batch, SessionState } from '../../core/state.ts'
+import type { Progress } from '../../core/vocabulary.ts'
+import type { WorkOf } from '../../core/work.ts'
+import type { Delta } from '../../view/types.ts'
+import type { ToolContext } from '../agent.ts'
+import { resolveCall, timeLimitOf } from '../calls.ts'
+import { capText, toOutput } from '../output.ts'
+import type { Session } from '../session.ts'
+import { Inbox } from './inbox.ts'
+import { Outlet, Stream } from './outlet.ts'
+import { Worker } from './worker.ts'
+
+const LONGEST_PROGRESS = 300
+
+/** Runs an action's tool once. */
+export class ToolWorker extends Worker {
+  readonly #work: WorkOf<'tool'>
+  readonly #ref: RunRef
+  /** Only an action's first run takes new input and streams output; parallel runs beside it don't. */
+  readonly #isFirstRun: boolean
+  readonly #inbox: Inbox
+  readonly #outlet: Outlet
+  readonly #output: Stream
+  #cancelLimit: (() => void) | undefined
+
+  constructor(session: Session, work: WorkOf<'tool'>) {
+    super(session)
+    const { action, run } = work
+    const ref = { actionId: action.id, run: run.number }
+    this.#work = work
+    this.#ref = ref
+    this.#isFirstRun = action.runs[0] === run
+    this.#outlet = new Outlet(session)
+    this.#output = new Stream(
+      (piece) => ({ type: 'output_delta', actionId: action.id, ...piece }),
+      (piece) => ({ type: 'tool_wrote', ...ref, ...piece }),
+    )
+    this.#inbox = new Inbox(session, this, {
+      unread: (state) => this.#unread(state),
+      claim: (messageIds) => ({ type: 'tool_took_input', ...ref, messageIds }),
+      initial: run.input,
+    })
+  }
+
+  start(): void {
+    void this.#run()
+  }
+
+  override observe(): void {
+    this.#inbox.observe()
+  }
+
+  override flush(): void {
+    this.#outlet.flush()
+  }
+
+  override streamed(): Delta[] {
+    return this.#outlet.streamed()
+  }
+
+  protected override release(): void {
+    this.#cancelLimit?.()
+    this.#outlet.close()
+  }
+
+  async #run(): Promise<void> {
+    const { agent, config } = this.session.env
+    const { action } = this.#work
+    const { toolTimeMs, toolOutputChars } = config.limits
+    try {
+      this.#limitTo(toolTimeMs)
+      const { tool, args } = await resolveCall(agent, action.tool, action.args)
+      if (!this.isRunning) return
+      this.#limitTo(timeLimitOf(tool, args, action.estimateMs, toolTimeMs))
+      const output = toOutput(await tool.run(args, this.#context()), toolOutputChars)
+      const report = { type: 'tool_returned', ...this.#ref, outcome: { state: 'done', output } } as const
+      if (this.isRunning) this.finish(report)
+      else this.session.tellLate(report)
+    } catch (error) {
+      this.finish({
+        type: 'tool_returned',
+        ...this.#ref,
+        outcome: { state: 'failed', reason: capText(causeOf(error), toolOutputChars) },
+      })
+    }
+  }
+
+  #limitTo(limitMs: number): void {
+    this.#cancelLimit?.()
+    this.#cancelLimit = this.session.env.clock.after(limitMs, () => {
+      const reason = `It did not finish within ${formatDuration(limitMs)}. ${MAY_HAVE_TAKEN_EFFECT}`
+      this.giveUp({ type: 'tool_returned', ...this.#ref, outcome: { state: 'interrupted', reason } })
+    })
+  }
+
+  /** A correction is for the agent, and nothing behind it may overtake it. */
+  #unread(state: SessionState): Batch[] {
+    if (!this.#isFirstRun || this.#work.action.roundId !== state.turn?.id) return []
+    const unread = unreadBatches(state)
+    const correction = unread.findIndex(({ route }) => route === 'correction')
+    return correction < 0 ? unread : unread.slice(0, correction)
+  }
+
+  #context(): ToolContext {
+    return {
+      sessionId: this.session.id,
+      actionId: this.#ref.actionId,
+      signal: this.signal,
+      takeInput: () => this.#inbox.take(),
+      onInput: (listener) => this.#inbox.listen(listener),
+      progress: (update) => this.#progress(update),
+      write: (text) => this.#write(String(text)),
+    }
+  }
+
+  #progress(update: string | number | Progress): void {
+    if (!this.isRunning) return
+    const { text, fraction }: Progress =
+      typeof update === 'object' ? update : typeof update === 'number' ? { fraction: update } : { text: update }
+    const progress = {
+      text: text === undefined ? undefined : String(text).slice(0, LONGEST_PROGRESS),
+      fraction: fraction !== undefined && Number.isFinite(fraction) ? Math.min(1, Math.max(0, fraction)) : undefined,
+    }
+    this.#outlet.replace('progress', { type: 'tool_progressed', ...this.#ref, progress })
+  }
+
+  /** Past the cap on output, the latest line still shows as progress. */
+  #write(text: string): void {
+    if (!this.isRunning) return
+    const room = this.#isFirstRun ? this.session.env.config.limits.toolOutputChars - this.#output.text.length : 0
+    this.#outlet.write(this.#output, text.slice(0, room))
+    const lastLine = text.length > room && text.trimEnd().split('\n').at(-1)
+    if (lastLine) this.#progress(lastLine)
+  }
+}

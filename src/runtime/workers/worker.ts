@@ -1,0 +1,84 @@
+import type { Command } from '../../core/decide.ts'
+import type { Delta } from '../../view/types.ts'
+import type { Session } from '../session.ts'
+
+/** Runs one piece of work, and reports its end at most once. */
+export abstract class Worker {
+  protected readonly session: Session
+  #state: 'running' | 'finished' | 'aborted' = 'running'
+  #controller: AbortController | undefined
+  #abortReason: Error | undefined
+  #onEnd: (() => void) | undefined
+
+  constructor(session: Session) {
+    this.session = session
+  }
+
+  get isRunning(): boolean {
+    return this.#state === 'running'
+  }
+
+  get wasAborted(): boolean {
+    return this.#state === 'aborted'
+  }
+
+  /** Made on first use: many steps never look at it, and it is costly. */
+  get signal(): AbortSignal {
+    this.#controller ??= new AbortController()
+    if (this.#abortReason) this.#controller.abort(this.#abortReason)
+    return this.#controller.signal
+  }
+
+  abstract start(): void
+
+  /** Called after each commit while it runs. */
+  observe(): void {}
+
+  /** Hands what it has streamed to the log. */
+  flush(): void {}
+
+  streamed(): Delta[] {
+    return []
+  }
+
+  abort(): void {
+    if (!this.isRunning) return
+    this.#end('aborted')
+    this.#signalAbort(new DOMException('The work was stopped.', 'AbortError'))
+  }
+
+  ended(): Promise<void> {
+    return new Promise((resolve) => {
+      if (this.isRunning) this.#onEnd = resolve
+      else resolve()
+    })
+  }
+
+  /** Frees its timers and slots. */
+  protected release(): void {}
+
+  protected finish(report: Command): void {
+    if (!this.isRunning) return
+    this.flush()
+    this.#end('finished')
+    this.session.tell(report)
+  }
+
+  /** Ends work that is still going on, such as one past its time limit. */
+  protected giveUp(report: Command): void {
+    if (!this.isRunning) return
+    this.finish(report)
+    this.#signalAbort(new DOMException('The work was given up.', 'TimeoutError'))
+  }
+
+  #end(state: 'finished' | 'aborted'): void {
+    this.#state = state
+    this.release()
+    this.#onEnd?.()
+  }
+
+  #signalAbort(reason: Error): void {
+    this.#abortReason = reason
+    this.#controller?.abort(reason)
+  }
+}

@@ -1,0 +1,21 @@
+import { parseConfig } from '../config/index.ts'
+import { refuse } from '../core/errors.ts'
+import { judgeStop } from '../judges/index.ts'
+import type { Runtime } from '../runtime/runtime.ts'
+import { startRuntime } from '../runtime/start.ts'
+import { addendaPlugins } from './addenda.ts'
+import { channelPlugins } from './channels.ts'
+import { judgesFor } from './judges.ts'
+import type { RuntimeOptions } from './options.ts'
+
+/** The one place that knows both the runtime and what plugs into it. An optional part loads only if it is switched on. */
+export async function assemble(options: RuntimeOptions): Promise<Runtime> {
+  const { agent, store, clock, random, logger } = options
+  if (typeof store?.append !== 'function') {
+    refuse('invalid_config', `createRuntime needs a store, such as sqliteStore('chat.db') from 'turnwise/sqlite'.`)
+  }
+  const config = parseConfig(options.config, options.configDir)
+  const judges = await judgesFor(config, options.judges)
+  const plugins = [...(await addendaPlugins(config, options)), ...(await channelPlugins(config, options))]
+  return startRuntime({ agent, store, config, judges, localStopJudge: judgeStop, plugins, clock, random, logger })
+}

@@ -1,0 +1,97 @@
+import type { SessionEvent } from '../core/events/index.ts'
+import type { SessionSummary } from '../view/types.ts'
+import {
+  type Append,
+  type AppendOutcome,
+  foldForSearch,
+  type ListQuery,
+  type RecordChange,
+  type Store,
+  type StoredRecord,
+  searchTextOf,
+} from './store.ts'
+
+interface StoredSession {
+  /** Kept as JSON, so that nothing is shared with the caller and a test sees what a real store gives back. */
+  events: string[]
+  messageSeqs: Map<string, number>
+  summary: SessionSummary
+  wakeMs: number | null
+  snapshot: string | null
+}
+
+const compare = (a: string, b: string): number => Number(a > b) - Number(a < b)
+
+const newestFirst = (a: NonNullable<ListQuery['after']>, b: NonNullable<ListQuery['after']>): number =>
+  compare(b.updatedAt, a.updatedAt) || compare(b.id, a.id)
+
+/** A store that lasts as long as the object does. Closing it keeps the data, so a second runtime can take over. */
+export function memoryStore(): Store {
+  const sessions = new Map<string, StoredSession>()
+  const records = new Map<string, StoredRecord>()
+
+  function putRecords(changes: readonly RecordChange[]): void {
+    for (const { value, ...address } of changes) {
+      const slot = JSON.stringify([address.space, address.key])
+      if (value === null) records.delete(slot)
+      else records.set(slot, { ...address, value: structuredClone(value) })
+    }
+  }
+
+  function appendOne({ sessionId, events, summary, wakeMs, snapshot, records = [] }: Append): AppendOutcome {
+    const session: StoredSession = sessions.get(sessionId) ?? {
+      events: [],
+      messageSeqs: new Map(),
+      summary,
+      wakeMs,
+      snapshot: null,
+    }
+    if (events[0]?.seq !== session.events.length + 1) return 'conflict'
+    for (const event of events) {
+      session.events.push(JSON.stringify(event))
+      if (event.type === 'message_received') session.messageSeqs.set(event.id, event.seq)
+    }
+    sessions.set(sessionId, { ...session, summary, wakeMs, snapshot: snapshot ?? session.snapshot })
+    putRecords(records)
+    return 'committed'
+  }
+
+  function matches(summary: SessionSummary, { status, needsYou, search, after }: ListQuery): boolean {
+    if (status !== undefined && summary.status !== status) return false
+    if (needsYou !== undefined && summary.needsYou !== needsYou) return false
+    if (search !== undefined && !searchTextOf(summary).includes(foldForSearch(search))) return false
+    return after === undefined || newestFirst(summary, after) > 0
+  }
+
+  return {
+    async open() {},
+    async close() {},
+    append: async (appends) => appends.map(appendOne),
+    async read(sessionId, after, limit) {
+      const stored = sessions.get(sessionId)?.events.slice(after, after + limit) ?? []
+      return stored.map((json): SessionEvent => JSON.parse(json))
+    },
+    async load(sessionId) {
+      const session = sessions.get(sessionId)
+      return session && { seq: session.events.length, snapshot: session.snapshot }
+    },
+    findMessage: async (sessionId, messageId) => sessions.get(sessionId)?.messageSeqs.get(messageId),
+    async list(query) {
+      const found = [...sessions.values()].map(({ summary }) => summary).filter((summary) => matches(summary, query))
+      return structuredClone(found.sort(newestFirst).slice(0, query.limit))
+    },
+    unfinished: async () =>
+      [...sessions].flatMap(([sessionId, { wakeMs }]) => (wakeMs === null ? [] : [{ sessionId, wakeMs }])),
+    async erase(sessionId) {
+      sessions.delete(sessionId)
+      for (const [slot, record] of records) if (record.sessionId === sessionId) records.delete(slot)
+    },
+    async records(space, key) {
+      const found = [...records.values()].filter(
+        (record) => record.space === space && (key ?? record.key) === record.key,
+      )
+      return structuredClone(found.sort((a, b) => compare(a.key, b.key)))
+    },
+    putRecords: async (changes) => putRecords(changes),
+  }
+}

@@ -1,0 +1,80 @@
+import type { Database } from 'better-sqlite3'
+import { TurnwiseError } from '../../core/errors.ts'
+
+/** "Turn" in ASCII. It marks a file as ours. */
+const APPLICATION_ID = 0x5475726e
+
+/** Entry N takes a file from format version N to N + 1. A released entry never changes. */
+const MIGRATIONS = [
+  `
+  CREATE TABLE sessions (
+    key INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    seq INTEGER NOT NULL,
+    status TEXT NOT NULL,
+    needs_you INTEGER NOT NULL,
+    updated_at TEXT NOT NULL,
+    wake_ms INTEGER,
+    search_text TEXT NOT NULL,
+    summary TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX sessions_by_update ON sessions (updated_at, id);
+  CREATE INDEX sessions_in_need ON sessions (updated_at, id) WHERE needs_you = 1;
+  CREATE INDEX sessions_unfinished ON sessions (wake_ms) WHERE wake_ms IS NOT NULL;
+
+  -- A row holds the events of one append, as a JSON array.
+  CREATE TABLE appends (
+    session INTEGER NOT NULL,
+    last_seq INTEGER NOT NULL,
+    events TEXT NOT NULL
+  ) STRICT;
+  CREATE UNIQUE INDEX appends_in_order ON appends (session, last_seq);
+
+  CREATE TABLE message_ids (
+    session INTEGER NOT NULL,
+    id TEXT NOT NULL,
+    seq INTEGER NOT NULL,
+    PRIMARY KEY (session, id)
+  ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE snapshots (session INTEGER PRIMARY KEY, state TEXT NOT NULL) STRICT;
+
+  CREATE TABLE records (
+    space TEXT NOT NULL,
+    key TEXT NOT NULL,
+    session_id TEXT,
+    value TEXT NOT NULL,
+    PRIMARY KEY (space, key)
+  ) STRICT;
+  CREATE INDEX records_by_session ON records (session_id) WHERE session_id IS NOT NULL;
+  `,
+]
+
+export const FORMAT_VERSION = MIGRATIONS.length
+
+const readNumber = (db: Database, pragma: string): number => Number(db.pragma(pragma, { simple: true }))
+
+/** Refuses a file that this release cannot use, before anything in it is changed. */
+export function checkFormat(db: Database, path: string): void {
+  const isEmpty = db.prepare('SELECT 1 FROM sqlite_schema LIMIT 1').get() === undefined
+  if (!isEmpty && readNumber(db, 'application_id') !== APPLICATION_ID) {
+    throw new TurnwiseError('store_failed', `${path} is another program's database. Give Turnwise a file of its own.`)
+  }
+  const version = readNumber(db, 'user_version')
+  if (version > FORMAT_VERSION) {
+    throw new TurnwiseError(
+      'store_failed',
+      `${path} was written by a newer Turnwise (format ${version}; this one reads up to ${FORMAT_VERSION}). Upgrade Turnwise. The file was not changed.`,
+    )
+  }
+}
+
+export function migrate(db: Database): void {
+  const pending = MIGRATIONS.slice(readNumber(db, 'user_version'))
+  if (pending.length === 0) return
+  db.transaction(() => {
+    for (const migration of pending) db.exec(migration)
+    db.pragma(`application_id = ${APPLICATION_ID}`)
+    db.pragma(`user_version = ${FORMAT_VERSION}`)
+  })()
+}

@@ -1,0 +1,30 @@
+import { refuse } from '../../core/errors.ts'
+import type { Store } from '../store.ts'
+import { type Connection, connect } from './connection.ts'
+import { prepareQueries, type Queries } from './queries.ts'
+
+/** A store in one SQLite file, which is made if it is missing. One runtime at a time can hold it. */
+export function sqliteStore(path: string): Store {
+  let opened: { connection: Connection; queries: Queries } | undefined
+  const queries = (): Queries => opened?.queries ?? refuse('closed', `The database ${path} is not open.`)
+
+  return {
+    async open() {
+      const connection = await connect(path)
+      opened = { connection, queries: prepareQueries(connection.db) }
+    },
+    append: async (appends) => queries().append(appends),
+    read: async (sessionId, after, limit) => queries().read(sessionId, after, limit),
+    load: async (sessionId) => queries().load(sessionId),
+    findMessage: async (sessionId, messageId) => queries().findMessage(sessionId, messageId),
+    list: async (query) => queries().list(query),
+    unfinished: async () => queries().unfinished(),
+    erase: async (sessionId) => queries().erase(sessionId),
+    records: async (space, key) => queries().records(space, key),
+    putRecords: async (changes) => queries().putRecords(changes),
+    async close() {
+      opened?.connection.close()
+      opened = undefined
+    },
+  }
+}

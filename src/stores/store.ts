@@ -1,0 +1,83 @@
+import type { SessionEvent } from '../core/events/index.ts'
+import type { Json, Status } from '../core/vocabulary.ts'
+import type { SessionSummary } from '../view/types.ts'
+
+/** Where sessions are kept. `describeStore` in `turnwise/testing` checks an implementation. */
+export interface Store {
+  /** Called once, before anything else. It migrates an older format, and refuses a newer one. */
+  open(): Promise<void>
+
+  /**
+   * Commits the appends of many sessions together, durably, and gives an outcome for each.
+   * A conflict fails only its own append. If it rejects, nothing was committed.
+   */
+  append(appends: readonly Append[]): Promise<AppendOutcome[]>
+
+  /** Up to `limit` events that follow `after`, in order. */
+  read(sessionId: string, after: number, limit: number): Promise<SessionEvent[]>
+
+  /** The latest snapshot, or null in its place if there is none; undefined if there is no such session. */
+  load(sessionId: string): Promise<{ seq: number; snapshot: string | null } | undefined>
+
+  /** The `seq` of the event that brought a message. */
+  findMessage(sessionId: string, messageId: string): Promise<number | undefined>
+
+  /** Sessions that match, the last updated first. */
+  list(query: ListQuery): Promise<SessionSummary[]>
+
+  /** Every session that has a `wakeMs`. */
+  unfinished(): Promise<{ sessionId: string; wakeMs: number }[]>
+
+  /** Removes all of a session, its records too, so that none of it can be read from the store's files. */
+  erase(sessionId: string): Promise<void>
+
+  /** The records of a space in the order of their keys, or only the one with `key`. */
+  records(space: string, key?: string): Promise<StoredRecord[]>
+
+  /** Commits records outside any append. */
+  putRecords(changes: readonly RecordChange[]): Promise<void>
+
+  close(): Promise<void>
+}
+
+export interface Append {
+  sessionId: string
+  /** At least one. The first one's `seq` must follow the session's last, or the append conflicts. */
+  events: readonly SessionEvent[]
+  summary: SessionSummary
+  /** When the session needs a process without anybody asking: 0 for at once, null for never. */
+  wakeMs: number | null
+  /** Replaces the session's snapshot. */
+  snapshot?: string
+  records?: readonly RecordChange[]
+}
+
+export type AppendOutcome = 'committed' | 'conflict'
+
+export interface ListQuery {
+  status?: Status
+  needsYou?: boolean
+  /** Matches part of the id, title, goal or opening, in any letter case. */
+  search?: string
+  /** Only sessions that come after this one in the list. */
+  after?: Pick<SessionSummary, 'updatedAt' | 'id'>
+  limit: number
+}
+
+/** A plugin's own durable data, such as an outbox entry. With `sessionId` it is erased with that session. */
+export interface StoredRecord {
+  space: string
+  key: string
+  sessionId?: string
+  value: NonNullable<Json>
+}
+
+/** A `value` of null deletes the record. */
+export type RecordChange = Omit<StoredRecord, 'value'> & { value: Json }
+
+/** What `ListQuery.search` is matched against. */
+export function searchTextOf({ id, title, goal, opening }: SessionSummary): string {
+  return foldForSearch([id, title, goal, opening].filter(Boolean).join('\n'))
+}
+
+export const foldForSearch = (text: string): string => text.toLowerCase().replaceAll('\0', ' ').toWellFormed()

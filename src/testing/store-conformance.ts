@@ -1,0 +1,197 @@
+import assert from 'node:assert/strict'
+import type { SessionEvent } from '../core/events/index.ts'
+import type { Append, Store } from '../stores/store.ts'
+import type { SessionSummary } from '../view/types.ts'
+
+/** The part of a test runner that a conformance suite needs. `test` of Vitest, Jest or `node:test` fits. */
+export type TestFunction = (name: string, body: () => Promise<void>) => unknown
+
+const AT = '2030-01-01T09:00:00.000Z'
+const AWKWARD = 'nul \0, lone \ud83d, emoji 👩‍👩‍👧, quotes \'"`, 100%_\\, \r\n'
+
+const message = (seq: number, id = `m${seq}`, text = `text ${seq}`): SessionEvent => ({
+  seq,
+  at: AT,
+  type: 'message_received',
+  id,
+  number: seq,
+  author: 'ann',
+  role: 'operator',
+  text,
+})
+
+function append(
+  sessionId: string,
+  events: SessionEvent[],
+  summary: Partial<SessionSummary> = {},
+  rest: Partial<Append> = {},
+): Append {
+  const blank = {
+    status: 'idle',
+    needsYou: false,
+    need: null,
+    mode: 'normal',
+    title: null,
+    goal: null,
+    opening: null,
+    channel: null,
+  } as const
+  return {
+    sessionId,
+    events,
+    summary: { id: sessionId, ...blank, createdAt: AT, updatedAt: AT, ...summary },
+    wakeMs: null,
+    ...rest,
+  }
+}
+
+const CHECKS: Record<string, (store: Store) => Promise<void>> = {
+  async 'gives back any range of events, across appends'(store) {
+    const events = [1, 2, 3, 4, 5].map((seq) => message(seq))
+    await store.append([append('s', events.slice(0, 3))])
+    await store.append([append('s', events.slice(3))])
+    for (let after = 0; after <= 6; after++) {
+      for (const limit of [1, 2, 4, Number.MAX_SAFE_INTEGER]) {
+        assert.deepEqual(await store.read('s', after, limit), events.slice(after, after + limit))
+      }
+    }
+    assert.deepEqual(await store.read('other', 0, 10), [])
+  },
+
+  async 'keeps text exactly as it was'(store) {
+    const events = [message(1, 'm', AWKWARD)]
+    await store.append([append('s', events, { title: AWKWARD }, { snapshot: JSON.stringify(AWKWARD) })])
+    await store.putRecords([{ space: 'x', key: 'k', value: AWKWARD }])
+    assert.deepEqual(await store.read('s', 0, 1), events)
+    assert.equal((await store.list({ limit: 1 }))[0]?.title, AWKWARD)
+    assert.equal((await store.load('s'))?.snapshot, JSON.stringify(AWKWARD))
+    assert.equal((await store.records('x'))[0]?.value, AWKWARD)
+  },
+
+  async 'fails only the append that conflicts, and keeps nothing of it'(store) {
+    await store.append([append('taken', [message(1)]), append('behind', [message(1)])])
+    const records = [{ space: 'x', key: 'k', value: 1 }]
+    const outcomes = await store.append([
+      append('taken', [message(1, 'again')], { title: 'changed' }, { records }),
+      append('fresh', [message(1)]),
+      append('behind', [message(3)]),
+      append('missing', [message(2)]),
+    ])
+    assert.deepEqual(outcomes, ['conflict', 'committed', 'conflict', 'conflict'])
+    assert.equal(await store.findMessage('taken', 'again'), undefined)
+    assert.deepEqual(await store.records('x'), [])
+    assert.deepEqual(await store.list({ search: 'changed', limit: 9 }), [])
+    assert.equal(await store.load('missing'), undefined)
+  },
+
+  async 'finds a message by its id, in its own session only'(store) {
+    await store.append([append('a', [message(1, 'x'), message(2, 'y')]), append('b', [message(1, 'y')])])
+    const found = await Promise.all([
+      store.findMessage('a', 'y'),
+      store.findMessage('b', 'y'),
+      store.findMessage('b', 'x'),
+    ])
+    assert.deepEqual(found, [2, 1, undefined])
+  },
+
+  async 'keeps the latest snapshot'(store) {
+    await store.append([append('s', [message(1)])])
+    assert.deepEqual(await store.load('s'), { seq: 1, snapshot: null })
+    await store.append([append('s', [message(2)], {}, { snapshot: 'first' })])
+    await store.append([append('s', [message(3)], {}, { snapshot: 'second' })])
+    await store.append([append('s', [message(4)])])
+    assert.deepEqual(await store.load('s'), { seq: 4, snapshot: 'second' })
+  },
+
+  async 'knows which sessions are unfinished'(store) {
+    const wakes = { now: 0, later: Date.parse(AT), done: 0 }
+    await store.append(Object.entries(wakes).map(([id, wakeMs]) => append(id, [message(1)], {}, { wakeMs })))
+    await store.append([append('done', [message(2)])])
+    const found = (await store.unfinished()).toSorted((a, b) => a.wakeMs - b.wakeMs)
+    assert.deepEqual(found, [
+      { sessionId: 'now', wakeMs: 0 },
+      { sessionId: 'later', wakeMs: wakes.later },
+    ])
+  },
+
+  async 'lists the last updated first, with filters and pages'(store) {
+    await store.append([
+      append('a', [message(1)], { status: 'working', title: 'Été 100%' }),
+      append('b', [message(1)], { status: 'awaiting_command', needsYou: true, opening: 'summer 1000' }),
+      append('c', [message(1)], { status: 'working', updatedAt: '2030-01-02T09:00:00.000Z' }),
+    ])
+    const ids = async (query: object): Promise<string> =>
+      (await store.list({ limit: 9, ...query })).map(({ id }) => id).join('')
+    assert.equal(await ids({}), 'cba')
+    assert.equal(await ids({ limit: 2 }), 'cb')
+    assert.equal(await ids({ after: { updatedAt: AT, id: 'b' } }), 'a')
+    assert.equal(await ids({ status: 'working' }), 'ca')
+    assert.deepEqual([await ids({ needsYou: true }), await ids({ needsYou: false })], ['b', 'ca'])
+    assert.deepEqual(
+      [await ids({ search: 'éTÉ' }), await ids({ search: '0%' }), await ids({ search: '100' })],
+      ['a', 'a', 'ba'],
+    )
+  },
+
+  async 'commits records with an append, replaces them and deletes them'(store) {
+    const records = [
+      { space: 'x', key: '2', sessionId: 's', value: { n: 2 } },
+      { space: 'x', key: '1', sessionId: 's', value: { n: 1 } },
+      { space: 'y', key: '1', value: 'other' },
+    ]
+    await store.append([append('s', [message(1)], {}, { records })])
+    assert.deepEqual(await store.records('x'), [records[1], records[0]])
+    await store.putRecords([
+      { space: 'x', key: '1', value: null },
+      { space: 'x', key: '2', sessionId: 's', value: 'new' },
+    ])
+    assert.deepEqual(await store.records('x'), [{ space: 'x', key: '2', sessionId: 's', value: 'new' }])
+    assert.deepEqual([await store.records('y', '2'), (await store.records('y', '1')).length], [[], 1])
+  },
+
+  async 'erases all of one session, and frees its id'(store) {
+    const filled = (id: string): Append =>
+      append(
+        id,
+        [message(1)],
+        {},
+        { snapshot: 'state', wakeMs: 0, records: [{ space: 'x', key: id, sessionId: id, value: 1 }] },
+      )
+    await store.append([filled('kept'), filled('gone')])
+    await store.erase('gone')
+    assert.deepEqual([await store.load('gone'), await store.read('gone', 0, 9)], [undefined, []])
+    const left = [
+      (await store.list({ limit: 9 })).map(({ id }) => id),
+      (await store.records('x')).map(({ key }) => key),
+    ]
+    assert.deepEqual(left, [['kept'], ['kept']])
+    assert.equal((await store.unfinished()).length, 1)
+    assert.deepEqual(await store.append([append('gone', [message(1, 'new')])]), ['committed'])
+    assert.deepEqual(
+      [await store.load('gone'), await store.findMessage('gone', 'm1')],
+      [{ seq: 1, snapshot: null }, undefined],
+    )
+  },
+
+  async 'keeps everything when it is closed and opened again'(store) {
+    await store.append([append('s', [message(1)])])
+    await store.close()
+    await store.open()
+    assert.deepEqual(await store.read('s', 0, 9), [message(1)])
+  },
+}
+
+/** Registers the checks that every store must pass. `createStore` gives an empty one that is not yet open. */
+export function describeStore(test: TestFunction, createStore: () => Store | Promise<Store>): void {
+  for (const [name, check] of Object.entries(CHECKS)) {
+    test(`the store ${name}`, async () => {
+      const store = await createStore()
+      await store.open()
+      try {
+        await check(store)
+      } finally {
+        await store.close()
+      }
+    })
+  }
+}
