@@ -1,6 +1,73 @@
 import { z } from 'zod'
-import { keysOf } from './fields.ts'
+import { count, duration, keysOf, positiveDuration } from './fields.ts'
+
+const share = z.number().min(0).max(1)
+
+const statement = z
+  .string()
+  .min(1)
+  .refine((text) => !/[?？؟]\s*$/.test(text), 'expected a statement, not a question')
+
+const calendar = z
+  .string()
+  .min(1)
+  .refine(
+    (source) => !source.includes('://') || (/^(?:https?|webcal):/i.test(source) && URL.canParse(source)),
+    'expected the path of an ICS file, or an http, https or webcal address',
+  )
+
+/** The sentences that a paragraph is put together from. */
+export const DEFAULT_TEMPLATES = {
+  youSaid: '{when} you said: “{quote}”',
+  youAsked: '{when} you asked me: “{quote}”',
+  iSaid: '{when} I said: “{quote}”',
+  note: 'You asked me to check in on “{title}”.',
+  noteState: 'Your note says: “{state}”',
+  event: 'Your calendar has “{title}” {due}.',
+  upcoming: 'That is {due}.',
+  overdue: 'That was for {due}, and I have not heard that it is done.',
+  past: 'That was {due}, and I would be glad to hear how it went.',
+  task: 'It still looks open, so say the word if you want to pick it up.',
+  promise: 'That is still open on my side, and I can take it up next.',
+  waiting: 'I have not heard the outcome, so it may be worth a follow-up.',
+  problem: 'I have not heard that it is solved, and I can help if it is still in the way.',
+  feeling: 'I am here if you want to come back to it.',
+  idea: 'The idea is still there if you want to take it further.',
+  noteHelp: 'Update or close the note when it has moved on.',
+  last: 'I will leave it with you from here.',
+}
+
+const templateKeys = Object.fromEntries(
+  Object.entries(DEFAULT_TEMPLATES).map(([name, text]) => [name, statement.default(text)]),
+) as Record<keyof typeof DEFAULT_TEMPLATES, z.ZodDefault<typeof statement>>
 
 export const addendaKeys = {
-  addenda: keysOf({ enabled: z.boolean().optional() }).prefault({}),
+  addenda: keysOf({
+    enabled: z.boolean().optional(),
+    channels: z.array(z.string().min(1)).default([]),
+    closing: statement.default('Take your time with that.'),
+    rule: z.enum(['line', 'dashes']).default('line'),
+    stickers: z.boolean().default(true),
+    window: count.max(5000).default(450),
+    thresholds: keysOf({
+      first: share.default(0.55),
+      bestForSecond: share.default(0.75),
+      second: share.default(0.6),
+      redundancy: share.default(0.6),
+    }).prefault({}),
+    spacing: z.int().nonnegative().default(2),
+    showings: count.default(3),
+    autoTune: z.boolean().default(false),
+    calendars: z.array(calendar).default([]),
+    calendarRefresh: duration.prefault('15m'),
+    useModel: z.array(z.enum(['topics', 'writing'])).default([]),
+    modelTime: positiveDuration.prefault('4s'),
+    templates: keysOf(templateKeys).prefault({}),
+  })
+    .transform(({ calendarRefresh, modelTime, ...rest }) => ({
+      ...rest,
+      calendarRefreshMs: calendarRefresh,
+      modelTimeMs: modelTime,
+    }))
+    .prefault({}),
 }

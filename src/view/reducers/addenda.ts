@@ -1,7 +1,20 @@
-import type { AddendaEvents } from '../../core/events/addenda.ts'
-import type { Reducers } from '../draft.ts'
+import type { AddendaEvents, Addendum, Rating } from '../../core/events/addenda.ts'
+import { changeById } from '../../core/events/fold.ts'
+import { ignore, type Reducers } from '../draft.ts'
+
+const EFFECTS: Record<Rating, Partial<Addendum>> = {
+  useful: { useful: true },
+  not_useful: { useful: false },
+  done: { closed: 'done' },
+  dismissed: { closed: 'dismissed' },
+}
 
 export const addendaReducers: Reducers<AddendaEvents> = {
+  addenda_considered: ignore,
   addenda_added: (draft, { turnId, addenda, suffix }) =>
     draft.changeTurn(turnId, () => ({ addenda, addendaText: suffix })),
+  addendum_rated: (draft, { turnId, addendumId, rating }) =>
+    draft.turns.change(turnId, ({ addenda }) => ({ addenda: changeById(addenda, addendumId, () => EFFECTS[rating]) })),
+  note_saved: ignore,
+  note_closed: ignore,
 }
