@@ -1,0 +1,177 @@
+import type { SessionEvent } from '../core/events/index.ts'
+import type { ListChange } from '../runtime/hub.ts'
+import type * as inputs from '../runtime/inputs.ts'
+import type { SessionList } from '../runtime/reading.ts'
+import type { Receipt } from '../runtime/sending.ts'
+import type { Handoff } from '../view/handoff.ts'
+import type { Delta, SessionView } from '../view/types.ts'
+import { Http, sessionPath, withQuery } from './http.ts'
+import { LiveSession } from './live-session.ts'
+import { Sender } from './sender.ts'
+import { keepStreaming } from './stream.ts'
+import type { ClientOptions, FollowOptions, Method, ServerInfo, StreamOptions } from './types.ts'
+
+const RESEND_FOR_MS = 60_000
+
+/**
+ * The runtime's commands, over HTTP. Each resolves after its commit. It rejects with a `TurnwiseError` if it was
+ * refused, and with a `ConnectionError` if no answer came. Only `send` is ever repeated unasked.
+ */
+export class Client {
+  readonly #http: Http
+  readonly #sender: Sender
+
+  /** @internal Use `createClient`. */
+  constructor(options: ClientOptions) {
+    this.#http = new Http(options)
+    this.#sender = new Sender(this.#http, options.resendForMs ?? RESEND_FOR_MS)
+  }
+
+  /** Any route, by its path under `/v1`. */
+  request<Result = unknown>(method: Method, path: string, body?: unknown, signal?: AbortSignal): Promise<Result> {
+    return this.#http.json(method, path, body, signal)
+  }
+
+  /** The server's time in milliseconds, which countdowns need where the local clock is wrong. */
+  now(): number {
+    return this.#http.now()
+  }
+
+  info(): Promise<ServerInfo> {
+    return this.request('GET', '/info')
+  }
+
+  list(query: inputs.ListInput = {}): Promise<SessionList> {
+    return this.request('GET', withQuery('/sessions', query))
+  }
+
+  /** Changes to the session list. Those made while it reconnects are missed, so list again when it is `live`. */
+  watch(options: StreamOptions = {}): AsyncIterable<ListChange> {
+    return keepStreaming(this.#http, () => '/sessions', options)
+  }
+
+  create(input: inputs.SessionInput = {}): Promise<SessionView> {
+    return this.request('POST', '/sessions', input)
+  }
+
+  view(sessionId: string, page: inputs.PageInput = {}): Promise<SessionView> {
+    return this.request('GET', withQuery(sessionPath(sessionId), page))
+  }
+
+  /** The session's live view. It connects when somebody subscribes. */
+  follow(sessionId: string, options: FollowOptions = {}): LiveSession {
+    return new LiveSession(this, this.#http, sessionId, options)
+  }
+
+  async log(sessionId: string, range: inputs.RangeInput = {}): Promise<SessionEvent[]> {
+    const path = withQuery(sessionPath(sessionId, 'events'), range)
+    return (await this.request<{ events: SessionEvent[] }>('GET', path)).events
+  }
+
+  /** Past events and then live ones, each once and in order, across lost connections. */
+  async *events(
+    sessionId: string,
+    { after = 0, deltas, ...options }: StreamOptions & { after?: number; deltas?: boolean } = {},
+  ): AsyncIterable<SessionEvent | Delta> {
+    let seq = after
+    const path = (): string => withQuery(sessionPath(sessionId, 'events'), { after: seq, deltas })
+    for await (const update of keepStreaming<SessionEvent | Delta>(this.#http, path, options)) {
+      if ('seq' in update) seq = update.seq
+      yield update
+    }
+  }
+
+  update(sessionId: string, input: inputs.UpdateInput): Promise<SessionView> {
+    return this.request('PATCH', sessionPath(sessionId), input)
+  }
+
+  async delete(sessionId: string): Promise<void> {
+    await this.request('DELETE', sessionPath(sessionId))
+  }
+
+  /** Gives the message an id if it has none, and sends it until it is answered. A session's messages keep their order. */
+  send(sessionId: string, message: inputs.MessageInput, signal?: AbortSignal): Promise<Receipt> {
+    return this.#sender.send(sessionId, message, signal)
+  }
+
+  async edit(sessionId: string, messageId: string, input: inputs.EditInput): Promise<void> {
+    await this.request('PATCH', sessionPath(sessionId, 'messages', messageId), input)
+  }
+
+  async withdraw(sessionId: string, messageId: string): Promise<void> {
+    await this.request('DELETE', sessionPath(sessionId, 'messages', messageId))
+  }
+
+  release(sessionId: string, messageId: string, input: inputs.ReleaseInput = {}): Promise<void> {
+    return this.#command([sessionId, 'messages', messageId, 'release'], input)
+  }
+
+  typing(sessionId: string, input: inputs.TypingInput): Promise<void> {
+    return this.#command([sessionId, 'typing'], input)
+  }
+
+  approve(sessionId: string, actionId: string, input: inputs.ApproveInput = {}): Promise<void> {
+    return this.#command([sessionId, 'actions', actionId, 'approve'], input)
+  }
+
+  reject(sessionId: string, actionId: string, input: inputs.RejectInput = {}): Promise<void> {
+    return this.#command([sessionId, 'actions', actionId, 'reject'], input)
+  }
+
+  async revoke(sessionId: string, allowanceId: string): Promise<void> {
+    await this.request('DELETE', sessionPath(sessionId, 'allowances', allowanceId))
+  }
+
+  answer(sessionId: string, questionId: string, input: inputs.AnswerInput): Promise<void> {
+    return this.#command([sessionId, 'questions', questionId, 'answer'], input)
+  }
+
+  stop(sessionId: string, input: inputs.StopInput = {}): Promise<void> {
+    return this.#command([sessionId, 'stop'], input)
+  }
+
+  retry(sessionId: string): Promise<void> {
+    return this.#command([sessionId, 'retry'])
+  }
+
+  conclude(sessionId: string, input: inputs.ConcludeInput): Promise<void> {
+    return this.#command([sessionId, 'conclude'], input)
+  }
+
+  reopen(sessionId: string): Promise<void> {
+    return this.#command([sessionId, 'reopen'])
+  }
+
+  end(sessionId: string): Promise<void> {
+    return this.#command([sessionId, 'end'])
+  }
+
+  /** Gives the view of the session that takes this one's place. */
+  restart(sessionId: string): Promise<SessionView> {
+    return this.request('POST', sessionPath(sessionId, 'restart'), {})
+  }
+
+  handoff(sessionId: string): Promise<Handoff>
+  handoff(sessionId: string, format: 'markdown'): Promise<string>
+  handoff(sessionId: string, format?: 'markdown'): Promise<Handoff | string> {
+    const path = withQuery(sessionPath(sessionId, 'handoff'), { format })
+    return format ? this.#http.text('GET', path) : this.request('GET', path)
+  }
+
+  export(sessionId: string, format: 'markdown' | 'jsonl'): Promise<string> {
+    return this.#http.text('GET', withQuery(sessionPath(sessionId, 'export'), { format }))
+  }
+
+  /** A participant's token for this one session. */
+  createToken(sessionId: string, input: { name: string; expiresIn?: string }): Promise<{ token: string }> {
+    return this.request('POST', sessionPath(sessionId, 'tokens'), input)
+  }
+
+  async #command(parts: string[], body: object = {}): Promise<void> {
+    await this.request('POST', sessionPath(...parts), body)
+  }
+}
+
+export function createClient(options: ClientOptions): Client {
+  return new Client(options)
+}

@@ -1,0 +1,20 @@
+export { TurnwiseError } from '../core/errors.ts'
+export type { SessionEvent } from '../core/events/index.ts'
+export type { ListChange } from '../runtime/hub.ts'
+export { reduceView } from '../view/reduce.ts'
+export type {
+  ActionView,
+  BatchView,
+  Delta,
+  MessageView,
+  NoticeView,
+  QuestionView,
+  SessionSummary,
+  SessionView,
+  StepView,
+  TurnView,
+} from '../view/types.ts'
+export { type Client, createClient } from './client.ts'
+export { ConnectionError } from './errors.ts'
+export type { LiveSession } from './live-session.ts'
+export type { ClientOptions, Connection, ServerInfo, SessionSnapshot, UnsentMessage } from './types.ts'

@@ -1,0 +1,46 @@
+import type { MessageInput } from '../runtime/inputs.ts'
+import type { Receipt } from '../runtime/sending.ts'
+import { Backoff } from './backoff.ts'
+import { isTransient } from './errors.ts'
+import { type Http, sessionPath } from './http.ts'
+
+/** `crypto.randomUUID` is missing from pages served over plain HTTP. */
+export function newId(): string {
+  return Array.from(crypto.getRandomValues(new Uint8Array(12)), (byte) => byte.toString(16).padStart(2, '0')).join('')
+}
+
+/** Sends each session's messages in order. One that gets no answer goes again under its id, so it counts once. */
+export class Sender {
+  readonly #http: Http
+  readonly #resendForMs: number
+  readonly #lines = new Map<string, Promise<unknown>>()
+
+  constructor(http: Http, resendForMs: number) {
+    this.#http = http
+    this.#resendForMs = resendForMs
+  }
+
+  send(sessionId: string, message: MessageInput, signal?: AbortSignal): Promise<Receipt> {
+    const body = { ...message, id: message.id ?? newId() }
+    const untilMs = Date.now() + this.#resendForMs
+    const receipt = Promise.resolve(this.#lines.get(sessionId)).then(() => this.#post(sessionId, body, untilMs, signal))
+    const line: Promise<unknown> = receipt
+      .catch(() => {})
+      .then(() => this.#lines.get(sessionId) === line && this.#lines.delete(sessionId))
+    this.#lines.set(sessionId, line)
+    return receipt
+  }
+
+  async #post(sessionId: string, message: MessageInput, untilMs: number, signal?: AbortSignal): Promise<Receipt> {
+    const backoff = new Backoff()
+    for (;;) {
+      signal?.throwIfAborted()
+      try {
+        return await this.#http.json<Receipt>('POST', sessionPath(sessionId, 'messages'), message, signal)
+      } catch (error) {
+        if (!isTransient(error) || Date.now() >= untilMs) throw error
+      }
+      await backoff.wait(signal)
+    }
+  }
+}

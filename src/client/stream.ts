@@ -1,0 +1,62 @@
+import { createParser } from 'eventsource-parser'
+import { Backoff } from './backoff.ts'
+import { isTransient } from './errors.ts'
+import type { Http } from './http.ts'
+import type { StreamOptions } from './types.ts'
+
+/** The server pings every 15 s. A connection that stays silent for this long has died unnoticed. */
+const SILENCE_MS = 40_000
+
+/** One connection's frames, grouped as they arrive. The first group is empty, and says that it is open. */
+export async function* readStream<Frame>(http: Http, path: string, signal?: AbortSignal): AsyncGenerator<Frame[]> {
+  const connection = new AbortController()
+  const hangUp = (): void => connection.abort()
+  async function unlessSilent<Result>(waiting: Promise<Result>): Promise<Result> {
+    const watchdog = setTimeout(hangUp, SILENCE_MS)
+    return waiting.finally(() => clearTimeout(watchdog))
+  }
+
+  if (signal?.aborted) return
+  signal?.addEventListener('abort', hangUp)
+  try {
+    const init = { headers: { accept: 'text/event-stream' }, cache: 'no-store', signal: connection.signal } as const
+    const { body, headers } = await unlessSilent(http.open(path, init))
+    if (!body || !headers.get('content-type')?.startsWith('text/event-stream')) return http.lost('no event stream')
+    const reader = body.pipeThrough(new TextDecoderStream(), { signal: connection.signal }).getReader()
+    const frames: Frame[] = []
+    const parser = createParser({ onEvent: ({ data }) => data && frames.push(JSON.parse(data)) })
+    yield []
+    for (;;) {
+      const { done, value } = await unlessSilent(reader.read()).catch((cause: unknown) => http.lost(cause))
+      if (done) return
+      parser.feed(value)
+      if (frames.length > 0) yield frames.splice(0)
+    }
+  } finally {
+    signal?.removeEventListener('abort', hangUp)
+    hangUp()
+  }
+}
+
+/** The frames of one connection after another. `path` is asked anew for each, so that it can resume. */
+export async function* keepStreaming<Frame>(
+  http: Http,
+  path: () => string,
+  { signal, onConnection }: StreamOptions,
+): AsyncGenerator<Frame> {
+  const backoff = new Backoff()
+  while (!signal?.aborted) {
+    try {
+      for await (const frames of readStream<Frame>(http, path(), signal)) {
+        if (frames.length === 0) onConnection?.('live')
+        backoff.reset()
+        yield* frames
+      }
+    } catch (error) {
+      if (!isTransient(error)) throw error
+    }
+    if (signal?.aborted) return
+    onConnection?.('reconnecting')
+    await backoff.wait(signal)
+  }
+}
