@@ -1,5 +1,5 @@
-import type { Append, AppendOutcome, Store } from '../stores/store.ts'
-import type { Clock } from './clock.ts'
+import type { Append, AppendOutcome } from '../stores/store.ts'
+import type { Environment } from './environment.ts'
 
 /** One session's side of a commit. */
 export interface Writer {
@@ -15,14 +15,12 @@ export interface Prepared {
 
 /** Gathers the appends of all sessions into shared commits, one at a time, so that they share one sync to disk. */
 export class Committer {
-  readonly #store: Store
-  readonly #clock: Clock
+  readonly #env: Environment
   readonly #ready = new Set<Writer>()
   #isBusy = false
 
-  constructor(store: Store, clock: Clock) {
-    this.#store = store
-    this.#clock = clock
+  constructor(env: Environment) {
+    this.#env = env
   }
 
   request(writer: Writer): void {
@@ -33,7 +31,7 @@ export class Committer {
   #schedule(): void {
     if (this.#isBusy || this.#ready.size === 0) return
     this.#isBusy = true
-    this.#clock.defer(() => void this.#commitReady())
+    this.#env.clock.defer(() => void this.#commitReady())
   }
 
   async #commitReady(): Promise<void> {
@@ -49,15 +47,20 @@ export class Committer {
 
   async #commit(group: readonly Prepared[]): Promise<void> {
     if (group.length === 0) return
+    const { store, clock, tally } = this.#env
+    const startedMs = clock.now()
     let outcomes: AppendOutcome[]
     try {
-      outcomes = await this.#store.append(group.map(({ append }) => append))
+      outcomes = await store.append(group.map(({ append }) => append))
     } catch (error) {
+      tally.commitFailures++
       // One append that the store cannot take must not fail the others.
       if (group.length > 1) for (const prepared of group) await this.#commit([prepared])
       else group[0]?.failed(error)
       return
     }
+    tally.commits++
+    tally.commitMs += clock.now() - startedMs
     for (const [index, prepared] of group.entries()) prepared.done(outcomes[index] ?? 'conflict')
   }
 }

@@ -71,9 +71,10 @@ export class Engine {
   }
 
   async #shutDown(graceMs: number): Promise<void> {
-    const { plugins, hub, agent, store } = this.env
+    const { plugins, hub, agent, store, duties } = this.env
     try {
       await this.sessions.close(graceMs)
+      duties.hold([])
       await plugins.close()
       hub.close()
       await agent.close?.()

@@ -3,12 +3,14 @@ import type { Rules } from '../core/rules.ts'
 import type { Store } from '../stores/store.ts'
 import type { Agent } from './agent.ts'
 import type { Clock } from './clock.ts'
+import type { Duties } from './duties.ts'
 import type { Hub } from './hub.ts'
 import type { Judges } from './judges.ts'
 import type { Logger } from './log.ts'
 import type { Plugins } from './plugins.ts'
 import type { Problems } from './problems.ts'
 import type { Slots } from './slots.ts'
+import type { Tally } from './stats.ts'
 
 /** What every part of one runtime shares. */
 export interface Environment {
@@ -24,6 +26,8 @@ export interface Environment {
   random(): number
   log: Logger
   hub: Hub
+  duties: Duties
+  tally: Tally
   plugins: Plugins
   problems: Problems
   stepSlots: Slots

@@ -18,21 +18,32 @@ export interface FollowOptions {
   signal?: AbortSignal
 }
 
-/** A session's past events and then its live ones, each once and in order, until it is deleted or the runtime closes. */
+export interface Following extends FollowOptions {
+  withDeltas: boolean
+  reader: Person
+}
+
+export type Update = SessionEvent | Delta
+
+/**
+ * A session's past events and then its live ones, each once and in order, in runs of whatever is ready.
+ * It ends when the session is deleted or the runtime closes.
+ */
 export async function* follow(
   { hub, store }: Environment,
   sessions: Sessions,
   sessionId: string,
-  { after = 0, signal, withDeltas, reader }: FollowOptions & { withDeltas: boolean; reader: Person },
-): AsyncGenerator<SessionEvent | Delta> {
-  let queue: (SessionEvent | Delta)[] = []
+  { after = 0, signal, withDeltas, reader }: Following,
+): AsyncGenerator<Update[]> {
+  let queue: Update[] = []
+  let seq = after
   let isBehind = true
   let isOver = sessions.isClosed || signal?.aborted === true
   let wake = (): void => {}
 
   const mayRead = (delta: Delta): boolean =>
     reader.role === 'operator' || (delta.type === 'text_delta' && !delta.thought)
-  function enqueue(updates: readonly (SessionEvent | Delta)[]): void {
+  function enqueue(updates: readonly Update[]): void {
     if (queue.length + updates.length > MOST_QUEUED) {
       queue = []
       isBehind = true
@@ -44,38 +55,65 @@ export async function* follow(
     wake()
   }
 
+  async function catchUp(): Promise<Update[]> {
+    isBehind = false
+    const stored = await store.read(sessionId, seq, PAGE_SIZE)
+    const queued = queue.splice(0).filter((update) => 'seq' in update)
+    if (stored.length === PAGE_SIZE) {
+      isBehind = true
+      return stored
+    }
+    const streamed = withDeltas ? (sessions.peek(sessionId)?.streamed() ?? []) : []
+    return [...stored, ...queued, ...streamed.filter(mayRead)]
+  }
+
+  function unseen(updates: readonly Update[]): Update[] {
+    const fresh: Update[] = []
+    for (const update of updates) {
+      if (!('seq' in update)) fresh.push(update)
+      else if (update.seq === seq + 1) {
+        seq = update.seq
+        fresh.push(redact(update, reader))
+      } else if (update.seq > seq) isBehind = true
+    }
+    return fresh
+  }
+
   const stopListening = hub.listen(sessionId, {
     events: enqueue,
     delta: withDeltas ? (delta) => mayRead(delta) && enqueue([delta]) : undefined,
+    movedOn(lastSeq) {
+      isBehind ||= lastSeq > seq
+      wake()
+    },
     ended: end,
   })
   signal?.addEventListener('abort', end)
-  let seq = after
   try {
     while (!isOver) {
-      let updates: (SessionEvent | Delta)[]
-      if (isBehind) {
-        isBehind = false
-        updates = await store.read(sessionId, seq, PAGE_SIZE)
-        if (updates.length === PAGE_SIZE) isBehind = true
-        else if (withDeltas) updates.push(...(sessions.peek(sessionId)?.streamed().filter(mayRead) ?? []))
-      } else {
-        if (queue.length === 0) await new Promise<void>((resolve) => (wake = resolve))
-        updates = queue
-        queue = []
-      }
-      for (const update of updates) {
-        if (signal?.aborted) return
-        if (!('seq' in update)) yield update
-        else if (update.seq === seq + 1) {
-          seq = update.seq
-          yield redact(update, reader)
-        } else if (update.seq > seq) isBehind = true
+      const fresh = unseen(isBehind ? await catchUp() : queue.splice(0))
+      if (fresh.length > 0) yield fresh
+      else if (!isBehind && !isOver && queue.length === 0) {
+        await new Promise<void>((resolve) => {
+          wake = resolve
+        })
       }
     }
   } finally {
     stopListening()
     signal?.removeEventListener('abort', end)
+  }
+}
+
+export async function* oneByOne(
+  runs: AsyncIterable<Update[]>,
+  signal: AbortSignal | undefined,
+): AsyncGenerator<Update> {
+  for await (const updates of runs) {
+    for (const update of updates) {
+      if (signal?.aborted) return
+      yield update
+    }
   }
 }
 

@@ -5,6 +5,8 @@ import type { Delta, SessionSummary } from '../view/types.ts'
 export interface Listener {
   events?(events: readonly SessionEvent[]): void
   delta?(delta: Delta): void
+  /** Another process has taken the log as far as `seq`. */
+  movedOn?(seq: number): void
   ended(why: 'erased' | 'closed'): void
 }
 
@@ -15,6 +17,8 @@ export type ListChange = { type: 'changed'; session: SessionSummary } | { type: 
 export class Hub {
   readonly #listeners = new Map<string, Set<Listener>>()
   readonly #watchers = new Set<(change: ListChange) => void>()
+
+  readonly #recordListeners = new Set<{ space: string; listener: () => void }>()
 
   listen(sessionId: string, listener: Listener): () => void {
     const listeners = this.#listeners.get(sessionId) ?? new Set()
@@ -28,6 +32,18 @@ export class Hub {
   watch(watcher: (change: ListChange) => void): () => void {
     this.#watchers.add(watcher)
     return () => void this.#watchers.delete(watcher)
+  }
+
+  onRecords(space: string, listener: () => void): () => void {
+    const entry = { space, listener }
+    this.#recordListeners.add(entry)
+    return () => void this.#recordListeners.delete(entry)
+  }
+
+  /** Without `spaces`, any may have changed. */
+  recordsChanged(spaces?: readonly string[]): void {
+    for (const { space, listener } of this.#recordListeners)
+      if (spaces?.includes(space) ?? true) queueMicrotask(listener)
   }
 
   publish(sessionId: string, events: readonly SessionEvent[], summary: SessionSummary): void {

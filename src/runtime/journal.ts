@@ -102,8 +102,9 @@ export class Journal implements Writer {
       this.#answer()
       return undefined
     }
-    const { plugins, hub, problems } = this.#env
+    const { plugins, hub, problems, tally } = this.#env
     const staged = plugins.stage({ events, state })
+    const records = staged.flat()
     const summary = summaryOf(state)
     // A decision that could start nothing may have left something for the next owner to start.
     const wakeMs = this.acting && isResting(state) ? nextTickMs(state) : 0
@@ -114,13 +115,15 @@ export class Journal implements Writer {
         summary,
         wakeMs,
         snapshot: snapshotIfDue(this.committed, state),
-        records: staged.flat(),
+        records,
       },
       done: (outcome) => {
         if (outcome === 'conflict') return this.#giveWay()
         this.committed = state
         problems.set('store', null)
         hub.publish(state.id, events, summary)
+        tally.countEvents(events)
+        if (records.length > 0) hub.recordsChanged(records.map(({ space }) => space))
         plugins.committed({ events, state }, staged)
         this.#answer()
       },

@@ -53,6 +53,10 @@ export interface PluginHost {
   /** Tells operators of a fault that lasts, such as a revoked credential. Null says that it is over. */
   setProblem(key: string, message: string | null): void
   plugin(name: string): Plugin | undefined
+  /** Calls `duty` whenever this process becomes the one that does it, and aborts its signal when it stops being so. */
+  lead(name: string, duty: (signal: AbortSignal) => unknown): void
+  /** Calls the listener, in every process, after a session's commit or another process has changed records of that space. */
+  onRecords(space: string, listener: () => void): () => void
 }
 
 export interface Origin {

@@ -11,7 +11,7 @@ import type { Delta, SessionView } from '../view/types.ts'
 import { describeCall } from './calls.ts'
 import type { Engine } from './engine.ts'
 import { randomId } from './environment.ts'
-import { type FollowOptions, follow, whenSettled } from './following.ts'
+import { type FollowOptions, follow, oneByOne, whenSettled } from './following.ts'
 import type { ListChange } from './hub.ts'
 import * as inputs from './inputs.ts'
 import { OPERATOR, parseInput, speakerOf } from './inputs.ts'
@@ -190,12 +190,8 @@ export class Runtime {
   ): AsyncIterable<SessionEvent | Delta> {
     const { env, sessions } = this.#engine
     const { after } = parseInput(inputs.rangeInput, { after: options.after })
-    return follow(env, sessions, sessionId, {
-      after,
-      signal: options.signal,
-      withDeltas: options.deltas ?? false,
-      reader: by,
-    })
+    const { signal, deltas: withDeltas = false } = options
+    return oneByOne(follow(env, sessions, sessionId, { after, signal, withDeltas, reader: by }), signal)
   }
 
   /** Tells of each change to the session list, until the returned function is called. */

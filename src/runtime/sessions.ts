@@ -32,7 +32,11 @@ export class Sessions {
 
   constructor(env: Environment) {
     this.#env = env
-    this.#committer = new Committer(env.store, env.clock)
+    this.#committer = new Committer(env)
+  }
+
+  get size(): number {
+    return this.#residents.size
   }
 
   get isClosed(): boolean {

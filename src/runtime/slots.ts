@@ -7,6 +7,10 @@ export class Slots {
     this.#free = size
   }
 
+  get waiting(): number {
+    return this.#waiting.size
+  }
+
   /** Calls `start` once there is a slot. The returned function gives the slot back, or leaves the line. */
   take(start: () => void): () => void {
     let isHeld = false

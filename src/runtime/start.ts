@@ -7,17 +7,19 @@ import type { Store } from '../stores/store.ts'
 import type { Agent } from './agent.ts'
 import { checkAgent, traitsOf } from './agent-check.ts'
 import { type Clock, systemClock } from './clock.ts'
+import { Duties } from './duties.ts'
 import { Engine } from './engine.ts'
 import type { Environment } from './environment.ts'
+import { createHost } from './host.ts'
 import { Hub } from './hub.ts'
 import type { Judges } from './judges.ts'
 import { type Logger, silentLogger } from './log.ts'
-import type { Plugin, PluginHost } from './plugin.ts'
+import type { Plugin } from './plugin.ts'
 import { Plugins } from './plugins.ts'
 import { Problems } from './problems.ts'
 import { Runtime } from './runtime.ts'
-import { newSession } from './sending.ts'
 import { Slots } from './slots.ts'
+import { Tally } from './stats.ts'
 
 export interface Parts {
   agent: Agent
@@ -31,39 +33,15 @@ export interface Parts {
   logger?: Logger
 }
 
-const hosts = new WeakMap<Runtime, PluginHost & { agent: Agent }>()
-
-/** What the server and the plugins may know of a runtime, and its users don't need. */
-export function hostOf(runtime: Runtime): PluginHost & { agent: Agent } {
-  const host = hosts.get(runtime)
-  if (!host) throw new TypeError('Expected a runtime from createRuntime.')
-  return host
-}
-
 /** Opens the store, starts the plugins, and takes up whatever was left unfinished. */
 export async function startRuntime(parts: Parts): Promise<Runtime> {
   checkAgent(parts.agent)
   const env = environmentOf(parts)
   const engine = new Engine(env)
   const runtime = new Runtime(engine)
-  const { agent, config, store, clock, log } = env
-  const host: PluginHost = {
-    runtime,
-    config,
-    sentences: env.rules.sentences,
-    store,
-    clock,
-    log,
-    state: (sessionId) => engine.state(sessionId),
-    dispatch: (sessionId, command) => engine.dispatch(sessionId, command),
-    receive: (sessionId, message, by, origin) => engine.receive(sessionId, message, by, origin),
-    newSession: (fields) => newSession(env, fields),
-    setProblem: (key, message) => env.problems.set(key, message),
-    plugin: (name) => parts.plugins.find((plugin) => plugin.name === name),
-  }
-  hosts.set(runtime, { ...host, agent })
+  const host = createHost(engine, runtime)
 
-  await store.open()
+  await env.store.open()
   try {
     for (const plugin of parts.plugins) await plugin.start?.(host)
     await engine.sessions.wakeUnfinished()
@@ -87,6 +65,8 @@ function environmentOf(parts: Parts): Environment {
     random: parts.random ?? (() => randomInt(2 ** 32)),
     log,
     hub: new Hub(),
+    duties: new Duties(log, true),
+    tally: new Tally(),
     plugins: new Plugins(parts.plugins, log),
     problems: new Problems(clock, log),
     stepSlots: new Slots(config.limits.concurrentSteps),

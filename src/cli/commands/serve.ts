@@ -1,0 +1,42 @@
+import { type Command, InvalidArgumentError } from 'commander'
+import { DEFAULT_DATA_DIR } from '../data-folder.ts'
+import type { ServeFlags } from '../serve.ts'
+
+function parsePort(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('Expected a number from 0 to 65535.')
+  return Number(text)
+}
+
+const EXAMPLES = `
+Examples:
+  turnwise serve                                       the runbook agent, or a model if its API key is set
+  turnwise serve --agent ./my-agent.ts                 a module whose default export is an agent
+  turnwise serve --agent acp -- opencode acp           a coding agent, behind gates
+  turnwise serve --store postgres://localhost/turnwise one of several servers
+
+The operator's token is TURNWISE_TOKEN, or else it is generated and kept in the data folder.`
+
+export function addServe(program: Command): void {
+  program
+    .command('serve')
+    .description('run the server and its console')
+    .argument('[command...]', 'after --, the command that starts an ACP agent')
+    .option('--agent <agent>', 'runbook, model, acp, or a module whose default export is an agent')
+    .option('--model <model>', 'the model, such as anthropic/claude-sonnet-4-5')
+    .option('--base-url <url>', "an OpenAI-compatible address, such as Ollama's")
+    .option('--workdir <dir>', 'the folder that the agent works in')
+    .option('--runbook <file>', 'the runbook, in place of the one that is shipped')
+    .option('--config <file>', 'the config, as YAML or JSON (default: turnwise.yaml, if there is one)')
+    .option('--data <dir>', 'the folder for the database and the token', DEFAULT_DATA_DIR)
+    .option(
+      '--store <url>',
+      'a postgres:// address or a SQLite file (default: TURNWISE_STORE, or a file in the data folder)',
+    )
+    .option('--host <host>', 'the address to listen on (default: 127.0.0.1)')
+    .option('--port <port>', 'the port; 0 picks a free one (default: 4747)', parsePort)
+    .addHelpText('after', EXAMPLES)
+    .action(async (command: string[], flags: Omit<ServeFlags, 'command'>) => {
+      const { serve } = await import('../serve.ts')
+      await serve({ ...flags, command })
+    })
+}

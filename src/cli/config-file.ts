@@ -1,0 +1,42 @@
+import { existsSync, readFileSync } from 'node:fs'
+import { dirname, resolve } from 'node:path'
+import { parse } from 'yaml'
+import { type Config, type ConfigInput, parseConfig } from '../config/index.ts'
+import { causeOf, refuse } from '../core/errors.ts'
+
+const DEFAULT_FILES = ['turnwise.yaml', 'turnwise.yml', 'turnwise.json']
+
+export interface LoadedConfig {
+  /** The file that was read, if there is one. */
+  file: string | undefined
+  input: ConfigInput
+  config: Config
+}
+
+/** Reads the named config, or else the one in the working folder. */
+export function loadConfig(path?: string): LoadedConfig {
+  const file = path ?? DEFAULT_FILES.find((name) => existsSync(name))
+  const dir = dirname(resolve(file ?? 'turnwise.yaml'))
+  try {
+    const written = file === undefined ? {} : (parse(readText(file)) ?? {})
+    parseConfig(written, dir)
+    const input = withServeDefaults(written)
+    return { file, input, config: parseConfig(input, dir) }
+  } catch (error) {
+    return refuse('invalid_config', `${file}: ${causeOf(error)}`)
+  }
+}
+
+/** What a library user opts in to is on under `serve`. */
+function withServeDefaults(input: ConfigInput): ConfigInput {
+  return { ...input, addenda: { enabled: true, ...input.addenda } }
+}
+
+/** Windows editors and shells also save text as UTF-16, or with a byte order mark. */
+function readText(file: string): string {
+  if (!existsSync(file)) throw new Error('There is no such config file.')
+  const bytes = readFileSync(file)
+  const encoding =
+    bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : 'utf-8'
+  return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n')
+}

@@ -1,0 +1,79 @@
+import { randomBytes } from 'node:crypto'
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { join, resolve } from 'node:path'
+import { causeOf, refuse } from '../core/errors.ts'
+
+export const DEFAULT_DATA_DIR = '.turnwise'
+
+/** Where a server keeps its database, its token and its address, and where the other commands look for them. */
+export class DataFolder {
+  readonly dir: string
+
+  constructor(dir: string = DEFAULT_DATA_DIR) {
+    this.dir = resolve(dir)
+  }
+
+  get database(): string {
+    return join(this.dir, 'turnwise.db')
+  }
+
+  create(): void {
+    this.#attempt(() => {
+      const isNew = mkdirSync(this.dir, { recursive: true, mode: 0o700 }) !== undefined
+      if (isNew) writeFileSync(join(this.dir, '.gitignore'), '*\n')
+    })
+  }
+
+  readToken(): string | undefined {
+    return this.#read('token')?.trim() || undefined
+  }
+
+  /** The operator's token, made on first use. */
+  ensureToken(): string {
+    const token = this.readToken() ?? randomBytes(32).toString('base64url')
+    if (token !== this.readToken()) this.#write('token', `${token}\n`)
+    return token
+  }
+
+  /** What the last server to start here said of itself. It may have been killed since. */
+  readAddress(): { url: string; pid: number } | undefined {
+    try {
+      return JSON.parse(this.#read('server.json') ?? '')
+    } catch {
+      return undefined
+    }
+  }
+
+  writeAddress(url: string): void {
+    this.#write('server.json', `${JSON.stringify({ url, pid: process.pid })}\n`)
+  }
+
+  removeAddress(): void {
+    if (this.readAddress()?.pid === process.pid) rmSync(join(this.dir, 'server.json'), { force: true })
+  }
+
+  #read(name: string): string | undefined {
+    const path = join(this.dir, name)
+    return existsSync(path) ? this.#attempt(() => readFileSync(path, 'utf8')) : undefined
+  }
+
+  /** A reader never sees half a file. */
+  #write(name: string, text: string): void {
+    const draft = join(this.dir, `.${name}.${process.pid}`)
+    this.#attempt(() => {
+      writeFileSync(draft, text, { mode: 0o600 })
+      renameSync(draft, join(this.dir, name))
+    })
+  }
+
+  #attempt<Value>(use: () => Value): Value {
+    try {
+      return use()
+    } catch (error) {
+      return refuse(
+        'invalid_config',
+        `Cannot use the data folder ${this.dir} (${causeOf(error)}). Mend that, or choose another with --data.`,
+      )
+    }
+  }
+}

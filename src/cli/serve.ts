@@ -1,0 +1,98 @@
+import { existsSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { destination, pino, stdTimeFunctions } from 'pino'
+import { formatDuration } from '../config/duration.ts'
+import type { Config } from '../config/index.ts'
+import { createRuntime } from '../index.ts'
+import { type Logger, traceOf } from '../runtime/log.ts'
+import { Credentials } from '../server/credentials.ts'
+import { createServer } from '../server/index.ts'
+import { listen } from '../server/listen.ts'
+import { type AgentFlags, chooseAgent } from './agents.ts'
+import { loadConfig } from './config-file.ts'
+import { DataFolder } from './data-folder.ts'
+import { storeAddress, storeAt } from './stores.ts'
+
+export interface ServeFlags extends Omit<AgentFlags, 'dataDir'> {
+  config?: string
+  data?: string
+  store?: string
+  host?: string
+  port?: number
+}
+
+/** Runs until a signal asks it to stop. */
+export async function serve(flags: ServeFlags): Promise<void> {
+  const data = new DataFolder(flags.data)
+  const { input, config } = loadConfig(flags.config)
+  const store = await storeAt(storeAddress(flags.store, data))
+  const agent = await chooseAgent({ ...flags, dataDir: data.dir }, config, process.env)
+  const logger = createLogger(config)
+  data.create()
+  const givenToken = process.env.TURNWISE_TOKEN || undefined
+  const token = givenToken ?? data.ensureToken()
+  Credentials.check(token)
+
+  // The port is claimed first: a start that fails must not have taken up any work.
+  const listener = await listen(flags.host ?? config.server.host, flags.port ?? config.server.port)
+  const runtime = await createRuntime({ agent, store, config: input, configDir: config.dir, logger })
+  const server = createServer({ runtime, token, consoleDir: findConsole() })
+  listener.handleWith(server.fetch)
+  try {
+    data.writeAddress(listener.url)
+  } catch (error) {
+    // On a full disk the server is still of use: people can read, and are told what is wrong.
+    logger.warn(traceOf(error), 'The address could not be written to the data folder.')
+  }
+
+  // An agent's stray promise must not take every session down with it.
+  process.on('unhandledRejection', (error) =>
+    logger.error(traceOf(error), 'A promise was rejected, and nobody was waiting for it.'),
+  )
+  onShutdown(async () => {
+    logger.info({}, 'Shutting down.')
+    data.removeAddress()
+    await runtime.close({ grace: formatDuration(config.server.shutdownGraceMs) })
+    server.close()
+    await listener.close()
+  })
+
+  const link = givenToken ? `${listener.url}/ (sign in with TURNWISE_TOKEN)` : `${listener.url}/#token=${token}`
+  console.log(`Turnwise is ready, with the ${agent.name} agent. Open the console:\n\n  ${link}\n`)
+}
+
+function createLogger({ server }: Config): Logger {
+  const stderr = destination({ dest: 2, sync: true })
+  // The log may be on the disk that has just filled up.
+  stderr.on('error', () => {})
+  return pino(
+    {
+      level: server.logLevel,
+      base: undefined,
+      timestamp: stdTimeFunctions.isoTime,
+      formatters: { level: (level) => ({ level }) },
+    },
+    stderr,
+  )
+}
+
+/** Ctrl+C reaches us twice under npm, so a repeated signal is ignored. The grace period bounds the wait. */
+function onShutdown(shutDown: () => Promise<void>): void {
+  let hasBegun = false
+  function begin(): void {
+    if (hasBegun) return
+    hasBegun = true
+    void shutDown().finally(() => process.exit(0))
+  }
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, begin)
+  // A server that `turnwise chat` started goes with it, even if that is killed.
+  process.on('disconnect', begin)
+  if (process.connected === false) begin()
+}
+
+/** `dist/console` of this package, whether this file runs built or as source. */
+function findConsole(): string {
+  let dir = import.meta.dirname
+  while (!existsSync(join(dir, 'package.json')) && dirname(dir) !== dir) dir = dirname(dir)
+  return join(dir, 'dist', 'console')
+}

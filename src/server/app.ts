@@ -1,0 +1,23 @@
+import { OpenAPIHono } from '@hono/zod-openapi'
+import type { App, ServerContext } from './context.ts'
+import { json } from './endpoint.ts'
+import { openApiDocument } from './openapi.ts'
+import { controlRoutes } from './routes/controls.ts'
+import { messageRoutes } from './routes/messages.ts'
+import { recordRoutes } from './routes/record.ts'
+import { serviceRoutes } from './routes/service.ts'
+import { sessionRoutes } from './routes/sessions.ts'
+
+const ROUTES = [messageRoutes, sessionRoutes, controlRoutes, recordRoutes, serviceRoutes]
+
+/** All the routes under `/v1`. */
+export function createApi(context: ServerContext, basePath: string): App {
+  const app = new OpenAPIHono()
+  for (const addRoutes of ROUTES) addRoutes(app, context)
+  let description: object | undefined
+  app.get('/openapi.json', () => {
+    description ??= openApiDocument(app, basePath)
+    return json(description)
+  })
+  return app
+}

@@ -1,0 +1,115 @@
+import type { Context } from 'hono'
+import type { z } from 'zod'
+import { refuse } from '../core/errors.ts'
+import type { Person } from '../core/vocabulary.ts'
+import { parseInput } from '../runtime/inputs.ts'
+import { declaredBytes, readJson } from './body.ts'
+import type { App, ServerContext } from './context.ts'
+import { type Credential, personOf } from './credentials.ts'
+import { document } from './openapi.ts'
+
+/**
+ * Who may call a route besides operators: nobody, a participant of the session `:id`, an asker, or anybody with a
+ * valid token. What a participant may do within their session is the core's to say.
+ */
+export type Access = 'operator' | 'session' | 'asker' | 'token'
+
+export interface Spec<Body extends z.ZodType = z.ZodType, Query extends z.ZodObject = z.ZodObject> {
+  method: 'get' | 'post' | 'patch' | 'delete'
+  /** Below `/v1`, with `:name` for a parameter. */
+  path: string
+  summary: string
+  access: Access
+  body?: Body
+  query?: Query
+  response?: z.ZodType
+  /** Media types that it can answer with besides JSON. */
+  alsoAs?: string[]
+  /** Such a route is served even under overload, as Stop must be. */
+  urgent?: true
+}
+
+export interface Call<Body, Query> {
+  c: Context
+  credential: Credential
+  by: Person
+  /** The path's `:id`. */
+  sessionId: string
+  param(name: string): string
+  /** As it was sent. Whoever takes it validates it, as the runtime's methods do. */
+  body: Body
+  query: Query
+}
+
+/** Adds a route and its description. The handler gives a `Response`, a value for JSON, or nothing for `{}`. */
+export type AddRoute = <Body extends z.ZodType = z.ZodUnknown, Query extends z.ZodObject = z.ZodObject>(
+  spec: Spec<Body, Query>,
+  handler: (call: Call<z.input<Body>, z.output<Query>>) => unknown,
+) => void
+
+export const endpoints =
+  (app: App, context: ServerContext): AddRoute =>
+  (spec, handler) =>
+    addRoute(app, context, spec, handler)
+
+function addRoute<Body extends z.ZodType, Query extends z.ZodObject>(
+  app: App,
+  context: ServerContext,
+  spec: Spec<Body, Query>,
+  handler: (call: Call<z.input<Body>, z.output<Query>>) => unknown,
+): void {
+  const { requestBytes } = context.host.config.limits
+  document(app, spec)
+  app.on(spec.method, spec.path, async (c) => {
+    const param = (name: string): string => c.req.param(name) ?? ''
+    const sessionId = param('id')
+    const credential = await authorize(context, c, spec.access, sessionId)
+    const answer = async (): Promise<Response> => {
+      const body = (spec.body && (await readJson(c.req.raw, requestBytes))) as z.input<Body>
+      const query = (spec.query && parseInput(spec.query, c.req.query())) as z.output<Query>
+      const result = await handler({ c, credential, by: personOf(credential), sessionId, param, body, query })
+      return result instanceof Response ? result : json(result ?? {})
+    }
+    const bytes = (spec.body && declaredBytes(c.req.raw, requestBytes)) ?? 0
+    return spec.urgent ? answer() : context.limits.admit(bytes, answer)
+  })
+}
+
+export function json(value: unknown, status = 200, headers?: Record<string, string>): Response {
+  return new Response(JSON.stringify(value), {
+    status,
+    headers: {
+      'content-type': 'application/json',
+      'cache-control': 'no-store',
+      'x-content-type-options': 'nosniff',
+      ...headers,
+    },
+  })
+}
+
+/** The request's credential, if it has this access. For a route that `endpoints` doesn't fit. */
+export async function authorize(
+  context: ServerContext,
+  c: Context,
+  access: Access,
+  sessionId?: string,
+): Promise<Credential> {
+  const { credentials, host, limits } = context
+  const credential = credentials.verify(c.req.header('authorization'), host.clock.now())
+  if (credential.kind === 'operator') return credential
+  if (credential.kind === 'asker') {
+    if (access !== 'asker' && access !== 'token')
+      refuse('forbidden', "An asker's token can only ask questions and wait for answers.")
+    limits.charge(`asker\n${credential.name}`)
+    return credential
+  }
+  if (access === 'operator' || access === 'asker') refuse('forbidden', 'Only an operator can do this.')
+  if (access === 'session' && sessionId !== credential.sessionId)
+    refuse('forbidden', 'That token is for another session.')
+  limits.charge(`${credential.salt}\n${credential.name}`)
+  const state = await host.state(credential.sessionId)
+  if (state?.salt !== credential.salt) refuse('not_found', "That token's session has been deleted.")
+  return credential
+}
+
+export const wantsStream = (c: Context): boolean => c.req.header('accept')?.includes('text/event-stream') ?? false

@@ -1,0 +1,56 @@
+import { editInput, messageInput, releaseInput, typingInput } from '../../runtime/inputs.ts'
+import type { App, ServerContext } from '../context.ts'
+import { endpoints } from '../endpoint.ts'
+import { receiptSchema } from '../schemas.ts'
+
+const MESSAGE = '/sessions/:id/messages/:mid'
+
+export function messageRoutes(app: App, context: ServerContext): void {
+  const { runtime } = context
+  const route = endpoints(app, context)
+  const access = 'session'
+
+  route(
+    {
+      method: 'post',
+      path: '/sessions/:id/messages',
+      summary: 'Send a message, and open the session if it is new',
+      access,
+      body: messageInput,
+      response: receiptSchema,
+    },
+    ({ sessionId, body, by }) => runtime.send(sessionId, body, by),
+  )
+
+  route(
+    { method: 'patch', path: MESSAGE, summary: 'Edit an undelivered message', access, body: editInput },
+    ({ sessionId, param, body, by }) => runtime.edit(sessionId, param('mid'), body, by),
+  )
+
+  route(
+    { method: 'delete', path: MESSAGE, summary: 'Withdraw an undelivered message', access },
+    ({ sessionId, param, by }) => runtime.withdraw(sessionId, param('mid'), by),
+  )
+
+  route(
+    {
+      method: 'post',
+      path: `${MESSAGE}/release`,
+      summary: "Close a message's batch now, or let a held message go",
+      access,
+      body: releaseInput,
+    },
+    ({ sessionId, param, body, by }) => runtime.release(sessionId, param('mid'), body, by),
+  )
+
+  route(
+    {
+      method: 'post',
+      path: '/sessions/:id/typing',
+      summary: 'Say that somebody is typing, or has stopped',
+      access,
+      body: typingInput,
+    },
+    ({ sessionId, body, by }) => runtime.typing(sessionId, body, by),
+  )
+}

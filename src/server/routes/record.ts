@@ -1,0 +1,95 @@
+import { z } from 'zod'
+import { refuse } from '../../core/errors.ts'
+import { parseInput } from '../../runtime/inputs.ts'
+import { handoffMarkdown } from '../../view/markdown/handoff.ts'
+import { transcriptMarkdown } from '../../view/markdown/transcript.ts'
+import type { App, ServerContext } from '../context.ts'
+import { endpoints, wantsStream } from '../endpoint.ts'
+import { frame } from '../event-streams.ts'
+import { eventsSchema, handoffSchema, queryFlag, queryNumber } from '../schemas.ts'
+
+const MARKDOWN = 'text/markdown'
+const JSON_LINES = 'application/x-ndjson'
+
+const eventsQuery = z.object({
+  after: queryNumber.optional(),
+  limit: queryNumber.optional(),
+  deltas: queryFlag.optional(),
+})
+
+function document(text: string, mediaType: string): Response {
+  return new Response(text, {
+    headers: {
+      'content-type': `${mediaType}; charset=utf-8`,
+      'cache-control': 'no-store',
+      'x-content-type-options': 'nosniff',
+    },
+  })
+}
+
+/** The routes that read a session's record. */
+export function recordRoutes(app: App, context: ServerContext): void {
+  const { runtime, host, streams } = context
+  const route = endpoints(app, context)
+
+  route(
+    {
+      method: 'get',
+      path: '/sessions/:id/events',
+      summary: "Read a session's events, or stream them and resume with Last-Event-ID",
+      access: 'session',
+      query: eventsQuery,
+      response: eventsSchema,
+      alsoAs: ['text/event-stream'],
+    },
+    async ({ c, sessionId, query: { deltas = false, ...range }, by, credential }) => {
+      if (!wantsStream(c)) return { events: await runtime.log(sessionId, range, by) }
+      const lastEventId = c.req.header('last-event-id')
+      const after = lastEventId ? parseInput(queryNumber, lastEventId, 'Last-Event-ID') : (range.after ?? 0)
+      const { seq } = (await host.state(sessionId)) ?? refuse('not_found', `There is no session "${sessionId}".`)
+      if (after > seq) refuse('wrong_state', `This session has only ${seq} events. Read its view again.`)
+      async function* frames(signal: AbortSignal): AsyncGenerator<string> {
+        for await (const updates of host.follow(sessionId, { after, signal, withDeltas: deltas, reader: by })) {
+          yield updates.map((update) => frame(update, 'seq' in update ? update.seq : undefined)).join('')
+        }
+      }
+      return streams.respond(c.req.raw, frames, {
+        untilMs: credential.kind === 'operator' ? undefined : credential.expiresMs,
+      })
+    },
+  )
+
+  route(
+    {
+      method: 'get',
+      path: '/sessions/:id/handoff',
+      summary: 'Read the handoff note: what is open, for whoever takes over',
+      access: 'operator',
+      query: z.object({ format: z.enum(['json', 'markdown']).optional() }),
+      response: handoffSchema,
+      alsoAs: [MARKDOWN],
+    },
+    async ({ c, sessionId, query }) => {
+      const note = await runtime.handoff(sessionId)
+      const format = query.format ?? (c.req.header('accept')?.includes(MARKDOWN) ? 'markdown' : 'json')
+      return format === 'markdown' ? document(handoffMarkdown(note), MARKDOWN) : note
+    },
+  )
+
+  route(
+    {
+      method: 'get',
+      path: '/sessions/:id/export',
+      summary: 'Export a whole session, as a transcript or as its events',
+      access: 'operator',
+      query: z.object({ format: z.enum(['markdown', 'jsonl']).default('markdown') }),
+      alsoAs: [MARKDOWN, JSON_LINES],
+    },
+    async ({ sessionId, query }) => {
+      if (query.format === 'markdown')
+        return document(transcriptMarkdown(await runtime.view(sessionId, { turns: Number.MAX_SAFE_INTEGER })), MARKDOWN)
+      const events = await runtime.log(sessionId)
+      return document(events.map((event) => `${JSON.stringify(event)}\n`).join(''), JSON_LINES)
+    },
+  )
+}

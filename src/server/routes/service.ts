@@ -1,0 +1,82 @@
+import { z } from 'zod'
+import { causeOf, refuse } from '../../core/errors.ts'
+import { VERSION } from '../../version.ts'
+import type { App, ServerContext } from '../context.ts'
+import { endpoints, json } from '../endpoint.ts'
+import { document } from '../openapi.ts'
+import { infoSchema, tokenSchema } from '../schemas.ts'
+import { askerToken, participantToken, tokenInput } from '../tokens.ts'
+
+const okSchema = z.object({ ok: z.literal(true) })
+
+/** The routes about the server itself, and its tokens. */
+export function serviceRoutes(app: App, context: ServerContext): void {
+  const { runtime, host, metrics } = context
+  const route = endpoints(app, context)
+
+  document(app, { method: 'get', path: '/health', summary: 'Whether the process is alive', response: okSchema })
+  app.get('/health', () => json({ ok: true }))
+
+  document(app, {
+    method: 'get',
+    path: '/ready',
+    summary: 'Whether it can take messages; 503 if not',
+    response: okSchema,
+  })
+  app.get('/ready', async () => {
+    await host.checkReady().catch((error: unknown) => {
+      host.log.warn({ cause: causeOf(error) }, 'The server is not ready.')
+      refuse('store_failed', 'The server is not ready. Its log says why.')
+    })
+    return json({ ok: true })
+  })
+
+  route(
+    {
+      method: 'get',
+      path: '/info',
+      summary: 'Who the caller is, and what this server offers',
+      access: 'token',
+      response: infoSchema,
+    },
+    ({ by, credential }) => {
+      const { textBytes, attachments, requestBytes } = host.config.limits
+      const isOperator = by.role === 'operator'
+      return {
+        version: VERSION,
+        person: by,
+        sessionId: credential.kind === 'participant' ? credential.sessionId : undefined,
+        agent: { name: host.agent.name, greeting: host.agent.greeting },
+        outcomes: isOperator ? host.config.verdicts.outcomes : [],
+        addenda: host.config.addenda.enabled === true,
+        limits: { textBytes, attachments, requestBytes },
+        problems: isOperator ? runtime.problems() : [],
+      }
+    },
+  )
+
+  route(
+    {
+      method: 'get',
+      path: '/metrics',
+      summary: 'Prometheus metrics',
+      access: 'operator',
+      alsoAs: ['text/plain'],
+      urgent: true,
+    },
+    () => metrics.scrape(),
+  )
+
+  const issuing = { method: 'post', access: 'operator', body: tokenInput, response: tokenSchema } as const
+
+  route(
+    { ...issuing, path: '/sessions/:id/tokens', summary: "Issue a participant's token for one session" },
+    async ({ sessionId, body }) => ({
+      token: await participantToken(context, sessionId, body),
+    }),
+  )
+
+  route({ ...issuing, path: '/askers', summary: 'Issue a token that can only ask questions' }, ({ body }) => ({
+    token: askerToken(context, body),
+  }))
+}

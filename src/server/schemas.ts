@@ -1,0 +1,136 @@
+import { z } from 'zod'
+import { GATES, MODES, STATUSES } from '../core/vocabulary.ts'
+
+// What the API answers, for its OpenAPI description. Objects are open, since a release may add fields.
+
+const text = z.string()
+const instant = z.iso.datetime()
+const status = z.enum(STATUSES)
+const mode = z.enum(MODES)
+
+export const errorSchema = z.looseObject({ error: z.looseObject({ code: text, message: text }) }).meta({ id: 'Error' })
+
+export const receiptSchema = z
+  .looseObject({ id: text, number: z.int(), duplicate: z.boolean() })
+  .meta({ id: 'Receipt' })
+
+export const tokenSchema = z.looseObject({ token: text })
+
+export const eventsSchema = z.looseObject({
+  events: z.array(z.looseObject({ seq: z.int(), at: instant, type: text }).meta({ id: 'Event' })),
+})
+
+const message = z.looseObject({
+  id: text,
+  number: z.int(),
+  author: text,
+  text,
+  attachments: z.array(z.looseObject({ url: text, mediaType: text, name: text.optional() })),
+  at: instant,
+  state: z.enum(['batching', 'queued', 'delivered', 'held', 'withdrawn', 'control']),
+  fate: z.enum(['queued', 'joined', 'restarted', 'alongside']).optional(),
+})
+
+const turn = z.looseObject({
+  id: text,
+  number: z.int(),
+  messageIds: z.array(text),
+  text,
+  state: z.enum(['live', 'done', 'stopped', 'failed']),
+  cause: text.optional(),
+  steps: z.array(z.looseObject({ id: text, state: z.enum(['live', 'done', 'stopped', 'failed', 'discarded']), text })),
+})
+
+const action = z.looseObject({
+  id: text,
+  turnId: text,
+  tool: text,
+  args: z.unknown(),
+  description: text,
+  gate: z.enum(GATES),
+  state: z.enum([
+    'held',
+    'undo_window',
+    'awaiting_approval',
+    'ready',
+    'running',
+    'done',
+    'failed',
+    'rejected',
+    'superseded',
+    'cancelled',
+    'interrupted',
+    'suggested',
+  ]),
+  code: text.optional(),
+  dueAt: instant.optional(),
+  output: z.unknown().optional(),
+  reason: text.optional(),
+})
+
+const question = z.looseObject({
+  id: text,
+  text,
+  options: z.array(text),
+  state: z.enum(['open', 'answered', 'expired', 'withdrawn']),
+  answer: z.looseObject({ choice: text.optional(), text: text.optional(), late: z.boolean(), by: text }).optional(),
+})
+
+const header = {
+  id: text,
+  status,
+  needsYou: z.boolean(),
+  mode,
+  title: text.nullable(),
+  goal: text.nullable(),
+  createdAt: instant,
+  updatedAt: instant,
+}
+
+export const viewSchema = z
+  .looseObject({
+    ...header,
+    seq: z.int().describe('The last event that the view shows. Follow events from here.'),
+    messages: z.array(message),
+    batches: z.array(z.looseObject({ id: text, author: text, dueAt: instant })),
+    turns: z.array(turn),
+    notices: z.array(z.looseObject({ turnId: text.optional(), kind: text, text })),
+    actions: z.array(action),
+    questions: z.array(question),
+    allowances: z.array(z.looseObject({ id: text, tool: text, args: z.unknown(), description: text })),
+    verdict: z.looseObject({ outcome: text, rationale: text, by: text, at: instant }).nullable(),
+    earlier: z.int().nullable().describe('Pass it as `before` to get the turns before this window.'),
+  })
+  .meta({ id: 'View' })
+
+export const listSchema = z.looseObject({
+  sessions: z.array(z.looseObject({ ...header, opening: text.nullable() }).meta({ id: 'Summary' })),
+  next: text.nullable().describe('Pass it as `cursor` for the next page.'),
+})
+
+export const handoffSchema = z.looseObject({
+  sessionId: text,
+  status,
+  batches: z.array(z.looseObject({ author: text, dueAt: instant })),
+  actions: z.array(z.looseObject({ id: text, description: text, startedAt: instant, expiresAt: instant.nullable() })),
+  questions: z.array(z.looseObject({ id: text, text })),
+  turns: z.array(z.looseObject({ id: text, messageIds: z.array(text) })),
+})
+
+export const infoSchema = z.looseObject({
+  version: text,
+  person: z.looseObject({ name: text, role: z.enum(['operator', 'participant']) }),
+  sessionId: text.optional(),
+  agent: z.looseObject({ name: text, greeting: text.optional() }),
+  outcomes: z.array(text),
+  addenda: z.boolean(),
+  limits: z.looseObject({ textBytes: z.int(), attachments: z.int(), requestBytes: z.int() }),
+  problems: z.array(z.looseObject({ key: text, message: text, since: instant })),
+})
+
+/** Parameters of a query arrive as text. */
+export const queryNumber = z
+  .string()
+  .regex(/^\d{1,15}$/, 'expected a whole number')
+  .transform(Number)
+export const queryFlag = z.enum(['true', 'false']).transform((flag) => flag === 'true')

@@ -1,0 +1,101 @@
+import type { Json, Verdict } from '../../core/vocabulary.ts'
+import type { ActionView, MessageView, NoticeView, QuestionView, SessionView, StepView, TurnView } from '../types.ts'
+import { fenced, inline, paragraphs, quoted, quotedText } from './text.ts'
+
+/** What the cards below already say. */
+const REPEATED_NOTICES: readonly NoticeView['kind'][] = ['processing', 'undo', 'running', 'approval']
+
+const spaced = (name: string): string => name.replaceAll('_', ' ')
+
+const showJson = (value: Json): string =>
+  typeof value === 'string' ? fenced(value) : fenced(JSON.stringify(value, null, 2), 'json')
+
+function message({ number, author, at, state, text, attachments, edited }: MessageView): string {
+  const marks = [at, edited && 'edited', state !== 'delivered' && state].filter(Boolean).join(', ')
+  return paragraphs([
+    `### \\#${number} ${inline(author)} (${marks})`,
+    text.trim() && quotedText(text),
+    attachments
+      .map(({ name, mediaType }) => `- Attachment: ${inline(name ?? 'unnamed')} (${inline(mediaType)})`)
+      .join('\n'),
+  ])
+}
+
+function reply({ startedAt, state, roundId, text }: StepView, addenda: string): string {
+  const marks = [startedAt, roundId && 'alongside', state !== 'done' && state].filter(Boolean).join(', ')
+  return paragraphs([`### Agent (${marks})`, quoted(text + addenda)])
+}
+
+function action({
+  description,
+  state,
+  tool,
+  args,
+  why,
+  passed,
+  settledBy,
+  reason,
+  output,
+  late,
+  liveOutput,
+}: ActionView): string {
+  const shown = output === undefined ? (late?.output ?? (liveOutput || undefined)) : output
+  const facts = [
+    `Tool: ${inline(tool)}`,
+    why && `Why: ${inline(why)}`,
+    passed && `Passed its gate: ${passed.via}${passed.by ? `, by ${inline(passed.by)}` : ''}`,
+    settledBy && `Decided by: ${inline(settledBy)}`,
+    reason && `Reason: ${inline(reason)}`,
+    late && 'Its tool returned after it was interrupted.',
+  ]
+  return paragraphs([
+    `### Action: ${inline(description)} (${spaced(state)})`,
+    facts.flatMap((fact) => (fact ? [`- ${fact}`] : [])).join('\n'),
+    fenced(JSON.stringify(args, null, 2), 'json'),
+    shown !== undefined && `Output:\n\n${showJson(shown)}`,
+  ])
+}
+
+function question({ text, options, state, answer }: QuestionView): string {
+  return paragraphs([
+    `### Question (${state})`,
+    quotedText(text),
+    options.map((option) => `- ${inline(option)}`).join('\n'),
+    answer &&
+      `Answered by ${inline(answer.by)}${answer.late ? ', late' : ''}: ${inline([answer.label, answer.text].filter(Boolean).join('; '))}`,
+  ])
+}
+
+function verdict({ outcome, rationale, by, at, evidence }: Verdict): string {
+  return paragraphs([
+    `## Verdict: ${inline(spaced(outcome))}`,
+    `Recorded by ${inline(by)} at ${at}.`,
+    rationale.trim() && quotedText(rationale),
+    evidence.map(({ description, state }) => `- ${inline(description)} (${state})`).join('\n'),
+  ])
+}
+
+function replies({ steps, addendaText }: TurnView): [number, string][] {
+  const written = steps.filter(({ state, text }) => state !== 'discarded' && text !== '')
+  return written.map((step) => [step.seq + 0.5, reply(step, step === written.at(-1) ? addendaText : '')])
+}
+
+/** A whole session as a document, in the order that things happened. */
+export function transcriptMarkdown(view: SessionView): string {
+  const notices = view.notices.filter(({ kind }) => !REPEATED_NOTICES.includes(kind))
+  const entries: [seq: number, markdown: string][] = [
+    ...view.messages.map((each): [number, string] => [each.seq, message(each)]),
+    ...view.turns.flatMap(replies),
+    ...view.actions.map((each): [number, string] => [each.seq, action(each)]),
+    ...view.questions.map((each): [number, string] => [each.seq, question(each)]),
+    ...notices.map(({ seq, text }): [number, string] => [seq, `*${inline(text.trim())}*`]),
+  ]
+  return `${paragraphs([
+    `# ${inline(view.title ?? `Session ${view.id}`)}`,
+    `Started at ${view.createdAt}. It is ${spaced(view.status)}, in ${view.mode} mode.`,
+    view.goal && `Goal: ${inline(view.goal)}`,
+    view.verdict && verdict(view.verdict),
+    '## Conversation',
+    ...entries.sort(([a], [b]) => a - b).map(([, markdown]) => markdown),
+  ])}\n`
+}
