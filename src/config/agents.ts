@@ -1,1 +1,44 @@
-export const agentKeys = {}
+import { z } from 'zod'
+import { GATES } from '../core/vocabulary.ts'
+import { count, keysOf } from './fields.ts'
+
+export const PROVIDERS = ['anthropic', 'openai', 'openai-compatible'] as const
+export const TOOL_NAMES = ['shell', 'read_file', 'list_files', 'write_file', 'edit_file'] as const
+
+const text = z.string().min(1)
+const gate = z.enum(GATES)
+const address = z.url({ protocol: /^https?$/, error: 'expected an address that starts with http:// or https://' })
+
+const mcpServer = keysOf({
+  command: text.optional(),
+  args: z.array(z.string()).default([]),
+  env: z.record(z.string(), z.string()).default({}),
+  url: address.optional(),
+  headers: z.record(z.string(), z.string()).default({}),
+  gate: gate.default('approve'),
+  gates: z.record(z.string(), gate).default({}),
+}).refine(({ command, url }) => (command === undefined) !== (url === undefined), 'expected either a command or a url')
+
+export type McpServerConfig = z.output<typeof mcpServer>
+
+/** The keys that choose and shape the agent of `turnwise serve`. */
+export const agentKeys = {
+  agent: text.optional(),
+  workdir: text.optional(),
+  runbook: text.optional(),
+  model: keysOf({
+    name: text.optional(),
+    provider: z.enum(PROVIDERS).optional(),
+    baseUrl: address.optional(),
+    apiKeyEnv: text.optional(),
+    instructions: text.optional(),
+    historyTokens: count.optional(),
+    maxOutputTokens: count.optional(),
+    retries: z.int().nonnegative().optional(),
+  }).prefault({}),
+  tools: keysOf({
+    enabled: z.array(z.enum(TOOL_NAMES)).default([...TOOL_NAMES]),
+    passEnv: z.array(text).default([]),
+  }).prefault({}),
+  mcpServers: z.record(z.string(), mcpServer).default({}),
+}

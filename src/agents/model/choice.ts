@@ -1,0 +1,56 @@
+import { PROVIDERS } from '../../config/agents.ts'
+import type { Config } from '../../config/index.ts'
+import { refuse } from '../../core/errors.ts'
+
+type Provider = (typeof PROVIDERS)[number]
+
+export interface ModelChoice {
+  provider: Provider
+  name: string
+  baseUrl: string | undefined
+  apiKey: string | undefined
+}
+
+const DEFAULT_MODELS: Partial<Record<Provider, string>> = { anthropic: 'claude-sonnet-5-5', openai: 'gpt-6-astra' }
+const OLLAMA_URL = 'http://127.0.0.1:11434/v1'
+
+export function hasModel({ model }: Config, env: NodeJS.ProcessEnv): boolean {
+  const named = model.name || model.provider || model.baseUrl || env.TURNWISE_MODEL
+  return Boolean(named || env.ANTHROPIC_API_KEY || env.OPENAI_API_KEY)
+}
+
+/** Which model the config and the environment name. Refuses a choice that is incomplete. */
+export function chooseModel({ model }: Config, env: NodeJS.ProcessEnv): ModelChoice {
+  const { provider: named, name: given, baseUrl: implied } = readName(model, model.name ?? env.TURNWISE_MODEL)
+  const provider = named ?? inferProvider(given, model.baseUrl, env)
+  const prefix = provider === 'anthropic' ? 'ANTHROPIC' : 'OPENAI'
+  const baseUrl = model.baseUrl ?? implied ?? (env[`${prefix}_BASE_URL`] || undefined)
+  const keyName = model.apiKeyEnv ?? `${prefix}_API_KEY`
+  const apiKey = env[keyName]?.trim() || undefined
+  const name = given || DEFAULT_MODELS[provider]
+
+  if (!name) refuse('invalid_config', 'No model is named: pass --model NAME, or set model.name in the config.')
+  if (baseUrl !== undefined && !/^https?:$/.test(URL.parse(baseUrl)?.protocol ?? ''))
+    refuse('invalid_config', "The model's address must start with http:// or https://.")
+  if (provider === 'openai-compatible' && !baseUrl)
+    refuse('invalid_config', `The model ${name} needs an address: pass --base-url, such as ${OLLAMA_URL}.`)
+  if (!apiKey && (provider !== 'openai-compatible' || model.apiKeyEnv))
+    refuse('invalid_config', `The model ${name} needs an API key: set ${keyName}.`)
+  return { provider, name, baseUrl, apiKey }
+}
+
+/** `anthropic/claude-…` names its provider. With `model.provider`, a slash is part of the name, as routers use it. */
+function readName({ provider }: Config['model'], fullName = ''): Partial<ModelChoice> & { name: string } {
+  const [, prefix, rest = ''] = /^([^/]+)\/(.*)$/.exec(fullName) ?? []
+  if (provider) return { provider, name: prefix === provider ? rest : fullName }
+  if (prefix === 'ollama') return { provider: 'openai-compatible', name: rest, baseUrl: OLLAMA_URL }
+  const named = PROVIDERS.find((each) => each === prefix)
+  return { provider: named, name: named ? rest : fullName }
+}
+
+function inferProvider(name: string, baseUrl: string | undefined, env: NodeJS.ProcessEnv): Provider {
+  if (baseUrl) return 'openai-compatible'
+  if (name.startsWith('claude') || (name === '' && env.ANTHROPIC_API_KEY)) return 'anthropic'
+  if (env.OPENAI_BASE_URL && URL.parse(env.OPENAI_BASE_URL)?.hostname !== 'api.openai.com') return 'openai-compatible'
+  return name === '' || /^(?:gpt-(?!oss)|chatgpt|o\d|ft:)/.test(name) ? 'openai' : 'openai-compatible'
+}

@@ -1,0 +1,95 @@
+import type { Step } from '../../runtime/agent.ts'
+import { checkOf, findingOfAction, findingOfAnswer } from './findings.ts'
+import { type Check, isQuestion, type Runbook } from './schema.ts'
+import { Standing } from './standing.ts'
+import * as wording from './wording.ts'
+
+/** Reports what has been settled since the last step, and then goes on with what was asked for. */
+export async function takeStep(runbook: Runbook, step: Step): Promise<void> {
+  const history = await step.history()
+  const standing = new Standing(runbook.checks, history)
+  const isFirst = !history.some(({ type }) => type === 'reply')
+  const { paragraphs, mayGoOn } = report(runbook.checks, step)
+  const hasRequest = step.input.length > 0
+  // A late answer does not take up work that was stopped since.
+  const goesOn = hasRequest ? standing.request.understood : mayGoOn && !standing.isStopped
+  const starts = goesOn && standing.todo.length > 0 && step.purpose !== 'report'
+
+  if (isFirst) paragraphs.push(wording.INTRODUCTION)
+  if (hasRequest && !goesOn) paragraphs.push(help(runbook, standing, step, isFirst))
+  else if (step.purpose === 'report') paragraphs.push(suggest(standing.next, step))
+  else if (starts) paragraphs.push(start(standing, step))
+  else if (hasRequest) paragraphs.push('That leaves nothing to run.')
+  else paragraphs.push(rest(runbook, standing))
+
+  if (!starts || standing.todo.slice(0, 1).some(isQuestion)) recommend(runbook.checks, standing, step)
+  step.write(paragraphs.filter(Boolean).join('\n\n'))
+}
+
+function report(checks: readonly Check[], { results, answers }: Step): { paragraphs: string[]; mayGoOn: boolean } {
+  const paragraphs: string[] = []
+  let mayGoOn = true
+  for (const result of results) {
+    const check = checkOf(checks, result)
+    if (!check || result.state === 'superseded') continue
+    const finding = findingOfAction(check, result)
+    paragraphs.push(finding ? wording.reportFinding(finding) : wording.reportUnfinished(check, result))
+    mayGoOn &&= result.state === 'done'
+  }
+  for (const answer of answers) {
+    const finding = findingOfAnswer(checks, answer)
+    if (finding) paragraphs.push(wording.reportFinding(finding))
+    mayGoOn &&= finding !== undefined && (finding.state === 'passed' || !finding.check.stopOnFailure)
+  }
+  return { paragraphs, mayGoOn }
+}
+
+function help(runbook: Runbook, { request }: Standing, { results }: Step, isFirst: boolean): string {
+  const dropped = results.some(({ state }) => state === 'superseded') ? 'Okay, I did not run that.\n\n' : ''
+  if (request.explain.length > 0) return dropped + request.explain.map(wording.explain).join('\n\n')
+  return dropped + wording.menuOf(runbook) + (isFirst ? wording.tipsOf(runbook) : '')
+}
+
+/** Asks the question that is next, or proposes the commands that can be announced together. */
+function start({ todo, open }: Standing, step: Step): string {
+  const [first] = todo
+  if (first && isQuestion(first)) {
+    const { question, options, context, deadline } = first
+    if (!open.has(first)) step.ask({ text: question, options, context, deadline })
+    return `\`${first.name}\` needs your answer.`
+  }
+  // A failure cancels only the gated actions after it, so one without a gate waits for a later step.
+  const mustWait = (check: Check, index: number): boolean =>
+    isQuestion(check) || (check.gate === 'none' && todo.slice(0, index).some((earlier) => earlier.stopOnFailure))
+  const waitsFrom = step.mode === 'guided' ? 1 : todo.findIndex(mustWait)
+  const commands = waitsFrom < 0 ? todo : todo.slice(0, waitsFrom)
+  for (const check of commands) propose(check, step, 'You asked for it.')
+  return `Next: ${wording.namesOf(commands)}.`
+}
+
+function suggest(next: Check | undefined, step: Step): string {
+  if (!next) return ''
+  propose(next, step, 'It is next in the runbook.')
+  return `I'd try \`${next.name}\` next.`
+}
+
+function propose(check: Check, step: Step, reason: string): void {
+  if (!isQuestion(check)) step.propose('check', { name: check.name, command: check.command }, { reason })
+}
+
+function rest(runbook: Runbook, { todo, turn }: Standing): string {
+  if (todo.length > 0) return `Say \`continue\` to go on with ${wording.namesOf(todo)}.`
+  return turn === 1 ? wording.tipsOf(runbook).trim() : ''
+}
+
+/** Only what this turn has found is a reason to recommend, so that nothing is said twice. */
+function recommend(checks: readonly Check[], standing: Standing, step: Step): void {
+  const fresh = [...standing.findings.values()].filter(({ turn }) => turn === standing.turn)
+  const failed = standing.withState('failed').map(({ name }) => name)
+  const say = (outcome: string, rationale: string): void => {
+    if (step.outcomes.includes(outcome) && step.purpose !== 'parallel') step.recommend(outcome, rationale)
+  }
+  if (fresh.some(({ state }) => state === 'failed')) say('still_open', `Failed: ${failed.join(', ')}.`)
+  else if (fresh.length > 0 && standing.withState('passed').length === checks.length)
+    say('fixed', `Every check passed: ${checks.map(({ name }) => name).join(', ')}.`)
+}

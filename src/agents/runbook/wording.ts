@@ -1,0 +1,54 @@
+import type { ActionResult } from '../../core/vocabulary.ts'
+import { capText } from '../../runtime/output.ts'
+import type { Finding } from './findings.ts'
+import { type Check, isQuestion, type Runbook } from './schema.ts'
+
+const MOST_QUOTED_CHARS = 1200
+
+const sentenceList = new Intl.ListFormat('en-GB')
+
+export const namesOf = (checks: readonly Check[]): string =>
+  sentenceList.format(checks.map(({ name }) => `\`${name}\``))
+
+/** Completes "I plan to: …". */
+export const describe = (check: Check): string =>
+  check.description ?? (isQuestion(check) ? `ask: ${check.question}` : `run the check "${check.name}"`)
+
+export const INTRODUCTION = 'I am the runbook agent. I have no model: I run the checks that you name, and report.'
+
+export function greetingOf(runbook: Runbook): string {
+  return `${INTRODUCTION}\n\n${menuOf(runbook)}${tipsOf(runbook)}`
+}
+
+export function menuOf({ name, checks }: Runbook): string {
+  const lines = checks.map((check) => `- \`${check.name}\`: ${describe(check)}`)
+  return `Name any of these checks${name ? ` from **${name}**` : ''}, or say \`all\`:\n\n${lines.join('\n')}`
+}
+
+export function tipsOf({ tips }: Runbook): string {
+  return tips.length > 0 ? `\n\nThings to try:\n\n${tips.map((tip, index) => `${index + 1}. ${tip}`).join('\n')}` : ''
+}
+
+export function explain(check: Check): string {
+  return isQuestion(check)
+    ? `\`${check.name}\` asks:\n\n${fenced(check.question)}`
+    : `\`${check.name}\` would ${describe(check)}, with:\n\n${fenced(check.command, 'sh')}`
+}
+
+export function reportFinding({ check, state, note, output }: Finding): string {
+  const headline = `**${check.name}** ${state === 'unclear' ? 'is undecided' : state}${note ? `: ${note}` : '.'}`
+  return output.trim() ? `${headline}\n\n${fenced(capText(output.trimEnd(), MOST_QUOTED_CHARS))}` : headline
+}
+
+/** For an action that did not run to its end. */
+export function reportUnfinished({ name }: Check, { state, reason = '' }: ActionResult): string {
+  const how = { interrupted: 'was cut off', rejected: 'was rejected', failed: 'could not run' }[state as string]
+  return `**${name}** ${how ?? 'did not run'}. ${reason}`.trim()
+}
+
+/** The fence is longer than any in the text, so that a command's output stays text. */
+function fenced(text: string, language = 'text'): string {
+  const longestRun = Math.max(2, ...(text.match(/`+/g) ?? []).map(({ length }) => length))
+  const fence = '`'.repeat(longestRun + 1)
+  return `${fence}${language}\n${text}\n${fence}`
+}

@@ -1,0 +1,84 @@
+import { existsSync } from 'node:fs'
+import { stripVTControlCharacters } from 'node:util'
+import { spawnGroup } from './process-group.ts'
+
+const SHELL = existsSync('/bin/bash') ? '/bin/bash' : '/bin/sh'
+/** Nobody is at this terminal to page through output or to answer a prompt. */
+const UNATTENDED = { TERM: 'dumb', NO_COLOR: '1', PAGER: 'cat', GIT_PAGER: 'cat', GIT_TERMINAL_PROMPT: '0' }
+const DRAIN_MS = 200
+
+export interface CommandOptions {
+  cwd: string
+  env: NodeJS.ProcessEnv
+  signal: AbortSignal
+  /** How much of the output to keep: half from its head, and half from its tail. */
+  mostChars: number
+  onOutput(text: string): void
+}
+
+export interface CommandResult {
+  /** Null if a signal ended it. */
+  exitCode: number | null
+  /** Completes "It …": "exited with code 1", or "was ended by SIGSEGV". */
+  ending: string
+  /** Standard output and standard error, in the order that they were written. */
+  output: string
+}
+
+/** Runs a shell command to its end. An abort ends its whole process group, and then rejects. */
+export async function runCommand(command: string, options: CommandOptions): Promise<CommandResult> {
+  const { cwd, env, signal, mostChars, onOutput } = options
+  signal.throwIfAborted()
+  if (!existsSync(cwd)) throw new Error(`The working folder ${cwd} does not exist.`)
+  const joinStreams = ['-c', 'exec "$0" -c "$1" 2>&1', SHELL, command]
+  const { child, end } = spawnGroup('/bin/sh', joinStreams, { cwd, env: { ...env, ...UNATTENDED } })
+  const kept = new HeadAndTail(mostChars)
+  child.stdin.on('error', () => {}).end()
+  child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
+    const text = stripVTControlCharacters(chunk)
+    kept.add(text)
+    onOutput(text)
+  })
+  // A daemon that left the group may hold the output open for ever.
+  child.once('exit', async () => {
+    await end()
+    setTimeout(() => child.stdout.destroy(), DRAIN_MS).unref()
+  })
+  signal.addEventListener('abort', end)
+  try {
+    const [exitCode, killedBy] = await new Promise<[number | null, string | null]>((resolve, reject) => {
+      child.once('close', (...how) => resolve(how)).once('error', reject)
+    })
+    // A command that finished in spite of the abort is reported, since the record must say so.
+    if (exitCode !== 0) signal.throwIfAborted()
+    const ending = exitCode === null ? `was ended by ${killedBy}` : `exited with code ${exitCode}`
+    return { exitCode, ending, output: kept.toString() }
+  } finally {
+    signal.removeEventListener('abort', end)
+  }
+}
+
+/** Holds the two ends of a stream of any length. */
+class HeadAndTail {
+  readonly #halfChars: number
+  #head = ''
+  #tail = ''
+  #totalChars = 0
+
+  constructor(mostChars: number) {
+    this.#halfChars = Math.floor(mostChars / 2)
+  }
+
+  add(text: string): void {
+    const room = this.#halfChars - this.#head.length
+    this.#head += text.slice(0, room)
+    this.#tail = (this.#tail + text.slice(room)).slice(-this.#halfChars)
+    this.#totalChars += text.length
+  }
+
+  toString(): string {
+    const leftOut = this.#totalChars - this.#head.length - this.#tail.length
+    const gap = leftOut > 0 ? `\n[… ${leftOut} characters left out …]\n` : ''
+    return (this.#head + gap + this.#tail).toWellFormed()
+  }
+}

@@ -1,0 +1,93 @@
+import { statSync } from 'node:fs'
+import { resolve } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import type { Command } from 'commander'
+import { hasModel } from '../agents/model/choice.ts'
+import { SAMPLE_RUNBOOK } from '../agents/runbook/sample.ts'
+import { withoutSecrets } from '../agents/tools/environment.ts'
+import type { Config } from '../config/index.ts'
+import { causeOf, refuse } from '../core/errors.ts'
+import { importOptional } from '../optional.ts'
+import type { Agent } from '../runtime/agent.ts'
+
+export interface AgentFlags {
+  agent?: string
+  model?: string
+  baseUrl?: string
+  workdir?: string
+  runbook?: string
+  /** What follows `--`. */
+  command?: string[]
+  /** The server's data folder, which the file tools must not reach. */
+  dataDir?: string
+}
+
+/** The agent that the flags, the config or the environment name, in that order. Only that one is loaded. */
+export async function chooseAgent(flags: AgentFlags, base: Config, env: NodeJS.ProcessEnv): Promise<Agent> {
+  const config = withFlags(base, flags)
+  const { command = [], dataDir } = flags
+  const kind = flags.agent ?? impliedBy(flags) ?? config.agent ?? defaultKind(config, env)
+  if (command.length > 0 && kind !== 'acp')
+    refuse('invalid_config', `The command "${command[0]}" is only for an ACP agent: add --agent acp, or leave it out.`)
+
+  if (kind === 'acp') {
+    const { acpAgentFrom } = await import('../agents/acp/from-config.ts')
+    return acpAgentFrom(config, command)
+  }
+  if (kind !== 'runbook' && kind !== 'model') return loadAgent(resolve(flags.agent ? '.' : config.dir, kind))
+
+  const workdir = config.workdir === undefined ? process.cwd() : resolve(config.dir, config.workdir)
+  if (!statSync(workdir, { throwIfNoEntry: false })?.isDirectory())
+    refuse('invalid_config', `There is no folder ${workdir}: make it, or name another with --workdir.`)
+  const keyName = config.model.apiKeyEnv
+  const commandEnv = withoutSecrets(keyName ? { ...env, [keyName]: undefined } : env, config.tools.passEnv)
+  if (kind === 'runbook') {
+    const { runbookAgent } = await import('../agents/runbook/index.ts')
+    return runbookAgent({ file: config.runbook && resolve(config.dir, config.runbook), workdir, env: commandEnv })
+  }
+  const { modelAgentFrom } = await importOptional(
+    'ai',
+    () => import('../agents/model/from-config.ts'),
+    'The model agent',
+  )
+  return modelAgentFrom(config, env, { workdir, commandEnv, dataDir })
+}
+
+/** The config with the flags laid over it. A flag's path is relative to the current folder. */
+export function withFlags(config: Config, { model, baseUrl, workdir, runbook }: AgentFlags): Config {
+  return {
+    ...config,
+    workdir: workdir === undefined ? config.workdir : resolve(workdir),
+    runbook: runbook === undefined ? config.runbook : resolve(runbook),
+    model: { ...config.model, name: model ?? config.model.name, baseUrl: baseUrl ?? config.model.baseUrl },
+  }
+}
+
+function impliedBy({ command = [], runbook, model, baseUrl }: AgentFlags): string | undefined {
+  if (command.length > 0) return 'acp'
+  if (runbook !== undefined) return 'runbook'
+  return model !== undefined || baseUrl !== undefined ? 'model' : undefined
+}
+
+const defaultKind = (config: Config, env: NodeJS.ProcessEnv): string =>
+  config.runbook === undefined && hasModel(config, env) ? 'model' : 'runbook'
+
+async function loadAgent(file: string): Promise<Agent> {
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile())
+    refuse('invalid_config', `There is no agent at ${file}: --agent takes runbook, model, acp or a module's path.`)
+  const module: { default?: Partial<Agent> } = await import(pathToFileURL(file).href).catch((error: unknown) =>
+    refuse('invalid_config', `The agent ${file} could not be loaded: ${causeOf(error)}`),
+  )
+  const agent = await module.default
+  if (typeof agent?.step !== 'function')
+    refuse('invalid_config', `${file} must export an agent as its default: export default defineAgent({ name, step }).`)
+  return agent as Agent
+}
+
+export function addRunbookCommand(program: Command): void {
+  program
+    .command('runbook')
+    .description('Print the sample runbook, to save and edit')
+    .addHelpText('after', '\nExample:\n  turnwise runbook > runbook.yaml\n  turnwise serve --runbook runbook.yaml')
+    .action(() => void process.stdout.write(SAMPLE_RUNBOOK))
+}

@@ -1,0 +1,186 @@
+import { existsSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect, it } from 'vitest'
+import { runbookAgent } from '../../src/agents/runbook/index.ts'
+import type { Config } from '../../src/index.ts'
+import { tempDir } from '../support/runtime.ts'
+import { chatWith, SESSION } from './support.ts'
+
+async function withRunbook(checks: string, config: Config = { mode: 'auto' }) {
+  const workdir = tempDir()
+  const file = join(workdir, 'runbook.yaml')
+  writeFileSync(file, `checks:${checks}`)
+  const chat = await chatWith(runbookAgent({ file, workdir }), config)
+  const ran = async () => (await chat.view()).actions.map(({ args, state }) => `${Object(args).name} ${state}`)
+  const recommended = async () => (await chat.view()).recommendation?.outcome
+  return { ...chat, workdir, file, ran, recommended }
+}
+
+const TWO = `
+  - { name: one, command: echo first }
+  - { name: two, command: test -e ready }`
+
+describe('the sample runbook', () => {
+  it('says what it is and what to try', async () => {
+    const agent = runbookAgent()
+    const text = await (await chatWith(agent)).say('hello')
+    expect(text).toBe(agent.greeting)
+    expect(text).toMatch(/no model.*`disk`.*`no, disk instead`/s)
+  })
+
+  it('runs three quick messages as one turn', async () => {
+    const chat = await chatWith(runbookAgent())
+    for (const text of ['check the system', 'and load', 'memory too']) await chat.send(text, { now: false })
+    await chat.clock.advance('10s')
+    await chat.actions('undo_window', 'undo_window', 'undo_window')
+    await chat.clock.advance('7s')
+    expect(await chat.reply()).toMatch(/\*\*system\*\* passed.*\*\*load\*\* passed.*\*\*memory\*\* passed/s)
+    expect(await chat.view()).toMatchObject({ turns: [{ state: 'done' }], recommendation: null })
+  })
+
+  it('takes a correction in the undo window', async () => {
+    const chat = await chatWith(runbookAgent())
+    await chat.send('memory')
+    await chat.actions('undo_window')
+    await chat.send('no, disk instead')
+    await chat.actions('superseded', 'undo_window')
+    await chat.clock.advance('7s')
+    expect(await chat.reply()).toMatch(/\*\*disk\*\* (passed|failed).*Filesystem/s)
+    expect(await chat.states()).toEqual(['superseded', 'done'])
+  })
+
+  it('has a long check to approve and stop, and can take it up again', async () => {
+    const chat = await chatWith(runbookAgent())
+    await chat.send('watch')
+    const [watch] = await chat.actions('awaiting_approval')
+    await chat.send(`approve ${watch?.code}`)
+    await expect
+      .poll(async () => chat.clock.advance('1s').then(async () => (await chat.view()).actions[0]?.liveOutput))
+      .toMatch(/^1\/60 /)
+    await chat.send('stop')
+    await chat.actions('interrupted')
+    await chat.send('continue')
+    await chat.actions('interrupted', 'awaiting_approval')
+  })
+})
+
+describe('a runbook', () => {
+  it('recommends still_open on a failure, nothing while checks are left, and fixed once all pass', async () => {
+    const chat = await withRunbook(TWO)
+    await chat.say('one')
+    expect(await chat.recommended()).toBeUndefined()
+    expect(await chat.say('two')).toContain('**two** failed: it exited with code 1.')
+    expect(await chat.recommended()).toBe('still_open')
+    await chat.say('one')
+    expect(await chat.recommended()).toBeUndefined()
+    writeFileSync(join(chat.workdir, 'ready'), '')
+    await chat.say('rerun what failed')
+    expect(await chat.view()).toMatchObject({ recommendation: { outcome: 'fixed' }, verdict: null })
+  })
+
+  it('holds a command to its exit code, output and pattern', async () => {
+    const chat = await withRunbook(`
+  - { name: a, command: exit 3, expect: { exitCode: 3 } }
+  - { name: b, command: true, expect: { exitCode: 3 } }
+  - { name: c, command: echo 1.1, expect: { output: 1.10 } }
+  - { name: d, command: 'echo Passed.; echo v2', expect: { pattern: ^v3 } }
+  - { name: e, command: 'echo x; echo v3 >&2', expect: { pattern: ^v3, output: x } }`)
+    expect((await chat.say('all')).match(/^\*\*.*/gm)).toEqual([
+      '**a** passed.',
+      '**b** failed: it exited with code 0, not 3.',
+      '**c** failed: its output lacks "1.10".',
+      '**d** failed: its output does not match ^v3.',
+      '**e** passed.',
+    ])
+  })
+
+  it('keeps output inside its fence', async () => {
+    const chat = await withRunbook(`\n  - name: a\n    command: echo '\`\`\`'`)
+    expect(await chat.say('all')).toContain('````text\n```\n````')
+  })
+
+  it('runs nothing after a failed stopOnFailure check, whatever its gate', async () => {
+    const chat = await withRunbook(`
+  - { name: backup, command: false, stopOnFailure: true }
+  - { name: delete, command: touch deleted, gate: none }`)
+    expect(await chat.say('all')).toMatch(/\*\*backup\*\* failed.*`continue` to go on with `delete`/s)
+    expect(existsSync(join(chat.workdir, 'deleted'))).toBe(false)
+    expect(await chat.recommended()).toBe('still_open')
+  })
+
+  it('drops a check when the correction names no other', async () => {
+    const chat = await withRunbook(TWO, {})
+    await chat.send('one')
+    await chat.actions('undo_window')
+    expect(await chat.say('no, wrong thing')).toContain('I did not run that')
+    expect(await chat.ran()).toEqual(['one superseded'])
+  })
+
+  it('reports a rejection, and does not propose the check again', async () => {
+    const chat = await withRunbook('\n  - { name: one, command: true, gate: approve }', {})
+    await chat.send('one')
+    const [action] = await chat.actions('awaiting_approval')
+    expect(await chat.say(`reject ${action?.code} not today`)).toContain('**one** was rejected. not today')
+    expect(await chat.ran()).toEqual(['one rejected'])
+  })
+
+  it('in guided mode runs one check, reports, and suggests the next', async () => {
+    const chat = await withRunbook(TWO, { mode: 'guided' })
+    await chat.send('all')
+    const [first] = await chat.actions('awaiting_approval')
+    expect(await chat.say(`approve ${first?.code}`)).toMatch(/\*\*one\*\* passed.*I'd try `two` next\.$/s)
+    await chat.send('yes')
+    await expect.poll(chat.ran).toEqual(['one done', 'two suggested', 'two awaiting_approval'])
+  })
+
+  it('only answers in a parallel round', async () => {
+    const chat = await withRunbook(TWO, {})
+    await chat.send('one')
+    await chat.actions('undo_window')
+    await chat.send('what does two do?', { whileBusy: 'parallel' })
+    await chat.clock.advance('7s')
+    expect(await chat.reply()).toMatch(/\*\*one\*\* passed.*test -e ready/s)
+    expect(await chat.ran()).toEqual(['one done'])
+  })
+})
+
+describe('a question in a runbook', () => {
+  const WITH_QUESTION = `
+  - { name: one, command: true }
+  - { name: window, question: Is the window open?, options: [Yes, No], expect: { answer: Yes }, stopOnFailure: true }
+  - { name: two, command: true }`
+
+  async function asked() {
+    const chat = await withRunbook(WITH_QUESTION)
+    await chat.say('all')
+    expect(await chat.ran()).toEqual(['one done'])
+    const [question] = (await chat.view()).questions
+    expect(question).toMatchObject({ text: 'Is the window open?', options: ['Yes', 'No'], state: 'open' })
+    const answer = (given: object) => chat.runtime.answer(SESSION, question?.id ?? '', given).then(chat.reply)
+    return { ...chat, answer }
+  }
+
+  it('holds back the later checks until it is answered', async () => {
+    const chat = await asked()
+    await chat.say('help')
+    await chat.answer({ choice: 'A' })
+    expect(await chat.ran()).toEqual(['one done', 'two done'])
+    expect(await chat.recommended()).toBe('fixed')
+  })
+
+  it('is not asked twice while it is open', async () => {
+    const chat = await asked()
+    expect(await chat.say('continue')).toContain('needs your answer')
+    expect((await chat.view()).questions).toHaveLength(1)
+  })
+
+  it.each([
+    [{ choice: 'B' }, 'still_open'],
+    [{ text: 'ask Ann' }, undefined],
+  ])('goes no further on the answer %j', async (given, outcome) => {
+    const chat = await asked()
+    await chat.answer(given)
+    expect(await chat.ran()).toEqual(['one done'])
+    expect(await chat.recommended()).toBe(outcome)
+  })
+})
