@@ -1,0 +1,50 @@
+import { z } from 'zod'
+import type { AcpSettings } from '../../config/acp.ts'
+import { formatDuration } from '../../config/duration.ts'
+import type { Agent, Step } from '../../runtime/agent.ts'
+import type { Connection } from './connection.ts'
+import { Exchange } from './exchange.ts'
+import type { Launch } from './launch.ts'
+import { Pool } from './pool.ts'
+import { openingPrompt } from './prompts.ts'
+
+/** The agent's own id for the session, and the number of the last message that it was sent. */
+const memoShape = z.object({ acpSessionId: z.string(), heard: z.number() })
+
+const CATCH_UP_TURNS = 10
+
+export function createAcpAgent(launch: Launch, settings: AcpSettings & { stepTimeMs: number }): Agent {
+  const pool = new Pool(launch, settings)
+
+  async function run(step: Step, connection: Connection): Promise<void> {
+    const isAside = step.purpose === 'parallel'
+    const memo = isAside ? undefined : memoShape.safeParse(step.memo).data
+    await connection.open(memo?.acpSessionId)
+    const known = memo?.acpSessionId === connection.sessionId ? memo : undefined
+    const history = await step.history(known && { limit: CATCH_UP_TURNS })
+    let heard = known?.heard ?? 0
+    async function noteHeard(messages: readonly { number: number }[]): Promise<void> {
+      heard = messages.reduce((last, { number }) => Math.max(last, number), heard)
+      if (!isAside) await step.remember({ acpSessionId: connection.sessionId, heard })
+    }
+    const prompt = openingPrompt(step, history, known?.heard, connection.accepts)
+    if (prompt.length === 0) return
+    await noteHeard(history.filter((entry) => entry.type === 'message'))
+    await new Exchange({ name: launch.name, step, connection, settings, noteHeard }).run(prompt)
+  }
+
+  return {
+    name: launch.name,
+    greeting: `${launch.name} works in ${launch.cwd}. Tell it what to do.`,
+    runsOwnTools: true,
+    whileBusy: settings.steering ? 'extend' : undefined,
+    timeout: formatDuration(settings.stepTimeMs),
+    step(step) {
+      // The session's own process is busy with the main step, so a parallel round gets another.
+      const key = step.purpose === 'parallel' ? Symbol() : step.sessionId
+      return pool.use(key, step.signal, (connection) => run(step, connection))
+    },
+    forget: (sessionId) => pool.forget(sessionId),
+    close: () => pool.close(),
+  }
+}

@@ -1,0 +1,140 @@
+import * as acp from '@agentclientprotocol/sdk'
+import type { AcpSettings } from '../../config/acp.ts'
+import { formatDuration } from '../../config/duration.ts'
+import type { Launch } from './launch.ts'
+import { AgentProcess } from './process.ts'
+
+const AUTH_REQUIRED = -32_000
+
+/** Who hears from the agent while a prompt is open. */
+export interface Listener {
+  update(update: acp.SessionUpdate): void
+  permission(request: acp.RequestPermissionRequest): Promise<acp.RequestPermissionOutcome>
+}
+
+/** One process of the agent, with one of its sessions. */
+export class Connection {
+  /** Without one, updates are dropped and requests are refused. That also skips the replay of a loaded session. */
+  listener: Listener | undefined
+  /** The agent's own id for the session. */
+  sessionId = ''
+  readonly #launch: Launch
+  readonly #settings: AcpSettings
+  readonly #process: AgentProcess
+  readonly #peer: acp.ClientConnection
+  #greeting: acp.InitializeResponse | undefined
+  #opened: Promise<void> | undefined
+
+  constructor(launch: Launch, settings: AcpSettings) {
+    this.#launch = launch
+    this.#settings = settings
+    this.#process = new AgentProcess(launch)
+    this.#peer = acp
+      .client({ name: 'turnwise' })
+      .onNotification('session/update', ({ params }) => {
+        if (params.sessionId === this.sessionId) this.listener?.update(params.update)
+      })
+      .onRequest('session/request_permission', async ({ params }) => ({
+        outcome: (await this.listener?.permission(params)) ?? { outcome: 'cancelled' },
+      }))
+      .connect(this.#process.stream)
+    void this.#peer.closed.then(() => this.#process.end())
+  }
+
+  get isClosed(): boolean {
+    return this.#peer.signal.aborted
+  }
+
+  get accepts(): acp.PromptCapabilities {
+    return this.#greeting?.agentCapabilities?.promptCapabilities ?? {}
+  }
+
+  /** Takes up the earlier session where the agent can, and else makes a new one. Only the first call does anything. */
+  open(earlierId: string | undefined): Promise<void> {
+    this.#opened ??= this.#start(earlierId)
+    return this.#opened
+  }
+
+  prompt(prompt: acp.ContentBlock[]): Promise<acp.PromptResponse> {
+    return this.#peer.agent
+      .request('session/prompt', { sessionId: this.sessionId, prompt })
+      .catch((error: unknown) => Promise.reject(this.#explain(error)))
+  }
+
+  async cancel(): Promise<void> {
+    await this.#process.noteCommands()
+    await this.#peer.agent.notify('session/cancel', { sessionId: this.sessionId }).catch(() => {})
+  }
+
+  /** Asks the agent to erase its own record of the session, if it offers that. */
+  async erase(): Promise<void> {
+    if (!this.#greeting?.agentCapabilities?.sessionCapabilities?.delete) return
+    const deleted = this.#peer.agent.request('session/delete', { sessionId: this.sessionId })
+    await this.within(this.#settings.startTimeMs, 'delete its session', deleted).catch(() => {})
+  }
+
+  /** Ends the process if the work takes longer. That rejects every open request. */
+  async within<Result>(limitMs: number, task: string, work: Promise<Result>): Promise<Result> {
+    const timer = setTimeout(() => this.close(`did not ${task} within ${formatDuration(limitMs)}`), limitMs)
+    return work.finally(() => clearTimeout(timer))
+  }
+
+  close(why = 'was closed'): Promise<void> {
+    this.#peer.close(new Error(`${this.#launch.name} ${why}.`))
+    return this.#process.end()
+  }
+
+  async #start(earlierId: string | undefined): Promise<void> {
+    try {
+      await this.within(
+        this.#settings.startTimeMs,
+        'answer over the Agent Client Protocol',
+        this.#shakeHands(earlierId),
+      )
+    } catch (error) {
+      void this.close()
+      throw this.#explain(error)
+    }
+  }
+
+  async #shakeHands(earlierId: string | undefined): Promise<void> {
+    const { agent } = this.#peer
+    const { name, cwd } = this.#launch
+    this.#greeting = await agent.request('initialize', {
+      protocolVersion: acp.PROTOCOL_VERSION,
+      clientCapabilities: {},
+    })
+    const version = this.#greeting?.protocolVersion
+    if (version !== acp.PROTOCOL_VERSION) {
+      throw new Error(
+        `${name} speaks version ${version} of the Agent Client Protocol, and Turnwise speaks version ${acp.PROTOCOL_VERSION}.`,
+      )
+    }
+    if (earlierId !== undefined && (await this.#resume(earlierId))) this.sessionId = earlierId
+    else this.sessionId = (await agent.request('session/new', { cwd, mcpServers: [] }))?.sessionId
+    if (typeof this.sessionId !== 'string') throw new Error(`${name} gave no id for its new session.`)
+  }
+
+  async #resume(sessionId: string): Promise<boolean> {
+    const { loadSession, sessionCapabilities } = this.#greeting?.agentCapabilities ?? {}
+    if (!sessionCapabilities?.resume && !loadSession) return false
+    const method = sessionCapabilities?.resume ? 'session/resume' : 'session/load'
+    try {
+      await this.#peer.agent.request(method, { sessionId, cwd: this.#launch.cwd, mcpServers: [] })
+      return true
+    } catch (error) {
+      if (error instanceof acp.RequestError && error.code !== AUTH_REQUIRED) return false
+      throw error
+    }
+  }
+
+  #explain(error: unknown): unknown {
+    if (!(error instanceof acp.RequestError)) return error
+    const { name } = this.#launch
+    const detail = error.data === undefined ? '' : ` ${JSON.stringify(error.data)}`
+    const login =
+      error.code === AUTH_REQUIRED && /auth/i.test(error.message) ? this.#greeting?.authMethods?.[0] : undefined
+    if (login) return new Error(`${name} needs you to log in first: ${login.description ?? login.name}`)
+    return new Error(`${name} reported an error: ${error.message}${detail}`)
+  }
+}
