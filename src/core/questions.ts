@@ -3,6 +3,7 @@ import { refuse } from './errors.ts'
 import type { AskedQuestion, Question, QuestionContent } from './events/questions.ts'
 import { findStep } from './events/turns.ts'
 import type { Incoming, Use } from './intake.ts'
+import { createSession, type NewSession } from './lifecycle.ts'
 import { plainWords } from './phrases.ts'
 import type { Round, SessionState, Step } from './state.ts'
 import { toIso, toMs } from './time.ts'
@@ -23,6 +24,9 @@ interface Reply {
 
 export interface QuestionCommands {
   step_asked: Asking & { stepId: string }
+  /** A script's question, in a session of its own. Repeating it changes nothing. */
+  script_asked: Asking & { asker: string; ifNew: NewSession }
+  script_withdrew: { asker: string }
   answer: Reply & { questionId: string }
 }
 
@@ -33,6 +37,19 @@ export const questionHandlers: Handlers<QuestionCommands> = {
     const { turn, round, step } = found
     if (wasAsked(round, step, text)) decision.emit('question_repeated', { stepId })
     else ask(decision, { text, options, context, deadlineMs }, { to: turn.startedBy, turnId: turn.id, stepId })
+  },
+
+  script_asked(decision, { text, options, context, deadlineMs, asker, ifNew }) {
+    if (decision.state.seq > 0) return
+    createSession(decision, ifNew)
+    ask(decision, { text, options, context, deadlineMs }, { asker })
+  },
+
+  script_withdrew(decision, { asker }) {
+    const question = decision.state.questions.find((question) => question.asker === asker)
+    if (!question) return
+    decision.emit('question_withdrawn', { questionId: question.id })
+    endScriptSession(decision, asker)
   },
 
   answer(decision, { questionId, ...reply }) {
@@ -89,12 +106,22 @@ function answer(decision: Decision, question: Question, { by, via, choice, text 
     },
     via,
   })
+  if (question.asker !== undefined) endScriptSession(decision, by.name)
+}
+
+/** A session that only carried a script's question would otherwise say "Waiting for you" for ever. */
+function endScriptSession(decision: Decision, by: string): void {
+  const { counts, batches, held } = decision.state
+  if (counts.turns === 0 && batches.length === 0 && held.length === 0) decision.emit('session_ended', { by })
 }
 
 /** A message that is just an option's label, letter or number answers the only open question. */
 export function useAsAnswer(decision: Decision, { by, text, sentMs = decision.nowMs }: Incoming): Use | undefined {
   const [question, another] = decision.state.questions.filter(({ expired }) => !expired)
   if (!question || another || !mayAnswer(question, by) || sentMs < toMs(question.at)) return undefined
+  // A script has no agent that would read a free answer out of the conversation.
+  if (question.asker !== undefined && question.options.length === 0)
+    return { control: 'answer', apply: () => answer(decision, question, { by, via: 'message', text }) }
   const choice = chosenOption(question.options, text)
   return choice && { control: 'answer', apply: () => answer(decision, question, { by, via: 'message', choice }) }
 }

@@ -1,0 +1,139 @@
+import type { ActionView, MessageView, QuestionView } from '../../client/index.ts'
+import { OPTION_LETTERS } from '../../core/questions.ts'
+import type { Activity, Json, Preview, ResultState } from '../../core/vocabulary.ts'
+import type { Fate } from '../../view/types.ts'
+import { plural, roughly, wrap } from '../terminal/layout.ts'
+import { oneLine, printable, verbatim } from '../terminal/printable.ts'
+import type { Style, Tone } from '../terminal/style.ts'
+import { tagOf } from './controls/messages.ts'
+import type { Page } from './markdown.ts'
+
+const OUTPUT_LINES = 12
+const INLINE_ARGUMENTS = 100
+
+export const FATES: Record<Fate, string> = {
+  queued: 'queued',
+  joined: 'joined this turn',
+  restarted: 'restarted this turn',
+  alongside: 'answered alongside',
+}
+
+const RESULTS: Record<ResultState, [mark: string, label: string, tone: Tone]> = {
+  done: ['✓', 'Done', 'green'],
+  failed: ['✗', 'Failed', 'red'],
+  rejected: ['✗', 'Rejected', 'yellow'],
+  superseded: ['↷', 'Superseded', 'dim'],
+  cancelled: ['–', 'Cancelled before it started', 'dim'],
+  interrupted: ['!', 'Interrupted, and may have taken effect', 'yellow'],
+  suggested: ['→', 'Suggested, not run', 'cyan'],
+}
+
+/** Rows behind the bar that marks a card. A reply is always indented further, so it cannot pass for one. */
+function barred(text: string, { style, width }: Page): string[] {
+  const bar = `${style.dim('│')} `
+  return wrap(text, width, bar, bar)
+}
+
+export function messageRows(message: MessageView, self: string, { style, width }: Page): string[] {
+  const { author, number, state, fate, edited, attachments } = message
+  const standing = state === 'held' || state === 'withdrawn' ? state : fate && FATES[fate]
+  const marks = [`#${number}`, edited && 'edited', standing].filter(Boolean).join(' · ')
+  const files = attachments.map(({ name, mediaType }) => `[${oneLine(name ?? mediaType)}]`)
+  const text = [printable(message.text).trimEnd(), ...files].filter(Boolean).join(' ')
+  const from = author === self ? '' : style.magenta(`${oneLine(author)}: `)
+  const paint = state === 'held' || state === 'withdrawn' ? style.dim : style.bold
+  return wrap(`${from}${paint(text)}  ${style.dim(marks)}`, width, `${style.cyan('›')} `)
+}
+
+/** What is proposed, whole: nothing that somebody may approve is cut short. */
+export function actionRows(action: ActionView, page: Page): string[] {
+  const { style, width } = page
+  const { description, tool, args, why, estimateMs, preview, gate } = action
+  const title = wrap(style.bold(verbatim(description)), width, `${style.yellow('▸')} `, `${style.dim('│')} `)
+  if (gate === 'none') return title
+  const compact = JSON.stringify(args)
+  const json = compact.length > INLINE_ARGUMENTS ? JSON.stringify(args, null, 2) : compact
+  const details = [
+    why && `${style.dim('Why:')} ${printable(why)}`,
+    estimateMs && `${style.dim('Estimate:')} about ${roughly(estimateMs)}`,
+    args !== null && `${style.dim(`${oneLine(tool)}:`)} ${verbatim(json)}`,
+    preview && previewText(preview, style),
+  ]
+  return [...title, ...details.flatMap((detail) => (detail ? barred(detail, page) : []))]
+}
+
+function previewText({ kind, text }: Preview, style: Style): string {
+  const shown = verbatim(text.trimEnd())
+  if (kind === 'command') return style.cyan(`$ ${shown}`)
+  if (kind === 'text') return shown
+  return shown.replace(/^[+-].*$/gm, (line) => (line.startsWith('+') ? style.green(line) : style.red(line)))
+}
+
+export function resultRows(action: ActionView, page: Page): string[] {
+  const { state, reason, startedAt, endedAt, passed, settledBy, proposedArgs, args } = action
+  const [mark, label, tone] = RESULTS[state as ResultState]
+  const notes = [
+    startedAt && endedAt && roughly(Date.parse(endedAt) - Date.parse(startedAt)),
+    passed?.by && `approved by ${passed.by}`,
+    passed?.via === 'auto' && 'approved automatically',
+    passed?.via === 'allowance' && 'allowed earlier',
+    proposedArgs !== undefined && `with ${JSON.stringify(args)}`,
+    settledBy && `by ${settledBy}`,
+    reason,
+  ].flatMap((note) => (note ? [oneLine(note)] : []))
+  const { style, width } = page
+  const summary = `${style[tone](`${label}:`)} ${oneLine(action.description)}  ${style.dim(notes.join(' · '))}`
+  return [...outputRows(outputOf(action), page), ...wrap(summary, width, `${style[tone](mark)} `)]
+}
+
+export function outputOf({ output, liveOutput, late }: ActionView): string {
+  return (liveOutput || asText(output ?? late?.output)).trimEnd()
+}
+
+function asText(output: Json | undefined): string {
+  if (output === undefined || output === null) return ''
+  return typeof output === 'string' ? output : JSON.stringify(output, null, 2)
+}
+
+function outputRows(output: string, page: Page): string[] {
+  if (output === '') return []
+  const rows = barred(printable(output), page)
+  const hidden = rows.length - OUTPUT_LINES
+  if (hidden <= 1 || !Number.isFinite(page.width)) return rows
+  const gap = barred(page.style.dim(`… ${plural(hidden, 'more line')}: /output`), page)
+  return [...rows.slice(0, OUTPUT_LINES / 2), ...gap, ...rows.slice(-OUTPUT_LINES / 2)]
+}
+
+export function activityRows({ title, state, details = [] }: Activity, page: Page): string[] {
+  const { style, width } = page
+  const mark = { running: style.dim('▸'), done: style.green('✓'), failed: style.red('✗') }[state]
+  const rows = details.flatMap((detail) => barred(previewText(detail, style), page))
+  const hidden = rows.length - OUTPUT_LINES * 2
+  const gap = hidden > 0 ? barred(style.dim(`… ${plural(hidden, 'more line')}`), page) : []
+  return [...wrap(oneLine(title), width, `${mark} `), ...rows.slice(0, OUTPUT_LINES * 2), ...gap]
+}
+
+export function questionRows(question: QuestionView, page: Page): string[] {
+  const { style, width } = page
+  const { text, context, options, asker } = question
+  const from = asker ? `, from ${oneLine(asker)}` : ''
+  const title = `${style.bold(printable(text))}  ${style.dim(`${tagOf(question)}${from}`)}`
+  return [
+    ...wrap(title, width, `${style.yellow('?')} `, `${style.dim('│')} `),
+    ...(context ? barred(style.dim(printable(context)), page) : []),
+    ...options.flatMap((label, index) => barred(`${style.cyan(`${OPTION_LETTERS[index]})`)} ${oneLine(label)}`, page)),
+  ]
+}
+
+export function answerRows(question: QuestionView, { style, width }: Page): string[] {
+  const { answer, state } = question
+  if (!answer)
+    return wrap(style.dim(`${tagOf(question)} ${state === 'expired' ? 'expired' : 'was withdrawn'}.`), width, '– ')
+  const words = printable([answer.label, answer.text].filter(Boolean).join(': '))
+  const note = style.dim(`by ${oneLine(answer.by)}${answer.late ? ' · late' : ''}`)
+  return wrap(`${style.green(`${tagOf(question)} answered:`)} ${words}  ${note}`, width, `${style.green('✓')} `)
+}
+
+export function noteRows(text: string, tone: Tone, { style, width }: Page): string[] {
+  return wrap(style[tone](printable(text)), width, `${style[tone]('·')} `)
+}

@@ -1,0 +1,93 @@
+import type { ActionView, SessionView } from '../../../client/index.ts'
+import { causeOf, refuse } from '../../../core/errors.ts'
+import { outputOf } from '../cards.ts'
+import type { Conversation } from '../conversation.ts'
+import { type Controls, firstWord } from './control.ts'
+
+const codes = (view: SessionView | null): string[] => view?.actions.flatMap(({ code }) => code ?? []) ?? []
+
+/** In its undo window, or held from it. */
+const isAnnounced = ({ state, gate, announcedAt }: ActionView): boolean =>
+  state === 'undo_window' || (state === 'held' && gate === 'undo' && announcedAt !== undefined)
+
+/** An approval takes the code, so that what was typed before a proposal can never be consent to it. */
+async function findByCode(conversation: Conversation, code: string): Promise<ActionView> {
+  const view = await conversation.current()
+  if (codes(view).length === 0) refuse('wrong_state', 'No action awaits approval.')
+  const action = view.actions.find((each) => each.code === code)
+  return action ?? refuse('invalid_input', `Nothing was decided. Give the action's code: ${codes(view).join(' or ')}.`)
+}
+
+function parseArguments(json: string): unknown {
+  try {
+    return JSON.parse(json)
+  } catch (error) {
+    return refuse(
+      'invalid_input',
+      `Nothing was approved. After the code, expected the arguments as JSON (${causeOf(error)}).`,
+    )
+  }
+}
+
+export const actionControls: Controls = {
+  approve: {
+    usage: 'CODE [JSON]',
+    summary: 'approve an action, with other arguments if you give them',
+    choices: codes,
+    async run(argument, { conversation }) {
+      const [code, json] = firstWord(argument)
+      const { id } = await findByCode(conversation, code)
+      return conversation.client.approve(conversation.id, id, json ? { args: parseArguments(json) } : {})
+    },
+  },
+  allow: {
+    usage: 'CODE',
+    summary: 'approve, and let this exact call pass for the rest of the session',
+    choices: codes,
+    run: async (code, { conversation }) =>
+      conversation.client.approve(conversation.id, (await findByCode(conversation, code)).id, { allow: true }),
+  },
+  reject: {
+    usage: '[CODE] [REASON]',
+    summary: 'refuse an action, and tell the agent why',
+    choices: codes,
+    async run(argument, { conversation }) {
+      const [code, reason] = /^\d{4}(\s|$)/.test(argument) ? firstWord(argument) : ['', argument]
+      const action = code
+        ? await findByCode(conversation, code)
+        : (await conversation.current()).actions.find((each) => each.state === 'awaiting_approval' || isAnnounced(each))
+      if (!action) refuse('wrong_state', 'No action is waiting.')
+      return conversation.client.reject(conversation.id, action.id, { reason })
+    },
+  },
+  go: {
+    summary: 'end the undo window, and run its actions now',
+    async run(_, { conversation }) {
+      // What is on the screen, and not what may have been proposed since.
+      const announced = conversation.snapshot.view?.actions.filter(isAnnounced) ?? []
+      if (announced.length === 0) refuse('wrong_state', 'No action is in an undo window.')
+      for (const { id } of announced) await conversation.client.approve(conversation.id, id)
+    },
+  },
+  revoke: {
+    usage: '[N]',
+    summary: 'list the allowed calls, or revoke one',
+    async run(number, { conversation, show }) {
+      const { allowances } = await conversation.current()
+      if (allowances.length === 0) refuse('wrong_state', 'No call is allowed in this session.')
+      if (!number)
+        return show(allowances.map(({ description }, index) => `/revoke ${index + 1}  ${description}`).join('\n'))
+      const allowance = allowances[Number(number) - 1] ?? refuse('invalid_input', `Expected 1 to ${allowances.length}.`)
+      await conversation.client.revoke(conversation.id, allowance.id)
+      show(`No longer allowed: ${allowance.description}`)
+    },
+  },
+  output: {
+    summary: 'show all that the latest action wrote',
+    run(_, { conversation, show }) {
+      const action = conversation.snapshot.view?.actions.findLast(({ startedAt }) => startedAt)
+      show(outputOf(action ?? refuse('wrong_state', 'No action has run yet.')) || 'It wrote nothing.')
+      return undefined
+    },
+  },
+}

@@ -1,0 +1,29 @@
+import type { SessionView } from '../../../client/index.ts'
+import type { Strategy } from '../../../core/vocabulary.ts'
+import type { Conversation } from '../conversation.ts'
+
+/** What a control may do, in a terminal and in a pipe alike. */
+export interface Chat {
+  conversation: Conversation
+  send(text: string, whileBusy?: Strategy): Promise<void>
+  /** Shows something to this person only. It is no part of the session. */
+  show(text: string): void
+  /** Offers a line for editing, where there is a composer. */
+  offer?(line: string): void
+  quit(): void
+}
+
+export interface Control {
+  usage?: string
+  summary: string
+  /** What Tab offers for its first argument. */
+  choices?(view: SessionView | null, conversation: Conversation): readonly string[]
+  run(argument: string, chat: Chat): Promise<unknown> | undefined
+}
+
+export type Controls = Record<string, Control>
+
+export function firstWord(argument: string): [word: string, rest: string] {
+  const [, word = '', rest = ''] = /^(\S*)\s*(.*)$/s.exec(argument) ?? []
+  return [word, rest]
+}

@@ -1,0 +1,105 @@
+import { refuse } from '../../../core/errors.ts'
+import { MODES } from '../../../core/vocabulary.ts'
+import type { UpdateInput } from '../../../runtime/inputs.ts'
+import { sessionTable } from '../../remote/sessions.ts'
+import { createStyle } from '../../terminal/style.ts'
+import type { Conversation } from '../conversation.ts'
+import { type Control, type Controls, firstWord } from './control.ts'
+
+const SESSIONS_LISTED = 15
+
+/** A control that is one of the client's commands, and takes no argument. */
+const plain = (command: 'stop' | 'retry' | 'reopen' | 'end', summary: string): Control => ({
+  summary,
+  run: async (_, { conversation }) => conversation.client[command]((await conversation.current()).id),
+})
+
+async function update(conversation: Conversation, changes: UpdateInput): Promise<void> {
+  await conversation.client.update((await conversation.begin()).id, changes)
+}
+
+function oneOf<Choice extends string>(choices: readonly Choice[], given: string): Choice {
+  return choices.find((choice) => choice === given) ?? refuse('invalid_input', `Expected one of ${choices.join(', ')}.`)
+}
+
+export const sessionControls: Controls = {
+  stop: plain('stop', 'stop the agent and its actions, as Esc does'),
+  retry: plain('retry', 'run the failed or stopped step again'),
+  conclude: {
+    usage: 'OUTCOME [RATIONALE]',
+    summary: 'record your verdict',
+    choices: (_, { info }) => info.outcomes,
+    async run(argument, { conversation, offer }) {
+      const { client, info, id, snapshot } = conversation
+      const recommended = snapshot.view?.recommendation
+      if (!argument && offer)
+        return offer(`/conclude ${recommended ? `${recommended.outcome} ${recommended.rationale}` : ''}`)
+      // A configured outcome may be several words.
+      const named = info.outcomes
+        .filter((each) => `${argument} `.startsWith(`${each} `))
+        .sort()
+        .at(-1)
+      const outcome = named ?? oneOf(info.outcomes, firstWord(argument)[0])
+      await conversation.begin()
+      return client.conclude(id, { outcome, rationale: argument.slice(outcome.length).trim() })
+    },
+  },
+  reopen: plain('reopen', 'withdraw the verdict'),
+  end: plain('end', 'end the session for good'),
+  restart: {
+    summary: 'end the session, and open one with the same title, goal and mode',
+    async run(_, { conversation }) {
+      const successor = await conversation.client.restart((await conversation.current()).id)
+      await conversation.open(successor.id)
+    },
+  },
+  mode: {
+    usage: 'MODE',
+    summary: 'normal, auto or guided',
+    choices: () => MODES,
+    run: (mode, { conversation }) => update(conversation, { mode: oneOf(MODES, mode) }),
+  },
+  title: {
+    usage: 'TEXT',
+    summary: 'name the session',
+    run: (title, { conversation }) => update(conversation, { title: title || null }),
+  },
+  goal: {
+    usage: '[TEXT]',
+    summary: 'show or set what the session is for',
+    async run(goal, { conversation, show }) {
+      if (goal) await update(conversation, { goal })
+      show(`Goal: ${goal || (conversation.snapshot.view?.goal ?? 'none')}`)
+    },
+  },
+  addenda: {
+    usage: 'on|off',
+    summary: 'switch addenda for this session',
+    choices: () => ['on', 'off'],
+    async run(argument, { conversation, show }) {
+      await update(conversation, { addenda: oneOf(['on', 'off'], argument) === 'on' })
+      show(`Addenda are ${argument}.`)
+    },
+  },
+  handoff: {
+    summary: 'show what is open',
+    run: async (_, { conversation, show }) =>
+      show(await conversation.client.handoff((await conversation.current()).id, 'markdown')),
+  },
+  sessions: {
+    summary: 'list the latest sessions',
+    async run(_, { conversation: { client }, show }) {
+      const { sessions } = await client.list({ limit: SESSIONS_LISTED })
+      show(sessionTable(sessions, client.now(), createStyle(false)).join('\n'))
+    },
+  },
+  open: {
+    usage: 'ID',
+    summary: 'move to another session',
+    async run(id, { conversation }) {
+      if (!id) refuse('invalid_input', 'Give the id of a session; /sessions lists them.')
+      await conversation.open((await conversation.client.view(id, { turns: 1 })).id)
+    },
+  },
+  new: { summary: 'move to a new session', run: (_, { conversation }) => conversation.open() },
+}

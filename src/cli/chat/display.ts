@@ -1,0 +1,133 @@
+import type { WriteStream } from 'node:tty'
+import type { SessionView } from '../../client/index.ts'
+import { plural, wrap } from '../terminal/layout.ts'
+import { oneLine, printable } from '../terminal/printable.ts'
+import { type Style, styleFor } from '../terminal/style.ts'
+import type { Composer } from './composer.ts'
+import { suggest } from './controls/index.ts'
+import type { Conversation } from './conversation.ts'
+import type { Kind } from './entries.ts'
+import type { Page } from './markdown.ts'
+import { pendingRows } from './pending.ts'
+import { type Footer, NO_FOOTER, Screen } from './screen.ts'
+import { isInFlight, placeholderOf, statusLine } from './status-line.ts'
+import { type Block, isSetApart, Transcript } from './transcript.ts'
+
+const FRAME_MS = 25
+const TICK_MS = 100
+const COMPOSER_ROWS = 8
+const HINT_ROWS = 6
+
+/** Draws the conversation and the composer, at most once a frame, and not at all while nothing moves. */
+export class Display {
+  readonly style: Style
+  /** Why the last thing typed was refused. */
+  error = ''
+  readonly #screen: Screen
+  readonly #conversation: Conversation
+  readonly #composer: Composer
+  #session: { id: string; transcript: Transcript; shown?: SessionView }
+  #final: string[] = []
+  #previous: Kind | undefined
+  #next: { timer: NodeJS.Timeout; delayMs: number } | undefined
+  #isClosed = false
+
+  constructor(output: WriteStream, conversation: Conversation, composer: Composer) {
+    this.style = styleFor(output)
+    this.#screen = new Screen(output)
+    this.#conversation = conversation
+    this.#composer = composer
+    this.#session = this.#newSession()
+  }
+
+  get page(): Page {
+    return { style: this.style, width: this.#screen.width }
+  }
+
+  print(block: Block): void {
+    if (isSetApart(this.#previous, block)) this.#final.push('')
+    this.#final = this.#final.concat(block.rows)
+    this.#previous = block.kind
+    this.refresh()
+  }
+
+  show(text: string): void {
+    const bar = `${this.style.dim('┆')} `
+    this.print({ kind: 'reply', rows: wrap(printable(text).trimEnd(), this.page.width, bar, bar) })
+  }
+
+  refresh(delayMs = FRAME_MS): void {
+    if (this.#isClosed || (this.#next && this.#next.delayMs <= delayMs)) return
+    clearTimeout(this.#next?.timer)
+    this.#next = { timer: setTimeout(() => this.#draw(), delayMs), delayMs }
+  }
+
+  /** Leaves the transcript on the screen, with whatever was still being written, and no footer. */
+  close(): void {
+    this.#advance()
+    for (const block of this.#unprinted()) this.print(block)
+    this.#isClosed = true
+    clearTimeout(this.#next?.timer)
+    this.#screen.draw(this.#final.splice(0), NO_FOOTER)
+  }
+
+  #draw(): void {
+    this.#advance()
+    clearTimeout(this.#next?.timer)
+    this.#next = undefined
+    this.#screen.draw(this.#final.splice(0), this.#footer())
+    if (isInFlight(this.#conversation.snapshot.view) && this.#conversation.snapshot.view?.status !== 'awaiting_command')
+      this.refresh(TICK_MS)
+  }
+
+  #newSession(): { id: string; transcript: Transcript } {
+    return { id: this.#conversation.id, transcript: new Transcript(this.#conversation.info.person.name) }
+  }
+
+  #advance(): void {
+    const { id, snapshot } = this.#conversation
+    if (id !== this.#session.id) {
+      this.#session = this.#newSession()
+      this.print({ kind: 'reply', rows: [this.style.dim(`── Session ${oneLine(id)} ──`)] })
+    }
+    const { view } = snapshot
+    if (!view || view === this.#session.shown) return
+    if (!this.#session.shown && view.earlier)
+      this.show(`${plural(view.earlier - 1, 'earlier turn')}: turnwise export ${id}`)
+    this.#session.shown = view
+    for (const block of this.#session.transcript.advance(view, this.page))
+      if (block.kind !== 'narration') this.print(block)
+  }
+
+  #unprinted(): Block[] {
+    const { view } = this.#conversation.snapshot
+    return view ? this.#session.transcript.unprinted(view, this.page, this.#screen.width * this.#screen.height) : []
+  }
+
+  #footer(): Footer {
+    const { style, width } = this.page
+    const conversation = this.#conversation
+    const nowMs = conversation.client.now()
+    const streaming = this.#unprinted().flatMap((block, index) =>
+      isSetApart(index === 0 ? this.#previous : 'note', block) ? ['', ...block.rows] : block.rows,
+    )
+    const pending = pendingRows(conversation.snapshot, { style, nowMs, self: conversation.info.person.name })
+    const above = [...streaming, '', ...pending, style.dim('─'.repeat(width))]
+
+    const { text } = this.#composer
+    const typed = this.#composer.layout(width - 2, Math.min(COMPOSER_ROWS, Math.ceil(this.#screen.height / 3)))
+    const rows = text === '' ? [style.dim(placeholderOf(conversation.snapshot.view))] : typed.rows
+    const { hints } = suggest(text, conversation)
+    const more = hints.length > HINT_ROWS ? [`… and ${hints.length - HINT_ROWS} more: /help`] : []
+    const below = [
+      ...(this.error ? wrap(style.red(printable(this.error)), width, '  ').slice(0, HINT_ROWS) : []),
+      ...[...hints.slice(0, HINT_ROWS), ...more].map((hint) => style.dim(`  ${printable(hint)}`)),
+      statusLine(conversation, style, nowMs),
+    ]
+    return {
+      rows: [...above, ...rows.map((row, index) => `${index === 0 ? style.cyan('❯') : ' '} ${row}`), ...below],
+      row: above.length + typed.row,
+      column: typed.column + 2,
+    }
+  }
+}

@@ -1,0 +1,119 @@
+import type { NoticeView, SessionView, StepView, TurnView } from '../../client/index.ts'
+import type { Tone } from '../terminal/style.ts'
+import { actionRows, activityRows, answerRows, messageRows, noteRows, questionRows, resultRows } from './cards.ts'
+import { type Page, replyRows } from './markdown.ts'
+
+export type Kind = 'message' | 'reply' | 'question' | 'action' | 'result' | 'note' | 'narration'
+
+/** Something that has happened and will not change, so that it can be printed for good. */
+export interface Entry {
+  key: string
+  kind: Kind
+  /** Where it goes among the others, on the scale of `seq`. */
+  place(): number
+  rows(page: Page): string[]
+}
+
+/** Notices that say in words what a terminal shows with its cards and its footer. */
+const NARRATION = new Set<NoticeView['kind']>(['processing', 'running', 'approval'])
+const NOTICE_TONES: Partial<Record<NoticeView['kind'], Tone>> = { failure: 'red', approval_help: 'yellow' }
+const DISCARDED = {
+  restart: 'That was discarded, to start over with your message.',
+  retry: 'That was discarded, to try again.',
+  cut_off: 'That was cut off, and is discarded.',
+}
+
+/** Everything in a view but the text of its steps, which is printed piece by piece. */
+export function* entriesOf(view: SessionView, self: string): Generator<Entry> {
+  const entry = (key: string, kind: Kind, place: Entry['place'], rows: Entry['rows']): Entry => ({
+    key,
+    kind,
+    place,
+    rows,
+  })
+
+  for (const message of view.messages) {
+    const { id, state, placedSeq } = message
+    if (state === 'batching' || state === 'queued') continue
+    yield entry(
+      `${state} ${id}`,
+      'message',
+      () => placedSeq - 0.25,
+      (page) => messageRows(message, self, page),
+    )
+  }
+  for (const { seq, kind, text } of view.notices) {
+    const rows: Entry['rows'] = (page) => noteRows(text, NOTICE_TONES[kind] ?? 'dim', page)
+    yield entry(`notice ${seq}`, NARRATION.has(kind) ? 'narration' : 'note', () => seq, rows)
+  }
+  for (const action of view.actions) {
+    const { id, seq, endedAt, late } = action
+    yield entry(
+      `action ${id}`,
+      'action',
+      () => seq,
+      (page) => actionRows(action, page),
+    )
+    if (endedAt) yield entry(`result ${id}`, 'result', placeAt(view, endedAt, seq), (page) => resultRows(action, page))
+    if (endedAt && late) {
+      const text = `It returned after all: ${action.description}`
+      yield entry(`late ${id}`, 'note', placeAt(view, endedAt, seq), (page) => noteRows(text, 'yellow', page))
+    }
+  }
+  for (const question of view.questions) {
+    const { id, seq, state, answer, deadlineAt } = question
+    yield entry(
+      `question ${id}`,
+      'question',
+      () => seq,
+      (page) => questionRows(question, page),
+    )
+    const settledAt = answer?.at ?? (state === 'expired' ? deadlineAt : undefined) ?? view.updatedAt
+    if (state !== 'open')
+      yield entry(`${state} ${id}`, 'result', placeAt(view, settledAt, seq), (page) => answerRows(question, page))
+  }
+  for (const turn of view.turns) {
+    for (const step of turn.steps) yield* stepEntries(view, step)
+    if (turn.addendaText) yield addendaEntry(view, turn)
+  }
+  if (view.verdict) {
+    const { outcome, rationale, by, at } = view.verdict
+    const text = `Concluded by ${by}: ${outcome}${rationale ? `. ${rationale}` : ''}`
+    yield entry(
+      `verdict ${at}`,
+      'note',
+      () => view.seq + 1,
+      (page) => noteRows(text, 'green', page),
+    )
+  }
+}
+
+function* stepEntries(
+  view: SessionView,
+  { id, seq, activities, state, discardedBy, text, endedAt }: StepView,
+): Generator<Entry> {
+  for (const activity of activities) {
+    if (activity.state === 'running' && state === 'live') continue
+    const rows: Entry['rows'] = (page) => activityRows(activity, page)
+    yield { key: `activity ${id} ${activity.id}`, kind: 'result', place: () => seq + 0.25, rows }
+  }
+  if (discardedBy && text && endedAt) {
+    const rows: Entry['rows'] = (page) => noteRows(DISCARDED[discardedBy], 'dim', page)
+    yield { key: `discarded ${id}`, kind: 'note', place: placeAt(view, endedAt, seq), rows }
+  }
+}
+
+function addendaEntry(view: SessionView, { id, addendaText, steps, seq, endedAt = view.updatedAt }: TurnView): Entry {
+  const text = addendaText.replace(/^\n+/, '')
+  const place = placeAt(view, endedAt, steps.at(-1)?.seq ?? seq)
+  return { key: `addenda ${id}`, kind: 'reply', place, rows: (page) => replyRows(text, 0, text.length, page) }
+}
+
+/** An ending has a time and no `seq`, so it goes before the first step or notice that is no earlier. */
+function placeAt(view: SessionView, at: string, afterSeq: number): Entry['place'] {
+  return () => {
+    const steps = view.turns.flatMap((turn) => turn.steps.map(({ seq, startedAt }) => ({ seq, at: startedAt })))
+    const later = [...steps, ...view.notices].filter((mark) => mark.seq > afterSeq && mark.at >= at)
+    return later.reduce((first, { seq }) => Math.min(first, seq), view.seq + 1) - 0.5
+  }
+}

@@ -1,0 +1,133 @@
+import { causeOf } from '../../core/errors.ts'
+import { STRATEGIES } from '../../core/vocabulary.ts'
+import type { Composer } from './composer.ts'
+import type { Chat } from './controls/control.ts'
+import { readControl, submit, suggest } from './controls/index.ts'
+import type { Conversation } from './conversation.ts'
+import type { Display } from './display.ts'
+import { EDITING_KEYS, sharedStart } from './editing.ts'
+import type { KeyListener } from './keyboard.ts'
+import { isInFlight } from './status-line.ts'
+
+/** Well within the time after which a typing signal lapses. */
+const TYPING_EVERY_MS = 1500
+
+/** What each key does. Requests leave in the order of their keys, so that a stop never overtakes its message. */
+export class Input implements KeyListener {
+  readonly #conversation: Conversation
+  readonly #composer: Composer
+  readonly #display: Display
+  readonly #chat: Chat
+  #requests: Promise<unknown> = Promise.resolve()
+  #typingSinceMs: number | undefined
+  /** Lines that were entered, and that the server has not answered yet. */
+  readonly unanswered: string[] = []
+
+  constructor(conversation: Conversation, composer: Composer, display: Display, quit: () => void) {
+    this.#conversation = conversation
+    this.#composer = composer
+    this.#display = display
+    this.#chat = {
+      conversation,
+      send: (text, whileBusy) => conversation.send(text, { whileBusy, reportsTyping: true }),
+      show: (text) => display.show(text),
+      offer: (line) => this.#offer(line),
+      quit,
+    }
+  }
+
+  /** Resolves when every request so far has had its answer. */
+  get answered(): Promise<unknown> {
+    return this.#requests
+  }
+
+  text(text: string): void {
+    this.#edit((composer) => composer.insert(text))
+  }
+
+  key(name: string): void {
+    const isEmpty = this.#composer.text === ''
+    const editing = EDITING_KEYS[name]
+    if (name === 'return') this.#enter()
+    else if (name === 'escape') this.#stop()
+    else if (name === 'tab') this.#complete()
+    else if (name === 'shift+tab') this.#nextStrategy()
+    else if (name === 'ctrl+c' && !isEmpty) this.#edit((composer) => composer.take())
+    else if (name === 'ctrl+c' && this.#canStop()) this.#stop()
+    else if (name === 'ctrl+c' || (name === 'ctrl+d' && isEmpty)) this.#chat.quit()
+    else if (editing) this.#edit(editing)
+    this.#display.refresh()
+  }
+
+  #enter(): void {
+    const line = this.#composer.take()
+    this.#display.error = ''
+    if (line.trim() === '') this.#request(() => this.#conversation.sendNow())
+    else if (readControl(line)?.name === 'quit') this.#chat.quit()
+    else this.#submit(line)
+  }
+
+  #submit(line: string): void {
+    this.unanswered.push(line)
+    this.#request(() => submit(line, this.#chat).finally(() => this.unanswered.shift()), line)
+    // A message ends the typing by itself.
+    if (readControl(line)) this.#reportTyping()
+    this.#typingSinceMs = undefined
+  }
+
+  #canStop(): boolean {
+    const { view, connection } = this.#conversation.snapshot
+    return connection === 'live' && view?.status !== 'stopped' && (isInFlight(view) || this.unanswered.length > 0)
+  }
+
+  #stop(): void {
+    const conversation = this.#conversation
+    if (!isInFlight(conversation.snapshot.view) && this.unanswered.length === 0) return
+    this.#request(() => conversation.client.stop(conversation.id))
+  }
+
+  #complete(): void {
+    const completed = sharedStart(suggest(this.#composer.text, this.#conversation).completions)
+    if (completed) this.#edit((composer) => composer.set(completed))
+  }
+
+  #nextStrategy(): void {
+    const { whileBusy } = this.#conversation
+    this.#conversation.whileBusy = STRATEGIES[whileBusy ? STRATEGIES.indexOf(whileBusy) + 1 : 0]
+  }
+
+  #edit(change: (composer: Composer) => unknown): void {
+    change(this.#composer)
+    this.#display.error = ''
+    this.#reportTyping()
+    this.#display.refresh()
+  }
+
+  /** What has been typed since is never overwritten: the line is still in the history. */
+  #offer(line: string): void {
+    if (this.#composer.text === '') this.#composer.set(line)
+  }
+
+  #reportTyping(): void {
+    const { client, id, snapshot } = this.#conversation
+    const active = this.#composer.text !== ''
+    const sinceMs = this.#typingSinceMs
+    const isDue = active ? sinceMs === undefined || Date.now() - sinceMs >= TYPING_EVERY_MS : sinceMs !== undefined
+    const hasTimer = snapshot.view?.batches.length || snapshot.view?.actions.some(({ dueAt }) => dueAt)
+    if (!isDue || !(hasTimer || this.unanswered.length > 0) || snapshot.connection !== 'live') return
+    this.#typingSinceMs = active ? Date.now() : undefined
+    // A lost signal only lets a timer run out as it would have anyway.
+    this.#request(() => client.typing(id, { active }).catch(() => {}))
+  }
+
+  #request(send: () => Promise<unknown>, line?: string): void {
+    const onRefusal = (error: unknown): void => {
+      this.#display.error = causeOf(error)
+      if (line !== undefined) this.#offer(line)
+    }
+    this.#requests = this.#requests
+      .then(send)
+      .catch(onRefusal)
+      .finally(() => this.#display.refresh())
+  }
+}

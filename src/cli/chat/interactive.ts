@@ -1,0 +1,59 @@
+import { sleep } from '../../client/backoff.ts'
+import type { Address } from '../remote/connect.ts'
+import { wrap } from '../terminal/layout.ts'
+import { oneLine, printable } from '../terminal/printable.ts'
+import { noteRows } from './cards.ts'
+import { Composer } from './composer.ts'
+import type { Conversation } from './conversation.ts'
+import { Display } from './display.ts'
+import { Input } from './input.ts'
+import { readKeyboard } from './keyboard.ts'
+import { replyRows } from './markdown.ts'
+
+const LAST_REQUESTS_MS = 3000
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
+
+/** The chat for a person at a terminal. It resolves when they leave. */
+export async function chatInTerminal(conversation: Conversation, address: Address, ownsServer: boolean): Promise<void> {
+  const { stdin, stdout } = process
+  const { promise: left, resolve: leave } = Promise.withResolvers<void>()
+  const composer = new Composer()
+  const display = new Display(stdout, conversation, composer)
+  const input = new Input(conversation, composer, display, leave)
+  const refresh = (): void => display.refresh()
+
+  greet(conversation, address, display)
+  conversation.onChange(refresh)
+  stdout.on('resize', refresh)
+  stdin.once('end', leave)
+  for (const signal of SIGNALS) process.once(signal, () => leave())
+  const releaseKeyboard = readKeyboard(stdin, stdout, input)
+  // Also after a crash, the shell gets its terminal back as it was.
+  process.once('exit', releaseKeyboard)
+  await left
+
+  const patience = new AbortController()
+  await Promise.race([input.answered, sleep(LAST_REQUESTS_MS, patience.signal)])
+  patience.abort()
+  for (const line of input.unanswered) display.show(`This may not have arrived: ${line}`)
+  if (conversation.exists) display.show(farewell(conversation, ownsServer))
+  display.close()
+  process.off('exit', releaseKeyboard)
+  releaseKeyboard()
+}
+
+function greet({ info, exists, snapshot }: Conversation, { url }: Address, display: Display): void {
+  const { page } = display
+  const { style, width } = page
+  const title = `${style.bold('Turnwise')} ${style.dim(`· ${oneLine(info.agent.name)} · ${oneLine(url)} · /help`)}`
+  const goal = snapshot.view?.goal ? wrap(style.dim(`Goal: ${printable(snapshot.view.goal)}`), width) : []
+  const problems = info.problems.flatMap(({ message }) => noteRows(message, 'red', page))
+  display.print({ kind: 'reply', rows: [...wrap(title, width), ...goal, ...problems] })
+  const { greeting } = info.agent
+  if (greeting && !exists) display.print({ kind: 'reply', rows: replyRows(greeting, 0, greeting.length, page) })
+}
+
+function farewell({ id, snapshot }: Conversation, ownsServer: boolean): string {
+  const work = ownsServer ? 'The work goes on when a server next starts. ' : 'The work goes on. '
+  return `${snapshot.view?.status === 'working' ? work : ''}To come back: turnwise chat --session ${id}`
+}

@@ -1,0 +1,92 @@
+import type { SessionView, StepView } from '../../client/index.ts'
+import { noteRows } from './cards.ts'
+import { entriesOf, type Kind } from './entries.ts'
+import { type Page, replyRows } from './markdown.ts'
+
+export interface Block {
+  kind: Kind
+  rows: string[]
+  /** Set if it carries on from the same step's last block. */
+  continues?: boolean
+}
+
+/** The agent's own doings end a line that it left unfinished. A person's message waits for no line. */
+const ENDS_LINE = new Set<Kind>(['action', 'question', 'result'])
+
+/** Turns a changing view into lines that are only ever added to. */
+export class Transcript {
+  readonly #self: string
+  readonly #printed = new Set<string>()
+  /** How much of each step's text has been printed. */
+  readonly #offsets = new Map<string, number>()
+  /** The live step whose text is being printed. Other rounds wait for it, so that texts never interleave. */
+  #speaker: string | undefined
+
+  constructor(self: string) {
+    this.#self = self
+  }
+
+  /** What has become final since the last call. */
+  advance(view: SessionView, page: Page): Block[] {
+    const entries = [...entriesOf(view, this.#self)].filter(({ key }) => !this.#printed.has(key))
+    const endsLine = entries.some(({ kind }) => ENDS_LINE.has(kind))
+    const placed = entries.map(({ key, kind, place, rows }) => {
+      this.#printed.add(key)
+      return { place: place(), blocks: [{ kind, rows: rows(page) }] as Block[] }
+    })
+    const steps = view.turns.flatMap((turn) => turn.steps)
+    const speaker = steps.find(({ id }) => id === this.#speaker)
+    let lastPlace = 0
+    for (const step of speaker ? [speaker, ...steps] : steps) {
+      const blocks = this.#advanceStep(step, endsLine, page)
+      if (blocks.length === 0) continue
+      lastPlace = Math.max(lastPlace, step.seq)
+      placed.push({ place: lastPlace, blocks })
+    }
+    return placed.sort((a, b) => a.place - b.place).flatMap(({ blocks }) => blocks)
+  }
+
+  /** Text that has been written and is not final yet, for each step that has some. */
+  unprinted(view: SessionView, page: Page, mostCharacters: number): Block[] {
+    const steps = view.turns.slice(-1).flatMap((turn) => turn.steps)
+    return steps.flatMap((step) => {
+      const offset = this.#offsets.get(step.id) ?? 0
+      if (offset >= step.text.length || step.state === 'discarded') return []
+      const from = Math.max(offset, step.text.length - mostCharacters)
+      const label = offset === 0 ? labelOf(step, page) : []
+      return {
+        kind: 'reply',
+        rows: [...label, ...replyRows(step.text, from, step.text.length, page)],
+        continues: offset > 0,
+      }
+    })
+  }
+
+  #advanceStep(step: StepView, endsLine: boolean, page: Page): Block[] {
+    const { id, text, state } = step
+    if (this.#speaker !== undefined && this.#speaker !== id) return []
+    const from = this.#offsets.get(id) ?? 0
+    const isLive = state === 'live'
+    // A parallel round's text follows the main text, so it is printed whole.
+    const finalUpTo = step.roundId ? 0 : endsLine ? text.length : text.lastIndexOf('\n') + 1
+    const to = isLive ? finalUpTo : text.length
+    this.#speaker = isLive && (to > 0 || from > 0 || (text !== '' && !step.roundId)) ? id : undefined
+    if (to <= from) return []
+    this.#offsets.set(id, to)
+    const label = from === 0 ? labelOf(step, page) : []
+    return [{ kind: 'reply', rows: [...label, ...replyRows(text, from, to, page)], continues: from > 0 }]
+  }
+}
+
+function labelOf({ roundId }: StepView, page: Page): string[] {
+  return roundId && Number.isFinite(page.width) ? noteRows('Alongside:', 'dim', page) : []
+}
+
+/** A blank line parts one speaker from the next, and keeps an action together with what becomes of it. */
+export function isSetApart(previous: Kind | undefined, { kind, continues }: Block): boolean {
+  if (previous === undefined) return false
+  if (kind === 'reply') return !(continues && previous === 'reply')
+  if (kind === 'message') return previous !== 'message'
+  if (kind === 'action' || kind === 'question') return true
+  return previous === 'reply'
+}

@@ -1,0 +1,27 @@
+import { type Command, Option } from 'commander'
+import { STATUSES } from '../../core/vocabulary.ts'
+import { examples, withServerOptions } from '../remote/options.ts'
+import type { SessionsOptions } from '../remote/sessions.ts'
+
+export function addSessions(program: Command): void {
+  const command = program
+    .command('sessions')
+    .summary('list sessions')
+    .description('List sessions, the last updated first, with what each needs from you.')
+    .option('--needs-you', 'only those with an approval, an open question or a failure')
+    .addOption(new Option('--status <status>', 'only those with this status').choices(STATUSES))
+    .option('--search <text>', 'only those with this in their title, goal or opening')
+    .option('--limit <count>', 'how many at most', '50')
+    .addOption(new Option('--all', 'every one').conflicts('limit'))
+    .option('--json', 'print a JSON array')
+  withServerOptions(command)
+    .addHelpText(
+      'after',
+      examples('turnwise sessions --needs-you', "turnwise sessions --status concluded --all --json | jq -r '.[].id'"),
+    )
+    .action(async (options: SessionsOptions) => {
+      const { runClient } = await import('../remote/run.ts')
+      const { listSessions } = await import('../remote/sessions.ts')
+      await runClient(() => listSessions(options))
+    })
+}

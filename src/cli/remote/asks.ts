@@ -1,0 +1,71 @@
+import { randomBytes } from 'node:crypto'
+import type { Ask, Asks } from '../../asks/ask.ts'
+import { Backoff } from '../../client/backoff.ts'
+import { hasCode, isTransient } from '../../client/errors.ts'
+import { type Client, createClient } from '../../client/index.ts'
+import { requireServer } from './connect.ts'
+import type { ServerOptions } from './options.ts'
+import { explained } from './run.ts'
+
+/** Well under the client's own time limit for a request. */
+const POLL_MS = 20_000
+const RESEND_FOR_MS = 30_000
+
+export interface AskerOptions extends ServerOptions {
+  as: string
+}
+
+/** A token that can ask and not answer: one made from the operator's, or the given one if it already is such. */
+export async function askerToken(options: AskerOptions): Promise<string> {
+  const address = requireServer(options)
+  try {
+    return (await createClient(address).request<{ token: string }>('POST', '/askers', { name: options.as })).token
+  } catch (error) {
+    if (hasCode(error, 'forbidden')) return address.token
+    throw error
+  }
+}
+
+/** Asks over HTTP. Once the server has been reached, a call outlasts its restart, also on another port. */
+export function remoteAsks(options: AskerOptions): Asks {
+  let client: Client | undefined
+  let wasReached = false
+
+  async function persist(untilMs: number, call: (client: Client) => Promise<Ask>, signal?: AbortSignal): Promise<Ask> {
+    for (const backoff = new Backoff(); ; ) {
+      try {
+        client ??= createClient({ token: await askerToken(options), url: requireServer(options).url })
+        wasReached = true
+        return await call(client)
+      } catch (error) {
+        client = undefined
+        const mayPass = wasReached && (isTransient(error) || hasCode(error, 'store_failed'))
+        if (!mayPass || signal?.aborted || Date.now() >= untilMs) throw explained(error)
+      }
+      await backoff.wait(signal)
+    }
+  }
+
+  const pathOf = (key: string): string => `/asks/${encodeURIComponent(key)}`
+  return {
+    ask(input) {
+      // With its key fixed here, a question that is sent twice is asked once.
+      const body = { ...input, key: input.key ?? randomBytes(6).toString('hex') }
+      return persist(Date.now() + RESEND_FOR_MS, (server) => server.request('POST', '/asks', body))
+    },
+
+    async wait(key, waitMs, signal) {
+      const untilMs = Date.now() + waitMs
+      const poll = (server: Client): Promise<Ask> => {
+        const pollMs = Math.max(0, Math.min(POLL_MS, untilMs - Date.now()))
+        return server.request('GET', `${pathOf(key)}?wait=${pollMs}ms`, undefined, signal)
+      }
+      for (;;) {
+        const ask = await persist(untilMs, poll, signal)
+        if (ask.state !== 'open' || Date.now() >= untilMs) return ask
+      }
+    },
+
+    withdraw: (key) => persist(Date.now() + RESEND_FOR_MS, (server) => server.request('DELETE', pathOf(key))),
+  }
+}

@@ -1,0 +1,46 @@
+import { type Client, createClient } from '../../client/index.ts'
+import { refuse } from '../../core/errors.ts'
+import { DataFolder } from '../data-folder.ts'
+import type { ServerOptions } from './options.ts'
+
+export interface Address {
+  url: string
+  token: string
+}
+
+/** The server that the options name, else the one that runs on the data folder; undefined if none does. */
+export function findServer(options: ServerOptions, env = process.env): Address | undefined {
+  const data = new DataFolder(options.data)
+  const local = runningOn(data)
+  const url = options.url || env.TURNWISE_URL || local
+  if (!url) return undefined
+  // The folder's token is for the folder's server, and goes to no other.
+  const isLocal = local !== undefined && originOf(url) === originOf(local)
+  const token = options.token || env.TURNWISE_TOKEN || (isLocal ? data.readToken() : undefined)
+  if (!token) refuse('unauthorized', `No token for ${url}: set TURNWISE_TOKEN, or pass --token.`)
+  return { url, token }
+}
+
+export function requireServer(options: ServerOptions): Address {
+  return (
+    findServer(options) ??
+    refuse(
+      'closed',
+      `No server is running on ${options.data}: start one with "turnwise serve", or pass --data or --url.`,
+    )
+  )
+}
+
+export const connect = (options: ServerOptions): Client => createClient(requireServer(options))
+
+const originOf = (url: string): string | undefined => URL.parse(url)?.origin.replace('//localhost', '//127.0.0.1')
+
+/** A killed server leaves its file behind, and its port may be somebody else's by now. */
+export function runningOn(data: DataFolder): string | undefined {
+  const address = data.readAddress()
+  try {
+    return address && process.kill(address.pid, 0) ? address.url : undefined
+  } catch {
+    return undefined
+  }
+}
