@@ -1,8 +1,9 @@
 import { type Decision, type Handlers, maySteer, requireOperator } from './decision.ts'
 import { refuse } from './errors.ts'
-import type { Call } from './events/actions.ts'
+import { actionNumber, type Call } from './events/actions.ts'
 import { isAside } from './events/messages.ts'
 import { isAllowed } from './gates.ts'
+import { batchesHolding } from './holds.ts'
 import type { Incoming, Use } from './intake.ts'
 import { isBareAssent, readTypedApproval } from './phrases.ts'
 import { isPendingGated, settleInOrder } from './results.ts'
@@ -29,6 +30,8 @@ export const approvalHandlers: Handlers<ApprovalCommands> = {
     if (action.passed) refuse('wrong_state', 'That action is already past its gate.')
     if (action.announcedMs === null)
       refuse('wrong_state', 'That action is held until the waiting messages have been read.')
+    if (batchesHolding(decision.state, action).some(({ author }) => author !== by.name))
+      requireOperator(by, "run an action that somebody else's message holds")
     if (edited || allow) requireOperator(by, 'edit or allow an action')
     if (edited && action.permit)
       refuse('invalid_input', 'The agent runs this action itself, so its arguments cannot be edited.')
@@ -65,8 +68,8 @@ function findDecidable(state: SessionState, { by, actionId }: AboutAction): Acti
 }
 
 function wasProposed({ salt, counts }: SessionState, actionId: string): boolean {
-  const [, number, itsSalt] = /^a(\d+)-(.+)$/.exec(actionId) ?? []
-  return itsSalt === salt && Number(number) <= counts.actions
+  const number = actionNumber(actionId)
+  return actionId === `a${number}-${salt}` && number <= counts.actions
 }
 
 const awaitingApproval = ({ actions }: SessionState): Action[] =>

@@ -20,8 +20,8 @@ export function openGates(decision: Decision): void {
     // Only an undo window is ever announced twice, and a change of mode must not skip it.
     else if (action.announcedMs !== null) sharingWindow.push(action)
     else if (state.mode === 'auto') decision.emit('action_passed', { actionId, via: 'auto' })
-    else if (action.gate === 'undo') sharingWindow.push(action)
     else if (isAllowed(state, action)) decision.emit('action_passed', { actionId, via: 'allowance' })
+    else if (action.gate === 'undo') sharingWindow.push(action)
     else requestApproval(decision, action)
   }
   if (sharingWindow.length > 0) openUndoWindow(decision, sharingWindow)
@@ -46,7 +46,8 @@ function requestApproval(decision: Decision, action: Action): void {
 }
 
 function freshCode(decision: Decision): string {
-  const taken = new Set(decision.state.actions.map(({ code }) => code))
+  const { actions, recentCodes } = decision.state
+  const taken = new Set([...recentCodes, ...actions.map(({ code }) => code)])
   let offset = decision.draw(9000)
   while (taken.has(String(1000 + offset))) offset = (offset + 1) % 9000
   return String(1000 + offset)
@@ -59,8 +60,12 @@ function describeEstimate(estimateMs: number | null, sentences: Sentences): stri
   return fill(template, { minutes: Math.round(estimateMs / MINUTE_MS) })
 }
 
-export function isAllowed({ allowances }: SessionState, { tool, args }: Action): boolean {
-  return allowances.some((allowance) => allowance.tool === tool && sameJson(allowance.args, args))
+/** A permit need not give a tool or arguments, so its description is part of what makes it the same call. */
+export function isAllowed({ allowances }: SessionState, { tool, args, description, permit }: Action): boolean {
+  return allowances.some(
+    (allowance) =>
+      allowance.tool === tool && sameJson(allowance.args, args) && (!permit || allowance.description === description),
+  )
 }
 
 export function sameJson(a: Json | undefined, b: Json | undefined): boolean {

@@ -35,6 +35,9 @@ const holds = (state: SessionState, batch: Batch, action: Action): boolean =>
 export const actionsHeldBy = (state: SessionState, batch: Batch): Action[] =>
   state.actions.filter((action) => holds(state, batch, action))
 
+export const batchesHolding = (state: SessionState, action: Action): Batch[] =>
+  state.batches.filter((batch) => holds(state, batch, action))
+
 export const isHeldByMessages = (state: SessionState, action: Action): boolean =>
   state.batches.some((batch) => holds(state, batch, action))
 
@@ -51,12 +54,12 @@ export function holdActions(decision: Decision): void {
 }
 
 function supersede(decision: Decision, actions: readonly Action[], by: Batch): void {
+  const { state } = decision
+  const own = state.batches.filter((batch) => batch.author === by.author && mayHold(state, batch))
+  // All that its author has said against the plan is one correction, and it overtakes none of their earlier messages.
+  const last = own.findLastIndex((batch) => actions.some((action) => holds(state, batch, action)))
   settleInOrder(decision, actions, { state: 'superseded', reason: 'A new message changed the plan.', by: by.author })
-  // The author's earlier messages come along, so that the correction doesn't overtake them.
-  for (const batch of decision.state.batches) {
-    const comesAlong = batch.author === by.author && mayHold(decision.state, batch)
-    if (comesAlong && batch.route !== 'correction')
-      decision.emit('batch_routed', { batchId: batch.id, route: 'correction' })
-    if (batch.id === by.id) break
+  for (const { id, route } of own.slice(0, last + 1)) {
+    if (route !== 'correction') decision.emit('batch_routed', { batchId: id, route: 'correction' })
   }
 }

@@ -7,7 +7,8 @@ import type { ControlUse, MessageEvents } from './events/messages.ts'
 import { createSession, type NewSession } from './lifecycle.ts'
 import { isStopPhrase } from './phrases.ts'
 import { useAsAnswer } from './questions.ts'
-import { isListeningForStop, liftStop, redirect, stopByMessage, stopScope } from './stopping.ts'
+import { isListeningForStop, isStopHeeded, liftStop, redirect, stopByMessage } from './stopping.ts'
+import { endTyping } from './undo-window.ts'
 import type { Attachment, Person, StopFinding } from './vocabulary.ts'
 
 export interface Incoming extends Pace {
@@ -43,6 +44,7 @@ export const intakeHandlers: Handlers<IntakeCommands> = {
       receive(decision, message, { control: use.control })
       use.apply()
     } else batch(decision, message, finding)
+    endTyping(decision, message.by)
   },
 
   message_screened(decision, { messageId, finding, basis }) {
@@ -50,9 +52,9 @@ export const intakeHandlers: Handlers<IntakeCommands> = {
     const message = home?.messages.find(({ id }) => id === messageId)
     if (!home || !message) return
     const by = { name: home.author, role: home.role }
-    const found = stopScope(decision.state, by) === 'none' ? 'none' : withAttachments(finding, message.attachments)
+    const found = withAttachments(finding, message.attachments)
     decision.emit('message_screened', { id: messageId, finding, basis, control: found === 'stop' ? 'stop' : undefined })
-    if (found === 'stop') return stopByMessage(decision, { ...message, by })
+    if (found === 'stop') return stopByMessage(decision, by, message)
     liftStop(decision, by)
     if (found === 'redirect') redirect(decision, by, home.id)
   },
@@ -63,12 +65,15 @@ const withAttachments = <Finding>(finding: Finding, attachments: Attachment[]): 
   finding === 'stop' && attachments.length > 0 ? 'redirect' : finding
 
 function findingFor({ state, rules }: Decision, { by, text, attachments, finding }: Incoming): Incoming['finding'] {
-  if (!isListeningForStop(state) || stopScope(state, by) === 'none') return 'none'
+  if (!isListeningForStop(state) || !isStopHeeded(state, by)) return 'none'
   return withAttachments(isStopPhrase(text, rules.stopPhrases) ? 'stop' : finding, attachments)
 }
 
 function findUse(decision: Decision, message: Incoming, finding: Incoming['finding']): Use | undefined {
-  if (finding === 'stop') return { control: 'stop', apply: () => stopByMessage(decision, message) }
+  if (finding === 'stop') {
+    const number = decision.state.counts.messages + 1
+    return { control: 'stop', apply: () => stopByMessage(decision, message.by, { ...message, number }) }
+  }
   if (message.attachments.length > 0) return undefined
   return (
     useAsApproval(decision, message) ??

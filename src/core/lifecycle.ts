@@ -79,8 +79,8 @@ export const lifecycleHandlers: Handlers<LifecycleCommands> = {
     if (!unfinishedTurn && !stopped) refuse('wrong_state', 'There is no failed or stopped turn to retry.')
     liftStop(decision, by)
     if (!unfinishedTurn) return
-    const discardedStepId = unfinishedTurn.rounds[0]?.brokenStepId ?? undefined
-    decision.emit('turn_resumed', { turnId: unfinishedTurn.id, by: by.name, discardedStepId })
+    const discardedStepIds = unfinishedTurn.rounds.flatMap(({ brokenStepId }) => brokenStepId ?? [])
+    decision.emit('turn_resumed', { turnId: unfinishedTurn.id, by: by.name, discardedStepIds })
   },
 }
 

@@ -43,13 +43,20 @@ function chooseStrategy(decision: Decision, turn: Turn, batch: Batch): Strategy 
 
 const mayRestart = ({ rules }: Decision, turn: Turn): boolean => turn.restarts < rules.limits.restarts
 
+/** A correction is for the agent, so a tool gets neither it nor anything that would overtake it. */
+function mayRestartTool(decision: Decision, turn: Turn, batch: Batch): boolean {
+  const { state } = decision
+  const isForAgent = (other: Batch): boolean => other.route === 'correction' || actionsHeldBy(state, other).length > 0
+  return toolChoice(decision, turn, batch) === 'restart' && !state.batches.filter(joinsTurn).some(isForAgent)
+}
+
 function restart(decision: Decision, turn: Turn, batch: Batch): void {
   const [main] = turn.rounds
   const action = runningTool(decision.state, turn)
   if (main?.step && mayRestart(decision, turn) && !hasOwnEffects(decision, main)) {
     route(decision, batch, 'restart')
     discardStep(decision, main.step.id, 'restart')
-  } else if (action && mayRestart(decision, turn) && toolChoice(decision, turn, batch) === 'restart') {
+  } else if (action && mayRestart(decision, turn) && mayRestartTool(decision, turn, batch)) {
     route(decision, batch, 'restart')
     // Unread messages go along, or the new ones would overtake them.
     rerun(decision, action, unreadBatches(decision.state), 'restart')
@@ -80,9 +87,12 @@ function rerun(decision: Decision, action: Action, batches: readonly Batch[], ho
   })
 }
 
-/** What has extended the turn and can be taken now. */
-export const unreadBatches = ({ batches }: SessionState): Batch[] =>
-  batches.filter((batch) => !batch.open && joinsTurn(batch))
+/** What has extended the turn and can be taken now. Taking a batch that holds an action would free it unjudged. */
+export function unreadBatches(state: SessionState): Batch[] {
+  const unread = state.batches.filter((batch) => !batch.open && joinsTurn(batch))
+  const firstHolding = unread.findIndex((batch) => actionsHeldBy(state, batch).length > 0)
+  return firstHolding < 0 ? unread : unread.slice(0, firstHolding)
+}
 
 /**
  * On a channel that doesn't stream, a reply that was finished while its author was already adding to the question is

@@ -1,5 +1,5 @@
 /** Longer texts are never a bare phrase, so they are not even looked at. */
-const LONGEST_PHRASE = 200
+const LONGEST_PHRASE = 1000
 
 const MENTION = /<(?:@|users\/)[\w/-]+>|(?<![\p{L}\p{N}])@[\p{L}\p{N}_.-]+/gu
 
@@ -9,13 +9,19 @@ const GENTLE_WORD = /\b(?:wait|hold on|hang on|pause|one (?:sec|second|moment))\
 const HARD_WORD = /\b(?:stop|cancel|abort|kill|halt|never ?mind|no|dont)\b/
 
 const YES =
-  'y|ya|yes|yeah|yep|yup|ok|okay|k|sure|fine|alright|all right|go|go ahead|go on|go for it|do it|please do|proceed|continue|confirm|confirmed|sounds good|looks good|lgtm|correct|thats right'
+  'y|ya|yes|yeah|yep|yup|ok|okay|k|sure|fine|alright|all right|go|go ahead|go on|go for it|do it|please do|proceed|continue|confirm|confirmed|sounds good|looks good|lgtm|correct|thats right|approve|approved|do that|sure thing|of course|absolutely|carry on'
 const COURTESY = 'please|thanks|thank you|thx|now|then'
 const ASSENT = new RegExp(`^(?:(?:${COURTESY}) )*(?:${YES})(?: (?:${YES}|${COURTESY}))*$`)
 const ONLY_COURTESY = new RegExp(`^(?:(?:${COURTESY})(?: |$))*$`)
 const ASSENT_SIGN = /👍|👌|✅/gu
 /** Words, light punctuation and skin tones. A question mark or another emoji casts doubt on a yes. */
 const UNDOUBTED = /^[\p{L}\s.,!'’\p{Emoji_Modifier}\p{Variation_Selector}-]*$/u
+
+/** Mentions and marks, the verb, the code, and the punctuation before whatever follows. */
+const APPROVAL_HEAD = new RegExp(
+  String.raw`^(?:${MENTION.source}|[\s/"'“‘\x60*,:])*(?:(approve|reject)(?:d|ed)?\b)?[\s:#]*(\d+\b)?[\s"'”’\x60*.,:;!—–-]*`,
+  'iu',
+)
 
 export const withoutMentions = (text: string): string => text.replace(MENTION, ' ').trim()
 
@@ -55,12 +61,11 @@ export interface TypedApproval {
 
 /** Reads `approve 4821`, `reject 4821 why`, and the near misses that deserve a hint. */
 export function readTypedApproval(text: string): TypedApproval | undefined {
-  const match = /^[\s/"'`*]*(?:(approve|reject)d?\b)?[\s:#]*(\d+\b)?[\s"'`*.,:;!—–-]*(.*)$/is.exec(
-    withoutMentions(text),
-  )
-  const [, word, code = null, rest = ''] = match ?? []
+  const [head = '', word, code = null] = APPROVAL_HEAD.exec(text.slice(0, LONGEST_PHRASE)) ?? []
+  const rest = text.slice(head.length)
   const verb = word === undefined ? null : word.toLowerCase() === 'approve' ? 'approve' : 'reject'
-  if (verb === 'reject' && code) return { verb, code, reason: rest.trim() }
+  // "reject 2 of them" names no code.
+  if (verb === 'reject' && code && code.length >= 3) return { verb, code, reason: rest.trim() }
   // "approve 4821 but use staging" is a change of plan, not an approval.
   const bare = rest.length <= LONGEST_PHRASE && !rest.includes('?') && ONLY_COURTESY.test(plainWords(rest))
   return bare && (verb || code?.length === 4) ? { verb, code, reason: '' } : undefined

@@ -25,11 +25,12 @@ export function propose(decision: Decision, proposals: readonly CheckedProposal[
     const actionId = nextActionId(decision.state)
     const onlySuggested = isOnlySuggested(decision.state, proposal, origin)
     decision.emit('action_proposed', { actionId, turnId: turn.id, roundId, stepId, permit, ...proposal })
-    if (onlySuggested) settle(decision, actionId, { state: 'suggested' })
-    else if (invalid !== undefined) {
+    // A failure earns the agent another step, which a report doesn't get.
+    if (invalid !== undefined && !isReporting(decision.state)) {
       settle(decision, actionId, { state: 'failed', reason: invalid })
       failed ??= proposal
-    } else if (failed && proposal.gate !== 'none') {
+    } else if (onlySuggested) settle(decision, actionId, { state: 'suggested' })
+    else if (failed && proposal.gate !== 'none') {
       settle(decision, actionId, {
         state: 'cancelled',
         reason: `It was to follow "${failed.description}", which could not run.`,

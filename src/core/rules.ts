@@ -13,6 +13,8 @@ export interface Rules {
   outcomes: readonly string[]
   /** Whether a finished reply waits for addenda. */
   addenda: boolean
+  /** The chat channels on which addenda are on. */
+  addendaChannels?: readonly string[]
   sentences: Sentences
   agent: AgentTraits
 }

@@ -69,11 +69,14 @@ function combine(outcomes: readonly RunOutcome[]): RunOutcome & { output?: Json 
 /** Starts each round's next action. Permits don't wait in line: their agent decides the order. */
 export function startActions(decision: Decision): void {
   const busyRounds = new Set<string>()
+  // Even a message that holds nothing may yet prove to be a stop.
+  const isScreening = decision.state.batches.some(({ unscreened }) => unscreened.length > 0)
   for (const action of decision.state.actions) {
     const isNext = action.permit || !busyRounds.has(action.roundId)
     busyRounds.add(action.roundId)
     if (!isNext || action.state !== 'ready') continue
     if (action.gate !== 'none') {
+      if (isScreening) continue
       const text = fill(decision.rules.sentences.running, { action_description: action.description })
       decision.say({ kind: 'running', text, actionIds: [action.id] })
     }

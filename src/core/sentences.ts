@@ -23,6 +23,10 @@ export const DEFAULT_SENTENCES = {
   roundFailed: 'The side question could not be answered: {cause}',
   failedBriefly: 'Something went wrong, and this reply could not be finished.',
   recommendation: 'Conclude to record that, if you agree.',
+  noteSaved: 'Saved the note "{title}" as {id}.',
+  noteUpdated: 'Updated the note "{title}".',
+  noteClosed: 'Closed the note "{title}".',
+  noteRefused: 'Nothing was changed in your notes. {cause}',
 }
 
 export type Sentences = Record<keyof typeof DEFAULT_SENTENCES, string>

@@ -49,6 +49,8 @@ export interface SessionState {
   /** Actions without a result, in order. After a gentle stop one may outlive its turn. */
   actions: Action[]
   allowances: Allowance[]
+  /** The latest approval codes, which no new action gets: a stale "approve 4821" must approve nothing. */
+  recentCodes: string[]
   /** Questions that can still be answered. */
   questions: Question[]
   answers: UndeliveredAnswer[]
@@ -221,6 +223,7 @@ export function initialState(id: string): SessionState {
     unfinishedTurn: null,
     actions: [],
     allowances: [],
+    recentCodes: [],
     questions: [],
     answers: [],
     stopped: false,

@@ -1,11 +1,12 @@
-import { messageIdsOf } from './batching.ts'
+import { authorOf, messagesOf } from './batching.ts'
 import { type Decision, type Handlers, maySteer, requireOpen } from './decision.ts'
 import { refuse } from './errors.ts'
 import { isGentleStop } from './phrases.ts'
 import { settle } from './results.ts'
 import type { Batch, SessionState } from './state.ts'
 import { endTurn } from './turns.ts'
-import type { Person } from './vocabulary.ts'
+import { idsOf } from './undo-window.ts'
+import type { Message, Person } from './vocabulary.ts'
 
 export interface StoppingCommands {
   stop: { by: Person; turnId?: string }
@@ -20,7 +21,7 @@ export const stoppingHandlers: Handlers<StoppingCommands> = {
     const scope = stopScope(state, by)
     if (scope === 'none') refuse('forbidden', 'You can only stop a turn that you started.')
     if (scope === 'own_messages') holdOwnMessages(decision, by)
-    else stopSession(decision, by, false)
+    else stopSession(decision, by)
   },
 }
 
@@ -38,30 +39,46 @@ export function stopScope(state: SessionState, by: Person): 'session' | 'own_mes
   return state.batches.some(isOwn) ? 'own_messages' : 'none'
 }
 
-export function stopByMessage(decision: Decision, { id, by, text }: { id: string; by: Person; text: string }): void {
-  if (stopScope(decision.state, by) === 'session') stopSession(decision, by, isGentleStop(text), id)
-  else holdOwnMessages(decision, by)
+/** Whether a stop from this person is one. While the latch is set anybody's is, or it would lift the latch. */
+export const isStopHeeded = (state: SessionState, by: Person): boolean =>
+  state.stopped || stopScope(state, by) !== 'none'
+
+type StopMessage = Pick<Message, 'id' | 'number' | 'text'>
+
+export function stopByMessage(decision: Decision, by: Person, stop: StopMessage): void {
+  if (stopScope(decision.state, by) !== 'session') {
+    holdOwnMessages(decision, by, stop)
+    return
+  }
+  stopSession(decision, by, stop)
+  // What came while a slow judge was reading the stop is new input, as it would have been with a quick one.
+  const later = decision.state.batches.find(({ messages, unscreened }) => messages.length > unscreened.length)
+  if (later) liftStop(decision, authorOf(later))
 }
 
-function stopSession(decision: Decision, by: Person, gentle: boolean, messageId?: string): void {
+function stopSession(decision: Decision, by: Person, stop?: StopMessage): void {
   const { stopped, actions, turn } = decision.state
-  abortWork(decision, { gentle })
-  holdMessages(decision, decision.state.batches)
+  abortWork(decision, { gentle: stop !== undefined && isGentleStop(stop.text) })
+  holdMessages(decision, decision.state.batches, stop)
   const stillRunning = decision.state.actions.length > 0
-  if (!stopped) decision.emit('session_stopped', { by: by.name, messageId })
+  if (!stopped) decision.emit('session_stopped', { by: by.name, messageId: stop?.id })
   else if (stillRunning || actions.length === 0) return
   const { paused, stopped: halted } = decision.rules.sentences
   decision.say({ kind: 'stopped', text: stillRunning ? paused : halted, turnId: turn?.id })
 }
 
-function holdOwnMessages(decision: Decision, by: Person): void {
-  const own = decision.state.batches.filter(({ author }) => author === by.name)
-  holdMessages(decision, own)
-  decision.say({ kind: 'held', text: decision.rules.sentences.messagesHeld, turnId: undefined })
+function holdOwnMessages(decision: Decision, by: Person, stop?: StopMessage): void {
+  const before = decision.state
+  const own = before.batches.filter(({ author }) => author === by.name)
+  holdMessages(decision, own, stop)
+  if (decision.state !== before)
+    decision.say({ kind: 'held', text: decision.rules.sentences.messagesHeld, turnId: undefined })
 }
 
-export function holdMessages(decision: Decision, batches: readonly Batch[]): void {
-  if (batches.length > 0) decision.emit('messages_held', { ids: messageIdsOf(batches) })
+/** Holds the batches' messages: all of them, or those that came before a typed stop. */
+export function holdMessages(decision: Decision, batches: readonly Batch[], stop?: StopMessage): void {
+  const earlier = messagesOf(batches).filter(({ number }) => stop === undefined || number < stop.number)
+  if (earlier.length > 0) decision.emit('messages_held', { ids: idsOf(earlier) })
 }
 
 /** A stop with a new instruction: it aborts, sets no latch, and gathers its author's messages into one batch. */

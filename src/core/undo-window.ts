@@ -2,6 +2,7 @@ import type { Decision, Handlers } from './decision.ts'
 import { fill } from './sentences.ts'
 import type { Action, SessionState, Typist } from './state.ts'
 import { toIso } from './time.ts'
+import type { Person } from './vocabulary.ts'
 
 export interface UndoWindowCommands {
   /** A channel confirms that the announcement made at `announcedMs` reached the person. */
@@ -48,8 +49,17 @@ export function extendUndoWindows(decision: Decision, typist: Typist): void {
     const typists = [...others, typist].filter(({ untilMs }) => untilMs > nowMs)
     const typedUntilMs = Math.max(nowMs, ...typists.map(({ untilMs }) => untilMs))
     const dueMs = Math.max(window.quietMs, Math.min(typedUntilMs, window.startedMs + rules.batch.maxWaitMs))
-    if (dueMs !== window.dueMs) decision.emit('undo_window_extended', { actionIds: [id], dueAt: toIso(dueMs), typists })
+    // A second typist is recorded even if the first one outlasts them, since the first may stop early.
+    const matters = dueMs !== window.dueMs || (others.length > 0 && dueMs > window.quietMs)
+    if (matters) decision.emit('undo_window_extended', { actionIds: [id], dueAt: toIso(dueMs), typists })
   }
+}
+
+/** A person's typing ends with their next message. */
+export function endTyping(decision: Decision, { name }: Person): void {
+  const isTyping = ({ window }: Action): boolean =>
+    window?.waitsFor === 'time' && window.typists.some((typist) => typist.name === name)
+  if (decision.state.actions.some(isTyping)) extendUndoWindows(decision, { name, untilMs: decision.nowMs })
 }
 
 export function passElapsedWindows(decision: Decision): void {

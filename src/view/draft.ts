@@ -46,10 +46,11 @@ class ListDraft<Item extends object> {
     if (item) this.#own()[index] = { ...item, ...change(item) }
   }
 
-  changeWhere(matches: (item: Item) => boolean, change: Change<Item>): void {
-    this.#items.forEach((item, index) => {
-      if (matches(item)) this.#own()[index] = { ...item, ...change(item) }
-    })
+  changeWhere(matches: (item: Item) => boolean, change: Change<Item>, from = 0): void {
+    for (let index = from; index < this.#items.length; index++) {
+      const item = this.#items[index]
+      if (item && matches(item)) this.#own()[index] = { ...item, ...change(item) }
+    }
   }
 
   #own(): Item[] {
@@ -67,6 +68,8 @@ export class ViewDraft {
   readonly notices: ListDraft<NoticeView>
   readonly actions: ListDraft<ActionView>
   readonly questions: ListDraft<QuestionView>
+  /** No message before this index is in a batch, so folding a long log need not look at them again and again. */
+  waitingFrom = 0
 
   constructor({ messages, batches, turns, notices, actions, questions, ...header }: SessionView) {
     this.header = header
@@ -123,10 +126,4 @@ export function mainText(turn: Pick<TurnView, 'steps'>): string {
     .flat()
     .filter(({ state, text }) => state !== 'discarded' && text !== '')
   return kept.map(({ text }) => text).join('\n\n')
-}
-
-/** Adds a piece at its offset. What is already there, or would leave a gap, changes nothing. */
-export function splice(whole: string, { offset, text }: { offset: number; text: string }): string {
-  if (offset > whole.length || offset + text.length <= whole.length) return whole
-  return whole + text.slice(whole.length - offset)
 }

@@ -21,7 +21,7 @@ const FOR_PARTICIPANTS: { [Type in EventType]?: Redaction<Type> } = {
   session_ended: ({ successorId, ...event }) => event,
 
   message_received: (event, reader) =>
-    event.control === 'approval' && event.author !== reader.name ? undefined : event,
+    (event.control === 'approval' || event.control === 'note') && event.author !== reader.name ? undefined : event,
   message_screened: (event) => ({ ...event, basis: '' }),
   message_edited: whole,
   message_withdrawn: whole,
@@ -41,6 +41,7 @@ const FOR_PARTICIPANTS: { [Type in EventType]?: Redaction<Type> } = {
   step_ended: ({ cause, ...event }) => event,
   turn_ended: ({ cause, ...event }) => event,
   addenda_added: whole,
+  addendum_rated: whole,
 
   action_proposed: ({ reason, preview, meta, ...event }) => ({ ...event, args: null }),
   undo_window_opened: whole,

@@ -125,6 +125,9 @@ export interface StepView {
   endedAt?: string
   text: string
   thought: string
+  /** While deltas are ahead of the log: by how many characters. */
+  textAhead?: number
+  thoughtAhead?: number
   activities: Activity[]
   answers: Answer[]
   usage?: Usage
@@ -169,6 +172,8 @@ export interface ActionView {
   progress?: Progress
   /** What its tool has written while running. */
   liveOutput: string
+  /** While deltas are ahead of the log: by how many characters. */
+  outputAhead?: number
   output?: Json
   /** Why it ended as it did, and who decided that. */
   reason?: string

@@ -63,6 +63,13 @@ export interface ActionEvents {
 }
 
 const EVIDENCE_KEPT = 20
+const CODES_KEPT = 20
+
+/** An action's id is `a`, its number in the session, and the session's salt. */
+export const actionNumber = (actionId: string): number => Number.parseInt(actionId.slice(1), 10)
+
+const inOrderOfProposal = (a: ActionResult, b: ActionResult): number =>
+  actionNumber(a.actionId) - actionNumber(b.actionId)
 
 function change(state: SessionState, ids: string | string[], patch: (action: Action) => Partial<Action>): Patch {
   const matches = (action: Action): boolean => (Array.isArray(ids) ? ids.includes(action.id) : ids === action.id)
@@ -82,7 +89,7 @@ function withResult(turn: Turn | null, action: Action, result: ActionResult): Tu
     unserved: done ? [] : round.unserved,
     next: {
       ...round.next,
-      results: [...round.next.results, result],
+      results: [...round.next.results, result].sort(inOrderOfProposal),
       // Messages that a tool took and then did not serve would otherwise go unanswered.
       messages: done ? round.next.messages : [...round.next.messages, ...action.input],
     },
@@ -137,8 +144,15 @@ export const actionFolds: Folds<ActionEvents> = {
     })),
   undo_window_voided: (state, { actionIds }) =>
     change(state, actionIds, () => ({ state: 'held', heldFromWindow: false, window: null })),
-  approval_requested: (state, { actionId, code, at }) =>
-    change(state, actionId, () => ({ state: 'awaiting_approval', code, announcedMs: toMs(at) })),
+  approval_requested: (state, { actionId, code, at }) => ({
+    ...change(state, actionId, () => ({
+      state: 'awaiting_approval',
+      code,
+      announcedMs: toMs(at),
+      heldFromWindow: false,
+    })),
+    recentCodes: [...state.recentCodes, code].slice(-CODES_KEPT),
+  }),
   actions_held: (state, { actionIds }) =>
     change(state, actionIds, ({ window }) => ({
       state: 'held',

@@ -1,7 +1,7 @@
 import type { Batch, SessionState } from '../state.ts'
 import { toMs } from '../time.ts'
 import type { Attachment, Message, Relation, Role, Route, StopFinding, Strategy } from '../vocabulary.ts'
-import { changeById, changeWhere, type Folds, type Patch, type Stamp, takeMessages } from './fold.ts'
+import { changeById, changeWhere, type Folds, NO_CHANGE, type Patch, type Stamp, takeMessages } from './fold.ts'
 
 /** What the runtime used a message for, in place of delivering it. */
 export type ControlUse = 'stop' | 'approval' | 'assent' | 'answer' | 'note'
@@ -153,19 +153,22 @@ export const messageFolds: Folds<MessageEvents> = {
   batch_extended: (state, { batchId, dueAt }) => changeBatch(state, batchId, () => ({ dueMs: toMs(dueAt) })),
   batch_closed: (state, { batchId }) => changeBatch(state, batchId, () => ({ open: false })),
   batch_redirected(state, { batchId, mergedIds }) {
-    const merged = state.batches.filter(({ id }) => mergedIds.includes(id))
-    const rest = state.batches.filter(({ id }) => !mergedIds.includes(id))
-    const batches = changeById(rest, batchId, (batch) => ({
-      messages: [...merged, batch].flatMap(({ messages }) => messages).sort(byNumber),
-      unscreened: [...merged, batch].flatMap(({ unscreened }) => unscreened),
-      sinceSeq: Math.min(batch.sinceSeq, ...merged.map(({ sinceSeq }) => sinceSeq)),
+    const parts = state.batches.filter(({ id }) => id === batchId || mergedIds.includes(id))
+    const batch = parts.find(({ id }) => id === batchId)
+    if (!batch) return NO_CHANGE
+    const whole: Batch = {
+      ...batch,
+      messages: parts.flatMap(({ messages }) => messages).sort(byNumber),
+      unscreened: parts.flatMap(({ unscreened }) => unscreened),
+      sinceSeq: Math.min(...parts.map(({ sinceSeq }) => sinceSeq)),
       redirect: true,
       whileBusy: null,
       route: null,
       cleared: [],
       revision: batch.revision + 1,
-    }))
-    return { batches }
+    }
+    // It takes its earliest part's place in line, so that nobody else's batch overtakes that one.
+    return { batches: state.batches.flatMap((each) => (each === parts[0] ? whole : parts.includes(each) ? [] : each)) }
   },
   batch_rechosen: (state, { batchId, whileBusy }) => changeBatch(state, batchId, () => ({ whileBusy, route: null })),
   batch_routed: (state, { batchId, route }) => changeBatch(state, batchId, () => ({ route })),

@@ -1,6 +1,6 @@
 import { NO_INPUT, type Round, type SessionState, type Step, type Turn } from '../state.ts'
 import type { Activity, Answer, Usage } from '../vocabulary.ts'
-import { changeRound, type Folds, NO_CHANGE, type Patch, takeMessages, unchanged } from './fold.ts'
+import { changeRound, changeWhere, type Folds, NO_CHANGE, type Patch, takeMessages, unchanged } from './fold.ts'
 
 export type TurnState = 'live' | 'done' | 'stopped' | 'failed'
 
@@ -12,7 +12,7 @@ export type DiscardReason = 'restart' | 'retry' | 'cut_off'
 export interface TurnEvents {
   /** `sinceSeq` is where a view that begins with this turn must start reading. */
   turn_started: { turnId: string; number: number; startedBy: string; sinceSeq: number }
-  turn_resumed: { turnId: string; by: string; discardedStepId?: string }
+  turn_resumed: { turnId: string; by: string; discardedStepIds: string[] }
   /** `roundId` is set for a parallel round. `messageIds` and `answers` are delivered by this event. */
   step_started: { stepId: string; turnId: string; roundId?: string; messageIds?: string[]; answers?: Answer[] }
   step_took_input: { stepId: string; turnId: string; messageIds: string[] }
@@ -69,16 +69,19 @@ export const turnFolds: Folds<TurnEvents> = {
     recommendation: null,
     counts: { ...state.counts, turns: number },
   }),
-  turn_resumed({ unfinishedTurn }) {
+  turn_resumed({ unfinishedTurn, actions }) {
     if (!unfinishedTurn) return NO_CHANGE
-    const rounds = unfinishedTurn.rounds.slice(0, 1).map((round) => ({
-      ...round,
-      due: true,
-      next: { ...round.next, messages: [...round.unserved, ...round.next.messages] },
-      unserved: [],
-      brokenStepId: null,
-      cutOffs: 0,
-    }))
+    // Only a round that owes a step takes it again: one that was finished has its reply, and a running action its input.
+    const rounds = changeWhere(
+      unfinishedTurn.rounds,
+      ({ due, id }) => due && !actions.some(({ roundId }) => roundId === id),
+      ({ next, unserved }) => ({
+        next: { ...next, messages: [...unserved, ...next.messages] },
+        unserved: [],
+        brokenStepId: null,
+        cutOffs: 0,
+      }),
+    )
     return { turn: { ...unfinishedTurn, rounds, stepCount: 0, failure: null }, unfinishedTurn: null }
   },
   step_started(state, { stepId, turnId, roundId = turnId, messageIds, answers = [] }) {

@@ -1,5 +1,6 @@
 import type { ActionEvents } from '../../core/events/actions.ts'
-import { type Reducers, splice, type ViewDraft } from '../draft.ts'
+import type { Reducers, ViewDraft } from '../draft.ts'
+import { loggedPart, type Piece, withPiece } from '../streamed.ts'
 import type { ActionView, RunView } from '../types.ts'
 import { deliver } from './messages.ts'
 
@@ -23,11 +24,18 @@ function deliverToAction(
   if (turnId) deliver(draft, messageIds, { seq, turnId, actionId })
 }
 
-export function writeOutput(draft: ViewDraft, piece: ActionEvents['output_written']): void {
-  draft.actions.change(piece.actionId, ({ state, liveOutput }) =>
-    state === 'running' ? { liveOutput: splice(liveOutput, piece) } : {},
-  )
+export function writeOutput(draft: ViewDraft, piece: ActionEvents['output_written'] & Piece): void {
+  draft.actions.change(piece.actionId, (action) => {
+    if (action.state !== 'running') return {}
+    const [liveOutput, outputAhead] = withPiece([action.liveOutput, action.outputAhead], piece)
+    return { liveOutput, outputAhead }
+  })
 }
+
+const asLogged = ({ liveOutput, outputAhead }: ActionView): Partial<ActionView> => ({
+  liveOutput: loggedPart([liveOutput, outputAhead]),
+  outputAhead: undefined,
+})
 
 export const actionReducers: Reducers<ActionEvents> = {
   action_proposed(draft, event) {
@@ -75,6 +83,7 @@ export const actionReducers: Reducers<ActionEvents> = {
         startedAt,
         runs: [...endRuns(runs, 'discarded', at), started],
         liveOutput: '',
+        outputAhead: undefined,
         progress: undefined,
       }
     })
@@ -86,16 +95,21 @@ export const actionReducers: Reducers<ActionEvents> = {
   run_ended: (draft, { actionId, run, outcome, at }) =>
     draft.actions.change(actionId, ({ runs }) => ({ runs: endRuns(runs, outcome.state, at, run) })),
   action_cut_off: (draft, { actionId, at }) =>
-    draft.actions.change(actionId, ({ runs }) => ({ state: 'ready', runs: endRuns(runs, 'interrupted', at) })),
+    draft.actions.change(actionId, (action) => ({
+      ...asLogged(action),
+      state: 'ready',
+      runs: endRuns(action.runs, 'interrupted', at),
+    })),
   action_settled: (draft, { actionId, state, output, reason, by, at }) =>
-    draft.actions.change(actionId, ({ runs }) => ({
+    draft.actions.change(actionId, (action) => ({
       ...NO_GATE,
+      ...asLogged(action),
       state,
       output,
       reason,
       settledBy: by,
       endedAt: at,
-      runs: endRuns(runs, state === 'done' || state === 'failed' ? state : 'interrupted', at),
+      runs: endRuns(action.runs, state === 'done' || state === 'failed' ? state : 'interrupted', at),
     })),
   action_returned_late: (draft, { actionId, output }) =>
     draft.actions.change(actionId, ({ state }) => (state === 'interrupted' ? { late: { output } } : {})),

@@ -13,19 +13,24 @@ const FATES: Record<Route, Fate> = {
 
 const isWaiting = ({ state }: MessageView): boolean => state === 'batching' || state === 'queued'
 
+function firstWaiting(draft: ViewDraft): number {
+  const { items } = draft.messages
+  for (let message = items[draft.waitingFrom]; message && !isWaiting(message); ) message = items[++draft.waitingFrom]
+  return draft.waitingFrom
+}
+
 function changeBatchMessages(draft: ViewDraft, batchIds: readonly string[], change: Partial<MessageView>): void {
   const isMember = (message: MessageView): boolean => isWaiting(message) && batchIds.includes(message.batchId ?? '')
-  draft.messages.changeWhere(isMember, () => change)
+  draft.messages.changeWhere(isMember, () => change, firstWaiting(draft))
 }
 
 function timeBatch(draft: ViewDraft, batch: BatchView): void {
   draft.batches.replace([...draft.batches.items.filter(({ id }) => id !== batch.id), batch])
 }
 
-function dropEmptyBatches({ batches, messages }: ViewDraft): void {
-  const isFilled = ({ id }: BatchView): boolean =>
-    messages.items.some((message) => message.batchId === id && isWaiting(message))
-  batches.replace(batches.items.filter(isFilled))
+function dropEmptyBatches(draft: ViewDraft): void {
+  const waiting = draft.messages.items.slice(firstWaiting(draft)).filter(isWaiting)
+  draft.batches.replace(draft.batches.items.filter(({ id }) => waiting.some(({ batchId }) => batchId === id)))
 }
 
 function takeOut(draft: ViewDraft, ids: readonly string[], change: Partial<MessageView>): void {
@@ -94,6 +99,7 @@ export const messageReducers: Reducers<MessageEvents> = {
       draft.messages.replace(
         [...draft.messages.items, { ...message, role, seq, ...released }].sort((a, b) => a.number - b.number),
       )
+    draft.waitingFrom = 0
     timeBatch(draft, { id: batchId, author: message.author, restartedAt: at, dueAt: at })
   },
   batch_extended: (draft, { batchId, dueAt, at }) => draft.batches.change(batchId, () => ({ dueAt, restartedAt: at })),

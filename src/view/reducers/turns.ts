@@ -1,14 +1,27 @@
 import type { TurnEvents } from '../../core/events/turns.ts'
-import { ignore, type Reducers, splice, type ViewDraft } from '../draft.ts'
+import { ignore, type Reducers, type ViewDraft } from '../draft.ts'
+import { loggedPart, type Piece, withPiece } from '../streamed.ts'
 import type { StepView } from '../types.ts'
 import { deliver } from './messages.ts'
 
-export function writeText(draft: ViewDraft, piece: TurnEvents['text_written']): void {
-  draft.changeStep(piece.stepId, ({ state, text, thought }) => {
-    if (state !== 'live') return {}
-    return piece.thought ? { thought: splice(thought, piece) } : { text: splice(text, piece) }
+export function writeText(draft: ViewDraft, piece: TurnEvents['text_written'] & Piece): void {
+  draft.changeStep(piece.stepId, (step) => {
+    if (step.state !== 'live') return {}
+    if (piece.thought) {
+      const [thought, thoughtAhead] = withPiece([step.thought, step.thoughtAhead], piece)
+      return { thought, thoughtAhead }
+    }
+    const [text, textAhead] = withPiece([step.text, step.textAhead], piece)
+    return { text, textAhead }
   })
 }
+
+const asLogged = ({ text, textAhead, thought, thoughtAhead }: StepView): Partial<StepView> => ({
+  text: loggedPart([text, textAhead]),
+  thought: loggedPart([thought, thoughtAhead]),
+  textAhead: undefined,
+  thoughtAhead: undefined,
+})
 
 export const turnReducers: Reducers<TurnEvents> = {
   turn_started(draft, { turnId, number, startedBy, seq, at }) {
@@ -16,9 +29,10 @@ export const turnReducers: Reducers<TurnEvents> = {
     draft.turns.add({ id: turnId, number, seq, startedBy, startedAt: at, state: 'live', ...empty })
     draft.set({ recommendation: null })
   },
-  turn_resumed(draft, { turnId, discardedStepId, seq }) {
+  turn_resumed(draft, { turnId, discardedStepIds, seq }) {
     draft.turns.change(turnId, () => ({ state: 'live', resumedSeq: seq, endedAt: undefined, cause: undefined }))
-    if (discardedStepId) draft.changeStep(discardedStepId, () => ({ state: 'discarded', discardedBy: 'retry' }))
+    for (const stepId of discardedStepIds)
+      draft.changeStep(stepId, () => ({ state: 'discarded', discardedBy: 'retry' }))
   },
   step_started(draft, { stepId, turnId, roundId, messageIds, answers = [], seq, at }) {
     const step: StepView = {
@@ -45,7 +59,7 @@ export const turnReducers: Reducers<TurnEvents> = {
     })),
   usage_reported: (draft, { stepId, usage }) => draft.changeStep(stepId, () => ({ usage })),
   step_ended: (draft, { stepId, state, reason, cause, at }) =>
-    draft.changeStep(stepId, () => ({ state, discardedBy: reason, cause, endedAt: at })),
+    draft.changeStep(stepId, (step) => ({ ...asLogged(step), state, discardedBy: reason, cause, endedAt: at })),
   round_failed: ignore,
   turn_ended: (draft, { turnId, state, cause, at }) =>
     draft.turns.change(turnId, () => ({ state, cause, endedAt: at })),
