@@ -43,8 +43,7 @@ export const approvalHandlers: Handlers<ApprovalCommands> = {
   },
 
   reject(decision, command) {
-    const action = findDecidable(decision.state, command)
-    settleInOrder(decision, [action], { state: 'rejected', reason: command.reason || undefined, by: command.by.name })
+    reject(decision, findDecidable(decision.state, command), command.by, command.reason)
   },
 
   revoke_allowance(decision, { by, allowanceId }) {
@@ -53,6 +52,12 @@ export const approvalHandlers: Handlers<ApprovalCommands> = {
       refuse('not_found', 'There is no such allowance.')
     decision.emit('allowance_revoked', { id: allowanceId, by: by.name })
   },
+}
+
+function reject(decision: Decision, action: Action, by: Person, reason = ''): void {
+  // An outside agent's protocol refuses without a reason, so only a further step can tell it why.
+  const owesStep = (action.permit && decision.rules.agent.runsOwnTools && reason !== '') || undefined
+  settleInOrder(decision, [action], { state: 'rejected', reason: reason || undefined, by: by.name, owesStep })
 }
 
 function findDecidable(state: SessionState, { by, actionId }: AboutAction): Action {
@@ -84,9 +89,9 @@ export function useAsApproval(decision: Decision, { by, text }: Incoming): Use |
   if (!typed.verb && !awaiting.some(({ code }) => code === typed.code)) return undefined
   const action = by.role === 'operator' && typed.verb ? awaiting.find(({ code }) => code === typed.code) : undefined
   const apply = (): void => {
-    if (!action) explainApproval(decision, awaiting)
+    if (!action) explainApproval(decision, awaiting, by)
     else if (typed.verb === 'approve') decision.emit('action_passed', { actionId: action.id, via: 'code', by: by.name })
-    else settleInOrder(decision, [action], { state: 'rejected', reason: typed.reason || undefined, by: by.name })
+    else reject(decision, action, by, typed.reason)
   }
   return { control: 'approval', apply }
 }
@@ -113,17 +118,17 @@ export function useAsAssent(
 export function useAsApprovalAttempt(decision: Decision, { by, text, whileBusy }: Incoming): Use | undefined {
   const awaiting = awaitingApproval(decision.state)
   const isAttempt = awaiting.length > 0 && !isAside(whileBusy) && maySteer(decision.state, by) && isBareAssent(text)
-  return isAttempt ? { control: 'approval', apply: () => explainApproval(decision, awaiting) } : undefined
+  return isAttempt ? { control: 'approval', apply: () => explainApproval(decision, awaiting, by) } : undefined
 }
 
-function explainApproval(decision: Decision, awaiting: readonly Action[]): void {
+function explainApproval(decision: Decision, awaiting: readonly Action[], to: Person): void {
   const { approvalHelp, approvalPending } = decision.rules.sentences
   for (const { id, description, code } of awaiting) {
     decision.say({
       kind: 'approval_help',
       actionIds: [id],
       text: fill(approvalHelp, { action_description: description, code: code ?? '' }),
-      participantText: fill(approvalPending, { action_description: description }),
+      participantText: to.role === 'operator' ? null : fill(approvalPending, { action_description: description }),
     })
   }
 }

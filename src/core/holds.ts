@@ -57,7 +57,7 @@ function supersede(decision: Decision, actions: readonly Action[], by: Batch): v
   const { state } = decision
   const own = state.batches.filter((batch) => batch.author === by.author && mayHold(state, batch))
   // All that its author has said against the plan is one correction, and it overtakes none of their earlier messages.
-  const last = own.findLastIndex((batch) => actions.some((action) => holds(state, batch, action)))
+  const last = own.findLastIndex((batch) => batch.id === by.id || actions.some((action) => holds(state, batch, action)))
   settleInOrder(decision, actions, { state: 'superseded', reason: 'A new message changed the plan.', by: by.author })
   for (const { id, route } of own.slice(0, last + 1)) {
     if (route !== 'correction') decision.emit('batch_routed', { batchId: id, route: 'correction' })

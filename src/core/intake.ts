@@ -20,6 +20,8 @@ export interface Incoming extends Pace {
   sentMs?: number
   /** What the stop judge found. With `pending` the message is accepted now and screened afterwards. */
   finding: StopFinding | 'pending'
+  /** What the finding rests on. */
+  basis?: string
 }
 
 export interface IntakeCommands {
@@ -41,7 +43,7 @@ export const intakeHandlers: Handlers<IntakeCommands> = {
     const finding = findingFor(decision, message)
     const use = finding === 'redirect' ? undefined : findUse(decision, message, finding)
     if (use) {
-      receive(decision, message, { control: use.control })
+      receive(decision, message, finding, { control: use.control })
       use.apply()
     } else batch(decision, message, finding)
     endTyping(decision, message.by)
@@ -89,7 +91,7 @@ function batch(decision: Decision, message: Incoming, finding: Incoming['finding
   const unscreened = finding === 'pending' || undefined
   const pace = finding === 'redirect' ? { ...message, whileBusy: undefined } : message
   const { batchId, dueAt } = placeInBatch(decision, message.by.name, pace)
-  receive(decision, message, { whileBusy: pace.whileBusy, batchId, dueAt, unscreened })
+  receive(decision, message, finding, { whileBusy: pace.whileBusy, batchId, dueAt, unscreened })
   // A message that may yet prove to be another stop must not lift the latch.
   if (!unscreened) liftStop(decision, message.by)
   if (finding === 'redirect') redirect(decision, message.by, batchId)
@@ -101,8 +103,13 @@ export function requireRoom({ state, rules }: Decision, count: number): void {
   refuse('too_many_messages', `This session already has ${undelivered} undelivered messages. Wait, or withdraw some.`)
 }
 
-function receive(decision: Decision, message: Incoming, fate: Partial<MessageEvents['message_received']>): void {
-  const { id, by, text, attachments } = message
+function receive(
+  decision: Decision,
+  message: Incoming,
+  finding: Incoming['finding'],
+  fate: Partial<MessageEvents['message_received']>,
+): void {
+  const { id, by, text, attachments, basis = 'a stop phrase' } = message
   decision.emit('message_received', {
     id,
     number: decision.state.counts.messages + 1,
@@ -110,6 +117,7 @@ function receive(decision: Decision, message: Incoming, fate: Partial<MessageEve
     role: by.role,
     text,
     attachments: attachments.length > 0 ? attachments : undefined,
+    screening: finding === 'stop' || finding === 'redirect' ? { finding, basis } : undefined,
     ...fate,
   })
 }

@@ -1,5 +1,6 @@
 import { authorOf, messageIdsOf } from './batching.ts'
 import { type Decision, maySteer } from './decision.ts'
+import { isAside } from './events/messages.ts'
 import { actionsHeldBy } from './holds.ts'
 import type { Action, Batch, Round, SessionState, Turn } from './state.ts'
 import { discardStep, hasOwnEffects } from './steps.ts'
@@ -18,8 +19,12 @@ export function routeBatch(decision: Decision): void {
   else route(decision, batch, strategy)
 }
 
-const isUnrouted = (state: SessionState, batch: Batch): boolean =>
-  !batch.open && batch.route === null && actionsHeldBy(state, batch).length === 0
+function isUnrouted(state: SessionState, batch: Batch): boolean {
+  if (batch.open || batch.route !== null || actionsHeldBy(state, batch).length > 0) return false
+  // A quick finding on this batch must not let it overtake an earlier one that the judge is still reading.
+  const firstUnrouted = state.batches.find(({ author, route }) => author === batch.author && route === null)
+  return firstUnrouted === batch || isAside(batch.whileBusy)
+}
 
 function route(decision: Decision, batch: Batch, to: Route): void {
   decision.emit('batch_routed', { batchId: batch.id, route: to })

@@ -3,10 +3,7 @@ const LONGEST_PHRASE = 1000
 
 const MENTION = /<(?:@|users\/)[\w/-]+>|(?<![\p{L}\p{N}])@[\p{L}\p{N}_.-]+/gu
 
-const GENTLE_STOPS = new Set(['wait', 'hold on', 'pause'])
-const HARD_STOPS = new Set(['stop', 'cancel that', 'nevermind', 'never mind', 'abort'])
-const GENTLE_WORD = /\b(?:wait|hold on|hang on|pause|one (?:sec|second|moment))\b/
-const HARD_WORD = /\b(?:stop|cancel|abort|kill|halt|never ?mind|no|dont)\b/
+const STOPS = new Set(['stop', 'pause', 'wait', 'hold on', 'cancel that', 'nevermind', 'never mind', 'abort'])
 
 const YES =
   'y|ya|yes|yeah|yep|yup|ok|okay|k|sure|fine|alright|all right|go|go ahead|go on|go for it|do it|please do|proceed|continue|confirm|confirmed|sounds good|looks good|lgtm|correct|thats right|approve|approved|do that|sure thing|of course|absolutely|carry on'
@@ -38,13 +35,7 @@ export function plainWords(text: string): string {
 /** Whether the message is a stop without asking any judge. */
 export function isStopPhrase(text: string, configured: ReadonlySet<string>): boolean {
   const words = plainWords(text)
-  return words !== '' && (GENTLE_STOPS.has(words) || HARD_STOPS.has(words) || configured.has(words))
-}
-
-/** Whether a stop only asks to wait, which lets a running action finish. */
-export function isGentleStop(text: string): boolean {
-  const words = plainWords(text)
-  return GENTLE_WORD.test(words) && !HARD_WORD.test(words)
+  return words !== '' && (STOPS.has(words) || configured.has(words))
 }
 
 export function isBareAssent(text: string): boolean {

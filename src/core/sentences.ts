@@ -1,3 +1,5 @@
+import { CHANNEL_SENTENCES } from './channel-sentences.ts'
+
 /** Everything that the runtime says. The config can replace each one. */
 export const DEFAULT_SENTENCES = {
   receipt: 'Received {numbers}',
@@ -27,6 +29,7 @@ export const DEFAULT_SENTENCES = {
   noteUpdated: 'Updated the note "{title}".',
   noteClosed: 'Closed the note "{title}".',
   noteRefused: 'Nothing was changed in your notes. {cause}',
+  ...CHANNEL_SENTENCES,
 }
 
 export type Sentences = Record<keyof typeof DEFAULT_SENTENCES, string>

@@ -1,7 +1,7 @@
 import { authorOf, messagesOf } from './batching.ts'
 import { type Decision, type Handlers, maySteer, requireOpen } from './decision.ts'
 import { refuse } from './errors.ts'
-import { isGentleStop } from './phrases.ts'
+import { isGentleStop } from './gentle-stops.ts'
 import { settle } from './results.ts'
 import type { Batch, SessionState } from './state.ts'
 import { endTurn } from './turns.ts'

@@ -4,6 +4,9 @@ import type { Action, SessionState, Typist } from './state.ts'
 import { toIso } from './time.ts'
 import type { Person } from './vocabulary.ts'
 
+/** A window that is noticed this late ran out while the process was frozen or asleep, when nobody could object. */
+const STALL_MS = 5000
+
 export interface UndoWindowCommands {
   /** A channel confirms that the announcement made at `announcedMs` reached the person. */
   announcement_delivered: { actionIds: string[]; announcedMs: number }
@@ -63,8 +66,9 @@ export function endTyping(decision: Decision, { name }: Person): void {
 }
 
 export function passElapsedWindows(decision: Decision): void {
-  for (const { id, window } of decision.state.actions) {
-    const elapsed = window?.waitsFor === 'time' && window.dueMs <= decision.nowMs
-    if (elapsed) decision.emit('action_passed', { actionId: id, via: 'window' })
-  }
+  const overdueBy = (ms: number): Action[] =>
+    decision.state.actions.filter(({ window }) => window?.waitsFor === 'time' && window.dueMs + ms <= decision.nowMs)
+  const missed = overdueBy(STALL_MS)
+  if (missed.length > 0) decision.emit('undo_window_voided', { actionIds: idsOf(missed) })
+  for (const { id } of overdueBy(0)) decision.emit('action_passed', { actionId: id, via: 'window' })
 }

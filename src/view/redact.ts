@@ -21,7 +21,9 @@ const FOR_PARTICIPANTS: { [Type in EventType]?: Redaction<Type> } = {
   session_ended: ({ successorId, ...event }) => event,
 
   message_received: (event, reader) =>
-    (event.control === 'approval' || event.control === 'note') && event.author !== reader.name ? undefined : event,
+    (event.control === 'approval' || event.control === 'note') && event.author !== reader.name
+      ? undefined
+      : { ...event, screening: event.screening && { ...event.screening, basis: '' } },
   message_screened: (event) => ({ ...event, basis: '' }),
   message_edited: whole,
   message_withdrawn: whole,

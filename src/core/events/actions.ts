@@ -55,7 +55,8 @@ export interface ActionEvents {
   run_ended: { actionId: string; run: number; outcome: RunOutcome }
   /** An idempotent action lost its run, and will run again. */
   action_cut_off: { actionId: string }
-  action_settled: { actionId: string; state: ResultState; output?: Json; reason?: string; by?: string }
+  /** With `owesStep`, a permit's result earns a step of its own, as a proposal's always does. */
+  action_settled: { actionId: string; state: ResultState; output?: Json; reason?: string; by?: string; owesStep?: true }
   /** The tool of an interrupted action returned after all. */
   action_returned_late: { actionId: string; output?: Json }
   allowance_granted: Allowance
@@ -81,11 +82,11 @@ function timedWindow(at: string, dueAt: string): Action['window'] {
   return { waitsFor: 'time', startedMs: toMs(at), quietMs: dueMs, dueMs, typists: [] }
 }
 
-function withResult(turn: Turn | null, action: Action, result: ActionResult): Turn | null {
+function withResult(turn: Turn | null, action: Action, result: ActionResult, owesStep: boolean): Turn | null {
   if (turn?.id !== action.turnId) return turn
   const done = result.state === 'done'
   return changeRound(turn, action.roundId, (round: Round) => ({
-    due: round.due || !(action.permit || result.state === 'suggested'),
+    due: round.due || owesStep,
     unserved: done ? [] : round.unserved,
     next: {
       ...round.next,
@@ -207,17 +208,19 @@ export const actionFolds: Folds<ActionEvents> = {
   action_cut_off: (state, { actionId }) => ({
     actions: changeById(state.actions, actionId, ({ cutOffs }) => ({ state: 'ready', runs: [], cutOffs: cutOffs + 1 })),
   }),
-  action_settled(state, { actionId, state: resultState, output, reason }) {
+  action_settled(state, event) {
+    const { actionId, state: resultState, output, reason } = event
     const action = state.actions.find(({ id }) => id === actionId)
     if (!action) return NO_CHANGE
     const result: ActionResult = { actionId, tool: action.tool, args: action.args, state: resultState }
     if (output !== undefined) result.output = output
     if (reason !== undefined) result.reason = reason
+    const owesStep = event.owesStep ?? !(action.permit || resultState === 'suggested')
     const cited = { actionId, description: action.description, state: resultState }
     return {
       actions: state.actions.filter((other) => other !== action),
-      turn: withResult(state.turn, action, result),
-      unfinishedTurn: withResult(state.unfinishedTurn, action, result),
+      turn: withResult(state.turn, action, result, owesStep),
+      unfinishedTurn: withResult(state.unfinishedTurn, action, result, owesStep),
       evidence: action.runCount > 0 ? [...state.evidence, cited].slice(-EVIDENCE_KEPT) : state.evidence,
     }
   },

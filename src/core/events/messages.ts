@@ -26,6 +26,8 @@ export interface MessageEvents {
     control?: ControlUse
     batchId?: string
     dueAt?: string
+    /** Why it was taken for a stop or a redirect. */
+    screening?: { finding: StopFinding; basis: string }
     unscreened?: true
   }
   /** A slow stop judge has read the message. With `control`, it leaves its batch. */
@@ -170,7 +172,8 @@ export const messageFolds: Folds<MessageEvents> = {
     // It takes its earliest part's place in line, so that nobody else's batch overtakes that one.
     return { batches: state.batches.flatMap((each) => (each === parts[0] ? whole : parts.includes(each) ? [] : each)) }
   },
-  batch_rechosen: (state, { batchId, whileBusy }) => changeBatch(state, batchId, () => ({ whileBusy, route: null })),
+  batch_rechosen: (state, { batchId, whileBusy }) =>
+    changeBatch(state, batchId, () => ({ whileBusy, route: null, cleared: [] })),
   batch_routed: (state, { batchId, route }) => changeBatch(state, batchId, () => ({ route })),
   batch_judged: (state, { batchId, findings }) =>
     changeBatch(state, batchId, ({ cleared }) => ({

@@ -75,6 +75,7 @@ export const messageReducers: Reducers<MessageEvents> = {
       batchId,
       whileBusy,
       control,
+      screening: event.screening,
       fate,
     })
     if (batchId && dueAt) timeBatch(draft, { id: batchId, author, restartedAt: at, dueAt })
