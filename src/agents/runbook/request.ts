@@ -98,7 +98,7 @@ function scan(words: readonly string[], phrases: readonly Phrase[]): Mention[] {
       continue
     }
     const followsGroup: boolean = !isLeftOut && (mentions.at(-1)?.checks.length ?? 0) > 1
-    const lead = `${followsGroup && between.includes('but') ? 'all but' : ''} ${between.join(' ')}`
+    const lead: string = `${followsGroup && between.includes('but') ? 'all but' : ''} ${between.join(' ')}`
     isLeftOut = LEAVES_OUT.test(lead) || (isLeftOut && !TURNS_BACK.test(lead))
     mentions.push({ checks: phrase.checks, isLeftOut })
     between = []

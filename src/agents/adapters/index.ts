@@ -1,0 +1,62 @@
+import type { Agent, Step } from '../../runtime/agent.ts'
+import type { HistoryEntry } from '../../view/history.ts'
+import { answerText, CLOSING_REMARK, hasSeveralAuthors, messageText, OPENING_REMARK, REPLY_REMARKS } from './remarks.ts'
+
+/** The shape that chat APIs take as it is. The roles alternate, and the first and the last are `user`. */
+export interface ChatMessage {
+  role: 'user' | 'assistant'
+  content: string
+}
+
+/** A whole text, or its pieces as text or UTF-8 bytes: a generator, a `ReadableStream` or a Node stream. */
+export type Reply = string | Iterable<string> | AsyncIterable<string | Uint8Array>
+
+/** Makes an agent of a function from the conversation to a reply. Pass `step.signal` on, so that a stop reaches it. */
+export function fromFunction(
+  reply: (messages: ChatMessage[], step: Step) => Reply | PromiseLike<Reply>,
+  { name = reply.name || 'agent', ...traits }: Partial<Pick<Agent, 'name' | 'greeting' | 'whileBusy' | 'timeout'>> = {},
+): Agent {
+  return {
+    name,
+    ...traits,
+    async step(step) {
+      const given = await reply(toChat(await step.history()), step)
+      if (typeof given === 'string') step.write(given)
+      else await stream(given, step)
+    },
+  }
+}
+
+async function stream(pieces: Exclude<Reply, string>, step: Step): Promise<void> {
+  if (!(Symbol.asyncIterator in Object(pieces) || Symbol.iterator in Object(pieces)))
+    throw new TypeError(`The function must give a string or a stream of text, and gave ${typeof pieces}.`)
+  const decoder = new TextDecoder()
+  for await (const piece of pieces) {
+    if (step.signal.aborted) return
+    step.write(piece instanceof Uint8Array ? decoder.decode(piece, { stream: true }) : piece)
+  }
+}
+
+function toChat(history: readonly HistoryEntry[]): ChatMessage[] {
+  const isSigned = hasSeveralAuthors(history)
+  const messages: ChatMessage[] = []
+  function add(role: ChatMessage['role'], content: string): void {
+    if (content.trim() === '') return
+    const last = messages.at(-1)
+    if (last?.role === role) last.content += `\n${content}`
+    else messages.push({ role, content })
+  }
+  for (const entry of history) {
+    if (entry.type === 'answer') add('user', answerText(entry))
+    else if (entry.type === 'reply') {
+      add('assistant', entry.text)
+      add('user', REPLY_REMARKS[entry.state])
+    } else {
+      add('user', messageText(entry, isSigned))
+      for (const { name, mediaType } of entry.attachments) add('user', `[Attached: ${name ?? mediaType}]`)
+    }
+  }
+  if (messages[0]?.role === 'assistant') messages.unshift({ role: 'user', content: OPENING_REMARK })
+  if (messages.at(-1)?.role !== 'user') add('user', CLOSING_REMARK)
+  return messages
+}

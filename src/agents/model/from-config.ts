@@ -1,0 +1,51 @@
+import { resolve } from 'node:path'
+import type { Config } from '../../config/index.ts'
+import { refuse } from '../../core/errors.ts'
+import type { Agent } from '../../runtime/agent.ts'
+import { fileTools, mcpTools, shellTool } from '../tools/index.ts'
+import { modelAgent } from './agent.ts'
+import { chooseModel } from './choice.ts'
+import { modelFor } from './provider.ts'
+
+export interface Workplace {
+  workdir: string
+  commandEnv: NodeJS.ProcessEnv
+  dataDir: string | undefined
+}
+
+/** Anthropic caches a prompt only when asked to. Other providers ignore this. */
+const CACHING = { anthropic: { cacheControl: { type: 'ephemeral' } } }
+
+/** The model agent of `turnwise serve`. */
+export async function modelAgentFrom(config: Config, env: NodeJS.ProcessEnv, workplace: Workplace): Promise<Agent> {
+  const { workdir, commandEnv } = workplace
+  const model =
+    (await modelFor(config, env)) ??
+    refuse(
+      'invalid_config',
+      'The model agent needs a model: set ANTHROPIC_API_KEY or OPENAI_API_KEY, or pass --model and --base-url.',
+    )
+  const { instructions, historyTokens, maxOutputTokens, retries } = config.model
+  const ours = {
+    shell: shellTool({ workdir, env: commandEnv }),
+    ...fileTools({ workdir, offLimits: serverPaths(config, workplace) }),
+  }
+  const enabled = Object.fromEntries(config.tools.enabled.map((name) => [name, ours[name]]))
+  const mcp = await mcpTools(config.mcpServers, { workdir: config.dir, env })
+  return modelAgent({
+    name: chooseModel(config, env).name,
+    model,
+    instructions,
+    tools: { ...mcp.tools, ...enabled },
+    historyTokens,
+    settings: { maxOutputTokens, maxRetries: retries, providerOptions: CACHING },
+    closing: config.addenda.closing,
+    close: mcp.close,
+  })
+}
+
+/** With the token the model could approve its own actions, and with a response file answer its own questions. */
+function serverPaths({ dir, questions, googleChat }: Config, { dataDir }: Workplace): string[] {
+  const configured = [questions.dir, googleChat?.credentials].flatMap((path) => (path ? [resolve(dir, path)] : []))
+  return dataDir === undefined ? configured : [resolve(dataDir), ...configured]
+}

@@ -1,0 +1,2 @@
+export { type ModelAgentOptions, modelAgent } from './agent.ts'
+export { type AiSdkOptions, fromAiSdk } from './from-ai-sdk.ts'

@@ -1,0 +1,48 @@
+import { lstatSync, realpathSync } from 'node:fs'
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
+
+/** The working folder, as far as the file tools may go. */
+export class Folder {
+  readonly #root: string
+  readonly #offLimits: string[]
+
+  constructor(workdir: string, offLimits: readonly string[]) {
+    this.#root = realpathSync.native(workdir)
+    this.#offLimits = offLimits.map((path) => resolve(workdir, path))
+  }
+
+  /** Where a path really leads, with every link followed. Throws if that is out of bounds. */
+  locate(path: string): string {
+    const real = realPathOf(resolve(this.#root, path))
+    if (!contains(this.#root, real)) throw new Error(`${path} is outside the working folder.`)
+    if (this.isOffLimits(real)) throw new Error(`${path} is off limits: it belongs to the server.`)
+    return real
+  }
+
+  /** Case is ignored, since many disks ignore it. */
+  isOffLimits(real: string): boolean {
+    return this.#offLimits.some((path) => contains(realPathOf(path).toLowerCase(), real.toLowerCase()))
+  }
+
+  /** A located path as people write it. */
+  nameOf(real: string): string {
+    return relative(this.#root, real) || '.'
+  }
+}
+
+function contains(folder: string, path: string): boolean {
+  const way = relative(folder, path)
+  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way)
+}
+
+/** Like `realpath`, for a file that may not exist yet. */
+function realPathOf(path: string): string {
+  try {
+    return realpathSync.native(path)
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error
+    // A write would follow such a link, to wherever it points.
+    if (lstatSync(path, { throwIfNoEntry: false })) throw new Error(`${basename(path)} is a link to nothing.`)
+    return join(realPathOf(dirname(path)), basename(path))
+  }
+}

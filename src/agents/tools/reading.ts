@@ -1,0 +1,82 @@
+import { readdir } from 'node:fs/promises'
+import { join } from 'node:path'
+import { z } from 'zod'
+import type { Tool } from '../../runtime/agent.ts'
+import type { Folder } from './folder.ts'
+import { readText } from './text-file.ts'
+
+const MOST_CHARS = 30_000
+const MOST_ENTRIES = 500
+const NEVER_ENTERED = new Set(['.git', 'node_modules'])
+const HOLDS_SECRETS =
+  /(?:^|\/)(?:\.env(?!.*\.(?:example|sample)$)[^/]*$|\.(?:npmrc|netrc)$|\.(?:ssh|aws)\/|turnwise\.(?:ya?ml|json)$)/i
+
+export const pathInput = z.string().min(1).describe('Relative to the working folder.')
+
+const readInput = z.object({ path: pathInput, fromLine: z.int().positive().optional().describe('Default: 1.') })
+
+export function readFileTool(folder: Folder): Tool<z.output<typeof readInput>> {
+  return {
+    description: 'Reads a text file in the working folder. A long file comes a page at a time.',
+    input: readInput,
+    gate: ({ path }) => (HOLDS_SECRETS.test(folder.nameOf(folder.locate(path))) ? 'approve' : 'none'),
+    idempotent: true,
+    describe: ({ path }) => `read ${folder.nameOf(folder.locate(path))}`,
+    async run({ path, fromLine = 1 }) {
+      const text = await readText(folder.locate(path))
+      if (text === undefined) throw new Error(`There is no file ${path}.`)
+      return pageOf(text.split(/(?<=\n)/), fromLine)
+    },
+  }
+}
+
+function pageOf(lines: readonly string[], fromLine: number): string {
+  if (fromLine > lines.length) throw new Error(`The file ends at line ${lines.length}.`)
+  let page = ''
+  for (const [index, line] of lines.slice(fromLine - 1).entries()) {
+    if (index > 0 && page.length + line.length > MOST_CHARS)
+      return `${page}[The file has ${lines.length} lines. Read on with fromLine ${fromLine + index}.]`
+    page += line
+  }
+  return page
+}
+
+const listInput = z.object({
+  path: pathInput.optional(),
+  depth: z.int().min(1).max(10).optional().describe('How many levels to list. Default: 2.'),
+})
+
+export function listFilesTool(folder: Folder): Tool<z.output<typeof listInput>> {
+  return {
+    description: 'Lists the working folder, or a folder in it. Folders end with "/", and links with "@".',
+    input: listInput,
+    gate: 'none',
+    idempotent: true,
+    describe: ({ path = '.' }) => `list ${folder.nameOf(folder.locate(path))}`,
+    async run({ path = '.', depth = 2 }) {
+      const names: string[] = []
+      for await (const name of walk(folder, folder.locate(path), depth)) {
+        if (names.length === MOST_ENTRIES) return `${names.sort().join('\n')}\n[There are more. List a smaller folder.]`
+        names.push(name)
+      }
+      return names.sort().join('\n') || '[The folder is empty.]'
+    },
+  }
+}
+
+/** Level by level, so that a list that is cut short still shows the top. Links are never followed. */
+async function* walk(folder: Folder, top: string, depth: number): AsyncGenerator<string> {
+  const queue = [{ dir: top, level: 1 }]
+  for (const { dir, level } of queue) {
+    const entries = await readdir(dir, { withFileTypes: true }).catch((error: unknown) =>
+      dir === top ? Promise.reject(error) : [],
+    )
+    for (const entry of entries) {
+      const path = join(dir, entry.name)
+      if (folder.isOffLimits(path)) continue
+      yield folder.nameOf(path) + (entry.isDirectory() ? '/' : entry.isSymbolicLink() ? '@' : '')
+      if (entry.isDirectory() && level < depth && !NEVER_ENTERED.has(entry.name))
+        queue.push({ dir: path, level: level + 1 })
+    }
+  }
+}

@@ -1,0 +1,51 @@
+import { resolve } from 'node:path'
+import { z } from 'zod'
+import type { Tool } from '../../runtime/agent.ts'
+import { capText } from '../../runtime/output.ts'
+import { withoutSecrets } from './environment.ts'
+import { runCommand } from './run-command.ts'
+
+const MOST_OUTPUT_CHARS = 30_000
+const LONGEST_DESCRIPTION = 300
+const LONGEST_ESTIMATE_MINUTES = 240
+
+export interface ShellOptions {
+  /** Where commands start. They are not confined to it. Default: the current folder. */
+  workdir?: string
+  /** Default: this process's, without its secrets. */
+  env?: NodeJS.ProcessEnv
+}
+
+const input = z.object({
+  command: z.string().min(1),
+  estimateMinutes: z
+    .number()
+    .min(0)
+    .max(LONGEST_ESTIMATE_MINUTES)
+    .optional()
+    .describe('Give it if the command should take a minute or more. It also raises the time limit.'),
+})
+
+/** Runs a command after approval. An exit code other than 0 fails the action, which cancels the gated ones after it. */
+export function shellTool({
+  workdir = '.',
+  env = withoutSecrets(process.env),
+}: ShellOptions = {}): Tool<z.output<typeof input>> {
+  const cwd = resolve(workdir)
+  return {
+    description:
+      `Runs a shell command in the working folder, on ${process.platform}, and gives its output. It has no input and ` +
+      'no terminal. Each call is a new shell, and whatever it leaves in the background is ended with it.',
+    input,
+    gate: 'approve',
+    estimate: ({ estimateMinutes }) => (estimateMinutes ? `${Math.ceil(estimateMinutes * 60)}s` : undefined),
+    describe: ({ command }) => `run ${capText(command, LONGEST_DESCRIPTION).replaceAll('\n', ' ⏎ ')}`,
+    preview: ({ command }) => ({ kind: 'command', text: command }),
+    async run({ command }, { signal, write }) {
+      const options = { cwd, env, signal, mostChars: MOST_OUTPUT_CHARS, onOutput: write }
+      const { exitCode, ending, output } = await runCommand(command, options)
+      if (exitCode !== 0) throw new Error(`The command ${ending}.\n${output}`.trimEnd())
+      return output
+    },
+  }
+}
