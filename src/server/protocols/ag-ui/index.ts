@@ -1,0 +1,75 @@
+import type { App, ServerContext } from '../../context.ts'
+import { endpoints } from '../../endpoint.ts'
+import {
+  awaitedBy,
+  type Caller,
+  decide,
+  newsIn,
+  parseRequest,
+  type Refusal,
+  recentView,
+  sendAll,
+  viewOrEmpty,
+} from '../intake.ts'
+import { Siblings } from '../siblings.ts'
+import { callerOf, streamItems, viewsFrom } from '../streaming.ts'
+import type { RunEvent } from './events.ts'
+import { type RunRequest, runRequest, saidIn } from './request.ts'
+import { runEvents } from './run.ts'
+
+/** The route for AG-UI clients. A thread's id is its session's. */
+export function agUiRoutes(app: App, context: ServerContext): void {
+  const siblings = new Siblings()
+
+  endpoints(app, context)(
+    {
+      method: 'post',
+      path: '/ag-ui',
+      summary: 'Take an AG-UI run, and stream its events',
+      access: 'token',
+      body: runRequest,
+      alsoAs: ['text/event-stream'],
+    },
+    async (call) => {
+      const request = parseRequest(runRequest, call.body, 'an AG-UI client')
+      const { threadId, runId, messages } = request
+      const caller = callerOf(context, call, threadId)
+      const { sentId, refusals } = await takeIn(caller, request)
+      // A client that holds nothing yet is given the whole window.
+      const view = await (messages.length === 0 ? viewOrEmpty(caller, {}) : recentView(caller))
+      const messageId = sentId ?? awaitedBy(caller, view)?.id
+
+      async function* events(signal: AbortSignal): AsyncGenerator<RunEvent[]> {
+        const self = { messageId: sentId ?? '' }
+        const family = siblings.join(
+          caller,
+          self,
+          messages.map(({ id }) => id),
+          signal,
+        )
+        yield [{ type: 'RUN_STARTED', threadId, runId }]
+        yield refusals.map((value) => ({ type: 'CUSTOM', name: 'turnwise.refusal', value }))
+        yield* runEvents(viewsFrom(context, caller, view, signal), {
+          request,
+          messageId,
+          isReplaced: () => family.at(-1) !== self,
+        })
+      }
+      return streamItems(context, caller, events)
+    },
+  )
+}
+
+async function takeIn(caller: Caller, request: RunRequest): Promise<{ sentId?: string; refusals: Refusal[] }> {
+  const resume = request.resume ?? []
+  for (const entry of resume) {
+    if (entry.status === 'resolved') await decide(caller, { actionId: entry.interruptId, ...entry.payload })
+  }
+  const news = newsIn(request.messages.map(saidIn), (await recentView(caller)).messages)
+  const refusals = await sendAll(caller, news, request.forwardedProps ?? {})
+  // A client must cancel its interrupts to send a message, and the message says better what became of them.
+  for (const { status, interruptId } of news.length === 0 ? resume : []) {
+    if (status === 'cancelled') await decide(caller, { actionId: interruptId, approved: false })
+  }
+  return { sentId: news.at(-1)?.id, refusals }
+}

@@ -1,0 +1,40 @@
+import type {
+  ActivityMessage,
+  AssistantMessage,
+  ContentPart,
+  ReasoningMessage,
+  ToolMessage,
+  UserMessage,
+} from '@ag-ui/core'
+import type { Attachment } from '../../../core/vocabulary.ts'
+import type { ActionView, MessageView } from '../../../view/types.ts'
+import { faultOf, type Part } from '../parts.ts'
+
+export type AgentMessage = AssistantMessage | ReasoningMessage | ToolMessage | ActivityMessage
+
+export function agentMessages(part: Part): AgentMessage[] {
+  const { id } = part
+  if (part.type === 'tool') return toolMessages(part.action)
+  if (part.type === 'data') return [{ id, role: 'activity', activityType: `turnwise.${part.name}`, content: part.data }]
+  if (part.type === 'thought') return [{ id, role: 'reasoning', content: part.text }]
+  return [{ id, role: 'assistant', content: part.text, metadata: part.kind && { turnwise: { kind: part.kind } } }]
+}
+
+function toolMessages(action: ActionView): AgentMessage[] {
+  const { id, tool, args, output = null, endedAt } = action
+  const call = { id, type: 'function', function: { name: tool, arguments: JSON.stringify(args ?? {}) } } as const
+  const asked: AgentMessage = { id: `call-${id}`, role: 'assistant', toolCalls: [call] }
+  if (endedAt === undefined) return [asked]
+  const content = faultOf(action) ?? (typeof output === 'string' ? output : JSON.stringify(output))
+  return [asked, { id: `result-${id}`, role: 'tool', toolCallId: id, content }]
+}
+
+export function userMessage({ id, author, text, attachments }: MessageView): UserMessage {
+  const content = attachments.length === 0 ? text : [{ type: 'text' as const, text }, ...attachments.map(mediaPart)]
+  return { id, role: 'user', name: author, content }
+}
+
+function mediaPart({ url, mediaType }: Attachment): ContentPart {
+  const type = (['image', 'audio', 'video'] as const).find((kind) => mediaType.startsWith(`${kind}/`)) ?? 'document'
+  return { type, source: { type: 'url', value: url, mimeType: mediaType } }
+}

@@ -1,0 +1,65 @@
+import type { UIMessageChunk } from 'ai'
+import type { SessionView } from '../../../view/types.ts'
+import { type Destination, destinationOf, type Reply, repliesOf } from '../replies.ts'
+import type { Sibling } from '../siblings.ts'
+import { CUT_OFF } from '../streaming.ts'
+import { ChunkWriter } from './chunks.ts'
+
+/** A browser has six connections to a host, and Stop needs one. */
+const MOST_OPEN_FOR_ONE_REPLY = 3
+
+/** A reply, or the message whose reply is wanted, with the client's other open requests. */
+export type Wanted = { replyId: string } | { self: Sibling; family: readonly Sibling[] }
+
+/**
+ * The chunks of one response. Of a client's requests that lead to the same reply, one carries it. The others stay open
+ * and silent, since `useChat` calls itself ready as soon as any of them ends.
+ */
+export async function* answer(views: AsyncIterable<SessionView>, wanted: Wanted): AsyncGenerator<UIMessageChunk[]> {
+  const writer = new ChunkWriter()
+  let replyId = 'replyId' in wanted ? wanted.replyId : undefined
+  for await (const view of views) {
+    const replies = repliesOf(view)
+    const reply: Destination =
+      replies.find(({ id }) => id === replyId) ??
+      ('self' in wanted ? destinationOf(view, replies, wanted.self.messageId) : 'none')
+    const duty = 'self' in wanted ? dutyOf(wanted.self, wanted.family, view, replies) : 'show'
+    if (reply === 'none' || duty === 'leave') return yield [{ type: 'finish' }]
+    if (reply === 'pending') continue
+    replyId = reply.id
+    if (duty === 'show') {
+      if ('self' in wanted) wanted.self.showing = reply.id
+      yield writer.write(reply)
+    }
+    if (reply.state !== 'live') return yield ending(reply, writer.hasStarted)
+  }
+  yield [{ type: 'error', errorText: CUT_OFF }]
+}
+
+function dutyOf(
+  self: Sibling,
+  family: readonly Sibling[],
+  view: SessionView,
+  replies: Reply[],
+): 'show' | 'wait' | 'leave' {
+  if (self.showing) return 'show'
+  function headingOf({ messageId, showing }: Sibling): string | undefined {
+    const destination = destinationOf(view, replies, messageId)
+    if (destination === 'pending') return view.messages.find(({ id }) => id === messageId)?.batchId
+    return showing ?? (destination === 'none' ? undefined : destination.id)
+  }
+  const alike = family.filter((sibling) => headingOf(sibling) === headingOf(self))
+  const carrier = alike.find(({ showing }) => showing) ?? alike.at(-1)
+  if (carrier === self) return 'show'
+  const waiting = alike.filter((sibling) => sibling !== carrier)
+  return waiting.slice(1 - MOST_OPEN_FOR_ONE_REPLY).includes(self) ? 'wait' : 'leave'
+}
+
+function ending({ state, failure = 'The reply failed.' }: Reply, hasMessage: boolean): UIMessageChunk[] {
+  const metadata: UIMessageChunk[] = hasMessage ? [{ type: 'message-metadata', messageMetadata: { state } }] : []
+  if (state === 'failed') return [...metadata, { type: 'error', errorText: failure }]
+  return [
+    ...metadata,
+    { type: 'finish', finishReason: state === 'done' ? 'stop' : state === 'waiting' ? 'tool-calls' : 'other' },
+  ]
+}

@@ -1,0 +1,26 @@
+import { type Caller, decide, newsIn, type Refusal, recentView, sendAll, sendOptions } from '../intake.ts'
+import { destinationOf, repliesOf } from '../replies.ts'
+import { type ChatRequest, responsesIn, saidIn } from './request.ts'
+
+/** Commits what is new in a request: answers to approvals, and then messages, an edit or a retry. */
+export async function takeIn(caller: Caller, request: ChatRequest): Promise<Refusal[]> {
+  const { runtime, sessionId, by } = caller
+  const history = request.messages.map(saidIn)
+  for (const response of request.messages.flatMap(responsesIn)) await decide(caller, response)
+  const view = await recentView(caller)
+  const last = history.at(-1)
+  // A request that only answers an approval sends nothing, not even a message that was refused before.
+  if (!last) return []
+  const stored = view.messages.find(({ id }) => id === last.id)
+  if (!stored) return sendAll(caller, newsIn(history, view.messages), sendOptions.parse(request))
+
+  if (request.trigger === 'regenerate-message') {
+    const replies = repliesOf(view)
+    const reply = destinationOf(view, replies, last.id)
+    const isUnfinished = typeof reply === 'object' && (reply.state === 'failed' || reply.state === 'stopped')
+    if (isUnfinished && reply === replies.at(-1)) await runtime.retry(sessionId, by)
+  } else if (request.messageId === last.id && stored.text !== last.text) {
+    await runtime.edit(sessionId, last.id, { text: last.text }, by)
+  }
+  return []
+}

@@ -1,0 +1,113 @@
+import type { z } from 'zod'
+import { describeIssues } from '../../config/fields.ts'
+import { refuse, TurnwiseError } from '../../core/errors.ts'
+import type { Attachment, Person } from '../../core/vocabulary.ts'
+import { type ApproveInput, messageInput, type PageInput } from '../../runtime/inputs.ts'
+import type { Runtime } from '../../runtime/runtime.ts'
+import { emptyView } from '../../view/reduce.ts'
+import type { MessageView, SessionView } from '../../view/types.ts'
+import { isUndelivered } from './replies.ts'
+
+/** How far back a request looks for the messages and replies that it is about. */
+const RECENT_TURNS = 10
+
+/** What a client may add to a request, as it could to a message. */
+export const sendOptions = messageInput.pick({ author: true, now: true, whileBusy: true, reportsTyping: true }).strip()
+
+export interface Caller {
+  runtime: Runtime
+  sessionId: string
+  by: Person
+}
+
+export interface Said {
+  id: string
+  text: string
+  attachments: Attachment[]
+}
+
+/** An earlier message of the client's history that could not be accepted. */
+export interface Refusal {
+  messageId: string
+  reason: string
+}
+
+const isRefusal = (error: unknown, ...codes: TurnwiseError['code'][]): error is TurnwiseError =>
+  error instanceof TurnwiseError && codes.includes(error.code)
+
+export function parseRequest<Schema extends z.ZodType>(
+  schema: Schema,
+  body: unknown,
+  client: string,
+): z.output<Schema> {
+  const parsed = schema.safeParse(body)
+  if (parsed.success) return parsed.data
+  const [fault] = describeIssues(parsed.error).split('\n')
+  return refuse('invalid_input', `Send the body that ${client} sends (${fault}).`)
+}
+
+/** A chat exists for its client before its first message makes the session. */
+export async function viewOrEmpty({ runtime, sessionId, by }: Caller, page: PageInput): Promise<SessionView> {
+  try {
+    return await runtime.view(sessionId, page, by)
+  } catch (error) {
+    if (isRefusal(error, 'not_found')) return emptyView(sessionId)
+    throw error
+  }
+}
+
+export const recentView = (caller: Caller): Promise<SessionView> => viewOrEmpty(caller, { turns: RECENT_TURNS })
+
+/** The caller's last message that has yet to be delivered. An operator may write under any name. */
+export const awaitedBy = ({ by }: Caller, { messages }: SessionView): MessageView | undefined =>
+  messages.findLast(
+    (message) =>
+      isUndelivered(message) && (by.role === 'operator' ? message.role === 'operator' : message.author === by.name),
+  )
+
+/**
+ * A client sends its whole history each time, with `undefined` here for all but a person's messages. The news is what
+ * follows the last message that the session knows. If it knows none, an imported past is left alone.
+ */
+export function newsIn(history: readonly (Said | undefined)[], known: readonly MessageView[]): Said[] {
+  const ids = new Set(known.map(({ id }) => id))
+  const lastKnown = history.findLastIndex((said) => said && ids.has(said.id))
+  const start = (lastKnown < 0 ? history.lastIndexOf(undefined) : lastKnown) + 1
+  return history.slice(start).filter((said) => said !== undefined)
+}
+
+/** Sends messages in order. A refused one stays in the client's history, so only the last may fail the request. */
+export async function sendAll(
+  { runtime, sessionId, by }: Caller,
+  news: readonly Said[],
+  { now, ...options }: z.output<typeof sendOptions>,
+): Promise<Refusal[]> {
+  const refusals: Refusal[] = []
+  for (const said of news) {
+    const isLast = said === news.at(-1)
+    try {
+      await runtime.send(sessionId, { ...said, ...options, now: isLast ? now : undefined }, by)
+    } catch (error) {
+      if (isLast || !isRefusal(error, 'invalid_input', 'too_large', 'id_reused')) throw error
+      refusals.push({ messageId: said.id, reason: error.message })
+    }
+  }
+  return refusals
+}
+
+export interface ApprovalResponse extends ApproveInput {
+  actionId: string
+  approved: boolean
+  reason?: string
+}
+
+/** The first decision stands. A later one is no error: the stream that follows shows what became of the action. */
+export async function decide({ runtime, sessionId, by }: Caller, response: ApprovalResponse): Promise<void> {
+  const { actionId, approved, reason, args, allow } = response
+  try {
+    if (approved) await runtime.approve(sessionId, actionId, { args, allow }, by)
+    else await runtime.reject(sessionId, actionId, { reason }, by)
+  } catch (error) {
+    if (!isRefusal(error, 'wrong_state')) throw error
+  }
+}

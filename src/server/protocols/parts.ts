@@ -1,0 +1,102 @@
+import type { NoticeKind } from '../../core/events/session.ts'
+import type { ActionView, NoticeView, QuestionView, StepView, TurnView } from '../../view/types.ts'
+
+export interface TextPart {
+  type: 'text' | 'thought'
+  id: string
+  /** It only ever grows. */
+  text: string
+  isDone: boolean
+  /** Set for text that is not the agent's reply itself. */
+  kind?: NoticeKind | 'question' | 'addenda'
+}
+
+export interface ToolPart {
+  type: 'tool'
+  id: string
+  action: ActionView
+}
+
+/** What neither protocol has a word for. A UI that knows it can show a countdown or buttons. */
+export interface DataPart {
+  type: 'data'
+  id: string
+  name: 'action' | 'activity' | 'question'
+  data: object
+}
+
+/** A piece of a reply, in the terms that chat protocols share. */
+export type Part = TextPart | ToolPart | DataPart
+
+/** A chat UI has a spinner for the first two, and an error for the last. */
+const UNSAID: readonly NoticeKind[] = ['processing', 'running', 'failure']
+
+/** Only an operator's view has the code. */
+export const mayApprove = ({ state, code }: ActionView): boolean => state === 'awaiting_approval' && code !== undefined
+
+/** Why an action gave no output, or undefined if it is open or done. */
+export function faultOf({ state, reason, endedAt }: ActionView): string | undefined {
+  if (endedAt === undefined || state === 'done') return undefined
+  return reason ? `${state}: ${reason}` : state
+}
+
+interface Material {
+  steps: readonly StepView[]
+  actions: readonly ActionView[]
+  questions: readonly QuestionView[]
+  notices: readonly NoticeView[]
+  /** Set for the reply that ends it, which carries its addenda. */
+  turn: TurnView | undefined
+}
+
+export function partsOf({ steps, actions, questions, notices, turn }: Material): Part[] {
+  const placed = [
+    ...steps.filter(({ state }) => state !== 'discarded').map((step) => ({ seq: step.seq, parts: stepParts(step) })),
+    ...actions.map((action) => ({ seq: action.seq, parts: actionParts(action) })),
+    ...questions.map((question) => ({ seq: question.seq, parts: questionParts(question) })),
+    ...notices.map((notice) => ({ seq: notice.seq, parts: noticeParts(notice) })),
+  ]
+  const parts = placed.sort((a, b) => a.seq - b.seq).flatMap(({ parts }) => parts)
+  if (!turn?.addendaText) return parts
+  return [...parts, { type: 'text', id: `addenda-${turn.id}`, text: turn.addendaText, isDone: true, kind: 'addenda' }]
+}
+
+function stepParts({ id, state, text, thought, activities }: StepView): Part[] {
+  const isDone = state !== 'live'
+  const texts: TextPart[] = [
+    { type: 'thought', id: `thought-${id}`, text: thought, isDone },
+    { type: 'text', id: `text-${id}`, text, isDone },
+  ]
+  const reported = activities.map(
+    (data): Part => ({ type: 'data', id: `activity-${id}-${data.id}`, name: 'activity', data }),
+  )
+  return [...texts.filter((part) => part.text !== ''), ...reported]
+}
+
+function actionParts(action: ActionView): Part[] {
+  const { id, description, state, gate, dueAt, preview, progress } = action
+  const status: Part = {
+    type: 'data',
+    id: `action-${id}`,
+    name: 'action',
+    data: { id, description, state, gate, dueAt, preview, progress },
+  }
+  // To a client an unfinished call is running, and it sends no approval while one is.
+  const isCall = mayApprove(action) || state === 'running' || action.endedAt !== undefined
+  return isCall ? [status, { type: 'tool', id, action }] : [status]
+}
+
+function questionParts({ id, text, options, context, state }: QuestionView): Part[] {
+  const choices = options.map((label, index) => `${'ABCD'[index]}) ${label}`)
+  return [
+    { type: 'text', id: `asked-${id}`, text: [text, ...choices].join('\n\n'), isDone: true, kind: 'question' },
+    { type: 'data', id: `question-${id}`, name: 'question', data: { id, text, options, context, state } },
+  ]
+}
+
+/** Notices are text, since an undo window that a plain UI doesn't show would be no gate. */
+function noticeParts({ seq, kind, text }: NoticeView): Part[] {
+  return UNSAID.includes(kind) || kind === 'note'
+    ? []
+    : [{ type: 'text', id: `notice-${seq}`, text, isDone: true, kind }]
+}

@@ -1,0 +1,72 @@
+import { refuse } from '../../core/errors.ts'
+import { reduceView } from '../../view/reduce.ts'
+import type { SessionView } from '../../view/types.ts'
+import type { ServerContext } from '../context.ts'
+import type { Call } from '../endpoint.ts'
+import { frame } from '../event-streams.ts'
+import type { Caller } from './intake.ts'
+import { isUndelivered } from './replies.ts'
+
+export const CUT_OFF = 'The stream ended before the reply did. Resume it to read on.'
+
+export interface StreamCaller extends Caller {
+  request: Request
+  /** When the caller's token expires. */
+  untilMs: number | undefined
+}
+
+/** These protocols name the session in the body, so a participant's right to it is checked once that is read. */
+export function callerOf(
+  { runtime }: ServerContext,
+  { c, credential, by }: Call<unknown, unknown>,
+  sessionId: string,
+): StreamCaller {
+  if (credential.kind !== 'operator' && (credential.kind !== 'participant' || credential.sessionId !== sessionId))
+    refuse('forbidden', 'That token is not for this session. Use its session as the id of the chat.')
+  const untilMs = credential.kind === 'operator' ? undefined : credential.expiresMs
+  return { runtime, sessionId, by, request: c.req.raw, untilMs }
+}
+
+/** This view, and then the next after each change, as the caller may see it. */
+export async function* viewsFrom(
+  { host }: ServerContext,
+  { sessionId, by }: Caller,
+  first: SessionView,
+  signal: AbortSignal,
+): AsyncGenerator<SessionView> {
+  yield first
+  let view = lastTurnOf(first)
+  for await (const updates of host.follow(sessionId, { after: view.seq, signal, withDeltas: true, reader: by })) {
+    view = reduceView(view, updates)
+    yield view
+  }
+}
+
+/** Earlier turns no longer change, so they need not be gone through again for each token. */
+function lastTurnOf(view: SessionView): SessionView {
+  const sinceSeq = view.turns.at(-1)?.seq ?? 0
+  const isRecent = ({ seq }: { seq: number }): boolean => seq >= sinceSeq
+  return {
+    ...view,
+    turns: view.turns.slice(-1),
+    messages: view.messages.filter((message) => isUndelivered(message) || message.placedSeq >= sinceSeq),
+    actions: view.actions.filter(isRecent),
+    notices: view.notices.filter(isRecent),
+  }
+}
+
+/** A response that sends each item as an event: an object as JSON, and a string as it is. */
+export function streamItems(
+  { streams }: ServerContext,
+  { request, untilMs }: StreamCaller,
+  produce: (signal: AbortSignal) => AsyncIterable<readonly (object | string)[]>,
+  headers?: Record<string, string>,
+): Response {
+  async function* frames(signal: AbortSignal): AsyncGenerator<string> {
+    for await (const items of produce(signal)) {
+      if (items.length > 0)
+        yield items.map((item) => (typeof item === 'string' ? `data: ${item}\n\n` : frame(item))).join('')
+    }
+  }
+  return streams.respond(request, frames, { untilMs, headers })
+}
