@@ -1,0 +1,64 @@
+import { expect, test } from 'vitest'
+import { readAnswer } from './answer-text.ts'
+
+const OPTIONS = ['Staging', 'Production', 'Nowhere yet']
+
+test.each([
+  ...['b', 'B', 'B)', '(b)', '[B]', 'B.', '**B**', '*b*', '`B`', '"B"', '“B”', 'Option B', 'option b.', '2', '#2'],
+  ...[
+    'Production',
+    'production!',
+    '**Production**',
+    'B) Production',
+    'B Production',
+    'B (Production)',
+    '- B',
+    '- [x] B',
+  ],
+  ...['**B) Production**', 'B - production', 'I choose B', "Let's go with production", 'B\\) Production', 'Option 2'],
+])('%s is option B', (text) => {
+  expect(readAnswer(text, OPTIONS)).toEqual({ choice: 'B' })
+})
+
+test.each([
+  ...['B — after lunch', 'B - after lunch', 'b, after lunch', 'B: after lunch', 'B) after lunch', 'B. after lunch'],
+  ...[
+    'B\nafter lunch',
+    '**B** — after lunch',
+    'B—after lunch',
+    'Production, after lunch',
+    'B) Production — after lunch',
+  ],
+])('%j is option B with a remark', (text) => {
+  expect(readAnswer(text, OPTIONS)).toEqual({ choice: 'B', text: 'after lunch' })
+})
+
+test.each([
+  ...['A good idea, but no', 'B or C', 'A, B', 'A, then B', 'B?', 'C is too slow', 'A.I. should decide'],
+  ...[
+    'D-day is Friday',
+    'Option A is bad',
+    'B) Staging',
+    'Staging is down',
+    'Production?',
+    'not B',
+    '7',
+    'a.m. please',
+  ],
+  'A) no\nB) yes',
+])('%j is free text', (text) => {
+  expect(readAnswer(text, OPTIONS)).toEqual({ text })
+})
+
+test('labels come before letters and positions, the longest first', () => {
+  expect(readAnswer('2', ['2', '4', '8'])).toEqual({ choice: 'A' })
+  expect(readAnswer('3', ['2', '4', '8'])).toEqual({ text: '3' })
+  expect(readAnswer('C', ['C', 'C++', 'Rust'])).toEqual({ choice: 'A' })
+  expect(readAnswer('c++', ['C', 'C++', 'Rust'])).toEqual({ choice: 'B' })
+  expect(readAnswer('yes, later', ['Yes', 'Yes, later'])).toEqual({ choice: 'B' })
+  expect(readAnswer('1,000', ['1', '10'])).toEqual({ text: '1,000' })
+})
+
+test('without options everything is text', () => {
+  expect(readAnswer(' B ', [])).toEqual({ text: 'B' })
+})

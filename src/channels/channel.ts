@@ -1,0 +1,140 @@
+import type { Attachment, Json, Person } from '../core/vocabulary.ts'
+import type { Clock } from '../runtime/clock.ts'
+
+/**
+ * A way to reach people. It only talks to its service: storing, order, retries, pacing and active hours are done for it.
+ * `describeChannel` in `turnwise/testing` checks an implementation.
+ */
+export interface Channel {
+  /** Lower-case letters, digits and hyphens. It names the channel in the config, the log and its webhook's address. */
+  name: string
+  /** The address that questions go to, each as a thread of its own. Without it the channel carries only conversations. */
+  home?: string
+  /** A silent channel alerts nobody, so it is written at any hour, and gets no approvals. */
+  silent?: boolean
+  /** Whether presses on a card's buttons arrive. If not, cards ask for a typed reply. */
+  buttons?: boolean
+
+  /** Called once on every server, before anything else. If it throws, the runtime doesn't start. */
+  start?(context: ChannelContext): void | Promise<void>
+  /** Resolves once the service has confirmed the post. It is called again after a failure or a crash, with the same key. */
+  send(post: Post, signal: AbortSignal): Promise<Posted>
+  /** Redraws a card without alerting anybody. If its sending was never confirmed there may be none, which is no fault. */
+  update?(post: SentCard & { card: Card }, signal: AbortSignal): Promise<void>
+  /** Removes what it can of a session that is being deleted. */
+  erase?(sessionId: string, open: readonly SentCard[]): Promise<void>
+  /** Turns text into posts in the service's own format and size. It must always give the same ones. Default: one, as it is. */
+  format?(text: string, syntax: 'markdown' | 'plain'): string[]
+  /** The rate limits that a write to this address counts against. */
+  limits?(to: string): RateLimit[]
+  /** Shows a reply while it is being written. A channel that has this streams; the finished reply comes with the same key. */
+  stream?(draft: { key: string; to: string; markdown: string }): void
+
+  /** Hears people until the signal aborts, on one server at a time. If it throws, it is called again after a while. */
+  listen?(signal: AbortSignal): Promise<void>
+  /** Reads what is waiting. Called at start, at each heartbeat while a card is open, and before an undo window starts. */
+  poll?(signal: AbortSignal): Promise<void>
+  /** Answers `POST /v1/channels/NAME`, on any server. Nothing has checked who sent the request. */
+  webhook?(request: Request): Promise<Response>
+}
+
+export type Post = {
+  /** The idempotency key, of 32 hex digits: two posts with the same key must make one message. */
+  key: string
+  /** The channel's own address: its `home`, or the `thread` or `direct` of a message that it received. */
+  to: string
+  sessionId?: string
+} & ({ text: string; card?: undefined } | { card: Card; text?: undefined })
+
+export interface Posted {
+  /** The service's id of the message. */
+  id: string
+  /** The thread that it is in, as replies to it will name it. */
+  thread: string
+}
+
+export interface SentCard {
+  key: string
+  to: string
+  /** When what it is about arose. */
+  atMs: number
+  /** Missing if the sending was never confirmed. */
+  posted?: Posted
+}
+
+/** Something that a person can settle. All of its text is plain, and may be anybody's, so it must be escaped. */
+export interface Card {
+  kind: 'question' | 'approval' | 'undo'
+  title: string
+  text: string
+  /** A question's option labels, which stand for A to D. */
+  options: string[]
+  context?: { label: string; text: string }
+  details: { label: string; text: string }[]
+  /** A `binding` button must be left out if the card cannot be shown whole. */
+  buttons: { label: string; value: string; binding?: true }[]
+  /** A field for free text. Press `value` to send it alone; any other button takes it along. */
+  input?: { label: string; button: string; value: string }
+  /** How to reply, or what became of it. */
+  note?: string
+  /** What to add if it has to be cut short. */
+  shortenedNote: string
+  settled: boolean
+}
+
+export interface RateLimit {
+  scope: string
+  /** The least time between two writes in that scope. */
+  gapMs: number
+}
+
+export interface IncomingMessage {
+  /** The service's id, which is the same when it is redelivered. */
+  id: string
+  thread: string
+  /** The address of the direct conversation, if it is in one. All of that is one session, whatever its threads. */
+  direct?: string
+  by: Person
+  text: string
+  attachments?: Attachment[]
+  sentMs?: number
+  /** Whether it was meant for the agent, as by a mention. One that was only overheard starts no session. */
+  addressed: boolean
+  /** Whether every reply in this conversation arrives within seconds. If not, an undo window waits for a go-ahead. */
+  hearsEveryReply: boolean
+  /** Set if this person may reply to cards, but not talk to the agent. */
+  cardsOnly?: boolean
+}
+
+export interface Press {
+  /** The `value` of a card's button or input. */
+  value: string
+  by: Person
+  text?: string
+  /** Where to explain a refusal, and the service's id of the event, so that it is explained once. */
+  origin?: { id: string; to: string }
+}
+
+export type PressOutcome = { taken: true } | { taken: false; reason: string }
+
+/** `receive` and `press` resolve after the commit, and may be repeated. If one rejects, have the service redeliver. */
+export interface ChannelContext {
+  clock: Clock
+  timeZone: string
+  receive(message: IncomingMessage): Promise<void>
+  press(press: Press): Promise<PressOutcome>
+  /** This channel's cards that are not settled yet. */
+  openCards(): Promise<SentCard[]>
+  /** Durable data of the channel's own, shared by all servers. */
+  records<Value extends NonNullable<Json>>(name: string): Records<Value>
+  /** Shows a lasting fault in the console and the log, until it is called with null. */
+  setProblem(topic: string, message: string | null): void
+}
+
+export interface Records<Value> {
+  get(key: string): Promise<Value | undefined>
+  all(): Promise<Value[]>
+  /** With a `sessionId` it is erased with that session. */
+  put(key: string, value: Value, sessionId?: string): Promise<void>
+  delete(key: string): Promise<void>
+}

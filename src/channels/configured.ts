@@ -1,0 +1,35 @@
+import { resolve } from 'node:path'
+import type { Config } from '../config/index.ts'
+import { refuse } from '../core/errors.ts'
+import type { Channel } from './channel.ts'
+
+export interface ChannelOptions {
+  /** Channels of your own, beside those in the config. */
+  channels?: readonly Channel[]
+}
+
+/** Where question files go; undefined if there are to be none. */
+export function questionsFolder({ questions, dir }: Config, { channels }: ChannelOptions = {}): string | undefined {
+  if (channels?.some(({ name }) => name === 'files') || questions.channels?.includes('files') === false)
+    return undefined
+  return (questions.dir ?? questions.channels) ? resolve(dir, questions.dir ?? 'questions') : undefined
+}
+
+/** The channels that questions go to, in order of preference. */
+export function routeOf({ questions }: Config, channels: readonly Channel[]): Channel[] {
+  const names = channels.map(({ name }) => name)
+  const misnamed = names.find((name, index) => !/^[a-z][a-z0-9-]{0,39}$/.test(name) || names.indexOf(name) < index)
+  if (misnamed !== undefined)
+    refuse('invalid_config', `channels: "${misnamed}" must be unique, and of lower-case letters, digits and hyphens.`)
+  const reachable = channels.filter(({ home }) => home !== undefined)
+  const known = reachable.map(({ name }) => name).join(', ') || 'none'
+  const find = (name: string): Channel =>
+    reachable.find((channel) => channel.name === name) ??
+    refuse(
+      'invalid_config',
+      name === 'google-chat'
+        ? 'questions.channels: google-chat needs googleChat.space, the space that questions go to.'
+        : `questions.channels: "${name}" is not a channel that takes questions (those are: ${known}).`,
+    )
+  return questions.channels?.map(find) ?? reachable
+}

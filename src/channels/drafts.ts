@@ -1,0 +1,20 @@
+import type { Commit } from '../runtime/plugin.ts'
+import type { Channel } from './channel.ts'
+import { partKey, stepKey } from './outbox/entries.ts'
+
+/** Shows the replies that are being written to the channels that stream. Nothing here is durable: the outbox follows. */
+export class Drafts {
+  readonly #texts = new Map<string, string>()
+
+  show(channel: Channel | undefined, { events, state }: Commit): void {
+    if (!channel?.stream || !state.channel) return
+    for (const event of events) {
+      if (event.type === 'step_ended') this.#texts.delete(stepKey(state, event.stepId))
+      if (event.type !== 'text_written' || event.thought) continue
+      const key = stepKey(state, event.stepId)
+      const markdown = (this.#texts.get(key) ?? '') + event.text
+      this.#texts.set(key, markdown)
+      channel.stream({ key: partKey(key, channel.name, 0), to: state.channel.thread, markdown })
+    }
+  }
+}

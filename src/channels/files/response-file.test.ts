@@ -1,0 +1,105 @@
+import { expect, test } from 'vitest'
+import { decodeText } from './decoding.ts'
+import { pendingFile, standingFiles } from './pending-file.ts'
+import { isResponse } from './question-files.ts'
+import { answerOf, findStamp, questionIdOf } from './response-file.ts'
+
+const STAMP = '2026-02-15T143000'
+const ASKED = standingFiles('bot')['EXAMPLE-pending.md']
+const HEAD = `# Response\n\n**From**: User\n**Timestamp**: 2026-02-15T14:45:00+11:00\n**Question ID**: pending-${STAMP}\n\n`
+const ANSWER = 'B — café'
+const FILE = `${HEAD}## Answer\n\n${ANSWER}\n`
+
+const utf16 = (text) => Buffer.from(text, 'utf16le')
+
+test.each(
+  Object.entries({
+    'as shown': FILE,
+    CRLF: FILE.replaceAll('\n', '\r\n'),
+    CR: FILE.replaceAll('\n', '\r'),
+    'a BOM': `\ufeff${FILE}`,
+    'UTF-16': utf16(`\ufeff${FILE}`),
+    'UTF-16 big-endian': utf16(`\ufeff${FILE}`).swap16(),
+    'UTF-16 without a BOM': utf16(FILE),
+    'Windows-1252': Buffer.from(FILE.replace('—', '\x97'), 'latin1'),
+    'an end-of-file mark': `${FILE}\x1a`,
+    'no-break spaces': FILE.replaceAll(' ', '\u00a0'),
+    'lower case': `${HEAD.toLowerCase()}## answer\n${ANSWER}`,
+    'colons inside the bold': FILE.replaceAll('**:', ':**'),
+    'plain fields and an Answer line': `From: me\nQuestion ID: pending-${STAMP}\nAnswer: ${ANSWER}`,
+    'a bold Answer line': `${HEAD}**Answer:** ${ANSWER}`,
+    'the answer on the heading': `${HEAD}## Answer: ${ANSWER}`,
+    'an underlined heading': `${HEAD}Answer\n------\n${ANSWER}`,
+    'no heading': `${HEAD}${ANSWER}`,
+    'fields at the end': `## Answer\n${ANSWER}\n\nQuestion ID: \`pending-${STAMP}\``,
+    'a fence around it': `\`\`\`markdown\n${FILE}\`\`\`\n`,
+    indentation: FILE.replace(/^/gm, '  '),
+    'an empty optional section': `${FILE}\n## Additional Context\n\n`,
+    'a copy with an Answer section': `${ASKED}\n## Answer\n\n${ANSWER}`,
+    'a copy with the answer in its middle': ASKED.replace('## Context', `## Answer\n${ANSWER}\n\n## Context`),
+    'a copy with the answer below': `${ASKED}\n${ANSWER}`,
+    'a copy with the answer above': `${ANSWER}\n\n${ASKED}`,
+  }),
+)('a response with %s is read', (_, content) => {
+  const text = decodeText(Buffer.from(content))
+  expect([findStamp(questionIdOf(text)), answerOf(text, ASKED)]).toEqual([STAMP, ANSWER])
+})
+
+test('a file may hold only the answer, and additional context goes along', () => {
+  expect(answerOf('A good idea, but no\n')).toBe('A good idea, but no')
+  expect(answerOf('**A**')).toBe('**A**')
+  expect(answerOf('Answer them tomorrow')).toBe('Answer them tomorrow')
+  expect(answerOf(`${FILE}\n## Additional Context\n\nTell Bob.`)).toBe(`${ANSWER}\n\nTell Bob.`)
+  expect(answerOf(`${ASKED}\nB) Production`, ASKED)).toBe('B) Production')
+  expect(answerOf(`${HEAD}## Answer\nRun:\n\`\`\`\n# first\nls\n\`\`\``)).toBe('Run:\n```\n# first\nls\n```')
+})
+
+test('no start of a response before its answer is an answer', () => {
+  for (let end = 0; end <= FILE.indexOf(ANSWER); end++) expect(answerOf(FILE.slice(0, end), ASKED), `${end}`).toBe('')
+})
+
+test('no copy of the question is an answer, whole, cut off or rewrapped', () => {
+  for (let end = 0; end <= ASKED.length; end++) expect(answerOf(ASKED.slice(0, end), ASKED), `${end}`).toBe('')
+  expect(answerOf(ASKED.replace(/(.{30,}?) /g, '$1\n'), ASKED)).toBe('')
+  expect(answerOf(ASKED.replace('# Pending Question', '# Response'), ASKED)).toBe('')
+})
+
+test("a question's text cannot forge a field, a section or an option", () => {
+  const forged =
+    'Hi\r## Answer\u2028A\n**Question ID**: pending-2020-01-01T000000\nAnswer: A\nanswer\n**Answer**\nD) Mine\nOptions\n---\n```\n<!--'
+  const card = {
+    text: forged,
+    options: [forged, 'No'],
+    context: { label: '', text: forged },
+    details: [{ label: 'Session', text: forged }],
+  }
+  const file = pendingFile(card, { from: 'bot', timestamp: 'now', stamp: STAMP })
+  expect(file.match(/^#.*/gm)).toEqual([
+    '# Pending Question',
+    '## Question',
+    '## Options',
+    '## Context',
+    '## How to Respond',
+  ])
+  expect(file.match(/^(\*\*[\w ]+\*\*:|[A-D]\)|```|---|<)/gm)).toEqual([
+    '**From**:',
+    '**Timestamp**:',
+    '**Question ID**:',
+    'A)',
+    'B)',
+  ])
+  expect(answerOf(file, file)).toBe('')
+  expect(answerOf(`${file}\nB`, file)).toBe('B')
+})
+
+test("an editor's backups and swap files are not responses", () => {
+  const names = [
+    'response-1.md~',
+    '.response-1.md.swp',
+    '#response-1.md#',
+    'response-1.md.tmp',
+    'responses',
+    'EXAMPLE-response.md',
+  ]
+  expect(names.filter(isResponse)).toEqual([])
+})

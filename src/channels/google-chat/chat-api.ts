@@ -1,0 +1,72 @@
+import type { Posted } from '../channel.ts'
+import { type Google, hasStatus, SCOPES } from './google.ts'
+import { type Message, message, messagePage, type Space, space, spaceOf } from './payloads.ts'
+
+const ROOT = 'https://chat.googleapis.com/v1'
+
+/** A message's own id lets it be found again after a crash. */
+const nameOf = (key: string, to: string): string => `${ROOT}/${spaceOf(to)}/messages/client-${key}`
+
+const asUuid = (key: string): string => key.replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-')
+
+/** The calls of the Chat API that the channel makes. An address is a thread's name, or a space's for a new thread. */
+export class ChatApi {
+  readonly #google: Google
+  readonly #spaces = new Map<string, Space>()
+
+  constructor(google: Google) {
+    this.#google = google
+  }
+
+  async create(key: string, to: string, content: object, signal: AbortSignal): Promise<Posted> {
+    const isReply = to !== spaceOf(to)
+    const query = {
+      requestId: asUuid(key),
+      messageId: `client-${key}`,
+      messageReplyOption: isReply ? 'REPLY_MESSAGE_FALLBACK_TO_NEW_THREAD' : undefined,
+    }
+    const body = isReply ? { ...content, thread: { name: to } } : content
+    const answer = await this.#google
+      .call(SCOPES.post, `${ROOT}/${spaceOf(to)}/messages`, { method: 'POST', query, body, signal })
+      .catch((error: unknown) => (hasStatus(error, 409) ? undefined : Promise.reject(error)))
+    // The answer to a repeated request may be an error, or lack the thread.
+    let created = message.safeParse(answer).data
+    if (!created?.thread?.name)
+      created = message.parse(await this.#google.call(SCOPES.post, nameOf(key, to), { signal }))
+    return { id: created.name, thread: created.thread?.name ?? to }
+  }
+
+  async replaceCard(key: string, to: string, body: object, signal: AbortSignal): Promise<void> {
+    const query = { updateMask: 'cards_v2' }
+    await this.#google.call(SCOPES.post, nameOf(key, to), { method: 'PATCH', query, body, signal }).catch(unlessMissing)
+  }
+
+  async delete(key: string, to: string): Promise<void> {
+    // Replies to the card are other people's, and stay.
+    await this.#google.call(SCOPES.post, nameOf(key, to), { method: 'DELETE' }).catch(unlessMissing)
+  }
+
+  async space(name: string, signal?: AbortSignal): Promise<Space> {
+    const found =
+      this.#spaces.get(name) ?? space.parse(await this.#google.call(SCOPES.post, `${ROOT}/${name}`, { signal }))
+    this.#spaces.set(name, found)
+    return found
+  }
+
+  /** The messages of a space that match, oldest first. */
+  async *list(spaceName: string, filter: string, signal?: AbortSignal): AsyncIterable<Message> {
+    let pageToken: string | undefined
+    do {
+      const query = { filter, pageSize: '100', pageToken }
+      const page = messagePage.parse(
+        await this.#google.call(SCOPES.read, `${ROOT}/${spaceName}/messages`, { query, signal }),
+      )
+      yield* page.messages
+      pageToken = page.nextPageToken
+    } while (pageToken)
+  }
+}
+
+function unlessMissing(error: unknown): void {
+  if (!hasStatus(error, 404)) throw error
+}

@@ -1,0 +1,139 @@
+import { readFile } from 'node:fs/promises'
+import type { JWT } from 'google-auth-library'
+import { z } from 'zod'
+import { causeOf, refuse } from '../../core/errors.ts'
+import { importOptional } from '../../optional.ts'
+import { ChannelError } from '../channel-error.ts'
+
+export type AuthLibrary = typeof import('google-auth-library')
+
+export const SCOPES = {
+  post: 'https://www.googleapis.com/auth/chat.bot',
+  read: 'https://www.googleapis.com/auth/chat.app.messages.readonly',
+  pull: 'https://www.googleapis.com/auth/pubsub',
+}
+
+const REQUEST_TIME_MS = 30_000
+
+const ADVICE: Record<number, string> = {
+  401: "Check that the service account's key has not been revoked.",
+  403: 'Check that the API is enabled, and that the app has been given access.',
+  404: 'Check the name in the config, and that the app is a member of the space.',
+}
+
+const keyFile = z.object({ client_email: z.string(), private_key: z.string().includes('PRIVATE KEY') })
+type Key = z.output<typeof keyFile>
+
+export const loadAuthLibrary = (): Promise<AuthLibrary> =>
+  importOptional('google-auth-library', () => import('google-auth-library'), 'Google Chat')
+
+export async function readKey(path: string): Promise<Key> {
+  const text = await readFile(path, 'utf8').catch((error: unknown) =>
+    refuse('invalid_config', `googleChat.credentials: the key file cannot be read (${causeOf(error)}).`),
+  )
+  try {
+    return keyFile.parse(JSON.parse(text.trim()))
+  } catch {
+    // The parser's own message would quote the key.
+    return refuse('invalid_config', `googleChat.credentials: expected ${path} to be a service account's JSON key.`)
+  }
+}
+
+/** Google answered, with an error. */
+export class GoogleError extends ChannelError {
+  readonly status: number
+
+  constructor({ status, headers }: Response, reason: string) {
+    const retryAfterMs = Number(headers.get('retry-after')) * 1000 || 0
+    super(`Google answered ${status} ${reason}. ${ADVICE[status] ?? ''}`.trim(), {
+      permanent: status === 400 || status === 404,
+      retryAfterMs,
+    })
+    this.status = status
+  }
+}
+
+export const hasStatus = (error: unknown, status: number): boolean =>
+  error instanceof GoogleError && error.status === status
+
+interface Call {
+  method?: 'GET' | 'POST' | 'PATCH' | 'DELETE'
+  query?: Record<string, string | undefined>
+  body?: object
+  signal?: AbortSignal
+  timeMs?: number
+}
+
+/** Calls Google's REST APIs as a service account. It retries nothing: the outbox does. */
+export class Google {
+  readonly #library: AuthLibrary
+  readonly #keyPath: string
+  readonly #rootUrl: string | undefined
+  /** One for each scope, so that a scope that has not been approved costs only what needs it. */
+  readonly #clients = new Map<string, JWT>()
+
+  constructor(library: AuthLibrary, keyPath: string, rootUrl: string | undefined) {
+    this.#library = library
+    this.#keyPath = keyPath
+    this.#rootUrl = rootUrl
+  }
+
+  /** Every request to Google goes through here, those of its own library too. */
+  readonly fetch = (
+    input: string | URL | Request,
+    init: RequestInit = {},
+    timeMs = REQUEST_TIME_MS,
+  ): Promise<Response> => {
+    const url = new URL(input instanceof Request ? input.url : input)
+    const target = this.#rootUrl ? `${this.#rootUrl.replace(/\/$/, '')}${url.pathname}${url.search}` : url
+    const signal = AbortSignal.any([AbortSignal.timeout(timeMs), ...(init.signal ? [init.signal] : [])])
+    return fetch(target, { ...init, signal })
+  }
+
+  async call(
+    scope: string,
+    url: string,
+    { method = 'GET', query = {}, body, signal, timeMs }: Call = {},
+  ): Promise<unknown> {
+    const target = new URL(url)
+    for (const [name, value] of Object.entries(query)) if (value !== undefined) target.searchParams.set(name, value)
+    const headers = { authorization: `Bearer ${await this.#token(scope)}`, 'content-type': 'application/json' }
+    const response = await this.fetch(
+      target,
+      { method, headers, body: body && JSON.stringify(body), signal },
+      timeMs,
+    ).catch((cause: unknown) => {
+      const why = causeOf(cause instanceof Error && cause.cause ? cause.cause : cause)
+      throw new ChannelError(`Google cannot be reached (${why}).`, { cause })
+    })
+    const answer: unknown = await response.json().catch(() => undefined)
+    if (response.status === 401) this.#clients.delete(scope)
+    if (!response.ok)
+      throw new GoogleError(response, failure.safeParse(answer).data?.error.status ?? response.statusText)
+    if (answer === undefined) throw new ChannelError("Google's answer was cut off.")
+    return answer
+  }
+
+  async #token(scope: string): Promise<string> {
+    try {
+      const client = this.#clients.get(scope) ?? (await this.#client(scope))
+      return (await client.getAccessToken()).token ?? ''
+    } catch (error) {
+      // The key file is read again next time, so replacing it needs no restart.
+      this.#clients.delete(scope)
+      throw new ChannelError(`Google gave no access token (${causeOf(error)}). Check the key in ${this.#keyPath}.`)
+    }
+  }
+
+  async #client(scope: string): Promise<JWT> {
+    const { client_email: email, private_key: key } = await readKey(this.#keyPath)
+    const transporterOptions = { fetchImplementation: this.fetch }
+    const client =
+      this.#clients.get(scope) ?? new this.#library.JWT({ email, key, scopes: [scope], transporterOptions })
+    this.#clients.set(scope, client)
+    return client
+  }
+}
+
+/** Only the status is used: an error's message may quote what was posted. */
+const failure = z.object({ error: z.object({ status: z.string() }) })

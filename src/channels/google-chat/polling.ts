@@ -1,0 +1,83 @@
+import { toIso } from '../../core/time.ts'
+import type { ChannelContext, Records } from '../channel.ts'
+import { Lines, pause } from '../waiting.ts'
+import type { ChatApi } from './chat-api.ts'
+import { type Hearing, mentionsApp } from './hearing.ts'
+import { isDirect, type Message, spaceOf } from './payloads.ts'
+
+/** A message can be listed a little after a later one, and our clock is not Google's. */
+const OVERLAP_MS = 60_000
+
+/** How far a space has been read, and which messages of the overlap have been taken. */
+type Cursor = { afterMs: number; taken: { name: string; atMs: number }[] }
+
+export const createdAfter = (ms: number): string => `create_time > "${toIso(ms)}"`
+
+const createdMs = ({ createTime = '' }: Message): number => Date.parse(createTime) || 0
+
+/** Reads replies by listing messages, for a server that Google cannot reach. */
+export class Poller {
+  readonly #api: ChatApi
+  readonly #hearing: Hearing
+  readonly #context: ChannelContext
+  /** The spaces whose every message is read. */
+  readonly #followed: readonly string[]
+  readonly #cursors: Records<Cursor>
+  readonly #lines = new Lines()
+
+  constructor(api: ChatApi, hearing: Hearing, context: ChannelContext, followed: readonly string[]) {
+    this.#api = api
+    this.#hearing = hearing
+    this.#context = context
+    this.#followed = followed
+    this.#cursors = context.records('cursors')
+  }
+
+  async listen(everyMs: number, signal: AbortSignal): Promise<void> {
+    for (;;) {
+      await pause(this.#context.clock, everyMs, signal)
+      if (signal.aborted) return
+      await this.poll(signal)
+    }
+  }
+
+  /** Reads the followed spaces, and what has been said after each open card. With neither, it calls nothing. */
+  poll(signal: AbortSignal): Promise<void> {
+    return this.#lines.run('poll', async () => {
+      const failures: unknown[] = []
+      const keep = (error: unknown): number => failures.push(error)
+      for (const space of this.#followed) await this.#readSpace(space, signal).catch(keep)
+      for (const { posted, atMs } of await this.#context.openCards()) {
+        if (posted && !this.#followed.includes(spaceOf(posted.thread)))
+          await this.#readReplies(posted.thread, atMs, signal).catch(keep)
+      }
+      if (failures.length > 0) throw failures[0]
+    })
+  }
+
+  async #readReplies(thread: string, sinceMs: number, signal: AbortSignal): Promise<void> {
+    const space = await this.#api.space(spaceOf(thread), signal)
+    const filter = createdAfter(sinceMs - OVERLAP_MS) + (isDirect(space) ? '' : ` AND thread.name = ${thread}`)
+    // These are read again at each poll, so they count as overheard: a refusal is not explained each time.
+    for await (const message of this.#api.list(space.name, filter, signal))
+      await this.#hearing.message(message, space, { sender: message.sender, addressed: false })
+  }
+
+  async #readSpace(name: string, signal: AbortSignal): Promise<void> {
+    const stored = await this.#cursors.get(name)
+    // What was said before the app first looked was not said to it.
+    const cursor = stored ?? { afterMs: this.#context.clock.now(), taken: [] }
+    if (!stored) await this.#cursors.put(name, cursor)
+    const space = await this.#api.space(name, signal)
+    const taken = new Map(cursor.taken.map(({ name, atMs }) => [name, atMs]))
+    for await (const message of this.#api.list(name, createdAfter(cursor.afterMs), signal)) {
+      if (taken.has(message.name)) continue
+      await this.#hearing.message(message, space, { sender: message.sender, addressed: mentionsApp(message) })
+      taken.set(message.name, createdMs(message))
+    }
+    if (taken.size === cursor.taken.length) return
+    const afterMs = [...taken.values()].reduce((latest, atMs) => Math.max(latest, atMs - OVERLAP_MS), cursor.afterMs)
+    const recent = [...taken].filter(([, atMs]) => atMs >= afterMs).map(([name, atMs]) => ({ name, atMs }))
+    await this.#cursors.put(name, { afterMs, taken: recent })
+  }
+}

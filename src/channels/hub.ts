@@ -1,0 +1,101 @@
+import { causeOf, type ErrorCode, TurnwiseError } from '../core/errors.ts'
+import type { Sentences } from '../core/sentences.ts'
+import type { PluginHost } from '../runtime/plugin.ts'
+import type { Channel, Records, SentCard } from './channel.ts'
+import { ChannelError } from './channel-error.ts'
+import { type Entry, OUTBOX } from './outbox/entries.ts'
+import { recordsIn } from './records.ts'
+
+/** What a card is about: one question, one approval, or the actions that share an undo window. */
+export interface Subject {
+  kind: 'question' | 'approval' | 'undo'
+  sessionId: string
+  ids: string[]
+}
+
+/** The places where a subject's card is, or may be. It is kept under each of the subject's ids until it is settled. */
+export interface Placements {
+  sessionId: string
+  id: string
+  cards: Placement[]
+}
+
+export interface Placement extends SentCard {
+  channel: string
+  subject: Subject
+  /** For an undo window: the announcement, as it was worded. */
+  text?: string
+}
+
+/** A thread or direct conversation, and the sessions that it has had, the current one last. */
+export interface Conversation {
+  sessionIds: string[]
+  /** Who has written in it. */
+  people: string[]
+  /** Whether an operator is its only reader. */
+  confidential: boolean
+}
+
+/** What all parts of the channels plugin share. */
+export class Hub {
+  readonly host: PluginHost
+  readonly channels: readonly Channel[]
+  /** Where questions go, in order of preference. */
+  readonly route: readonly Channel[]
+  readonly sentences: Sentences
+  readonly outbox: Records<Entry>
+  readonly placements: Records<Placements>
+  readonly conversations: Records<Conversation>
+  /** The subject of each thread that a card began. It outlives the card, so that a late reply starts no session. */
+  readonly cardThreads: Records<Subject>
+  /** Has the outbox looked at again, if this server is the one that sends. */
+  wake: () => void = () => {}
+
+  constructor(host: PluginHost, channels: readonly Channel[], route: readonly Channel[]) {
+    this.host = host
+    this.channels = channels
+    this.route = route
+    this.sentences = host.sentences
+    this.outbox = recordsIn(host.store, OUTBOX)
+    this.placements = recordsIn(host.store, 'cards')
+    this.conversations = recordsIn(host.store, 'conversations')
+    this.cardThreads = recordsIn(host.store, 'card-threads')
+  }
+
+  channel(name: string): Channel {
+    const channel = this.channels.find((each) => each.name === name)
+    if (!channel) throw new ChannelError('It is no longer in the config.')
+    return channel
+  }
+
+  /** The cards that are not settled, each once. */
+  async openCards(matches: (card: Placement) => boolean): Promise<Placement[]> {
+    const cards = (await this.placements.all()).flatMap(({ cards }) => cards).filter(matches)
+    return [...new Map(cards.map((card) => [card.key, card])).values()]
+  }
+
+  /** Runs a call of a channel, and shows its failure to operators until a call on the same topic succeeds. */
+  async watched<Value>(name: string, topic: string, signal: AbortSignal, call: () => Promise<Value>): Promise<Value> {
+    try {
+      const value = await call()
+      this.setProblem(name, topic, null)
+      return value
+    } catch (error) {
+      if (!signal.aborted) this.setProblem(name, topic, `The channel "${name}" cannot ${topic}. ${causeOf(error)}`)
+      throw error
+    }
+  }
+
+  setProblem(name: string, topic: string, message: string | null): void {
+    this.host.setProblem(`channel:${name}:${topic}`, message)
+  }
+}
+
+export const threadKey = (channel: string, thread: string): string => `${channel} ${thread}`
+
+export const hasCode = (error: unknown, code: ErrorCode): boolean =>
+  error instanceof TurnwiseError && error.code === code
+
+/** Whether the runtime said no, so that trying again would change nothing. */
+export const isRefusal = (error: unknown): error is TurnwiseError =>
+  error instanceof TurnwiseError && !['store_failed', 'closed', 'overloaded'].includes(error.code)

@@ -1,0 +1,34 @@
+import type { Channel, Post, Posted } from '../channel.ts'
+import type { Hub } from '../hub.ts'
+import { pause } from '../waiting.ts'
+
+/** Makes each write to a channel, within its rate limits, and shows its failures to operators. */
+export class Courier {
+  readonly hub: Hub
+  readonly signal: AbortSignal
+  /** When each scope that was written to lately is free again. */
+  readonly #freeMs = new Map<string, number>()
+
+  constructor(hub: Hub, signal: AbortSignal) {
+    this.hub = hub
+    this.signal = signal
+  }
+
+  send(channel: Channel, post: Post): Promise<Posted> {
+    return this.write(channel, post.to, () => channel.send(post, this.signal))
+  }
+
+  async write<Value>(channel: Channel, to: string, call: () => Promise<Value>): Promise<Value> {
+    const { clock } = this.hub.host
+    const limits = (channel.limits?.(to) ?? []).map(({ scope, gapMs }) => ({
+      scope: `${channel.name} ${scope}`,
+      gapMs,
+    }))
+    const waitMs = (): number => Math.max(0, ...limits.map(({ scope }) => (this.#freeMs.get(scope) ?? 0) - clock.now()))
+    while (waitMs() > 0 && !this.signal.aborted) await pause(clock, waitMs(), this.signal)
+    this.signal.throwIfAborted()
+    for (const [scope, freeMs] of this.#freeMs) if (freeMs <= clock.now()) this.#freeMs.delete(scope)
+    for (const { scope, gapMs } of limits) this.#freeMs.set(scope, clock.now() + gapMs)
+    return this.hub.watched(channel.name, 'send', this.signal, call)
+  }
+}

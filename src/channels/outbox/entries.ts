@@ -1,0 +1,73 @@
+import type { SessionState } from '../../core/state.ts'
+import type { Subject } from '../hub.ts'
+import { keyOf } from '../records.ts'
+
+export const OUTBOX = 'outbox'
+
+interface Thread {
+  channel: string
+  to: string
+}
+
+/** What is owed. A reply's text stays in the log, and a card is drawn when it is sent, so that it is never stale. */
+export type Task =
+  | (Thread & { kind: 'say'; text: string; participantText?: string | null })
+  | (Thread & { kind: 'receipt'; batchId: string; then?: string })
+  | (Thread & { kind: 'reply'; stepId: string })
+  | (Thread & { kind: 'addenda'; markdown: string })
+  /** A card in the session's own thread. `text` is its notice, which an approval has only for participants. */
+  | (Thread & { kind: 'card'; subject: Subject; text?: string })
+  /** A card for a person who is away, through the first channel that works. */
+  | { kind: 'escalate'; subject: Subject }
+  /** The cards about `id` show something that has changed. */
+  | { kind: 'redraw'; id: string }
+
+export interface Entry {
+  key: string
+  task: Task
+  sessionId?: string
+  /** The event that it comes from, and that event's time. */
+  seq: number
+  atMs: number
+  /** Its place among the entries of that event. */
+  rank: number
+  notBeforeMs?: number
+  /** Failures in a row. */
+  failures?: number
+  /** How many parts of a long text have been confirmed. */
+  partsSent?: number
+  /** How many channels an escalation has given up on. */
+  fallbacks?: number
+}
+
+/** The entries of one lane go out one at a time and in order. */
+export const laneOf = ({ key, task }: Entry): string => ('to' in task ? `${task.channel} ${task.to}` : key)
+
+/** The ids whose cards the entry touches. Two entries that share one never run at once. */
+export function subjectsOf({ task }: Entry): string[] {
+  if (task.kind === 'redraw') return [task.id]
+  return 'subject' in task ? task.subject.ids : []
+}
+
+/** A session's own order holds even if the clock is set back. */
+export const inOrder = (a: Entry, b: Entry): number =>
+  (a.sessionId === b.sessionId ? a.seq - b.seq : 0) || a.atMs - b.atMs || a.rank - b.rank
+
+export const stepKey = ({ id, salt }: SessionState, stepId: string): string => keyOf(id, salt, stepId)
+
+/** The idempotency key of one post of an entry. */
+export const partKey = (entryKey: string, channel: string, part: number): string => keyOf(entryKey, channel, part)
+
+/** A sentence that answers one incoming event, and belongs to no session. */
+export const sayEntry = (
+  channel: string,
+  { id, to }: { id: string; to: string },
+  text: string,
+  atMs: number,
+): Entry => ({
+  key: keyOf(channel, id),
+  task: { kind: 'say', channel, to, text },
+  seq: 0,
+  atMs,
+  rank: 0,
+})

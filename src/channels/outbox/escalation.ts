@@ -1,0 +1,59 @@
+import { nextActiveMs } from '../active-hours.ts'
+import { isUndecided } from '../cards.ts'
+import type { Channel } from '../channel.ts'
+import { isPermanent } from '../channel-error.ts'
+import { type Hub, type Subject, threadKey } from '../hub.ts'
+import { standingOf } from '../lookup.ts'
+import { confirmQuestion, postCard } from './card-posts.ts'
+import type { Courier } from './courier.ts'
+import { type Entry, partKey } from './entries.ts'
+
+/** The rest after every channel has failed. */
+const ROUND_PAUSE_MS = 60_000
+
+const routeOf = ({ route }: Hub, { kind }: Subject): readonly Channel[] =>
+  route.filter(({ silent }) => kind === 'question' || !silent)
+
+/** The channel whose turn it is. After the last one has failed too, the first is tried again. */
+export function channelFor(hub: Hub, { fallbacks = 0 }: Entry, subject: Subject): Channel | undefined {
+  const route = routeOf(hub, subject)
+  return route[fallbacks % route.length]
+}
+
+/** When whatever would notify may next go out. It is never stored, so a change of hours or zone applies at once. */
+export function notifyFromMs({ host }: Hub): number {
+  return nextActiveMs(host.clock.now(), host.config.questions.activeHours, host.config.timeZone)
+}
+
+/** Posts a question or an approval to a channel's home, unless it has been settled or has reached somebody. */
+export async function escalate(courier: Courier, entry: Entry, subject: Subject): Promise<void> {
+  const { hub } = courier
+  const channel = channelFor(hub, entry, subject)
+  if (channel?.home === undefined) return
+  const standing = await standingOf(hub.host, subject)
+  const { question, actions } = standing
+  if (!(question ? question.state === 'open' && !question.sent : actions.some(isUndecided))) return
+
+  const placement = {
+    key: partKey(entry.key, channel.name, 0),
+    channel: channel.name,
+    to: channel.home,
+    atMs: entry.atMs,
+    subject,
+  }
+  const cards = (await hub.placements.get(subject.ids[0] ?? ''))?.cards ?? []
+  if (!question && cards.some(({ key, posted }) => posted && key !== placement.key)) return
+  const { thread } = await postCard(courier, placement, standing)
+  await hub.cardThreads.put(threadKey(channel.name, thread), subject, subject.sessionId)
+  if (question) await confirmQuestion(hub, placement)
+}
+
+/** Moves on to the next channel once this one has kept failing. Undefined while this one deserves another try. */
+export function fallBack(hub: Hub, entry: Entry, subject: Subject, error: unknown): Entry | undefined {
+  const { failures = 0, fallbacks = 0 } = entry
+  const { length } = routeOf(hub, subject)
+  if (length < 2 || !(isPermanent(error) || failures >= hub.host.config.questions.attempts)) return undefined
+  const startsOver = (fallbacks + 1) % length === 0
+  const notBeforeMs = startsOver ? hub.host.clock.now() + ROUND_PAUSE_MS : 0
+  return { ...entry, fallbacks: fallbacks + 1, failures: 0, notBeforeMs }
+}

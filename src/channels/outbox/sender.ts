@@ -1,0 +1,87 @@
+import { traceOf } from '../../runtime/log.ts'
+import { type Hub, hasCode } from '../hub.ts'
+import { pause } from '../waiting.ts'
+import { attempt } from './attempt.ts'
+import { Courier } from './courier.ts'
+import { type Entry, inOrder, laneOf, subjectsOf } from './entries.ts'
+import { channelFor, notifyFromMs } from './escalation.ts'
+
+const MOST_AT_ONCE = 64
+const STORE_RETRY_MS = 5000
+const NEVER = Number.POSITIVE_INFINITY
+
+/** Works through the outbox for as long as this server leads. It keeps nothing that a restart would miss. */
+export class Sender {
+  readonly #hub: Hub
+  readonly #signal: AbortSignal
+  readonly #courier: Courier
+  /** Each attempt that is under way, with the lane and the subjects that it holds. */
+  readonly #running = new Map<Promise<void>, string[]>()
+
+  constructor(hub: Hub, signal: AbortSignal) {
+    this.#hub = hub
+    this.#signal = signal
+    this.#courier = new Courier(hub, signal)
+  }
+
+  async run(): Promise<void> {
+    const { clock, log } = this.#hub.host
+    const wake = (): void => this.#hub.wake()
+    this.#signal.addEventListener('abort', wake)
+    while (!this.#signal.aborted) {
+      const woken = Promise.withResolvers<void>()
+      this.#hub.wake = woken.resolve
+      const nextMs = await this.#startDue().catch((error: unknown) => {
+        log.error(traceOf(error), 'The outbox could not be read.')
+        return clock.now() + STORE_RETRY_MS
+      })
+      const cancel = nextMs === NEVER ? undefined : clock.after(nextMs - clock.now(), woken.resolve)
+      await woken.promise
+      cancel?.()
+      // Changes that come together share one reading.
+      await new Promise<void>((resolve) => clock.defer(resolve))
+    }
+    await Promise.all(this.#running.keys())
+  }
+
+  /** Starts the first entry of each lane if it is due, and gives the time at which the next one will be. */
+  async #startDue(): Promise<number> {
+    // Taken before the reading, which may still show an entry that ends meanwhile.
+    const held = new Set([...this.#running.values()].flat())
+    const entries = (await this.#hub.outbox.all()).sort((a, b) => a.atMs - b.atMs || a.seq - b.seq)
+    let fromMs: number | undefined
+    let nextMs = NEVER
+    for (const lane of Map.groupBy(entries, laneOf).values()) {
+      const entry = lane.reduce((first, other) => (inOrder(other, first) < 0 ? other : first))
+      const claims = [laneOf(entry), ...subjectsOf(entry)]
+      if (claims.some((claim) => held.has(claim))) continue
+      if (this.#notifies(entry)) fromMs ??= notifyFromMs(this.#hub)
+      const dueMs = Math.max(entry.notBeforeMs ?? 0, this.#notifies(entry) ? (fromMs ?? 0) : 0)
+      if (dueMs > this.#hub.host.clock.now()) nextMs = Math.min(nextMs, dueMs)
+      else if (this.#running.size < MOST_AT_ONCE && !this.#signal.aborted) {
+        for (const claim of claims) held.add(claim)
+        this.#start(entry, claims)
+      }
+    }
+    return nextMs
+  }
+
+  #notifies(entry: Entry): boolean {
+    return entry.task.kind === 'escalate' && !channelFor(this.#hub, entry, entry.task.subject)?.silent
+  }
+
+  #start(entry: Entry, claims: string[]): void {
+    const { clock, log } = this.#hub.host
+    const running = attempt(this.#courier, entry)
+      .catch((error: unknown) => {
+        if (!this.#signal.aborted && !hasCode(error, 'closed'))
+          log.error(traceOf(error), 'The outbox could not be written.')
+        return pause(clock, STORE_RETRY_MS, this.#signal)
+      })
+      .finally(() => {
+        this.#running.delete(running)
+        this.#hub.wake()
+      })
+    this.#running.set(running, claims)
+  }
+}

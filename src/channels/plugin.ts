@@ -1,0 +1,85 @@
+import type { Config } from '../config/index.ts'
+import { refuse } from '../core/errors.ts'
+import { traceOf } from '../runtime/log.ts'
+import type { Plugin } from '../runtime/plugin.ts'
+import type { Channel, ChannelContext } from './channel.ts'
+import { Drafts } from './drafts.ts'
+import { Hub } from './hub.ts'
+import { Intake } from './intake.ts'
+import { keepListening, keepPolling } from './listening.ts'
+import { eraseCards } from './outbox/card-posts.ts'
+import { OUTBOX } from './outbox/entries.ts'
+import { entriesFor } from './outbox/planning.ts'
+import { Sender } from './outbox/sender.ts'
+import { takePress } from './presses.ts'
+import { asJson, recordsIn } from './records.ts'
+
+export interface ChannelsPlugin extends Plugin {
+  webhook(name: string, request: Request): Promise<Response>
+}
+
+/** `route` is the channels that questions go to, in order of preference. */
+export function channelsPlugin(
+  config: Config,
+  channels: readonly Channel[],
+  route: readonly Channel[],
+): ChannelsPlugin {
+  const named = (name?: string): Channel | undefined => channels.find((channel) => channel.name === name)
+  const closing = new AbortController()
+  const duties = new Set<Promise<unknown>>()
+  const drafts = new Drafts()
+  let hub: Hub | undefined
+
+  function lead(hub: Hub, leading: AbortSignal): Promise<unknown> {
+    const signal = AbortSignal.any([leading, closing.signal])
+    const hearing = channels.flatMap((channel) => [
+      keepListening(hub, channel, signal),
+      keepPolling(hub, channel, signal),
+    ])
+    const duty = Promise.all([new Sender(hub, signal).run(), ...hearing])
+      .catch((error: unknown) => hub.host.log.error(traceOf(error), 'The channels stopped.'))
+      .finally(() => duties.delete(duty))
+    duties.add(duty)
+    return duty
+  }
+
+  return {
+    name: 'channels',
+    async start(host) {
+      const started = new Hub(host, channels, route)
+      hub = started
+      for (const channel of channels) await channel.start?.(contextFor(started, channel))
+      host.onRecords(OUTBOX, () => started.wake())
+      host.lead('channels', (signal) => lead(started, signal))
+    },
+    recordsFor: (commit) =>
+      entriesFor(commit, config, route).map((entry) => ({
+        space: OUTBOX,
+        key: entry.key,
+        sessionId: commit.state.id,
+        value: asJson(entry),
+      })),
+    committed: (commit) => drafts.show(named(commit.state.channel?.name), commit),
+    erasing: (sessionId) => hub && eraseCards(hub, sessionId),
+    async close() {
+      closing.abort()
+      await Promise.all(duties)
+    },
+    webhook: async (name, request) =>
+      (await named(name)?.webhook?.(request)) ?? refuse('not_found', 'No channel has a webhook here.'),
+  }
+}
+
+function contextFor(hub: Hub, channel: Channel): ChannelContext {
+  const { clock, config, store } = hub.host
+  const intake = new Intake(hub, channel)
+  return {
+    clock,
+    timeZone: config.timeZone,
+    receive: (message) => intake.receive(message),
+    press: (press) => takePress(hub, channel, press),
+    openCards: () => hub.openCards((card) => card.channel === channel.name),
+    records: (name) => recordsIn(store, `channel:${channel.name}:${name}`),
+    setProblem: (topic, message) => hub.setProblem(channel.name, topic, message),
+  }
+}

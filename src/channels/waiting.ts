@@ -1,0 +1,45 @@
+import type { Clock } from '../runtime/clock.ts'
+import { ChannelError } from './channel-error.ts'
+
+const FIRST_BACKOFF_MS = 1000
+const LONGEST_BACKOFF_MS = 5 * 60_000
+
+/** Resolves after the delay, or as soon as the signal aborts. */
+export function pause(
+  clock: Clock,
+  delayMs: number,
+  signal: AbortSignal,
+  options?: { background: true },
+): Promise<void> {
+  return new Promise((resolve) => {
+    if (signal.aborted) return resolve()
+    const end = (): void => {
+      cancel()
+      signal.removeEventListener('abort', end)
+      resolve()
+    }
+    const cancel = clock.after(delayMs, end, options)
+    signal.addEventListener('abort', end)
+  })
+}
+
+/** How long to wait after this many failures in a row, the last of them `error`. */
+export function backoffMs(failures: number, error?: unknown): number {
+  const askedMs = error instanceof ChannelError ? error.retryAfterMs : 0
+  return Math.min(Math.max(askedMs, FIRST_BACKOFF_MS * 2 ** (failures - 1)), LONGEST_BACKOFF_MS)
+}
+
+/** Runs the tasks of each key one at a time, in the order that they came. */
+export class Lines {
+  readonly #tails = new Map<string, Promise<unknown>>()
+
+  run<Value>(key: string, task: () => Promise<Value>): Promise<Value> {
+    const result = (this.#tails.get(key) ?? Promise.resolve()).then(task)
+    const leave = (): void => {
+      if (this.#tails.get(key) === tail) this.#tails.delete(key)
+    }
+    const tail = result.then(leave, leave)
+    this.#tails.set(key, tail)
+    return result
+  }
+}
