@@ -1,6 +1,7 @@
 import { resolve } from 'node:path'
 import { defineConfig } from 'vitest/config'
 import { ENTRIES } from './scripts/entries.ts'
+import { SummaryReporter } from './scripts/summary-reporter.ts'
 
 /** The console and the examples import the package by its name, as users do. */
 const alias = Object.entries(ENTRIES).map(([name, source]) => ({
@@ -12,6 +13,7 @@ export default defineConfig({
   resolve: { alias },
   test: {
     include: ['{src,test,console,examples}/**/*.test.{ts,tsx}'],
+    reporters: ['default', new SummaryReporter()],
     // These only end a hang. No test measures speed.
     testTimeout: 120_000,
     hookTimeout: 180_000,

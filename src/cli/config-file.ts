@@ -29,7 +29,7 @@ export function loadConfig(path?: string): LoadedConfig {
 
 /** What a library user opts in to is on under `serve`. */
 function withServeDefaults(input: ConfigInput): ConfigInput {
-  return { ...input, addenda: { enabled: true, ...input.addenda } }
+  return { ...input, addenda: { enabled: true, ...input.addenda }, questions: { dir: 'questions', ...input.questions } }
 }
 
 /** Windows editors and shells also save text as UTF-16, or with a byte order mark. */

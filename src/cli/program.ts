@@ -1,9 +1,30 @@
 import { Command } from 'commander'
 import { TurnwiseError } from '../core/errors.ts'
 import { VERSION } from '../version.ts'
+import { addRunbookCommand } from './agents.ts'
+import { addAsk } from './commands/ask.ts'
+import { addChat } from './commands/chat.ts'
+import { addDoctor } from './commands/doctor.ts'
+import { addExport } from './commands/export.ts'
+import { addHandoff } from './commands/handoff.ts'
+import { addMcp } from './commands/mcp.ts'
 import { addServe } from './commands/serve.ts'
+import { addSessions } from './commands/sessions.ts'
+import { addBackup, addMigrate } from './commands/storage.ts'
 
-const COMMANDS = [addServe]
+const COMMANDS = [
+  addServe,
+  addChat,
+  addAsk,
+  addSessions,
+  addExport,
+  addHandoff,
+  addMcp,
+  addDoctor,
+  addRunbookCommand,
+  addBackup,
+  addMigrate,
+]
 
 export async function run(argv: readonly string[]): Promise<void> {
   const program = new Command('turnwise')

@@ -35,7 +35,12 @@ export async function serve(flags: ServeFlags): Promise<void> {
 
   // The port is claimed first: a start that fails must not have taken up any work.
   const listener = await listen(flags.host ?? config.server.host, flags.port ?? config.server.port)
-  const runtime = await createRuntime({ agent, store, config: input, configDir: config.dir, logger })
+  const model = {
+    ...input.model,
+    name: flags.model ?? config.model.name,
+    baseUrl: flags.baseUrl ?? config.model.baseUrl,
+  }
+  const runtime = await createRuntime({ agent, store, config: { ...input, model }, configDir: config.dir, logger })
   const server = createServer({ runtime, token, consoleDir: findConsole() })
   listener.handleWith(server.fetch)
   try {

@@ -59,6 +59,7 @@ export const conversationKeys = {
     restarts: z.int().nonnegative().default(3),
     parallelRounds: z.int().nonnegative().default(3),
     concurrentSteps: count.default(1024),
+    waitingSteps: count.default(10_000),
     toolOutputChars: count.default(32_000),
     stepTime: positiveDuration.prefault('10m'),
     toolTime: positiveDuration.prefault('10m'),

@@ -1,64 +1,93 @@
 import type { Command } from '../core/decide.ts'
-import { refuse } from '../core/errors.ts'
+import { causeOf, refuse, TurnwiseError } from '../core/errors.ts'
 import type { SessionEvent } from '../core/events/index.ts'
 import type { SessionState } from '../core/state.ts'
-import type { Person } from '../core/vocabulary.ts'
+import type { Person, Status } from '../core/vocabulary.ts'
+import { Coordinator } from './cluster/coordinator.ts'
 import type { Environment } from './environment.ts'
+import { whenSettled } from './following.ts'
 import { identifier, type MessageInput, parseInput } from './inputs.ts'
 import type { Origin } from './plugin.ts'
 import { checkMessage, type Receipt, send } from './sending.ts'
 import type { Session } from './session.ts'
 import { Sessions } from './sessions.ts'
 
+type Task<Value> = (session: Session) => Value | Promise<Value>
+
 /** The few operations that every public method, and every plugin, is built from. */
 export class Engine {
   readonly env: Environment
   readonly sessions: Sessions
+  readonly #coordinator: Coordinator | undefined
   #closing: Promise<void> | undefined
 
   constructor(env: Environment) {
+    const { cluster } = env.store
     this.env = env
-    this.sessions = new Sessions(env)
+    this.sessions = new Sessions(env, () => this.#coordinator?.lease.isHeld ?? true)
+    this.#coordinator = cluster && new Coordinator(env, cluster, this.sessions, (sessionId) => this.#forget(sessionId))
   }
 
-  /** Runs a task with a session that may not exist yet. */
-  async open<Value>(sessionId: string, task: (session: Session) => Value | Promise<Value>): Promise<Value> {
-    return this.sessions.use(
-      this.sessions.peek(sessionId)?.id ?? parseInput(identifier, sessionId, 'The session id'),
-      task,
-    )
+  /** `beforeWaking` runs when commands can be committed, and no unfinished session has been taken up yet. */
+  async start(beforeWaking: () => Promise<void>): Promise<void> {
+    await this.env.store.open()
+    try {
+      await this.#coordinator?.join()
+      await beforeWaking()
+      await (this.#coordinator?.startPolling() ?? this.sessions.wakeUnfinished())
+    } catch (error) {
+      await this.close(0)
+      throw error
+    }
   }
 
-  /** Runs a task with a session that must exist. */
-  use<Value>(sessionId: string, task: (session: Session) => Value | Promise<Value>): Promise<Value> {
-    return this.open(sessionId, (session) =>
+  /** Runs a task with a session that must exist, as it is now in the store. */
+  use<Value>(sessionId: string, task: Task<Value>): Promise<Value> {
+    return this.#current(sessionId, (session) =>
       session.committed.seq > 0 ? task(session) : refuse('not_found', `There is no session "${sessionId}".`),
     )
   }
 
   state(sessionId: string): Promise<SessionState | undefined> {
-    return this.open(sessionId, ({ committed }) => (committed.seq > 0 ? committed : undefined))
+    return this.#current(sessionId, ({ committed }) => (committed.seq > 0 ? committed : undefined))
+  }
+
+  settled(sessionId: string): Promise<Status> {
+    // A session that this process is running cannot come to rest without its hearing of it.
+    const session = this.sessions.peek(sessionId)
+    return session?.owner === 'me' && session.committed.status === 'working'
+      ? this.#open(sessionId, whenSettled)
+      : this.use(sessionId, whenSettled)
   }
 
   /** Decides commands in the order that they were given, and resolves after the commit. */
   dispatch(sessionId: string, command: Command): Promise<SessionEvent[]> {
-    return this.open(sessionId, async (session) => {
-      const { committed } = await session.inOrder(() => ({ committed: session.dispatch(command) }))
+    return this.#retried(sessionId, async (session) => {
+      const { committed } = await session.inOrder(async () => {
+        await caughtUp(session)
+        return { committed: session.dispatch(command) }
+      })
       return committed
     })
   }
 
+  /** A message is tried without catching up first: if this copy is behind, the append's conflict shows it. */
   async receive(sessionId: string, input: MessageInput, by: Person, origin?: Origin): Promise<Receipt> {
-    const message = checkMessage(this.env.config, input, by)
-    return this.open(sessionId, (session) => send(session, message, origin))
+    const message = checkMessage(this.env, input, by)
+    if (!this.#coordinator) return this.#open(sessionId, (session) => send(session, message, origin))
+    try {
+      return await this.#open(sessionId, (session) => send(session, message, origin))
+    } catch {
+      // A refusal may rest on a stale copy, and a commit whose answer was lost may have gone through.
+      return this.#current(sessionId, (session) => send(session, { ...message, mayBeKnown: true }, origin))
+    }
   }
 
   erase(sessionId: string): Promise<void> {
-    const { store, plugins, agent, hub } = this.env
+    const { store, hub } = this.env
     return this.use(sessionId, (session) =>
       this.sessions.erase(session, async () => {
-        for (const plugin of plugins.all) await plugin.erasing?.(sessionId)
-        await agent.forget?.(sessionId)
+        await this.#forget(sessionId)
         await store.erase(sessionId)
         hub.erased(sessionId)
       }),
@@ -70,6 +99,39 @@ export class Engine {
     return this.#closing
   }
 
+  #open<Value>(sessionId: string, task: Task<Value>): Promise<Value> {
+    const isKnown = this.sessions.peek(sessionId) !== undefined
+    try {
+      return this.sessions.use(isKnown ? sessionId : parseInput(identifier, sessionId, 'The session id'), task)
+    } catch (error) {
+      return Promise.reject(error)
+    }
+  }
+
+  #current<Value>(sessionId: string, task: Task<Value>): Promise<Value> {
+    if (!this.#coordinator) return this.#open(sessionId, task)
+    return this.#retried(sessionId, async (session) => {
+      await caughtUp(session)
+      return task(session)
+    })
+  }
+
+  /** Catching up may show that the copy in memory is of no use. The task then gets a fresh one. */
+  async #retried<Value>(sessionId: string, task: Task<Value>): Promise<Value> {
+    try {
+      return await this.#open(sessionId, task)
+    } catch (error) {
+      if (!(error instanceof DroppedCopy)) throw error
+      return this.#open(sessionId, task)
+    }
+  }
+
+  async #forget(sessionId: string): Promise<void> {
+    const { plugins, agent } = this.env
+    for (const plugin of plugins.all) await plugin.erasing?.(sessionId)
+    await agent.forget?.(sessionId)
+  }
+
   async #shutDown(graceMs: number): Promise<void> {
     const { plugins, hub, agent, store, duties } = this.env
     try {
@@ -79,7 +141,23 @@ export class Engine {
       hub.close()
       await agent.close?.()
     } finally {
+      this.#coordinator?.stop()
       await store.close()
     }
   }
+}
+
+class DroppedCopy extends TurnwiseError {}
+
+async function caughtUp(session: Session): Promise<void> {
+  const catchingUp = session.catchUp()
+  if (!catchingUp) return
+  await catchingUp.catch((error: unknown) => {
+    throw new TurnwiseError(
+      'store_failed',
+      `The store cannot be read (${causeOf(error)}). Try again once that is mended.`,
+      { cause: error },
+    )
+  })
+  if (session.isClosed) throw new DroppedCopy('store_failed', 'Another server has taken this session over. Try again.')
 }

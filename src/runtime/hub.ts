@@ -20,6 +20,18 @@ export class Hub {
 
   readonly #recordListeners = new Set<{ space: string; listener: () => void }>()
 
+  get isWatched(): boolean {
+    return this.#watchers.size > 0
+  }
+
+  isFollowed(sessionId: string): boolean {
+    return this.#listeners.has(sessionId)
+  }
+
+  followedIds(): Iterable<string> {
+    return this.#listeners.keys()
+  }
+
   listen(sessionId: string, listener: Listener): () => void {
     const listeners = this.#listeners.get(sessionId) ?? new Set()
     this.#listeners.set(sessionId, listeners.add(listener))
@@ -49,6 +61,15 @@ export class Hub {
   publish(sessionId: string, events: readonly SessionEvent[], summary: SessionSummary): void {
     for (const listener of this.#listeners.get(sessionId) ?? []) listener.events?.(events)
     if (this.#watchers.size > 0 && events.some(changesList)) this.#tellWatchers({ type: 'changed', session: summary })
+  }
+
+  /** Another process has changed a session. */
+  listChanged(summary: SessionSummary): void {
+    this.#tellWatchers({ type: 'changed', session: summary })
+  }
+
+  movedOn(sessionId: string, seq: number): void {
+    for (const listener of this.#listeners.get(sessionId) ?? []) listener.movedOn?.(seq)
   }
 
   publishDelta(sessionId: string, delta: Delta): void {

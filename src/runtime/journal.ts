@@ -3,29 +3,34 @@ import { causeOf, TurnwiseError } from '../core/errors.ts'
 import type { SessionEvent } from '../core/events/index.ts'
 import type { SessionState } from '../core/state.ts'
 import { isResting, nextTickMs } from '../core/work.ts'
+import type { Owner } from '../stores/cluster.ts'
 import { summaryOf } from '../view/summary.ts'
 import type { Committer, Prepared, Writer } from './committer.ts'
 import type { Environment } from './environment.ts'
-import { snapshotIfDue } from './snapshots.ts'
+import { replay, snapshotIfDue } from './snapshots.ts'
 
-/** A command that has been decided and waits for its commit. */
+/** A command on its way to a commit. */
 export interface Entry {
   command: Command
   /** Whether it is tried again after a failed commit. A person's command is not: they are told instead. */
   persistent: boolean
+  /** Whether it may be decided again after these events of another process. Default: yes. */
+  survives?(events: readonly SessionEvent[]): boolean
   resolve(events: SessionEvent[]): void
   reject(error: unknown): void
 }
 
 export interface JournalObserver {
-  /** Called when a decision has changed `head`. Only an abort may follow from it. */
+  /** A decision has changed `head`. Only an abort may follow from it. */
   decided(): void
   /** Called after each commit, and after a decision that needed none. */
   committed(): void
   /** The store failed, and `head` is back at `committed`. These entries are still owed. */
   failed(owed: Entry[]): void
-  /** Somebody else has written to the session, so this journal is closed. */
-  superseded(): void
+  /** Another process has written first. Nothing more is committed until `absorb` or `rollBack`. */
+  conflicted(): void
+  /** Another process's events, or a change of owner, have been taken in. These entries must be decided again. */
+  absorbed(undecided: Entry[], formerOwner: Owner): void
 }
 
 interface Decided {
@@ -33,20 +38,26 @@ interface Decided {
   events: SessionEvent[]
 }
 
+const OVERTAKEN = 'Another server changed this session at the same moment. Try again.'
+
 /** Decides one session's commands at once and in order, and answers each only after its commit. */
 export class Journal implements Writer {
   /** What the store holds. Only this is acted on or shown. */
   committed: SessionState
   /** What the store will hold once the pending commits are through. Commands are decided against it. */
   head: SessionState
-  /** Whether decisions may start anything. */
-  acting = true
+  owner: Owner
+  /** While the process shuts down, decisions start nothing. */
+  isDraining = false
+  conflicts = 0
 
   readonly #env: Environment
   readonly #committer: Committer
   readonly #observer: JournalObserver
   #pending: Decided[] = []
   #committing: Decided[] = []
+  #afterCommit: (() => void)[] = []
+  #isBehind = false
   #closedBy: TurnwiseError | undefined
 
   constructor(env: Environment, committer: Committer, state: SessionState, observer: JournalObserver) {
@@ -55,10 +66,15 @@ export class Journal implements Writer {
     this.#observer = observer
     this.committed = state
     this.head = state
+    this.owner = env.store.cluster ? 'other' : 'me'
   }
 
   get isIdle(): boolean {
     return this.#pending.length === 0 && this.#committing.length === 0
+  }
+
+  get #isActing(): boolean {
+    return !this.isDraining && this.owner !== 'other'
   }
 
   /** The events that are decided and not yet committed. */
@@ -74,7 +90,7 @@ export class Journal implements Writer {
       const decided = decide(this.head, entry.command, {
         nowMs: clock.now(),
         entropy: random(),
-        acting: this.acting,
+        acting: this.#isActing,
         rules,
       })
       events = decided.events
@@ -94,32 +110,37 @@ export class Journal implements Writer {
   }
 
   prepare(): Prepared | undefined {
+    if (this.#isBehind) return undefined
     const state = this.head
-    const events = this.#pending.flatMap((decided) => decided.events)
+    const events: SessionEvent[] = []
+    for (const decided of this.#pending) for (const event of decided.events) events.push(event)
     this.#committing = this.#pending
     this.#pending = []
     if (events.length === 0) {
       this.#answer()
       return undefined
     }
-    const { plugins, hub, problems, tally } = this.#env
+    const { plugins, hub, problems, tally, store } = this.#env
     const staged = plugins.stage({ events, state })
     const records = staged.flat()
     const summary = summaryOf(state)
-    // A decision that could start nothing may have left something for the next owner to start.
-    const wakeMs = this.acting && isResting(state) ? nextTickMs(state) : 0
+    const guest = this.owner === 'other'
+    // A decision that could start nothing may have left something for an owner to start.
+    const wakeMs = this.#isActing && isResting(state) ? nextTickMs(state) : 0
     return {
       append: {
         sessionId: state.id,
         events,
         summary,
         wakeMs,
+        guest,
         snapshot: snapshotIfDue(this.committed, state),
         records,
       },
       done: (outcome) => {
         if (outcome === 'conflict') return this.#giveWay()
         this.committed = state
+        if (store.cluster && !guest) this.owner = wakeMs === 0 ? 'me' : 'nobody'
         problems.set('store', null)
         hub.publish(state.id, events, summary)
         tally.countEvents(events)
@@ -127,13 +148,60 @@ export class Journal implements Writer {
         plugins.committed({ events, state }, staged)
         this.#answer()
       },
-      failed: (error) => this.#rollBack(error),
+      failed: (error) => this.rollBack(error),
     }
+  }
+
+  /** Runs a task at a moment when no commit of this session is under way. */
+  betweenCommits(task: () => void): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const run = (): void => {
+        try {
+          resolve(task())
+        } catch (error) {
+          reject(error)
+        }
+      }
+      if (this.#committing.length === 0) run()
+      else this.#afterCommit.push(run)
+    })
+  }
+
+  /** Takes in what the store holds now. Only between commits. */
+  absorb(stored: readonly SessionEvent[], owner: Owner): void {
+    const events = stored.filter(({ seq }) => seq > this.committed.seq)
+    const formerOwner = this.owner
+    if (this.#closedBy) return
+    if (events.length === 0 && owner === formerOwner) {
+      if (this.#isBehind) this.rollBack(new Error('it refused an append without a reason'))
+      return
+    }
+    this.committed = replay(this.committed, events)
+    this.owner = owner
+    const undecided: Entry[] = []
+    for (const entry of this.#takeBack()) {
+      if (entry.survives?.(events) ?? true) undecided.push(entry)
+      else entry.reject(new TurnwiseError('store_failed', OVERTAKEN))
+    }
+    if (events.length > 0) this.#env.hub.publish(this.committed.id, events, summaryOf(this.committed))
+    this.#observer.absorbed(undecided, formerOwner)
+  }
+
+  /** Undoes every decision that is not committed. Only between commits, or to fail the one under way. */
+  rollBack(cause: unknown): void {
+    const message = `The store could not save this (${causeOf(cause)}). Try again once that is mended.`
+    const error = new TurnwiseError('store_failed', message, { cause })
+    this.#env.problems.set('store', `The store cannot save anything: ${causeOf(cause)}`)
+    const entries = this.#takeBack()
+    for (const entry of entries) if (!entry.persistent) entry.reject(error)
+    this.#observer.failed(entries.filter(({ persistent }) => persistent))
+    this.#endCommit()
   }
 
   /** Refuses every later command, and resolves once the earlier ones are answered. */
   close(reason: TurnwiseError): Promise<void> {
     this.#closedBy ??= reason
+    if (this.#isBehind) for (const entry of this.#takeBack()) entry.reject(reason)
     if (this.isIdle) return Promise.resolve()
     return new Promise((resolve) => {
       const done = (): void => resolve()
@@ -150,31 +218,29 @@ export class Journal implements Writer {
     this.#committing = []
     for (const { entry, events } of answered) entry.resolve(events)
     this.#observer.committed()
+    this.#endCommit()
+  }
+
+  #endCommit(): void {
+    if (this.#afterCommit.length > 0) for (const task of this.#afterCommit.splice(0)) task()
   }
 
   #takeBack(): Entry[] {
     const entries = [...this.#committing, ...this.#pending].map(({ entry }) => entry)
     this.#committing = []
     this.#pending = []
+    this.#isBehind = false
     this.head = this.committed
     return entries
   }
 
-  #rollBack(cause: unknown): void {
-    const message = `The store could not save this (${causeOf(cause)}), so it was not accepted. Try again once that is mended.`
-    const error = new TurnwiseError('store_failed', message, { cause })
-    this.#env.problems.set('store', `The store cannot save anything: ${causeOf(cause)}`)
-    const entries = this.#takeBack()
-    for (const entry of entries) if (!entry.persistent) entry.reject(error)
-    this.#observer.failed(entries.filter(({ persistent }) => persistent))
-  }
-
   #giveWay(): void {
-    this.#closedBy ??= new TurnwiseError(
-      'store_failed',
-      'Another process changed this session at the same moment. Try again.',
-    )
-    for (const entry of this.#takeBack()) entry.reject(this.#closedBy)
-    this.#observer.superseded()
+    this.#pending = [...this.#committing, ...this.#pending]
+    this.#committing = []
+    this.#isBehind = true
+    this.conflicts++
+    if (this.#closedBy) void this.close(this.#closedBy)
+    else this.#observer.conflicted()
+    this.#endCommit()
   }
 }

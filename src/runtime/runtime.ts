@@ -11,7 +11,7 @@ import type { Delta, SessionView } from '../view/types.ts'
 import { describeCall } from './calls.ts'
 import type { Engine } from './engine.ts'
 import { randomId } from './environment.ts'
-import { type FollowOptions, follow, oneByOne, whenSettled } from './following.ts'
+import { type FollowOptions, follow, oneByOne } from './following.ts'
 import type { ListChange } from './hub.ts'
 import * as inputs from './inputs.ts'
 import { OPERATOR, parseInput, speakerOf } from './inputs.ts'
@@ -119,12 +119,13 @@ export class Runtime {
     const engine = this.#engine
     const fresh = randomId(engine.env, 2)
     await engine.dispatch(sessionId, { type: 'restart', by, successorId: fresh })
-    const { ended, title, goal, mode } = await engine.use(sessionId, ({ committed }) => committed)
+    const { ended, title, goal, mode, channel } = await engine.use(sessionId, ({ committed }) => committed)
     const successorId = ended?.successorId ?? fresh
     const successor = newSession(engine.env, {
       title: title ?? undefined,
       goal: goal ?? undefined,
       mode,
+      channel: channel ?? undefined,
       predecessorId: sessionId,
     })
     await engine.dispatch(successorId, { type: 'create', ...successor }).catch((error: unknown) => {
@@ -201,7 +202,7 @@ export class Runtime {
 
   /** Resolves to the session's status once that is not `working`. */
   settled(sessionId: string): Promise<Status> {
-    return this.#engine.use(sessionId, whenSettled)
+    return this.#engine.settled(sessionId)
   }
 
   /** The faults that last, such as a full disk or a revoked credential. */

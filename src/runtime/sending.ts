@@ -1,6 +1,6 @@
 import type { z } from 'zod'
 import type { Config } from '../config/index.ts'
-import { refuse } from '../core/errors.ts'
+import { causeOf, refuse } from '../core/errors.ts'
 import type { SessionEvent } from '../core/events/index.ts'
 import { sameJson } from '../core/gates.ts'
 import type { Incoming } from '../core/intake.ts'
@@ -27,12 +27,15 @@ export interface Receipt {
 type Received = SessionEvent<'message_received'>
 
 export interface CheckedMessage extends Omit<z.output<typeof messageInput>, 'author'> {
+  id: string
   by: Person
+  /** Whether the session may already have a message with this id. */
+  mayBeKnown: boolean
 }
 
-export function checkMessage({ limits }: Config, input: MessageInput, by: Person): CheckedMessage {
-  const { author, ...message } = parseInput(messageInput, input)
-  const { text, attachments } = message
+export function checkMessage(env: Environment, input: MessageInput, by: Person): CheckedMessage {
+  const { limits } = env.config
+  const { id, author, text, attachments, now, whileBusy, reportsTyping } = parseInput(messageInput, input)
   if (attachments.length === 0 && text.trim() === '') refuse('invalid_input', 'A message needs text or an attachment.')
   if (attachments.length > limits.attachments) {
     refuse(
@@ -43,7 +46,17 @@ export function checkMessage({ limits }: Config, input: MessageInput, by: Person
   const bytes = attachments.reduce((sum, { url }) => sum + url.length, checkTextSize(limits, text))
   if (bytes > limits.requestBytes)
     refuse('too_large', `A message can be ${limits.requestBytes} bytes at most, and this one is ${bytes}.`)
-  return { ...message, by: speakerOf(by, author) }
+  const mayBeKnown = id !== undefined
+  return {
+    id: id ?? randomId(env, 3),
+    mayBeKnown,
+    by: speakerOf(by, author),
+    text,
+    attachments,
+    now,
+    whileBusy,
+    reportsTyping,
+  }
 }
 
 /** Gives the text's size in bytes, or refuses it. */
@@ -67,15 +80,37 @@ export async function send(
   { sentMs, ...origin }: Origin = {},
 ): Promise<Receipt> {
   const { env } = session
-  const id = message.id ?? randomId(env, 3)
+  const { id } = message
   // The commit is awaited outside the line, so that a burst shares one.
   const { committed, earlier } = await session.inOrder(async () => {
-    const earlier = message.id === undefined ? undefined : await findMessage(session, id)
+    const earlier = message.mayBeKnown ? await findMessage(session, id) : undefined
     if (earlier) return { earlier }
+    if (env.stepSlots.waiting >= env.config.limits.waitingSteps && !isListeningForStop(session.head)) {
+      refuse(
+        'overloaded',
+        'Too many turns are waiting for the agent, so this message was not accepted. Try again in a moment.',
+      )
+    }
     const windowMs = await adaptiveWindow(session, message, origin.channel)
     const ifNew = session.head.seq === 0 ? newSession(env, origin) : undefined
-    const finding = screen(session, id, message.text)
-    return { committed: session.dispatch({ type: 'send', ...message, id, sentMs, windowMs, finding, ifNew }) }
+    const { by, text, attachments, now, whileBusy, reportsTyping } = message
+    const { finding, basis } = screen(session, id, text)
+    const command = {
+      type: 'send',
+      id,
+      by,
+      text,
+      attachments,
+      now,
+      whileBusy,
+      reportsTyping,
+      sentMs,
+      windowMs,
+      finding,
+      basis,
+      ifNew,
+    } as const
+    return { committed: session.dispatch(command, (events) => !events.some((event) => brings(event, id))) }
   })
   try {
     const received = earlier ?? (await committed)?.find((event) => event.type === 'message_received')
@@ -88,13 +123,18 @@ export async function send(
   }
 }
 
+const brings = (event: SessionEvent, id: string): boolean => event.type === 'message_received' && event.id === id
+
 async function findMessage(session: Session, id: string): Promise<Received | undefined> {
   const { store } = session.env
   // The first copy may still be on its way to the store, and may yet fail to get there.
-  if (session.uncommitted().some((event) => event.type === 'message_received' && event.id === id))
-    await session.dispatch({ type: 'tick' })
-  const seq = session.committed.seq === 0 ? undefined : await store.findMessage(session.id, id)
-  const [event] = seq === undefined ? [] : await store.read(session.id, seq - 1, 1)
+  if (session.uncommitted().some((event) => brings(event, id))) await session.dispatch({ type: 'tick' })
+  const searchedSeq = session.committed.seq
+  const seq = searchedSeq === 0 ? undefined : await store.findMessage(session.id, id)
+  // Another process may have brought it meanwhile, and then no conflict would show that.
+  if (seq === undefined)
+    return store.cluster && session.committed.seq > searchedSeq ? findMessage(session, id) : undefined
+  const [event] = await store.read(session.id, seq - 1, 1)
   return event?.type === 'message_received' ? event : undefined
 }
 
@@ -106,18 +146,20 @@ function isSame(earlier: Received, { by, text, attachments }: CheckedMessage): b
 }
 
 /** Asks the stop judge, if there is anything to stop. A slow one's finding is picked up after the commit. */
-function screen(session: Session, id: string, text: string): Incoming['finding'] {
-  const { judges, localStopJudge, rules, log } = session.env
-  if (!isListeningForStop(session.head) || isStopPhrase(text, rules.stopPhrases)) return 'none'
+function screen(session: Session, id: string, text: string): Pick<Incoming, 'finding' | 'basis'> {
+  const { judges, localStopJudge, rules, log, store } = session.env
+  // Where other processes commit too, work may have begun that this copy has not heard of.
+  const mayStop = isListeningForStop(session.head) || store.cluster !== undefined
+  if (!mayStop || isStopPhrase(text, rules.stopPhrases)) return { finding: 'none' }
   try {
     const judgement = judges.stop(text)
-    if (!isPromiseLike(judgement)) return readJudgement(judgement, STOP_FINDINGS).finding
+    if (!isPromiseLike(judgement)) return readJudgement(judgement, STOP_FINDINGS)
     // Nobody awaits it if the runtime has another use for the message.
     judgement.then(undefined, () => {})
     session.screenings.set(id, judgement)
-    return 'pending'
+    return { finding: 'pending' }
   } catch (error) {
     log.warn({ sessionId: session.id, ...traceOf(error) }, 'The stop judge failed.')
-    return localStopJudge(text)
+    return { finding: localStopJudge(text), basis: `the judge failed: ${causeOf(error)}` }
   }
 }

@@ -2,8 +2,11 @@ import type { Command } from '../core/decide.ts'
 import { TurnwiseError } from '../core/errors.ts'
 import type { SessionEvent } from '../core/events/index.ts'
 import type { SessionState } from '../core/state.ts'
+import type { StopFinding } from '../core/vocabulary.ts'
 import { isResting, nextTickMs } from '../core/work.ts'
+import type { Owner } from '../stores/cluster.ts'
 import type { Delta } from '../view/types.ts'
+import { Tracker } from './cluster/tracker.ts'
 import type { Committer } from './committer.ts'
 import type { Environment } from './environment.ts'
 import { type Entry, Journal } from './journal.ts'
@@ -15,9 +18,12 @@ const STORE_RETRY_MS = 1000
 
 const ignore = (): void => {}
 
+/** What a session needs of whoever keeps it in memory. */
 export interface Home {
-  /** Somebody else has written to the session, so this copy of it is of no more use. */
-  superseded(): void
+  /** Whether this process may still start work. */
+  holdsLease(): boolean
+  /** This copy is of no more use: the session was erased, or another process has taken it over. */
+  drop(): void
   /** Runs a task with the session, bringing it back into memory if it has left. */
   revisit(task: (session: Session) => void): void
 }
@@ -27,20 +33,23 @@ export class Session {
   readonly id: string
   readonly env: Environment
   /** What the stop judge is still thinking about, by message id. */
-  readonly screenings = new Map<string, PromiseLike<Judgement<'stop' | 'redirect' | 'none'>>>()
+  readonly screenings = new Map<string, PromiseLike<Judgement<StopFinding>>>()
   /** The latest messages, once the pause judge has needed them. */
   recentMessages: TimedText[] | undefined
 
   readonly #home: Home
   readonly #journal: Journal
   readonly #supervisor: Supervisor
+  readonly #tracker: Tracker | undefined
   #timer: { dueMs: number; cancel: () => void } | undefined
   /** While the store is failing: the reports that it still has to take. */
   #outage: { owed: Entry[]; cancelRetry: () => void } | undefined
   #line: Promise<unknown> = Promise.resolve()
+  #isRedeciding = false
   #closedBy: TurnwiseError | undefined
 
   constructor(env: Environment, committer: Committer, state: SessionState, home: Home) {
+    const { store } = env
     this.id = state.id
     this.env = env
     this.#home = home
@@ -49,8 +58,10 @@ export class Session {
       decided: () => this.#supervisor.abortStale(),
       committed: () => this.#followState(),
       failed: (owed) => this.#waitForStore(owed),
-      superseded: home.superseded,
+      conflicted: () => this.#resolveConflict(),
+      absorbed: (undecided, formerOwner) => this.#decideAgain(undecided, formerOwner),
     })
+    this.#tracker = store.cluster && new Tracker(store, store.cluster, this.#journal, home.drop)
   }
 
   get committed(): SessionState {
@@ -61,9 +72,21 @@ export class Session {
     return this.#journal.head
   }
 
+  get owner(): Owner {
+    return this.#journal.owner
+  }
+
+  get isOwnedOrBusy(): boolean {
+    return this.owner === 'me' || !this.#journal.isIdle
+  }
+
+  get isClosed(): boolean {
+    return this.#closedBy !== undefined
+  }
+
   /** Whether it can leave memory with nothing lost. */
   get isResting(): boolean {
-    return this.#journal.isIdle && !this.#outage && isResting(this.committed)
+    return this.#journal.isIdle && !this.#outage && (this.#tracker ? this.owner !== 'me' : isResting(this.committed))
   }
 
   uncommitted(): SessionEvent[] {
@@ -75,6 +98,11 @@ export class Session {
     return this.#supervisor.streamed()
   }
 
+  /** Takes in whatever other processes have committed. Where there are none, there is nothing to wait for. */
+  catchUp(): Promise<void> | undefined {
+    return this.#tracker?.catchUp()
+  }
+
   /** Runs tasks one after another, so that a command that must first look something up is not overtaken. */
   inOrder<Value>(task: () => Value | Promise<Value>): Promise<Value> {
     const result = this.#line.then(task)
@@ -83,12 +111,12 @@ export class Session {
   }
 
   /** Decides a command now, and resolves to its events once they are committed. */
-  dispatch(command: Command): Promise<SessionEvent[]> {
+  dispatch(command: Command, survives?: Entry['survives']): Promise<SessionEvent[]> {
     return new Promise((resolve, reject) => {
       this.#resumeAfterOutage()
       // What has been streamed comes before whatever this command does to it.
       this.#supervisor.flush()
-      this.#journal.submit({ command, persistent: false, resolve, reject })
+      this.#journal.submit({ command, persistent: false, survives, resolve, reject })
     })
   }
 
@@ -114,21 +142,22 @@ export class Session {
     })
   }
 
-  /** Takes up a session that nobody was acting for. */
+  /** Takes up a session that nobody was acting for, or whose work was lost. */
   recover(): void {
-    this.#nudge({ type: 'recover', alive: this.#supervisor.survivors() })
+    if (this.owner === 'me' && this.committed.seq > 0)
+      this.#nudge({ type: 'recover', alive: this.#supervisor.survivors() })
   }
 
   /** Starts nothing more, and resolves when what is running has ended. */
   drain(): Promise<void> {
-    this.#journal.acting = false
+    this.#journal.isDraining = true
     this.#setTimer(null)
     return this.#supervisor.idle()
   }
 
   /** Aborts its work and refuses every later command. Resolves once the earlier ones are answered. */
   close(reason: TurnwiseError): Promise<void> {
-    this.#journal.acting = false
+    this.#journal.isDraining = true
     this.#supervisor.flush()
     this.#closedBy ??= reason
     const closed = this.#journal.close(reason)
@@ -155,13 +184,29 @@ export class Session {
   }
 
   #followState(): void {
-    if (this.#closedBy) return
+    if (this.#closedBy || this.#isRedeciding || this.#outage || this.owner === 'other') return
+    if (this.owner === 'me' && !this.#home.holdsLease()) {
+      this.#home.drop()
+      return
+    }
     this.#supervisor.reconcile()
-    this.#setTimer(this.#journal.acting ? nextTickMs(this.committed) : null)
+    this.#setTimer(this.owner === 'me' && !this.#journal.isDraining ? nextTickMs(this.committed) : null)
+    if (this.#tracker) this.#releaseIfResting()
+  }
+
+  /** An owner's own commit gives a resting session up. One that another process brought to rest needs this. */
+  #releaseIfResting(): void {
+    const journal = this.#journal
+    const { committed } = journal
+    if (this.owner !== 'me' || !journal.isIdle || journal.isDraining || !isResting(committed)) return
+    journal.owner = 'nobody'
+    this.#setTimer(null)
+    // If this fails, the next poll finds the session still ours.
+    this.env.store.cluster?.release(this.id, committed.seq, nextTickMs(committed)).catch(ignore)
   }
 
   #setTimer(dueMs: number | null): void {
-    if (this.#timer?.dueMs === dueMs) return
+    if ((this.#timer?.dueMs ?? null) === dueMs) return
     this.#timer?.cancel()
     this.#timer = undefined
     if (dueMs === null) return
@@ -174,13 +219,39 @@ export class Session {
     this.#timer = { dueMs, cancel }
   }
 
+  #resolveConflict(): void {
+    if (!this.#tracker) return this.#home.drop()
+    this.#tracker.catchUp().catch((error: unknown) => this.#journal.betweenCommits(() => this.#journal.rollBack(error)))
+  }
+
+  #decideAgain(undecided: Entry[], formerOwner: Owner): void {
+    if (formerOwner === 'me' && this.owner === 'other') {
+      this.#home.drop()
+      for (const entry of undecided) entry.reject(this.#closedBy)
+      return
+    }
+    this.#supervisor.abortStale()
+    if (this.#outage) return
+    this.#resubmit(undecided, formerOwner !== 'me')
+  }
+
+  /** No work starts until all are decided: until then, the head lacks a stop that has already aborted something. */
+  #resubmit(entries: readonly Entry[], afterDowntime: boolean): void {
+    this.#isRedeciding = true
+    if (afterDowntime) this.recover()
+    for (const entry of entries) this.#journal.submit(entry)
+    this.#isRedeciding = false
+    if (this.owner === 'me' && this.head.seq > 0) this.#nudge({ type: 'tick' })
+  }
+
   #waitForStore(owed: Entry[]): void {
     if (this.#closedBy) {
       for (const entry of owed) entry.reject(this.#closedBy)
       return
     }
     this.#setTimer(null)
-    this.#outage = { owed, cancelRetry: this.env.clock.after(STORE_RETRY_MS, () => this.#resumeAfterOutage()) }
+    this.#outage ??= { owed: [], cancelRetry: this.env.clock.after(STORE_RETRY_MS, () => this.#resumeAfterOutage()) }
+    this.#outage.owed.unshift(...owed)
   }
 
   /** Nobody could object while the store was failing, so it is treated like any other downtime. */
@@ -189,12 +260,11 @@ export class Session {
     if (!outage) return
     outage.cancelRetry()
     this.#outage = undefined
-    if (this.committed.seq > 0) this.recover()
-    for (const entry of outage.owed) this.#journal.submit(entry)
+    this.#resubmit(outage.owed, true)
   }
 
   #logFault({ type }: Command, error: unknown): void {
-    if (!(error instanceof TurnwiseError))
-      this.env.log.error({ sessionId: this.id, command: type, ...traceOf(error) }, 'A command failed.')
+    if (error instanceof TurnwiseError) return
+    this.env.log.error({ sessionId: this.id, command: type, ...traceOf(error) }, 'A command failed.')
   }
 }

@@ -22,6 +22,7 @@ interface Resident {
 /** Which sessions are in memory. One comes in when it is used or due, and leaves when it has rested for a while. */
 export class Sessions {
   readonly #env: Environment
+  readonly #holdsLease: () => boolean
   readonly #committer: Committer
   readonly #residents = new Map<string, Resident>()
   readonly #erasures = new Map<string, Promise<unknown>>()
@@ -30,8 +31,9 @@ export class Sessions {
   #sweepAtSize = SESSIONS_KEPT
   #isClosed = false
 
-  constructor(env: Environment) {
+  constructor(env: Environment, holdsLease: () => boolean) {
     this.#env = env
+    this.#holdsLease = holdsLease
     this.#committer = new Committer(env)
   }
 
@@ -65,6 +67,15 @@ export class Sessions {
   /** The session, if it happens to be in memory. */
   peek(sessionId: string): Session | undefined {
     return this.#residents.get(sessionId)?.session
+  }
+
+  ownedIds(): string[] {
+    return [...this.#residents].flatMap(([id, { session }]) => (session?.owner === 'me' ? [id] : []))
+  }
+
+  /** Aborts all work. Other processes take it over, or this one does under a new lease. */
+  dropOwned(): void {
+    for (const { session } of this.#residents.values()) if (session?.owner === 'me') this.#drop(session)
   }
 
   /** Aborts the session's work and runs `erase`. Whoever wants that id meanwhile waits, and finds it unused. */
@@ -113,15 +124,17 @@ export class Sessions {
     await this.#erasures.get(sessionId)
     const state = await loadState(this.#env.store, sessionId)
     const session: Session = new Session(this.#env, this.#committer, state, {
-      superseded: () => this.#reload(session),
+      holdsLease: this.#holdsLease,
+      drop: () => this.#drop(session),
       revisit: (task) => void this.use(sessionId, task).catch(() => {}),
     })
-    if (state.seq > 0) session.recover()
+    await (session.catchUp() ?? session.recover())
+    if (session.isClosed) refuse('store_failed', 'This server cannot act for the session just now. Try again.')
     return session
   }
 
-  #reload(session: Session): void {
-    void session.close(new TurnwiseError('store_failed', 'Another process changed this session. Try again.'))
+  #drop(session: Session): void {
+    void session.close(new TurnwiseError('store_failed', 'Another server has taken this session over. Try again.'))
     if (this.peek(session.id) === session) this.#residents.delete(session.id)
     this.#wakeAt(session.id, this.#env.clock.now() + WAKE_RETRY_MS)
   }
@@ -172,6 +185,7 @@ export class Sessions {
     this.#residents.delete(sessionId)
     void session.close(LEFT_MEMORY)
     const wakeMs = nextTickMs(session.committed)
-    if (wakeMs !== null) this.#wakeAt(sessionId, wakeMs)
+    // In a cluster, whoever polls first takes up a session that is due.
+    if (wakeMs !== null && !this.#env.store.cluster) this.#wakeAt(sessionId, wakeMs)
   }
 }

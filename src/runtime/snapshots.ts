@@ -1,5 +1,5 @@
 import { refuse } from '../core/errors.ts'
-import { evolve, isKnownEvent } from '../core/events/index.ts'
+import { evolve, isKnownEvent, type SessionEvent } from '../core/events/index.ts'
 import { initialState, type SessionState, STATE_VERSION } from '../core/state.ts'
 import type { Store } from '../stores/store.ts'
 
@@ -25,13 +25,16 @@ export async function loadState(store: Store, sessionId: string): Promise<Sessio
   while (head && state.seq < head.seq) {
     const events = await store.read(sessionId, state.seq, PAGE_SIZE)
     if (events.length === 0) return initialState(sessionId)
-    for (const event of events) {
-      if (!isKnownEvent(event))
-        refuse('store_failed', 'This session was written by a newer Turnwise. Upgrade to open it.')
-      state = evolve(state, event)
-    }
+    state = replay(state, events)
   }
   return state
+}
+
+/** The state after events from the store. */
+export function replay(state: SessionState, events: readonly SessionEvent[]): SessionState {
+  if (!events.every(isKnownEvent))
+    refuse('store_failed', 'This session was written by a newer Turnwise. Upgrade to open it.')
+  return events.reduce(evolve, state)
 }
 
 /** A snapshot is only a shortcut: one that is damaged or of another version gives way to the log. */

@@ -40,15 +40,9 @@ export async function startRuntime(parts: Parts): Promise<Runtime> {
   const engine = new Engine(env)
   const runtime = new Runtime(engine)
   const host = createHost(engine, runtime)
-
-  await env.store.open()
-  try {
+  await engine.start(async () => {
     for (const plugin of parts.plugins) await plugin.start?.(host)
-    await engine.sessions.wakeUnfinished()
-  } catch (error) {
-    await engine.close(0)
-    throw error
-  }
+  })
   return runtime
 }
 
@@ -65,7 +59,7 @@ function environmentOf(parts: Parts): Environment {
     random: parts.random ?? (() => randomInt(2 ** 32)),
     log,
     hub: new Hub(),
-    duties: new Duties(log, true),
+    duties: new Duties(log, !store.cluster),
     tally: new Tally(),
     plugins: new Plugins(parts.plugins, log),
     problems: new Problems(clock, log),
@@ -83,6 +77,7 @@ function rulesOf({ config, agent, plugins }: Parts, log: Logger): Rules {
     limits: config.limits,
     recoveryAttempts: config.recovery.attempts,
     outcomes: config.verdicts.outcomes,
+    addendaChannels: config.addenda.channels,
     addenda: plugins.some(({ addenda }) => addenda),
     sentences: { ...DEFAULT_SENTENCES, ...Object.fromEntries(replaced.filter(([, text]) => text !== undefined)) },
     agent: traitsOf(agent, log),

@@ -2,13 +2,29 @@ import { OpenAPIHono } from '@hono/zod-openapi'
 import type { App, ServerContext } from './context.ts'
 import { json } from './endpoint.ts'
 import { openApiDocument } from './openapi.ts'
+import { agUiRoutes } from './protocols/ag-ui/index.ts'
+import { aiSdkRoutes } from './protocols/ai-sdk/index.ts'
+import { mcpRoutes } from './protocols/mcp/index.ts'
+import { askRoutes } from './routes/asks.ts'
+import { channelRoutes } from './routes/channels.ts'
 import { controlRoutes } from './routes/controls.ts'
 import { messageRoutes } from './routes/messages.ts'
 import { recordRoutes } from './routes/record.ts'
 import { serviceRoutes } from './routes/service.ts'
 import { sessionRoutes } from './routes/sessions.ts'
 
-const ROUTES = [messageRoutes, sessionRoutes, controlRoutes, recordRoutes, serviceRoutes]
+const ROUTES = [
+  messageRoutes,
+  sessionRoutes,
+  controlRoutes,
+  recordRoutes,
+  serviceRoutes,
+  askRoutes,
+  mcpRoutes,
+  aiSdkRoutes,
+  agUiRoutes,
+  channelRoutes,
+]
 
 /** All the routes under `/v1`. */
 export function createApi(context: ServerContext, basePath: string): App {

@@ -1,6 +1,7 @@
 import { parseConfig } from '../config/index.ts'
 import { refuse } from '../core/errors.ts'
 import { judgeStop } from '../judges/index.ts'
+import { retentionPlugin } from '../runtime/retention.ts'
 import type { Runtime } from '../runtime/runtime.ts'
 import { startRuntime } from '../runtime/start.ts'
 import { addendaPlugins } from './addenda.ts'
@@ -17,5 +18,6 @@ export async function assemble(options: RuntimeOptions): Promise<Runtime> {
   const config = parseConfig(options.config, options.configDir)
   const judges = await judgesFor(config, options.judges)
   const plugins = [...(await addendaPlugins(config, options)), ...(await channelPlugins(config, options))]
+  if (config.retention !== undefined) plugins.push(retentionPlugin(config.retention))
   return startRuntime({ agent, store, config, judges, localStopJudge: judgeStop, plugins, clock, random, logger })
 }

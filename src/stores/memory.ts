@@ -88,7 +88,7 @@ export function memoryStore(): Store {
     },
     async records(space, key) {
       const found = [...records.values()].filter(
-        (record) => record.space === space && (key ?? record.key) === record.key,
+        (record) => (space ?? record.space) === record.space && (key ?? record.key) === record.key,
       )
       return structuredClone(found.sort((a, b) => compare(a.key, b.key)))
     },

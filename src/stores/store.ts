@@ -1,15 +1,19 @@
 import type { SessionEvent } from '../core/events/index.ts'
 import type { Json, Status } from '../core/vocabulary.ts'
 import type { SessionSummary } from '../view/types.ts'
+import type { Cluster } from './cluster.ts'
 
 /** Where sessions are kept. `describeStore` in `turnwise/testing` checks an implementation. */
 export interface Store {
+  /** Only a store that several processes share has this. */
+  cluster?: Cluster
+
   /** Called once, before anything else. It migrates an older format, and refuses a newer one. */
   open(): Promise<void>
 
   /**
    * Commits the appends of many sessions together, durably, and gives an outcome for each.
-   * A conflict fails only its own append. If it rejects, nothing was committed.
+   * A conflict fails only its own append. If it rejects, all of it was committed or none.
    */
   append(appends: readonly Append[]): Promise<AppendOutcome[]>
 
@@ -28,11 +32,11 @@ export interface Store {
   /** Every session that has a `wakeMs`. */
   unfinished(): Promise<{ sessionId: string; wakeMs: number }[]>
 
-  /** Removes all of a session, its records too, so that none of it can be read from the store's files. */
+  /** Removes all of a session, its records too, and as far as it can, overwrites it. */
   erase(sessionId: string): Promise<void>
 
-  /** The records of a space in the order of their keys, or only the one with `key`. */
-  records(space: string, key?: string): Promise<StoredRecord[]>
+  /** Records in the order of their keys: all, those of a space, or only its one with `key`. */
+  records(space?: string, key?: string): Promise<StoredRecord[]>
 
   /** Commits records outside any append. */
   putRecords(changes: readonly RecordChange[]): Promise<void>
@@ -47,6 +51,8 @@ export interface Append {
   summary: SessionSummary
   /** When the session needs a process without anybody asking: 0 for at once, null for never. */
   wakeMs: number | null
+  /** In a cluster: another process owns the session, and goes on doing so. Otherwise a `wakeMs` of 0 takes or keeps it. */
+  guest?: boolean
   /** Replaces the session's snapshot. */
   snapshot?: string
   records?: readonly RecordChange[]

@@ -7,6 +7,7 @@ import type { SessionSummary } from '../view/types.ts'
 export type TestFunction = (name: string, body: () => Promise<void>) => unknown
 
 const AT = '2030-01-01T09:00:00.000Z'
+const LEASE_MS = 600_000
 const AWKWARD = 'nul \0, lone \ud83d, emoji 👩‍👩‍👧, quotes \'"`, 100%_\\, \r\n'
 
 const message = (seq: number, id = `m${seq}`, text = `text ${seq}`): SessionEvent => ({
@@ -141,6 +142,7 @@ const CHECKS: Record<string, (store: Store) => Promise<void>> = {
     ]
     await store.append([append('s', [message(1)], {}, { records })])
     assert.deepEqual(await store.records('x'), [records[1], records[0]])
+    assert.equal((await store.records()).length, 3)
     await store.putRecords([
       { space: 'x', key: '1', value: null },
       { space: 'x', key: '2', sessionId: 's', value: 'new' },
@@ -188,6 +190,7 @@ export function describeStore(test: TestFunction, createStore: () => Store | Pro
       const store = await createStore()
       await store.open()
       try {
+        await store.cluster?.join(LEASE_MS)
         await check(store)
       } finally {
         await store.close()

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander'
+import { withAgentOptions } from '../agent-options.ts'
 import { DEFAULT_DATA_DIR } from '../data-folder.ts'
 import type { ServeFlags } from '../serve.ts'
 
@@ -17,16 +18,9 @@ Examples:
 The operator's token is TURNWISE_TOKEN, or else it is generated and kept in the data folder.`
 
 export function addServe(program: Command): void {
-  program
-    .command('serve')
+  withAgentOptions(program.command('serve'))
     .description('run the server and its console')
     .argument('[command...]', 'after --, the command that starts an ACP agent')
-    .option('--agent <agent>', 'runbook, model, acp, or a module whose default export is an agent')
-    .option('--model <model>', 'the model, such as anthropic/claude-sonnet-4-5')
-    .option('--base-url <url>', "an OpenAI-compatible address, such as Ollama's")
-    .option('--workdir <dir>', 'the folder that the agent works in')
-    .option('--runbook <file>', 'the runbook, in place of the one that is shipped')
-    .option('--config <file>', 'the config, as YAML or JSON (default: turnwise.yaml, if there is one)')
     .option('--data <dir>', 'the folder for the database and the token', DEFAULT_DATA_DIR)
     .option(
       '--store <url>',

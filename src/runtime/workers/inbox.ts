@@ -1,6 +1,6 @@
 import { messagesOf } from '../../core/batching.ts'
 import type { Command } from '../../core/decide.ts'
-import { TurnwiseError } from '../../core/errors.ts'
+import type { SessionEvent } from '../../core/events/index.ts'
 import type { Batch, SessionState } from '../../core/state.ts'
 import type { Message } from '../../core/vocabulary.ts'
 import { traceOf } from '../log.ts'
@@ -41,10 +41,16 @@ export class Inbox {
     const taken = [...this.#initial, ...fresh]
     this.#initial = []
     if (fresh.length > 0) {
+      const ids = fresh.map(({ id }) => id)
+      const survives = (events: readonly SessionEvent[]): boolean =>
+        !events.some(
+          (event) =>
+            event.type === 'messages_held' ||
+            event.type === 'batch_redirected' ||
+            ('id' in event && ids.includes(event.id)),
+        )
       // If the delivery is not recorded, the worker knows what the log doesn't, and must not go on.
-      this.#session.dispatch(this.#source.claim(fresh.map(({ id }) => id))).catch((error: unknown) => {
-        if (error instanceof TurnwiseError && error.code === 'store_failed') this.#worker.abort()
-      })
+      this.#session.dispatch(this.#source.claim(ids), survives).catch(() => this.#worker.abort())
     }
     return copyMessages(taken)
   }

@@ -31,11 +31,16 @@ export class Supervisor {
     const committedKeys = keysOf(work)
     const stillWanted = head === committed ? committedKeys : keysOf(workOf(head))
     for (const key of this.#workers.keys()) if (!committedKeys.includes(key)) this.#workers.delete(key)
+    let hasLostWork = false
     for (const each of work) {
       const worker = this.#workers.get(each.key)
       if (worker?.isRunning) worker.observe()
-      else if ((!worker || worker.wasAborted) && stillWanted.includes(each.key)) this.#start(each)
+      else if (worker?.wasAborted === false || !stillWanted.includes(each.key)) continue
+      // A step or tool was aborted for a decision that did not stand. Only the core may have it run again.
+      else if (worker && (each.kind === 'step' || each.kind === 'tool')) hasLostWork = true
+      else this.#start(each)
     }
+    if (hasLostWork) this.#session.recover()
   }
 
   /** The work that is still running, or whose end is waiting to be recorded. */

@@ -14,12 +14,13 @@ import {
 
 /** The store's operations, as SQLite runs them: at once. */
 export type Queries = {
-  [Name in Exclude<keyof Store, 'open' | 'close'>]: (
+  [Name in Exclude<keyof Store, 'open' | 'close' | 'cluster'>]: (
     ...args: Parameters<Store[Name]>
   ) => Awaited<ReturnType<Store[Name]>>
 }
 
 interface RecordRow {
+  space: string
   key: string
   sessionId: string | null
   value: string
@@ -50,9 +51,11 @@ export function prepareQueries(db: Database): Queries {
   const selectUnfinished = db.prepare<[], { sessionId: string; wakeMs: number }>(
     'SELECT id AS sessionId, wake_ms AS wakeMs FROM sessions WHERE wake_ms IS NOT NULL',
   )
-  const recordsOfSpace = 'SELECT key, session_id AS sessionId, value FROM records WHERE space = ?'
-  const selectRecords = db.prepare<[string], RecordRow>(`${recordsOfSpace} ORDER BY key`)
-  const selectRecord = db.prepare<[string, string], RecordRow>(`${recordsOfSpace} AND key = ?`)
+  const allRecords = 'SELECT space, key, session_id AS sessionId, value FROM records'
+  // By how many of space and key are given.
+  const selectRecords = ['ORDER BY key', 'WHERE space = ? ORDER BY key', 'WHERE space = ? AND key = ?'].map((clause) =>
+    db.prepare<string[], RecordRow>(`${allRecords} ${clause}`),
+  )
 
   function putRecords(changes: readonly RecordChange[]): void {
     for (const { space, key, sessionId = null, value } of changes) {
@@ -112,14 +115,10 @@ export function prepareQueries(db: Database): Queries {
       db.pragma('wal_checkpoint(TRUNCATE)')
     },
     records(space, key) {
-      const rows = key === undefined ? selectRecords.all(space) : selectRecord.all(space, key)
+      const address = [space, key].filter((part) => part !== undefined)
+      const rows = selectRecords[address.length]?.all(...address) ?? []
       return rows.map(
-        (row): StoredRecord => ({
-          space,
-          key: row.key,
-          sessionId: row.sessionId ?? undefined,
-          value: JSON.parse(row.value),
-        }),
+        (row): StoredRecord => ({ ...row, sessionId: row.sessionId ?? undefined, value: JSON.parse(row.value) }),
       )
     },
     putRecords: db.transaction(putRecords),

@@ -1,0 +1,122 @@
+import { causeOf } from '../../core/errors.ts'
+import type { Cluster, Head, News } from '../../stores/cluster.ts'
+import type { Environment } from '../environment.ts'
+import { repeat } from '../repeat.ts'
+import type { Sessions } from '../sessions.ts'
+import { Lease } from './lease.ts'
+
+const POLL_EVERY_MS = 1000
+/** Bounded, so that the survivors share a dead process's sessions. */
+const ADOPTED_AT_ONCE = 1000
+const LIST_DELAY_MS = 100
+const POLLS_PER_RECORD_CHECK = 5
+
+/** This process's part in a shared store: its lease, the sessions and duties that it takes over, and others' news. */
+export class Coordinator {
+  readonly lease: Lease
+  readonly #env: Environment
+  readonly #cluster: Cluster
+  readonly #sessions: Sessions
+  readonly #forget: (sessionId: string) => Promise<void>
+  readonly #changedElsewhere = new Set<string>()
+  #stopPolling: (() => void) | undefined
+  #polls = 0
+
+  /** `forget` drops what this process keeps about a session that another has erased. */
+  constructor(env: Environment, cluster: Cluster, sessions: Sessions, forget: (sessionId: string) => Promise<void>) {
+    this.#env = env
+    this.#cluster = cluster
+    this.#sessions = sessions
+    this.#forget = forget
+    this.lease = new Lease(env, cluster, () => {
+      env.duties.hold([])
+      sessions.dropOwned()
+    })
+  }
+
+  async join(): Promise<void> {
+    this.#cluster.subscribe((news) => this.#hear(news))
+    await this.lease.start()
+  }
+
+  async startPolling(): Promise<void> {
+    await this.#poll()
+    this.#stopPolling = repeat(this.#env.clock, POLL_EVERY_MS, () =>
+      this.#poll().catch((error: unknown) => this.#warn(error)),
+    )
+  }
+
+  stop(): void {
+    this.#stopPolling?.()
+    this.lease.stop()
+  }
+
+  /** Finds whatever the news has missed, and takes over from the dead. */
+  async #poll(): Promise<void> {
+    const { clock, duties, hub } = this.#env
+    if (!this.lease.isHeld || this.#sessions.isClosed) return
+    const owned = await this.#cluster.adopt(clock.now(), ADOPTED_AT_ONCE)
+    for (const head of owned) this.#compare(head)
+    const ownedIds = new Set(owned.map(({ sessionId }) => sessionId))
+    const others = [...new Set([...hub.followedIds(), ...this.#sessions.ownedIds()])].filter((id) => !ownedIds.has(id))
+    const heads = new Map(
+      (others.length > 0 ? await this.#cluster.heads(others) : []).map((head) => [head.sessionId, head]),
+    )
+    for (const sessionId of others)
+      this.#compare(heads.get(sessionId) ?? { sessionId, seq: 0, createdAt: '', owner: 'nobody' })
+
+    const held = duties.names.length > 0 ? await this.#cluster.claimDuties(duties.names) : []
+    if (this.lease.isHeld && !this.#sessions.isClosed) duties.hold(held)
+    if (++this.#polls % POLLS_PER_RECORD_CHECK === 0) hub.recordsChanged()
+  }
+
+  #compare({ sessionId, seq, owner }: Head): void {
+    const session = this.#sessions.peek(sessionId)
+    const isCurrent = session ? session.committed.seq === seq && session.owner === owner : owner !== 'me'
+    if (!isCurrent) this.#catchUp(sessionId)
+    else if (!session) this.#env.hub.movedOn(sessionId, seq)
+  }
+
+  #hear({ appended = [], erased, spaces }: News): void {
+    const { hub } = this.#env
+    if (this.#sessions.isClosed) return
+    for (const [sessionId, seq] of appended) {
+      const session = this.#sessions.peek(sessionId)
+      if (!session) hub.movedOn(sessionId, seq)
+      // A copy that nobody here runs or follows can catch up when it is next used.
+      else if (session.committed.seq < seq && (session.isOwnedOrBusy || hub.isFollowed(sessionId)))
+        this.#catchUp(sessionId)
+      if (hub.isWatched) this.#relist(sessionId)
+    }
+    if (erased !== undefined) {
+      if (this.#sessions.peek(erased)) this.#catchUp(erased)
+      hub.erased(erased)
+      this.#forget(erased).catch((error: unknown) => this.#warn(error))
+    }
+    if (spaces) hub.recordsChanged(spaces)
+  }
+
+  #catchUp(sessionId: string): void {
+    this.#sessions.use(sessionId, (session) => session.catchUp()).catch((error: unknown) => this.#warn(error))
+  }
+
+  /** Sessions that have just changed are at the top of the list, so one read serves many. */
+  #relist(sessionId: string): void {
+    const { clock, store, hub } = this.#env
+    const changed = this.#changedElsewhere
+    const publish = async (): Promise<void> => {
+      const ids = new Set(changed)
+      changed.clear()
+      for (const summary of await store.list({ limit: 100 + 4 * ids.size }))
+        if (ids.has(summary.id)) hub.listChanged(summary)
+    }
+    if (changed.size === 0)
+      clock.after(LIST_DELAY_MS, () => publish().catch((error: unknown) => this.#warn(error)), { background: true })
+    changed.add(sessionId)
+  }
+
+  #warn(error: unknown): void {
+    if (!this.#sessions.isClosed)
+      this.#env.log.warn({ cause: causeOf(error) }, 'Keeping up with the other servers failed.')
+  }
+}

@@ -1,0 +1,48 @@
+import { causeOf } from '../core/errors.ts'
+import { toIso } from '../core/time.ts'
+import type { ListQuery } from '../stores/store.ts'
+import type { Plugin, PluginHost } from './plugin.ts'
+import { repeat } from './repeat.ts'
+
+const CHECK_EVERY_MS = 3_600_000
+const PAGE_SIZE = 200
+
+/** Erases sessions that have not changed for the retention period. One that is working, or waits for somebody, stays. */
+export function retentionPlugin(periodMs: number): Plugin {
+  return {
+    name: 'retention',
+    start(host) {
+      host.lead('retention', (signal) => {
+        const sweep = (): Promise<void> =>
+          eraseExpired(host, periodMs, signal).then(
+            () => host.setProblem('retention', null),
+            (error: unknown) =>
+              void (
+                signal.aborted || host.setProblem('retention', `Old sessions could not be erased: ${causeOf(error)}`)
+              ),
+          )
+        signal.addEventListener(
+          'abort',
+          repeat(host.clock, Math.min(periodMs, CHECK_EVERY_MS), sweep, { background: true }),
+        )
+        return sweep()
+      })
+    },
+  }
+}
+
+async function eraseExpired(
+  { store, clock, runtime, state }: PluginHost,
+  periodMs: number,
+  signal: AbortSignal,
+): Promise<void> {
+  let after: ListQuery['after'] = { updatedAt: toIso(clock.now() - periodMs), id: '' }
+  while (after && !signal.aborted) {
+    const page = await store.list({ after, needsYou: false, limit: PAGE_SIZE })
+    for (const { id, status, updatedAt } of page) {
+      const isUntouched = status !== 'working' && !signal.aborted && (await state(id))?.updatedAt === updatedAt
+      if (isUntouched) await runtime.delete(id)
+    }
+    after = page.at(-1)
+  }
+}

@@ -1,0 +1,94 @@
+import type { Client } from 'pg'
+import { TurnwiseError } from '../../core/errors.ts'
+
+/** Any number will do, as long as every release uses the same. */
+const MIGRATION_LOCK = 0x5475726e
+
+/** Entry N takes a database from format version N to N + 1. A released entry never changes. */
+const MIGRATIONS = [
+  `
+  CREATE TABLE turnwise_leases (
+    epoch bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    expires_at timestamptz NOT NULL
+  );
+  CREATE TABLE turnwise_duties (name text PRIMARY KEY, owner bigint NOT NULL);
+
+  -- JSON is kept as text, since jsonb refuses the NUL and the lone surrogates that people's text may hold.
+  CREATE TABLE turnwise_sessions (
+    key bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    id text COLLATE "C" NOT NULL UNIQUE,
+    seq integer NOT NULL,
+    owner bigint,
+    wake_ms bigint,
+    status text NOT NULL,
+    needs_you boolean NOT NULL,
+    created_at text NOT NULL,
+    updated_at text COLLATE "C" NOT NULL,
+    search_text text NOT NULL,
+    summary text NOT NULL
+  );
+  CREATE INDEX ON turnwise_sessions (updated_at, id);
+  CREATE INDEX ON turnwise_sessions (updated_at, id) WHERE needs_you;
+  CREATE INDEX ON turnwise_sessions (wake_ms) WHERE wake_ms IS NOT NULL;
+
+  -- A row holds the events of one append, as a JSON array.
+  CREATE TABLE turnwise_appends (
+    session bigint NOT NULL,
+    last_seq integer NOT NULL,
+    events text NOT NULL,
+    PRIMARY KEY (session, last_seq)
+  );
+  CREATE TABLE turnwise_message_ids (
+    session bigint NOT NULL,
+    id text COLLATE "C" NOT NULL,
+    seq integer NOT NULL,
+    PRIMARY KEY (session, id)
+  );
+  CREATE TABLE turnwise_snapshots (session bigint PRIMARY KEY, state text NOT NULL);
+  CREATE TABLE turnwise_records (
+    space text COLLATE "C" NOT NULL,
+    key text COLLATE "C" NOT NULL,
+    session_id text,
+    value text NOT NULL,
+    PRIMARY KEY (space, key)
+  );
+  CREATE INDEX ON turnwise_records (session_id) WHERE session_id IS NOT NULL;
+
+  -- First the session's row, which ends all appends to it. Each later statement sees whatever they had added.
+  CREATE FUNCTION turnwise_erase(erased_id text) RETURNS void LANGUAGE plpgsql AS $$
+  DECLARE erased_key bigint;
+  BEGIN
+    DELETE FROM turnwise_sessions WHERE id = erased_id RETURNING key INTO erased_key;
+    DELETE FROM turnwise_appends WHERE session = erased_key;
+    DELETE FROM turnwise_message_ids WHERE session = erased_key;
+    DELETE FROM turnwise_snapshots WHERE session = erased_key;
+    DELETE FROM turnwise_records WHERE session_id = erased_id;
+  END $$;
+  `,
+]
+
+export const FORMAT_VERSION = MIGRATIONS.length
+
+/** Servers that start together take turns here, and the later ones find nothing left to do. */
+export async function migrate(client: Client): Promise<void> {
+  const { rows: encodings } = await client.query<{ server_encoding: string }>('SHOW server_encoding')
+  if (encodings[0]?.server_encoding !== 'UTF8') {
+    throw new TurnwiseError('store_failed', "This database's encoding is not UTF8. Create one with ENCODING 'UTF8'.")
+  }
+  await client.query(`BEGIN; SELECT pg_advisory_xact_lock(${MIGRATION_LOCK})`)
+  await client.query('CREATE TABLE IF NOT EXISTS turnwise_format (version integer PRIMARY KEY)')
+  const { rows } = await client.query<{ version: number }>(
+    'SELECT coalesce(max(version), 0) AS version FROM turnwise_format',
+  )
+  const version = rows[0]?.version ?? 0
+  if (version > FORMAT_VERSION) {
+    throw new TurnwiseError(
+      'store_failed',
+      `This database was written by a newer Turnwise (format ${version}; this one reads up to ${FORMAT_VERSION}). Upgrade Turnwise. The database was not changed.`,
+    )
+  }
+  for (const [index, migration] of MIGRATIONS.entries()) {
+    if (index >= version) await client.query(`${migration}; INSERT INTO turnwise_format VALUES (${index + 1})`)
+  }
+  await client.query('COMMIT')
+}

@@ -1,0 +1,36 @@
+import { refuse } from '../../core/errors.ts'
+import type { Store } from '../store.ts'
+import { append, putRecords } from './append.ts'
+import { CHANNEL, Database } from './database.ts'
+import { Ownership } from './ownership.ts'
+import { readsOf } from './reads.ts'
+
+/** A store in PostgreSQL, which any number of processes can share. Its tables, named `turnwise_…`, are made if they are missing. */
+export function postgresStore(url: string): Store {
+  let opened: Database | undefined
+  const db = (): Database => opened ?? refuse('closed', 'The database is not open.')
+  const ownership = new Ownership(db)
+
+  return {
+    cluster: ownership,
+    async open() {
+      opened = await Database.open(url)
+    },
+    append: async (appends) => append(db(), ownership.epoch, appends),
+    putRecords: async (changes) => putRecords(db(), changes),
+    ...readsOf(db),
+    async erase(sessionId) {
+      await db().query('SELECT turnwise_erase($1), pg_notify($2, $3)', [
+        sessionId,
+        CHANNEL,
+        ...db().notifications({ erased: sessionId }),
+      ])
+    },
+    async close() {
+      // If the database is out of reach, the lease lapses by itself.
+      if (opened) await ownership.leave().catch(() => {})
+      await opened?.close()
+      opened = undefined
+    },
+  }
+}

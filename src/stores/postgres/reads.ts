@@ -1,0 +1,74 @@
+import type { SessionEvent } from '../../core/events/index.ts'
+import type { SessionSummary } from '../../view/types.ts'
+import { foldForSearch, type Store, type StoredRecord } from '../store.ts'
+import type { Database } from './database.ts'
+
+const LARGEST_SEQ = 2 ** 31 - 1
+const SESSION_KEY = '(SELECT key FROM turnwise_sessions WHERE id = $1)'
+
+/** The second bound is the end of the append that holds the last event wanted, so that the scan stops there. */
+const READ = {
+  name: 'read',
+  text: `SELECT events FROM turnwise_appends WHERE session = ${SESSION_KEY} AND last_seq > $2 AND last_seq <= coalesce(
+    (SELECT min(last_seq) FROM turnwise_appends WHERE session = ${SESSION_KEY} AND last_seq >= $3), $3) ORDER BY last_seq`,
+}
+const LOAD = {
+  name: 'load',
+  text: 'SELECT seq, state AS snapshot FROM turnwise_sessions LEFT JOIN turnwise_snapshots ON session = key WHERE id = $1',
+}
+const FIND_MESSAGE = {
+  name: 'find message',
+  text: `SELECT seq FROM turnwise_message_ids WHERE session = ${SESSION_KEY} AND id = $2`,
+}
+
+type Reads = Pick<Store, 'read' | 'load' | 'findMessage' | 'list' | 'unfinished' | 'records'>
+
+export function readsOf(db: () => Database): Reads {
+  return {
+    async read(sessionId, after, limit) {
+      const bounds = [after, after + limit].map((seq) => Math.min(seq, LARGEST_SEQ))
+      const rows = await db().query<{ events: string }>(READ, [sessionId, ...bounds])
+      const events = rows.flatMap((row): SessionEvent[] => JSON.parse(row.events))
+      return events.filter(({ seq }) => seq > after && seq <= after + limit)
+    },
+
+    load: async (sessionId) => (await db().query<{ seq: number; snapshot: string | null }>(LOAD, [sessionId]))[0],
+
+    async findMessage(sessionId, messageId) {
+      return messageId.includes('\0')
+        ? undefined
+        : (await db().query<{ seq: number }>(FIND_MESSAGE, [sessionId, messageId]))[0]?.seq
+    },
+
+    async list({ status, needsYou, search, after, limit }) {
+      const rows = await db().query<{ summary: string }>(
+        `SELECT summary FROM turnwise_sessions
+        WHERE ($1::text IS NULL OR status = $1) AND ($2::boolean IS NULL OR needs_you = $2)
+          AND ($3::text IS NULL OR strpos(search_text, $3) > 0) AND ($4::text IS NULL OR (updated_at, id) < ($4, $5))
+        ORDER BY updated_at DESC, id DESC LIMIT $6`,
+        [status, needsYou, search && foldForSearch(search), after?.updatedAt, after?.id, limit],
+      )
+      return rows.map((row): SessionSummary => JSON.parse(row.summary))
+    },
+
+    unfinished: () =>
+      db().query(
+        'SELECT id AS "sessionId", wake_ms::float8 AS "wakeMs" FROM turnwise_sessions WHERE wake_ms IS NOT NULL',
+      ),
+
+    async records(space, key) {
+      const rows = await db().query<{ space: string; key: string; session_id: string | null; value: string }>(
+        'SELECT * FROM turnwise_records WHERE ($1::text IS NULL OR space = $1) AND ($2::text IS NULL OR key = $2) ORDER BY key',
+        [space, key],
+      )
+      return rows.map(
+        (row): StoredRecord => ({
+          space: row.space,
+          key: row.key,
+          sessionId: row.session_id ?? undefined,
+          value: JSON.parse(row.value),
+        }),
+      )
+    },
+  }
+}
