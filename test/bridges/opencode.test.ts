@@ -1,0 +1,111 @@
+import { existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { LLMock } from '@copilotkit/aimock'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { programs } from '../support/programs.ts'
+import { tempDir } from '../support/runtime.ts'
+import { spawnServer } from '../support/server.ts'
+import { isAlive, pidIn } from './acp-support.ts'
+import { opencodeEnv } from './opencode.ts'
+
+const PATIENT = { timeout: 120_000, interval: 100 }
+
+/** `turnwise serve --agent acp -- opencode acp`, with a model that calls a tool when it is told to. */
+async function setUp() {
+  const dir = tempDir()
+  const model = new LLMock({ port: 0 })
+  const prompts: string[] = []
+  const call = (name: string, args: object) => ({ toolCalls: [{ name, arguments: JSON.stringify(args) }] })
+  const bash = (command: string) => call('bash', { command, description: 'A command' })
+  const when = (words: string) => ({
+    predicate: ({ messages }: { messages: unknown[] }) => JSON.stringify(messages.at(-1)).includes(words),
+  })
+  model.on({ predicate: ({ tools }) => !tools?.length }, { content: 'A title' })
+  model.on({ predicate: ({ messages }) => messages.at(-1)?.role === 'tool' }, { content: 'All done.' })
+  model.on(when('not that file'), { content: 'Understood.' })
+  model.on(when('make a marker'), {
+    content: 'Making it.',
+    reasoning: 'A marker, then.',
+    ...bash('touch marker; echo made'),
+  })
+  model.on(when('write notes'), call('write', { filePath: join(dir, 'notes.txt'), content: 'one\n' }))
+  for (const name of ['first', 'second'])
+    model.on(when(`sleep ${name}`), bash(`trap "" TERM; echo $$ > ${name}.pid; sleep 120`))
+  model.on({ predicate: ({ messages }) => prompts.push(JSON.stringify(messages)) > 0 }, { content: 'I remember.' })
+  await model.start()
+  onTestFinished(() => model.stop())
+
+  const options = {
+    dir,
+    args: ['--agent', 'acp', '--', programs.opencode ?? '', 'acp'],
+    env: opencodeEnv(tempDir(), model.url),
+    config: {
+      acp: { gates: { edit: 'undo' }, startTime: '2m' },
+      undo: { window: '50ms' },
+      addenda: { enabled: false },
+    },
+  }
+  let server = await spawnServer(options)
+  const post = (path: string, body?: object) => server.request('POST', `/sessions/s/${path}`, body)
+  async function settled() {
+    const view = async () => (await server.request('GET', '/sessions/s')).body
+    await expect.poll(async () => (await view()).status, PATIENT).not.toBe('working')
+    const { turns, actions } = await view()
+    return { ...turns.at(-1), action: actions.at(-1) }
+  }
+  const say = (text: string) => post('messages', { text, now: true }).then(settled)
+  async function crash() {
+    await server.kill('SIGKILL')
+    server = await spawnServer(options)
+  }
+  return { dir, prompts, post, settled, say, crash }
+}
+
+describe.skipIf(!programs.opencode)('the real opencode', { timeout: 400_000 }, () => {
+  test('runs a command only once it is approved, and an edit after its undo window', async () => {
+    const { dir, post, settled, say } = await setUp()
+    const refused = await say('make a marker')
+    expect(refused).toMatchObject({
+      text: 'Making it.',
+      action: { state: 'awaiting_approval', description: 'run touch marker; echo made' },
+    })
+    await post(`actions/${refused.action.id}/reject`, { reason: 'not that file' })
+    expect(await settled()).toMatchObject({ state: 'done', text: 'Making it.\n\nUnderstood.' })
+
+    const { action } = await say('make a marker')
+    expect(existsSync(join(dir, 'marker'))).toBe(false)
+    await post('messages', { text: `approve ${action.code}` })
+    expect(await settled()).toMatchObject({
+      text: 'Making it.\n\nAll done.',
+      steps: [{ thought: 'A marker, then.', usage: { inputTokens: expect.any(Number) } }],
+      action: { state: 'done', output: 'made\n' },
+    })
+    expect(existsSync(join(dir, 'marker'))).toBe(true)
+
+    expect((await say('write notes')).action).toMatchObject({
+      gate: 'undo',
+      state: 'done',
+      preview: { kind: 'diff', text: expect.stringContaining('+one') },
+    })
+    expect(readFileSync(join(dir, 'notes.txt'), 'utf8')).toBe('one\n')
+  })
+
+  test('leaves no command behind after a stop or kill -9, and resumes its session', async () => {
+    const { dir, prompts, post, settled, say, crash } = await setUp()
+    for (const [name, end] of [
+      ['first', () => post('stop')],
+      ['second', crash],
+    ] as const) {
+      await post(`actions/${(await say(`sleep ${name}`)).action.id}/approve`)
+      const pid = await pidIn(dir, `${name}.pid`)
+      expect(isAlive(pid)).toBe(true)
+      await end()
+      await expect.poll(() => isAlive(pid)).toBe(false)
+      expect((await settled()).action.state).toBe('interrupted')
+    }
+
+    expect((await say('what did I ask?')).text).toBe('I remember.')
+    expect(prompts.at(-1)).toContain('sleep first')
+    expect(prompts.at(-1)).not.toContain('Earlier in this conversation')
+  })
+})
