@@ -7,9 +7,15 @@ export const LONGEST_WAIT_MS = 50_000
 
 const { text, options, context } = questionInput.shape
 
+/** A script gets only the label, and compares it without case. */
+const areDistinct = (labels: string[]): boolean =>
+  new Set(labels.map((label) => label.toLowerCase())).size === labels.length
+
 export const askInput = questionInput.extend({
   text: text.describe('The question. It must make sense to somebody who has seen nothing else.'),
-  options: options.describe('Two to four short labels to choose from, or none for a free answer.'),
+  options: options
+    .refine(areDistinct, 'expected labels that are all different')
+    .describe('Two to four short labels to choose from, or none for a free answer.'),
   context: context.describe('What the person needs to know in order to decide.'),
   deadline: positiveDuration.optional().describe('After this long, such as "2h", the question counts as expired.'),
   key: identifier.optional().describe('Your name for the question. The same key gives the same question again.'),

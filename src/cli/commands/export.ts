@@ -9,7 +9,7 @@ export function addExport(program: Command): void {
     .description('Print a whole session: as a Markdown transcript, or as its log, one JSON event a line.')
     .argument('<session>', 'its id, from "turnwise sessions"')
     .addOption(new Option('--format <format>', 'what to print').choices(['markdown', 'jsonl']).default('markdown'))
-    .addOption(new Option('--json', 'the same as --format jsonl').conflicts('format').implies({ format: 'jsonl' }))
+    .addOption(new Option('--json', 'the same as --format jsonl').implies({ format: 'jsonl' }))
     .option('-o, --output <file>', 'write it to a file, control characters and all')
   withServerOptions(command)
     .addHelpText(

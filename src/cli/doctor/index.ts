@@ -1,0 +1,81 @@
+import { checkChannels } from '../../channels/doctor.ts'
+import type { Config } from '../../config/index.ts'
+import type { AgentFlags } from '../agents.ts'
+import { loadConfig } from '../config-file.ts'
+import { DataFolder } from '../data-folder.ts'
+import { storeAddress } from '../stores.ts'
+import { pad, plural, wrap } from '../terminal/layout.ts'
+import { jsonLine, printable } from '../terminal/printable.ts'
+import { styleFor } from '../terminal/style.ts'
+import { checkChosenAgent, checkModel } from './agent.ts'
+import { checkCalendars } from './calendars.ts'
+import { check, type Finding, failed, ok, warning } from './finding.ts'
+import { checkServer, checkToken } from './server.ts'
+import { checkFolder, checkStore } from './store.ts'
+
+const SUBJECT_COLUMNS = 13
+
+export interface DoctorOptions extends AgentFlags {
+  config?: string
+  data: string
+  store?: string
+  json?: boolean
+}
+
+/** Prints the findings, and gives the exit code. */
+export async function doctor(options: DoctorOptions): Promise<number> {
+  const findings = await examine(options, process.env)
+  process.stdout.write(options.json ? jsonLine(findings) : report(findings))
+  return findings.some(({ state }) => state === 'failed') ? 1 : 0
+}
+
+async function examine(options: DoctorOptions, env: NodeJS.ProcessEnv): Promise<Finding[]> {
+  const data = new DataFolder(options.data)
+  let config: Config | undefined
+  const groups = await Promise.all([
+    // On an older Node, no command gets this far.
+    check('Node', () => ok(process.versions.node)),
+    check('Config', () => {
+      const loaded = loadConfig(options.config)
+      config = loaded.config
+      return ok(`${loaded.file ?? 'No file, so the defaults'}, in the time zone ${config.timeZone}.`)
+    }),
+    check('Data folder', () => checkFolder(data.dir)),
+    check('Token', () => checkToken(data, env)),
+    check('Store', () => checkStore(storeAddress(options.store, data))),
+    ...(config
+      ? configuredChecks({ ...options, dataDir: data.dir }, data, config, env)
+      : [check('The rest', () => warning('Not checked until the config is mended.'))]),
+  ])
+  return groups.flat()
+}
+
+function configuredChecks(
+  flags: AgentFlags,
+  data: DataFolder,
+  config: Config,
+  env: NodeJS.ProcessEnv,
+): Promise<Finding[]>[] {
+  return [
+    check('Server', () => checkServer(data, config, env)),
+    check('Agent', () => checkChosenAgent(flags, config, env)),
+    check('Model', () => checkModel(flags, config, env)),
+    check('Channel', async () =>
+      (await checkChannels(config)).map(({ name, ok: works, detail }) => (works ? ok : failed)(`${name}: ${detail}`)),
+    ),
+    check('Calendar', () => checkCalendars(config)),
+  ]
+}
+
+function report(findings: readonly Finding[]): string {
+  const style = styleFor(process.stdout)
+  const marks = { ok: style.green('✓'), warning: style.yellow('!'), failed: style.red('✗') }
+  const width = process.stdout.columns || Number.POSITIVE_INFINITY
+  const rows = findings.flatMap(({ subject, state, message }) =>
+    wrap(printable(message), width, `${marks[state]} ${pad(subject, SUBJECT_COLUMNS)}`),
+  )
+  const count = (state: Finding['state']): number => findings.filter((finding) => finding.state === state).length
+  const warnings = count('warning') > 0 ? `, ${plural(count('warning'), 'warning')}` : ''
+  const verdict = count('failed') > 0 ? `${plural(count('failed'), 'thing')} to fix` : 'Nothing to fix'
+  return `${rows.join('\n')}\n\n${verdict}${warnings}.\n`
+}

@@ -1,0 +1,81 @@
+import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs'
+import { dirname, resolve } from 'node:path'
+import { causeOf, TurnwiseError } from '../../core/errors.ts'
+import { importOptional } from '../../optional.ts'
+import { checkFormat, FORMAT_VERSION } from '../../stores/sqlite/format.ts'
+import type { StoreAddress } from '../stores.ts'
+import { failed, ok, type Result, warning } from './finding.ts'
+
+const MIB = 1024 * 1024
+const LITTLE_SPACE_MIB = 100
+const CONNECT_MS = 10_000
+
+export function checkStore(address: StoreAddress): Promise<Result> {
+  return address.kind === 'postgres' ? checkPostgres(address.url) : checkSqlite(resolve(address.path))
+}
+
+/** Whether a folder can be written to, or made. */
+export function checkFolder(dir: string): Result {
+  let nearest = dir
+  while (!existsSync(nearest)) nearest = dirname(nearest)
+  if (!statSync(nearest).isDirectory())
+    return failed(`${nearest} is a file, not a folder. Move it, or choose another path.`)
+  if (!isWritable(nearest))
+    return failed(`This user cannot write to ${nearest}. Change its owner, or choose another path.`)
+  const { bavail, bsize } = statfsSync(nearest)
+  const freeMib = Math.floor((bavail * bsize) / MIB)
+  if (freeMib < LITTLE_SPACE_MIB) return warning(`The disk of ${dir} has ${freeMib} MiB left. Free some space.`)
+  return ok(nearest === dir ? dir : `${dir} will be made at the first start.`)
+}
+
+function isWritable(path: string): boolean {
+  try {
+    accessSync(path, constants.W_OK)
+    return true
+  } catch {
+    return false
+  }
+}
+
+async function checkSqlite(path: string): Promise<Result> {
+  const folder = checkFolder(dirname(path))
+  if (folder.state === 'failed') return folder
+  const { default: Sqlite } = await import('better-sqlite3')
+  if (!existsSync(path)) return ok(`SQLite: ${path} will be made at the first start.`)
+  if (!isWritable(path)) return failed(`This user cannot write to ${path}. Change its owner.`)
+  let db: InstanceType<typeof Sqlite> | undefined
+  try {
+    // A read-only connection would leave new journal files behind, and a writable one would empty a journal that is there.
+    db = new Sqlite(path, { fileMustExist: true, readonly: existsSync(`${path}-wal`) })
+    db.pragma('query_only = ON')
+    checkFormat(db, path)
+    const damage = db.pragma('quick_check(1)', { simple: true })
+    if (damage !== 'ok') return failed(`${path} is damaged (${damage}). Restore a backup.`)
+    const isOlder = Number(db.pragma('user_version', { simple: true })) < FORMAT_VERSION
+    return ok(`SQLite: ${path} is sound${isOlder ? ', and will be migrated at the next start' : ''}.`)
+  } catch (error) {
+    if (error instanceof TurnwiseError) throw error
+    return failed(`${path} cannot be read (${causeOf(error)}). Restore a backup, or name another file with --store.`)
+  } finally {
+    db?.close()
+  }
+}
+
+async function checkPostgres(url: string): Promise<Result> {
+  const { Client } = await importOptional('pg', () => import('pg'), 'The PostgreSQL store')
+  const client = new Client({ connectionString: url, connectionTimeoutMillis: CONNECT_MS, query_timeout: CONNECT_MS })
+  // The address itself may hold a password.
+  const name = `${client.host}:${client.port}/${client.database}`
+  try {
+    await client.connect()
+    const { rows } = await client.query<{ version: string; read_only: string }>(
+      "SELECT current_setting('server_version') AS version, current_setting('transaction_read_only') AS read_only",
+    )
+    if (rows[0]?.read_only === 'on') return failed(`PostgreSQL at ${name} is read-only. Name the primary.`)
+    return ok(`PostgreSQL ${rows[0]?.version} at ${name} answers.`)
+  } catch (error) {
+    return failed(`PostgreSQL at ${name}: ${causeOf(error)}. Check the address, the password, and that it runs.`)
+  } finally {
+    await client.end()
+  }
+}

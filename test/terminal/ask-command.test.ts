@@ -1,0 +1,61 @@
+import { expect, test } from 'vitest'
+import type { Runtime } from '../../src/index.ts'
+import { spawnServer, testServer } from '../support/server.ts'
+import agent from './agent.ts'
+import { run, start } from './cli.ts'
+
+const DEPLOY = ['ask', 'Deploy now?', '--option', 'Yes', '--option', 'No']
+
+async function openQuestion(runtime: Runtime) {
+  const waiting = async () => (await runtime.list({ needsYou: true })).sessions
+  await expect.poll(waiting, { timeout: 90_000 }).toHaveLength(1)
+  const [{ id }] = await waiting()
+  return [id, (await runtime.view(id)).questions[0].id] as const
+}
+
+test('waits, and prints nothing but the answer', async () => {
+  const { url, runtime } = await testServer({ agent })
+  const asking = run([...DEPLOY, '--expect', 'yes'], { url })
+  await runtime.answer(...(await openQuestion(runtime)), { choice: 'A', text: 'go \x1b[2Jslowly' })
+  expect(await asking).toEqual({ code: 0, stdout: 'Yes\n', stderr: expect.stringContaining('added: go ␛[2Jslowly') })
+})
+
+test('a timeout leaves the question open, to be picked up by its key', async () => {
+  const { url, runtime } = await testServer({ agent })
+  const first = await run([...DEPLOY, '--timeout', '50ms', '--json'], { url })
+  const { key, state } = JSON.parse(first.stdout)
+  expect([first.code, state]).toEqual([2, 'open'])
+  await runtime.answer(...(await openQuestion(runtime)), { choice: 'B' })
+  expect(await run(['ask', '--key', key, '--expect', 'Yes'], { url })).toMatchObject({ code: 4, stdout: 'No\n' })
+})
+
+test('Ctrl+C leaves it open, and deleting its session ends the wait', async () => {
+  const { url, runtime } = await testServer({ agent })
+  const waiters = [start([...DEPLOY, '--key', 'k'], { url }), start([...DEPLOY, '--key', 'k'], { url })]
+  for (const { output } of waiters) await expect.poll(() => output.stderr, { timeout: 90_000 }).toContain('Waiting')
+  waiters[0].child.kill('SIGINT')
+  expect(await waiters[0].done).toMatchObject({ code: 130, stderr: expect.stringContaining('--key k') })
+  await runtime.delete((await openQuestion(runtime))[0])
+  expect(await waiters[1].done).toMatchObject({ code: 3, stdout: '' })
+})
+
+test('goes on waiting while the server is killed and comes back on another port', async () => {
+  const first = await spawnServer()
+  const asking = start(DEPLOY, { dir: first.dir })
+  await expect.poll(() => asking.output.stderr, { timeout: 90_000 }).toContain('Waiting')
+  await first.kill()
+  const second = await spawnServer({ dir: first.dir })
+  const [{ id }] = (await second.request('GET', '/sessions')).body.sessions
+  await second.request('POST', `/sessions/${id}/messages`, { text: 'no' })
+  expect(await asking.done).toMatchObject({ code: 0, stdout: 'No\n' })
+})
+
+test.each([
+  [['ask', 'Go?'], 'No server is running on .turnwise'],
+  [['ask'], 'Give a question'],
+  [['ask', 'Go?', '--timeout', '5'], '--timeout: expected a duration with a unit'],
+  [[...DEPLOY, '--expect', 'Maybe'], '--expect: expected one of the options (Yes, No)'],
+])('%j fails with one sentence', async (args, cause) => {
+  const { code, stdout, stderr } = await run(args)
+  expect([code, stdout, stderr.trim().split('\n')]).toEqual([1, '', [expect.stringContaining(cause)]])
+})

@@ -1,0 +1,88 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { findServer } from '../../src/cli/remote/connect.ts'
+import { tempDir } from '../support/runtime.ts'
+import { testServer } from '../support/server.ts'
+import agent from './agent.ts'
+import { run } from './cli.ts'
+
+const HOSTILE = 'a\x1b]0;b\x07\x9bc\u202e'
+const ACTIVE = /[^\P{Cc}\n]|\u202e/u
+
+async function setUp() {
+  const server = await testServer({ agent })
+  await server.runtime.create({ id: 'quiet' })
+  await server.runtime.create({ id: 'busy', title: HOSTILE })
+  await server.runtime.send('busy', { text: `deploy ${HOSTILE}`, now: true })
+  await server.runtime.settled('busy')
+  return server
+}
+
+test('sessions lists what needs the operator, and pages through all', async () => {
+  const { url, runtime } = await setUp()
+  const { stdout } = await run(['sessions', '--needs-you'], { url })
+  expect(stdout).toMatch(/^ID .*\nbusy +Awaiting your approval .*Approve: deploy to production\n$/)
+  expect(stdout).not.toMatch(ACTIVE)
+  await Promise.all(Array.from({ length: 210 }, () => runtime.create()))
+  const all = await run(['sessions', '--all', '--json'], { url })
+  expect(all.stdout).not.toMatch(ACTIVE)
+  expect(JSON.parse(all.stdout)).toHaveLength(212)
+  expect(JSON.parse(all.stdout)).toContainEqual(expect.objectContaining({ title: HOSTILE }))
+})
+
+test('export is safe on a terminal, and exact as JSON or in a file', async () => {
+  const { url, runtime, request } = await setUp()
+  const dir = tempDir()
+  const [markdown, jsonl] = await Promise.all([
+    run(['export', 'busy'], { url }),
+    run(['export', 'busy', '--json'], { url }),
+    run(['export', 'busy', '-o', 'busy.md'], { url, dir }),
+  ])
+  expect(markdown.stdout).toContain('deploy to production')
+  expect(markdown.stdout + jsonl.stdout).not.toMatch(ACTIVE)
+  expect(
+    jsonl.stdout
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line)),
+  ).toEqual(await runtime.log('busy'))
+  expect(readFileSync(join(dir, 'busy.md'), 'utf8')).toBe(
+    (await request('GET', '/sessions/busy/export?format=markdown')).body,
+  )
+})
+
+test('handoff prints what is open, and names a session that is not there', async () => {
+  const { url, runtime } = await setUp()
+  const [markdown, json, missing] = await Promise.all([
+    run(['handoff', 'busy'], { url }),
+    run(['handoff', 'busy', '--json'], { url }),
+    run(['handoff', 'gone'], { url }),
+  ])
+  expect(markdown.stdout).toContain('deploy to production')
+  expect(JSON.parse(json.stdout)).toEqual(await runtime.handoff('busy'))
+  expect(missing).toEqual({ code: 1, stdout: '', stderr: 'There is no session "gone".\n' })
+})
+
+test('a server that has gone is one sentence', async () => {
+  const { url, close } = await testServer({ agent })
+  await close()
+  expect(await run(['sessions'], { url })).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/^The server at .* runs\.\n$/),
+  })
+})
+
+test("the data folder's token goes only to the server that runs on it", () => {
+  const data = join(tempDir(), 'data')
+  const url = 'http://127.0.0.1:4747'
+  mkdirSync(data)
+  writeFileSync(join(data, 'token'), 'secret\n')
+  writeFileSync(join(data, 'server.json'), JSON.stringify({ url, pid: process.pid }))
+  expect(findServer({ data }, {})).toEqual({ url, token: 'secret' })
+  expect(findServer({ data, url: 'http://localhost:4747/' }, {})?.token).toBe('secret')
+  expect(findServer({ data, token: 'flag' }, { TURNWISE_TOKEN: 'variable' })?.token).toBe('flag')
+  expect(() => findServer({ data }, { TURNWISE_URL: 'http://127.0.0.1:4748' })).toThrow('No token for')
+  writeFileSync(join(data, 'server.json'), JSON.stringify({ url, pid: 2 ** 30 }))
+  expect(findServer({ data }, {})).toBeUndefined()
+})
