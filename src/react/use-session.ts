@@ -36,10 +36,18 @@ interface Commands extends Bound, Pick<LiveSession, 'send' | 'loadEarlier'> {
 /** A session's live view and its commands. Each command keeps its identity from one render to the next. */
 export interface Session extends SessionSnapshot, Commands {}
 
-export function useSession(client: Client, sessionId: string, { turns }: FollowOptions = {}): Session {
+interface SessionOptions extends FollowOptions {
+  /** Set it to false to hold off connecting, as for a session that its first message has yet to make. */
+  enabled?: boolean
+}
+
+export function useSession(client: Client, sessionId: string, { turns, enabled = true }: SessionOptions = {}): Session {
   const live = useMemo(() => client.follow(sessionId, { turns }), [client, sessionId, turns])
   const commands = useMemo(() => commandsOf(client, live), [client, live])
-  const subscribe = useCallback((onChange: () => void) => watchWhileVisible(live, onChange), [live])
+  const subscribe = useCallback(
+    (onChange: () => void) => (enabled ? watchWhileVisible(live, onChange) : () => {}),
+    [live, enabled],
+  )
   const read = (): SessionSnapshot => live.snapshot
   const snapshot = useSyncExternalStore(subscribe, read, read)
   return useMemo(() => ({ ...snapshot, ...commands }), [snapshot, commands])

@@ -1,0 +1,73 @@
+import { useSyncExternalStore } from 'react'
+
+const PREFIX = 'turnwise:'
+
+/** What this tab has read or written. It also stands in where the browser's storage is full or switched off. */
+const cache = new Map<string, unknown>()
+const unsaved = new Set<string>()
+const listeners = new Set<() => void>()
+
+function attempt<Result>(use: () => Result): Result | undefined {
+  try {
+    return use()
+  } catch {
+    return undefined
+  }
+}
+
+function notify(): void {
+  for (const listener of listeners) listener()
+}
+
+export function load<Value>(key: string): Value | undefined {
+  if (!cache.has(key)) {
+    const stored = attempt(() => JSON.parse(localStorage.getItem(PREFIX + key) ?? ''))
+    cache.set(key, stored)
+  }
+  return cache.get(key) as Value | undefined
+}
+
+/** Keeps the value across reloads, or removes it if it is undefined. */
+export function save(key: string, value: unknown): void {
+  cache.set(key, value)
+  unsaved.delete(key)
+  try {
+    if (value === undefined) localStorage.removeItem(PREFIX + key)
+    else localStorage.setItem(PREFIX + key, JSON.stringify(value))
+  } catch {
+    attempt(() => localStorage.removeItem(PREFIX + key))
+    if (value !== undefined) unsaved.add(key)
+  }
+  notify()
+}
+
+export function keysUnder(prefix: string): string[] {
+  const stored = (attempt(() => Object.keys(localStorage)) ?? []).filter((key) => key.startsWith(PREFIX))
+  const keys = new Set([...stored.map((key) => key.slice(PREFIX.length)), ...unsaved])
+  return [...keys].filter((key) => key.startsWith(prefix))
+}
+
+export function removeUnder(prefix: string): void {
+  for (const key of keysUnder(prefix)) save(key, undefined)
+}
+
+/** Everything that is kept about a session lies under one prefix, so that deleting the session erases it. */
+export const sessionKey = (sessionId: string, name = ''): string => `session/${encodeURIComponent(sessionId)}/${name}`
+
+function subscribe(listener: () => void): () => void {
+  listeners.add(listener)
+  return () => listeners.delete(listener)
+}
+
+export function useStored<Value>(key: string): Value | undefined {
+  return useSyncExternalStore(subscribe, () => load<Value>(key))
+}
+
+addEventListener('storage', ({ key }) => {
+  if (key?.startsWith(PREFIX)) cache.delete(key.slice(PREFIX.length))
+  notify()
+})
+
+addEventListener('beforeunload', (event) => {
+  if ([...unsaved].some((key) => key.startsWith('session/'))) event.preventDefault()
+})

@@ -1,0 +1,115 @@
+import { TriangleAlert } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import type { ActionView } from 'turnwise/client'
+import { Exact } from '../text/exact.tsx'
+import { hasHidden } from '../text/hidden.ts'
+import { Fold, FoldButton } from '../ui/fold.tsx'
+import { Elapsed } from '../ui/time.tsx'
+import { ActionOutput, ActionProgress } from './action-output.tsx'
+import { ACTION_STATES, describeEstimate, historyOf } from './action-wording.ts'
+import { Decision } from './decision.tsx'
+import { Fields, isRecord } from './fields.tsx'
+import { PreviewBox } from './preview.tsx'
+
+/** What, why, the exact arguments, the buttons, and then the output. It folds to a line when it is sealed. */
+export function ActionCard({ action }: { action: ActionView }): ReactNode {
+  const { state, description, why, reason, startedAt, endedAt, estimateMs, settledBy } = action
+  const [choice, setChoice] = useState<boolean>()
+  const isSealed = endedAt !== undefined
+  // Reads that pass no gate come and go too quickly to be worth a card.
+  const isBrief = action.gate === 'none' && !action.liveOutput && !action.progress
+  const isPending = !isSealed && startedAt === undefined && action.gate !== 'none'
+  const isOpen = isPending || (choice ?? (!isSealed && !isBrief))
+  const { label, icon: Icon } = ACTION_STATES[state]
+
+  const head = (
+    <>
+      <Icon className={state === 'running' ? 'spinning' : undefined} data-tone={state} />
+      <span className="summary-text">
+        <Exact>{description}</Exact>
+      </span>
+      <span className="facts">
+        <span data-tone={state}>{state === 'rejected' && settledBy ? `${label} by ${settledBy}` : label}</span>
+        {startedAt && <Elapsed from={startedAt} to={endedAt} />}
+        {!isSealed && estimateMs !== undefined && <span>{describeEstimate(estimateMs)}</span>}
+      </span>
+    </>
+  )
+
+  return (
+    // biome-ignore lint/a11y/useSemanticElements: a fieldset is for the fields of a form.
+    <div
+      className="entry action"
+      role="group"
+      aria-label={`Action: ${description}`}
+      data-state={state}
+      data-open={isOpen || undefined}
+    >
+      {isPending ? (
+        <div className="action-head">{head}</div>
+      ) : (
+        <FoldButton isOpen={isOpen} onToggle={setChoice}>
+          {head}
+        </FoldButton>
+      )}
+      {isOpen && (
+        <>
+          {why && (
+            <p className="why" dir="auto">
+              {why}
+            </p>
+          )}
+          <Call action={action} />
+          <ActionProgress action={action} />
+          <ActionOutput action={action} />
+          <History lines={historyOf(action)} />
+        </>
+      )}
+      {reason && (isOpen || ['failed', 'interrupted', 'rejected'].includes(state)) && (
+        <p className="reason" dir="auto">
+          {reason}
+        </p>
+      )}
+      <Decision action={action} />
+    </div>
+  )
+}
+
+function Call({ action: { tool, args, preview, description, proposedArgs } }: { action: ActionView }): ReactNode {
+  const values = isRecord(args) ? Object.values(args) : [args]
+  const isAllShown = preview?.kind === 'command' && values.every((value) => value === preview.text)
+  return (
+    <>
+      {preview && <PreviewBox preview={preview} />}
+      {preview && preview.kind !== 'command' ? (
+        <Fold
+          summary={
+            <span>
+              Exact arguments of <Exact>{tool}</Exact>
+            </span>
+          }
+          isOpenByDefault={hasHidden(args)}
+        >
+          <Fields value={args} />
+        </Fold>
+      ) : (
+        !isAllShown && <Fields value={args} />
+      )}
+      {proposedArgs !== undefined && (
+        <Fold summary="As the agent proposed it">
+          <Fields value={proposedArgs} />
+        </Fold>
+      )}
+      {hasHidden([tool, description, args, preview?.text]) && (
+        <p className="warning">
+          <TriangleAlert />
+          This has hidden or direction-changing characters, shown here by their codes.
+        </p>
+      )}
+    </>
+  )
+}
+
+function History({ lines }: { lines: string[] }): ReactNode {
+  return lines.length > 0 && <p className="action-history">{[...new Set(lines)].join(' ')}</p>
+}

@@ -1,0 +1,70 @@
+import {
+  Ban,
+  Check,
+  Clock,
+  Lightbulb,
+  LoaderCircle,
+  type LucideIcon,
+  Minus,
+  Pause,
+  ShieldQuestion,
+  Timer,
+  TriangleAlert,
+  Undo2,
+  X,
+} from 'lucide-react'
+import type { ActionView } from 'turnwise/client'
+import { formatDuration } from '../text/format.ts'
+
+export const ACTION_STATES: Record<ActionView['state'], { label: string; icon: LucideIcon }> = {
+  held: { label: 'Held', icon: Pause },
+  undo_window: { label: 'About to run', icon: Timer },
+  awaiting_approval: { label: 'Needs approval', icon: ShieldQuestion },
+  ready: { label: 'Up next', icon: Clock },
+  running: { label: 'Running', icon: LoaderCircle },
+  done: { label: 'Done', icon: Check },
+  failed: { label: 'Failed', icon: X },
+  rejected: { label: 'Rejected', icon: Ban },
+  superseded: { label: 'Superseded', icon: Undo2 },
+  cancelled: { label: 'Cancelled', icon: Minus },
+  interrupted: { label: 'Interrupted', icon: TriangleAlert },
+  suggested: { label: 'Suggested', icon: Lightbulb },
+}
+
+const MINOR_ESTIMATE_MS = 60_000
+const MAJOR_ESTIMATE_MS = 300_000
+
+export function describeEstimate(ms: number): string {
+  const size = ms > MAJOR_ESTIMATE_MS ? ' (major)' : ms >= MINOR_ESTIMATE_MS ? ' (minor)' : ''
+  return `about ${formatDuration(ms)}${size}`
+}
+
+function describePassage({ via, by = 'an operator' }: NonNullable<ActionView['passed']>): string {
+  const passages = {
+    window: 'Its undo window passed without objection.',
+    assent: `Given the go-ahead by ${by}.`,
+    judged: 'Let go, since nothing that was sent changed it.',
+    control: `Approved by ${by}.`,
+    code: `Approved by ${by}, with its code.`,
+    allowance: 'Allowed for this session.',
+    auto: 'Approved automatically, in auto mode.',
+  }
+  return passages[via]
+}
+
+const RELATIONS = {
+  change: 'A message was read as a change to this action',
+  assent: 'A message was read as agreement',
+  unrelated: 'A message was read as unrelated to this action',
+}
+
+/** Why it was held or let go, and by whom, in order. */
+export function historyOf({ state, findings, passed, proposedArgs, settledBy }: ActionView): string[] {
+  return [
+    ...findings.map(({ relation, basis }) => `${RELATIONS[relation]} (${basis}).`),
+    passed && describePassage(passed),
+    proposedArgs !== undefined && 'Its arguments were edited first.',
+    state === 'rejected' && settledBy && `Rejected by ${settledBy}.`,
+    state === 'held' && 'Held until the waiting messages have been read, in case they change it.',
+  ].filter((line) => typeof line === 'string')
+}

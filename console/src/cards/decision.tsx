@@ -1,0 +1,114 @@
+import { type ReactNode, useState } from 'react'
+import type { ActionView } from 'turnwise/client'
+import { useServer, useSessionId } from '../app/context.ts'
+import { toVisibleJson } from '../text/hidden.ts'
+import { Button } from '../ui/button.tsx'
+import { Form, focusOnMount } from '../ui/form.tsx'
+import { Refusal, useCommand } from '../ui/refusal.tsx'
+import { Countdown } from '../ui/time.tsx'
+import { DecidingButton } from './deciding-button.tsx'
+
+function parseArguments(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch (error) {
+    throw new Error(`That is not valid JSON: ${(error as Error).message}`)
+  }
+}
+
+/** The controls of a gate. A refusal, and a form with what was typed in it, outlast the gate. */
+export function Decision({ action }: { action: ActionView }): ReactNode {
+  const { client, isOperator } = useServer()
+  const sessionId = useSessionId()
+  const command = useCommand()
+  const [form, setForm] = useState<{ kind: 'edit' | 'reject'; text: string }>()
+  const { id, state, gate, code, dueAt, windowStartedAt, waitsFor, announcedAt, passed } = action
+  const isApproval = state === 'awaiting_approval' || gate === 'approve'
+  const isAtGate =
+    state === 'held' ||
+    state === 'undo_window' ||
+    state === 'awaiting_approval' ||
+    (state === 'ready' && gate !== 'none')
+  const mayDecide = isAtGate && (isOperator || !isApproval)
+  const mayApprove = announcedAt !== undefined && !passed
+  const approve = (input?: { allow: true }): Promise<boolean> => command.run(() => client.approve(sessionId, id, input))
+  const reject = (): Promise<boolean> => command.run(() => client.reject(sessionId, id))
+
+  if (form) {
+    const isEdit = form.kind === 'edit'
+    const decide = async (): Promise<void> =>
+      isEdit
+        ? client.approve(sessionId, id, { args: parseArguments(form.text) })
+        : client.reject(sessionId, id, { reason: form.text.trim() || undefined })
+    const close = (): void => setForm(undefined)
+    const field = { ref: focusOnMount, value: form.text }
+    function type({ target }: { target: { value: string } }): void {
+      setForm({ kind: isEdit ? 'edit' : 'reject', text: target.value })
+    }
+    return (
+      <Form className="stack decision" onSubmit={async () => (await command.run(decide)) && close()} onEscape={close}>
+        {/* biome-ignore lint/a11y/noLabelWithoutControl: either branch is one. */}
+        <label className="field">
+          {isEdit ? 'Arguments, as JSON' : 'Reason (optional)'}
+          {isEdit ? (
+            <textarea
+              {...field}
+              onChange={type}
+              className="code"
+              spellCheck={false}
+              rows={Math.min(form.text.split('\n').length + 1, 14)}
+            />
+          ) : (
+            <input {...field} onChange={type} dir="auto" placeholder="The agent reads this" />
+          )}
+        </label>
+        <Refusal>{command.refusal}</Refusal>
+        <div className="buttons">
+          <Button type="submit" tone={isEdit ? 'primary' : 'danger'} isBusy={command.isBusy}>
+            {isEdit ? 'Approve with these arguments' : 'Reject'}
+          </Button>
+          <Button onClick={close}>Cancel</Button>
+        </div>
+      </Form>
+    )
+  }
+
+  return (
+    <>
+      {windowStartedAt && dueAt && <Countdown from={windowStartedAt} to={dueAt} label="Runs in" />}
+      {waitsFor === 'delivery' && <p className="action-history">Its window starts once the notice is delivered.</p>}
+      {mayDecide && (
+        <div className="buttons decision">
+          {mayApprove && (
+            <DecidingButton tone={isApproval ? 'primary' : 'outline'} onDecide={approve}>
+              {isApproval ? 'Approve' : 'Run now'}
+            </DecidingButton>
+          )}
+          <Button tone="outline" onClick={reject}>
+            {isApproval ? 'Reject' : "Don't run"}
+          </Button>
+          {state === 'awaiting_approval' && (
+            <Button onClick={() => setForm({ kind: 'reject', text: '' })}>Give a reason</Button>
+          )}
+          {state === 'awaiting_approval' && !action.permit && (
+            <Button onClick={() => setForm({ kind: 'edit', text: toVisibleJson(action.args) })}>Edit arguments</Button>
+          )}
+          {mayApprove && isOperator && (
+            <DecidingButton
+              title="Run it, and let this exact call run again without asking"
+              onDecide={() => approve({ allow: true })}
+            >
+              Allow for this session
+            </DecidingButton>
+          )}
+          {code && (
+            <span className="code-hint">
+              or type <code>approve {code}</code>
+            </span>
+          )}
+        </div>
+      )}
+      <Refusal>{command.refusal}</Refusal>
+    </>
+  )
+}

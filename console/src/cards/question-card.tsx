@@ -1,0 +1,104 @@
+import { Check, MessageCircleQuestion } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import type { QuestionView } from 'turnwise/client'
+import { useServer, useSessionId } from '../app/context.ts'
+import { save, sessionKey, useStored } from '../app/storage.ts'
+import { Markdown } from '../text/markdown.tsx'
+import { Button } from '../ui/button.tsx'
+import { Form } from '../ui/form.tsx'
+import { Refusal, useCommand } from '../ui/refusal.tsx'
+import { Moment } from '../ui/time.tsx'
+import { DecidingButton } from './deciding-button.tsx'
+
+const LETTERS = 'ABCD'
+
+export function QuestionCard({ question }: { question: QuestionView }): ReactNode {
+  const { client } = useServer()
+  const sessionId = useSessionId()
+  const command = useCommand()
+  const { id, text, context, options, state, answer } = question
+  const draftKey = sessionKey(sessionId, `answer/${id}`)
+  const typed = useStored<string>(draftKey) ?? ''
+  const [wasTypedIn, setTypedIn] = useState(false)
+  const isOpen = state === 'open' || state === 'expired'
+
+  async function give(choice?: string): Promise<void> {
+    const isGiven = await command.run(() => client.answer(sessionId, id, { choice, text: typed.trim() || undefined }))
+    if (isGiven) save(draftKey, undefined)
+  }
+
+  return (
+    // biome-ignore lint/a11y/useSemanticElements: a fieldset is for the fields of a form.
+    <div className="entry card question" role="group" aria-label="Question" data-state={state}>
+      <div className="sub-block">
+        <MessageCircleQuestion />
+        <Standing question={question} />
+      </div>
+      <p className="question-text" dir="auto">
+        {text}
+      </p>
+      {context && <Markdown text={context} />}
+      {isOpen && options.length > 0 && (
+        <div className="options">
+          {options.map((label, index) => (
+            <DecidingButton key={LETTERS[index]} tone="outline" onDecide={() => give(LETTERS[index])}>
+              <kbd>{LETTERS[index]}</kbd>
+              {label}
+            </DecidingButton>
+          ))}
+        </div>
+      )}
+      {answer && (answer.label || answer.text) && (
+        <p className="answer" dir="auto">
+          <Check />
+          <span>
+            {answer.label && <strong>{answer.label}</strong>}
+            {answer.label && answer.text && ' · '}
+            {answer.text}
+          </span>
+        </p>
+      )}
+      {(isOpen || (wasTypedIn && typed && !command.isBusy)) && (
+        <Form className="own-answer" onSubmit={give}>
+          <input
+            aria-label="Your answer"
+            placeholder={options.length > 0 ? 'Add a comment, or answer in your own words' : 'Your answer'}
+            dir="auto"
+            required
+            value={typed}
+            onChange={({ target }) => {
+              setTypedIn(true)
+              save(draftKey, target.value || undefined)
+            }}
+          />
+          <Button type="submit" tone="outline" isBusy={command.isBusy}>
+            Answer
+          </Button>
+        </Form>
+      )}
+      <Refusal>{command.refusal}</Refusal>
+    </div>
+  )
+}
+
+function Standing({ question: { state, asker, deadlineAt, sent, answer } }: { question: QuestionView }): ReactNode {
+  return (
+    <span className="facts">
+      <span>{asker ? `Question from ${asker}` : 'Question'}</span>
+      {state === 'open' && deadlineAt && (
+        <span>
+          due <Moment at={deadlineAt} />
+        </span>
+      )}
+      {state === 'expired' && <span>past its deadline, but an answer is still delivered</span>}
+      {state === 'withdrawn' && <span>withdrawn</span>}
+      {state === 'open' && sent && <span>also sent by {sent.channel}</span>}
+      {answer && (
+        <span>
+          answered {answer.late && 'late '}by {answer.by}
+          {answer.via !== 'api' && ` (${answer.via})`}
+        </span>
+      )}
+    </span>
+  )
+}

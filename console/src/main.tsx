@@ -1,0 +1,16 @@
+import './styles.css'
+import { StrictMode } from 'react'
+import { createRoot } from 'react-dom/client'
+import { App } from './app/app.tsx'
+import { applyTheme } from './app/theme.ts'
+import { takeTokenFromAddress } from './app/token.ts'
+
+takeTokenFromAddress()
+addEventListener('hashchange', takeTokenFromAddress)
+applyTheme()
+
+createRoot(document.getElementById('root') ?? document.body).render(
+  <StrictMode>
+    <App />
+  </StrictMode>,
+)

@@ -1,0 +1,122 @@
+import { type ReactNode, useState } from 'react'
+import type { SessionView } from 'turnwise/client'
+import type { Session } from 'turnwise/react'
+import { useServer } from '../app/context.ts'
+import { navigate } from '../app/route.ts'
+import { removeUnder, sessionKey } from '../app/storage.ts'
+import { Fields } from '../cards/fields.tsx'
+import { Exact } from '../text/exact.tsx'
+import { Button } from '../ui/button.tsx'
+import { CommandDialog, Dialog } from '../ui/dialog.tsx'
+import { Refusal, useCommand } from '../ui/refusal.tsx'
+import { SettingsDialog } from './settings-dialog.tsx'
+
+interface Props {
+  session: Session
+  view: SessionView
+  onClose(): void
+}
+
+const DIALOGS = {
+  rename: Rename,
+  settings: Settings,
+  allowances: Allowances,
+  restart: Restart,
+  end: End,
+  delete: Delete,
+}
+export type DialogName = keyof typeof DIALOGS
+
+export function SessionDialog({ name, ...props }: Props & { name: DialogName }): ReactNode {
+  const Named = DIALOGS[name]
+  return <Named {...props} />
+}
+
+function Rename({ session, view, onClose }: Props): ReactNode {
+  const [title, setTitle] = useState(view.title ?? '')
+  return (
+    <CommandDialog
+      title="Rename this session"
+      verb="Save"
+      onConfirm={() => session.update({ title: title.trim() || null })}
+      onClose={onClose}
+    >
+      <label className="field">
+        Title
+        <input
+          dir="auto"
+          value={title}
+          onFocus={(event) => event.target.select()}
+          onChange={(event) => setTitle(event.target.value)}
+        />
+      </label>
+    </CommandDialog>
+  )
+}
+
+function Settings({ session, view, onClose }: Props): ReactNode {
+  return <SettingsDialog view={view} onSave={session.update} onClose={onClose} />
+}
+
+function Allowances({ session, view, onClose }: Props): ReactNode {
+  const command = useCommand()
+  return (
+    <Dialog title="Allowed calls" onClose={onClose}>
+      <div className="stack">
+        <p className="muted">
+          {view.allowances.length > 0
+            ? 'These exact calls run without asking, for the rest of this session.'
+            : 'None. "Allow for this session" on an action lets that exact call run again without asking.'}
+        </p>
+        {view.allowances.map(({ id, tool, args, description, by }) => (
+          <div key={id} className="allowance">
+            <div>
+              <strong>
+                <Exact>{description}</Exact>
+              </strong>
+              <small>
+                <Exact>{tool}</Exact> · allowed by {by}
+              </small>
+            </div>
+            <Button tone="outline" isSmall onClick={() => command.run(() => session.revoke(id))}>
+              Revoke
+            </Button>
+            <Fields value={args} />
+          </div>
+        ))}
+        <Refusal>{command.refusal}</Refusal>
+      </div>
+    </Dialog>
+  )
+}
+
+function Restart({ session, onClose }: Props): ReactNode {
+  const restart = async (): Promise<void> => navigate({ page: 'session', id: (await session.restart()).id })
+  return (
+    <CommandDialog title="Restart this session?" verb="Restart" onConfirm={restart} onClose={onClose}>
+      <p>This one ends for good, and an empty one opens with the same title, goal and mode.</p>
+    </CommandDialog>
+  )
+}
+
+function End({ session, onClose }: Props): ReactNode {
+  return (
+    <CommandDialog title="End this session?" verb="End session" isDestructive onConfirm={session.end} onClose={onClose}>
+      <p>Any work in progress stops, and it takes no more messages. Its record stays. This cannot be undone.</p>
+    </CommandDialog>
+  )
+}
+
+function Delete({ view, onClose }: Props): ReactNode {
+  const { client } = useServer()
+  async function erase(): Promise<void> {
+    await client.delete(view.id)
+    removeUnder(sessionKey(view.id))
+    navigate({ page: 'new' }, { replace: true })
+  }
+  return (
+    <CommandDialog title="Delete this session?" verb="Delete" isDestructive onConfirm={erase} onClose={onClose}>
+      <p>All of it is erased, the audit log too. This cannot be undone.</p>
+    </CommandDialog>
+  )
+}

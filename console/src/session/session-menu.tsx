@@ -1,0 +1,86 @@
+import {
+  Braces,
+  ClipboardList,
+  Ellipsis,
+  FileText,
+  MessagesSquare,
+  Pencil,
+  Plus,
+  RotateCw,
+  ScrollText,
+  ShieldCheck,
+  Target,
+  Trash2,
+} from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { SessionView } from 'turnwise/client'
+import { useServer } from '../app/context.ts'
+import { navigate } from '../app/route.ts'
+import { download } from '../ui/download.ts'
+import { Menu, MenuItem } from '../ui/menu.tsx'
+import type { Command } from '../ui/refusal.tsx'
+import type { DialogName } from './session-dialogs.tsx'
+
+interface SessionMenuProps {
+  view: SessionView
+  command: Command
+  showsAudit: boolean
+  open(dialog: DialogName): void
+}
+
+export function SessionMenu({ view, command, showsAudit, open }: SessionMenuProps): ReactNode {
+  const { client, info } = useServer()
+  const { id } = view
+  const addenda = view.addenda ?? view.channel === null
+  const isWriting = view.turns.at(-1)?.steps.some(({ state, roundId }) => state === 'live' && !roundId)
+  const saveAs = (ending: string, read: () => Promise<string>): Promise<boolean> =>
+    command.run(async () => download(`${id}${ending}`, await read()))
+
+  return (
+    <Menu label="More" icon={Ellipsis}>
+      <MenuItem icon={Pencil} onClick={() => open('rename')}>
+        Rename
+      </MenuItem>
+      <MenuItem icon={Target} onClick={() => open('settings')}>
+        Goal and mode
+      </MenuItem>
+      <MenuItem icon={ShieldCheck} onClick={() => open('allowances')}>
+        Allowed calls
+      </MenuItem>
+      {info.addenda && (
+        <MenuItem
+          icon={Plus}
+          isOn={addenda}
+          onClick={() => command.run(() => client.update(id, { addenda: !addenda }))}
+        >
+          Addenda
+        </MenuItem>
+      )}
+      {isWriting && (
+        <MenuItem icon={RotateCw} onClick={() => command.run(() => client.retry(id))}>
+          Retry this step
+        </MenuItem>
+      )}
+      <hr />
+      <MenuItem
+        icon={showsAudit ? MessagesSquare : ScrollText}
+        onClick={() => navigate({ page: showsAudit ? 'session' : 'audit', id })}
+      >
+        {showsAudit ? 'Conversation' : 'Audit log'}
+      </MenuItem>
+      <MenuItem icon={FileText} onClick={() => saveAs('.md', () => client.export(id, 'markdown'))}>
+        Export as Markdown
+      </MenuItem>
+      <MenuItem icon={Braces} onClick={() => saveAs('.jsonl', () => client.export(id, 'jsonl'))}>
+        Export as JSON Lines
+      </MenuItem>
+      <MenuItem icon={ClipboardList} onClick={() => saveAs('-handoff.md', () => client.handoff(id, 'markdown'))}>
+        Save handoff note
+      </MenuItem>
+      <hr />
+      <MenuItem icon={Trash2} isDestructive onClick={() => open('delete')}>
+        Delete
+      </MenuItem>
+    </Menu>
+  )
+}

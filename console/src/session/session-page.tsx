@@ -1,0 +1,80 @@
+import { SearchX, TriangleAlert } from 'lucide-react'
+import { type ReactNode, useEffect, useState } from 'react'
+import { useSession } from 'turnwise/react'
+import { SessionIdContext, useServer } from '../app/context.ts'
+import { navigate } from '../app/route.ts'
+import { Composer } from '../composer/composer.tsx'
+import { AuditView } from '../pages/audit-view.tsx'
+import { Thread } from '../thread/thread.tsx'
+import { Fallback } from '../ui/fallback.tsx'
+import { PageHeader } from '../ui/page-header.tsx'
+import { Placeholder } from '../ui/placeholder.tsx'
+import { Announcer } from './announcer.tsx'
+import { SessionHeader } from './session-header.tsx'
+import { Welcome } from './welcome.tsx'
+
+/** Few enough to open at once, and more than a screen holds. */
+const PAGE_TURNS = 30
+
+interface SessionPageProps {
+  id: string
+  /** The session doesn't exist until something is sent or set. */
+  isBlank?: boolean
+  showsAudit?: boolean
+}
+
+export function SessionPage({ id, isBlank = false, showsAudit = false }: SessionPageProps): ReactNode {
+  const { client, isOperator } = useServer()
+  const session = useSession(client, id, { turns: PAGE_TURNS, enabled: !isBlank })
+  const { view, connection, error, unsent } = session
+  const [isMade, setMade] = useState(false)
+  const [sendCount, setSendCount] = useState(0)
+  useEffect(() => {
+    if (isBlank && isMade) navigate({ page: 'session', id }, { replace: true })
+  }, [isBlank, isMade, id])
+
+  // A participant's token may be for a session that their first message will make.
+  const isGone = connection === 'missing' && isOperator
+  const awaitsFirstMessage = isBlank || connection === 'missing' || view?.status === 'idle'
+
+  function content(): ReactNode {
+    if (error) {
+      return (
+        <Placeholder icon={TriangleAlert} title="This session cannot be shown">
+          {error.message}
+        </Placeholder>
+      )
+    }
+    if (isGone) {
+      return (
+        <Placeholder icon={SearchX} title="There is no such session">
+          It may have been deleted.
+        </Placeholder>
+      )
+    }
+    if (showsAudit) return view && <AuditView seq={view.seq} />
+    if (awaitsFirstMessage && unsent.length === 0) return <Welcome view={view} onMade={() => setMade(true)} />
+    return <Thread view={view} unsent={unsent} sendCount={sendCount} loadEarlier={session.loadEarlier} />
+  }
+
+  return (
+    <SessionIdContext value={id}>
+      <main className="page">
+        {view ? (
+          <SessionHeader session={session} view={view} showsAudit={showsAudit} />
+        ) : (
+          <PageHeader title={isBlank || isMade || (awaitsFirstMessage && !isGone) ? 'New session' : 'Session'} />
+        )}
+        <Fallback
+          to={<Placeholder title="This session could not be drawn">Its log is whole. Reload to try again.</Placeholder>}
+        >
+          {content()}
+        </Fallback>
+        {!isGone && !showsAudit && (
+          <Composer session={session} onSend={() => setSendCount(sendCount + 1)} onAccepted={() => setMade(true)} />
+        )}
+        {view && <Announcer view={view} />}
+      </main>
+    </SessionIdContext>
+  )
+}

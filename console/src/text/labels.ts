@@ -1,0 +1,32 @@
+import type { MessageView, SessionSummary, SessionView } from 'turnwise/client'
+
+export const STATUS_LABELS: Record<SessionView['status'], string> = {
+  idle: 'Not started',
+  working: 'Working',
+  awaiting_command: 'Awaiting your approval',
+  awaiting_operator: 'Waiting for you',
+  stopped: 'Paused by you',
+  concluded: 'Concluded',
+  ended: 'Ended',
+}
+
+export const NEED_LABELS = { approval: 'Approval', question: 'Question', failure: 'Failed' }
+
+export const MODES: { mode: SessionView['mode']; label: string; meaning: string }[] = [
+  { mode: 'normal', label: 'Normal', meaning: 'Short actions get an undo window, and long ones wait for approval.' },
+  { mode: 'guided', label: 'Guided', meaning: 'You approve one action a turn. The agent reports, and you decide.' },
+  { mode: 'auto', label: 'Auto', meaning: 'Every action runs at once, without asking you.' },
+]
+
+export type Strategy = NonNullable<MessageView['whileBusy']>
+
+/** In the order of their shortcuts. */
+export const STRATEGIES: { strategy: Strategy; label: string; meaning: string }[] = [
+  { strategy: 'queue', label: 'After this turn', meaning: 'Wait until the agent has finished' },
+  { strategy: 'extend', label: 'Steer', meaning: 'Add this to the work in progress' },
+  { strategy: 'restart', label: 'Start over', meaning: 'Discard the reply so far and answer again' },
+  { strategy: 'parallel', label: 'Ask on the side', meaning: 'Get an answer alongside, without disturbing the work' },
+]
+
+export const nameOf = ({ title, opening, goal }: Pick<SessionSummary, 'title' | 'opening' | 'goal'>): string =>
+  title || opening?.trim() || goal || 'Untitled session'

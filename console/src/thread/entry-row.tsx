@@ -1,0 +1,39 @@
+import { CircleAlert, Square } from 'lucide-react'
+import { memo, type ReactNode } from 'react'
+import type { NoticeView } from 'turnwise/client'
+import { ActionCard } from '../cards/action-card.tsx'
+import { QuestionCard } from '../cards/question-card.tsx'
+import { Exact } from '../text/exact.tsx'
+import { Message } from './message.tsx'
+import { Step } from './step.tsx'
+import type { Entry } from './timeline.ts'
+
+export const EntryRow = memo(
+  function EntryRow({ entry, showsDetails = false }: { entry: Entry; showsDetails?: boolean }): ReactNode {
+    switch (entry.kind) {
+      case 'message':
+        return <Message message={entry.item} />
+      case 'step':
+        return <Step step={entry.item} showsDetails={showsDetails} />
+      case 'action':
+        return <ActionCard action={entry.item} />
+      case 'question':
+        return <QuestionCard question={entry.item} />
+      case 'notice':
+        return <Notice notice={entry.item} />
+    }
+  },
+  (before, after) => before.entry.item === after.entry.item && before.showsDetails === after.showsDetails,
+)
+
+function Notice({ notice: { kind, text } }: { notice: NoticeView }): ReactNode {
+  return (
+    <p className="entry notice" data-kind={kind}>
+      {kind === 'failure' && <CircleAlert />}
+      {(kind === 'stopped' || kind === 'redirected') && <Square />}
+      <span>
+        <Exact>{text}</Exact>
+      </span>
+    </p>
+  )
+}

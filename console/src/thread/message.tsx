@@ -1,0 +1,112 @@
+import { Check, Clock } from 'lucide-react'
+import { memo, type ReactNode } from 'react'
+import type { MessageView, UnsentMessage } from 'turnwise/client'
+import { useServer, useSessionId } from '../app/context.ts'
+import { startEditing } from '../composer/draft.ts'
+import { formatMoment } from '../text/format.ts'
+import { STRATEGIES } from '../text/labels.ts'
+import { Button } from '../ui/button.tsx'
+import { Refusal, useCommand } from '../ui/refusal.tsx'
+import { Attachments } from './attachments.tsx'
+import { isWaiting } from './timeline.ts'
+
+const USES = {
+  stop: 'Taken as a stop',
+  approval: 'Read as a reply to the approval',
+  assent: 'Taken as a go-ahead',
+  answer: 'Taken as the answer',
+  note: 'Taken as a note',
+}
+
+const FATES = {
+  queued: ['Queued for the next turn', 'Was queued'],
+  joined: ['Joining this turn', 'Joined this turn'],
+  restarted: ['Restarting this turn', 'Restarted this turn'],
+  alongside: ['To be answered alongside', 'Answered alongside'],
+}
+
+function whatBecameOf({ state, control, fate, whileBusy, screening }: MessageView): string | undefined {
+  if (state === 'control') return control && USES[control]
+  if (state === 'held') return 'Held'
+  if (state === 'withdrawn') return 'Withdrawn'
+  if (fate) return FATES[fate][state === 'delivered' ? 1 : 0]
+  if (screening?.finding === 'redirect') return 'Taken as a new instruction'
+  if (state === 'queued') return 'Queued'
+  return state === 'batching' ? STRATEGIES.find(({ strategy }) => strategy === whileBusy)?.label : undefined
+}
+
+export const Message = memo(function Message({ message }: { message: MessageView }): ReactNode {
+  const { client, info, isOperator } = useServer()
+  const sessionId = useSessionId()
+  const command = useCommand()
+  const { id, number, author, state, edited, screening } = message
+  const isOwn = author === info.person.name
+  const canChange = (isOwn || isOperator) && (isWaiting(message) || state === 'held')
+  const outcome = whatBecameOf(message)
+  const receipt = `Received #${number}`
+
+  return (
+    <div className="entry message" data-state={state} data-own={isOwn || undefined}>
+      {!isOwn && <span className="author">{author}</span>}
+      <Content {...message} />
+      <div className="message-foot">
+        {canChange && (
+          <span className="message-controls">
+            <Button isSmall onClick={() => startEditing(sessionId, message)}>
+              Edit
+            </Button>
+            <Button isSmall onClick={() => command.run(() => client.withdraw(sessionId, id))}>
+              Withdraw
+            </Button>
+            <Button
+              isSmall
+              title={state === 'queued' ? 'Add it to the turn in progress' : undefined}
+              onClick={() =>
+                command.run(() =>
+                  client.release(sessionId, id, { whileBusy: state === 'queued' ? 'extend' : undefined }),
+                )
+              }
+            >
+              Send now
+            </Button>
+          </span>
+        )}
+        <span className="facts">
+          {outcome && <span title={screening?.basis || undefined}>{outcome}</span>}
+          {edited && <span>edited</span>}
+        </span>
+        <span className="receipt" role="img" aria-label={receipt} title={`${receipt} · ${formatMoment(message.at)}`}>
+          <Check />#{number}
+        </span>
+      </div>
+      <Refusal>{command.refusal}</Refusal>
+    </div>
+  )
+})
+
+export function Unsent({ message }: { message: UnsentMessage }): ReactNode {
+  return (
+    <div className="entry message" data-state="unsent" data-own>
+      <Content {...message} />
+      <div className="message-foot">
+        <span className="receipt">
+          <Clock />
+          Sending…
+        </span>
+      </div>
+    </div>
+  )
+}
+
+function Content({ text, attachments = [] }: Pick<UnsentMessage, 'text' | 'attachments'>): ReactNode {
+  return (
+    <div className="message-content">
+      <Attachments attachments={attachments} />
+      {text && (
+        <p className="bubble" dir="auto">
+          {text}
+        </p>
+      )}
+    </div>
+  )
+}

@@ -1,0 +1,114 @@
+import { Check, Lightbulb, ListChecks, LoaderCircle, Minus, Undo2, X } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { StepView } from 'turnwise/client'
+import { PreviewBox } from '../cards/preview.tsx'
+import { Exact } from '../text/exact.tsx'
+import { formatCount, formatName } from '../text/format.ts'
+import { Markdown } from '../text/markdown.tsx'
+import { Fold } from '../ui/fold.tsx'
+import { Elapsed } from '../ui/time.tsx'
+
+const DISCARDS = { restart: 'Started over', retry: 'Retried', cut_off: 'Cut off and run again' }
+const STEP_ICONS = { live: LoaderCircle, done: Check, stopped: Minus, failed: X, discarded: Undo2 }
+
+export function Step({ step, showsDetails }: { step: StepView; showsDetails: boolean }): ReactNode {
+  const { state, text, thought, activities, discardedBy = 'restart' } = step
+  const isLive = state === 'live'
+  const StateIcon = STEP_ICONS[state]
+  if (!isLive && !showsDetails && !text && !thought && activities.length === 0) return null
+
+  const doing = activities.some(({ state, kind }) => state === 'running' && kind === 'tool')
+    ? 'Working'
+    : text
+      ? 'Writing'
+      : 'Thinking'
+  return (
+    <div className="entry step" data-state={state}>
+      {thought && (
+        <Fold
+          className="thought"
+          isOpenByDefault={isLive && !text}
+          summary={
+            <>
+              <Lightbulb /> Thoughts
+            </>
+          }
+        >
+          <Markdown text={thought} isStreaming={isLive} />
+        </Fold>
+      )}
+      {activities.map((activity) => (
+        <Activity key={activity.id} activity={activity} isStepLive={isLive} />
+      ))}
+      {text && state !== 'discarded' && <Markdown text={text} isStreaming={isLive} />}
+      {text && state === 'discarded' && (
+        <Fold
+          className="thought"
+          summary={
+            <>
+              <Undo2 /> {DISCARDS[discardedBy]}: discarded text
+            </>
+          }
+        >
+          <Markdown text={text} />
+        </Fold>
+      )}
+      {(isLive || showsDetails) && (
+        <div className="sub-block">
+          <StateIcon className={isLive ? 'spinning' : undefined} />
+          <span className="facts">
+            <span>{isLive ? doing : `Step ${state}`}</span>
+            <Elapsed from={step.startedAt} to={step.endedAt} />
+            <Tokens steps={[step]} isSplit={showsDetails} />
+            {step.cause && <span>{step.cause}</span>}
+          </span>
+        </div>
+      )}
+    </div>
+  )
+}
+
+export function Tokens({ steps, isSplit }: { steps: StepView[]; isSplit?: boolean }): ReactNode {
+  const sum = (kind: 'inputTokens' | 'outputTokens'): number =>
+    steps.reduce((total, { usage }) => total + (usage?.[kind] ?? 0), 0)
+  const [input, output] = [sum('inputTokens'), sum('outputTokens')]
+  if (input + output === 0) return null
+  return (
+    <span>
+      {isSplit
+        ? `${formatCount(input, 'token')} in, ${output.toLocaleString()} out`
+        : formatCount(input + output, 'token')}
+    </span>
+  )
+}
+
+function Activity({
+  activity,
+  isStepLive,
+}: {
+  activity: StepView['activities'][number]
+  isStepLive: boolean
+}): ReactNode {
+  const { kind, title, state, details = [] } = activity
+  const isRunning = state === 'running' && isStepLive
+  const Icon =
+    kind === 'plan' ? ListChecks : isRunning ? LoaderCircle : { running: Minus, done: Check, failed: X }[state]
+  const summary = (
+    <>
+      <Icon className={Icon === LoaderCircle ? 'spinning' : undefined} data-tone={state} />
+      <span className="summary-text">
+        <Exact>{title}</Exact>
+      </span>
+      <span className={state === 'failed' ? undefined : 'visually-hidden'}>{formatName(state)}</span>
+    </>
+  )
+  if (details.length === 0) return <div className="sub-block">{summary}</div>
+  return (
+    <Fold summary={summary} isOpenByDefault={isRunning}>
+      {details.map((detail, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: details have no identity but their place.
+        <PreviewBox key={index} preview={detail} />
+      ))}
+    </Fold>
+  )
+}

@@ -1,0 +1,87 @@
+import { ArrowDown } from 'lucide-react'
+import { type ReactNode, useEffectEvent, useLayoutEffect, useMemo, useRef, useState } from 'react'
+import type { SessionView, UnsentMessage } from 'turnwise/client'
+import { VerdictCard } from '../cards/verdict-card.tsx'
+import { Button } from '../ui/button.tsx'
+import { Refusal, useCommand } from '../ui/refusal.tsx'
+import { Countdown } from '../ui/time.tsx'
+import { EntryRow } from './entry-row.tsx'
+import { Message, Unsent } from './message.tsx'
+import { ScrollKeeper } from './scrolling.ts'
+import { isWaiting, timelineOf } from './timeline.ts'
+import { Turn } from './turn.tsx'
+
+interface ThreadProps {
+  view: SessionView | null
+  unsent: UnsentMessage[]
+  /** Each message that the person sends takes them to the end. */
+  sendCount: number
+  loadEarlier(): Promise<void>
+}
+
+export function Thread({ view, unsent, sendCount, loadEarlier }: ThreadProps): ReactNode {
+  const scroller = useRef<HTMLDivElement>(null)
+  const keeper = useRef<ScrollKeeper>(undefined)
+  const [isFollowing, setFollowing] = useState(true)
+  const paging = useCommand()
+  const rows = useMemo(() => (view ? timelineOf(view) : []), [view])
+  const onNearStart = useEffectEvent(() => view?.earlier && !paging.refusal && paging.run(loadEarlier))
+
+  useLayoutEffect(() => {
+    if (scroller.current)
+      keeper.current = new ScrollKeeper(scroller.current, { onFollowing: setFollowing, onNearStart })
+    return () => keeper.current?.close()
+  }, [])
+  useLayoutEffect(() => {
+    if (sendCount > 0) keeper.current?.toEnd()
+  }, [sendCount])
+
+  return (
+    <div className="thread-frame">
+      <div
+        ref={scroller}
+        className="scroller thread-scroller"
+        role="log"
+        aria-label="Conversation"
+        aria-live="off"
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it.
+        tabIndex={0}
+      >
+        <div className="column thread" data-status={view?.status}>
+          {view?.earlier && (
+            <div className="earlier">
+              <Button isSmall isBusy={paging.isBusy} onClick={() => paging.run(loadEarlier)}>
+                Show earlier turns
+              </Button>
+              <Refusal>{paging.refusal}</Refusal>
+            </div>
+          )}
+          {rows.map((row) =>
+            row.kind === 'turn' ? <Turn key={row.key} row={row} /> : <EntryRow key={row.key} entry={row} />,
+          )}
+          {view?.messages.filter(isWaiting).map((message) => (
+            <Message key={message.id} message={message} />
+          ))}
+          {unsent.map((message) => (
+            <Unsent key={message.id} message={message} />
+          ))}
+          {view?.batches.map(({ id, restartedAt, dueAt }) => (
+            <div key={id} className="batch">
+              <Countdown from={restartedAt} to={dueAt} label="Waiting for more ·" />
+            </div>
+          ))}
+          {view?.verdict && <VerdictCard verdict={view.verdict} actions={view.actions} />}
+        </div>
+      </div>
+      {!isFollowing && (
+        <Button
+          className="to-end"
+          tone="outline"
+          icon={ArrowDown}
+          label="Go to the latest"
+          onClick={() => keeper.current?.toEnd()}
+        />
+      )}
+    </div>
+  )
+}

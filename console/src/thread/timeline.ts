@@ -1,0 +1,123 @@
+import type {
+  ActionView,
+  MessageView,
+  NoticeView,
+  QuestionView,
+  SessionView,
+  StepView,
+  TurnView,
+} from 'turnwise/client'
+
+/** One thing in the thread. `place` orders it, on the scale of the events' `seq`. */
+export type Entry = { key: string; place: number; roundId?: string } & (
+  | { kind: 'message'; item: MessageView }
+  | { kind: 'step'; item: StepView }
+  | { kind: 'action'; item: ActionView }
+  | { kind: 'question'; item: QuestionView }
+  | { kind: 'notice'; item: NoticeView }
+)
+
+export interface TurnRow {
+  kind: 'turn'
+  key: string
+  item: TurnView
+  /** What the runtime said as it began, such as "Processing #3–#5". */
+  announcement?: string
+  /** In reading order: the main round, then each parallel round whole. */
+  entries: Entry[]
+}
+
+export type Row = Entry | TurnRow
+
+export const isWaiting = ({ state }: MessageView): boolean => state === 'batching' || state === 'queued'
+
+const isAgents = ({ kind }: Entry): boolean => kind === 'step' || kind === 'action'
+
+/** The thread in reading order, without the messages that still wait: those stay at its foot. */
+export function timelineOf(view: SessionView): Row[] {
+  const entries = entriesOf(view).sort((a, b) => a.place - b.place)
+  const announcements = new Map(
+    view.notices
+      .filter(({ kind }) => kind === 'processing')
+      .reverse()
+      .map(({ turnId, text }) => [turnId, text]),
+  )
+  const rows: Row[] = []
+  let next = 0
+  function takeBefore(place: number): Entry[] {
+    const first = next
+    while ((entries[next]?.place ?? place) < place) next++
+    return entries.slice(first, next)
+  }
+
+  for (const [index, turn] of view.turns.entries()) {
+    rows.push(...takeBefore(turn.steps[0]?.seq ?? turn.seq))
+    const span = takeBefore(view.turns[index + 1]?.seq ?? Number.POSITIVE_INFINITY)
+    const main = span.filter(({ roundId }) => !roundId)
+    const rounds = Map.groupBy(
+      span.filter(({ roundId }) => roundId),
+      ({ roundId }) => roundId,
+    )
+    const after = main.splice(
+      main.findLastIndex((entry) => isAgents(entry) || (entry.kind === 'question' && entry.item.turnId === turn.id)) +
+        1,
+    )
+    const inside = [...main, ...[...rounds.values()].flat()]
+    rows.push(
+      { kind: 'turn', key: turn.id, item: turn, announcement: announcements.get(turn.id), entries: inside },
+      ...after,
+    )
+  }
+  return [...rows, ...entries.slice(next)]
+}
+
+function entriesOf(view: SessionView): Entry[] {
+  const steps = new Map(view.turns.flatMap((turn) => turn.steps).map((step) => [step.id, step]))
+  const actions = new Map(view.actions.map((action) => [action.id, action]))
+
+  function messageEntry(item: MessageView): Entry {
+    // A step's input comes before its text, also if it joined halfway, so that the reply is the last thing to read.
+    const step = steps.get(item.stepId ?? '') ?? (item.state === 'withdrawn' ? stepAround(item) : undefined)
+    const roundId = item.stepId ? step?.roundId : undefined
+    return { kind: 'message', key: `message ${item.id}`, item, place: step ? step.seq - 0.5 : item.placedSeq, roundId }
+  }
+
+  function stepAround({ seq, at }: MessageView): StepView | undefined {
+    const turn = view.turns.findLast((turn) => turn.seq < seq)
+    return turn?.steps.findLast((step) => !step.roundId && step.seq < seq && (step.endedAt ?? at) >= at)
+  }
+
+  /** An action's card says what these would, and an undo notice leads its cards only while it is true. */
+  function noticeEntries(item: NoticeView): Entry[] {
+    const entry = { kind: 'notice', key: `notice ${item.seq}`, item, place: item.seq } as const
+    if (item.kind === 'processing' || item.kind === 'approval') return []
+    if (item.kind !== 'undo' && item.kind !== 'running') return [entry]
+    const state = item.kind === 'undo' ? 'undo_window' : 'running'
+    const action = item.actionIds?.map((id) => actions.get(id)).find((action) => action?.state === state)
+    if (!action) return []
+    const latest = view.notices.findLast(
+      ({ kind, actionIds }) => (kind === 'undo' || kind === 'running') && actionIds?.includes(action.id),
+    )
+    return latest === item ? [{ ...entry, place: action.seq - 0.5, roundId: action.roundId }] : []
+  }
+
+  return [
+    ...view.messages.filter((message) => !isWaiting(message)).map(messageEntry),
+    ...[...steps.values()].map(
+      (item): Entry => ({ kind: 'step', key: `step ${item.id}`, item, place: item.seq, roundId: item.roundId }),
+    ),
+    ...view.actions.map(
+      (item): Entry => ({ kind: 'action', key: `action ${item.id}`, item, place: item.seq, roundId: item.roundId }),
+    ),
+    ...view.questions.map(
+      (item): Entry => ({
+        kind: 'question',
+        key: `question ${item.id}`,
+        item,
+        place: item.seq,
+        roundId: steps.get(item.stepId ?? '')?.roundId,
+      }),
+    ),
+    ...view.notices.flatMap(noticeEntries),
+  ]
+}

@@ -1,0 +1,75 @@
+import { Split } from 'lucide-react'
+import { memo, type ReactNode, useState } from 'react'
+import type { StepView } from 'turnwise/client'
+import { useServer } from '../app/context.ts'
+import { AddendumCard } from '../cards/addendum-card.tsx'
+import { CopyButton } from '../ui/copy-button.tsx'
+import { FoldButton } from '../ui/fold.tsx'
+import { Elapsed, Moment } from '../ui/time.tsx'
+import { EntryRow } from './entry-row.tsx'
+import { Tokens } from './step.tsx'
+import type { Entry, TurnRow } from './timeline.ts'
+
+const isSame = ({ row: a }: { row: TurnRow }, { row: b }: { row: TurnRow }): boolean =>
+  a.item === b.item &&
+  a.announcement === b.announcement &&
+  a.entries.length === b.entries.length &&
+  a.entries.every(({ item }, index) => item === b.entries[index]?.item)
+
+/** All that is said about a turn stands above it, so that after a hand-back nothing follows the agent's words. */
+export const Turn = memo(function Turn({ row }: { row: TurnRow }): ReactNode {
+  const { item: turn, entries, announcement } = row
+  const { agent } = useServer().info
+  const [showsDetails, setShowsDetails] = useState(false)
+  const rounds = Map.groupBy(entries, ({ roundId }) => roundId)
+  const rowsOf = (round: Entry[]): ReactNode =>
+    round.map((entry) => <EntryRow key={entry.key} entry={entry} showsDetails={showsDetails} />)
+
+  return (
+    <article className="turn" data-state={turn.state} aria-label={`Turn ${turn.number}`}>
+      <header className="entry turn-head">
+        <strong>{agent.name}</strong>
+        <FoldButton isOpen={showsDetails} onToggle={setShowsDetails}>
+          <span className="facts">
+            {(turn.state === 'live' || showsDetails) && announcement && <span>{announcement}</span>}
+            {turn.state !== 'live' && <Moment at={turn.startedAt} />}
+            {turn.state === 'stopped' && <span>stopped</span>}
+            {turn.state === 'failed' && <span>failed</span>}
+            <Elapsed from={turn.startedAt} to={turn.endedAt} />
+            <Tokens steps={turn.steps} />
+          </span>
+        </FoldButton>
+        {turn.state !== 'live' && turn.text && <CopyButton text={turn.text} label="Copy reply" />}
+      </header>
+      {rowsOf(rounds.get(undefined) ?? [])}
+      {[...rounds].map(
+        ([roundId, round]) =>
+          roundId && (
+            <SideRound key={roundId} steps={turn.steps.filter((step) => step.roundId === roundId)}>
+              {rowsOf(round)}
+            </SideRound>
+          ),
+      )}
+      {turn.addenda.map((addendum) => (
+        <AddendumCard key={addendum.id} addendum={addendum} />
+      ))}
+    </article>
+  )
+}, isSame)
+
+function SideRound({ steps, children }: { steps: StepView[]; children: ReactNode }): ReactNode {
+  const [first] = steps
+  return (
+    <div className="side-round">
+      <div className="sub-block">
+        <Split />
+        <span className="facts">
+          <span>On the side</span>
+          {first && <Elapsed from={first.startedAt} to={steps.at(-1)?.endedAt} />}
+          <Tokens steps={steps} />
+        </span>
+      </div>
+      {children}
+    </div>
+  )
+}

@@ -1,0 +1,54 @@
+import { X } from 'lucide-react'
+import { type ReactNode, useId, useLayoutEffect, useRef } from 'react'
+import { Button } from './button.tsx'
+import { Form } from './form.tsx'
+import { Refusal, useCommand } from './refusal.tsx'
+
+interface DialogProps {
+  title: string
+  onClose(): void
+  children: ReactNode
+}
+
+export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
+  const dialog = useRef<HTMLDialogElement>(null)
+  const titleId = useId()
+  useLayoutEffect(() => {
+    const element = dialog.current
+    element?.showModal()
+    // Closing it before it leaves the page gives the focus back to what opened it.
+    return () => element?.close()
+  }, [])
+  return (
+    <dialog ref={dialog} className="dialog" aria-labelledby={titleId} onCancel={onClose}>
+      <h2 id={titleId}>{title}</h2>
+      {children}
+      <Button className="dialog-close" icon={X} label="Close" onClick={onClose} />
+    </dialog>
+  )
+}
+
+interface CommandDialogProps extends DialogProps {
+  verb: string
+  isDestructive?: boolean
+  onConfirm(): Promise<unknown>
+}
+
+/** A dialog that gives one command, and stays open with the reason if that is refused. */
+export function CommandDialog({ verb, isDestructive, onConfirm, children, ...dialog }: CommandDialogProps): ReactNode {
+  const command = useCommand()
+  return (
+    <Dialog {...dialog}>
+      <Form className="stack" onSubmit={async () => (await command.run(onConfirm)) && dialog.onClose()}>
+        {children}
+        <Refusal>{command.refusal}</Refusal>
+        <div className="buttons end">
+          <Button onClick={dialog.onClose}>Cancel</Button>
+          <Button type="submit" tone={isDestructive ? 'danger' : 'primary'} isBusy={command.isBusy}>
+            {verb}
+          </Button>
+        </div>
+      </Form>
+    </Dialog>
+  )
+}

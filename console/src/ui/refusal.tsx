@@ -1,0 +1,49 @@
+import { CircleAlert } from 'lucide-react'
+import { type ReactNode, useRef, useState } from 'react'
+
+export interface Command {
+  /** Runs one command at a time, and says whether it went through. */
+  run(command: () => Promise<unknown>): Promise<boolean>
+  isBusy: boolean
+  /** Why the last one was refused. */
+  refusal: string | undefined
+  dismiss(): void
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error))
+
+/** Gives a control its own place for a refusal, so that the reason shows where the person acted. */
+export function useCommand(): Command {
+  const [isBusy, setBusy] = useState(false)
+  const [refusal, setRefusal] = useState<string>()
+  const isRunning = useRef(false)
+
+  async function run(command: () => Promise<unknown>): Promise<boolean> {
+    if (isRunning.current) return false
+    isRunning.current = true
+    setBusy(true)
+    setRefusal(undefined)
+    try {
+      await command()
+      return true
+    } catch (error) {
+      setRefusal(messageOf(error))
+      return false
+    } finally {
+      isRunning.current = false
+      setBusy(false)
+    }
+  }
+
+  return { run, isBusy, refusal, dismiss: () => setRefusal(undefined) }
+}
+
+export function Refusal({ children }: { children: string | undefined }): ReactNode {
+  if (!children) return null
+  return (
+    <p className="refusal" role="alert">
+      <CircleAlert />
+      {children}
+    </p>
+  )
+}
