@@ -62,11 +62,11 @@ export function streamItems(
   produce: (signal: AbortSignal) => AsyncIterable<readonly (object | string)[]>,
   headers?: Record<string, string>,
 ): Response {
-  async function* frames(signal: AbortSignal): AsyncGenerator<string> {
-    for await (const items of produce(signal)) {
+  async function* frames(runs: ReturnType<typeof produce>): AsyncGenerator<string> {
+    for await (const items of runs) {
       if (items.length > 0)
         yield items.map((item) => (typeof item === 'string' ? `data: ${item}\n\n` : frame(item))).join('')
     }
   }
-  return streams.respond(request, frames, { untilMs, headers })
+  return streams.respond(request, (signal) => frames(produce(signal)), { untilMs, headers })
 }

@@ -13,7 +13,6 @@ import {
 } from '../intake.ts'
 import { Siblings } from '../siblings.ts'
 import { callerOf, streamItems, viewsFrom } from '../streaming.ts'
-import type { RunEvent } from './events.ts'
 import { type RunRequest, runRequest, saidIn } from './request.ts'
 import { runEvents } from './run.ts'
 
@@ -32,30 +31,24 @@ export function agUiRoutes(app: App, context: ServerContext): void {
     },
     async (call) => {
       const request = parseRequest(runRequest, call.body, 'an AG-UI client')
-      const { threadId, runId, messages } = request
-      const caller = callerOf(context, call, threadId)
-      const { sentId, refusals } = await takeIn(caller, request)
-      // A client that holds nothing yet is given the whole window.
-      const view = await (messages.length === 0 ? viewOrEmpty(caller, {}) : recentView(caller))
-      const messageId = sentId ?? awaitedBy(caller, view)?.id
-
-      async function* events(signal: AbortSignal): AsyncGenerator<RunEvent[]> {
-        const self = { messageId: sentId ?? '' }
-        const family = siblings.join(
-          caller,
-          self,
-          messages.map(({ id }) => id),
-          signal,
-        )
-        yield [{ type: 'RUN_STARTED', threadId, runId }]
-        yield refusals.map((value) => ({ type: 'CUSTOM', name: 'turnwise.refusal', value }))
-        yield* runEvents(viewsFrom(context, caller, view, signal), {
-          request,
-          messageId,
-          isReplaced: () => family.at(-1) !== self,
+      const caller = callerOf(context, call, request.threadId)
+      const earlierIds = request.messages.map(({ id }) => id)
+      const arrival = new AbortController()
+      siblings.join(caller, { messageId: '', earlierIds, isArriving: true }, arrival.signal)
+      try {
+        const { sentId, refusals } = await takeIn(caller, request)
+        // A client that holds nothing yet is given the whole window.
+        const view = await (earlierIds.length === 0 ? viewOrEmpty(caller, {}) : recentView(caller))
+        const messageId = sentId ?? awaitedBy(caller, view)?.id
+        const self = { messageId: sentId ?? '', earlierIds }
+        return streamItems(context, caller, (signal) => {
+          const family = siblings.join(caller, self, signal)
+          const views = family.repeat(viewsFrom(context, caller, view, signal))
+          return runEvents(views, { request, messageId, refusals, self, family })
         })
+      } finally {
+        arrival.abort()
       }
-      return streamItems(context, caller, events)
     },
   )
 }

@@ -1,8 +1,10 @@
 import type { Interrupt, Message } from '@ag-ui/core'
 import { z } from 'zod'
 import type { ActionView, SessionView } from '../../../view/types.ts'
+import type { Refusal } from '../intake.ts'
 import { mayApprove } from '../parts.ts'
 import { type Destination, destinationOf, isOver, repliesOf } from '../replies.ts'
+import type { Family, Sibling } from '../siblings.ts'
 import { CUT_OFF } from '../streaming.ts'
 import { catchUp } from './catch-up.ts'
 import { EventWriter, type RunEvent } from './events.ts'
@@ -14,17 +16,23 @@ interface Run {
   request: RunRequest
   /** The message whose reply ends the run. Without one, the reply that is under way does. */
   messageId: string | undefined
-  /** Whether the same client has started a newer run, which carries everything from then on. */
-  isReplaced(): boolean
+  refusals: Refusal[]
+  self: Sibling
+  family: Family
 }
 
-/** The events of one run after its start: whatever the client lacks, and then the reply as it comes. */
+/** The events of one run: whatever the client lacks, and then the reply as it comes. */
 export async function* runEvents(views: AsyncIterable<SessionView>, run: Run): AsyncGenerator<RunEvent[]> {
   const { threadId, runId, messages } = run.request
   const writer = new EventWriter(messages as Message[])
   const finished = { type: 'RUN_FINISHED', threadId, runId } as const
+  yield [{ type: 'RUN_STARTED', threadId, runId }]
+  yield run.refusals.map((value) => ({ type: 'CUSTOM', name: 'turnwise.refusal', value }))
   for await (const view of views) {
-    if (run.isReplaced()) return yield [...writer.endAll(), finished]
+    // Each run of a client overwrites its whole thread, so only the newest may speak.
+    const newer = run.family.members.slice(run.family.members.indexOf(run.self) + 1)
+    if (newer.some(({ isArriving }) => !isArriving)) return yield [...writer.endAll(), finished]
+    if (newer.length > 0) continue
     const replies = repliesOf(view)
     yield catchUp(writer, view)
 

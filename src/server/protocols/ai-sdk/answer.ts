@@ -1,7 +1,7 @@
 import type { UIMessageChunk } from 'ai'
 import type { SessionView } from '../../../view/types.ts'
 import { type Destination, destinationOf, type Reply, repliesOf } from '../replies.ts'
-import type { Sibling } from '../siblings.ts'
+import type { Family, Sibling } from '../siblings.ts'
 import { CUT_OFF } from '../streaming.ts'
 import { ChunkWriter } from './chunks.ts'
 
@@ -9,21 +9,21 @@ import { ChunkWriter } from './chunks.ts'
 const MOST_OPEN_FOR_ONE_REPLY = 3
 
 /** A reply, or the message whose reply is wanted, with the client's other open requests. */
-export type Wanted = { replyId: string } | { self: Sibling; family: readonly Sibling[] }
+export type Wanted = { replyId: string } | { self: Sibling; family: Family }
 
 /**
  * The chunks of one response. Of a client's requests that lead to the same reply, one carries it. The others stay open
  * and silent, since `useChat` calls itself ready as soon as any of them ends.
  */
-export async function* answer(views: AsyncIterable<SessionView>, wanted: Wanted): AsyncGenerator<UIMessageChunk[]> {
+export async function* answer(views: AsyncGenerator<SessionView>, wanted: Wanted): AsyncGenerator<UIMessageChunk[]> {
   const writer = new ChunkWriter()
   let replyId = 'replyId' in wanted ? wanted.replyId : undefined
-  for await (const view of views) {
+  for await (const view of 'family' in wanted ? wanted.family.repeat(views) : views) {
     const replies = repliesOf(view)
     const reply: Destination =
       replies.find(({ id }) => id === replyId) ??
       ('self' in wanted ? destinationOf(view, replies, wanted.self.messageId) : 'none')
-    const duty = 'self' in wanted ? dutyOf(wanted.self, wanted.family, view, replies) : 'show'
+    const duty = 'self' in wanted ? dutyOf(wanted.self, wanted.family.members, view, replies) : 'show'
     if (reply === 'none' || duty === 'leave') return yield [{ type: 'finish' }]
     if (reply === 'pending') continue
     replyId = reply.id

@@ -3,7 +3,7 @@ import type { SessionView } from '../../../view/types.ts'
 import type { App, ServerContext } from '../../context.ts'
 import { endpoints } from '../../endpoint.ts'
 import { queryNumber } from '../../schemas.ts'
-import { awaitedBy, type Caller, parseRequest, type Refusal, recentView, viewOrEmpty } from '../intake.ts'
+import { awaitedBy, parseRequest, type Refusal, recentView, viewOrEmpty } from '../intake.ts'
 import { isOver, repliesOf } from '../replies.ts'
 import { Siblings } from '../siblings.ts'
 import { callerOf, type StreamCaller, streamItems, viewsFrom } from '../streaming.ts'
@@ -52,8 +52,8 @@ export function aiSdkRoutes(app: App, context: ServerContext): void {
       const subject = request.messages.find(({ id }) => id === request.messageId) ?? request.messages.at(-1)
       function want(signal: AbortSignal): Wanted {
         if (subject?.role !== 'user') return { replyId: subject?.id ?? '' }
-        const self = { messageId: subject.id }
-        return { self, family: siblings.join(caller, self, ids.slice(0, -1), signal) }
+        const self = { messageId: subject.id, earlierIds: ids.slice(0, ids.indexOf(subject.id)) }
+        return { self, family: siblings.join(caller, self, signal) }
       }
       return respond(caller, await recentView(caller), want, refusals)
     },
@@ -70,8 +70,12 @@ export function aiSdkRoutes(app: App, context: ServerContext): void {
     async (call) => {
       const caller = callerOf(context, call, call.sessionId)
       const view = await recentView(caller)
-      const wanted = underWay(view, caller)
-      return wanted ? respond(caller, view, () => wanted) : new Response(null, { status: 204 })
+      const reply = repliesOf(view).find((reply) => !isOver(reply))
+      if (reply) return respond(caller, view, () => ({ replyId: reply.id }))
+      const message = awaitedBy(caller, view)
+      if (!message) return new Response(null, { status: 204 })
+      const self = { messageId: message.id, earlierIds: [] }
+      return respond(caller, view, (signal) => ({ self, family: siblings.join(caller, self, signal) }))
     },
   )
 
@@ -89,12 +93,4 @@ export function aiSdkRoutes(app: App, context: ServerContext): void {
       return { messages: uiMessagesOf(view), earlier: view.earlier }
     },
   )
-}
-
-function underWay(view: SessionView, caller: Caller): Wanted | undefined {
-  const reply = repliesOf(view).find((reply) => !isOver(reply))
-  if (reply) return { replyId: reply.id }
-  const message = awaitedBy(caller, view)
-  const self = message && { messageId: message.id }
-  return self && { self, family: [self] }
 }
