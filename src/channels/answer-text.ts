@@ -11,7 +11,7 @@ const LEAD_IN = /^(?:(?:i|we)(?:['’]d| would)? (?:choose|pick|prefer|vote for)
 /** "b", "B)", "(b)", "[B]", "Option B". The second group is set if it needs no separator. */
 const LETTER = /^(?:(?:option|choice|answer)[\s:]+)?[([]?([a-d])(?![\p{L}\p{N}])([)\]])?/iu
 const NUMBER = /^(?:(?:option|choice)\s+|#)?\(?([1-4])[).]?$/i
-const ANOTHER_LETTER = /^(?:(?:and|or|then|maybe) )*\(?[A-Da-d](?:[).,]?$|[),] )|\n\W*[A-D]\)/
+const ANOTHER_LETTER = /^(?:(?:and|or|then|maybe) )*\(?[A-Da-d](?:[).,]?$|[),] )|\n[ *(-]{0,4}[A-D]\)/
 
 const folded = (text: string): string =>
   text

@@ -21,8 +21,10 @@ export interface Channel {
   send(post: Post, signal: AbortSignal): Promise<Posted>
   /** Redraws a card without alerting anybody. If its sending was never confirmed there may be none, which is no fault. */
   update?(post: SentCard & { card: Card }, signal: AbortSignal): Promise<void>
-  /** Removes what it can of a session that is being deleted. */
-  erase?(sessionId: string, open: readonly SentCard[]): Promise<void>
+  /** Takes down a card that was open when its session was deleted. There may be none. */
+  remove?(card: SentCard, signal: AbortSignal): Promise<void>
+  /** Erases what it keeps of a session outside its records. If it throws, the session is not deleted. */
+  erase?(sessionId: string): Promise<void>
   /** Turns text into posts in the service's own format and size. It must always give the same ones. Default: one, as it is. */
   format?(text: string, syntax: 'markdown' | 'plain'): string[]
   /** The rate limits that a write to this address counts against. */
@@ -51,6 +53,8 @@ export interface Posted {
   id: string
   /** The thread that it is in, as replies to it will name it. */
   thread: string
+  /** Set if a card had to be cut short. Nothing can be approved from such a one. */
+  shortened?: boolean
 }
 
 export interface SentCard {

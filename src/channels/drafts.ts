@@ -1,4 +1,5 @@
 import type { Commit } from '../runtime/plugin.ts'
+import { splice } from '../view/draft.ts'
 import type { Channel } from './channel.ts'
 import { partKey, stepKey } from './outbox/entries.ts'
 
@@ -12,7 +13,7 @@ export class Drafts {
       if (event.type === 'step_ended') this.#texts.delete(stepKey(state, event.stepId))
       if (event.type !== 'text_written' || event.thought) continue
       const key = stepKey(state, event.stepId)
-      const markdown = (this.#texts.get(key) ?? '') + event.text
+      const markdown = splice(this.#texts.get(key) ?? '', event)
       this.#texts.set(key, markdown)
       channel.stream({ key: partKey(key, channel.name, 0), to: state.channel.thread, markdown })
     }

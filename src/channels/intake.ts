@@ -57,12 +57,15 @@ export class Intake {
         channel === this.#channel.name && to === direct && subject.kind === 'question' && posted !== undefined,
     )
     if (!card || another) return undefined
-    const { question, view } = await standingOf(this.#hub.host, card.subject)
-    // The conversation's own question is the core's to match, after stop and assent have had their turn.
-    if (question?.state !== 'open' || view.channel?.thread === direct) return undefined
-    const said = readAnswer(text, question.options)
-    const isInTime = sentMs === undefined || sentMs >= toMs(question.at)
-    return said.choice && !said.text && isInTime ? card.subject : undefined
+    const { question } = await standingOf(this.#hub.host, card.subject)
+    if (question?.state !== 'open' || !question.sent) return undefined
+    const { choice, text: remark } = readAnswer(text, question.options)
+    if (!choice || remark || (sentMs !== undefined && sentMs < toMs(question.at))) return undefined
+    // A "yes" or a "stop" is for the conversation, if that is busy or has spoken since.
+    const conversation = await this.#hub.conversations.get(threadKey(this.#channel.name, card.to))
+    const state = conversation && (await this.#hub.host.state(conversation.sessionIds.at(-1) ?? ''))
+    const isTalking = state && (state.turn || state.batches.length > 0 || state.updatedAt >= question.sent.at)
+    return isTalking ? undefined : card.subject
   }
 
   async #replyToCard(subject: Subject, { id, thread, by, text, addressed }: IncomingMessage): Promise<void> {

@@ -1,6 +1,7 @@
 import type { SessionEvent } from '../core/events/index.ts'
 import { toMs } from '../core/time.ts'
 import type { PluginHost } from '../runtime/plugin.ts'
+import { splice } from '../view/draft.ts'
 import type { ActionView, QuestionView, SessionView } from '../view/types.ts'
 import type { Subject } from './hub.ts'
 
@@ -32,12 +33,12 @@ async function* backwardsFrom({ store }: PluginHost, sessionId: string, seq: num
 
 /** The text of the step that ended at `seq`. */
 export async function textOfStep(host: PluginHost, sessionId: string, seq: number, stepId: string): Promise<string> {
-  const pieces: string[] = []
+  const pieces: SessionEvent<'text_written'>[] = []
   for await (const event of backwardsFrom(host, sessionId, seq)) {
     if (event.type === 'step_started' && event.stepId === stepId) break
-    if (event.type === 'text_written' && event.stepId === stepId && !event.thought) pieces.push(event.text)
+    if (event.type === 'text_written' && event.stepId === stepId && !event.thought) pieces.push(event)
   }
-  return pieces.reverse().join('')
+  return pieces.reduceRight(splice, '')
 }
 
 /** The numbers of the messages in the batch that closed at `seq`. */

@@ -68,7 +68,7 @@ const withoutText = ({ answer, ...question }: QuestionView): QuestionView => ({
   answer: answer && { ...answer, text: answer.choice ? undefined : '…' },
 })
 
-async function decide(hub: Hub, { subject, verb, by, text }: Reply): Promise<void> {
+async function decide(hub: Hub, { subject, verb, via, by, text }: Reply): Promise<void> {
   const { host } = hub
   const { actions } = await standingOf(host, subject)
   if (actions.length === 0) refuse('not_found', 'There is no such action.')
@@ -79,6 +79,9 @@ async function decide(hub: Hub, { subject, verb, by, text }: Reply): Promise<voi
     )
     if (!isRepeat) refuse('wrong_state', actionsOutcome(hub.sentences, actions))
   } else if (verb === 'approve') {
+    const cards = (await hub.placements.get(subject.ids[0] ?? ''))?.cards ?? []
+    if (cards.some(({ channel, posted }) => channel === via && posted?.shortened))
+      refuse('too_large', hub.sentences.cardShortened)
     for (const { id } of undecided) await host.runtime.approve(subject.sessionId, id, {}, by)
   } else {
     // Rejecting the first cancels those behind it.

@@ -23,6 +23,16 @@ export function pause(
   })
 }
 
+/** Stops waiting for work that cannot itself be aborted. */
+export function unlessAborted<Value>(work: Promise<Value>, signal?: AbortSignal): Promise<Value> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal?.reason)
+    if (signal?.aborted) abort()
+    signal?.addEventListener('abort', abort)
+    work.then(resolve, reject).finally(() => signal?.removeEventListener('abort', abort))
+  })
+}
+
 /** How long to wait after this many failures in a row, the last of them `error`. */
 export function backoffMs(failures: number, error?: unknown): number {
   const askedMs = error instanceof ChannelError ? error.retryAfterMs : 0

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { count, duration, keysOf, positiveDuration } from './fields.ts'
 
 /** In the order of ISO weekday numbers, from 1. */
-const DAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'] as const
+const DAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun']
 const DAY_MINUTES = 24 * 60
 const EXPECTED_HOURS = 'expected hours such as "08:00-22:00" or "mon-fri 09:00-17:30", or "always"'
 
@@ -17,7 +17,7 @@ export interface ActiveHours {
 function readDays(text: string): number[] | undefined {
   const days: number[] = []
   for (const range of text.split(',')) {
-    const ends = range.split(/[-–]/).map((name) => DAYS.findIndex((day) => day === name.trim()))
+    const ends = range.split(/[-–]/).map((name) => DAYS.indexOf(name.trim()))
     const [first = -1, last = first] = ends
     if (ends.length > 2 || ends.includes(-1)) return undefined
     for (let offset = 0; offset <= (last - first + 7) % 7; offset++) days.push(((first + offset) % 7) + 1)

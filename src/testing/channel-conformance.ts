@@ -135,5 +135,5 @@ export function describeChannel(
   { questions = true, conversations = true } = {},
 ): void {
   const checks = { ...(questions && QUESTION_CHECKS), ...(conversations && CONVERSATION_CHECKS) }
-  for (const [name, check] of Object.entries(checks)) test(name, async () => run(await open(), check))
+  for (const [name, check] of Object.entries(checks)) test(`the channel ${name}`, async () => run(await open(), check))
 }

@@ -25,7 +25,7 @@ function decodeBytes(bytes: Buffer): string {
 /** A text file as any editor saves it, with plain line ends and spaces. */
 export function decodeText(bytes: Buffer): string {
   const text = decodeBytes(bytes)
-    .replace(/\r*\n|[\r\u0085\u2028\u2029]/g, '\n')
+    .replace(/\r{0,2}\n|[\r\u0085\u2028\u2029]/g, '\n')
     .replace(/[\u00a0\u202f]/g, ' ')
     .replace(/[\ufeff\u200b]/g, '')
     // Padding, and the end-of-file mark of DOS.

@@ -1,5 +1,6 @@
 import { OPTION_LETTERS } from '../../core/questions.ts'
 import type { Card } from '../channel.ts'
+import { isHeading } from './response-file.ts'
 
 /** The local date and time that names a question's files: `2026-02-15T143000`. */
 export const stampOf = (localTime: string): string => localTime.slice(0, 19).replaceAll(':', '')
@@ -19,7 +20,7 @@ function asBody(text: string): string {
       .replace(/^(\s*[A-D])\)/, '$1\\)')
       .replace(FENCE, (fence) => (leavesFenceOpen ? `\\${fence.trim()}` : fence)),
   )
-  return escaped.join('\n')
+  return escaped.map((line) => (isHeading(line) ? `\\${line.trim()}` : line)).join('\n')
 }
 
 export const asLine = (text: string): string => text.split(LINE_END).join(' ').trim()

@@ -31,6 +31,7 @@ export function questionIdOf(text: string): string | undefined {
 
 /** The answer and any additional context; empty if there is no answer yet. `asked` is the question's own file. */
 export function answerOf(text: string, asked = ''): string {
+  if (asked.startsWith(text)) return ''
   const lines = withoutUnfinishedLine(
     text
       .replace(/^<!--[^\n]*-->$/gm, '')
@@ -44,6 +45,9 @@ export function answerOf(text: string, asked = ''): string {
   const answer = start < 0 ? unheaded(main, asked) : headed([opening(lines[start] ?? '') ?? '', ...main], asked)
   return answer && [answer, trimmed(extra)].filter(Boolean).join('\n\n')
 }
+
+/** Whether a response would have this line read as a heading. */
+export const isHeading = (line: string): boolean => opening(line) !== undefined || ADDITIONAL.test(line.slice(0, 500))
 
 /** What follows the Answer heading on its own line; undefined if this is no such heading. */
 function opening(line: string): string | undefined {

@@ -23,16 +23,12 @@ function clipped(text: string, maxBytes: number): string {
  * A card as the fields of a Chat message. `target` is the function that its buttons call; without one it has none.
  * One that is too large has its longest texts cut short, and says so.
  */
-export function cardMessage(card: Card, target: string | undefined): object {
-  let message = drawn(card, target, undefined)
-  for (
-    let bytes = LARGEST_CARD_BYTES;
-    bytes > 100 && Buffer.byteLength(JSON.stringify(message)) > LARGEST_CARD_BYTES;
-  ) {
-    bytes = Math.floor(bytes * 0.8)
-    message = drawn(card, target, bytes)
+export function cardMessage(card: Card, target: string | undefined): { content: object; shortened: boolean } {
+  for (let textBytes: number | undefined; ; textBytes = Math.floor((textBytes ?? LARGEST_CARD_BYTES) * 0.8)) {
+    const content = drawn(card, target, textBytes)
+    if (textBytes === 0 || Buffer.byteLength(JSON.stringify(content)) <= LARGEST_CARD_BYTES)
+      return { content, shortened: textBytes !== undefined }
   }
-  return message
 }
 
 function drawn(card: Card, target: string | undefined, textBytes: number | undefined): object {

@@ -43,11 +43,12 @@ export async function openGoogleChat(config: GoogleChatConfig, dir: string, name
       subscription = config.pubsub && new Subscription(config.pubsub.subscription, google, hearing, context)
       poller = config.poll && new Poller(api, hearing, context, config.poll.spaces)
     },
-    send: ({ key, to, text, card }, signal) => api.create(key, to, card ? cardMessage(card, target) : { text }, signal),
-    update: ({ key, to, card }, signal) => api.replaceCard(key, to, cardMessage(card, target), signal),
-    async erase(_, open) {
-      for (const { key, to } of open) await api.delete(key, to)
+    async send({ key, to, text, card }, signal) {
+      const { content, shortened } = card ? cardMessage(card, target) : { content: { text }, shortened: false }
+      return { ...(await api.create(key, to, content, signal)), shortened }
     },
+    update: ({ key, to, card }, signal) => api.replaceCard(key, to, cardMessage(card, target).content, signal),
+    remove: ({ key, to }, signal) => api.delete(key, to, signal),
     format: (text, syntax) => formatText(text, syntax),
     limits: (to) => [
       { scope: spaceOf(to), gapMs: SPACE_GAP_MS },

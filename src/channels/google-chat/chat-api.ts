@@ -41,9 +41,8 @@ export class ChatApi {
     await this.#google.call(SCOPES.post, nameOf(key, to), { method: 'PATCH', query, body, signal }).catch(unlessMissing)
   }
 
-  async delete(key: string, to: string): Promise<void> {
-    // Replies to the card are other people's, and stay.
-    await this.#google.call(SCOPES.post, nameOf(key, to), { method: 'DELETE' }).catch(unlessMissing)
+  async delete(key: string, to: string, signal: AbortSignal): Promise<void> {
+    await this.#google.call(SCOPES.post, nameOf(key, to), { method: 'DELETE', signal }).catch(unlessMissing)
   }
 
   async space(name: string, signal?: AbortSignal): Promise<Space> {

@@ -4,6 +4,7 @@ import { z } from 'zod'
 import { causeOf, refuse } from '../../core/errors.ts'
 import { importOptional } from '../../optional.ts'
 import { ChannelError } from '../channel-error.ts'
+import { unlessAborted } from '../waiting.ts'
 
 export type AuthLibrary = typeof import('google-auth-library')
 
@@ -97,7 +98,10 @@ export class Google {
   ): Promise<unknown> {
     const target = new URL(url)
     for (const [name, value] of Object.entries(query)) if (value !== undefined) target.searchParams.set(name, value)
-    const headers = { authorization: `Bearer ${await this.#token(scope)}`, 'content-type': 'application/json' }
+    const headers = {
+      authorization: `Bearer ${await unlessAborted(this.#token(scope), signal)}`,
+      'content-type': 'application/json',
+    }
     const response = await this.fetch(
       target,
       { method, headers, body: body && JSON.stringify(body), signal },

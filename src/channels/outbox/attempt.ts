@@ -2,7 +2,7 @@ import { traceOf } from '../../runtime/log.ts'
 import { isPermanent } from '../channel-error.ts'
 import { type Hub, hasCode } from '../hub.ts'
 import { backoffMs } from '../waiting.ts'
-import { eraseCards, redraw } from './card-posts.ts'
+import { eraseCards, redraw, removeCard } from './card-posts.ts'
 import type { Courier } from './courier.ts'
 import type { Entry } from './entries.ts'
 import { escalate, fallBack } from './escalation.ts'
@@ -27,6 +27,7 @@ export async function attempt(courier: Courier, entry: Entry): Promise<void> {
 function deliver(courier: Courier, entry: Entry): Promise<void> {
   const { task } = entry
   if (task.kind === 'escalate') return escalate(courier, entry, task.subject)
+  if (task.kind === 'remove') return removeCard(courier, task.channel, task.card)
   return task.kind === 'redraw' ? redraw(courier, task.id) : postToThread(courier, entry, task)
 }
 

@@ -1,13 +1,9 @@
-import { withinTime } from '../../runtime/clock.ts'
-import { traceOf } from '../../runtime/log.ts'
 import { cardOf } from '../cards.ts'
-import type { Channel, Posted } from '../channel.ts'
+import type { Posted, SentCard } from '../channel.ts'
 import { isPermanent } from '../channel-error.ts'
 import type { Hub, Placement } from '../hub.ts'
 import { type Standing, standingOf } from '../lookup.ts'
 import type { Courier } from './courier.ts'
-
-const ERASE_TIME_MS = 10_000
 
 async function changePlacements(hub: Hub, { subject, key }: Placement, next: Placement | null): Promise<void> {
   const { sessionId, ids } = subject
@@ -45,7 +41,7 @@ export async function redraw(courier: Courier, id: string): Promise<void> {
 async function redrawOne(courier: Courier, placement: Placement): Promise<void> {
   const { hub, signal } = courier
   const { key, to, atMs, posted, subject, text } = placement
-  const channel: Channel = hub.channel(placement.channel)
+  const channel = hub.channel(placement.channel)
   const card = cardOf(hub, channel, subject, await standingOf(hub.host, subject), text)
   try {
     if (channel.update)
@@ -56,22 +52,20 @@ async function redrawOne(courier: Courier, placement: Placement): Promise<void> 
   if (card.settled) await changePlacements(hub, placement, null)
 }
 
-/** Has each channel remove what it can of a session. A service that is down must not stand in the way of erasing. */
+/** Erases what channels keep of a session. Its open cards come down through the outbox, so no service can hold that up. */
 export async function eraseCards(hub: Hub, sessionId: string): Promise<void> {
-  const { clock, log } = hub.host
-  const open = await hub.openCards(({ subject }) => subject.sessionId === sessionId)
-  for (const channel of hub.channels) {
-    const erasing = channel.erase?.(
-      sessionId,
-      open.filter((card) => card.channel === channel.name),
-    )
-    // A silent channel's files are ours, so the erasure fails with them and can be repeated.
-    if (channel.silent) await erasing
-    else if (erasing) {
-      await withinTime(clock, ERASE_TIME_MS, erasing).catch((error: unknown) =>
-        log.warn({ channel: channel.name, sessionId, ...traceOf(error) }, 'The cards of a deleted session remain.'),
-      )
-    }
+  for (const channel of hub.channels) await channel.erase?.(sessionId)
+  for (const placement of await hub.openCards(({ subject }) => subject.sessionId === sessionId)) {
+    const { channel, key, to, atMs, posted } = placement
+    const task = { kind: 'remove', channel, card: { key, to, atMs, posted } } as const
+    if (hub.channels.some(({ name, remove }) => name === channel && remove))
+      await hub.outbox.put(key, { key, task, seq: 0, atMs, rank: 0 })
+    await changePlacements(hub, placement, null)
   }
-  for (const placement of open) await changePlacements(hub, placement, null)
+  hub.wake()
+}
+
+export async function removeCard(courier: Courier, name: string, card: SentCard): Promise<void> {
+  const channel = courier.hub.channel(name)
+  await courier.write(channel, card.to, async () => channel.remove?.(card, courier.signal))
 }

@@ -28,7 +28,11 @@ export class Courier {
     while (waitMs() > 0 && !this.signal.aborted) await pause(clock, waitMs(), this.signal)
     this.signal.throwIfAborted()
     for (const [scope, freeMs] of this.#freeMs) if (freeMs <= clock.now()) this.#freeMs.delete(scope)
-    for (const { scope, gapMs } of limits) this.#freeMs.set(scope, clock.now() + gapMs)
-    return this.hub.watched(channel.name, 'send', this.signal, call)
+    const occupy = (): void => {
+      for (const { scope, gapMs } of limits) this.#freeMs.set(scope, clock.now() + gapMs)
+    }
+    occupy()
+    // The service counts from when the write reached it, which may be as late as its answer.
+    return this.hub.watched(channel.name, 'send', this.signal, call).finally(occupy)
   }
 }

@@ -1,4 +1,5 @@
 import type { SessionState } from '../../core/state.ts'
+import type { SentCard } from '../channel.ts'
 import type { Subject } from '../hub.ts'
 import { keyOf } from '../records.ts'
 
@@ -12,15 +13,17 @@ interface Thread {
 /** What is owed. A reply's text stays in the log, and a card is drawn when it is sent, so that it is never stale. */
 export type Task =
   | (Thread & { kind: 'say'; text: string; participantText?: string | null })
-  | (Thread & { kind: 'receipt'; batchId: string; then?: string })
+  | (Thread & { kind: 'receipt'; batchId: string; notice?: string })
   | (Thread & { kind: 'reply'; stepId: string })
   | (Thread & { kind: 'addenda'; markdown: string })
-  /** A card in the session's own thread. `text` is its notice, which an approval has only for participants. */
-  | (Thread & { kind: 'card'; subject: Subject; text?: string })
+  /** A card in the session's own thread. The texts are its notice, for where a card cannot be shown. */
+  | (Thread & { kind: 'card'; subject: Subject; text?: string; participantText?: string | null })
   /** A card for a person who is away, through the first channel that works. */
   | { kind: 'escalate'; subject: Subject }
   /** The cards about `id` show something that has changed. */
   | { kind: 'redraw'; id: string }
+  /** A card of a session that has been deleted. */
+  | { kind: 'remove'; channel: string; card: SentCard }
 
 export interface Entry {
   key: string

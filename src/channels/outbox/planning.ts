@@ -29,7 +29,7 @@ export function entriesFor({ events, state }: Commit, config: Config, route: rea
       const previous = entries.at(-1)?.task
       // A receipt and the start of its turn are one post, not two notifications.
       if (previous?.kind === 'receipt' && event.type === 'notice' && event.kind === 'processing') {
-        previous.then = event.text
+        previous.notice = event.text
         continue
       }
       const { seq } = event
@@ -73,7 +73,7 @@ function forThread({ state, config }: Plan, event: SessionEvent): Planned[] {
       const { kind, text, participantText, actionIds = [] } = event
       if (kind === 'processing' && config.receipts === 'off') return []
       if (kind !== 'undo' && kind !== 'approval') return [{ ...thread, kind: 'say', text, participantText }]
-      return [{ ...thread, kind: 'card', subject: subjectOf(kind, state, actionIds), text: participantText ?? text }]
+      return [{ ...thread, kind: 'card', subject: subjectOf(kind, state, actionIds), text, participantText }]
     }
     default:
       return []

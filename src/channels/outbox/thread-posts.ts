@@ -26,7 +26,7 @@ export async function postToThread(courier: Courier, entry: Entry, task: ThreadT
     case 'receipt': {
       const numbers = await numbersOfBatch(host, sessionId, seq, task.batchId)
       const receipt = numbers.length > 0 && fill(sentences.receipt, { numbers: listNumbers(numbers) })
-      return write([receipt, task.then].filter(Boolean).join('\n'))
+      return write([receipt, task.notice].filter(Boolean).join('\n'))
     }
     case 'reply':
       return write(await textOfStep(host, sessionId, seq, task.stepId), 'markdown')
@@ -39,7 +39,9 @@ export async function postToThread(courier: Courier, entry: Entry, task: ThreadT
       const isDue = question ? question.state === 'open' && !question.sent : actions.some(isUndecided)
       const mayRead = conversation?.confidential || conversation?.people.includes(question?.to ?? '')
       if (!isDue) return
-      if (!mayRead) return write(task.text ?? '')
+      if (!mayRead) return write(task.participantText ?? '')
+      // Without a button, an approval needs the code that its notice gives.
+      if (!question && !courier.hub.channel(task.channel).buttons) return write(task.text ?? '')
       const placement = placementOf(entry, task)
       await postCard(courier, placement, standing)
       if (question) await confirmQuestion(courier.hub, placement)
