@@ -2,7 +2,7 @@ import { statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import type { Command } from 'commander'
-import { hasModel } from '../agents/model/choice.ts'
+import { hasModel, withoutModelKey } from '../agents/model/choice.ts'
 import { SAMPLE_RUNBOOK } from '../agents/runbook/sample.ts'
 import { withoutSecrets } from '../agents/tools/environment.ts'
 import type { Config } from '../config/index.ts'
@@ -39,8 +39,7 @@ export async function chooseAgent(flags: AgentFlags, base: Config, env: NodeJS.P
   const workdir = config.workdir === undefined ? process.cwd() : resolve(config.dir, config.workdir)
   if (!statSync(workdir, { throwIfNoEntry: false })?.isDirectory())
     refuse('invalid_config', `There is no folder ${workdir}: make it, or name another with --workdir.`)
-  const keyName = config.model.apiKeyEnv
-  const commandEnv = withoutSecrets(keyName ? { ...env, [keyName]: undefined } : env, config.tools.passEnv)
+  const commandEnv = withoutSecrets(withoutModelKey(config, env), config.tools.passEnv)
   if (kind === 'runbook') {
     const { runbookAgent } = await import('../agents/runbook/index.ts')
     return runbookAgent({ file: config.runbook && resolve(config.dir, config.runbook), workdir, env: commandEnv })

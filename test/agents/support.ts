@@ -1,6 +1,9 @@
 import { expect } from 'vitest'
-import type { Agent, Config, Runtime, RuntimeOptions } from '../../src/index.ts'
+import { z } from 'zod'
+import { type ModelAgentOptions, modelAgent } from '../../src/agents/model/index.ts'
+import type { Agent, Config, Runtime, RuntimeOptions, Tool } from '../../src/index.ts'
 import { testRuntime } from '../support/runtime.ts'
+import { mockModel } from './mock-model.ts'
 
 export const SESSION = 's'
 
@@ -33,4 +36,28 @@ export async function chatWith(agent: Agent, config: Config = {}, options: Parti
       return (await view()).actions
     },
   }
+}
+
+/** A tool that notes the text that it was called with. */
+export function noteTool(traits: Partial<Tool> = {}) {
+  const noted: string[] = []
+  const run = ({ text }: { text: string }) => `noted ${noted.push(text)}`
+  const note = { description: 'Takes a note.', input: z.object({ text: z.string() }), gate: 'none', run, ...traits }
+  return { noted, tools: { note: note as Tool } }
+}
+
+/** A chat with the model agent, on the mock model. */
+export async function chatWithModel(
+  provider?: Parameters<typeof mockModel>[0],
+  options: Partial<ModelAgentOptions> = {},
+) {
+  const mock = await mockModel(provider)
+  const agent = modelAgent({ model: mock.model, ...options })
+  const chat = await chatWith(agent)
+  /** Waits until the live turn's text matches. Streamed text is logged on a timer. */
+  const shown = (text: RegExp) =>
+    expect
+      .poll(() => chat.clock.advance('300ms').then(async () => (await chat.view()).turns.at(-1)?.text))
+      .toMatch(text)
+  return { ...chat, mock, shown }
 }

@@ -26,7 +26,8 @@ export function chooseModel({ model }: Config, env: NodeJS.ProcessEnv): ModelCho
   const prefix = provider === 'anthropic' ? 'ANTHROPIC' : 'OPENAI'
   const baseUrl = model.baseUrl ?? implied ?? (env[`${prefix}_BASE_URL`] || undefined)
   const keyName = model.apiKeyEnv ?? `${prefix}_API_KEY`
-  const apiKey = env[keyName]?.trim() || undefined
+  const wantsKey = implied === undefined || model.apiKeyEnv !== undefined
+  const apiKey = (wantsKey && env[keyName]?.trim()) || undefined
   const name = given || DEFAULT_MODELS[provider]
 
   if (!name) refuse('invalid_config', 'No model is named: pass --model NAME, or set model.name in the config.')
@@ -54,3 +55,7 @@ function inferProvider(name: string, baseUrl: string | undefined, env: NodeJS.Pr
   if (env.OPENAI_BASE_URL && URL.parse(env.OPENAI_BASE_URL)?.hostname !== 'api.openai.com') return 'openai-compatible'
   return name === '' || /^(?:gpt-(?!oss)|chatgpt|o\d|ft:)/.test(name) ? 'openai' : 'openai-compatible'
 }
+
+/** A key in a variable of the user's own naming may not look like a secret. */
+export const withoutModelKey = ({ model }: Config, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
+  model.apiKeyEnv ? { ...env, [model.apiKeyEnv]: undefined } : env

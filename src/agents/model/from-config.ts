@@ -4,7 +4,7 @@ import { refuse } from '../../core/errors.ts'
 import type { Agent } from '../../runtime/agent.ts'
 import { fileTools, mcpTools, shellTool } from '../tools/index.ts'
 import { modelAgent } from './agent.ts'
-import { chooseModel } from './choice.ts'
+import { chooseModel, withoutModelKey } from './choice.ts'
 import { modelFor } from './provider.ts'
 
 export interface Workplace {
@@ -31,7 +31,7 @@ export async function modelAgentFrom(config: Config, env: NodeJS.ProcessEnv, wor
     ...fileTools({ workdir, offLimits: serverPaths(config, workplace) }),
   }
   const enabled = Object.fromEntries(config.tools.enabled.map((name) => [name, ours[name]]))
-  const mcp = await mcpTools(config.mcpServers, { workdir: config.dir, env })
+  const mcp = await mcpTools(config.mcpServers, { workdir: config.dir, env: withoutModelKey(config, env) })
   return modelAgent({
     name: chooseModel(config, env).name,
     model,

@@ -1,13 +1,14 @@
 import { readFileSync } from 'node:fs'
-import { parseDocument } from 'yaml'
+import { LineCounter, parseDocument, visit } from 'yaml'
+import { decodeText } from '../../channels/files/decoding.ts'
 import { describeIssues } from '../../config/fields.ts'
 import { causeOf, refuse } from '../../core/errors.ts'
 import { type Runbook, runbookSchema } from './schema.ts'
 
 export function readRunbook(file: string): Runbook {
-  let bytes: Buffer
+  let yaml: string
   try {
-    bytes = readFileSync(file)
+    yaml = decodeText(readFileSync(file))
   } catch (error) {
     const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT'
     return refuse(
@@ -17,19 +18,33 @@ export function readRunbook(file: string): Runbook {
         : `The runbook ${file} cannot be read: ${causeOf(error)}`,
     )
   }
-  return parseRunbook(decode(bytes), file)
+  return parseRunbook(yaml, file)
 }
 
 export function parseRunbook(yaml: string, source: string): Runbook {
-  const document = parseDocument(yaml.replace(/\r\n?/g, '\n'), { schema: 'failsafe', merge: true })
-  // A warning counts: YAML reads the "!" of `command: ! grep …` as a tag, and would run the opposite check.
-  const [fault] = [...document.errors, ...document.warnings]
-  if (fault) refuse('invalid_config', `The runbook ${source} is not valid YAML: ${fault.message.trim()}`)
-  const parsed = runbookSchema.safeParse(document.toJS() || {})
+  let written: unknown
+  try {
+    written = parseYaml(yaml)
+  } catch (error) {
+    refuse('invalid_config', `The runbook ${source} is not valid YAML: ${causeOf(error).trim()}`)
+  }
+  const parsed = runbookSchema.safeParse(written || {})
   if (!parsed.success) refuse('invalid_config', `The runbook ${source} is not valid.\n${describeIssues(parsed.error)}`)
   return parsed.data
 }
 
-function decode(bytes: Buffer): string {
-  return new TextDecoder().decode(bytes)
+function parseYaml(yaml: string): unknown {
+  const lineCounter = new LineCounter()
+  const document = parseDocument(yaml, { schema: 'failsafe', merge: true, lineCounter })
+  if (document.errors[0]) throw document.errors[0]
+  // YAML reads the "!" of `command: ! grep …` as a tag and drops it, which would run the opposite check.
+  visit(document, {
+    Scalar(_, { tag, range }) {
+      if (!tag?.startsWith('!')) return
+      throw new Error(
+        `The text at line ${lineCounter.linePos(range?.[0] ?? 0).line} starts with "!": put it in quotes.`,
+      )
+    },
+  })
+  return document.toJS()
 }

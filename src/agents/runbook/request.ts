@@ -3,12 +3,16 @@ import type { Check } from './schema.ts'
 import { GROUP_WORDS, type Group, wordsOf } from './words.ts'
 
 /** Where somebody takes back what they have just said: "disk, no, memory". */
-const SECOND_THOUGHT = /\b(?:no|nope|sorry|oops)\s*[,.!;:—–]|\b(?:actually|i meant?)\b/i
+const SECOND_THOUGHT =
+  /\b(?:no|nope|sorry|oops)\s*[,.!;:—–]|\bno\b(?=[^,;.]{1,80}\binstead\b(?! of))|\b(?:actually|i meant?)\b/i
 const CLAUSE_END = /[.;!?\n]|,\s*(?=(?:just|only|but|then|run|check|do|try)\b)/i
 const LEAVES_OUT = /\b(?:no|not|dont|never|skip|except|excluding|without|drop|instead of|rather than|all but)\b/
 const TURNS_BACK = /\b(?:but|just|only|then)\b/
 const ADDS = /^\W*and\b|\b(?:also|too|as well|plus|add)\b/i
-const REPLACES = /\b(?:instead|only|just|rather)\b/i
+const REPLACES = /\b(?:instead|rather)\b/i
+const ONLY = /\b(?:only|just)\b/i
+/** "Not disk, memory" wants memory, unlike "not disk, memory or load". */
+const NOT_THIS_BUT_THAT = /^(\W*not [^,]+),(?!.*\b(?:n?or|and|n?either)\b)([^,]+)$/i
 const ASKS_ABOUT = /^\W*(?:help|explain|describe|what (?:does|do|would|will)\b.*\b(?:do|run|check|mean))\b/i
 
 export interface Vocabulary {
@@ -43,7 +47,12 @@ export function readRequest(texts: readonly string[], vocabulary: Vocabulary, co
       replaces ||= index > 0
       const mentions = mentionsIn(part, vocabulary)
       if (mentions.length === 0) continue
-      request.checks = amend(request.checks, mentions, (replaces || REPLACES.test(part)) && !ADDS.test(part))
+      // "This instead of that" swaps one check, and keeps the others.
+      const swaps = mentions.some(
+        ({ checks, isLeftOut }) => isLeftOut && checks.some((each) => request.checks.includes(each)),
+      )
+      const startsAnew = ONLY.test(part) || (!swaps && (replaces || REPLACES.test(part)))
+      request.checks = amend(request.checks, mentions, startsAnew && !ADDS.test(part))
       request.understood = true
       replaces = false
     }
@@ -71,7 +80,10 @@ function mentionsIn(text: string, { checks, groups }: Vocabulary): Mention[] {
   const find = (phrases: Phrase[]): Mention[] => {
     const longestFirst = phrases.toSorted((a, b) => b.words.length - a.words.length)
     // A name may hold a full stop, as in "node.js", so only one before a space ends a clause.
-    const clauses = text.replace(/\.(?=\S)/g, ' ').split(CLAUSE_END)
+    const clauses = text
+      .replace(NOT_THIS_BUT_THAT, '$1 but $2')
+      .replace(/\.(?=\S)/g, ' ')
+      .split(CLAUSE_END)
     return clauses.flatMap((clause) => scan(wordsOf(clause), longestFirst))
   }
   // In "disk again" and "memory next", the name says it all.

@@ -5,7 +5,12 @@ import { causeOf } from '../../core/errors.ts'
 import { GATES } from '../../core/vocabulary.ts'
 import { isKeyword, wordsOf } from './words.ts'
 
-const text = z.string({ error: 'expected text' }).trim().min(1, 'expected text')
+const expectedText = ({ input }: { input?: unknown }): string =>
+  typeof input === 'object'
+    ? 'expected text; put it in quotes if it starts with "[" or "{", or holds ": "'
+    : 'expected text'
+
+const text = z.string({ error: expectedText }).trim().min(1, 'expected text')
 const duration = positiveDuration.transform(formatDuration)
 const EXPECTED_EXIT_CODE = 'expected a number from 0 to 255'
 
