@@ -1,24 +1,18 @@
-import { isBareAssent, plainWords } from '../core/phrases.ts'
 import type { Relation, StopFinding } from '../core/vocabulary.ts'
+import type { TimedText } from '../runtime/judges.ts'
+import { featuresOf } from './pause/features.ts'
+import { bestWindowMs } from './pause/model.ts'
+import pauseModel from './pause/pause.weights.json' with { type: 'json' }
+import { readRelation } from './relation/judge.ts'
+import { readStop } from './stop/judge.ts'
 
-const STOP =
-  /^(?:please |no |oh )*(?:stop|abort|wait|hold on|hang on|never ?mind|cancel)(?: (?:it|that|this|now|please|stop|wait))*$/
-const REDIRECT = /^\W*(?:stop|abort|wait|hold on|never ?mind|cancel that)\s*[,.!;:—–-]+\s*\S/i
-const OTHER_SUBJECT = /^(?:what|who|where|when|how|why)\b/i
+/** Whether a message stops the work in hand. A `redirect` is a stop that has more to say to the agent. */
+export const judgeStop = (text: string): StopFinding => readStop(text).finding
 
-export function judgeStop(text: string): StopFinding {
-  if (STOP.test(plainWords(text))) return 'stop'
-  return REDIRECT.test(text) ? 'redirect' : 'none'
-}
+/** How a reply bears on a planned action. Doubt is a `change`. The messages of a batch are a line each. */
+export const judgeRelation = (plan: string, reply: string): Relation => readRelation(plan, reply).finding
 
-export function judgeRelation(plan: string, reply: string): Relation {
-  if (isBareAssent(reply)) return 'assent'
-  const planWords = new Set(plainWords(plan).split(' '))
-  const words = plainWords(reply).split(' ')
-  const touchesPlan = words.some((word) => word.length > 3 && planWords.has(word))
-  return OTHER_SUBJECT.test(reply) && words.length > 5 && !touchesPlan ? 'unrelated' : 'change'
-}
-
-export function judgePause(messages: readonly { at: number; author: string; text: string }[]): number {
-  return messages.at(-1)?.text.trimEnd().endsWith('?') ? 4000 : 10_000
+/** Milliseconds to wait for more after the last message, from 2,000 to 20,000. Oldest first, with `at` in milliseconds. */
+export function judgePause(messages: readonly TimedText[]): number {
+  return bestWindowMs(pauseModel, featuresOf(messages, messages.at(-1) ?? { at: 0, author: '', text: '' }))
 }

@@ -1,0 +1,71 @@
+import { createHash } from 'node:crypto'
+import { existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Relation } from '../../src/core/vocabulary.ts'
+import type { TimedText } from '../../src/runtime/judges.ts'
+
+export interface Utterance {
+  text: string
+  interrupt: boolean
+  lang: string
+  /** A request that holds a stop-like word. */
+  hard: boolean
+}
+
+export interface Correction {
+  plan: string
+  reply: string
+  relation: Relation
+}
+
+export interface Chat {
+  id: string
+  messages: TimedText[]
+}
+
+/** Whoever writes rules may look at `development`, and only measure on `heldBack`. */
+export interface Split<Row> {
+  development: Row[]
+  heldBack: Row[]
+}
+
+export interface Data {
+  utterances: Split<Utterance>
+  rooms: Split<Chat>
+  games: Chat[]
+  corrections: Split<Correction>
+}
+
+const HELD_BACK_SHARE = 0.4
+
+export function readData(folder: string): Data {
+  return {
+    utterances: split(readRows<Utterance>(folder, 'interrupts.jsonl'), ({ text }) => text.toLowerCase()),
+    rooms: split(readRows<Chat>(folder, 'bursts.jsonl'), roomOf),
+    games: readRows<Chat>(folder, 'bursts-meetup.jsonl'),
+    corrections: split(readRows<Correction>(folder, 'corrections.jsonl'), ({ reply }) => reply.toLowerCase()),
+  }
+}
+
+export const roomOf = ({ id }: Chat): string => id.replace(/-\d+$/, '')
+
+/** By a hash, so that nobody picks the rows, and rows with one key stay together. */
+function split<Row>(rows: Row[], keyOf: (row: Row) => string): Split<Row> {
+  const isHeldBack = (row: Row): boolean =>
+    createHash('sha256').update(keyOf(row)).digest().readUInt32BE() / 2 ** 32 < HELD_BACK_SHARE
+  return { development: rows.filter((row) => !isHeldBack(row)), heldBack: rows.filter(isHeldBack) }
+}
+
+function readRows<Row>(folder: string, name: string): Row[] {
+  const path = join(folder, name)
+  if (!existsSync(path)) exitWith(`There is no ${name} in ${folder}. docs/judges.md lists what the data folder holds.`)
+  const lines = readFileSync(path, 'utf8').split('\n')
+  return lines.filter((line) => line.trim() !== '').map((line) => JSON.parse(line))
+}
+
+export const whole = <Row>({ development, heldBack }: Split<Row>): Row[] => [...development, ...heldBack]
+
+export function exitWith(message: string): never {
+  console.error(message)
+  process.exit(2)
+}

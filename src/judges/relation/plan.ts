@@ -1,0 +1,51 @@
+import { containing, listOf, toWords } from '../words.ts'
+import { subjectsOf } from './subjects.ts'
+
+export interface Plan {
+  stems: Set<string>
+  subjects: Set<string>
+  /** Whether it is known to be an errand, such as a booking or a payment, so that "table" is furniture. */
+  isEveryday: boolean
+  /** Whether it can't be taken back, so that any question is doubt. */
+  isDestructive: boolean
+}
+
+const CHARACTERS_READ = 1000
+const DESTRUCTIVE = containing(
+  'delete, remove, drop(?! (?:\\w+ )?off), erase, wipe, destroy, purge, truncate, overwrite, reset, force, kill, terminate, rm, deploy, migrate',
+)
+const TECHNICAL =
+  /[`_/\\]|\w\.[a-z]{2,4}\b|\b(?:run|sql|database|column|index|query|git|branch|commit|server|service|file|folder|config|script|e-?mail|message|post|update|edit|create)\b/i
+/** A booking that names only a place or a number of people is most often of a table. */
+const BOOKING = containing('book(?:ing)?, reserv\\w+')
+const BOOKED_SUBJECTS = ['dining']
+const AMOUNT = /[$€£](?=\d[\d,])/g
+/** The Steak House is no house. */
+const NAME = /(?<=[^.!?:\s] )\p{Lu}\p{Ll}+/gu
+
+/** Sharing one of these with the plan shows nothing. */
+const COMMON_WORDS = new Set(
+  `a an the and or of to in on at for from by with about as into out up off over near around is are was were be been am do does did have has had will would can
+  could should may might shall i im id ill ive me my we us our you your youd youre it its that thats this there here what whats when where which who how some any
+  something anything all also just now then so if please thanks thank ok okay yes no not like want wanted need help get make go going take see know let lets tell
+  give confirm following details correct right good great nice new next today tomorrow day time week date one place city`.split(
+    /\s+/,
+  ),
+)
+
+export function readPlan(description: string): Plan {
+  const text = description.slice(0, CHARACTERS_READ).replace(AMOUNT, 'money ')
+  const words = toWords(text)
+  const list = listOf(words)
+  const unnamed = subjectsOf(listOf(toWords(text.replace(NAME, ''))))
+  const found = unnamed.size > 0 ? unnamed : subjectsOf(list)
+  const subjects = found.size === 0 && BOOKING.test(words) ? new Set(BOOKED_SUBJECTS) : found
+  const isDestructive = DESTRUCTIVE.test(words)
+  const isEveryday = subjects.size > 0 && !isDestructive && !TECHNICAL.test(text)
+  return { stems: new Set(stemsOf(list)), subjects, isEveryday, isDestructive }
+}
+
+/** The words that carry meaning, cut so that "reports" and "reported" meet "report". */
+export function stemsOf(words: readonly string[]): string[] {
+  return words.filter((word) => !COMMON_WORDS.has(word)).map((word) => word.replace(/(?<=...)(?:ing|ed|es|e|s)$/, ''))
+}
