@@ -1,3 +1,5 @@
+import { readdirSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import type { Runtime } from '../../src/index.ts'
 import { spawnServer, testServer } from '../support/server.ts'
@@ -39,14 +41,16 @@ test('Ctrl+C leaves it open, and deleting its session ends the wait', async () =
   expect(await waiters[1].done).toMatchObject({ code: 3, stdout: '' })
 })
 
-test('goes on waiting while the server is killed and comes back on another port', async () => {
-  const first = await spawnServer()
+test('goes on waiting while the server is killed and comes back on another port, and takes an answer by file', async () => {
+  const first = await spawnServer({ config: { questions: { dir: 'questions' } } })
   const asking = start(DEPLOY, { dir: first.dir })
   await expect.poll(() => asking.output.stderr, { timeout: 90_000 }).toContain('Waiting')
   await first.kill()
-  const second = await spawnServer({ dir: first.dir })
-  const [{ id }] = (await second.request('GET', '/sessions')).body.sessions
-  await second.request('POST', `/sessions/${id}/messages`, { text: 'no' })
+  await spawnServer({ dir: first.dir })
+  const folder = join(first.dir, 'questions')
+  const pending = () => readdirSync(folder).filter((name) => name.startsWith('pending-'))
+  await expect.poll(pending).toHaveLength(1)
+  writeFileSync(join(folder, pending()[0].replace('pending', 'response')), 'b')
   expect(await asking.done).toMatchObject({ code: 0, stdout: 'No\n' })
 })
 

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { tempDir } from '../support/runtime.ts'
-import { testServer } from '../support/server.ts'
+import { spawnServer, testServer } from '../support/server.ts'
 import agent from './agent.ts'
 import { isRunning, run, start } from './cli.ts'
 
@@ -27,7 +27,7 @@ test('--continue prints only what is new, and an approval is left waiting', asyn
   expect(action.state).toBe('awaiting_approval')
   expect(stdout).toBe('')
   expect(stderr).toContain(`approve ${action.code}`)
-  expect(stderr).toContain('turnwise chat --session s')
+  expect(stderr).toContain('Pick it up with --session s')
 })
 
 test('--json prints every event once, and a failed turn exits with 1', async () => {
@@ -57,6 +57,18 @@ test('its server goes even when it is killed', async () => {
   expect(isRunning(pid)).toBe(true)
   chat.child.kill('SIGKILL')
   await expect.poll(() => isRunning(pid)).toBe(false)
+})
+
+test('follows its server through a crash to another port', async () => {
+  const first = await spawnServer({ args: ['--agent', AGENT], config })
+  const chat = start(['chat'], { dir: first.dir })
+  chat.child.stdin.write('before\n/release\n')
+  await expect.poll(() => chat.output.stdout, { timeout: 90_000 }).toContain('Heard')
+  await first.kill()
+  chat.child.stdin.write('during\n')
+  await spawnServer({ args: ['--agent', AGENT], dir: first.dir })
+  chat.child.stdin.end()
+  expect(await chat.done).toMatchObject({ code: 0, stdout: 'Heard ["before"]\n\nHeard ["during"]\n' })
 })
 
 test('says in a sentence why it cannot begin', async () => {

@@ -67,7 +67,7 @@ describe.skipIf(!programs.tmux)('chat in a terminal', () => {
     expect((await chat.view()).actions[0]?.state).toBe('awaiting_approval')
     await chat.press('Tab', 'Tab')
     await chat.enter('{"to":"staging"}')
-    await chat.sees(/│ now on staging\n✓ Done: deploy to staging .*approved by operator[\s\S]*It was done\./)
+    await chat.sees(/✓ Done: deploy to staging .*approved by operator[\s\S]*│ now on staging\n\n {2}It was done\./)
 
     await chat.say('mail')
     await chat.sees(/Runs in \d+s ━+.* email Bob/)

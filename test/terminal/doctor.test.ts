@@ -3,6 +3,8 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
+import { query, startPostgres } from '../support/postgres.ts'
+import { programs } from '../support/programs.ts'
 import { tempDir } from '../support/runtime.ts'
 import { spawnServer } from '../support/server.ts'
 import { run } from './cli.ts'
@@ -53,6 +55,19 @@ test('it reads the store beside a running server, and changes no file of a stopp
   const before = contentsOf(dir)
   expect(await doctor(dir)).toMatchObject({ code: 0, Store: sound })
   expect(contentsOf(dir)).toEqual(before)
+})
+
+test.skipIf(!programs.initdb)('it looks at PostgreSQL without touching it, and shows no password', async () => {
+  const postgres = await startPostgres()
+  onTestFinished(postgres.stop)
+  const url = await postgres.newDatabase()
+  const storeAt = async (address: string) => (await doctor(folderWith({}), ['--store', address])).Store
+  expect(await storeAt(url)).toMatch(/^ok: .*will get its tables/)
+  await query(url, 'CREATE TABLE turnwise_format AS SELECT 999 AS version')
+  const [newer, stranger] = await Promise.all([storeAt(url), storeAt(url.replace('turnwise@', 'nobody:hunter2@'))])
+  expect(newer).toMatch(/^failed: .*a newer Turnwise/)
+  expect(stranger).toMatch(/^failed: .*"nobody" does not exist/)
+  expect(stranger).not.toContain('hunter2')
 })
 
 test('it names a bad key of the config, and still checks the store', async () => {

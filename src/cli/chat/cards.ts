@@ -52,11 +52,11 @@ export function actionRows(action: ActionView, page: Page): string[] {
   const title = wrap(style.bold(verbatim(description)), width, `${style.yellow('▸')} `, `${style.dim('│')} `)
   if (gate === 'none') return title
   const compact = JSON.stringify(args)
-  const json = compact.length > INLINE_ARGUMENTS ? JSON.stringify(args, null, 2) : compact
+  const json = compact.length > INLINE_ARGUMENTS && !preview ? JSON.stringify(args, null, 2) : compact
   const details = [
     why && `${style.dim('Why:')} ${printable(why)}`,
     estimateMs && `${style.dim('Estimate:')} about ${roughly(estimateMs)}`,
-    args !== null && `${style.dim(`${oneLine(tool)}:`)} ${verbatim(json)}`,
+    args !== null && `${style.dim(`${oneLine(tool)}:`)} ${preview ? style.dim(verbatim(json)) : verbatim(json)}`,
     preview && previewText(preview, style),
   ]
   return [...title, ...details.flatMap((detail) => (detail ? barred(detail, page) : []))]
@@ -79,11 +79,11 @@ export function resultRows(action: ActionView, page: Page): string[] {
     passed?.via === 'allowance' && 'allowed earlier',
     proposedArgs !== undefined && `with ${JSON.stringify(args)}`,
     settledBy && `by ${settledBy}`,
-    reason,
+    state !== 'interrupted' && reason,
   ].flatMap((note) => (note ? [oneLine(note)] : []))
   const { style, width } = page
   const summary = `${style[tone](`${label}:`)} ${oneLine(action.description)}  ${style.dim(notes.join(' · '))}`
-  return [...outputRows(outputOf(action), page), ...wrap(summary, width, `${style[tone](mark)} `)]
+  return [...wrap(summary, width, `${style[tone](mark)} `), ...outputRows(outputOf(action), page)]
 }
 
 export function outputOf({ output, liveOutput, late }: ActionView): string {

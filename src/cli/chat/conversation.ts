@@ -3,6 +3,7 @@ import { hasCode } from '../../client/errors.ts'
 import type { Client, LiveSession, ServerInfo, SessionSnapshot, SessionView } from '../../client/index.ts'
 import { refuse } from '../../core/errors.ts'
 import type { Mode, Strategy } from '../../core/vocabulary.ts'
+import type { Server } from '../remote/connect.ts'
 
 const TURNS_SHOWN = 20
 const NOT_BEGUN: SessionSnapshot = { view: null, connection: 'live', error: null, unsent: [] }
@@ -15,6 +16,7 @@ export interface SessionFields {
 
 /** The session that the chat is in. A new one is made only when it is first needed, so that a look leaves nothing. */
 export class Conversation {
+  readonly server: Server
   readonly client: Client
   readonly info: ServerInfo
   id = ''
@@ -24,8 +26,9 @@ export class Conversation {
   readonly #listeners = new Set<() => void>()
   #following: { live: LiveSession; stop(): void } | undefined
 
-  constructor(client: Client, info: ServerInfo, fields: SessionFields) {
-    this.client = client
+  constructor(server: Server, info: ServerInfo, fields: SessionFields) {
+    this.server = server
+    this.client = server.client
     this.info = info
     this.#fields = fields
   }

@@ -1,6 +1,5 @@
-import { createClient } from '../../client/index.ts'
 import { refuse } from '../../core/errors.ts'
-import { findServer, requireServer } from '../remote/connect.ts'
+import { findServer, followServer } from '../remote/connect.ts'
 import { eachSession } from '../remote/sessions.ts'
 import { Conversation, type SessionFields } from './conversation.ts'
 import { chatInTerminal } from './interactive.ts'
@@ -15,19 +14,19 @@ export interface ChatOptions extends StartOptions, SessionFields {
 }
 
 export async function chat(options: ChatOptions): Promise<void> {
+  const isTerminal = process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== 'dumb'
+  const isInteractive = isTerminal && options.message === undefined && !options.json
   const running = findServer(options)
   checkStartOptions(options, running?.url)
   const stopServer = running ? undefined : await startServer(options)
   try {
-    const address = requireServer(options)
-    const client = createClient(address)
-    const info = await client.info()
+    const server = followServer(options)
+    const info = await server.client.info()
     const { title, goal, mode, message, json } = options
-    const conversation = new Conversation(client, info, { title, goal, mode })
+    const conversation = new Conversation(server, info, { title, goal, mode })
     await conversation.open(options.continue ? await latestSession(conversation) : (options.session ?? info.sessionId))
-    const isWatched = process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== 'dumb'
     try {
-      if (isWatched && message === undefined && !json) await chatInTerminal(conversation, address, !running)
+      if (isInteractive) await chatInTerminal(conversation, !running)
       else process.exitCode = await chatInPipe(conversation, { message, json })
     } finally {
       conversation.close()
@@ -35,6 +34,8 @@ export async function chat(options: ChatOptions): Promise<void> {
   } finally {
     await stopServer?.()
   }
+  // A message that is still being resent to a lost server must not keep somebody who has left.
+  if (isInteractive) process.exit()
 }
 
 /** Ignoring these would leave somebody talking to another agent than the one they named. */

@@ -1,5 +1,4 @@
 import { sleep } from '../../client/backoff.ts'
-import type { Address } from '../remote/connect.ts'
 import { wrap } from '../terminal/layout.ts'
 import { oneLine, printable } from '../terminal/printable.ts'
 import { noteRows } from './cards.ts'
@@ -14,7 +13,7 @@ const LAST_REQUESTS_MS = 3000
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 
 /** The chat for a person at a terminal. It resolves when they leave. */
-export async function chatInTerminal(conversation: Conversation, address: Address, ownsServer: boolean): Promise<void> {
+export async function chatInTerminal(conversation: Conversation, ownsServer: boolean): Promise<void> {
   const { stdin, stdout } = process
   const { promise: left, resolve: leave } = Promise.withResolvers<void>()
   const composer = new Composer()
@@ -22,7 +21,7 @@ export async function chatInTerminal(conversation: Conversation, address: Addres
   const input = new Input(conversation, composer, display, leave)
   const refresh = (): void => display.refresh()
 
-  greet(conversation, address, display)
+  greet(conversation, display)
   conversation.onChange(refresh)
   stdout.on('resize', refresh)
   stdin.once('end', leave)
@@ -42,10 +41,10 @@ export async function chatInTerminal(conversation: Conversation, address: Addres
   releaseKeyboard()
 }
 
-function greet({ info, exists, snapshot }: Conversation, { url }: Address, display: Display): void {
+function greet({ server, info, exists, snapshot }: Conversation, display: Display): void {
   const { page } = display
   const { style, width } = page
-  const title = `${style.bold('Turnwise')} ${style.dim(`· ${oneLine(info.agent.name)} · ${oneLine(url)} · /help`)}`
+  const title = `${style.bold('Turnwise')} ${style.dim(`· ${oneLine(info.agent.name)} · ${oneLine(server.url())} · /help`)}`
   const goal = snapshot.view?.goal ? wrap(style.dim(`Goal: ${printable(snapshot.view.goal)}`), width) : []
   const problems = info.problems.flatMap(({ message }) => noteRows(message, 'red', page))
   display.print({ kind: 'reply', rows: [...wrap(title, width), ...goal, ...problems] })
@@ -55,5 +54,5 @@ function greet({ info, exists, snapshot }: Conversation, { url }: Address, displ
 
 function farewell({ id, snapshot }: Conversation, ownsServer: boolean): string {
   const work = ownsServer ? 'The work goes on when a server next starts. ' : 'The work goes on. '
-  return `${snapshot.view?.status === 'working' ? work : ''}To come back: turnwise chat --session ${id}`
+  return `${snapshot.view?.status === 'working' ? work : ''}Come back with --session ${id}`
 }

@@ -31,6 +31,7 @@ export function pendingRows({ view, unsent }: SessionSnapshot, moment: Moment): 
   return [
     ...workRows(view, moment),
     ...view.actions.flatMap((action) => actionRows(action, moment)),
+    ...undoWindowRows(view, moment),
     ...open.map((question) => questionRow(question, open.length === 1, style)),
     ...waitingRows(view, moment),
     ...sending.slice(-MESSAGES_SHOWN),
@@ -51,19 +52,12 @@ function workRows({ turns }: SessionView, { style, nowMs }: Moment): string[] {
 }
 
 function actionRows(action: ActionView, { style, nowMs }: Moment): string[] {
-  const { state, code, windowStartedAt, dueAt, progress, liveOutput, startedAt } = action
+  const { state, code, progress, liveOutput, startedAt } = action
   const what = brief(action.description)
   if (state === 'awaiting_approval') {
     if (!code) return [`${style.yellow('▸ Awaiting an operator')}  ${what}`]
     const keys = `  ${style.bold(`/approve ${code}`)}${style.dim(` · /reject ${code} why · or say what to change`)}`
     return [`${style.yellow('▸ Approve?')} ${what}`, keys]
-  }
-  if (state === 'undo_window') {
-    const timer = windowStartedAt && dueAt ? `Runs in ${countdown(windowStartedAt, dueAt, nowMs)}` : 'Waiting'
-    return [
-      `${style.yellow(`▸ ${timer}`)}  ${what}`,
-      style.dim('  /go runs it now · Esc stops · or say what to change'),
-    ]
   }
   if (state === 'held') return [`${style.yellow('▸ Held until your message is read')}  ${what}`]
   if (state === 'ready') return [style.dim(`▸ Next  ${what}`)]
@@ -75,6 +69,16 @@ function actionRows(action: ActionView, { style, nowMs }: Moment): string[] {
   ]
   const title = `${style.cyan(spinner(nowMs))} ${what}  ${style.dim(notes.filter(Boolean).join(' · '))}`
   return [title, ...lastLines(liveOutput, style)]
+}
+
+/** The actions of one step share a window. */
+function undoWindowRows({ actions }: SessionView, { style, nowMs }: Moment): string[] {
+  const announced = actions.filter(({ state }) => state === 'undo_window')
+  if (!announced[0]) return []
+  const { windowStartedAt, dueAt } = announced[0]
+  const timer = windowStartedAt && dueAt ? `Runs in ${countdown(windowStartedAt, dueAt, nowMs)}` : 'Waiting'
+  const what = brief(announced.map(({ description }) => description).join(', then '))
+  return [`${style.yellow(`▸ ${timer}`)}  ${what}`, style.dim('  /go runs it now · Esc stops · or say what to change')]
 }
 
 function lastLines(text: string, style: Style): string[] {

@@ -116,6 +116,6 @@ function reportEnding(view: SessionView | null, before: SessionView | null): num
   if (!view) return 0
   const turn = view.turns.at(-1)
   const hasFailed = turn?.state === 'failed' && turn.endedAt !== before?.turns.at(-1)?.endedAt
-  if (view.needsYou && !hasFailed) tell(`It needs you: turnwise chat --session ${view.id}`)
+  if (view.needsYou && !hasFailed) tell(`It needs you. Pick it up with --session ${view.id}`)
   return hasFailed ? 1 : 0
 }

@@ -1,14 +1,13 @@
 import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import { causeOf, TurnwiseError } from '../../core/errors.ts'
-import { importOptional } from '../../optional.ts'
 import { checkFormat, FORMAT_VERSION } from '../../stores/sqlite/format.ts'
 import type { StoreAddress } from '../stores.ts'
 import { failed, ok, type Result, warning } from './finding.ts'
+import { checkPostgres } from './postgres.ts'
 
 const MIB = 1024 * 1024
 const LITTLE_SPACE_MIB = 100
-const CONNECT_MS = 10_000
 
 export function checkStore(address: StoreAddress): Promise<Result> {
   return address.kind === 'postgres' ? checkPostgres(address.url) : checkSqlite(resolve(address.path))
@@ -58,24 +57,5 @@ async function checkSqlite(path: string): Promise<Result> {
     return failed(`${path} cannot be read (${causeOf(error)}). Restore a backup, or name another file with --store.`)
   } finally {
     db?.close()
-  }
-}
-
-async function checkPostgres(url: string): Promise<Result> {
-  const { Client } = await importOptional('pg', () => import('pg'), 'The PostgreSQL store')
-  const client = new Client({ connectionString: url, connectionTimeoutMillis: CONNECT_MS, query_timeout: CONNECT_MS })
-  // The address itself may hold a password.
-  const name = `${client.host}:${client.port}/${client.database}`
-  try {
-    await client.connect()
-    const { rows } = await client.query<{ version: string; read_only: string }>(
-      "SELECT current_setting('server_version') AS version, current_setting('transaction_read_only') AS read_only",
-    )
-    if (rows[0]?.read_only === 'on') return failed(`PostgreSQL at ${name} is read-only. Name the primary.`)
-    return ok(`PostgreSQL ${rows[0]?.version} at ${name} answers.`)
-  } catch (error) {
-    return failed(`PostgreSQL at ${name}: ${causeOf(error)}. Check the address, the password, and that it runs.`)
-  } finally {
-    await client.end()
   }
 }

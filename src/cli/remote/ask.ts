@@ -35,6 +35,7 @@ export async function askAndWait(text: string | undefined, options: AskOptions):
   const interrupt = new AbortController()
   process.once('SIGINT', () => interrupt.abort())
   if (asked.state === 'open' && timeoutMs > 0) tell(`Waiting for an answer (key ${asked.key}).`)
+  if (asked.answer) tell(`This was already answered, at ${asked.answer.at}.`)
   const ask = asked.state === 'open' ? await waitFor(asks, asked, timeoutMs, interrupt.signal) : asked
   print(ask, options)
   if (ask.answer) return isExpected(ask.answer, options.expect) ? EXIT.answered : EXIT.unexpected

@@ -3,7 +3,7 @@ import { refuse } from '../../core/errors.ts'
 import { DataFolder } from '../data-folder.ts'
 import type { ServerOptions } from './options.ts'
 
-export interface Address {
+interface Address {
   url: string
   token: string
 }
@@ -32,6 +32,25 @@ export function requireServer(options: ServerOptions): Address {
 }
 
 export const connect = (options: ServerOptions): Client => createClient(requireServer(options))
+
+/** A server that somebody stays with for a long time. */
+export interface Server {
+  client: Client
+  url(): string
+  consoleLink(): string
+}
+
+/** One that was found by its data folder is followed to whatever port it comes back on. */
+export function followServer(options: ServerOptions, env = process.env): Server {
+  const { url: first, token } = requireServer(options)
+  const isNamed = Boolean(options.url || env.TURNWISE_URL)
+  const url = (): string => (isNamed ? first : requireServer({ ...options, token }).url)
+  return {
+    client: createClient({ url: first, token, fetch: (address, init) => fetch(address.replace(first, url), init) }),
+    url,
+    consoleLink: () => `${url().replace(/\/$/, '')}/#token=${encodeURIComponent(token)}`,
+  }
+}
 
 const originOf = (url: string): string | undefined => URL.parse(url)?.origin.replace('//localhost', '//127.0.0.1')
 

@@ -32,7 +32,7 @@ function parseArguments(json: string): unknown {
 export const actionControls: Controls = {
   approve: {
     usage: 'CODE [JSON]',
-    summary: 'approve an action, with other arguments if you give them',
+    summary: 'approve an action, or with other arguments',
     choices: codes,
     async run(argument, { conversation }) {
       const [code, json] = firstWord(argument)
@@ -42,7 +42,7 @@ export const actionControls: Controls = {
   },
   allow: {
     usage: 'CODE',
-    summary: 'approve, and let this exact call pass for the rest of the session',
+    summary: 'approve this exact call from now on',
     choices: codes,
     run: async (code, { conversation }) =>
       conversation.client.approve(conversation.id, (await findByCode(conversation, code)).id, { allow: true }),
@@ -61,7 +61,7 @@ export const actionControls: Controls = {
     },
   },
   go: {
-    summary: 'end the undo window, and run its actions now',
+    summary: 'end the undo window, and run it now',
     async run(_, { conversation }) {
       // What is on the screen, and not what may have been proposed since.
       const announced = conversation.snapshot.view?.actions.filter(isAnnounced) ?? []

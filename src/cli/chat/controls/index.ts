@@ -7,7 +7,7 @@ import { messageControls } from './messages.ts'
 import { sessionControls } from './session.ts'
 
 const KEYS = [
-  ['Enter', 'send; on an empty line, send what is waiting now'],
+  ['Enter', 'send; on an empty line, send what waits now'],
   ['Ctrl+J, Alt+Enter', 'new line'],
   ['Esc', 'stop'],
   ['Tab', 'complete a control or its code'],

@@ -25,7 +25,7 @@ async function findMessage(conversation: Conversation, number: string): Promise<
 export const messageControls: Controls = {
   release: {
     usage: '[#N]',
-    summary: 'send a waiting message now, or all that are held',
+    summary: 'send a waiting message now, or all held ones',
     choices: numbers,
     async run(number, { conversation }) {
       const { client, id } = conversation
@@ -36,7 +36,7 @@ export const messageControls: Controls = {
   },
   edit: {
     usage: '[#N] [TEXT]',
-    summary: 'change a message that is not delivered yet',
+    summary: 'change an undelivered message',
     choices: numbers,
     async run(argument, { conversation, offer }) {
       const [number, text] = /^#\d+(\s|$)/.test(argument) ? firstWord(argument) : ['', argument]
@@ -48,14 +48,14 @@ export const messageControls: Controls = {
   },
   withdraw: {
     usage: '[#N]',
-    summary: 'take back a message that is not delivered yet',
+    summary: 'take back an undelivered message',
     choices: numbers,
     run: async (number, { conversation }) =>
       conversation.client.withdraw(conversation.id, (await findMessage(conversation, number)).id),
   },
   busy: {
     usage: 'STRATEGY [TEXT]',
-    summary: 'queue, extend, restart or parallel: for one message, or from now on',
+    summary: 'queue, extend, restart or parallel',
     choices: () => [...STRATEGIES, 'default'],
     run(argument, chat) {
       const [name, text] = firstWord(argument)
@@ -69,7 +69,7 @@ export const messageControls: Controls = {
   },
   answer: {
     usage: '[QN] ANSWER',
-    summary: "answer a question, with an option's letter or in your own words",
+    summary: 'answer a question, by letter or in words',
     async run(argument, { conversation }) {
       const { questions } = await conversation.current()
       const [tag, reply] = /^q\d+(\s|$)/i.test(argument) ? firstWord(argument) : ['', argument]
@@ -93,7 +93,7 @@ export const messageControls: Controls = {
 export const tagOf = ({ id }: { id: string }): string => (id.split('-')[0] ?? id).toUpperCase()
 
 /** A letter needs punctuation before any more words, so that "A good idea, but no" chooses nothing. */
-function readAnswer(reply: string, options: readonly string[]): { choice?: string; text?: string } {
+export function readAnswer(reply: string, options: readonly string[]): { choice?: string; text?: string } {
   const letters = 'ABCD'.slice(0, options.length)
   const labelled = options.findIndex((label) => label.toLowerCase() === reply.toLowerCase())
   if (labelled >= 0) return { choice: letters[labelled] }

@@ -47,7 +47,7 @@ export const sessionControls: Controls = {
   reopen: plain('reopen', 'withdraw the verdict'),
   end: plain('end', 'end the session for good'),
   restart: {
-    summary: 'end the session, and open one with the same title, goal and mode',
+    summary: 'end the session, and open a fresh one like it',
     async run(_, { conversation }) {
       const successor = await conversation.client.restart((await conversation.current()).id)
       await conversation.open(successor.id)
@@ -100,6 +100,10 @@ export const sessionControls: Controls = {
       if (!id) refuse('invalid_input', 'Give the id of a session; /sessions lists them.')
       await conversation.open((await conversation.client.view(id, { turns: 1 })).id)
     },
+  },
+  console: {
+    summary: 'show a link that signs in to the console',
+    run: async (_, { conversation, show }) => show(conversation.server.consoleLink()),
   },
   new: { summary: 'move to a new session', run: (_, { conversation }) => conversation.open() },
 }
