@@ -1,0 +1,54 @@
+import { textEndsWithQuestion } from '../closing.ts'
+import { canCarryAddenda, MARKER, MOST_ADDENDA, RULES } from './contract.ts'
+import { parseMarkdown } from './markdown.ts'
+import { closingLine } from './open-blocks.ts'
+import { checkParagraph } from './validate.ts'
+
+export interface AddendumText {
+  sticker?: string
+  /** One paragraph of Markdown. */
+  text: string
+}
+
+export interface AppendOptions {
+  /** `line` (the default) draws the rule with `─`, and `dashes` with `---`. */
+  rule?: keyof typeof RULES
+}
+
+const EARLIER_ADDENDUM = /^(?:─{12,16}|---)\r?\n[➕+]\r?$/gmu
+
+const paragraphOf = ({ sticker = '', text }: AddendumText): string => `${sticker} ${text}`.replace(/\s+/g, ' ').trim()
+
+/** Whether this may follow the earlier text as an addendum. */
+export function fits(addendum: AddendumText, earlier: string): boolean {
+  const paragraph = paragraphOf(addendum)
+  return !textEndsWithQuestion(paragraph) && checkParagraph(paragraph, earlier).every((v) => v.severity !== 'error')
+}
+
+/** What to put after a reply, and which of the addenda that holds. */
+export function suffixFor<Item extends AddendumText>(
+  markdown: string,
+  addenda: readonly Item[],
+  { rule = 'line' }: AppendOptions = {},
+): { suffix: string; kept: Item[] } {
+  const room = MOST_ADDENDA - (markdown.match(EARLIER_ADDENDUM)?.length ?? 0)
+  const kept: Item[] = []
+  for (const addendum of addenda) {
+    if (kept.length < room && fits(addendum, [markdown, ...kept.map(paragraphOf)].join('\n'))) kept.push(addendum)
+  }
+  const tree = kept.length > 0 ? parseMarkdown(markdown) : undefined
+  if (!tree || !canCarryAddenda(markdown, tree)) return { suffix: '', kept: [] }
+
+  const closing = closingLine(markdown, tree)
+  const ending = (markdown.endsWith('\n') ? '' : '\n') + (closing ? `${closing}\n` : '')
+  const blocks = kept.map((addendum) => `\n${RULES[rule]}\n${MARKER}\n\n${paragraphOf(addendum)}`)
+  return { suffix: ending + blocks.join('\n'), kept }
+}
+
+/**
+ * The reply with up to two addenda after it. An open fence is closed first. An addendum that would break the format is
+ * left out, and a reply that is only JSON, code or a table is returned as it is.
+ */
+export function appendAddenda(markdown: string, addenda: readonly AddendumText[], options?: AppendOptions): string {
+  return markdown + suffixFor(markdown, addenda, options).suffix
+}

@@ -1,0 +1,119 @@
+import type { Nodes } from 'mdast'
+import { endsWithQuestion } from '../closing.ts'
+import {
+  canCarryAddenda,
+  countSentences,
+  isKnownSticker,
+  MARKER,
+  MOST_ADDENDA,
+  MOST_SENTENCES,
+  repeats,
+  stickersOf,
+} from './contract.ts'
+import { parseMarkdown, walk, wordsOf } from './markdown.ts'
+import { LINE_END, openFence, openHtml } from './open-blocks.ts'
+
+const MESSAGES = {
+  'rule-line': 'The marker must follow a rule of 12 to 16 ─, or ---.',
+  'blank-before': 'A blank line must come before the rule.',
+  'blank-after': 'A blank line must follow the marker.',
+  'one-paragraph': 'An addendum is one paragraph, and only another addendum may follow it.',
+  'sentence-count': 'An addendum has two to six sentences.',
+  sticker: 'An addendum starts with one of the stickers at most.',
+  'too-many': 'A reply has two addenda at most.',
+  'inside-code': 'An addendum is never inside code.',
+  'inside-table': 'An addendum is never inside a table.',
+  'no-prose': 'A reply that is empty, or only JSON, code or a table, gets no addendum.',
+  repeat: 'An addendum never repeats what stands before it.',
+  'ends-with-question': 'A reply never ends with a question.',
+}
+
+export interface Violation {
+  rule: keyof typeof MESSAGES
+  /** Counted from 1. */
+  line: number
+  severity: 'error' | 'warning'
+  message: string
+}
+
+const violation = (rule: Violation['rule'], index: number, severity: Violation['severity'] = 'error'): Violation => ({
+  rule,
+  line: index + 1,
+  severity,
+  message: MESSAGES[rule],
+})
+
+const isBlank = (line = ''): boolean => line.trim() === ''
+const looksLikeRule = (line = ''): boolean => /^[─━—–-]{2,}$/.test(line.trim())
+const isRule = (line = ''): boolean => /^(?:─{12,16}|---)$/.test(line.trim())
+
+function isMarker(lines: string[], index: number): boolean {
+  const line = lines[index]?.trim().replace('\uFE0F', '')
+  return line === MARKER || (line === '+' && looksLikeRule(lines[index - 1]))
+}
+
+/** How a reply breaks the format of addenda, in the order of its lines. */
+export function validateReply(markdown: string): Violation[] {
+  const lines = markdown.split(LINE_END)
+  const markers = [...lines.keys()].filter((index) => isMarker(lines, index))
+  const found = markers.length > 0 ? checkAddenda(markdown, lines, markers) : []
+  if (endsWithQuestion(markdown)) {
+    const lastLine = lines.findLastIndex((line) => !isBlank(line))
+    found.push(violation('ends-with-question', lastLine))
+  }
+  return found.sort((a, b) => a.line - b.line)
+}
+
+export const errorsIn = (markdown: string): Violation[] =>
+  validateReply(markdown).filter(({ severity }) => severity === 'error')
+
+function checkAddenda(markdown: string, lines: string[], markers: number[]): Violation[] {
+  const blocks = [...walk(parseMarkdown(markdown), ({ type }) => type !== 'paragraph')].filter(
+    ({ type }) => type === 'code' || type === 'html' || type === 'table',
+  )
+  const found: Violation[] = []
+  const placed: { start: number; marker: number }[] = []
+  for (const marker of markers) {
+    const hasRule = looksLikeRule(lines[marker - 1])
+    const block = blocks.find(({ position: at }) => at && at.start.line <= marker + 1 && marker + 1 <= at.end.line)
+    if (!block) placed.push({ start: hasRule ? marker - 1 : marker, marker })
+    else if (hasRule) found.push(misplaced(markdown, block, marker))
+  }
+  const first = placed[0]
+  if (!first) return found
+
+  const main = lines.slice(0, first.start).join('\n')
+  if (!canCarryAddenda(main, parseMarkdown(main))) found.push(violation('no-prose', first.start))
+  for (const [index, { start, marker }] of placed.entries()) {
+    if (index === MOST_ADDENDA) return [...found, violation('too-many', start)]
+    if (!isRule(lines[marker - 1])) found.push(violation('rule-line', start))
+    if (!isBlank(lines[start - 1])) found.push(violation('blank-before', start))
+    if (!isBlank(lines[marker + 1])) found.push(violation('blank-after', marker + 1))
+    const body = lines.slice(marker + 1, placed[index + 1]?.start)
+    const firstLine = marker + 1 + body.findIndex((line) => !isBlank(line))
+    found.push(...checkParagraph(body.join('\n'), lines.slice(0, start).join('\n'), firstLine))
+  }
+  return found
+}
+
+/** A closed block may hold an example of the format. An open one has swallowed an addendum. */
+function misplaced(markdown: string, block: Nodes, marker: number): Violation {
+  if (block.type === 'table') return violation('inside-table', marker)
+  const isOpen = block.type === 'code' ? openFence(markdown, block) : block.type === 'html' && openHtml(block)
+  return violation('inside-code', marker, isOpen ? 'error' : 'warning')
+}
+
+export function checkParagraph(body: string, earlier: string, line = 0): Violation[] {
+  const [paragraph, ...more] = parseMarkdown(body).children
+  if (paragraph?.type !== 'paragraph' || more.length > 0) return [violation('one-paragraph', line)]
+  const words = wordsOf(paragraph)
+  const sentences = countSentences(words)
+  const stickers = stickersOf(words)
+  const found: Violation[] = []
+  if (sentences === 1) found.push(violation('sentence-count', line, 'warning'))
+  if (sentences === 0 || sentences > MOST_SENTENCES) found.push(violation('sentence-count', line))
+  if (stickers.length > 1) found.push(violation('sticker', line))
+  else if (!stickers.every(isKnownSticker)) found.push(violation('sticker', line, 'warning'))
+  if (repeats(words, earlier)) found.push(violation('repeat', line))
+  return found
+}

@@ -1,0 +1,7 @@
+export type { Addendum, Note, Rating, Scores } from '../core/events/addenda.ts'
+export { ADDENDA_INSTRUCTIONS } from './closing.ts'
+export { addendaQuality, listNotes, rateAddendum } from './commands.ts'
+export { type AddendumText, appendAddenda } from './format/append.ts'
+export { type Violation, validateReply } from './format/validate.ts'
+export type { QualityReport } from './quality/report.ts'
+export { utility } from './utility.ts'

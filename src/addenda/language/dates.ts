@@ -1,0 +1,58 @@
+import { casual, GB, type ParsedResult } from 'chrono-node/en'
+import { Temporal } from 'temporal-polyfill'
+import { DAY_MS, inZone } from '../time.ts'
+
+export interface Due {
+  ms: number
+  /** Whether it names a day. "Next week" doesn't. */
+  exact: boolean
+}
+
+/** The date parser also reads "sat", "may" and "a second" as times, so one of these must be there. */
+const NAMES_A_TIME =
+  /\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:on|by|next|this) (?:mon|tues?|wed|thu(?:rs)?|fri|sat|sun)|today|tonight|tomorrow|this (?:evening|afternoon)|weekend|(?:next|this|the) (?:week|month)|in (?:\w+ ){1,3}(?:day|week|month)s?|\d(?:st|nd|rd|th)|\d{4}-\d\d-\d\d|(?:on|by|due) \d\d?\/\d\d?|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d|\d (?:of )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))/i
+const LOOKS_BACK = /\b(?:last|since|from|every|each|ago|yesterday)\s*$|^(?:last|past)\b|\bago$/i
+const DAY_OF_MONTH = /\b(?:on|by|before|due|until|is) the (\d\d?)(?:st|nd|rd|th)\b(?! (?:floor|time|try|grade|line))/i
+const END_OF = /\b(?:end of (?:the |this )?|this )(week|month)\b/i
+
+/** A day without a time ends at its last minute. */
+const END_OF_DAY = { hour: 23, minute: 59 }
+
+function fromParser({ start, text }: ParsedResult, timeZone: string): Due {
+  const part = (name: 'year' | 'month' | 'day' | 'hour' | 'minute'): number => start.get(name) ?? 0
+  const hasTime = start.isCertain('hour')
+  // Nobody means three in the morning by "at 3".
+  const isAfternoon = !start.isCertain('meridiem') && part('hour') > 0 && part('hour') < 7
+  const time = hasTime ? { hour: part('hour') + (isAfternoon ? 12 : 0), minute: part('minute') } : END_OF_DAY
+  const local = Temporal.PlainDateTime.from({ year: part('year'), month: part('month'), day: part('day'), ...time })
+  const statesZone = hasTime && start.isCertain('timezoneOffset') && !/^in\b/i.test(text)
+  return {
+    ms: statesZone ? start.date().getTime() : local.toZonedDateTime(timeZone).epochMilliseconds,
+    exact: start.isCertain('weekday') ? !/weekend/i.test(text) : !/week|month|few|couple/i.test(text),
+  }
+}
+
+/** The time to come that a sentence names, as its writer meant it when and where they wrote it. */
+export function dueIn(sentence: string, writtenMs: number, timeZone: string): Due | undefined {
+  if (!NAMES_A_TIME.test(sentence)) return undefined
+  const written = inZone(writtenMs, timeZone)
+  const reference = { instant: new Date(writtenMs), timezone: written.offsetNanoseconds / 60e9 }
+  const parser = timeZone.startsWith('America/') || timeZone === 'UTC' ? casual : GB
+  const found = parser
+    .parse(sentence, reference, { forwardDate: true })
+    .filter(({ text, index }) => NAMES_A_TIME.test(sentence.slice(Math.max(0, index - 4), index) + text))
+    .filter(({ text, index }) => !LOOKS_BACK.test(sentence.slice(0, index)) && !LOOKS_BACK.test(text))
+    .filter(({ text }) => !END_OF.test(text) && !/^the (?:week|month)$/i.test(text))
+    .map((result) => fromParser(result, timeZone))
+    .findLast(({ ms }) => ms > writtenMs && ms < writtenMs + 330 * DAY_MS)
+  if (found) return found
+
+  const today = written.with(END_OF_DAY)
+  const day = Number(DAY_OF_MONTH.exec(sentence)?.[1])
+  if (day >= 1 && day <= 31) {
+    return { ms: today.add({ months: day < today.day ? 1 : 0 }).with({ day }).epochMilliseconds, exact: true }
+  }
+  const unit = END_OF.exec(sentence)?.[1]?.toLowerCase()
+  const days = unit === 'week' ? 7 - today.dayOfWeek : today.daysInMonth - today.day
+  return unit ? { ms: today.add({ days }).epochMilliseconds, exact: false } : undefined
+}

@@ -1,0 +1,30 @@
+import { Temporal } from 'temporal-polyfill'
+
+export const MINUTE_MS = 60_000
+export const HOUR_MS = 60 * MINUTE_MS
+export const DAY_MS = 24 * HOUR_MS
+
+export const inZone = (ms: number, timeZone: string): Temporal.ZonedDateTime =>
+  Temporal.Instant.fromEpochMilliseconds(ms).toZonedDateTimeISO(timeZone)
+
+/** An instant, or a date or time without an offset, which is then local to the zone. */
+export function readTime(iso: string, timeZone: string): number {
+  return /[T ].*(?:Z|[+-]\d\d:?\d\d)$/.test(iso)
+    ? Temporal.Instant.from(iso).epochMilliseconds
+    : Temporal.PlainDateTime.from(iso).toZonedDateTime(timeZone).epochMilliseconds
+}
+
+/** How many midnights lie between two moments; negative if the second is the earlier. */
+export const daysBetween = (fromMs: number, toMs: number, timeZone: string): number =>
+  inZone(fromMs, timeZone).toPlainDate().until(inZone(toMs, timeZone).toPlainDate()).days
+
+const WEEKDAYS = 'Monday Tuesday Wednesday Thursday Friday Saturday Sunday'.split(' ')
+const MONTHS = 'January February March April May June July August September October November December'.split(' ')
+
+/** A day as one would name it now: "tomorrow", "on Friday", "on 3 March". */
+export function nameDay(ms: number, nowMs: number, timeZone: string): string {
+  const days = daysBetween(nowMs, ms, timeZone)
+  const { dayOfWeek, day, month } = inZone(ms, timeZone)
+  const near = ['yesterday', 'today', 'tomorrow'][days + 1]
+  return near ?? `on ${Math.abs(days) < 7 ? WEEKDAYS[dayOfWeek - 1] : `${day} ${MONTHS[month - 1]}`}`
+}

@@ -1,0 +1,16 @@
+import type { KeptNote, Note } from '../../core/events/addenda.ts'
+import { toIso, toMs } from '../../core/time.ts'
+import { subjectOfText } from '../language/subject.ts'
+import type { Topic } from './topic.ts'
+
+export const isFinishedNote = ({ state = '' }: Note): boolean =>
+  /^(?:done|closed|completed?|finished|resolved|cancell?ed)$/i.test(state)
+
+export function topicOfNote(kept: KeptNote): Topic {
+  const { topic_id: id, title, state, last_update: updated } = kept.note
+  const atMs = toMs(updated)
+  const source = { kind: 'note', id, at: toIso(atMs), quote: title } as const
+  const lead = { by: 'person', turn: 0, atMs, source, emotion: 0 } as const
+  const opening = { kind: 'task', promise: 1, action: state ? 1 : 0.8, ...subjectOfText(title) } as const
+  return { ...opening, lead, mentions: [], touched: lead, isDone: isFinishedNote(kept.note), showings: 0, kept }
+}

@@ -1,0 +1,28 @@
+import type { Scores } from '../../core/events/addenda.ts'
+import { DAY_MS } from '../time.ts'
+import { rounded } from '../utility.ts'
+import type { Moment, Topic } from './topic.ts'
+
+const HALF_LIFE_TURNS = 150
+const HALF_LIFE_MS = 14 * DAY_MS
+const HALF_LIFE_TO_DATE_MS = 7 * DAY_MS
+
+/** It halves with distance from the words that left the topic open, or from its date if that is nearer. */
+function recencyOf({ lead, kept }: Topic, now: Moment, dueMs: number | undefined): number {
+  const turns = kept ? 0 : now.turn - lead.turn
+  const sinceSaid = turns / HALF_LIFE_TURNS + Math.max(0, now.atMs - lead.atMs) / HALF_LIFE_MS
+  const toDate = dueMs === undefined ? sinceSaid : Math.abs(dueMs - now.atMs) / HALF_LIFE_TO_DATE_MS
+  return 0.5 ** Math.min(sinceSaid, toDate)
+}
+
+export function scoresOf(topic: Topic, now: Moment, dueMs: number | undefined, redundancy: number): Scores {
+  const { mentions, lead, promise, action } = topic
+  return {
+    recency: rounded(recencyOf(topic, now, dueMs)),
+    frequency: rounded(1 - 0.6 ** Math.max(1, mentions.length)),
+    promise: rounded(promise),
+    emotion: Math.max(...[lead, ...mentions].map(({ by, emotion }) => (by === 'person' ? emotion : 0))),
+    action,
+    redundancy: rounded(redundancy),
+  }
+}

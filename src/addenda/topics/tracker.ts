@@ -1,0 +1,137 @@
+import type { KeptNote, Rating, TopicMark } from '../../core/events/addenda.ts'
+import { toIso } from '../../core/time.ts'
+import { deedOf, type Ending } from '../language/endings.ts'
+import type { Opening } from '../language/openings.ts'
+import type { Reading, Remark, Utterance } from '../language/read.ts'
+import { likeness, type Subject } from '../language/subject.ts'
+import { HOUR_MS } from '../time.ts'
+import { Corpus } from './corpus.ts'
+import { topicOfNote } from './notes.ts'
+import type { Mention, Moment, Topic } from './topic.ts'
+
+const MOST_TOPICS = 200
+const MENTIONS_KEPT = 8
+/** For this many turns, "it" may still mean a topic. */
+const NEAR_TURNS = 2
+
+/** The topics between the agent and one person. It is a cache: the window's utterances and events rebuild it. */
+export class Tracker {
+  topics: Topic[] = []
+  readonly corpus = new Corpus()
+  /** The last turn that carried an addendum. */
+  shown: Moment | undefined
+
+  hear(utterance: Utterance, { remarks, content }: Reading): void {
+    const { by, id, turn, atMs } = utterance
+    this.corpus.add(turn, content)
+    for (const remark of remarks) {
+      const source = { kind: by === 'person' ? 'message' : 'reply', id, at: toIso(atMs), quote: remark.quote } as const
+      const mention = { by, turn, atMs, source, emotion: remark.emotion }
+      if (remark.ending) for (const topic of this.#endedBy(remark.ending, remark, mention)) topic.isDone = true
+      if (remark.opening) this.#open(remark.opening, mention)
+      else for (const topic of this.#matching(remark)) touch(topic, mention)
+    }
+  }
+
+  show(mark: TopicMark, moment: Moment): void {
+    this.shown = moment
+    const topic = this.#marked(mark)
+    if (!topic) return
+    topic.shown = moment
+    if (!topic.kept) topic.showings++
+  }
+
+  /** Done and dismissed topics are kept in the session's state, since they must outlast the window. */
+  rate(mark: TopicMark, rating: Rating): void {
+    const topic = this.#marked(mark)
+    if (topic && rating === 'useful') topic.showings = 1
+    if (topic && rating === 'not_useful') topic.showings = Number.POSITIVE_INFINITY
+  }
+
+  /** Makes a topic of each of the person's notes. */
+  keep(notes: readonly KeptNote[]): void {
+    const noted = notes.map((kept) => {
+      const known = this.topics.find((topic) => JSON.stringify(topic.kept?.note) === JSON.stringify(kept.note))
+      return Object.assign(known ?? topicOfNote(kept), { kept, showings: kept.showings })
+    })
+    this.topics = [...noted, ...this.topics.filter(({ kept }) => !kept).slice(-MOST_TOPICS)]
+  }
+
+  forgetBefore(turn: number): void {
+    this.corpus.forgetBefore(turn)
+    this.topics = this.topics.filter(({ lead, kept }) => kept || lead.turn >= turn).slice(-2 * MOST_TOPICS)
+    for (const topic of this.topics) topic.mentions = topic.mentions.filter((mention) => mention.turn >= turn)
+  }
+
+  #matching(subject: Subject): Topic[] {
+    return this.topics.filter((topic) => likeness(topic, subject) > 0)
+  }
+
+  #best(subject: Subject): Topic | undefined {
+    const topics = this.#matching(subject).filter(({ kept }) => !kept)
+    return topics.sort((a, b) => likeness(a, subject) - likeness(b, subject)).at(-1)
+  }
+
+  #marked(mark: TopicMark): Topic | undefined {
+    if (mark.noteId) return this.topics.find(({ kept }) => kept?.note.topic_id === mark.noteId)
+    return this.topics.findLast(({ lead }) => lead.source.quote === mark.title) ?? this.#best(mark)
+  }
+
+  #open(opening: Opening, mention: Mention): void {
+    if (opening.terms.length === 0) return
+    const known = this.#best(opening)
+    // Only the person can take up again what is done, and only by setting themselves a task or a date.
+    if (known?.isDone && (mention.by === 'agent' || opening.promise < 0.7)) return
+    if (!known || known.isDone) {
+      const fresh = { ...opening, lead: mention, mentions: [mention], touched: mention, isDone: false, showings: 0 }
+      this.topics = [...this.topics.filter((topic) => topic !== known), fresh]
+      return
+    }
+    touch(known, mention)
+    if (mention.by === 'agent' && known.lead.by === 'person') return
+    if (mention.by === 'person') known.showings = Math.min(known.showings, 1)
+    const hasDateAhead = (known.due?.ms ?? 0) > mention.atMs
+    if (opening.due || (!hasDateAhead && (known.lead.turn < mention.turn || opening.promise > known.promise))) {
+      Object.assign(known, { ...opening, lead: mention })
+    }
+  }
+
+  #endedBy(ending: Ending, { quote }: Remark, { by, turn, atMs }: Mention): Topic[] {
+    // What an agent says is done is mostly somebody else's news, or general advice.
+    const mayEnd = ({ lead, isDone }: Topic): boolean =>
+      !isDone && lead.atMs <= atMs && (by === 'person' || lead.by === 'agent' || /\bI(?:['’]ve| have)? \w/.test(quote))
+    const hasVerb = ({ verb }: Topic): boolean => ending.verb !== undefined && deedOf(verb) === deedOf(ending.verb)
+    const hasHappened = ({ kind, due }: Topic): boolean => kind === 'occasion' && atMs > (due?.ms ?? 0) - 12 * HOUR_MS
+    const fits = (topic: Topic): boolean => {
+      if (topic.kind === 'occasion' && !hasHappened(topic)) return ending.kind === 'settled' && !ending.verb
+      return ending.kind !== 'deed' || hasVerb(topic) || hasHappened(topic)
+    }
+    const open = this.topics.filter((topic) => mayEnd(topic) && fits(topic))
+    const named = open.filter(
+      (topic) => likeness(topic, { ...ending, verb: hasVerb(topic) ? topic.verb : undefined }) > 0,
+    )
+    if (ending.kind === 'solved') {
+      const isAtHand = ({ touched, due }: Topic): boolean => !due && atMs - touched.atMs < HOUR_MS
+      return [...named, ...open.filter((topic) => isAtHand(topic) && (topic.kind === 'problem' || isNear(topic, turn)))]
+    }
+    if (ending.terms.length > 0) return named
+    const meant = open.filter(
+      (topic) =>
+        (hasVerb(topic) && topic.verb !== 'do') ||
+        (by === 'person' && ending.kind === 'settled' && isNear(topic, turn)),
+    )
+    return meant.sort((a, b) => Number(hasVerb(a)) - Number(hasVerb(b)) || lastTurnOf(a) - lastTurnOf(b)).slice(-1)
+  }
+}
+
+const lastTurnOf = ({ touched, shown }: Topic): number => Math.max(touched.turn, shown?.turn ?? 0)
+const isNear = (topic: Topic, turn: number): boolean => lastTurnOf(topic) > 0 && turn - lastTurnOf(topic) <= NEAR_TURNS
+
+function touch(topic: Topic, mention: Mention): void {
+  topic.touched = mention
+  const last = topic.mentions.at(-1)
+  const isReaction = mention.by === 'person' && topic.shown && mention.turn - topic.shown.turn <= NEAR_TURNS
+  if (isReaction && !topic.kept && Number.isFinite(topic.showings)) topic.showings = 1
+  if (last?.turn !== mention.turn) topic.mentions = [...topic.mentions, mention].slice(-MENTIONS_KEPT)
+  else if (mention.by === 'person') last.emotion = Math.max(last.emotion, mention.emotion)
+}

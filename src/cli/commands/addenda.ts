@@ -1,0 +1,37 @@
+import { type Command, InvalidArgumentError } from 'commander'
+import type { CalendarFlags, ReplayFlags } from '../addenda.ts'
+
+function shares(text: string): number[] {
+  const values = text.split(',').map((part) => (part.trim() === '' ? Number.NaN : Number(part)))
+  if (values.every((value) => value >= 0 && value <= 1)) return values
+  throw new InvalidArgumentError('Expected numbers from 0 to 1, such as 0.5,0.55,0.6.')
+}
+
+function share(text: string): number {
+  const [value, ...more] = shares(text)
+  if (value === undefined || more.length > 0) throw new InvalidArgumentError('Expected one number from 0 to 1.')
+  return value
+}
+
+const withSharedOptions = (command: Command): Command =>
+  command
+    .option('--config <file>', 'the config file (default: turnwise.yaml, if there is one)')
+    .option('--time-zone <zone>', "an IANA zone, in place of the config's")
+    .option('--json', 'print JSON')
+
+export function addAddenda(program: Command): void {
+  const addenda = program.command('addenda').description('try addenda on recorded conversations and calendars')
+
+  withSharedOptions(addenda.command('replay'))
+    .description('run the addenda rules over recorded conversations')
+    .argument('<file>', 'one conversation a line: { id, turns: [{ at, role, text }] }')
+    .option('--threshold <utility>', 'what a first addendum needs; the other two move with it', share)
+    .option('--compare <utilities>', 'also run with each of these thresholds, such as 0.5,0.6,0.7', shares)
+    .action(async (file: string, flags: ReplayFlags) => (await import('../addenda.ts')).printReplay(file, flags))
+
+  withSharedOptions(addenda.command('calendar'))
+    .description("list the 30 days of a calendar's events that addenda see")
+    .argument('<file>', 'an ICS file or address')
+    .option('--from <time>', 'an ISO date or time (default: now)')
+    .action(async (file: string, flags: CalendarFlags) => (await import('../addenda.ts')).printCalendar(file, flags))
+}
