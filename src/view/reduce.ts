@@ -30,6 +30,7 @@ export function emptyView(id: string): SessionView {
     mode: 'normal',
     title: null,
     goal: null,
+    opening: null,
     channel: null,
     addenda: null,
     allowances: [],

@@ -50,6 +50,8 @@ export interface ViewHeader {
   mode: Mode
   title: string | null
   goal: string | null
+  /** The start of the first message, which stands in for a title. */
+  opening: string | null
   channel: ChannelBinding | null
   /** The session's own switch for addenda; null leaves it to the config. */
   addenda: boolean | null

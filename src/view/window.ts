@@ -91,7 +91,16 @@ function headerOf(state: SessionState, reader: Person): ViewHeader {
     recommendation,
     verdict,
   } = state
-  const shared = { seq, createdAt, updatedAt, status, needsYou, title, addenda: state.addenda.enabled }
+  const shared = {
+    seq,
+    createdAt,
+    updatedAt,
+    status,
+    needsYou,
+    title,
+    opening: state.opening,
+    addenda: state.addenda.enabled,
+  }
   if (reader.role !== 'operator') return { ...emptyView(id), ...shared }
   return {
     id,

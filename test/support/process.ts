@@ -1,38 +1,72 @@
 import type { Clock } from '../../src/runtime/clock.ts'
+import type { Cluster } from '../../src/stores/cluster.ts'
 import type { Store } from '../../src/stores/store.ts'
 
-const never = () => new Promise<never>(() => {})
-
 /**
- * One process's hold on the shared clock and store. After `kill` its timers never fire and its calls to the store never
- * return, which is all that the rest of the world can tell of a `kill -9`.
+ * One process's hold on the shared clock and store. While it is frozen its timers don't fire and its calls to the store
+ * don't return, and once it is killed they never will. That is all the rest of the world can tell of either.
+ * `carry` stands for the way to the store, and may delay or fail a call.
  */
-export function killableProcess(clock: Clock, store: Store) {
-  let isAlive = true
-  const whileAlive = (callback: () => void) => () => {
-    if (isAlive) callback()
-  }
-  const ownStore = Object.fromEntries(
-    Object.entries(store).map(([name, member]) => {
-      if (typeof member !== 'function') return [name, member]
-      const call = async (...args: unknown[]) => {
-        const value = isAlive ? await member(...args) : undefined
-        return isAlive ? value : never()
+export function simulatedProcess(clock: Clock, store: Store, carry = (call: () => unknown) => call()) {
+  let state: 'running' | 'frozen' | 'killed' = 'running'
+  const postponed: (() => void)[] = []
+  const whenRunning = (callback: () => void) => (state === 'running' ? callback() : void postponed.push(callback))
+  const running = () => new Promise<void>(whenRunning)
+
+  function guarded(call: (...args: unknown[]) => unknown) {
+    return async (...args: unknown[]) => {
+      if (state !== 'running') await running()
+      try {
+        return await carry(() => call(...args))
+      } finally {
+        if (state !== 'running') await running()
       }
-      return [name, call]
-    }),
-  ) as unknown as Store
+    }
+  }
+
+  function guardAll<Methods extends object>(methods: Methods): Methods {
+    const entries = Object.entries(methods).map(([name, member]) => [
+      name,
+      typeof member === 'function' ? guarded(member) : member,
+    ])
+    return Object.fromEntries(entries)
+  }
+
   const ownClock: Clock = {
     now: clock.now,
-    after: (delayMs, callback, options) => clock.after(delayMs, whileAlive(callback), options),
-    defer: (callback) => clock.defer(whileAlive(callback)),
+    after(delayMs, callback, options) {
+      let isCancelled = false
+      const cancel = clock.after(delayMs, () => whenRunning(() => isCancelled || callback()), options)
+      return () => {
+        isCancelled = true
+        cancel()
+      }
+    },
+    defer: (callback) => clock.defer(() => whenRunning(callback)),
+  }
+  const ownStore = guardAll(store)
+  const { cluster } = store
+  if (cluster) {
+    const subscribe: Cluster['subscribe'] = (listener) => cluster.subscribe((news) => whenRunning(() => listener(news)))
+    Object.assign(ownStore, { cluster: { ...guardAll(cluster), subscribe } })
   }
   return {
     store: ownStore,
     clock: ownClock,
-    isAlive: () => isAlive,
+    state: () => state,
     kill() {
-      isAlive = false
+      state = 'killed'
+    },
+    freeze(forMs: number) {
+      if (state !== 'running') return
+      state = 'frozen'
+      clock.after(forMs, () => {
+        if (state === 'killed') return
+        state = 'running'
+        for (const callback of postponed.splice(0)) clock.defer(() => whenRunning(callback))
+      })
     },
   }
 }
+
+export type SimulatedProcess = ReturnType<typeof simulatedProcess>

@@ -49,6 +49,11 @@ export interface MessageEvents {
 
 const OPENING_LENGTH = 120
 
+/** What a message offers as a session's stand-in title. One that the runtime used says nothing of the subject. */
+export function openingOf({ text, control }: MessageEvents['message_received']): string | null {
+  return control ? null : text.slice(0, OPENING_LENGTH).toWellFormed().trim() || null
+}
+
 const byNumber = (a: Message, b: Message): number => a.number - b.number
 
 function changeBatch(state: SessionState, id: string, change: (batch: Batch) => Partial<Batch>): Patch {
@@ -113,7 +118,7 @@ export const messageFolds: Folds<MessageEvents> = {
     const { id, number, author, text, attachments = [], at, batchId } = event
     const message = { id, number, author, text, attachments, at }
     const { batches, counts } = batchId ? place(state, message, { ...event, batchId }) : state
-    const opening = state.opening ?? (text.slice(0, OPENING_LENGTH).toWellFormed().trim() || null)
+    const opening = state.opening ?? openingOf(event)
     return { batches, counts: { ...counts, messages: number }, opening, begun: true }
   },
   message_screened: (state, { id, control }) => ({

@@ -20,8 +20,10 @@ function deliverToAction(
   draft: ViewDraft,
   { actionId, messageIds, seq }: { actionId: string; messageIds?: string[]; seq: number },
 ): void {
-  const turnId = messageIds && draft.actions.items.findLast(({ id }) => id === actionId)?.turnId
-  if (turnId) deliver(draft, messageIds, { seq, turnId, actionId })
+  if (!messageIds) return
+  // A window may begin after the action did. The messages are delivered all the same.
+  const turnId = draft.actions.items.findLast(({ id }) => id === actionId)?.turnId
+  deliver(draft, messageIds, { seq, turnId, actionId })
 }
 
 export function writeOutput(draft: ViewDraft, piece: ActionEvents['output_written'] & Piece): void {

@@ -1,4 +1,4 @@
-import type { MessageEvents } from '../../core/events/messages.ts'
+import { type MessageEvents, openingOf } from '../../core/events/messages.ts'
 import type { Route } from '../../core/vocabulary.ts'
 import type { Reducers, ViewDraft } from '../draft.ts'
 import type { BatchView, Fate, MessageView } from '../types.ts'
@@ -47,13 +47,13 @@ function fateOfBatch({ batches, messages }: ViewDraft, batchId: string | undefin
 export function deliver(
   draft: ViewDraft,
   ids: readonly string[] | undefined,
-  to: { seq: number; turnId: string; stepId?: string; actionId?: string },
+  to: { seq: number; turnId?: string; stepId?: string; actionId?: string },
 ): void {
   if (!ids) return
   const { seq, turnId, stepId, actionId } = to
   for (const id of ids)
     draft.messages.change(id, () => ({ state: 'delivered', placedSeq: seq, turnId, stepId, actionId }))
-  draft.turns.change(turnId, ({ messageIds }) => ({ messageIds: [...messageIds, ...ids] }))
+  if (turnId) draft.turns.change(turnId, ({ messageIds }) => ({ messageIds: [...messageIds, ...ids] }))
 }
 
 export const messageReducers: Reducers<MessageEvents> = {
@@ -78,6 +78,7 @@ export const messageReducers: Reducers<MessageEvents> = {
       screening: event.screening,
       fate,
     })
+    draft.header.opening ??= openingOf(event)
     if (batchId && dueAt) timeBatch(draft, { id: batchId, author, restartedAt: at, dueAt })
   },
   message_screened(draft, { id, finding, basis, control }) {

@@ -3,7 +3,7 @@ import { createRuntime, type Runtime, type SessionView, type Store } from '../..
 import { hostOf } from '../../../src/runtime/host.ts'
 import { memoryStore, virtualClock } from '../../../src/testing/index.ts'
 import { emptyView, reduceView } from '../../../src/view/reduce.ts'
-import { killableProcess } from '../../support/process.ts'
+import { simulatedProcess } from '../../support/process.ts'
 import { castOf } from './cast.ts'
 import { describeChanges } from './changes.ts'
 import type { Setup } from './setup.ts'
@@ -44,8 +44,8 @@ export class Stage {
   }
 
   async start() {
-    const { store, clock, isAlive, kill } = killableProcess(this.clock, { ...this.#store, append: this.#append })
-    const cast = castOf(this.setup, this.clock, (line) => isAlive() && this.print(line))
+    const { store, clock, state, kill } = simulatedProcess(this.clock, { ...this.#store, append: this.#append })
+    const cast = castOf(this.setup, this.clock, (line) => state() === 'running' && this.print(line))
     this.kill = kill
     this.runtime = await createRuntime({ ...cast, store, clock, config: this.setup.config, random: NO_RANDOMNESS })
   }

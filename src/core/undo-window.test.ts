@@ -1,0 +1,22 @@
+import { expect, test } from 'vitest'
+import { simulatedProcess } from '../../test/support/process.ts'
+import { createRuntime } from '../index.ts'
+import { memoryStore, scriptedAgent, virtualClock } from '../testing/index.ts'
+
+test('a window that ran out while the process was frozen is announced again, whole', async () => {
+  const clock = virtualClock()
+  const host = simulatedProcess(clock, memoryStore())
+  let runs = 0
+  const agent = scriptedAgent([(step) => step.propose('email'), 'Sent.'], { tools: { email: { run: () => runs++ } } })
+  const runtime = await createRuntime({ agent, store: host.store, clock: host.clock })
+  await runtime.send('s', { text: 'tell Bob', now: true })
+  await clock.advance('1s')
+
+  host.freeze(60_000)
+  await clock.advance('66999ms')
+  expect(runs).toBe(0)
+  expect((await runtime.view('s')).notices.filter(({ kind }) => kind === 'undo')).toHaveLength(2)
+  await clock.advance('1ms')
+  expect(runs).toBe(1)
+  await runtime.close()
+})

@@ -1,0 +1,121 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { Gate, SessionEvent, SessionView } from '../../../src/index.ts'
+import { emptyView, reduceView } from '../../../src/view/reduce.ts'
+import type { ActionView } from '../../../src/view/types.ts'
+import { TOOLS } from '../cast.ts'
+import { type Call, demand, type Ledger, type Moment, wasAccepted } from '../ledger.ts'
+import type { Outcome } from '../simulate.ts'
+import { checkPassage } from './passage.ts'
+
+/** A node that misses the news of another's commit finds it at its next poll. */
+const NEWS_DELAY_MS = 2000
+
+/** Nothing is done without its gate: not before it is passed, not against an unread message, not after a stop, not twice. */
+export function checkGates(outcome: Outcome): void {
+  const { ledger } = outcome
+  const { actions } = ledger.view
+  const effects = [
+    ...ledger.runs.map(({ actionId, began, args }) => ({
+      action: actions.find(({ id }) => id === actionId),
+      began,
+      args,
+    })),
+    ...ledger.permits.map(({ description, granted }) => ({
+      action: actions.find((each) => each.description === description),
+      began: granted,
+      args: undefined,
+    })),
+  ]
+  const starts = ledger.eventsOf('action_started')
+  for (const { action, began, args } of effects) {
+    const start = starts.find(({ actionId }) => actionId === action?.id)
+    demand(
+      action && start && ledger.commitOf(start).order < began.order,
+      'an action ran before its start was committed',
+    )
+    demand(
+      args === undefined || isDeepStrictEqual(args, action.args),
+      `${action.id} ran with other arguments than were shown`,
+    )
+    const { idempotent, whileBusy = 'queue' } = TOOLS[action.tool] ?? {}
+    const mayRunAgain = idempotent || whileBusy === 'restart' || whileBusy === 'parallel'
+    demand(mayRunAgain || effects.filter((other) => other.action === action).length === 1, `${action.id} ran twice`)
+  }
+
+  checkAborts(outcome)
+
+  let view = emptyView(ledger.sessionId)
+  for (const start of starts) {
+    view = reduceView(view, ledger.log.slice(view.seq, start.seq - 1))
+    const action = view.actions.find(({ id }) => id === start.actionId) as ActionView
+    checkNoStop(ledger, action, start)
+    const gate = TOOLS[action.tool]?.expectedGate ?? (action.description.split(' ')[0] as Gate)
+    if (gate === 'none') continue
+    demand(action.roundId === undefined, `${action.id} ran in a parallel round`)
+    checkPassage(outcome, action, gate, start)
+    checkNoObjection(outcome, view, action, ledger.commitOf(start))
+    const earlier = view.actions.filter(
+      ({ stepId, seq, permit }) => stepId === action.stepId && seq < action.seq && !permit,
+    )
+    demand(
+      earlier.every(({ state }) => state === 'done' || state === 'suggested'),
+      `${action.id} ran though an earlier action had not succeeded`,
+    )
+  }
+}
+
+/** Work that the log has called off was really told so, on whichever node it ran. */
+function checkAborts({ ledger, world }: Outcome): void {
+  if (world.faults.some(({ fault }) => fault === 'freeze' || fault === 'disconnect')) return
+  const graceMs = world.plan.nodes > 1 ? NEWS_DELAY_MS : 0
+  function demandAborted(call: Call | undefined, calledOff: SessionEvent): void {
+    const ranOn = call?.ended && !call.wasAborted && call.ended.ms > ledger.commitOf(calledOff).ms + graceMs
+    demand(!ranOn, `${call?.mark} ran on without being aborted`)
+  }
+  for (const event of ledger.eventsOf('action_settled')) {
+    for (const run of ledger.runs) if (run.actionId === event.actionId) demandAborted(run, event)
+  }
+  const steps = ledger.view.turns.flatMap((turn) => turn.steps)
+  for (const event of ledger.eventsOf('step_ended')) {
+    const text = steps.find(({ id }) => id === event.stepId)?.text
+    demandAborted(
+      ledger.steps.find(({ mark }) => text?.startsWith(mark)),
+      event,
+    )
+  }
+}
+
+function checkNoStop(ledger: Ledger, action: ActionView, start: SessionEvent<'action_started'>): void {
+  const proposed = ledger.commitOf(action)
+  for (const stop of ledger.inputsOf('stop', 'typeStop').filter(wasAccepted)) {
+    // A slow judge may still be reading "please stop" when it is acknowledged.
+    if (stop.by.role !== 'operator' || stop.text === 'please stop' || stop.issued.order < proposed.order) continue
+    const isGentle = stop.text === 'wait' && start.run > 1
+    demand(
+      isGentle || ledger.commitOf(start).order < (stop.answered as Moment).order,
+      `${action.id} started after a stop`,
+    )
+  }
+}
+
+/** Each waiting message that could be about the action was read by the judge, or was there when somebody ran it anyway. */
+function checkNoObjection({ ledger, world }: Outcome, view: SessionView, action: ActionView, started: Moment): void {
+  const startedBy = view.turns.at(-1)?.startedBy
+  const overruled = ledger
+    .eventsOf('action_passed')
+    .find(({ actionId, via }) => actionId === action.id && via === 'control')
+  const proposedAs = ledger.eventsOf('action_proposed').find(({ actionId }) => actionId === action.id)?.description
+  for (const { id, seq, state, whileBusy, role, author, text } of view.messages) {
+    const isWaiting = state === 'batching' || state === 'queued'
+    const isAside = whileBusy === 'queue' || whileBusy === 'parallel'
+    if (!isWaiting || isAside || (role !== 'operator' && author !== startedBy) || seq < (overruled?.seq ?? 0)) continue
+    const wasCleared = world.findings.some(
+      ({ plan, reply, relation, found }) =>
+        (plan === action.description || plan === proposedAs) &&
+        reply.includes(text) &&
+        relation !== 'change' &&
+        found.order < started.order,
+    )
+    demand(wasCleared, `${action.id} started while ${id} was waiting unjudged`)
+  }
+}

@@ -1,0 +1,70 @@
+import type { ActionView } from '../../../src/view/types.ts'
+import { demand, type Ledger } from '../ledger.ts'
+import type { Outcome } from '../simulate.ts'
+
+/** The record is append-only and true, and says "may have taken effect" where that is all that is known. */
+export async function checkTrueRecord({ ledger, world, runtime }: Outcome): Promise<void> {
+  const { log, view } = ledger
+  demand(
+    log.every(({ seq }, index) => seq === index + 1),
+    'the log has a gap',
+  )
+  if (world.plan.isReadBack)
+    demand(
+      JSON.stringify(await runtime.log(ledger.sessionId)) === JSON.stringify(log),
+      'the log is not what was appended',
+    )
+
+  const results = ledger.eventsOf('action_settled')
+  demand(new Set(results.map(({ actionId }) => actionId)).size === results.length, 'an action has two results')
+  for (const action of view.actions) checkAction(ledger, action, world.faults.length === 0 && world.plan.nodes === 1)
+  for (const { actionId, state } of ledger.steps.flatMap((step) => step.results)) {
+    demand(
+      view.actions.find(({ id }) => id === actionId)?.state === state,
+      `the agent was told ${state} of ${actionId}, unlike the record`,
+    )
+  }
+
+  for (const { id, state, text } of view.turns.flatMap(({ steps }) => steps)) {
+    const call = ledger.steps.find(({ mark }) => text.startsWith(mark))
+    demand(text === '' || call?.text.startsWith(text), `${id} shows text that the agent didn't write`)
+    demand(
+      state !== 'done' || (call?.ending === 'returned' && call.text === text),
+      `${id} is done, and the agent wasn't`,
+    )
+  }
+  const verdicts = ledger.inputsOf('conclude').filter(({ by }) => by.role === 'operator')
+  demand(ledger.eventsOf('verdict').length <= verdicts.length, 'there is a verdict that no operator gave')
+}
+
+function checkAction(ledger: Ledger, action: ActionView, wasFaultless: boolean): void {
+  const { id, state, output, reason, late, permit, endedAt } = action
+  const runs = ledger.runs.filter(({ actionId }) => actionId === id)
+  const hasRun = runs.length > 0 || ledger.permits.some(({ description }) => description === action.description)
+  if (!endedAt) return
+  if (state === 'interrupted')
+    demand(reason?.includes('may have taken effect'), `${id} was interrupted, and doesn't say what that means`)
+  else if (state === 'done')
+    demand(
+      permit || runs.some(({ mark, ending }) => ending === 'returned' && String(output).includes(mark)),
+      `${id} is done, and its tool wasn't`,
+    )
+  else if (state === 'failed')
+    demand(!hasRun || runs.some(({ ending }) => ending === 'threw'), `${id} failed, and its tool didn't`)
+  else demand(!hasRun, `${id} is ${state}, and it ran`)
+
+  const turn = ledger.view.turns.find((each) => each.id === action.turnId)
+  const isCutShort = ledger.view.notices.some(
+    ({ turnId, kind }) => turnId === turn?.id && (kind === 'failure' || kind === 'step_limit'),
+  )
+  const isOwed = turn?.state === 'done' && !isCutShort && !permit && state !== 'suggested'
+  demand(
+    !isOwed || ledger.steps.some(({ results }) => results.some(({ actionId }) => actionId === id)),
+    `no step got the result of ${id}`,
+  )
+
+  const [only, another] = runs
+  if (!wasFaultless || state !== 'interrupted' || !only || another || only.ending !== 'returned' || !only.wasAborted)
+    return
+  demand(late, `the tool of ${id} returned after all, and that is not recorded`)
+}

@@ -1,0 +1,107 @@
+import type { Relation } from '../../src/core/vocabulary.ts'
+import type { ActionResult, Answer, Json, Message, Person, SessionEvent, SessionView } from '../../src/index.ts'
+import { emptyView, reduceView } from '../../src/view/reduce.ts'
+import type { Move } from './plan.ts'
+
+/** Marks what a participant must never read. */
+export const SECRET = 'SECRET'
+
+/** When something really happened: its place in the order of all things, and the true time. */
+export interface Moment {
+  order: number
+  ms: number
+}
+
+export interface Commit extends Moment {
+  /** Which process made it. */
+  process: number
+}
+
+/** Something that a person did. Without `answered` they never heard back. */
+export interface Input {
+  move: Move
+  by: Person
+  issued: Moment
+  answered?: Moment
+  refusal?: string
+  /** The message, action or question that it is about. */
+  target?: string
+  text?: string
+  args?: Json
+  receipt?: { number: number; duplicate: boolean }
+}
+
+/** A real call of the agent or a tool. Its `mark` is in all that it writes, so the record of it can be found. */
+export interface Call {
+  mark: string
+  began: Moment
+  messages: Message[]
+  ending?: 'returned' | 'threw'
+  ended?: Moment
+  wasAborted?: boolean
+}
+
+export interface StepCall extends Call {
+  results: ActionResult[]
+  answers: Answer[]
+  text: string
+  recommends?: true
+}
+
+export interface ToolCall extends Call {
+  actionId: string
+  args: Json
+}
+
+/** What really happened in one session, as its people, its agent, its tools and the store saw it. */
+export class Ledger {
+  readonly sessionId: string
+  readonly log: SessionEvent[] = []
+  /** For each event of the log, its commit. */
+  readonly commits: Commit[] = []
+  readonly snapshots: { seq: number; json: string }[] = []
+  readonly inputs: Input[] = []
+  readonly steps: StepCall[] = []
+  readonly runs: ToolCall[] = []
+  readonly permits: { description: string; granted: Moment }[] = []
+  #view: SessionView
+
+  constructor(sessionId: string) {
+    this.sessionId = sessionId
+    this.#view = emptyView(sessionId)
+  }
+
+  /** The view of somebody who has followed every event. */
+  get view(): SessionView {
+    if (this.#view.seq < this.log.length) this.#view = reduceView(this.#view, this.log.slice(this.#view.seq))
+    return this.#view
+  }
+
+  eventsOf<Type extends SessionEvent['type']>(type: Type): SessionEvent<Type>[] {
+    return this.log.filter((event) => event.type === type) as SessionEvent<Type>[]
+  }
+
+  commitOf({ seq }: { seq: number }): Commit {
+    return this.commits[seq - 1] as Commit
+  }
+
+  /** The inputs that may have counted: accepted, or never answered. */
+  inputsOf(...moves: Move[]): Input[] {
+    return this.inputs.filter(({ move, refusal }) => moves.includes(move) && refusal === undefined)
+  }
+}
+
+export interface Finding {
+  plan: string
+  reply: string
+  relation: Relation
+  found: Moment
+}
+
+export class Violation extends Error {}
+
+export function demand(holds: unknown, otherwise: string): asserts holds {
+  if (!holds) throw new Violation(otherwise)
+}
+
+export const wasAccepted = ({ answered, refusal }: Input): boolean => answered !== undefined && refusal === undefined

@@ -1,0 +1,123 @@
+import { MODES, STRATEGIES } from '../../src/core/vocabulary.ts'
+import type { Person, Runtime } from '../../src/index.ts'
+import type { MessageInput } from '../../src/runtime/inputs.ts'
+import type { Dice } from './dice.ts'
+import { type Input, type Ledger, SECRET } from './ledger.ts'
+import type { Move } from './plan.ts'
+import type { World } from './world.ts'
+
+export const ANN: Person = { name: 'ann', role: 'operator' }
+export const PAT: Person = { name: 'pat', role: 'participant' }
+const PEOPLE: Person[] = [ANN, PAT, { name: 'bob', role: 'operator' }, { name: 'kim', role: 'participant' }]
+
+export const SENDING: Move[] = ['say', 'correct', 'assent', 'typeStop', 'redirect', 'typeCode', 'resend']
+
+/** Mostly one that fits, sometimes any: people press stale buttons too. */
+function choose<Item>(dice: Dice, items: Item[], fits: (item: Item) => boolean): Item | undefined {
+  const fitting = dice.chance(0.9) ? items.filter(fits) : items
+  return fitting.length > 0 ? dice.pick(fitting) : undefined
+}
+
+/** Somebody does something, and doesn't wait for the answer. */
+export function makeMove(world: World, runtime: Runtime, ledger: Ledger, move: Move, person?: Person): void {
+  const by = person ?? world.peopleDice.pick(PEOPLE.slice(0, world.plan.crowd))
+  const input: Input = { move, by, issued: world.now() }
+  const command = commandFor(world.peopleDice, runtime, ledger, input)
+  if (!command) return
+  ledger.inputs.push(input)
+  command.then(
+    () => {
+      input.answered = world.now()
+    },
+    (error) => {
+      world.tolerate(error)
+      // A database across a network may have committed what it then failed to confirm.
+      if (world.plan.nodes > 1 && [undefined, 'store_failed', 'closed'].includes(error.code)) return
+      input.answered = world.now()
+      input.refusal = error.code ?? 'a bug'
+    },
+  )
+}
+
+function commandFor(dice: Dice, runtime: Runtime, ledger: Ledger, input: Input): Promise<unknown> | undefined {
+  const { sessionId, view, inputs } = ledger
+  const { move, by } = input
+  const fresh = `m${inputs.length}.`
+  const about = <Item extends { id: string }>(
+    items: Item[],
+    fits: (item: Item) => boolean,
+    command: (id: string) => Promise<unknown>,
+  ) => {
+    input.target = choose(dice, items, fits)?.id
+    return input.target === undefined ? undefined : command(input.target)
+  }
+  const aboutMessage = (command: (id: string) => Promise<unknown>) =>
+    about(view.messages, ({ state }) => state === 'batching' || state === 'queued' || state === 'held', command)
+  const aboutAction = (command: (id: string) => Promise<unknown>) =>
+    about(view.actions, ({ endedAt, startedAt }) => !endedAt && !startedAt, command)
+  async function send(text: string, id = fresh) {
+    const whileBusy = dice.chance(0.35) ? dice.pick(STRATEGIES) : undefined
+    const message: MessageInput = { id, text, whileBusy, now: dice.chance(0.5), reportsTyping: dice.chance(0.2) }
+    Object.assign(input, { target: id, text })
+    input.receipt = await runtime.send(sessionId, message, input.by)
+  }
+
+  switch (move) {
+    case 'say':
+      return send(`tell me about ${fresh}`)
+    case 'correct':
+      return send(`use ${fresh} instead`)
+    case 'assent':
+      return send(dice.pick(['yes', 'yes', 'yes', 'Left']))
+    case 'typeStop':
+      return send(dice.pick(['stop', 'STOP!!', 'wait', 'please stop']))
+    case 'redirect':
+      return send(`stop, use ${fresh} instead`)
+    case 'typeCode': {
+      const code =
+        by.role === 'operator' ? choose(dice, view.actions, (action) => action.code !== undefined)?.code : undefined
+      return send(`${dice.pick(['approve', 'approve', 'reject'])} ${code ?? '0000'}`)
+    }
+    case 'resend': {
+      const earlier = inputs.findLast((other) => SENDING.includes(other.move) && dice.chance(0.5))
+      input.by = earlier?.by ?? by
+      return earlier?.text === undefined ? undefined : send(earlier.text, earlier.target)
+    }
+    case 'edit':
+      input.text = `edited ${fresh}${dice.pick(['', ' instead'])}`
+      return aboutMessage((id) => runtime.edit(sessionId, id, { text: input.text ?? '' }, by))
+    case 'withdraw':
+      return aboutMessage((id) => runtime.withdraw(sessionId, id, by))
+    case 'release':
+      return aboutMessage((id) =>
+        runtime.release(
+          sessionId,
+          id,
+          { all: dice.chance(0.3), whileBusy: dice.chance(0.3) ? dice.pick(STRATEGIES) : undefined },
+          by,
+        ),
+      )
+    case 'typing':
+      return runtime.typing(sessionId, { active: dice.chance(0.8) }, by)
+    case 'approve':
+      input.args = dice.chance(0.15) ? { to: 2, key: SECRET } : undefined
+      return aboutAction((id) => runtime.approve(sessionId, id, { args: input.args, allow: dice.chance(0.2) }, by))
+    case 'reject':
+      return aboutAction((id) => runtime.reject(sessionId, id, { reason: SECRET }, by))
+    case 'answer':
+      return about(
+        view.questions,
+        ({ state }) => state === 'open' || state === 'expired',
+        (id) => runtime.answer(sessionId, id, { choice: 'B' }, by),
+      )
+    case 'stop':
+      return runtime.stop(sessionId, {}, by)
+    case 'retry':
+      return runtime.retry(sessionId, by)
+    case 'setMode':
+      return runtime.update(sessionId, { mode: dice.pick(MODES) }, by)
+    case 'conclude':
+      if (view.verdict) return dice.chance(0.9) ? runtime.reopen(sessionId, by) : runtime.end(sessionId, by)
+      return dice.chance(0.5) ? runtime.conclude(sessionId, { outcome: 'fixed', rationale: SECRET }, by) : undefined
+  }
+}

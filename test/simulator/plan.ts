@@ -1,0 +1,69 @@
+import { STRATEGIES } from '../../src/core/vocabulary.ts'
+import type { Config } from '../../src/index.ts'
+import { Dice } from './dice.ts'
+
+export const UNDO_WINDOW_MS = 7000
+
+const MOVES = {
+  say: 12,
+  correct: 4,
+  assent: 3,
+  typeStop: 1,
+  redirect: 1,
+  typeCode: 2,
+  resend: 1,
+  edit: 1,
+  withdraw: 1,
+  release: 2,
+  typing: 2,
+  approve: 4,
+  reject: 1,
+  answer: 2,
+  stop: 1,
+  retry: 2,
+  setMode: 1,
+  conclude: 1,
+}
+
+const FAULTS = { none: 60, crash: 2, crashAtCommit: 3, shutdown: 1, failCommits: 2, freeze: 1, jumpClock: 1 }
+const CLUSTER_FAULTS = { ...FAULTS, freeze: 3, disconnect: 2, loseAnswer: 3 }
+
+const DEEDS = { reply: 4, propose: 8, ask: 1, permit: 1, recommend: 1, throw: 1, hang: 1 }
+
+export type Move = keyof typeof MOVES
+export type Fault = keyof typeof CLUSTER_FAULTS
+export type Plan = ReturnType<typeof planOf>
+
+/** What a seed's run is made of. */
+export function planOf(seed: number) {
+  const dice = new Dice(seed, 0)
+  const strategy = () => (dice.chance(0.3) ? dice.pick(STRATEGIES) : undefined)
+  const config = {
+    mode: dice.pick(['normal', 'normal', 'normal', 'auto', 'guided']),
+    timeZone: 'UTC',
+    whileBusy: strategy(),
+    batch: { window: dice.pick(['1s', '3s', '10s']), maxWait: dice.pick(['12s', '60s']), adaptive: false },
+    undo: { window: `${UNDO_WINDOW_MS}ms` },
+    limits: { steps: dice.pick([4, 12]), undelivered: dice.pick([4, 1000, 1000]), stepTime: '40s', toolTime: '40s' },
+  } satisfies Config
+  const nodes = dice.chance(0.2) ? dice.pick([2, 2, 3]) : 1
+  return {
+    seed,
+    nodes,
+    config,
+    sessions: dice.pick([1, 1, 1, 2]),
+    length: dice.chance(0.03) ? 80 : dice.pick([6, 10, 14, 20]),
+    /** Reading a session back in every way costs more than playing it, so only some runs do. */
+    isReadBack: dice.chance(0.2),
+    /** How many of the four people take part. */
+    crowd: dice.pick([1, 2, 2, 4]),
+    channel: dice.chance(0.15) ? { streams: dice.chance(0.3), hearsEveryReply: dice.chance(0.7) } : undefined,
+    agent: { whileBusy: strategy(), runsOwnTools: dice.chance(0.1) },
+    hasSlowJudges: dice.chance(0.4),
+    losesNews: dice.chance(0.5),
+    hasSlowStore: dice.chance(0.5),
+    moves: dice.skewed(MOVES, 'say'),
+    deeds: dice.skewed(DEEDS, 'reply'),
+    faults: dice.skewed(nodes > 1 ? CLUSTER_FAULTS : { ...FAULTS, disconnect: 0, loseAnswer: 0 }, 'none'),
+  }
+}

@@ -1,0 +1,84 @@
+import type { CheckerName } from './simulate.ts'
+
+/** A small edit to the production source, and the checker that must notice it. */
+export interface PlantedBug {
+  caughtBy: CheckerName
+  file: string
+  replace: string
+  by: string
+}
+
+export const PLANTED_BUGS = {
+  'a cut-off step loses its input': {
+    caughtBy: 'nothing-lost',
+    file: 'src/core/events/turns.ts',
+    replace: 'next: { messages: step.messages,',
+    by: 'next: { messages: [],',
+  },
+  'a message that is sent again is accepted again': {
+    caughtBy: 'nothing-lost',
+    file: 'src/runtime/sending.ts',
+    replace: 'if (earlier) return { earlier }',
+    by: '',
+  },
+  'a message holds no action': {
+    caughtBy: 'gates',
+    file: 'src/core/holds.ts',
+    replace: 'isPendingGated(action) &&',
+    by: "action.state === 'awaiting_approval' &&",
+  },
+  'an action that was cut off runs again': {
+    caughtBy: 'gates',
+    file: 'src/core/recovery.ts',
+    replace: 'action.idempotent && turnIsLive',
+    by: 'turnIsLive',
+  },
+  'an undo window runs on through a crash': {
+    caughtBy: 'gates',
+    file: 'src/core/recovery.ts',
+    replace: 'if (announced.length > 0)',
+    by: 'if (false)',
+  },
+  'a stop aborts nothing': {
+    caughtBy: 'gates',
+    file: 'src/runtime/workers/worker.ts',
+    replace: "this.#signalAbort(new DOMException('The work was stopped.', 'AbortError'))",
+    by: '',
+  },
+  'an action that had started is recorded as cancelled': {
+    caughtBy: 'true-record',
+    file: 'src/core/results.ts',
+    replace: 'action.runCount > 0 && claimsNoEffect',
+    by: 'false',
+  },
+  'a restart asks for a pending approval again': {
+    caughtBy: 'no-nagging',
+    file: 'src/core/recovery.ts',
+    replace: '=> heldFromWindow ||',
+    by: "=> heldFromWindow || decision.state.status === 'awaiting_command' ||",
+  },
+  'unfinished sessions are not woken at the start': {
+    caughtBy: 'settled',
+    file: 'src/runtime/engine.ts',
+    replace: 'this.sessions.wakeUnfinished()',
+    by: 'undefined',
+  },
+  'a window begins too late for its messages': {
+    caughtBy: 'views',
+    file: 'src/core/turns.ts',
+    replace: 'Math.min(earliest, batch.sinceSeq)',
+    by: 'earliest',
+  },
+  'a snapshot forgets what the session was doing': {
+    caughtBy: 'snapshots',
+    file: 'src/runtime/snapshots.ts',
+    replace: 'state: after }',
+    by: 'state: before }',
+  },
+  'a participant is shown an approval code': {
+    caughtBy: 'privacy',
+    file: 'src/view/redact.ts',
+    replace: "({ ...event, code: '' })",
+    by: 'event',
+  },
+} satisfies Record<string, PlantedBug>

@@ -1,0 +1,154 @@
+import type { Runtime } from '../../src/index.ts'
+import { hostOf } from '../../src/runtime/host.ts'
+import { checkGates } from './checkers/gates.ts'
+import { checkNoNagging } from './checkers/no-nagging.ts'
+import { checkNothingLost } from './checkers/nothing-lost.ts'
+import { checkPrivacy } from './checkers/privacy.ts'
+import { checkSettled, unrestOf } from './checkers/settled.ts'
+import { checkSnapshots } from './checkers/snapshots.ts'
+import { checkTrueRecord } from './checkers/true-record.ts'
+import { checkViews } from './checkers/views.ts'
+import { type Ledger, type Moment, Violation } from './ledger.ts'
+import { ANN, makeMove, PAT } from './people.ts'
+import { planOf } from './plan.ts'
+import { Viewer } from './viewer.ts'
+import { type Node, World } from './world.ts'
+
+const CHECKERS = {
+  settled: checkSettled,
+  'nothing-lost': checkNothingLost,
+  gates: checkGates,
+  'true-record': checkTrueRecord,
+  'no-nagging': checkNoNagging,
+}
+const READ_BACK_CHECKERS = { ...CHECKERS, views: checkViews, snapshots: checkSnapshots, privacy: checkPrivacy }
+
+export type CheckerName = keyof typeof READ_BACK_CHECKERS
+
+/** One session of a finished run. */
+export interface Outcome {
+  world: World
+  ledger: Ledger
+  runtime: Runtime
+  viewer: Viewer
+  /** From here on, nobody did anything. */
+  restingSince: Moment
+}
+
+export interface Failure {
+  checker: CheckerName
+  message: string
+  ledger: Ledger
+}
+
+/** Gaps on and around the timers' own durations, so that inputs race them. */
+const GAPS_MS = [0, 0, 0, 1, 5, 100, 500, 1000, 1000, 2000, 3000, 3000, 6999, 7000, 10_000, 30_000]
+/** Longer than any chain of windows and time limits that a calm agent leaves. */
+const SETTLING_MS = 15 * 60_000
+
+/** Plays a seed's run, and gives what each checker holds against it. */
+export async function simulate(seed: number): Promise<{ world: World; failures: Failure[] }> {
+  const world = new World(planOf(seed))
+  const viewers = world.ledgers.map(({ sessionId }) => new Viewer(sessionId, world.dice.pick([ANN, PAT])))
+  await open(world)
+  await storm(world, viewers)
+  const { runtime, restingSince } = await calm(world, viewers)
+
+  const failures: Failure[] = []
+  for (const [index, ledger] of world.ledgers.entries()) {
+    const outcome: Outcome = { world, ledger, runtime, viewer: viewers[index] as Viewer, restingSince }
+    for (const [checker, check] of Object.entries(world.plan.isReadBack ? READ_BACK_CHECKERS : CHECKERS)) {
+      try {
+        await check(outcome)
+      } catch (error) {
+        if (!(error instanceof Violation)) throw error
+        failures.push({ checker: checker as CheckerName, message: error.message, ledger })
+      }
+    }
+  }
+  return { world, failures }
+}
+
+async function open(world: World): Promise<void> {
+  await world.repair()
+  const host = hostOf((world.anyNode() as Node).runtime)
+  const channel = world.plan.channel && { name: 'chat', thread: '1', ...world.plan.channel }
+  for (const { sessionId } of world.ledgers)
+    void host.dispatch(sessionId, { type: 'create', ...host.newSession({ channel }) })
+  await world.clock.advance('2s')
+}
+
+async function storm(world: World, viewers: Viewer[]): Promise<void> {
+  const { plan, dice, clock, peopleDice } = world
+  for (let left = plan.length; left > 0; left--) {
+    if (dice.chance(0.7) && ((await world.repair()) || dice.chance(0.1))) reconnect(world, viewers)
+    const node = world.anyNode()
+    const ledger = peopleDice.pick(world.ledgers)
+    if (node) {
+      if (dice.chance(0.7)) confirmDelivery(world, node, ledger)
+      makeMove(
+        world,
+        node.runtime,
+        ledger,
+        ledger.view.verdict && dice.chance(0.5) ? 'conclude' : peopleDice.weighted(plan.moves),
+      )
+    }
+    world.strike(dice.weighted(plan.faults))
+    const gapMs = dice.pick(GAPS_MS)
+    if (gapMs > 0 || dice.chance(0.5)) await clock.advance(gapMs)
+  }
+}
+
+/** Faults stop. Nobody prompts anything, but an operator decides what waits for one. Then there is a long silence. */
+async function calm(world: World, viewers: Viewer[]): Promise<Pick<Outcome, 'runtime' | 'restingSince'>> {
+  const { clock, dice, ledgers } = world
+  world.isCalm = true
+  await clock.advance('21s')
+  await world.repair()
+  const node = world.anyNode() as Node
+  await settle(world)
+  for (let round = 0; round < 20; round++) {
+    const waiting = ledgers.filter(
+      ({ view }) => view.status === 'awaiting_command' || view.actions.some(({ waitsFor }) => waitsFor),
+    )
+    if (waiting.length === 0 || (round === 0 && waiting.every(({ view }) => !view.channel) && dice.chance(0.2))) break
+    for (const ledger of waiting) {
+      confirmDelivery(world, node, ledger)
+      makeMove(world, node.runtime, ledger, dice.pick(['approve', 'approve', 'reject']), ANN)
+    }
+    await settle(world)
+  }
+  const restingSince = world.now()
+  // A step that waits at a permit doesn't outlive its process. All other waiting does, in silence.
+  if (dice.chance(0.2) && !ledgers.some(({ view }) => view.actions.some(({ permit, endedAt }) => permit && !endedAt))) {
+    node.process.kill()
+    await world.repair()
+  }
+  reconnect(world, viewers)
+  await clock.advance(world.plan.nodes > 1 ? '9s' : '7d')
+  world.isOver = true
+  await clock.advance('1s')
+  return { runtime: (world.anyNode() as Node).runtime, restingSince }
+}
+
+/** Waits until every session rests, and no longer: the nodes of a cluster poll all the while. */
+async function settle({ clock, ledgers }: World): Promise<void> {
+  const untilMs = clock.now() + SETTLING_MS
+  do await clock.advance(5000)
+  while (clock.now() < untilMs && ledgers.some(({ view }) => unrestOf(view)))
+}
+
+function reconnect(world: World, viewers: Viewer[]): void {
+  const node = world.anyNode()
+  if (node && world.plan.isReadBack) for (const viewer of viewers) viewer.connect(node.runtime).catch(world.tolerate)
+}
+
+/** Does a channel's part: says that an undo window's notice has arrived. */
+function confirmDelivery(world: World, { runtime }: Node, { sessionId, view }: Ledger): void {
+  for (const { id, waitsFor, announcedAt = '' } of view.channel ? view.actions : []) {
+    if (waitsFor !== 'delivery') continue
+    hostOf(runtime)
+      .dispatch(sessionId, { type: 'announcement_delivered', actionIds: [id], announcedMs: Date.parse(announcedAt) })
+      .catch(world.tolerate)
+  }
+}
