@@ -2,6 +2,7 @@ import { Command } from 'commander'
 import { TurnwiseError } from '../core/errors.ts'
 import { VERSION } from '../version.ts'
 import { addRunbookCommand } from './agents.ts'
+import { addAddenda } from './commands/addenda.ts'
 import { addAsk } from './commands/ask.ts'
 import { addChat } from './commands/chat.ts'
 import { addDoctor } from './commands/doctor.ts'
@@ -24,6 +25,7 @@ const COMMANDS = [
   addRunbookCommand,
   addBackup,
   addMigrate,
+  addAddenda,
 ]
 
 export async function run(argv: readonly string[]): Promise<void> {

@@ -5,6 +5,7 @@ import { openApiDocument } from './openapi.ts'
 import { agUiRoutes } from './protocols/ag-ui/index.ts'
 import { aiSdkRoutes } from './protocols/ai-sdk/index.ts'
 import { mcpRoutes } from './protocols/mcp/index.ts'
+import { addendaRoutes } from './routes/addenda.ts'
 import { askRoutes } from './routes/asks.ts'
 import { channelRoutes } from './routes/channels.ts'
 import { controlRoutes } from './routes/controls.ts'
@@ -24,6 +25,7 @@ const ROUTES = [
   aiSdkRoutes,
   agUiRoutes,
   channelRoutes,
+  addendaRoutes,
 ]
 
 /** All the routes under `/v1`. */

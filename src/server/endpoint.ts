@@ -63,7 +63,7 @@ function addRoute<Body extends z.ZodType, Query extends z.ZodObject>(
   app.on(spec.method, spec.path, async (c) => {
     const param = (name: string): string => c.req.param(name) ?? ''
     const sessionId = param('id')
-    const credential = await authorize(context, c, spec.access, sessionId)
+    const credential = await authorize(context, c, spec.access, sessionId, spec.urgent)
     const answer = async (): Promise<Response> => {
       const body = (spec.body && (await readJson(c.req.raw, requestBytes))) as z.input<Body>
       const query = (spec.query && parseInput(spec.query, c.req.query())) as z.output<Query>
@@ -93,6 +93,7 @@ export async function authorize(
   c: Context,
   access: Access,
   sessionId?: string,
+  urgent = false,
 ): Promise<Credential> {
   const { credentials, host, limits } = context
   const credential = credentials.verify(c.req.header('authorization'), host.clock.now())
@@ -106,7 +107,8 @@ export async function authorize(
   if (access === 'operator' || access === 'asker') refuse('forbidden', 'Only an operator can do this.')
   if (access === 'session' && sessionId !== credential.sessionId)
     refuse('forbidden', 'That token is for another session.')
-  limits.charge(`${credential.salt}\n${credential.name}`)
+  // Urgent requests have an allowance of their own, so that nobody uses up their right to stop.
+  limits.charge(`${credential.salt}\n${credential.name}\n${urgent}`)
   const state = await host.state(credential.sessionId)
   if (state?.salt !== credential.salt) refuse('not_found', "That token's session has been deleted.")
   return credential
