@@ -1,5 +1,4 @@
 import type { Commit } from '../runtime/plugin.ts'
-import { splice } from '../view/draft.ts'
 import type { Channel } from './channel.ts'
 import { partKey, stepKey } from './outbox/entries.ts'
 
@@ -13,7 +12,7 @@ export class Drafts {
       if (event.type === 'step_ended') this.#texts.delete(stepKey(state, event.stepId))
       if (event.type !== 'text_written' || event.thought) continue
       const key = stepKey(state, event.stepId)
-      const markdown = splice(this.#texts.get(key) ?? '', event)
+      const markdown = (this.#texts.get(key) ?? '').slice(0, event.offset) + event.text
       this.#texts.set(key, markdown)
       channel.stream({ key: partKey(key, channel.name, 0), to: state.channel.thread, markdown })
     }

@@ -1,7 +1,6 @@
 import type { SessionEvent } from '../core/events/index.ts'
 import { toMs } from '../core/time.ts'
 import type { PluginHost } from '../runtime/plugin.ts'
-import { splice } from '../view/draft.ts'
 import type { ActionView, QuestionView, SessionView } from '../view/types.ts'
 import type { Subject } from './hub.ts'
 
@@ -38,7 +37,7 @@ export async function textOfStep(host: PluginHost, sessionId: string, seq: numbe
     if (event.type === 'step_started' && event.stepId === stepId) break
     if (event.type === 'text_written' && event.stepId === stepId && !event.thought) pieces.push(event)
   }
-  return pieces.reduceRight(splice, '')
+  return pieces.reduceRight((whole, { offset, text }) => whole.slice(0, offset) + text, '')
 }
 
 /** The numbers of the messages in the batch that closed at `seq`. */
