@@ -1,5 +1,6 @@
-import { useState } from 'react'
+import { useRef, useState } from 'react'
 import { freshId } from './ids.ts'
+import { currentRoute, navigate } from './route.ts'
 
 const KEY = 'turnwise:blank'
 
@@ -21,8 +22,14 @@ function recall(): string {
 }
 
 /** The id that this tab's next session will have. It outlasts a reload, and its draft with it. */
-export function useBlankSessionId(openId: string | undefined): string {
-  const [id, setId] = useState(recall)
-  if (openId === id) setId(remember(freshId()))
-  return id
+export function useBlankSession(): { blankId: string; onMade(id: string): void } {
+  const [blankId, setBlankId] = useState(recall)
+  const current = useRef(blankId)
+  function onMade(id: string): void {
+    if (id !== current.current) return
+    if (currentRoute().page === 'new') navigate({ page: 'session', id }, { replace: true })
+    current.current = remember(freshId())
+    setBlankId(current.current)
+  }
+  return { blankId, onMade }
 }

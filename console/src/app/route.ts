@@ -18,6 +18,8 @@ function routeOf(hash: string): Route {
   return { page: 'new' }
 }
 
+export const currentRoute = (): Route => routeOf(location.hash)
+
 export function navigate(route: Route, { replace = false } = {}): void {
   if (replace) location.replace(hrefOf(route))
   else location.assign(hrefOf(route))

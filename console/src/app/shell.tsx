@@ -3,7 +3,7 @@ import { InboxPage } from '../pages/inbox-page.tsx'
 import { QualityPage } from '../pages/quality-page.tsx'
 import { SessionPage } from '../session/session-page.tsx'
 import { Sidebar } from '../sidebar/sidebar.tsx'
-import { useBlankSessionId } from './blank-session.ts'
+import { useBlankSession } from './blank-session.ts'
 import { OpenSidebarContext, useServer } from './context.ts'
 import { followList } from './list-feed.ts'
 import { useNeedNotifications } from './notifications.ts'
@@ -15,8 +15,7 @@ const INBOX_SIZE = 99
 /** The operator's console: the sidebar, and the page that the address names. */
 export function Shell(): ReactNode {
   const route = useRoute()
-  const openId = 'id' in route ? route.id : undefined
-  const blankId = useBlankSessionId(openId)
+  const { blankId, onMade } = useBlankSession()
   const isConnected = useListFeed()
   const inbox = useSessions({ needsYou: true, count: INBOX_SIZE })
   const needCount = inbox.sessions?.length ? `${inbox.sessions.length}${inbox.hasMore ? '+' : ''}` : undefined
@@ -31,7 +30,7 @@ export function Shell(): ReactNode {
     }
   }, [needCount])
 
-  const id = openId ?? blankId
+  const id = 'id' in route ? route.id : blankId
   return (
     <OpenSidebarContext value={openSidebar}>
       <div className="shell">
@@ -48,7 +47,13 @@ export function Shell(): ReactNode {
           <QualityPage />
         ) : (
           // A blank page keeps its key when its first message makes the session, so typing goes on undisturbed.
-          <SessionPage key={id} id={id} isBlank={route.page === 'new'} showsAudit={route.page === 'audit'} />
+          <SessionPage
+            key={id}
+            id={id}
+            isBlank={route.page === 'new'}
+            showsAudit={route.page === 'audit'}
+            onMade={onMade}
+          />
         )}
       </div>
     </OpenSidebarContext>

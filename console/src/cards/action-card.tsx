@@ -6,9 +6,9 @@ import { hasHidden } from '../text/hidden.ts'
 import { Fold, FoldButton } from '../ui/fold.tsx'
 import { Elapsed } from '../ui/time.tsx'
 import { ActionOutput, ActionProgress } from './action-output.tsx'
-import { ACTION_STATES, describeEstimate, historyOf } from './action-wording.ts'
+import { ACTION_STATES, describeEstimate, historyOf, isAtGate } from './action-wording.ts'
 import { Decision } from './decision.tsx'
-import { Fields, isRecord } from './fields.tsx'
+import { Fields, isRecord, type Json } from './fields.tsx'
 import { PreviewBox } from './preview.tsx'
 
 /** What, why, the exact arguments, the buttons, and then the output. It folds to a line when it is sealed. */
@@ -18,7 +18,7 @@ export function ActionCard({ action }: { action: ActionView }): ReactNode {
   const isSealed = endedAt !== undefined
   // Reads that pass no gate come and go too quickly to be worth a card.
   const isBrief = action.gate === 'none' && !action.liveOutput && !action.progress
-  const isPending = !isSealed && startedAt === undefined && action.gate !== 'none'
+  const isPending = isAtGate(action)
   const isOpen = isPending || (choice ?? (!isSealed && !isBrief))
   const { label, icon: Icon } = ACTION_STATES[state]
 
@@ -76,8 +76,8 @@ export function ActionCard({ action }: { action: ActionView }): ReactNode {
 }
 
 function Call({ action: { tool, args, preview, description, proposedArgs } }: { action: ActionView }): ReactNode {
-  const values = isRecord(args) ? Object.values(args) : [args]
-  const isAllShown = preview?.kind === 'command' && values.every((value) => value === preview.text)
+  const isUnshown = ([, value]: [string, Json]): boolean => value !== preview?.text
+  const unshown = isRecord(args) ? Object.fromEntries(Object.entries(args).filter(isUnshown)) : args
   return (
     <>
       {preview && <PreviewBox preview={preview} />}
@@ -93,7 +93,7 @@ function Call({ action: { tool, args, preview, description, proposedArgs } }: { 
           <Fields value={args} />
         </Fold>
       ) : (
-        !isAllShown && <Fields value={args} />
+        <Fields value={unshown} />
       )}
       {proposedArgs !== undefined && (
         <Fold summary="As the agent proposed it">

@@ -31,6 +31,9 @@ export const ACTION_STATES: Record<ActionView['state'], { label: string; icon: L
   suggested: { label: 'Suggested', icon: Lightbulb },
 }
 
+/** Whether a person can still keep it from running. */
+export const isAtGate = ({ gate, startedAt, endedAt }: ActionView): boolean => gate !== 'none' && !startedAt && !endedAt
+
 const MINOR_ESTIMATE_MS = 60_000
 const MAJOR_ESTIMATE_MS = 300_000
 

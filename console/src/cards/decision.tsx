@@ -6,6 +6,7 @@ import { Button } from '../ui/button.tsx'
 import { Form, focusOnMount } from '../ui/form.tsx'
 import { Refusal, useCommand } from '../ui/refusal.tsx'
 import { Countdown } from '../ui/time.tsx'
+import { isAtGate } from './action-wording.ts'
 import { DecidingButton } from './deciding-button.tsx'
 
 function parseArguments(text: string): unknown {
@@ -24,12 +25,7 @@ export function Decision({ action }: { action: ActionView }): ReactNode {
   const [form, setForm] = useState<{ kind: 'edit' | 'reject'; text: string }>()
   const { id, state, gate, code, dueAt, windowStartedAt, waitsFor, announcedAt, passed } = action
   const isApproval = state === 'awaiting_approval' || gate === 'approve'
-  const isAtGate =
-    state === 'held' ||
-    state === 'undo_window' ||
-    state === 'awaiting_approval' ||
-    (state === 'ready' && gate !== 'none')
-  const mayDecide = isAtGate && (isOperator || !isApproval)
+  const mayDecide = isAtGate(action) && (isOperator || !isApproval)
   const mayApprove = announcedAt !== undefined && !passed
   const approve = (input?: { allow: true }): Promise<boolean> => command.run(() => client.approve(sessionId, id, input))
   const reject = (): Promise<boolean> => command.run(() => client.reject(sessionId, id))
@@ -87,20 +83,27 @@ export function Decision({ action }: { action: ActionView }): ReactNode {
           <Button tone="outline" onClick={reject}>
             {isApproval ? 'Reject' : "Don't run"}
           </Button>
-          {state === 'awaiting_approval' && (
-            <Button onClick={() => setForm({ kind: 'reject', text: '' })}>Give a reason</Button>
-          )}
-          {state === 'awaiting_approval' && !action.permit && (
-            <Button onClick={() => setForm({ kind: 'edit', text: toVisibleJson(action.args) })}>Edit arguments</Button>
-          )}
-          {mayApprove && isOperator && (
-            <DecidingButton
-              title="Run it, and let this exact call run again without asking"
-              onDecide={() => approve({ allow: true })}
-            >
-              Allow for this session
-            </DecidingButton>
-          )}
+          <span className="further">
+            {state === 'awaiting_approval' && (
+              <Button isSmall onClick={() => setForm({ kind: 'reject', text: '' })}>
+                Reject with a reason
+              </Button>
+            )}
+            {state === 'awaiting_approval' && !action.permit && (
+              <Button isSmall onClick={() => setForm({ kind: 'edit', text: toVisibleJson(action.args) })}>
+                Edit arguments
+              </Button>
+            )}
+            {mayApprove && isOperator && (
+              <DecidingButton
+                isSmall
+                title="Run it, and let this exact call run again without asking"
+                onDecide={() => approve({ allow: true })}
+              >
+                Allow for this session
+              </DecidingButton>
+            )}
+          </span>
           {code && (
             <span className="code-hint">
               or type <code>approve {code}</code>

@@ -24,11 +24,10 @@ export function SessionHeader({ session, view, showsAudit }: SessionHeaderProps)
   const command = useCommand()
   const [dialog, setDialog] = useState<DialogName>()
   const [isConcluding, setConcluding] = useState(false)
-  const title = nameOf({ ...view, opening: view.messages[0]?.text.slice(0, 120) ?? null })
 
   return (
     <>
-      <PageHeader title={title} below={<StatusLine view={view} open={setDialog} />}>
+      <PageHeader title={nameOf(view)} below={<StatusLine view={view} open={setDialog} />}>
         <Toolbar
           session={session}
           view={view}
@@ -68,7 +67,7 @@ function StatusLine({ view, open }: { view: SessionView; open(dialog: DialogName
         </button>
       )}
       {allowances.length > 0 && (
-        <button type="button" onClick={() => open('allowances')}>
+        <button type="button" className="allowed" onClick={() => open('allowances')}>
           {formatCount(allowances.length, 'allowed call')}
         </button>
       )}

@@ -1,8 +1,8 @@
 import { SearchX, TriangleAlert } from 'lucide-react'
-import { type ReactNode, useEffect, useState } from 'react'
+import { type ReactNode, useState } from 'react'
 import { useSession } from 'turnwise/react'
 import { SessionIdContext, useServer } from '../app/context.ts'
-import { navigate } from '../app/route.ts'
+
 import { Composer } from '../composer/composer.tsx'
 import { AuditView } from '../pages/audit-view.tsx'
 import { Thread } from '../thread/thread.tsx'
@@ -21,17 +21,15 @@ interface SessionPageProps {
   /** The session doesn't exist until something is sent or set. */
   isBlank?: boolean
   showsAudit?: boolean
+  onMade?(id: string): void
 }
 
-export function SessionPage({ id, isBlank = false, showsAudit = false }: SessionPageProps): ReactNode {
+export function SessionPage({ id, isBlank = false, showsAudit = false, onMade }: SessionPageProps): ReactNode {
   const { client, isOperator } = useServer()
   const session = useSession(client, id, { turns: PAGE_TURNS, enabled: !isBlank })
   const { view, connection, error, unsent } = session
-  const [isMade, setMade] = useState(false)
+  const [beganBlank] = useState(isBlank)
   const [sendCount, setSendCount] = useState(0)
-  useEffect(() => {
-    if (isBlank && isMade) navigate({ page: 'session', id }, { replace: true })
-  }, [isBlank, isMade, id])
 
   // A participant's token may be for a session that their first message will make.
   const isGone = connection === 'missing' && isOperator
@@ -53,7 +51,7 @@ export function SessionPage({ id, isBlank = false, showsAudit = false }: Session
       )
     }
     if (showsAudit) return view && <AuditView seq={view.seq} />
-    if (awaitsFirstMessage && unsent.length === 0) return <Welcome view={view} onMade={() => setMade(true)} />
+    if (awaitsFirstMessage && unsent.length === 0) return <Welcome view={view} onMade={() => onMade?.(id)} />
     return <Thread view={view} unsent={unsent} sendCount={sendCount} loadEarlier={session.loadEarlier} />
   }
 
@@ -63,7 +61,7 @@ export function SessionPage({ id, isBlank = false, showsAudit = false }: Session
         {view ? (
           <SessionHeader session={session} view={view} showsAudit={showsAudit} />
         ) : (
-          <PageHeader title={isBlank || isMade || (awaitsFirstMessage && !isGone) ? 'New session' : 'Session'} />
+          <PageHeader title={beganBlank ? 'New session' : 'Session'} />
         )}
         <Fallback
           to={<Placeholder title="This session could not be drawn">Its log is whole. Reload to try again.</Placeholder>}
@@ -71,7 +69,7 @@ export function SessionPage({ id, isBlank = false, showsAudit = false }: Session
           {content()}
         </Fallback>
         {!isGone && !showsAudit && (
-          <Composer session={session} onSend={() => setSendCount(sendCount + 1)} onAccepted={() => setMade(true)} />
+          <Composer session={session} onSend={() => setSendCount(sendCount + 1)} onAccepted={() => onMade?.(id)} />
         )}
         {view && <Announcer view={view} />}
       </main>

@@ -54,8 +54,14 @@ export function Toolbar({ session, view, command, isConcluding, onConclude, open
       )}
       {isOperator && !successorId && <Button onClick={() => open('restart')}>Restart</Button>}
       {isOperator && status !== 'ended' && <Button onClick={() => open('end')}>End session</Button>}
-      {isOperator && isOpen && !isConcluding && (
-        <Button id="conclude" tone="outline" icon={CircleCheck} onClick={onConclude}>
+      {isOperator && isOpen && (
+        <Button
+          id="conclude"
+          className={isConcluding ? 'invisible' : undefined}
+          tone="outline"
+          icon={CircleCheck}
+          onClick={onConclude}
+        >
           Conclude
         </Button>
       )}

@@ -26,14 +26,12 @@ export const EntryRow = memo(
   (before, after) => before.entry.item === after.entry.item && before.showsDetails === after.showsDetails,
 )
 
-function Notice({ notice: { kind, text } }: { notice: NoticeView }): ReactNode {
+function Notice({ notice: { kind, text, actionIds } }: { notice: NoticeView }): ReactNode {
   return (
     <p className="entry notice" data-kind={kind}>
       {kind === 'failure' && <CircleAlert />}
       {(kind === 'stopped' || kind === 'redirected') && <Square />}
-      <span>
-        <Exact>{text}</Exact>
-      </span>
+      <span>{actionIds ? <Exact>{text}</Exact> : text}</span>
     </p>
   )
 }

@@ -8,6 +8,8 @@ import type {
   TurnView,
 } from 'turnwise/client'
 
+import { isAtGate } from '../cards/action-wording.ts'
+
 /** One thing in the thread. `place` orders it, on the scale of the events' `seq`. */
 export type Entry = { key: string; place: number; roundId?: string } & (
   | { kind: 'message'; item: MessageView }
@@ -23,7 +25,7 @@ export interface TurnRow {
   item: TurnView
   /** What the runtime said as it began, such as "Processing #3–#5". */
   announcement?: string
-  /** In reading order: the main round, then each parallel round whole. */
+  /** In reading order: the main round, each parallel round whole, and last a gate, which must not be pushed out of sight. */
   entries: Entry[]
 }
 
@@ -32,6 +34,9 @@ export type Row = Entry | TurnRow
 export const isWaiting = ({ state }: MessageView): boolean => state === 'batching' || state === 'queued'
 
 const isAgents = ({ kind }: Entry): boolean => kind === 'step' || kind === 'action'
+
+const isOpenGate = ({ kind, item }: Entry): boolean =>
+  kind === 'notice' ? item.kind === 'undo' : kind === 'action' && isAtGate(item)
 
 /** The thread in reading order, without the messages that still wait: those stay at its foot. */
 export function timelineOf(view: SessionView): Row[] {
@@ -62,7 +67,8 @@ export function timelineOf(view: SessionView): Row[] {
       main.findLastIndex((entry) => isAgents(entry) || (entry.kind === 'question' && entry.item.turnId === turn.id)) +
         1,
     )
-    const inside = [...main, ...[...rounds.values()].flat()]
+    const gateAt = main.findIndex(isOpenGate)
+    const inside = main.toSpliced(gateAt < 0 ? main.length : gateAt, 0, ...[...rounds.values()].flat())
     rows.push(
       { kind: 'turn', key: turn.id, item: turn, announcement: announcements.get(turn.id), entries: inside },
       ...after,

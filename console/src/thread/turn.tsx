@@ -22,8 +22,7 @@ export const Turn = memo(function Turn({ row }: { row: TurnRow }): ReactNode {
   const { agent } = useServer().info
   const [showsDetails, setShowsDetails] = useState(false)
   const rounds = Map.groupBy(entries, ({ roundId }) => roundId)
-  const rowsOf = (round: Entry[]): ReactNode =>
-    round.map((entry) => <EntryRow key={entry.key} entry={entry} showsDetails={showsDetails} />)
+  const rowOf = (entry: Entry): ReactNode => <EntryRow key={entry.key} entry={entry} showsDetails={showsDetails} />
 
   return (
     <article className="turn" data-state={turn.state} aria-label={`Turn ${turn.number}`}>
@@ -41,15 +40,18 @@ export const Turn = memo(function Turn({ row }: { row: TurnRow }): ReactNode {
         </FoldButton>
         {turn.state !== 'live' && turn.text && <CopyButton text={turn.text} label="Copy reply" />}
       </header>
-      {rowsOf(rounds.get(undefined) ?? [])}
-      {[...rounds].map(
-        ([roundId, round]) =>
-          roundId && (
+      {entries.map((entry) => {
+        const { roundId } = entry
+        const round = rounds.get(roundId) ?? []
+        if (!roundId) return rowOf(entry)
+        return (
+          entry === round[0] && (
             <SideRound key={roundId} steps={turn.steps.filter((step) => step.roundId === roundId)}>
-              {rowsOf(round)}
+              {round.map(rowOf)}
             </SideRound>
-          ),
-      )}
+          )
+        )
+      })}
       {turn.addenda.map((addendum) => (
         <AddendumCard key={addendum.id} addendum={addendum} />
       ))}

@@ -1,0 +1,89 @@
+import type { Browser, BrowserContextOptions, Locator, Page } from 'playwright-core'
+import { afterAll, beforeAll, expect, onTestFinished } from 'vitest'
+import type { Agent, Config, RuntimeOptions } from '../../src/index.ts'
+import { buildConsole, launchChromium } from '../support/browser.ts'
+import { testServer } from '../support/server.ts'
+import { puppet } from './puppet.ts'
+
+/** Nothing closes or runs by itself while a test looks. */
+const PATIENT: Config = { batch: { window: '10m', typingWindow: '10m', maxWait: '10m' }, undo: { window: '10m' } }
+
+export interface SceneOptions extends Partial<Omit<RuntimeOptions, 'agent'>> {
+  agent?: Partial<Agent>
+  context?: BrowserContextOptions
+  basePath?: string
+}
+
+/** Call it in a suite. It gives a function that starts a server with the console, and a browser profile to visit it. */
+export function useScenes() {
+  let browser: Browser
+  let build: Awaited<ReturnType<typeof buildConsole>>
+  beforeAll(async () => {
+    ;[browser, build] = await Promise.all([launchChromium(), buildConsole()])
+  })
+  afterAll(async () => {
+    await browser?.close()
+    build?.remove()
+  })
+
+  return async function scene({ agent: extra, context: profile, config, ...options }: SceneOptions = {}) {
+    const { agent, ...strings } = puppet(extra)
+    const serverOptions = { agent, consoleDir: build.dir, config: { ...PATIENT, ...config }, ...options }
+    const server = await testServer(serverOptions)
+    const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, locale: 'en-GB', ...profile })
+    context.setDefaultTimeout(60_000)
+
+    // Whatever a test is about, the page may not throw, break its content policy, or call another host.
+    const faults: string[] = []
+    const { origin, port } = new URL(server.url)
+    context.on('weberror', (error) => faults.push(String(error.error())))
+    context.on('console', (line) => /Content Security Policy/.test(line.text()) && faults.push(line.text()))
+    context.on(
+      'request',
+      (request) =>
+        /^http/.test(request.url()) && new URL(request.url()).origin !== origin && faults.push(request.url()),
+    )
+    onTestFinished(async () => {
+      await context.close()
+      expect(faults).toEqual([])
+    })
+
+    let isSignedIn = false
+    /** Opens a tab at a route, signing in by the printed link first. */
+    async function open(route = '/sessions/s') {
+      const page = await context.newPage()
+      if (!isSignedIn) await page.goto(`${server.url}/#token=${server.token}`)
+      isSignedIn = true
+      await page.goto(`${server.url}/#${route}`)
+      await page.getByRole('heading', { level: 1 }).first().waitFor()
+      return page
+    }
+    const say = (text: string, id = 's') => server.runtime.send(id, { text, now: true })
+    const serveAgain = (parts: Pick<RuntimeOptions, 'store'>) =>
+      testServer({ ...serverOptions, ...parts, port: Number(port) })
+    return { ...server, ...strings, context, open, say, serveAgain }
+  }
+}
+
+export type Scene = Awaited<ReturnType<ReturnType<typeof useScenes>>>
+
+export const button = (within: Page | Locator, name: string) => within.getByRole('button', { name, exact: true })
+export const composer = (page: Page) => page.getByRole('textbox', { name: 'Message', exact: true })
+export const thread = (page: Page) => page.getByRole('log')
+export const toolbar = (page: Page) => page.getByRole('toolbar')
+export const card = (page: Page, description: string) => page.getByRole('group', { name: `Action: ${description}` })
+export const message = (page: Page, text: string) => page.locator('.message', { hasText: text })
+
+export const shows = (within: Locator, text: string) => expect.poll(() => within.innerText()).toContain(text)
+export const hasStatus = (page: Page, label: string) =>
+  expect.poll(() => page.locator('.status').innerText()).toBe(label)
+
+export async function type(page: Page, text: string, key = 'Enter') {
+  await composer(page).fill(text)
+  await composer(page).press(key)
+}
+
+export async function choose(page: Page, item: string, menu = 'More') {
+  await button(page, menu).click()
+  await page.getByRole('menu').getByText(item, { exact: true }).click()
+}

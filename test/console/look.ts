@@ -1,0 +1,41 @@
+import { join } from 'node:path'
+import axe from 'axe-core'
+import type { Page } from 'playwright-core'
+import { expect } from 'vitest'
+
+const DESKTOP = { width: 1280, height: 800 }
+const PHONE = { width: 375, height: 760 }
+
+const LOOKS = [
+  { name: 'phone', colorScheme: 'light', viewport: PHONE },
+  { name: 'dark', colorScheme: 'dark', viewport: DESKTOP },
+  { name: 'light', colorScheme: 'light', viewport: DESKTOP },
+] as const
+
+/** Checks the page as it is now at phone width, in dark and in light. `SCREENSHOTS=DIR` also saves a picture of each. */
+export async function look(page: Page, state: string) {
+  if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(axe.source)
+  for (const { name, colorScheme, viewport } of LOOKS) {
+    await page.emulateMedia({ colorScheme })
+    await page.setViewportSize(viewport)
+    const faults = await page.evaluate(async () => {
+      await new Promise(requestAnimationFrame)
+      for (const animation of document.getAnimations())
+        if (animation.effect?.getTiming().iterations === 1) animation.finish()
+      const options = { resultTypes: ['violations' as const], preload: false }
+      const { violations } = await (window as unknown as { axe: typeof axe }).axe.run(options)
+      const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical')
+      const tooWide = [...document.querySelectorAll('html, .scroller, dialog')].filter(
+        (box) => box.scrollWidth > box.clientWidth,
+      )
+      return [
+        ...serious.flatMap(({ id, nodes }) =>
+          nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
+        ),
+        ...tooWide.map((box) => `${box.tagName}.${box.className} scrolls sideways`),
+      ]
+    })
+    if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${state}-${name}.png`) })
+    expect.soft(faults, `${state}, ${name}`).toEqual([])
+  }
+}
