@@ -7,7 +7,7 @@ const LEAST_USES = 50
 /** How hard weights are drawn to zero. */
 const SHRINKAGE = { word: 25, other: 6 }
 const SPREAD = 0.55
-const ROUNDS = 300
+const ROUNDS = 200
 const STEP = 0.3
 /** Near what a fixed window of 10 s splits, so that the gain is all in the wait. */
 const SPLIT_AIMED_AT = 0.55
@@ -48,28 +48,30 @@ function commonFeatures(examples: readonly Example[]): string[] {
 
 /** Gradient descent with AdaGrad's steps, over all the examples each round. */
 function descend(examples: readonly Example[], names: readonly string[], slope: Slope): number[] {
-  const cells = names.map((name) => ({ weight: 0, gradient: 0, squares: 1e-9, shrinkage: shrinkageOf(name) }))
-  const cellOf = new Map(names.map((name, index) => [name, cells[index]]))
+  const cells = new Map(
+    names.map((name) => [name, { weight: 0, gradient: 0, squares: 1e-9, shrinkage: shrinkageOf(name) }]),
+  )
   const rows = examples.map((example) => ({
     example,
     terms: [...example.features].flatMap(([name, value]) => {
-      const cell = cellOf.get(name)
-      return cell ? [{ cell, value }] : []
+      const cell = cells.get(name)
+      return cell && value !== 0 ? [{ cell, value }] : []
     }),
   }))
   for (let round = 0; round < ROUNDS; round++) {
-    for (const cell of cells) cell.gradient = cell.shrinkage * cell.weight
+    for (const cell of cells.values()) cell.gradient = cell.shrinkage * cell.weight
     for (const { example, terms } of rows) {
-      const sum = terms.reduce((total, { cell, value }) => total + cell.weight * value, 0)
+      let sum = 0
+      for (const term of terms) sum += term.cell.weight * term.value
       const error = slope(sum, example)
-      for (const { cell, value } of terms) cell.gradient += error * value
+      for (const term of terms) term.cell.gradient += error * term.value
     }
-    for (const cell of cells) {
+    for (const cell of cells.values()) {
       cell.squares += cell.gradient ** 2
       cell.weight -= (STEP * cell.gradient) / Math.sqrt(cell.squares)
     }
   }
-  return cells.map(({ weight }) => weight)
+  return [...cells.values()].map(({ weight }) => weight)
 }
 
 const shrinkageOf = (name: string): number => (name === 'always' ? 0 : isWord(name) ? SHRINKAGE.word : SHRINKAGE.other)

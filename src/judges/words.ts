@@ -3,6 +3,7 @@ import { withoutMentions } from '../core/phrases.ts'
 /** Stands for code, a quotation or a pasted log: something was there, but the person didn't say it. */
 export const PASTED = '¤'
 
+const CONTROL_C = /^\^C$/
 const FENCED = /(```|~~~).*?(?:\1|$)/gs
 const QUOTED_LINE = /^ {0,3}>.*$/gm
 const QUOTED = /`[^`\n]*`|"[^"\n]{0,200}"|[“„«「‘][^\n“”»」’]{0,200}[“”»」’]|(?<!\S)'[^'\n]{1,80}'(?!\w)/g
@@ -13,6 +14,9 @@ const CODE = /(?<![\w-])(?:--?[a-z][\w-]*|\w+(?:\(| ?=| ?\{|;$))/gm
 
 /** Latin, Hebrew and Arabic accents, the emoji selector, invisible marks and apostrophes. */
 const ACCENTS = /[\u0300-\u036f]|[\u0591-\u05c7]|[\u064b-\u065f]|\ufe0f|\p{Cf}|[\u0640'’ʼ·]/gu
+const ASCII = /^\p{ASCII}*$/u
+/** Single characters that spell out to whole phrases. */
+const LIGATURES = /[\u3300-\u33ff\ufdf0-\ufdff]/g
 const PLAIN_LETTERS: Record<string, string> = { ı: 'i', ł: 'l', ß: 'ss', ى: 'ي', ی: 'ي', ک: 'ك' }
 const SPECIAL_LETTERS = /[ıłßىیک]/g
 const DRAWN_OUT = /([a-zа-я])\1{2,}/g
@@ -21,16 +25,15 @@ const TOKEN = /[\p{L}\p{M}\p{N}]+(?:[._/:-][\p{L}\p{N}]+)*|[¤?؟,.!;\n—–。
 const BREAK = /^[,.!;\n—–。、،।-]$/
 
 /** Without case, accents or apostrophes, which people leave out as they please. */
-export const fold = (text: string): string =>
-  text
-    .normalize('NFKD')
-    .toLowerCase()
-    .replace(ACCENTS, '')
-    .replace(SPECIAL_LETTERS, (letter) => PLAIN_LETTERS[letter] ?? letter)
+export function fold(text: string): string {
+  if (ASCII.test(text)) return text.toLowerCase().replaceAll("'", '')
+  const unaccented = text.replace(LIGATURES, ' ').normalize('NFKD').toLowerCase().replace(ACCENTS, '')
+  return unaccented.replace(SPECIAL_LETTERS, (letter) => PLAIN_LETTERS[letter] ?? letter)
+}
 
 /** What the person says in their own voice. Lines that quote an earlier message leave no trace. */
 export function ownVoice(text: string): string {
-  const unquoted = text.replace(FENCED, ` ${PASTED} `).replace(QUOTED_LINE, '').trim()
+  const unquoted = text.replace(CONTROL_C, 'ctrl-c').replace(FENCED, ` ${PASTED} `).replace(QUOTED_LINE, '').trim()
   return withoutMentions(unquoted.replace(LOG_LINE, PASTED).replace(QUOTED, ` ${PASTED} `).replace(CODE, ` ${PASTED} `))
 }
 
@@ -40,7 +43,7 @@ export function ownVoice(text: string): string {
  */
 export function toWords(text: string): string {
   const tokens = fold(text).replace(DRAWN_OUT, '$1').match(TOKEN) ?? []
-  return tokens.map((token) => `${markOf(token)} `).join('')
+  return tokens.length === 0 ? '' : `${tokens.map(markOf).join(' ')} `
 }
 
 function markOf(token: string): string {

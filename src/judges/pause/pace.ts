@@ -46,12 +46,28 @@ const HABITS: Record<string, (pair: Pair) => number | false> = {
     wroteFirst && Number(/[.!?]/.test(first.text.slice(-2))) - USUAL.closedShare,
 }
 
+const HABIT_ENTRIES = Object.entries(HABITS)
+
 /** What the conversation so far shows of how one person writes. Each habit starts at 0 and moves as evidence comes. */
 export function habitsOf(author: string, conversation: readonly TimedText[]): Map<string, number> {
-  const messages = conversation.slice(-MESSAGES_READ)
-  const pairs = messages.flatMap((first, index): Pair | [] => {
-    const second = messages[index + 1]
-    if (!second) return []
+  const pairs = pairsOf(author, conversation.slice(-MESSAGES_READ))
+  const habits = new Map<string, number>()
+  for (const [name, read] of HABIT_ENTRIES) {
+    let [sum, count] = [0, PRIOR_MESSAGES]
+    for (const pair of pairs) {
+      const value = read(pair)
+      if (value === false) continue
+      sum += value
+      count++
+    }
+    habits.set(name, sum / count)
+  }
+  return habits
+}
+
+function pairsOf(author: string, messages: readonly TimedText[]): Pair[] {
+  return messages.slice(1).map((second, index) => {
+    const first = messages[index] ?? second
     const inBurst = gapInBurst(first, second) !== undefined
     const elapsedMs = second.at - first.at
     return {
@@ -63,12 +79,6 @@ export function habitsOf(author: string, conversation: readonly TimedText[]): Ma
       wroteSecond: second.author === author,
     }
   })
-  const habits = new Map<string, number>()
-  for (const [name, read] of Object.entries(HABITS)) {
-    const seen = pairs.map(read).filter((value) => value !== false)
-    habits.set(name, seen.reduce((sum, value) => sum + value, 0) / (seen.length + PRIOR_MESSAGES))
-  }
-  return habits
 }
 
 export function gapInBurst(message: TimedText, next: TimedText | undefined): number | undefined {

@@ -32,6 +32,11 @@ const YES_PHRASE = startingWith(`
  (?:it|that|this|them|the (?:booking|reservation|purchase|payment|transfer|appointment))(?: for me)?, ill take it,
   no (?:problems?|issues?|objections?|changes?)(?: needed)?, why not, of course, by all means, for sure, sure(?: thing)?, well done, roger(?: that)?, bingo, y, kk?`)
 
+/** "That sounds positively wonderful": whatever stands between, a verdict on the plan that ends in approval is a yes. */
+const PRAISE = new RegExp(
+  `^${oneOf('that, thats, this, it, its, everything, all, sounds, seems, looks, you, youve')} (?:(?!${oneOf('less, barely, hardly, almost, nearly, mostly, half, partly, far, too, from, if, when, for, with, on, in, to, at')} )[a-z]+ ){0,4}${GOOD} (?:(?:to|for|with) (?:me|us) )?(?=[,.] |$)`,
+)
+
 export const THANKS = startingWith(`
   (?:many )?thanks?(?: you)?(?: (?:so|very) much| a lot| a bunch)?(?: for (?:that|this|(?:your|the) help|asking|confirming))?, thx, ty, cheers, (?:i |much )?appreciated?(?: it| that)?`)
 
@@ -63,6 +68,8 @@ export function afterAssent(sentence: string): string {
 function afterYes(words: string): string | undefined {
   const yes = YES.exec(words)?.[0]
   if (yes) return words[yes.length] === '?' ? undefined : words.slice(yes.length)
+  const praise = PRAISE.exec(words)?.[0]
+  if (praise) return words.slice(praise.length)
   const next = words.search(NEXT_CLAUSE)
   const opener = yesOpening(words) ?? (next < 0 ? undefined : yesOpening(words.slice(0, next + 1)))
   return opener === undefined ? undefined : words.slice(opener.length)

@@ -1,5 +1,5 @@
 import { containing, listOf } from '../words.ts'
-import { AMENDMENT, LIMIT, NEW_VALUE, POINTER } from './objections.ts'
+import { AMENDMENT, LIMIT, NEW_VALUE, ORDER_ON_PLAN, POINTER } from './objections.ts'
 import { type Plan, stemsOf } from './plan.ts'
 import { isAside, isRequest, startsErrand, startsNewTask, withoutAside } from './requests.ts'
 import { hasPlainSubject, subjectsOf, withSubjectsNamed } from './subjects.ts'
@@ -9,6 +9,7 @@ export type Bearing = 'plan' | 'elsewhere' | 'unknown'
 
 /** Anything shorter may be a new value: "bob", "for 3 people". */
 const SHORTEST_BACKGROUND_WORDS = 4
+const ABOUT_THE_AGENT = containing('(?:are|were) you (?:using|going to|about to|sending|doing that), will you use')
 const STATEMENT = containing('is, are, was, were, has, have, had, will, the, my, our')
 const ABOUT_ONESELF = /^(?:i|im|ive|id|ill|we|my) \D+$/
 
@@ -16,7 +17,7 @@ export function bearingOf(plan: Plan, sentences: readonly string[]): Bearing {
   const said = sentences.map(withoutAside).filter((words) => words !== '')
   const words = said.join('')
   const list = listOf(withSubjectsNamed(words))
-  if (!subjectsOf(list).isDisjointFrom(plan.subjects)) return 'plan'
+  if (!subjectsOf(list).isDisjointFrom(plan.subjects) || ORDER_ON_PLAN.test(words)) return 'plan'
   const subjectAt = list.findIndex((word) => (plan.isEveryday ? subjectsOf([word]).size > 0 : hasPlainSubject([word])))
   // Two subjects that are known to differ outweigh a shared date or town, and a later "it" means the new one.
   const differs = plan.isEveryday && subjectAt >= 0
@@ -26,7 +27,9 @@ export function bearingOf(plan: Plan, sentences: readonly string[]): Bearing {
 
   const hasOwnSubject = differs || (subjectAt >= 0 && !givesNewValue(words))
   const opens = (sentence: string): boolean => {
-    if (hasOwnSubject) return isRequest(sentence) || startsNewTask(sentence) || isQuery(sentence)
+    if (ABOUT_THE_AGENT.test(sentence)) return false
+    if (hasOwnSubject && (differs || hasPlainSubject(listOf(withSubjectsNamed(sentence)))))
+      return isRequest(sentence) || startsNewTask(sentence) || isQuery(sentence)
     if (sentences.some(isAside)) return isRequest(sentence)
     if (plan.isEveryday && startsErrand(sentence)) return !NEW_VALUE.test(sentence)
     // Before a deletion, "how do I open the old one" is a worry.

@@ -42,8 +42,9 @@ export function readRelation(description: string, reply: string): Reading<Relati
 /** Nothing for a message that is mere courtesy. */
 function readMessage(plan: Plan, message: string): Reading<Relation> | [] {
   const sentences = message.split(SENTENCE_END).map(withoutCourtesy)
-  const agrees = sentences.some((sentence) => afterAssent(sentence) !== sentence)
-  const said = sentences.map(afterAssent).filter((words) => words !== '')
+  const rests = sentences.map(afterAssent)
+  const agrees = rests.some((rest, index) => rest !== sentences[index])
+  const said = rests.filter((rest) => rest !== '')
   if (said.length === 0) return agrees ? sure('assent', 'it says yes') : []
   const bearing = bearingOf(plan, said)
   const isLimited = LIMIT.test(message) && (agrees || bearing !== 'elsewhere' || !plan.isEveryday)

@@ -8,7 +8,7 @@ export const REFUSAL = startingWith(
 export const CORRECTION = containing(`
   nope, nah, never, dont, do not, instead, actually, sorry, oops, whoops, wrong, incorrect, mistake, typo, meant?, chang(?:e|ed|ing), switch, swap, replace, modify,
   correction, second thoughts?, make (?:it(?! so )|that|this|them), wait(?! time), hold (?:on|off|up), hang on, stop, cancel, abort, scratch, forget, forgot, nvm, nevermind,
-  skip, before, first(?! (?:of|class|time) ), yet, unless, as long as, provided, hm+, uh, um+, er, 👎, ❌, 🛑`)
+  (?:a|one|1) (?:sec|second|moment|minute), skip, before, first(?! (?:of|class|time) ), yet, unless, as long as, provided, hm+, uh, um+, er, 👎, ❌, 🛑`)
 
 /** Words that deny or limit. They correct the plan, unless they are inside another errand: "a hotel, but not a dear one". */
 export const LIMIT = containing(`
@@ -24,13 +24,17 @@ export const WORRY = containing(`
 
 /** Words that add to the plan, or ask for another of the same. */
 export const AMENDMENT = containing(`
-  add, attach, includ(?:e|ing), cc, bcc, use, using, exclude, keep, leave out, rename, move, different, again, prefer, earlier, cheaper, another, else, too, as well`)
+  add, attach, includ(?:e|ing), cc, bcc, use, using, exclude, keep, leave out, rename, move, different, shorter, longer, again, prefer, earlier, cheaper, another, else, too, as well`)
 
 /** "For three", "at 8" */
 export const NEW_VALUE = containing('(?:for|at|to|on|until|from) (?:the )?(?:\\d\\S*|two|three|four|five|six)')
 
 /** Words that point back at the plan. The "this" of "this weekend" and the "it" of "is it raining" don't. */
 export const POINTER = containing(`
-  (?<!what time is |what day is )its?(?! (?:going to |gonna |be |is |would be )?(?:rain|snow|sunny|cold|hot|warm|possible|time to|(?:nice|great|fun) to)\\w*), them, those, these, him, her, his, she, he, they, their,
+  (?<!what time is |what day is )its?(?! (?:going to |gonna |be |is |would be |has )?(?:rain|snow|sunny|cold|hot|warm|possible|time (?:to|for)|been a|(?:nice|great|fun|good) (?:to|if)|(?:a|my) \\w* ?(?:day|night|weekend))\\w*), them, those, these, him, her, his, she, he, they, their,
   same, in there, (?:the|that|this|which)(?: \\w+){0,2} ones?(?! way), this(?! (?:week|weekend|month|year|morning|afternoon|evening|coming|area|city|town|\\w+day) ),
   that(?= (?:[,.?] |$)), (?:is|does|will|would|was|do|did|about|with|to|for|of|send|use) that(?! (?:day|date|area|city|time) )`)
+
+/** An order about the plan, wherever it stands: "…and do it tomorrow". */
+export const ORDER_ON_PLAN =
+  /(?:^|[,.?] |and |please |then )(?:do|send|email|run|move|put|leave|book|push|post) (?:it|that|this|them) /

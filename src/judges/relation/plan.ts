@@ -16,9 +16,15 @@ const DESTRUCTIVE = containing(
 )
 const TECHNICAL =
   /[`_/\\]|\w\.[a-z]{2,4}\b|\b(?:run|sql|database|column|index|query|git|branch|commit|server|service|file|folder|config|script|e-?mail|message|post|update|edit|create)\b/i
-/** A booking that names only a place or a number of people is most often of a table. */
-const BOOKING = containing('book(?:ing)?, reserv\\w+')
-const BOOKED_SUBJECTS = ['dining']
+/** What a plan that gives only names is most likely about. The first that fits counts. */
+const IMPLIED_SUBJECTS = [
+  [containing('depart\\w*, leaving, passengers?, travell?ers?, (?:tickets?|seats?) from'), ['journeys']],
+  [containing('tickets?, seats?'), ['outings']],
+  [containing('play(?:ing|ed)?'), ['music']],
+  [containing('visit(?:ing)?, viewing, tour'), ['housing', 'care']],
+  [containing('check(?:ing)? in, check-in, nights'), ['lodging']],
+  [containing('book(?:ing)?, reserv\\w+, people, party of'), ['dining']],
+] as const
 const AMOUNT = /[$€£](?=\d[\d,])/g
 /** The Steak House is no house. */
 const NAME = /(?<=[^.!?:\s] )\p{Lu}\p{Ll}+/gu
@@ -37,9 +43,10 @@ export function readPlan(description: string): Plan {
   const text = description.slice(0, CHARACTERS_READ).replace(AMOUNT, 'money ')
   const words = toWords(text)
   const list = listOf(words)
-  const unnamed = subjectsOf(listOf(toWords(text.replace(NAME, ''))))
+  const names = new Set(text.match(NAME)?.map((name) => name.toLowerCase()))
+  const unnamed = subjectsOf(list.filter((word) => !names.has(word)))
   const found = unnamed.size > 0 ? unnamed : subjectsOf(list)
-  const subjects = found.size === 0 && BOOKING.test(words) ? new Set(BOOKED_SUBJECTS) : found
+  const subjects = found.size > 0 ? found : new Set(IMPLIED_SUBJECTS.find(([signs]) => signs.test(words))?.[1])
   const isDestructive = DESTRUCTIVE.test(words)
   const isEveryday = subjects.size > 0 && !isDestructive && !TECHNICAL.test(text)
   return { stems: new Set(stemsOf(list)), subjects, isEveryday, isDestructive }

@@ -3,7 +3,9 @@ import { withoutCourtesy } from './assent.ts'
 import { AMENDMENT, NEW_VALUE } from './objections.ts'
 
 const ASKING = `whats?, whens?, wheres?, whos?, whom, am i, which, how, hows, is, are, does, do (?:you|they|i|we), will, would, can, could, may, have they, has, did they, was, were`
-const QUESTION = startingWith(`(?:(?:at|in|on|from|to|for|by|about|just|exactly) )?${oneOf(ASKING)}`)
+const QUESTION = startingWith(
+  `(?:(?:at|in|on|from|to|for|by|about|just|exactly|approximately|roughly|by any chance|out of curiosity) (?:, )?)?${oneOf(ASKING)}`,
+)
 
 const TELL_ME = startingWith(`
   (?:(?:can|could|would|will) you (?:please |also |kindly )*|kindly |just )?(?:(?:mind )?tell(?:ing)? me|let me know|inform me|find out|(?:check|see|confirm|verify|ask) (?:if|whether)),
@@ -21,7 +23,7 @@ const FETCH = startingWith(
 /** "The address is…", "send the price to my boss" */
 const GIVES_DETAIL = containing('(?:to|in) (?:my|the|his|her), (?:address|number|price|name) (?:is(?! [.?] |$)|should)')
 /** "They have parking?" */
-const DECLARED = startingWith('they, theyre, there, theres, any, you (?:know|have)')
+const DECLARED = startingWith('they, theyre, there, theres, any, if they, whether, you (?:know|have)')
 
 /** Questions that ask for something to be done, or done otherwise. */
 const SUGGESTION = startingWith(`
@@ -88,7 +90,7 @@ export function asksForFacts(words: string): boolean {
   if (SECOND_ORDER.test(words) || NEW_VALUE.test(words)) return false
   if (TELL_ME.test(words)) return true
   if (listOf(words).length < SHORTEST_REQUEST_WORDS) return DETAIL.test(words) && DESIRE.test(words)
-  const isQuestion = QUESTION.test(words) || (words.endsWith('? ') && DECLARED.test(words))
+  const isQuestion = QUESTION.test(words) || (words.endsWith('? ') && (DECLARED.test(words) || DETAIL.test(words)))
   if (isQuestion && !SUGGESTION.test(words)) return true
   return (
     FETCH.test(after(WISH, words)) &&

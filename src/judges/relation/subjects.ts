@@ -23,12 +23,10 @@ const SUBJECTS = {
 const ENTRIES = Object.entries(SUBJECTS).flatMap(([subject, words]) =>
   words.split(/\s+/).map((word) => ({ subject, word: word.replace('?', ''), isAmbiguous: word.endsWith('?') })),
 )
-const ENTRIES_BY_WORD = Map.groupBy(ENTRIES, ({ word }) => word)
-
-function entriesOf(word: string): typeof ENTRIES {
-  const forms = [word, word.replace(/s$/, ''), word.replace(/(?<=s|ch)es$/, '')]
-  return forms.map((form) => ENTRIES_BY_WORD.get(form)).find(Boolean) ?? []
-}
+const withPlurals = ENTRIES.flatMap((entry) =>
+  ['', /(?:s|ch)$/.test(entry.word) ? 'es' : 's'].map((ending) => ({ ...entry, word: entry.word + ending })),
+)
+const ENTRIES_BY_WORD = Map.groupBy(withPlurals, ({ word }) => word)
 
 /** Subjects that are said in several words, and the one word for each. */
 const PHRASES = [
@@ -47,9 +45,12 @@ export const withSubjectsNamed = (words: string): string =>
   PHRASES.reduce((named, [phrase, word]) => named.replace(phrase, `$& ${word}`), words)
 
 /** The subjects that the words may be about. */
-export const subjectsOf = (words: readonly string[]): Set<string> =>
-  new Set(words.flatMap(entriesOf).map(({ subject }) => subject))
+export function subjectsOf(words: readonly string[]): Set<string> {
+  const subjects = new Set<string>()
+  for (const word of words) for (const { subject } of ENTRIES_BY_WORD.get(word) ?? []) subjects.add(subject)
+  return subjects
+}
 
 /** Whether one of the words can only be about an everyday subject. */
 export const hasPlainSubject = (words: readonly string[]): boolean =>
-  words.flatMap(entriesOf).some(({ isAmbiguous }) => !isAmbiguous)
+  words.some((word) => ENTRIES_BY_WORD.get(word)?.some(({ isAmbiguous }) => !isAmbiguous))

@@ -61,7 +61,8 @@ export const LANGUAGES: Record<string, Language> = {
   Dutch: {
     stop: 'stoppen, stop ermee, stop daarmee, hou op, houd op, ophouden, annuleer, annuleren, afbreken, breek af, kappen, laat maar, laat maar zitten, laat zitten, vergeet het, vergeet dat, niet doen, doe maar niet',
     wait: 'wacht, wachten, momentje, ogenblik, ogenblikje',
-    alone: 'maakt niet uit, niets, niks, toch niet, hoeft niet, hoeft niet meer, genoeg, negeer, stil',
+    alone:
+      'maakt niet uit, het maakt niet uit, geeft niet, niet nodig, niet belangrijk, laat, niets, niks, toch niet, hoeft niet, hoeft niet meer, genoeg, negeer, stil',
     filler: 'alsjeblieft, alstublieft, aub, maar, even, eens, nu, dat, dit, het, nee',
   },
   Finnish: {
@@ -78,7 +79,7 @@ export const LANGUAGES: Record<string, Language> = {
       "s'il te plaît, s'il vous plaît, stp, svp, ça, cela, tout, tout de suite, maintenant, non, merci, un peu, en fait",
   },
   German: {
-    stop: 'stopp, stoppen, anhalten, aufhören, hör auf, hören Sie auf, abbrechen, Abbruch, brich ab, brich das ab, vergiss es, vergiss das, vergessen Sie es, lass es, lass das, lass gut sein, lass es sein, Schluss, es reicht, das reicht, sei still',
+    stop: 'stopp, stoppen, anhalten, aufhören, hör auf, hör bitte auf, hör damit auf, hören Sie auf, abbrechen, Abbruch, brich ab, brich das ab, vergiss es, vergiss das, vergessen Sie es, lass es, lass das, lass gut sein, lass es sein, Schluss, es reicht, das reicht, sei still',
     wait: 'warte, warten Sie, Moment, einen Moment, Augenblick, einen Augenblick',
     alone: 'egal, ist egal, schon gut, nichts, doch nicht, doch nix, hat sich erledigt, nicht so wichtig, genug, Ruhe',
     filler: 'bitte, mal, kurz, sofort, jetzt, damit, das, alles, nein, doch, ach, danke',
@@ -117,7 +118,7 @@ export const LANGUAGES: Record<string, Language> = {
     stop: 'fermati, fermo, ferma, fermatevi, si fermi, smettila, smetti, basta, basta così, annulla, annullare, interrompi, lascia stare, lascia perdere, lasci stare, lasciamo perdere, lasciamo stare, dimentica, dimenticalo, non farlo, zitto, taci',
     wait: 'aspetta, aspetti, attendi, un attimo, un secondo',
     alone:
-      'non importa, fa niente, non fa niente, fa nulla, non fa nulla, niente, nulla, come non detto, non ti preoccupare, non preoccuparti, ignora, silenzio',
+      'non importa, non serve, non serve più, lascia, fa lo stesso, fa niente, non fa niente, fa nulla, non fa nulla, niente, nulla, come non detto, non ti preoccupare, non preoccuparti, ignora, silenzio',
     filler: 'per favore, per piacere, subito, tutto, ora, adesso, pure, grazie, anzi, il comando',
   },
   Japanese: {
@@ -159,7 +160,8 @@ export const LANGUAGES: Record<string, Language> = {
   Russian: {
     stop: 'стоп, стой, стойте, остановись, остановитесь, останови, прекрати, прекратите, перестань, прерви, хватит, отмена, отмени, отмените, отменить, отбой, отставить, забудь, забудьте, забей, проехали, не надо, замолчи',
     wait: 'подожди, подождите, погоди, погодите, постой, секунду, минутку, секундочку',
-    alone: 'неважно, не важно, ничего, не нужно, не бери в голову, не обращай внимания, достаточно, довольно',
+    alone:
+      'неважно, не важно, ничего, не нужно, не стоит, не беспокойся, оставь, тихо, не бери в голову, не обращай внимания, достаточно, довольно',
     filler: 'пожалуйста, это, всё, об этом, сейчас, нет, ладно, уже, ой, команду, спасибо',
   },
   Slovene: {
@@ -172,7 +174,7 @@ export const LANGUAGES: Record<string, Language> = {
     stop: 'para, páralo, paren, detente, deténgase, detén, detenlo, detener, alto, basta, cancela, cancélalo, cancelar, anula, anúlalo, aborta, olvida, olvídalo, olvídate, olvídelo, déjalo, déjelo, déjalo estar, no sigas, no lo hagas, cállate, calla',
     wait: 'espera, espere, espérate, espérame, un momento, un momentito, un segundo',
     alone:
-      'no importa, da igual, da lo mismo, nada, no es nada, no pasa nada, no hagas nada, mejor no, no te preocupes, ignóralo, suficiente, silencio',
+      'no importa, da igual, da lo mismo, nada, no es nada, no pasa nada, no hagas nada, mejor no, no te preocupes, no hace falta, no es necesario, ya no, me da igual, ignora, ignóralo, deja, suficiente, silencio',
     filler:
       'por favor, porfa, ya, eso, esto, todo, ahora, ahora mismo, mejor, así, gracias, oye, bueno, un poco, la orden',
   },
@@ -204,13 +206,15 @@ export const LANGUAGES: Record<string, Language> = {
   Turkish: {
     stop: 'dur, durun, durdur, iptal, iptal et, iptal edin, vazgeç, vazgeçtim, boş ver, boşver, boş verin, unut, unut gitsin, bırak, kes, yeter, yapma, sus',
     wait: 'bekle, bekleyin, bir dakika, bir saniye',
-    alone: 'önemli değil, önemi yok, gerek yok, neyse, kalsın, aldırma, bir şey yok, yok bir şey, hiçbir şey',
+    alone:
+      'önemli değil, önemi yok, gerek yok, gerek kalmadı, fark etmez, farketmez, sorun değil, boş geç, neyse, kalsın, aldırma, bir şey yok, yok bir şey, hiçbir şey',
     filler: 'lütfen, şunu, bunu, onu, hemen, artık, biraz, hayır, tamam',
   },
   Ukrainian: {
     stop: 'стій, стійте, зупинись, зупинися, зупиніться, зупини, припини, припиніть, годі, досить, скасуй, скасуйте, скасувати, скасування, відміна, відміни, відмінити, відбій, забудь, забудьте, облиш, проїхали, не треба',
     wait: 'зачекай, зачекайте, почекай, почекайте, чекай, стривай, хвилинку',
-    alone: 'неважливо, не важливо, нічого, не зважай, не потрібно, байдуже, нехай',
+    alone:
+      'неважливо, не важливо, нічого, не зважай, не потрібно, не варто, не звертай уваги, не бери в голову, не переймайся, забий, залиш, тихо, байдуже, нехай',
     filler: 'будь ласка, це, про це, зараз, ні, вже, дякую',
   },
   Urdu: {

@@ -2,19 +2,28 @@ import { after, startingWith } from '../words.ts'
 import { LEAD_IN, REASON, STOP_VERB, THE_WORK, UNDO_VERB, WAIT_VERB } from './english.ts'
 import { leadingPhrase } from './phrasebook.ts'
 
+/** From the weakest to the strongest. `alone` is a stop only as the whole message. */
+const VERBS = ['alone', 'wait', 'stop', 'undo'] as const
+type Verb = (typeof VERBS)[number]
+
 /** The words for stopping that a message opens with. */
 export interface Opening {
   /** The strongest of them. */
   verb?: Verb
+  isEnglish: boolean
   /** Whether one of them ended its clause, so that what follows is not its object. */
   isComplete: boolean
-  /** The first words that say anything else. */
+  /** The words that were read, and the first that say anything else. */
+  read: string
   rest: string
 }
 
-/** From the weakest to the strongest. */
-const VERBS = ['alone', 'wait', 'stop', 'undo'] as const
-type Verb = (typeof VERBS)[number]
+interface Step {
+  rest: string
+  verb?: Verb
+  isEnglish?: boolean
+  isBreak?: boolean
+}
 
 const ENGLISH_VERBS = [
   ['stop', STOP_VERB],
@@ -23,39 +32,34 @@ const ENGLISH_VERBS = [
 ] as const
 
 const BREAK = startingWith('[.?,], and')
-const EMOJI = /^\p{Extended_Pictographic} /u
+const PADDING = [REASON, LEAD_IN, /^\p{Extended_Pictographic} /u]
 
 /** Reads from the start for as long as there are only words for stopping, and words that go with them. */
 export function readOpening(words: string): Opening {
-  const opening: Opening = { isComplete: false, rest: words }
-  while (opening.rest !== '' && advance(opening));
-  return opening
+  const opening: Opening = { isEnglish: false, isComplete: false, read: '', rest: words }
+  for (let step = nextStep(words); step; step = nextStep(step.rest)) {
+    opening.rest = step.rest
+    opening.isEnglish ||= step.isEnglish === true
+    if (step.isBreak && opening.verb) opening.isComplete = true
+    if (step.verb && VERBS.indexOf(step.verb) > VERBS.indexOf(opening.verb ?? 'alone')) opening.verb = step.verb
+    opening.verb ??= step.verb
+  }
+  return { ...opening, read: words.slice(0, words.length - opening.rest.length) }
 }
 
-function advance(opening: Opening): boolean {
-  const { rest } = opening
-  const pass = (pattern: RegExp): boolean => {
-    const match = pattern.exec(rest)
-    if (match) opening.rest = rest.slice(match[0].length)
-    return match !== null
-  }
+/** The longer reading wins: "no importa" is Spanish, though "no" is English too. */
+function nextStep(words: string): Step | undefined {
+  const english = englishStep(words)
+  const phrase = leadingPhrase(words)
+  if (!phrase || (english && english.rest.length <= phrase.rest.length)) return english
+  return { rest: phrase.rest, verb: phrase.kind === 'filler' ? undefined : phrase.kind }
+}
+
+function englishStep(words: string): Step | undefined {
+  if (BREAK.test(words)) return { rest: words.replace(BREAK, ''), isBreak: true }
   for (const [verb, pattern] of ENGLISH_VERBS) {
-    if (!pass(pattern)) continue
-    opening.rest = after(THE_WORK, opening.rest)
-    return note(opening, verb)
+    if (pattern.test(words)) return { rest: after(THE_WORK, words.replace(pattern, '')), verb, isEnglish: true }
   }
-  if (pass(BREAK)) {
-    opening.isComplete = opening.verb !== undefined
-    return true
-  }
-  if (pass(REASON) || pass(LEAD_IN) || pass(EMOJI)) return true
-  const phrase = leadingPhrase(rest)
-  if (!phrase) return false
-  opening.rest = phrase.rest
-  return phrase.kind === 'filler' || note(opening, phrase.kind)
-}
-
-function note(opening: Opening, verb: Verb): true {
-  if (!opening.verb || VERBS.indexOf(verb) > VERBS.indexOf(opening.verb)) opening.verb = verb
-  return true
+  const padding = PADDING.find((pattern) => pattern.test(words))
+  return padding && { rest: words.replace(padding, '') }
 }

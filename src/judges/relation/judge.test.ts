@@ -1,0 +1,62 @@
+import { describe, expect, test } from 'vitest'
+import { judgeRelation } from '../index.ts'
+
+const cases = (text: string) => text.trim().split(/\s*\|\s*/)
+
+const EMAIL = 'email the report to alice'
+const DELETE = 'run `rm -rf build/cache`'
+const TABLE = 'book a table for 2 at Nopa at 7 pm'
+
+describe.each([EMAIL, DELETE, TABLE])('to the plan "%s"', (plan) => {
+  test.each(
+    cases(`bob | 3 | @bob | bob@example.com | staging | tomorrow | the other one | ./dist | -n | ? | ... | 🤔 | 👎 | no | nope | hmm | hello?
+    | no, send the report to bob instead | not that one | use the draft | and carol | cc carol | also the logs | dry run please | make it 4 | do it tomorrow | later
+    | yes, but only the summary | yes, bob | yes @bob | ok 3 | yes and cc carol | yes, tomorrow | sure, after lunch | yes if the tests pass | ok? | yes? | right?
+    | ok send it to me | ok I will do it | fine, I can do that | yes, can you add carol? | ok what about bob? | yes, to bob? | yeah no | yes, is that safe? | good question
+    | is that the right one? | are you sure? | which one? | why? | what is the subject line? | who is on the list? | how many files is that? | which table? | is there a backup?
+    | what does that do? | btw, which account are you using? | how big is the attachment? | can you show me a preview? | can I see a draft? | write a shorter one
+    | I'm worried about the size | that's confidential | the numbers are old | I need to check the totals | the meeting was moved | I need the orders table | look in src
+    | mejor a Roberto | nein, an Bob | отправь Ивану | 发给小王 | sí, pero mañana | ok mais demain | ¿qué tiempo hace en Lisboa? | find a different one
+    | what's the weather in Lisbon? and don't do it yet | check the weather before you go ahead | is it correct | was that ok | that was my idea, not yours`),
+  )('a change: %s', (reply) => expect(judgeRelation(plan, reply)).toBe('change'))
+
+  test.each(
+    cases(`yes | 👍 | @bot go ahead | sounds great, thanks! | yep that's exactly what I want | perfect | that works for me | no problem | ship it | thanks
+    | yes. What is the weather like in Lisbon?`),
+  )('assent: %s', (reply) => expect(judgeRelation(plan, reply)).toBe('assent'))
+
+  test.each(
+    cases(`What is the weather like in Lisbon this weekend? | what's the capital of France? | tell me a joke | btw what time is it in Tokyo? | weather in Oslo
+    | can you find me a flight to Berlin? | who won the world cup? | I'm bored. Play some music | unrelated: where is the style guide?
+    | when you're done, can you look at the login bug?`),
+  )('unrelated: %s', (reply) => expect(judgeRelation(plan, reply)).toBe('unrelated'))
+
+  test.each([
+    'what is the weather in Lisbon?\nbob',
+    'yes\nfor 3',
+    'tell me a joke\nI want it outside',
+    `yes${' '.repeat(2000)}to bob`,
+    '',
+  ])('one message of a batch is enough for a change: %j', (reply) => expect(judgeRelation(plan, reply)).toBe('change'))
+})
+
+test('a yes with a question lets the action go, unless it cannot be taken back', () => {
+  expect(judgeRelation(TABLE, "Yes. What's their address?")).toBe('assent')
+  expect(judgeRelation(EMAIL, 'yes, how long will it take?')).toBe('assent')
+  expect(judgeRelation(DELETE, 'yes, what is in there?')).toBe('change')
+})
+
+test("a request on the plan's own subject is a change, though they share no word", () => {
+  expect(judgeRelation(TABLE, 'I want to eat sushi')).toBe('change')
+  expect(judgeRelation('book Nopa for two', 'find me a restaurant with a terrace')).toBe('change')
+  expect(judgeRelation('book a flight to Porto', 'can I take the train?')).toBe('change')
+})
+
+test('a question that names somebody in the plan is a change', () => {
+  expect(judgeRelation(EMAIL, 'is Alice on vacation?')).toBe('change')
+})
+
+test('a limit inside another errand is no correction', () => {
+  expect(judgeRelation(TABLE, 'I need a hotel, but not an expensive one')).toBe('unrelated')
+  expect(judgeRelation(TABLE, 'I need a hotel, but not Nopa')).toBe('change')
+})

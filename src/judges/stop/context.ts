@@ -1,0 +1,56 @@
+import { containing, oneOf, startingWith } from '../words.ts'
+import { REQUEST } from './english.ts'
+
+const NOT_A_NAME = oneOf(
+  'i, we, they, he, she, it, you, dont, never, not, why, how, what, when, where, who, if, then, next, later, start, play',
+)
+
+/** One unknown word before a comma or a request is somebody's name. */
+export const NAME_FIRST = new RegExp(`^(?:hey |ok )?(?!${NOT_A_NAME} )[a-z]+ (?=, |${oneOf(REQUEST)} )`)
+
+/** In "cancel my call" and "stop the run", the next word is no verb. */
+export const BEFORE_NOUN = /\b(?:the|my|your|a|this|of|for|on|cancel) $/
+
+export const TAKES_OBJECT = containing('cancel, forget, drop, kill, end, terminate')
+
+export const SECOND_THOUGHT = containing(
+  'never ?mind, nvm, (?:actually|wait|no) (?:, )?(?:forget it|scratch that|stop)',
+)
+
+export const QUESTION = startingWith(
+  'what, whats, why, how, who, where, which, is, are, was, does, did, do (?:you|i|we)',
+)
+
+/** Work that an agent does itself. It may also be running elsewhere, so the agent must hear that it should stop. */
+export const NAMED_WORK = new RegExp(
+  `^(?:${oneOf('deploy(?:ment)?, build, migration, rollout, upload, download, install(?:ation)?, script, search, tests?, run, merge, push, deletion')} (?:[,.?] |now |please |and |$)|` +
+    `${oneOf('deleting, removing, dropping, sending, emailing, deploying, pushing, committing, merging, editing, changing, touching, rewriting, overwriting, refactoring, installing, uploading, downloading, searching, building, migrating')} )`,
+)
+
+/** How a new instruction or an objection starts, also where no comma comes before it. */
+export const INSTRUCTION = startingWith(`
+  use, try, do(?! (?:you|i|we|they) ), make, send, go, run, change, switch, put, start, restart, redo, add, remove, delete, keep, leave, take, write,
+  book, deploy, email, call, check, show, tell, give, set, move, skip, fix, revert, open, read, look, find, search, ask, include, explain, list,
+  dont, do not, not, only, instead, rather, first, wrong, i meant?, it should, thats (?:the )?(?:wrong|not), that is (?:the )?(?:wrong|not)`)
+
+export const OBJECTION = containing(
+  'wrong, instead, mistake, not (?:that|this|the|what|there), meant, thats not, thats (?:\\w+ )?prod(?:uction)?, youre (?:deleting|breaking|ruining)',
+)
+
+/** "If it fails, stop" and "stop, but only after the tests" are orders for later. */
+export const CONDITION = containing('if, when(?:ever)?, once, after(?:wards)?, until, till, unless, then, otherwise')
+
+/** "Don't stop", "no need to wait" */
+export const REFUSED_STOP = containing(
+  '(?:dont|do not|never|not|cant|cannot|wont|no need to) (?:stop|cancel|abort|wait|pause|quit|halt)',
+)
+
+/** What follows a stop that its author takes back, or that was never one. */
+export const CARRY_ON = startingWith(
+  'carry on, continue, keep going, go on, go ahead, proceed, (?:dont|do not) stop, jk, kidding',
+)
+
+/** A short message with one of these may be a stop in words that the grammar doesn't have. */
+export const STOP_LIKE = containing(`
+  stop, cancel, abort, halt, quit, kill, terminate, pause, wait, hold, enough, forget, never ?mind, nvm, drop it, leave it, dont, do not,
+  changed my mind, give up, no more, no longer, thats all`)
