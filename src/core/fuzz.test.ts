@@ -1,6 +1,7 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { testRuntime } from '../../test/support/runtime.ts'
+import type { Agent } from '../index.ts'
 import { isGentleStop } from './gentle-stops.ts'
 import { isBareAssent, isStopPhrase, plainWords, readTypedApproval, withoutMentions } from './phrases.ts'
 import { fill } from './sentences.ts'
@@ -79,7 +80,7 @@ test('nothing but the verb and the code approves', async () => {
 
 test('any text is accepted whole while an approval and a question are open, and without the code nothing runs', async () => {
   let runs = 0
-  const agent = {
+  const agent: Agent = {
     name: 'payer',
     tools: { pay: { gate: 'approve', run: () => runs++ } },
     step: (step) => {
@@ -92,7 +93,7 @@ test('any text is accepted whole while an approval and a question are open, and 
   const { runtime, clock } = await testRuntime({ agent, random: () => 0 })
   const texts = await fc.sample(
     phrase(6).filter((text) => text.trim() !== ''),
-    200,
+    { numRuns: 200 },
   )
   for (const [index, text] of texts.entries()) {
     await runtime.send(`s${index}`, { id: 'first', text: 'pay', now: true })

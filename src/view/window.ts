@@ -76,41 +76,10 @@ function openQuestions({ questions }: SessionState, reader: Person): QuestionVie
 }
 
 function headerOf(state: SessionState, reader: Person): ViewHeader {
-  const {
-    id,
-    seq,
-    createdAt,
-    updatedAt,
-    status,
-    needsYou,
-    title,
-    mode,
-    goal,
-    channel,
-    allowances,
-    recommendation,
-    verdict,
-  } = state
-  const shared = {
-    seq,
-    createdAt,
-    updatedAt,
-    status,
-    needsYou,
-    title,
-    opening: state.opening,
-    addenda: state.addenda.enabled,
-  }
+  const { id, seq, createdAt, updatedAt, status, needsYou, title, opening } = state
+  const shared = { id, seq, createdAt, updatedAt, status, needsYou, title, opening, addenda: state.addenda.enabled }
   if (reader.role !== 'operator') return { ...emptyView(id), ...shared }
-  return {
-    id,
-    ...shared,
-    mode,
-    goal,
-    channel,
-    allowances,
-    recommendation,
-    verdict,
-    successorId: state.ended?.successorId ?? null,
-  }
+  const { mode, goal, channel, allowances, recommendation, verdict, ended } = state
+  const successorId = ended?.successorId ?? null
+  return { ...shared, mode, goal, channel, allowances, recommendation, verdict, successorId }
 }

@@ -25,6 +25,8 @@ export function checkNoNagging({ ledger, restingSince }: Outcome): void {
 
   const requests = view.notices.filter(({ kind }) => kind === 'approval').flatMap(({ actionIds }) => actionIds ?? [])
   demand(new Set(requests).size === requests.length, 'an approval was asked for twice')
+  const permits = view.actions.filter(({ permit }) => permit).map(({ description }) => description)
+  demand(new Set(permits).size === permits.length, 'a permit was asked for twice')
   const mentions = view.notices.filter(({ text }) => /conclud/i.test(text))
   demand(new Set(mentions.map(({ turnId }) => turnId)).size === mentions.length, 'a turn mentioned concluding twice')
   demand(

@@ -1,0 +1,180 @@
+import type { Action, Round, SessionState, Turn } from '../state.ts'
+import { toMs } from '../time.ts'
+import type { ActionResult } from '../vocabulary.ts'
+import { type ActionEvents, actionNumber } from './actions.ts'
+import {
+  changeById,
+  changeRound,
+  changeWhere,
+  type Folds,
+  NO_CHANGE,
+  type Patch,
+  takeMessages,
+  unchanged,
+} from './fold.ts'
+import { changeStep } from './turns.ts'
+
+const EVIDENCE_KEPT = 20
+const CODES_KEPT = 20
+
+const inOrderOfProposal = (a: ActionResult, b: ActionResult): number =>
+  actionNumber(a.actionId) - actionNumber(b.actionId)
+
+function change(state: SessionState, ids: string | string[], patch: (action: Action) => Partial<Action>): Patch {
+  const matches = (action: Action): boolean => (Array.isArray(ids) ? ids.includes(action.id) : ids === action.id)
+  return { actions: changeWhere(state.actions, matches, patch) }
+}
+
+function timedWindow(at: string, dueAt: string): Action['window'] {
+  const dueMs = toMs(dueAt)
+  return { waitsFor: 'time', startedMs: toMs(at), quietMs: dueMs, dueMs, typists: [] }
+}
+
+function withResult(turn: Turn | null, action: Action, result: ActionResult, owesStep: boolean): Turn | null {
+  if (turn?.id !== action.turnId) return turn
+  const done = result.state === 'done'
+  return changeRound(turn, action.roundId, (round: Round) => ({
+    due: round.due || owesStep,
+    unserved: done ? [] : round.unserved,
+    next: {
+      ...round.next,
+      results: [...round.next.results, result].sort(inOrderOfProposal),
+      // Messages that a tool took and then did not serve would otherwise go unanswered.
+      messages: done ? round.next.messages : [...round.next.messages, ...action.input],
+    },
+  }))
+}
+
+export const actionFolds: Folds<ActionEvents> = {
+  action_proposed(state, event) {
+    const { actionId, turnId, roundId = turnId, stepId, tool, args, description, gate } = event
+    const action: Action = {
+      id: actionId,
+      turnId,
+      roundId,
+      stepId,
+      tool,
+      args,
+      description,
+      reason: event.reason ?? null,
+      gate,
+      estimateMs: event.estimateMs ?? null,
+      idempotent: event.idempotent ?? false,
+      permit: event.permit ?? false,
+      state: gate === 'none' ? 'ready' : 'held',
+      passed: gate === 'none',
+      announcedMs: null,
+      heldFromWindow: false,
+      window: null,
+      code: null,
+      input: [],
+      runs: [],
+      runCount: 0,
+      cutOffs: 0,
+    }
+    return {
+      ...(event.permit && changeStep(state, stepId, () => ({ permitted: true }))),
+      actions: [...state.actions, action],
+      counts: { ...state.counts, actions: state.counts.actions + 1 },
+    }
+  },
+  undo_window_opened: (state, { actionIds, dueAt, waitsFor = 'delivery', at }) =>
+    change(state, actionIds, () => ({
+      state: 'undo_window',
+      announcedMs: toMs(at),
+      heldFromWindow: false,
+      window: dueAt ? timedWindow(at, dueAt) : { waitsFor },
+    })),
+  undo_window_started: (state, { actionIds, dueAt, at }) =>
+    change(state, actionIds, () => ({ window: timedWindow(at, dueAt) })),
+  undo_window_extended: (state, { actionIds, dueAt, typists }) =>
+    change(state, actionIds, ({ window }) => ({
+      window: window?.waitsFor === 'time' ? { ...window, dueMs: toMs(dueAt), typists } : window,
+    })),
+  undo_window_voided: (state, { actionIds }) =>
+    change(state, actionIds, () => ({ state: 'held', heldFromWindow: false, window: null })),
+  approval_requested: (state, { actionId, code, at }) => ({
+    ...change(state, actionId, () => ({
+      state: 'awaiting_approval',
+      code,
+      announcedMs: toMs(at),
+      heldFromWindow: false,
+    })),
+    recentCodes: [...state.recentCodes, code].slice(-CODES_KEPT),
+  }),
+  actions_held: (state, { actionIds }) =>
+    change(state, actionIds, ({ window }) => ({
+      state: 'held',
+      heldFromWindow: window?.waitsFor === 'time',
+      window: null,
+    })),
+  action_passed: (state, { actionId, edited }) => ({
+    ...change(state, actionId, () => ({
+      ...(edited && { args: edited.args, description: edited.description }),
+      state: 'ready',
+      passed: true,
+      heldFromWindow: false,
+      window: null,
+      code: null,
+    })),
+    // Whoever let it pass has seen the messages that are waiting.
+    batches: state.batches.map((batch) => ({ ...batch, cleared: [...batch.cleared, actionId] })),
+  }),
+  action_released: (state, { actionId }) => change(state, actionId, () => ({ state: 'ready' })),
+  action_started(state, { actionId, run, messageIds, rerun }) {
+    const { batches, taken } = takeMessages(state.batches, messageIds)
+    const gated = state.actions.some(({ id, gate }) => id === actionId && gate !== 'none')
+    const turn = state.turn && {
+      ...state.turn,
+      acted: state.turn.acted || gated,
+      restarts: state.turn.restarts + (rerun === 'restart' ? 1 : 0),
+    }
+    const patch = change(state, actionId, (action) => {
+      const input = [...action.input, ...taken]
+      const runs =
+        rerun === 'parallel'
+          ? [...action.runs, { number: run, input: taken, outcome: null }]
+          : [{ number: run, input, outcome: null }]
+      return { state: 'running', input, runs, runCount: run }
+    })
+    return { ...patch, batches, turn }
+  },
+  action_took_input(state, { actionId, messageIds }) {
+    const { batches, taken } = takeMessages(state.batches, messageIds)
+    return { ...change(state, actionId, ({ input }) => ({ input: [...input, ...taken] })), batches }
+  },
+  output_written: unchanged,
+  progress_reported: unchanged,
+  run_ended: (state, { actionId, run, outcome }) =>
+    change(state, actionId, ({ runs }) => ({
+      runs: changeWhere(
+        runs,
+        ({ number }) => number === run,
+        () => ({ outcome }),
+      ),
+    })),
+  action_cut_off: (state, { actionId }) => ({
+    actions: changeById(state.actions, actionId, ({ cutOffs }) => ({ state: 'ready', runs: [], cutOffs: cutOffs + 1 })),
+  }),
+  action_settled(state, event) {
+    const { actionId, state: resultState, output, reason } = event
+    const action = state.actions.find(({ id }) => id === actionId)
+    if (!action) return NO_CHANGE
+    const result: ActionResult = { actionId, tool: action.tool, args: action.args, state: resultState }
+    if (output !== undefined) result.output = output
+    if (reason !== undefined) result.reason = reason
+    const owesStep = event.owesStep ?? !(action.permit || resultState === 'suggested')
+    const cited = { actionId, description: action.description, state: resultState }
+    return {
+      actions: state.actions.filter((other) => other !== action),
+      turn: withResult(state.turn, action, result, owesStep),
+      unfinishedTurn: withResult(state.unfinishedTurn, action, result, owesStep),
+      evidence: action.runCount > 0 ? [...state.evidence, cited].slice(-EVIDENCE_KEPT) : state.evidence,
+    }
+  },
+  action_returned_late: unchanged,
+  allowance_granted: (state, { id, tool, args, description, by }) => ({
+    allowances: [...state.allowances, { id, tool, args, description, by }],
+  }),
+  allowance_revoked: (state, { id }) => ({ allowances: state.allowances.filter((allowance) => allowance.id !== id) }),
+}
