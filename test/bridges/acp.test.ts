@@ -184,6 +184,12 @@ describe('a session whose process has ended', () => {
 })
 
 describe('processes', () => {
+  test('start one at a time until one has got through its first start', async () => {
+    const { runtime } = await acpRuntime({ command: [...STUB, 'migrates'] })
+    const turns = await Promise.all(['a', 'b', 'c'].map((id) => driverOf(runtime, id).say(id)))
+    expect(turns.map(({ text }) => text)).toEqual(['Heard a.', 'Heard b.', 'Heard c.'])
+  })
+
   test('are bounded: a session waits for a busy one, and then takes its place', async () => {
     const { runtime, send, written, log } = await acpRuntime({ processes: 1 })
     await send('linger')

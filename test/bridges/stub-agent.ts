@@ -1,7 +1,7 @@
 /** An ACP agent on the stock SDK that does what the last word of a prompt says, faults included. */
 import { spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
-import { appendFileSync, writeFileSync } from 'node:fs'
+import { appendFileSync, existsSync, writeFileSync } from 'node:fs'
 import { Readable, Writable } from 'node:stream'
 import * as acp from '@agentclientprotocol/sdk'
 
@@ -98,6 +98,11 @@ async function prompt({ params, client }: acp.AgentRequestContext<acp.PromptRequ
 }
 
 if (traits.includes('mute')) await never()
+if (traits.includes('migrates') && !existsSync('migrated')) {
+  writeFileSync('migrating', '', { flag: 'wx' })
+  await new Promise((resolve) => setTimeout(resolve, 500))
+  writeFileSync('migrated', '')
+}
 
 acp
   .agent({ name: 'stub' })

@@ -151,6 +151,7 @@ describe('gates', () => {
       .toEqual(['ready', 'user: refund', 'assistant: On it. | Result: done.'])
     expect(toolsOf(chat)).toMatchObject([{ state: 'output-available', output: { secret: 'receipt-1' } }])
     expect(server.ran).toEqual(['refund 1'])
+    expect(noticesOf(chat)).toEqual([])
     await validateUIMessages(chat)
   })
 

@@ -10,26 +10,25 @@ import { openingPrompt } from './prompts.ts'
 
 /** The agent's own id for the session, and the number of the last message that it was sent. */
 const memoShape = z.object({ acpSessionId: z.string(), heard: z.number() })
+type Memo = z.output<typeof memoShape>
 
 const CATCH_UP_TURNS = 10
 
 export function createAcpAgent(launch: Launch, settings: AcpSettings & { stepTimeMs: number }): Agent {
   const pool = new Pool(launch, settings)
 
-  async function run(step: Step, connection: Connection): Promise<void> {
-    const isAside = step.purpose === 'parallel'
-    const memo = isAside ? undefined : memoShape.safeParse(step.memo).data
-    await connection.open(memo?.acpSessionId)
+  async function run(step: Step, connection: Connection, memo: Memo | undefined): Promise<void> {
     const known = memo?.acpSessionId === connection.sessionId ? memo : undefined
     const history = await step.history(known && { limit: CATCH_UP_TURNS })
     let heard = known?.heard ?? 0
-    async function noteHeard(messages: readonly { number: number }[]): Promise<void> {
+    function noteHeard(messages: readonly { number: number }[]): void {
       heard = messages.reduce((last, { number }) => Math.max(last, number), heard)
-      if (!isAside) await step.remember({ acpSessionId: connection.sessionId, heard })
+      // Without the memo the next step retells more than it needs to, and nothing is lost.
+      if (step.purpose !== 'parallel') step.remember({ acpSessionId: connection.sessionId, heard }).catch(() => {})
     }
     const prompt = openingPrompt(step, history, known?.heard, connection.accepts)
     if (prompt.length === 0) return
-    await noteHeard(history.filter((entry) => entry.type === 'message'))
+    noteHeard(history.filter((entry) => entry.type === 'message'))
     await new Exchange({ name: launch.name, step, connection, settings, noteHeard }).run(prompt)
   }
 
@@ -41,8 +40,10 @@ export function createAcpAgent(launch: Launch, settings: AcpSettings & { stepTim
     timeout: formatDuration(settings.stepTimeMs),
     step(step) {
       // The session's own process is busy with the main step, so a parallel round gets another.
-      const key = step.purpose === 'parallel' ? Symbol() : step.sessionId
-      return pool.use(key, step.signal, (connection) => run(step, connection))
+      const isAside = step.purpose === 'parallel'
+      const memo = isAside ? undefined : memoShape.safeParse(step.memo).data
+      const options = { signal: step.signal, earlierId: memo?.acpSessionId }
+      return pool.use(isAside ? Symbol() : step.sessionId, options, (connection) => run(step, connection, memo))
     },
     forget: (sessionId) => pool.forget(sessionId),
     close: () => pool.close(),

@@ -24,7 +24,7 @@ interface Parts {
   step: Step
   connection: Connection
   settings: AcpSettings
-  noteHeard(messages: readonly Message[]): Promise<void>
+  noteHeard(messages: readonly Message[]): void
 }
 
 /** One step's talk with the agent: a prompt, any that steer it, and all that comes back. */
@@ -112,12 +112,12 @@ export class Exchange implements Listener {
     if (CUT_SHORT.has(stopReason)) throw new Error(`${name} ${CUT_SHORT.get(stopReason)}.`)
   }
 
-  async #steer(): Promise<void> {
+  #steer(): void {
     const { step, connection, noteHeard } = this.#parts
     const messages = this.#open.size > 0 ? step.takeInput() : []
     if (messages.length === 0) return
     this.#send(messageBlocks(messages, connection.accepts))
-    await noteHeard(messages)
+    noteHeard(messages)
   }
 
   async #cancel(): Promise<void> {

@@ -17,21 +17,29 @@ export class Pool {
   readonly #entries = new Map<string | symbol, Entry>()
   readonly #ending = new Set<Promise<void>>()
   readonly #changes = new EventEmitter().setMaxListeners(0)
+  #hasStartedOnce = false
 
   constructor(launch: Launch, settings: AcpSettings) {
     this.#launch = launch
     this.#settings = settings
   }
 
-  /** Waits until the key's last step has wound down, and there is room for its process. */
-  async use(key: string | symbol, signal: AbortSignal, work: (connection: Connection) => Promise<void>): Promise<void> {
+  /** Waits until the key's last step has wound down and there is room for its process, and opens its session. */
+  async use(
+    key: string | symbol,
+    { signal, earlierId }: { signal: AbortSignal; earlierId?: string },
+    work: (connection: Connection) => Promise<void>,
+  ): Promise<void> {
     signal.throwIfAborted()
     let entry = this.#take(key)
     for (; !entry; entry = this.#take(key)) {
-      await once(this.#changes, 'freed', { signal })
+      await once(this.#changes, 'room', { signal })
       signal.throwIfAborted()
     }
     try {
+      await entry.connection.open(earlierId)
+      this.#hasStartedOnce = true
+      this.#changes.emit('room')
       await work(entry.connection)
     } finally {
       this.#giveBack(key, entry)
@@ -57,6 +65,8 @@ export class Pool {
       return own
     }
     void this.#drop(key)
+    // An agent may set up its database at its first start, and opencode fails if two do that at once.
+    if (!this.#hasStartedOnce && this.#entries.size > 0) return undefined
     if (this.#entries.size >= this.#settings.processes) {
       const [idleKey] = [...this.#entries].find(([, { idleTimer }]) => idleTimer) ?? []
       if (idleKey === undefined) return undefined
@@ -73,7 +83,7 @@ export class Pool {
     entry.idleTimer = setTimeout(() => this.#drop(key), this.#settings.idleTimeMs)
     this.#entries.delete(key)
     this.#entries.set(key, entry)
-    this.#changes.emit('freed')
+    this.#changes.emit('room')
   }
 
   async #drop(key: string | symbol): Promise<void> {
@@ -83,7 +93,7 @@ export class Pool {
     clearTimeout(entry.idleTimer)
     const ended = entry.connection.close()
     this.#ending.add(ended)
-    this.#changes.emit('freed')
+    this.#changes.emit('room')
     await ended
     this.#ending.delete(ended)
   }

@@ -50,11 +50,17 @@ interface Material {
 }
 
 export function partsOf({ steps, actions, questions, notices, turn }: Material): Part[] {
+  const announcedSeq = ({ id, seq }: ActionView): number =>
+    notices.find(({ actionIds }) => actionIds?.includes(id))?.seq ?? seq
+  // Once it is decided, a request to type a code would only mislead.
+  const isCurrent = ({ kind, actionIds }: NoticeView): boolean =>
+    !kind.startsWith('approval') ||
+    actions.some(({ id, state }) => state === 'awaiting_approval' && actionIds?.includes(id))
   const placed = [
     ...steps.filter(({ state }) => state !== 'discarded').map((step) => ({ seq: step.seq, parts: stepParts(step) })),
-    ...actions.map((action) => ({ seq: action.seq, parts: actionParts(action) })),
+    ...actions.map((action) => ({ seq: announcedSeq(action) + 0.5, parts: actionParts(action) })),
     ...questions.map((question) => ({ seq: question.seq, parts: questionParts(question) })),
-    ...notices.map((notice) => ({ seq: notice.seq, parts: noticeParts(notice) })),
+    ...notices.filter(isCurrent).map((notice) => ({ seq: notice.seq, parts: noticeParts(notice) })),
   ]
   const parts = placed.sort((a, b) => a.seq - b.seq).flatMap(({ parts }) => parts)
   if (!turn?.addendaText) return parts
