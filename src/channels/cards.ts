@@ -23,8 +23,10 @@ export function cardOf(hub: Hub, channel: Channel, subject: Subject, standing: S
   const face = question
     ? questionFace(hub, channel, subject, question)
     : actionFace(words, channel, subject, actions, announcement)
+  if (question?.asker) face.details.push({ label: words.askerLabel, text: question.asker })
   // In a session's own thread everybody knows what it is about.
-  if (view.channel?.name !== channel.name) face.details.push({ label: words.sessionLabel, text: view.title ?? view.id })
+  else if (view.channel?.name !== channel.name)
+    face.details.push({ label: words.sessionLabel, text: view.title ?? view.id })
   const controls = face.settled ? { buttons: [], input: undefined } : {}
   return { kind: subject.kind, shortenedNote: words.cardShortened, ...face, ...controls }
 }

@@ -2,8 +2,8 @@ import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { sizeOf, splitText } from './split.ts'
 
-test('parts fit, hold whole characters, and join to the text', () => {
-  fc.assert(
+test('parts fit, hold whole characters, and join to the text', async () => {
+  await fc.assert(
     fc.property(
       fc.string({ unit: 'grapheme', maxLength: 200, size: 'max' }),
       fc.integer({ min: 40, max: 200 }),

@@ -9,6 +9,7 @@ export const CHANNEL_SENTENCES = {
   estimateLabel: 'Estimate',
   deadlineLabel: 'Deadline',
   sessionLabel: 'Session',
+  askerLabel: 'Asked by',
   answerLabel: 'Your answer, or a note on your choice',
   sendButton: 'Send',
   approveButton: 'Approve',

@@ -110,7 +110,7 @@ function forgetful(channel: Channel): Channel {
 
 async function run(subject: ChannelUnderTest, check: (trial: Trial) => Promise<void>): Promise<void> {
   const clock = virtualClock(Date.now())
-  const config = { questions: { activeHours: 'always', heartbeat: '5s' }, batch: { window: '30s' } }
+  const config = { questions: { activeHours: 'always', heartbeat: '5s' }, batch: { window: '30s', adaptive: false } }
   const runtime = await assemble({ agent, store: memoryStore(), clock, config, channels: [forgetful(subject.channel)] })
   async function until(what: string, probe: () => unknown): Promise<void> {
     for (const endMs = Date.now() + PATIENCE_MS; !(await probe()); await sleep(1)) {

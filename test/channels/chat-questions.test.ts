@@ -215,7 +215,7 @@ describe('without a public address', () => {
   })
 
   test('the heartbeat rests outside active hours, but a start polls', async () => {
-    const world = await startChat({ chat: POLL, clock: virtualClock('2030-01-01T21:55:00Z') })
+    const world = await startChat({ chat: POLL, clock: virtualClock('2030-01-01T21:51:00Z') })
     await world.ask()
     write(world.google, 'B', { thread: world.google.posts[0].thread, mention: false })
     await world.pass(4 * 3_600_000)

@@ -55,7 +55,12 @@ export async function startWorld({ config = {}, clock = virtualClock(), ...optio
     clock,
     store: memoryStore(),
     logger: { info: log, warn: log, error: log },
-    config: { timeZone: 'UTC', ...config, questions: { dir, ...config.questions } },
+    config: {
+      timeZone: 'UTC',
+      ...config,
+      batch: { adaptive: false, ...config.batch },
+      questions: { dir, ...config.questions },
+    },
     ...options,
   }
   const world = {

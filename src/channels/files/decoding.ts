@@ -1,6 +1,10 @@
+import { stripVTControlCharacters } from 'node:util'
 import { refuse } from '../../core/errors.ts'
 
 const SAMPLE_BYTES = 512
+const CONTROL = /[^\P{Cc}\t\n]/gu
+const PADDING = /(?<!\p{Cc})\p{Cc}+$/u
+const DOCUMENT = /^(?:\{\\rtf|%PDF-|PK\p{Cc}|<!doctype html|<html)/iu
 
 function wideEncoding(bytes: Buffer): string | undefined {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le'
@@ -22,15 +26,15 @@ function decodeBytes(bytes: Buffer): string {
   }
 }
 
-/** A text file as any editor saves it, with plain line ends and spaces. */
+/** A text file as any editor saves it, with plain line ends and spaces, and without stray control codes. */
 export function decodeText(bytes: Buffer): string {
-  const text = decodeBytes(bytes)
+  const text = stripVTControlCharacters(decodeBytes(bytes))
     .replace(/\r{0,2}\n|[\r\u0085\u2028\u2029]/g, '\n')
     .replace(/[\u00a0\u202f]/g, ' ')
     .replace(/[\ufeff\u200b]/g, '')
-    // Padding, and the end-of-file mark of DOS.
-    .replace(/(?<!\p{Cc})\p{Cc}+$/u, '')
-  if (/^(?:\{\\rtf|%PDF-|<!doctype html|<html)/i.test(text) || /[^\P{Cc}\t\n\f]/u.test(text))
+  const controls = text.replace(PADDING, '').match(CONTROL)?.length ?? 0
+  const isBinary = controls > 1 + text.length / 50
+  if (isBinary || DOCUMENT.test(text))
     refuse('invalid_input', 'It is not plain text. Save it again as plain text, not as a document or rich text.')
-  return text
+  return text.replace(CONTROL, '')
 }

@@ -29,6 +29,8 @@ export class QuestionFiles {
   readonly #context: ChannelContext
   readonly #byStamp: Records<Asked>
   readonly #stampByKey: Records<string>
+  /** A burst of questions takes stamps ahead of the clock, and each need not search past all the others. */
+  #lastTakenMs = 0
 
   constructor(folder: Folder, from: string, context: ChannelContext) {
     this.#folder = folder
@@ -90,7 +92,8 @@ export class QuestionFiles {
 
   async #freeStamp(): Promise<string> {
     const { timeZone, clock } = this.#context
-    for (let ms = clock.now(); ; ms += 1000) {
+    for (let ms = Math.max(clock.now(), this.#lastTakenMs); ; ms += 1000) {
+      this.#lastTakenMs = ms
       const stamp = stampOf(localTime(ms, timeZone))
       if (await this.find(stamp)) continue
       // Another store may have used this folder, and a stray response must not answer a question that it never saw.

@@ -23,6 +23,7 @@ test.each(
     'UTF-16 without a BOM': utf16(FILE),
     'Windows-1252': Buffer.from(FILE.replace('—', '\x97'), 'latin1'),
     'an end-of-file mark': `${FILE}\x1a`,
+    'colour codes and a stray NUL': FILE.replace(ANSWER, `\x1b[1m${ANSWER}\x1b[0m`).replace('User', 'Us\0er'),
     'no-break spaces': FILE.replaceAll(' ', '\u00a0'),
     'lower case': `${HEAD.toLowerCase()}## answer\n${ANSWER}`,
     'colons inside the bold': FILE.replaceAll('**:', ':**'),
@@ -43,6 +44,14 @@ test.each(
 )('a response with %s is read', (_, content) => {
   const text = decodeText(Buffer.from(content))
   expect([findStamp(questionIdOf(text)), answerOf(text, ASKED)]).toEqual([STAMP, ANSWER])
+})
+
+test('a document or a binary file is refused', () => {
+  for (const bytes of [
+    Buffer.from('PK\x03\x04word'),
+    Buffer.from(Array.from({ length: 999 }, (_, index) => index * 7)),
+  ])
+    expect(() => decodeText(bytes)).toThrow('not plain text')
 })
 
 test('a file may hold only the answer, and additional context goes along', () => {
