@@ -1,9 +1,8 @@
-import { existsSync } from 'node:fs'
 import { defineConfig } from 'tsdown'
 import { ENTRIES } from './scripts/entries.ts'
 
 export default defineConfig({
-  entry: {
+  entry: { ...ENTRIES, bin: 'src/cli/bin.ts' },
     ...Object.fromEntries(Object.entries(ENTRIES).filter(([, path]) => existsSync(path))),
     bin: 'src/cli/bin.ts',
   },

@@ -24,18 +24,19 @@ export const conversationKeys = {
   timeZone: z.string().refine(isTimeZone, 'expected an IANA time zone, such as "Europe/Madrid"').optional(),
   whileBusy: z.enum(STRATEGIES).optional(),
   batch: keysOf({
-    window: duration.prefault('10s'),
+    window: duration.optional(),
     maxWait: duration.prefault('60s'),
     typingWindow: duration.prefault('2s'),
     typingLapse: duration.prefault('5s'),
     adaptive: z.boolean().optional(),
   })
     .transform(({ window, maxWait, typingWindow, typingLapse, adaptive }) => ({
-      windowMs: window,
+      windowMs: window ?? 10_000,
       maxWaitMs: maxWait,
       typingWindowMs: typingWindow,
       typingLapseMs: typingLapse,
-      adaptive,
+      // Left open, it is on for chat channels. A window that somebody chose is not overruled unasked.
+      adaptive: adaptive ?? (window === undefined ? undefined : false),
     }))
     .prefault({}),
   undo: keysOf({ window: duration.prefault('7s'), template: sentence.optional() })
