@@ -121,6 +121,23 @@ describe.skipIf(!programs.chromium)("the operator's decisions", () => {
     expect(await composer(page).getAttribute('placeholder')).toBe('Reply to pick it back up…')
   })
 
+  it('keeps the words last for an agent that runs its own tools, and shows no work while it waits', async () => {
+    const { open, say, nextStep } = await scene({ agent: { runsOwnTools: true } })
+    await say('format it')
+    const page = await open()
+    const { call, end } = await nextStep()
+    await shows(thread(page), 'Thinking')
+    const permitted = call.permit({ description: 'run the formatter' })
+    await hasStatus(page, 'Awaiting your approval')
+    expect(await thread(page).innerText()).not.toContain('Thinking')
+    await button(page, 'Approve').click()
+    expect(await permitted).toBe(true)
+    call.write('Formatted.')
+    end()
+    await hasStatus(page, 'Waiting for you')
+    expect(await thread(page).innerText()).toMatch(/format it.*Assistant.*run the formatter.*Formatted\.\s*$/s)
+  })
+
   it('records a verdict with its evidence, shows none after Reopen, and keeps both in the audit log', async () => {
     const { open, say, reply, nextRun } = await scene()
     await say('retest')

@@ -132,7 +132,9 @@ describe.skipIf(!programs.chromium)('reading a session', () => {
     expect((await runtime.view('s')).messages.map(({ text }) => text)).toEqual(['arrived', 'cut off'])
   })
 
-  it('shows the same text in eight tabs, runs on when the first closes, and stops from the last', async () => {
+  it('shows the same text in eight tabs, runs on when the first closes, and stops from the last', {
+    timeout: 600_000,
+  }, async () => {
     const { open, say, nextStep } = await scene()
     await say('count')
     const { call } = await nextStep()

@@ -2,11 +2,13 @@ import { execFile } from 'node:child_process'
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { promisify } from 'node:util'
 import { type Browser, chromium } from 'playwright-core'
 import { programs } from './programs.ts'
 
 const ROOT = join(import.meta.dirname, '../..')
+const WAIT_FOR_TURN_MS = 120_000
 
 /** A headless Chromium that calls nobody of its own accord. */
 export function launchChromium(): Promise<Browser> {
@@ -25,6 +27,15 @@ export async function buildConsole(): Promise<{ dir: string; remove(): void }> {
   const dir = mkdtempSync(join(tmpdir(), 'turnwise-console-'))
   const vite = join(ROOT, 'node_modules/vite/bin/vite.js')
   const env = { ...process.env, NODE_ENV: 'production' }
-  await promisify(execFile)(process.execPath, [vite, 'build', 'console', '--outDir', dir], { cwd: ROOT, env })
-  return { dir, remove: () => rmSync(dir, { recursive: true, force: true }) }
+  const giveUpMs = Date.now() + WAIT_FOR_TURN_MS
+  for (;;) {
+    try {
+      await promisify(execFile)(process.execPath, [vite, 'build', 'console', '--outDir', dir], { cwd: ROOT, env })
+      return { dir, remove: () => rmSync(dir, { recursive: true, force: true }) }
+    } catch (error) {
+      // Vite builds a project once at a time, so suites that start together take turns.
+      if (!String(error).includes('Found another Vite build process') || Date.now() > giveUpMs) throw error
+      await sleep(500 + Math.random() * 1000)
+    }
+  }
 }

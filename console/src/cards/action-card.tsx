@@ -43,6 +43,7 @@ export function ActionCard({ action }: { action: ActionView }): ReactNode {
       role="group"
       aria-label={`Action: ${description}`}
       data-state={state}
+      data-blocks-step={(action.permit && isPending) || undefined}
       data-open={isOpen || undefined}
     >
       {isPending ? (

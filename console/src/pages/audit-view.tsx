@@ -10,6 +10,7 @@ import { Fold } from '../ui/fold.tsx'
 import { messageOf, Refusal } from '../ui/refusal.tsx'
 
 const READ_AT_ONCE = 1000
+const RETRY_MS = 2000
 const SHOWN_AT_ONCE = 300
 const LONGEST_SUMMARY = 200
 const CLOCK = new Intl.DateTimeFormat(undefined, {
@@ -78,10 +79,22 @@ function useLog(upToSeq: number): { events: SessionEvent[]; error?: string } {
 
   useEffect(() => {
     if (!isBehind) return
-    client.log(id, { after, limit: READ_AT_ONCE }).then(
-      (page) => setEvents((known) => (known.length === after ? [...known, ...page] : known)),
-      (cause: unknown) => setError(messageOf(cause)),
-    )
+    let isCurrent = true
+    async function read(): Promise<void> {
+      try {
+        const page = await client.log(id, { after, limit: READ_AT_ONCE })
+        if (!isCurrent) return
+        setEvents((known) => [...known, ...page])
+        setError(undefined)
+      } catch (cause) {
+        setError(messageOf(cause))
+        setTimeout(() => isCurrent && read(), RETRY_MS)
+      }
+    }
+    void read()
+    return () => {
+      isCurrent = false
+    }
   }, [client, id, after, isBehind])
 
   return { events, error }

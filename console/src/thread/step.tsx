@@ -54,7 +54,7 @@ export function Step({ step, showsDetails }: { step: StepView; showsDetails: boo
         </Fold>
       )}
       {(isLive || showsDetails) && (
-        <div className="sub-block">
+        <div className="sub-block step-state">
           <StateIcon className={isLive ? 'spinning' : undefined} />
           <span className="facts">
             <span>{isLive ? doing : `Step ${state}`}</span>
@@ -91,15 +91,16 @@ function Activity({
 }): ReactNode {
   const { kind, title, state, details = [] } = activity
   const isRunning = state === 'running' && isStepLive
+  const shown = state === 'running' && !isStepLive ? 'ended' : state
   const Icon =
     kind === 'plan' ? ListChecks : isRunning ? LoaderCircle : { running: Minus, done: Check, failed: X }[state]
   const summary = (
     <>
-      <Icon className={Icon === LoaderCircle ? 'spinning' : undefined} data-tone={state} />
+      <Icon className={Icon === LoaderCircle ? 'spinning' : undefined} data-tone={shown} />
       <span className="summary-text">
         <Exact>{title}</Exact>
       </span>
-      <span className={state === 'failed' ? undefined : 'visually-hidden'}>{formatName(state)}</span>
+      <span className={state === 'failed' ? undefined : 'visually-hidden'}>{formatName(shown)}</span>
     </>
   )
   if (details.length === 0) return <div className="sub-block">{summary}</div>

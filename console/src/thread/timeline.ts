@@ -31,6 +31,10 @@ export interface TurnRow {
 
 export type Row = Entry | TurnRow
 
+/** How far ahead of its event an entry is placed: what leads a step or an action, and what precedes only the text. */
+const LEADING = 0.5
+const BEFORE_TEXT = 0.25
+
 export const isWaiting = ({ state }: MessageView): boolean => state === 'batching' || state === 'queued'
 
 const isAgents = ({ kind }: Entry): boolean => kind === 'step' || kind === 'action'
@@ -56,7 +60,7 @@ export function timelineOf(view: SessionView): Row[] {
   }
 
   for (const [index, turn] of view.turns.entries()) {
-    rows.push(...takeBefore(turn.steps[0]?.seq ?? turn.seq))
+    rows.push(...takeBefore(turn.steps[0] ? turn.steps[0].seq - BEFORE_TEXT : turn.seq))
     const span = takeBefore(view.turns[index + 1]?.seq ?? Number.POSITIVE_INFINITY)
     const main = span.filter(({ roundId }) => !roundId)
     const rounds = Map.groupBy(
@@ -85,12 +89,30 @@ function entriesOf(view: SessionView): Entry[] {
     // A step's input comes before its text, also if it joined halfway, so that the reply is the last thing to read.
     const step = steps.get(item.stepId ?? '') ?? (item.state === 'withdrawn' ? stepAround(item) : undefined)
     const roundId = item.stepId ? step?.roundId : undefined
-    return { kind: 'message', key: `message ${item.id}`, item, place: step ? step.seq - 0.5 : item.placedSeq, roundId }
+    return {
+      kind: 'message',
+      key: `message ${item.id}`,
+      item,
+      place: step ? step.seq - LEADING : item.placedSeq,
+      roundId,
+    }
   }
 
   function stepAround({ seq, at }: MessageView): StepView | undefined {
     const turn = view.turns.findLast((turn) => turn.seq < seq)
     return turn?.steps.findLast((step) => !step.roundId && step.seq < seq && (step.endedAt ?? at) >= at)
+  }
+
+  /** An agent that runs its own tools writes on in the same step, so what it has finished moves above its text. */
+  function actionEntry(item: ActionView): Entry {
+    const step = item.permit && item.endedAt ? steps.get(item.stepId) : undefined
+    return {
+      kind: 'action',
+      key: `action ${item.id}`,
+      item,
+      place: step ? step.seq - BEFORE_TEXT : item.seq,
+      roundId: item.roundId,
+    }
   }
 
   /** An action's card says what these would, and an undo notice leads its cards only while it is true. */
@@ -104,7 +126,7 @@ function entriesOf(view: SessionView): Entry[] {
     const latest = view.notices.findLast(
       ({ kind, actionIds }) => (kind === 'undo' || kind === 'running') && actionIds?.includes(action.id),
     )
-    return latest === item ? [{ ...entry, place: action.seq - 0.5, roundId: action.roundId }] : []
+    return latest === item ? [{ ...entry, place: action.seq - LEADING, roundId: action.roundId }] : []
   }
 
   return [
@@ -112,9 +134,7 @@ function entriesOf(view: SessionView): Entry[] {
     ...[...steps.values()].map(
       (item): Entry => ({ kind: 'step', key: `step ${item.id}`, item, place: item.seq, roundId: item.roundId }),
     ),
-    ...view.actions.map(
-      (item): Entry => ({ kind: 'action', key: `action ${item.id}`, item, place: item.seq, roundId: item.roundId }),
-    ),
+    ...view.actions.map(actionEntry),
     ...view.questions.map(
       (item): Entry => ({
         kind: 'question',

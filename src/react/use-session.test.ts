@@ -1,0 +1,33 @@
+import { createElement } from 'react'
+import { renderToString } from 'react-dom/server'
+import { expect, it } from 'vitest'
+import { testServer } from '../../test/support/server.ts'
+import { createClient } from '../client/index.ts'
+import { scriptedAgent } from '../testing/index.ts'
+import { type Session, useSession } from './index.ts'
+
+// The console runs on this hook, so its browser tests cover the live view.
+it('renders on a server without connecting, and binds each command to its session', async () => {
+  const { url, token, runtime } = await testServer({ agent: scriptedAgent([]) })
+  const bodies: unknown[] = []
+  const recording = (url: string, init: RequestInit) => {
+    bodies.push(JSON.parse(String(init.body ?? null)))
+    return fetch(url, init)
+  }
+  const client = createClient({ url, token, fetch: recording })
+  let session!: Session
+  function Chat() {
+    session = useSession(client, 's')
+    return session.connection
+  }
+  expect(renderToString(createElement(Chat))).toBe('connecting')
+  expect(bodies).toEqual([])
+
+  const { id } = await session.send({ text: 'one' })
+  session.typing(true)
+  await session.send({ text: 'two' })
+  expect(bodies).toMatchObject([{ reportsTyping: false }, { reportsTyping: true }])
+  await session.withdraw(id)
+  await session.stop()
+  expect((await runtime.view('s')).messages).toMatchObject([{ state: 'withdrawn' }, { state: 'held' }])
+})
