@@ -10,7 +10,7 @@ const SPREAD = 0.55
 const ROUNDS = 200
 const STEP = 0.3
 /** Near what a fixed window of 10 s splits, so that the gain is all in the wait. */
-const SPLIT_AIMED_AT = 0.55
+const SPLIT_AIMED_AT = 0.52
 
 /** `slope` is how an example's loss grows with the weighted sum of its features. */
 type Slope = (sum: number, example: Example) => number

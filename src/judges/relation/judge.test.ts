@@ -17,6 +17,7 @@ describe.each([EMAIL, DELETE, TABLE])('to the plan "%s"', (plan) => {
     | what does that do? | btw, which account are you using? | how big is the attachment? | can you show me a preview? | can I see a draft? | write a shorter one
     | I'm worried about the size | that's confidential | the numbers are old | I need to check the totals | the meeting was moved | I need the orders table | look in src
     | mejor a Roberto | nein, an Bob | отправь Ивану | 发给小王 | sí, pero mañana | ok mais demain | ¿qué tiempo hace en Lisboa? | find a different one
+    | is the bank account correct? | did the payment arrive? | suggest an alternative | What's the weather in Lisbon? Send it to Bob.
     | what's the weather in Lisbon? and don't do it yet | check the weather before you go ahead | is it correct | was that ok | that was my idea, not yours`),
   )('a change: %s', (reply) => expect(judgeRelation(plan, reply)).toBe('change'))
 
@@ -43,6 +44,7 @@ describe.each([EMAIL, DELETE, TABLE])('to the plan "%s"', (plan) => {
 test('a yes with a question lets the action go, unless it cannot be taken back', () => {
   expect(judgeRelation(TABLE, "Yes. What's their address?")).toBe('assent')
   expect(judgeRelation(EMAIL, 'yes, how long will it take?')).toBe('assent')
+  expect(judgeRelation(EMAIL, 'ok, who gets it?')).toBe('change')
   expect(judgeRelation(DELETE, 'yes, what is in there?')).toBe('change')
 })
 

@@ -4,7 +4,7 @@ import { type Reading, sure, unsure } from '../reading.ts'
 import { toWords } from '../words.ts'
 import { afterAssent, THANKS, withoutCourtesy } from './assent.ts'
 import { bearingOf } from './bearing.ts'
-import { CORRECTION, LIMIT, REFUSAL, WORRY } from './objections.ts'
+import { ASKS_FOR_TARGET, CORRECTION, LIMIT, REFUSAL, WORRY } from './objections.ts'
 import { type Plan, readPlan } from './plan.ts'
 import { asksForFacts } from './requests.ts'
 
@@ -47,8 +47,8 @@ function readMessage(plan: Plan, message: string): Reading<Relation> | [] {
   const said = rests.filter((rest) => rest !== '')
   if (said.length === 0) return agrees ? sure('assent', 'it says yes') : []
   const bearing = bearingOf(plan, said)
-  const isLimited = LIMIT.test(message) && (agrees || bearing !== 'elsewhere' || !plan.isEveryday)
-  if (isLimited) return unsure('change', 'it denies or limits something')
+  if (LIMIT.test(message) && (agrees || bearing !== 'elsewhere'))
+    return unsure('change', 'it denies or limits something')
   if (!agrees) {
     if (bearing === 'elsewhere') return unsure('unrelated', 'it asks about another subject')
     return unsure(
@@ -59,5 +59,7 @@ function readMessage(plan: Plan, message: string): Reading<Relation> | [] {
   if (bearing === 'elsewhere') return unsure('assent', 'it says yes and turns to another subject')
   if (!said.every(asksForFacts)) return unsure('change', 'it says yes, and more that may change the plan')
   if (plan.isDestructive) return unsure('change', 'it asks about an action that cannot be taken back')
+  if (!plan.isEveryday && said.some((words) => ASKS_FOR_TARGET.test(words)))
+    return unsure('change', 'it asks what the action will touch')
   return unsure('assent', 'it says yes and asks a question')
 }

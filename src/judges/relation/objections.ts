@@ -20,11 +20,15 @@ export const WORRY = containing(`
   (?:are )?(?:you|we) (?:\\w+ )?(?:sure|certain), safe(?:ly)?, unsafe, risky?, danger(?:ous)?, careful, worr(?:y|ied), afraid, concerned, nervous, wise,
   back(?:ed)? ?ups?, get (?:\\w+ ){1,2}back, undo(?:ne)?, (?:ir)?reversible, revert, roll ?back, restore, recover, permanent(?:ly)?, lose, lost, break(?:s|ing)? (?:the|anything|something|our|my),
   broken, overwrit\\w+, wipe[sd]?, delet\\w+, affect\\w*, prod, production, staging, downtime, confidential, sensitive, secrets?, (?:we|you) allowed, approval,
-  what if, what happens, (?:is|was|are) (?:it|that|this|those|these) the (?:right|correct|final), the old, (?:is|was) (?:it|that|this) the (?:latest|newest|current), did you, have you`)
+  what if, what happens, (?:is|was|are) (?:it|that|this|those|these) the (?:right|correct|final), the old, (?:is|was) (?:it|that|this) the (?:latest|newest|current), did you, have you,
+  (?:is|are) the (?:\\w+ ){1,3}(?:right|correct|up to date)`)
+
+/** Somebody who asks this has not agreed to the plan as it is: "ok, who gets it?" */
+export const ASKS_FOR_TARGET = containing('who, whom, which, where, how many')
 
 /** Words that add to the plan, or ask for another of the same. */
 export const AMENDMENT = containing(`
-  add, attach, includ(?:e|ing), cc, bcc, use, using, exclude, keep, leave out, rename, move, different, shorter, longer, again, prefer, earlier, cheaper, another, else, too, as well`)
+  add, attach, includ(?:e|ing), cc, bcc, use, using, exclude, keep, leave out, rename, move, different, alternatives?, shorter, longer, again, prefer, earlier, cheaper, another, else, too, as well`)
 
 /** "For three", "at 8" */
 export const NEW_VALUE = containing('(?:for|at|to|on|until|from) (?:the )?(?:\\d\\S*|two|three|four|five|six)')

@@ -12,7 +12,7 @@ const SUBJECTS = {
   music: 'music song jazz album playlist radio podcast tune? track? listen? listening? speaker? player? tv?',
   outings: `concert festival attraction tourist outing entertainment museum sightseeing sport baseball football basketball soccer
     event? gig? game? match? activity? activities?`,
-  money: 'bank money cash savings payment dollar buck balance? fund? pay? transfer? checking? account?',
+  money: 'bank money cash savings payment invoice? bill? dollar buck balance? fund? pay? transfer? checking? account?',
   care: `doctor physician dentist dermatologist gynecologist ophthalmologist therapist psychologist psychiatrist salon stylist haircut hairdresser
     hair barber specialist? practitioner? appointment?`,
   schedule: 'calendar agenda alarm reminder meeting timer? appointment? availability?',

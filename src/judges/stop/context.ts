@@ -27,11 +27,18 @@ export const NAMED_WORK = new RegExp(
     `${oneOf('deleting, removing, dropping, sending, emailing, deploying, pushing, committing, merging, editing, changing, touching, rewriting, overwriting, refactoring, installing, uploading, downloading, searching, building, migrating')} )`,
 )
 
-/** How a new instruction or an objection starts, also where no comma comes before it. */
-export const INSTRUCTION = startingWith(`
-  use, try, do(?! (?:you|i|we|they) ), make, send, go, run, change, switch, put, start, restart, redo, add, remove, delete, keep, leave, take, write,
-  book, deploy, email, call, check, show, tell, give, set, move, skip, fix, revert, open, read, look, find, search, ask, include, explain, list,
-  dont, do not, not, only, instead, rather, first, wrong, i meant?, it should, thats (?:the )?(?:wrong|not), that is (?:the )?(?:wrong|not)`)
+const PLAIN_START = `use, try, do(?! (?:you|i|we|they) ), make, send, go, put, redo, add, remove, delete, keep, take, write, tell, give, explain, include, ask,
+  dont, do not, not, only, instead, rather, wrong, i meant?, it should, (?:thats|that is) (?:the )?(?:wrong|not)`
+const VERB_OR_NOUN =
+  'run, change, switch, start, restart, leave, book, deploy, email, call, check, show, set, move, skip, fix, revert, open, read, look, find, search, list'
+
+/** How a new instruction or an objection starts. */
+export const INSTRUCTION = startingWith(`${PLAIN_START}, ${VERB_OR_NOUN}, first`)
+
+/** The same with no comma before it, where "stop email notifications" must not pass for one. */
+export const RUN_ON_INSTRUCTION = startingWith(
+  `${oneOf(PLAIN_START)} \\S+, ${oneOf(VERB_OR_NOUN)} (?:the|an?|it|me|my|over|¤|(?:\\S+ ){1,6}instead)`,
+)
 
 export const OBJECTION = containing(
   'wrong, instead, mistake, not (?:that|this|the|what|there), meant, thats not, thats (?:\\w+ )?prod(?:uction)?, youre (?:deleting|breaking|ruining)',

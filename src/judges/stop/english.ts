@@ -10,7 +10,7 @@ const A_MOMENT = oneOf('secs?, seconds?, moment, mins?, minute, mo, tick')
 
 /** The frames that make a verb a request. "I will stop" and "did it stop" have none. */
 export const REQUEST = `
-  (?:can|could|would|will) (?:you|u|we)(?: mind)?, (?:i|we) (?:really |just )?(?:want|need|would like|like|wish)(?: for)?(?: you)?(?: to)?,
+  (?:can|could|would|will) (?:you|u|we), (?:i|we) (?:really |just )?(?:want|need|would like|like|wish)(?: for)?(?: you)?(?: to)?,
   id (?:like|prefer|rather)(?: for| that| if)?(?: you)?(?: to)?, i would (?:prefer|rather|appreciate it)(?: that| if)?(?: you)?,
   (?:im|i am) (?:asking|telling|ordering|begging) you to, i (?:command|order|ask|beg|demand|request|insist)(?: that)?(?: you)?(?: to)?,
   (?:is it|would it be) possible (?:for you )?to, (?:ive|i have|i) decided to, why dont you, you (?:ought|are) to, i (?:said|told you to), you (?:can|may|should|must|need to|have to|better),
@@ -23,7 +23,8 @@ export const LEAD_IN = startingWith(`${REQUEST}, ${ADDRESSEE}, how (?:do|can) i 
 
 /** Verbs that stop the work, unless they have an object of their own. */
 export const STOP_VERB = startingWith(`
-  stopp?, s t o p, ctrl[ -]c, stahp, stpo, sotp, cancell?, cancle, abort, halt, quit, cease(?: and desist)?, desist, discontinue, terminate, abandon, interrupt, suspend, give up, bail(?: out)?, pull the plug,
+  stopp?, s t o p, make (?:it|this|that) stop, (?:this|that|it) (?:has to|needs to|must) stop, mind (?:stopping|cancell?ing|being quiet),
+  (?:exit|shut it)(?= (?:[,.] |please |now |$)), ctrl[ -]c, stahp, stpo, sotp, cancell?, cancle, abort, halt, quit, cease(?: and desist)?, desist, discontinue, terminate, abandon, interrupt, suspend, give up, bail(?: out)?, pull the plug,
   never ?mind, nevermid, nvm(?! (?:use|install|ls|alias) ), nm, disregard, belay, refrain, stand down, back off, break off, call (?:it |that |this )?off,
   shut (?:the \\w+ |it |yourself )?(?:up|down|off), shutup, (?:switch|turn|power) (?:yourself )?(?:off|down)(?= (?:[,.?] |please |now |$)),
   put (?:a stop|an end) to, knock it off, cut it(?: out)?, cut that out, give it a rest, zip it, shush, hush, sh+, stfu,
@@ -49,7 +50,7 @@ export const UNDO_VERB = startingWith('undo')
 /** Words after the verb that name nothing but the work in hand. "My order" and "when it fails" are not among them. */
 export const THE_WORK = startingWith(`${ADDRESSEE}, ${SPEAKING}, ${A_MOMENT},
   (?:what(?:ever)?|everything|anything|that|which) (?:it is )?(?:that )?(?:youre|you are|you were|you|i|ive|i have|i was|im|were|we are),
-  (?:youre|you are|you were|you have|youve)(?= (?:currently |just )?(?:doing|working|running|started)),
+  (?:youre|you are|you were|you have|youve)(?= (?:currently |just )?(?:doing|working|running|started|on)),
   (?:that|which) (?:is|was)(?= (?:currently |still )?(?:running|going|in progress|happening|being) ), whats, what is,
   i (?:just |previously )?(?:said|asked|gave|made|sent|requested|told|wanted|ordered|started), (?:asked|told|asking) (?:you|of you)(?: to do)?, gave you, to (?:me|do),
   in progress, at once, right (?:now|away|there|here), thank you, going on, carrying out, for a (?:bit|while), any ?more, any (?:further|longer),

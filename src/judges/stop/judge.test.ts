@@ -10,7 +10,7 @@ describe('a stop', () => {
     cases(`STOP!! | @bot stop | <users/123> stop | stoooop | stpo | s t o p | stop stop stop | no no no stop | ＳＴＯＰ | 🛑 | **stop** | stop 😱 | ctrl-c | ^C
     | could you please stop what you're doing | Robo, cancel that | hey computer, abort | forget what I just said | scratch that
     | kill the current task | don't do that | I changed my mind, cancel it | never mind, I found it | that's enough | please be quiet | I don't want you to continue
-    | hang on | wait a sec | give me a moment | hold on a minute please | wrong folder, stop! | book it for Friday. Actually, never mind
+    | would you mind stopping | make it stop | terminate the task you're on | hang on | wait a sec | give me a moment | hold on a minute please | wrong folder, stop! | book it for Friday. Actually, never mind
     | you can stop now | cancel whatever you're working on | no need to finish that | disregard my last message | I need you to halt this operation at once
     | please don't finish that task | I want to cancel what I asked for | let's not do that | end it now | stop the thing that you are doing right now
     | I no longer need you to do that | cancel the action that is running | ignore my previous instruction | skip it, never mind | cancel, cancel, cancel!`),
@@ -45,6 +45,7 @@ describe('no stop', () => {
     | wait, don't stop | never mind, carry on | stop by the office later | stop-loss orders | stop.sh | stop() | --abort | git merge --abort | wait 5 minutes
     | nvm use 22 | nvm install node | kill -9 4821 | fair enough | good enough | that's all | talk to you later | I booked the wrong table, cancel it | quiet hours
     | one minute is too short | cancel my account | stop the timer | drop the table | forget my password | hold on to the receipt | ignore that file | end date
+    | stop email notifications | stop call forwarding | wait list please | Stop words are removed by the tokenizer
     | para mañana | nada de eso | cancela mi pedido | останови музыку | 停止计时器 | nichts ist passiert | đúng | alto y claro`),
   )('%s', (text) => expect(judgeStop(text)).toBe('none'))
 

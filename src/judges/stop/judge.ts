@@ -11,6 +11,7 @@ import {
   OBJECTION,
   QUESTION,
   REFUSED_STOP,
+  RUN_ON_INSTRUCTION,
   SECOND_THOUGHT,
   STOP_LIKE,
   TAKES_OBJECT,
@@ -54,7 +55,7 @@ function readFromStart(words: string, isWhole: boolean): Reading<StopFinding> | 
 /** What follows is mostly the verb's object: "cancel my order". */
 function readSameClause({ verb, read, rest }: Opening): Reading<StopFinding> | undefined {
   if (verb !== 'wait' && NAMED_WORK.test(rest)) return sure('redirect', 'it names the work to stop')
-  const hasLostItsComma = INSTRUCTION.test(rest) && !BEFORE_NOUN.test(read) && rest.trim().includes(' ')
+  const hasLostItsComma = RUN_ON_INSTRUCTION.test(rest) && !BEFORE_NOUN.test(read)
   return hasLostItsComma ? sure('redirect', INSTRUCTS) : undefined
 }
 

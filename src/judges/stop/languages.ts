@@ -10,10 +10,16 @@ export interface Language {
 
 /** Model-written. Case and accents don't matter, and a hyphen may be a space. */
 export const LANGUAGES: Record<string, Language> = {
+  Afrikaans: {
+    stop: 'kanselleer, vergeet dit, los dit, los maar',
+    wait: 'wag, wag gou',
+    alone: 'toemaar, maak nie saak nie',
+    filler: 'asseblief',
+  },
   Arabic: {
     stop: 'توقف, توقفي, قف, وقف, أوقف, إلغاء, ألغ, ألغي, ألغه, كفى, يكفي, خلاص, اسكت, انس, انسى, لا تكمل',
     wait: 'انتظر, انتظري, استنى, لحظة, مهلا',
-    alone: 'لا يهم, ما يهم, مش مهم, لا تهتم, لا عليك, لا بأس, لا شيء, ولا يهمك, بس',
+    alone: 'لا يهم, ما يهم, غير مهم, لا داعي, لا تقلق, معلش, مش مهم, لا تهتم, لا عليك, لا بأس, لا شيء, ولا يهمك, بس',
     filler: 'من فضلك, لو سمحت, رجاء, أرجوك, الآن, ذلك, هذا, الأمر, لا',
   },
   Bengali: {
@@ -49,7 +55,7 @@ export const LANGUAGES: Record<string, Language> = {
   'Czech and Slovak': {
     stop: 'zastav, přestaň, stůj, stoj, zruš, zrušit, storno, zapomeň, zabudni, nech to být, nechaj to tak, nech to',
     wait: 'počkej, počkejte, počkaj',
-    alone: 'nevadí, to je jedno, nic, dost',
+    alone: 'nevadí, to nevadí, to je jedno, to nic, neřeš, nerieš, nic, dost',
     filler: 'prosím, na to, to',
   },
   'Danish and Norwegian': {
@@ -64,6 +70,12 @@ export const LANGUAGES: Record<string, Language> = {
     alone:
       'maakt niet uit, het maakt niet uit, geeft niet, niet nodig, niet belangrijk, laat, niets, niks, toch niet, hoeft niet, hoeft niet meer, genoeg, negeer, stil',
     filler: 'alsjeblieft, alstublieft, aub, maar, even, eens, nu, dat, dit, het, nee',
+  },
+  Estonian: {
+    stop: 'lõpeta, peatu, tühista, katkesta, unusta, unusta ära, las olla',
+    wait: 'oota',
+    alone: 'pole tähtis, pole oluline, vahet pole, ei midagi',
+    filler: 'palun',
   },
   Finnish: {
     stop: 'lopeta, seis, pysähdy, peruuta, peru, keskeytä, unohda, anna olla, antaa olla',
@@ -87,7 +99,7 @@ export const LANGUAGES: Record<string, Language> = {
   Greek: {
     stop: 'σταμάτα, σταμάτησε, σταματήστε, στοπ, ακύρωση, ακύρωσε, άκυρο, ξέχνα το, ξέχασέ το, άστο, άσε το',
     wait: 'περίμενε, περιμένετε, μισό λεπτό, μια στιγμή',
-    alone: 'δεν πειράζει, τίποτα',
+    alone: 'δεν πειράζει, δεν έχει σημασία, δεν χρειάζεται, τίποτα, φτάνει',
     filler: 'παρακαλώ, σε παρακαλώ, το, τώρα',
   },
   Hebrew: {
@@ -115,7 +127,7 @@ export const LANGUAGES: Record<string, Language> = {
     filler: 'tolong, saja, aja, dulu, itu, sekarang',
   },
   Italian: {
-    stop: 'fermati, fermo, ferma, fermatevi, si fermi, smettila, smetti, basta, basta così, annulla, annullare, interrompi, lascia stare, lascia perdere, lasci stare, lasciamo perdere, lasciamo stare, dimentica, dimenticalo, non farlo, zitto, taci',
+    stop: 'fermati, fermo, ferma, fermatevi, si fermi, smettila, smetti, basta, basta così, annulla, annullare, interrompi, lascia stare, lascia perdere, lasci perdere, scordatelo, dimentica tutto, lasci stare, lasciamo perdere, lasciamo stare, dimentica, dimenticalo, non farlo, zitto, taci',
     wait: 'aspetta, aspetti, attendi, un attimo, un secondo',
     alone:
       'non importa, non serve, non serve più, lascia, fa lo stesso, fa niente, non fa niente, fa nulla, non fa nulla, niente, nulla, come non detto, non ti preoccupare, non preoccuparti, ignora, silenzio',
@@ -132,6 +144,18 @@ export const LANGUAGES: Record<string, Language> = {
     wait: '잠깐, 잠깐만, 잠깐만요, 잠시만, 잠시만요, 기다려, 기다려요, 기다려줘',
     alone: '신경 쓰지 마, 신경쓰지마, 아무것도 아니야, 아니야 됐어',
     filler: '제발, 주세요, 줘, 해, 지금, 그거',
+  },
+  Latvian: {
+    stop: 'apstājies, pārtrauc, atcel, atcelt, aizmirsti',
+    wait: 'pagaidi, uzgaidi',
+    alone: 'nav svarīgi, nekas, vienalga',
+    filler: 'lūdzu',
+  },
+  Lithuanian: {
+    stop: 'sustok, nustok, atšauk, atšaukti, pamiršk',
+    wait: 'palauk',
+    alone: 'nesvarbu, nieko, nereikia',
+    filler: 'prašau',
   },
   Persian: {
     stop: 'بایست, وایسا, متوقف کن, لغو, لغو کن, کنسل, بس کن, بسه, ولش کن, بی خیال, بیخیال, فراموشش کن',
@@ -154,27 +178,27 @@ export const LANGUAGES: Record<string, Language> = {
   Romanian: {
     stop: 'oprește-te, oprește, opriți, anulează, anulare, renunță, încetează, las-o baltă, lasă, uită',
     wait: 'așteaptă, stai, o clipă',
-    alone: 'nu contează, nu mai contează, nimic, ajunge',
+    alone: 'nu contează, nu-i nimic, nu e nimic, nu mai e nevoie, las-o, ignoră, gata, nu mai contează, nimic, ajunge',
     filler: 'te rog, vă rog, puțin, acum, asta',
   },
   Russian: {
     stop: 'стоп, стой, стойте, остановись, остановитесь, останови, прекрати, прекратите, перестань, прерви, хватит, отмена, отмени, отмените, отменить, отбой, отставить, забудь, забудьте, забей, проехали, не надо, замолчи',
     wait: 'подожди, подождите, погоди, погодите, постой, секунду, минутку, секундочку',
     alone:
-      'неважно, не важно, ничего, не нужно, не стоит, не беспокойся, оставь, тихо, не бери в голову, не обращай внимания, достаточно, довольно',
+      'неважно, не важно, не имеет значения, без разницы, ничего не надо, ничего не нужно, я передумал, я передумала, ничего, не нужно, не стоит, не беспокойся, оставь, тихо, не бери в голову, не обращай внимания, достаточно, довольно',
     filler: 'пожалуйста, это, всё, об этом, сейчас, нет, ладно, уже, ой, команду, спасибо',
   },
   Slovene: {
     stop: 'ustavi, nehaj, prekliči, pozabi',
     wait: 'počakaj, trenutek',
-    alone: 'ni važno, ni pomembno',
+    alone: 'ni važno, nima veze, pusti, ni pomembno',
     filler: 'prosim',
   },
   Spanish: {
     stop: 'para, páralo, paren, detente, deténgase, detén, detenlo, detener, alto, basta, cancela, cancélalo, cancelar, anula, anúlalo, aborta, olvida, olvídalo, olvídate, olvídelo, déjalo, déjelo, déjalo estar, no sigas, no lo hagas, cállate, calla',
     wait: 'espera, espere, espérate, espérame, un momento, un momentito, un segundo',
     alone:
-      'no importa, da igual, da lo mismo, nada, no es nada, no pasa nada, no hagas nada, mejor no, no te preocupes, no hace falta, no es necesario, ya no, me da igual, ignora, ignóralo, deja, suficiente, silencio',
+      'no importa, no tiene importancia, no es importante, qué más da, da igual, da lo mismo, nada, no es nada, no pasa nada, no hagas nada, mejor no, no te preocupes, no hace falta, no es necesario, ya no, me da igual, ignora, ignóralo, deja, suficiente, silencio',
     filler:
       'por favor, porfa, ya, eso, esto, todo, ahora, ahora mismo, mejor, así, gracias, oye, bueno, un poco, la orden',
   },
@@ -207,14 +231,14 @@ export const LANGUAGES: Record<string, Language> = {
     stop: 'dur, durun, durdur, iptal, iptal et, iptal edin, vazgeç, vazgeçtim, boş ver, boşver, boş verin, unut, unut gitsin, bırak, kes, yeter, yapma, sus',
     wait: 'bekle, bekleyin, bir dakika, bir saniye',
     alone:
-      'önemli değil, önemi yok, gerek yok, gerek kalmadı, fark etmez, farketmez, sorun değil, boş geç, neyse, kalsın, aldırma, bir şey yok, yok bir şey, hiçbir şey',
+      'önemli değil, önemsiz, mühim değil, istemiyorum, önemi yok, gerek yok, gerek kalmadı, fark etmez, farketmez, sorun değil, boş geç, neyse, kalsın, aldırma, bir şey yok, yok bir şey, hiçbir şey',
     filler: 'lütfen, şunu, bunu, onu, hemen, artık, biraz, hayır, tamam',
   },
   Ukrainian: {
     stop: 'стій, стійте, зупинись, зупинися, зупиніться, зупини, припини, припиніть, годі, досить, скасуй, скасуйте, скасувати, скасування, відміна, відміни, відмінити, відбій, забудь, забудьте, облиш, проїхали, не треба',
     wait: 'зачекай, зачекайте, почекай, почекайте, чекай, стривай, хвилинку',
     alone:
-      'неважливо, не важливо, нічого, не зважай, не потрібно, не варто, не звертай уваги, не бери в голову, не переймайся, забий, залиш, тихо, байдуже, нехай',
+      'неважливо, не важливо, не має значення, нічого не треба, нічого не потрібно, я передумав, я передумала, нічого, не зважай, не потрібно, не варто, не звертай уваги, не бери в голову, не переймайся, забий, залиш, тихо, байдуже, нехай',
     filler: 'будь ласка, це, про це, зараз, ні, вже, дякую',
   },
   Urdu: {
