@@ -74,9 +74,13 @@ for (const [name, judge] of Object.entries(JUDGES)) {
 
 const built = new URL('../dist/judges.js', import.meta.url)
 if (existsSync(built)) {
-  const script = `const start = performance.now(); await import(${JSON.stringify(built)}); console.log(performance.now() - start)`
-  const times = Array.from({ length: 7 }, () =>
-    Number(execFileSync(process.execPath, ['--input-type=module', '-e', script])),
-  )
-  console.log(`import    ${times.sort((a, b) => a - b)[3]?.toFixed(1)} ms (target 30)`)
+  const script = `
+    const [start, cpu] = [performance.now(), process.cpuUsage()]
+    await import(${JSON.stringify(built)})
+    const { user, system } = process.cpuUsage(cpu)
+    console.log(JSON.stringify({ wallMs: performance.now() - start, cpuMs: (user + system) / 1000 }))`
+  const run = (): { wallMs: number; cpuMs: number } =>
+    JSON.parse(String(execFileSync(process.execPath, ['--input-type=module', '-e', script])))
+  const median = Array.from({ length: 7 }, run).sort((a, b) => a.wallMs - b.wallMs)[3]
+  console.log(`import    ${median?.wallMs.toFixed(1)} ms (target 30), ${median?.cpuMs.toFixed(1)} ms of CPU`)
 } else console.log('import    not measured: run "npm run build" first')

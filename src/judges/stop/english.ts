@@ -1,3 +1,4 @@
+// Written with the stops of CLINC150 (Larson et al., 2019; CC BY 3.0) and HWU64 (Liu et al., 2019; CC BY 4.0) in view.
 import { oneOf, startingWith } from '../words.ts'
 
 /** What people call an assistant. Any other name is known by where it stands. */

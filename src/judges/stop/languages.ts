@@ -8,7 +8,10 @@ export interface Language {
   filler: string
 }
 
-/** Model-written. Case and accents don't matter, and a hyphen may be a space. */
+/**
+ * Model-written, with some of the ways to say never mind from the Home Assistant intents (its contributors, CC BY 4.0).
+ * Case and accents don't matter, and a hyphen may be a space.
+ */
 export const LANGUAGES: Record<string, Language> = {
   Afrikaans: {
     stop: 'kanselleer, vergeet dit, los dit, los maar',
