@@ -149,8 +149,8 @@ export interface Step extends StepInput {
   id: string
   /** The questions that this run has asked, repeats included. */
   askCount: number
-  /** Whether it asked for a permit, and so may have had effects of its own. */
-  permitted: boolean
+  /** The actions that it asked permits for. With any, it may have had effects of its own. */
+  permitIds: string[]
 }
 
 export interface Action {

@@ -20,7 +20,8 @@ export interface StepCommands {
   step_used: AboutStep & { usage: Usage }
   step_remembered: AboutStep & { memo: Json }
   step_took_input: AboutStep & { messageIds: string[] }
-  step_asked_permit: AboutStep & { proposal: CheckedProposal }
+  /** `index` counts the step's permits, so that a report that is repeated after an unconfirmed commit asks only once. */
+  step_asked_permit: AboutStep & { index: number; proposal: CheckedProposal }
   step_returned: AboutStep & { proposals: CheckedProposal[]; recommendation?: { outcome: string; rationale: string } }
   step_threw: AboutStep & { cause: string }
 }
@@ -47,9 +48,10 @@ export const stepHandlers: Handlers<StepCommands> = {
     decision.emit('step_took_input', { stepId, turnId: turn.id, messageIds })
   },
 
-  step_asked_permit(decision, { stepId, proposal }) {
-    const { turn, round } = findStep(decision.state, stepId) ?? refuse('wrong_state', 'The step is no longer running.')
-    propose(decision, [proposal], { turn, round, stepId, permit: true })
+  step_asked_permit(decision, { stepId, index, proposal }) {
+    const { turn, round, step } =
+      findStep(decision.state, stepId) ?? refuse('wrong_state', 'The step is no longer running.')
+    if (index >= step.permitIds.length) propose(decision, [proposal], { turn, round, stepId, permit: true })
   },
 
   step_returned(decision, { stepId, proposals, recommendation }) {
@@ -95,4 +97,4 @@ export function failStep(decision: Decision, turn: Turn, { id: roundId, step }: 
 
 /** Such a step may have had effects that the runtime never saw, so it is never rerun unasked. */
 export const hasOwnEffects = ({ rules }: Decision, { step }: Round): boolean =>
-  rules.agent.runsOwnTools || step?.permitted === true
+  rules.agent.runsOwnTools || Boolean(step?.permitIds.length)

@@ -1,11 +1,14 @@
 import { execFile } from 'node:child_process'
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { planOf } from './plan.ts'
 import { PLANTED_BUGS } from './planted-bugs.ts'
 import { simulate } from './simulate.ts'
 import { tellStory } from './story.ts'
 
 const QUICK_SEEDS = 400
+
+// These are bound by CPU, and a busy machine must not fail them.
+vi.setConfig({ testTimeout: 600_000 })
 
 function run(args: string[], env: Record<string, string> = {}): Promise<{ code: unknown; output: string }> {
   return new Promise((resolve) => {

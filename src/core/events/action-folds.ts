@@ -73,7 +73,7 @@ export const actionFolds: Folds<ActionEvents> = {
       cutOffs: 0,
     }
     return {
-      ...(event.permit && changeStep(state, stepId, () => ({ permitted: true }))),
+      ...(event.permit && changeStep(state, stepId, ({ permitIds }) => ({ permitIds: [...permitIds, actionId] }))),
       actions: [...state.actions, action],
       counts: { ...state.counts, actions: state.counts.actions + 1 },
     }

@@ -96,7 +96,7 @@ export const turnFolds: Folds<TurnEvents> = {
         results: next.results,
         answers: [...next.answers, ...answers],
         askCount: 0,
-        permitted: false,
+        permitIds: [],
       },
       due: false,
       next: NO_INPUT,

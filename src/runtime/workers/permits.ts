@@ -1,4 +1,5 @@
 import { causeOf } from '../../core/errors.ts'
+import { findStep } from '../../core/events/turns.ts'
 import type { RunOutcome } from '../../core/state.ts'
 import type { PermitRequest } from '../agent.ts'
 import { checkPermit } from '../calls.ts'
@@ -15,6 +16,7 @@ export class Permits {
   readonly #session: Session
   readonly #stepId: string
   #waiters: Waiter[] = []
+  #askedCount = 0
   #isClosed = false
 
   constructor(session: Session, stepId: string) {
@@ -34,10 +36,9 @@ export class Permits {
       (error: unknown): RunOutcome => ({ state: 'failed', reason: causeOf(error) }),
     )
     const proposal = checkPermit(request)
-    const events = await this.#session
-      .report({ type: 'step_asked_permit', stepId: this.#stepId, proposal })
-      .catch(() => undefined)
-    const actionId = events?.find((event) => event.type === 'action_proposed')?.actionId
+    const index = this.#askedCount++
+    await this.#session.report({ type: 'step_asked_permit', stepId: this.#stepId, index, proposal }).catch(() => {})
+    const actionId = findStep(this.#session.committed, this.#stepId)?.step.permitIds[index]
     if (actionId === undefined || this.#isClosed) return false
     const allowed = await new Promise<boolean>((answer) => {
       this.#waiters.push({ actionId, answer })
