@@ -7,8 +7,8 @@ const PIECES = [...WORDS, '```', '<@', '\ud83d', ...'`"\'â€œ>@,.?-(\n\t\u0301ðŸ›
 const pieces = fc.array(fc.constantFrom(...PIECES, ' ', ' ', ' '), { maxLength: 30 }).map((list) => list.join(''))
 const text = fc.oneof(pieces, fc.string({ unit: 'binary' }))
 
-test('any text gets a finding', () => {
-  fc.assert(
+test('any text gets a finding', async () => {
+  await fc.assert(
     fc.property(text, text, (plan, reply) => {
       expect(['stop', 'redirect', 'none']).toContain(judgeStop(reply))
       expect(['change', 'assent', 'unrelated']).toContain(judgeRelation(plan, reply))
@@ -17,13 +17,13 @@ test('any text gets a finding', () => {
   )
 })
 
-test('any conversation gets a window of 2 to 20 s, whatever its times', () => {
+test('any conversation gets a window of 2 to 20 s, whatever its times', async () => {
   const message = fc.record({
     at: fc.oneof(fc.nat(100_000), fc.double()),
     author: fc.constantFrom('ann', 'bob', ''),
     text,
   })
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(message), (messages) => {
       const windowMs = judgePause(messages)
       return windowMs >= 2000 && windowMs <= 20_000
@@ -32,14 +32,14 @@ test('any conversation gets a window of 2 to 20 s, whatever its times', () => {
   )
 })
 
-test('nothing inside a code fence is a stop', () => {
+test('nothing inside a code fence is a stop', async () => {
   const code = text.filter((each) => !each.includes('`'))
-  fc.assert(fc.property(code, (each) => judgeStop(`\`\`\`\n${each}\n\`\`\``) === 'none'))
+  await fc.assert(fc.property(code, (each) => judgeStop(`\`\`\`\n${each}\n\`\`\``) === 'none'))
 })
 
-test('no other message of its batch hides a correction', () => {
+test('no other message of its batch hides a correction', async () => {
   const correction = fc.constantFrom('no, bob', 'bob', '3', 'use the draft')
-  fc.assert(
+  await fc.assert(
     fc.property(
       text,
       correction,
@@ -51,8 +51,8 @@ test('no other message of its batch hides a correction', () => {
 })
 
 // A pattern that backtracks without bound would run into the test's time limit here. bench/judges.ts has the timings.
-test('the largest message gets a finding, whatever it repeats', () => {
-  fc.assert(
+test('the largest message gets a finding, whatever it repeats', async () => {
+  await fc.assert(
     fc.property(pieces.filter(Boolean), fc.constantFrom(590, 990, 256 * 1024), (piece, length) => {
       const long = `${piece.repeat(Math.ceil(length / piece.length)).slice(0, length)} zq 7`
       expect(judgeStop(long)).not.toBe('stop')
