@@ -40,7 +40,7 @@ describe.skipIf(!programs.chromium)('the useChat page', () => {
       await runtime.release('demo', (await last())?.id ?? '')
     }
 
-    await say('hello', 'it came broken', 'I want a refund', 'please', 'are you there?', 'one moment', 'it was 1002')
+    await say('hello', 'it came broken', 'I want a refund', 'please', 'are you there?', 'thanks', 'it was 1002')
     await page.getByRole('button', { name: 'Approve' }).waitFor()
     await page.getByRole('button', { name: 'Approve' }).click()
     await page.getByText('That is done.').waitFor()
