@@ -3,9 +3,6 @@ import { ENTRIES } from './scripts/entries.ts'
 
 export default defineConfig({
   entry: { ...ENTRIES, bin: 'src/cli/bin.ts' },
-    ...Object.fromEntries(Object.entries(ENTRIES).filter(([, path]) => existsSync(path))),
-    bin: 'src/cli/bin.ts',
-  },
   platform: 'node',
   fixedExtension: false,
   dts: true,
