@@ -163,6 +163,8 @@ describe.skipIf(!programs.chromium)('the composer', () => {
       .getByRole('button', { name: /Superseded/ })
       .click()
     await shows(card(page, 'email ann'), 'read as a change')
+    await page.keyboard.type('thanks')
+    expect(await composer(page).inputValue()).toBe('thanks')
   })
 
   it('takes attachments by paste and by drop, in order, and keeps a draft across a reload', async () => {

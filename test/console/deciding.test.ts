@@ -237,6 +237,12 @@ describe.skipIf(!programs.chromium)("the operator's decisions", () => {
     await reply((step) => step.propose('shell', { command: 'make clean' }))
     await expect.poll(() => page.title()).toBe('(2) Turnwise')
 
+    await say('just chatting', 'c')
+    await reply('Hello.')
+    await expect.poll(() => page.locator('.session-name').count()).toBe(3)
+    await choose(page, 'Needs you', 'Filter sessions')
+    await expect.poll(() => page.locator('.session-name').allInnerTexts()).toEqual(['tidy', 'release'])
+
     await page.getByLabel('Your answer').fill('slowly')
     await page.getByRole('button', { name: /Production/ }).click()
     expect((await reply('Going.')).answers).toMatchObject([{ choice: 'B', text: 'slowly' }])
@@ -248,7 +254,8 @@ describe.skipIf(!programs.chromium)("the operator's decisions", () => {
   })
 
   it('shows a participant their one session, without what is for operators', async () => {
-    const { request, context, url, reply } = await scene()
+    const { runtime, request, context, url, reply } = await scene()
+    await runtime.create({ id: 's' })
     const { body } = await request('POST', '/sessions/s/tokens', { name: 'cat' })
     const page = await context.newPage()
     await page.goto(`${url}/#token=${body.token}`)

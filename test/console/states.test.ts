@@ -55,6 +55,10 @@ describe.skipIf(!programs.chromium)(
       await page.keyboard.press('Control+/')
       await page.getByRole('dialog').waitFor()
       await look(page, 'shortcuts')
+      await page.setViewportSize({ width: 375, height: 760 })
+      await button(page, 'Close').click()
+      await button(page, 'Show sessions').click()
+      await look(page, 'sidebar')
     })
 
     it('a turn from its batch to its verdict', async () => {

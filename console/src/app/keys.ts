@@ -1,4 +1,4 @@
-import { type KeyboardEvent as ReactKeyboardEvent, useEffect, useEffectEvent } from 'react'
+import { type KeyboardEvent as ReactKeyboardEvent, type RefObject, useEffect, useEffectEvent } from 'react'
 
 const isApple = /Mac|iPhone|iPad/.test(navigator.platform)
 
@@ -32,4 +32,16 @@ export function useShortcut(key: string, act: () => void): void {
     addEventListener('keydown', onKey)
     return () => removeEventListener('keydown', onKey)
   }, [])
+}
+
+/** Typing goes to this field when nothing else has a use for it, as after a pressed button has gone. */
+export function useStrayTyping(field: RefObject<HTMLElement | null>): void {
+  useEffect(() => {
+    function onKey({ key, target, ctrlKey, metaKey, altKey }: KeyboardEvent): void {
+      const isStray = target instanceof Element && !target.closest('input, textarea, select, dialog, [role=menu]')
+      if (isStray && /^\S$/u.test(key) && !ctrlKey && !metaKey && !altKey) field.current?.focus()
+    }
+    addEventListener('keydown', onKey)
+    return () => removeEventListener('keydown', onKey)
+  }, [field])
 }

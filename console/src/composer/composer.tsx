@@ -1,7 +1,7 @@
 import { ArrowUp, Check, LoaderCircle, Paperclip, Pencil } from 'lucide-react'
 import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react'
 import type { SessionView } from 'turnwise/client'
-import { CHOICE_MOD, hasChoiceMod, hasMod, isComposing, isTouch } from '../app/keys.ts'
+import { CHOICE_MOD, hasChoiceMod, hasMod, isComposing, isTouch, useStrayTyping } from '../app/keys.ts'
 import { isClosed } from '../session/toolbar.tsx'
 import { STRATEGIES } from '../text/labels.ts'
 import { Attachments } from '../thread/attachments.tsx'
@@ -35,7 +35,7 @@ function onKeyDown(event: KeyboardEvent, composer: ComposerState): void {
 }
 
 export function Composer(props: ComposerProps): ReactNode {
-  const { view, connection } = props.session
+  const { view, connection, typing } = props.session
   const composer = useComposer(props)
   const { text, attachments, edit } = composer
   const input = useRef<HTMLTextAreaElement>(null)
@@ -49,7 +49,10 @@ export function Composer(props: ComposerProps): ReactNode {
     if (!element || (isTouch() && !editedId)) return
     element.focus()
     element.setSelectionRange(element.value.length, element.value.length)
-  }, [editedId])
+    // A batch would otherwise close while its message is being read over.
+    if (editedId) typing(true)
+  }, [editedId, typing])
+  useStrayTyping(input)
 
   function onPaste(event: ClipboardEvent): void {
     const { files, types } = event.clipboardData

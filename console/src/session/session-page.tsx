@@ -25,15 +25,14 @@ interface SessionPageProps {
 }
 
 export function SessionPage({ id, isBlank = false, showsAudit = false, onMade }: SessionPageProps): ReactNode {
-  const { client, isOperator } = useServer()
+  const { client } = useServer()
   const session = useSession(client, id, { turns: PAGE_TURNS, enabled: !isBlank })
   const { view, connection, error, unsent } = session
   const [beganBlank] = useState(isBlank)
   const [sendCount, setSendCount] = useState(0)
 
-  // A participant's token may be for a session that their first message will make.
-  const isGone = connection === 'missing' && isOperator
-  const awaitsFirstMessage = isBlank || connection === 'missing' || view?.status === 'idle'
+  const isGone = connection === 'missing'
+  const awaitsFirstMessage = isBlank || view?.status === 'idle'
 
   function content(): ReactNode {
     if (error) {

@@ -28,7 +28,9 @@ export function SettingsDialog({ view, onSave, onClose }: SettingsDialogProps): 
         />
       </label>
       <fieldset className="choices">
-        <legend>Mode</legend>
+        <legend>
+          Mode {mode === undefined && <span className="muted">(the server's default, unless you choose)</span>}
+        </legend>
         {MODES.map((each) => (
           <label key={each.mode}>
             <input

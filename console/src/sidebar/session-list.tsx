@@ -1,4 +1,4 @@
-import { Search } from 'lucide-react'
+import { ListFilter, Search } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { SessionSummary } from 'turnwise/client'
 import { hrefOf } from '../app/route.ts'
@@ -6,6 +6,7 @@ import { useSessions } from '../app/use-sessions.ts'
 import { formatAge } from '../text/format.ts'
 import { NEED_LABELS, nameOf, STATUS_LABELS } from '../text/labels.ts'
 import { Button } from '../ui/button.tsx'
+import { Menu, MenuItem } from '../ui/menu.tsx'
 import { useNow } from '../ui/time.tsx'
 
 const PAGE_SIZE = 50
@@ -38,18 +39,16 @@ export function SessionList({ openId }: { openId: string | undefined }): ReactNo
           onChange={(event) => setSearch(event.target.value)}
         />
       </label>
-      <select
-        className="filter"
-        aria-label="Filter sessions"
-        value={filter}
-        onChange={(event) => setFilter(event.target.value as Filter)}
-      >
-        {Object.entries(FILTERS).map(([value, label]) => (
-          <option key={value} value={value}>
-            {label}
-          </option>
-        ))}
-      </select>
+      <div className="filter">
+        {FILTERS[filter]}
+        <Menu label="Filter sessions" icon={ListFilter}>
+          {(Object.keys(FILTERS) as Filter[]).map((each) => (
+            <MenuItem key={each} isOn={each === filter} onClick={() => setFilter(each)}>
+              {FILTERS[each]}
+            </MenuItem>
+          ))}
+        </Menu>
+      </div>
       <div className="session-list">
         <ul>
           {sessions?.map((session) => (

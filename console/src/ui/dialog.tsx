@@ -1,5 +1,6 @@
 import { X } from 'lucide-react'
 import { type ReactNode, useId, useLayoutEffect, useRef } from 'react'
+import { createPortal } from 'react-dom'
 import { Button } from './button.tsx'
 import { Form } from './form.tsx'
 import { Refusal, useCommand } from './refusal.tsx'
@@ -19,12 +20,14 @@ export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
     // Closing it before it leaves the page gives the focus back to what opened it.
     return () => element?.close()
   }, [])
-  return (
+  // Outside its opener, which may be hidden, as the sidebar is on a narrow screen.
+  return createPortal(
     <dialog ref={dialog} className="dialog" aria-labelledby={titleId} onCancel={onClose}>
       <h2 id={titleId}>{title}</h2>
       {children}
       <Button className="dialog-close" icon={X} label="Close" onClick={onClose} />
-    </dialog>
+    </dialog>,
+    document.body,
   )
 }
 

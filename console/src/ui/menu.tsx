@@ -68,7 +68,7 @@ export function Menu({ label, icon, opensUp, children }: MenuProps): ReactNode {
 }
 
 interface MenuItemProps {
-  icon: LucideIcon
+  icon?: LucideIcon
   /** Makes it a switch. */
   isOn?: boolean
   isDestructive?: boolean
@@ -86,7 +86,7 @@ export function MenuItem({ icon: Icon, isOn, isDestructive, onClick, children }:
       className={isDestructive ? 'menu-item destructive' : 'menu-item'}
       onClick={onClick}
     >
-      <Icon />
+      {Icon && <Icon />}
       {children}
       {isOn && <Check className="menu-check" />}
     </button>
