@@ -35,6 +35,7 @@ export async function connect(path: string): Promise<Connection> {
     db.pragma('synchronous = FULL')
     // Otherwise an erased session would stay readable in the file's free pages.
     db.pragma('secure_delete = ON')
+    db.pragma('temp_store = MEMORY')
     migrate(db)
     return { db, close }
   } catch (error) {

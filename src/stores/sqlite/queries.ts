@@ -30,12 +30,15 @@ const SESSION_KEY = '(SELECT key FROM sessions WHERE id = ?)'
 
 export function prepareQueries(db: Database): Queries {
   const column = <Value>(sql: string) => db.prepare<unknown[], Value>(sql).pluck()
-  const insertSession = column<number>(`
+  const selectSession = db
+    .prepare<[string], [key: number, seq: number]>('SELECT key, seq FROM sessions WHERE id = ?')
+    .raw()
+  const insertSession = db.prepare(`
     INSERT INTO sessions (seq, status, needs_you, updated_at, wake_ms, search_text, summary, id)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING RETURNING key`)
-  const updateSession = column<number>(`
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?)`)
+  const updateSession = db.prepare(`
     UPDATE sessions SET seq = ?, status = ?, needs_you = ?, updated_at = ?, wake_ms = ?, search_text = ?, summary = ?
-    WHERE id = ? AND seq = ? RETURNING key`)
+    WHERE key = ?`)
   const insertAppend = db.prepare('INSERT INTO appends (session, last_seq, events) VALUES (?, ?, ?)')
   const insertMessageId = db.prepare('INSERT INTO message_ids (session, id, seq) VALUES (?, ?, ?)')
   const putSnapshot = db.prepare('INSERT OR REPLACE INTO snapshots (session, state) VALUES (?, ?)')
@@ -65,21 +68,23 @@ export function prepareQueries(db: Database): Queries {
   }
 
   function appendOne({ sessionId, events, summary, wakeMs, snapshot, records }: Append): AppendOutcome {
-    const expectedSeq = (events[0]?.seq ?? 0) - 1
-    const lastSeq = expectedSeq + events.length
+    const [knownKey, seq] = selectSession.get(sessionId) ?? [undefined, 0]
+    if (events[0]?.seq !== seq + 1) return 'conflict'
+    const lastSeq = seq + events.length
     const { status, needsYou, updatedAt } = summary
-    const row = [
+    const write = knownKey === undefined ? insertSession : updateSession
+    const searchText = searchTextOf(summary)
+    const { lastInsertRowid } = write.run(
       lastSeq,
       status,
       Number(needsYou),
       updatedAt,
       wakeMs,
-      searchTextOf(summary),
+      searchText,
       JSON.stringify(summary),
-      sessionId,
-    ]
-    const key = expectedSeq === 0 ? insertSession.get(...row) : updateSession.get(...row, expectedSeq)
-    if (key === undefined) return 'conflict'
+      knownKey ?? sessionId,
+    )
+    const key = knownKey ?? lastInsertRowid
     insertAppend.run(key, lastSeq, JSON.stringify(events))
     for (const event of events) if (event.type === 'message_received') insertMessageId.run(key, event.id, event.seq)
     if (snapshot !== undefined) putSnapshot.run(key, snapshot)
