@@ -147,7 +147,7 @@ describe('a runbook', () => {
 describe('a question in a runbook', () => {
   const WITH_QUESTION = `
   - { name: one, command: true }
-  - { name: window, question: Is the window open?, options: [Yes, No], expect: { answer: Yes }, stopOnFailure: true }
+  - { name: window, question: Is the window open?, options: [Yes, No], expect: { answer: yes. }, stopOnFailure: true }
   - { name: two, command: true }`
 
   async function asked() {

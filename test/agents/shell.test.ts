@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from 'node:fs'
+import { existsSync, realpathSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { shellTool } from '../../src/agents/tools/index.ts'
@@ -8,9 +8,10 @@ import { chatWith, SESSION } from './support.ts'
 
 async function approved(command: string, estimateMinutes?: number) {
   const workdir = tempDir()
+  writeFileSync(join(workdir, '.bashrc'), 'export API_KEY=secret')
   const chat = await chatWith({
     name: 'shell',
-    tools: { shell: shellTool({ workdir }) },
+    tools: { shell: shellTool({ workdir, env: { PATH: process.env.PATH, HOME: workdir, SSH_CLIENT: 'x' } }) },
     step: (step) => step.text && step.propose('shell', { command, estimateMinutes }),
   })
   await chat.send('go')
@@ -31,6 +32,10 @@ describe('the shell tool', () => {
     ['kill -TERM $$', 'The command was ended by SIGTERM.'],
   ])('fails on %s', async (command, reason) => {
     expect(await (await approved(command)).result()).toMatchObject({ state: 'failed', reason })
+  })
+
+  it('reads no .bashrc, which would bring secrets back', async () => {
+    expect(await (await approved('echo "key: $API_KEY"')).result()).toMatchObject({ output: 'key: \n' })
   })
 
   it('keeps the head and the tail of a flood', async () => {

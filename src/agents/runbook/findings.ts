@@ -1,7 +1,7 @@
 import type { ActionResult, Answer } from '../../core/vocabulary.ts'
 import type { CommandResult } from '../tools/run-command.ts'
 import { type Check, type CommandCheck, isQuestion } from './schema.ts'
-import { wordsOf } from './words.ts'
+import { saysTheSame } from './words.ts'
 
 /** What a check showed. */
 export interface Finding {
@@ -54,7 +54,7 @@ export function findingOfAnswer(checks: readonly Check[], answer: Answer): Findi
   if (!check || !isQuestion(check)) return undefined
   const given = answer.label ?? answer.text ?? ''
   const expected = check.expect.answer
-  const passed = expected === undefined || wordsOf(given).join(' ') === wordsOf(expected).join(' ')
+  const passed = expected === undefined || saysTheSame(given, expected)
   const isOwnWords = answer.label === undefined && check.options.length > 0
   return {
     check,

@@ -3,7 +3,7 @@ import { formatDuration } from '../../config/duration.ts'
 import { keysOf, positiveDuration } from '../../config/fields.ts'
 import { causeOf } from '../../core/errors.ts'
 import { GATES } from '../../core/vocabulary.ts'
-import { isKeyword, wordsOf } from './words.ts'
+import { isKeyword, saysTheSame, wordsOf } from './words.ts'
 
 const expectedText = ({ input }: { input?: unknown }): string =>
   typeof input === 'object'
@@ -62,10 +62,14 @@ const questionCheck = keysOf({
   context: text.optional(),
   deadline: duration.optional(),
   expect: keysOf({ answer: text.optional() }).prefault({}),
-}).refine(({ options, expect }) => !expect.answer || options.length === 0 || options.includes(expect.answer), {
-  path: ['expect', 'answer'],
-  error: 'expected one of the options',
-})
+}).refine(
+  ({ options, expect: { answer } }) =>
+    !answer || options.length === 0 || options.some((each) => saysTheSame(each, answer)),
+  {
+    path: ['expect', 'answer'],
+    error: 'expected one of the options',
+  },
+)
 
 export type CommandCheck = z.output<typeof commandCheck>
 export type QuestionCheck = z.output<typeof questionCheck>

@@ -23,3 +23,7 @@ export function wordsOf(text: string): string[] {
 const KEYWORDS = new Set([...Object.values(GROUP_WORDS).flat(), 'help', 'no', 'stop', 'wait', 'pause', 'abort'])
 
 export const isKeyword = (name: string): boolean => KEYWORDS.has(wordsOf(name).join(' '))
+
+/** Text that has no words, such as an emoji, is compared as it is. */
+export const saysTheSame = (a: string, b: string): boolean =>
+  (wordsOf(a).join(' ') || a) === (wordsOf(b).join(' ') || b)

@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs'
 import { stripVTControlCharacters } from 'node:util'
 import { spawnGroup } from './process-group.ts'
 
-const SHELL = existsSync('/bin/bash') ? '/bin/bash' : '/bin/sh'
+/** Bash takes a socket for a remote login and would read `.bashrc`, where people export the secrets that we left out. */
+const SHELL = existsSync('/bin/bash') ? ['/bin/bash', '--norc'] : ['/bin/sh']
 /** Nobody is at this terminal to page through output or to answer a prompt. */
 const UNATTENDED = { TERM: 'dumb', NO_COLOR: '1', PAGER: 'cat', GIT_PAGER: 'cat', GIT_TERMINAL_PROMPT: '0' }
 const DRAIN_MS = 200
@@ -30,7 +31,7 @@ export async function runCommand(command: string, options: CommandOptions): Prom
   const { cwd, env, signal, mostChars, onOutput } = options
   signal.throwIfAborted()
   if (!existsSync(cwd)) throw new Error(`The working folder ${cwd} does not exist.`)
-  const joinStreams = ['-c', 'exec "$0" -c "$1" 2>&1', SHELL, command]
+  const joinStreams = ['-c', 'exec "$@" </dev/null 2>&1', 'sh', ...SHELL, '-c', command]
   const { child, end } = spawnGroup('/bin/sh', joinStreams, { cwd, env: { ...env, ...UNATTENDED } })
   const kept = new HeadAndTail(mostChars)
   child.stdin.on('error', () => {}).end()
