@@ -51,8 +51,8 @@ export class Memory {
       this.trackerOf(person).keep(notes.get(person) ?? [])
     }
     const readingOf = (utterance: Utterance): Reading => {
-      const { remarks, content } = read(utterance, config.timeZone)
-      return { content, remarks: found?.get(utterance) ?? remarks }
+      const reading = read(utterance, config.timeZone)
+      return { ...reading, remarks: found?.get(utterance) ?? reading.remarks }
     }
     for (const [index, entry] of entries.entries()) {
       if (index > 0 && index % ENTRIES_AT_A_TIME === 0) await new Promise<void>((resolve) => clock.defer(resolve))

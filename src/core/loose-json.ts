@@ -17,8 +17,16 @@ const withoutEscapes = (text: string): string =>
   )
 
 /** The entries of a flat JSON object as people type it: with curly or single quotes, or none, and a last comma. */
-export function readLooseObject(source: string): [string, Value][] {
+export function readLooseObject(source: string): [string, unknown][] {
   if (source.length > MOST_CHARS) refuse('invalid_input', `A note has ${MOST_CHARS} characters at most.`)
+  try {
+    return Object.entries(JSON.parse(source))
+  } catch {
+    return readByHand(source)
+  }
+}
+
+function readByHand(source: string): [string, Value][] {
   let at = 0
 
   function match(pattern: RegExp): string | undefined {

@@ -41,7 +41,7 @@ const text =
   (mostChars: number) =>
   (value: unknown, field: string): string =>
     typeof value === 'string' && value.trim() !== '' && value.length <= mostChars
-      ? value.replace(/\s+/g, ' ').trim()
+      ? value.replace(/\s+/g, ' ').trim().toWellFormed()
       : wrong(field, `text of 1 to ${mostChars} characters`)
 
 function time(value: unknown, field: string): string {
@@ -56,7 +56,7 @@ const READERS: { [Field in keyof Note]-?: (value: unknown, field: string) => Not
       ? value
       : wrong(field, 'a name of up to 80 characters without spaces or quotes'),
   sticker(value, field) {
-    const bare = (emoji: unknown): string => String(emoji).replace('\uFE0F', '')
+    const bare = (emoji: unknown): string => (typeof emoji === 'string' ? emoji : '').replace('\uFE0F', '')
     const known = Object.entries(STICKERS).find(([name, sticker]) => value === name || bare(value) === bare(sticker))
     return known?.[1] ?? wrong(field, `one of ${Object.values(STICKERS).join(' ')}`)
   },

@@ -14,7 +14,7 @@ export interface Cue {
 }
 
 const ADVERBS =
-  '(?:(?:still|really|also|just|definitely|probably|basically|actually|finally|currently|then|only|even|do|now|maybe|first|seriously|already|eventually|soon|likely) )*'
+  '(?:(?:still|really|also|just|definitely|probably|basically|actually|finally|currently|honestly|certainly|then|only|even|do|now|maybe|first|seriously|already|eventually|soon|likely) )*'
 
 /** `WE` stands for the speaker, and `~` for any adverbs. */
 const words = (source: string): RegExp =>
@@ -37,13 +37,23 @@ export const CUES: Cue[] = [
   task(0.9, '(?:WE|^~)(?:will ~)?(?:need|have|have got|got) to|WEmust|(?:i am|we are) ~(?:supposed|meant) to'),
   task(
     0.8,
-    'WE(?:will|shall)(?: ~(?:try (?:to|and)|make sure to|be sure to|go and))?|^will(?! (?:you|it|the|this|that|i|we) )',
+    'WE(?:will|shall)(?: ~(?:(?:try|attempt) (?:to|and)|make sure to|be sure to|go and))?|^will(?! (?:you|it|the|this|that|i|we) )',
   ),
   task(0.8, '(?:i am|we are) ~(?:going|planning|hoping|aiming) to|WE(?:plan|intend|decided) (?:to|on)'),
   task(0.6, 'i ~(?:should|ought to|had better|would better)'),
   task(0.5, '(?:i am|we are|i have been) ~(?:trying to|thinking (?:of|about))|i was thinking (?:of|about)'),
-  task(0.5, 'i (?:also|still|really|eventually) (?:want|would like) to'),
-  { kind: 'task', promise: 0.6, pattern: words('(?:i am|we are|i have been) ~(?:working on|preparing|studying for)') },
+  task(0.5, 'i (?:also|still|really|eventually) (?:want|would like) to|i would love to|i (?:hope|aim) to'),
+  task(
+    0.5,
+    '(?:i|^) ?(?:may|might) ~(?:(?:have|need|try) to)?|i am hope\\w+ i can|(?:my|the) (?:next step|goal|plan) is to',
+  ),
+  {
+    kind: 'task',
+    promise: 0.6,
+    pattern: words(
+      '(?:i am|we are|i have been) ~(?:work(?:ing?) on|preparing|studying for|training for|saving (?:up )?for|learning|building|developing|redoing)',
+    ),
+  },
   {
     kind: 'deadline',
     promise: 0.9,
@@ -80,7 +90,7 @@ export const CUES: Cue[] = [
     subjectFirst: true,
     pattern: words(
       '(?:is|are|been) ~(?:not working|broken|leaking|hurting|aching|sore|swollen|acting up|getting worse|bothering me|in (?:the )?hospital)|' +
-        'keeps (?:crashing|failing|breaking|hurting|leaking|coming back)|still (?:hurts|fails|does not work)|' +
+        'keeps (?:crashing|failing|breaking|hurting|leaking|coming back)|hurts|still (?:fails|does not work)|' +
         '(?:have|has) (?:had|been having) (?:\\w+ ){0,3}(?:headaches?|migraines?|pains?|cough|fever|rash|insomnia)',
     ),
   },
@@ -96,9 +106,11 @@ export const CUES: Cue[] = [
 
 /** Before a cue, these make it something that may never be, or somebody else's words. */
 export const UNREAL = words(
-  'if|unless|whether|suppose|imagine|pretend|not|never|whenever|how|what|why|where|which|when|case|thought|like',
+  'if|unless|whether|suppose|imagine|pretend|not|never|whenever|how|what|why|where|which|when|case|thought|mean|means',
 )
-export const CONDITIONAL = words('if|unless|otherwise|in case|every time|always|usually')
+export const CONDITIONAL = words(
+  '^if|brb|check if|unless|otherwise|in case|every time|always|usually|manually|then (?:i|we) have to',
+)
 export const AT_ONCE = words(
   'now|right away|brb|real quick|quickly|in a (?:sec|second|minute|min|moment|bit)|first|instead|below|here|as follows',
 )

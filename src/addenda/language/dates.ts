@@ -10,7 +10,7 @@ export interface Due {
 
 /** The date parser also reads "sat", "may" and "a second" as times, so one of these must be there. */
 const NAMES_A_TIME =
-  /\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:on|by|next|this) (?:mon|tues?|wed|thu(?:rs)?|fri|sat|sun)|today|tonight|tomorrow|this (?:evening|afternoon)|weekend|(?:next|this|the) (?:week|month)|in (?:\w+ ){1,3}(?:day|week|month)s?|\d(?:st|nd|rd|th)|\d{4}-\d\d-\d\d|(?:on|by|due) \d\d?\/\d\d?|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d|\d (?:of )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))/i
+  /\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:on|by|next|this) (?:mon|tues?|wed|thu(?:rs)?|fri|sat|sun)|today|tonight|tomorrow|this (?:evening|afternoon)|weekend|(?:next|this|the) (?:week|month)|in (?:\w+ ){1,3}(?:day|week|month)s?|\d(?:st|nd|rd|th)|\d{4}-\d\d-\d\d|(?:on|by|due) \d\d?\/\d\d?|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d|(?:in|by|before) (?:jan|febr|march|april|june|july|aug|sept|octo|nove|dece)|\d (?:of )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))/i
 const LOOKS_BACK = /\b(?:last|since|from|every|each|ago|yesterday)\s*$|^(?:last|past)\b|\bago$/i
 const DAY_OF_MONTH = /\b(?:on|by|before|due|until|is) the (\d\d?)(?:st|nd|rd|th)\b(?! (?:floor|time|try|grade|line))/i
 const END_OF = /\b(?:end of (?:the |this )?|this )(week|month)\b/i
@@ -28,7 +28,9 @@ function fromParser({ start, text }: ParsedResult, timeZone: string): Due {
   const statesZone = hasTime && start.isCertain('timezoneOffset') && !/^in\b/i.test(text)
   return {
     ms: statesZone ? start.date().getTime() : local.toZonedDateTime(timeZone).epochMilliseconds,
-    exact: start.isCertain('weekday') ? !/weekend/i.test(text) : !/week|month|few|couple/i.test(text),
+    exact: start.isCertain('weekday')
+      ? !/weekend/i.test(text)
+      : start.isCertain('day') && !/week|month|few|couple/i.test(text),
   }
 }
 

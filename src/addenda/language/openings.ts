@@ -11,6 +11,8 @@ export interface Opening extends Subject {
   /** How clear the next step is. */
   action: number
   due?: Due
+  /** Whether it is about what was named before it, as in "I will send it". */
+  pointsBack?: boolean
 }
 
 export interface Clause {
@@ -22,7 +24,7 @@ export interface Clause {
   due(): Due | undefined
 }
 
-const POINTS_BACK = /^(?:it|them|that|this|those|these|one|so|something)$/
+const POINTS_BACK = /^(?:it|them|that|this|those|these|one|so)$/
 const PAST = / (?:was|were|had|did|went) /
 const OWN = /\b(?:i|we|my|our)\b|'s/
 const PLANNED =
@@ -45,7 +47,7 @@ function byCue(cue: Cue, match: RegExpExecArray, clause: Clause): Opening | unde
   if (cue.kind === 'deadline' && !due && !/deadline|due soon/.test(plain)) return undefined
   if (
     cue.kind === 'request' &&
-    !/\b(?:later|when you (?:can|get|have)|at some point)\b/.test(plain) &&
+    !/\b(?:later|(?:when|if) you (?:get|have) (?:the |a )?(?:time|chance)|when you can|at some point)\b/.test(plain) &&
     !(due && /\bby\b/.test(plain))
   )
     return undefined
@@ -64,6 +66,7 @@ function byCue(cue: Cue, match: RegExpExecArray, clause: Clause): Opening | unde
     promise: Math.min(1, cue.promise + (isPutOff ? 0.1 : 0)),
     action: due ? 1 : verb ? 0.8 : cue.kind === 'feeling' ? 0.2 : 0.5,
     terms: pointsBack ? [] : terms,
+    pointsBack: pointsBack || (terms.length === 0 && (!verb || rest.some(({ text }) => POINTS_BACK.test(text)))),
     verb: verb?.lemma,
     due,
   }

@@ -30,18 +30,21 @@ export interface Reading {
   remarks: Remark[]
   /** The base forms of its words, but for the commonest. */
   content: string[]
+  hasCode: boolean
 }
 
 const MOST_SENTENCES = 60
 const MOST_QUOTE_CHARS = 220
 const MOST_CLAUSE_CHARS = 400
-const CLAUSE_BREAK = /; | [-–—] |\.{2,} ?|,? but |(?:,? (?:and|so|because|then)|,) (?=(?:i|we|my|it|now)\b)/i
+const CLAUSE_BREAK =
+  /; | [-–—] |\.{2,} ?|,? but |(?:,? (?:and|so|because|then)|,) (?=(?:i|we|my|it|now|can you|could you)\b)/i
 
 /** An agent's worries and dates are not the person's, and its "I'll" is mostly a preface to the reply itself. */
 function isAgentsOwn({ kind, due }: Opening, clause: Clause, isLast: boolean): boolean {
   if (kind !== 'task' && kind !== 'idea' && kind !== 'waiting' && kind !== 'problem') return false
-  if (!/\b(?:i|we)\b/.test(clause.plain) || clause.plain.endsWith(':')) return false
-  return isLast || due !== undefined || /\b(?:later|still|get back)\b/.test(clause.plain)
+  if (!/\b(?:i|we)\b|^(?:will|might|just) /.test(clause.plain) || clause.plain.endsWith(':')) return false
+  if (due !== undefined || /\b(?:later|still|yet|get back)\b/.test(clause.plain)) return true
+  return isLast && !/\bi (?:need to|have to|am trying to)\b/.test(clause.plain)
 }
 
 function clausesOf(sentence: string, writtenMs: number, timeZone: string): (Clause & { text: string })[] {
@@ -61,16 +64,16 @@ const emotionOf = ({ words }: Clause): number =>
 
 export function read({ by, text, atMs }: Pick<Utterance, 'by' | 'text' | 'atMs'>, timeZone: string): Reading {
   const sentences = proseOf(text).flatMap(sentencesOf).slice(0, MOST_SENTENCES)
-  const reading: Reading = { remarks: [], content: [] }
+  const reading: Reading = { remarks: [], content: [], hasCode: /^(?:```|~~~)/m.test(text) }
   let earlier: { sentence: string; terms: string[] } | undefined
   for (const [index, sentence] of sentences.entries()) {
     for (const clause of clausesOf(sentence, atMs, timeZone)) {
       const terms = termsOf(clause.words)
       let quote = sentence.length <= MOST_QUOTE_CHARS ? sentence : clause.text
       let opening = openingOf(clause)
-      if (opening && by === 'agent' && !isAgentsOwn(opening, clause, index >= sentences.length - 2)) opening = undefined
+      if (opening && by === 'agent' && !isAgentsOwn(opening, clause, index >= sentences.length - 3)) opening = undefined
       const ending = opening ? undefined : endingOf(clause)
-      if (opening?.terms.length === 0 && earlier) {
+      if (opening?.pointsBack && earlier) {
         opening = { ...opening, terms: earlier.terms }
         if (earlier.sentence !== sentence) quote = `${earlier.sentence} ${sentence}`
       }

@@ -8,11 +8,12 @@ export const TIME_NOUNS = setOf(`
 /** Nouns that name nothing that one could recognise later. */
 export const VAGUE_NOUNS = setOf(`
   thing stuff something anything nothing everything someone somebody anyone everyone one way bit lot ton couple kind
-  sort type part rest look try go shot point idea sense reason case fact example question answer problem issue trouble
+  sort type part rest look try go shot point idea sense reason case fact example question answer problem trouble
   help need use chance guy man people person other bunch side top bottom start place deadline reminder todo note mind
   lol lmao haha btw brb ok okay yeah yeh yep yup ya hey hi oh hmm thanks thank please sorry sure cool luck work job
   detail step option change result update progress attention care touch eye home bed break nap shower lunch dinner
-  breakfast food coffee sleep bathroom bit none mine yours ones ur im tho cause cuz etc half finger loop line`)
+  breakfast food coffee sleep bathroom bit none mine yours ones ur im tho cause cuz etc half finger loop line others right link number creation
+  object screenshot output reference`)
 
 /** Many things are owed to one person, so a shared person alone doesn't make two mentions one topic. */
 export const PEOPLE = setOf(`

@@ -3,7 +3,7 @@ import { DAY_MS } from '../time.ts'
 import { rounded } from '../utility.ts'
 import type { Moment, Topic } from './topic.ts'
 
-const HALF_LIFE_TURNS = 150
+const HALF_LIFE_TURNS = 300
 const HALF_LIFE_MS = 14 * DAY_MS
 const HALF_LIFE_TO_DATE_MS = 7 * DAY_MS
 
@@ -19,7 +19,7 @@ export function scoresOf(topic: Topic, now: Moment, dueMs: number | undefined, r
   const { mentions, lead, promise, action } = topic
   return {
     recency: rounded(recencyOf(topic, now, dueMs)),
-    frequency: rounded(1 - 0.6 ** Math.max(1, mentions.length)),
+    frequency: rounded(1 - 0.5 ** Math.max(1, mentions.length)),
     promise: rounded(promise),
     emotion: Math.max(...[lead, ...mentions].map(({ by, emotion }) => (by === 'person' ? emotion : 0))),
     action,

@@ -21,6 +21,9 @@ const STALE_MS = 4 * DAY_MS
 const isBeyond = (from: Moment, now: Moment, { turns, ms }: Distance, times = 1): boolean =>
   now.turn - from.turn >= turns * times || now.atMs - from.atMs >= ms * times
 
+const isSelfSet = ({ lead, promise, due }: Topic): boolean =>
+  lead.by === 'person' && (promise >= 0.8 || due !== undefined)
+
 /** A note's showings are in the state, and may be older than the window. */
 export function lastShown({ shown, kept }: Topic, now: Moment): Moment | undefined {
   return kept?.shownAt ? { turn: shown?.turn ?? now.turn, atMs: toMs(kept.shownAt) } : shown
@@ -28,13 +31,15 @@ export function lastShown({ shown, kept }: Topic, now: Moment): Moment | undefin
 
 export function hasRested(topic: Topic, now: Moment): boolean {
   const shown = lastShown(topic, now)
-  return !shown || topic.showings === 0 || isBeyond(shown, now, BACK_OFF, 2 ** (topic.showings - 1))
+  // Only what the person has set themselves is worth a second showing in one sitting.
+  const rest = isSelfSet(topic) ? BACK_OFF : { ...BACK_OFF, turns: Number.POSITIVE_INFINITY }
+  return !shown || topic.showings === 0 || isBeyond(shown, now, rest, 2 ** (topic.showings - 1))
 }
 
 /** Whether the talk has moved on from a topic, and its date, if it has one, makes this a good time for it. */
 export function isTimely(topic: Topic, now: Moment, dueMs: number | undefined): boolean {
-  const { lead, promise, touched, showings, shown } = topic
-  const left = lead.by === 'person' && (promise >= 0.9 || dueMs !== undefined) ? LEFT_BY_PERSON : LEFT_OTHERWISE
+  const { touched, showings, shown } = topic
+  const left = isSelfSet(topic) ? LEFT_BY_PERSON : LEFT_OTHERWISE
   if (touched.turn >= now.turn || !isBeyond(touched, now, left)) return false
   if (dueMs === undefined) return true
   if (dueMs < now.atMs) return now.atMs - dueMs < STALE_MS && (shown?.atMs ?? 0) < dueMs

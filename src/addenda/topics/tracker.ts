@@ -4,7 +4,7 @@ import { deedOf, type Ending } from '../language/endings.ts'
 import type { Opening } from '../language/openings.ts'
 import type { Reading, Remark, Utterance } from '../language/read.ts'
 import { likeness, type Subject } from '../language/subject.ts'
-import { HOUR_MS } from '../time.ts'
+import { DAY_MS, HOUR_MS } from '../time.ts'
 import { Corpus } from './corpus.ts'
 import { topicOfNote } from './notes.ts'
 import type { Mention, Moment, Topic } from './topic.ts'
@@ -21,9 +21,13 @@ export class Tracker {
   /** The last turn that carried an addendum. */
   shown: Moment | undefined
 
-  hear(utterance: Utterance, { remarks, content }: Reading): void {
+  hear(utterance: Utterance, { remarks, content, hasCode }: Reading): void {
     const { by, id, turn, atMs } = utterance
     this.corpus.add(turn, content)
+    // "I need to parse this file", answered with code, was a request and has been met.
+    if (by === 'agent' && hasCode) {
+      this.topics = this.topics.filter(({ lead, due, promise }) => lead.turn < turn || due || promise === 1)
+    }
     for (const remark of remarks) {
       const source = { kind: by === 'person' ? 'message' : 'reply', id, at: toIso(atMs), quote: remark.quote } as const
       const mention = { by, turn, atMs, source, emotion: remark.emotion }
@@ -101,7 +105,7 @@ export class Tracker {
     const mayEnd = ({ lead, isDone }: Topic): boolean =>
       !isDone && lead.atMs <= atMs && (by === 'person' || lead.by === 'agent' || /\bI(?:['’]ve| have)? \w/.test(quote))
     const hasVerb = ({ verb }: Topic): boolean => ending.verb !== undefined && deedOf(verb) === deedOf(ending.verb)
-    const hasHappened = ({ kind, due }: Topic): boolean => kind === 'occasion' && atMs > (due?.ms ?? 0) - 12 * HOUR_MS
+    const hasHappened = ({ kind, due }: Topic): boolean => kind === 'occasion' && atMs > (due?.ms ?? 0) - DAY_MS
     const fits = (topic: Topic): boolean => {
       if (topic.kind === 'occasion' && !hasHappened(topic)) return ending.kind === 'settled' && !ending.verb
       return ending.kind !== 'deed' || hasVerb(topic) || hasHappened(topic)
@@ -130,7 +134,7 @@ const isNear = (topic: Topic, turn: number): boolean => lastTurnOf(topic) > 0 &&
 function touch(topic: Topic, mention: Mention): void {
   topic.touched = mention
   const last = topic.mentions.at(-1)
-  const isReaction = mention.by === 'person' && topic.shown && mention.turn - topic.shown.turn <= NEAR_TURNS
+  const isReaction = mention.by === 'person' && topic.shown && mention.turn - topic.shown.turn === 1
   if (isReaction && !topic.kept && Number.isFinite(topic.showings)) topic.showings = 1
   if (last?.turn !== mention.turn) topic.mentions = [...topic.mentions, mention].slice(-MENTIONS_KEPT)
   else if (mention.by === 'person') last.emotion = Math.max(last.emotion, mention.emotion)

@@ -1,0 +1,101 @@
+import * as fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { endsWithQuestion } from '../closing.ts'
+import { appendAddenda } from './append.ts'
+import { parseMarkdown } from './markdown.ts'
+import { validateReply } from './validate.ts'
+
+const NOTE = { sticker: '🗒', text: 'The draft is open. It is due soon.' }
+const HEAD = '──────────────\n➕\n\n'
+const BLOCK = `\n\n${HEAD}🗒 ${NOTE.text}`
+
+test.each([
+  ['Hi.', ''],
+  ['Hi.\n\n| a |\n| - |\n| b |', ''],
+  ['Hi.\n````js\n```', '\n````'],
+  ['Hi.\n\n1. ~~~\n   code', '\n   ~~~'],
+  ['Hi.\n\n> ```\n> code', '\n> ```'],
+  ['Hi.\n\n<pre>\ncode', '\n</pre>'],
+  ['Hi.\n\n<!-- open', '\n-->'],
+])('after %j it closes what is open with %j', (main, closing) => {
+  expect(appendAddenda(main, [NOTE])).toBe(main + closing + BLOCK)
+})
+
+test.each([
+  '',
+  '{"a": 1}',
+  '{"a":1}\n{"a":2}',
+  '```\ncode\n```',
+  '    code',
+  '`ls`',
+  '| a |\n| - |',
+  `So. ${NOTE.text}`,
+])('%j gets none', (main) => expect(appendAddenda(main, [NOTE])).toBe(main))
+
+test('a reply gets two at most, also when it has one already', () => {
+  const notes = ['Tax is open. Pay up.', 'Mum rang. Call back.', 'Rent is late. Sort that.'].map((text) => ({ text }))
+  expect(appendAddenda('Hi.', notes, { rule: 'dashes' })).toBe(
+    `Hi.\n\n---\n➕\n\n${notes[0].text}\n\n---\n➕\n\n${notes[1].text}`,
+  )
+  expect(appendAddenda(`Hi.${BLOCK}`, notes).match(/➕/g)).toHaveLength(2)
+})
+
+test.each([
+  [`Hi.${BLOCK}`, []],
+  ['Hi.\n\n---\n+\n\nOne. Two.', []],
+  [`Hi.\n\n${HEAD}Only Dr. Lee.`, ['sentence-count 6 warning']],
+  [`Hi.\n\n${HEAD}A. B. C. D. E. F. G.`, ['sentence-count 6 error']],
+  [`Hi.\n${HEAD}One. Two.`, ['blank-before 2 error']],
+  ['Hi.\n\n─────\n➕\nOne. Two.', ['rule-line 3 error', 'blank-after 5 error']],
+  [`Hi.\n\n${HEAD}One. Two.\n\nThree.`, ['one-paragraph 6 error']],
+  [`Hi.\n\n${HEAD}💊 💻 One. Two.`, ['sticker 6 error']],
+  [`Hi.\n\n${HEAD}One. Two?`, ['ends-with-question 6 error']],
+  [`Hi.\n\`\`\`\ncode${BLOCK}`, ['inside-code 6 error']],
+  [`| a |\n| - |\n${HEAD}One. Two.`, ['inside-table 4 error']],
+  [`{"a":1}${BLOCK}`, ['no-prose 3 error']],
+  [`Hi.${BLOCK}${BLOCK}${BLOCK}`, ['repeat 11 error', 'too-many 13 error']],
+])('validates %j', (reply, expected) => {
+  expect(validateReply(reply).map(({ rule, line, severity }) => `${rule} ${line} ${severity}`)).toEqual(expected)
+})
+
+test('a question is the last word through emphasis and emoji, but not in code', () => {
+  expect(['**Ready?** 🙂', '- Which?', 'Ok? :)'].map(endsWithQuestion)).toEqual([true, true, true])
+  expect(['Ready? Good.', 'Use `a?`', '```\nwhy?\n```'].map(endsWithQuestion)).toEqual([false, false, false])
+})
+
+test('whatever the Markdown, the reply is kept and the addendum is a valid paragraph of its own', async () => {
+  const piece = fc.constantFrom(
+    '\n',
+    '\n\n',
+    '\r\n',
+    '```',
+    '~~~',
+    '> ',
+    '- ',
+    '1. ',
+    '  ',
+    '    ',
+    '| a |',
+    '| - |',
+    '<pre>',
+    '<!--',
+    '<div>',
+    '[a]: ',
+    '`',
+    '"',
+    '\\',
+    'word',
+    '?',
+    '#',
+  )
+  await fc.assert(
+    fc.property(fc.array(piece, { maxLength: 12 }), fc.constantFrom('line', 'dashes'), (pieces, rule) => {
+      const main = `Hi.\n\n${pieces.join('')}`
+      const reply = appendAddenda(main, [NOTE], { rule })
+      expect(reply.startsWith(main)).toBe(true)
+      expect(parseMarkdown(reply).children.at(-1)).toMatchObject({ children: [{ value: `🗒 ${NOTE.text}` }] })
+      expect(validateReply(reply)).toEqual([])
+    }),
+    { numRuns: 300 },
+  )
+})

@@ -1,0 +1,133 @@
+import { describe, expect, test } from 'vitest'
+import { read } from '../language/read.ts'
+import { Tracker } from './tracker.ts'
+
+const MONDAY_MS = Date.parse('2030-01-07T09:00:00Z')
+
+/** The open topics after these lines, a day apart. One that starts with "agent:" is the agent's. */
+function openAfter(lines: string[], timeZone = 'UTC', startMs = MONDAY_MS) {
+  const tracker = new Tracker()
+  for (const [index, line] of lines.entries()) {
+    const by = line.startsWith('agent:') ? 'agent' : 'person'
+    const utterance = {
+      by,
+      id: `m${index}`,
+      turn: index + 1,
+      atMs: startMs + index * 86_400_000,
+      text: line.replace('agent: ', ''),
+    } as const
+    tracker.hear(utterance, read(utterance, timeZone))
+  }
+  return tracker.topics.filter(({ isDone }) => !isDone)
+}
+
+describe('what is left open', () => {
+  test.each([
+    ['I promised Mum I would sort out her pension forms.', 'task', 'form'],
+    ["Don't let me forget to pick up the prescription.", 'task', 'prescription'],
+    ["I still haven't booked the flights for the wedding", 'task', 'flight'],
+    ['gotta renew the car insurance before the 20th', 'task', 'insurance'],
+    ["I've been meaning to call my sister.", 'task', 'sister'],
+    ['The boiler is making a noise. I should get it serviced.', 'task', 'boiler'],
+    ['I have to finish the grant report by Friday, can you suggest a title?', 'task', 'report'],
+    ['We need to find a sitter for Saturday.', 'task', 'sitter'],
+    ["I'm training for a half marathon.", 'task', 'marathon'],
+    ['My passport expires in March.', 'deadline', 'passport'],
+    ['Rent is due on the 1st.', 'deadline', 'rent'],
+    ['My boss wants the slides by Thursday.', 'deadline', 'slide'],
+    ["Dad's surgery is next Tuesday.", 'occasion', 'surgery'],
+    ["I've got a job interview on Thursday at 3", 'occasion', 'interview'],
+    ['My parents are coming this weekend.', 'occasion', 'parent'],
+    ["We're flying to Lisbon on 2 February.", 'occasion', 'lisbon'],
+    ["I'm still waiting for the biopsy results.", 'waiting', 'biopsy'],
+    ["I haven't heard back from the landlord.", 'waiting', 'landlord'],
+    ['My knee has been hurting for two weeks.', 'problem', 'knee'],
+    ["I'm really worried about my daughter.", 'feeling', 'daughter'],
+    ['Could you check the backups later?', 'request', 'backup'],
+    ["agent: Done for now. I'll look into the invoice mismatch tomorrow.", 'task', 'invoice'],
+    ['agent: That works. Later we could add a cache.', 'idea', 'cache'],
+  ])('%s', (line, kind, term) => {
+    expect(openAfter([line])).toMatchObject([{ kind, terms: expect.arrayContaining([term]) }])
+  })
+
+  test.each([
+    'Lovely weather today, and the roses are out.',
+    'I sat on it for a second.',
+    'I have to say, the film was great.',
+    "I'll have a look.",
+    'Do I need to renew my passport?',
+    "I don't need to renew my passport.",
+    "If it rains I'll take the bus.",
+    'My interview was on Friday.',
+    'The delay is due to the weather.',
+    'Can you write a poem about autumn?',
+    '```\n// I need to fix the parser by Friday\n```',
+    '> I need to send the draft by Friday',
+    'She texted "I need to send the draft by Friday" and left.',
+    'Translate this into French: I need to send the draft by Friday.',
+    '2030-01-07 09:00:01 WARN certificate expires on Friday',
+    'Ich will am Freitag den Bericht schicken, und ich muss Mama anrufen.',
+    'Tengo que enviar el borrador el viernes.',
+    '金曜日までに原稿を送らなければなりません。',
+    "agent: I'll explain the difference below.",
+    'agent: Tax returns are due on 15 April.',
+  ])('nothing in: %s', (line) => {
+    expect(openAfter([line])).toEqual([])
+  })
+
+  test('a request that the reply meets with code is not open', () => {
+    const tracker = new Tracker()
+    for (const [by, text] of [
+      ['person', 'I need to parse a CSV file.'],
+      ['agent', 'Try:\n```js\nparse(file)\n```'],
+    ] as const) {
+      tracker.hear({ by, id: by, turn: 1, atMs: 0, text }, read({ by, atMs: 0, text }, 'UTC'))
+    }
+    expect(tracker.topics).toEqual([])
+  })
+})
+
+describe('what ends a topic', () => {
+  test.each([
+    ['The draft is due on Friday.', 'I sent the draft this morning.'],
+    ['The draft is due on Friday.', 'The draft is sent.'],
+    ['I need to call Mum.', 'Spoke to my mother for an hour.'],
+    ['I need to book the dentist.', 'Booked the dentist for March.'],
+    ['I need to renew my passport.', 'ok, done'],
+    ['I need to renew my passport.', 'Never mind the passport.'],
+    ['I need to water the plants.', 'I watered them.'],
+    ['My interview is tomorrow.', 'The interview went really well!'],
+    ["I'm waiting for the biopsy results.", 'The biopsy came back clear.'],
+    ['My knee has been hurting.', 'My knee is much better.'],
+    ['I need to email the landlord.', "agent: I've emailed the landlord."],
+  ])('%s / %s', (...lines) => {
+    expect(openAfter(lines.slice(0, 1))).toHaveLength(1)
+    expect(openAfter(lines)).toEqual([])
+  })
+
+  test.each([
+    ['The draft is due on Friday.', "I haven't sent the draft."],
+    ['The draft is due on Friday.', 'The draft is almost done.'],
+    ['The draft is due on Friday.', 'Have I sent the draft?'],
+    ['I need to send the draft.', 'I printed the draft.'],
+    ['I need to send the draft to my editor.', 'I sent the invoice to my landlord.'],
+    ["Dad's surgery is on Friday.", 'I booked a taxi for the surgery.'],
+  ])('still open: %s / %s', (...lines) => {
+    expect(openAfter(lines)).toHaveLength(1)
+  })
+})
+
+test('mentions of one thing merge, the latest date counts, and a shared person merges nothing', () => {
+  const topics = openAfter(['I need to finish the drafts.', 'The draft is long.', 'The draft is due on Friday.'])
+  expect(topics).toMatchObject([{ mentions: { length: 3 }, due: { ms: Date.parse('2030-01-11T23:59Z') } }])
+  expect(openAfter(['I need to buy Mum a present.', 'I need to drive Mum to the station.'])).toHaveLength(2)
+})
+
+test.each([
+  ['The draft is due tomorrow.', 'Pacific/Auckland', '2030-01-07T20:00Z', '2030-01-09T10:59Z'],
+  ['The draft is due tomorrow.', 'America/Los_Angeles', '2030-01-07T02:00Z', '2030-01-08T07:59Z'],
+  ['The draft is due on Monday at 9am.', 'Europe/Madrid', '2030-03-29T10:00Z', '2030-04-01T07:00Z'],
+  ['The draft is due by the end of the month.', 'UTC', '2030-01-07T10:00Z', '2030-01-31T23:59Z'],
+])('%s in %s at %s', (line, timeZone, written, due) => {
+  expect(openAfter([line], timeZone, Date.parse(written))[0]?.due?.ms).toBe(Date.parse(due))
+})
