@@ -1,5 +1,6 @@
 // Durable turns a second, against the peers. Every contender syncs each commit to disk.
 import { execFileSync } from 'node:child_process'
+import { once } from 'node:events'
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { startPostgres } from '../test/support/postgres.ts'
@@ -7,7 +8,7 @@ import { programs } from '../test/support/programs.ts'
 import { figure, launch, median } from './support/measure.ts'
 import type { Round } from './support/workload.ts'
 
-const ROUNDS = 3
+const WARM_ROUNDS = 3
 const here = (path: string): string => join(import.meta.dirname, path)
 
 /** Ours comes first in each group. */
@@ -28,20 +29,34 @@ try {
 }
 
 async function compare(store: keyof typeof GROUPS, newPlace: () => Promise<string[]>): Promise<void> {
-  const contenders = Object.entries(GROUPS[store]).map(([name, module]) => ({ name, module, rounds: [] as Round[] }))
-  // Round by round, so that a slow spell of the machine falls on all of them.
-  for (let round = 0; round < ROUNDS; round++) {
-    for (const { module, rounds } of contenders)
-      rounds.push((await launch<Round>(here('support/workload.ts'), here(module), ...(await newPlace()))).answer)
+  const contenders = []
+  for (const [name, module] of Object.entries(GROUPS[store])) {
+    const { child } = await launch(here('support/workload.ts'), here(module), ...(await newPlace()))
+    contenders.push({ name, child, rounds: [] as Round[] })
   }
-  const middle = (rounds: Round[], key: keyof Round): number => median(rounds.map((each) => each[key]))
-  const ours = middle(contenders[0]?.rounds ?? [], 'turnsPerSecond')
-  for (const { name, rounds } of contenders) {
-    const rate = middle(rounds, 'turnsPerSecond')
-    const bytes = store === 'SQLite' ? `, ${figure(middle(rounds, 'bytesPerTurn'))} bytes a turn` : ''
-    const ratio = name === 'Turnwise' ? '' : `; Turnwise is ${figure(ours / rate, 1)} times that`
+  // Round by round, so that a slow spell of the machine falls on all of them.
+  for (let round = 0; round <= WARM_ROUNDS; round++) {
+    for (const { child, rounds } of contenders) {
+      child.send('play')
+      rounds.push((await once(child, 'message'))[0])
+    }
+  }
+  for (const { child } of contenders) child.disconnect()
+  await Promise.all(contenders.map(({ child }) => once(child, 'exit')))
+
+  const results = contenders.map(({ name, rounds: [first, ...later] }) => ({
+    name,
+    cold: first?.turnsPerSecond ?? Number.NaN,
+    warm: median(later.map(({ turnsPerSecond }) => turnsPerSecond)),
+    cpuMs: median(later.map(({ cpuMsPerTurn }) => cpuMsPerTurn)),
+  }))
+  for (const result of results) {
+    const rate = (when: 'cold' | 'warm'): string => {
+      const ratio = (results[0]?.[when] ?? Number.NaN) / result[when]
+      return `${figure(result[when])} turns/s${result === results[0] ? '' : ` (we are ${figure(ratio, 1)} times that)`}`
+    }
     console.log(
-      `${name} on ${store}: ${figure(rate)} turns/s, ${figure(middle(rounds, 'cpuMsPerTurn'), 2)} ms of Node's CPU a turn${bytes}${ratio}`,
+      `${result.name} on ${store}: ${rate('warm')}, ${figure(result.cpuMs, 2)} ms of Node's CPU a turn; first round ${rate('cold')}`,
     )
   }
 }

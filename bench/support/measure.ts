@@ -1,6 +1,6 @@
 import { type ChildProcess, fork } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs'
+import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 
@@ -28,9 +28,6 @@ export function scratchDir(): string {
   process.once('exit', () => rmSync(dir, { recursive: true, force: true }))
   return dir
 }
-
-export const bytesIn = (dir: string): number =>
-  readdirSync(dir).reduce((sum, name) => sum + statSync(join(dir, name)).size, 0)
 
 /** Runs a script in a process of its own, which ends with this one, and gives its first message. */
 export async function launch<Answer>(

@@ -35,7 +35,10 @@ export const openBatchOf = ({ batches }: SessionState, author: string): Batch | 
 
 export const authorOf = ({ author, role }: Batch): Person => ({ name: author, role })
 
-export const messagesOf = (batches: readonly Batch[]): Message[] => batches.flatMap(({ messages }) => messages)
+export function messagesOf(batches: readonly Batch[]): readonly Message[] {
+  // One batch is the usual case, and `flatMap` is slow enough to show in a profile.
+  return batches.length === 1 && batches[0] ? batches[0].messages : batches.flatMap(({ messages }) => messages)
+}
 
 export const messageIdsOf = (batches: readonly Batch[]): string[] => messagesOf(batches).map(({ id }) => id)
 

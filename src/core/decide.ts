@@ -69,10 +69,6 @@ const HANDLERS: Handlers<CommandBodies> = {
   tick() {},
 }
 
-/** What follows from the state alone. Holds come before anything that could let an action start. */
-const REACTIONS = [closeDueBatches, expireQuestions, holdActions]
-const INITIATIVES = [...REACTIONS, routeBatch, openGates, passElapsedWindows, startActions, driveTurn, startTurn]
-
 /**
  * The events that a command leads to, with all that follows from them, and the state afterwards.
  * A refusal is thrown as a `TurnwiseError`, and then nothing has changed.
@@ -94,11 +90,24 @@ function handle<Type extends CommandType>(decision: Decision, command: Command<T
 
 /** Starts over after each change, so that an earlier rule always has its say before a later one. */
 function advance(decision: Decision): void {
-  const rules = decision.acting ? INITIATIVES : REACTIONS
-  const changes = (rule: (decision: Decision) => void): boolean => {
-    const before = decision.state
-    rule(decision)
-    return decision.state !== before
-  }
-  while (rules.some(changes));
+  while (applyFirstRule(decision));
+}
+
+/** What follows from the state alone. Holds come before anything that could let an action start. */
+function applyFirstRule(decision: Decision): boolean {
+  const { batches, questions, actions, turn } = decision.state
+  if (batches.length > 0 && changes(decision, closeDueBatches)) return true
+  if (questions.length > 0 && changes(decision, expireQuestions)) return true
+  if (actions.length > 0 && changes(decision, holdActions)) return true
+  if (!decision.acting) return false
+  if (batches.length > 0 && changes(decision, routeBatch)) return true
+  if (actions.length > 0 && [openGates, passElapsedWindows, startActions].some((rule) => changes(decision, rule)))
+    return true
+  return changes(decision, turn ? driveTurn : startTurn)
+}
+
+function changes(decision: Decision, rule: (decision: Decision) => void): boolean {
+  const before = decision.state
+  rule(decision)
+  return decision.state !== before
 }

@@ -20,6 +20,7 @@ export const runKey = (actionId: string, run: number): string => `${actionId}/${
 export function workOf(state: SessionState): Work[] {
   const work: Work[] = []
   const { turn, actions, batches, counts } = state
+  if (!turn && actions.length === 0 && batches.length === 0) return work
   for (const round of turn?.rounds ?? []) {
     if (turn && round.step) work.push({ kind: 'step', key: round.step.id, turn, round, step: round.step })
   }

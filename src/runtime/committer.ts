@@ -38,7 +38,7 @@ export class Committer {
     const writers = [...this.#ready]
     this.#ready.clear()
     try {
-      await this.#commit(writers.flatMap((writer) => writer.prepare() ?? []))
+      await this.#commit(writers.map((writer) => writer.prepare()).filter((prepared) => prepared !== undefined))
     } finally {
       this.#isBusy = false
       this.#schedule()

@@ -122,7 +122,7 @@ export class Journal implements Writer {
     }
     const { plugins, hub, problems, tally, store } = this.#env
     const staged = plugins.stage({ events, state })
-    const records = staged.flat()
+    const records = staged.length > 0 ? staged.flat() : []
     const summary = summaryOf(state)
     const guest = this.owner === 'other'
     // A decision that could start nothing may have left something for an owner to start.

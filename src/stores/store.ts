@@ -83,7 +83,7 @@ export type RecordChange = Omit<StoredRecord, 'value'> & { value: Json }
 
 /** What `ListQuery.search` is matched against. */
 export function searchTextOf({ id, title, goal, opening }: SessionSummary): string {
-  return foldForSearch([id, title, goal, opening].filter(Boolean).join('\n'))
+  return foldForSearch(`${id}\n${title ?? ''}\n${goal ?? ''}\n${opening ?? ''}`)
 }
 
 export const foldForSearch = (text: string): string => text.toLowerCase().replaceAll('\0', ' ').toWellFormed()

@@ -57,5 +57,5 @@ export function takeMessages(
       rest.push({ ...batch, messages, unscreened, revision: batch.revision + 1 })
     }
   }
-  return { batches: rest, taken: ids.flatMap((id) => found.get(id) ?? []) }
+  return { batches: rest, taken: ids.map((id) => found.get(id)).filter((message) => message !== undefined) }
 }

@@ -70,7 +70,7 @@ export class Inbox {
   }
 
   /** Only what is committed, and that no later decision has edited, withdrawn or taken. */
-  #available(): Message[] {
+  #available(): readonly Message[] {
     const { committed, head } = this.#session
     if (!this.#worker.isRunning || head.batches.length === 0) return []
     const safe = new Set(messagesOf(this.#source.unread(committed)))
