@@ -46,6 +46,7 @@ test.each([
     'a.m. please',
   ],
   'A) no\nB) yes',
+  ...['A, no wait, B', 'Production: no\nStaging: yes', 'A) Staging - not this one', 'B) Production ❌'],
 ])('%j is free text', (text) => {
   expect(readAnswer(text, OPTIONS)).toEqual({ text })
 })
@@ -57,6 +58,10 @@ test('labels come before letters and positions, the longest first', () => {
   expect(readAnswer('c++', ['C', 'C++', 'Rust'])).toEqual({ choice: 'B' })
   expect(readAnswer('yes, later', ['Yes', 'Yes, later'])).toEqual({ choice: 'B' })
   expect(readAnswer('1,000', ['1', '10'])).toEqual({ text: '1,000' })
+})
+
+test('a remark may start with "no"', () => {
+  expect(readAnswer('B, no rush', OPTIONS)).toEqual({ choice: 'B', text: 'no rush' })
 })
 
 test('without options everything is text', () => {

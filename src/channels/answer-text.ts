@@ -1,4 +1,4 @@
-import { OPTION_LETTERS } from '../core/questions.ts'
+import { hasNumericLabel, OPTION_LETTERS } from '../core/questions.ts'
 
 export interface ReadAnswer {
   choice?: string
@@ -6,12 +6,15 @@ export interface ReadAnswer {
 }
 
 /** What stands between a choice and a remark on it. A hyphen or a full stop inside a word is none: "A.I.", "D-day". */
-const SEPARATOR = /^[ \t]*(?:$|\n|[—–:;,!=]|[-.]+(?=\s|$)|<?-+>?\s|(?=\()|(?=(?:because|since|please|thanks)\b))/i
+const SEPARATOR = /^[ \t]*(?:$|\n|[—–:;,!=]|[-.]+(?=\s|$)|<?-+>?\s|(?=[(✓✔✅])|(?=(?:because|since|please|thanks)\b))/i
 const LEAD_IN = /^(?:(?:i|we)(?:['’]d| would)? (?:choose|pick|prefer|vote for)|(?:let['’]?s )?go with)\s+/i
 /** "b", "B)", "(b)", "[B]", "Option B". The second group is set if it needs no separator. */
 const LETTER = /^(?:(?:option|choice|answer)[\s:]+)?[([]?([a-d])(?![\p{L}\p{N}])([)\]])?/iu
 const NUMBER = /^(?:(?:option|choice)\s+|#)?\(?([1-4])[).]?$/i
 const ANOTHER_LETTER = /^(?:(?:and|or|then|maybe) )*\(?[A-Da-d](?:[).,]?$|[),] )|\n[ *(-]{0,4}[A-D]\)/
+/** A remark that turns the option down, or takes it back: "Staging: no", "A, no wait, B". */
+const RETRACTION =
+  /^(?:(?:no|nope|no way|never|not (?:this|that)(?: one)?)[ \t]*(?:$|[\n.,;!])|(?:no wait|actually,? no|i meant?|scratch that)\b)/i
 
 const folded = (text: string): string =>
   text
@@ -60,7 +63,8 @@ function lettered(text: string, options: readonly string[]): { index: number; re
   // A letter with another option's label, or beside another letter, leaves the choice in doubt.
   if (named) return named.index === index ? named : undefined
   const isChoice = (bracket !== undefined || SEPARATOR.test(rest)) && !ANOTHER_LETTER.test(remark)
-  return isChoice ? { index, remark } : undefined
+  const isStruckOut = /[❌✗👎🚫]\s*$/u.test(remark)
+  return isChoice && !isStruckOut ? { index, remark } : undefined
 }
 
 /**
@@ -72,13 +76,12 @@ export function readAnswer(written: string, options: readonly string[]): ReadAns
   if (options.length === 0) return { text: whole }
   const text = undecorated(whole)
   const number = Number(NUMBER.exec(text)?.[1])
-  // Among "2", "4" and "8" replicas, "3" is a count, not the third option.
-  const isPosition = number <= options.length && !options.some((label) => /^\d/.test(label))
+  const isPosition = number <= options.length && !hasNumericLabel(options)
   const found =
     labelled(whole, options) ??
     labelled(text, options) ??
     lettered(text, options) ??
     (isPosition ? { index: number - 1, remark: '' } : undefined)
-  if (!found) return { text: whole }
+  if (!found || RETRACTION.test(found.remark)) return { text: whole }
   return { choice: OPTION_LETTERS[found.index], text: found.remark || undefined }
 }

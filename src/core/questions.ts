@@ -4,12 +4,15 @@ import type { AskedQuestion, Question, QuestionContent } from './events/question
 import { findStep } from './events/turns.ts'
 import type { Incoming, Use } from './intake.ts'
 import { createSession, type NewSession } from './lifecycle.ts'
-import { plainWords } from './phrases.ts'
+import { plainWords, withoutMentions } from './phrases.ts'
 import type { Round, SessionState, Step } from './state.ts'
 import { toIso, toMs } from './time.ts'
 import type { Person } from './vocabulary.ts'
 
 export const OPTION_LETTERS = ['A', 'B', 'C', 'D'] as const
+
+/** A letter or a number with nothing but brackets, quotes or a full stop: not "+1", "$2" or "C++". */
+const POSITION = /^[\s*_`"'“‘([#,:]*(?:option[\s:#]+)?([a-d1-4])[\s*_`"'”’)\].,!]*$/i
 
 export interface Asking extends QuestionContent {
   deadlineMs?: number
@@ -135,9 +138,13 @@ function chosenOption(options: readonly string[], text: string): (typeof OPTION_
   const labelled =
     exact >= 0 ? [letters[exact]] : letters.filter((_, index) => plainWords(options[index] ?? '') === words)
   if (labelled.length > 0) return labelled.length === 1 ? labelled[0] : undefined
-  const named = words.replace(/^option /, '')
-  return letters.find((letter, index) => named === letter.toLowerCase() || named === String(index + 1))
+  const named = POSITION.exec(withoutMentions(text.normalize('NFKC')))?.[1]?.toUpperCase()
+  const isCounted = !hasNumericLabel(options)
+  return letters.find((letter, index) => named === letter || (isCounted && named === String(index + 1)))
 }
+
+/** Among "2", "4" and "8" replicas, "3" is a count, not the third option. */
+export const hasNumericLabel = (options: readonly string[]): boolean => options.some((label) => /^\d/.test(label))
 
 export function expireQuestions(decision: Decision): void {
   for (const { id, expired, deadlineAt } of decision.state.questions) {

@@ -26,12 +26,18 @@ function decodeBytes(bytes: Buffer): string {
   }
 }
 
-/** A text file as any editor saves it, with plain line ends and spaces, and without stray control codes. */
-export function decodeText(bytes: Buffer): string {
-  const text = stripVTControlCharacters(decodeBytes(bytes))
-    .replace(/\r{0,2}\n|[\r\u0085\u2028\u2029]/g, '\n')
+const normalized = (text: string): string =>
+  stripVTControlCharacters(text)
+    .replace(/\r{0,2}\n|[\v\f\r\u0085\u2028\u2029]/g, '\n')
     .replace(/[\u00a0\u202f]/g, ' ')
     .replace(/[\ufeff\u200b]/g, '')
+
+/** With plain line ends and spaces, and without colours or control codes: as it will be when it is read back. */
+export const plainText = (text: string): string => normalized(text).replace(CONTROL, '')
+
+/** A text file as any editor saves it, as plain text. */
+export function decodeText(bytes: Buffer): string {
+  const text = normalized(decodeBytes(bytes))
   const controls = text.replace(PADDING, '').match(CONTROL)?.length ?? 0
   const isBinary = controls > 1 + text.length / 50
   if (isBinary || DOCUMENT.test(text))

@@ -1,17 +1,17 @@
 import { OPTION_LETTERS } from '../../core/questions.ts'
 import type { Card } from '../channel.ts'
+import { plainText } from './decoding.ts'
 import { isHeading } from './response-file.ts'
 
 /** The local date and time that names a question's files: `2026-02-15T143000`. */
 export const stampOf = (localTime: string): string => localTime.slice(0, 19).replaceAll(':', '')
 
-const LINE_END = /\r\n|[\n\v\f\r\u0085\u2028\u2029]/
 const FENCE = /^\s*(?:```|~~~)/
 const FIELD = /^([\s>*_+-]*(?:from|timestamp|question[\s_-]*id|answer|additional context)[*_\s]*):/i
 
 /** Escapes, as Markdown does, whatever a reader or a parser could take for a heading, a field or an option. */
 function asBody(text: string): string {
-  const lines = text.trim().split(LINE_END)
+  const lines = plainText(text).trim().split('\n')
   const leavesFenceOpen = lines.filter((line) => FENCE.test(line)).length % 2 === 1
   const escaped = lines.map((line) =>
     line
@@ -23,7 +23,7 @@ function asBody(text: string): string {
   return escaped.map((line) => (isHeading(line) ? `\\${line.trim()}` : line)).join('\n')
 }
 
-export const asLine = (text: string): string => text.split(LINE_END).join(' ').trim()
+export const asLine = (text: string): string => plainText(text).replaceAll('\n', ' ').trim()
 
 interface Heading {
   from: string
@@ -89,6 +89,6 @@ C — rehearse the migration first
 
 ## Additional Context
 
-This section is optional.
+<!-- This section is optional. -->
 `,
 })

@@ -39,6 +39,14 @@ test.each(
     'a copy with an Answer section': `${ASKED}\n## Answer\n\n${ANSWER}`,
     'a copy with the answer in its middle': ASKED.replace('## Context', `## Answer\n${ANSWER}\n\n## Context`),
     'a copy with the answer below': `${ASKED}\n${ANSWER}`,
+    'a Response line': `${HEAD}**Response:** ${ANSWER}`,
+    'fields that we do not know': `# Reply\nDate: today\n${FILE}`,
+    'the example filled in': standingFiles('bot')['EXAMPLE-response.md'].replace(/^C — .*/m, ANSWER),
+    'a copy with the answer after the question mark': ASKED.replace('go?', `go? ${ANSWER}`),
+    'a copy with the answer at the end of its last line': `${ASKED.trimEnd()} ${ANSWER}`,
+    'a copy with its last heading renamed': ASKED.replace('## How to Respond', `## Answer\n${ANSWER}`),
+    'a copy with an Answer line above the options': ASKED.replace('A) ', `Answer: ${ANSWER}\nA) `),
+    'a rewrapped copy': `${ASKED.replace(/(.{30,}?) /g, '$1\n')}\n${ANSWER}`,
     'a copy with the answer above': `${ANSWER}\n\n${ASKED}`,
   }),
 )('a response with %s is read', (_, content) => {
@@ -63,6 +71,35 @@ test('a file may hold only the answer, and additional context goes along', () =>
   expect(answerOf(`${HEAD}## Answer\nRun:\n\`\`\`\n# first\nls\n\`\`\``)).toBe('Run:\n```\n# first\nls\n```')
 })
 
+test.each(['A', 'B', 'Production', 'A) Staging', 'B) Production', 'Where', 'All good', '👍'])(
+  '%s is found on any line of a copy',
+  (typed) => {
+    const lines = ASKED.split('\n')
+    for (let line = 0; line <= lines.length; line++)
+      expect(answerOf(lines.toSpliced(line, 0, typed).join('\n'), ASKED), `line ${line}`).toBe(typed)
+    expect(answerOf(ASKED.replace(/## Options.*/s, typed), ASKED)).toBe(typed)
+    expect(answerOf(ASKED.replace(/## Options.*/s, `## Answer\n${typed}`), ASKED)).toBe(typed)
+  },
+)
+
+test('an option that is ticked in a copy is the answer', () => {
+  expect(answerOf(ASKED.replace('B) Production', 'B) Production ✅'), ASKED)).toBe('B) Production ✅')
+})
+
+test('nothing that was written is dropped', () => {
+  expect(answerOf('Do not deploy.\nMy answer: wait for Bob.')).toBe('wait for Bob.\n\nDo not deploy.')
+  expect(answerOf(`${HEAD}## Additional Context\nTell Bob.\n## Answer\nB`)).toBe('B\n\nTell Bob.')
+  for (const answer of ['From: Monday', 'Send it with\nFrom: ann@example.com', 'Response'])
+    expect(answerOf(`${HEAD}## Answer\n${answer}`)).toBe(answer)
+})
+
+test('a copy of a question with colours and unseen characters in it is no answer', () => {
+  const context = { label: '', text: '\x1b[32m12 passed\x1b[0m\nbuild\u200bseven' }
+  const card = { text: 'Ship?', options: [], context, details: [] }
+  const file = pendingFile(card, { from: 'bot', timestamp: 'now', stamp: STAMP })
+  expect(answerOf(decodeText(Buffer.from(`${file}\n`)), file)).toBe('')
+})
+
 test('no start of a response before its answer is an answer', () => {
   for (let end = 0; end <= FILE.indexOf(ANSWER); end++) expect(answerOf(FILE.slice(0, end), ASKED), `${end}`).toBe('')
 })
@@ -70,6 +107,7 @@ test('no start of a response before its answer is an answer', () => {
 test('no copy of the question is an answer, whole, cut off or rewrapped', () => {
   for (let end = 0; end <= ASKED.length; end++) expect(answerOf(ASKED.slice(0, end), ASKED), `${end}`).toBe('')
   expect(answerOf(ASKED.replace(/(.{30,}?) /g, '$1\n'), ASKED)).toBe('')
+  expect(answerOf(ASKED.replace('## How to Respond', '## Answer'), ASKED)).toBe('')
   expect(answerOf(ASKED.replace('# Pending Question', '# Response'), ASKED)).toBe('')
 })
 

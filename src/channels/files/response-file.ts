@@ -1,3 +1,5 @@
+import { addedTo, isCopy } from './copies.ts'
+
 const STAMP = /(\d{4})[-–‑_]?(\d\d)[-–‑_]?(\d\d)[T_ -]?(\d\d)[:.-]?(\d\d)[:.-]?(\d\d)/i
 /** `**From**: x`, `**From:** x`, `From: x`, also in a list or a quote. */
 const FIELD = /^[\s>*_+-]*(from|timestamp|question[\s_-]*id)[*_\s]*[:=:][*_\s]*(.*)$/i
@@ -12,7 +14,9 @@ const headingOf = (names: string): RegExp =>
 const ANSWER = headingOf('(?:my |your )?answer')
 const ANSWER_ON_ONE_LINE = /^\s*#+\s*answer\s+[—–-]?\s*(\S.*)$/i
 const ADDITIONAL = headingOf('additional context(?: \\(optional\\))?')
-const QUESTION_SECTION = /^\s*#+\s*(?:question|options|context|how to respond)\s*$/i
+const REPLY_LABEL = /^[\s#*_]*(?:response|reply)[*_]*:(?:[*_]{1,2}(?=\s))?/i
+/** A title or a field that we don't know, such as `Date: Monday`. */
+const OTHER_HEADER = /^\s*#|^[\s>*_+-]*[\w-]+[*_]*:/
 
 export function findStamp(text: string): string | undefined {
   const [, year, month, day, hour, minute, second] = STAMP.exec(text) ?? []
@@ -29,21 +33,27 @@ export function questionIdOf(text: string): string | undefined {
   return ids[0]
 }
 
-/** The answer and any additional context; empty if there is no answer yet. `asked` is the question's own file. */
+/** The answer, then all else that was written; empty if there is no answer yet. `asked` is the question's own file. */
 export function answerOf(text: string, asked = ''): string {
   if (asked.startsWith(text)) return ''
-  const lines = withoutUnfinishedLine(
+  const whole = withoutUnfinishedLine(
     text
       .replace(/^<!--[^\n]*-->$/gm, '')
       .trimEnd()
       .split('\n'),
   )
+  const body = withoutHeader(whole)
+  const lines = isCopy(whole) ? addedTo(withoutHeader(asked.split('\n')), body) : body
   const start = lines.findIndex((line) => opening(line) !== undefined)
   const end = lines.findIndex((line, index) => index > start && ADDITIONAL.test(line.slice(0, 500)))
   const main = lines.slice(start + 1, end < 0 ? undefined : end)
-  const extra = end < 0 ? [] : [ADDITIONAL.exec(lines[end] ?? '')?.[1] ?? '', ...lines.slice(end + 1)]
-  const answer = start < 0 ? unheaded(main, asked) : headed([opening(lines[start] ?? '') ?? '', ...main], asked)
-  return answer && [answer, trimmed(extra)].filter(Boolean).join('\n\n')
+  const answer =
+    start < 0 ? trimmed(main).replace(REPLY_LABEL, '').trim() : trimmed([opening(lines[start] ?? '') ?? '', ...main])
+  const before = lines
+    .slice(0, Math.max(0, start))
+    .filter((line) => !OTHER_HEADER.test(line.slice(0, 100)) && !RULE.test(line))
+  const after = end < 0 ? [] : [ADDITIONAL.exec(lines[end] ?? '')?.[1] ?? '', ...lines.slice(end + 1)]
+  return answer && [answer, trimmed(before), trimmed(after)].filter(Boolean).join('\n\n')
 }
 
 /** Whether a response would have this line read as a heading. */
@@ -65,41 +75,19 @@ function withoutUnfinishedLine(lines: string[]): string[] {
   return isUnfinished ? lines.slice(0, -1) : lines
 }
 
-function headed(lines: string[], asked: string): string {
-  // In a copy of the question, its own sections may follow the answer.
-  const end = lines.findIndex((line) => QUESTION_SECTION.test(line) && asked.includes(line.trim()))
-  const own = lines.slice(0, end < 0 ? undefined : end)
-  const lastWritten = own.findLastIndex((line) => line.trim() !== '' && !FIELD.test(line.slice(0, 500)))
-  return trimmed(own.slice(0, lastWritten + 1))
-}
-
-function unheaded(lines: string[], asked: string): string {
-  const isCopy = lines.some(
-    (line) => /^\W*(?:pending question|how to respond)\W*$/i.test(line) || QUESTION_SECTION.test(line),
-  )
-  const own = isCopy ? addedTo(asked, lines) : lines
-  return trimmed(own.filter((line) => !TITLE.test(line.slice(0, 500)) && !FIELD.test(line.slice(0, 500))))
-}
-
-const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []
-
-/** The lines of a copy that the question doesn't have. Words are compared, since editors rewrap and restyle a text. */
-function addedTo(asked: string, lines: string[]): string[] {
-  const original = ` ${wordsOf(asked).join(' ')} `
-  if (original.trim() === '') return []
-  const asIs = new Set(asked.split('\n').map((line) => wordsOf(line).join(' ')))
-  let position = 0
-  return lines.filter((line) => {
-    const words = wordsOf(line).join(' ')
-    if (words === '' || original.startsWith(` ${words}`, position)) {
-      if (words !== '') position += words.length + 1
-      return false
-    }
-    // Lines may have been deleted, or damaged by an encoding, so a whole line or a long one is also looked for ahead.
-    const ahead = asIs.has(words) || words.split(' ').length > 3 ? original.indexOf(` ${words} `, position) : -1
-    if (ahead >= 0) position = ahead + words.length + 1
-    return ahead < 0
+/** Without titles and fields. A lone `From:` in the midst of an answer is part of it. */
+function withoutHeader(lines: string[]): string[] {
+  const written = [...lines.entries()].filter(([, line]) => line.trim() !== '')
+  const startAt = (place: number): string => written[place]?.[1].slice(0, 500) ?? ''
+  const isHeaderLike = (line: string): boolean => FIELD.test(line) || TITLE.test(line)
+  const header = written.filter((_, place) => {
+    const line = startAt(place)
+    if (TITLE.test(line)) return opening(startAt(place - 1)) !== ''
+    const name = FIELD.exec(line)?.[1]
+    return name && (/^q/i.test(name) || place === 0 || [place - 1, place + 1].map(startAt).some(isHeaderLike))
   })
+  const dropped = new Set(header.map(([index]) => index))
+  return lines.filter((_, index) => !dropped.has(index))
 }
 
 /** Without the blank lines, rules and fences around it. */
