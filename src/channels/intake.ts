@@ -42,10 +42,12 @@ export class Intake {
 
   async #subjectOf(message: IncomingMessage): Promise<Subject | undefined> {
     const { cardThreads } = this.#hub
-    const key = threadKey(this.#channel.name, message.thread)
-    const subject = await cardThreads.get(key)
-    if (subject || message.direct === undefined || message.direct !== this.#channel.home) return subject
-    const chosen = await this.#onlyQuestionChosenFrom(message)
+    const { name, home } = this.#channel
+    const subject = await cardThreads.get(threadKey(name, message.thread))
+    if (subject || message.direct === undefined || message.direct !== home) return subject
+    // Noted for a redelivery, under the message alone: its thread may be the whole conversation.
+    const key = threadKey(name, keyOf(message.id))
+    const chosen = (await cardThreads.get(key)) ?? (await this.#onlyQuestionChosenFrom(message))
     if (chosen) await cardThreads.put(key, chosen, chosen.sessionId)
     return chosen
   }
@@ -68,8 +70,8 @@ export class Intake {
     return isTalking ? undefined : card.subject
   }
 
-  async #replyToCard(subject: Subject, { id, thread, by, text, addressed }: IncomingMessage): Promise<void> {
-    const origin = addressed ? { id, to: thread } : undefined
+  async #replyToCard(subject: Subject, { id, thread, direct, by, text, addressed }: IncomingMessage): Promise<void> {
+    const origin = addressed ? { id, to: direct ?? thread } : undefined
     const [, reason] = /^\W*reject(?:ed)?\b[\s:,.—–-]*(.*)$/is.exec(text) ?? []
     const isApproval = /^approved?$/.test(plainWords(text)) && !text.includes('?')
     const take = (verb: 'text' | 'approve' | 'reject', said?: string): Promise<unknown> =>

@@ -1,6 +1,6 @@
-import { describe, expect, test } from 'vitest'
+import { describe, expect, test, vi } from 'vitest'
 import { ChannelError, splitText } from '../../src/channels/index.ts'
-import { describeChannel } from '../../src/testing/index.ts'
+import { describeChannel, memoryStore } from '../../src/testing/index.ts'
 import { startWorld } from './support.ts'
 
 const ANN = { name: 'ann', role: 'operator' }
@@ -24,11 +24,12 @@ function pager(extra = {}) {
     format: (text) => splitText(text, 20_000),
     ...extra,
   }
-  const receive = (id, thread, text) =>
-    context.receive({ id, thread, text, by: ANN, addressed: true, hearsEveryReply: true })
+  const receive = (id, thread, text, direct) =>
+    context.receive({ id, thread, direct, text, by: ANN, addressed: true, hearsEveryReply: true })
   return {
     channel,
     board,
+    receive,
     shown: () => [...board.values()].map(({ text }) => text),
     answer: (text) => receive('answer', [...board.keys()].at(-1), text),
     say: (id, text, thread = 'thread') => receive(id, thread, text),
@@ -89,4 +90,30 @@ test('a channel that streams sees the draft under the key of the reply, and late
   await world.clock.advance('10m')
   expect(world.did.inputs).toEqual(['slowly one', 'two'])
   expect(drafts.map(({ key }) => board.get(key).text)).toEqual(['Heard: slowly one', 'Heard: two'])
+})
+
+test('an option in a direct conversation without threads answers once, and the conversation goes on', async () => {
+  const { channel, receive } = pager()
+  const world = await startWorld({ channels: [channel] })
+  await world.ask()
+  for (const _ of [1, 2]) await receive('m1', 'home', 'b', 'home')
+  await receive('m2', 'home', 'hello', 'home')
+  await world.clock.advance('1m')
+  expect(world.did.answers).toMatchObject([{ choice: 'B' }])
+  expect(world.did.inputs).toEqual(['ask build-7', 'hello'])
+})
+
+test('a long outbox is not read again for every change', async () => {
+  const store = memoryStore()
+  const waiting = (key) => ({ key, task: { kind: 'redraw', id: key }, seq: 0, atMs: 0, rank: 0, notBeforeMs: 4e12 })
+  const keys = Array.from({ length: 2000 }, (_, index) => `waiting-${index}`)
+  await store.putRecords(keys.map((key) => ({ space: 'outbox', key, value: waiting(key) })))
+  const { channel, shown, say } = pager()
+  const world = await startWorld({ channels: [channel], store, config: { receipts: 'each' } })
+  const records = vi.spyOn(store, 'records')
+  for (let index = 0; index < 50; index++)
+    await say(`m${index}`, 'hello', `thread-${index}`).then(() => world.clock.advance(1))
+  await world.clock.advance('1s')
+  expect(shown()).toHaveLength(50)
+  expect(records.mock.calls.filter(([space, key]) => space === 'outbox' && !key).length).toBeLessThan(10)
 })

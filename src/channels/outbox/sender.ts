@@ -8,6 +8,8 @@ import { channelFor, notifyFromMs } from './escalation.ts'
 
 const MOST_AT_ONCE = 64
 const STORE_RETRY_MS = 5000
+/** Each reading takes in the whole outbox, so a long one earns a rest, which caps its share of the processor. */
+const ENTRIES_PER_REST_MS = 20
 const NEVER = Number.POSITIVE_INFINITY
 
 /** Works through the outbox for as long as this server leads. It keeps nothing that a restart would miss. */
@@ -17,6 +19,7 @@ export class Sender {
   readonly #courier: Courier
   /** Each attempt that is under way, with the lane and the subjects that it holds. */
   readonly #running = new Map<Promise<void>, string[]>()
+  #restMs = 0
 
   constructor(hub: Hub, signal: AbortSignal) {
     this.#hub = hub
@@ -39,6 +42,7 @@ export class Sender {
       await woken.promise
       cancel?.()
       // Changes that come together share one reading.
+      if (this.#restMs > 0) await pause(clock, this.#restMs, this.#signal)
       await new Promise<void>((resolve) => clock.defer(resolve))
     }
     await Promise.all(this.#running.keys())
@@ -49,6 +53,7 @@ export class Sender {
     // Taken before the reading, which may still show an entry that ends meanwhile.
     const held = new Set([...this.#running.values()].flat())
     const entries = (await this.#hub.outbox.all()).sort((a, b) => a.atMs - b.atMs || a.seq - b.seq)
+    this.#restMs = Math.floor(entries.length / ENTRIES_PER_REST_MS)
     let fromMs: number | undefined
     let nextMs = NEVER
     for (const lane of Map.groupBy(entries, laneOf).values()) {
