@@ -68,10 +68,7 @@ export const googleChatSchema = keysOf({
     subscription: z
       .string()
       .regex(/^projects\/[^/\s]+\/subscriptions\/[^/\s]+$/, 'expected "projects/PROJECT/subscriptions/NAME"'),
-    topic: z
-      .string()
-      .regex(/^projects\/[^/\s]+\/topics\/[^/\s]+$/, 'expected "projects/PROJECT/topics/NAME"')
-      .optional(),
+    addOn: z.boolean().default(false),
   }).optional(),
   poll: keysOf({ every: positiveDuration.optional(), spaces: z.array(space).default([]) })
     .transform(({ every, spaces }) => ({ everyMs: every, spaces }))

@@ -232,6 +232,16 @@ describe('without a public address', () => {
     expect((await world.answered()).choice).toBe('B')
   })
 
+  test('an add-on on Pub/Sub shows no buttons, and takes a reply', async () => {
+    const world = await startChat({ chat: { ...PUBSUB, pubsub: { ...PUBSUB.pubsub, addOn: true } } })
+    await world.ask()
+    const [card] = world.google.posts
+    expect(buttonsOf(card)).toEqual([])
+    expect(shown(card)).toContain('<b>B)</b> Production')
+    world.google.publish(messageEvent(write(world.google, 'b', { thread: card.thread }), 'add-on'))
+    expect((await world.answered()).choice).toBe('B')
+  })
+
   test('Pub/Sub brings presses, and one that is delivered again counts once', async () => {
     const world = await startChat({ chat: PUBSUB })
     await world.ask()

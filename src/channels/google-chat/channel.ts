@@ -16,9 +16,9 @@ import { Webhook } from './webhook.ts'
 const SPACE_GAP_MS = 1100
 const PROJECT_GAP_MS = 22
 
-/** An add-on's buttons name where their presses go. A plain Chat app's may name anything. */
+/** An add-on's buttons name its endpoint, so over Pub/Sub it has none. A plain Chat app's may name anything. */
 function buttonTarget({ webhook, pubsub }: GoogleChatConfig): string | undefined {
-  return (webhook ?? pubsub) && (pubsub?.topic ?? webhook?.url ?? 'press')
+  return webhook?.url ?? (webhook || pubsub?.addOn === false ? 'press' : undefined)
 }
 
 export async function openGoogleChat(config: GoogleChatConfig, dir: string, name = 'google-chat'): Promise<Channel> {
