@@ -220,8 +220,10 @@ export class Session {
   }
 
   #resolveConflict(): void {
-    if (!this.#tracker) return this.#home.drop()
-    this.#tracker.catchUp().catch((error: unknown) => this.#journal.betweenCommits(() => this.#journal.rollBack(error)))
+    const rollBack = (error: unknown): Promise<void> =>
+      this.#journal.betweenCommits(() => this.#journal.rollBack(error))
+    if (this.#tracker) this.#tracker.catchUp().catch(rollBack)
+    else this.#home.drop()
   }
 
   #decideAgain(undecided: Entry[], formerOwner: Owner): void {
