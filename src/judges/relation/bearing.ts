@@ -17,6 +17,8 @@ const STATEMENT = containing('is, are, was, were, has, have, had, will, the, my,
 const CHECK =
   /^(?:is|was|did|has|have) (?:the|our) (?!weather )|\b(?:are|were|will) you (?:use|using|going to|about to|sending) /
 
+const WORDING = containing('write, draft, compose, translate, say, tell(?! (?:me|us) ), ask, put')
+
 export function bearingOf(plan: Plan, sentences: readonly string[]): Bearing {
   const said = sentences.map((sentence) => withSubjectsNamed(withoutAside(sentence))).filter((words) => words !== '')
   const words = said.join('')
@@ -24,7 +26,9 @@ export function bearingOf(plan: Plan, sentences: readonly string[]): Bearing {
   const subjectAt = plan.isEveryday ? listOf(words).findIndex((word) => subjectsOf([word]).size > 0) : -1
   if (subjectAt >= 0) return bearingOfErrand(plan, said, subjectAt)
   if (POINTER.test(words) || AMENDMENT.test(words) || LIMIT.test(words) || sharesWord(plan, words)) return 'plan'
-  const opens = sentences.some(isAside) ? isRequest : (sentence: string): boolean => opensSubject(plan, sentence)
+  const hasAside = sentences.some(isAside)
+  if (plan.isText && !hasAside && WORDING.test(words)) return 'plan'
+  const opens = hasAside ? isRequest : (sentence: string): boolean => opensSubject(plan, sentence)
   return bearingFrom(said, opens, (sentence) => ABOUT_ONESELF.test(sentence))
 }
 

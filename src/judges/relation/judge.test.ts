@@ -18,7 +18,10 @@ describe.each([EMAIL, DELETE, TABLE])('to the plan "%s"', (plan) => {
     | I'm worried about the size | that's confidential | the numbers are old | I need to check the totals | the meeting was moved | I need the orders table | look in src
     | mejor a Roberto | nein, an Bob | отправь Ивану | 发给小王 | sí, pero mañana | ok mais demain | ¿qué tiempo hace en Lisboa? | find a different one
     | is the bank account correct? | did the payment arrive? | suggest an alternative | What's the weather in Lisbon? Send it to Bob.
-    | what's the weather in Lisbon? and don't do it yet | check the weather before you go ahead | is it correct | was that ok | that was my idea, not yours`),
+    | what's the weather in Lisbon? and don't do it yet | check the weather before you go ahead | is it correct | was that ok | that was my idea, not yours
+    | sure, would Tuesday work? | yes, is 8pm free? | yes, is there anything cheaper? | ok, is it too late to add bob? | ok :( | I'm good, thanks | it's fine, I got it
+    | find somewhere closer | look for something in Oakland | find a later slot | suggest a time | write a nicer subject | translate to French | tell me a bit more
+    | my flight is delayed, can we go later? | after the meeting please | also the calendar invite please | what about the invoice? | separately to each person please`),
   )('a change: %s', (reply) => expect(judgeRelation(plan, reply)).toBe('change'))
 
   test.each(
@@ -46,6 +49,18 @@ test('a yes with a question lets the action go, unless it cannot be taken back',
   expect(judgeRelation(EMAIL, 'yes, how long will it take?')).toBe('assent')
   expect(judgeRelation(EMAIL, 'ok, who gets it?')).toBe('change')
   expect(judgeRelation(DELETE, 'yes, what is in there?')).toBe('change')
+})
+
+test('outside everyday errands, only a question about progress goes with a yes', () => {
+  expect(judgeRelation('restart the api service', 'ok, are users online?')).toBe('change')
+  expect(judgeRelation('restart the api service', 'ok, when will it be back?')).toBe('assent')
+})
+
+test('an order to write or say something is about the text that the plan sends', () => {
+  for (const reply of ['write a short intro', "say I'm on vacation please", 'put the agenda in'])
+    expect(judgeRelation(EMAIL, reply)).toBe('change')
+  expect(judgeRelation(EMAIL, 'unrelated: can you write a poem?')).toBe('unrelated')
+  expect(judgeRelation(DELETE, 'write a poem about rain')).toBe('unrelated')
 })
 
 test("a request on the plan's own subject is a change, though they share no word", () => {

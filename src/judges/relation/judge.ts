@@ -4,7 +4,7 @@ import { type Reading, sure, unsure } from '../reading.ts'
 import { toWords } from '../words.ts'
 import { afterAssent, THANKS, withoutCourtesy } from './assent.ts'
 import { bearingOf } from './bearing.ts'
-import { ASKS_FOR_TARGET, CORRECTION, LIMIT, REFUSAL, WORRY } from './objections.ts'
+import { ASKS_ABOUT_PROGRESS, CORRECTION, DECLINING, FROWN, LIMIT, REFUSAL, WORRY } from './objections.ts'
 import { type Plan, readPlan } from './plan.ts'
 import { asksForFacts } from './requests.ts'
 
@@ -22,6 +22,8 @@ export function readRelation(description: string, reply: string): Reading<Relati
   const messages = lines.map((line) => toWords(line.replaceAll('@', ' at '))).filter((words) => words !== '')
   const words = messages.join('. ')
   if (messages.some((message) => REFUSAL.test(message))) return sure('change', 'it objects')
+  if (FROWN.test(reply) || messages.some((message) => DECLINING.test(message)))
+    return unsure('change', 'it may be a polite no')
   if (CORRECTION.test(words)) return unsure('change', 'it corrects the plan or puts it off')
   if (WORRY.test(words)) return unsure('change', 'it voices a worry')
 
@@ -59,7 +61,7 @@ function readMessage(plan: Plan, message: string): Reading<Relation> | [] {
   if (bearing === 'elsewhere') return unsure('assent', 'it says yes and turns to another subject')
   if (!said.every(asksForFacts)) return unsure('change', 'it says yes, and more that may change the plan')
   if (plan.isDestructive) return unsure('change', 'it asks about an action that cannot be taken back')
-  if (!plan.isEveryday && said.some((words) => ASKS_FOR_TARGET.test(words)))
-    return unsure('change', 'it asks what the action will touch')
+  if (!plan.isEveryday && !said.every((words) => ASKS_ABOUT_PROGRESS.test(words)))
+    return unsure('change', 'it asks what the action will do')
   return unsure('assent', 'it says yes and asks a question')
 }

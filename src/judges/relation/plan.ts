@@ -8,12 +8,15 @@ export interface Plan {
   isEveryday: boolean
   /** Whether it can't be taken back, so that any question is doubt. */
   isDestructive: boolean
+  /** Whether it sends or writes a text, so that an order to write or say something is about that text. */
+  isText: boolean
 }
 
 const CHARACTERS_READ = 1000
 const DESTRUCTIVE = containing(
   'delete, remove, drop(?! (?:\\w+ )?off), erase, wipe, destroy, purge, truncate, overwrite, reset, force, kill, terminate, rm, deploy, migrate',
 )
+const TEXT = containing('send, e-?mail, message, post, reply, publish, write, draft, comment, notify')
 const TECHNICAL =
   /[`_/\\]|\w\.[a-z]{2,4}\b|\b(?:run|sql|database|column|index|query|git|branch|commit|server|service|file|folder|config|script|e-?mail|message|post|update|edit|create)\b/i
 /** What a plan that gives only names is most likely about. The first that fits counts. */
@@ -49,7 +52,7 @@ export function readPlan(description: string): Plan {
   const subjects = found.size > 0 ? found : new Set(IMPLIED_SUBJECTS.find(([signs]) => signs.test(words))?.[1])
   const isDestructive = DESTRUCTIVE.test(words)
   const isEveryday = subjects.size > 0 && !isDestructive && !TECHNICAL.test(text)
-  return { stems: new Set(stemsOf(list)), subjects, isEveryday, isDestructive }
+  return { stems: new Set(stemsOf(list)), subjects, isEveryday, isDestructive, isText: TEXT.test(words) }
 }
 
 /** The words that carry meaning, cut so that "reports" and "reported" meet "report". */

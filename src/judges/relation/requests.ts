@@ -1,6 +1,6 @@
 import { after, containing, listOf, oneOf, startingWith } from '../words.ts'
 import { withoutCourtesy } from './assent.ts'
-import { AMENDMENT, NEW_VALUE } from './objections.ts'
+import { AMENDMENT, NEW_VALUE, OTHER_OPTION } from './objections.ts'
 
 const ASKING = `whats?, whens?, wheres?, whos?, whom, am i, which, how, hows, is, are, does, do (?:you|they|i|we), will, would, can, could, may, have they, has, did they, was, were`
 const QUESTION = startingWith(
@@ -33,7 +33,7 @@ const SECOND_ORDER = containing('(?:and|also|,) (?:also |please )?(?:add|cc|incl
 
 /** The person says that this is another matter. */
 const ASIDE = startingWith(`
-  unrelated(?: question)?, off topic, separately, on (?:another|a different|a separate|an unrelated) (?:note|topic|subject),
+  unrelated(?: question)?, off topic, separately(?! (?:to|for|please) ), on (?:another|a different|a separate|an unrelated) (?:note|topic|subject),
   (?:different|separate|side) (?:question|topic|thing), (?:in the )?meantime, meanwhile, while (?:thats|that is|it is|its|that|it) (?:running|runs|going),
   after(?:wards| that| this), (?:when|once) (?:youre|you are|thats|that is|its) (?:done|finished)`)
 
@@ -47,13 +47,18 @@ const WISH = startingWith(`
 
 /** Requests that start a task of their own, whatever they are about. */
 const NEW_TASK = startingWith(`
-  (?:find|search|look|seek|browse|discover|locate)(?:ing)?(?: for| up| me| us| out)* (?:an?|some(?:thing|where|place)?|anything|(?:\\w+ )?(?:things|places)),
+  (?:find|search|look|seek|browse|discover|locate)(?:ing)?(?: for| up| me| us| out)* (?:an?(?! (?:\\w+ )?(?:time|slot|date|day|place) )|some|(?:something|somewhere|anything) (?:fun|interesting|exciting|cool|to)|(?:\\w+ )?(?:things|places)),
   (?:do|see|get|go) (?:something|somewhere) (?:fun|interesting|exciting|cool), (?:are there |is there )?any(?:thing)? (?:fun|interesting), whats? (?:is there|can i) (?:to )?do (?:in|around|near), whats (?:happening|going on) (?:in|around|near|this|tonight),
-  recommend, suggest, remind me to, translate, define, tell me (?:a|an|something), (?:write|draft|compose) (?:me )?(?:a|an), explain what a, how (?:do|can|would) (?:i|one),
+  (?:recommend|suggest|translate|define)(?! (?:the|to|into|something|somewhere|a (?:time|date|day)) ), remind me to, tell me (?:a(?! (?:bit|little) )|an|something(?! about the )),
+  (?:write|draft|compose) (?:me )?(?:a|an), explain what a, how (?:do|can|would) (?:i|one)(?! \\w+ the ),
   who (?:wrote|won|invented|discovered|painted|directed|founded), what (?:time|day) is it, whats the (?:time|date)(?= (?:in|now|today|\\?) ), how are you(?= (?:\\?|doing|today) |$)`)
 
 /** Verbs that start another errand, where the plan is one too. */
 const ERRAND = startingWith('(?:find|search|look|rent|buy|hear|visit|explor|brows|request)(?:e|ing)?')
+
+/** "Find somewhere downtown" leaves out what to find, so it is more of the plan. */
+const SAME_ERRAND =
+  /^\w+ (?:for |me |us )*(?:something|somewhere|someplace|anything|a (?:\w+ )?(?:place|time|slot)) (?!(?:\w+ )?to |fun |interesting )/
 
 const ORDER = startingWith(`
   book, reserve, rent, buy, purchase, order, get, make, schedule, play, watch, see, listen, hear, check, show, list, give, tell, call, set, create, transfer, pay,
@@ -63,6 +68,9 @@ const ORDER = startingWith(`
 const DESIRE = containing(`
   (?:want|need|wish|desire|require|seek|search|find|hunt|hope|like|love|fancy|crave|plan)(?:s|ed|ing|ning)?, look(?:ing)? (?:for|up|to), interested, in the mood, keen, eager,
   feel like, would be (?:nice|great|good|fun), (?:have|got|going) to, (?:get|show|give|book) me, help, any, please, \\?`)
+
+/** What is left of "also the calendar invite please". */
+const ADDITION = /^the (?:\w+ ){1,3}(?:, )?please (?:[.?] )?$/
 
 const SHORTEST_REQUEST_WORDS = 3
 
@@ -75,11 +83,12 @@ const clausesOf = (words: string): string[] => words.split(/(?<= )(?:,|and|so) /
 export const startsNewTask = (words: string): boolean =>
   clausesOf(words).some((clause) => NEW_TASK.test(after(WISH, clause)))
 
-export const startsErrand = (words: string): boolean => ERRAND.test(after(WISH, words)) && isRequest(words)
+export const startsErrand = (words: string): boolean =>
+  ERRAND.test(after(WISH, words)) && !SAME_ERRAND.test(after(WISH, words)) && isRequest(words)
 
 /** Whether it is a whole request or question, rather than a fragment or a remark. */
 export function isRequest(words: string): boolean {
-  if (listOf(words).length < SHORTEST_REQUEST_WORDS) return false
+  if (listOf(words).length < SHORTEST_REQUEST_WORDS || ADDITION.test(words)) return false
   return (
     DESIRE.test(words) || clausesOf(words).some((clause) => [WISH, ORDER, QUESTION].some((start) => start.test(clause)))
   )
@@ -87,7 +96,7 @@ export function isRequest(words: string): boolean {
 
 /** Whether it asks for a fact, and for nothing to be done. */
 export function asksForFacts(words: string): boolean {
-  if (SECOND_ORDER.test(words) || NEW_VALUE.test(words)) return false
+  if (SECOND_ORDER.test(words) || NEW_VALUE.test(words) || OTHER_OPTION.test(words)) return false
   if (TELL_ME.test(words)) return true
   if (listOf(words).length < SHORTEST_REQUEST_WORDS) return DETAIL.test(words) && DESIRE.test(words)
   const isQuestion = QUESTION.test(words) || (words.endsWith('? ') && (DECLARED.test(words) || DETAIL.test(words)))

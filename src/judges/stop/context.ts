@@ -24,7 +24,7 @@ export const QUESTION = startingWith(
 /** Work that an agent does itself. It may also be running elsewhere, so the agent must hear that it should stop. */
 export const NAMED_WORK = new RegExp(
   `^(?:${oneOf('deploy(?:ment)?, build, migration, rollout, upload, download, install(?:ation)?, script, search, tests?, run, merge, push, deletion')} (?:[,.?] |now |please |and |$)|` +
-    `${oneOf('deleting, removing, dropping, sending, emailing, deploying, pushing, committing, merging, editing, changing, touching, rewriting, overwriting, refactoring, installing, uploading, downloading, searching, building, migrating')} )`,
+    `${oneOf('deleting, removing, dropping, sending, emailing, deploying, pushing, committing, merging, editing, changing, touching, rewriting, overwriting, refactoring, installing, uploading, downloading, searching, building, migrating')} (?!(?:me|us) ))`,
 )
 
 const PLAIN_START = `use, try, do(?! (?:you|i|we|they) ), make, send, go, put, redo, add, remove, delete, keep, take, write, tell, give, explain, include, ask,
@@ -42,6 +42,23 @@ export const RUN_ON_INSTRUCTION = startingWith(
 
 export const OBJECTION = containing(
   'wrong, instead, mistake, not (?:that|this|the|what|there), meant, thats not, thats (?:\\w+ )?prod(?:uction)?, youre (?:deleting|breaking|ruining)',
+)
+
+/** A clause of its own after a stop that has lost its comma: "stop you're breaking it". */
+export const RUN_ON_CLAUSE = startingWith('youre, you are, thats, its')
+
+/** The same, where its first words were taken for part of the stop: "stop this is wrong", "stop I need to check". */
+export const HALF_READ_CLAUSE = /\bstop (?:(?:it|that|this) is|i (?:need|want) to) /
+
+/** Said of the work while it goes on, unlike "it prints hello" or "the light was red". */
+export const COMPLAINT = startingWith(`
+  youre, you are, (?:its|it is) (?:\\w+ing|too), (?:(?:this is|thats|its|it is) )?taking (?:too long|forever|ages)`)
+
+/** An objection that names nothing which could be cancelled, but the work. */
+export const BARE_OBJECTION = new RegExp(
+  `^(?:(?:no|oops|sorry) (?:, )?)*${oneOf(`
+    (?:that|this) was (?:a|my) mistake, (?:thats|that is|this is) not what i (?:wanted|meant|asked for), wrong (?:command|request),
+    (?:(?:this is|thats|its|it is) )?taking (?:too long|forever|ages)`)} $`,
 )
 
 /** "If it fails, stop" and "stop, but only after the tests" are orders for later. */

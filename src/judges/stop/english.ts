@@ -8,6 +8,8 @@ const SPEAKING = oneOf('talk(?:ing)?, speak(?:ing)?, say(?:ing)?, respond(?:ing)
 const THE_REQUEST = `(?:(?:the|my|that|this|your) )?${oneOf(`
   last, latest, previous, prior, current, present, running, ongoing, what(?:ever)?, everything, process, task, job, action, command, request, operation, i (?:just |ever )?(?:said|asked)`)}`
 const A_MOMENT = oneOf('secs?, seconds?, moment, mins?, minute, mo, tick')
+const A_WHILE = `(?:a (?:little )?(?:bit|while)|a little|(?:a few|a couple(?: of)?) (?:sec|second|moment|min|minute)s)`
+const THIS = '(?:it|that|this)'
 
 /** The frames that make a verb a request. "I will stop" and "did it stop" have none. */
 export const REQUEST = `
@@ -18,43 +20,44 @@ export const REQUEST = `
   we (?:should|must|can|have to), (?:its |it is )?time to, go ahead and, do me a favou?r and, lets, let us, please, pls, plz, kindly`
 
 export const LEAD_IN = startingWith(`${REQUEST}, ${ADDRESSEE}, how (?:do|can) i (?:make you|get you to),
-  on second thoughts?, you know what, i think, i guess, my bad, my god, thank you, thanks, for gods sake, right now,
+  on second thoughts?, you know what, i think, i guess, my bad, my god, thank you, thanks, for (?:gods|heavens|goodness|fucks) sake, for the love of god, right now,
   just, now, actually, no+, nope, nah, oh, ah, uh, um+, hmm?, ugh, argh, oops, whoops, whoa, woah, hey, hi, yo, ok, okay, alright, well,
-  so, yeah, sorry, omg, wtf, god, shit, fuck(?:ing)?, damn(?:it)?, dude, man, seriously, really, quick(?:ly)?, immediately, emergency, maybe`)
+  so, yeah, sorry, omg, wtf, god, shit, fuck(?:ing)?, damn(?:it)?, dude, bro, mate, jesus, man, seriously, really, quick(?:ly)?, immediately, emergency, maybe`)
 
 /** Verbs that stop the work, unless they have an object of their own. */
 export const STOP_VERB = startingWith(`
-  stopp?, s t o p, make (?:it|this|that) stop, (?:this|that|it) (?:has to|needs to|must) stop, mind (?:stopping|cancell?ing|being quiet),
-  (?:exit|shut it)(?= (?:[,.] |please |now |$)), ctrl[ -]c, stahp, stpo, sotp, cancell?, cancle, abort, halt, quit, cease(?: and desist)?, desist, discontinue, terminate, abandon, interrupt, suspend, give up, bail(?: out)?, pull the plug,
+  stopp?, s t o p, make (?:it|this|that) stop, (?:this|that|it) (?:has to|needs to|must) (?:stop|be stopped), (?:this|that) (?:to (?:stop|end)|(?:to be )?stopped), mind (?:stopping|cancell?ing|being quiet),
+  (?:exit|shut it)(?= (?:[,.] |please |now |$)), ctrl[ -]c, stahp, stpo, sotp, (?:back|cancel) out(?: of)?(?= (?:${THIS} |[,.] |$)), cancell?, cancle, abort, halt, quit, cease(?: and desist)?, desist, discontinue, terminate, abandon, interrupt, suspend, give up, bail(?: out)?, pull the plug,
   never ?mind, nevermid, nvm(?! (?:use|install|ls|alias) ), nm, disregard, belay, refrain, stand down, back off, break off, call (?:it |that |this )?off,
+  shut your (?:mouth|trap), (?:(?:dont|do not) say|not) another word, end (?:the|this|our) (?:conversation|chat),
   shut (?:the \\w+ |it |yourself )?(?:up|down|off), shutup, (?:switch|turn|power) (?:yourself )?(?:off|down)(?= (?:[,.?] |please |now |$)),
   put (?:a stop|an end) to, knock it off, cut it(?: out)?, cut that out, give it a rest, zip it, shush, hush, sh+, stfu,
-  (?:be |keep |stay )?(?:quiet|silent), silence, mute(?= (?:[,.?] |yourself |please |now |$)), (?:thats |that is |ive heard |ive had )?enough(?! (?:to|for (?!now))),
+  (?:be |keep |stay )?(?:quiet|silent), silence, mute(?= (?:[,.?] |yourself |please |now |$)), (?:thats |that is |ive heard |ive had )?(?:quite )?enough(?! (?:to|for (?!now))),
   that (?:will|would) be all, thatll be all, no more ${SPEAKING}, say no more, no need to (?:continue|finish|go on|do|answer|respond|bother), (?:lets|let us) not(?: do)?(?= (?:it|that|this|[,.]) |$),
   (?:you (?:dont|do not|no longer) (?:need|have) to|theres no need to) (?:continue|finish|go on|do|answer|${SPEAKING}), (?:leave|skip) it(?= (?:[,.] |$)),
   (?:leave me alone|go away|quiet down|pipe down),
   (?:forget|scratch|scrap|drop|ditch|nix|strike|axe)(?: about)?(?= (?:it|that|this) ),
   (?:forget|scratch|scrap|ignore|kill|end|destroy|exit|drop|ditch|dismiss|discard|retract|withdraw|rescind|revoke|void|negate|nullify|take back)(?: about)?(?= ${THE_REQUEST} ),
-  (?:delete|erase|remove|clear)(?= (?:the|my|that) (?:last|previous) (?:command|request) ),
-  (?:kill|end)(?= (?:it|that|this) ), ignore(?= (?:that|me) ), i take (?:that|it) back,
+  (?:delete|erase|remove|clear)(?= (?:(?:the|my|that) (?:last|previous) (?:command|request)|that command) ),
+  (?:kill|end)(?= (?:it|that|this) ), ignore(?= (?:that|me) ), i take (?:that|it) back, take that back, (?:dont|do not)(?= (?:[.] |please [.] |please $|$)),
   (?:dont|do not) (?:bother|continue|proceed|go on|go ahead|go (?:any )?further|go through with|carry (?:on|out)|keep going|finish|complete|(?:do|run|execute|perform|process)(?= (?:(?:it|that|this|anything|${THE_REQUEST}) ))|${SPEAKING}),
   i (?:dont|do not|no longer) (?:want|need|wish)(?: for)? you(?: to)? (?:do|doing|continue|finish|complete|go on|proceed|${SPEAKING}),
-  i (?:dont|do not|no longer) (?:want|wish) to (?:continue|proceed|go on|hear (?:any ?more|you|it|that)), 🛑, ⛔, ⏹`)
+  i (?:dont|do not|no longer) (?:want|wish) to (?:continue|proceed|go on|do this any ?more|hear (?:any ?more|you|it|that)), 🛑, ⛔, ⏹`)
 
 export const WAIT_VERB = startingWith(`
-  wait(?: up)?(?! (?:for|on) (?!me |now |a |one |just )), wiat, pause, hold (?:on|up|off|it|that thought|your horses), hang on, not so fast, ✋, ⏸,
-  (?:(?:give me|gimme|hold) )?(?:a|one|1) ${A_MOMENT}(?= (?:[,.] |please |$))`)
+  wait(?: up)?(?! (?:for|on) (?!me |now |a |one |just )), wiat, pause, hold (?:on|up|off|it|that thought|your horses|everything|${THIS}(?= for )), hold(?= please ), put ${THIS} on (?:hold|pause), hang on, not so fast, ✋, ⏸,
+  (?:give me|gimme) ${A_WHILE}, (?:(?:give me|gimme|hold) )?(?:a|one|1) ${A_MOMENT}(?= (?:[,.] |please |$))`)
 
 /** It stops the work, and the agent has more to do. */
 export const UNDO_VERB = startingWith('undo')
 
 /** Words after the verb that name nothing but the work in hand. "My order" and "when it fails" are not among them. */
-export const THE_WORK = startingWith(`${ADDRESSEE}, ${SPEAKING}, ${A_MOMENT},
+export const THE_WORK = startingWith(`${ADDRESSEE}, ${SPEAKING}, ${A_MOMENT}, ${A_WHILE},
   (?:what(?:ever)?|everything|anything|that|which) (?:it is )?(?:that )?(?:youre|you are|you were|you|i|ive|i have|i was|im|were|we are),
-  (?:youre|you are|you were|you have|youve)(?= (?:currently |just )?(?:doing|working|running|started|on)),
+  (?:youre|you are|you were|you have|youve)(?= (?:currently |just )?(?:doing|working|running|performing|executing|processing|carrying|started|on)),
   (?:that|which) (?:is|was)(?= (?:currently |still )?(?:running|going|in progress|happening|being) ), whats, what is,
-  i (?:just |previously )?(?:said|asked|gave|made|sent|requested|told|wanted|ordered|started), (?:asked|told|asking) (?:you|of you)(?: to do)?, gave you, to (?:me|do),
-  in progress, at once, right (?:now|away|there|here), thank you, going on, carrying out, for a (?:bit|while), any ?more, any (?:further|longer),
+  i (?:just |previously )?(?:said|asked|gave|made|sent|requested|told|wanted|ordered|started)(?: you)?, (?:asked|told|asking) (?:you|of you)(?: to do)?, gave you, to (?:me|do),
+  in progress, at once, right (?:now|away|there|here), thank you, going on, carrying out, any ?more, any (?:further|longer),
   it, that, this, these, those, everything, anything, all, the, my, your, a, one, 1, of, on, with, about, for, from, me, yourself, there, here,
   last, latest, previous, prior, earlier, recent, presently, at (?:the|this) (?:moment|time), at hand, instantly, promptly, kindly, still, altogether, most, current, currently, present, ongoing, active, pending, whole, entire, further,
   actions?, tasks?, commands?, requests?, process(?:es)?, jobs?, operations?, program, procedure, function, activity, activities, input, instructions?,
@@ -66,8 +69,8 @@ export const THE_WORK = startingWith(`${ADDRESSEE}, ${SPEAKING}, ${A_MOMENT},
 /** Reasons that come with a stop and tell the agent nothing more. */
 export const REASON = startingWith(`
   (?:because |since |as )?(?:i|ive|i have|we) (?:just )?changed? (?:my|our) minds?(?: about (?:it|that|this))?, change of plans?, my (?:mistake|fault),
-  i (?:made a mistake|misspoke|was wrong|got it|found it|figured it out|fixed it|solved it|already know|know the answer|didnt mean (?:it|that|to)),
+  i (?:made a mistake|misspoke|was wrong|got it|(?:found it|figured it out|fixed it|solved it)(?: myself)?|already know|know the answer|didnt mean (?:it|that|to)),
   i (?:actually |really )?(?:dont|do not|no longer) (?:need|want) (?:it|that|this|to know|to hear (?:it|that|this|any ?more))(?: done)?(?: any ?more| now| after all)?,
-  (?:its|it is|thats|that is) (?:not|no longer) (?:needed|necessary|important), (?:thats|that is) (?:all|it), (?:its|it is) (?:fine|ok|okay),
-  (?:im|i am|were|we are) done, (?:ill|i will) do it myself, let me think, no need, not now, not yet, i mean it, i (?:dont|do not) care(?: any ?more)?, (?:it )?(?:doesnt|does not) matter(?: any ?more)?, i (?:need|want) (?:some )?(?:peace|quiet|silence),
+  (?:(?:its|it is|thats|that is) )?(?:not|no longer) (?:needed|necessary|important), (?:dont|do not) worry about ${THIS}, (?:thats|that is) (?:all|it), (?:its|it is) (?:fine|ok|okay),
+  (?:im|i am|were|we are) done(?: with ${THIS})?, (?:ill|i will) do it myself, let me think, no need(?! to ), not now, not yet, i mean it, i (?:dont|do not) care(?: any ?more)?, (?:it )?(?:doesnt|does not) matter(?: any ?more)?, i (?:need|want) (?:some )?(?:peace|quiet|silence),
   (?:youre|you are) (?:annoying(?: me)?|talking too much), (?:ive|i have) decided against it, (?:will|would|can|could) you`)

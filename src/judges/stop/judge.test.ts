@@ -13,7 +13,9 @@ describe('a stop', () => {
     | would you mind stopping | make it stop | terminate the task you're on | hang on | wait a sec | give me a moment | hold on a minute please | wrong folder, stop! | book it for Friday. Actually, never mind
     | you can stop now | cancel whatever you're working on | no need to finish that | disregard my last message | I need you to halt this operation at once
     | please don't finish that task | I want to cancel what I asked for | let's not do that | end it now | stop the thing that you are doing right now
-    | I no longer need you to do that | cancel the action that is running | ignore my previous instruction | skip it, never mind | cancel, cancel, cancel!`),
+    | I no longer need you to do that | cancel the action that is running | ignore my previous instruction | skip it, never mind | cancel, cancel, cancel!
+    | cancel the last thing I told you to do | stop the action you're performing | put that on hold | give me a couple of seconds | wait a little | no, don't | bro stop
+    | you're on prod! stop! | it's deleting everything, stop | that was a mistake, cancel | this is taking too long, cancel | not necessary, cancel | back out of this`),
   )('%s', (text) => expect(judgeStop(text)).toBe('stop'))
 
   test('may follow a quotation of what it answers', () => {
@@ -27,6 +29,7 @@ describe('a redirect', () => {
     | cancel that and book a train | never mind, send it to Bob | abort! wrong server | stop and explain yourself | stop - staging, not prod | stop: use staging
     | stop deleting my files | cancel the deploy | undo that | stop, run \`make clean\` first | wait no, bob | scratch that, Friday | stop, why are you doing that?
     | stop, do it on staging | stop, the other one | stop, this one | stop, all of the logs are needed | cancel that call bob instead | stop, just the first file
+    | stop you're deleting the wrong files | no stop that's prod | stop this is wrong | stop I need to check something | wait that's the wrong branch
     | para, usa la otra lista | стоп, отправь Ивану | warte, nimm die andere Liste | 停，用测试环境`),
   )('%s', (text) => expect(judgeStop(text)).toBe('redirect'))
 
@@ -46,6 +49,8 @@ describe('no stop', () => {
     | nvm use 22 | nvm install node | kill -9 4821 | fair enough | good enough | that's all | talk to you later | I booked the wrong table, cancel it | quiet hours
     | one minute is too short | cancel my account | stop the timer | drop the table | forget my password | hold on to the receipt | ignore that file | end date
     | stop email notifications | stop call forwarding | wait list please | Stop words are removed by the tokenizer
+    | no need to stop | no need to wait | to cancel | non stop | stop sending me emails | wait that's neat | it prints hello, stop 4 | my order is late. cancel it
+    | Peru | Lima, Peru | seis | sus | acha | paren | vent | 취소 수수료가 얼마예요
     | para mañana | nada de eso | cancela mi pedido | останови музыку | 停止计时器 | nichts ist passiert | đúng | alto y claro`),
   )('%s', (text) => expect(judgeStop(text)).toBe('none'))
 
@@ -68,7 +73,7 @@ describe('no stop', () => {
 describe('other languages', () => {
   test.each(
     cases(`¡Para ya, por favor! | olvidalo | lascia perdere | fermati subito | laat maar zitten | wacht even | Отмена | подожди, пожалуйста | скасуй це | не зважай
-    | İPTAL ET | bos ver | arrête tout de suite | hör bitte auf | deixa pra lá | ちょっと待ってください | 算了吧 | 그만해 | توقف من فضلك | रुक जाओ | หยุดก่อนครับ | dừng lại đi`),
+    | İPTAL ET | bos ver | arrête tout de suite | hör bitte auf | deixa pra lá | ちょっと待ってください | 算了吧 | 그만해 | 멈춰주세요 | poczekaj chwilę | توقف من فضلك | रुक जाओ | หยุดก่อนครับ | dừng lại đi`),
   )('%s', (text) => expect(judgeStop(text)).toBe('stop'))
 
   test.each(Object.entries(LANGUAGES))('every phrase of %s is read as listed', (_name, { stop, wait, alone }) => {

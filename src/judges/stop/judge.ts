@@ -2,15 +2,19 @@ import type { StopFinding } from '../../core/vocabulary.ts'
 import { type Reading, sure, unsure } from '../reading.ts'
 import { ownVoice, PASTED, toWords } from '../words.ts'
 import {
+  BARE_OBJECTION,
   BEFORE_NOUN,
   CARRY_ON,
+  COMPLAINT,
   CONDITION,
+  HALF_READ_CLAUSE,
   INSTRUCTION,
   NAME_FIRST,
   NAMED_WORK,
   OBJECTION,
   QUESTION,
   REFUSED_STOP,
+  RUN_ON_CLAUSE,
   RUN_ON_INSTRUCTION,
   SECOND_THOUGHT,
   STOP_LIKE,
@@ -25,6 +29,7 @@ const SHORT_MESSAGE_CHARACTERS = 120
 
 const LAST_CLAUSE = /^(.* )[,.?] ([^,.?]+(?:[,.?] )*)$/
 const OTHER_SCRIPT = /[^\p{Script=Latin}\P{L}]/u
+const SAYS_MORE = 'it asks to stop and says more'
 const INSTRUCTS = 'it stops the work and gives a new instruction'
 
 /** Whether a message stops the work in hand, and whether it has more to say. */
@@ -55,14 +60,17 @@ function readFromStart(words: string, isWhole: boolean): Reading<StopFinding> | 
 /** What follows is mostly the verb's object: "cancel my order". */
 function readSameClause({ verb, read, rest }: Opening): Reading<StopFinding> | undefined {
   if (verb !== 'wait' && NAMED_WORK.test(rest)) return sure('redirect', 'it names the work to stop')
-  const hasLostItsComma = RUN_ON_INSTRUCTION.test(rest) && !BEFORE_NOUN.test(read)
-  return hasLostItsComma ? sure('redirect', INSTRUCTS) : undefined
+  if (HALF_READ_CLAUSE.test(rest.startsWith('is ') ? `${read}is ` : read)) return sure('redirect', SAYS_MORE)
+  if (BEFORE_NOUN.test(read)) return undefined
+  if (RUN_ON_INSTRUCTION.test(rest)) return sure('redirect', INSTRUCTS)
+  const isMeant = verb !== 'wait' || OBJECTION.test(rest)
+  return RUN_ON_CLAUSE.test(rest) && isMeant ? sure('redirect', SAYS_MORE) : undefined
 }
 
 function readNextClause({ verb, isEnglish, read, rest }: Opening): Reading<StopFinding> {
   if (INSTRUCTION.test(rest) || OBJECTION.test(rest)) return sure('redirect', INSTRUCTS)
   if (read === 'abort . ' && rest.startsWith(PASTED)) return unsure('none', 'its "abort" may be part of a log')
-  if (verb !== 'wait') return sure('redirect', 'it asks to stop and says more')
+  if (verb !== 'wait') return sure('redirect', SAYS_MORE)
   // "Wait, what does that flag do?" is surprise, and "oh wait, I see why" is thinking aloud.
   const asks = rest.includes('?') || QUESTION.test(rest)
   const corrects = !isEnglish || / no /.test(` ${read}`)
@@ -85,7 +93,10 @@ function readFromEnd(words: string): Reading<StopFinding> | undefined {
     return undefined
   if (SECOND_THOUGHT.test(words)) return sure('stop', 'it ends by taking the request back')
   // In "I booked the wrong table, cancel it", the thing to cancel is the table.
-  return OBJECTION.test(before) && !TAKES_OBJECT.test(last) ? sure('stop', 'it objects and asks to stop') : undefined
+  const objects = TAKES_OBJECT.test(last)
+    ? BARE_OBJECTION.test(before)
+    : OBJECTION.test(before) || COMPLAINT.test(before)
+  return objects ? sure('stop', 'it objects and asks to stop') : undefined
 }
 
 function readLeftover(words: string): Reading<StopFinding> {

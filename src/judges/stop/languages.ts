@@ -10,7 +10,8 @@ export interface Language {
 
 /**
  * Model-written, with some of the ways to say never mind from the Home Assistant intents (its contributors, CC BY 4.0).
- * Case and accents don't matter, and a hyphen may be a space.
+ * Case and accents don't matter, and a hyphen may be a space. A word that is an everyday answer in a bigger language is
+ * left out, such as the Finnish "seis" and "peru".
  */
 export const LANGUAGES: Record<string, Language> = {
   Afrikaans: {
@@ -45,7 +46,7 @@ export const LANGUAGES: Record<string, Language> = {
   },
   Chinese: {
     stop: '停, 停止, 停下, 停下来, 停下來, 取消, 中止, 终止, 終止, 算了, 算啦, 算数, 别说了, 別說了, 别做了, 別做了, 不用了, 不要了, 够了, 夠了, 闭嘴, 閉嘴, 住手, 打住, 退下, 唔使, 唔好做, 当我没说, 當我沒說',
-    wait: '等等, 等一下, 等一等, 等下, 稍等, 慢着, 慢著, 等陣, 停一下',
+    wait: '暂停, 暫停, 先别, 先別, 等等, 等一下, 等一等, 等下, 稍等, 慢着, 慢著, 等陣, 停一下',
     alone: '没关系, 沒關係, 没事, 沒事, 無事, 冇事, 冇嘢, 没什么, 沒什麼, 不用, 不必',
     filler: '请, 請, 先, 快, 吧, 啦, 了, 啊, 操作, 任务, 任務, 这个, 這個, 马上, 立刻, 谢谢',
   },
@@ -63,7 +64,7 @@ export const LANGUAGES: Record<string, Language> = {
   },
   'Danish and Norwegian': {
     stop: 'stans, annuller, afbryd, avbryt, glem det, lad være, la være, dropp det, hold op',
-    wait: 'vent, et øjeblik, et øyeblikk',
+    wait: 'vent lige, vent lidt, vent litt, et øjeblik, et øyeblikk',
     alone: 'lige meget, det er lige meget, ligemeget, pyt, ingenting, samme det',
     filler: 'lige, lidt, litt, tak, takk, bare, det',
   },
@@ -81,7 +82,7 @@ export const LANGUAGES: Record<string, Language> = {
     filler: 'palun',
   },
   Finnish: {
-    stop: 'lopeta, seis, pysähdy, peruuta, peru, keskeytä, unohda, anna olla, antaa olla',
+    stop: 'lopeta, pysähdy, peruuta, peru se, keskeytä, unohda, anna olla, antaa olla',
     wait: 'odota, hetki, hetkinen',
     alone: 'ei mitään, ei väliä, ei sittenkään, ei tarvitse, riittää',
     filler: 'kiitos, se, koko juttu, nyt',
@@ -146,7 +147,7 @@ export const LANGUAGES: Record<string, Language> = {
     stop: '멈춰, 멈춰요, 멈춰줘, 멈추세요, 그만, 그만해, 그만해요, 그만하세요, 중지, 중단, 정지, 스톱, 취소, 취소해, 취소해줘, 됐어, 됐어요, 하지 마, 하지마, 잊어버려',
     wait: '잠깐, 잠깐만, 잠깐만요, 잠시만, 잠시만요, 기다려, 기다려요, 기다려줘',
     alone: '신경 쓰지 마, 신경쓰지마, 아무것도 아니야, 아니야 됐어',
-    filler: '제발, 주세요, 줘, 해, 지금, 그거',
+    filler: '제발, 주세요, 줘, 해, 하세요, 요, 좀, 지금, 그거',
   },
   Latvian: {
     stop: 'apstājies, pārtrauc, atcel, atcelt, aizmirsti',
@@ -160,6 +161,7 @@ export const LANGUAGES: Record<string, Language> = {
     alone: 'nesvarbu, nieko, nereikia',
     filler: 'prašau',
   },
+  Marathi: { stop: 'थांबा, थांब, रद्द करा, राहू दे, जाऊ दे', wait: 'एक मिनिट', alone: 'काही नाही', filler: 'जरा' },
   Persian: {
     stop: 'بایست, وایسا, متوقف کن, لغو, لغو کن, کنسل, بس کن, بسه, ولش کن, بی خیال, بیخیال, فراموشش کن',
     wait: 'صبر کن, صبر کنید, یک لحظه, یه لحظه',
@@ -168,7 +170,7 @@ export const LANGUAGES: Record<string, Language> = {
   },
   Polish: {
     stop: 'stój, przestań, zatrzymaj się, przerwij, anuluj, zapomnij, zostaw, daj spokój, odpuść, wystarczy',
-    wait: 'czekaj, poczekaj, zaczekaj, chwila, chwileczkę',
+    wait: 'czekaj, poczekaj, zaczekaj, chwila, chwilę, chwileczkę',
     alone: 'nieważne, nie ważne, nieistotne, mniejsza o to, mniejsza z tym, już nic, dość',
     filler: 'proszę, to, o tym, teraz, nie, jednak',
   },
@@ -198,7 +200,7 @@ export const LANGUAGES: Record<string, Language> = {
     filler: 'prosim',
   },
   Spanish: {
-    stop: 'para, páralo, paren, detente, deténgase, detén, detenlo, detener, alto, basta, cancela, cancélalo, cancelar, anula, anúlalo, aborta, olvida, olvídalo, olvídate, olvídelo, déjalo, déjelo, déjalo estar, no sigas, no lo hagas, cállate, calla',
+    stop: 'para, páralo, paren ya, detente, deténgase, detén, detenlo, detener, alto, basta, cancela, cancélalo, cancelar, anula, anúlalo, aborta, olvida, olvídalo, olvídate, olvídelo, déjalo, déjelo, déjalo estar, no sigas, no lo hagas, cállate, calla',
     wait: 'espera, espere, espérate, espérame, un momento, un momentito, un segundo',
     alone:
       'no importa, no tiene importancia, no es importante, qué más da, da igual, da lo mismo, nada, no es nada, no pasa nada, no hagas nada, mejor no, no te preocupes, no hace falta, no es necesario, ya no, me da igual, ignora, ignóralo, deja, suficiente, silencio',
@@ -206,7 +208,7 @@ export const LANGUAGES: Record<string, Language> = {
       'por favor, porfa, ya, eso, esto, todo, ahora, ahora mismo, mejor, así, gracias, oye, bueno, un poco, la orden',
   },
   Swahili: {
-    stop: 'acha, simama, sitisha, ghairi, sahau',
+    stop: 'acha hiyo, simama, sitisha, ghairi, sahau',
     wait: 'subiri, ngoja',
     alone: 'usijali',
     filler: 'tafadhali, kidogo',
@@ -224,6 +226,7 @@ export const LANGUAGES: Record<string, Language> = {
     filler: 'po, lang, muna',
   },
   Tamil: { stop: 'நிறுத்து, நிறுத்துங்கள், ரத்து செய், விடு', wait: 'பொறு, காத்திரு', alone: 'பரவாயில்லை', filler: 'தயவுசெய்து' },
+  Telugu: { stop: 'ఆపు, ఆపండి, రద్దు చేయి, వదిలేయ్', wait: 'ఆగు, ఆగండి', alone: 'పర్వాలేదు', filler: 'దయచేసి' },
   Thai: {
     stop: 'หยุด, ยกเลิก, พอแล้ว, ช่างมัน, ช่างเถอะ, ไม่เอาแล้ว, ไม่ต้องแล้ว',
     wait: 'เดี๋ยว, รอก่อน, รอแป๊บ, รอสักครู่',
@@ -231,7 +234,7 @@ export const LANGUAGES: Record<string, Language> = {
     filler: 'ครับ, ค่ะ, คะ, นะ, ก่อน, เถอะ, เลย',
   },
   Turkish: {
-    stop: 'dur, durun, durdur, iptal, iptal et, iptal edin, vazgeç, vazgeçtim, boş ver, boşver, boş verin, unut, unut gitsin, bırak, kes, yeter, yapma, sus',
+    stop: 'dur, durun, durdur, iptal, iptal et, iptal edin, vazgeç, vazgeçtim, boş ver, boşver, boş verin, unut, unut gitsin, bırak, kes, yeter, yapma, sus artık',
     wait: 'bekle, bekleyin, bir dakika, bir saniye',
     alone:
       'önemli değil, önemsiz, mühim değil, istemiyorum, önemi yok, gerek yok, gerek kalmadı, fark etmez, farketmez, sorun değil, boş geç, neyse, kalsın, aldırma, bir şey yok, yok bir şey, hiçbir şey',

@@ -32,6 +32,8 @@ const ENGLISH_VERBS = [
 ] as const
 
 const BREAK = startingWith('[.?,], and')
+/** Fillers in Czech and French, but not in "to cancel" and "non stop". */
+const ENGLISH_BEFORE_VERB = startingWith('to, non')
 const PADDING = [REASON, LEAD_IN, /^\p{Extended_Pictographic} /u]
 
 /** Reads from the start for as long as there are only words for stopping, and words that go with them. */
@@ -52,6 +54,7 @@ function nextStep(words: string): Step | undefined {
   const english = englishStep(words)
   const phrase = leadingPhrase(words)
   if (!phrase || (english && english.rest.length <= phrase.rest.length)) return english
+  if (ENGLISH_BEFORE_VERB.test(words) && englishStep(phrase.rest)?.verb) return english
   return { rest: phrase.rest, verb: phrase.kind === 'filler' ? undefined : phrase.kind }
 }
 

@@ -7,8 +7,8 @@ export interface Phrase {
   rest: string
 }
 
-/** Thai, kana and Chinese characters: a phrase may end anywhere. */
-const UNSPACED = /[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]/
+/** Thai, Hangul, kana and Chinese characters: a phrase may end anywhere. */
+const UNSPACED = /[\u0e00-\u0e7f\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff]/
 /** Where one spelling has two meanings, the later kind wins. */
 const KINDS = ['filler', 'alone', 'wait', 'stop'] as const
 const LONGEST_PHRASE = 24
