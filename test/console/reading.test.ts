@@ -83,13 +83,13 @@ describe.skipIf(!programs.chromium)('reading a session', () => {
     await write('beta')
     expect(await topOf(reading)).toBe(top)
 
-    expect(await message(page, 'question 1.').count()).toBe(0)
-    const first = message(page, 'question 17.')
+    expect(await message(page, 'question 31.').count()).toBe(0)
+    const first = message(page, 'question 32.')
     const firstTop = await first.evaluate((element) => {
       element.closest('[role=log]')?.scrollTo(0, 0)
       return Math.round(element.getBoundingClientRect().y)
     })
-    await message(page, 'question 1.').waitFor()
+    await message(page, 'question 31.').waitFor()
     await expect.poll(async () => Math.abs((await topOf(first)) - firstTop)).toBeLessThanOrEqual(1)
 
     await button(page, 'Go to the latest').click()

@@ -14,7 +14,7 @@ import { SessionHeader } from './session-header.tsx'
 import { Welcome } from './welcome.tsx'
 
 /** Few enough to open at once, and more than a screen holds. */
-const PAGE_TURNS = 30
+const PAGE_TURNS = 15
 
 interface SessionPageProps {
   id: string

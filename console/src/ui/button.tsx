@@ -1,5 +1,5 @@
 import type { LucideIcon } from 'lucide-react'
-import type { ComponentProps, ReactNode } from 'react'
+import { type ComponentProps, type ReactNode, useMemo } from 'react'
 
 export interface ButtonProps extends ComponentProps<'button'> {
   tone?: 'primary' | 'outline' | 'quiet' | 'danger'
@@ -20,6 +20,8 @@ export function Button({
   children,
   ...props
 }: ButtonProps): ReactNode {
+  // The toolbar and the composer render on every frame of a stream.
+  const icon = useMemo(() => Icon && <Icon />, [Icon])
   const classes = ['button', tone, isSmall && 'small', label && 'icon-only', props.className]
   return (
     <button
@@ -30,7 +32,7 @@ export function Button({
       {...props}
       className={classes.filter(Boolean).join(' ')}
     >
-      {Icon && <Icon />}
+      {icon}
       {children}
     </button>
   )
