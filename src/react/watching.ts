@@ -1,12 +1,15 @@
 import type { LiveSession } from '../client/live-session.ts'
 
+/** Text reads as flowing at thirty changes a second, which leaves every other frame to scrolling and typing. */
+const SHORTEST_GAP_MS = 30
+
 interface Page {
   document?: EventTarget & { hidden: boolean }
   requestAnimationFrame?(callback: () => void): unknown
 }
 
 /**
- * Subscribes while the page can be seen, and tells of changes once a frame. A hidden tab gives its connection back,
+ * Subscribes while the page can be seen, and gathers changes into few renders. A hidden tab gives its connection back,
  * since a browser has few, and catches up when it returns.
  */
 export function watchWhileVisible(session: LiveSession, onChange: () => void): () => void {
@@ -14,8 +17,14 @@ export function watchWhileVisible(session: LiveSession, onChange: () => void): (
   const { document } = page
   let unsubscribe: (() => void) | undefined
   let isDue = false
+  let flushedMs = Number.NEGATIVE_INFINITY
 
   function flush(): void {
+    if (page.requestAnimationFrame && performance.now() - flushedMs < SHORTEST_GAP_MS) {
+      page.requestAnimationFrame(flush)
+      return
+    }
+    flushedMs = performance.now()
     isDue = false
     onChange()
   }
