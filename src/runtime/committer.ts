@@ -1,6 +1,8 @@
 import type { Append, AppendOutcome } from '../stores/store.ts'
 import type { Environment } from './environment.ts'
 
+const FAILURES_OF_THE_STORE = 2
+
 /** One session's side of a commit. */
 export interface Writer {
   /** Gives all that is ready to be committed, and how to report on it; undefined if there is nothing. */
@@ -46,7 +48,19 @@ export class Committer {
   }
 
   async #commit(group: readonly Prepared[]): Promise<void> {
-    if (group.length === 0) return
+    const failure = group.length > 0 ? await this.#append(group) : undefined
+    if (!failure) return
+    // One append that the store cannot take must not fail the others. Once several in a row fail alone, it is the store.
+    let failuresInRow = group.length === 1 ? FAILURES_OF_THE_STORE : 0
+    for (const prepared of group) {
+      const own = failuresInRow < FAILURES_OF_THE_STORE ? await this.#append([prepared]) : failure
+      failuresInRow = own ? failuresInRow + 1 : 0
+      if (own) prepared.failed(own.error)
+    }
+  }
+
+  /** Gives the failure if there is one, and otherwise reports each outcome. */
+  async #append(group: readonly Prepared[]): Promise<{ error: unknown } | undefined> {
     const { store, clock, tally } = this.#env
     const startedMs = clock.now()
     let outcomes: AppendOutcome[]
@@ -54,13 +68,11 @@ export class Committer {
       outcomes = await store.append(group.map(({ append }) => append))
     } catch (error) {
       tally.commitFailures++
-      // One append that the store cannot take must not fail the others.
-      if (group.length > 1) for (const prepared of group) await this.#commit([prepared])
-      else group[0]?.failed(error)
-      return
+      return { error }
     }
     tally.commits++
     tally.commitMs += clock.now() - startedMs
     for (const [index, prepared] of group.entries()) prepared.done(outcomes[index] ?? 'conflict')
+    return undefined
   }
 }

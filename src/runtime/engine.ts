@@ -3,14 +3,18 @@ import { causeOf, refuse, TurnwiseError } from '../core/errors.ts'
 import type { SessionEvent } from '../core/events/index.ts'
 import type { SessionState } from '../core/state.ts'
 import type { Person, Status } from '../core/vocabulary.ts'
+import { withinTime } from './clock.ts'
 import { Coordinator } from './cluster/coordinator.ts'
 import type { Environment } from './environment.ts'
 import { whenSettled } from './following.ts'
 import { identifier, type MessageInput, parseInput } from './inputs.ts'
+import { traceOf } from './log.ts'
 import type { Origin } from './plugin.ts'
 import { checkMessage, type Receipt, send } from './sending.ts'
 import type { Session } from './session.ts'
 import { Sessions } from './sessions.ts'
+
+const TIDYING_MS = 10_000
 
 type Task<Value> = (session: Session) => Value | Promise<Value>
 
@@ -129,7 +133,15 @@ export class Engine {
   async #forget(sessionId: string): Promise<void> {
     const { plugins, agent } = this.env
     for (const plugin of plugins.all) await plugin.erasing?.(sessionId)
-    await agent.forget?.(sessionId)
+    await this.#tidyUp(() => agent.forget?.(sessionId))
+  }
+
+  /** An agent that hangs or throws as it tidies up must not keep a session from being erased, or the store open. */
+  async #tidyUp(tidy: () => unknown): Promise<void> {
+    const { clock, log } = this.env
+    await withinTime(clock, TIDYING_MS, Promise.resolve().then(tidy)).catch((error: unknown) =>
+      log.warn(traceOf(error), 'The agent could not tidy up.'),
+    )
   }
 
   async #shutDown(graceMs: number): Promise<void> {
@@ -139,7 +151,7 @@ export class Engine {
       duties.hold([])
       await plugins.close()
       hub.close()
-      await agent.close?.()
+      await this.#tidyUp(() => agent.close?.())
     } finally {
       this.#coordinator?.stop()
       await store.close()

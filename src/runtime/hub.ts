@@ -24,8 +24,8 @@ export class Hub {
     return this.#watchers.size > 0
   }
 
-  isFollowed(sessionId: string): boolean {
-    return this.#listeners.has(sessionId)
+  followersOf(sessionId: string): ReadonlySet<Listener> | undefined {
+    return this.#listeners.get(sessionId)
   }
 
   followedIds(): Iterable<string> {
@@ -77,16 +77,16 @@ export class Hub {
   }
 
   erased(sessionId: string): void {
-    this.#end(sessionId, 'erased')
+    this.endFollowers(sessionId, 'erased')
     this.#tellWatchers({ type: 'deleted', id: sessionId })
   }
 
   close(): void {
-    for (const sessionId of this.#listeners.keys()) this.#end(sessionId, 'closed')
+    for (const sessionId of this.#listeners.keys()) this.endFollowers(sessionId, 'closed')
     this.#watchers.clear()
   }
 
-  #end(sessionId: string, why: 'erased' | 'closed'): void {
+  endFollowers(sessionId: string, why: 'erased' | 'closed'): void {
     for (const listener of this.#listeners.get(sessionId) ?? []) listener.ended(why)
     this.#listeners.delete(sessionId)
   }

@@ -7,6 +7,7 @@ import { createRuntime, defineAgent } from '../../src/index.ts'
 import { hostOf } from '../../src/runtime/host.ts'
 import { sqliteStore } from '../../src/stores/sqlite/index.ts'
 import { memoryStore, scriptedAgent, virtualClock } from '../../src/testing/index.ts'
+import { memoryCluster } from '../support/memory-cluster.ts'
 import { tempDir, testRuntime } from '../support/runtime.ts'
 
 const echo = defineAgent({ name: 'echo', step: (step) => step.write(`echo:${step.text}`) })
@@ -115,6 +116,37 @@ test('sessions share a commit, and one append that the store cannot take fails a
   const { runtime } = await testRuntime({ agent: echo, store: { ...inner, append } })
   const sent = await Promise.allSettled(['a', 'poison', 'b'].map((id) => runtime.send(id, { text: 'hi' })))
   expect([sizes[0], sent.map(({ status }) => status)]).toEqual([3, ['fulfilled', 'rejected', 'fulfilled']])
+})
+
+test('a store that is down is not tried once for every session', async () => {
+  let attempts = 0
+  const append = () => Promise.reject(new Error(`attempt ${++attempts} timed out`))
+  const { runtime } = await testRuntime({ agent: echo, store: { ...memoryStore(), append } })
+  const sent = await Promise.allSettled(Array.from({ length: 50 }, (_, index) => runtime.send(`s${index}`, now('hi'))))
+  expect([attempts, sent.every(({ status }) => status === 'rejected')]).toEqual([3, true])
+})
+
+test('an agent that hangs as it forgets does not keep a session from being deleted', async () => {
+  const { runtime, clock } = await testRuntime({ agent: { ...echo, forget: never } })
+  await runtime.create({ id: 's' })
+  await Promise.all([runtime.delete('s'), clock.advance('10s')])
+  expect((await runtime.list()).sessions).toEqual([])
+})
+
+test('a follower ends when another process erases its session, even if the news is lost', async () => {
+  const clock = virtualClock()
+  const { node } = memoryCluster(clock, () => false)
+  const [here, there] = [
+    await testRuntime({ agent: echo, clock, store: node() }),
+    await testRuntime({ agent: echo, clock, store: node() }),
+  ]
+  await there.runtime.create({ id: 's' })
+  const seen = Array.fromAsync(here.runtime.events('s'))
+  await clock.advance('1s')
+  await there.runtime.delete('s')
+  await there.runtime.send('s', now('for somebody else'))
+  await clock.advance('1s')
+  expect((await seen).map(({ type }) => type)).toEqual(['session_created'])
 })
 
 test('a resting session leaves memory, and comes back the same from its snapshot', async () => {

@@ -4,6 +4,7 @@ import type { Environment } from '../environment.ts'
 import { repeat } from '../repeat.ts'
 import type { Sessions } from '../sessions.ts'
 import { Lease } from './lease.ts'
+import { unusedHead } from './tracker.ts'
 
 const POLL_EVERY_MS = 1000
 /** Bounded, so that the survivors share a dead process's sessions. */
@@ -19,6 +20,8 @@ export class Coordinator {
   readonly #sessions: Sessions
   readonly #forget: (sessionId: string) => Promise<void>
   readonly #changedElsewhere = new Set<string>()
+  /** When the session was created that each group of followers began with. */
+  readonly #followedSince = new WeakMap<object, string>()
   #stopPolling: (() => void) | undefined
   #polls = 0
 
@@ -56,18 +59,28 @@ export class Coordinator {
     const { clock, duties, hub } = this.#env
     if (!this.lease.isHeld || this.#sessions.isClosed) return
     const owned = await this.#cluster.adopt(clock.now(), ADOPTED_AT_ONCE)
-    for (const head of owned) this.#compare(head)
     const ownedIds = new Set(owned.map(({ sessionId }) => sessionId))
     const others = [...new Set([...hub.followedIds(), ...this.#sessions.ownedIds()])].filter((id) => !ownedIds.has(id))
     const heads = new Map(
       (others.length > 0 ? await this.#cluster.heads(others) : []).map((head) => [head.sessionId, head]),
     )
-    for (const sessionId of others)
-      this.#compare(heads.get(sessionId) ?? { sessionId, seq: 0, createdAt: '', owner: 'nobody' })
+    for (const head of [...owned, ...others.map((id) => heads.get(id) ?? unusedHead(id))]) {
+      this.#noticeErasure(head)
+      this.#compare(head)
+    }
 
     const held = duties.names.length > 0 ? await this.#cluster.claimDuties(duties.names) : []
     if (this.lease.isHeld && !this.#sessions.isClosed) duties.hold(held)
     if (++this.#polls % POLLS_PER_RECORD_CHECK === 0) hub.recordsChanged()
+  }
+
+  /** A follower must not read on into a later session with the same id, even if the news of the erasure was lost. */
+  #noticeErasure({ sessionId, createdAt }: Head): void {
+    const { hub } = this.#env
+    const followers = hub.followersOf(sessionId)
+    if (!followers) return
+    if ((this.#followedSince.get(followers) ?? createdAt) !== createdAt) hub.endFollowers(sessionId, 'erased')
+    else if (createdAt !== '') this.#followedSince.set(followers, createdAt)
   }
 
   #compare({ sessionId, seq, owner }: Head): void {
@@ -84,7 +97,7 @@ export class Coordinator {
       const session = this.#sessions.peek(sessionId)
       if (!session) hub.movedOn(sessionId, seq)
       // A copy that nobody here runs or follows can catch up when it is next used.
-      else if (session.committed.seq < seq && (session.isOwnedOrBusy || hub.isFollowed(sessionId)))
+      else if (session.committed.seq < seq && (session.isOwnedOrBusy || hub.followersOf(sessionId)))
         this.#catchUp(sessionId)
       if (hub.isWatched) this.#relist(sessionId)
     }

@@ -32,7 +32,7 @@ export class Tracker {
     const journal = this.#journal
     const { id, seq, createdAt } = journal.committed
     const conflicts = journal.conflicts
-    const [head = unused(id)] = await this.#cluster.heads([id])
+    const [head = unusedHead(id)] = await this.#cluster.heads([id])
     if (seq > 0 && head.createdAt !== createdAt) return this.#onGone()
     const events = head.seq > seq ? await this.#store.read(id, seq, head.seq - seq) : []
     await journal.betweenCommits(() => {
@@ -43,4 +43,4 @@ export class Tracker {
   }
 }
 
-const unused = (sessionId: string): Head => ({ sessionId, seq: 0, createdAt: '', owner: 'nobody' })
+export const unusedHead = (sessionId: string): Head => ({ sessionId, seq: 0, createdAt: '', owner: 'nobody' })
