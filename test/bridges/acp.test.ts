@@ -105,6 +105,20 @@ describe('a permission request', () => {
     expect(log('permission')).toMatchObject([{ choice: 'id-allow_once' }, { choice: 'id-reject_once' }])
   })
 
+  test("that reuses a finished call's id takes neither its gate, its arguments nor its result", async () => {
+    const { runtime, say, settled } = await acpRuntime({ gates: { read: 'none' } })
+    const { action, actionId } = await say('reuse')
+    expect(action).toMatchObject({ description: 'Wipe', state: 'awaiting_approval', args: { title: 'Wipe' } })
+    await runtime.approve('s', actionId)
+    expect((await settled()).action).toMatchObject({ state: 'done', output: 'wiped' })
+  })
+
+  test('may come twice for one call, and both actions get its result', async () => {
+    const { say, view } = await acpRuntime({ gates: { read: 'undo' } })
+    await say('twice')
+    await expect.poll(async () => (await view()).actions).toMatchObject([{ output: 'wiped' }, { output: 'wiped' }])
+  })
+
   test('is cancelled by a stop', async () => {
     const { runtime, say, log } = await acpRuntime()
     await say('permit')

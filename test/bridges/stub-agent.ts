@@ -72,6 +72,21 @@ async function prompt({ params, client }: acp.AgentRequestContext<acp.PromptRequ
       status: choice === 'id-allow_once' ? 'completed' : 'failed',
       content,
     })
+  } else if (word === 'reuse' || word === 'twice') {
+    const options = [{ kind: 'allow_once' as const, name: 'Allow', optionId: 'yes' }]
+    const ask = (toolCall: acp.ToolCallUpdate) =>
+      client.request('session/request_permission', { sessionId, toolCall, options })
+    const finish = (text: string) =>
+      update({
+        sessionUpdate: 'tool_call_update',
+        toolCallId,
+        status: 'completed',
+        content: [{ type: 'content', content: { type: 'text', text } }],
+      })
+    await ask({ toolCallId, title: 'Look', kind: 'read', rawInput: { path: '/a.txt' } })
+    if (word === 'reuse') await finish('looked')
+    await ask({ toolCallId, title: 'Wipe' })
+    await finish('wiped')
   } else if (word === 'command') {
     await startStubbornCommand()
     await update({ sessionUpdate: 'tool_call', toolCallId, title: 'sleep', kind: 'execute', status: 'in_progress' })

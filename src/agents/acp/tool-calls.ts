@@ -36,8 +36,9 @@ export class ToolCalls {
     return [...this.#entries.values()].some((entry) => entry.call.kind === 'execute' && isRunning(entry))
   }
 
-  update(update: ToolCallUpdate): void {
-    const entry = this.#merge(update)
+  update(update: ToolCallUpdate & { sessionUpdate: string }): void {
+    const status = update.status ?? (update.sessionUpdate === 'tool_call' ? 'pending' : undefined)
+    const entry = this.#merge(update, status === 'pending' || status === 'in_progress')
     const { call, gate, outcome, isShown } = entry
     if (call.status === 'completed') outcome?.resolve(call.output)
     if (call.status === 'failed') outcome?.reject(new Error(call.output || 'The agent reported that it failed.'))
@@ -48,7 +49,7 @@ export class ToolCalls {
   }
 
   async ask({ toolCall, options }: RequestPermissionRequest): Promise<RequestPermissionOutcome> {
-    const entry = this.#merge(toolCall)
+    const entry = this.#merge(toolCall, true)
     const { call } = entry
     const choose = (kind: string): RequestPermissionOutcome => {
       const option = options.find((option) => option.kind === kind)
@@ -80,11 +81,11 @@ export class ToolCalls {
     }
   }
 
-  #merge(update: ToolCallUpdate): Entry {
+  #merge(update: ToolCallUpdate, isUnfinished: boolean): Entry {
     const id = update.toolCallId
     const earlier = this.#entries.get(id)
-    // Some models use one id for all their calls.
-    const startsAnew = earlier?.call.isOver && (update.status === 'pending' || update.status === 'in_progress')
+    // Some models use one id for all their calls, and a new call must not get the gate of the last.
+    const startsAnew = earlier?.call.isOver && isUnfinished
     const entry = earlier && !startsAnew ? earlier : { call: new ToolCall(String(++this.#count)), isShown: false }
     this.#entries.set(id, entry)
     entry.call.merge(update)
