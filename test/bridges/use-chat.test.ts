@@ -335,6 +335,15 @@ describe('bad input', () => {
     expect(answer.body.error.message).not.toContain('\n')
   })
 
+  test('an answer to an approval that the session never had does not block later messages', async () => {
+    const approval = { id: 'gone', approved: true }
+    const part = { type: 'tool-refund', toolCallId: 'gone', state: 'approval-responded', input: {}, approval } as const
+    const chat = chatWith(await shop(), [{ id: 'old', role: 'assistant', parts: [part] }])
+    await chat.sendMessage({ text: 'hello' })
+
+    expect(linesOf(chat).at(-1)).toBe('assistant: Heard: hello')
+  })
+
   test('a refused message does not block the next', async () => {
     const chat = chatWith(await shop({ limits: { textBytes: 10 } }))
     await chat.sendMessage({ text: 'far too long a message' })

@@ -32,7 +32,7 @@ export interface Refusal {
   reason: string
 }
 
-const isRefusal = (error: unknown, ...codes: TurnwiseError['code'][]): error is TurnwiseError =>
+export const isRefusal = (error: unknown, ...codes: TurnwiseError['code'][]): error is TurnwiseError =>
   error instanceof TurnwiseError && codes.includes(error.code)
 
 export function parseRequest<Schema extends z.ZodType>(

@@ -1,4 +1,4 @@
-import { type Caller, decide, newsIn, type Refusal, recentView, sendAll, sendOptions } from '../intake.ts'
+import { type Caller, decide, isRefusal, newsIn, type Refusal, recentView, sendAll, sendOptions } from '../intake.ts'
 import { destinationOf, repliesOf } from '../replies.ts'
 import { type ChatRequest, responsesIn, saidIn } from './request.ts'
 
@@ -6,11 +6,16 @@ import { type ChatRequest, responsesIn, saidIn } from './request.ts'
 export async function takeIn(caller: Caller, request: ChatRequest): Promise<Refusal[]> {
   const { runtime, sessionId, by } = caller
   const history = request.messages.map(saidIn)
-  for (const response of request.messages.flatMap(responsesIn)) await decide(caller, response)
-  const view = await recentView(caller)
   const last = history.at(-1)
+  for (const response of request.messages.flatMap(responsesIn)) {
+    await decide(caller, response).catch((error: unknown) => {
+      // An answer stays in the client's history, so one to an unknown action would fail every later message.
+      if (!last || !isRefusal(error, 'not_found')) throw error
+    })
+  }
   // A request that only answers an approval sends nothing, not even a message that was refused before.
   if (!last) return []
+  const view = await recentView(caller)
   const stored = view.messages.find(({ id }) => id === last.id)
   if (!stored) return sendAll(caller, newsIn(history, view.messages), sendOptions.parse(request))
 
