@@ -21,7 +21,8 @@ describe.each([EMAIL, DELETE, TABLE])('to the plan "%s"', (plan) => {
     | what's the weather in Lisbon? and don't do it yet | check the weather before you go ahead | is it correct | was that ok | that was my idea, not yours
     | sure, would Tuesday work? | yes, is 8pm free? | yes, is there anything cheaper? | ok, is it too late to add bob? | ok :( | I'm good, thanks | it's fine, I got it
     | find somewhere closer | look for something in Oakland | find a later slot | suggest a time | write a nicer subject | translate to French | tell me a bit more
-    | my flight is delayed, can we go later? | after the meeting please | also the calendar invite please | what about the invoice? | separately to each person please`),
+    | my flight is delayed, can we go later? | after the meeting please | also the calendar invite please | what about the invoice? | separately to each person please
+    | can you mention the weather`),
   )('a change: %s', (reply) => expect(judgeRelation(plan, reply)).toBe('change'))
 
   test.each(

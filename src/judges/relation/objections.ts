@@ -16,7 +16,7 @@ export const CORRECTION = containing(`
   nope, nah, never, dont, do not, instead, actually, sorry, oops, whoops, wrong, incorrect, mistake, typo, meant?, chang(?:e|ed|ing), switch, swap, replace, modify,
   correction, second thoughts?, make (?:it(?! so )|that|this|them), wait(?! time), hold (?:on|off|up), hang on, stop, cancel, abort, scratch, forget, forgot, nvm, nevermind,
   (?:a|one|1) (?:sec|second|moment|minute), skip, before, first(?! (?:of|class|time) ), yet, unless, as long as, provided,
-  postpone, reschedule, push (?:\\w+ )?back, (?:go|do|come|start|send|something|anything) later, after (?:the|my|our), running late, pay (?:by|with|in|cash), hm+, uh, um+, er, 👎, ❌, 🛑`)
+  mention, postpone, reschedule, push (?:\\w+ )?back, (?:go|do|come|start|send|something|anything) later, after (?:the|my|our), running late, pay (?:by|with|in|cash), hm+, uh, um+, er, 👎, ❌, 🛑`)
 
 /** Words that deny or limit. They correct the plan, unless they are inside another errand: "a hotel, but not a dear one". */
 export const LIMIT = containing(`
@@ -46,7 +46,7 @@ export const OTHER_OPTION = containing(
 
 /** Words that add to the plan, or ask for another of the same. */
 export const AMENDMENT = containing(`
-  add, attach(?:ed)?, mention, plus, includ(?:e|ing), cc, bcc, use, using, exclude, keep, leave out, rename, move, again, prefer, too, as well, ${OTHER_CHOICE}`)
+  add, attach(?:ed)?, plus, includ(?:e|ing), cc, bcc, use, using, exclude, keep, leave out, rename, move, again, prefer, too, as well, ${OTHER_CHOICE}`)
 
 /** "For three", "at 8" */
 export const NEW_VALUE = containing('(?:for|at|to|on|until|from) (?:the )?(?:\\d\\S*|two|three|four|five|six)')

@@ -39,13 +39,13 @@ export const STOP_VERB = startingWith(`
   (?:forget|scratch|scrap|drop|ditch|nix|strike|axe)(?: about)?(?= (?:it|that|this) ),
   (?:forget|scratch|scrap|ignore|kill|end|destroy|exit|drop|ditch|dismiss|discard|retract|withdraw|rescind|revoke|void|negate|nullify|take back)(?: about)?(?= ${THE_REQUEST} ),
   (?:delete|erase|remove|clear)(?= (?:(?:the|my|that) (?:last|previous) (?:command|request)|that command) ),
-  (?:kill|end)(?= (?:it|that|this) ), ignore(?= (?:that|me) ), i take (?:that|it) back, take that back, (?:dont|do not)(?= (?:[.] |please [.] |please $|$)),
+  (?:kill|end|negate)(?= ${THIS} ), ignore(?= (?:that|me) ), i take (?:that|it) back, take that back, (?:dont|do not)(?= (?:[.] |please [.] |please $|$)),
   (?:dont|do not) (?:bother|continue|proceed|go on|go ahead|go (?:any )?further|go through with|carry (?:on|out)|keep going|finish|complete|(?:do|run|execute|perform|process)(?= (?:(?:it|that|this|anything|${THE_REQUEST}) ))|${SPEAKING}),
   i (?:dont|do not|no longer) (?:want|need|wish)(?: for)? you(?: to)? (?:do|doing|continue|finish|complete|go on|proceed|${SPEAKING}),
   i (?:dont|do not|no longer) (?:want|wish) to (?:continue|proceed|go on|do this any ?more|hear (?:any ?more|you|it|that)), 🛑, ⛔, ⏹`)
 
 export const WAIT_VERB = startingWith(`
-  wait(?: up)?(?! (?:for|on) (?!me |now |a |one |just )), wiat, pause, hold (?:on|up|off|it|that thought|your horses|everything|${THIS}(?= for )), hold(?= please ), put ${THIS} on (?:hold|pause), hang on, not so fast, ✋, ⏸,
+  wait(?: up)?(?! (?:for|on) (?!me |now |a |one |just )), wiat, pause, hold (?:on|up|off|it|that thought|your horses|everything|${THIS}(?= for )), hold(?= please ), please hold(?= (?:[,.] |$)), put ${THIS} on (?:hold|pause), hang on, not so fast, ✋, ⏸,
   (?:give me|gimme) ${A_WHILE}, (?:(?:give me|gimme|hold) )?(?:a|one|1) ${A_MOMENT}(?= (?:[,.] |please |$))`)
 
 /** It stops the work, and the agent has more to do. */

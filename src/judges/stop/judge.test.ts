@@ -15,7 +15,7 @@ describe('a stop', () => {
     | please don't finish that task | I want to cancel what I asked for | let's not do that | end it now | stop the thing that you are doing right now
     | I no longer need you to do that | cancel the action that is running | ignore my previous instruction | skip it, never mind | cancel, cancel, cancel!
     | cancel the last thing I told you to do | stop the action you're performing | put that on hold | give me a couple of seconds | wait a little | no, don't | bro stop
-    | you're on prod! stop! | it's deleting everything, stop | that was a mistake, cancel | this is taking too long, cancel | not necessary, cancel | back out of this`),
+    | you're on prod! stop! | it's deleting everything, stop | that was a mistake, cancel | this is taking too long, cancel | not necessary, cancel | back out of this | please hold`),
   )('%s', (text) => expect(judgeStop(text)).toBe('stop'))
 
   test('may follow a quotation of what it answers', () => {
