@@ -1,31 +1,35 @@
-import { causeOf, refuse } from '../core/errors.ts'
+import { causeOf, refuse, TurnwiseError } from '../core/errors.ts'
 
 const utf8 = new TextDecoder('utf-8', { fatal: true })
 
-const tooLarge = (mostBytes: number): never => refuse('too_large', `A request can be ${mostBytes} bytes at most.`)
+/** Told how large a body is, or has grown so far. It throws to refuse the rest. */
+export type SizeCheck = (bytes: number) => void
 
-/** The size that a request declares; undefined if it is sent in chunks. One that is too large is refused unread. */
-export function declaredBytes(request: Request, mostBytes: number): number | undefined {
-  const bytes = Number(request.headers.get('content-length') ?? Number.NaN)
-  if (bytes > mostBytes) tooLarge(mostBytes)
-  return Number.isNaN(bytes) ? undefined : bytes
-}
-
-async function readBytes(request: Request, mostBytes: number): Promise<Uint8Array | ArrayBuffer> {
-  if (declaredBytes(request, mostBytes) !== undefined) return request.arrayBuffer()
+async function receive(request: Request, checkSize: SizeCheck): Promise<Uint8Array | ArrayBuffer> {
+  const declaredBytes = Number(request.headers.get('content-length') ?? Number.NaN)
+  if (!Number.isNaN(declaredBytes)) {
+    checkSize(declaredBytes)
+    return request.arrayBuffer()
+  }
   const chunks: Uint8Array[] = []
   let bytes = 0
   for await (const chunk of request.body ?? []) {
     bytes += chunk.length
-    if (bytes > mostBytes) tooLarge(mostBytes)
+    checkSize(bytes)
     chunks.push(chunk)
   }
   return Buffer.concat(chunks)
 }
 
 /** A request's JSON. No body at all reads as `{}`. */
-export async function readJson(request: Request, mostBytes: number): Promise<unknown> {
-  const bytes = await readBytes(request, mostBytes)
+export async function readJson(request: Request, checkSize: SizeCheck): Promise<unknown> {
+  let bytes: Uint8Array | ArrayBuffer
+  try {
+    bytes = await receive(request, checkSize)
+  } catch (error) {
+    if (error instanceof TurnwiseError) throw error
+    return refuse('invalid_input', `The body could not be read to its end: ${causeOf(error)}`)
+  }
   try {
     const text = utf8.decode(bytes)
     return text.trim() === '' ? {} : JSON.parse(text)

@@ -3,7 +3,7 @@ import type { z } from 'zod'
 import { refuse } from '../core/errors.ts'
 import type { Person } from '../core/vocabulary.ts'
 import { parseInput } from '../runtime/inputs.ts'
-import { declaredBytes, readJson } from './body.ts'
+import { readJson } from './body.ts'
 import type { App, ServerContext } from './context.ts'
 import { type Credential, personOf } from './credentials.ts'
 import { document } from './openapi.ts'
@@ -58,22 +58,23 @@ function addRoute<Body extends z.ZodType, Query extends z.ZodObject>(
   spec: Spec<Body, Query>,
   handler: (call: Call<z.input<Body>, z.output<Query>>) => unknown,
 ): void {
-  const { requestBytes } = context.host.config.limits
   document(app, spec)
   app.on(spec.method, spec.path, async (c) => {
     const param = (name: string): string => c.req.param(name) ?? ''
     const sessionId = param('id')
     const credential = await authorize(context, c, spec.access, sessionId, spec.urgent)
-    const answer = async (): Promise<Response> => {
-      const body = (spec.body && (await readJson(c.req.raw, requestBytes))) as z.input<Body>
-      const query = (spec.query && parseInput(spec.query, c.req.query())) as z.output<Query>
+    return context.limits.admit(spec.urgent === true, async (checkSize) => {
+      const body = (spec.body && (await readJson(c.req.raw, checkSize))) as z.input<Body>
+      const query = (spec.query && parseInput(spec.query, filledIn(c.req.query()))) as z.output<Query>
       const result = await handler({ c, credential, by: personOf(credential), sessionId, param, body, query })
       return result instanceof Response ? result : json(result ?? {})
-    }
-    const bytes = (spec.body && declaredBytes(c.req.raw, requestBytes)) ?? 0
-    return spec.urgent ? answer() : context.limits.admit(bytes, answer)
+    })
   })
 }
+
+/** Forms and templates send a parameter that has no value as an empty one. */
+const filledIn = (query: object): object =>
+  Object.fromEntries(Object.entries(query).filter(([, value]) => value !== ''))
 
 export function json(value: unknown, status = 200, headers?: Record<string, string>): Response {
   return new Response(JSON.stringify(value), {
@@ -87,6 +88,11 @@ export function json(value: unknown, status = 200, headers?: Record<string, stri
   })
 }
 
+const LESSER = 'turnwise.lesser'
+
+/** Whether the request came with a participant's or an asker's token. */
+export const isLesser = (c: Context): boolean => c.get(LESSER) === true
+
 /** The request's credential, if it has this access. For a route that `endpoints` doesn't fit. */
 export async function authorize(
   context: ServerContext,
@@ -98,6 +104,7 @@ export async function authorize(
   const { credentials, host, limits } = context
   const credential = credentials.verify(c.req.header('authorization'), host.clock.now())
   if (credential.kind === 'operator') return credential
+  c.set(LESSER, true)
   if (credential.kind === 'asker') {
     if (access !== 'asker' && access !== 'token')
       refuse('forbidden', "An asker's token can only ask questions and wait for answers.")

@@ -2,6 +2,8 @@ import { refuse } from '../core/errors.ts'
 import type { RuntimeHost } from '../runtime/host.ts'
 
 const PING_EVERY_MS = 15_000
+/** So that one participant cannot use up the streams that the operator needs. */
+const STREAMS_PER_PARTICIPANT = 64
 const PING = ': ping\n\n'
 
 const encoder = new TextEncoder()
@@ -12,6 +14,8 @@ export const frame = (data: unknown, id?: number): string =>
 export interface StreamOptions {
   /** When the caller's token expires, which ends the stream. */
   untilMs?: number
+  /** Tells one participant from all others, if the stream is a participant's. */
+  participant?: string
   headers?: Record<string, string>
 }
 
@@ -19,6 +23,7 @@ export interface StreamOptions {
 export class EventStreams {
   readonly #host: RuntimeHost
   readonly #open = new Set<AbortController>()
+  readonly #openByParticipant = new Map<string, number>()
 
   constructor(host: RuntimeHost) {
     this.#host = host
@@ -32,7 +37,7 @@ export class EventStreams {
   respond(
     request: Request,
     produce: (signal: AbortSignal) => AsyncIterable<string>,
-    { untilMs, headers }: StreamOptions = {},
+    { untilMs, participant, headers }: StreamOptions = {},
   ): Response {
     const init = {
       headers: {
@@ -46,6 +51,8 @@ export class EventStreams {
     const { clock, config } = this.#host
     if (this.#open.size >= config.server.streams)
       refuse('overloaded', 'The server has too many open streams. Try again in a moment.')
+    if (participant !== undefined && (this.#openByParticipant.get(participant) ?? 0) >= STREAMS_PER_PARTICIPANT)
+      refuse('overloaded', `A participant can have ${STREAMS_PER_PARTICIPANT} open streams at most. Close one first.`)
 
     const ending = new AbortController()
     const chunks = produce(ending.signal)[Symbol.asyncIterator]()
@@ -55,8 +62,10 @@ export class EventStreams {
     let cancelPing: () => void
     let isCancelled = false
     this.#open.add(ending)
+    this.#count(participant, 1)
     ending.signal.addEventListener('abort', () => {
       this.#open.delete(ending)
+      this.#count(participant, -1)
       cancelPing()
       cancelExpiry?.()
       chunks.return?.().catch(() => {})
@@ -88,5 +97,12 @@ export class EventStreams {
 
   closeAll(): void {
     for (const ending of this.#open) ending.abort()
+  }
+
+  #count(participant: string | undefined, change: number): void {
+    if (participant === undefined) return
+    const count = (this.#openByParticipant.get(participant) ?? 0) + change
+    if (count > 0) this.#openByParticipant.set(participant, count)
+    else this.#openByParticipant.delete(participant)
   }
 }

@@ -7,7 +7,7 @@ import { createApi } from './app.ts'
 import { serveConsoleFile } from './console-files.ts'
 import type { ServerContext } from './context.ts'
 import { Credentials } from './credentials.ts'
-import { json } from './endpoint.ts'
+import { isLesser, json } from './endpoint.ts'
 import { EventStreams } from './event-streams.ts'
 import { allowOrigin, answerPreflight, checkSource } from './guard.ts'
 import { Limits } from './limits.ts'
@@ -48,7 +48,7 @@ export function createServer({ runtime, token, basePath = '', consoleDir }: Serv
   }
 
   const app = new Hono().route(`${base}/v1`, createApi(context, base))
-  app.onError((error, c) => errorResponse(error, host.log, c.req.method))
+  app.onError((error, c) => errorResponse(isLesser(c) ? withoutCause(error) : error, host.log, c.req.method))
   app.notFound((c) => {
     const path = c.req.path.slice(base.length)
     const isPage = consoleDir !== undefined && !path.startsWith('/v1/') && ['GET', 'HEAD'].includes(c.req.method)
@@ -75,6 +75,13 @@ export function createServer({ runtime, token, basePath = '', consoleDir }: Serv
     participantToken: (sessionId, participant) => participantToken(context, sessionId, participant),
     close: () => streams.closeAll(),
   }
+}
+
+/** Why the store failed is for operators: it names paths and hosts. */
+function withoutCause(error: Error): Error {
+  return error instanceof TurnwiseError && error.code === 'store_failed'
+    ? new TurnwiseError('store_failed', 'The server cannot do this just now. Try again in a moment.')
+    : error
 }
 
 function errorResponse(error: unknown, log: Logger, method: string): Response {

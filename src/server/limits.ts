@@ -1,10 +1,15 @@
 import type { Config } from '../config/index.ts'
 import { refuse } from '../core/errors.ts'
 import type { Clock } from '../runtime/clock.ts'
+import type { SizeCheck } from './body.ts'
 
 const MINUTE_MS = 60_000
 /** How many requests of the largest size may be in memory at once. */
 const LARGEST_REQUESTS_AT_ONCE = 16
+/** A body up to this size always has room, so that slow uploads cannot shut out plain messages. */
+const SMALL_BODY_BYTES = 16 * 1024
+
+const busy = (): never => refuse('overloaded', 'The server is busy, and has not accepted this. Try again in a moment.')
 
 /** Keeps the server from growing under load: what it cannot take now gets 429. */
 export class Limits {
@@ -37,20 +42,23 @@ export class Limits {
       )
   }
 
-  /** Runs a request that holds up to `bytes` in memory, if there is room for it. */
-  async admit<Value>(bytes: number, request: () => Promise<Value>): Promise<Value> {
+  /** Runs a request if there is room for it and its body. An urgent one is refused only for its body. */
+  async admit<Value>(isUrgent: boolean, request: (checkSize: SizeCheck) => Promise<Value>): Promise<Value> {
     const { server, limits } = this.#config
-    const isFull =
-      this.#pendingRequests >= server.pendingRequests ||
-      this.#pendingBytes + bytes > limits.requestBytes * LARGEST_REQUESTS_AT_ONCE
-    if (isFull) refuse('overloaded', 'The server is busy, and has not accepted this. Try again in a moment.')
+    if (!isUrgent && this.#pendingRequests >= server.pendingRequests) busy()
+    let heldBytes = 0
     this.#pendingRequests++
-    this.#pendingBytes += bytes
     try {
-      return await request()
+      return await request((bytes) => {
+        if (bytes > limits.requestBytes) refuse('too_large', `A request can be ${limits.requestBytes} bytes at most.`)
+        if (bytes <= SMALL_BODY_BYTES) return
+        this.#pendingBytes += bytes - heldBytes
+        heldBytes = bytes
+        if (this.#pendingBytes > limits.requestBytes * LARGEST_REQUESTS_AT_ONCE) busy()
+      })
     } finally {
       this.#pendingRequests--
-      this.#pendingBytes -= bytes
+      this.#pendingBytes -= heldBytes
     }
   }
 }

@@ -3,6 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs'
 import { get } from 'node:http'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { memoryStore } from '../../src/testing/index.ts'
 import { tempDir } from '../support/runtime.ts'
 import { TOKEN } from '../support/server.ts'
 import { openStream, serverFor } from './support.ts'
@@ -123,4 +124,25 @@ test('a participant is held to a rate, but can always stop', async () => {
   expect((await request('POST', '/sessions/s/stop', {}, token)).status).toBe(200)
   await clock.advance('1m')
   expect(await send()).toBe(200)
+})
+
+test('only an operator is told why the store failed', async () => {
+  const store = memoryStore()
+  const { request, token } = await withParticipant({ store })
+  store.append = () => Promise.reject(new Error('no room on /srv/secret-disk'))
+  const send = (as?: string) => request('POST', '/sessions/s/messages', { text: 'hi' }, as)
+  const [theirs, ours] = [await send(token), await send()]
+  expect([theirs.status, theirs.body.error.code, ours.status]).toEqual([503, 'store_failed', 503])
+  expect(theirs.body.error.message).not.toContain('secret-disk')
+  expect(ours.body.error.message).toContain('secret-disk')
+})
+
+test("a participant cannot use up the server's streams", async () => {
+  const { url, token } = await withParticipant()
+  const open = (as = token) => openStream(`${url}/v1/sessions/s/events`, { authorization: `Bearer ${as}` })
+  const streams = await Promise.all(Array.from({ length: 64 }, () => open()))
+  expect(new Set(streams.map(({ status }) => status))).toEqual(new Set([200]))
+  expect([(await open()).status, (await open(TOKEN)).status]).toEqual([429, 200])
+  streams[0]?.close()
+  await expect.poll(async () => (await open()).status).toBe(200)
 })

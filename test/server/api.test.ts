@@ -117,7 +117,8 @@ test('the list pages, filters and searches', async () => {
     await ids('needsYou=true'),
     await ids('status=awaiting_operator'),
     await ids('search=MORN'),
-  ]).toEqual(['cba', 'b', 'ca', 'c'])
+    await ids('status=&needsYou=&search=&cursor=&limit='),
+  ]).toEqual(['cba', 'b', 'ca', 'c', 'cba'])
   expect(await list(`limit=2&cursor=${(await list('limit=2')).next}`)).toMatchObject({
     sessions: [{ id: 'a' }],
     next: null,

@@ -55,6 +55,7 @@ export function recordRoutes(app: App, context: ServerContext): void {
       }
       return streams.respond(c.req.raw, frames, {
         untilMs: credential.kind === 'operator' ? undefined : credential.expiresMs,
+        participant: credential.kind === 'participant' ? `${credential.salt}\n${credential.name}` : undefined,
       })
     },
   )
