@@ -46,8 +46,7 @@ export class Database {
       await migrate(client)
     } catch (error) {
       if (error instanceof TurnwiseError) throw error
-      const cause = error instanceof AggregateError ? error.errors[0] : error
-      throw new TurnwiseError('store_failed', `Cannot open the database ${withoutSecrets(url)}: ${causeOf(cause)}`)
+      throw new TurnwiseError('store_failed', `Cannot open the database ${withoutSecrets(url)}: ${reasonOf(error)}`)
     } finally {
       await client?.end()
     }
@@ -64,7 +63,11 @@ export class Database {
 
   async query<Row extends QueryResultRow>(statement: Statement | string, values: unknown[] = []): Promise<Row[]> {
     const config = typeof statement === 'string' ? { text: statement } : statement
-    return (await this.#pool.query<Row>({ ...config, values })).rows
+    try {
+      return (await this.#pool.query<Row>({ ...config, values })).rows
+    } catch (error) {
+      throw new TurnwiseError('store_failed', `PostgreSQL failed: ${reasonOf(error)}`, { cause: error })
+    }
   }
 
   async queryLease<Row extends QueryResultRow>(text: string, values: unknown[]): Promise<Row[]> {
@@ -113,6 +116,9 @@ export class Database {
     await Promise.allSettled([this.#listening?.end(), this.#pool.end(), this.#leasePool.end()])
   }
 }
+
+/** A host with several addresses fails with one error for each. */
+const reasonOf = (error: unknown): string => causeOf(error instanceof AggregateError ? error.errors[0] : error)
 
 function readNews(json: string): News {
   try {

@@ -7,6 +7,9 @@ import { readsOf } from './reads.ts'
 
 /** A store in PostgreSQL, which any number of processes can share. Its tables, named `turnwise_…`, are made if they are missing. */
 export function postgresStore(url: string): Store {
+  // Without an address the driver would pick some database of this machine.
+  if (typeof url !== 'string' || url.trim() === '')
+    refuse('invalid_config', "postgresStore needs an address, such as 'postgres://localhost/turnwise'.")
   let opened: Database | undefined
   const db = (): Database => opened ?? refuse('closed', 'The database is not open.')
   const ownership = new Ownership(db)

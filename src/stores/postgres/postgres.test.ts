@@ -22,6 +22,10 @@ async function node(url: string) {
   return { store, cluster: store.cluster as NonNullable<typeof store.cluster> }
 }
 
+test('a missing address is refused', () => {
+  expect(() => postgresStore('')).toThrow(/needs an address/)
+})
+
 describe.skipIf(!programs.initdb)('in PostgreSQL', () => {
   let postgres: Awaited<ReturnType<typeof startPostgres>>
   beforeAll(async () => {
@@ -52,6 +56,14 @@ describe.skipIf(!programs.initdb)('in PostgreSQL', () => {
     expect(error.message).toMatch(
       /^Cannot open the database postgres:\/\/127\.0\.0\.1:\d+\/test_\d+_missing: .*does not exist/,
     )
+  })
+
+  test('a read that the database fails is a failure of the store, to be tried again', async () => {
+    const url = await postgres.newDatabase()
+    const { store } = await node(url)
+    await query(url, 'ALTER TABLE turnwise_sessions RENAME TO gone')
+    for (const read of [() => store.list({ limit: 1 }), () => store.load('s'), () => store.erase('s')])
+      await expect(read()).rejects.toMatchObject({ code: 'store_failed' })
   })
 
   test("only a guest can append to another's session, and it stays that one's", async () => {
