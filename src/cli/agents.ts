@@ -20,12 +20,14 @@ export interface AgentFlags {
   command?: string[]
   /** The server's data folder, which the file tools must not reach. */
   dataDir?: string
+  /** The server's files outside that folder, which they must not reach either. */
+  offLimits?: string[]
 }
 
 /** The agent that the flags, the config or the environment name, in that order. Only that one is loaded. */
 export async function chooseAgent(flags: AgentFlags, base: Config, env: NodeJS.ProcessEnv): Promise<Agent> {
   const config = withFlags(base, flags)
-  const { command = [], dataDir } = flags
+  const { command = [], dataDir, offLimits = [] } = flags
   const kind = flags.agent ?? impliedBy(flags) ?? config.agent ?? defaultKind(config, env)
   if (command.length > 0 && kind !== 'acp')
     refuse('invalid_config', `The command "${command[0]}" is only for an ACP agent: add --agent acp, or leave it out.`)
@@ -49,7 +51,7 @@ export async function chooseAgent(flags: AgentFlags, base: Config, env: NodeJS.P
     () => import('../agents/model/from-config.ts'),
     'The model agent',
   )
-  return modelAgentFrom(config, env, { workdir, commandEnv, dataDir })
+  return modelAgentFrom(config, env, { workdir, commandEnv, offLimits: offLimits.concat(dataDir ?? []) })
 }
 
 /** The config with the flags laid over it. A flag's path is relative to the current folder. */

@@ -1,10 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import { parse } from 'yaml'
+import { decodeText } from '../channels/files/decoding.ts'
 import { type Config, type ConfigInput, parseConfig } from '../config/index.ts'
 import { causeOf, refuse } from '../core/errors.ts'
 
-const DEFAULT_FILES = ['turnwise.yaml', 'turnwise.yml', 'turnwise.json']
+export const DEFAULT_FILES = ['turnwise.yaml', 'turnwise.yml', 'turnwise.json']
 
 export interface LoadedConfig {
   /** The file that was read, if there is one. */
@@ -32,11 +33,7 @@ function withServeDefaults(input: ConfigInput): ConfigInput {
   return { ...input, addenda: { enabled: true, ...input.addenda }, questions: { dir: 'questions', ...input.questions } }
 }
 
-/** Windows editors and shells also save text as UTF-16, or with a byte order mark. */
 function readText(file: string): string {
   if (!existsSync(file)) throw new Error('There is no such config file.')
-  const bytes = readFileSync(file)
-  const encoding =
-    bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : 'utf-8'
-  return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n')
+  return decodeText(readFileSync(file))
 }

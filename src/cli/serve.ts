@@ -1,19 +1,26 @@
 import { existsSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { destination, pino, stdTimeFunctions } from 'pino'
 import { formatDuration } from '../config/duration.ts'
 import type { Config } from '../config/index.ts'
 import { createRuntime } from '../index.ts'
+import type { Agent } from '../runtime/agent.ts'
 import { type Logger, traceOf } from '../runtime/log.ts'
 import { Credentials } from '../server/credentials.ts'
 import { createServer } from '../server/index.ts'
 import { listen } from '../server/listen.ts'
+import type { Store } from '../stores/store.ts'
 import { type AgentFlags, chooseAgent } from './agents.ts'
-import { loadConfig } from './config-file.ts'
+import { DEFAULT_FILES, type LoadedConfig, loadConfig } from './config-file.ts'
 import { DataFolder } from './data-folder.ts'
-import { storeAddress, storeAt } from './stores.ts'
+import { onShutdown } from './shutdown.ts'
+import { type StoreAddress, storeAddress, storeAt } from './stores.ts'
 
-export interface ServeFlags extends Omit<AgentFlags, 'dataDir'> {
+/** What closing the agent, the channels and the store may take, after the grace period. */
+const CLOSING_MS = 15_000
+
+export interface ServeFlags extends Omit<AgentFlags, 'dataDir' | 'offLimits'> {
   config?: string
   data?: string
   store?: string
@@ -24,9 +31,30 @@ export interface ServeFlags extends Omit<AgentFlags, 'dataDir'> {
 /** Runs until a signal asks it to stop. */
 export async function serve(flags: ServeFlags): Promise<void> {
   const data = new DataFolder(flags.data)
-  const { input, config } = loadConfig(flags.config)
-  const store = await storeAt(storeAddress(flags.store, data))
-  const agent = await chooseAgent({ ...flags, dataDir: data.dir }, config, process.env)
+  const loaded = loadConfig(flags.config)
+  const address = storeAddress(flags.store, data)
+  const store = await storeAt(address)
+  const offLimits = ownFiles(address, loaded)
+  const agent = await chooseAgent({ ...flags, dataDir: data.dir, offLimits }, loaded.config, process.env)
+  try {
+    await start(flags, { ...loaded, data, store, agent })
+  } catch (error) {
+    await Promise.race([agent.close?.(), sleep(CLOSING_MS)]).catch(() => {})
+    throw error
+  }
+}
+
+/** Merely reading a SQLite file from this process would release the lock on it. A default config has a gate instead. */
+function ownFiles(store: StoreAddress, { file }: LoadedConfig): string[] {
+  const database = store.kind === 'sqlite' ? ['', '-wal', '-shm', '-journal'].map((end) => store.path + end) : []
+  const config = file === undefined || DEFAULT_FILES.includes(basename(file)) ? [] : [file]
+  return [...database, ...config]
+}
+
+async function start(
+  flags: ServeFlags,
+  { input, config, data, store, agent }: LoadedConfig & { data: DataFolder; store: Store; agent: Agent },
+): Promise<void> {
   const logger = createLogger(config)
   data.create()
   const givenToken = process.env.TURNWISE_TOKEN || undefined
@@ -54,7 +82,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
   process.on('unhandledRejection', (error) =>
     logger.error(traceOf(error), 'A promise was rejected, and nobody was waiting for it.'),
   )
-  onShutdown(async () => {
+  onShutdown(config.server.shutdownGraceMs + CLOSING_MS, logger, async () => {
     logger.info({}, 'Shutting down.')
     data.removeAddress()
     await runtime.close({ grace: formatDuration(config.server.shutdownGraceMs) })
@@ -79,20 +107,6 @@ function createLogger({ server }: Config): Logger {
     },
     stderr,
   )
-}
-
-/** Ctrl+C reaches us twice under npm, so a repeated signal is ignored. The grace period bounds the wait. */
-function onShutdown(shutDown: () => Promise<void>): void {
-  let hasBegun = false
-  function begin(): void {
-    if (hasBegun) return
-    hasBegun = true
-    void shutDown().finally(() => process.exit(0))
-  }
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, begin)
-  // A server that `turnwise chat` started goes with it, even if that is killed.
-  process.on('disconnect', begin)
-  if (process.connected === false) begin()
 }
 
 /** `dist/console` of this package, whether this file runs built or as source. */

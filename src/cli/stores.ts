@@ -9,6 +9,9 @@ export function storeAddress(store: string | undefined, data: DataFolder): Store
   const named = store ?? (process.env.TURNWISE_STORE || data.database)
   if (/^postgres(?:ql)?:\/\//.test(named)) return { kind: 'postgres', url: named }
   const path = named.replace(/^sqlite:(?:\/\/)?/, '')
+  // To SQLite no name means a temporary file, which would lose every session at the next start.
+  if (path.trim() === '')
+    refuse('invalid_config', 'The store is empty. Give a postgres:// address, or the path of a SQLite file.')
   const scheme = /^(\w{2,}):\/\//.exec(path)?.[1]
   if (scheme)
     refuse(

@@ -1,4 +1,4 @@
-import { jsonSchema, tool } from 'ai'
+import { jsonSchema, type ToolSet, tool } from 'ai'
 import { describe, expect, it } from 'vitest'
 import { z } from 'zod'
 import { fromFunction } from '../../src/agents/adapters/index.ts'
@@ -63,6 +63,20 @@ describe('an AI SDK agent', () => {
       'b approve',
       'd undo',
     ])
+  })
+
+  it('is refused for a gate on a tool that it does not have', async () => {
+    const { model } = await mockModel()
+    const tools: ToolSet = { refund: tool({ inputSchema, execute: () => 1 }) }
+    expect(() => fromAiSdk({ model, tools, gates: { refnud: 'approve' } })).toThrow(
+      'gates.refnud: expected one of refund.',
+    )
+  })
+
+  it('keeps instructions that are given as `system`', async () => {
+    const mock = await mockModel()
+    await (await chatWith(fromAiSdk({ model: mock.model, system: 'Be sunny.' }))).say('hello')
+    expect(mock.last()).toContain('Be sunny.')
   })
 
   it('is refused at the start for a tool that could never work', async () => {

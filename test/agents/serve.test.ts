@@ -50,4 +50,27 @@ describe('turnwise serve', () => {
     await server.request('POST', '/sessions/s/stop')
     await expect.poll(() => second.wasAborted).toBe(true)
   })
+
+  it("keeps the model's file tools from a database and a config that are in the working folder", async () => {
+    const mock = await mockModel()
+    const dir = tempDir()
+    writeFileSync(join(dir, 'mine.json'), JSON.stringify({ ...mock.config, mode: 'auto' }))
+    mock.will({ calls: ['chat.db', 'chat.db-wal', 'mine.json'].map((path) => ['read_file', { path }]) })
+    const server = await spawnServer({ dir, args: ['--store', 'chat.db', '--config', 'mine.json'] })
+    await server.request('POST', '/sessions/s/messages', { text: 'go', now: true })
+    expect((await mock.request(2)).text.match(/is off limits/g)).toHaveLength(3)
+  })
+
+  it('has addenda on, so a reply that ends with a question gets one closing sentence', async () => {
+    const mock = await mockModel()
+    mock.will({ text: 'Staging or production?' }, { text: 'Staging it is.' })
+    const server = await spawnServer({ config: { ...mock.config, addenda: { closing: 'No hurry.' } } })
+    const turns = async () => (await server.request('GET', '/sessions/s')).body.turns
+    for (const [index, text] of ['deploy', 'staging'].entries()) {
+      await server.request('POST', '/sessions/s/messages', { text, now: true })
+      await expect.poll(async () => (await turns())[index]?.state).toBe('done')
+    }
+    expect(await turns()).toMatchObject([{ text: 'Staging or production?\n\nNo hurry.' }, { text: 'Staging it is.' }])
+    expect(mock.last()).toContain('never ends with one')
+  })
 })

@@ -27,6 +27,8 @@ export interface AiSdkOptions<Tools extends ToolSet>
   extends Omit<ModelAgentOptions, 'tools' | 'settings' | 'instructions'>,
     Settings {
   instructions?: string | SystemModelMessage | SystemModelMessage[]
+  /** The AI SDK's older name for `instructions`. */
+  system?: AiSdkOptions<Tools>['instructions']
   tools?: Tools
   activeTools?: readonly (keyof Tools)[]
   toolsContext?: { [Name in keyof Tools]?: unknown }
@@ -37,7 +39,11 @@ export interface AiSdkOptions<Tools extends ToolSet>
 
 /** Makes an agent of the settings that you give to `ToolLoopAgent` or `streamText`. The runtime takes over the loop. */
 export function fromAiSdk<Tools extends ToolSet>(options: AiSdkOptions<Tools>): Agent {
-  const { instructions, activeTools, toolsContext, toolApproval, gates } = options
+  const { instructions = options.system, activeTools, toolsContext, toolApproval, gates } = options
+  const names = Object.keys(options.tools ?? {})
+  // A misspelt name would leave its tool with less of a gate than was meant.
+  const unknown = Object.keys(gates ?? {}).find((name) => !names.includes(name))
+  if (unknown !== undefined) refuse('invalid_config', `gates.${unknown}: expected one of ${names.join(', ')}.`)
   const tools: Record<string, Tool> = {}
   for (const [name, tool] of Object.entries<SdkTool>(options.tools ?? {})) {
     const approval = typeof toolApproval === 'function' ? toolApproval : Object(toolApproval)[name]

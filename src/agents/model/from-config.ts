@@ -10,7 +10,7 @@ import { modelFor } from './provider.ts'
 export interface Workplace {
   workdir: string
   commandEnv: NodeJS.ProcessEnv
-  dataDir: string | undefined
+  offLimits: readonly string[]
 }
 
 /** Anthropic caches a prompt only when asked to. Other providers ignore this. */
@@ -45,7 +45,7 @@ export async function modelAgentFrom(config: Config, env: NodeJS.ProcessEnv, wor
 }
 
 /** With the token the model could approve its own actions, and with a response file answer its own questions. */
-function serverPaths({ dir, questions, googleChat }: Config, { dataDir }: Workplace): string[] {
+function serverPaths({ dir, questions, googleChat }: Config, { offLimits }: Workplace): string[] {
   const configured = [questions.dir, googleChat?.credentials].flatMap((path) => (path ? [resolve(dir, path)] : []))
-  return dataDir === undefined ? configured : [resolve(dataDir), ...configured]
+  return [...offLimits.map((path) => resolve(path)), ...configured]
 }

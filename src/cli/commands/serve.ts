@@ -8,6 +8,12 @@ function parsePort(text: string): number {
   return Number(text)
 }
 
+/** An unset shell variable must not come to mean every address, or the current folder. */
+function notEmpty(text: string): string {
+  if (text.trim() === '') throw new InvalidArgumentError('Expected a value.')
+  return text
+}
+
 const EXAMPLES = `
 Examples:
   turnwise serve                                       the runbook agent, or a model if its API key is set
@@ -21,12 +27,12 @@ export function addServe(program: Command): void {
   withAgentOptions(program.command('serve'))
     .description('run the server and its console')
     .argument('[command...]', 'after --, the command that starts an ACP agent')
-    .option('--data <dir>', 'the folder for the database and the token', DEFAULT_DATA_DIR)
+    .option('--data <dir>', 'the folder for the database and the token', notEmpty, DEFAULT_DATA_DIR)
     .option(
       '--store <url>',
       'a postgres:// address or a SQLite file (default: TURNWISE_STORE, or a file in the data folder)',
     )
-    .option('--host <host>', 'the address to listen on (default: 127.0.0.1)')
+    .option('--host <host>', 'the address to listen on (default: 127.0.0.1)', notEmpty)
     .option('--port <port>', 'the port; 0 picks a free one (default: 4747)', parsePort)
     .addHelpText('after', EXAMPLES)
     .action(async (command: string[], flags: Omit<ServeFlags, 'command'>) => {
