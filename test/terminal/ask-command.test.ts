@@ -17,9 +17,19 @@ async function openQuestion(runtime: Runtime) {
 
 test('waits, and prints nothing but the answer', async () => {
   const { url, runtime } = await testServer({ agent })
-  const asking = run([...DEPLOY, '--expect', 'yes'], { url })
+  const asking = run(DEPLOY, { url })
   await runtime.answer(...(await openQuestion(runtime)), { choice: 'A', text: 'go \x1b[2Jslowly' })
   expect(await asking).toEqual({ code: 0, stdout: 'Yes\n', stderr: expect.stringContaining('added: go ␛[2Jslowly') })
+})
+
+test.each([
+  [undefined, 0],
+  ['but not until Monday', 4],
+])('--expect is met only by the plain choice: with the remark %j it exits with %i', async (text, code) => {
+  const { url, runtime } = await testServer({ agent })
+  const asking = run([...DEPLOY, '--expect', 'yes'], { url })
+  await runtime.answer(...(await openQuestion(runtime)), { choice: 'A', text })
+  expect(await asking).toMatchObject({ code, stdout: 'Yes\n' })
 })
 
 test('a timeout leaves the question open, to be picked up by its key', async () => {

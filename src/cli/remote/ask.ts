@@ -73,8 +73,9 @@ async function waitFor(asks: Asks, asked: Ask, timeoutMs: number, signal: AbortS
 
 const isSame = (one: string, other: string): boolean => one.trim().toLowerCase() === other.trim().toLowerCase()
 
+/** "Yes, but not until Monday" is no plain yes, and a script cannot read the difference. */
 function isExpected({ label, text = '' }: NonNullable<Ask['answer']>, expect: string | undefined): boolean {
-  return expect === undefined || isSame(label ?? text, expect)
+  return expect === undefined || (isSame(label ?? text, expect) && (label === undefined || text === ''))
 }
 
 /** Only the answer goes to standard output, so that a script can compare it. */
