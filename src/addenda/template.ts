@@ -1,6 +1,6 @@
 import type { Config } from '../config/index.ts'
 import { fill } from '../core/sentences.ts'
-import { daysBetween, nameDay } from './time.ts'
+import { daysBetween, nameDay, timeUntil } from './time.ts'
 import type { Candidate } from './topics/candidates.ts'
 
 type Templates = Config['addenda']['templates']
@@ -30,8 +30,15 @@ function opening({ topic: { kept, lead, kind } }: Candidate, nowMs: number, { ad
 
 function nextStep({ topic: { kept, kind, lead } }: Candidate): keyof Templates {
   if (kept) return 'noteHelp'
-  if (kind === 'request' || (kind === 'task' && lead.by === 'agent')) return 'promise'
-  return kind === 'deadline' ? 'task' : kind === 'occasion' ? 'prepare' : kind
+  if (kind === 'project' && lead.by === 'agent') return 'ongoing'
+  if (kind === 'request' || (kind !== 'idea' && lead.by === 'agent')) return 'promise'
+  return kind === 'occasion' ? 'prepare' : kind
+}
+
+function afterItsDate({ topic: { kind, lead } }: Candidate): keyof Templates {
+  if (kind === 'request' || lead.by === 'agent') return 'late'
+  if (kind === 'waiting') return kind
+  return kind === 'task' || kind === 'deadline' ? 'overdue' : 'past'
 }
 
 /** The paragraph for a topic: what was said and when, where its date stands, and what could come next. */
@@ -43,10 +50,10 @@ export function paragraphFor(candidate: Candidate, nowMs: number, config: Config
   const sentences = opening(candidate, nowMs, config)
 
   if (event) sentences.push(fill(templates.event, { title: asText(event.title.slice(0, 200)), due }))
-  else if (hasPassed) sentences.push(topic.kind === 'occasion' ? templates.past : templates.overdue)
+  else if (hasPassed) sentences.push(templates[afterItsDate(candidate)])
   // Said today, the quote's own "tomorrow" is still right.
   else if (topic.due?.exact && daysBetween(topic.lead.atMs, nowMs, config.timeZone) > 0) {
-    sentences.push(fill(templates.upcoming, { due }))
+    sentences.push(fill(templates.upcoming, { due: timeUntil(topic.due.ms, nowMs, config.timeZone) }))
   }
   if (!hasPassed) sentences.push(templates[nextStep(candidate)])
   if (showings > 1 && topic.showings === showings - 1) sentences.push(templates.last)

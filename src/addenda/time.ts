@@ -28,3 +28,9 @@ export function nameDay(ms: number, nowMs: number, timeZone: string): string {
   const near = ['yesterday', 'today', 'tomorrow'][days + 1]
   return near ?? `on ${Math.abs(days) < 7 ? WEEKDAYS[dayOfWeek - 1] : `${day} ${MONTHS[month - 1]}`}`
 }
+
+/** How far off a day is: "tomorrow", "in 3 days". */
+export function timeUntil(ms: number, nowMs: number, timeZone: string): string {
+  const days = daysBetween(nowMs, ms, timeZone)
+  return ['today', 'tomorrow'][days] ?? `in ${days} days`
+}

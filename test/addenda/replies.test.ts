@@ -13,8 +13,8 @@ test('a deadline from Monday comes up on Wednesday, and never again once it is m
   await chat.clock.advance('2d')
   const wednesday = await chat.say('What is the capital of Peru?', 'Lima.')
   expect(wednesday.text).toBe(
-    'Lima.\n\n──────────────\n➕\n\n🗓️ On Monday you said: “The draft is due on Friday.” That is on Friday. ' +
-      'It still looks open, so say the word if you want to pick it up.',
+    'Lima.\n\n──────────────\n➕\n\n🗓️ On Monday you said: “The draft is due on Friday.” That is in 2 days. ' +
+      'If it is not finished yet, I can help you plan what is left.',
   )
   expect(validateReply(wednesday.text)).toEqual([])
   const [addendum] = wednesday.addenda

@@ -10,9 +10,10 @@ export interface Due {
 
 /** The date parser also reads "sat", "may" and "a second" as times, so one of these must be there. */
 const NAMES_A_TIME =
-  /\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:on|by|next|this) (?:mon|tues?|wed|thu(?:rs)?|fri|sat|sun)|today|tonight|tomorrow|this (?:evening|afternoon)|weekend|(?:next|this|the) (?:week|month)|in (?:\w+ ){1,3}(?:day|week|month)s?|\d(?:st|nd|rd|th)|\d{4}-\d\d-\d\d|(?:on|by|due) \d\d?\/\d\d?|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d|(?:in|by|before) (?:jan|febr|march|april|june|july|aug|sept|octo|nove|dece)|\d (?:of )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))/i
+  /\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:on|by|next|this) (?:mon|tues?|wed|thu(?:rs)?|fri|sat|sun)|today|tonight|tomorrow|this (?:evening|afternoon)|weekend|(?:next|this|the) (?:week|month)|in (?:\w+ ){1,3}(?:day|week|month)s?|\d\d?(?:st|nd|rd|th)|\d{4}-\d\d-\d\d|(?:on|by|due) \d\d?\/\d\d?|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d|(?:in|by|before) (?:jan|febr|march|april|may\b|june|july|aug|sept|octo|nove|dece)|\d\d? (?:of )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))/i
 const LOOKS_BACK = /\b(?:last|since|from|every|each|ago|yesterday)\s*$|^(?:last|past)\b|\bago$/i
-const DAY_OF_MONTH = /\b(?:on|by|before|due|until|is) the (\d\d?)(?:st|nd|rd|th)\b(?! (?:floor|time|try|grade|line))/i
+const DAY_OF_MONTH =
+  /\b(?:on|by|before|due|until|is|for|to) the (\d\d?)(?:st|nd|rd|th)\b(?! (?:floor|time|try|grade|line))/i
 const END_OF = /\b(?:end of (?:the |this )?|this )(week|month)\b/i
 
 /** A day without a time ends at its last minute. */

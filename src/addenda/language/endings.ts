@@ -1,5 +1,5 @@
-import { CALLED_OFF, NOT_YET, SETTLED, SOLVED } from './cues.ts'
 import type { Clause } from './openings.ts'
+import { words } from './pattern.ts'
 import { type Subject, termsOf } from './subject.ts'
 import type { Word } from './tagger.ts'
 import { setOf } from './vocabulary.ts'
@@ -7,12 +7,33 @@ import { setOf } from './vocabulary.ts'
 /** Words that may say that something is over. Without terms, they point at what was last spoken of. */
 export interface Ending extends Subject {
   /** `deed` ends only a topic with the same verb: "I printed the draft" doesn't send it. */
-  kind: 'settled' | 'solved' | 'deed'
+  kind: 'settled' | 'solved' | 'recovered' | 'deed'
 }
+
+const CALLED_OFF = words(
+  'never ?mind|forget (?:about|it|that|the)|no longer|(?:do not|not) (?:need|have|going) to|no need|stop reminding|do not remind|' +
+    'cancell?ed|called off|gave up|decided (?:not|against)|not .* any ?more|not .* after all',
+)
+const SETTLED = words(
+  '(?:is|are|all|was|were|been|got|^) ?(?:~|all )(?:done|finished|complete|completed|sorted|fixed|solved|resolved|sent|paid|booked|submitted|merged|handled|over|ready|taken care of)|' +
+    'went (?:really |very )?(?:well|fine|great|ok|okay|badly|smoothly)|(?:is|are) (?:fine|gone)|got (?:\\w+ ){1,3}back|got the (?:job|offer|results?)|' +
+    'came (?:back|through)|heard back|got back to|arrived|(?:took|taken) care of|(?:handed|turned) (?:\\w+ ){0,2}in|(?:is|are) in$',
+)
+const SOLVED = words(
+  '(?:works|working) (?:now|fine|perfectly|great)|(?:that|it|this) (?:worked|works|did it|fixed it)|figured (?:it |that |this )?out|got it (?:to )?work(?:ing)?|(?:fixed|solved) (?:it|that)',
+)
+const NOT_YET = words(
+  'not|never|almost|nearly|half|halfway|partly|until|once|if|when|will|would|should|could|must|need|needs|wish|hope|to be|to get|started|tried|as soon as',
+)
+
+const RECOVERED = words(
+  "(?:is|am|are|'s|feels?|feeling|doing|sleeping|slept) ~(?:so )?(?:much |a lot |all |completely )?(?:better|fine|well|great|gone|healed|recovered)",
+  'cleared up|went away|has (?:gone|healed|recovered)|back (?:at school|to normal)|out of (?:the )?hospital|made up|stopped hurting',
+)
 
 const FINISHING_VERBS = setOf(`
   finish complete do send submit pay book file renew fix solve resolve sort merge deliver publish ship buy order mail
-  email post return sign schedule handle receive pass repair replace`)
+  email post return sign schedule handle receive pass repair replace collect arrange organise organize register`)
 const TALKING_VERBS = setOf('call phone ring text talk speak see visit meet')
 
 const isPast = ({ text, lemma, pos }: Word): boolean =>
@@ -30,6 +51,7 @@ export function endingOf({ words, plain, isQuestion }: Clause): Ending | undefin
   if (CALLED_OFF.test(plain) && !/not (?:let me )?forget/.test(plain)) return { kind: 'settled', terms }
   if (NOT_YET.test(plain)) return undefined
   if (SOLVED.test(plain)) return { kind: 'solved', terms }
+  if (RECOVERED.test(plain)) return { kind: 'recovered', terms }
   const verb = words.find(isPast)?.lemma
   if (SETTLED.test(plain) || (verb && FINISHING_VERBS.has(verb))) return { kind: 'settled', terms, verb }
   return verb ? { kind: 'deed', terms, verb } : undefined

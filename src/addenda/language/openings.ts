@@ -1,5 +1,8 @@
-import { AT_ONCE, CONDITIONAL, CUES, type Cue, DEFERRED, type Kind, UNREAL } from './cues.ts'
+import { COMPLAINT, CUES, type Cue, type Kind } from './cues.ts'
 import type { Due } from './dates.ts'
+import { isOfLife } from './fields.ts'
+import { DEFERRED, type Span, spanOf } from './lasting.ts'
+import { words as pattern } from './pattern.ts'
 import { type Subject, termsOf } from './subject.ts'
 import type { Word } from './tagger.ts'
 import { IDLE_VERBS, OCCASIONS } from './vocabulary.ts'
@@ -7,6 +10,7 @@ import { IDLE_VERBS, OCCASIONS } from './vocabulary.ts'
 /** Words that leave something open. */
 export interface Opening extends Subject {
   kind: Kind
+  span: Span
   promise: number
   /** How clear the next step is. */
   action: number
@@ -20,66 +24,98 @@ export interface Clause {
   /** The words in lower case, with one space between them. */
   plain: string
   isQuestion: boolean
+  /** The things that the message named last before it. */
+  earlierTerms: string[]
   /** Found on demand, since parsing dates is the dearest part. */
   due(): Due | undefined
 }
 
+/** Before a cue, these make it something that may never be, or somebody else's words. */
+const UNREAL = pattern(
+  'if|unless|whether|suppose|imagine|pretend|not|never|whenever|how|what|why|where|which|who|when|case|thought|mean|means|let us say',
+)
+const CONDITIONAL = pattern('^if|brb|unless|otherwise|in case|every time|always|usually|manually|then (?:i|we) have to')
+const FOR_LATER = pattern('later|(?:when|if) you (?:get|have) (?:the |a )?(?:time|chance)|when you can|at some point')
+const LONG_AGO = pattern('used to|(?:years?|months) ago|last year|as a (?:child|kid)|no|you|your|people')
 const POINTS_BACK = /^(?:it|them|that|this|those|these|one|so)$/
 const PAST = / (?:was|were|had|did|went) /
-const OWN = /\b(?:i|we|my|our)\b|'s/
-const PLANNED =
-  /\b(?:i am|we are|(?:my|our) \w+ (?:is|are)) (?:flying|moving|leaving|starting|visiting|seeing|meeting|hosting|coming|getting|having|travell?ing|presenting|taking|driving|going)\b|\b(?:i|we) (?:fly|move|leave|start)\b/
+const OWN = /\b(?:i|we|me|us|my|our)\b|'s/
+const PLANNED = pattern(
+  "(?:am|are|is|'s) ~(?:flying|moving|leaving|starting|visiting|seeing|meeting|hosting|coming|arriving|staying|getting|having|travell?ing|presenting|taking|driving|going|running|giving|off to)",
+  '(?:WE|kids |parents )(?:fly|move|leave|start|arrive)|arrives|starts|turns|graduates|moves|leaves|flies|visits',
+)
+const AHEAD = pattern('coming up|upcoming|soon|in a few (?:days|weeks)')
+const ONLY_A_DATE = /^(?:it|that) (?:is|starts|will be) (?:on|next|this|in|tomorrow|\w+day)\b/
+
+function isMeant({ kind, promise }: Cue, before: string, clause: Clause): boolean {
+  const { plain, isQuestion } = clause
+  const isReminder = promise === 1
+  if (isQuestion && !isReminder && kind !== 'request') return false
+  if (UNREAL.test(before) || (!isReminder && CONDITIONAL.test(plain))) return false
+  if (kind === 'health') return !LONG_AGO.test(plain)
+  if (kind === 'deadline') return /deadline|due soon|overdue/.test(plain) || clause.due() !== undefined
+  return kind !== 'request' || FOR_LATER.test(plain) || (/\bby\b/.test(plain) && clause.due() !== undefined)
+}
+
+/** "I can't sleep" names no thing, but is about one. */
+function ailmentIn(plain: string): string[] {
+  const name = COMPLAINT.exec(plain)?.[0].trim().split(' ').at(-1)
+  return name ? [name.replace(/^sle.*/, 'sleep').replace(/(?<!s)s$/, '')] : []
+}
 
 function byCue(cue: Cue, match: RegExpExecArray, clause: Clause): Opening | undefined {
-  const { words, plain, isQuestion } = clause
-  const before = plain.slice(0, match.index)
-  const next = plain
-    .slice(0, match.index + match[0].length)
-    .trim()
-    .split(' ').length
-  const isReminder = cue.promise === 1
-  const mayAsk = isReminder || cue.kind === 'request'
-  if ((isQuestion && !mayAsk) || UNREAL.test(before) || (!isReminder && CONDITIONAL.test(plain))) return undefined
+  const { words, plain } = clause
+  const { kind, about } = cue
+  if (!isMeant(cue, plain.slice(0, match.index), clause)) return undefined
 
-  const due = clause.due()
-  const isPutOff = due !== undefined || DEFERRED.test(plain)
-  if (!isPutOff && cue.verb && !isReminder && AT_ONCE.test(plain)) return undefined
-  if (cue.kind === 'deadline' && !due && !/deadline|due soon/.test(plain)) return undefined
-  if (
-    cue.kind === 'request' &&
-    !/\b(?:later|(?:when|if) you (?:get|have) (?:the |a )?(?:time|chance)|when you can|at some point)\b/.test(plain) &&
-    !(due && /\bby\b/.test(plain))
-  )
-    return undefined
+  const upToNext = plain.slice(0, match.index + match[0].length)
+  const next = upToNext.trim().split(' ').length
+  const verb = about === 'verb' ? words[next] : undefined
+  if (about === 'verb' && !/^(?:VERB|NOUN|AUX|ADJ|PROPN)$/.test(verb?.pos ?? '')) return undefined
 
-  const verb = cue.verb ? words[next] : undefined
-  if (cue.verb && (!verb || /^(?:not|never|no)$/.test(verb.text) || !/^(?:VERB|NOUN|AUX|ADJ|PROPN)$/.test(verb.pos)))
-    return undefined
-  const rest = cue.subjectFirst ? words : words.slice(next + (verb ? 1 : 0))
-  const terms = termsOf(rest)
-  const isErrand = due !== undefined || terms.some((term) => OCCASIONS.has(term))
-  if (verb && IDLE_VERBS.has(verb.lemma) && !isReminder && !isErrand) return undefined
+  const rest = about === 'clause' ? words : words.slice(next + (verb ? 1 : 0))
+  const named = kind === 'health' ? [...new Set([...ailmentIn(plain), ...termsOf(rest)])] : termsOf(rest)
   // "Send it to the printer" is about whatever "it" is.
-  const pointsBack = POINTS_BACK.test(rest[0]?.text ?? '') && !/^(?:NOUN|PROPN|ADJ)$/.test(rest[1]?.pos ?? '')
-  return {
-    kind: cue.kind,
-    promise: Math.min(1, cue.promise + (isPutOff ? 0.1 : 0)),
-    action: due ? 1 : verb ? 0.8 : cue.kind === 'feeling' ? 0.2 : 0.5,
-    terms: pointsBack ? [] : terms,
-    pointsBack: pointsBack || (terms.length === 0 && (!verb || rest.some(({ text }) => POINTS_BACK.test(text)))),
-    verb: verb?.lemma,
-    due,
+  const startsWithIt = POINTS_BACK.test(rest[0]?.text ?? '') && !/^(?:NOUN|PROPN|ADJ)$/.test(rest[1]?.pos ?? '')
+  const pointsBack = startsWithIt || (named.length === 0 && (!verb || rest.some(({ text }) => POINTS_BACK.test(text))))
+  const terms = pointsBack ? clause.earlierTerms : named
+  if (terms.length === 0 && about === 'clause' && (kind === 'health' || kind === 'feeling') && /\bi\b/.test(plain)) {
+    return { kind, span: 'lasting', promise: cue.promise, action: 0.5, terms: [kind === 'health' ? kind : 'mood'] }
   }
+
+  // An illness is not due on the day that is named with it.
+  const due = kind === 'health' ? undefined : clause.due()
+  const isTrip = kind === 'project' && rest[0]?.text === 'to' && rest[1]?.pos === 'PROPN'
+  const isOuting = /^(?:go|see|run|leave|stop)$/.test(verb?.lemma ?? '') && (isTrip || isOfLife(terms))
+  const isErrand = due !== undefined || isOuting || terms.some((term) => OCCASIONS.has(term))
+  if (verb && IDLE_VERBS.has(verb.lemma) && cue.promise < 1 && !isErrand) return undefined
+
+  const span =
+    isTrip && isOuting ? 'lasting' : spanOf({ cue, plain, terms, verb: verb?.lemma, isDated: due !== undefined })
+  const promise = Math.min(1, cue.promise + (due ? 0.1 : DEFERRED.test(plain) ? 0.05 : 0))
+  const action = due ? 1 : verb ? 0.8 : kind === 'feeling' ? 0.2 : 0.5
+  return span && { kind, span, promise, action, terms, pointsBack, verb: verb?.lemma, due }
 }
 
 /** "My interview is on Friday" has no cue, only an occasion and its date. */
 function byOccasion(clause: Clause): Opening | undefined {
   const { words, plain, isQuestion } = clause
-  const terms = termsOf(words)
-  const isOccasion = terms.some((term) => OCCASIONS.has(term)) || PLANNED.test(plain)
-  if (!isOccasion || isQuestion || PAST.test(plain) || /\b(?:not|no|if|you|your)\b/.test(plain)) return undefined
-  const due = OWN.test(plain) || / (?:is|are) /.test(plain) ? clause.due() : undefined
-  return due && { kind: 'occasion', promise: 0.7, action: 0.8, terms, due }
+  if (
+    isQuestion ||
+    (PAST.test(plain) && !/ (?:moved|postponed|(?:re)?scheduled) /.test(plain)) ||
+    /\b(?:not|no|if|who|you|your)\b/.test(plain)
+  )
+    return undefined
+  const named = termsOf(words)
+  const pointsBack = named.length === 0 && ONLY_A_DATE.test(plain)
+  const isNamed = named.some((term) => OCCASIONS.has(term))
+  const isOwn = OWN.test(plain) || isOfLife(named)
+  const isEvent = isNamed && (isOwn || / (?:is|are) /.test(plain))
+  if (!pointsBack && !isEvent && !(isOwn && PLANNED.test(plain))) return undefined
+  const due = clause.due()
+  if (!due && !(isNamed && isOwn && AHEAD.test(plain))) return undefined
+  const terms = pointsBack ? clause.earlierTerms : named
+  return { kind: 'occasion', span: 'lasting', promise: 0.7, action: 0.8, terms, pointsBack, due }
 }
 
 export function openingOf(clause: Clause): Opening | undefined {

@@ -1,5 +1,6 @@
 import { dueIn } from './dates.ts'
 import { type Ending, endingOf } from './endings.ts'
+import { DEFERRED } from './lasting.ts'
 import { type Clause, type Opening, openingOf } from './openings.ts'
 import { proseOf } from './prose.ts'
 import { contentOf, termsOf } from './subject.ts'
@@ -37,17 +38,26 @@ const MOST_SENTENCES = 60
 const MOST_QUOTE_CHARS = 220
 const MOST_CLAUSE_CHARS = 400
 const CLAUSE_BREAK =
-  /; | [-–—] |\.{2,} ?|,? but |(?:,? (?:and|so|because|then)|,) (?=(?:i|we|my|it|now|can you|could you)\b)/i
+  /; | [-–—] |\.{2,} ?|,? but |(?:,? (?:and(?! I (?:are|were|have been)\b)|so|because|then)|,) (?=(?:i|we|my|it|now|can you|could you|they|he|she)\b)/i
+
+/** "I sent the draft that was due on Friday" sets no deadline. */
+const MAY_BE_OVER = new Set(['deadline', 'health'])
+const AGENTS_KINDS = new Set(['task', 'project', 'idea', 'waiting', 'problem'])
 
 /** An agent's worries and dates are not the person's, and its "I'll" is mostly a preface to the reply itself. */
-function isAgentsOwn({ kind, due }: Opening, clause: Clause, isLast: boolean): boolean {
-  if (kind !== 'task' && kind !== 'idea' && kind !== 'waiting' && kind !== 'problem') return false
-  if (!/\b(?:i|we)\b|^(?:will|might|just) /.test(clause.plain) || clause.plain.endsWith(':')) return false
-  if (due !== undefined || /\b(?:later|still|yet|get back)\b/.test(clause.plain)) return true
-  return isLast && !/\bi (?:need to|have to|am trying to)\b/.test(clause.plain)
+function asAgents(opening: Opening, { plain }: Clause, isLast: boolean): Opening | undefined {
+  const isOwn = /\b(?:i|we)\b|^(?:will|might|just) /.test(plain) && !plain.endsWith(':')
+  if (!isOwn || !AGENTS_KINDS.has(opening.kind)) return undefined
+  if (opening.due || DEFERRED.test(plain)) return opening
+  if (!isLast || /\bi (?:need to|have to|am trying to)\b/.test(plain)) return undefined
+  return opening.kind === 'project' && !opening.verb ? opening : { ...opening, span: 'passing' }
 }
 
-function clausesOf(sentence: string, writtenMs: number, timeZone: string): (Clause & { text: string })[] {
+function clausesOf(
+  sentence: string,
+  writtenMs: number,
+  timeZone: string,
+): (Omit<Clause, 'earlierTerms'> & { text: string })[] {
   const parts = sentence.split(CLAUSE_BREAK).filter((text) => text.trim() !== '' && text.length <= MOST_CLAUSE_CHARS)
   return parts.map((text) => {
     const words = tag(text).filter((word) => !/^[.,!\s]+$/.test(word.text))
@@ -62,25 +72,36 @@ function clausesOf(sentence: string, writtenMs: number, timeZone: string): (Clau
 const emotionOf = ({ words }: Clause): number =>
   Math.max(0, ...words.map(({ text }) => (Object.hasOwn(FEELINGS, text) ? (FEELINGS[text] ?? 0) : 0)))
 
+function remarkOf(clause: Clause, by: Utterance['by'], isLast: boolean): Omit<Remark, 'quote'> {
+  const found = openingOf(clause)
+  const opening = found && by === 'agent' ? asAgents(found, clause, isLast) : found
+  const ending = !opening || MAY_BE_OVER.has(opening.kind) ? endingOf(clause) : undefined
+  const emotion = emotionOf(clause)
+  return opening && (!ending || ending.kind === 'deed')
+    ? { terms: opening.terms, emotion, opening }
+    : { terms: termsOf(clause.words), emotion, ending }
+}
+
 export function read({ by, text, atMs }: Pick<Utterance, 'by' | 'text' | 'atMs'>, timeZone: string): Reading {
   const sentences = proseOf(text).flatMap(sentencesOf).slice(0, MOST_SENTENCES)
   const reading: Reading = { remarks: [], content: [], hasCode: /^(?:```|~~~)/m.test(text) }
-  let earlier: { sentence: string; terms: string[] } | undefined
+  let earlier = { sentence: '', terms: [] as string[] }
   for (const [index, sentence] of sentences.entries()) {
-    for (const clause of clausesOf(sentence, atMs, timeZone)) {
-      const terms = termsOf(clause.words)
-      let quote = sentence.length <= MOST_QUOTE_CHARS ? sentence : clause.text
-      let opening = openingOf(clause)
-      if (opening && by === 'agent' && !isAgentsOwn(opening, clause, index >= sentences.length - 3)) opening = undefined
-      const ending = opening ? undefined : endingOf(clause)
-      if (opening?.pointsBack && earlier) {
-        opening = { ...opening, terms: earlier.terms }
-        if (earlier.sentence !== sentence) quote = `${earlier.sentence} ${sentence}`
-      }
-      if (quote.length > MOST_QUOTE_CHARS) opening = undefined
-      reading.remarks.push({ quote, terms: opening?.terms ?? terms, emotion: emotionOf(clause), opening, ending })
+    const parts = clausesOf(sentence, atMs, timeZone).map((clause) => {
+      const remark = remarkOf({ ...clause, earlierTerms: earlier.terms }, by, index >= sentences.length - 3)
+      const before = remark.opening?.pointsBack && earlier.sentence !== sentence ? earlier.sentence : ''
+      if (remark.terms.length > 0 && !remark.opening?.pointsBack) earlier = { sentence, terms: remark.terms }
       reading.content.push(...contentOf(clause.words))
-      if (terms.length > 0) earlier = { sentence, terms }
+      return { remark, before, text: clause.text }
+    })
+    // Two matters in one sentence are quoted apart, so that one that is done is not brought up with the other.
+    const matters = parts.filter(({ remark: { opening, ending, terms } }) =>
+      opening ? !opening.pointsBack && terms.length > 0 : ending?.kind === 'settled' && terms.length > 0,
+    )
+    for (const { remark, before, text } of parts) {
+      const isApart = sentence.length > MOST_QUOTE_CHARS || (matters.length > 1 && !remark.opening?.pointsBack)
+      const quote = `${before} ${isApart ? text : sentence}`.trim()
+      reading.remarks.push({ ...remark, quote, opening: quote.length > MOST_QUOTE_CHARS ? undefined : remark.opening })
     }
   }
   return reading

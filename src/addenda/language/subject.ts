@@ -17,6 +17,8 @@ const SAME_THING: Record<string, string> = {
   pr: 'pull-request',
 }
 
+const NEVER_A_VERB = /^(?:interview|mum|present|running|spanish|french|german|italian|japanese|chinese|portuguese)$/
+
 const isName = ({ text, lemma }: Word): boolean =>
   /^\p{L}[\p{L}\d-]+$/u.test(text) && !TIME_NOUNS.has(lemma) && !VAGUE_NOUNS.has(lemma) && !VAGUE_NOUNS.has(text)
 
@@ -25,7 +27,8 @@ function isThing(word: Word, index: number, words: readonly Word[]): boolean {
   if (word.pos === 'NOUN' || word.pos === 'PROPN') return isName(word)
   const followsArticle = /^(?:the|my|our|your|his|their|an?)$/.test(words[index - 1]?.text ?? '')
   const endsPhrase = !/^(?:NOUN|PROPN|ADJ|NUM)$/.test(words[index + 1]?.pos ?? '')
-  return followsArticle && endsPhrase && word.pos === 'VERB' && isName(word)
+  const isMisread = (followsArticle && endsPhrase && word.pos === 'VERB') || NEVER_A_VERB.test(word.text)
+  return isMisread && isName(word)
 }
 
 /** The things that the words name: the last noun of the first phrase, then the others, with people at the end. */
@@ -33,7 +36,8 @@ export function termsOf(words: readonly Word[]): string[] {
   const things = words.map((word, index) =>
     isThing(word, index, words) ? (Object.hasOwn(SAME_THING, word.lemma) && SAME_THING[word.lemma]) || word.lemma : '',
   )
-  const head = things.find((thing, index) => thing && !PEOPLE.has(thing) && !things[index + 1]) ?? ''
+  const isOwner = (index: number): boolean => words[index + 1]?.text === "'s"
+  const head = things.find((thing, index) => thing && !PEOPLE.has(thing) && !things[index + 1] && !isOwner(index)) ?? ''
   const others = things.toSorted((a, b) => Number(PEOPLE.has(a)) - Number(PEOPLE.has(b)))
   return [...new Set([head, ...others])].filter(Boolean).slice(0, MOST_TERMS)
 }

@@ -27,9 +27,11 @@ const SHORT_FORMS: [RegExp, string][] = [
   [/'ve\b/g, ' have'],
   [/'re\b/g, ' are'],
   [/'d\b/g, ' would'],
+  [/\b(?:and I|and me) (?=are\b)/g, 'and we '],
   [/\bgonna\b/gi, 'going to'],
   [/\bwann?a\b/gi, 'want to'],
   [/\bgotta\b/gi, 'have to'],
+  [/(?<=\b(?:a|the|my|first) )(?:5|10)k\b(?! [a-z]+s\b)/gi, 'race'],
   [/\bu\b/g, 'you'],
   [/\bi\b/g, 'I'],
 ]

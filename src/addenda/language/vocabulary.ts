@@ -10,10 +10,10 @@ export const VAGUE_NOUNS = setOf(`
   thing stuff something anything nothing everything someone somebody anyone everyone one way bit lot ton couple kind
   sort type part rest look try go shot point idea sense reason case fact example question answer problem trouble
   help need use chance guy man people person other bunch side top bottom start place deadline reminder todo note mind
-  lol lmao haha btw brb ok okay yeah yeh yep yup ya hey hi oh hmm thanks thank please sorry sure cool luck work job
+  lol lmao haha btw brb ok okay yeah yeh yep yup ya hey hi oh hmm thanks thank please sorry sure cool luck work
   detail step option change result update progress attention care touch eye home bed break nap shower lunch dinner
-  breakfast food coffee sleep bathroom bit none mine yours ones ur im tho cause cuz etc half finger loop line others right link number creation
-  object screenshot output reference`)
+  breakfast food coffee tea bathroom bit none mine yours ones ur im tho cause cuz etc half finger loop line others right link number creation
+  all head hand issue noise code function value method page name version object screenshot output reference`)
 
 /** Many things are owed to one person, so a shared person alone doesn't make two mentions one topic. */
 export const PEOPLE = setOf(`
@@ -26,7 +26,8 @@ export const OCCASIONS = setOf(`
   appointment interview exam test quiz surgery operation scan mri biopsy checkup check-up injection vaccination meeting
   presentation talk demo review defense defence viva audition recital concert match race marathon tournament hackathon
   summit conference wedding birthday anniversary funeral party graduation reunion flight trip holiday vacation visit
-  hearing inspection viewing launch release move physio therapy dentist doctor vet class course session procedure`)
+  hearing inspection viewing launch release move physio therapy dentist doctor vet class course session procedure checkup ultrasound x-ray chemo
+  assessment ceremony christening gig retreat workshop consultation follow-up`)
 
 /** Verbs of thinking, saying and being. "I'll say" and "I have to admit" promise nothing. */
 export const IDLE_VERBS = setOf(`

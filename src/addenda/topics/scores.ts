@@ -5,12 +5,17 @@ import type { Moment, Topic } from './topic.ts'
 
 const HALF_LIFE_TURNS = 300
 const HALF_LIFE_MS = 14 * DAY_MS
+const HALF_LIFE_OF_PROJECT_MS = 42 * DAY_MS
 const HALF_LIFE_TO_DATE_MS = 7 * DAY_MS
 
+/** Illness and worry weigh on a person even when they are told in calm words. */
+const LEAST_EMOTION: Partial<Record<Topic['kind'], number>> = { health: 0.6, feeling: 0.6 }
+
 /** It halves with distance from the words that left the topic open, or from its date if that is nearer. */
-function recencyOf({ lead, kept }: Topic, now: Moment, dueMs: number | undefined): number {
+function recencyOf({ lead, kept, kind, span }: Topic, now: Moment, dueMs: number | undefined): number {
   const turns = kept ? 0 : now.turn - lead.turn
-  const sinceSaid = turns / HALF_LIFE_TURNS + Math.max(0, now.atMs - lead.atMs) / HALF_LIFE_MS
+  const halfLifeMs = span === 'lasting' && kind === 'project' ? HALF_LIFE_OF_PROJECT_MS : HALF_LIFE_MS
+  const sinceSaid = turns / HALF_LIFE_TURNS + Math.max(0, now.atMs - lead.atMs) / halfLifeMs
   const toDate = dueMs === undefined ? sinceSaid : Math.abs(dueMs - now.atMs) / HALF_LIFE_TO_DATE_MS
   return 0.5 ** Math.min(sinceSaid, toDate)
 }
@@ -21,7 +26,10 @@ export function scoresOf(topic: Topic, now: Moment, dueMs: number | undefined, r
     recency: rounded(recencyOf(topic, now, dueMs)),
     frequency: rounded(1 - 0.5 ** Math.max(1, mentions.length)),
     promise: rounded(promise),
-    emotion: Math.max(...[lead, ...mentions].map(({ by, emotion }) => (by === 'person' ? emotion : 0))),
+    emotion: Math.max(
+      LEAST_EMOTION[topic.kind] ?? 0,
+      ...[lead, ...mentions].map(({ by, emotion }) => (by === 'person' ? emotion : 0)),
+    ),
     action,
     redundancy: rounded(redundancy),
   }

@@ -22,6 +22,8 @@ export interface Topic extends Opening {
   /** When either side last spoke of it. */
   touched: Moment
   isDone: boolean
+  /** Whether the sitting in which it was said is over. */
+  hasOutlastedSitting?: boolean
   /** How often it was shown since the person last reacted. */
   showings: number
   shown?: Moment

@@ -1,18 +1,18 @@
 import type { KeptNote, Rating, TopicMark } from '../../core/events/addenda.ts'
 import { toIso } from '../../core/time.ts'
-import { deedOf, type Ending } from '../language/endings.ts'
 import type { Opening } from '../language/openings.ts'
-import type { Reading, Remark, Utterance } from '../language/read.ts'
+import type { Reading, Utterance } from '../language/read.ts'
 import { likeness, type Subject } from '../language/subject.ts'
-import { DAY_MS, HOUR_MS } from '../time.ts'
 import { Corpus } from './corpus.ts'
+import { endedBy } from './ended.ts'
 import { topicOfNote } from './notes.ts'
+import { BREAK_MS } from './timing.ts'
 import type { Mention, Moment, Topic } from './topic.ts'
 
 const MOST_TOPICS = 200
 const MENTIONS_KEPT = 8
-/** For this many turns, "it" may still mean a topic. */
-const NEAR_TURNS = 2
+/** What was said within this many turns of a break may not have been done before it. */
+const PARTING_TURNS = 6
 
 /** The topics between the agent and one person. It is a cache: the window's utterances and events rebuild it. */
 export class Tracker {
@@ -20,10 +20,13 @@ export class Tracker {
   readonly corpus = new Corpus()
   /** The last turn that carried an addendum. */
   shown: Moment | undefined
+  #heard: Moment | undefined
 
   hear(utterance: Utterance, { remarks, content, hasCode }: Reading): void {
     const { by, id, turn, atMs } = utterance
     this.corpus.add(turn, content)
+    if (this.#heard && atMs - this.#heard.atMs >= BREAK_MS) this.#endSitting(this.#heard)
+    this.#heard = { turn, atMs }
     // "I need to parse this file", answered with code, was a request and has been met.
     if (by === 'agent' && hasCode) {
       this.topics = this.topics.filter(({ lead, due, promise }) => lead.turn < turn || due || promise === 1)
@@ -31,7 +34,7 @@ export class Tracker {
     for (const remark of remarks) {
       const source = { kind: by === 'person' ? 'message' : 'reply', id, at: toIso(atMs), quote: remark.quote } as const
       const mention = { by, turn, atMs, source, emotion: remark.emotion }
-      if (remark.ending) for (const topic of this.#endedBy(remark.ending, remark, mention)) topic.isDone = true
+      if (remark.ending) for (const topic of endedBy(this.topics, remark.ending, mention)) topic.isDone = true
       if (remark.opening) this.#open(remark.opening, mention)
       else for (const topic of this.#matching(remark)) touch(topic, mention)
     }
@@ -67,6 +70,16 @@ export class Tracker {
     for (const topic of this.topics) topic.mentions = topic.mentions.filter((mention) => mention.turn >= turn)
   }
 
+  /** Passing intentions end with their sitting, but for the last ones, which get one more. */
+  #endSitting(last: Moment): void {
+    const isParting = ({ kind, lead, touched }: Topic): boolean =>
+      last.turn - (kind === 'problem' ? touched : lead).turn < PARTING_TURNS
+    this.topics = this.topics.filter(
+      (topic) => topic.span === 'lasting' || (!topic.hasOutlastedSitting && isParting(topic)),
+    )
+    for (const topic of this.topics) topic.hasOutlastedSitting = true
+  }
+
   #matching(subject: Subject): Topic[] {
     return this.topics.filter((topic) => likeness(topic, subject) > 0)
   }
@@ -78,7 +91,8 @@ export class Tracker {
 
   #marked(mark: TopicMark): Topic | undefined {
     if (mark.noteId) return this.topics.find(({ kept }) => kept?.note.topic_id === mark.noteId)
-    return this.topics.findLast(({ lead }) => lead.source.quote === mark.title) ?? this.#best(mark)
+    const quoted = this.topics.filter(({ lead }) => lead.source.quote === mark.title)
+    return quoted.findLast(({ terms }) => terms[0] === mark.terms[0]) ?? quoted.at(-1) ?? this.#best(mark)
   }
 
   #open(opening: Opening, mention: Mention): void {
@@ -95,41 +109,13 @@ export class Tracker {
     if (mention.by === 'agent' && known.lead.by === 'person') return
     if (mention.by === 'person') known.showings = Math.min(known.showings, 1)
     const hasDateAhead = (known.due?.ms ?? 0) > mention.atMs
-    if (opening.due || (!hasDateAhead && (known.lead.turn < mention.turn || opening.promise > known.promise))) {
-      Object.assign(known, { ...opening, lead: mention })
+    const saysMore = known.lead.turn < mention.turn || opening.promise > known.promise
+    const isStepOfIt = opening.span === 'passing' && known.span === 'lasting'
+    if (opening.due || (saysMore && !hasDateAhead && !isStepOfIt)) {
+      Object.assign(known, { ...opening, lead: mention, hasOutlastedSitting: false })
     }
-  }
-
-  #endedBy(ending: Ending, { quote }: Remark, { by, turn, atMs }: Mention): Topic[] {
-    // What an agent says is done is mostly somebody else's news, or general advice.
-    const mayEnd = ({ lead, isDone }: Topic): boolean =>
-      !isDone && lead.atMs <= atMs && (by === 'person' || lead.by === 'agent' || /\bI(?:['’]ve| have)? \w/.test(quote))
-    const hasVerb = ({ verb }: Topic): boolean => ending.verb !== undefined && deedOf(verb) === deedOf(ending.verb)
-    const hasHappened = ({ kind, due }: Topic): boolean => kind === 'occasion' && atMs > (due?.ms ?? 0) - DAY_MS
-    const fits = (topic: Topic): boolean => {
-      if (topic.kind === 'occasion' && !hasHappened(topic)) return ending.kind === 'settled' && !ending.verb
-      return ending.kind !== 'deed' || hasVerb(topic) || hasHappened(topic)
-    }
-    const open = this.topics.filter((topic) => mayEnd(topic) && fits(topic))
-    const named = open.filter(
-      (topic) => likeness(topic, { ...ending, verb: hasVerb(topic) ? topic.verb : undefined }) > 0,
-    )
-    if (ending.kind === 'solved') {
-      const isAtHand = ({ touched, due }: Topic): boolean => !due && atMs - touched.atMs < HOUR_MS
-      return [...named, ...open.filter((topic) => isAtHand(topic) && (topic.kind === 'problem' || isNear(topic, turn)))]
-    }
-    if (ending.terms.length > 0) return named
-    const meant = open.filter(
-      (topic) =>
-        (hasVerb(topic) && topic.verb !== 'do') ||
-        (by === 'person' && ending.kind === 'settled' && isNear(topic, turn)),
-    )
-    return meant.sort((a, b) => Number(hasVerb(a)) - Number(hasVerb(b)) || lastTurnOf(a) - lastTurnOf(b)).slice(-1)
   }
 }
-
-const lastTurnOf = ({ touched, shown }: Topic): number => Math.max(touched.turn, shown?.turn ?? 0)
-const isNear = (topic: Topic, turn: number): boolean => lastTurnOf(topic) > 0 && turn - lastTurnOf(topic) <= NEAR_TURNS
 
 function touch(topic: Topic, mention: Mention): void {
   topic.touched = mention

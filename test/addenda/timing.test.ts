@@ -1,0 +1,55 @@
+import { expect, test } from 'vitest'
+import { replay } from '../../src/addenda/replay.ts'
+import { parseConfig } from '../../src/config/index.ts'
+import { conversation } from './conversations.ts'
+import { DRAFT, talk } from './support.ts'
+
+const config = parseConfig({ timeZone: 'UTC' }, '.')
+
+test.each(['family', 'health'])('everyday talk about %s gets addenda at the target rate', async (id) => {
+  const { replies, withAddenda, violations } = await replay([conversation(id)], config)
+  expect(withAddenda / replies).toBeGreaterThanOrEqual(0.15)
+  expect(withAddenda / replies).toBeLessThanOrEqual(0.35)
+  expect(violations).toBe(0)
+})
+
+test('days of talk with nothing open get none', async () => {
+  expect((await replay([conversation('nothing-open')], config)).addenda).toEqual([])
+})
+
+test('a deadline that was shown on Monday still comes up on Wednesday', async () => {
+  const chat = await talk()
+  await chat.say(DRAFT)
+  expect(await chat.chatter(8)).toHaveLength(1)
+  expect(await chat.chatter(1, '2d')).toMatchObject([{ topic: { title: DRAFT } }])
+})
+
+test('an occasion comes up when it is told, when it is near, and once it is over', async () => {
+  const chat = await talk()
+  await chat.say('My interview is on 15 January.')
+  const texts = (await chat.chatter(24, '12h')).map(({ text }) => text)
+  expect(texts).toEqual([
+    expect.stringContaining('get ready'),
+    expect.stringContaining('in 2 days'),
+    expect.stringContaining('how it went'),
+  ])
+})
+
+test.each([
+  [1, 1],
+  [10, 0],
+])('a passing intention with %i more turns in its sitting comes up %i times later', async (turns, showings) => {
+  const chat = await talk()
+  await chat.say("I'll update the wiki.")
+  expect(await chat.chatter(turns)).toEqual([])
+  await chat.restart()
+  expect(await chat.chatter(4, '1d')).toHaveLength(showings)
+})
+
+test('of two matters in one sentence, the one that is done is not quoted with the other', async () => {
+  const chat = await talk()
+  await chat.say('I need to send the draft and I have to renew my passport.')
+  await chat.say('I sent the draft.')
+  const shown = await chat.chatter(10, '1d')
+  expect(new Set(shown.map(({ topic }) => topic.title))).toEqual(new Set(['I have to renew my passport.']))
+})
