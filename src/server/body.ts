@@ -13,10 +13,16 @@ async function receive(request: Request, checkSize: SizeCheck): Promise<Uint8Arr
   }
   const chunks: Uint8Array[] = []
   let bytes = 0
-  for await (const chunk of request.body ?? []) {
-    bytes += chunk.length
-    checkSize(bytes)
-    chunks.push(chunk)
+  try {
+    for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
+      bytes += chunk.length
+      checkSize(bytes)
+      chunks.push(chunk)
+    }
+  } catch (error) {
+    // The rest is read and dropped: left unread, it would fail the next request on this connection.
+    request.body?.pipeTo(new WritableStream()).catch(() => {})
+    throw error
   }
   return Buffer.concat(chunks)
 }

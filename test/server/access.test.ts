@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { get } from 'node:http'
 import { join } from 'node:path'
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { memoryStore } from '../../src/testing/index.ts'
 import { tempDir } from '../support/runtime.ts'
 import { TOKEN } from '../support/server.ts'
@@ -145,4 +145,15 @@ test("a participant cannot use up the server's streams", async () => {
   expect([(await open()).status, (await open(TOKEN)).status]).toEqual([429, 200])
   streams[0]?.close()
   await expect.poll(async () => (await open()).status).toBe(200)
+})
+
+test('a flood of readiness probes costs the store one write, and a later one sees a failure', async () => {
+  const store = memoryStore()
+  const { url, clock } = await serverFor({ store })
+  const write = vi.spyOn(store, 'putRecords')
+  const probe = async () => (await fetch(`${url}/v1/ready`)).status
+  expect([await probe(), await probe(), await probe(), write.mock.calls.length]).toEqual([200, 200, 200, 1])
+  write.mockRejectedValue(new Error('full'))
+  await clock.advance('1s')
+  expect(await probe()).toBe(503)
 })

@@ -1,4 +1,6 @@
-import { expect, test } from 'vitest'
+import { once } from 'node:events'
+import { Agent, request as httpRequest } from 'node:http'
+import { expect, onTestFinished, test } from 'vitest'
 import { TOKEN } from '../support/server.ts'
 import { serverFor } from './support.ts'
 
@@ -46,4 +48,19 @@ test('an upload that breaks off is no fault of the server', async () => {
   const { response, breakOff } = await upload('/messages')
   await breakOff()
   expect([(await response).status, faults]).toEqual([400, []])
+})
+
+test('a connection still serves after an upload on it was refused halfway', async () => {
+  const { url } = await serverFor({ config: { limits: { requestBytes: 1000 } } })
+  const agent = new Agent({ keepAlive: true, maxSockets: 1 })
+  onTestFinished(() => agent.destroy())
+  async function post(text: string) {
+    const headers = { authorization: `Bearer ${TOKEN}` }
+    const sending = httpRequest(`${url}/v1/sessions/s/messages`, { method: 'POST', headers, agent })
+    sending.write(JSON.stringify({ text }))
+    const [response] = await once(sending.end(), 'response')
+    await once(response.resume(), 'end')
+    return response.statusCode
+  }
+  expect([await post('x'.repeat(500_000)), await post('hello')]).toEqual([413, 200])
 })

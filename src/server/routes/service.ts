@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { causeOf, refuse } from '../../core/errors.ts'
+import type { RuntimeHost } from '../../runtime/host.ts'
 import { VERSION } from '../../version.ts'
 import type { App, ServerContext } from '../context.ts'
 import { endpoints, json } from '../endpoint.ts'
@@ -8,6 +9,23 @@ import { infoSchema, tokenSchema } from '../schemas.ts'
 import { askerToken, participantToken, tokenInput } from '../tokens.ts'
 
 const okSchema = z.object({ ok: z.literal(true) })
+
+const READINESS_HOLDS_MS = 250
+
+/** The check writes to the store and needs no token, so requests that come close together share one. */
+function readinessOf(host: RuntimeHost): () => Promise<void> {
+  let last: { atMs: number; result: Promise<void> } | undefined
+  const check = (): Promise<void> =>
+    host.checkReady().catch((error: unknown) => {
+      host.log.warn({ cause: causeOf(error) }, 'The server is not ready.')
+      refuse('store_failed', 'The server is not ready. Its log says why.')
+    })
+  return () => {
+    const atMs = host.clock.now()
+    if (!last || Math.abs(atMs - last.atMs) >= READINESS_HOLDS_MS) last = { atMs, result: check() }
+    return last.result
+  }
+}
 
 /** The routes about the server itself, and its tokens. */
 export function serviceRoutes(app: App, context: ServerContext): void {
@@ -23,11 +41,9 @@ export function serviceRoutes(app: App, context: ServerContext): void {
     summary: 'Whether it can take messages; 503 if not',
     response: okSchema,
   })
+  const checkReady = readinessOf(host)
   app.get('/ready', async () => {
-    await host.checkReady().catch((error: unknown) => {
-      host.log.warn({ cause: causeOf(error) }, 'The server is not ready.')
-      refuse('store_failed', 'The server is not ready. Its log says why.')
-    })
+    await checkReady()
     return json({ ok: true })
   })
 
