@@ -19,9 +19,11 @@ function message(turn: number): string {
   return turn % 11 === 0 ? `I sent the ${thing}.` : `What would be a good way to plan part ${turn} of the evening?`
 }
 
+/** No two replies are the same, so that none is parsed only once for all. */
+let replyCount = 0
 const clock = virtualClock()
 const runtime = await createRuntime({
-  agent: { name: 'bench', step: (step) => step.write(REPLY) },
+  agent: { name: 'bench', step: (step) => step.write(`${REPLY} This is reply ${++replyCount}.`) },
   store: memoryStore(),
   config: { addenda: { enabled: true } },
   clock,

@@ -30,7 +30,7 @@ export const DEFAULT_TEMPLATES = {
   past: 'I would be glad to hear how it went.',
   prepare: 'I can help you get ready for it.',
   deadline: 'If it is not finished yet, I can help you plan what is left.',
-  task: 'If that is still on your list, I can help with the first step.',
+  task: 'If that is still on your list, I can help you get it done.',
   project: 'I would be glad to hear how that is coming along, and to help with the next part.',
   promise: 'That is still open on my side, and I can take it up next.',
   ongoing: 'I can tell you where that stands whenever you like.',

@@ -6,7 +6,7 @@ import { DRAFT, talk } from './support.ts'
 
 const config = parseConfig({ timeZone: 'UTC' }, '.')
 
-test.each(['family', 'health'])('everyday talk about %s gets addenda at the target rate', async (id) => {
+test.each(['family', 'health', 'plans'])('everyday talk about %s gets addenda at the target rate', async (id) => {
   const { replies, withAddenda, violations } = await replay([conversation(id)], config)
   expect(withAddenda / replies).toBeGreaterThanOrEqual(0.15)
   expect(withAddenda / replies).toBeLessThanOrEqual(0.35)
@@ -52,4 +52,12 @@ test('of two matters in one sentence, the one that is done is not quoted with th
   await chat.say('I sent the draft.')
   const shown = await chat.chatter(10, '1d')
   expect(new Set(shown.map(({ topic }) => topic.title))).toEqual(new Set(['I have to renew my passport.']))
+})
+
+test('somebody who has come back before is reminded on their return, not at once', async () => {
+  const chat = await talk()
+  await chat.chatter(2, '1d')
+  await chat.say('I need to renew my passport.')
+  expect(await chat.chatter(5)).toEqual([])
+  expect(await chat.chatter(1, '1d')).toHaveLength(1)
 })

@@ -5,7 +5,21 @@ import { gfm } from 'micromark-extension-gfm'
 
 const GFM = { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] }
 
-export const parseMarkdown = (markdown: string): Root => fromMarkdown(markdown, GFM)
+/** Tables, strikethrough, tasks, footnotes and bare links each need one of these. Without them, parsing is far quicker. */
+const MAY_BE_GFM = /[|~[@]|:-|-:|:\/\/|www\./i
+
+/** One reply is read, appended to and validated in a row, so its latest trees are kept. Callers don't change them. */
+const TREES_KEPT = 4
+const trees = new Map<string, Root>()
+
+export function parseMarkdown(markdown: string): Root {
+  const tree = trees.get(markdown) ?? fromMarkdown(markdown, MAY_BE_GFM.test(markdown) ? GFM : undefined)
+  trees.delete(markdown)
+  trees.set(markdown, tree)
+  const [oldest = ''] = trees.keys()
+  if (trees.size > TREES_KEPT) trees.delete(oldest)
+  return tree
+}
 
 /** The nodes in reading order. It keeps a stack of its own, since a text can nest deeper than calls can. */
 export function* walk(root: Nodes, enters: (node: Nodes) => boolean = () => true): Generator<Nodes> {

@@ -82,7 +82,7 @@ function checkAddenda(markdown: string, lines: string[], markers: number[]): Vio
   const first = placed[0]
   if (!first) return found
 
-  const main = lines.slice(0, first.start).join('\n')
+  const main = lines.slice(0, first.start).join('\n').trimEnd()
   if (!canCarryAddenda(main, parseMarkdown(main))) found.push(violation('no-prose', first.start))
   for (const [index, { start, marker }] of placed.entries()) {
     if (index === MOST_ADDENDA) return [...found, violation('too-many', start)]
@@ -91,7 +91,7 @@ function checkAddenda(markdown: string, lines: string[], markers: number[]): Vio
     if (!isBlank(lines[marker + 1])) found.push(violation('blank-after', marker + 1))
     const body = lines.slice(marker + 1, placed[index + 1]?.start)
     const firstLine = marker + 1 + body.findIndex((line) => !isBlank(line))
-    found.push(...checkParagraph(body.join('\n'), lines.slice(0, start).join('\n'), firstLine))
+    found.push(...checkParagraph(body.join('\n').replace(/^\n/, ''), lines.slice(0, start).join('\n'), firstLine))
   }
   return found
 }

@@ -1,7 +1,7 @@
 import type { Clause } from './openings.ts'
 import { words } from './pattern.ts'
 import { type Subject, termsOf } from './subject.ts'
-import type { Word } from './tagger.ts'
+import { isPast } from './tagger.ts'
 import { setOf } from './vocabulary.ts'
 
 /** Words that may say that something is over. Without terms, they point at what was last spoken of. */
@@ -11,13 +11,13 @@ export interface Ending extends Subject {
 }
 
 const CALLED_OFF = words(
-  'never ?mind|forget (?:about|it|that|the)|no longer|(?:do not|not) (?:need|have|going) to|no need|stop reminding|do not remind|' +
+  'never ?mind|nvm|forget (?:about|it|that|the)|no longer|(?:do not|not) (?:need|have|going) to|no need|stop reminding|do not remind|' +
     'cancell?ed|called off|gave up|decided (?:not|against)|not .* any ?more|not .* after all',
 )
 const SETTLED = words(
   '(?:is|are|all|was|were|been|got|^) ?(?:~|all )(?:done|finished|complete|completed|sorted|fixed|solved|resolved|sent|paid|booked|submitted|merged|handled|over|ready|taken care of)|' +
     'went (?:really |very )?(?:well|fine|great|ok|okay|badly|smoothly)|(?:is|are) (?:fine|gone)|got (?:\\w+ ){1,3}back|got the (?:job|offer|results?)|' +
-    'came (?:back|through)|heard back|got back to|arrived|(?:took|taken) care of|(?:handed|turned) (?:\\w+ ){0,2}in|(?:is|are) in$',
+    'came (?:back(?! (?:\\w+ )?(?:high|low|positive|abnormal))|through)|heard back|got back to|arrived|(?:took|taken) care of|(?:handed|turned) (?:\\w+ ){0,2}in|(?:is|are) in$',
 )
 const SOLVED = words(
   '(?:works|working) (?:now|fine|perfectly|great)|(?:that|it|this) (?:worked|works|did it|fixed it)|figured (?:it |that |this )?out|got it (?:to )?work(?:ing)?|(?:fixed|solved) (?:it|that)',
@@ -28,18 +28,13 @@ const NOT_YET = words(
 
 const RECOVERED = words(
   "(?:is|am|are|'s|feels?|feeling|doing|sleeping|slept) ~(?:so )?(?:much |a lot |all |completely )?(?:better|fine|well|great|gone|healed|recovered)",
-  'cleared up|went away|has (?:gone|healed|recovered)|back (?:at school|to normal)|out of (?:the )?hospital|made up|stopped hurting',
+  'cleared up|went away|has (?:gone|healed|recovered)|back (?:at school|to normal)|out of (?:the )?hospital|made up|no more (?:pain|\\w+aches?)|stopped hurting',
 )
 
 const FINISHING_VERBS = setOf(`
   finish complete do send submit pay book file renew fix solve resolve sort merge deliver publish ship buy order mail
   email post return sign schedule handle receive pass repair replace collect arrange organise organize register`)
 const TALKING_VERBS = setOf('call phone ring text talk speak see visit meet')
-
-const isPast = ({ text, lemma, pos }: Word): boolean =>
-  /^(?:VERB|AUX|ADJ)$/.test(pos) &&
-  !/^(?:be|have)$/.test(lemma) &&
-  (text.endsWith('ed') || (text !== lemma && !/(?:ing|s)$/.test(text)))
 
 /** "Call Mum" is done by "I spoke to Mum". */
 export const deedOf = (verb: string | undefined): string | undefined =>

@@ -23,11 +23,16 @@ const AT_ONCE = words(
 /** What one does elsewhere, and could forget. */
 const ERRAND_VERBS = setOf(`
   book renew pay call phone ring email mail buy order schedule reschedule cancel submit apply register enrol enroll
-  organise organize arrange visit collect pack finish prepare study revise practise practice rehearse apologise
+  organise organize arrange visit collect pack prepare study revise practise practice rehearse apologise
   apologize hire sell repair donate invite rsvp refill chase contact send file sign return review reply respond`)
 
 /** What takes weeks. */
-const GOAL_VERBS = setOf('learn quit lose retire travel adopt renovate redecorate declutter')
+const GOAL_VERBS = setOf('learn quit lose retire travel adopt renovate redecorate declutter exercise meditate')
+
+const NEW_HABIT = words(
+  'cut (?:down|back|out)|give up|save (?:up|for|more)|(?:eat|drink|walk|read|spend|sleep) (?:more|less|better|healthier)',
+  'every (?:day|morning|night|week)|times a week',
+)
 
 /** What one does at the keyboard, or wants the reply to do. */
 const DESK_VERBS = setOf(`
@@ -58,7 +63,7 @@ export function spanOf({ cue, plain, terms, verb = '', isDated }: Evidence): Spa
   if (DEFERRED.test(plain) && (!isAtDesk || isNoted || cue.promise >= 0.8)) return 'lasting'
   if (cue.about === 'verb' && AT_ONCE.test(plain)) return undefined
   if (FETCHING_VERBS.has(verb) && terms.every((term) => PEOPLE.has(term))) return undefined
-  if (isOfLife(terms) || GOAL_VERBS.has(verb)) return 'lasting'
+  if (isOfLife(terms) || GOAL_VERBS.has(verb) || NEW_HABIT.test(plain)) return 'lasting'
 
   if (cue.kind === 'problem') return /broke|leak|drip|noise|been/.test(plain) ? 'lasting' : 'passing'
   if (cue.kind === 'project' && (isErrand || (isNoted && !isAtDesk))) {
@@ -66,7 +71,7 @@ export function spanOf({ cue, plain, terms, verb = '', isDated }: Evidence): Spa
   }
   const isObliged = cue.kind === 'task' && !/\b(?:will|going to)\b/.test(plain)
   const isShared = /\bwe\b/.test(plain) && isNoted
-  if ((isObliged && isErrand) || isShared) return 'lasting'
+  if ((isObliged && (isErrand || verb === 'finish')) || isShared) return 'lasting'
   if (isAtDesk) return undefined
   if (isObliged && (isOwn || isNoted) && !CODING_VERBS.has(verb)) return 'lasting'
   return isObliged || isNoted || isErrand ? 'passing' : undefined

@@ -2,6 +2,7 @@ import { COMPLAINT, CUES, type Cue, type Kind } from './cues.ts'
 import type { Due } from './dates.ts'
 import { isOfLife } from './fields.ts'
 import { DEFERRED, type Span, spanOf } from './lasting.ts'
+import { newsOf } from './news.ts'
 import { words as pattern } from './pattern.ts'
 import { type Subject, termsOf } from './subject.ts'
 import type { Word } from './tagger.ts'
@@ -38,14 +39,8 @@ const CONDITIONAL = pattern('^if|brb|unless|otherwise|in case|every time|always|
 const FOR_LATER = pattern('later|(?:when|if) you (?:get|have) (?:the |a )?(?:time|chance)|when you can|at some point')
 const LONG_AGO = pattern('used to|(?:years?|months) ago|last year|as a (?:child|kid)|no|you|your|people')
 const POINTS_BACK = /^(?:it|them|that|this|those|these|one|so)$/
-const PAST = / (?:was|were|had|did|went) /
-const OWN = /\b(?:i|we|me|us|my|our)\b|'s/
-const PLANNED = pattern(
-  "(?:am|are|is|'s) ~(?:flying|moving|leaving|starting|visiting|seeing|meeting|hosting|coming|arriving|staying|getting|having|travell?ing|presenting|taking|driving|going|running|giving|off to)",
-  '(?:WE|kids |parents )(?:fly|move|leave|start|arrive)|arrives|starts|turns|graduates|moves|leaves|flies|visits',
-)
-const AHEAD = pattern('coming up|upcoming|soon|in a few (?:days|weeks)')
-const ONLY_A_DATE = /^(?:it|that) (?:is|starts|will be) (?:on|next|this|in|tomorrow|\w+day)\b/
+
+const LASTING_PROBLEM_PROMISE = 0.7
 
 function isMeant({ kind, promise }: Cue, before: string, clause: Clause): boolean {
   const { plain, isQuestion } = clause
@@ -77,7 +72,8 @@ function byCue(cue: Cue, match: RegExpExecArray, clause: Clause): Opening | unde
   const named = kind === 'health' ? [...new Set([...ailmentIn(plain), ...termsOf(rest)])] : termsOf(rest)
   // "Send it to the printer" is about whatever "it" is.
   const startsWithIt = POINTS_BACK.test(rest[0]?.text ?? '') && !/^(?:NOUN|PROPN|ADJ)$/.test(rest[1]?.pos ?? '')
-  const pointsBack = startsWithIt || (named.length === 0 && (!verb || rest.some(({ text }) => POINTS_BACK.test(text))))
+  const goesOn = !verb || isOfLife(clause.earlierTerms) || rest.some(({ text }) => POINTS_BACK.test(text))
+  const pointsBack = startsWithIt || (named.length === 0 && goesOn)
   const terms = pointsBack ? clause.earlierTerms : named
   if (terms.length === 0 && about === 'clause' && (kind === 'health' || kind === 'feeling') && /\bi\b/.test(plain)) {
     return { kind, span: 'lasting', promise: cue.promise, action: 0.5, terms: [kind === 'health' ? kind : 'mood'] }
@@ -91,31 +87,19 @@ function byCue(cue: Cue, match: RegExpExecArray, clause: Clause): Opening | unde
   if (verb && IDLE_VERBS.has(verb.lemma) && cue.promise < 1 && !isErrand) return undefined
 
   const span =
-    isTrip && isOuting ? 'lasting' : spanOf({ cue, plain, terms, verb: verb?.lemma, isDated: due !== undefined })
-  const promise = Math.min(1, cue.promise + (due ? 0.1 : DEFERRED.test(plain) ? 0.05 : 0))
+    isTrip && isOuting
+      ? 'lasting'
+      : spanOf({
+          cue,
+          plain,
+          terms: /^(?:he|she) /.test(plain) ? [...terms, ...clause.earlierTerms] : terms,
+          verb: verb?.lemma,
+          isDated: due !== undefined,
+        })
+  const least = kind === 'problem' && span === 'lasting' ? LASTING_PROBLEM_PROMISE : 0
+  const promise = Math.min(1, Math.max(least, cue.promise) + (due ? 0.1 : DEFERRED.test(plain) ? 0.05 : 0))
   const action = due ? 1 : verb ? 0.8 : kind === 'feeling' ? 0.2 : 0.5
   return span && { kind, span, promise, action, terms, pointsBack, verb: verb?.lemma, due }
-}
-
-/** "My interview is on Friday" has no cue, only an occasion and its date. */
-function byOccasion(clause: Clause): Opening | undefined {
-  const { words, plain, isQuestion } = clause
-  if (
-    isQuestion ||
-    (PAST.test(plain) && !/ (?:moved|postponed|(?:re)?scheduled) /.test(plain)) ||
-    /\b(?:not|no|if|who|you|your)\b/.test(plain)
-  )
-    return undefined
-  const named = termsOf(words)
-  const pointsBack = named.length === 0 && ONLY_A_DATE.test(plain)
-  const isNamed = named.some((term) => OCCASIONS.has(term))
-  const isOwn = OWN.test(plain) || isOfLife(named)
-  const isEvent = isNamed && (isOwn || / (?:is|are) /.test(plain))
-  if (!pointsBack && !isEvent && !(isOwn && PLANNED.test(plain))) return undefined
-  const due = clause.due()
-  if (!due && !(isNamed && isOwn && AHEAD.test(plain))) return undefined
-  const terms = pointsBack ? clause.earlierTerms : named
-  return { kind: 'occasion', span: 'lasting', promise: 0.7, action: 0.8, terms, pointsBack, due }
 }
 
 export function openingOf(clause: Clause): Opening | undefined {
@@ -124,5 +108,5 @@ export function openingOf(clause: Clause): Opening | undefined {
     const opening = match && byCue(cue, match, clause)
     if (opening) return opening
   }
-  return byOccasion(clause)
+  return newsOf(clause)
 }

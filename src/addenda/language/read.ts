@@ -5,7 +5,7 @@ import { type Clause, type Opening, openingOf } from './openings.ts'
 import { proseOf } from './prose.ts'
 import { contentOf, termsOf } from './subject.ts'
 import { sentencesOf, tag } from './tagger.ts'
-import { FEELINGS } from './vocabulary.ts'
+import { emotionOf } from './vocabulary.ts'
 
 /** A message, or a reply of the agent. */
 export interface Utterance {
@@ -38,16 +38,18 @@ const MOST_SENTENCES = 60
 const MOST_QUOTE_CHARS = 220
 const MOST_CLAUSE_CHARS = 400
 const CLAUSE_BREAK =
-  /; | [-–—] |\.{2,} ?|,? but |(?:,? (?:and(?! I (?:are|were|have been)\b)|so|because|then)|,) (?=(?:i|we|my|it|now|can you|could you|they|he|she)\b)/i
+  /; | [-–—] |\.{2,} ?|,? but |(?:,? (?:and(?! I (?:are|were|have been)\b)|so|because|then)|,) (?=(?:i|we|my|it|now|can you|could you|they|he|she|our|his|her)\b)/i
 
 /** "I sent the draft that was due on Friday" sets no deadline. */
-const MAY_BE_OVER = new Set(['deadline', 'health'])
+const MAY_BE_OVER = new Set(['deadline', 'health', 'feeling'])
 const AGENTS_KINDS = new Set(['task', 'project', 'idea', 'waiting', 'problem'])
 
 /** An agent's worries and dates are not the person's, and its "I'll" is mostly a preface to the reply itself. */
-function asAgents(opening: Opening, { plain }: Clause, isLast: boolean): Opening | undefined {
+function agentsOpeningOf(clause: Clause, isLast: boolean): Opening | undefined {
+  const { plain } = clause
   const isOwn = /\b(?:i|we)\b|^(?:will|might|just) /.test(plain) && !plain.endsWith(':')
-  if (!isOwn || !AGENTS_KINDS.has(opening.kind)) return undefined
+  const opening = isOwn ? openingOf(clause) : undefined
+  if (!opening || !AGENTS_KINDS.has(opening.kind)) return undefined
   if (opening.due || DEFERRED.test(plain)) return opening
   if (!isLast || /\bi (?:need to|have to|am trying to)\b/.test(plain)) return undefined
   return opening.kind === 'project' && !opening.verb ? opening : { ...opening, span: 'passing' }
@@ -69,14 +71,10 @@ function clausesOf(
   })
 }
 
-const emotionOf = ({ words }: Clause): number =>
-  Math.max(0, ...words.map(({ text }) => (Object.hasOwn(FEELINGS, text) ? (FEELINGS[text] ?? 0) : 0)))
-
 function remarkOf(clause: Clause, by: Utterance['by'], isLast: boolean): Omit<Remark, 'quote'> {
-  const found = openingOf(clause)
-  const opening = found && by === 'agent' ? asAgents(found, clause, isLast) : found
+  const opening = by === 'agent' ? agentsOpeningOf(clause, isLast) : openingOf(clause)
   const ending = !opening || MAY_BE_OVER.has(opening.kind) ? endingOf(clause) : undefined
-  const emotion = emotionOf(clause)
+  const emotion = emotionOf(clause.words)
   return opening && (!ending || ending.kind === 'deed')
     ? { terms: opening.terms, emotion, opening }
     : { terms: termsOf(clause.words), emotion, ending }

@@ -66,3 +66,8 @@ export function tag(text: string): Word[] {
     isStopWord: Boolean(stops[index]),
   }))
 }
+
+export const isPast = ({ text, lemma, pos }: Word): boolean =>
+  /^(?:VERB|AUX|ADJ)$/.test(pos) &&
+  !/^(?:be|have)$/.test(lemma) &&
+  (text.endsWith('ed') || (text !== lemma && !/(?:ing|s)$/.test(text)))

@@ -26,25 +26,29 @@ export const OCCASIONS = setOf(`
   appointment interview exam test quiz surgery operation scan mri biopsy checkup check-up injection vaccination meeting
   presentation talk demo review defense defence viva audition recital concert match race marathon tournament hackathon
   summit conference wedding birthday anniversary funeral party graduation reunion flight trip holiday vacation visit
-  hearing inspection viewing launch release move physio therapy dentist doctor vet class course session procedure checkup ultrasound x-ray chemo
+  hearing inspection viewing launch release move physio therapy dentist doctor vet class course session procedure ultrasound x-ray chemo
   assessment ceremony christening gig retreat workshop consultation follow-up`)
 
 /** Verbs of thinking, saying and being. "I'll say" and "I have to admit" promise nothing. */
 export const IDLE_VERBS = setOf(`
   be say admit agree disagree guess assume suppose bet hope wish like love hate miss mean know understand see keep
   remember forget explain describe outline summarize summarise use stick stay leave go come head run sleep eat rest
-  wait need want have let stop pass note mention warn thank apologize trust believe walk bear seem feel care worry`)
+  wait need want have let stop pass note mention warn thank apologize trust believe walk bear seem feel care worry think`)
 
-export const FEELINGS: Record<string, number> = Object.fromEntries(
+const FEELINGS = new Map<string, number>(
   (
     [
       [1, 'terrified devastated heartbroken panicking desperate dreading dread grieving furious hopeless'],
       [
         0.8,
-        'worried worry worries worrying anxious scared afraid stressed stressing overwhelmed nervous upset freaking',
+        'worried worry worries worrying anxious scared scare scares scaring frightened afraid stressed stressing stressful overwhelmed nervous upset freaking',
       ],
       [0.6, 'frustrated frustrating sad angry guilty lonely exhausted concerned thrilled excited hurts pain urgent'],
       [0.3, 'stuck struggling annoying annoyed important sadly unfortunately ugh hate awful terrible hopefully'],
     ] as const
-  ).flatMap(([strength, words]) => words.split(' ').map((word) => [word, strength])),
+  ).flatMap(([strength, words]) => words.split(' ').map((word) => [word, strength] as const)),
 )
+
+/** The strongest word of feeling, from 0 to 1. */
+export const emotionOf = (words: readonly { text: string }[]): number =>
+  Math.max(0, ...words.map(({ text }) => FEELINGS.get(text) ?? 0))

@@ -16,30 +16,38 @@ const NO_LIMIT = Number.POSITIVE_INFINITY
 /** When a topic counts as left behind. What the person must do is left as soon as they turn to other things. */
 const LEFT = {
   duty: { turns: 1, ms: 30 * MINUTE_MS },
-  news: { turns: 6, ms: BREAK_MS },
-  other: { turns: 24, ms: BREAK_MS },
+  news: { turns: 8, ms: BREAK_MS },
+  other: { turns: NO_LIMIT, ms: BREAK_MS },
 } satisfies Record<string, Distance>
+
+/** Somebody who is known to come back is better reminded then than minutes after they spoke. */
+const LEFT_TURNS_OF_A_REGULAR = 16
 
 /** The rest after a first showing. Each further showing doubles it. */
 const BACK_OFF = {
   duty: { turns: 20, ms: 12 * HOUR_MS },
   news: { turns: 40, ms: 20 * HOUR_MS },
-  other: { turns: NO_LIMIT, ms: 20 * HOUR_MS },
+  other: { turns: NO_LIMIT, ms: 2 * DAY_MS },
+  project: { turns: 100, ms: 7 * DAY_MS },
 } satisfies Record<string, Distance>
 
-/** A date further off than this is mentioned once, and the other showings are saved for when it is near. */
+/** A date further off than this is mentioned sparingly. */
 const NEAR_MS = 3 * DAY_MS
+const FAR_REST_MS = 7 * DAY_MS
 const STALE_MS = 4 * DAY_MS
 
 const isBeyond = (from: Moment, now: Moment, { turns, ms }: Distance, times = 1): boolean =>
   now.turn - from.turn >= turns * times || now.atMs - from.atMs >= ms * times
 
-/** Whether it is something that the person must do, other news of theirs, or the agent's. */
-function sortOf({ lead, promise, span, due, terms }: Topic): keyof typeof LEFT {
-  if (lead.by === 'agent' || span === 'passing') return 'other'
+/** Whether it is something that the person must do, news of their life or a promise to them, or anything else. */
+function sortOf({ lead, kind, promise, span, due, terms }: Topic): keyof typeof LEFT {
+  if (span === 'passing') return 'other'
+  if (lead.by === 'agent') return kind === 'task' ? 'news' : 'other'
+  const isLife = kind === 'health' || kind === 'feeling' || isOfLife(terms)
   // What "we" must do is often what the agent is being asked to do in this sitting.
-  if (!due && /\bwe\b/i.test(lead.source.quote) && !isOfLife(terms)) return 'other'
-  return promise >= 0.9 ? 'duty' : 'news'
+  if (!due && !isLife && /\bwe\b/i.test(lead.source.quote)) return 'other'
+  if (promise >= 0.9) return 'duty'
+  return isLife || kind === 'task' || kind === 'request' ? 'news' : 'other'
 }
 
 /** An agent that keeps announcing what it has not done is a bore. */
@@ -56,19 +64,22 @@ export function lastShown({ shown, kept }: Topic, now: Moment): Moment | undefin
 export function hasRested(topic: Topic, now: Moment): boolean {
   const shown = lastShown(topic, now)
   if (!shown || topic.showings === 0) return true
-  return (
-    topic.showings < mostShowingsOf(topic) && isBeyond(shown, now, BACK_OFF[sortOf(topic)], 2 ** (topic.showings - 1))
-  )
+  const rest = BACK_OFF[topic.due ? 'duty' : topic.kind === 'project' ? 'project' : sortOf(topic)]
+  return topic.showings < mostShowingsOf(topic) && isBeyond(shown, now, rest, 2 ** (topic.showings - 1))
 }
 
 /** Whether the talk has moved on from a topic, and its date, if it has one, makes this a good time for it. */
-export function isTimely(topic: Topic, now: Moment, dueMs: number | undefined): boolean {
-  const { kind, span, touched, showings, shown, lead, hasOutlastedSitting } = topic
-  if ((span === 'passing' || (kind === 'project' && lead.by === 'agent')) && !hasOutlastedSitting) return false
-  if (touched.turn >= now.turn || !isBeyond(touched, now, LEFT[sortOf(topic)])) return false
+export function isTimely(topic: Topic, now: Moment, dueMs: number | undefined, comesBack: boolean): boolean {
+  const { kind, span, touched, showings, shown, hasOutlastedSitting } = topic
+  if (span === 'passing' && !hasOutlastedSitting) return false
+  const left = LEFT[sortOf(topic)]
+  const turns = comesBack ? Math.max(left.turns, LEFT_TURNS_OF_A_REGULAR) : left.turns
+  if (touched.turn >= now.turn || !isBeyond(touched, now, { ...left, turns })) return false
   if (dueMs === undefined) return true
   if (dueMs < now.atMs) return now.atMs - dueMs < STALE_MS && (shown?.atMs ?? 0) < dueMs
   if (kind === 'waiting') return false
-  // An occasion keeps a showing for asking how it went.
-  return showings === 0 || (dueMs - now.atMs <= NEAR_MS && (kind !== 'occasion' || showings < 2))
+  if (showings === 0) return true
+  // An occasion keeps a showing for asking how it went, and anything else one for when it is near.
+  if (dueMs - now.atMs <= NEAR_MS) return kind !== 'occasion' || showings < 2
+  return kind !== 'occasion' && showings < 2 && now.atMs - (shown?.atMs ?? 0) >= FAR_REST_MS
 }

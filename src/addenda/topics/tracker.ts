@@ -20,6 +20,8 @@ export class Tracker {
   readonly corpus = new Corpus()
   /** The last turn that carried an addendum. */
   shown: Moment | undefined
+  /** Whether the person has come back after a break. */
+  hasComeBack = false
   #heard: Moment | undefined
 
   hear(utterance: Utterance, { remarks, content, hasCode }: Reading): void {
@@ -72,6 +74,7 @@ export class Tracker {
 
   /** Passing intentions end with their sitting, but for the last ones, which get one more. */
   #endSitting(last: Moment): void {
+    this.hasComeBack = true
     const isParting = ({ kind, lead, touched }: Topic): boolean =>
       last.turn - (kind === 'problem' ? touched : lead).turn < PARTING_TURNS
     this.topics = this.topics.filter(
