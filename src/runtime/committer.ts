@@ -53,7 +53,8 @@ export class Committer {
     // One append that the store cannot take must not fail the others. Once several in a row fail alone, it is the store.
     let failuresInRow = group.length === 1 ? FAILURES_OF_THE_STORE : 0
     for (const prepared of group) {
-      const own = failuresInRow < FAILURES_OF_THE_STORE ? await this.#append([prepared]) : failure
+      const own =
+        failuresInRow < FAILURES_OF_THE_STORE ? await this.#append([afterFailure(prepared, failure.error)]) : failure
       failuresInRow = own ? failuresInRow + 1 : 0
       if (own) prepared.failed(own.error)
     }
@@ -75,4 +76,12 @@ export class Committer {
     for (const [index, prepared] of group.entries()) prepared.done(outcomes[index] ?? 'conflict')
     return undefined
   }
+}
+
+/**
+ * The failed commit may have gone through all the same, and then a second try conflicts with it. Deciding its commands
+ * again would repeat them, or refuse what was done.
+ */
+function afterFailure(prepared: Prepared, error: unknown): Prepared {
+  return { ...prepared, done: (outcome) => (outcome === 'conflict' ? prepared.failed(error) : prepared.done(outcome)) }
 }

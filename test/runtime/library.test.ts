@@ -126,6 +126,27 @@ test('a store that is down is not tried once for every session', async () => {
   expect([attempts, sent.every(({ status }) => status === 'rejected')]).toEqual([3, true])
 })
 
+test('a command whose commit went through unconfirmed is neither repeated nor called wrong', async () => {
+  const clock = virtualClock()
+  const inner = memoryCluster(clock).node()
+  let losesAnswer = false
+  const append: typeof inner.append = async (appends) => {
+    const outcomes = await inner.append(appends)
+    if (!losesAnswer) return outcomes
+    losesAnswer = false
+    throw new Error('the connection broke')
+  }
+  const { runtime } = await testRuntime({ agent: echo, clock, store: { ...inner, append } })
+  for (const id of ['a', 'b']) await runtime.create({ id })
+  losesAnswer = true
+  const answers = await Promise.allSettled([
+    runtime.conclude('a', { outcome: 'fixed' }),
+    runtime.update('b', { title: 'Once' }),
+  ])
+  expect(answers).toMatchObject(Array(2).fill({ reason: { code: 'store_failed' } }))
+  expect((await runtime.log('b')).map(({ type }) => type)).toEqual(['session_created', 'session_updated'])
+})
+
 test('an agent that hangs as it forgets does not keep a session from being deleted', async () => {
   const { runtime, clock } = await testRuntime({ agent: { ...echo, forget: never } })
   await runtime.create({ id: 's' })
