@@ -14,6 +14,8 @@ export default defineConfig({
   test: {
     include: ['{src,test,console,examples}/**/*.test.{ts,tsx}'],
     reporters: ['default', new SummaryReporter()],
+    // Most suites wait on processes, so they need no spare core.
+    maxWorkers: '100%',
     // These only end a hang. No test measures speed.
     testTimeout: 120_000,
     hookTimeout: 180_000,

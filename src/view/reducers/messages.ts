@@ -110,7 +110,12 @@ export const messageReducers: Reducers<MessageEvents> = {
     draft.batches.replace(draft.batches.items.filter(({ id }) => id !== batchId))
   },
   batch_redirected(draft, { batchId, mergedIds }) {
-    changeBatchMessages(draft, [batchId, ...mergedIds], { state: 'batching', batchId, fate: undefined })
+    changeBatchMessages(draft, [batchId, ...mergedIds], {
+      state: 'batching',
+      batchId,
+      whileBusy: undefined,
+      fate: undefined,
+    })
     dropEmptyBatches(draft)
   },
   batch_rechosen: (draft, { batchId, whileBusy }) =>

@@ -90,6 +90,9 @@ function checkOrder(ledger: Ledger): void {
     ...ledger.eventsOf('message_released').map(({ message }) => message.id),
     ...ledger.inputsOf('release').map(({ target }) => target),
   ])
+  // A release with another strategy moves the message's whole batch.
+  const rechosen = new Set(ledger.eventsOf('batch_rechosen').map(({ batchId }) => batchId))
+  for (const { id, batchId } of messages) if (batchId && rechosen.has(batchId)) released.add(id)
   const order = turns.flatMap(({ messageIds }) => messageIds)
   const delivered = messages.filter(({ id, state }) => state === 'delivered' && !released.has(id))
   const isExtension = ({ whileBusy, fate }: MessageView) => whileBusy === 'extend' && fate === 'joined'
