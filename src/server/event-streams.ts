@@ -1,5 +1,6 @@
 import { refuse } from '../core/errors.ts'
 import type { RuntimeHost } from '../runtime/host.ts'
+import type { Credential } from './credentials.ts'
 
 const PING_EVERY_MS = 15_000
 /** So that one participant cannot use up the streams that the operator needs. */
@@ -12,10 +13,8 @@ export const frame = (data: unknown, id?: number): string =>
   `${id === undefined ? '' : `id: ${id}\n`}data: ${JSON.stringify(data)}\n\n`
 
 export interface StreamOptions {
-  /** When the caller's token expires, which ends the stream. */
-  untilMs?: number
-  /** Tells one participant from all others, if the stream is a participant's. */
-  participant?: string
+  /** The stream ends when it expires, and counts against it if it is a participant's. */
+  credential?: Credential
   headers?: Record<string, string>
 }
 
@@ -37,8 +36,10 @@ export class EventStreams {
   respond(
     request: Request,
     produce: (signal: AbortSignal) => AsyncIterable<string>,
-    { untilMs, participant, headers }: StreamOptions = {},
+    { credential, headers }: StreamOptions = {},
   ): Response {
+    const untilMs = credential?.kind === 'operator' ? undefined : credential?.expiresMs
+    const participant = credential?.kind === 'participant' ? `${credential.salt}\n${credential.name}` : undefined
     const init = {
       headers: {
         'content-type': 'text/event-stream',

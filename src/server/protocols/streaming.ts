@@ -2,6 +2,7 @@ import { refuse } from '../../core/errors.ts'
 import { reduceView } from '../../view/reduce.ts'
 import type { SessionView } from '../../view/types.ts'
 import type { ServerContext } from '../context.ts'
+import type { Credential } from '../credentials.ts'
 import type { Call } from '../endpoint.ts'
 import { frame } from '../event-streams.ts'
 import type { Caller } from './intake.ts'
@@ -11,8 +12,7 @@ export const CUT_OFF = 'The stream ended before the reply did. Resume it to read
 
 export interface StreamCaller extends Caller {
   request: Request
-  /** When the caller's token expires. */
-  untilMs: number | undefined
+  credential: Credential
 }
 
 /** These protocols name the session in the body, so a participant's right to it is checked once that is read. */
@@ -23,8 +23,7 @@ export function callerOf(
 ): StreamCaller {
   if (credential.kind !== 'operator' && (credential.kind !== 'participant' || credential.sessionId !== sessionId))
     refuse('forbidden', 'That token is not for this session. Use its session as the id of the chat.')
-  const untilMs = credential.kind === 'operator' ? undefined : credential.expiresMs
-  return { runtime, sessionId, by, request: c.req.raw, untilMs }
+  return { runtime, sessionId, by, request: c.req.raw, credential }
 }
 
 /** This view, and then the next after each change, as the caller may see it. */
@@ -58,7 +57,7 @@ function lastTurnOf(view: SessionView): SessionView {
 /** A response that sends each item as an event: an object as JSON, and a string as it is. */
 export function streamItems(
   { streams }: ServerContext,
-  { request, untilMs }: StreamCaller,
+  { request, credential }: StreamCaller,
   produce: (signal: AbortSignal) => AsyncIterable<readonly (object | string)[]>,
   headers?: Record<string, string>,
 ): Response {
@@ -68,5 +67,5 @@ export function streamItems(
         yield items.map((item) => (typeof item === 'string' ? `data: ${item}\n\n` : frame(item))).join('')
     }
   }
-  return streams.respond(request, (signal) => frames(produce(signal)), { untilMs, headers })
+  return streams.respond(request, (signal) => frames(produce(signal)), { credential, headers })
 }

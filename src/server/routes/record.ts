@@ -53,10 +53,7 @@ export function recordRoutes(app: App, context: ServerContext): void {
           yield updates.map((update) => frame(update, 'seq' in update ? update.seq : undefined)).join('')
         }
       }
-      return streams.respond(c.req.raw, frames, {
-        untilMs: credential.kind === 'operator' ? undefined : credential.expiresMs,
-        participant: credential.kind === 'participant' ? `${credential.salt}\n${credential.name}` : undefined,
-      })
+      return streams.respond(c.req.raw, frames, { credential })
     },
   )
 
