@@ -5,7 +5,8 @@ import { figure, launch, MESSAGE, median, times } from './support/measure.ts'
 
 const CONNECTIONS = 100
 const SESSIONS = 5000
-const WARM_UP_MS = 2000
+/** Long enough for every session to exist, and for both servers' code to be compiled. */
+const WARM_UP_MS = 5000
 const MEASURED_MS = 4000
 const ROUNDS = 3
 

@@ -29,7 +29,8 @@ function cpuMs(): number {
   return (user + system) * MS_PER_TICK
 }
 
-await sleep(IDLE_SECONDS * 1000)
+// V8 collects the start's garbage during the first half minute.
+await sleep(30_000)
 const before = cpuMs()
 await sleep(IDLE_SECONDS * 1000)
 const residentKb = Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${server.pid}/status`, 'utf8'))?.[1])

@@ -8,5 +8,9 @@ if (problem) {
   process.exit(1)
 }
 
+// Later starts then skip most compiling.
+const { enableCompileCache } = await import('node:module')
+enableCompileCache()
+
 const { run } = await import('./program.ts')
 await run(process.argv)

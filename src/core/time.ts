@@ -1,15 +1,20 @@
-let lastMs = Number.NaN
-let lastIso = ''
+const INSTANTS_KEPT = 64
 
-/** The events of one commit share an instant, so the last one is remembered. */
+/** Writing an instant is slow, and the events of one commit share a few: now, and when things are due. */
+const recent = new Map<number, string>()
+
 export function toIso(ms: number): string {
-  if (ms !== lastMs) {
-    lastIso = new Date(ms).toISOString()
-    lastMs = ms
-  }
-  return lastIso
+  const known = recent.get(ms)
+  if (known !== undefined) return known
+  if (recent.size >= INSTANTS_KEPT) recent.clear()
+  const iso = new Date(ms).toISOString()
+  recent.set(ms, iso)
+  return iso
 }
 
+let lastRead = { iso: '', ms: Number.NaN }
+
 export function toMs(iso: string): number {
-  return iso === lastIso ? lastMs : Date.parse(iso)
+  if (iso !== lastRead.iso) lastRead = { iso, ms: Date.parse(iso) }
+  return lastRead.ms
 }

@@ -1,4 +1,4 @@
-import { createHmac, hash, timingSafeEqual } from 'node:crypto'
+import { createHmac, timingSafeEqual } from 'node:crypto'
 import { refuse } from '../core/errors.ts'
 import type { Person } from '../core/vocabulary.ts'
 import { OPERATOR } from '../runtime/inputs.ts'
@@ -15,12 +15,15 @@ export type Credential =
 
 export type LesserCredential = Exclude<Credential, { kind: 'operator' }>
 
-const digest = (text: string): Buffer => hash('sha256', text, 'buffer')
+/** How long it takes tells nothing of `secret` but its length. */
+function isSecret(given: string, secret: string): boolean {
+  const [a, b] = [Buffer.from(given), Buffer.from(secret)]
+  return a.length === b.length && timingSafeEqual(a, b)
+}
 
 /** Lesser tokens are signed with the operator's. So they need no storage, work on every server, and end when it changes. */
 export class Credentials {
   readonly #secret: string
-  readonly #secretDigest: Buffer
 
   static check(operatorToken: unknown): void {
     if (typeof operatorToken !== 'string' || operatorToken.length < SHORTEST_TOKEN || !/^[!-~]+$/.test(operatorToken)) {
@@ -34,7 +37,6 @@ export class Credentials {
   constructor(operatorToken: string) {
     Credentials.check(operatorToken)
     this.#secret = operatorToken
-    this.#secretDigest = digest(operatorToken)
   }
 
   issue(credential: LesserCredential): string {
@@ -45,9 +47,9 @@ export class Credentials {
   verify(authorization: string | undefined, nowMs: number): Credential {
     const token = /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1]
     if (!token) refuse('unauthorized', 'This needs a token: send "Authorization: Bearer TOKEN".')
-    if (timingSafeEqual(digest(token), this.#secretDigest)) return { kind: 'operator' }
+    if (isSecret(token, this.#secret)) return { kind: 'operator' }
     const [, claims = ''] = token.split('.')
-    if (!timingSafeEqual(digest(token), digest(`${PREFIX}.${claims}.${this.#sign(claims)}`)))
+    if (!isSecret(token, `${PREFIX}.${claims}.${this.#sign(claims)}`))
       refuse('unauthorized', 'That token is not valid.')
     const credential: LesserCredential = JSON.parse(Buffer.from(claims, 'base64url').toString())
     if (credential.expiresMs !== undefined && credential.expiresMs <= nowMs)

@@ -134,6 +134,25 @@ const CHECKS: Record<string, (store: Store) => Promise<void>> = {
     )
   },
 
+  async 'lists each session as its latest append describes it'(store) {
+    const changes: Partial<SessionSummary>[] = [
+      {},
+      { status: 'working', updatedAt: '2030-01-02T09:00:00.000Z' },
+      { title: 'Title' },
+      { goal: 'Goal' },
+      { opening: 'Opening' },
+      { mode: 'auto' },
+      { needsYou: true, need: { kind: 'question', text: 'First?' } },
+      { need: { kind: 'question', text: 'Second?' } },
+      { needsYou: false, need: null },
+    ]
+    for (const index of changes.keys()) {
+      const next = append('s', [message(index + 1)], Object.assign({}, ...changes.slice(0, index + 1)))
+      await store.append([next])
+      assert.deepEqual(await store.list({ limit: 9 }), [next.summary])
+    }
+  },
+
   async 'commits records with an append, replaces them and deletes them'(store) {
     const records = [
       { space: 'x', key: '2', sessionId: 's', value: { n: 2 } },

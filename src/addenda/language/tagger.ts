@@ -44,17 +44,23 @@ const once = (load: unknown) => (): unknown => {
 }
 const load = (): WinkMethods => winkNLP({ ...model, metaCER: once(model.metaCER) }, ['sbd', 'pos'])
 
-let nlp = load()
+let current: WinkMethods | undefined
 let charsRead = 0
 
+/** Built on first use: that takes a fifth of a second, for which a server's start need not wait. */
+function reader(): WinkMethods {
+  if (!current || charsRead > RENEW_AFTER_CHARS) [current, charsRead] = [load(), 0]
+  return current
+}
+
 export function sentencesOf(line: string): string[] {
-  return /[.!?]./.test(line) ? nlp.readDoc(line).sentences().out() : [line]
+  return /[.!?]./.test(line) ? reader().readDoc(line).sentences().out() : [line]
 }
 
 /** The words of an English text, with short forms such as "I'll" written out. */
 export function tag(text: string): Word[] {
   charsRead += text.length
-  if (charsRead > RENEW_AFTER_CHARS) [nlp, charsRead] = [load(), 0]
+  const nlp = reader()
   const tokens = nlp.readDoc(SHORT_FORMS.reduce((long, [short, full]) => long.replace(short, full), text)).tokens()
   const lemmas = tokens.out(nlp.its.lemma as ItsFunction<string>)
   const tags = tokens.out(nlp.its.pos)

@@ -1,16 +1,7 @@
 import type { Database } from 'better-sqlite3'
 import type { SessionEvent } from '../../core/events/index.ts'
-import type { SessionSummary } from '../../view/types.ts'
-import {
-  type Append,
-  type AppendOutcome,
-  foldForSearch,
-  type ListQuery,
-  type RecordChange,
-  type Store,
-  type StoredRecord,
-  searchTextOf,
-} from '../store.ts'
+import type { Append, AppendOutcome, RecordChange, Store, StoredRecord } from '../store.ts'
+import { sessionRows } from './session-rows.ts'
 
 /** The store's operations, as SQLite runs them: at once. */
 export type Queries = {
@@ -30,15 +21,7 @@ const SESSION_KEY = '(SELECT key FROM sessions WHERE id = ?)'
 
 export function prepareQueries(db: Database): Queries {
   const column = <Value>(sql: string) => db.prepare<unknown[], Value>(sql).pluck()
-  const selectSession = db
-    .prepare<[string], [key: number, seq: number]>('SELECT key, seq FROM sessions WHERE id = ?')
-    .raw()
-  const insertSession = db.prepare(`
-    INSERT INTO sessions (seq, status, needs_you, updated_at, wake_ms, search_text, summary, id)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?)`)
-  const updateSession = db.prepare(`
-    UPDATE sessions SET seq = ?, status = ?, needs_you = ?, updated_at = ?, wake_ms = ?, search_text = ?, summary = ?
-    WHERE key = ?`)
+  const sessions = sessionRows(db)
   const insertAppend = db.prepare('INSERT INTO appends (session, last_seq, events) VALUES (?, ?, ?)')
   const insertMessageId = db.prepare('INSERT INTO message_ids (session, id, seq) VALUES (?, ?, ?)')
   const putSnapshot = db.prepare('INSERT OR REPLACE INTO snapshots (session, state) VALUES (?, ?)')
@@ -67,30 +50,18 @@ export function prepareQueries(db: Database): Queries {
     }
   }
 
-  function appendOne({ sessionId, events, summary, wakeMs, snapshot, records }: Append): AppendOutcome {
-    const [knownKey, seq] = selectSession.get(sessionId) ?? [undefined, 0]
-    if (events[0]?.seq !== seq + 1) return 'conflict'
-    const lastSeq = seq + events.length
-    const { status, needsYou, updatedAt } = summary
-    const write = knownKey === undefined ? insertSession : updateSession
-    const searchText = searchTextOf(summary)
-    const { lastInsertRowid } = write.run(
-      lastSeq,
-      status,
-      Number(needsYou),
-      updatedAt,
-      wakeMs,
-      searchText,
-      JSON.stringify(summary),
-      knownKey ?? sessionId,
-    )
-    const key = knownKey ?? lastInsertRowid
-    insertAppend.run(key, lastSeq, JSON.stringify(events))
+  function appendOne(append: Append): AppendOutcome {
+    const { events, snapshot, records } = append
+    const key = sessions.advance(append)
+    if (key === undefined) return 'conflict'
+    insertAppend.run(key, events.at(-1)?.seq, JSON.stringify(events))
     for (const event of events) if (event.type === 'message_received') insertMessageId.run(key, event.id, event.seq)
     if (snapshot !== undefined) putSnapshot.run(key, snapshot)
     if (records) putRecords(records)
     return 'committed'
   }
+
+  const appendAll = db.transaction((appends: readonly Append[]) => appends.map(appendOne))
 
   const eraseRows = db.transaction((sessionId: string) => {
     for (const table of ['appends', 'message_ids', 'snapshots'])
@@ -100,7 +71,14 @@ export function prepareQueries(db: Database): Queries {
   })
 
   return {
-    append: db.transaction((appends: readonly Append[]) => appends.map(appendOne)),
+    append(appends) {
+      try {
+        return appendAll(appends)
+      } catch (error) {
+        sessions.forget()
+        throw error
+      }
+    },
     read(sessionId, after, limit) {
       const found: SessionEvent[] = []
       for (const json of selectAppends.iterate(sessionId, after)) {
@@ -112,9 +90,10 @@ export function prepareQueries(db: Database): Queries {
     },
     load: (sessionId) => selectHead.get(sessionId),
     findMessage: (sessionId, messageId) => selectMessage.get(sessionId, messageId),
-    list: (query) => listSessions(db, query),
+    list: sessions.list,
     unfinished: () => selectUnfinished.all(),
     erase(sessionId) {
+      sessions.forget()
       eraseRows(sessionId)
       // The write-ahead log still holds the erased pages.
       db.pragma('wal_checkpoint(TRUNCATE)')
@@ -128,21 +107,4 @@ export function prepareQueries(db: Database): Queries {
     },
     putRecords: db.transaction(putRecords),
   }
-}
-
-function listSessions(db: Database, { status, needsYou, search, after, limit }: ListQuery): SessionSummary[] {
-  const conditions = [
-    status !== undefined && 'status = @status',
-    needsYou !== undefined && `needs_you = ${Number(needsYou)}`,
-    search !== undefined && 'instr(search_text, @search) > 0',
-    after !== undefined && '(updated_at, id) < (@updatedAt, @id)',
-  ]
-  const where = conditions.filter(Boolean).join(' AND ') || 'true'
-  return db
-    .prepare<object, string>(
-      `SELECT summary FROM sessions WHERE ${where} ORDER BY updated_at DESC, id DESC LIMIT @limit`,
-    )
-    .pluck()
-    .all({ status, search: search && foldForSearch(search), updatedAt: after?.updatedAt, id: after?.id, limit })
-    .map((json): SessionSummary => JSON.parse(json))
 }

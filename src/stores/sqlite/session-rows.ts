@@ -1,0 +1,80 @@
+import type { Database } from 'better-sqlite3'
+import type { SessionSummary } from '../../view/types.ts'
+import { type Append, foldForSearch, type ListQuery, searchTextOf } from '../store.ts'
+
+const ROWS_KEPT = 10_000
+
+interface Row {
+  key: number
+  seq: number
+  /** As it was last written by this process. */
+  summary?: SessionSummary
+}
+
+/** Whether two summaries differ only in status and time, which have columns of their own. */
+const describeAlike = (a: SessionSummary, b: SessionSummary): boolean =>
+  !a.needsYou && !b.needsYou && a.title === b.title && a.goal === b.goal && a.opening === b.opening && a.mode === b.mode
+
+/** The table of sessions. This process is its only writer, so it remembers rows, and rewrites only what has changed. */
+export function sessionRows(db: Database): {
+  /** Moves a session's row on, and gives its key; undefined if the append conflicts. */
+  advance(append: Append): number | undefined
+  /** Must be called when a transaction is rolled back, or a session erased. */
+  forget(): void
+  list(query: ListQuery): SessionSummary[]
+} {
+  const remembered = new Map<string, Row>()
+  const select = db.prepare<[string], Row>('SELECT key, seq FROM sessions WHERE id = ?')
+  const touch = db.prepare('UPDATE sessions SET seq = ?, status = ?, updated_at = ?, wake_ms = ? WHERE key = ?')
+  const rewrite = db.prepare(`
+    UPDATE sessions SET seq = ?, status = ?, updated_at = ?, wake_ms = ?, needs_you = ?, search_text = ?, summary = ?
+    WHERE key = ?`)
+  const insert = db.prepare(`
+    INSERT INTO sessions (seq, status, updated_at, wake_ms, needs_you, search_text, summary, id)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?)`)
+
+  return {
+    advance({ sessionId, events, summary, wakeMs }) {
+      const row = remembered.get(sessionId) ?? select.get(sessionId)
+      if (events[0]?.seq !== (row?.seq ?? 0) + 1) return undefined
+      const seq = (row?.seq ?? 0) + events.length
+      const { status, updatedAt, needsYou } = summary
+      let key = row?.key ?? 0
+      if (row?.summary && describeAlike(row.summary, summary)) touch.run(seq, status, updatedAt, wakeMs, key)
+      else {
+        const values = [
+          seq,
+          status,
+          updatedAt,
+          wakeMs,
+          Number(needsYou),
+          searchTextOf(summary),
+          JSON.stringify(summary),
+        ]
+        if (row) rewrite.run(...values, key)
+        else key = Number(insert.run(...values, sessionId).lastInsertRowid)
+      }
+      if (remembered.size >= ROWS_KEPT) remembered.clear()
+      remembered.set(sessionId, { key, seq, summary })
+      return key
+    },
+
+    forget: () => remembered.clear(),
+
+    list({ status, needsYou, search, after, limit }) {
+      const conditions = [
+        status !== undefined && 'status = @status',
+        needsYou !== undefined && `needs_you = ${Number(needsYou)}`,
+        search !== undefined && 'instr(search_text, @search) > 0',
+        after !== undefined && '(updated_at, id) < (@updatedAt, @id)',
+      ]
+      const where = conditions.filter(Boolean).join(' AND ') || 'true'
+      return db
+        .prepare<object, { summary: string } & Pick<SessionSummary, 'status' | 'updatedAt'>>(
+          `SELECT summary, status, updated_at AS updatedAt FROM sessions WHERE ${where} ORDER BY updated_at DESC, id DESC LIMIT @limit`,
+        )
+        .all({ status, search: search && foldForSearch(search), updatedAt: after?.updatedAt, id: after?.id, limit })
+        .map(({ summary, ...latest }): SessionSummary => ({ ...JSON.parse(summary), ...latest }))
+    },
+  }
+}
