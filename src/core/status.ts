@@ -3,7 +3,7 @@ import type { Action, SessionState } from './state.ts'
 import { hasWakingAnswer } from './turns.ts'
 import type { Status } from './vocabulary.ts'
 
-const waitsForPerson = ({ state, window }: Action): boolean =>
+export const waitsForPerson = ({ state, window }: Action): boolean =>
   state === 'awaiting_approval' || window?.waitsFor === 'button'
 
 function statusOf(state: SessionState): Status {

@@ -1,4 +1,5 @@
 import type { SessionState } from '../core/state.ts'
+import { waitsForPerson } from '../core/status.ts'
 import type { SessionSummary } from './types.ts'
 
 const LONGEST_TEXT = 200
@@ -24,7 +25,7 @@ export function summaryOf(state: SessionState): SessionSummary {
 }
 
 function needOf({ actions, questions, unfinishedTurn }: SessionState): SessionSummary['need'] {
-  const action = actions.find(({ state, window }) => state === 'awaiting_approval' || window?.waitsFor === 'button')
+  const action = actions.find(waitsForPerson)
   if (action) return { kind: 'approval', text: shorten(action.description) }
   const question = questions.find(({ expired }) => !expired)
   if (question) return { kind: 'question', text: shorten(question.text) }
