@@ -53,6 +53,17 @@ export function holdActions(decision: Decision): void {
   if (caught.length > 0) decision.emit('actions_held', { actionIds: idsOf(caught) })
 }
 
+/** A window that a message holds ends when that is judged. One written before the notice must not cut it short. */
+export function voidUnseenWindows(decision: Decision, batchId: string, sentMs: number): void {
+  const { state } = decision
+  const batch = state.batches.find(({ id }) => id === batchId)
+  const unseen = (batch ? actionsHeldBy(state, batch) : []).filter(
+    ({ window, heldFromWindow, announcedMs }) =>
+      (heldFromWindow || window?.waitsFor === 'time') && announcedMs !== null && sentMs < announcedMs,
+  )
+  if (unseen.length > 0) decision.emit('undo_window_voided', { actionIds: idsOf(unseen) })
+}
+
 function supersede(decision: Decision, actions: readonly Action[], by: Batch): void {
   const { state } = decision
   const own = state.batches.filter((batch) => batch.author === by.author && mayHold(state, batch))

@@ -4,6 +4,7 @@ import { type Pace, placeInBatch } from './batching.ts'
 import { type Decision, type Handlers, requireOpen } from './decision.ts'
 import { refuse } from './errors.ts'
 import type { ControlUse, MessageEvents } from './events/messages.ts'
+import { voidUnseenWindows } from './holds.ts'
 import { createSession, type NewSession } from './lifecycle.ts'
 import { isStopPhrase } from './phrases.ts'
 import { useAsAnswer } from './questions.ts'
@@ -16,7 +17,7 @@ export interface Incoming extends Pace {
   by: Person
   text: string
   attachments: Attachment[]
-  /** When it was written, if a channel heard it only later. */
+  /** When it was written, if it was heard only later. */
   sentMs?: number
   /** What the stop judge found. With `pending` the message is accepted now and screened afterwards. */
   finding: StopFinding | 'pending'
@@ -92,6 +93,7 @@ function batch(decision: Decision, message: Incoming, finding: Incoming['finding
   const pace = finding === 'redirect' ? { ...message, whileBusy: undefined } : message
   const { batchId, dueAt } = placeInBatch(decision, message.by.name, pace)
   receive(decision, message, finding, { whileBusy: pace.whileBusy, batchId, dueAt, unscreened })
+  if (message.sentMs !== undefined) voidUnseenWindows(decision, batchId, message.sentMs)
   // A message that may yet prove to be another stop must not lift the latch.
   if (!unscreened) liftStop(decision, message.by)
   if (finding === 'redirect') redirect(decision, message.by, batchId)

@@ -28,7 +28,7 @@ export interface ActionEvents {
   undo_window_opened: { actionIds: string[]; dueAt?: string; waitsFor?: 'delivery' | 'button' }
   undo_window_started: { actionIds: string[]; dueAt: string }
   undo_window_extended: { actionIds: string[]; dueAt: string; typists: Typist[] }
-  /** Nobody could object for a while, so the window that these actions had counts for nothing. */
+  /** Somebody had no chance to object, so the window that these actions had counts for nothing. */
   undo_window_voided: { actionIds: string[] }
   approval_requested: { actionId: string; code: string }
   actions_held: { actionIds: string[] }

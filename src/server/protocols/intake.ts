@@ -1,15 +1,20 @@
 import type { z } from 'zod'
 import { describeIssues } from '../../config/fields.ts'
 import { refuse, TurnwiseError } from '../../core/errors.ts'
-import type { Attachment, Person } from '../../core/vocabulary.ts'
+import type { Person } from '../../core/vocabulary.ts'
+import { hostOf } from '../../runtime/host.ts'
 import { type ApproveInput, messageInput, type PageInput } from '../../runtime/inputs.ts'
 import type { Runtime } from '../../runtime/runtime.ts'
 import { emptyView } from '../../view/reduce.ts'
 import type { MessageView, SessionView } from '../../view/types.ts'
+import type { News } from './history.ts'
 import { isUndelivered } from './replies.ts'
 
 /** How far back a request looks for the messages and replies that it is about. */
 const RECENT_TURNS = 10
+
+/** Stands in for the unknown time at which a late message was written. */
+const LONG_AGO_MS = 0
 
 /** What a client may add to a request, as it could to a message. */
 export const sendOptions = messageInput.pick({ author: true, now: true, whileBusy: true, reportsTyping: true }).strip()
@@ -18,12 +23,6 @@ export interface Caller {
   runtime: Runtime
   sessionId: string
   by: Person
-}
-
-export interface Said {
-  id: string
-  text: string
-  attachments: Attachment[]
 }
 
 /** An earlier message of the client's history that could not be accepted. */
@@ -65,28 +64,21 @@ export const awaitedBy = ({ by }: Caller, { messages }: SessionView): MessageVie
       isUndelivered(message) && (by.role === 'operator' ? message.role === 'operator' : message.author === by.name),
   )
 
-/**
- * A client sends its whole history each time, with `undefined` here for all but a person's messages. The news is what
- * follows the last message that the session knows. If it knows none, an imported past is left alone.
- */
-export function newsIn(history: readonly (Said | undefined)[], known: readonly MessageView[]): Said[] {
-  const ids = new Set(known.map(({ id }) => id))
-  const lastKnown = history.findLastIndex((said) => said && ids.has(said.id))
-  const start = (lastKnown < 0 ? history.lastIndexOf(undefined) : lastKnown) + 1
-  return history.slice(start).filter((said) => said !== undefined)
-}
-
 /** Sends messages in order. A refused one stays in the client's history, so only the last may fail the request. */
 export async function sendAll(
   { runtime, sessionId, by }: Caller,
-  news: readonly Said[],
+  news: readonly News[],
   { now, ...options }: z.output<typeof sendOptions>,
 ): Promise<Refusal[]> {
   const refusals: Refusal[] = []
-  for (const said of news) {
-    const isLast = said === news.at(-1)
+  const host = hostOf(runtime)
+  // Not even the newest is a reply to what those before it set off.
+  const arrivedMs = host.clock.now()
+  for (const [index, { isLate, ...said }] of news.entries()) {
+    const isLast = index === news.length - 1
+    const message = { ...said, ...options, now: isLast ? now : undefined }
     try {
-      await runtime.send(sessionId, { ...said, ...options, now: isLast ? now : undefined }, by)
+      await host.receive(sessionId, message, by, { sentMs: isLate ? LONG_AGO_MS : arrivedMs })
     } catch (error) {
       if (isLast || !isRefusal(error, 'invalid_input', 'too_large', 'id_reused')) throw error
       refusals.push({ messageId: said.id, reason: error.message })

@@ -1,10 +1,10 @@
 import type { App, ServerContext } from '../../context.ts'
 import { endpoints } from '../../endpoint.ts'
+import { newsIn } from '../history.ts'
 import {
   awaitedBy,
   type Caller,
   decide,
-  newsIn,
   parseRequest,
   type Refusal,
   recentView,
@@ -13,7 +13,7 @@ import {
 } from '../intake.ts'
 import { Siblings } from '../siblings.ts'
 import { callerOf, streamItems, viewsFrom } from '../streaming.ts'
-import { type RunRequest, runRequest, saidIn } from './request.ts'
+import { entryOf, type RunRequest, runRequest } from './request.ts'
 import { runEvents } from './run.ts'
 
 /** The route for AG-UI clients. A thread's id is its session's. */
@@ -58,7 +58,7 @@ async function takeIn(caller: Caller, request: RunRequest): Promise<{ sentId?: s
   for (const entry of resume) {
     if (entry.status === 'resolved') await decide(caller, { actionId: entry.interruptId, ...entry.payload })
   }
-  const news = newsIn(request.messages.map(saidIn), (await recentView(caller)).messages)
+  const news = newsIn(request.messages.map(entryOf), await recentView(caller))
   const refusals = await sendAll(caller, news, request.forwardedProps ?? {})
   // A client must cancel its interrupts to send a message, and the message says better what became of them.
   for (const { status, interruptId } of news.length === 0 ? resume : []) {

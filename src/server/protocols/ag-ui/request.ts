@@ -1,7 +1,8 @@
 import { z } from 'zod'
 import type { Attachment } from '../../../core/vocabulary.ts'
 import { approveInput, identifier, rejectInput } from '../../../runtime/inputs.ts'
-import { type Said, sendOptions } from '../intake.ts'
+import type { HistoryEntry } from '../history.ts'
+import { sendOptions } from '../intake.ts'
 
 const source = z.object({ type: z.enum(['data', 'url']), value: z.string(), mimeType: z.string().optional() })
 
@@ -36,8 +37,8 @@ export const runRequest = z.object({
 })
 export type RunRequest = z.output<typeof runRequest>
 
-export function saidIn(message: ClientMessage): Said | undefined {
-  if (message.role !== 'user') return undefined
+export function entryOf(message: ClientMessage): HistoryEntry {
+  if (message.role !== 'user') return typeof message.content === 'string' ? message.content : ''
   const { id, content } = message
   if (typeof content === 'string') return { id, text: content, attachments: [] }
   const texts = content.flatMap((part) => (part.type === 'text' ? [part.text] : []))

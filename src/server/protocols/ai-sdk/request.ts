@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { identifier, parseInput } from '../../../runtime/inputs.ts'
-import { type ApprovalResponse, type Said, sendOptions } from '../intake.ts'
+import type { HistoryEntry } from '../history.ts'
+import { type ApprovalResponse, sendOptions } from '../intake.ts'
 
 const textPart = z.object({ type: z.literal('text'), text: z.string() })
 const filePart = z.object({
@@ -30,8 +31,8 @@ export const chatRequest = sendOptions.extend({
 })
 export type ChatRequest = z.output<typeof chatRequest>
 
-export function saidIn({ id, role, parts }: UiMessage): Said | undefined {
-  if (role !== 'user') return undefined
+export function entryOf({ id, role, parts }: UiMessage): HistoryEntry {
+  if (role !== 'user') return parts.flatMap(({ text }) => (typeof text === 'string' ? text : [])).join('\n')
   const texts = parts
     .filter(({ type }) => type === 'text')
     .map((part) => parseInput(textPart, part, 'A text part').text)

@@ -1,0 +1,66 @@
+import type { Attachment } from '../../core/vocabulary.ts'
+import type { SessionView } from '../../view/types.ts'
+
+export interface Said {
+  id: string
+  text: string
+  attachments: Attachment[]
+}
+
+/** A message that a client holds: a person's, or else only its text. */
+export type HistoryEntry = Said | string
+
+/** A message that the session lacks. */
+export interface News extends Said {
+  /** Whether it may have been written before the undo notice or the question that is open now. */
+  isLate: boolean
+}
+
+export const isSaid = (entry: HistoryEntry | undefined): entry is Said => typeof entry === 'object'
+
+/**
+ * A client sends its whole history each time. The news is what follows the last message that the session knows. If it
+ * knows none, an imported past is left alone. `isRepeat` says that the request was not made for a new message.
+ */
+export function newsIn(history: readonly HistoryEntry[], view: SessionView, isRepeat = false): News[] {
+  const ids = new Set(view.messages.map(({ id }) => id))
+  const lastKnown = history.findLastIndex((entry) => isSaid(entry) && ids.has(entry.id))
+  const start = (lastKnown < 0 ? history.findLastIndex((entry) => !isSaid(entry)) : lastKnown) + 1
+  const news = history.slice(start).filter(isSaid)
+  // A message that failed to go stays in the history, with no time, and the reply above it may have grown since.
+  const isLate = (said: Said): boolean => isRepeat || said !== news.at(-1) || !showsPrompts(history, said, view)
+  return news.map((said) => ({ ...said, isLate: isLate(said) }))
+}
+
+/** Whether the client shows, above this message, all that a short reply could be taken to answer. */
+function showsPrompts(history: readonly HistoryEntry[], said: Said, view: SessionView): boolean {
+  // A client that is set up to send only its newest message says nothing of what it shows.
+  if (history.length === 1) return true
+  const above = history.slice(0, history.indexOf(said))
+  const prompts = promptsOf(view)
+  return prompts
+    .filter(({ isOpen }) => isOpen)
+    .every(({ text, seq }) => {
+      // The same words may have been said before, so they are counted, from the last turn that this client began.
+      const openers = new Map(view.turns.filter((turn) => turn.seq < seq).map((turn) => [turn.messageIds[0], turn.seq]))
+      const opener = above.filter(isSaid).findLast(({ id }) => openers.has(id))
+      const sinceSeq = (opener && openers.get(opener.id)) ?? seq
+      const shown = above.slice(opener ? above.indexOf(opener) : 0).filter((entry) => !isSaid(entry))
+      const times = prompts.filter((prompt) => prompt.text === text && prompt.seq >= sinceSeq).length
+      return shown.join('\n').split(text).length > times
+    })
+}
+
+/** The undo notices and the agent's questions. */
+function promptsOf({ notices, actions, questions }: SessionView): { text: string; seq: number; isOpen: boolean }[] {
+  const isPending = (actionId: string): boolean =>
+    actions.some(({ id, state }) => id === actionId && (state === 'undo_window' || state === 'held'))
+  return [
+    ...notices
+      .filter(({ kind }) => kind === 'undo')
+      .map(({ text, seq, actionIds = [] }) => ({ text, seq, isOpen: actionIds.some(isPending) })),
+    ...questions
+      .filter(({ stepId }) => stepId !== undefined)
+      .map(({ text, seq, state }) => ({ text, seq, isOpen: state === 'open' })),
+  ]
+}
