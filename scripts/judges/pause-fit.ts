@@ -1,5 +1,6 @@
 import { bestWindowMs, logistic, type PauseModel } from '../../src/judges/pause/model.ts'
 import { LONGEST_GAP_MS } from '../../src/judges/pause/pace.ts'
+import { type Descent, descend } from '../descend.ts'
 import { type Example, outcomeOf } from './pause-score.ts'
 
 /** A word gets a weight only if it is this common, which also keeps names out of the file. */
@@ -7,27 +8,23 @@ const LEAST_USES = 50
 /** How hard weights are drawn to zero. */
 const SHRINKAGE = { word: 25, other: 6 }
 const SPREAD = 0.55
-const ROUNDS = 200
-const STEP = 0.3
 /** Near what a fixed window of 10 s splits, so that the gain is all in the wait. */
 const SPLIT_AIMED_AT = 0.52
 
-/** `slope` is how an example's loss grows with the weighted sum of its features. */
-type Slope = (sum: number, example: Example) => number
+type Slope = Descent<Example>['slope']
 
 /** Fits both regressions to all the examples, and the patience to the rooms. The same data gives the same model. */
 export function fitPauseModel(rooms: readonly Example[], games: readonly Example[]): PauseModel {
   const examples = [...rooms, ...games]
   const names = commonFeatures(examples)
-  const more = descend(examples, names, (sum, { gapMs }) => logistic(sum) - Number(gapMs !== undefined))
-  const gap = descend(
-    examples.filter(({ gapMs }) => gapMs !== undefined),
-    names,
-    gapSlope,
-  )
+  const more = descend(examples, { names, slope: moreSlope, shrinkageOf })
+  const followed = examples.filter(({ gapMs }) => gapMs !== undefined)
+  const gap = descend(followed, { names, slope: gapSlope, shrinkageOf })
   const weights = Object.fromEntries(names.map((name, index) => [name, [round(more[index]), round(gap[index])]]))
   return withPatience({ patienceSeconds: 0, spread: SPREAD, weights }, rooms)
 }
+
+const moreSlope: Slope = (sum, { gapMs }) => logistic(sum) - Number(gapMs !== undefined)
 
 /** Of the negative log likelihood of a log-logistic gap, given that it ended within the burst. */
 const gapSlope: Slope = (sum, { gapMs = 0 }) => {
@@ -44,34 +41,6 @@ function commonFeatures(examples: readonly Example[]): string[] {
   )
   const names = [...uses].filter(([name, { length }]) => !isWord(name) || length >= LEAST_USES).map(([name]) => name)
   return names.sort().sort((a, b) => Number(isWord(a)) - Number(isWord(b)))
-}
-
-/** Gradient descent with AdaGrad's steps, over all the examples each round. */
-function descend(examples: readonly Example[], names: readonly string[], slope: Slope): number[] {
-  const cells = new Map(
-    names.map((name) => [name, { weight: 0, gradient: 0, squares: 1e-9, shrinkage: shrinkageOf(name) }]),
-  )
-  const rows = examples.map((example) => ({
-    example,
-    terms: [...example.features].flatMap(([name, value]) => {
-      const cell = cells.get(name)
-      return cell && value !== 0 ? [{ cell, value }] : []
-    }),
-  }))
-  for (let round = 0; round < ROUNDS; round++) {
-    for (const cell of cells.values()) cell.gradient = cell.shrinkage * cell.weight
-    for (const { example, terms } of rows) {
-      let sum = 0
-      for (const term of terms) sum += term.cell.weight * term.value
-      const error = slope(sum, example)
-      for (const term of terms) term.cell.gradient += error * term.value
-    }
-    for (const cell of cells.values()) {
-      cell.squares += cell.gradient ** 2
-      cell.weight -= (STEP * cell.gradient) / Math.sqrt(cell.squares)
-    }
-  }
-  return [...cells.values()].map(({ weight }) => weight)
 }
 
 const shrinkageOf = (name: string): number => (name === 'always' ? 0 : isWord(name) ? SHRINKAGE.word : SHRINKAGE.other)
