@@ -1,6 +1,9 @@
-import ical, { type EventInstance, type ParameterValue, type VEvent } from 'node-ical'
 import { DAY_MS, inZone, readTime } from '../time.ts'
-import { isProperty, propertyOf, type Series, splitLine } from './series.ts'
+import { propertyOf, textOf } from './lines.ts'
+import { type Occurrence, occurrencesOf, type Setting } from './occurrences.ts'
+import { type CalendarText, mayFallIn, type Series } from './series.ts'
+import { compact, midnightOf } from './wall-time.ts'
+import { Zones } from './zones.ts'
 
 export interface CalendarEvent {
   /** The UID, which the occurrences of a recurring event share. */
@@ -19,84 +22,52 @@ export interface Span {
   timeZone: string
 }
 
-const MOST_PERIODS = 50_000
-const MOST_OCCURRENCES = 1000
-const TIME_PROPERTY = /^(?:DTSTART|DTEND|RDATE|EXDATE|RECURRENCE-ID)[;:]/
+/** A wall clock is less than this from any other. */
+const MARGIN_MS = 2 * DAY_MS
 
-const textOf = (value: ParameterValue | undefined): string =>
-  (typeof value === 'string' ? value : (value?.val ?? '')).trim()
+/** Turns the series of one calendar into the events that start in a span. */
+export class Expander {
+  readonly #span: Span
+  readonly #setting: Setting
+  readonly #days: [first: string, last: string]
+  /** Today's all-day events count, although they began at midnight. */
+  readonly #midnightMs: number
 
-/** The parser would read a time without a zone in the host's. */
-function pinned(line: string, timeZone: string): string {
-  const { name, parameters, value } = splitLine(line)
-  const floats = TIME_PROPERTY.test(line) && !/TZID=/i.test(parameters) && /T\d{6}$/.test(value)
-  return floats ? `${name}${parameters};TZID=${timeZone}:${value}` : line
-}
-
-/** The parser ignores RDATE, so each such date becomes an event of its own. */
-function extraDates(event: string[]): Series {
-  const shared = event.filter((line) => !/^(?:DTSTART|DTEND|RRULE|RDATE|UID)[;:]/.test(line))
-  const excluded = event.filter(isProperty('EXDATE')).flatMap((line) => splitLine(line).value.split(','))
-  return event.filter(isProperty('RDATE')).flatMap((line) => {
-    const { parameters, value } = splitLine(line)
-    const starts = value.split(',').map((period) => period.replace(/\/.*/, ''))
-    return starts
-      .filter((start) => !excluded.includes(start))
-      .map((start) => [`DTSTART${parameters.replace(/;VALUE=PERIOD/i, '')}:${start}`, ...shared])
-  })
-}
-
-function parse(series: Series, zones: string[], floatingZone: string): VEvent[] {
-  if (!series.every((event) => /^\d{8}(?:T\d{6}Z?)?$/.test(propertyOf(event, 'DTSTART') ?? ''))) {
-    throw new Error('its start is missing or is no date')
+  constructor(calendar: CalendarText, span: Span) {
+    const [fromMs, toMs] = [span.fromMs - MARGIN_MS, span.toMs + MARGIN_MS]
+    const zones = new Zones(calendar.zones, toMs)
+    this.#span = span
+    this.#setting = { zones, localZone: () => zones.named(calendar.timeZone ?? span.timeZone), fromMs, toMs }
+    this.#days = [compact(fromMs).slice(0, 8), compact(toMs).slice(0, 8)]
+    this.#midnightMs = inZone(span.fromMs, span.timeZone).startOfDay().epochMilliseconds
   }
-  const events = [...series, ...series.flatMap(extraDates)].flatMap((event) => [
-    'BEGIN:VEVENT',
-    ...event.map((line) => pinned(line, floatingZone)),
-    'END:VEVENT',
-  ])
-  const parsed = ical.sync.parseICS(['BEGIN:VCALENDAR', ...zones, ...events, 'END:VCALENDAR'].join('\r\n'))
-  const found = Object.values(parsed).filter((component) => component?.type === 'VEVENT')
-  if (series.some((event) => event.some(isProperty('RRULE'))) && !found.some(({ rrule }) => rrule)) {
-    throw new Error('its recurrence rule is not valid')
+
+  mayHaveEvents(series: Series): boolean {
+    return mayFallIn(series, ...this.#days)
   }
-  return found
-}
 
-function toEvent(id: string, { start, isFullDay, summary, event }: EventInstance, timeZone: string): CalendarEvent {
-  // The parser gives a date as midnight in the host's zone.
-  const date = new Date(Date.UTC(start.getFullYear(), start.getMonth(), start.getDate())).toISOString().slice(0, 10)
-  return {
-    id,
-    title: textOf(summary),
-    start: isFullDay ? date : start.toISOString(),
-    allDay: isFullDay,
-    startMs: isFullDay ? readTime(date, timeZone) : start.getTime(),
-    description: textOf(event.description),
+  eventsOf(series: Series): CalendarEvent[] {
+    const { fromMs, toMs } = this.#span
+    const events = occurrencesOf(series.events, this.#setting)
+      .map((occurrence) => this.#toEvent(series.id, occurrence))
+      .filter(({ startMs, allDay }) => startMs >= (allDay ? this.#midnightMs : fromMs) && startMs < toMs)
+    return [...new Map(events.map((event) => [`${event.start} ${event.title}`, event])).values()]
   }
-}
 
-/** Today's all-day events count, although they began at midnight. */
-export function startsIn({ fromMs, toMs, timeZone }: Span): (event: CalendarEvent) => boolean {
-  const midnightMs = inZone(fromMs, timeZone).startOfDay().epochMilliseconds
-  return ({ startMs, allDay }) => startMs >= (allDay ? midnightMs : fromMs) && startMs < toMs
-}
-
-export function expandSeries(
-  id: string,
-  series: Series,
-  zones: string[],
-  floatingZone: string,
-  span: Span,
-): CalendarEvent[] {
-  const range = { from: new Date(span.fromMs - 2 * DAY_MS), to: new Date(span.toMs + 2 * DAY_MS) }
-  const instances = parse(series, zones, floatingZone).flatMap((event) =>
-    ical.expandRecurringEvent(event, { ...range, maxIterations: MOST_PERIODS }),
-  )
-  if (instances.length > MOST_OCCURRENCES) throw new Error(`it recurs over ${MOST_OCCURRENCES} times a month`)
-  const events = instances
-    .filter(({ event }) => String(event.status).toUpperCase() !== 'CANCELLED')
-    .map((instance) => toEvent(id, instance, span.timeZone))
-    .filter(startsIn(span))
-  return [...new Map(events.map((event) => [`${event.start} ${event.title}`, event])).values()]
+  #toEvent(id: string, { start, lines }: Occurrence): CalendarEvent {
+    const { wallMs, zone } = start
+    // Outlook may write an all-day event as starting at midnight, and flag it.
+    const isFlagged = propertyOf(lines, 'X-MICROSOFT-CDO-ALLDAYEVENT')?.toUpperCase() === 'TRUE'
+    const isDate = start.isDate || (isFlagged && wallMs === midnightOf(wallMs))
+    const date = new Date(wallMs).toISOString().slice(0, 10)
+    const startMs = isDate ? readTime(date, this.#span.timeZone) : (zone ?? this.#setting.localZone())(wallMs)
+    return {
+      id,
+      title: textOf(lines, 'SUMMARY') ?? '',
+      start: isDate ? date : new Date(startMs).toISOString(),
+      allDay: isDate,
+      startMs,
+      description: textOf(lines, 'DESCRIPTION') ?? '',
+    }
+  }
 }

@@ -4,7 +4,7 @@ import { causeOf } from '../../core/errors.ts'
 import { importOptional } from '../../optional.ts'
 import { DAY_MS } from '../time.ts'
 import type { CalendarEvent, Span } from './expand.ts'
-import { mayFallIn, splitCalendar } from './series.ts'
+import { splitCalendar } from './series.ts'
 
 export const HORIZON_MS = 30 * DAY_MS
 
@@ -23,6 +23,9 @@ const context = createContext({ work: undefined })
 
 /** A rule can loop without end, and only the engine can break into that. */
 function withinCpuTime<Value>(work: () => Value): Value {
+  // node-ical warns on the console of faults that are reported here, which would litter a JSON log at every refresh.
+  const { warn } = console
+  console.warn = () => undefined
   context.work = work
   try {
     return call.runInContext(context, { timeout: SERIES_LIMIT_MS })
@@ -30,27 +33,26 @@ function withinCpuTime<Value>(work: () => Value): Value {
     throw /timed out|iterations/i.test(causeOf(error)) ? new Error('its recurrence rule has no end in reach') : error
   } finally {
     context.work = undefined
+    console.warn = warn
   }
 }
 
-const compactDay = (ms: number): string => new Date(ms).toISOString().slice(0, 10).replaceAll('-', '')
-
 /** The events that start in the span. It throws if the text is no calendar. */
 export async function readCalendar(ics: string, span: Span): Promise<CalendarReading> {
-  const { expandSeries } = await importOptional('node-ical', () => import('./expand.ts'), 'A calendar')
-  const { zones, timeZone = span.timeZone, series } = splitCalendar(ics)
-  const [firstDay, lastDay] = [compactDay(span.fromMs - 2 * DAY_MS), compactDay(span.toMs + 2 * DAY_MS)]
+  const { Expander } = await importOptional('node-ical', () => import('./expand.ts'), 'A calendar')
+  const calendar = splitCalendar(ics)
+  const expander = new Expander(calendar, span)
   const startedMs = performance.now()
   const reading: CalendarReading = { events: [], faults: [] }
-  for (const [index, [id, events]] of [...series].entries()) {
-    if (!mayFallIn(events, firstDay, lastDay)) continue
+  for (const series of calendar.series) {
+    if (!expander.mayHaveEvents(series)) continue
     if (performance.now() - startedMs > TOTAL_LIMIT_MS)
       throw new Error(`it takes over ${TOTAL_LIMIT_MS / 1000} s to read`)
     await nextTick()
     try {
-      reading.events.push(...withinCpuTime(() => expandSeries(id, events, zones, timeZone, span)))
+      reading.events.push(...withinCpuTime(() => expander.eventsOf(series)))
     } catch (error) {
-      reading.faults.push(`event ${index + 1} was left out: ${causeOf(error)}`)
+      reading.faults.push(`event ${series.number} was left out: ${causeOf(error)}`)
     }
   }
   reading.events.sort((a, b) => a.startMs - b.startMs)

@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs'
 import { resolve } from 'node:path'
 import { causeOf } from '../../core/errors.ts'
+import { decodeCalendar } from './encoding.ts'
 
 const MOST_BYTES = 10 * 1024 * 1024
 const TIME_LIMIT_MS = 10_000
@@ -41,9 +42,5 @@ export async function loadSource(source: string, dir: string, closing?: AbortSig
     if (timeout.aborted) throw new Error(`it took over ${TIME_LIMIT_MS / 1000} s to load`)
     throw new Error(causeOf((error instanceof TypeError && error.cause) || error))
   }
-  // A fold may fall inside a character, so lines are joined before they are decoded.
-  const unfolded = Buffer.concat(chunks)
-    .toString('latin1')
-    .replace(/\r?\n[ \t]/g, '')
-  return new TextDecoder().decode(Buffer.from(unfolded, 'latin1'))
+  return decodeCalendar(Buffer.concat(chunks))
 }
