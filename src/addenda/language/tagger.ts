@@ -1,5 +1,6 @@
 import model from 'wink-eng-lite-web-model'
 import winkNLP, { type ItsFunction, type WinkMethods } from 'wink-nlp'
+import { withTimesInFull } from './short-times.ts'
 
 export interface Word {
   /** In lower case. */
@@ -8,6 +9,8 @@ export interface Word {
   /** A Universal Dependencies tag, such as NOUN. */
   pos: string
   isStopWord: boolean
+  /** Whether the language model knows it. */
+  isEnglish: boolean
 }
 
 /** The library keeps every unknown word that it meets, so it is replaced after this much text. */
@@ -22,6 +25,8 @@ const SHORT_FORMS: [RegExp, string][] = [
   [/\bi'll\b|(?<=^|\b(?:and|so|but|then|ok|okay|sure|well|yeah|think),? )ill\b/gi, 'I will'],
   [/\bi'?ve\b/gi, 'I have'],
   [/\b(it|that|he|she|there|what)'s\b/gi, '$1 is'],
+  [/\b(that|he|she|there|what)s\b/gi, '$1 is'],
+  [/\b(they|you)re\b/gi, '$1 are'],
   [/\blet'?s\b/gi, 'let us'],
   [/'ll\b/g, ' will'],
   [/'ve\b/g, ' have'],
@@ -32,6 +37,8 @@ const SHORT_FORMS: [RegExp, string][] = [
   [/\bwann?a\b/gi, 'want to'],
   [/\bgotta\b/gi, 'have to'],
   [/(?<=\b(?:a|the|my|first) )(?:5|10)k\b(?! [a-z]+s\b)/gi, 'race'],
+  [/\bappts?\b/gi, 'appointment'],
+  [/\bb-?day\b/gi, 'birthday'],
   [/\bu\b/g, 'you'],
   [/\bi\b/g, 'I'],
 ]
@@ -61,7 +68,8 @@ export function sentencesOf(line: string): string[] {
 export function tag(text: string): Word[] {
   charsRead += text.length
   const nlp = reader()
-  const tokens = nlp.readDoc(SHORT_FORMS.reduce((long, [short, full]) => long.replace(short, full), text)).tokens()
+  const doc = nlp.readDoc(SHORT_FORMS.reduce((long, [short, full]) => long.replace(short, full), withTimesInFull(text)))
+  const tokens = doc.tokens()
   const lemmas = tokens.out(nlp.its.lemma as ItsFunction<string>)
   const tags = tokens.out(nlp.its.pos)
   const stops = tokens.out(nlp.its.stopWordFlag)
@@ -70,6 +78,7 @@ export function tag(text: string): Word[] {
     lemma: String(lemmas[index] ?? word).toLowerCase(),
     pos: String(tags[index]),
     isStopWord: Boolean(stops[index]),
+    isEnglish: !doc.isOOV(word.toLowerCase()),
   }))
 }
 

@@ -1,0 +1,53 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { basename, extname, join } from 'node:path'
+import type { Conversation } from '../../src/addenda/replay.ts'
+
+export interface Labelled {
+  text: string
+  /** A kind of open matter, `more`, `done` or `none`. */
+  label: string
+  /** The same for every mention of one matter in a conversation. */
+  matter?: string
+}
+
+export interface Script extends Conversation {
+  turns: (Conversation['turns'][number] & { parts: Labelled[] })[]
+}
+
+export const DATA = join(import.meta.dirname, 'data')
+
+const EXCHANGE_MS = 90_000
+
+export const filesIn = (folder: string, extension: string): string[] =>
+  readdirSync(folder)
+    .filter((name) => extname(name) === extension)
+    .sort()
+    .map((name) => join(folder, name))
+
+const linesOf = (path: string): string[] => readFileSync(path, 'utf8').split('\n').filter(Boolean)
+
+function partsOf(marked: string): Labelled[] {
+  return marked.split(/(\{\w+:\S+ [^}]*\})/).map((part) => {
+    const [, label = 'none', matter, text = part] = /^\{(\w+):(\S+) (.*)\}$/.exec(part) ?? []
+    return { text, label, matter }
+  })
+}
+
+/** `# TIME` starts a sitting, each other line is `message => reply`, and `{LABEL:matter Sentence.}` labels a sentence. */
+export function readScript(path: string): Script {
+  const turns: Script['turns'] = []
+  let at = 0
+  for (const line of linesOf(path)) {
+    const startsSitting = line.startsWith('# ')
+    at = startsSitting ? Date.parse(line.slice(2)) : at + EXCHANGE_MS
+    for (const [index, marked] of startsSitting ? [] : line.split(' => ', 2).entries()) {
+      const parts = partsOf(marked)
+      turns.push({ at, role: index === 0 ? 'user' : 'assistant', text: parts.map(({ text }) => text).join(''), parts })
+    }
+  }
+  return { id: basename(path, '.txt'), turns }
+}
+
+/** Each line is `LABEL sentence`. */
+export const readSentences = (path: string): Labelled[] =>
+  linesOf(path).map((line) => ({ label: line.slice(0, line.indexOf(' ')), text: line.slice(line.indexOf(' ') + 1) }))
