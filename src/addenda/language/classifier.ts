@@ -4,8 +4,8 @@ import { logistic } from '../../judges/pause/model.ts'
 export const LEARNT_KINDS = ['task', 'occasion', 'waiting', 'project', 'problem', 'health', 'feeling'] as const
 export type LearntKind = (typeof LEARNT_KINDS)[number]
 
-/** For each question, the weight of each feature in the log odds of a yes. */
-export type Weights = Record<'open' | 'over' | LearntKind, Record<string, number>>
+/** For each feature, its weight in the log odds of open, of over, and of each kind. Missing weights are zero. */
+export type Weights = Readonly<Record<string, readonly number[]>>
 
 export interface Verdict {
   /** The probability that the sentence names a matter that will still be open in a day. */
@@ -16,16 +16,13 @@ export interface Verdict {
   kind: LearntKind
 }
 
-export function classify(weights: Weights, features: ReadonlySet<string>): Verdict {
-  const probabilityOf = (question: keyof Weights): number => {
-    let sum = 0
-    for (const feature of features) sum += Object.hasOwn(weights[question], feature) ? (weights[question][feature] ?? 0) : 0
-    return logistic(sum)
-  }
-  const kinds = LEARNT_KINDS.map(probabilityOf)
+export function classify(weights: Weights, features: Iterable<string>): Verdict {
+  const rows = [...features].filter((feature) => Object.hasOwn(weights, feature)).map((feature) => weights[feature])
+  const sumOf = (column: number): number => rows.reduce((sum, row) => sum + (row?.[column] ?? 0), 0)
+  const kinds = LEARNT_KINDS.map((_, index) => sumOf(2 + index))
   return {
-    open: probabilityOf('open'),
-    over: probabilityOf('over'),
+    open: logistic(sumOf(0)),
+    over: logistic(sumOf(1)),
     kind: LEARNT_KINDS[kinds.indexOf(Math.max(...kinds))] ?? 'task',
   }
 }

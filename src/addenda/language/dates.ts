@@ -1,6 +1,7 @@
 import { casual, GB, type ParsedResult } from 'chrono-node/en'
 import { Temporal } from 'temporal-polyfill'
 import { DAY_MS, inZone } from '../time.ts'
+import { withTimesInFull } from './short-times.ts'
 
 export interface Due {
   ms: number
@@ -36,7 +37,8 @@ function fromParser({ start, text }: ParsedResult, timeZone: string): Due {
 }
 
 /** The time to come that a sentence names, as its writer meant it when and where they wrote it. */
-export function dueIn(sentence: string, writtenMs: number, timeZone: string): Due | undefined {
+export function dueIn(text: string, writtenMs: number, timeZone: string): Due | undefined {
+  const sentence = withTimesInFull(text)
   if (!NAMES_A_TIME.test(sentence)) return undefined
   const written = inZone(writtenMs, timeZone)
   const reference = { instant: new Date(writtenMs), timezone: written.offsetNanoseconds / 60e9 }

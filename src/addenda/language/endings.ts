@@ -1,13 +1,15 @@
-import type { Clause } from './openings.ts'
+import type { Clause } from './clauses.ts'
 import { words } from './pattern.ts'
-import { type Subject, termsOf } from './subject.ts'
 import { isPast } from './tagger.ts'
 import { setOf } from './vocabulary.ts'
 
-/** Words that may say that something is over. Without terms, they point at what was last spoken of. */
-export interface Ending extends Subject {
-  /** `deed` ends only a topic with the same verb: "I printed the draft" doesn't send it. */
-  kind: 'settled' | 'solved' | 'recovered' | 'deed'
+/** Words that may say that something is over. */
+export interface Ending {
+  /** A `deed` only tells of something that happened, which may or may not be the end of a matter. */
+  kind: 'called off' | 'settled' | 'recovered' | 'deed'
+  /** From 0 to 1. */
+  certainty: number
+  verb?: string
 }
 
 const CALLED_OFF = words(
@@ -40,14 +42,20 @@ const TALKING_VERBS = setOf('call phone ring text talk speak see visit meet')
 export const deedOf = (verb: string | undefined): string | undefined =>
   verb && TALKING_VERBS.has(verb) ? 'call' : verb
 
-export function endingOf({ words, plain, isQuestion }: Clause): Ending | undefined {
-  if (isQuestion) return undefined
-  const terms = termsOf(words)
-  if (CALLED_OFF.test(plain) && !/not (?:let me )?forget/.test(plain)) return { kind: 'settled', terms }
-  if (NOT_YET.test(plain)) return undefined
-  if (SOLVED.test(plain)) return { kind: 'solved', terms }
-  if (RECOVERED.test(plain)) return { kind: 'recovered', terms }
+/** A set phrase makes it at least this certain, and is no guess of the classifier's. */
+const CERTAINTY_OF_A_PHRASE = 0.3
+
+export function endingOf({ words, plain, isQuestion, open, over }: Clause): Ending | undefined {
+  if (isQuestion && over < 0.5) return undefined
+  const phrase = (kind: Ending['kind'], verb?: string): Ending => ({
+    kind,
+    certainty: Math.max(over, CERTAINTY_OF_A_PHRASE),
+    verb,
+  })
+  if (CALLED_OFF.test(plain) && !/not (?:let me )?forget/.test(plain)) return phrase('called off')
   const verb = words.find(isPast)?.lemma
-  if (SETTLED.test(plain) || (verb && FINISHING_VERBS.has(verb))) return { kind: 'settled', terms, verb }
-  return verb ? { kind: 'deed', terms, verb } : undefined
+  if (NOT_YET.test(plain)) return over > open ? { kind: 'deed', certainty: over } : undefined
+  if (RECOVERED.test(plain)) return phrase('recovered')
+  if (SOLVED.test(plain) || SETTLED.test(plain) || FINISHING_VERBS.has(verb ?? '')) return phrase('settled', verb)
+  return { kind: 'deed', certainty: over, verb }
 }

@@ -1,4 +1,3 @@
-import { CUES } from './cues.ts'
 import { isPast, type Word } from './tagger.ts'
 import { themeOf } from './themes.ts'
 import { emotionOf, OCCASIONS, PEOPLE } from './vocabulary.ts'
@@ -50,9 +49,8 @@ function traitsOf(words: readonly Word[], shapes: readonly string[], plain: stri
     const theme = themeOf(lemma)
     return theme ? [theme.name === 'code' ? 'code' : theme.field, ...(theme.name === 'code' ? [] : ['theme'])] : []
   })
-  const cues = CUES.filter(({ pattern }) => pattern.test(plain)).map(({ kind, lasts }) => `${kind}${lasts ? '!' : ''}`)
   const marks = Object.entries(traits).flatMap(([name, holds]) => (holds ? [name] : []))
-  return [...new Set([...marks, ...fields, ...cues.map((cue) => `cue-${cue}`)])].sort()
+  return [...new Set([...marks, ...fields])].sort()
 }
 
 /** What the classifier sees of a sentence. */

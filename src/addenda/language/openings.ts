@@ -1,112 +1,96 @@
-import { COMPLAINT, CUES, type Cue, type Kind } from './cues.ts'
+import { LEARNT_KINDS } from './classifier.ts'
+import { type Clause, FAINT, partsOf } from './clauses.ts'
 import type { Due } from './dates.ts'
-import { isOfLife } from './fields.ts'
-import { DEFERRED, type Span, spanOf } from './lasting.ts'
-import { newsOf } from './news.ts'
 import { words as pattern } from './pattern.ts'
 import { type Subject, termsOf } from './subject.ts'
-import type { Word } from './tagger.ts'
-import { IDLE_VERBS, OCCASIONS } from './vocabulary.ts'
+import { isPast, tag } from './tagger.ts'
+import { setOf } from './vocabulary.ts'
+
+/** How a thing was left open. */
+export const KINDS = [...LEARNT_KINDS, 'deadline', 'request', 'idea'] as const
+export type Kind = (typeof KINDS)[number]
 
 /** Words that leave something open. */
 export interface Opening extends Subject {
   kind: Kind
-  span: Span
+  /** How surely they do, from 0 to 1. */
   promise: number
-  /** How clear the next step is. */
-  action: number
   due?: Due
-  /** Whether it is about what was named before it, as in "I will send it". */
-  pointsBack?: boolean
 }
 
-export interface Clause {
-  words: Word[]
-  /** The words in lower case, with one space between them. */
-  plain: string
-  isQuestion: boolean
-  /** The things that the message named last before it. */
-  earlierTerms: string[]
-  /** Found on demand, since parsing dates is the dearest part. */
-  due(): Due | undefined
-}
+export type FindDue = (text: string) => Due | undefined
 
-/** Before a cue, these make it something that may never be, or somebody else's words. */
-const UNREAL = pattern(
-  'if|unless|whether|suppose|imagine|pretend|not|never|whenever|how|what|why|where|which|who|when|case|thought|mean|means|let us say',
+const REMINDER = pattern(
+  '(?:remind me|(?:do not let me|^do not|must not|can not) forget|(?:need|have) to remember|^remember) to',
+  'remind me (?:on |at |next |this )?\\w+ to',
+  '^(?:todo|to do|to-do|note to self|reminder) :',
 )
-const CONDITIONAL = pattern('^if|brb|unless|otherwise|in case|every time|always|usually|manually|then (?:i|we) have to')
+const REQUEST = pattern('^~(?:(?:can|could|would|will) you|please)')
 const FOR_LATER = pattern('later|(?:when|if) you (?:get|have) (?:the |a )?(?:time|chance)|when you can|at some point')
-const LONG_AGO = pattern('used to|(?:years?|months) ago|last year|as a (?:child|kid)|no|you|your|people')
-const POINTS_BACK = /^(?:it|them|that|this|those|these|one|so)$/
+const IDEA = pattern('(?:later|someday|one day) we (?:could|can|should)|we (?:could|can|should) .* (?:later|someday)')
+const DEADLINE = pattern('due(?! to)|overdue|deadline|expires?|runs? out|closes|(?:wants|needs|expects) .*\\bby')
+const OWN_PROMISE = pattern('i ~(?:will|shall)|i am ~going to|^will(?! (?:you|it|the|this|that|i|we) )')
+const OWN_WORK = pattern('i am ~(?:working on|building|writing)')
 
-const LASTING_PROBLEM_PROMISE = 0.7
+const POINTS_AHEAD = pattern('will|by|due|until|till|before|next|tomorrow|in \\w+ (?:days?|weeks?|months?)|is|are|am')
+/** "Her operation got moved to Friday" is told in the past, and is still to come. */
+const ARRANGING_VERBS = setOf('get move postpone push schedule reschedule book set plan invite confirm promise agree')
+const BEFORE_A_DEED = /^(?:to|will|shall|should|must|not|you|please)$/
+const LIGHT_VERBS = setOf('be have need want go try remind forget remember let mean')
 
-function isMeant({ kind, promise }: Cue, before: string, clause: Clause): boolean {
-  const { plain, isQuestion } = clause
-  const isReminder = promise === 1
-  if (isQuestion && !isReminder && kind !== 'request') return false
-  if (UNREAL.test(before) || (!isReminder && CONDITIONAL.test(plain))) return false
-  if (kind === 'health') return !LONG_AGO.test(plain)
-  if (kind === 'deadline') return /deadline|due soon|overdue/.test(plain) || clause.due() !== undefined
-  return kind !== 'request' || FOR_LATER.test(plain) || (/\bby\b/.test(plain) && clause.due() !== undefined)
+const SURE_ENOUGH_FOR_A_REQUEST = 0.8
+const SURE_ENOUGH_FOR_AN_IDEA = 0.6
+
+/** The Friday of "I applied on Friday" has been. */
+function looksBack(text: string): boolean {
+  const words = tag(text)
+  if (POINTS_AHEAD.test(words.map((word) => word.text).join(' '))) return false
+  const verb = words.findLast((word) => word.pos !== 'ADJ' && isPast(word))
+  return verb ? !ARRANGING_VERBS.has(verb.lemma) : words.some(({ text }) => /^(?:was|were|had)$/.test(text))
 }
 
-/** "I can't sleep" names no thing, but is about one. */
-function ailmentIn(plain: string): string[] {
-  const name = COMPLAINT.exec(plain)?.[0].trim().split(' ').at(-1)
-  return name ? [name.replace(/^sle.*/, 'sleep').replace(/(?<!s)s$/, '')] : []
+function dueOf({ text, kind }: Clause, findDue: FindDue): Due | undefined {
+  // An illness or a fault is not due on the day that is named with it.
+  if (kind === 'health' || kind === 'problem') return undefined
+  const dates = partsOf(text).flatMap((part) => {
+    const due = findDue(part)
+    return due && !looksBack(part) ? [due] : []
+  })
+  // With two dates, nobody could tell which of them "that is in 3 days" means.
+  return dates[0] && { ...dates[0], exact: dates[0].exact && dates.length === 1 }
 }
 
-function byCue(cue: Cue, match: RegExpExecArray, clause: Clause): Opening | undefined {
-  const { words, plain } = clause
-  const { kind, about } = cue
-  if (!isMeant(cue, plain.slice(0, match.index), clause)) return undefined
+/** What is to be done, and the things that follow it first: "send the draft" is about the draft, whoever asked. */
+function subjectOf({ words, terms }: Clause): Subject {
+  const at = words.findIndex(
+    ({ pos, lemma }, index) =>
+      pos === 'VERB' && !LIGHT_VERBS.has(lemma) && BEFORE_A_DEED.test(words[index - 1]?.text ?? ''),
+  )
+  const objects = at < 0 ? [] : termsOf(words.slice(at + 1))
+  return { verb: words[at]?.lemma, terms: [...new Set([...objects, ...terms])] }
+}
 
-  const upToNext = plain.slice(0, match.index + match[0].length)
-  const next = upToNext.trim().split(' ').length
-  const verb = about === 'verb' ? words[next] : undefined
-  if (about === 'verb' && !/^(?:VERB|NOUN|AUX|ADJ|PROPN)$/.test(verb?.pos ?? '')) return undefined
+type Finding = Pick<Opening, 'kind' | 'promise'> | undefined
 
-  const rest = about === 'clause' ? words : words.slice(next + (verb ? 1 : 0))
-  const named = kind === 'health' ? [...new Set([...ailmentIn(plain), ...termsOf(rest)])] : termsOf(rest)
-  // "Send it to the printer" is about whatever "it" is.
-  const startsWithIt = POINTS_BACK.test(rest[0]?.text ?? '') && !/^(?:NOUN|PROPN|ADJ)$/.test(rest[1]?.pos ?? '')
-  const goesOn = !verb || isOfLife(clause.earlierTerms) || rest.some(({ text }) => POINTS_BACK.test(text))
-  const pointsBack = startsWithIt || (named.length === 0 && goesOn)
-  const terms = pointsBack ? clause.earlierTerms : named
-  if (terms.length === 0 && about === 'clause' && (kind === 'health' || kind === 'feeling') && /\bi\b/.test(plain)) {
-    return { kind, span: 'lasting', promise: cue.promise, action: 0.5, terms: [kind === 'health' ? kind : 'mood'] }
+function inPersonsWords({ plain, text, kind, open, over }: Clause, findDue: FindDue): Finding {
+  if (REMINDER.test(plain)) return { kind: 'task', promise: 1 }
+  if (REQUEST.test(plain) && (FOR_LATER.test(plain) || (/\bby\b/.test(plain) && findDue(text)))) {
+    return { kind: 'request', promise: SURE_ENOUGH_FOR_A_REQUEST }
   }
-
-  // An illness is not due on the day that is named with it.
-  const due = kind === 'health' ? undefined : clause.due()
-  const isTrip = kind === 'project' && rest[0]?.text === 'to' && rest[1]?.pos === 'PROPN'
-  const isOuting = /^(?:go|see|run|leave|stop)$/.test(verb?.lemma ?? '') && (isTrip || isOfLife(terms))
-  const isErrand = due !== undefined || isOuting || terms.some((term) => OCCASIONS.has(term))
-  if (verb && IDLE_VERBS.has(verb.lemma) && cue.promise < 1 && !isErrand) return undefined
-
-  const span =
-    isTrip && isOuting
-      ? 'lasting'
-      : spanOf({
-          cue,
-          plain,
-          terms: /^(?:he|she) /.test(plain) ? [...terms, ...clause.earlierTerms] : terms,
-          verb: verb?.lemma,
-          isDated: due !== undefined,
-        })
-  const least = kind === 'problem' && span === 'lasting' ? LASTING_PROBLEM_PROMISE : 0
-  const promise = Math.min(1, Math.max(least, cue.promise) + (due ? 0.1 : DEFERRED.test(plain) ? 0.05 : 0))
-  const action = due ? 1 : verb ? 0.8 : kind === 'feeling' ? 0.2 : 0.5
-  return span && { kind, span, promise, action, terms, pointsBack, verb: verb?.lemma, due }
+  const isDeadline = (kind === 'task' || kind === 'occasion') && DEADLINE.test(plain) && !/\bbaby\b/.test(plain)
+  return { kind: isDeadline ? 'deadline' : kind, promise: open * (1 - over) }
 }
 
-export function openingOf(clause: Clause): Opening | undefined {
-  for (const cue of CUES) {
-    const match = cue.pattern.exec(clause.plain)
-    const opening = match && byCue(cue, match, clause)
-    if (opening) return opening
-  }
-  return newsOf(clause)
+/** An agent's worries and dates are not the person's. Only what it takes on itself is open. */
+function inAgentsWords({ plain, kind, open, over }: Clause): Finding {
+  if (plain.endsWith(':')) return undefined
+  if (IDEA.test(plain)) return { kind: 'idea', promise: SURE_ENOUGH_FOR_AN_IDEA }
+  if (OWN_PROMISE.test(plain)) return { kind: 'task', promise: open * (1 - over) }
+  return kind === 'project' && OWN_WORK.test(plain) ? { kind, promise: open * (1 - over) } : undefined
+}
+
+export function openingOf(clause: Clause, by: 'person' | 'agent', findDue: FindDue): Opening | undefined {
+  const found = by === 'person' ? inPersonsWords(clause, findDue) : inAgentsWords(clause)
+  if (!found || found.promise < FAINT) return undefined
+  return { ...found, ...subjectOf(clause), due: dueOf({ ...clause, kind: found.promise === 1 ? 'task' : clause.kind }, findDue) }
 }

@@ -15,11 +15,15 @@ export const VAGUE_NOUNS = setOf(`
   breakfast food coffee tea bathroom bit none mine yours ones ur im tho cause cuz etc half finger loop line others right link number creation
   all head hand issue noise code function value method page name version object screenshot output reference`)
 
-/** Many things are owed to one person, so a shared person alone doesn't make two mentions one topic. */
-export const PEOPLE = setOf(`
+export const FAMILY = setOf(`
   mom mum mother dad father parent sister brother son daughter kid child wife husband partner girlfriend boyfriend
-  grandma grandmother grandpa grandfather aunt uncle cousin niece nephew friend neighbor neighbour family boss manager
-  colleague team client customer editor landlord teacher supervisor advisor accountant lawyer doctor gp dentist vet`)
+  grandma grandmother grandpa grandfather aunt uncle cousin niece nephew friend neighbor neighbour family`)
+
+/** Many things are owed to one person, so a shared person alone doesn't make two mentions one topic. */
+export const PEOPLE = new Set(FAMILY).union(
+  setOf(`boss manager colleague team client customer editor landlord teacher supervisor advisor accountant lawyer doctor
+    gp dentist vet`),
+)
 
 /** Things that happen at a time, as opposed to things that one does by then. */
 export const OCCASIONS = setOf(`
@@ -28,12 +32,6 @@ export const OCCASIONS = setOf(`
   summit conference wedding birthday anniversary funeral party graduation reunion flight trip holiday vacation visit
   hearing inspection viewing launch release move physio therapy dentist doctor vet class course session procedure ultrasound x-ray chemo
   assessment ceremony christening gig retreat workshop consultation follow-up`)
-
-/** Verbs of thinking, saying and being. "I'll say" and "I have to admit" promise nothing. */
-export const IDLE_VERBS = setOf(`
-  be say admit agree disagree guess assume suppose bet hope wish like love hate miss mean know understand see keep
-  remember forget explain describe outline summarize summarise use stick stay leave go come head run sleep eat rest
-  wait need want have let stop pass note mention warn thank apologize trust believe walk bear seem feel care worry think`)
 
 const FEELINGS = new Map<string, number>(
   (

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { KINDS } from '../language/cues.ts'
+import { KINDS } from '../language/openings.ts'
 import { MOST_READ_CHARS, proseOf } from '../language/prose.ts'
 import type { Remark, Utterance } from '../language/read.ts'
 import { subjectOfText } from '../language/subject.ts'
@@ -57,18 +57,9 @@ export function remarksIn(text: string, utterances: readonly Utterance[], timeZo
     const date = due ? { ms: readTime(`${due}T23:59`, timeZone), exact: true } : undefined
     const finding: Partial<Remark> =
       kind === 'done'
-        ? { ending: { kind: 'settled', terms } }
-        : {
-            opening: {
-              kind,
-              span: 'lasting',
-              terms,
-              due: date,
-              promise: kind === 'feeling' ? 0.4 : 0.9,
-              action: date ? 1 : 0.7,
-            },
-          }
-    remarks.get(utterance)?.push({ quote, terms, emotion, ...finding })
+        ? { ending: { kind: 'called off', certainty: 1 } }
+        : { opening: { kind, terms, due: date, promise: 0.9 } }
+    remarks.get(utterance)?.push({ quote, terms, content: terms, emotion, ...finding })
   }
   return remarks
 }

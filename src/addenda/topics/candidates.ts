@@ -35,8 +35,9 @@ function subjectOfMuted(muted: Muted): Subject {
 
 export function candidatesOf(tracker: Tracker, { now, muted, events }: Circumstances, config: Config): Candidate[] {
   const { showings, spacing } = config.addenda
-  const { topics, shown, hasComeBack } = tracker
+  const { topics, shown, hasComeBack, distressedTurn } = tracker
   const isTooSoon = shown !== undefined && now.turn - shown.turn <= spacing && now.atMs - shown.atMs < 8 * HOUR_MS
+  const isBadMoment = isTooSoon || distressedTurn === now.turn
   // A note speaks for the topics that it is about.
   const covered = [...muted.map(subjectOfMuted), ...topics.filter(({ kept }) => kept)]
 
@@ -51,7 +52,7 @@ export function candidatesOf(tracker: Tracker, { now, muted, events }: Circumsta
     if (isCheckIn && (topic.kept || topic.touched.turn < now.turn)) return [{ topic, event, dueMs, isCheckIn }]
 
     const awaitsCheckIn = topic.kept !== undefined && checkIns.some((ms) => ms > now.atMs)
-    if (isTooSoon || awaitsCheckIn || !hasRested(topic, now) || !isTimely(topic, now, dueMs, hasComeBack)) return []
+    if (isBadMoment || awaitsCheckIn || !hasRested(topic, now) || !isTimely(topic, now, dueMs, hasComeBack)) return []
     return [{ topic, event, dueMs, isCheckIn: checkIns.length > 0 && topic.kept !== undefined }]
   })
 }

@@ -1,57 +1,74 @@
 import { deedOf, type Ending } from '../language/endings.ts'
+import type { Remark } from '../language/read.ts'
 import { likeness } from '../language/subject.ts'
 import { PEOPLE } from '../language/vocabulary.ts'
-import { DAY_MS, HOUR_MS } from '../time.ts'
+import { DAY_MS } from '../time.ts'
+import { kinship } from './kinship.ts'
 import type { Mention, Topic } from './topic.ts'
 
 /** For this many turns, "it" may still mean a topic. */
 const NEAR_TURNS = 2
 
+/** What certainty times kinship must reach. It is low, since a stale addendum is worse than a missed one. */
+const LEAST_EVIDENCE = Number(process.env.EV ?? 0.15)
+const LIKELY = 0.5
+/** News that comes around a topic's date is likely to be about it, as if they had this much in common. */
+const RIPENESS = Number(process.env.RP ?? 0.5)
+const RIPE_FOR_MS = 5 * DAY_MS
+
+const isRipe = ({ due }: Topic, { atMs }: Mention): boolean =>
+  due !== undefined && atMs > due.ms - DAY_MS && atMs < due.ms + RIPE_FOR_MS
+
 const lastTurnOf = ({ touched, shown }: Topic): number => Math.max(touched.turn, shown?.turn ?? 0)
 const isNear = (topic: Topic, turn: number): boolean => lastTurnOf(topic) > 0 && turn - lastTurnOf(topic) <= NEAR_TURNS
 
-/** "Dad is much better" ends Dad's illness, whatever it was, and "I feel fine" the speaker's own. */
-function recovered(topics: Topic[], { terms }: Ending, turn: number): Topic[] {
-  const troubles = topics.filter(({ kind }) => kind === 'health' || kind === 'feeling' || kind === 'problem')
-  if (terms.length > 0) return troubles.filter((topic) => topic.terms.some((term) => terms.includes(term)))
-  const isOwnIllness = (topic: Topic): boolean =>
-    topic.kind === 'health' && !topic.terms.some((term) => PEOPLE.has(term))
-  const near = troubles.filter((topic) => isNear(topic, turn))
-  return (near.length > 0 ? near : troubles.filter(isOwnIllness)).slice(-1)
+const hasVerb = ({ verb }: Topic, ending: Ending): boolean =>
+  ending.verb !== undefined && deedOf(verb) === deedOf(ending.verb)
+
+/** What an agent says is done is mostly somebody else's news, or general advice. */
+function mayEnd({ lead, isDone }: Topic, { by, atMs, source: { quote } }: Mention): boolean {
+  const isOwnDeed = /\bI(?:['’]ve| have)? \w/.test(quote) || /^(?:\w+ed|sent) (?:the|your)\b/i.test(quote)
+  return !isDone && lead.atMs <= atMs && (by === 'person' || lead.by === 'agent' || isOwnDeed)
 }
 
-/** The topics that these words say are over. */
-export function endedBy(topics: readonly Topic[], ending: Ending, { by, turn, atMs, source }: Mention): Topic[] {
-  // What an agent says is done is mostly somebody else's news, or general advice.
-  const isOwnDeed = /\bI(?:['’]ve| have)? \w/.test(source.quote) || /^(?:\w+ed|sent) (?:the|your)\b/i.test(source.quote)
-  const mayEnd = ({ lead, isDone }: Topic): boolean =>
-    !isDone && lead.atMs <= atMs && (by === 'person' || lead.by === 'agent' || isOwnDeed)
-  const hasVerb = ({ verb }: Topic): boolean => ending.verb !== undefined && deedOf(verb) === deedOf(ending.verb)
-  const hasHappened = ({ kind, due }: Topic): boolean => kind === 'occasion' && atMs > (due?.ms ?? 0) - DAY_MS
-  const fits = (topic: Topic): boolean => {
-    if (topic.kind === 'occasion' && !hasHappened(topic)) return ending.kind === 'settled' && !ending.verb
-    // Any news of what was awaited, or of what was about to be done, is taken as its outcome.
-    const isNews = topic.lead.turn < turn && (topic.kind === 'waiting' || topic.span === 'passing')
-    return ending.kind !== 'deed' || hasVerb(topic) || hasHappened(topic) || isNews
-  }
-  const open = topics.filter((topic) => mayEnd(topic) && fits(topic))
-  const named = open.filter(
-    (topic) => likeness(topic, { ...ending, verb: hasVerb(topic) ? topic.verb : undefined }) > 0,
-  )
+function fits(topic: Topic, ending: Ending, { turn, atMs, by }: Mention): boolean {
+  const { kind, due, lead, kept } = topic
+  // Booking a taxi for an operation does not end it.
+  if (kind === 'occasion' && atMs < (due?.ms ?? 0) - DAY_MS) return ending.kind === 'called off'
+  if (ending.kind !== 'deed' || hasVerb(topic, ending)) return true
+  // Printing the draft does not send it, but any news of an occasion or of something awaited is its outcome.
+  const isTask = kind === 'task' || kind === 'deadline'
+  return by === 'person' && lead.turn < turn && !kept && !(isTask && ending.certainty < LIKELY && topic.verb)
+}
 
-  if (ending.kind === 'recovered') return [...named, ...recovered(open, ending, turn)]
-  if (ending.kind === 'solved') {
-    const isAtHand = (topic: Topic): boolean =>
-      !topic.due &&
-      atMs - topic.touched.atMs < HOUR_MS &&
-      (topic.kind === 'problem' || topic.span === 'passing' || isNear(topic, turn))
-    return [...named, ...open.filter(isAtHand)]
+/** "Done" and "I feel fine" name nothing, so they end the latest topic that they could be about. */
+function meantBy(topics: readonly Topic[], ending: Ending, { by, turn }: Mention): Topic[] {
+  const isOwnIllness = ({ kind, terms }: Topic): boolean => kind === 'health' && !terms.some((term) => PEOPLE.has(term))
+  const isAtHand = (topic: Topic): boolean =>
+    (by === 'person' || topic.lead.by === 'agent') && ending.kind !== 'deed' && isNear(topic, turn)
+  const rankOf = (topic: Topic): number => {
+    if (hasVerb(topic, ending) && topic.verb !== 'do') return 3
+    if (isAtHand(topic)) return 2
+    return ending.kind === 'recovered' && by === 'person' && isOwnIllness(topic) ? 1 : 0
   }
-  if (ending.terms.length > 0) return named
-  const meant = open.filter(
-    (topic) =>
-      (hasVerb(topic) && topic.verb !== 'do') ||
-      ((by === 'person' || topic.lead.by === 'agent') && ending.kind === 'settled' && isNear(topic, turn)),
-  )
-  return meant.sort((a, b) => Number(hasVerb(a)) - Number(hasVerb(b)) || lastTurnOf(a) - lastTurnOf(b)).slice(-1)
+  const meant = topics.filter((topic) => rankOf(topic) > 0)
+  return meant.sort((a, b) => rankOf(a) - rankOf(b) || lastTurnOf(a) - lastTurnOf(b)).slice(-1)
+}
+
+/** The topics that a remark says are over. */
+export function endedBy(topics: readonly Topic[], remark: Remark, mention: Mention): Topic[] {
+  const { ending } = remark
+  if (!ending) return []
+  const open = topics.filter((topic) => mayEnd(topic, mention) && fits(topic, ending, mention))
+  const meant = remark.terms.length === 0 ? meantBy(open, ending, mention) : []
+  if (meant.length > 0) return meant
+
+  const isSame = (topic: Topic): boolean =>
+    likeness(topic, { terms: remark.terms, verb: hasVerb(topic, ending) ? topic.verb : undefined }) > 0
+  const named = open.filter((topic) => isSame(topic) && (ending.certainty >= LEAST_EVIDENCE / 2 || hasVerb(topic, ending)))
+  // A note is the person's to close, so no guess ends one.
+  const guessable = mention.by === 'person' ? open.filter(({ kept, lead }) => !kept && lead.turn < mention.turn) : []
+  const kinships = guessable.map((topic) => kinship(topic, remark) + (isRipe(topic, mention) ? RIPENESS : 0))
+  const least = Math.max(LEAST_EVIDENCE / ending.certainty, Math.max(...kinships) * Number(process.env.RB ?? 0.6))
+  return [...named, ...guessable.filter((_, index) => (kinships[index] ?? 0) >= least)]
 }

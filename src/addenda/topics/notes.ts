@@ -10,13 +10,7 @@ export function topicOfNote(kept: KeptNote): Topic {
   const { topic_id: id, title, state, last_update: updated } = kept.note
   const atMs = toMs(updated)
   const source = { kind: 'note', id, at: toIso(atMs), quote: title } as const
-  const lead = { by: 'person', turn: 0, atMs, source, emotion: 0 } as const
-  const opening = {
-    kind: 'task',
-    span: 'lasting',
-    promise: 1,
-    action: state ? 1 : 0.8,
-    ...subjectOfText(title),
-  } as const
+  const lead = { by: 'person', turn: 0, atMs, source, emotion: 0, weight: 1 } as const
+  const opening = { kind: 'task', promise: 1, content: [], ...subjectOfText(title) } satisfies Partial<Topic>
   return { ...opening, lead, mentions: [], touched: lead, isDone: isFinishedNote(kept.note), showings: 0, kept }
 }

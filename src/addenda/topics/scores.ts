@@ -12,25 +12,34 @@ const HALF_LIFE_TO_DATE_MS = 7 * DAY_MS
 const LEAST_EMOTION: Partial<Record<Topic['kind'], number>> = { health: 0.6, feeling: 0.6 }
 
 /** It halves with distance from the words that left the topic open, or from its date if that is nearer. */
-function recencyOf({ lead, kept, kind, span }: Topic, now: Moment, dueMs: number | undefined): number {
+function recencyOf({ lead, kept, kind }: Topic, now: Moment, dueMs: number | undefined): number {
   const turns = kept ? 0 : now.turn - lead.turn
-  const halfLifeMs = span === 'lasting' && kind === 'project' ? HALF_LIFE_OF_PROJECT_MS : HALF_LIFE_MS
+  const halfLifeMs = kind === 'project' ? HALF_LIFE_OF_PROJECT_MS : HALF_LIFE_MS
   const sinceSaid = turns / HALF_LIFE_TURNS + Math.max(0, now.atMs - lead.atMs) / halfLifeMs
   const toDate = dueMs === undefined ? sinceSaid : Math.abs(dueMs - now.atMs) / HALF_LIFE_TO_DATE_MS
   return 0.5 ** Math.min(sinceSaid, toDate)
 }
 
+/** How clear the next step is. */
+function clarityOf({ kind, due, verb, kept }: Topic): number {
+  if (kept) return kept.note.state ? 1 : 0.8
+  if (due) return 1
+  if (kind === 'feeling') return 0.2
+  return verb ? 0.8 : 0.5
+}
+
 export function scoresOf(topic: Topic, now: Moment, dueMs: number | undefined, redundancy: number): Scores {
-  const { mentions, lead, promise, action } = topic
+  const { mentions, lead, promise } = topic
+  const weight = mentions.reduce((sum, mention) => sum + mention.weight, 0)
   return {
     recency: rounded(recencyOf(topic, now, dueMs)),
-    frequency: rounded(1 - 0.5 ** Math.max(1, mentions.length)),
+    frequency: rounded(1 - 0.5 ** Math.max(lead.weight, weight)),
     promise: rounded(promise),
     emotion: Math.max(
-      LEAST_EMOTION[topic.kind] ?? 0,
+      rounded(promise * (LEAST_EMOTION[topic.kind] ?? 0)),
       ...[lead, ...mentions].map(({ by, emotion }) => (by === 'person' ? emotion : 0)),
     ),
-    action,
+    action: rounded(promise * clarityOf(topic)),
     redundancy: rounded(redundancy),
   }
 }

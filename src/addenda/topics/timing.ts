@@ -1,5 +1,4 @@
 import { toMs } from '../../core/time.ts'
-import { isOfLife } from '../language/fields.ts'
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../time.ts'
 import type { Moment, Topic } from './topic.ts'
 
@@ -16,8 +15,8 @@ const NO_LIMIT = Number.POSITIVE_INFINITY
 /** When a topic counts as left behind. What the person must do is left as soon as they turn to other things. */
 const LEFT = {
   duty: { turns: 1, ms: 30 * MINUTE_MS },
-  news: { turns: 8, ms: BREAK_MS },
-  other: { turns: NO_LIMIT, ms: BREAK_MS },
+  news: { turns: 12, ms: BREAK_MS },
+  slow: { turns: NO_LIMIT, ms: 20 * HOUR_MS },
 } satisfies Record<string, Distance>
 
 /** Somebody who is known to come back is better reminded then than minutes after they spoke. */
@@ -25,10 +24,10 @@ const LEFT_TURNS_OF_A_REGULAR = 16
 
 /** The rest after a first showing. Each further showing doubles it. */
 const BACK_OFF = {
-  duty: { turns: 20, ms: 12 * HOUR_MS },
-  news: { turns: 40, ms: 20 * HOUR_MS },
-  other: { turns: NO_LIMIT, ms: 2 * DAY_MS },
-  project: { turns: 100, ms: 7 * DAY_MS },
+  duty: { turns: 40, ms: 36 * HOUR_MS },
+  news: { turns: 80, ms: 4 * DAY_MS },
+  slow: { turns: NO_LIMIT, ms: 7 * DAY_MS },
+  dated: { turns: 40, ms: 12 * HOUR_MS },
 } satisfies Record<string, Distance>
 
 /** A date further off than this is mentioned sparingly. */
@@ -39,20 +38,17 @@ const STALE_MS = 4 * DAY_MS
 const isBeyond = (from: Moment, now: Moment, { turns, ms }: Distance, times = 1): boolean =>
   now.turn - from.turn >= turns * times || now.atMs - from.atMs >= ms * times
 
-/** Whether it is something that the person must do, news of their life or a promise to them, or anything else. */
-function sortOf({ lead, kind, promise, span, due, terms }: Topic): keyof typeof LEFT {
-  if (span === 'passing') return 'other'
-  if (lead.by === 'agent') return kind === 'task' ? 'news' : 'other'
-  const isLife = kind === 'health' || kind === 'feeling' || isOfLife(terms)
-  // What "we" must do is often what the agent is being asked to do in this sitting.
-  if (!due && !isLife && /\bwe\b/i.test(lead.source.quote)) return 'other'
-  if (promise >= 0.9) return 'duty'
-  return isLife || kind === 'task' || kind === 'request' ? 'news' : 'other'
+const SURE = 0.8
+
+/** Whether it is something that the person must do, something that takes days to move, or other news. */
+function paceOf({ lead, kind, promise }: Topic): keyof typeof LEFT {
+  if (kind === 'project' || kind === 'waiting' || kind === 'idea') return 'slow'
+  const isDuty = lead.by === 'person' && promise >= SURE && (kind === 'task' || kind === 'deadline')
+  return isDuty ? 'duty' : 'news'
 }
 
 /** An agent that keeps announcing what it has not done is a bore. */
-function mostShowingsOf({ span, lead, kind }: Topic): number {
-  if (span === 'passing') return 1
+function mostShowingsOf({ lead, kind }: Topic): number {
   return lead.by === 'person' ? NO_LIMIT : kind === 'task' ? 2 : 1
 }
 
@@ -64,15 +60,14 @@ export function lastShown({ shown, kept }: Topic, now: Moment): Moment | undefin
 export function hasRested(topic: Topic, now: Moment): boolean {
   const shown = lastShown(topic, now)
   if (!shown || topic.showings === 0) return true
-  const rest = BACK_OFF[topic.due ? 'duty' : topic.kind === 'project' ? 'project' : sortOf(topic)]
+  const rest = BACK_OFF[topic.due || topic.kept ? 'dated' : paceOf(topic)]
   return topic.showings < mostShowingsOf(topic) && isBeyond(shown, now, rest, 2 ** (topic.showings - 1))
 }
 
 /** Whether the talk has moved on from a topic, and its date, if it has one, makes this a good time for it. */
 export function isTimely(topic: Topic, now: Moment, dueMs: number | undefined, comesBack: boolean): boolean {
-  const { kind, span, touched, showings, shown, hasOutlastedSitting } = topic
-  if (span === 'passing' && !hasOutlastedSitting) return false
-  const left = LEFT[sortOf(topic)]
+  const { kind, touched, showings, shown } = topic
+  const left = LEFT[paceOf(topic)]
   const turns = comesBack ? Math.max(left.turns, LEFT_TURNS_OF_A_REGULAR) : left.turns
   if (touched.turn >= now.turn || !isBeyond(touched, now, { ...left, turns })) return false
   if (dueMs === undefined) return true

@@ -12,6 +12,8 @@ export interface Mention extends Moment {
   by: Utterance['by']
   source: AddendumSource
   emotion: number
+  /** How surely it leaves its topic open. */
+  weight: number
 }
 
 export interface Topic extends Opening {
@@ -19,11 +21,11 @@ export interface Topic extends Opening {
   lead: Mention
   /** The latest ones, one for each turn at most. */
   mentions: Mention[]
+  /** The base forms of the words that the person has used of it. */
+  content: string[]
   /** When either side last spoke of it. */
   touched: Moment
   isDone: boolean
-  /** Whether the sitting in which it was said is over. */
-  hasOutlastedSitting?: boolean
   /** How often it was shown since the person last reacted. */
   showings: number
   shown?: Moment

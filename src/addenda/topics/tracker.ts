@@ -1,18 +1,22 @@
 import type { KeptNote, Rating, TopicMark } from '../../core/events/addenda.ts'
 import { toIso } from '../../core/time.ts'
 import type { Opening } from '../language/openings.ts'
-import type { Reading, Utterance } from '../language/read.ts'
+import type { Reading, Remark, Utterance } from '../language/read.ts'
 import { likeness, type Subject } from '../language/subject.ts'
 import { Corpus } from './corpus.ts'
 import { endedBy } from './ended.ts'
+import { kinship } from './kinship.ts'
 import { topicOfNote } from './notes.ts'
 import { BREAK_MS } from './timing.ts'
 import type { Mention, Moment, Topic } from './topic.ts'
 
 const MOST_TOPICS = 200
 const MENTIONS_KEPT = 8
-/** What was said within this many turns of a break may not have been done before it. */
-const PARTING_TURNS = 6
+const WORDS_KEPT = 40
+const DISTRESS = 0.8
+/** With this much in common, a remark is near enough to a topic for that not to be left behind. */
+const KIN = 1
+const LIKELY = 0.5
 
 /** The topics between the agent and one person. It is a cache: the window's utterances and events rebuild it. */
 export class Tracker {
@@ -22,12 +26,14 @@ export class Tracker {
   shown: Moment | undefined
   /** Whether the person has come back after a break. */
   hasComeBack = false
+  /** The last turn in which the person was upset. */
+  distressedTurn: number | undefined
   #heard: Moment | undefined
 
   hear(utterance: Utterance, { remarks, content, hasCode }: Reading): void {
     const { by, id, turn, atMs } = utterance
     this.corpus.add(turn, content)
-    if (this.#heard && atMs - this.#heard.atMs >= BREAK_MS) this.#endSitting(this.#heard)
+    if (this.#heard && atMs - this.#heard.atMs >= BREAK_MS) this.hasComeBack = true
     this.#heard = { turn, atMs }
     // "I need to parse this file", answered with code, was a request and has been met.
     if (by === 'agent' && hasCode) {
@@ -35,10 +41,9 @@ export class Tracker {
     }
     for (const remark of remarks) {
       const source = { kind: by === 'person' ? 'message' : 'reply', id, at: toIso(atMs), quote: remark.quote } as const
-      const mention = { by, turn, atMs, source, emotion: remark.emotion }
-      if (remark.ending) for (const topic of endedBy(this.topics, remark.ending, mention)) topic.isDone = true
-      if (remark.opening) this.#open(remark.opening, mention)
-      else for (const topic of this.#matching(remark)) touch(topic, mention)
+      const mention = { by, turn, atMs, source, emotion: remark.emotion, weight: remark.opening?.promise ?? 0 }
+      if (by === 'person' && remark.emotion >= DISTRESS) this.distressedTurn = turn
+      this.#take(remark, mention)
     }
   }
 
@@ -72,15 +77,16 @@ export class Tracker {
     for (const topic of this.topics) topic.mentions = topic.mentions.filter((mention) => mention.turn >= turn)
   }
 
-  /** Passing intentions end with their sitting, but for the last ones, which get one more. */
-  #endSitting(last: Moment): void {
-    this.hasComeBack = true
-    const isParting = ({ kind, lead, touched }: Topic): boolean =>
-      last.turn - (kind === 'problem' ? touched : lead).turn < PARTING_TURNS
-    this.topics = this.topics.filter(
-      (topic) => topic.span === 'lasting' || (!topic.hasOutlastedSitting && isParting(topic)),
-    )
-    for (const topic of this.topics) topic.hasOutlastedSitting = true
+  #take(remark: Remark, mention: Mention): void {
+    const { opening, ending } = remark
+    const isStillOpen = (opening?.promise ?? 0) > Math.max(LIKELY, ending?.certainty ?? 0)
+    const ended = isStillOpen ? [] : endedBy(this.topics, remark, mention)
+    for (const topic of ended) topic.isDone = true
+    for (const topic of this.topics) {
+      if (mention.by === 'person' && !topic.kept && kinship(topic, remark) >= KIN) topic.touched = mention
+    }
+    if (opening && ended.length === 0) this.#open({ ...opening, content: remark.content }, mention)
+    else for (const topic of this.#matching(remark)) touch(topic, mention, remark.content)
   }
 
   #matching(subject: Subject): Topic[] {
@@ -98,7 +104,7 @@ export class Tracker {
     return quoted.findLast(({ terms }) => terms[0] === mark.terms[0]) ?? quoted.at(-1) ?? this.#best(mark)
   }
 
-  #open(opening: Opening, mention: Mention): void {
+  #open(opening: Opening & Pick<Topic, 'content'>, mention: Mention): void {
     if (opening.terms.length === 0) return
     const known = this.#best(opening)
     // Only the person can take up again what is done, and only by setting themselves a task or a date.
@@ -108,23 +114,27 @@ export class Tracker {
       this.topics = [...this.topics.filter((topic) => topic !== known), fresh]
       return
     }
-    touch(known, mention)
+    touch(known, mention, opening.content)
     if (mention.by === 'agent' && known.lead.by === 'person') return
+    if (opening.promise < Math.min(LIKELY, known.promise)) return
     if (mention.by === 'person') known.showings = Math.min(known.showings, 1)
-    const hasDateAhead = (known.due?.ms ?? 0) > mention.atMs
+    const hasDateAhead = (known.due?.ms ?? 0) > mention.atMs && known.promise >= LIKELY
     const saysMore = known.lead.turn < mention.turn || opening.promise > known.promise
-    const isStepOfIt = opening.span === 'passing' && known.span === 'lasting'
-    if (opening.due || (saysMore && !hasDateAhead && !isStepOfIt)) {
-      Object.assign(known, { ...opening, lead: mention, hasOutlastedSitting: false })
+    if (opening.due || (saysMore && !hasDateAhead)) {
+      const terms = [...new Set([...opening.terms, ...known.terms.slice(0, 2)])]
+      Object.assign(known, { ...opening, terms, content: known.content, lead: mention })
     }
   }
 }
 
-function touch(topic: Topic, mention: Mention): void {
+function touch(topic: Topic, mention: Mention, content: readonly string[]): void {
   topic.touched = mention
+  if (mention.by === 'person') topic.content = [...new Set([...topic.content, ...content])].slice(0, WORDS_KEPT)
   const last = topic.mentions.at(-1)
   const isReaction = mention.by === 'person' && topic.shown && mention.turn - topic.shown.turn === 1
   if (isReaction && !topic.kept && Number.isFinite(topic.showings)) topic.showings = 1
   if (last?.turn !== mention.turn) topic.mentions = [...topic.mentions, mention].slice(-MENTIONS_KEPT)
-  else if (mention.by === 'person') last.emotion = Math.max(last.emotion, mention.emotion)
+  else if (mention.by === 'person') {
+    Object.assign(last, { emotion: Math.max(last.emotion, mention.emotion), weight: Math.max(last.weight, mention.weight) })
+  }
 }

@@ -1,0 +1,63 @@
+import { LEARNT_KINDS, type Weights } from '../../src/addenda/language/classifier.ts'
+import { featuresOf } from '../../src/addenda/language/features.ts'
+import { sentencesOf, tag } from '../../src/addenda/language/tagger.ts'
+import { logistic } from '../../src/judges/pause/model.ts'
+import { descend } from '../descend.ts'
+import { filesIn, type Labelled, readScript, readSentences } from './corpus.ts'
+
+export interface Example extends Labelled {
+  /** The file that it is from, which cross-validation keeps whole. */
+  file: string
+  features: Map<string, number>
+}
+
+/** A feature seen less often says more about one sentence than about English. */
+const LEAST_SIGHTINGS = 3
+const SHRINKAGE = 1.5
+const LEAST_WEIGHT = 0.05
+
+export function examplesIn(folder: string): Example[] {
+  const scripted = (file: string): Labelled[] => readScript(file).turns.flatMap(({ parts }) => parts)
+  return [...filesIn(folder, '.txt'), ...filesIn(folder, '.lst')].flatMap((file) =>
+    (file.endsWith('.txt') ? scripted(file) : readSentences(file)).flatMap((part) =>
+      (part.label === 'none' ? sentencesOf(part.text.trim()) : [part.text]).filter(Boolean).map((text) => {
+        const features = new Map([...featuresOf(tag(text))].map((name) => [name, 1]))
+        return { ...part, text, file, features }
+      }),
+    ),
+  )
+}
+
+export const isOpen = ({ label }: Labelled): boolean => LEARNT_KINDS.some((kind) => kind === label)
+
+function fitOne(examples: readonly Example[], holds: (example: Example) => boolean): Map<string, number> {
+  const sightings = Map.groupBy(
+    examples.flatMap(({ features }) => [...features.keys()]),
+    (name) => name,
+  )
+  const names = [...sightings].flatMap(([name, all]) => (all.length >= LEAST_SIGHTINGS ? [name] : [])).sort()
+  const weights = descend(examples, {
+    names,
+    slope: (sum, example) => logistic(sum) - Number(holds(example)),
+    shrinkageOf: (name) => (name === 'always' ? 0 : SHRINKAGE),
+  })
+  const rounded = names.map((name, index): [string, number] => [name, Number(weights[index]?.toFixed(2))])
+  return new Map(rounded.filter(([, weight]) => Math.abs(weight) >= LEAST_WEIGHT))
+}
+
+export function fit(examples: readonly Example[]): Weights {
+  // A sentence that is open but unclear alone is neither a good example nor a bad one.
+  const clear = examples.filter(({ label }) => label !== 'more')
+  const open = examples.filter(isOpen)
+  const columns = [
+    fitOne(clear, isOpen),
+    fitOne(examples, ({ label }) => label === 'done'),
+    ...LEARNT_KINDS.map((kind) => fitOne(open, ({ label }) => label === kind)),
+  ]
+  const rowOf = (name: string): number[] => {
+    const row = columns.map((column) => column.get(name) ?? 0)
+    return row.slice(0, row.findLastIndex(Boolean) + 1)
+  }
+  const names = [...new Set(columns.flatMap((column) => [...column.keys()]))].sort()
+  return Object.fromEntries(names.map((name) => [name, rowOf(name)]))
+}

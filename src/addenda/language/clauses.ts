@@ -1,0 +1,71 @@
+import { classify, type Verdict } from './classifier.ts'
+import { featuresOf } from './features.ts'
+import learnt from './sentences.weights.json' with { type: 'json' }
+import { termsOf } from './subject.ts'
+import { tag, type Word } from './tagger.ts'
+
+/** A sentence, or a part of one, with the classifier's verdict on it. */
+export interface Clause extends Verdict {
+  text: string
+  words: Word[]
+  /** The words in lower case, with one space between them. */
+  plain: string
+  terms: string[]
+  isQuestion: boolean
+}
+
+export const MOST_QUOTE_CHARS = 220
+const MOST_CLAUSE_CHARS = 400
+
+const CLAUSE_BREAK =
+  /; | [-–—] |\.{2,} ?|,? but |(?:,? (?:and(?! I (?:are|were|have been)\b)|so|because|then)|,) (?=(?:i|we|my|it|now|they|he|she|our|his|her)\b)/i
+const QUESTION_AT_THE_END =
+  /(?:[,;:]| [-–—]|,? so|,? and) (?=(?:(?:can|could|would|do) you|(?:can|should|do) (?:i|we)|is (?:it|that|there)|what'?s?|how|any|which)\b[^,]*$)/i
+const ASKS = /^(?:how|what|why|where|(?:do|did|is|are|should|can|have) (?:i|you|we|it|there)) /
+
+/** Hurried English has up to a third of words that the language model does not know, and other languages over half. */
+const LEAST_SHARE_OF_ENGLISH = 0.6
+const NO_VERDICT: Verdict = { open: 0, over: 0, kind: 'task' }
+
+/** Below this, a verdict is not worth a closer look. */
+export const FAINT = 0.15
+const LIKELY = 0.5
+
+function isEnglish(words: readonly Word[]): boolean {
+  const spelt = words.filter(({ text }) => /^\p{L}+$/u.test(text))
+  return spelt.filter((word) => word.isEnglish).length >= spelt.length * LEAST_SHARE_OF_ENGLISH
+}
+
+function clauseOf(text: string): Clause {
+  const tokens = tag(text)
+  const words = tokens.filter((word) => !/^[.,!\s]+$/.test(word.text))
+  const plain = words.map((word) => word.text).join(' ')
+  const verdict = isEnglish(words) ? classify(learnt.weights, featuresOf(tokens)) : NO_VERDICT
+  return { ...verdict, text, words, plain, terms: termsOf(words), isQuestion: text.includes('?') || ASKS.test(plain) }
+}
+
+export const partsOf = (sentence: string): string[] =>
+  sentence.split(CLAUSE_BREAK).filter((text) => text.trim() !== '' && text.length <= MOST_CLAUSE_CHARS)
+
+const isMatter = ({ open, over, terms, plain }: Clause): boolean =>
+  Math.max(open, over) >= LIKELY && terms.length > 0 && !/\b(?:it|them|they|he|she|his|her)\b/.test(plain)
+
+/** Two matters in one sentence are kept apart, so that one that is done is not brought up with the other. */
+function mattersIn(statement: string): Clause[] {
+  const parts = partsOf(statement)
+  if (statement.length > MOST_QUOTE_CHARS) return parts.map(clauseOf)
+  const whole = clauseOf(statement)
+  if (parts.length < 2 || Math.max(whole.open, whole.over) < FAINT) return [whole]
+  const clauses = parts.map(clauseOf)
+  const matters = clauses.filter(isMatter)
+  const open = matters.filter((matter) => matter.open > matter.over)
+  const isMixed = open.length > 0 && open.length < matters.length
+  return isMixed || open.filter(({ kind }) => kind === 'task').length > 1 ? clauses : [whole]
+}
+
+/** What a sentence states, apart from what it goes on to ask. */
+export function clausesOf(sentence: string): Clause[] {
+  const tail = QUESTION_AT_THE_END.exec(sentence)
+  if (!tail) return mattersIn(sentence)
+  return [sentence.slice(0, tail.index), sentence.slice(tail.index + tail[0].length)].flatMap(mattersIn)
+}

@@ -1,0 +1,22 @@
+import type { Remark } from '../language/read.ts'
+import { themeOf } from '../language/themes.ts'
+import { PEOPLE, TIME_NOUNS, VAGUE_NOUNS } from '../language/vocabulary.ts'
+import type { Topic } from './topic.ts'
+
+const SHARED = { thing: 1, theme: Number(process.env.TH ?? 0.6), person: 0.4, word: Number(process.env.WD ?? 0.4) }
+
+const themesOf = (words: readonly string[]): Set<string> =>
+  new Set(words.flatMap((word) => themeOf(word)?.name ?? []))
+
+/** How much a remark has in common with a topic, since people seldom end a matter in the words that began it. */
+export function kinship(topic: Topic, remark: Pick<Remark, 'terms' | 'content'>): number {
+  const said = [...new Set([...remark.terms, ...remark.content])]
+  const known = [...topic.terms, ...topic.content]
+  const worthOf = (word: string): number => {
+    if (!known.includes(word) || TIME_NOUNS.has(word) || VAGUE_NOUNS.has(word)) return 0
+    if (PEOPLE.has(word)) return SHARED.person
+    return topic.terms.includes(word) ? SHARED.thing : SHARED.word
+  }
+  const sharesTheme = !themesOf(said).isDisjointFrom(themesOf(known))
+  return said.reduce((sum, word) => sum + worthOf(word), sharesTheme ? SHARED.theme : 0)
+}
