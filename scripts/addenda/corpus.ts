@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { basename, extname, join } from 'node:path'
+import { sentencesOf } from '../../src/addenda/language/tagger.ts'
 import type { Conversation } from '../../src/addenda/replay.ts'
 
 export interface Labelled {
@@ -51,3 +52,15 @@ export function readScript(path: string): Script {
 /** Each line is `LABEL sentence`. */
 export const readSentences = (path: string): Labelled[] =>
   linesOf(path).map((line) => ({ label: line.slice(0, line.indexOf(' ')), text: line.slice(line.indexOf(' ') + 1) }))
+
+/** The sentences of a conversation or of a list. */
+export function sentencesIn(path: string): Labelled[] {
+  if (extname(path) === '.lst') return readSentences(path)
+  const parts = readScript(path).turns.flatMap((turn) => turn.parts)
+  return parts
+    .flatMap((part) => (part.label === 'none' ? sentencesOf(part.text.trim()).map((text) => ({ ...part, text })) : part))
+    .filter(({ text }) => text !== '')
+}
+
+export const madeUpSentences = (): Labelled[] =>
+  ['.txt', '.lst'].flatMap((extension) => filesIn(join(DATA, 'training'), extension)).flatMap(sentencesIn)

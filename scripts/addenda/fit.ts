@@ -1,13 +1,12 @@
 import { LEARNT_KINDS, type Weights } from '../../src/addenda/language/classifier.ts'
 import { featuresOf } from '../../src/addenda/language/features.ts'
-import { sentencesOf, tag } from '../../src/addenda/language/tagger.ts'
+import { tag } from '../../src/addenda/language/tagger.ts'
 import { logistic } from '../../src/judges/pause/model.ts'
 import { descend } from '../descend.ts'
-import { filesIn, type Labelled, readScript, readSentences } from './corpus.ts'
+import type { Labelled } from './corpus.ts'
 
-export interface Example extends Labelled {
-  /** The file that it is from, which cross-validation keeps whole. */
-  file: string
+export interface Example {
+  label: string
   features: Map<string, number>
 }
 
@@ -16,19 +15,12 @@ const LEAST_SIGHTINGS = 3
 const SHRINKAGE = 1.5
 const LEAST_WEIGHT = 0.05
 
-export function examplesIn(folder: string): Example[] {
-  const scripted = (file: string): Labelled[] => readScript(file).turns.flatMap(({ parts }) => parts)
-  return [...filesIn(folder, '.txt'), ...filesIn(folder, '.lst')].flatMap((file) =>
-    (file.endsWith('.txt') ? scripted(file) : readSentences(file)).flatMap((part) =>
-      (part.label === 'none' ? sentencesOf(part.text.trim()) : [part.text]).filter(Boolean).map((text) => {
-        const features = new Map([...featuresOf(tag(text))].map((name) => [name, 1]))
-        return { ...part, text, file, features }
-      }),
-    ),
-  )
-}
+export const exampleOf = ({ text, label }: Labelled): Example => ({
+  label,
+  features: new Map([...featuresOf(tag(text))].map((name) => [name, 1])),
+})
 
-export const isOpen = ({ label }: Labelled): boolean => LEARNT_KINDS.some((kind) => kind === label)
+export const isOpen = ({ label }: Example): boolean => LEARNT_KINDS.some((kind) => kind === label)
 
 function fitOne(examples: readonly Example[], holds: (example: Example) => boolean): Map<string, number> {
   const sightings = Map.groupBy(

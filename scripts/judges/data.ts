@@ -56,7 +56,7 @@ function split<Row>(rows: Row[], keyOf: (row: Row) => string): Split<Row> {
   return { development: rows.filter((row) => !isHeldBack(row)), heldBack: rows.filter(isHeldBack) }
 }
 
-function readRows<Row>(folder: string, name: string): Row[] {
+export function readRows<Row>(folder: string, name: string): Row[] {
   const path = join(folder, name)
   if (!existsSync(path)) exitWith(`There is no ${name} in ${folder}. docs/judges.md lists what the data folder holds.`)
   const lines = readFileSync(path, 'utf8').split('\n')

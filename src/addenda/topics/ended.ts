@@ -10,10 +10,11 @@ import type { Mention, Topic } from './topic.ts'
 const NEAR_TURNS = 2
 
 /** What certainty times kinship must reach. It is low, since a stale addendum is worse than a missed one. */
-const LEAST_EVIDENCE = Number(process.env.EV ?? 0.15)
+const LEAST_EVIDENCE = 0.1
 const LIKELY = 0.5
+const NEARLY_AS_KIN = 0.8
 /** News that comes around a topic's date is likely to be about it, as if they had this much in common. */
-const RIPENESS = Number(process.env.RP ?? 0.5)
+const RIPENESS = 0.75
 const RIPE_FOR_MS = 5 * DAY_MS
 
 const isRipe = ({ due }: Topic, { atMs }: Mention): boolean =>
@@ -69,6 +70,6 @@ export function endedBy(topics: readonly Topic[], remark: Remark, mention: Menti
   // A note is the person's to close, so no guess ends one.
   const guessable = mention.by === 'person' ? open.filter(({ kept, lead }) => !kept && lead.turn < mention.turn) : []
   const kinships = guessable.map((topic) => kinship(topic, remark) + (isRipe(topic, mention) ? RIPENESS : 0))
-  const least = Math.max(LEAST_EVIDENCE / ending.certainty, Math.max(...kinships) * Number(process.env.RB ?? 0.6))
+  const least = Math.max(LEAST_EVIDENCE / ending.certainty, Math.max(...kinships) * NEARLY_AS_KIN)
   return [...named, ...guessable.filter((_, index) => (kinships[index] ?? 0) >= least)]
 }

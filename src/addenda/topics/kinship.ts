@@ -3,7 +3,7 @@ import { themeOf } from '../language/themes.ts'
 import { PEOPLE, TIME_NOUNS, VAGUE_NOUNS } from '../language/vocabulary.ts'
 import type { Topic } from './topic.ts'
 
-const SHARED = { thing: 1, theme: Number(process.env.TH ?? 0.6), person: 0.4, word: Number(process.env.WD ?? 0.4) }
+const SHARED = { thing: 1, theme: 0.5, person: 0.4, word: 0.25 }
 
 const themesOf = (words: readonly string[]): Set<string> =>
   new Set(words.flatMap((word) => themeOf(word)?.name ?? []))
