@@ -1,7 +1,9 @@
 import { textEndsWithQuestion } from '../closing.ts'
-import { canCarryAddenda, MARKER, MOST_ADDENDA, RULES } from './contract.ts'
+import { MARKER, MOST_ADDENDA, RULES } from './contract.ts'
+import { canCarryAddenda } from './data.ts'
 import { parseMarkdown } from './markdown.ts'
-import { closingLine } from './open-blocks.ts'
+import { markersIn } from './markers.ts'
+import { closingLine, closingTags, LINE_END } from './open-blocks.ts'
 import { checkParagraph } from './validate.ts'
 
 export interface AddendumText {
@@ -14,8 +16,6 @@ export interface AppendOptions {
   /** `line` (the default) draws the rule with `─`, and `dashes` with `---`. */
   rule?: keyof typeof RULES
 }
-
-const EARLIER_ADDENDUM = /^(?:─{12,16}|---)\r?\n[➕+]\r?$/gmu
 
 const paragraphOf = ({ sticker = '', text }: AddendumText): string => `${sticker} ${text}`.replace(/\s+/g, ' ').trim()
 
@@ -31,7 +31,10 @@ export function suffixFor<Item extends AddendumText>(
   addenda: readonly Item[],
   { rule = 'line' }: AppendOptions = {},
 ): { suffix: string; kept: Item[] } {
-  const room = MOST_ADDENDA - (markdown.match(EARLIER_ADDENDUM)?.length ?? 0)
+  const earlier = markersIn(markdown, markdown.split(LINE_END)).filter(
+    ({ block, standsAlone }) => standsAlone && !block,
+  )
+  const room = MOST_ADDENDA - earlier.length
   const kept: Item[] = []
   for (const addendum of addenda) {
     if (kept.length < room && fits(addendum, [markdown, ...kept.map(paragraphOf)].join('\n'))) kept.push(addendum)
@@ -40,7 +43,8 @@ export function suffixFor<Item extends AddendumText>(
   if (!tree || !canCarryAddenda(markdown, tree)) return { suffix: '', kept: [] }
 
   const closing = closingLine(markdown, tree)
-  const ending = (markdown.endsWith('\n') ? '' : '\n') + (closing ? `${closing}\n` : '')
+  const tags = closingTags(tree, closing)
+  const ending = (markdown.endsWith('\n') ? '' : '\n') + (closing ? `${closing}\n` : '') + (tags && `\n${tags}\n`)
   const blocks = kept.map((addendum) => `\n${RULES[rule]}\n${MARKER}\n\n${paragraphOf(addendum)}`)
   return { suffix: ending + blocks.join('\n'), kept }
 }

@@ -1,4 +1,3 @@
-import type { Root } from 'mdast'
 import { STICKERS } from '../../core/notes.ts'
 
 export const MARKER = '➕'
@@ -7,8 +6,15 @@ export const MOST_ADDENDA = 2
 export const MOST_SENTENCES = 6
 
 const EMOJI = /^\p{Extended_Pictographic}(?:\uFE0F|\p{Emoji_Modifier}|\u200D\p{Extended_Pictographic})*\s*/u
-const ABBREVIATION = /\b(?:mr|mrs|ms|dr|prof|st|vs|etc|e\.g|i\.e|[ap]\.m|jan|feb|aug|sept?|oct|nov|dec)\./gi
-const SENTENCE_END = /(?<![.!?])[.!?]+["'”’)\]*_]*\s+|[。！？]+/
+/** Full stops that end no sentence. */
+const NO_END = [
+  /\b(?:mr|mrs|ms|dr|prof|st|vs|e\.g|i\.e)\./gi,
+  // Initials before a name.
+  /\b(?:\p{Lu}\. ?){2,}(?=\p{Lu}\p{Ll})/gu,
+  // An ellipsis, or an abbreviation that may end a sentence, where the sentence goes on.
+  /(?:\.\.|\b(?:\p{L}\.\p{L}|etc|approx|Jan|Feb|Mar|Apr|Ju[nl]|Aug|Sept?|Oct|Nov|Dec))\.(?=\s+[\p{Ll}\d])/gu,
+]
+const SENTENCE_END = /(?<![.!?])[.!?]+["'”’»)\]*_]*\s+|[。！？।؟۔]+/
 
 /** The emoji that a paragraph starts with. */
 export function stickersOf(paragraph: string): string[] {
@@ -21,28 +27,9 @@ export const isKnownSticker = (emoji: string): boolean =>
   Object.values(STICKERS).some((sticker) => sticker.codePointAt(0) === emoji.codePointAt(0))
 
 export function countSentences(paragraph: string): number {
-  return paragraph
-    .replace(ABBREVIATION, 'x')
+  return NO_END.reduce((text, stop) => text.replace(stop, 'x'), paragraph)
     .split(SENTENCE_END)
     .filter((sentence) => /[\p{L}\p{N}]/u.test(sentence)).length
-}
-
-function isJson(text: string): boolean {
-  try {
-    return typeof JSON.parse(text) === 'object'
-  } catch {
-    return false
-  }
-}
-
-/** A reply that is only JSON, code or a table may be read by a program, which an addendum would break. */
-export function canCarryAddenda(markdown: string, tree: Root): boolean {
-  const isData = (block: Root['children'][number]): boolean =>
-    block.type === 'code' ||
-    block.type === 'table' ||
-    (block.type === 'paragraph' && block.children.every(({ type }) => type === 'inlineCode'))
-  const lines = markdown.split('\n').filter((line) => line.trim() !== '')
-  return !tree.children.every(isData) && !isJson(markdown) && !lines.every(isJson)
 }
 
 const RUN_WORDS = 4

@@ -16,7 +16,13 @@ test.each([
   ['Hi.\n\n1. ~~~\n   code', '\n   ~~~'],
   ['Hi.\n\n> ```\n> code', '\n> ```'],
   ['Hi.\n\n<pre>\ncode', '\n</pre>'],
-  ['Hi.\n\n<!-- open', '\n-->'],
+  ['Hi.\n\n<!-- open <table>', '\n-->'],
+  ['Hi.\n\n<details>\n\n<table>\n<tr><td>a', '\n\n</table></details>'],
+  ['Hi.\n\n<details>\n\n```\n<table>', '\n```\n\n</details>'],
+  ['Hi.\n\n<div><pre>\ncode', '\n\n</pre>'],
+  ['Hi.\n\n<table><tr><td>\n\na\n\n</td></tr></table>', ''],
+  ['Use a <table> here.', ''],
+  ['Two diffs:\n\n```\n---\n+\n---\n+\n```', ''],
 ])('after %j it closes what is open with %j', (main, closing) => {
   expect(appendAddenda(main, [NOTE])).toBe(main + closing + BLOCK)
 })
@@ -28,6 +34,14 @@ test.each([
   '```\ncode\n```',
   '    code',
   '`ls`',
+  '`cd`\n`ls`',
+  '42',
+  '<pre>\ncode',
+  '"yes"',
+  '\uFEFF{"a": 1}',
+  '{\n  "a": 1\n}\n{\n  "a": 2\n}',
+  '{"a": 1}\n\n```\ncode\n```',
+  '<table><tr><td>a</td></tr></table>',
   '| a |\n| - |',
   `So. ${NOTE.text}`,
 ])('%j gets none', (main) => expect(appendAddenda(main, [NOTE])).toBe(main))
@@ -45,6 +59,16 @@ test.each([
   ['Hi.\n\n---\n+\n\nOne. Two.', []],
   [`Hi.\n\n${HEAD}Only Dr. Lee.`, ['sentence-count 6 warning']],
   [`Hi.\n\n${HEAD}A. B. C. D. E. F. G.`, ['sentence-count 6 error']],
+  [`Hi.\n\n${HEAD}Wait... well... no... yes... hm... ok... fine. Good.`, []],
+  [`Hi.\n\n${HEAD}J. R. R. Tolkien met C. S. Lewis in the U.S. on Jan. 5. Fine.`, []],
+  [`Hi.\n\n${HEAD}It is at 5 p.m. Be there.`, []],
+  [`Hi.\n\n${HEAD}यह एक है। यह दो है।`, []],
+  ['Hi.\n\n──────────────\n\nOne. Two.', ['marker-line 3 error']],
+  ['Hi.\n\n──────────────\n➕ One. Two.', ['marker-line 3 error']],
+  ['Hi.\n\n────────────── ➕\n\nOne. Two.', ['marker-line 3 error']],
+  ['Hi.\n\n---\n➕ One. Two.', ['marker-line 4 error']],
+  ['Hi.\n\n***\n+\n\nOne. Two.', ['rule-line 3 error']],
+  ['Hi.\n\n---\n\n➕ Fast\n\n```\n──────────────\n```', []],
   [`Hi.\n${HEAD}One. Two.`, ['blank-before 2 error']],
   ['Hi.\n\n─────\n➕\nOne. Two.', ['rule-line 3 error', 'blank-after 5 error']],
   [`Hi.\n\n${HEAD}One. Two.\n\nThree.`, ['one-paragraph 6 error']],
@@ -98,4 +122,19 @@ test('whatever the Markdown, the reply is kept and the addendum is a valid parag
     }),
     { numRuns: 300 },
   )
+})
+
+test.each([
+  ['emphasis', '*a '.repeat(5000) + 'a* '.repeat(5000)],
+  ['unmatched emphasis', '*a_ '.repeat(8000)],
+  ['links', '[a]('.repeat(7500)],
+  ['quotes', '>'.repeat(30_000)],
+  ['lists', `${'- '.repeat(15_000)}a`],
+])('thousands of nested %s do not hold up a reply', (_, text) => {
+  const main = `Hi.\n\n${text}\n\n~~~\ncode`
+  const before = process.cpuUsage()
+  const reply = appendAddenda(main, [NOTE])
+  expect(reply.slice(main.length)).toBe(`\n~~~${BLOCK}`)
+  expect(validateReply(reply)).toEqual([])
+  expect(process.cpuUsage(before).user / 1e6).toBeLessThan(5)
 })

@@ -8,12 +8,30 @@ const GFM = { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] }
 /** Tables, strikethrough, tasks, footnotes and bare links each need one of these. Without them, parsing is far quicker. */
 const MAY_BE_GFM = /[|~[@]|:-|-:|:\/\/|www\./i
 
+// The parser's time grows with the square of a text's inline marks, and of its depth. Past these limits, it reads less.
+const MOST_INLINE_MARKS = 600
+const INLINE_MARK = /[*_~\]@]/g
+const INLINE = ['attention', 'strikethrough', 'labelStartLink', 'labelStartImage', 'labelEnd']
+const GFM_LINKS = ['gfmFootnoteCall', 'gfmPotentialFootnoteCall', 'emailAutolink', 'protocolAutolink', 'wwwAutolink']
+const PLAIN = {
+  extensions: [gfm(), { disable: { null: [...INLINE, ...GFM_LINKS] } }],
+  mdastExtensions: gfmFromMarkdown().map((extension) => ({ ...extension, transforms: [] })),
+}
+const TOO_DEEP = /^((?:[ \t]*(?:>|[-+*][ \t]|\d{1,9}[.)][ \t])){32}[ \t]*)[-+*>\d]/gm
+
+function parse(markdown: string): Root {
+  // One letter for one mark, so that every position stays true.
+  const shallow = markdown.replace(TOO_DEEP, '$1x')
+  if ((markdown.match(INLINE_MARK)?.length ?? 0) > MOST_INLINE_MARKS) return fromMarkdown(shallow, PLAIN)
+  return fromMarkdown(shallow, MAY_BE_GFM.test(markdown) ? GFM : undefined)
+}
+
 /** One reply is read, appended to and validated in a row, so its latest trees are kept. Callers don't change them. */
 const TREES_KEPT = 4
 const trees = new Map<string, Root>()
 
 export function parseMarkdown(markdown: string): Root {
-  const tree = trees.get(markdown) ?? fromMarkdown(markdown, MAY_BE_GFM.test(markdown) ? GFM : undefined)
+  const tree = trees.get(markdown) ?? parse(markdown)
   trees.delete(markdown)
   trees.set(markdown, tree)
   const [oldest = ''] = trees.keys()

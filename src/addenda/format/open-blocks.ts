@@ -1,5 +1,5 @@
 import type { Code, Html, Root } from 'mdast'
-import { lastBlock } from './markdown.ts'
+import { lastBlock, walk } from './markdown.ts'
 
 /** The HTML blocks that a blank line doesn't end, each with what does. */
 const HTML_BLOCKS: [opening: RegExp, ending: RegExp, closer: string][] = [
@@ -40,4 +40,20 @@ export function closingLine(markdown: string, tree: Root): string | undefined {
   if (/[\r\n][ \t]*[\r\n]/.test(markdown.slice(end.offset).replaceAll('\r\n', '\n'))) return undefined
   const margin = markdown.slice((start.offset ?? 0) - start.column + 1, start.offset)
   return margin.replace(/[^>\t]/g, ' ') + closer
+}
+
+const HOLDS_NO_TAGS = /<!--.*?(?:-->|$)|<(script|style|textarea)[\s>].*?(?:<\/\1>|$)/gis
+const ENCLOSING_TAG = /<(\/?)(table|pre|details)(?=[\s>])/gi
+
+/** Markdown ends an HTML block at a blank line, but a browser would still show what follows inside these elements. */
+export function closingTags(tree: Root, closedBy = ''): string {
+  const blocks = [...walk(tree, ({ type }) => type !== 'paragraph' && type !== 'heading' && type !== 'table')]
+  const html = blocks.flatMap((block) => (block.type === 'html' ? block.value : [])).join('\n')
+  const open: string[] = []
+  for (const [, slash, name = ''] of `${html}\n${closedBy}`.replace(HOLDS_NO_TAGS, '').matchAll(ENCLOSING_TAG)) {
+    const tag = `</${name.toLowerCase()}>`
+    if (!slash) open.push(tag)
+    else if (open.includes(tag)) open.length = open.lastIndexOf(tag)
+  }
+  return open.reverse().join('')
 }

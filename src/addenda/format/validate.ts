@@ -1,19 +1,13 @@
 import type { Nodes } from 'mdast'
 import { endsWithQuestion } from '../closing.ts'
-import {
-  canCarryAddenda,
-  countSentences,
-  isKnownSticker,
-  MARKER,
-  MOST_ADDENDA,
-  MOST_SENTENCES,
-  repeats,
-  stickersOf,
-} from './contract.ts'
-import { parseMarkdown, walk, wordsOf } from './markdown.ts'
+import { countSentences, isKnownSticker, MOST_ADDENDA, MOST_SENTENCES, repeats, stickersOf } from './contract.ts'
+import { canCarryAddenda } from './data.ts'
+import { parseMarkdown, wordsOf } from './markdown.ts'
+import { isRule, type Marker, markersIn } from './markers.ts'
 import { LINE_END, openFence, openHtml } from './open-blocks.ts'
 
 const MESSAGES = {
+  'marker-line': 'A line with only ➕ must follow the rule.',
   'rule-line': 'The marker must follow a rule of 12 to 16 ─, or ---.',
   'blank-before': 'A blank line must come before the rule.',
   'blank-after': 'A blank line must follow the marker.',
@@ -44,19 +38,11 @@ const violation = (rule: Violation['rule'], index: number, severity: Violation['
 })
 
 const isBlank = (line = ''): boolean => line.trim() === ''
-const looksLikeRule = (line = ''): boolean => /^[─━—–-]{2,}$/.test(line.trim())
-const isRule = (line = ''): boolean => /^(?:─{12,16}|---)$/.test(line.trim())
-
-function isMarker(lines: string[], index: number): boolean {
-  const line = lines[index]?.trim().replace('\uFE0F', '')
-  return line === MARKER || (line === '+' && looksLikeRule(lines[index - 1]))
-}
 
 /** How a reply breaks the format of addenda, in the order of its lines. */
 export function validateReply(markdown: string): Violation[] {
   const lines = markdown.split(LINE_END)
-  const markers = [...lines.keys()].filter((index) => isMarker(lines, index))
-  const found = markers.length > 0 ? checkAddenda(markdown, lines, markers) : []
+  const found = checkAddenda(markdown, lines)
   if (endsWithQuestion(markdown)) {
     const lastLine = lines.findLastIndex((line) => !isBlank(line))
     found.push(violation('ends-with-question', lastLine))
@@ -67,24 +53,21 @@ export function validateReply(markdown: string): Violation[] {
 export const errorsIn = (markdown: string): Violation[] =>
   validateReply(markdown).filter(({ severity }) => severity === 'error')
 
-function checkAddenda(markdown: string, lines: string[], markers: number[]): Violation[] {
-  const blocks = [...walk(parseMarkdown(markdown), ({ type }) => type !== 'paragraph')].filter(
-    ({ type }) => type === 'code' || type === 'html' || type === 'table',
-  )
+function checkAddenda(markdown: string, lines: string[]): Violation[] {
   const found: Violation[] = []
-  const placed: { start: number; marker: number }[] = []
-  for (const marker of markers) {
-    const hasRule = looksLikeRule(lines[marker - 1])
-    const block = blocks.find(({ position: at }) => at && at.start.line <= marker + 1 && marker + 1 <= at.end.line)
-    if (!block) placed.push({ start: hasRule ? marker - 1 : marker, marker })
-    else if (hasRule) found.push(misplaced(markdown, block, marker))
+  const placed: Marker[] = []
+  for (const marker of markersIn(markdown, lines)) {
+    const { block, standsAlone, start, index } = marker
+    if (!block && standsAlone) placed.push(marker)
+    else if (!block) found.push(violation('marker-line', index))
+    else if (standsAlone && start < index) found.push(misplaced(markdown, block, index))
   }
   const first = placed[0]
   if (!first) return found
 
   const main = lines.slice(0, first.start).join('\n').trimEnd()
   if (!canCarryAddenda(main, parseMarkdown(main))) found.push(violation('no-prose', first.start))
-  for (const [index, { start, marker }] of placed.entries()) {
+  for (const [index, { start, index: marker }] of placed.entries()) {
     if (index === MOST_ADDENDA) return [...found, violation('too-many', start)]
     if (!isRule(lines[marker - 1])) found.push(violation('rule-line', start))
     if (!isBlank(lines[start - 1])) found.push(violation('blank-before', start))
