@@ -2,7 +2,7 @@ import type { Decision, Handlers } from './decision.ts'
 import { refuse, TurnwiseError } from './errors.ts'
 import { type AddendaEvents, type Addendum, isNote, type Note, type Rating } from './events/addenda.ts'
 import type { Incoming, Use } from './intake.ts'
-import { noteCommandOf, readNoteFields, withFields } from './notes.ts'
+import { idAmong, noteCommandOf, readClosedId, readNoteFields, withFields } from './notes.ts'
 import type { Rules } from './rules.ts'
 import { fill } from './sentences.ts'
 import type { SessionState } from './state.ts'
@@ -77,13 +77,16 @@ export function useAsNote(decision: Decision, message: Incoming): Use | undefine
 function findNote({ state }: Decision, { name }: Person, id: string | null | undefined): Note {
   const ids = state.addenda.notes.filter(({ owner }) => owner === name).map(({ note }) => note.topic_id)
   const expected = ids.length > 0 ? `expected one of your notes: ${ids.join(', ')}` : 'you have no open notes'
-  return state.addenda.notes.find(isNote(name, id ?? undefined))?.note ?? refuse('not_found', `topic_id: ${expected}.`)
+  return (
+    state.addenda.notes.find(isNote(name, idAmong(ids, id ?? '')))?.note ??
+    refuse('not_found', `topic_id: ${expected}.`)
+  )
 }
 
 function save(decision: Decision, { id, by }: Incoming, verb: 'save' | 'update', source: string): Note {
   const fields = readNoteFields(source)
   const before = verb === 'update' ? findNote(decision, by, fields.topic_id) : undefined
-  const note = withFields(before, fields, toIso(decision.nowMs))
+  const note = withFields(before, { ...fields, topic_id: before?.topic_id ?? fields.topic_id }, toIso(decision.nowMs))
   const { notes } = decision.state.addenda
   if (notes.length >= MOST_NOTES && !notes.some(isNote(by.name, note.topic_id))) {
     refuse('wrong_state', `A session keeps ${MOST_NOTES} notes at most. Close one first.`)
@@ -92,9 +95,9 @@ function save(decision: Decision, { id, by }: Incoming, verb: 'save' | 'update',
   return note
 }
 
-function close(decision: Decision, { by }: Incoming, id: string): Note {
-  const note = findNote(decision, by, id)
-  decision.emit('note_closed', { owner: by.name, noteId: id })
+function close(decision: Decision, { by }: Incoming, argument: string): Note {
+  const note = findNote(decision, by, readClosedId(argument))
+  decision.emit('note_closed', { owner: by.name, noteId: note.topic_id })
   return note
 }
 

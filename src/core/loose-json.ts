@@ -5,18 +5,19 @@ type Value = string | null | Value[]
 const MOST_CHARS = 4000
 
 /** A quote ends a string only where a value can end, so that an apostrophe or a quote inside it needs no escape. */
-const DOUBLE_QUOTED = /["“”„«]((?:\\.|[^\\])*?)["“”»](?=\s*(?:[:\]}]|,\s*(?:["“”„«'‘’\]}]|\w+\s*:)|$))/sy
-const SINGLE_QUOTED = /['‘’]((?:\\.|[^\\])*?)['‘’](?=\s*(?:[,:\]}]|$))/sy
+const DOUBLE_QUOTED = /["“”„«]((?:\\.|[^\\])*?)["“”»](?=\s*(?:[:\]}]|[,\n]\s*(?:["“”„«'‘’‚\]}]|\w+\s*:)|$))/sy
+const SINGLE_QUOTED = /['‘’‚]((?:\\.|[^\\])*?)['‘’](?=\s*(?:[,:\]}\n]|$))/sy
 const BARE_NAME = /([\w-]+)/y
-const BARE_VALUE = /([^\s"“”„«'‘’,[\]{}][^,[\]{}"“”]*)/y
+const BARE_VALUE = /([^\s"“”„«'‘’‚,[\]{}][^\n,[\]{}"“”]*)/y
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', b: '', f: '' }
 
+/** A backslash that escapes nothing stays, as in a path. */
 const withoutEscapes = (text: string): string =>
-  text.replace(/\\(?:u([\da-fA-F]{4})|(.))/gs, (_, code: string | undefined, mark: string) =>
+  text.replace(/\\(?:u([\da-fA-F]{4})|([ntrbf]|[^\p{L}\p{N}]))/gu, (_, code: string | undefined, mark: string) =>
     code ? String.fromCharCode(Number.parseInt(code, 16)) : (ESCAPES[mark] ?? mark),
   )
 
-/** The entries of a flat JSON object as people type it: with curly or single quotes, or none, and a last comma. */
+/** The entries of a flat JSON object as people type it: with curly or single quotes, or none, and a field a line. */
 export function readLooseObject(source: string): [string, unknown][] {
   if (source.length > MOST_CHARS) refuse('invalid_input', `A note has ${MOST_CHARS} characters at most.`)
   try {
@@ -67,6 +68,8 @@ function readByHand(source: string): [string, Value][] {
     entries.push([field, match(/\[/y) ? list(field) : scalar(field)])
     match(/,/y)
   }
-  if (source.slice(at).trim() !== '') refuse('invalid_input', 'Expected nothing after "}".')
+  // A phone puts a full stop for two spaces.
+  if (!/^[\s.]*$/.test(source.slice(at)))
+    refuse('invalid_input', 'Expected nothing after "}": a message holds one note.')
   return entries
 }

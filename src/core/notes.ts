@@ -21,7 +21,7 @@ export const STICKERS = {
 /** In an update, null removes a field. */
 export type NoteFields = { [Field in keyof Note]?: Note[Field] | null }
 
-const COMMAND = /^\s*(?:(save|update)\s*:\s*(\{.*)|(close)\s*:\s*(\S+)\s*$)/is
+const COMMAND = /^\s*(?:(save|update)\s*:\s*(\{.*)|(close)\s*:\s*(\{.*:.*|\S+)\s*$)/is
 const ISO_TIME =
   /^(\d{4}-\d\d-\d\d)(?:[T ](?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d{1,9})?)?(?:Z|[+-](?:0\d|1[0-4]):?[0-5]\d)?)?$/
 const MOST_SIGNALS = 12
@@ -29,8 +29,19 @@ const MOST_SIGNALS = 12
 /** "save: the file as PDF" and "close: the second tab" are ordinary messages. */
 export function noteCommandOf(text: string): { verb: 'save' | 'update' | 'close'; argument: string } | undefined {
   const [, verb, fields = '', close, id = ''] = COMMAND.exec(text) ?? []
-  if (close) return { verb: 'close', argument: id.replace(/^["'“‘<{]|["'”’>}]$/g, '') }
+  if (close) return { verb: 'close', argument: id }
   return verb ? { verb: verb.toLowerCase() === 'save' ? 'save' : 'update', argument: fields } : undefined
+}
+
+/** The id after `close:`, which may be in quotes, or in a field as for `update:`. */
+export const readClosedId = (argument: string): string | null | undefined =>
+  /^\{.*:/s.test(argument) ? readNoteFields(argument).topic_id : argument.replace(/^["'“„‘«<{]|["'“”’»>}]\.?$/g, '')
+
+/** A phone adds capitals and full stops, so an id that matches without them is meant if none matches exactly. */
+export function idAmong(ids: readonly string[], typed: string): string | undefined {
+  const plain = (id: string): string => id.normalize().toLowerCase().replace(/[.!]$/, '')
+  const [alike, another] = ids.filter((id) => plain(id) === plain(typed))
+  return ids.includes(typed) ? typed : another ? undefined : alike
 }
 
 function wrong(field: string, expected: string): never {
@@ -56,8 +67,10 @@ const READERS: { [Field in keyof Note]-?: (value: unknown, field: string) => Not
       ? value
       : wrong(field, 'a name of up to 80 characters without spaces or quotes'),
   sticker(value, field) {
-    const bare = (emoji: unknown): string => (typeof emoji === 'string' ? emoji : '').replace('\uFE0F', '')
-    const known = Object.entries(STICKERS).find(([name, sticker]) => value === name || bare(value) === bare(sticker))
+    // Keyboards add a style, a skin tone or a gender to the same emoji.
+    const bare = (emoji: string): string => emoji.replace(/\uFE0F|\p{Emoji_Modifier}|\u200D[♀♂]/gu, '')
+    const typed = typeof value === 'string' ? bare(value.toLowerCase()) : ''
+    const known = Object.entries(STICKERS).find(([name, sticker]) => typed === name || typed === bare(sticker))
     return known?.[1] ?? wrong(field, `one of ${Object.values(STICKERS).join(' ')}`)
   },
   title: text(200),
@@ -65,7 +78,7 @@ const READERS: { [Field in keyof Note]-?: (value: unknown, field: string) => Not
   last_update: time,
   next_check_in: time,
   signals(value, field) {
-    const signals = Array.isArray(value) ? value : [value]
+    const signals = Array.isArray(value) ? value : text(1000)(value, field).split(',').filter(Boolean)
     if (signals.length > MOST_SIGNALS) wrong(field, `${MOST_SIGNALS} at most`)
     return signals.map((signal) => text(80)(signal, field))
   },
@@ -74,9 +87,11 @@ const READERS: { [Field in keyof Note]-?: (value: unknown, field: string) => Not
 
 /** The fields between the braces. It refuses with the name of the field that is wrong. */
 export function readNoteFields(source: string): NoteFields {
-  const entries = readLooseObject(source).map(([field, value]) => {
-    if (!Object.hasOwn(READERS, field))
-      wrong(field.slice(0, 40), `one of the fields ${Object.keys(READERS).join(', ')}`)
+  const entries = readLooseObject(source).map(([name, written]) => {
+    const field = name.trim().toLowerCase()
+    // A number is text here, as it is when it stands without quotes among curly ones.
+    const value = typeof written === 'string' || typeof written === 'number' ? String(written).trim() : written
+    if (!Object.hasOwn(READERS, field)) wrong(name.slice(0, 40), `one of the fields ${Object.keys(READERS).join(', ')}`)
     return [field, value === null || value === '' ? null : READERS[field as keyof Note](value, field)]
   })
   return Object.fromEntries(entries)
@@ -85,9 +100,9 @@ export function readNoteFields(source: string): NoteFields {
 /** The note with these fields changed. A new one may leave out either its id or its title. */
 export function withFields(note: Note | undefined, fields: NoteFields, now: string): Note {
   const merged = { ...note, ...fields, last_update: fields.last_update ?? now }
-  const title = merged.title ?? merged.topic_id?.replace(/[-_]+/g, ' ')
+  const title = merged.title ?? merged.topic_id?.replace(/[-_]+/g, ' ').trim()
   if (!title) wrong('title', 'a title, or a topic_id')
-  const slug = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []
+  const slug = title.toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? []
   const id =
     merged.topic_id ?? (slug.join('-').slice(0, 80) || wrong('topic_id', 'a name, since the title has no words'))
   const present = Object.entries(merged).filter(([, value]) => value !== null)

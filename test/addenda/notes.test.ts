@@ -33,18 +33,21 @@ test('a note starts no turn, waits for its check-in, and then comes first whatev
   expect(await chat.chatter(1)).toMatchObject([{ reason: 'check_in', topic: { noteId: 'tax' } }])
   expect(await chat.chatter(20, '1d')).toHaveLength(2)
 
-  await chat.say('update:{topic_id: tax, state: "waiting for the P60"}')
+  await chat.say('update:{topic_id: Tax, state: "waiting for the P60"}')
   expect((await chat.chatter(1))[0].text).toContain('waiting for the P60')
 })
 
-test.each(['close:tax', 'I filed the tax return.'])('after "%s" a note never returns', async (ending) => {
-  const chat = await talk({ addenda: { window: 2 } })
-  await chat.say(NOTE)
-  await chat.say(ending)
-  await chat.chatter(3)
-  await chat.restart()
-  expect(await chat.chatter(4, '1d')).toEqual([])
-})
+test.each(['close:tax', 'Close: Tax.', 'I filed the tax return.'])(
+  'after "%s" a note never returns',
+  async (ending) => {
+    const chat = await talk({ addenda: { window: 2 } })
+    await chat.say(NOTE)
+    await chat.say(ending)
+    await chat.chatter(3)
+    await chat.restart()
+    expect(await chat.chatter(4, '1d')).toEqual([])
+  },
+)
 
 test.each([
   ['save:{"title": "x", "next_check_in": "2030-02-30"}', 'next_check_in: expected a date'],
