@@ -174,4 +174,5 @@ test('an endless rule or a bad date costs only its own event', async () => {
 test('a page or half a file is refused with its cause', async () => {
   await expect(read('<html>Sign in</html>')).rejects.toThrow('not an ICS file')
   await expect(read('BEGIN:VCALENDAR\nBEGIN:VEVENT')).rejects.toThrow('cut off')
+  await expect(read(`${ics()}\nBEGIN:VCALENDAR\nBEGIN:VEVENT`)).rejects.toThrow('cut off')
 })

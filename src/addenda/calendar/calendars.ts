@@ -64,7 +64,8 @@ export class Calendars {
         timeZone: config.timeZone,
       })
       this.#events[index] = events
-      report(faults[0] && `was read in part: ${faults[0]}`)
+      const others = faults.length > 1 ? `. \`turnwise addenda calendar\` lists all ${faults.length} faults` : ''
+      report(faults[0] && `was read in part: ${faults[0]}${others}`)
     } catch (error) {
       report(`could not be read: ${causeOf(error)}`)
     }

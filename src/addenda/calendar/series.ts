@@ -24,7 +24,8 @@ function linesOf(ics: string): Lines {
     .split(/\r\n|\r|\n/)
     .map((line) => line.trim().replace(/^(?:BEGIN|END):.*|^[\w-]+/i, (name) => name.toUpperCase()))
   if (!lines.includes('BEGIN:VCALENDAR')) throw new Error('it is not an ICS file: it has no BEGIN:VCALENDAR')
-  if (!lines.includes('END:VCALENDAR')) throw new Error('it is cut off: it has no END:VCALENDAR')
+  if (lines.lastIndexOf('END:VCALENDAR') < lines.lastIndexOf('BEGIN:VCALENDAR'))
+    throw new Error('it is cut off: it has no END:VCALENDAR')
   return lines
 }
 

@@ -1,26 +1,34 @@
 import { createReadStream } from 'node:fs'
 import { resolve } from 'node:path'
+import { unescape as unescapePercent } from 'node:querystring'
 import { causeOf } from '../../core/errors.ts'
 import { decodeCalendar } from './encoding.ts'
 
 const MOST_BYTES = 10 * 1024 * 1024
 const TIME_LIMIT_MS = 10_000
 
-const isAddress = (source: string): boolean => /^(?:https?|webcal):\/\//i.test(source)
+const isAddress = (source: string): boolean => source.includes('://')
 
 /** A published calendar's address is its password, so only the host is ever shown. */
 export const nameOfSource = (source: string): string =>
-  isAddress(source) && URL.canParse(source) ? `at ${new URL(source).host}` : source
+  isAddress(source) ? `at ${URL.parse(source)?.host || 'this address'}` : source
 
 async function download(source: string, signal: AbortSignal): Promise<AsyncIterable<Uint8Array>> {
-  const url = new URL(source.replace(/^webcal:/i, 'https:'))
-  const login = Buffer.from(decodeURIComponent(`${url.username}:${url.password}`)).toString('base64')
+  const url = URL.parse(source.trim().replace(/^webcal:/i, 'https:'))
+  if (!url || !/^https?:$/.test(url.protocol)) throw new Error('it is no http, https or webcal address')
+  const login = Buffer.from(unescapePercent(`${url.username}:${url.password}`)).toString('base64')
   const headers: Record<string, string> = url.username ? { authorization: `Basic ${login}` } : {}
   url.username = url.password = ''
   const response = await fetch(url, { signal, headers })
   if (response.ok && response.body) return response.body
   await response.body?.cancel()
   throw new Error(`it answered ${response.status}`)
+}
+
+/** `fetch` says only that it failed, and a host with several addresses fails without a message. */
+function innermostCause(error: unknown): string {
+  if (error instanceof AggregateError) return innermostCause(error.errors[0])
+  return error instanceof TypeError && error.cause ? innermostCause(error.cause) : causeOf(error)
 }
 
 /** The text of an ICS file or address, within limits on size and time. */
@@ -40,7 +48,7 @@ export async function loadSource(source: string, dir: string, closing?: AbortSig
     }
   } catch (error) {
     if (timeout.aborted) throw new Error(`it took over ${TIME_LIMIT_MS / 1000} s to load`)
-    throw new Error(causeOf((error instanceof TypeError && error.cause) || error))
+    throw new Error(innermostCause(error))
   }
   return decodeCalendar(Buffer.concat(chunks))
 }
