@@ -152,6 +152,8 @@ describe.skipIf(!programs.chromium)(
       await say('save:{"topic_id": "tax", "title": "File the tax return", "next_check_in": "2020-01-09"}')
       await say('How long do I boil an egg?')
       await reply('Seven minutes for a soft yolk.')
+      await say('And a goose egg?', 'asks')
+      await reply('Soft or hard?')
       const page = await open()
       const addendum = page.getByRole('note', { name: 'Addendum' })
       await shows(addendum, 'File the tax return')
@@ -170,6 +172,7 @@ describe.skipIf(!programs.chromium)(
         .toMatchObject({ addenda: false, turns: [{ addenda: [{ useful: true, closed: 'done' }] }] })
       await page.getByRole('link', { name: 'Addenda quality' }).click()
       await shows(page.getByRole('main'), '1 of 1 rating')
+      await shows(page.getByRole('main'), '1 reply: A reply never ends with a question.')
       await look(page, 'quality')
     })
 

@@ -51,7 +51,7 @@ export function QualityPage(): ReactNode {
 }
 
 function Report({ report }: { report: QualityReport }): ReactNode {
-  const { days, total, targets, advice, thresholds, autoTune, offset } = report
+  const { days, total, brokenRules, targets, advice, thresholds, autoTune, offset } = report
   const highestRate = Math.max(0.5, ...days.map(({ rate }) => rate ?? 0))
   return (
     <>
@@ -60,8 +60,9 @@ function Report({ report }: { report: QualityReport }): ReactNode {
         <p>{advice.text}</p>
         <small>
           One addendum from a utility of {thresholds.first.toFixed(2)}, and a second from {thresholds.second.toFixed(2)}{' '}
-          if the best has {thresholds.bestForSecond.toFixed(2)}. Automatic tuning{' '}
-          {autoTune ? `has moved these by ${offset.toFixed(2)}` : 'is off'}.
+          if the best has {thresholds.bestForSecond.toFixed(2)}. The config sets these as{' '}
+          <code>addenda.thresholds</code>, and <code>addenda.autoTune</code>{' '}
+          {autoTune ? `has moved them by ${offset.toFixed(2)}` : 'is off'}.
         </small>
       </section>
       <Plot
@@ -95,6 +96,20 @@ function Report({ report }: { report: QualityReport }): ReactNode {
         format={String}
         points={days.map(({ day, replies, violations }) => ({ day, value: replies > 0 ? violations : null }))}
       />
+      {brokenRules.length > 0 && (
+        <section className="card advice">
+          <h2>Rules that were broken</h2>
+          {brokenRules.map(({ rule, message, replies }) => (
+            <p key={rule}>
+              {formatCount(replies, 'reply', 'replies')}: {message}
+            </p>
+          ))}
+          <small>
+            Thresholds don't change these. A model keeps to the format with <code>ADDENDA_INSTRUCTIONS</code> in its
+            prompt.
+          </small>
+        </section>
+      )}
       <Fold summary="The figures by day">
         <DayTable days={days.filter(({ replies, usefulShare }) => replies > 0 || usefulShare !== null)} />
       </Fold>

@@ -5,6 +5,22 @@ export const RULES = { line: '─'.repeat(14), dashes: '---' }
 export const MOST_ADDENDA = 2
 export const MOST_SENTENCES = 6
 
+export const MESSAGES = {
+  'marker-line': 'A line with only ➕ must follow the rule.',
+  'rule-line': 'The marker must follow a rule of 12 to 16 ─, or ---.',
+  'blank-before': 'A blank line must come before the rule.',
+  'blank-after': 'A blank line must follow the marker.',
+  'one-paragraph': 'An addendum is one paragraph, and only another addendum may follow it.',
+  'sentence-count': 'An addendum has two to six sentences.',
+  sticker: 'An addendum starts with one of the stickers at most.',
+  'too-many': 'A reply has two addenda at most.',
+  'inside-code': 'An addendum is never inside code.',
+  'inside-table': 'An addendum is never inside a table.',
+  'no-prose': 'A reply that is empty, or only JSON, code or a table, gets no addendum.',
+  repeat: 'An addendum never repeats what stands before it.',
+  'ends-with-question': 'A reply never ends with a question.',
+}
+
 const EMOJI = /^\p{Extended_Pictographic}(?:\uFE0F|\p{Emoji_Modifier}|\u200D\p{Extended_Pictographic})*\s*/u
 /** Full stops that end no sentence. */
 const NO_END = [

@@ -1,26 +1,18 @@
 import type { Nodes } from 'mdast'
 import { endsWithQuestion } from '../closing.ts'
-import { countSentences, isKnownSticker, MOST_ADDENDA, MOST_SENTENCES, repeats, stickersOf } from './contract.ts'
+import {
+  countSentences,
+  isKnownSticker,
+  MESSAGES,
+  MOST_ADDENDA,
+  MOST_SENTENCES,
+  repeats,
+  stickersOf,
+} from './contract.ts'
 import { canCarryAddenda } from './data.ts'
 import { parseMarkdown, wordsOf } from './markdown.ts'
 import { isRule, type Marker, markersIn } from './markers.ts'
 import { LINE_END, openFence, openHtml } from './open-blocks.ts'
-
-const MESSAGES = {
-  'marker-line': 'A line with only ➕ must follow the rule.',
-  'rule-line': 'The marker must follow a rule of 12 to 16 ─, or ---.',
-  'blank-before': 'A blank line must come before the rule.',
-  'blank-after': 'A blank line must follow the marker.',
-  'one-paragraph': 'An addendum is one paragraph, and only another addendum may follow it.',
-  'sentence-count': 'An addendum has two to six sentences.',
-  sticker: 'An addendum starts with one of the stickers at most.',
-  'too-many': 'A reply has two addenda at most.',
-  'inside-code': 'An addendum is never inside code.',
-  'inside-table': 'An addendum is never inside a table.',
-  'no-prose': 'A reply that is empty, or only JSON, code or a table, gets no addendum.',
-  repeat: 'An addendum never repeats what stands before it.',
-  'ends-with-question': 'A reply never ends with a question.',
-}
 
 export interface Violation {
   rule: keyof typeof MESSAGES

@@ -1,20 +1,26 @@
 import { toIso } from '../../core/time.ts'
 import type { Commit, PluginHost } from '../../runtime/plugin.ts'
 import type { RecordChange, Store } from '../../stores/store.ts'
+import { MESSAGES } from '../format/contract.ts'
 import { DAY_MS } from '../time.ts'
 import { shifted } from '../utility.ts'
-import { adviceFor, figuresOf, type QualityCounts, type QualityReport, TARGETS } from './report.ts'
+import { adviceFor, type BrokenRule, figuresOf, type QualityCounts, type QualityReport, TARGETS } from './report.ts'
 
 const dayOf = (iso: string): string => iso.slice(0, 'YYYY-MM-DD'.length)
 const spaceOf = (day: string): string => `addenda/${day}`
 
-/** A session's counts for the day, and each rating under its addendum's day. A later record replaces an earlier. */
+type Entry = Partial<QualityCounts> & { rules?: (keyof typeof MESSAGES)[] }
+
+/** A session's counts and broken rules for the day, and each rating under its addendum's day. A later record replaces an earlier. */
 export function qualityRecords({ events, state }: Commit): RecordChange[] {
   const { id: sessionId, addenda } = state
   return events.flatMap((event): RecordChange[] => {
     if (event.type === 'addenda_considered' && addenda.tally) {
       const { day, ...counts } = addenda.tally
-      return [{ space: spaceOf(day), key: `replies ${sessionId}`, sessionId, value: counts }]
+      const { turnId, violations: rules } = event
+      const place = { space: spaceOf(day), sessionId }
+      const broken = rules ? [{ ...place, key: `broken ${turnId} ${sessionId}`, value: { rules } }] : []
+      return [{ ...place, key: `replies ${sessionId}`, value: counts }, ...broken]
     }
     if (event.type !== 'addendum_rated' || (event.rating !== 'useful' && event.rating !== 'not_useful')) return []
     const value = { [event.rating === 'useful' ? 'useful' : 'notUseful']: 1 }
@@ -22,14 +28,21 @@ export function qualityRecords({ events, state }: Commit): RecordChange[] {
   })
 }
 
-async function readDays(store: Store, nowMs: number, count: number): Promise<QualityReport['days']> {
+async function readDays(
+  store: Store,
+  nowMs: number,
+  count: number,
+): Promise<Pick<QualityReport, 'days' | 'brokenRules'>> {
   const days: QualityReport['days'] = []
+  const broken = new Map<string, BrokenRule>()
   for (let ago = count - 1; ago >= 0; ago--) {
     const day = dayOf(toIso(nowMs - ago * DAY_MS))
-    const records = await store.records(spaceOf(day))
-    days.push({ day, ...figuresOf(records.map(({ value }) => value as Partial<QualityCounts>)) })
+    const entries = (await store.records(spaceOf(day))).map(({ value }) => value as Entry)
+    days.push({ day, ...figuresOf(entries) })
+    for (const rule of entries.flatMap(({ rules = [] }) => rules))
+      broken.set(rule, { rule, message: MESSAGES[rule], replies: (broken.get(rule)?.replies ?? 0) + 1 })
   }
-  return days
+  return { days, brokenRules: [...broken.values()].sort((a, b) => b.replies - a.replies) }
 }
 
 /** `since` is the day of the last change: only later replies say what it did. */
@@ -62,13 +75,14 @@ export class Ledger {
 
   async report(dayCount: number): Promise<QualityReport> {
     const { store, clock, config } = this.#host
-    const days = await readDays(store, clock.now(), dayCount)
+    const { days, brokenRules } = await readDays(store, clock.now(), dayCount)
     const total = figuresOf(days)
     const offset = await this.offset()
     const { thresholds, autoTune } = config.addenda
     return {
       days,
       total,
+      brokenRules,
       targets: TARGETS,
       advice: adviceFor(total),
       thresholds: shifted(thresholds, offset),
@@ -81,7 +95,7 @@ export class Ledger {
     const { store, clock } = this.#host
     const [record] = await store.records(TUNING.space, TUNING.key)
     const { offset, since } = (record?.value ?? { offset: 0, since: '' }) as Tuning
-    const days = await readDays(store, clock.now() - DAY_MS, TUNING_DAYS)
+    const { days } = await readDays(store, clock.now() - DAY_MS, TUNING_DAYS)
     const step = STEPS[adviceFor(figuresOf(days.filter(({ day }) => day >= since))).direction]
     const next = Math.min(MOST_OFFSET, Math.max(-MOST_OFFSET, Math.round((offset + step) * 100) / 100))
     if (next !== offset) await store.putRecords([{ ...TUNING, value: { offset: next, since: today } }])

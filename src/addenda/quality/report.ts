@@ -20,10 +20,18 @@ export interface Advice {
   text: string
 }
 
+export interface BrokenRule {
+  rule: string
+  message: string
+  replies: number
+}
+
 export interface QualityReport {
   /** One for each UTC day, oldest first. */
   days: (QualityFigures & { day: string })[]
   total: QualityFigures
+  /** The rules of the format behind the violations, the most often broken first. */
+  brokenRules: BrokenRule[]
   targets: typeof TARGETS
   advice: Advice
   /** The thresholds in force, with `offset` added. */
@@ -73,5 +81,9 @@ export function adviceFor({ replies, rate, useful, notUseful, usefulShare }: Qua
       text: 'Few replies carry an addendum. Lower the thresholds if open things are missed.',
     }
   }
-  return { direction: 'keep', text: 'Addenda are on target. Leave the thresholds as they are.' }
+  const finding =
+    useful + notUseful < ENOUGH_RATINGS
+      ? `The rate is on target, and it takes ${ENOUGH_RATINGS} ratings to judge usefulness.`
+      : 'The rate and the useful share are on target.'
+  return { direction: 'keep', text: `${finding} Leave the thresholds as they are.` }
 }
