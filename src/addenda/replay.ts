@@ -27,6 +27,8 @@ export interface Replay {
   replies: number
   withAddenda: number
   violations: number
+  /** The replies that break the format, each with the rules that it breaks. */
+  broken: { conversation: Conversation['id']; turn: number; rules: string[] }[]
   /** `turn` is an index into the conversation's turns. */
   addenda: ({ conversation: Conversation['id']; turn: number } & Omit<Addendum, 'id' | 'to'>)[]
 }
@@ -49,7 +51,7 @@ export async function replay(
   options: { thresholds?: Thresholds; onTurn?: () => void } = {},
 ): Promise<Replay> {
   const { thresholds = config.addenda.thresholds, onTurn } = options
-  const result: Replay = { replies: 0, withAddenda: 0, violations: 0, addenda: [] }
+  const result: Replay = { replies: 0, withAddenda: 0, violations: 0, broken: [], addenda: [] }
   for (const { id, turns } of conversations) {
     const tracker = new Tracker()
     let turn = 1
@@ -68,7 +70,8 @@ export async function replay(
       const { addenda, suffix } = await compose(tracker, { ...reply, now, muted: [], events: [] }, config)
       result.replies++
       if (addenda.length > 0) result.withAddenda++
-      if (errorsIn(main + suffix).length > 0) result.violations++
+      const rules = errorsIn(main + suffix).map(({ rule }) => rule)
+      if (rules.length > 0) result.violations = result.broken.push({ conversation: id, turn: index, rules })
       for (const { id: _id, to: _to, ...addendum } of addenda) {
         tracker.show(addendum.topic, now)
         result.addenda.push({ conversation: id, turn: index, ...addendum })

@@ -9,7 +9,7 @@ export const inZone = (ms: number, timeZone: string): Temporal.ZonedDateTime =>
 
 /** An instant, or a date or time without an offset, which is then local to the zone. */
 export function readTime(iso: string, timeZone: string): number {
-  return /[T ].*(?:Z|[+-]\d\d:?\d\d)$/.test(iso)
+  return /[T ].*(?:Z|[+-]\d\d(?::?\d\d)?)$/i.test(iso)
     ? Temporal.Instant.from(iso).epochMilliseconds
     : Temporal.PlainDateTime.from(iso).toZonedDateTime(timeZone).epochMilliseconds
 }

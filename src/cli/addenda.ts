@@ -7,7 +7,8 @@ import { shifted } from '../addenda/utility.ts'
 import { type Config, parseConfig } from '../config/index.ts'
 import { causeOf, refuse } from '../core/errors.ts'
 import { loadConfig } from './config-file.ts'
-import { table } from './terminal/layout.ts'
+import { doubtsAbout, tidied } from './recorded-turns.ts'
+import { table, wrap } from './terminal/layout.ts'
 import { jsonLine, oneLine } from './terminal/printable.ts'
 
 interface Flags {
@@ -58,7 +59,10 @@ function progressBar(total: number): () => void {
 export async function printReplay(file: string, flags: ReplayFlags): Promise<void> {
   const { parseConversations, replay } = await import('../addenda/replay.ts')
   const config = configFor(flags)
-  const conversations = await orRefuse(file, async () => parseConversations(await readFile(file, 'utf8')))
+  const conversations = await orRefuse(file, async () =>
+    tidied(parseConversations(await readFile(file, 'utf8')), config.timeZone),
+  )
+  for (const doubt of doubtsAbout(conversations)) console.error(oneLine(doubt))
   const { thresholds } = config.addenda
   const firsts = [flags.threshold ?? thresholds.first, ...(flags.compare ?? [])]
   const onTurn = progressBar(firsts.length * conversations.reduce((sum, { turns }) => sum + turns.length, 0))
@@ -70,19 +74,30 @@ export async function printReplay(file: string, flags: ReplayFlags): Promise<voi
 
   const [main] = runs
   if (flags.json) {
-    const compared = flags.compare && runs.slice(1).map(({ addenda, ...counts }) => counts)
+    const compared = flags.compare && runs.slice(1).map(({ addenda, broken, ...counts }) => counts)
     process.stdout.write(jsonLine({ ...main, compared }))
     return
   }
-  const rows = runs.map(({ threshold, replies, withAddenda, violations }) =>
-    [threshold, replies, withAddenda, `${((100 * withAddenda) / (replies || 1)).toFixed(1)}%`, violations].map(String),
-  )
+  const distinct = new Map(runs.map((run) => [run.threshold, run]))
+  const rows = [...distinct.values()]
+    .sort((a, b) => a.threshold - b.threshold)
+    .map(({ threshold, replies, withAddenda, violations }) =>
+      [threshold, replies, withAddenda, `${((100 * withAddenda) / (replies || 1)).toFixed(1)}%`, violations].map(
+        String,
+      ),
+    )
   const addenda = flags.compare ? [] : (main?.addenda ?? [])
+  const width = process.stdout.columns || Number.POSITIVE_INFINITY
   print([
     ...addenda.flatMap(({ conversation, turn, utility, sticker = '', text }) => [
       oneLine(`${conversation}, turn ${turn}, utility ${utility.toFixed(2)}`),
-      `  ${oneLine(`${sticker} ${text}`)}\n`,
+      ...wrap(oneLine(`${sticker} ${text}`), width, '  '),
+      '',
     ]),
+    ...(main?.broken ?? []).map(
+      ({ conversation, turn, rules }) =>
+        `${oneLine(`${conversation}, turn ${turn} breaks the format: ${rules.join(', ')}`)}\n`,
+    ),
     ...table([['Threshold', 'Replies', 'With addenda', 'Rate', 'Violations'], ...rows]),
   ])
 }
@@ -106,5 +121,6 @@ export async function printCalendar(source: string, flags: CalendarFlags): Promi
     const time = allDay ? 'all day' : local.toPlainTime().toString({ smallestUnit: 'minute' })
     return [local.toPlainDate().toString(), time, oneLine(title)]
   })
-  print(rows.length > 0 ? table([['Date', timeZone, 'Event'], ...rows]) : ['No event starts in these 30 days.'])
+  const none = `No event starts in the 30 days from ${inZone(fromMs, timeZone).toPlainDate()}.`
+  print(rows.length > 0 ? table([['Date', timeZone, 'Event'], ...rows]) : [none])
 }

@@ -38,3 +38,16 @@ test('calendar lists the next 30 days', async () => {
     { id: 'a', title: 'Tax, at last', start: '2030-01-10', allDay: true },
   ])
 }, 90_000)
+
+test('replay says which reply breaks the format', async () => {
+  const turns = [{ at: MONDAY, role: 'Assistant', text: 'Hi.\n\n➕\n\nOne. Two.' }]
+  expect(await run('replay', JSON.stringify({ id: 'a', turns }))).toMatchObject({
+    violations: 1,
+    broken: [{ conversation: 'a', turn: 0, rules: ['rule-line'] }],
+  })
+}, 90_000)
+
+test('calendar keeps to an offset of whole hours in --from', async () => {
+  const file = ics('UID:a|DTSTART:20300107T080000Z')
+  expect(await run('calendar', file, '--from', '2030-01-07T09:00+02', '--time-zone', 'UTC')).toHaveLength(1)
+}, 90_000)

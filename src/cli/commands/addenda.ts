@@ -1,17 +1,13 @@
 import { type Command, InvalidArgumentError } from 'commander'
 import type { CalendarFlags, ReplayFlags } from '../addenda.ts'
 
-function shares(text: string): number[] {
-  const values = text.split(',').map((part) => (part.trim() === '' ? Number.NaN : Number(part)))
-  if (values.every((value) => value >= 0 && value <= 1)) return values
-  throw new InvalidArgumentError('Expected numbers from 0 to 1, such as 0.5,0.55,0.6.')
+function share(text: string): number {
+  const value = text.trim() === '' ? Number.NaN : Number(text)
+  if (value >= 0 && value <= 1) return value
+  throw new InvalidArgumentError('Expected a number from 0 to 1, such as 0.55.')
 }
 
-function share(text: string): number {
-  const [value, ...more] = shares(text)
-  if (value === undefined || more.length > 0) throw new InvalidArgumentError('Expected one number from 0 to 1.')
-  return value
-}
+const shares = (text: string): number[] => text.split(',').map(share)
 
 const withSharedOptions = (command: Command): Command =>
   command
