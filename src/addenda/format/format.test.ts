@@ -138,3 +138,8 @@ test.each([
   expect(validateReply(reply)).toEqual([])
   expect(process.cpuUsage(before).user / 1e6).toBeLessThan(5)
 })
+
+test('a table is still a table when its marks are too many to read', () => {
+  const table = `| a |\n| - |\n${'| **b** |\n'.repeat(200)}`
+  expect(appendAddenda(table, [NOTE])).toBe(table)
+})
