@@ -12,7 +12,7 @@ export interface Example {
 
 /** A feature seen less often says more about one sentence than about English. */
 const LEAST_SIGHTINGS = 3
-const SHRINKAGE = 1.5
+const SHRINKAGE = 4
 const LEAST_WEIGHT = 0.05
 
 export const exampleOf = ({ text, label }: Labelled): Example => ({

@@ -1,3 +1,5 @@
+import { framesIn } from './frames.ts'
+import { termsOf } from './subject.ts'
 import { isPast, type Word } from './tagger.ts'
 import { themeOf } from './themes.ts'
 import { emotionOf, OCCASIONS, PEOPLE } from './vocabulary.ts'
@@ -42,6 +44,7 @@ function traitsOf(words: readonly Word[], shapes: readonly string[], plain: stri
     person: shapes.includes('PERSON'),
     occasion: words.some(({ lemma }) => OCCASIONS.has(lemma)),
     feeling: emotionOf(words) > 0.5,
+    nameless: termsOf(words).length === 0,
     short: words.length <= 4,
     long: words.length > 16,
   }
@@ -50,7 +53,7 @@ function traitsOf(words: readonly Word[], shapes: readonly string[], plain: stri
     return theme ? [theme.name === 'code' ? 'code' : theme.field, ...(theme.name === 'code' ? [] : ['theme'])] : []
   })
   const marks = Object.entries(traits).flatMap(([name, holds]) => (holds ? [name] : []))
-  return [...new Set([...marks, ...fields])].sort()
+  return [...new Set([...marks, ...fields, ...framesIn(plain)])].sort()
 }
 
 /** What the classifier sees of a sentence. */
