@@ -28,8 +28,10 @@ const LEAST_SHARE_OF_ENGLISH = 0.6
 const NO_VERDICT: Verdict = { open: 0, over: 0, kind: 'task' }
 
 /** Below this, a verdict is not worth a closer look. */
-export const FAINT = 0.15
+const FAINT = 0.15
 const LIKELY = 0.5
+
+export const isAsked = (plain: string): boolean => ASKS.test(plain)
 
 function isEnglish(words: readonly Word[]): boolean {
   const spelt = words.filter(({ text }) => /^\p{L}+$/u.test(text))
@@ -41,7 +43,7 @@ function clauseOf(text: string): Clause {
   const words = tokens.filter((word) => !/^[.,!\s]+$/.test(word.text))
   const plain = words.map((word) => word.text).join(' ')
   const verdict = isEnglish(words) ? classify(learnt.weights, featuresOf(tokens)) : NO_VERDICT
-  return { ...verdict, text, words, plain, terms: termsOf(words), isQuestion: text.includes('?') || ASKS.test(plain) }
+  return { ...verdict, text, words, plain, terms: termsOf(words), isQuestion: text.includes('?') || isAsked(plain) }
 }
 
 export const partsOf = (sentence: string): string[] =>

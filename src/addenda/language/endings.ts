@@ -24,9 +24,8 @@ const SETTLED = words(
 const SOLVED = words(
   '(?:works|working) (?:now|fine|perfectly|great)|(?:that|it|this) (?:worked|works|did it|fixed it)|figured (?:it |that |this )?out|got it (?:to )?work(?:ing)?|(?:fixed|solved) (?:it|that)',
 )
-const NOT_YET = words(
-  'not|never|almost|nearly|half|halfway|partly|until|once|if|when|will|would|should|could|must|need|needs|wish|hope|to be|to get|started|tried|as soon as',
-)
+const UNFINISHED = words('almost|nearly|half|halfway|partly|until|once|if|started|tried|as soon as')
+const NOT_YET = words('not|never|when|will|would|should|could|must|need|needs|wish|hope|to be|to get')
 
 const RECOVERED = words(
   "(?:is|am|are|'s|feels?|feeling|doing|sleeping|slept) ~(?:so )?(?:much |a lot |all |completely )?(?:better|fine|well|great|gone|healed|recovered)",
@@ -53,6 +52,7 @@ export function endingOf({ words, plain, isQuestion, open, over }: Clause): Endi
     verb,
   })
   if (CALLED_OFF.test(plain) && !/not (?:let me )?forget/.test(plain)) return phrase('called off')
+  if (UNFINISHED.test(plain)) return undefined
   const verb = words.find(isPast)?.lemma
   if (NOT_YET.test(plain)) return over > open ? { kind: 'deed', certainty: over } : undefined
   if (RECOVERED.test(plain)) return phrase('recovered')

@@ -1,9 +1,11 @@
 import { LEARNT_KINDS } from './classifier.ts'
-import { type Clause, FAINT, partsOf } from './clauses.ts'
+import { type Clause, isAsked, partsOf } from './clauses.ts'
 import type { Due } from './dates.ts'
 import { words as pattern } from './pattern.ts'
 import { type Subject, termsOf } from './subject.ts'
-import { isPast, tag } from './tagger.ts'
+import { tag } from './tagger.ts'
+import { looksBack } from './tense.ts'
+import { themeOf } from './themes.ts'
 import { setOf } from './vocabulary.ts'
 
 /** How a thing was left open. */
@@ -32,29 +34,21 @@ const DEADLINE = pattern('due(?! to)|overdue|deadline|expires?|runs? out|closes|
 const OWN_PROMISE = pattern('i ~(?:will|shall)|i am ~going to|^will(?! (?:you|it|the|this|that|i|we) )')
 const OWN_WORK = pattern('i am ~(?:working on|building|writing)')
 
-const POINTS_AHEAD = pattern('will|by|due|until|till|before|next|tomorrow|in \\w+ (?:days?|weeks?|months?)|is|are|am')
-/** "Her operation got moved to Friday" is told in the past, and is still to come. */
-const ARRANGING_VERBS = setOf('get move postpone push schedule reschedule book set plan invite confirm promise agree')
+const NEEDLESS = pattern('not (?:need|have) to|no need')
 const BEFORE_A_DEED = /^(?:to|will|shall|should|must|not|you|please)$/
 const LIGHT_VERBS = setOf('be have need want go try remind forget remember let mean')
 
 const SURE_ENOUGH_FOR_A_REQUEST = 0.8
 const SURE_ENOUGH_FOR_AN_IDEA = 0.6
+/** Words that are less sure than this could reach no threshold worth setting. */
+const LEAST_PROMISE = 0.3
 
-/** The Friday of "I applied on Friday" has been. */
-function looksBack(text: string): boolean {
-  const words = tag(text)
-  if (POINTS_AHEAD.test(words.map((word) => word.text).join(' '))) return false
-  const verb = words.findLast((word) => word.pos !== 'ADJ' && isPast(word))
-  return verb ? !ARRANGING_VERBS.has(verb.lemma) : words.some(({ text }) => /^(?:was|were|had)$/.test(text))
-}
-
-function dueOf({ text, kind }: Clause, findDue: FindDue): Due | undefined {
+function dueOf(text: string, kind: Kind, findDue: FindDue): Due | undefined {
   // An illness or a fault is not due on the day that is named with it.
   if (kind === 'health' || kind === 'problem') return undefined
   const dates = partsOf(text).flatMap((part) => {
     const due = findDue(part)
-    return due && !looksBack(part) ? [due] : []
+    return due && !looksBack(tag(part)) ? [due] : []
   })
   // With two dates, nobody could tell which of them "that is in 3 days" means.
   return dates[0] && { ...dates[0], exact: dates[0].exact && dates.length === 1 }
@@ -67,16 +61,26 @@ function subjectOf({ words, terms }: Clause): Subject {
       pos === 'VERB' && !LIGHT_VERBS.has(lemma) && BEFORE_A_DEED.test(words[index - 1]?.text ?? ''),
   )
   const objects = at < 0 ? [] : termsOf(words.slice(at + 1))
-  return { verb: words[at]?.lemma, terms: [...new Set([...objects, ...terms])] }
+  // "I can't sleep" names no thing, but is about one.
+  const things = terms.length > 0 ? terms : words.map(({ lemma }) => lemma).filter((lemma) => themeOf(lemma)?.field === 'health')
+  return { verb: words[at]?.lemma, terms: [...new Set([...objects, ...things])] }
 }
 
 type Finding = Pick<Opening, 'kind' | 'promise'> | undefined
 
-function inPersonsWords({ plain, text, kind, open, over }: Clause, findDue: FindDue): Finding {
+/** The classifier weighs words one by one, so a single "not" or "was" barely moves it. */
+function isRuledOut({ plain, words, kind }: Clause): boolean {
+  const isAhead = kind === 'task' || kind === 'occasion' || kind === 'project'
+  return isAsked(plain) || (isAhead && (NEEDLESS.test(plain) || looksBack(words)))
+}
+
+function inPersonsWords(clause: Clause, findDue: FindDue): Finding {
+  const { plain, text, kind, open, over } = clause
   if (REMINDER.test(plain)) return { kind: 'task', promise: 1 }
   if (REQUEST.test(plain) && (FOR_LATER.test(plain) || (/\bby\b/.test(plain) && findDue(text)))) {
     return { kind: 'request', promise: SURE_ENOUGH_FOR_A_REQUEST }
   }
+  if (isRuledOut(clause)) return undefined
   const isDeadline = (kind === 'task' || kind === 'occasion') && DEADLINE.test(plain) && !/\bbaby\b/.test(plain)
   return { kind: isDeadline ? 'deadline' : kind, promise: open * (1 - over) }
 }
@@ -91,6 +95,6 @@ function inAgentsWords({ plain, kind, open, over }: Clause): Finding {
 
 export function openingOf(clause: Clause, by: 'person' | 'agent', findDue: FindDue): Opening | undefined {
   const found = by === 'person' ? inPersonsWords(clause, findDue) : inAgentsWords(clause)
-  if (!found || found.promise < FAINT) return undefined
-  return { ...found, ...subjectOf(clause), due: dueOf({ ...clause, kind: found.promise === 1 ? 'task' : clause.kind }, findDue) }
+  if (!found || found.promise < LEAST_PROMISE) return undefined
+  return { ...found, ...subjectOf(clause), due: dueOf(clause.text, found.kind, findDue) }
 }

@@ -30,7 +30,7 @@ function paragraphsOf(markdown: string): string[] {
 
 /** The lines that somebody wrote in their own voice: no code, logs, tables, quotes or pasted text. */
 export function proseOf(markdown: string): string[] {
-  const [own = ''] = markdown.slice(0, MOST_READ_CHARS).split(FORWARDED, 1)
+  const [own = ''] = markdown.slice(0, MOST_READ_CHARS).normalize().split(FORWARDED, 1)
   const [beforePaste = ''] = own.split(INTRODUCES_PASTE, 1)
   return paragraphsOf(beforePaste)
     .flatMap((paragraph) => paragraph.split(/[\r\n]+/))

@@ -11,6 +11,7 @@ const NEAR_TURNS = 2
 
 /** What certainty times kinship must reach. It is low, since a stale addendum is worse than a missed one. */
 const LEAST_EVIDENCE = 0.1
+const LEAST_KINSHIP = 0.4
 const LIKELY = 0.5
 const NEARLY_AS_KIN = 0.8
 /** News that comes around a topic's date is likely to be about it, as if they had this much in common. */
@@ -32,14 +33,15 @@ function mayEnd({ lead, isDone }: Topic, { by, atMs, source: { quote } }: Mentio
   return !isDone && lead.atMs <= atMs && (by === 'person' || lead.by === 'agent' || isOwnDeed)
 }
 
-function fits(topic: Topic, ending: Ending, { turn, atMs, by }: Mention): boolean {
+function fits(topic: Topic, ending: Ending, terms: readonly string[], { turn, atMs, by }: Mention): boolean {
   const { kind, due, lead, kept } = topic
   // Booking a taxi for an operation does not end it.
   if (kind === 'occasion' && atMs < (due?.ms ?? 0) - DAY_MS) return ending.kind === 'called off'
   if (ending.kind !== 'deed' || hasVerb(topic, ending)) return true
   // Printing the draft does not send it, but any news of an occasion or of something awaited is its outcome.
-  const isTask = kind === 'task' || kind === 'deadline'
-  return by === 'person' && lead.turn < turn && !kept && !(isTask && ending.certainty < LIKELY && topic.verb)
+  const isTask = (kind === 'task' || kind === 'deadline') && topic.verb !== undefined
+  const isOtherDeed = isTask && (ending.certainty < LIKELY || (ending.verb !== undefined && terms.join() === topic.terms[0]))
+  return by === 'person' && lead.turn < turn && !kept && !isOtherDeed
 }
 
 /** "Done" and "I feel fine" name nothing, so they end the latest topic that they could be about. */
@@ -58,9 +60,13 @@ function meantBy(topics: readonly Topic[], ending: Ending, { by, turn }: Mention
 
 /** The topics that a remark says are over. */
 export function endedBy(topics: readonly Topic[], remark: Remark, mention: Mention): Topic[] {
-  const { ending } = remark
+  const { ending, opening } = remark
   if (!ending) return []
-  const open = topics.filter((topic) => mayEnd(topic, mention) && fits(topic, ending, mention))
+  // "I booked the dentist for March" leaves something open, and ends only the booking.
+  const goesOn = (opening?.promise ?? 0) > Math.max(LIKELY, ending.certainty)
+  const open = topics.filter(
+    (topic) => mayEnd(topic, mention) && fits(topic, ending, remark.terms, mention) && (!goesOn || hasVerb(topic, ending)),
+  )
   const meant = remark.terms.length === 0 ? meantBy(open, ending, mention) : []
   if (meant.length > 0) return meant
 
@@ -70,6 +76,6 @@ export function endedBy(topics: readonly Topic[], remark: Remark, mention: Menti
   // A note is the person's to close, so no guess ends one.
   const guessable = mention.by === 'person' ? open.filter(({ kept, lead }) => !kept && lead.turn < mention.turn) : []
   const kinships = guessable.map((topic) => kinship(topic, remark) + (isRipe(topic, mention) ? RIPENESS : 0))
-  const least = Math.max(LEAST_EVIDENCE / ending.certainty, Math.max(...kinships) * NEARLY_AS_KIN)
+  const least = Math.max(LEAST_KINSHIP, LEAST_EVIDENCE / ending.certainty, Math.max(...kinships) * NEARLY_AS_KIN)
   return [...named, ...guessable.filter((_, index) => (kinships[index] ?? 0) >= least)]
 }

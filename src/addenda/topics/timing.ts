@@ -24,7 +24,7 @@ const LEFT_TURNS_OF_A_REGULAR = 16
 
 /** The rest after a first showing. Each further showing doubles it. */
 const BACK_OFF = {
-  duty: { turns: 40, ms: 36 * HOUR_MS },
+  duty: { turns: 20, ms: 36 * HOUR_MS },
   news: { turns: 80, ms: 4 * DAY_MS },
   slow: { turns: NO_LIMIT, ms: 7 * DAY_MS },
   dated: { turns: 40, ms: 12 * HOUR_MS },

@@ -78,9 +78,8 @@ export class Tracker {
   }
 
   #take(remark: Remark, mention: Mention): void {
-    const { opening, ending } = remark
-    const isStillOpen = (opening?.promise ?? 0) > Math.max(LIKELY, ending?.certainty ?? 0)
-    const ended = isStillOpen ? [] : endedBy(this.topics, remark, mention)
+    const { opening } = remark
+    const ended = endedBy(this.topics, remark, mention)
     for (const topic of ended) topic.isDone = true
     for (const topic of this.topics) {
       if (mention.by === 'person' && !topic.kept && kinship(topic, remark) >= KIN) topic.touched = mention
