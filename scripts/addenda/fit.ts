@@ -11,9 +11,9 @@ export interface Example {
 }
 
 /** A feature seen less often says more about one sentence than about English. */
-const LEAST_SIGHTINGS = 3
+const LEAST_SIGHTINGS = 4
 const SHRINKAGE = 4
-const LEAST_WEIGHT = 0.05
+const LEAST_WEIGHT = 0.06
 
 export const exampleOf = ({ text, label }: Labelled): Example => ({
   label,
