@@ -58,7 +58,9 @@ export function sentencesIn(path: string): Labelled[] {
   if (extname(path) === '.lst') return readSentences(path)
   const parts = readScript(path).turns.flatMap((turn) => turn.parts)
   return parts
-    .flatMap((part) => (part.label === 'none' ? sentencesOf(part.text.trim()).map((text) => ({ ...part, text })) : part))
+    .flatMap((part) =>
+      part.label === 'none' ? sentencesOf(part.text.trim()).map((text) => ({ ...part, text })) : part,
+    )
     .filter(({ text }) => text !== '')
 }
 

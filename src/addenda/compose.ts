@@ -59,9 +59,9 @@ async function score(tracker: Tracker, reply: Reply, config: Config, assistance:
 function sourcesOf({ topic: { lead, mentions }, event }: Candidate): AddendumSource[] {
   const others = mentions.filter(({ source }) => source.id !== lead.source.id).slice(1 - MOST_SOURCES)
   const sources = [lead, ...others].map(({ source }) => ({ ...source, quote: source.quote.toWellFormed() }))
-  return event
-    ? [...sources, { kind: 'calendar', id: event.id, at: toIso(event.startMs), quote: event.title }]
-    : sources
+  if (!event) return sources
+  const day = event.allDay ? event.start.slice(0, 10) : undefined
+  return [...sources, { kind: 'calendar', id: event.id, at: toIso(event.startMs), quote: event.title, day }]
 }
 
 function draft(chosen: Scored, index: number, reply: Reply, config: Config): Addendum {

@@ -28,15 +28,17 @@ function opening({ topic: { kept, lead, kind } }: Candidate, nowMs: number, { ad
   return [fill(template, { when: whenSaid(lead.atMs, nowMs, timeZone), quote: asSentence(lead.source.quote) })]
 }
 
-function nextStep({ topic: { kept, kind, lead } }: Candidate): keyof Templates {
+function nextStep({ topic: { kept, kind, lead, isKindDoubtful } }: Candidate): keyof Templates {
   if (kept) return 'noteHelp'
+  if (isKindDoubtful) return 'other'
   if (kind === 'project' && lead.by === 'agent') return 'ongoing'
   if (kind === 'request' || (kind !== 'idea' && lead.by === 'agent')) return 'promise'
   return kind === 'occasion' ? 'prepare' : kind
 }
 
-function afterItsDate({ topic: { kind, lead } }: Candidate): keyof Templates {
+function afterItsDate({ topic: { kind, lead, isKindDoubtful } }: Candidate): keyof Templates {
   if (kind === 'request' || lead.by === 'agent') return 'late'
+  if (isKindDoubtful) return 'past'
   if (kind === 'waiting') return kind
   return kind === 'task' || kind === 'deadline' ? 'overdue' : 'past'
 }

@@ -75,6 +75,14 @@ test('a calendar event sets the check-in of its note, and an event without a top
   expect(addendum.text).toContain('Your calendar has “Passport Office” on Sunday.')
 })
 
+test('an event without a time is cited by its day', async () => {
+  const calendar = ics('UID:e1|DTSTART;VALUE=DATE:20300120|SUMMARY:Passport Office')
+  const chat = await talk({ addenda: { calendars: [calendarFile(calendar)] } })
+  await chat.say('save:{title: "Renew my passport"}')
+  const [addendum] = await chat.chatter(1, '11d')
+  expect(addendum.sources.at(-1)).toMatchObject({ kind: 'calendar', day: '2030-01-20' })
+})
+
 test('a session with a participant learns nothing from the calendar', async () => {
   const chat = await talk({ addenda: { calendars: [calendarFile(CALENDAR)] } })
   await chat.say('I need to renew my passport.')

@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest'
+import { readScript } from '../../scripts/addenda/corpus.ts'
 import { replay } from '../../src/addenda/replay.ts'
 import { parseConfig } from '../../src/config/index.ts'
-import { conversation } from './conversations.ts'
 import { DRAFT, talk } from './support.ts'
 
 const config = parseConfig({ timeZone: 'UTC' }, '.')
+const conversation = (id: string) => readScript(`${import.meta.dirname}/conversations/${id}.txt`)
 
 test.each(['family', 'health', 'plans'])('everyday talk about %s gets addenda at the target rate', async (id) => {
   const { replies, withAddenda, violations } = await replay([conversation(id)], config)
@@ -35,15 +36,19 @@ test('an occasion comes up when it is told, when it is near, and once it is over
   ])
 })
 
-test.each([
-  [1, 1],
-  [10, 0],
-])('a passing intention with %i more turns in its sitting comes up %i times later', async (turns, showings) => {
+test('a project is left alone for the rest of its sitting', async () => {
   const chat = await talk()
-  await chat.say("I'll update the wiki.")
-  expect(await chat.chatter(turns)).toEqual([])
+  await chat.say("I'm training for a half marathon.")
+  expect(await chat.chatter(30)).toEqual([])
   await chat.restart()
-  expect(await chat.chatter(4, '1d')).toHaveLength(showings)
+  expect(await chat.chatter(1, '1d')).toMatchObject([{ text: expect.stringContaining('coming along') }])
+})
+
+test('nothing else is brought up in the reply to somebody who is upset', async () => {
+  const chat = await talk()
+  await chat.say(DRAFT)
+  expect((await chat.say("I'm terrified, there is smoke in the hall")).addenda).toEqual([])
+  expect(await chat.chatter(1)).toMatchObject([{ topic: { title: DRAFT } }])
 })
 
 test('of two matters in one sentence, the one that is done is not quoted with the other', async () => {

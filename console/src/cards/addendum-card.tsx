@@ -85,11 +85,11 @@ function Why({ addendum: { reason, utility, scores, sources } }: { addendum: Add
           </div>
         ))}
       </dl>
-      {sources.map(({ kind, id, at, quote }) => (
+      {sources.map(({ kind, id, at, day, quote }) => (
         <blockquote key={`${kind} ${id} ${quote}`}>
           <p dir="auto">{quote}</p>
           <small>
-            {SOURCES[kind]} · <Moment at={at} />
+            {SOURCES[kind]} · {day ? <time dateTime={day}>{day}</time> : <Moment at={at} />}
           </small>
         </blockquote>
       ))}

@@ -14,15 +14,19 @@ export interface Verdict {
   over: number
   /** What the matter is, if it is open. */
   kind: LearntKind
+  /** That kind's share of the probability of all kinds. */
+  kindShare: number
 }
 
 export function classify(weights: Weights, features: Iterable<string>): Verdict {
   const rows = [...features].filter((feature) => Object.hasOwn(weights, feature)).map((feature) => weights[feature])
   const sumOf = (column: number): number => rows.reduce((sum, row) => sum + (row?.[column] ?? 0), 0)
-  const kinds = LEARNT_KINDS.map((_, index) => sumOf(2 + index))
+  const kinds = LEARNT_KINDS.map((_, index) => logistic(sumOf(2 + index)))
+  const best = Math.max(...kinds)
   return {
     open: logistic(sumOf(0)),
     over: logistic(sumOf(1)),
-    kind: LEARNT_KINDS[kinds.indexOf(Math.max(...kinds))] ?? 'task',
+    kind: LEARNT_KINDS[kinds.indexOf(best)] ?? 'task',
+    kindShare: best / kinds.reduce((sum, probability) => sum + probability),
   }
 }

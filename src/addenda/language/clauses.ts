@@ -25,7 +25,7 @@ const ASKS = /^(?:how|what|why|where|(?:do|did|is|are|should|can|have) (?:i|you|
 
 /** Hurried English has up to a third of words that the language model does not know, and other languages over half. */
 const LEAST_SHARE_OF_ENGLISH = 0.6
-const NO_VERDICT: Verdict = { open: 0, over: 0, kind: 'task' }
+const NO_VERDICT: Verdict = { open: 0, over: 0, kind: 'task', kindShare: 0 }
 
 /** Below this, a verdict is not worth a closer look. */
 const FAINT = 0.15

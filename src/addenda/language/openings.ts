@@ -18,6 +18,8 @@ export interface Opening extends Subject {
   /** How surely they do, from 0 to 1. */
   promise: number
   due?: Due
+  /** Whether it could well be of another kind. */
+  isKindDoubtful?: boolean
 }
 
 export type FindDue = (text: string) => Due | undefined
@@ -42,6 +44,7 @@ const SURE_ENOUGH_FOR_A_REQUEST = 0.8
 const SURE_ENOUGH_FOR_AN_IDEA = 0.6
 /** Words that are less sure than this could reach no threshold worth setting. */
 const LEAST_PROMISE = 0.3
+const CLEAR_KIND_SHARE = 0.7
 
 function dueOf(text: string, kind: Kind, findDue: FindDue): Due | undefined {
   // An illness or a fault is not due on the day that is named with it.
@@ -62,11 +65,12 @@ function subjectOf({ words, terms }: Clause): Subject {
   )
   const objects = at < 0 ? [] : termsOf(words.slice(at + 1))
   // "I can't sleep" names no thing, but is about one.
-  const things = terms.length > 0 ? terms : words.map(({ lemma }) => lemma).filter((lemma) => themeOf(lemma)?.field === 'health')
+  const things =
+    terms.length > 0 ? terms : words.map(({ lemma }) => lemma).filter((lemma) => themeOf(lemma)?.field === 'health')
   return { verb: words[at]?.lemma, terms: [...new Set([...objects, ...things])] }
 }
 
-type Finding = Pick<Opening, 'kind' | 'promise'> | undefined
+type Finding = Pick<Opening, 'kind' | 'promise' | 'isKindDoubtful'> | undefined
 
 /** The classifier weighs words one by one, so a single "not" or "was" barely moves it. */
 function isRuledOut({ plain, words, kind }: Clause): boolean {
@@ -75,14 +79,15 @@ function isRuledOut({ plain, words, kind }: Clause): boolean {
 }
 
 function inPersonsWords(clause: Clause, findDue: FindDue): Finding {
-  const { plain, text, kind, open, over } = clause
+  const { plain, text, kind, kindShare, open, over } = clause
   if (REMINDER.test(plain)) return { kind: 'task', promise: 1 }
   if (REQUEST.test(plain) && (FOR_LATER.test(plain) || (/\bby\b/.test(plain) && findDue(text)))) {
     return { kind: 'request', promise: SURE_ENOUGH_FOR_A_REQUEST }
   }
   if (isRuledOut(clause)) return undefined
   const isDeadline = (kind === 'task' || kind === 'occasion') && DEADLINE.test(plain) && !/\bbaby\b/.test(plain)
-  return { kind: isDeadline ? 'deadline' : kind, promise: open * (1 - over) }
+  const promise = open * (1 - over)
+  return isDeadline ? { kind: 'deadline', promise } : { kind, promise, isKindDoubtful: kindShare < CLEAR_KIND_SHARE }
 }
 
 /** An agent's worries and dates are not the person's. Only what it takes on itself is open. */

@@ -40,7 +40,8 @@ function fits(topic: Topic, ending: Ending, terms: readonly string[], { turn, at
   if (ending.kind !== 'deed' || hasVerb(topic, ending)) return true
   // Printing the draft does not send it, but any news of an occasion or of something awaited is its outcome.
   const isTask = (kind === 'task' || kind === 'deadline') && topic.verb !== undefined
-  const isOtherDeed = isTask && (ending.certainty < LIKELY || (ending.verb !== undefined && terms.join() === topic.terms[0]))
+  const isOtherDeed =
+    isTask && (ending.certainty < LIKELY || (ending.verb !== undefined && terms.join() === topic.terms[0]))
   return by === 'person' && lead.turn < turn && !kept && !isOtherDeed
 }
 
@@ -65,14 +66,17 @@ export function endedBy(topics: readonly Topic[], remark: Remark, mention: Menti
   // "I booked the dentist for March" leaves something open, and ends only the booking.
   const goesOn = (opening?.promise ?? 0) > Math.max(LIKELY, ending.certainty)
   const open = topics.filter(
-    (topic) => mayEnd(topic, mention) && fits(topic, ending, remark.terms, mention) && (!goesOn || hasVerb(topic, ending)),
+    (topic) =>
+      mayEnd(topic, mention) && fits(topic, ending, remark.terms, mention) && (!goesOn || hasVerb(topic, ending)),
   )
   const meant = remark.terms.length === 0 ? meantBy(open, ending, mention) : []
   if (meant.length > 0) return meant
 
   const isSame = (topic: Topic): boolean =>
     likeness(topic, { terms: remark.terms, verb: hasVerb(topic, ending) ? topic.verb : undefined }) > 0
-  const named = open.filter((topic) => isSame(topic) && (ending.certainty >= LEAST_EVIDENCE / 2 || hasVerb(topic, ending)))
+  const named = open.filter(
+    (topic) => isSame(topic) && (ending.certainty >= LEAST_EVIDENCE / 2 || hasVerb(topic, ending)),
+  )
   // A note is the person's to close, so no guess ends one.
   const guessable = mention.by === 'person' ? open.filter(({ kept, lead }) => !kept && lead.turn < mention.turn) : []
   const kinships = guessable.map((topic) => kinship(topic, remark) + (isRipe(topic, mention) ? RIPENESS : 0))

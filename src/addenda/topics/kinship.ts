@@ -5,8 +5,7 @@ import type { Topic } from './topic.ts'
 
 const SHARED = { thing: 1, theme: 0.5, person: 0.4, word: 0.25 }
 
-const themesOf = (words: readonly string[]): Set<string> =>
-  new Set(words.flatMap((word) => themeOf(word)?.name ?? []))
+const themesOf = (words: readonly string[]): Set<string> => new Set(words.flatMap((word) => themeOf(word)?.name ?? []))
 
 /** How much a remark has in common with a topic, since people seldom end a matter in the words that began it. */
 export function kinship(topic: Topic, remark: Pick<Remark, 'terms' | 'content'>): number {

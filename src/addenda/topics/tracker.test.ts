@@ -122,6 +122,8 @@ describe('what ends a topic', () => {
     ["I've not been sleeping well.", "I'm sleeping much better."],
     ['The draft is due on Friday.', 'I sent the draft that was due on Friday.'],
     ["Mia's school trip form has to be in by Thursday.", 'Handed in the form.'],
+    ['The kitchen tap is still dripping.', 'The plumber came and it is all fixed.'],
+    ['My driving test is tomorrow.', 'I passed!'],
     ['I need to email the landlord.', "agent: I've emailed the landlord."],
   ])('%s / %s', (...lines) => {
     expect(openAfter(lines.slice(0, 1))).toHaveLength(1)
@@ -150,9 +152,31 @@ test.each([
   ['The draft is due tomorrow.', 'Pacific/Auckland', '2030-01-07T20:00Z', '2030-01-09T10:59Z'],
   ['The draft is due tomorrow.', 'America/Los_Angeles', '2030-01-07T02:00Z', '2030-01-08T07:59Z'],
   ['The draft is due on Monday at 9am.', 'Europe/Madrid', '2030-03-29T10:00Z', '2030-04-01T07:00Z'],
+  ['the draft is due thurs', 'UTC', '2030-01-07T10:00Z', '2030-01-10T23:59Z'],
   ['The draft is due on 23 March.', 'UTC', '2030-01-07T10:00Z', '2030-03-23T23:59Z'],
   ['The draft is due on the 14th.', 'UTC', '2030-01-07T10:00Z', '2030-01-14T23:59Z'],
   ['The draft is due by the end of the month.', 'UTC', '2030-01-07T10:00Z', '2030-01-31T23:59Z'],
 ])('%s in %s at %s', (line, timeZone, written, due) => {
   expect(openAfter([line], timeZone, Date.parse(written))[0]?.due?.ms).toBe(Date.parse(due))
+})
+
+test('a day that is told of in the past is no date to come', () => {
+  const topics = openAfter(["I applied for the visa on Friday and I'm waiting for an answer."])
+  expect(topics).toMatchObject([{ kind: 'waiting', due: undefined }])
+})
+
+test('an accent gives the same term however it is encoded', () => {
+  const line = 'I need to book the caf\u00e9 by Friday.'
+  expect(openAfter([line.normalize('NFD')])).toMatchObject([{ terms: ['caf\u00e9'] }])
+})
+
+test.each([
+  [
+    'I have to finish the grant report by Friday, can you suggest a title?',
+    'I have to finish the grant report by Friday',
+  ],
+  ['I am writing a grant report. It is due on Friday.', 'I am writing a grant report. It is due on Friday.'],
+  ['I paid the rent but I still need to renew my passport.', 'I still need to renew my passport.'],
+])('%s is quoted as %s', (line, quote) => {
+  expect(openAfter([line])).toMatchObject([{ lead: { source: { quote } } }])
 })

@@ -121,7 +121,7 @@ export class Tracker {
     const saysMore = known.lead.turn < mention.turn || opening.promise > known.promise
     if (opening.due || (saysMore && !hasDateAhead)) {
       const terms = [...new Set([...opening.terms, ...known.terms.slice(0, 2)])]
-      Object.assign(known, { ...opening, terms, content: known.content, lead: mention })
+      Object.assign(known, { isKindDoubtful: false, ...opening, terms, content: known.content, lead: mention })
     }
   }
 }
@@ -134,6 +134,9 @@ function touch(topic: Topic, mention: Mention, content: readonly string[]): void
   if (isReaction && !topic.kept && Number.isFinite(topic.showings)) topic.showings = 1
   if (last?.turn !== mention.turn) topic.mentions = [...topic.mentions, mention].slice(-MENTIONS_KEPT)
   else if (mention.by === 'person') {
-    Object.assign(last, { emotion: Math.max(last.emotion, mention.emotion), weight: Math.max(last.weight, mention.weight) })
+    Object.assign(last, {
+      emotion: Math.max(last.emotion, mention.emotion),
+      weight: Math.max(last.weight, mention.weight),
+    })
   }
 }

@@ -18,6 +18,8 @@ export interface AddendumSource {
   id: string
   at: string
   quote: string
+  /** The date of a calendar event that has no time. */
+  day?: string
 }
 
 /** A topic as the log knows it: enough to recognise it again. */
