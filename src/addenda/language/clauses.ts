@@ -21,6 +21,8 @@ const CLAUSE_BREAK =
   /; | [-–—] |\.{2,} ?|,? but |(?:,? (?:and(?! I (?:are|were|have been)\b)|so|because|then)|,) (?=(?:i|we|my|it|now|they|he|she|our|his|her)\b)/i
 const QUESTION_AT_THE_END =
   /(?:[,;:]| [-–—]|,? so|,? and) (?=(?:(?:can|could|would|do) you|(?:can|should|do) (?:i|we)|is (?:it|that|there)|what'?s?|how|any|which)\b[^,]*$)/i
+const ONLY_A_DATE =
+  /^(?:it|that)(?:['’]?s| is| starts| will be) (?:due\b|tomorrow|next |(?:on |this )?(?:\w+day|the \d|\d))[^?]{0,30}$/i
 const ASKS = /^(?:how|what|why|where|(?:do|did|is|are|should|can|have) (?:i|you|we|it|there)) /
 
 /** Hurried English has up to a third of words that the language model does not know, and other languages over half. */
@@ -66,8 +68,18 @@ function mattersIn(statement: string): Clause[] {
 }
 
 /** What a sentence states, apart from what it goes on to ask. */
-export function clausesOf(sentence: string): Clause[] {
+function clausesOfOne(sentence: string): Clause[] {
   const tail = QUESTION_AT_THE_END.exec(sentence)
   if (!tail) return mattersIn(sentence)
   return [sentence.slice(0, tail.index), sentence.slice(tail.index + tail[0].length)].flatMap(mattersIn)
+}
+
+/** A sentence that only gives the date of the one before it is read as part of that one. */
+export function clausesOf(sentences: readonly string[]): Clause[] {
+  const joined: string[] = []
+  for (const sentence of sentences) {
+    const isItsDate = ONLY_A_DATE.test(sentence) && /[.!]$/.test(joined.at(-1) ?? '')
+    joined.push(isItsDate ? `${joined.pop()} ${sentence}` : sentence)
+  }
+  return joined.flatMap(clausesOfOne)
 }

@@ -36,6 +36,8 @@ const DEADLINE = pattern('due(?! to)|overdue|deadline|expires?|runs? out|closes|
 const OWN_PROMISE = pattern('i ~(?:will|shall)|i am ~going to|^will(?! (?:you|it|the|this|that|i|we) )')
 const OWN_WORK = pattern('i am ~(?:working on|building|writing)')
 
+/** Unlike "on Friday", which may be the day on which somebody fell ill. */
+const SURELY_AHEAD = pattern('tomorrow|next|(?:to|for) (?:\\w+ \\d+|\\w+day|the \\d\\w+)')
 const NEEDLESS = pattern('not (?:need|have) to|no need')
 const BEFORE_A_DEED = /^(?:to|will|shall|should|must|not|you|please)$/
 const LIGHT_VERBS = setOf('be have need want go try remind forget remember let mean')
@@ -72,10 +74,11 @@ function subjectOf({ words, terms }: Clause): Subject {
 
 type Finding = Pick<Opening, 'kind' | 'promise' | 'isKindDoubtful'> | undefined
 
+const isAhead = (kind: Kind): boolean => kind === 'task' || kind === 'occasion' || kind === 'project'
+
 /** The classifier weighs words one by one, so a single "not" or "was" barely moves it. */
 function isRuledOut({ plain, words, kind }: Clause): boolean {
-  const isAhead = kind === 'task' || kind === 'occasion' || kind === 'project'
-  return isAsked(plain) || (isAhead && (NEEDLESS.test(plain) || looksBack(words)))
+  return isAsked(plain) || (isAhead(kind) && (NEEDLESS.test(plain) || looksBack(words)))
 }
 
 function inPersonsWords(clause: Clause, findDue: FindDue): Finding {
@@ -85,7 +88,8 @@ function inPersonsWords(clause: Clause, findDue: FindDue): Finding {
     return { kind: 'request', promise: SURE_ENOUGH_FOR_A_REQUEST }
   }
   if (isRuledOut(clause)) return undefined
-  const isDeadline = (kind === 'task' || kind === 'occasion') && DEADLINE.test(plain) && !/\bbaby\b/.test(plain)
+  if (kind === 'health' && SURELY_AHEAD.test(plain) && findDue(text)) return { kind: 'occasion', promise: open * (1 - over) }
+  const isDeadline = isAhead(kind) && DEADLINE.test(plain) && !/\bbaby\b/.test(plain)
   const promise = open * (1 - over)
   return isDeadline ? { kind: 'deadline', promise } : { kind, promise, isKindDoubtful: kindShare < CLEAR_KIND_SHARE }
 }

@@ -61,7 +61,7 @@ function inContext(opening: Opening, clause: Clause, earlier?: Clause): Pick<Rem
 }
 
 export function read({ by, text, atMs }: Pick<Utterance, 'by' | 'text' | 'atMs'>, timeZone: string): Reading {
-  const clauses = proseOf(text).flatMap(sentencesOf).slice(0, MOST_SENTENCES).flatMap(clausesOf)
+  const clauses = clausesOf(proseOf(text).flatMap(sentencesOf).slice(0, MOST_SENTENCES))
   const remarks = clauses.map((clause, index): Remark => {
     const remark = {
       quote: clause.text,

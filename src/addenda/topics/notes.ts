@@ -7,7 +7,7 @@ export const isFinishedNote = ({ state = '' }: Note): boolean =>
   /^(?:done|closed|completed?|finished|resolved|cancell?ed)$/i.test(state)
 
 export function topicOfNote(kept: KeptNote): Topic {
-  const { topic_id: id, title, state, last_update: updated } = kept.note
+  const { topic_id: id, title, last_update: updated } = kept.note
   const atMs = toMs(updated)
   const source = { kind: 'note', id, at: toIso(atMs), quote: title } as const
   const lead = { by: 'person', turn: 0, atMs, source, emotion: 0, weight: 1 } as const

@@ -44,7 +44,7 @@ describe('what is left open', () => {
     ['My knee has been hurting for two weeks.', 'health', 'knee'],
     ["I'm really worried about my daughter.", 'feeling', 'daughter'],
     ["My mom's knee surgery is scheduled for the 14th.", 'occasion', 'surgery'],
-    ["I'm organising the party. It's on 23 March.", 'occasion', 'party'],
+    ["I'm organising the party. It's on 23 March.", 'project', 'party'],
     ['We close on the new house on the 20th.', 'occasion', 'house'],
     ['My mom called, her hip replacement got moved up to January 12', 'occasion', 'hip'],
     ['I need to do my taxes.', 'task', 'tax'],
