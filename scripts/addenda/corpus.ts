@@ -1,5 +1,7 @@
+import { createHash } from 'node:crypto'
 import { readdirSync, readFileSync } from 'node:fs'
 import { basename, extname, join } from 'node:path'
+import { proseOf } from '../../src/addenda/language/prose.ts'
 import { sentencesOf } from '../../src/addenda/language/tagger.ts'
 import type { Conversation } from '../../src/addenda/replay.ts'
 
@@ -18,6 +20,8 @@ export interface Script extends Conversation {
 export const DATA = join(import.meta.dirname, 'data')
 
 const EXCHANGE_MS = 90_000
+
+export const digestOf = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 8)
 
 export const filesIn = (folder: string, extension: string): string[] =>
   readdirSync(folder)
@@ -59,7 +63,11 @@ export function sentencesIn(path: string): Labelled[] {
   const parts = readScript(path).turns.flatMap((turn) => turn.parts)
   return parts
     .flatMap((part) =>
-      part.label === 'none' ? sentencesOf(part.text.trim()).map((text) => ({ ...part, text })) : part,
+      part.label === 'none'
+        ? proseOf(part.text)
+            .flatMap(sentencesOf)
+            .map((text) => ({ ...part, text }))
+        : part,
     )
     .filter(({ text }) => text !== '')
 }

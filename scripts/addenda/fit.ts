@@ -38,11 +38,9 @@ function fitOne(examples: readonly Example[], holds: (example: Example) => boole
 }
 
 export function fit(examples: readonly Example[]): Weights {
-  // A sentence that is open but unclear alone is neither a good example nor a bad one.
-  const clear = examples.filter(({ label }) => label !== 'more')
   const open = examples.filter(isOpen)
   const columns = [
-    fitOne(clear, isOpen),
+    fitOne(examples, isOpen),
     fitOne(examples, ({ label }) => label === 'done'),
     ...LEARNT_KINDS.map((kind) => fitOne(open, ({ label }) => label === kind)),
   ]

@@ -1,14 +1,11 @@
-import { createHash } from 'node:crypto'
 import { join } from 'node:path'
 import { proseOf } from '../../src/addenda/language/prose.ts'
 import { sentencesOf } from '../../src/addenda/language/tagger.ts'
 import type { Conversation } from '../../src/addenda/replay.ts'
 import { type Chat, readRows } from '../judges/data.ts'
-import { DATA, type Labelled, readSentences } from './corpus.ts'
+import { DATA, digestOf, type Labelled, readSentences } from './corpus.ts'
 
 export const GITTER_CREDIT = 'Trained on freeCodeCamp/gitter-history, copyright 2016 Free Code Camp, BSD-3-Clause.'
-
-const digestOf = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 8)
 
 /** The labelled sentences of the public chat in a data folder. The repository holds only their digests. */
 export function gitterSentencesIn(folder: string): Labelled[] {

@@ -23,7 +23,8 @@ const QUESTION_AT_THE_END =
   /(?:[,;:]| [-–—]|,? so|,? and) (?=(?:(?:can|could|would|do) you|(?:can|should|do) (?:i|we)|is (?:it|that|there)|what'?s?|how|any|which)\b[^,]*$)/i
 const ONLY_A_DATE =
   /^(?:it|that)(?:['’]?s| is| starts| will be) (?:due\b|tomorrow|next |(?:on |this )?(?:\w+day|the \d|\d))[^?]{0,30}$/i
-const ASKS = /^(?:how|what|why|where|(?:do|did|is|are|should|can|have) (?:i|you|we|it|there)) /
+const ASKS =
+  /^(?:how|what|why|where|(?:do|did|is|are|should|can|have) (?:i|you|we|it|there)|(?:does|can|should|will) (?:my|the|he|she)) /
 
 /** Hurried English has up to a third of words that the language model does not know, and other languages over half. */
 const LEAST_SHARE_OF_ENGLISH = 0.6

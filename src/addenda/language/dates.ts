@@ -13,6 +13,8 @@ export interface Due {
 const NAMES_A_TIME =
   /\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:on|by|next|this) (?:mon|tues?|wed|thu(?:rs)?|fri|sat|sun)|today|tonight|tomorrow|this (?:evening|afternoon)|weekend|(?:next|this|the) (?:week|month)|in (?:\w+ ){1,3}(?:day|week|month)s?|\d\d?(?:st|nd|rd|th)|\d{4}-\d\d-\d\d|(?:on|by|due) \d\d?\/\d\d?|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d|(?:in|by|before) (?:jan|febr|march|april|may\b|june|july|aug|sept|octo|nove|dece)|\d\d? (?:of )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))/i
 const LOOKS_BACK = /\b(?:last|since|from|every|each|ago|yesterday)\s*$|^(?:last|past)\b|\bago$/i
+/** "She hasn't eaten in two days" counts backwards. */
+const NOT_SINCE = /\bha(?:s|ve|d)(?: not|n['’]?t)\b[^,.]*$/i
 const DAY_OF_MONTH =
   /\b(?:on|by|before|due|until|is|for|to) the (\d\d?)(?:st|nd|rd|th)\b(?! (?:floor|time|try|grade|line))/i
 const END_OF = /\b(?:end of (?:the |this )?|this )(week|month)\b/i
@@ -47,6 +49,7 @@ export function dueIn(text: string, writtenMs: number, timeZone: string): Due | 
     .parse(sentence, reference, { forwardDate: true })
     .filter(({ text, index }) => NAMES_A_TIME.test(sentence.slice(Math.max(0, index - 4), index) + text))
     .filter(({ text, index }) => !LOOKS_BACK.test(sentence.slice(0, index)) && !LOOKS_BACK.test(text))
+    .filter(({ text, index }) => !(/^in\b/i.test(text) && NOT_SINCE.test(sentence.slice(0, index))))
     .filter(({ text }) => !END_OF.test(text) && !/^the (?:week|month)$/i.test(text))
     .map((result) => fromParser(result, timeZone))
     .findLast(({ ms }) => ms > writtenMs && ms < writtenMs + 330 * DAY_MS)

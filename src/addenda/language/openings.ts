@@ -38,6 +38,13 @@ const OWN_WORK = pattern('i am ~(?:working on|building|writing)')
 
 /** Unlike "on Friday", which may be the day on which somebody fell ill. */
 const SURELY_AHEAD = pattern('tomorrow|next|(?:to|for) (?:\\w+ \\d+|\\w+day|the \\d\\w+)')
+const FOR_THIS_REPLY = pattern(
+  '^(?:please |now )?(?:write|draft|help me|give me|fix|correct|reword|add|make)',
+  '^i (?:need|want) an? (?:\\w+ )?(?:notice|sign|note|text|message|email|letter|caption|poem|recipe|list)',
+)
+const SCHOOL_RUN = pattern(
+  '(?:pick up|drop off|fetch|go get) (?:my|the) (?:sons?|daughters?|kids?|children|wife|husband)$',
+)
 const NEEDLESS = pattern('not (?:need|have) to|no need')
 const BEFORE_A_DEED = /^(?:to|will|shall|should|must|not|you|please)$/
 const LIGHT_VERBS = setOf('be have need want go try remind forget remember let mean')
@@ -77,8 +84,9 @@ type Finding = Pick<Opening, 'kind' | 'promise' | 'isKindDoubtful'> | undefined
 const isAhead = (kind: Kind): boolean => kind === 'task' || kind === 'occasion' || kind === 'project'
 
 /** The classifier weighs words one by one, so a single "not" or "was" barely moves it. */
-function isRuledOut({ plain, words, kind }: Clause): boolean {
-  return isAsked(plain) || (isAhead(kind) && (NEEDLESS.test(plain) || looksBack(words)))
+function isRuledOut({ plain, words, kind, kindShare }: Clause): boolean {
+  if (isAsked(plain) || FOR_THIS_REPLY.test(plain) || SCHOOL_RUN.test(plain)) return true
+  return (isAhead(kind) || kindShare < CLEAR_KIND_SHARE) && (NEEDLESS.test(plain) || looksBack(words))
 }
 
 function inPersonsWords(clause: Clause, findDue: FindDue): Finding {
@@ -88,7 +96,8 @@ function inPersonsWords(clause: Clause, findDue: FindDue): Finding {
     return { kind: 'request', promise: SURE_ENOUGH_FOR_A_REQUEST }
   }
   if (isRuledOut(clause)) return undefined
-  if (kind === 'health' && SURELY_AHEAD.test(plain) && findDue(text)) return { kind: 'occasion', promise: open * (1 - over) }
+  if (kind === 'health' && SURELY_AHEAD.test(plain) && findDue(text))
+    return { kind: 'occasion', promise: open * (1 - over) }
   const isDeadline = isAhead(kind) && DEADLINE.test(plain) && !/\bbaby\b/.test(plain)
   const promise = open * (1 - over)
   return isDeadline ? { kind: 'deadline', promise } : { kind, promise, isKindDoubtful: kindShare < CLEAR_KIND_SHARE }

@@ -32,6 +32,8 @@ const BACK_OFF = {
 
 /** A date further off than this is mentioned sparingly. */
 const NEAR_MS = 3 * DAY_MS
+/** Nobody gets ready for an occasion that is further off than this. */
+const IN_SIGHT_MS = 21 * DAY_MS
 const FAR_REST_MS = 7 * DAY_MS
 const STALE_MS = 4 * DAY_MS
 
@@ -47,9 +49,12 @@ function paceOf({ lead, kind, promise }: Topic): keyof typeof LEFT {
   return isDuty ? 'duty' : 'news'
 }
 
-/** An agent that keeps announcing what it has not done is a bore. */
-function mostShowingsOf({ lead, kind }: Topic): number {
-  return lead.by === 'person' ? NO_LIMIT : kind === 'task' ? 2 : 1
+/** Only a duty or a date bears a third mention. An agent that keeps announcing what it has not done is a bore. */
+function mostShowingsOf(topic: Topic): number {
+  const { lead, kind, due, promise } = topic
+  if (lead.by === 'agent') return kind === 'task' ? 2 : 1
+  if (due || paceOf(topic) === 'duty') return NO_LIMIT
+  return promise >= SURE && kind !== 'feeling' ? 2 : 1
 }
 
 /** A note's showings are in the state, and may be older than the window. */
@@ -72,9 +77,9 @@ export function isTimely(topic: Topic, now: Moment, dueMs: number | undefined, c
   if (touched.turn >= now.turn || !isBeyond(touched, now, { ...left, turns })) return false
   if (dueMs === undefined) return true
   if (dueMs < now.atMs) return now.atMs - dueMs < STALE_MS && (shown?.atMs ?? 0) < dueMs
-  if (kind === 'waiting') return false
+  if (kind === 'waiting' || (kind === 'occasion' && dueMs - now.atMs > IN_SIGHT_MS)) return false
   if (showings === 0) return true
   // An occasion keeps a showing for asking how it went, and anything else one for when it is near.
   if (dueMs - now.atMs <= NEAR_MS) return kind !== 'occasion' || showings < 2
-  return kind !== 'occasion' && showings < 2 && now.atMs - (shown?.atMs ?? 0) >= FAR_REST_MS
+  return paceOf(topic) === 'duty' && showings < 2 && now.atMs - (shown?.atMs ?? 0) >= FAR_REST_MS
 }

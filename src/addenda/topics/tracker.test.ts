@@ -44,7 +44,7 @@ describe('what is left open', () => {
     ['My knee has been hurting for two weeks.', 'health', 'knee'],
     ["I'm really worried about my daughter.", 'feeling', 'daughter'],
     ["My mom's knee surgery is scheduled for the 14th.", 'occasion', 'surgery'],
-    ["I'm organising the party. It's on 23 March.", 'project', 'party'],
+    ["I'm organising the party. It's on 23 March.", 'occasion', 'party'],
     ['We close on the new house on the 20th.', 'occasion', 'house'],
     ['My mom called, her hip replacement got moved up to January 12', 'occasion', 'hip'],
     ['I need to do my taxes.', 'task', 'tax'],
@@ -79,6 +79,7 @@ describe('what is left open', () => {
     'My interview was on Friday.',
     'The delay is due to the weather.',
     'Can you write a poem about autumn?',
+    'Write a note that says the shop is closed on Monday.',
     '```\n// I need to fix the parser by Friday\n```',
     '> I need to send the draft by Friday',
     'She texted "I need to send the draft by Friday" and left.',
@@ -163,6 +164,7 @@ test.each([
 test('a day that is told of in the past is no date to come', () => {
   const topics = openAfter(["I applied for the visa on Friday and I'm waiting for an answer."])
   expect(topics).toMatchObject([{ kind: 'waiting', due: undefined }])
+  expect(openAfter(["I'm worried, the cat hasn't eaten in 3 days."])).toMatchObject([{ due: undefined }])
 })
 
 test('an accent gives the same term however it is encoded', () => {
