@@ -16,7 +16,10 @@ const LOOKS_BACK = /\b(?:last|since|from|every|each|ago|yesterday)\s*$|^(?:last|
 /** "She hasn't eaten in two days" counts backwards. */
 const NOT_SINCE = /\bha(?:s|ve|d)(?: not|n['’]?t)\b[^,.]*$/i
 const DAY_OF_MONTH =
-  /\b(?:on|by|before|due|until|is|for|to) the (\d\d?)(?:st|nd|rd|th)\b(?! (?:floor|time|try|grade|line))/i
+  /\b(?:(?:on|by|before|due|until|till?|(?:mon|tues|wednes|thurs|fri|satur|sun)day,?)(?: the)?|(?:is|for|to) the) (\d\d?)(?:st|nd|rd|th)\b(?! (?:floor|time|try|grade|line|street|st|ave|avenue|birthday)\b)/i
+/** The parser would take each of these for the weekday that comes next. */
+const SOME_OTHER_WEEK =
+  /\b(?:first|second|third|fourth|last) \w+day (?:of|in)\b|\wday the (?!\w*(?:north|south|month|health)\b)[a-z-]+th\b|\bweek after\b|\bon the \w+day\b/i
 const END_OF = /\b(?:end of (?:the |this )?|this )(week|month)\b/i
 
 /** A day without a time ends at its last minute. */
@@ -41,22 +44,24 @@ function fromParser({ start, text }: ParsedResult, timeZone: string): Due {
 /** The time to come that a sentence names, as its writer meant it when and where they wrote it. */
 export function dueIn(text: string, writtenMs: number, timeZone: string): Due | undefined {
   const sentence = withTimesInFull(text)
-  if (!NAMES_A_TIME.test(sentence)) return undefined
+  if (!NAMES_A_TIME.test(sentence) || SOME_OTHER_WEEK.test(sentence)) return undefined
   const written = inZone(writtenMs, timeZone)
   const reference = { instant: new Date(writtenMs), timezone: written.offsetNanoseconds / 60e9 }
   const parser = timeZone.startsWith('America/') || timeZone === 'UTC' ? casual : GB
+  const day = Number(DAY_OF_MONTH.exec(sentence)?.[1])
   const found = parser
     .parse(sentence, reference, { forwardDate: true })
     .filter(({ text, index }) => NAMES_A_TIME.test(sentence.slice(Math.max(0, index - 4), index) + text))
     .filter(({ text, index }) => !LOOKS_BACK.test(sentence.slice(0, index)) && !LOOKS_BACK.test(text))
     .filter(({ text, index }) => !(/^in\b/i.test(text) && NOT_SINCE.test(sentence.slice(0, index))))
     .filter(({ text }) => !END_OF.test(text) && !/^the (?:week|month)$/i.test(text))
+    // In "Friday the 15th", the number says which Friday.
+    .filter(({ start }) => Number.isNaN(day) || start.isCertain('day') || start.get('day') === day)
     .map((result) => fromParser(result, timeZone))
     .findLast(({ ms }) => ms > writtenMs && ms < writtenMs + 330 * DAY_MS)
   if (found) return found
 
   const today = written.with(END_OF_DAY)
-  const day = Number(DAY_OF_MONTH.exec(sentence)?.[1])
   if (day >= 1 && day <= 31) {
     return { ms: today.add({ months: day < today.day ? 1 : 0 }).with({ day }).epochMilliseconds, exact: true }
   }

@@ -22,6 +22,9 @@ export interface Opening extends Subject {
   isKindDoubtful?: boolean
 }
 
+/** The promise of a reminder that the person asked for. No guess reaches it. */
+export const ASKED_FOR = 1
+
 export type FindDue = (text: string) => Due | undefined
 
 const REMINDER = pattern(
@@ -91,7 +94,7 @@ function isRuledOut({ plain, words, kind, kindShare }: Clause): boolean {
 
 function inPersonsWords(clause: Clause, findDue: FindDue): Finding {
   const { plain, text, kind, kindShare, open, over } = clause
-  if (REMINDER.test(plain)) return { kind: 'task', promise: 1 }
+  if (REMINDER.test(plain)) return { kind: 'task', promise: ASKED_FOR }
   if (REQUEST.test(plain) && (FOR_LATER.test(plain) || (/\bby\b/.test(plain) && findDue(text)))) {
     return { kind: 'request', promise: SURE_ENOUGH_FOR_A_REQUEST }
   }

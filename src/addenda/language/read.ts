@@ -1,5 +1,5 @@
 import { type Clause, clausesOf, MOST_QUOTE_CHARS } from './clauses.ts'
-import { dueIn } from './dates.ts'
+import { type Due, dueIn } from './dates.ts'
 import { type Ending, endingOf } from './endings.ts'
 import { type Opening, openingOf } from './openings.ts'
 import { words as pattern } from './pattern.ts'
@@ -35,6 +35,10 @@ export interface Reading {
   /** The base forms of its words, but for the commonest. */
   content: string[]
   hasCode: boolean
+  /** A time to come that the person names. */
+  due?: Due
+  /** Whether it leans on the exchange before it, as "Is that normal?" does. */
+  goesOn: boolean
 }
 
 const MOST_SENTENCES = 60
@@ -42,6 +46,10 @@ const MOST_SENTENCES = 60
 const POINTS_BACK = pattern(
   '^(?:(?:and|but|so|now) )?(?:it|its|that|they|he|she|his|her|their)',
   '^(?:i|we) (?:(?!(?:the|my|our|an?) )\\w+ ){1,5}(?:it|them|him)',
+)
+
+const GOES_ON = pattern(
+  'it|its|that|this|they|them|he|she|him|his|her|there|those|then|^(?:and|but|so|also|ok|okay|yes|no|what (?:if|about))',
 )
 
 /** "It is due on Friday" is of little use later if nothing says what "it" is. */
@@ -62,6 +70,7 @@ function inContext(opening: Opening, clause: Clause, earlier?: Clause): Pick<Rem
 
 export function read({ by, text, atMs }: Pick<Utterance, 'by' | 'text' | 'atMs'>, timeZone: string): Reading {
   const clauses = clausesOf(proseOf(text).flatMap(sentencesOf).slice(0, MOST_SENTENCES))
+  const findDue = (words: string): Due | undefined => dueIn(words, atMs, timeZone)
   const remarks = clauses.map((clause, index): Remark => {
     const remark = {
       quote: clause.text,
@@ -71,10 +80,22 @@ export function read({ by, text, atMs }: Pick<Utterance, 'by' | 'text' | 'atMs'>
       ending: endingOf(clause),
     }
     const isQuotable = clause.text.length <= MOST_QUOTE_CHARS
-    const opening = isQuotable ? openingOf(clause, by, (words) => dueIn(words, atMs, timeZone)) : undefined
+    const opening = isQuotable ? openingOf(clause, by, findDue) : undefined
     if (!opening) return remark
     const earlier = clauses.slice(Math.max(0, index - 2), index).findLast(({ terms }) => terms.length > 0)
     return { ...remark, ...inContext(opening, clause, earlier) }
   })
-  return { remarks, content: remarks.flatMap(({ content }) => content), hasCode: /^(?:```|~~~)/m.test(text) }
+  return {
+    remarks,
+    content: remarks.flatMap(({ content }) => content),
+    hasCode: /^(?:```|~~~)/m.test(text),
+    due:
+      by === 'person'
+        ? clauses
+            .values()
+            .map((clause) => findDue(clause.text))
+            .find(Boolean)
+        : undefined,
+    goesOn: clauses.some(({ plain }) => GOES_ON.test(plain)),
+  }
 }

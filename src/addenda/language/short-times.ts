@@ -1,7 +1,7 @@
 /** "Sat", "sun" and "wed" are words too, so they need one of these before them, or a time of day after. */
 const ambiguous = (short: string): RegExp =>
   new RegExp(
-    `(?<=\\b(?:on|by|next|this|due|til|till|until|before|for|is|its|it's) )${short}\\b|\\b${short}(?= (?:at )?\\d| morning| night)`,
+    `(?<=\\b(?:on|by|next|this|due|til|till|until|before|for|is|its|it's) )${short}\\b|\\b${short}(?= (?:at |the )?\\d| morning| night)`,
     'gi',
   )
 

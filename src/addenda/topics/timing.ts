@@ -12,15 +12,15 @@ interface Distance {
 
 const NO_LIMIT = Number.POSITIVE_INFINITY
 
-/** When a topic counts as left behind. What the person must do is left as soon as they turn to other things. */
+/** When a topic counts as left behind. */
 const LEFT = {
-  duty: { turns: 1, ms: 30 * MINUTE_MS },
-  news: { turns: 12, ms: BREAK_MS },
-  slow: { turns: NO_LIMIT, ms: 20 * HOUR_MS },
+  duty: { turns: 30, ms: 20 * HOUR_MS },
+  news: { turns: 30, ms: 20 * HOUR_MS },
+  slow: { turns: NO_LIMIT, ms: 44 * HOUR_MS },
 } satisfies Record<string, Distance>
 
-/** Somebody who is known to come back is better reminded then than minutes after they spoke. */
-const LEFT_TURNS_OF_A_REGULAR = 16
+/** Somebody who has not come back before may never do so, and is reminded of a duty once they turn to other things. */
+const LEFT_BY_A_NEWCOMER: Distance = { turns: 1, ms: 30 * MINUTE_MS }
 
 /** The rest after a first showing. Each further showing doubles it. */
 const BACK_OFF = {
@@ -30,12 +30,11 @@ const BACK_OFF = {
   dated: { turns: 40, ms: 12 * HOUR_MS },
 } satisfies Record<string, Distance>
 
-/** A date further off than this is mentioned sparingly. */
 const NEAR_MS = 3 * DAY_MS
-/** Nobody gets ready for an occasion that is further off than this. */
-const IN_SIGHT_MS = 21 * DAY_MS
-const FAR_REST_MS = 7 * DAY_MS
+/** A date that is further off than this can wait. */
+const IN_SIGHT_MS = { occasion: 6 * DAY_MS, other: 10 * DAY_MS }
 const STALE_MS = 4 * DAY_MS
+const HALF_A_DAY_MS = DAY_MS / 2
 
 const isBeyond = (from: Moment, now: Moment, { turns, ms }: Distance, times = 1): boolean =>
   now.turn - from.turn >= turns * times || now.atMs - from.atMs >= ms * times
@@ -49,12 +48,9 @@ function paceOf({ lead, kind, promise }: Topic): keyof typeof LEFT {
   return isDuty ? 'duty' : 'news'
 }
 
-/** Only a duty or a date bears a third mention. An agent that keeps announcing what it has not done is a bore. */
-function mostShowingsOf(topic: Topic): number {
-  const { lead, kind, due, promise } = topic
-  if (lead.by === 'agent') return kind === 'task' ? 2 : 1
-  if (due || paceOf(topic) === 'duty') return NO_LIMIT
-  return promise >= SURE && kind !== 'feeling' ? 2 : 1
+/** An agent that keeps announcing what it has not done is a bore. */
+function mostShowingsOf({ lead, kind }: Topic): number {
+  return lead.by === 'person' ? NO_LIMIT : kind === 'task' ? 2 : 1
 }
 
 /** A note's showings are in the state, and may be older than the window. */
@@ -72,14 +68,18 @@ export function hasRested(topic: Topic, now: Moment): boolean {
 /** Whether the talk has moved on from a topic, and its date, if it has one, makes this a good time for it. */
 export function isTimely(topic: Topic, now: Moment, dueMs: number | undefined, comesBack: boolean): boolean {
   const { kind, touched, showings, shown } = topic
-  const left = LEFT[paceOf(topic)]
-  const turns = comesBack ? Math.max(left.turns, LEFT_TURNS_OF_A_REGULAR) : left.turns
-  if (touched.turn >= now.turn || !isBeyond(touched, now, { ...left, turns })) return false
+  const pace = paceOf(topic)
+  const isAtOnce = topic.kept !== undefined || (pace === 'duty' && !comesBack)
+  if (touched.turn >= now.turn || !isBeyond(touched, now, isAtOnce ? LEFT_BY_A_NEWCOMER : LEFT[pace])) return false
   if (dueMs === undefined) return true
-  if (dueMs < now.atMs) return now.atMs - dueMs < STALE_MS && (shown?.atMs ?? 0) < dueMs
-  if (kind === 'waiting' || (kind === 'occasion' && dueMs - now.atMs > IN_SIGHT_MS)) return false
-  if (showings === 0) return true
-  // An occasion keeps a showing for asking how it went, and anything else one for when it is near.
-  if (dueMs - now.atMs <= NEAR_MS) return kind !== 'occasion' || showings < 2
-  return paceOf(topic) === 'duty' && showings < 2 && now.atMs - (shown?.atMs ?? 0) >= FAR_REST_MS
+  // Whoever has spoken of it since it was due has said how it went.
+  if (dueMs < now.atMs) {
+    const isUntold = touched.atMs < dueMs - (kind === 'occasion' ? HALF_A_DAY_MS : 0)
+    return now.atMs - dueMs < STALE_MS && (shown?.atMs ?? 0) < dueMs && isUntold
+  }
+  if (kind === 'waiting') return false
+  const leftMs = dueMs - now.atMs
+  if (showings === 0) return isAtOnce || leftMs <= IN_SIGHT_MS[kind === 'occasion' ? kind : 'other']
+  // An occasion keeps its next showing for asking how it went, and a duty gets one when it is near.
+  return pace === 'duty' && leftMs <= NEAR_MS && dueMs - (shown?.atMs ?? 0) > NEAR_MS
 }

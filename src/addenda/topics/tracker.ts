@@ -1,12 +1,12 @@
 import type { KeptNote, Rating, TopicMark } from '../../core/events/addenda.ts'
 import { toIso } from '../../core/time.ts'
-import type { Opening } from '../language/openings.ts'
+import { ASKED_FOR, type Opening } from '../language/openings.ts'
 import type { Reading, Remark, Utterance } from '../language/read.ts'
 import { likeness, type Subject } from '../language/subject.ts'
 import { Corpus } from './corpus.ts'
 import { endedBy } from './ended.ts'
-import { kinship } from './kinship.ts'
 import { topicOfNote } from './notes.ts'
+import { isOnMind } from './on-mind.ts'
 import { BREAK_MS } from './timing.ts'
 import type { Mention, Moment, Topic } from './topic.ts'
 
@@ -14,8 +14,6 @@ const MOST_TOPICS = 200
 const MENTIONS_KEPT = 8
 const WORDS_KEPT = 40
 const DISTRESS = 0.8
-/** With this much in common, a remark is near enough to a topic for that not to be left behind. */
-const KIN = 1
 const LIKELY = 0.5
 
 /** The topics between the agent and one person. It is a cache: the window's utterances and events rebuild it. */
@@ -30,20 +28,26 @@ export class Tracker {
   distressedTurn: number | undefined
   #heard: Moment | undefined
 
-  hear(utterance: Utterance, { remarks, content, hasCode }: Reading): void {
+  hear(utterance: Utterance, reading: Reading): void {
+    const { remarks, content, hasCode } = reading
     const { by, id, turn, atMs } = utterance
     this.corpus.add(turn, content)
     if (this.#heard && atMs - this.#heard.atMs >= BREAK_MS) this.hasComeBack = true
     this.#heard = { turn, atMs }
     // "I need to parse this file", answered with code, was a request and has been met.
     if (by === 'agent' && hasCode) {
-      this.topics = this.topics.filter(({ lead, due, promise }) => lead.turn < turn || due || promise === 1)
+      this.topics = this.topics.filter(({ lead, due, promise }) => lead.turn < turn || due || promise === ASKED_FOR)
     }
     for (const remark of remarks) {
       const source = { kind: by === 'person' ? 'message' : 'reply', id, at: toIso(atMs), quote: remark.quote } as const
       const mention = { by, turn, atMs, source, emotion: remark.emotion, weight: remark.opening?.promise ?? 0 }
       if (by === 'person' && remark.emotion >= DISTRESS) this.distressedTurn = turn
       this.#take(remark, mention)
+    }
+    for (const topic of this.topics.filter(({ kept, isDone }) => !kept && !isDone)) {
+      // What was said along with a topic is how the person will speak of it again.
+      if (topic.lead.turn === turn && by === 'person') addWords(topic, content)
+      else if (isOnMind(topic, utterance, reading)) topic.touched = { turn, atMs }
     }
   }
 
@@ -81,9 +85,6 @@ export class Tracker {
     const { opening } = remark
     const ended = endedBy(this.topics, remark, mention)
     for (const topic of ended) topic.isDone = true
-    for (const topic of this.topics) {
-      if (mention.by === 'person' && !topic.kept && kinship(topic, remark) >= KIN) topic.touched = mention
-    }
     if (opening && ended.length === 0) this.#open({ ...opening, content: remark.content }, mention)
     else for (const topic of this.#matching(remark)) touch(topic, mention, remark.content)
   }
@@ -126,9 +127,13 @@ export class Tracker {
   }
 }
 
+function addWords(topic: Topic, content: readonly string[]): void {
+  topic.content = [...new Set([...topic.content, ...content])].slice(0, WORDS_KEPT)
+}
+
 function touch(topic: Topic, mention: Mention, content: readonly string[]): void {
   topic.touched = mention
-  if (mention.by === 'person') topic.content = [...new Set([...topic.content, ...content])].slice(0, WORDS_KEPT)
+  if (mention.by === 'person') addWords(topic, content)
   const last = topic.mentions.at(-1)
   const isReaction = mention.by === 'person' && topic.shown && mention.turn - topic.shown.turn === 1
   if (isReaction && !topic.kept && Number.isFinite(topic.showings)) topic.showings = 1

@@ -1,0 +1,25 @@
+import type { Reading, Utterance } from '../language/read.ts'
+import { HOUR_MS } from '../time.ts'
+import { kinship } from './kinship.ts'
+import type { Topic } from './topic.ts'
+
+/** An agent's reply has more words than a message, and so more in common with anything. */
+const LEAST_KINSHIP = { person: 0.5, agent: 1 }
+const SAME_DAY_MS = 16 * HOUR_MS
+const FOLLOW_UP_MS = HOUR_MS / 2
+
+/**
+ * Whether an utterance suggests that a topic is on the person's mind. People seldom name it again: "what do I bring
+ * tomorrow?" is about tomorrow's medical. A wrong yes only puts an addendum off.
+ */
+export function isOnMind(topic: Topic, { by, turn, atMs }: Utterance, reading: Reading): boolean {
+  const { due, touched } = topic
+  if (
+    kinship(topic, { terms: reading.remarks.flatMap(({ terms }) => terms), content: reading.content }) >=
+    LEAST_KINSHIP[by]
+  )
+    return true
+  if (by === 'agent') return false
+  if (due && reading.due && Math.abs(due.ms - reading.due.ms) < SAME_DAY_MS) return true
+  return reading.goesOn && turn - touched.turn === 1 && atMs - touched.atMs < FOLLOW_UP_MS
+}
