@@ -30,7 +30,7 @@ test.each([false, true])(
   'no nagging: ignored backs off and ends; done and dismissed stay away (restarts: %s)',
   async (restarts) => {
     const chat = await talk()
-    await chat.say('I need to renew my passport. I need to pay the invoice. Remind me to call the plumber.')
+    await chat.say('Remind me to call the plumber. I need to pay the invoice. Remind me to renew my passport.')
     await chat.say('I paid the invoice.')
     const [first] = (await chat.runtime.view('s')).turns.flatMap(({ addenda }) => addenda)
     expect(first.text).toContain('plumber')

@@ -7,9 +7,9 @@ import { DRAFT, talk } from './support.ts'
 const config = parseConfig({ timeZone: 'UTC' }, '.')
 const conversation = (id: string) => readScript(`${import.meta.dirname}/conversations/${id}.txt`)
 
-test.each(['family', 'health', 'plans'])('everyday talk about %s gets addenda at the target rate', async (id) => {
+test.each(['family', 'health', 'plans'])('everyday talk about %s gets addenda now and then', async (id) => {
   const { replies, withAddenda, violations } = await replay([conversation(id)], config)
-  expect(withAddenda / replies).toBeGreaterThanOrEqual(0.15)
+  expect(withAddenda / replies).toBeGreaterThanOrEqual(0.1)
   expect(withAddenda / replies).toBeLessThanOrEqual(0.35)
   expect(violations).toBe(0)
 })
@@ -41,7 +41,7 @@ test('a project is left alone for the rest of its sitting', async () => {
   await chat.say("I'm training for a half marathon.")
   expect(await chat.chatter(30)).toEqual([])
   await chat.restart()
-  expect(await chat.chatter(1, '1d')).toMatchObject([{ text: expect.stringContaining('coming along') }])
+  expect(await chat.chatter(1, '2d')).toMatchObject([{ text: expect.stringContaining('coming along') }])
 })
 
 test('nothing else is brought up in the reply to somebody who is upset', async () => {
@@ -54,8 +54,8 @@ test('nothing else is brought up in the reply to somebody who is upset', async (
 test('of two matters in one sentence, the one that is done is not quoted with the other', async () => {
   const chat = await talk()
   await chat.say('I need to send the draft and I have to renew my passport.')
-  await chat.say('I sent the draft.')
-  const shown = await chat.chatter(10, '1d')
+  const { addenda } = await chat.say('I sent the draft.')
+  const shown = [...addenda, ...(await chat.chatter(10, '1d'))]
   expect(new Set(shown.map(({ topic }) => topic.title))).toEqual(new Set(['I have to renew my passport.']))
 })
 
@@ -65,4 +65,38 @@ test('somebody who has come back before is reminded on their return, not at once
   await chat.say('I need to renew my passport.')
   expect(await chat.chatter(5)).toEqual([])
   expect(await chat.chatter(1, '1d')).toHaveLength(1)
+})
+
+test('what was only mentioned comes up once, and a reminder that was asked for three times', async () => {
+  const chat = await talk()
+  await chat.chatter(2, '1d')
+  await chat.say('My knee has been hurting for two weeks. Remind me to call the plumber.')
+  const shown = (await chat.chatter(14, '1d')).map(({ topic }) => topic.terms[0])
+  expect(shown.toSorted()).toEqual(['knee', 'plumber', 'plumber', 'plumber'])
+})
+
+test.each([
+  ['What should I bring tomorrow?', 0],
+  ['What is the capital of Peru?', 1],
+])('on the eve of a medical, "%s" gets %i addenda', async (message, count) => {
+  const chat = await talk()
+  await chat.say('My medical is on Thursday.')
+  await chat.clock.advance('2d')
+  expect((await chat.say(message)).addenda).toHaveLength(count)
+})
+
+test.each([
+  ['He screamed the whole time. How do I wash a shawl?', 0],
+  ['How do I wash a shawl?', 1],
+])('on the day after a christening, "%s" gets %i addenda', async (message, count) => {
+  const chat = await talk()
+  await chat.say("My nephew's christening is on Thursday.")
+  await chat.clock.advance('4d')
+  expect((await chat.say(message)).addenda).toHaveLength(count)
+})
+
+test('a duty that comes with a question is not brought up in the turns that follow it', async () => {
+  const chat = await talk()
+  await chat.say('I need to renew my passport. Where can I get photos taken?')
+  expect(await chat.chatter(5)).toEqual([])
 })

@@ -1,5 +1,6 @@
 import { classify, type Verdict } from './classifier.ts'
 import { featuresOf } from './features.ts'
+import { isAsked, overrule } from './overrule.ts'
 import learnt from './sentences.weights.json' with { type: 'json' }
 import { termsOf } from './subject.ts'
 import { tag, type Word } from './tagger.ts'
@@ -23,8 +24,6 @@ const QUESTION_AT_THE_END =
   /(?:[,;:]| [-–—]|,? so|,? and) (?=(?:(?:can|could|would|do) you|(?:can|should|do) (?:i|we)|is (?:it|that|there)|what'?s?|how|any|which)\b[^,]*$)/i
 const ONLY_A_DATE =
   /^(?:it|that)(?:['’]?s| is| starts| will be) (?:due\b|tomorrow|next |(?:on |this )?(?:\w+day|the \d|\d))[^?]{0,30}$/i
-const ASKS =
-  /^(?:how|what|why|where|(?:do|did|is|are|should|can|have) (?:i|you|we|it|there)|(?:does|can|should|will) (?:my|the|he|she)) /
 
 /** Hurried English has up to a third of words that the language model does not know, and other languages over half. */
 const LEAST_SHARE_OF_ENGLISH = 0.6
@@ -33,8 +32,6 @@ const NO_VERDICT: Verdict = { open: 0, over: 0, kind: 'task', kindShare: 0 }
 /** Below this, a verdict is not worth a closer look. */
 const FAINT = 0.15
 const LIKELY = 0.5
-
-export const isAsked = (plain: string): boolean => ASKS.test(plain)
 
 function isEnglish(words: readonly Word[]): boolean {
   const spelt = words.filter(({ text }) => /^\p{L}+$/u.test(text))
@@ -45,7 +42,7 @@ function clauseOf(text: string): Clause {
   const tokens = tag(text)
   const words = tokens.filter((word) => !/^[.,!\s]+$/.test(word.text))
   const plain = words.map((word) => word.text).join(' ')
-  const verdict = isEnglish(words) ? classify(learnt.weights, featuresOf(tokens)) : NO_VERDICT
+  const verdict = isEnglish(words) ? overrule(classify(learnt.weights, featuresOf(tokens)), words, plain) : NO_VERDICT
   return { ...verdict, text, words, plain, terms: termsOf(words), isQuestion: text.includes('?') || isAsked(plain) }
 }
 

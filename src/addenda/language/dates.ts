@@ -19,7 +19,7 @@ const DAY_OF_MONTH =
   /\b(?:(?:on|by|before|due|until|till?|(?:mon|tues|wednes|thurs|fri|satur|sun)day,?)(?: the)?|(?:is|for|to) the) (\d\d?)(?:st|nd|rd|th)\b(?! (?:floor|time|try|grade|line|street|st|ave|avenue|birthday)\b)/i
 /** The parser would take each of these for the weekday that comes next. */
 const SOME_OTHER_WEEK =
-  /\b(?:first|second|third|fourth|last) \w+day (?:of|in)\b|\wday the (?!\w*(?:north|south|month|health)\b)[a-z-]+th\b|\bweek after\b|\bon the \w+day\b/i
+  /\b(?:first|second|third|fourth|last) \w+day (?:of|in)\b|\wday the (?!\w*(?:north|south|month|health)\b)[a-z-]+th\b|\bweek after\b|\wday week\b|\b(?:that|mothering|easter|palm) \w+day\b|\bon the \w+day\b/i
 const END_OF = /\b(?:end of (?:the |this )?|this )(week|month)\b/i
 
 /** A day without a time ends at its last minute. */

@@ -1,11 +1,11 @@
 import { LEARNT_KINDS } from './classifier.ts'
-import { type Clause, isAsked, partsOf } from './clauses.ts'
+import { type Clause, partsOf } from './clauses.ts'
 import type { Due } from './dates.ts'
+import { CLEAR_KIND_SHARE, liesAhead } from './overrule.ts'
 import { words as pattern } from './pattern.ts'
-import { type Subject, termsOf } from './subject.ts'
+import { contentOf, type Subject, termsOf } from './subject.ts'
 import { tag } from './tagger.ts'
 import { looksBack } from './tense.ts'
-import { themeOf } from './themes.ts'
 import { setOf } from './vocabulary.ts'
 
 /** How a thing was left open. */
@@ -41,22 +41,15 @@ const OWN_WORK = pattern('i am ~(?:working on|building|writing)')
 
 /** Unlike "on Friday", which may be the day on which somebody fell ill. */
 const SURELY_AHEAD = pattern('tomorrow|next|(?:to|for) (?:\\w+ \\d+|\\w+day|the \\d\\w+)')
-const FOR_THIS_REPLY = pattern(
-  '^(?:please |now )?(?:write|draft|help me|give me|fix|correct|reword|add|make)',
-  '^i (?:need|want) an? (?:\\w+ )?(?:notice|sign|note|text|message|email|letter|caption|poem|recipe|list)',
-)
-const SCHOOL_RUN = pattern(
-  '(?:pick up|drop off|fetch|go get) (?:my|the) (?:sons?|daughters?|kids?|children|wife|husband)$',
-)
-const NEEDLESS = pattern('not (?:need|have) to|no need')
 const BEFORE_A_DEED = /^(?:to|will|shall|should|must|not|you|please)$/
 const LIGHT_VERBS = setOf('be have need want go try remind forget remember let mean')
 
 const SURE_ENOUGH_FOR_A_REQUEST = 0.8
 const SURE_ENOUGH_FOR_AN_IDEA = 0.6
 /** Words that are less sure than this could reach no threshold worth setting. */
-const LEAST_PROMISE = 0.3
-const CLEAR_KIND_SHARE = 0.7
+const LEAST_PROMISE = 0.1
+/** With neither a date nor a clear kind, it is often only background. */
+const WORTH_OF_THE_VAGUE = 0.7
 
 function dueOf(text: string, kind: Kind, findDue: FindDue): Due | undefined {
   // An illness or a fault is not due on the day that is named with it.
@@ -70,52 +63,54 @@ function dueOf(text: string, kind: Kind, findDue: FindDue): Due | undefined {
 }
 
 /** What is to be done, and the things that follow it first: "send the draft" is about the draft, whoever asked. */
-function subjectOf({ words, terms }: Clause): Subject {
+function subjectOf({ words, terms, kind }: Clause): Subject {
   const at = words.findIndex(
     ({ pos, lemma }, index) =>
       pos === 'VERB' && !LIGHT_VERBS.has(lemma) && BEFORE_A_DEED.test(words[index - 1]?.text ?? ''),
   )
   const objects = at < 0 ? [] : termsOf(words.slice(at + 1))
-  // "I can't sleep" names no thing, but is about one.
-  const things =
-    terms.length > 0 ? terms : words.map(({ lemma }) => lemma).filter((lemma) => themeOf(lemma)?.field === 'health')
+  // "I can't sleep" and "I was laid off" name no thing, but are about one.
+  const isAboutOneself = terms.length === 0 && (kind === 'health' || kind === 'feeling') && words[0]?.text === 'i'
+  const things = isAboutOneself ? contentOf(words) : terms
   return { verb: words[at]?.lemma, terms: [...new Set([...objects, ...things])] }
+}
+
+/** The odds are squared and divided by this: a miss costs nothing that the person sees, and a stray addendum does. */
+const CAUTION = 5
+const MOST_GUESSED = 0.99
+
+function promiseOf({ open, over }: Clause): number {
+  const probability = open * (1 - over)
+  return Math.min(MOST_GUESSED, probability ** 2 / (probability ** 2 + CAUTION * (1 - probability) ** 2))
 }
 
 type Finding = Pick<Opening, 'kind' | 'promise' | 'isKindDoubtful'> | undefined
 
-const isAhead = (kind: Kind): boolean => kind === 'task' || kind === 'occasion' || kind === 'project'
-
-/** The classifier weighs words one by one, so a single "not" or "was" barely moves it. */
-function isRuledOut({ plain, words, kind, kindShare }: Clause): boolean {
-  if (isAsked(plain) || FOR_THIS_REPLY.test(plain) || SCHOOL_RUN.test(plain)) return true
-  return (isAhead(kind) || kindShare < CLEAR_KIND_SHARE) && (NEEDLESS.test(plain) || looksBack(words))
-}
-
 function inPersonsWords(clause: Clause, findDue: FindDue): Finding {
-  const { plain, text, kind, kindShare, open, over } = clause
+  const { plain, text, kind, kindShare } = clause
   if (REMINDER.test(plain)) return { kind: 'task', promise: ASKED_FOR }
   if (REQUEST.test(plain) && (FOR_LATER.test(plain) || (/\bby\b/.test(plain) && findDue(text)))) {
     return { kind: 'request', promise: SURE_ENOUGH_FOR_A_REQUEST }
   }
-  if (isRuledOut(clause)) return undefined
-  if (kind === 'health' && SURELY_AHEAD.test(plain) && findDue(text))
-    return { kind: 'occasion', promise: open * (1 - over) }
-  const isDeadline = isAhead(kind) && DEADLINE.test(plain) && !/\bbaby\b/.test(plain)
-  const promise = open * (1 - over)
+  const promise = promiseOf(clause)
+  if (kind === 'health' && SURELY_AHEAD.test(plain) && findDue(text)) return { kind: 'occasion', promise }
+  const isDeadline = liesAhead(kind) && DEADLINE.test(plain) && !/\bbaby\b/.test(plain)
   return isDeadline ? { kind: 'deadline', promise } : { kind, promise, isKindDoubtful: kindShare < CLEAR_KIND_SHARE }
 }
 
 /** An agent's worries and dates are not the person's. Only what it takes on itself is open. */
-function inAgentsWords({ plain, kind, open, over }: Clause): Finding {
+function inAgentsWords(clause: Clause): Finding {
+  const { plain, kind } = clause
   if (plain.endsWith(':')) return undefined
   if (IDEA.test(plain)) return { kind: 'idea', promise: SURE_ENOUGH_FOR_AN_IDEA }
-  if (OWN_PROMISE.test(plain)) return { kind: 'task', promise: open * (1 - over) }
-  return kind === 'project' && OWN_WORK.test(plain) ? { kind, promise: open * (1 - over) } : undefined
+  if (OWN_PROMISE.test(plain)) return { kind: 'task', promise: promiseOf(clause) }
+  return kind === 'project' && OWN_WORK.test(plain) ? { kind, promise: promiseOf(clause) } : undefined
 }
 
 export function openingOf(clause: Clause, by: 'person' | 'agent', findDue: FindDue): Opening | undefined {
   const found = by === 'person' ? inPersonsWords(clause, findDue) : inAgentsWords(clause)
   if (!found || found.promise < LEAST_PROMISE) return undefined
-  return { ...found, ...subjectOf(clause), due: dueOf(clause.text, found.kind, findDue) }
+  const due = dueOf(clause.text, found.kind, findDue)
+  const promise = found.promise * (found.isKindDoubtful && !due ? WORTH_OF_THE_VAGUE : 1)
+  return { ...found, ...subjectOf(clause), promise, due }
 }

@@ -5,7 +5,7 @@ import { type Opening, openingOf } from './openings.ts'
 import { words as pattern } from './pattern.ts'
 import { proseOf } from './prose.ts'
 import { contentOf } from './subject.ts'
-import { sentencesOf } from './tagger.ts'
+import { isPast, sentencesOf } from './tagger.ts'
 import { emotionOf } from './vocabulary.ts'
 
 /** A message, or a reply of the agent. */
@@ -39,6 +39,10 @@ export interface Reading {
   due?: Due
   /** Whether it leans on the exchange before it, as "Is that normal?" does. */
   goesOn: boolean
+  /** Whether it asks for anything. */
+  asks: boolean
+  /** Whether it tells of anything that has happened. */
+  recounts: boolean
 }
 
 const MOST_SENTENCES = 60
@@ -48,6 +52,7 @@ const POINTS_BACK = pattern(
   '^(?:i|we) (?:(?!(?:the|my|our|an?) )\\w+ ){1,5}(?:it|them|him)',
 )
 
+const RECOUNTS = pattern('was|were|had|yesterday|now|after')
 const GOES_ON = pattern(
   'it|its|that|this|they|them|he|she|him|his|her|there|those|then|^(?:and|but|so|also|ok|okay|yes|no|what (?:if|about))',
 )
@@ -96,6 +101,8 @@ export function read({ by, text, atMs }: Pick<Utterance, 'by' | 'text' | 'atMs'>
             .map((clause) => findDue(clause.text))
             .find(Boolean)
         : undefined,
+    asks: clauses.some(({ isQuestion }) => isQuestion),
+    recounts: clauses.some(({ words, plain }) => words.some(isPast) || RECOUNTS.test(plain)),
     goesOn: clauses.some(({ plain }) => GOES_ON.test(plain)),
   }
 }

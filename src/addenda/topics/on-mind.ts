@@ -1,11 +1,11 @@
 import type { Reading, Utterance } from '../language/read.ts'
 import { HOUR_MS } from '../time.ts'
 import { kinship } from './kinship.ts'
+import { SAME_DAY_MS } from './timing.ts'
 import type { Topic } from './topic.ts'
 
 /** An agent's reply has more words than a message, and so more in common with anything. */
 const LEAST_KINSHIP = { person: 0.5, agent: 1 }
-const SAME_DAY_MS = 16 * HOUR_MS
 const FOLLOW_UP_MS = HOUR_MS / 2
 
 /**
@@ -21,5 +21,7 @@ export function isOnMind(topic: Topic, { by, turn, atMs }: Utterance, reading: R
     return true
   if (by === 'agent') return false
   if (due && reading.due && Math.abs(due.ms - reading.due.ms) < SAME_DAY_MS) return true
+  // Whatever they recount just after its date is likely to be how it went.
+  if (due && reading.recounts && atMs > due.ms - SAME_DAY_MS) return true
   return reading.goesOn && turn - touched.turn === 1 && atMs - touched.atMs < FOLLOW_UP_MS
 }

@@ -5,6 +5,9 @@ import type { Moment, Topic } from './topic.ts'
 /** A silence this long ends a sitting. */
 export const BREAK_MS = 3 * HOUR_MS
 
+/** A day without a time is due at its last minute, so this much before that is still the same day. */
+export const SAME_DAY_MS = 16 * HOUR_MS
+
 interface Distance {
   turns: number
   ms: number
@@ -32,9 +35,8 @@ const BACK_OFF = {
 
 const NEAR_MS = 3 * DAY_MS
 /** A date that is further off than this can wait. */
-const IN_SIGHT_MS = { occasion: 6 * DAY_MS, other: 10 * DAY_MS }
+const IN_SIGHT_MS = 12 * DAY_MS
 const STALE_MS = 4 * DAY_MS
-const HALF_A_DAY_MS = DAY_MS / 2
 
 const isBeyond = (from: Moment, now: Moment, { turns, ms }: Distance, times = 1): boolean =>
   now.turn - from.turn >= turns * times || now.atMs - from.atMs >= ms * times
@@ -67,19 +69,18 @@ export function hasRested(topic: Topic, now: Moment): boolean {
 
 /** Whether the talk has moved on from a topic, and its date, if it has one, makes this a good time for it. */
 export function isTimely(topic: Topic, now: Moment, dueMs: number | undefined, comesBack: boolean): boolean {
-  const { kind, touched, showings, shown } = topic
+  const { kind, promise, touched, showings, shown } = topic
   const pace = paceOf(topic)
-  const isAtOnce = topic.kept !== undefined || (pace === 'duty' && !comesBack)
+  const isAtOnce = topic.kept !== undefined || (pace === 'duty' && !comesBack && !topic.lead.asks)
   if (touched.turn >= now.turn || !isBeyond(touched, now, isAtOnce ? LEFT_BY_A_NEWCOMER : LEFT[pace])) return false
   if (dueMs === undefined) return true
   // Whoever has spoken of it since it was due has said how it went.
   if (dueMs < now.atMs) {
-    const isUntold = touched.atMs < dueMs - (kind === 'occasion' ? HALF_A_DAY_MS : 0)
+    const isUntold = touched.turn === topic.lead.turn || touched.atMs < dueMs - SAME_DAY_MS
     return now.atMs - dueMs < STALE_MS && (shown?.atMs ?? 0) < dueMs && isUntold
   }
   if (kind === 'waiting') return false
   const leftMs = dueMs - now.atMs
-  if (showings === 0) return isAtOnce || leftMs <= IN_SIGHT_MS[kind === 'occasion' ? kind : 'other']
-  // An occasion keeps its next showing for asking how it went, and a duty gets one when it is near.
-  return pace === 'duty' && leftMs <= NEAR_MS && dueMs - (shown?.atMs ?? 0) > NEAR_MS
+  if (showings === 0) return isAtOnce || leftMs <= IN_SIGHT_MS
+  return promise >= SURE && leftMs <= NEAR_MS && dueMs - (shown?.atMs ?? 0) > NEAR_MS
 }

@@ -14,6 +14,8 @@ export interface Mention extends Moment {
   emotion: number
   /** How surely it leaves its topic open. */
   weight: number
+  /** Whether its message also asked for something, which the next turns are then likely to be about. */
+  asks?: boolean
 }
 
 export interface Topic extends Opening {

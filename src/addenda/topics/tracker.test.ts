@@ -55,6 +55,9 @@ describe('what is left open', () => {
     ["I've not been sleeping well.", 'health', 'sleep'],
     ["Grandpa isn't doing well.", 'health', 'grandpa'],
     ['The kitchen tap is still dripping.', 'problem', 'tap'],
+    ['My cat is sick.', 'health', 'cat'],
+    ['My grandmother died last night.', 'feeling', 'grandmother'],
+    ['I got laid off today.', 'feeling', 'lay'],
     ['Could you check the backups later?', 'request', 'backup'],
     ["agent: Done for now. I'll look into the invoice mismatch tomorrow.", 'task', 'invoice'],
     ['agent: That works. Later we could add a cache.', 'idea', 'cache'],
@@ -73,6 +76,7 @@ describe('what is left open', () => {
     'I have to pick up my son.',
     'I saw my sister on Saturday.',
     'I had migraines years ago.',
+    'My phone died last night.',
     'Do I need to renew my passport?',
     "I don't need to renew my passport.",
     "If it rains I'll take the bus.",
@@ -154,6 +158,8 @@ test.each([
   ['The draft is due tomorrow.', 'America/Los_Angeles', '2030-01-07T02:00Z', '2030-01-08T07:59Z'],
   ['The draft is due on Monday at 9am.', 'Europe/Madrid', '2030-03-29T10:00Z', '2030-04-01T07:00Z'],
   ['the draft is due thurs', 'UTC', '2030-01-07T10:00Z', '2030-01-10T23:59Z'],
+  ['The draft is due by 22nd.', 'UTC', '2030-01-07T10:00Z', '2030-01-22T23:59Z'],
+  ['The draft is due on Friday the 18th.', 'UTC', '2030-01-07T10:00Z', '2030-01-18T23:59Z'],
   ['The draft is due on 23 March.', 'UTC', '2030-01-07T10:00Z', '2030-03-23T23:59Z'],
   ['The draft is due on the 14th.', 'UTC', '2030-01-07T10:00Z', '2030-01-14T23:59Z'],
   ['The draft is due by the end of the month.', 'UTC', '2030-01-07T10:00Z', '2030-01-31T23:59Z'],
@@ -182,3 +188,8 @@ test.each([
 ])('%s is quoted as %s', (line, quote) => {
   expect(openAfter([line])).toMatchObject([{ lead: { source: { quote } } }])
 })
+
+test.each(['on Thursday week', 'on the second Sunday of June', 'on Tuesday the twelfth', 'on Easter Sunday'])(
+  '"%s" is not taken for the next such weekday',
+  (when) => expect(openAfter([`The draft is due ${when}.`])).toMatchObject([{ due: undefined }]),
+)

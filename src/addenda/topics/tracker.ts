@@ -40,13 +40,22 @@ export class Tracker {
     }
     for (const remark of remarks) {
       const source = { kind: by === 'person' ? 'message' : 'reply', id, at: toIso(atMs), quote: remark.quote } as const
-      const mention = { by, turn, atMs, source, emotion: remark.emotion, weight: remark.opening?.promise ?? 0 }
+      const mention = {
+        by,
+        turn,
+        atMs,
+        source,
+        emotion: remark.emotion,
+        weight: remark.opening?.promise ?? 0,
+        asks: reading.asks,
+      }
       if (by === 'person' && remark.emotion >= DISTRESS) this.distressedTurn = turn
       this.#take(remark, mention)
     }
+    const asides = remarks.flatMap((remark) => (remark.opening ? [] : remark.content))
     for (const topic of this.topics.filter(({ kept, isDone }) => !kept && !isDone)) {
       // What was said along with a topic is how the person will speak of it again.
-      if (topic.lead.turn === turn && by === 'person') addWords(topic, content)
+      if (topic.lead.turn === turn && by === 'person') addWords(topic, asides)
       else if (isOnMind(topic, utterance, reading)) topic.touched = { turn, atMs }
     }
   }
