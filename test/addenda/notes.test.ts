@@ -79,6 +79,7 @@ test('an event without a time is cited by its day', async () => {
   const calendar = ics('UID:e1|DTSTART;VALUE=DATE:20300120|SUMMARY:Passport Office')
   const chat = await talk({ addenda: { calendars: [calendarFile(calendar)] } })
   await chat.say('save:{title: "Renew my passport"}')
+  expect(await listNotes(chat.runtime, 's')).toMatchObject([{ calendar_event_id: 'e1' }])
   const [addendum] = await chat.chatter(1, '11d')
   expect(addendum.sources.at(-1)).toMatchObject({ kind: 'calendar', day: '2030-01-20' })
 })

@@ -78,9 +78,9 @@ test('what was only mentioned comes up once, and a reminder that was asked for t
 test.each([
   ['What should I bring tomorrow?', 0],
   ['What is the capital of Peru?', 1],
-])('on the eve of a medical, "%s" gets %i addenda', async (message, count) => {
+])('on the eve of a test, "%s" gets %i addenda', async (message, count) => {
   const chat = await talk()
-  await chat.say('My medical is on Thursday.')
+  await chat.say('My driving test is on Thursday.')
   await chat.clock.advance('2d')
   expect((await chat.say(message)).addenda).toHaveLength(count)
 })

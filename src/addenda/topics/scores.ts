@@ -8,18 +8,19 @@ const HALF_LIFE_TURNS = 300
 const HALF_LIFE_MS = 14 * DAY_MS
 const HALF_LIFE_OF_PROJECT_MS = 42 * DAY_MS
 const HALF_LIFE_TO_DATE_MS = 5 * DAY_MS
+const HALVINGS_PER_SHOWING = 1.5
 
 /** Illness and worry weigh on a person even when they are told in calm words. */
 const LEAST_EMOTION: Partial<Record<Topic['kind'], number>> = { health: 0.6, feeling: 0.6 }
 
 /**
- * It halves with distance from the words that left the topic open, and with each showing that nobody asked for. A date
+ * It halves with distance from the words that left the topic open, and falls with each showing that nobody asked for. A date
  * that is near revives it.
  */
 function recencyOf({ lead, kept, kind, promise, showings }: Topic, now: Moment, dueMs: number | undefined): number {
   const turns = kept ? 0 : now.turn - lead.turn
   const halfLifeMs = kind === 'project' ? HALF_LIFE_OF_PROJECT_MS : HALF_LIFE_MS
-  const wear = promise === ASKED_FOR ? 0 : showings
+  const wear = promise === ASKED_FOR ? 0 : showings * HALVINGS_PER_SHOWING
   const sinceSaid = turns / HALF_LIFE_TURNS + Math.max(0, now.atMs - lead.atMs) / halfLifeMs + wear
   const toDate = dueMs === undefined ? sinceSaid : Math.abs(dueMs - now.atMs) / HALF_LIFE_TO_DATE_MS
   return 0.5 ** Math.min(sinceSaid, toDate)
