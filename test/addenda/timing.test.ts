@@ -25,15 +25,11 @@ test('a deadline that was shown on Monday still comes up on Wednesday', async ()
   expect(await chat.chatter(1, '2d')).toMatchObject([{ topic: { title: DRAFT } }])
 })
 
-test('an occasion comes up when it is told, when it is near, and once it is over', async () => {
+test('an occasion comes up once before it and once after', async () => {
   const chat = await talk()
   await chat.say('My interview is on 15 January.')
   const texts = (await chat.chatter(24, '12h')).map(({ text }) => text)
-  expect(texts).toEqual([
-    expect.stringContaining('get ready'),
-    expect.stringContaining('in 2 days'),
-    expect.stringContaining('how it went'),
-  ])
+  expect(texts).toEqual([expect.stringContaining('get ready'), expect.stringContaining('how it went')])
 })
 
 test('a project is left alone for the rest of its sitting', async () => {

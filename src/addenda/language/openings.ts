@@ -49,7 +49,7 @@ const SURE_ENOUGH_FOR_AN_IDEA = 0.6
 /** Words that are less sure than this could reach no threshold worth setting. */
 const LEAST_PROMISE = 0.1
 /** With neither a date nor a clear kind, it is often only background. */
-const WORTH_OF_THE_VAGUE = 0.7
+const WORTH_OF_THE_VAGUE = 0.6
 
 function dueOf(text: string, kind: Kind, findDue: FindDue): Due | undefined {
   // An illness or a fault is not due on the day that is named with it.

@@ -1,4 +1,5 @@
 import { toMs } from '../../core/time.ts'
+import { ASKED_FOR } from '../language/openings.ts'
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../time.ts'
 import type { Moment, Topic } from './topic.ts'
 
@@ -67,20 +68,30 @@ export function hasRested(topic: Topic, now: Moment): boolean {
   return topic.showings < mostShowingsOf(topic) && isBeyond(shown, now, rest, 2 ** (topic.showings - 1))
 }
 
+/** Whoever has spoken of it since it was due has said how it went. */
+function isTimelyAfter({ lead, touched, shown }: Topic, now: Moment, dueMs: number): boolean {
+  const isUntold = touched.turn === lead.turn || touched.atMs < dueMs - SAME_DAY_MS
+  return isUntold && now.atMs - dueMs < STALE_MS && (shown?.atMs ?? 0) < dueMs
+}
+
+function isTimelyBefore(topic: Topic, now: Moment, dueMs: number): boolean {
+  const { kind, promise, lead, shown, showings } = topic
+  const leftMs = dueMs - now.atMs
+  // On the day, an occasion is uppermost in their mind, or already over.
+  if (kind === 'waiting' || (kind === 'occasion' && leftMs < SAME_DAY_MS)) return false
+  if (showings === 0) return leftMs <= NEAR_MS || (leftMs <= IN_SIGHT_MS && isBeyond(topic.touched, now, LEFT.slow))
+  // One reminder is enough, unless it was asked for, or came in the sitting in which the date was given.
+  const isOwedAnother = promise === ASKED_FOR || (shown?.atMs ?? 0) - lead.atMs < BREAK_MS
+  return isOwedAnother && leftMs <= NEAR_MS && dueMs - (shown?.atMs ?? 0) > NEAR_MS
+}
+
 /** Whether the talk has moved on from a topic, and its date, if it has one, makes this a good time for it. */
 export function isTimely(topic: Topic, now: Moment, dueMs: number | undefined, comesBack: boolean): boolean {
-  const { kind, promise, touched, showings, shown } = topic
+  const { touched, lead, kept, showings } = topic
   const pace = paceOf(topic)
-  const isAtOnce = topic.kept !== undefined || (pace === 'duty' && !comesBack && !topic.lead.asks)
+  const isAtOnce = kept !== undefined || (pace === 'duty' && !comesBack && !lead.asks)
   if (touched.turn >= now.turn || !isBeyond(touched, now, isAtOnce ? LEFT_BY_A_NEWCOMER : LEFT[pace])) return false
   if (dueMs === undefined) return true
-  // Whoever has spoken of it since it was due has said how it went.
-  if (dueMs < now.atMs) {
-    const isUntold = touched.turn === topic.lead.turn || touched.atMs < dueMs - SAME_DAY_MS
-    return now.atMs - dueMs < STALE_MS && (shown?.atMs ?? 0) < dueMs && isUntold
-  }
-  if (kind === 'waiting') return false
-  const leftMs = dueMs - now.atMs
-  if (showings === 0) return isAtOnce || leftMs <= IN_SIGHT_MS
-  return promise >= SURE && leftMs <= NEAR_MS && dueMs - (shown?.atMs ?? 0) > NEAR_MS
+  if (dueMs < now.atMs) return isTimelyAfter(topic, now, dueMs)
+  return (isAtOnce && showings === 0) || isTimelyBefore(topic, now, dueMs)
 }
