@@ -4,6 +4,7 @@ import { likeness } from '../language/subject.ts'
 import { PEOPLE } from '../language/vocabulary.ts'
 import { DAY_MS } from '../time.ts'
 import { kinship } from './kinship.ts'
+import { SAME_DAY_MS } from './timing.ts'
 import type { Mention, Topic } from './topic.ts'
 
 /** For this many turns, "it" may still mean a topic. */
@@ -13,13 +14,16 @@ const NEAR_TURNS = 2
 const LEAST_EVIDENCE = 0.1
 const LEAST_KINSHIP = 0.4
 const LIKELY = 0.5
+/** Two topics may be one matter in different words, so all that come this near to the best kinship are ended. */
 const NEARLY_AS_KIN = 0.8
 /** News that comes around a topic's date is likely to be about it, as if they had this much in common. */
 const RIPENESS = 0.75
 const RIPE_FOR_MS = 5 * DAY_MS
 
-const isRipe = ({ due }: Topic, { atMs }: Mention): boolean =>
-  due !== undefined && atMs > due.ms - DAY_MS && atMs < due.ms + RIPE_FOR_MS
+function isRipe({ due, kind }: Topic, { atMs }: Mention): boolean {
+  const earlyMs = kind === 'occasion' ? SAME_DAY_MS : 0
+  return due !== undefined && atMs > due.ms - earlyMs && atMs < due.ms + RIPE_FOR_MS
+}
 
 const lastTurnOf = ({ touched, shown }: Topic): number => Math.max(touched.turn, shown?.turn ?? 0)
 const isNear = (topic: Topic, turn: number): boolean => lastTurnOf(topic) > 0 && turn - lastTurnOf(topic) <= NEAR_TURNS

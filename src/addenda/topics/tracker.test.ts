@@ -139,6 +139,7 @@ describe('what ends a topic', () => {
     ['The draft is due on Friday.', "I haven't sent the draft."],
     ['The draft is due on Friday.', 'The draft is almost done.'],
     ['The draft is due on Friday.', 'Have I sent the draft?'],
+    ['The draft is due tomorrow.', 'I paid the gas bill.'],
     ['I need to send the draft.', 'I printed the draft.'],
     ['I need to send the draft to my editor.', 'I sent the invoice to my landlord.'],
     ["Dad's surgery is on Friday.", 'I booked a taxi for the surgery.'],
