@@ -9,8 +9,6 @@ export interface Labelled {
   text: string
   /** A kind of open matter, `more`, `done` or `none`. */
   label: string
-  /** The same for every mention of one matter in a conversation. */
-  matter?: string
 }
 
 export interface Script extends Conversation {
@@ -33,8 +31,8 @@ const linesOf = (path: string): string[] => readFileSync(path, 'utf8').split('\n
 
 function partsOf(marked: string): Labelled[] {
   return marked.split(/(\{\w+:\S+ [^}]*\})/).map((part) => {
-    const [, label = 'none', matter, text = part] = /^\{(\w+):(\S+) (.*)\}$/.exec(part) ?? []
-    return { text, label, matter }
+    const [, label = 'none', text = part] = /^\{(\w+):\S+ (.*)\}$/.exec(part) ?? []
+    return { text, label }
   })
 }
 
@@ -58,7 +56,7 @@ export const readSentences = (path: string): Labelled[] =>
   linesOf(path).map((line) => ({ label: line.slice(0, line.indexOf(' ')), text: line.slice(line.indexOf(' ') + 1) }))
 
 /** The sentences of a conversation or of a list. */
-export function sentencesIn(path: string): Labelled[] {
+function sentencesIn(path: string): Labelled[] {
   if (extname(path) === '.lst') return readSentences(path)
   const parts = readScript(path).turns.flatMap((turn) => turn.parts)
   return parts

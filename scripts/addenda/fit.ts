@@ -20,7 +20,7 @@ export const exampleOf = ({ text, label }: Labelled): Example => ({
   features: new Map([...featuresOf(tag(text))].map((name) => [name, 1])),
 })
 
-export const isOpen = ({ label }: Example): boolean => LEARNT_KINDS.some((kind) => kind === label)
+const isOpen = ({ label }: Example): boolean => LEARNT_KINDS.some((kind) => kind === label)
 
 function fitOne(examples: readonly Example[], holds: (example: Example) => boolean): Map<string, number> {
   const sightings = Map.groupBy(

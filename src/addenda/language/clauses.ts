@@ -13,6 +13,7 @@ export interface Clause extends Verdict {
   plain: string
   terms: string[]
   isQuestion: boolean
+  isEnglish: boolean
 }
 
 export const MOST_QUOTE_CHARS = 220
@@ -33,7 +34,7 @@ const NO_VERDICT: Verdict = { open: 0, over: 0, kind: 'task', kindShare: 0 }
 const FAINT = 0.15
 const LIKELY = 0.5
 
-function isEnglish(words: readonly Word[]): boolean {
+function areEnglish(words: readonly Word[]): boolean {
   const spelt = words.filter(({ text }) => /^\p{L}+$/u.test(text))
   return spelt.filter((word) => word.isEnglish).length >= spelt.length * LEAST_SHARE_OF_ENGLISH
 }
@@ -42,8 +43,17 @@ function clauseOf(text: string): Clause {
   const tokens = tag(text)
   const words = tokens.filter((word) => !/^[.,!\s]+$/.test(word.text))
   const plain = words.map((word) => word.text).join(' ')
-  const verdict = isEnglish(words) ? overrule(classify(learnt.weights, featuresOf(tokens)), words, plain) : NO_VERDICT
-  return { ...verdict, text, words, plain, terms: termsOf(words), isQuestion: text.includes('?') || isAsked(plain) }
+  const isEnglish = areEnglish(words)
+  const verdict = isEnglish ? overrule(classify(learnt.weights, featuresOf(tokens)), words, plain) : NO_VERDICT
+  return {
+    ...verdict,
+    text,
+    words,
+    plain,
+    isEnglish,
+    terms: termsOf(words),
+    isQuestion: text.includes('?') || isAsked(plain),
+  }
 }
 
 export const partsOf = (sentence: string): string[] =>

@@ -12,14 +12,15 @@ export interface Due {
 /** The date parser also reads "sat", "may" and "a second" as times, so one of these must be there. */
 const NAMES_A_TIME =
   /\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:on|by|next|this) (?:mon|tues?|wed|thu(?:rs)?|fri|sat|sun)|today|tonight|tomorrow|this (?:evening|afternoon)|weekend|(?:next|this|the) (?:week|month)|in (?:\w+ ){1,3}(?:day|week|month)s?|\d\d?(?:st|nd|rd|th)|\d{4}-\d\d-\d\d|(?:on|by|due) \d\d?\/\d\d?|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d|(?:in|by|before) (?:jan|febr|march|april|may\b|june|july|aug|sept|octo|nove|dece)|\d\d? (?:of )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))/i
-const LOOKS_BACK = /\b(?:last|since|from|every|each|ago|yesterday)\s*$|^(?:last|past)\b|\bago$/i
+const LOOKS_BACK = /\b(?:last|not|not on|since|from|every|each|ago|yesterday)\s*$|^(?:last|past)\b|\bago$/i
 /** "She hasn't eaten in two days" counts backwards. */
 const NOT_SINCE = /\bha(?:s|ve|d)(?: not|n['’]?t)\b[^,.]*$/i
 const DAY_OF_MONTH =
   /\b(?:(?:on|by|before|due|until|till?|(?:mon|tues|wednes|thurs|fri|satur|sun)day,?)(?: the)?|(?:is|for|to) the) (\d\d?)(?:st|nd|rd|th)\b(?! (?:floor|time|try|grade|line|street|st|ave|avenue|birthday)\b)/i
 /** The parser would take each of these for the weekday that comes next. */
 const SOME_OTHER_WEEK =
-  /\b(?:first|second|third|fourth|last) \w+day (?:of|in)\b|\wday the (?!\w*(?:north|south|month|health)\b)[a-z-]+th\b|\bweek after\b|\wday week\b|\b(?:that|mothering|easter|palm) \w+day\b|\bon the \w+day\b/i
+  /\b(?:first|second|third|fourth|last|\d(?:st|nd|rd|th)) \w+day (?:of|in)\b|\wday the (?!\w*(?:north|south|month|health)\b)[a-z-]+th\b|\bweek after\b|\wday week\b|\b(?:that|mothering|easter|palm) \w+day\b|\bon the \w+day\b/i
+const LIMITS = /\b(?:by|before|due)(?: on)? $/i
 const END_OF = /\b(?:end of (?:the |this )?|this )(week|month)\b/i
 
 /** A day without a time ends at its last minute. */
@@ -41,30 +42,40 @@ function fromParser({ start, text }: ParsedResult, timeZone: string): Due {
   }
 }
 
+function liesAhead({ text, index }: ParsedResult, sentence: string): boolean {
+  const before = sentence.slice(0, index)
+  const looksBack = LOOKS_BACK.test(before) || LOOKS_BACK.test(text) || (/^in\b/i.test(text) && NOT_SINCE.test(before))
+  const isSpan = END_OF.test(text) || /^the (?:week|month)$/i.test(text)
+  return NAMES_A_TIME.test(before.slice(-4) + text) && !looksBack && !isSpan
+}
+
 /** The time to come that a sentence names, as its writer meant it when and where they wrote it. */
 export function dueIn(text: string, writtenMs: number, timeZone: string): Due | undefined {
-  const sentence = withTimesInFull(text)
+  // Midnight ends the day that it is named with, as a day without a time does.
+  const sentence = withTimesInFull(text).replace(/(?: at)? midnight\b/gi, '')
   if (!NAMES_A_TIME.test(sentence) || SOME_OTHER_WEEK.test(sentence)) return undefined
   const written = inZone(writtenMs, timeZone)
   const reference = { instant: new Date(writtenMs), timezone: written.offsetNanoseconds / 60e9 }
   const parser = timeZone.startsWith('America/') || timeZone === 'UTC' ? casual : GB
+  const today = written.with(END_OF_DAY)
   const day = Number(DAY_OF_MONTH.exec(sentence)?.[1])
+  const dayOfMonth = (months: number): Due => ({
+    ms: today.add({ months }).with({ day }).epochMilliseconds,
+    exact: true,
+  })
+  const isDay = day >= 1 && day <= 31
+  if (isDay && /\bnext month\b/i.test(sentence)) return dayOfMonth(1)
+
   const found = parser
     .parse(sentence, reference, { forwardDate: true })
-    .filter(({ text, index }) => NAMES_A_TIME.test(sentence.slice(Math.max(0, index - 4), index) + text))
-    .filter(({ text, index }) => !LOOKS_BACK.test(sentence.slice(0, index)) && !LOOKS_BACK.test(text))
-    .filter(({ text, index }) => !(/^in\b/i.test(text) && NOT_SINCE.test(sentence.slice(0, index))))
-    .filter(({ text }) => !END_OF.test(text) && !/^the (?:week|month)$/i.test(text))
+    .filter((result) => liesAhead(result, sentence))
     // In "Friday the 15th", the number says which Friday.
-    .filter(({ start }) => Number.isNaN(day) || start.isCertain('day') || start.get('day') === day)
-    .map((result) => fromParser(result, timeZone))
-    .findLast(({ ms }) => ms > writtenMs && ms < writtenMs + 330 * DAY_MS)
-  if (found) return found
-
-  const today = written.with(END_OF_DAY)
-  if (day >= 1 && day <= 31) {
-    return { ms: today.add({ months: day < today.day ? 1 : 0 }).with({ day }).epochMilliseconds, exact: true }
-  }
+    .filter(({ start }) => !isDay || start.isCertain('day') || start.get('day') === day)
+    .map((result) => ({ due: fromParser(result, timeZone), isLimit: LIMITS.test(sentence.slice(0, result.index)) }))
+    .filter(({ due: { ms } }) => ms > writtenMs && ms < writtenMs + 330 * DAY_MS)
+  const meant = found.find(({ isLimit }) => isLimit) ?? found.at(-1)
+  if (meant) return meant.due
+  if (isDay) return dayOfMonth(day < today.day ? 1 : 0)
   const unit = END_OF.exec(sentence)?.[1]?.toLowerCase()
   const days = unit === 'week' ? 7 - today.dayOfWeek : today.daysInMonth - today.day
   return unit ? { ms: today.add({ days }).epochMilliseconds, exact: false } : undefined

@@ -7,7 +7,7 @@ import { FAMILY } from './vocabulary.ts'
 const ASKS =
   /^(?:how|what|why|where|(?:do|did|is|are|should|can|have) (?:i|you|we|it|there)|(?:does|can|should|will) (?:my|the|he|she)) /
 const FOR_THIS_REPLY = pattern(
-  '^(?:please |now )?(?:write|draft|help me|give me|fix|correct|reword|add|make)',
+  '^(?:please |now )?(?:(?:write|draft|give|fix|correct|reword|add|make) (?:an?|the|me|my|this|that|it)|help me)',
   '^i (?:need|want) an? (?:\\w+ )?(?:notice|sign|note|text|message|email|letter|caption|poem|recipe|list)',
 )
 const SCHOOL_RUN = pattern(
@@ -21,7 +21,14 @@ const OWN_PERSON = `^(?:my|our) (?:${[...FAMILY].join('|')}|dog|cat) `
 
 /** Plain statements, of which the classifier is shy because they are short. It must give them `least` by itself. */
 const OUTRIGHT: { kind: LearntKind; least: number; phrase: RegExp }[] = [
-  { kind: 'task', least: 0.3, phrase: pattern('^(?:the|my|our) (?:\\S+ ){1,3}(?:is|are) ~(?:due(?! to)|overdue)') },
+  {
+    kind: 'task',
+    least: 0.3,
+    phrase: pattern(
+      '^(?:(?:the|my|our) (?:\\S+ ){1,3}(?:is|are) |\\w+ (?:is |are )?)~(?:due(?! to)|overdue)',
+      '^(?:the )?deadline (?:is|for)',
+    ),
+  },
   { kind: 'task', least: 0.3, phrase: pattern('^i ~(?:need to|have to|must) \\w+ (?:the|my|our|mum|mom|dad)') },
   {
     kind: 'health',
@@ -33,6 +40,13 @@ const OUTRIGHT: { kind: LearntKind; least: number; phrase: RegExp }[] = [
     least: 0,
     phrase: pattern(
       `(?:${OWN_PERSON}(?:died|passed away)|^i (?:got laid off|was laid off|got fired|lost my job)) ${LATELY}`,
+    ),
+  },
+  {
+    kind: 'occasion',
+    least: 0,
+    phrase: pattern(
+      '(?:is|was|been|got) (?:moved|postponed|pushed|rescheduled|extended) (?:back |up )?(?:to|for|until) (?:next|tomorrow|\\w+day|the \\d\\w+)',
     ),
   },
 ]
@@ -52,7 +66,7 @@ function isRuledOut({ kind, kindShare }: Verdict, words: readonly Word[], plain:
 /** The classifier weighs words one by one, so a single "not" or "was" barely moves it. Grammar has the last word. */
 export function overrule(verdict: Verdict, words: readonly Word[], plain: string): Verdict {
   const outright = OUTRIGHT.find(({ least, phrase }) => verdict.open >= least && phrase.test(plain))
-  if (outright && !SCHOOL_RUN.test(plain)) {
+  if (outright && !isAsked(plain) && !SCHOOL_RUN.test(plain)) {
     return { open: Math.max(verdict.open, OUTRIGHT_PROBABILITY), over: 0, kind: outright.kind, kindShare: 1 }
   }
   return isRuledOut(verdict, words, plain) ? { ...verdict, open: 0 } : verdict

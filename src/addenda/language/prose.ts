@@ -7,14 +7,19 @@ export const MOST_READ_CHARS = 8000
 const GAP = '…'
 
 const MAY_BE_MARKUP = /[`*_[<>|~\\&#]|^(?: {4}|\t|\s*[-+\d])/m
-const QUOTATION = /"[^"\n]{12,}"|“[^”]{12,}”|(?<=^|[\s:])['‘][^\n]{12,}?['’](?=$|[\s.,!?])/g
-const NOISE = /(?<=^|\s)(?:@[\w-]+,?|:[\w+-]+:|[:;]-?[()DPp]|\^\^|xD)(?=$|[\s.,!?])/g
+const QUOTATION =
+  /"[^"]{12,400}"|[“„][^”“]{12,}[”“]|«[^»]{12,}»|(?<=^|[\s:])['‘](?:[^\n'’]|['’](?=\p{L})){12,}['’](?=$|[\s.,!?])/gu
+const NOISE = /(?<=^|\s)(?::[\w+-]+:|[:;]-?[()DPp]|\^\^|xD)(?=$|[\s.,!?])|^(?:@[\w-]+[,:]?\s*)+/g
+/** A mention would ping somebody when quoted, and the tagger is slow on what no word is as long as. */
+const UNQUOTABLE = /(?<=\s)@[\w-]+|\S{60,}/g
+const TIMES_SIGN = /(?<=\d)\*(?=\d)/g
 const ADDRESS = /\b(?:https?:\/\/|www\.)\S+/g
 const FORWARDED = /^(?:-+ ?(?:original|forwarded) message|begin forwarded|on .{5,80} wrote:|from: )/im
-const INTRODUCES_PASTE = /\b(?:translate|proofread|rewrite|rephrase|summari[sz]e|wrote|says|said)\b[^.:\n]{0,50}:/i
+const INTRODUCES_PASTE =
+  /\b(?:translate|proofread|rewrite|rephrase|summari[sz]e|wrote|says|said|here(?: is|['’]s) (?:the|an?|his|her|their) (?:e-?mail|message|letter|text))\b[^.:\n]{0,50}:(?!\d)|^(?:translate|proofread|rewrite|rephrase|summari[sz]e) (?:this|the following)\b.{0,40}\n/i
 const MACHINE_LINE = new RegExp(
   [
-    /^\W*(?:\d{4}-\d\d-\d\d[T ]\d|\d\d:\d\d:\d\d|(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL|TRACE)\b)/,
+    /^\W*(?:\d{4}-\d\d-\d\d[T ]\d|(?:\w{3} +\d+ )?\d\d:\d\d:\d\d|(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL|TRACE)\b)/,
     /^\s*(?:\/\/|\/\*|# |\$ |-- |at \S+ \(|npm ERR|[{<])/,
     /(?:Error|Exception):|\.\w+:\d+|[{};]\s*$|=>|==|\w\(\)|\w = \S/,
   ]
@@ -32,9 +37,9 @@ function paragraphsOf(markdown: string): string[] {
 export function proseOf(markdown: string): string[] {
   const [own = ''] = markdown.slice(0, MOST_READ_CHARS).normalize().split(FORWARDED, 1)
   const [beforePaste = ''] = own.split(INTRODUCES_PASTE, 1)
-  return paragraphsOf(beforePaste)
-    .flatMap((paragraph) => paragraph.split(/[\r\n]+/))
+  return paragraphsOf(beforePaste.replace(TIMES_SIGN, '×'))
+    .flatMap((paragraph) => paragraph.replace(QUOTATION, GAP).split(/[\r\n]+/))
     .filter((line) => !MACHINE_LINE.test(line))
-    .map((line) => line.replace(QUOTATION, GAP).replace(ADDRESS, GAP).replace(NOISE, '').replace(/\s+/g, ' ').trim())
+    .map((line) => line.replace(ADDRESS, GAP).replace(NOISE, '').replace(UNQUOTABLE, GAP).replace(/\s+/g, ' ').trim())
     .filter((line) => /\p{L}/u.test(line))
 }

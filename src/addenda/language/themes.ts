@@ -83,7 +83,7 @@ const THEMES: Partial<Record<Field, Record<string, string>>> = {
   },
 }
 
-export interface Theme {
+interface Theme {
   name: string
   field: Field
 }

@@ -55,6 +55,7 @@ export function remarksIn(text: string, utterances: readonly Utterance[], timeZo
     if (!utterance || !wordsOf(utterance).includes(quote)) continue
     const terms = about.map((noun) => subjectOfText(noun).terms[0] ?? noun.toLowerCase())
     const date = due ? { ms: readTime(`${due}T23:59`, timeZone), exact: true } : undefined
+    // Only what is called off ends an occasion before its date, and a model's word counts as much.
     const finding: Partial<Remark> =
       kind === 'done'
         ? { ending: { kind: 'called off', certainty: 1 } }

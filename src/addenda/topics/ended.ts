@@ -31,11 +31,13 @@ const isNear = (topic: Topic, turn: number): boolean => lastTurnOf(topic) > 0 &&
 const hasVerb = ({ verb }: Topic, ending: Ending): boolean =>
   ending.verb !== undefined && deedOf(verb) === deedOf(ending.verb)
 
-/** What an agent says is done is mostly somebody else's news, or general advice. */
-function mayEnd({ lead, isDone }: Topic, { by, atMs, source: { quote } }: Mention): boolean {
-  const isOwnDeed = /\bI(?:['’]ve| have)? \w/.test(quote) || /^(?:\w+ed|sent) (?:the|your)\b/i.test(quote)
+/** An agent ends the person's topic only by a deed of its own, and making a note of it is none. */
+function mayEnd({ lead, isDone }: Topic, { verb }: Ending, { by, atMs, source: { quote } }: Mention): boolean {
+  const isOwnDeed = verb !== undefined && /^(?:I\b|\w+ (?:the|your)\b)/.test(quote) && !/remind|\bnote/i.test(quote)
   return !isDone && lead.atMs <= atMs && (by === 'person' || lead.by === 'agent' || isOwnDeed)
 }
+
+const isDuty = ({ kind }: Topic): boolean => kind === 'task' || kind === 'deadline' || kind === 'request'
 
 function fits(topic: Topic, ending: Ending, terms: readonly string[], { turn, atMs, by }: Mention): boolean {
   const { kind, due, lead, kept } = topic
@@ -43,17 +45,20 @@ function fits(topic: Topic, ending: Ending, terms: readonly string[], { turn, at
   if (kind === 'occasion' && atMs < (due?.ms ?? 0) - DAY_MS) return ending.kind === 'called off'
   if (ending.kind !== 'deed' || hasVerb(topic, ending)) return true
   // Printing the draft does not send it, but any news of an occasion or of something awaited is its outcome.
-  const isTask = (kind === 'task' || kind === 'deadline') && topic.verb !== undefined
-  const isOtherDeed =
-    isTask && (ending.certainty < LIKELY || (ending.verb !== undefined && terms.join() === topic.terms[0]))
-  return by === 'person' && lead.turn < turn && !kept && !isOtherDeed
+  const isOtherDeed = topic.verb !== undefined && ending.verb !== undefined && terms.join() === topic.terms[0]
+  if (isDuty(topic) && (ending.certainty < LIKELY || isOtherDeed)) return false
+  return by === 'person' && lead.turn < turn && !kept
 }
 
 /** "Done" and "I feel fine" name nothing, so they end the latest topic that they could be about. */
 function meantBy(topics: readonly Topic[], ending: Ending, { by, turn }: Mention): Topic[] {
   const isOwnIllness = ({ kind, terms }: Topic): boolean => kind === 'health' && !terms.some((term) => PEOPLE.has(term))
+  const isAboutHowItIs = ending.kind === 'recovered' || ending.kind === 'solved'
   const isAtHand = (topic: Topic): boolean =>
-    (by === 'person' || topic.lead.by === 'agent') && ending.kind !== 'deed' && isNear(topic, turn)
+    (by === 'person' || topic.lead.by === 'agent') &&
+    ending.kind !== 'deed' &&
+    !(isDuty(topic) && isAboutHowItIs) &&
+    isNear(topic, turn)
   const rankOf = (topic: Topic): number => {
     if (hasVerb(topic, ending) && topic.verb !== 'do') return 3
     if (isAtHand(topic)) return 2
@@ -63,27 +68,32 @@ function meantBy(topics: readonly Topic[], ending: Ending, { by, turn }: Mention
   return meant.sort((a, b) => rankOf(a) - rankOf(b) || lastTurnOf(a) - lastTurnOf(b)).slice(-1)
 }
 
+/** "The sales report" ends that report, and not every report. */
+function namedBy(topics: readonly Topic[], { terms }: Remark, ending: Ending): Topic[] {
+  const likenessOf = (topic: Topic): number =>
+    likeness(topic, { terms, verb: hasVerb(topic, ending) ? topic.verb : undefined })
+  const likely = topics.filter((topic) => ending.certainty >= LEAST_EVIDENCE / 2 || hasVerb(topic, ending))
+  const best = Math.max(1, ...likely.map(likenessOf))
+  return likely.filter((topic) => likenessOf(topic) >= (topic.kept ? 1 : best))
+}
+
+/** People seldom name an illness, a fault or an occasion when they say that it is over. No guess ends a duty. */
+function guessedFrom(topics: readonly Topic[], { terms }: Remark, ending: Ending, mention: Mention): Topic[] {
+  const guessable = topics.filter((topic) => !isDuty(topic) && topic.lead.turn < mention.turn)
+  const kinships = guessable.map((topic) => kinship(topic, terms) + (isRipe(topic, mention) ? RIPENESS : 0))
+  const least = Math.max(LEAST_KINSHIP, LEAST_EVIDENCE / ending.certainty, Math.max(...kinships) * NEARLY_AS_KIN)
+  return guessable.filter((_, index) => (kinships[index] ?? 0) >= least)
+}
+
 /** The topics that a remark says are over. */
 export function endedBy(topics: readonly Topic[], remark: Remark, mention: Mention): Topic[] {
-  const { ending, opening } = remark
+  const { ending, opening, terms } = remark
   if (!ending) return []
   // "I booked the dentist for March" leaves something open, and ends only the booking.
   const goesOn = (opening?.promise ?? 0) > Math.max(LIKELY, ending.certainty)
-  const open = topics.filter(
-    (topic) =>
-      mayEnd(topic, mention) && fits(topic, ending, remark.terms, mention) && (!goesOn || hasVerb(topic, ending)),
-  )
-  const meant = remark.terms.length === 0 ? meantBy(open, ending, mention) : []
-  if (meant.length > 0) return meant
-
-  const isSame = (topic: Topic): boolean =>
-    likeness(topic, { terms: remark.terms, verb: hasVerb(topic, ending) ? topic.verb : undefined }) > 0
-  const named = open.filter(
-    (topic) => isSame(topic) && (ending.certainty >= LEAST_EVIDENCE / 2 || hasVerb(topic, ending)),
-  )
-  // A note is the person's to close, so no guess ends one.
-  const guessable = mention.by === 'person' ? open.filter(({ kept, lead }) => !kept && lead.turn < mention.turn) : []
-  const kinships = guessable.map((topic) => kinship(topic, remark) + (isRipe(topic, mention) ? RIPENESS : 0))
-  const least = Math.max(LEAST_KINSHIP, LEAST_EVIDENCE / ending.certainty, Math.max(...kinships) * NEARLY_AS_KIN)
-  return [...named, ...guessable.filter((_, index) => (kinships[index] ?? 0) >= least)]
+  const open = topics
+    .filter((topic) => mayEnd(topic, ending, mention) && fits(topic, ending, terms, mention))
+    .filter((topic) => !goesOn || hasVerb(topic, ending))
+  const plainly = terms.length === 0 ? meantBy(open, ending, mention) : namedBy(open, remark, ending)
+  return plainly.length > 0 || mention.by === 'agent' ? plainly : guessedFrom(open, remark, ending, mention)
 }

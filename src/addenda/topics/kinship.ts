@@ -1,4 +1,3 @@
-import type { Remark } from '../language/read.ts'
 import { themeOf } from '../language/themes.ts'
 import { PEOPLE, TIME_NOUNS, VAGUE_NOUNS } from '../language/vocabulary.ts'
 import type { Topic } from './topic.ts'
@@ -7,9 +6,9 @@ const SHARED = { thing: 1, theme: 0.5, person: 0.4, word: 0.25 }
 
 const themesOf = (words: readonly string[]): Set<string> => new Set(words.flatMap((word) => themeOf(word)?.name ?? []))
 
-/** How much a remark has in common with a topic, since people seldom end a matter in the words that began it. */
-export function kinship(topic: Topic, remark: Pick<Remark, 'terms' | 'content'>): number {
-  const said = [...new Set([...remark.terms, ...remark.content])]
+/** How much some words have in common with a topic, since people seldom end a matter in the words that began it. */
+export function kinship(topic: Topic, words: readonly string[]): number {
+  const said = [...new Set(words)]
   const known = [...topic.terms, ...topic.content]
   const worthOf = (word: string): number => {
     if (!known.includes(word) || TIME_NOUNS.has(word) || VAGUE_NOUNS.has(word)) return 0

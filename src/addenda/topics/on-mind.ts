@@ -14,11 +14,8 @@ const FOLLOW_UP_MS = HOUR_MS / 2
  */
 export function isOnMind(topic: Topic, { by, turn, atMs }: Utterance, reading: Reading): boolean {
   const { due, touched } = topic
-  if (
-    kinship(topic, { terms: reading.remarks.flatMap(({ terms }) => terms), content: reading.content }) >=
-    LEAST_KINSHIP[by]
-  )
-    return true
+  const words = [...reading.remarks.flatMap(({ terms }) => terms), ...reading.content]
+  if (kinship(topic, words) >= LEAST_KINSHIP[by]) return true
   if (by === 'agent') return false
   if (due && reading.due && Math.abs(due.ms - reading.due.ms) < SAME_DAY_MS) return true
   // Whatever they recount just after its date is likely to be how it went.

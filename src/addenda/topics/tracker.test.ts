@@ -55,6 +55,17 @@ describe('what is left open', () => {
     ["I've not been sleeping well.", 'health', 'sleep'],
     ["Grandpa isn't doing well.", 'health', 'grandpa'],
     ['The kitchen tap is still dripping.', 'problem', 'tap'],
+    ['Draft due Friday.', 'deadline', 'draft'],
+    ['Deadline is Friday for the tax return.', 'deadline', 'tax'],
+    ['Help me remember that the rent is due Friday.', 'task', 'rent'],
+    ['Make sure I pay the rent by Friday.', 'task', 'rent'],
+    ['Remind me in 3 days to renew the domain.', 'task', 'domain'],
+    ['Remind me about the dentist on Friday.', 'task', 'dentist'],
+    ['Remind me to buy coffee on Friday.', 'task', 'coffee'],
+    ['I need to summarize the report by Friday 17:00.', 'task', 'report'],
+    ['agent: I promise to review your draft by Friday.', 'task', 'draft'],
+    ["agent: We'll send the invoice on Friday.", 'task', 'invoice'],
+    ['agent: I will look into the billing issue later.', 'task', 'billing'],
     ['My cat is sick.', 'health', 'cat'],
     ['My grandmother died last night.', 'feeling', 'grandmother'],
     ['I got laid off today.', 'feeling', 'lay'],
@@ -77,6 +88,13 @@ describe('what is left open', () => {
     'I saw my sister on Saturday.',
     'I had migraines years ago.',
     'My phone died last night.',
+    'Remind me how to reverse a list in Python.',
+    'She texted «I need to send the draft by Friday» and left.',
+    'She texted "Hello.\nI need to send the draft by Friday" and left.',
+    'Translate this to German\n\nI need to send the draft by Friday.',
+    'Here is the email I got: I need to send the draft by Friday.',
+    'Mar 2 10:00:01 host certbot[12]: The certificate expires on Friday',
+    'Todo: bien por aquí',
     'Do I need to renew my passport?',
     "I don't need to renew my passport.",
     "If it rains I'll take the bus.",
@@ -128,6 +146,13 @@ describe('what ends a topic', () => {
     ['The draft is due on Friday.', 'I sent the draft that was due on Friday.'],
     ["Mia's school trip form has to be in by Thursday.", 'Handed in the form.'],
     ['The kitchen tap is still dripping.', 'The plumber came and it is all fixed.'],
+    ['I have a job interview on Friday.', 'The interview is off.'],
+    ['I have a job interview on Friday.', 'They called the interview off.'],
+    ['I have a job interview on Friday.', "The interview isn't happening."],
+    ['Remind me to pay the rent on Friday.', 'Cancel the rent reminder.'],
+    ['The draft is due on Friday.', 'I submitted the draft half an hour ago.'],
+    ['The draft is due on Friday.', 'I sent the draft, let me know if you want a copy.'],
+    ['The draft is due on Friday.', 'I sent the draft and I hope they like it.'],
     ['My driving test is tomorrow.', 'I passed!'],
     ['I need to email the landlord.', "agent: I've emailed the landlord."],
   ])('%s / %s', (...lines) => {
@@ -140,6 +165,17 @@ describe('what ends a topic', () => {
     ['The draft is due on Friday.', 'The draft is almost done.'],
     ['The draft is due on Friday.', 'Have I sent the draft?'],
     ['The draft is due tomorrow.', 'I paid the gas bill.'],
+    ['The draft is due on Friday.', "I haven't finished the draft."],
+    ['The draft is due on Friday.', "The draft isn't done."],
+    ['The draft is due on Friday.', 'I worked on the draft today.'],
+    ['The draft is due on Friday.', "I'm not going to finish the draft today."],
+    ['The draft is due on Friday.', 'I bought printer paper.'],
+    ['The draft is due on Friday.', 'agent: I can help you get the draft done.'],
+    ['Remind me to pay the rent on Friday.', 'I am fine.'],
+    ['Remind me to pay the rent on Friday.', 'That works fine.'],
+    ['Remind me to pay the rent on Friday.', 'I paid the electricity bill.'],
+    ['Remind me to pay the rent on Friday.', "agent: I've scheduled a reminder for the rent."],
+    ['I need to book the flight by Friday.', 'I booked the hotel.'],
     ['I need to send the draft.', 'I printed the draft.'],
     ['I need to send the draft to my editor.', 'I sent the invoice to my landlord.'],
     ["Dad's surgery is on Friday.", 'I booked a taxi for the surgery.'],
@@ -159,6 +195,11 @@ test.each([
   ['The draft is due tomorrow.', 'America/Los_Angeles', '2030-01-07T02:00Z', '2030-01-08T07:59Z'],
   ['The draft is due on Monday at 9am.', 'Europe/Madrid', '2030-03-29T10:00Z', '2030-04-01T07:00Z'],
   ['the draft is due thurs', 'UTC', '2030-01-07T10:00Z', '2030-01-10T23:59Z'],
+  ['The rent is due on the 15th of next month.', 'UTC', '2030-01-07T10:00Z', '2030-02-15T23:59Z'],
+  ['The draft is due by midnight tomorrow.', 'UTC', '2030-01-07T10:00Z', '2030-01-08T23:59Z'],
+  ['The draft is due on Friday at midnight.', 'UTC', '2030-01-07T10:00Z', '2030-01-11T23:59Z'],
+  ['The draft is due on Friday, not Thursday.', 'UTC', '2030-01-07T10:00Z', '2030-01-11T23:59Z'],
+  ['I need to make the slides by Wednesday for the talk on Friday.', 'UTC', '2030-01-07T10:00Z', '2030-01-09T23:59Z'],
   ['The draft is due by 22nd.', 'UTC', '2030-01-07T10:00Z', '2030-01-22T23:59Z'],
   ['The draft is due on Friday the 18th.', 'UTC', '2030-01-07T10:00Z', '2030-01-18T23:59Z'],
   ['The draft is due on 23 March.', 'UTC', '2030-01-07T10:00Z', '2030-03-23T23:59Z'],
@@ -185,12 +226,34 @@ test.each([
     'I have to finish the grant report by Friday',
   ],
   ['I am writing a grant report. It is due on Friday.', 'I am writing a grant report. It is due on Friday.'],
+  [
+    "I need to send the 'final' draft to my parents' lawyer by Friday.",
+    "I need to send the 'final' draft to my parents' lawyer by Friday.",
+  ],
+  ['I need to buy a 2*3 board and a 5*4 board by Friday.', 'I need to buy a 2×3 board and a 5×4 board by Friday.'],
+  ['I need to send the report to @anna by Friday.', 'I need to send the report to … by Friday.'],
   ['I paid the rent but I still need to renew my passport.', 'I still need to renew my passport.'],
 ])('%s is quoted as %s', (line, quote) => {
   expect(openAfter([line])).toMatchObject([{ lead: { source: { quote } } }])
 })
 
-test.each(['on Thursday week', 'on the second Sunday of June', 'on Tuesday the twelfth', 'on Easter Sunday'])(
-  '"%s" is not taken for the next such weekday',
-  (when) => expect(openAfter([`The draft is due ${when}.`])).toMatchObject([{ due: undefined }]),
+test.each([
+  'on Thursday week',
+  'on the second Sunday of June',
+  'on Tuesday the twelfth',
+  'on Easter Sunday',
+  'on the 2nd Friday in April',
+])('"%s" is not taken for the next such weekday', (when) =>
+  expect(openAfter([`The draft is due ${when}.`])).toMatchObject([{ due: undefined }]),
 )
+
+test('an occasion that is moved takes its new date', () => {
+  const topics = openAfter(['I have a job interview on Friday.', 'The interview was moved to next Tuesday.'])
+  expect(topics).toMatchObject([{ due: { ms: Date.parse('2030-01-15T23:59Z') } }])
+})
+
+test('two things of one name stay apart, and end apart', () => {
+  const reports = ['The sales report is due on Friday.', 'The expense report is due on 20 January.']
+  expect(openAfter(reports)).toHaveLength(2)
+  expect(openAfter([...reports, 'I sent the sales report.'])).toMatchObject([{ terms: ['report', 'expense'] }])
+})

@@ -7,7 +7,7 @@ import { Corpus } from './corpus.ts'
 import { endedBy } from './ended.ts'
 import { topicOfNote } from './notes.ts'
 import { isOnMind } from './on-mind.ts'
-import { BREAK_MS } from './timing.ts'
+import { BREAK_MS, SAME_DAY_MS } from './timing.ts'
 import type { Mention, Moment, Topic } from './topic.ts'
 
 const MOST_TOPICS = 200
@@ -102,8 +102,8 @@ export class Tracker {
     return this.topics.filter((topic) => likeness(topic, subject) > 0)
   }
 
-  #best(subject: Subject): Topic | undefined {
-    const topics = this.#matching(subject).filter(({ kept }) => !kept)
+  #best(subject: Subject, mayBe: (topic: Topic) => boolean = () => true): Topic | undefined {
+    const topics = this.#matching(subject).filter((topic) => !topic.kept && mayBe(topic))
     return topics.sort((a, b) => likeness(a, subject) - likeness(b, subject)).at(-1)
   }
 
@@ -115,7 +115,7 @@ export class Tracker {
 
   #open(opening: Opening & Pick<Topic, 'content'>, mention: Mention): void {
     if (opening.terms.length === 0) return
-    const known = this.#best(opening)
+    const known = this.#best(opening, (topic) => !areApart(topic, opening))
     // Only the person can take up again what is done, and only by setting themselves a task or a date.
     if (known?.isDone && (mention.by === 'agent' || opening.promise < 0.7)) return
     if (!known || known.isDone) {
@@ -134,6 +134,13 @@ export class Tracker {
       Object.assign(known, { isKindDoubtful: false, ...opening, terms, content: known.content, lead: mention })
     }
   }
+}
+
+/** The sales report of Wednesday is not the expense report of next month. */
+function areApart(a: Opening, b: Opening): boolean {
+  const hasOwnThing = (one: Opening, other: Opening): boolean => one.terms.some((term) => !other.terms.includes(term))
+  const differInDate = a.due !== undefined && b.due !== undefined && Math.abs(a.due.ms - b.due.ms) > SAME_DAY_MS
+  return differInDate && hasOwnThing(a, b) && hasOwnThing(b, a)
 }
 
 function addWords(topic: Topic, content: readonly string[]): void {
