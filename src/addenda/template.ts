@@ -28,9 +28,9 @@ function opening({ topic: { kept, lead, kind } }: Candidate, nowMs: number, { ad
   return [fill(template, { when: whenSaid(lead.atMs, nowMs, timeZone), quote: asSentence(lead.source.quote) })]
 }
 
-function nextStep({ topic: { kept, kind, lead, isKindDoubtful } }: Candidate): keyof Templates {
+function nextStep({ topic: { kept, kind, lead, isKindDoubtful }, dueMs }: Candidate): keyof Templates {
   if (kept) return 'noteHelp'
-  if (isKindDoubtful) return 'other'
+  if (isKindDoubtful || (kind === 'occasion' && dueMs === undefined)) return 'other'
   if (kind === 'project' && lead.by === 'agent') return 'ongoing'
   if (kind === 'request' || (kind !== 'idea' && lead.by === 'agent')) return 'promise'
   return kind === 'occasion' ? 'prepare' : kind

@@ -37,7 +37,7 @@ export const DEFAULT_TEMPLATES = {
   waiting: 'If there is no news yet, I can help you write a follow-up.',
   problem: 'If that is still not solved, tell me what you have tried and we can take another look.',
   health: 'I hope things are better. If not, I can help you think through what to do next.',
-  feeling: 'That sounded like a lot to carry, and I am here if you want to talk it through.',
+  feeling: 'I hope that has eased. If not, I am here to talk it through.',
   idea: 'The idea is still there if you want to take it further.',
   other: 'I would be glad to hear where that stands, and to help with what comes next.',
   noteHelp: 'Update or close the note when it has moved on.',

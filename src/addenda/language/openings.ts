@@ -42,10 +42,11 @@ const DEADLINE = pattern(
   '(?<!baby .*)due(?! to)|overdue|deadline|expires?|runs? out|closes|(?:wants|needs|expects) .*\\bby',
 )
 const OWN_PROMISE = pattern('WE(?:will|shall|promise to)|i am ~going to|^will(?! (?:you|it|the|this|that|i|we) )')
+const BANTER = pattern('i will (?:take (?:that|it|this) (?:as|in)|take your word|see myself|leave (?:that|it) to you)')
 const OWN_WORK = pattern('i am ~(?:working on|building|writing)')
 
 /** Unlike "on Friday", which may be the day on which somebody fell ill. */
-const SURELY_AHEAD = pattern('tomorrow|next|(?:to|for) (?:\\w+ \\d+|\\w+day|the \\d\\w+)')
+const SURELY_AHEAD = pattern('tomorrow|next|(?:to|for|till|until) (?:\\w+ \\d+|\\w+day|the \\d\\w+)')
 const BEFORE_A_DEED = /^(?:to|will|shall|should|must|not|you|please)$/
 const LIGHT_VERBS = setOf('be have need want go try remind forget remember let mean')
 
@@ -114,7 +115,7 @@ function inPersonsWords(clause: Clause, findDue: FindDue): Finding {
 /** An agent's worries and dates are not the person's. Only what it takes on itself is open. */
 function inAgentsWords(clause: Clause, findDue: FindDue): Finding {
   const { plain, text, kind } = clause
-  if (plain.endsWith(':')) return undefined
+  if (plain.endsWith(':') || BANTER.test(plain)) return undefined
   if (IDEA.test(plain)) return { kind: 'idea', promise: SURE_ENOUGH_FOR_AN_IDEA }
   if (OWN_PROMISE.test(plain)) {
     const isPutOff = !/\b(?:not|if)\b/.test(plain) && (FOR_LATER.test(plain) || findDue(text) !== undefined)

@@ -30,6 +30,7 @@ const OUTRIGHT: { kind: LearntKind; least: number; phrase: RegExp }[] = [
     ),
   },
   { kind: 'task', least: 0.3, phrase: pattern('^i ~(?:need to|have to|must) \\w+ (?:the|my|our|mum|mom|dad)') },
+  { kind: 'waiting', least: 0.3, phrase: pattern('(?:WE(?:will|should)|ill) ~hear (?:back|by|from|in|next|within)') },
   {
     kind: 'health',
     least: 0.1,

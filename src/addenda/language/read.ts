@@ -6,6 +6,7 @@ import { words as pattern } from './pattern.ts'
 import { proseOf } from './prose.ts'
 import { contentOf } from './subject.ts'
 import { isPast, sentencesOf } from './tagger.ts'
+import { isMedical } from './themes.ts'
 import { emotionOf } from './vocabulary.ts'
 
 /** A message, or a reply of the agent. */
@@ -43,6 +44,9 @@ export interface Reading {
   asks: boolean
   /** Whether it tells of anything that has happened. */
   recounts: boolean
+  /** Whether it asks for words that the person will send or say as their own. */
+  wantsWording: boolean
+  isAboutHealth: boolean
 }
 
 const MOST_SENTENCES = 60
@@ -56,6 +60,15 @@ const RECOUNTS = pattern('was|were|had|yesterday|now|after')
 const GOES_ON = pattern(
   'it|its|that|this|they|them|he|she|him|his|her|there|those|then|^(?:and|but|so|also|ok|okay|yes|no|what (?:if|about))',
 )
+const WANTS_WORDING = pattern(
+  '(?:^(?:(?:please|now|ok|and) )?|(?:you|me|please) )(?:draft|word|reword|rephrase|compose|reply to)(?! (?:is|due|by))',
+  'write (?:\\S+ ){0,3}(?:text|e-?mail|message|msg|note|notice|letter|card|reply|demand|request|apology|complaint)',
+  '(?:how|what) (?:(?:do|can|should) )?i (?:say|tell|word|reply|answer|write|put)',
+  '(?:^|need to |help me )(?:an? )?(?:text|e-?mail|message) (?:to|for|my)',
+)
+
+/** A share, since a long text about anything may "keep an eye" on a "pain point". */
+const MEDICAL_SHARE = 0.08
 
 /** "It is due on Friday" is of little use later if nothing says what "it" is. */
 const WORTH_OF_THE_UNCLEAR = 0.6
@@ -90,9 +103,10 @@ export function read({ by, text, atMs }: Pick<Utterance, 'by' | 'text' | 'atMs'>
     const earlier = clauses.slice(Math.max(0, index - 2), index).findLast(({ terms }) => terms.length > 0)
     return { ...remark, ...inContext(opening, clause, earlier) }
   })
+  const content = remarks.flatMap((remark) => remark.content)
   return {
     remarks,
-    content: remarks.flatMap(({ content }) => content),
+    content,
     hasCode: /^(?:```|~~~)/m.test(text),
     due:
       by === 'person'
@@ -104,5 +118,7 @@ export function read({ by, text, atMs }: Pick<Utterance, 'by' | 'text' | 'atMs'>
     asks: clauses.some(({ isQuestion }) => isQuestion),
     recounts: clauses.some(({ words, plain }) => words.some(isPast) || RECOUNTS.test(plain)),
     goesOn: clauses.some(({ plain }) => GOES_ON.test(plain)),
+    wantsWording: by === 'person' && clauses.some(({ plain }) => WANTS_WORDING.test(plain)),
+    isAboutHealth: content.filter(isMedical).length > content.length * MEDICAL_SHARE,
   }
 }

@@ -97,3 +97,8 @@ const THEME_OF_WORD = new Map(
 )
 
 export const themeOf = (lemma: string): Theme | undefined => THEME_OF_WORD.get(lemma)
+
+export const isMedical = (lemma: string): boolean => {
+  const theme = themeOf(lemma)
+  return theme?.field === 'health' && theme.name !== 'fitness'
+}

@@ -35,9 +35,9 @@ function subjectOfMuted(muted: Muted): Subject {
 
 export function candidatesOf(tracker: Tracker, { now, muted, events }: Circumstances, config: Config): Candidate[] {
   const { showings, spacing } = config.addenda
-  const { topics, shown, hasComeBack, distressedTurn } = tracker
+  const { topics, shown, hasComeBack, delicateTurn } = tracker
   const isTooSoon = shown !== undefined && now.turn - shown.turn <= spacing && now.atMs - shown.atMs < 8 * HOUR_MS
-  const isBadMoment = isTooSoon || distressedTurn === now.turn
+  const isBadMoment = isTooSoon || delicateTurn === now.turn
   // A note speaks for the topics that it is about.
   const covered = [...muted.map(subjectOfMuted), ...topics.filter(({ kept }) => kept)]
 

@@ -1,4 +1,5 @@
 import type { Reading, Utterance } from '../language/read.ts'
+import { isMedical } from '../language/themes.ts'
 import { HOUR_MS } from '../time.ts'
 import { kinship } from './kinship.ts'
 import { SAME_DAY_MS } from './timing.ts'
@@ -6,7 +7,7 @@ import type { Topic } from './topic.ts'
 
 /** An agent's reply has more words than a message, and so more in common with anything. */
 const LEAST_KINSHIP = { person: 0.5, agent: 1 }
-const FOLLOW_UP_MS = HOUR_MS / 2
+export const FOLLOW_UP_MS = HOUR_MS / 2
 
 /**
  * Whether an utterance suggests that a topic is on the person's mind. People seldom name it again: "what do I bring
@@ -16,6 +17,8 @@ export function isOnMind(topic: Topic, { by, turn, atMs }: Utterance, reading: R
   const { due, touched } = topic
   const words = [...reading.remarks.flatMap(({ terms }) => terms), ...reading.content]
   if (kinship(topic, words) >= LEAST_KINSHIP[by]) return true
+  // One drug or test has many names, so any talk of health may be about it.
+  if (reading.isAboutHealth && (topic.kind === 'health' || topic.terms.some(isMedical))) return true
   if (by === 'agent') return false
   if (due && reading.due && Math.abs(due.ms - reading.due.ms) < SAME_DAY_MS) return true
   // Whatever they recount just after its date is likely to be how it went.

@@ -69,7 +69,10 @@ export function hasRested(topic: Topic, now: Moment): boolean {
 }
 
 /** Whoever has spoken of it since it was due has said how it went. */
-function isTimelyAfter({ lead, touched, shown }: Topic, now: Moment, dueMs: number): boolean {
+function isTimelyAfter({ kind, promise, lead, touched, shown }: Topic, now: Moment, dueMs: number): boolean {
+  // People who were reminded of a duty mostly do it without saying so.
+  const wasReminded = shown !== undefined && shown.atMs - lead.atMs >= BREAK_MS
+  if (wasReminded && lead.by === 'person' && kind !== 'occasion' && promise !== ASKED_FOR) return false
   const isUntold = touched.turn === lead.turn || touched.atMs < dueMs - SAME_DAY_MS
   return isUntold && now.atMs - dueMs < STALE_MS && (shown?.atMs ?? 0) < dueMs
 }

@@ -6,7 +6,7 @@ import { likeness, type Subject } from '../language/subject.ts'
 import { Corpus } from './corpus.ts'
 import { endedBy } from './ended.ts'
 import { topicOfNote } from './notes.ts'
-import { isOnMind } from './on-mind.ts'
+import { FOLLOW_UP_MS, isOnMind } from './on-mind.ts'
 import { BREAK_MS, SAME_DAY_MS } from './timing.ts'
 import type { Mention, Moment, Topic } from './topic.ts'
 
@@ -24,9 +24,10 @@ export class Tracker {
   shown: Moment | undefined
   /** Whether the person has come back after a break. */
   hasComeBack = false
-  /** The last turn in which the person was upset. */
-  distressedTurn: number | undefined
+  /** The last turn in which the person was upset, or that was about somebody's health. */
+  delicateTurn: number | undefined
   #heard: Moment | undefined
+  #wantedWording: Moment | undefined
 
   hear(utterance: Utterance, reading: Reading): void {
     const { remarks, content, hasCode } = reading
@@ -38,7 +39,9 @@ export class Tracker {
     if (by === 'agent' && hasCode) {
       this.topics = this.topics.filter(({ lead, due, promise }) => lead.turn < turn || due || promise === ASKED_FOR)
     }
-    for (const remark of remarks) {
+    if (reading.isAboutHealth) this.delicateTurn = turn
+    if (reading.wantsWording) this.#wantedWording = { turn, atMs }
+    for (const remark of this.#isGhostwritten(utterance) ? [] : remarks) {
       const source = { kind: by === 'person' ? 'message' : 'reply', id, at: toIso(atMs), quote: remark.quote } as const
       const mention = {
         by,
@@ -49,7 +52,7 @@ export class Tracker {
         weight: remark.opening?.promise ?? 0,
         asks: reading.asks,
       }
-      if (by === 'person' && remark.emotion >= DISTRESS) this.distressedTurn = turn
+      if (by === 'person' && remark.emotion >= DISTRESS) this.delicateTurn = turn
       this.#take(remark, mention)
     }
     const asides = remarks.flatMap((remark) => (remark.opening ? [] : remark.content))
@@ -88,6 +91,12 @@ export class Tracker {
     this.corpus.forgetBefore(turn)
     this.topics = this.topics.filter(({ lead, kept }) => kept || lead.turn >= turn).slice(-2 * MOST_TOPICS)
     for (const topic of this.topics) topic.mentions = topic.mentions.filter((mention) => mention.turn >= turn)
+  }
+
+  /** In a text that the agent words for the person, and in its second version, "I" is the person. */
+  #isGhostwritten({ by, turn, atMs }: Utterance): boolean {
+    const wanted = this.#wantedWording
+    return by === 'agent' && wanted !== undefined && turn - wanted.turn <= 1 && atMs - wanted.atMs < FOLLOW_UP_MS
   }
 
   #take(remark: Remark, mention: Mention): void {
