@@ -96,3 +96,56 @@ test('a duty that comes with a question is not brought up in the turns that foll
   await chat.say('I need to renew my passport. Where can I get photos taken?')
   expect(await chat.chatter(5)).toEqual([])
 })
+
+const PROMISE = "I'll send the invoice on Friday."
+
+test.each([
+  [['Write a short email to the client.'], 0],
+  [['How do I tell the client?', 'Warmer.'], 0],
+  [['Where does the billing stand?'], 1],
+  [['Write the billing migration.'], 1],
+])('after %j, the agent owes %i promises', async (messages, count) => {
+  const chat = await talk()
+  for (const [index, message] of messages.entries()) {
+    await chat.say(message, index === messages.length - 1 ? PROMISE : undefined)
+  }
+  expect(await chat.chatter(1, '2d')).toHaveLength(count)
+})
+
+const DOSE = ['How much paracetamol for a child?', 'The dose goes by weight. See a doctor if the fever lasts.'] as const
+
+test.each([
+  [DRAFT, 0],
+  ['Remind me to send the draft on Friday.', 1],
+])('after "%s", a question about health gets %i addenda', async (message, count) => {
+  const chat = await talk()
+  await chat.say(message)
+  await chat.clock.advance('2d')
+  expect((await chat.say(...DOSE)).addenda).toHaveLength(count)
+  expect(await chat.chatter(1)).toHaveLength(1 - count)
+})
+
+test('where all talk is of health, it holds nothing back', async () => {
+  const chat = await talk()
+  for (let index = 0; index < 20; index++) await chat.say(...DOSE)
+  await chat.say(DRAFT)
+  await chat.clock.advance('2d')
+  expect((await chat.say(...DOSE)).addenda).toHaveLength(1)
+})
+
+test('an illness that has come up again is not asked after in its first words', async () => {
+  const chat = await talk()
+  await chat.say('My knee has been hurting for two weeks.')
+  await chat.clock.advance('1d')
+  await chat.say('Can I take naproxen with food?', 'Yes, take each tablet with a meal.')
+  expect(await chat.chatter(3, '1d')).toEqual([])
+})
+
+test.each([
+  [DRAFT, 1],
+  ['Remind me to send the draft on Friday.', 2],
+])('"%s" comes up %i times, from Wednesday to Saturday', async (message, count) => {
+  const chat = await talk()
+  await chat.say(message)
+  expect([...(await chat.chatter(1, '2d')), ...(await chat.chatter(1, '3d'))]).toHaveLength(count)
+})

@@ -46,7 +46,7 @@ const BANTER = pattern('i will (?:take (?:that|it|this) (?:as|in)|take your word
 const OWN_WORK = pattern('i am ~(?:working on|building|writing)')
 
 /** Unlike "on Friday", which may be the day on which somebody fell ill. */
-const SURELY_AHEAD = pattern('tomorrow|next|(?:to|for|till|until) (?:\\w+ \\d+|\\w+day|the \\d\\w+)')
+const SURELY_AHEAD = pattern('tomorrow|next|(?:to|for|till|until) (?:\\w+ \\d\\w*|\\w+day|the \\d\\w+)')
 const BEFORE_A_DEED = /^(?:to|will|shall|should|must|not|you|please)$/
 const LIGHT_VERBS = setOf('be have need want go try remind forget remember let mean')
 

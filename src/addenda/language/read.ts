@@ -56,7 +56,7 @@ const POINTS_BACK = pattern(
   '^(?:i|we) (?:(?!(?:the|my|our|an?) )\\w+ ){1,5}(?:it|them|him)',
 )
 
-const RECOUNTS = pattern('was|were|had|yesterday|now|after')
+const RECOUNTS = pattern('was|were|had|yesterday|now|after|finally|at last|phew|thank (?:god|goodness)|(?:is|are) in$')
 const GOES_ON = pattern(
   'it|its|that|this|they|them|he|she|him|his|her|there|those|then|^(?:and|but|so|also|ok|okay|yes|no|what (?:if|about))',
 )

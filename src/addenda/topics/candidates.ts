@@ -2,6 +2,7 @@ import type { Config } from '../../config/index.ts'
 import type { AddendaState } from '../../core/events/addenda.ts'
 import type { CalendarEvent } from '../calendar/expand.ts'
 import { checkInsOf, eventFor } from '../calendar/links.ts'
+import { ASKED_FOR } from '../language/openings.ts'
 import { likeness, type Subject, subjectOfText } from '../language/subject.ts'
 import { HOUR_MS } from '../time.ts'
 import { hasRested, isTimely, lastShown } from './timing.ts'
@@ -35,9 +36,9 @@ function subjectOfMuted(muted: Muted): Subject {
 
 export function candidatesOf(tracker: Tracker, { now, muted, events }: Circumstances, config: Config): Candidate[] {
   const { showings, spacing } = config.addenda
-  const { topics, shown, hasComeBack, delicateTurn } = tracker
+  const { topics, shown, hasComeBack, mood } = tracker
   const isTooSoon = shown !== undefined && now.turn - shown.turn <= spacing && now.atMs - shown.atMs < 8 * HOUR_MS
-  const isBadMoment = isTooSoon || delicateTurn === now.turn
+  const isBadMoment = isTooSoon || mood.isUpset(now)
   // A note speaks for the topics that it is about.
   const covered = [...muted.map(subjectOfMuted), ...topics.filter(({ kept }) => kept)]
 
@@ -51,6 +52,7 @@ export function candidatesOf(tracker: Tracker, { now, muted, events }: Circumsta
     const isCheckIn = checkIns.some((ms) => shownMs < ms && ms <= now.atMs)
     if (isCheckIn && (topic.kept || topic.touched.turn < now.turn)) return [{ topic, event, dueMs, isCheckIn }]
 
+    if (mood.turnsToHealth(now) && topic.promise !== ASKED_FOR) return []
     const awaitsCheckIn = topic.kept !== undefined && checkIns.some((ms) => ms > now.atMs)
     if (isBadMoment || awaitsCheckIn || !hasRested(topic, now) || !isTimely(topic, now, dueMs, hasComeBack)) return []
     return [{ topic, event, dueMs, isCheckIn: checkIns.length > 0 && topic.kept !== undefined }]

@@ -1,24 +1,28 @@
+import { ASKED_FOR } from '../language/openings.ts'
 import type { Reading, Utterance } from '../language/read.ts'
 import { isMedical } from '../language/themes.ts'
-import { HOUR_MS } from '../time.ts'
 import { kinship } from './kinship.ts'
-import { SAME_DAY_MS } from './timing.ts'
+import type { Mood } from './mood.ts'
+import { FOLLOW_UP_MS, SAME_DAY_MS } from './timing.ts'
 import type { Topic } from './topic.ts'
 
 /** An agent's reply has more words than a message, and so more in common with anything. */
 const LEAST_KINSHIP = { person: 0.5, agent: 1 }
-export const FOLLOW_UP_MS = HOUR_MS / 2
+
+/** One drug or test has many names, so any talk of health may be about such a topic. */
+const isMedicalNews = ({ kind, terms, promise }: Topic): boolean =>
+  promise !== ASKED_FOR && (kind === 'health' || terms.some(isMedical))
 
 /**
  * Whether an utterance suggests that a topic is on the person's mind. People seldom name it again: "what do I bring
  * tomorrow?" is about tomorrow's medical. A wrong yes only puts an addendum off.
  */
-export function isOnMind(topic: Topic, { by, turn, atMs }: Utterance, reading: Reading): boolean {
+export function isOnMind(topic: Topic, utterance: Utterance, reading: Reading, mood: Mood): boolean {
+  const { by, turn, atMs } = utterance
   const { due, touched } = topic
   const words = [...reading.remarks.flatMap(({ terms }) => terms), ...reading.content]
   if (kinship(topic, words) >= LEAST_KINSHIP[by]) return true
-  // One drug or test has many names, so any talk of health may be about it.
-  if (reading.isAboutHealth && (topic.kind === 'health' || topic.terms.some(isMedical))) return true
+  if (mood.turnsToHealth(utterance) && isMedicalNews(topic)) return true
   if (by === 'agent') return false
   if (due && reading.due && Math.abs(due.ms - reading.due.ms) < SAME_DAY_MS) return true
   // Whatever they recount just after its date is likely to be how it went.

@@ -6,6 +6,9 @@ import type { Moment, Topic } from './topic.ts'
 /** A silence this long ends a sitting. */
 export const BREAK_MS = 3 * HOUR_MS
 
+/** A message this soon after another may go on from it. */
+export const FOLLOW_UP_MS = HOUR_MS / 2
+
 /** A day without a time is due at its last minute, so this much before that is still the same day. */
 export const SAME_DAY_MS = 16 * HOUR_MS
 
@@ -68,6 +71,11 @@ export function hasRested(topic: Topic, now: Moment): boolean {
   return topic.showings < mostShowingsOf(topic) && isBeyond(shown, now, rest, 2 ** (topic.showings - 1))
 }
 
+/** An illness or a feeling changes by the day. Once it has come up in a later sitting, the old words are out of date. */
+function isOvertaken({ kind, lead, touched }: Topic): boolean {
+  return (kind === 'health' || kind === 'feeling') && touched.atMs - lead.atMs >= BREAK_MS
+}
+
 /** Whoever has spoken of it since it was due has said how it went. */
 function isTimelyAfter({ kind, promise, lead, touched, shown }: Topic, now: Moment, dueMs: number): boolean {
   // People who were reminded of a duty mostly do it without saying so.
@@ -94,7 +102,7 @@ export function isTimely(topic: Topic, now: Moment, dueMs: number | undefined, c
   const pace = paceOf(topic)
   const isAtOnce = kept !== undefined || (pace === 'duty' && !comesBack && !lead.asks)
   if (touched.turn >= now.turn || !isBeyond(touched, now, isAtOnce ? LEFT_BY_A_NEWCOMER : LEFT[pace])) return false
-  if (dueMs === undefined) return true
+  if (dueMs === undefined) return !isOvertaken(topic)
   if (dueMs < now.atMs) return isTimelyAfter(topic, now, dueMs)
   return (isAtOnce && showings === 0) || isTimelyBefore(topic, now, dueMs)
 }

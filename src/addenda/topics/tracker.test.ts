@@ -41,6 +41,7 @@ describe('what is left open', () => {
     ["We're flying to Lisbon on 2 February.", 'occasion', 'lisbon'],
     ["I'm still waiting for the biopsy results.", 'waiting', 'biopsy'],
     ["I haven't heard back from the landlord.", 'waiting', 'landlord'],
+    ["They said I'll hear back from the bank by the end of next week.", 'waiting', 'bank'],
     ['My knee has been hurting for two weeks.', 'health', 'knee'],
     ["I'm really worried about my daughter.", 'feeling', 'daughter'],
     ["My mom's knee surgery is scheduled for the 14th.", 'occasion', 'surgery'],
@@ -112,6 +113,7 @@ describe('what is left open', () => {
     '金曜日までに原稿を送らなければなりません。',
     "agent: I'll explain the difference below.",
     'agent: Tax returns are due on 15 April.',
+    "agent: I'll take that as a compliment this week.",
   ])('nothing in: %s', (line) => {
     expect(openAfter([line])).toEqual([])
   })

@@ -5,43 +5,40 @@ import type { Reading, Remark, Utterance } from '../language/read.ts'
 import { likeness, type Subject } from '../language/subject.ts'
 import { Corpus } from './corpus.ts'
 import { endedBy } from './ended.ts'
+import { Mood } from './mood.ts'
 import { topicOfNote } from './notes.ts'
-import { FOLLOW_UP_MS, isOnMind } from './on-mind.ts'
+import { isOnMind } from './on-mind.ts'
 import { BREAK_MS, SAME_DAY_MS } from './timing.ts'
 import type { Mention, Moment, Topic } from './topic.ts'
 
 const MOST_TOPICS = 200
 const MENTIONS_KEPT = 8
 const WORDS_KEPT = 40
-const DISTRESS = 0.8
 const LIKELY = 0.5
 
 /** The topics between the agent and one person. It is a cache: the window's utterances and events rebuild it. */
 export class Tracker {
   topics: Topic[] = []
   readonly corpus = new Corpus()
+  readonly mood = new Mood()
   /** The last turn that carried an addendum. */
   shown: Moment | undefined
   /** Whether the person has come back after a break. */
   hasComeBack = false
-  /** The last turn in which the person was upset, or that was about somebody's health. */
-  delicateTurn: number | undefined
   #heard: Moment | undefined
-  #wantedWording: Moment | undefined
 
   hear(utterance: Utterance, reading: Reading): void {
     const { remarks, content, hasCode } = reading
     const { by, id, turn, atMs } = utterance
     this.corpus.add(turn, content)
+    this.mood.hear(utterance, reading)
     if (this.#heard && atMs - this.#heard.atMs >= BREAK_MS) this.hasComeBack = true
     this.#heard = { turn, atMs }
     // "I need to parse this file", answered with code, was a request and has been met.
     if (by === 'agent' && hasCode) {
       this.topics = this.topics.filter(({ lead, due, promise }) => lead.turn < turn || due || promise === ASKED_FOR)
     }
-    if (reading.isAboutHealth) this.delicateTurn = turn
-    if (reading.wantsWording) this.#wantedWording = { turn, atMs }
-    for (const remark of this.#isGhostwritten(utterance) ? [] : remarks) {
+    for (const remark of this.mood.isGhostwritten(utterance) ? [] : remarks) {
       const source = { kind: by === 'person' ? 'message' : 'reply', id, at: toIso(atMs), quote: remark.quote } as const
       const mention = {
         by,
@@ -52,14 +49,13 @@ export class Tracker {
         weight: remark.opening?.promise ?? 0,
         asks: reading.asks,
       }
-      if (by === 'person' && remark.emotion >= DISTRESS) this.delicateTurn = turn
       this.#take(remark, mention)
     }
     const asides = remarks.flatMap((remark) => (remark.opening ? [] : remark.content))
     for (const topic of this.topics.filter(({ kept, isDone }) => !kept && !isDone)) {
       // What was said along with a topic is how the person will speak of it again.
       if (topic.lead.turn === turn && by === 'person') addWords(topic, asides)
-      else if (isOnMind(topic, utterance, reading)) topic.touched = { turn, atMs }
+      else if (isOnMind(topic, utterance, reading, this.mood)) topic.touched = { turn, atMs }
     }
   }
 
@@ -91,12 +87,6 @@ export class Tracker {
     this.corpus.forgetBefore(turn)
     this.topics = this.topics.filter(({ lead, kept }) => kept || lead.turn >= turn).slice(-2 * MOST_TOPICS)
     for (const topic of this.topics) topic.mentions = topic.mentions.filter((mention) => mention.turn >= turn)
-  }
-
-  /** In a text that the agent words for the person, and in its second version, "I" is the person. */
-  #isGhostwritten({ by, turn, atMs }: Utterance): boolean {
-    const wanted = this.#wantedWording
-    return by === 'agent' && wanted !== undefined && turn - wanted.turn <= 1 && atMs - wanted.atMs < FOLLOW_UP_MS
   }
 
   #take(remark: Remark, mention: Mention): void {
