@@ -30,7 +30,8 @@ function opening({ topic: { kept, lead, kind } }: Candidate, nowMs: number, { ad
 
 function nextStep({ topic: { kept, kind, lead, isKindDoubtful }, dueMs }: Candidate): keyof Templates {
   if (kept) return 'noteHelp'
-  if (isKindDoubtful || (kind === 'occasion' && dueMs === undefined)) return 'other'
+  if (isKindDoubtful) return dueMs === undefined ? 'other' : 'ahead'
+  if (kind === 'occasion' && dueMs === undefined) return 'other'
   if (kind === 'project' && lead.by === 'agent') return 'ongoing'
   if (kind === 'request' || (kind !== 'idea' && lead.by === 'agent')) return 'promise'
   return kind === 'occasion' ? 'prepare' : kind

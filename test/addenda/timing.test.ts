@@ -149,3 +149,36 @@ test.each([
   await chat.say(message)
   expect([...(await chat.chatter(1, '2d')), ...(await chat.chatter(1, '3d'))]).toHaveLength(count)
 })
+
+test.each([
+  ["I'm so sorry. Nobody should be spoken to like that.", 0],
+  ["I'm sorry, I misread your question.", 1],
+])('the reply "%s" carries %i addenda', async (reply, count) => {
+  const chat = await talk()
+  await chat.say(DRAFT)
+  expect((await chat.say('A man shouted at me on the bus.', reply)).addenda).toHaveLength(count)
+  expect(await chat.chatter(2)).toEqual([])
+  expect(await chat.chatter(1, '1h')).toHaveLength(1 - count)
+})
+
+test.each([
+  ["That's a common scam. Block the number.", 0],
+  ['That is not a scam, and you can pay online.', 1],
+])('a demand that is answered with "%s" comes up %i times', async (reply, count) => {
+  const chat = await talk()
+  await chat.say('I need to pay the customs fee for my parcel.', reply)
+  expect(await chat.chatter(1, '2d')).toHaveLength(count)
+})
+
+test('something awaited is given four days', async () => {
+  const chat = await talk()
+  await chat.say("I haven't heard back from the landlord.")
+  expect(await chat.chatter(3, '1d')).toEqual([])
+  expect(await chat.chatter(1, '1d')).toHaveLength(1)
+})
+
+test('an occasion is not announced on its own day', async () => {
+  const chat = await talk()
+  await chat.say('My driving test is on Thursday.')
+  expect(await chat.chatter(1, '68h')).toEqual([])
+})

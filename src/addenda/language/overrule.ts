@@ -13,6 +13,7 @@ const FOR_THIS_REPLY = pattern(
 const SCHOOL_RUN = pattern(
   '(?:pick up|drop off|fetch|go get) (?:my|the) (?:sons?|daughters?|kids?|children|wife|husband)$',
 )
+const HABIT = pattern('every (?:day|night|morning|evening|week)')
 const NEEDLESS = pattern('not (?:need|have) to|no need')
 
 const LATELY = '(?:today|yesterday|last (?:night|week)|this (?:morning|week)|on \\w+day)'
@@ -61,6 +62,7 @@ export const liesAhead = (kind: string): boolean => kind === 'task' || kind === 
 
 function isRuledOut({ kind, kindShare }: Verdict, words: readonly Word[], plain: string): boolean {
   if (isAsked(plain) || FOR_THIS_REPLY.test(plain) || SCHOOL_RUN.test(plain)) return true
+  if (kind === 'task' && HABIT.test(plain)) return true
   return (liesAhead(kind) || kindShare < CLEAR_KIND_SHARE) && (NEEDLESS.test(plain) || looksBack(words))
 }
 

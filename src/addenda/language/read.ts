@@ -35,7 +35,8 @@ export interface Reading {
   remarks: Remark[]
   /** The base forms of its words, but for the commonest. */
   content: string[]
-  hasCode: boolean
+  /** Whether it leaves nothing of the message that it answers: it has the code, or exposes a scam. */
+  settles: boolean
   /** A time to come that the person names. */
   due?: Due
   /** Whether it leans on the exchange before it, as "Is that normal?" does. */
@@ -47,6 +48,8 @@ export interface Reading {
   /** Whether it asks for words that the person will send or say as their own. */
   wantsWording: boolean
   isAboutHealth: boolean
+  /** Whether the agent consoles or raises the alarm, which tells of distress that the person put calmly. */
+  showsConcern: boolean
 }
 
 const MOST_SENTENCES = 60
@@ -65,6 +68,13 @@ const WANTS_WORDING = pattern(
   'write (?:\\S+ ){0,3}(?:text|e-?mail|message|msg|note|notice|letter|card|reply|demand|request|apology|complaint)',
   '(?:how|what) (?:(?:do|can|should) )?i (?:say|tell|word|reply|answer|write|put)',
   '(?:^|need to |help me )(?:an? )?(?:text|e-?mail|message) (?:to|for|my)',
+)
+
+const EXPOSES = pattern('(?:is|like) ~(?:(?!not |no |unlikely )\\S+ ){0,4}(?:scam|phishing)')
+const CONCERN = pattern(
+  '^(?:oh )?i am (?:(?:so|very|really) sorry|sorry(?:$| (?:to hear|that|you|he|she|they|this|it|for your|about your)))',
+  '^(?:that|it) (?:must|sounds) (?:\\S+ ){0,3}(?:hard|hurt|stung|awful|painful|frightening|scary|upsetting|exhausting)',
+  '(?:call|ring) (?:911|999|112|000|111|an ambulance|emergency)',
 )
 
 /** A share, since a long text about anything may "keep an eye" on a "pain point". */
@@ -103,11 +113,12 @@ export function read({ by, text, atMs }: Pick<Utterance, 'by' | 'text' | 'atMs'>
     const earlier = clauses.slice(Math.max(0, index - 2), index).findLast(({ terms }) => terms.length > 0)
     return { ...remark, ...inContext(opening, clause, earlier) }
   })
+  const says = (phrase: RegExp): boolean => clauses.some(({ plain }) => phrase.test(plain))
   const content = remarks.flatMap((remark) => remark.content)
   return {
     remarks,
     content,
-    hasCode: /^(?:```|~~~)/m.test(text),
+    settles: by === 'agent' && (/^(?:```|~~~)/m.test(text) || says(EXPOSES)),
     due:
       by === 'person'
         ? clauses
@@ -117,8 +128,9 @@ export function read({ by, text, atMs }: Pick<Utterance, 'by' | 'text' | 'atMs'>
         : undefined,
     asks: clauses.some(({ isQuestion }) => isQuestion),
     recounts: clauses.some(({ words, plain }) => words.some(isPast) || RECOUNTS.test(plain)),
-    goesOn: clauses.some(({ plain }) => GOES_ON.test(plain)),
-    wantsWording: by === 'person' && clauses.some(({ plain }) => WANTS_WORDING.test(plain)),
+    goesOn: says(GOES_ON),
+    wantsWording: by === 'person' && says(WANTS_WORDING),
+    showsConcern: by === 'agent' && says(CONCERN),
     isAboutHealth: content.filter(isMedical).length > content.length * MEDICAL_SHARE,
   }
 }

@@ -10,20 +10,23 @@ const USUAL_SHARE = 0.25
 /** What kind of exchange is going on, whatever its topics. */
 export class Mood {
   #upsetTurn: number | undefined
+  #concernMs = Number.NEGATIVE_INFINITY
   #healthTurn: number | undefined
   #healthShare = 0
   #wantedWording: Moment | undefined
 
-  hear({ by, turn, atMs }: Utterance, { remarks, isAboutHealth, wantsWording }: Reading): void {
+  hear({ by, turn, atMs }: Utterance, reading: Reading): void {
+    const { remarks, isAboutHealth, wantsWording, showsConcern } = reading
     if (by === 'person' && remarks.some(({ emotion }) => emotion >= DISTRESS)) this.#upsetTurn = turn
+    if (showsConcern) this.#concernMs = atMs
     if (wantsWording) this.#wantedWording = { turn, atMs }
     // With a health coach, talk of health is no special moment.
     if (isAboutHealth && this.#healthShare < USUAL_SHARE) this.#healthTurn = turn
     this.#healthShare += (Number(isAboutHealth) - this.#healthShare) * WEIGHT_OF_THE_LATEST
   }
 
-  isUpset({ turn }: Moment): boolean {
-    return this.#upsetTurn === turn
+  isUpset({ turn, atMs }: Moment): boolean {
+    return this.#upsetTurn === turn || atMs - this.#concernMs < FOLLOW_UP_MS
   }
 
   turnsToHealth({ turn }: Moment): boolean {

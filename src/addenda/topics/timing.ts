@@ -26,6 +26,9 @@ const LEFT = {
   slow: { turns: NO_LIMIT, ms: 44 * HOUR_MS },
 } satisfies Record<string, Distance>
 
+/** Whoever they are waiting for needs some working days to answer. */
+const LEFT_TO_OTHERS: Distance = { turns: NO_LIMIT, ms: 4 * DAY_MS }
+
 /** Somebody who has not come back before may never do so, and is reminded of a duty once they turn to other things. */
 const LEFT_BY_A_NEWCOMER: Distance = { turns: 1, ms: 30 * MINUTE_MS }
 
@@ -89,7 +92,7 @@ function isTimelyBefore(topic: Topic, now: Moment, dueMs: number): boolean {
   const { kind, promise, lead, shown, showings } = topic
   const leftMs = dueMs - now.atMs
   // On the day, an occasion is uppermost in their mind, or already over.
-  if (kind === 'waiting' || (kind === 'occasion' && leftMs < SAME_DAY_MS)) return false
+  if (kind === 'waiting' || (kind === 'occasion' && leftMs < DAY_MS)) return false
   if (showings === 0) return leftMs <= NEAR_MS || (leftMs <= IN_SIGHT_MS && isBeyond(topic.touched, now, LEFT.slow))
   // One reminder is enough, unless it was asked for, or came in the sitting in which the date was given.
   const isOwedAnother = promise === ASKED_FOR || (shown?.atMs ?? 0) - lead.atMs < BREAK_MS
@@ -98,10 +101,11 @@ function isTimelyBefore(topic: Topic, now: Moment, dueMs: number): boolean {
 
 /** Whether the talk has moved on from a topic, and its date, if it has one, makes this a good time for it. */
 export function isTimely(topic: Topic, now: Moment, dueMs: number | undefined, comesBack: boolean): boolean {
-  const { touched, lead, kept, showings } = topic
+  const { kind, touched, lead, kept, showings } = topic
   const pace = paceOf(topic)
   const isAtOnce = kept !== undefined || (pace === 'duty' && !comesBack && !lead.asks)
-  if (touched.turn >= now.turn || !isBeyond(touched, now, isAtOnce ? LEFT_BY_A_NEWCOMER : LEFT[pace])) return false
+  const left = kind === 'waiting' && dueMs === undefined ? LEFT_TO_OTHERS : LEFT[pace]
+  if (touched.turn >= now.turn || !isBeyond(touched, now, isAtOnce ? LEFT_BY_A_NEWCOMER : left)) return false
   if (dueMs === undefined) return !isOvertaken(topic)
   if (dueMs < now.atMs) return isTimelyAfter(topic, now, dueMs)
   return (isAtOnce && showings === 0) || isTimelyBefore(topic, now, dueMs)

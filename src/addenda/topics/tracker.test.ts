@@ -86,6 +86,7 @@ describe('what is left open', () => {
     'I need to convert 3 miles to kilometres.',
     "I haven't tried sushi yet.",
     'I have to pick up my son.',
+    'I promised to video call Mia every night.',
     'I saw my sister on Saturday.',
     'I had migraines years ago.',
     'My phone died last night.',

@@ -28,14 +28,14 @@ export class Tracker {
   #heard: Moment | undefined
 
   hear(utterance: Utterance, reading: Reading): void {
-    const { remarks, content, hasCode } = reading
+    const { remarks, content, settles } = reading
     const { by, id, turn, atMs } = utterance
     this.corpus.add(turn, content)
     this.mood.hear(utterance, reading)
     if (this.#heard && atMs - this.#heard.atMs >= BREAK_MS) this.hasComeBack = true
     this.#heard = { turn, atMs }
     // "I need to parse this file", answered with code, was a request and has been met.
-    if (by === 'agent' && hasCode) {
+    if (settles) {
       this.topics = this.topics.filter(({ lead, due, promise }) => lead.turn < turn || due || promise === ASKED_FOR)
     }
     for (const remark of this.mood.isGhostwritten(utterance) ? [] : remarks) {
