@@ -158,7 +158,7 @@ test.each([
   await chat.say(DRAFT)
   expect((await chat.say('A man shouted at me on the bus.', reply)).addenda).toHaveLength(count)
   expect(await chat.chatter(2)).toEqual([])
-  expect(await chat.chatter(1, '1h')).toHaveLength(1 - count)
+  expect(await chat.chatter(1)).toHaveLength(1 - count)
 })
 
 test.each([
