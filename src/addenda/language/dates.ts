@@ -20,6 +20,9 @@ const DAY_OF_MONTH =
 /** The parser would take each of these for the weekday that comes next. */
 const SOME_OTHER_WEEK =
   /\b(?:first|second|third|fourth|last|\d(?:st|nd|rd|th)) \w+day (?:of|in)\b|\wday the (?!\w*(?:north|south|month|health)\b)[a-z-]+th\b|\bweek after\b|\wday week\b|\b(?:that|mothering|easter|palm) \w+day\b|\bon the \w+day\b/i
+/** In "19 December, second leg" or "5 Dec, 20 people", the parser would read on into the next number. */
+const RUNS_ON =
+  /(\b\d\d?(?:st|nd|rd|th)? (?:of )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*),? (?=(?:first|second|third|[a-z]+th)\b|\d{1,3}\b(?![:.]\d| ?[ap]\.?m\b))/gi
 const LIMITS = /\b(?:by|before|due)(?: on)? $/i
 const END_OF = /\b(?:end of (?:the |this )?|this )(week|month)\b/i
 
@@ -52,7 +55,9 @@ function liesAhead({ text, index }: ParsedResult, sentence: string): boolean {
 /** The time to come that a sentence names, as its writer meant it when and where they wrote it. */
 export function dueIn(text: string, writtenMs: number, timeZone: string): Due | undefined {
   // Midnight ends the day that it is named with, as a day without a time does.
-  const sentence = withTimesInFull(text).replace(/(?: at)? midnight\b/gi, '')
+  const sentence = withTimesInFull(text)
+    .replace(/(?: at)? midnight\b/gi, '')
+    .replace(RUNS_ON, '$1; ')
   if (!NAMES_A_TIME.test(sentence) || SOME_OTHER_WEEK.test(sentence)) return undefined
   const written = inZone(writtenMs, timeZone)
   const reference = { instant: new Date(writtenMs), timezone: written.offsetNanoseconds / 60e9 }
@@ -74,6 +79,9 @@ export function dueIn(text: string, writtenMs: number, timeZone: string): Due | 
     .map((result) => ({ due: fromParser(result, timeZone), isLimit: LIMITS.test(sentence.slice(0, result.index)) }))
     .filter(({ due: { ms } }) => ms > writtenMs && ms < writtenMs + 330 * DAY_MS)
   const meant = found.find(({ isLimit }) => isLimit) ?? found.at(-1)
+  // Beside another day of the month, nobody could tell which of them "that is in 3 days" means.
+  if (meant && isDay && !meant.isLimit && inZone(meant.due.ms, timeZone).day !== day)
+    return { ...meant.due, exact: false }
   if (meant) return meant.due
   if (isDay) return dayOfMonth(day < today.day ? 1 : 0)
   const unit = END_OF.exec(sentence)?.[1]?.toLowerCase()

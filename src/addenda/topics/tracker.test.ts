@@ -206,10 +206,18 @@ test.each([
   ['The draft is due by 22nd.', 'UTC', '2030-01-07T10:00Z', '2030-01-22T23:59Z'],
   ['The draft is due on Friday the 18th.', 'UTC', '2030-01-07T10:00Z', '2030-01-18T23:59Z'],
   ['The draft is due on 23 March.', 'UTC', '2030-01-07T10:00Z', '2030-03-23T23:59Z'],
+  ['The draft is due on 23 March, second floor.', 'UTC', '2030-01-07T10:00Z', '2030-03-23T23:59Z'],
+  ['The draft is due on 23 March, 20 pages.', 'UTC', '2030-01-07T10:00Z', '2030-03-23T23:59Z'],
+  ['The draft is due on 23 March, 9 am.', 'UTC', '2030-01-07T10:00Z', '2030-03-23T09:00Z'],
   ['The draft is due on the 14th.', 'UTC', '2030-01-07T10:00Z', '2030-01-14T23:59Z'],
   ['The draft is due by the end of the month.', 'UTC', '2030-01-07T10:00Z', '2030-01-31T23:59Z'],
 ])('%s in %s at %s', (line, timeZone, written, due) => {
   expect(openAfter([line], timeZone, Date.parse(written))[0]?.due?.ms).toBe(Date.parse(due))
+})
+
+test('of two dates in one breath, neither is counted down to', () => {
+  const topics = openAfter(['I have exams on the 30th and on 6 February.'])
+  expect(topics).toMatchObject([{ due: { exact: false } }])
 })
 
 test('a day that is told of in the past is no date to come', () => {
