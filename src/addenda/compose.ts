@@ -60,7 +60,7 @@ function sourcesOf({ topic: { lead, mentions }, event }: Candidate): AddendumSou
   const others = mentions.filter(({ source }) => source.id !== lead.source.id).slice(1 - MOST_SOURCES)
   const sources = [lead, ...others].map(({ source }) => ({ ...source, quote: source.quote.toWellFormed() }))
   if (!event) return sources
-  const day = event.allDay ? event.start.slice(0, 10) : undefined
+  const day = event.allDay ? event.start : undefined
   return [...sources, { kind: 'calendar', id: event.id, at: toIso(event.startMs), quote: event.title, day }]
 }
 

@@ -71,12 +71,12 @@ export async function replay(
       result.replies++
       if (addenda.length > 0) result.withAddenda++
       const rules = errorsIn(main + suffix).map(({ rule }) => rule)
-      if (rules.length > 0) result.violations = result.broken.push({ conversation: id, turn: index, rules })
+      if (rules.length > 0) result.broken.push({ conversation: id, turn: index, rules })
       for (const { id: _id, to: _to, ...addendum } of addenda) {
         tracker.show(addendum.topic, now)
         result.addenda.push({ conversation: id, turn: index, ...addendum })
       }
     }
   }
-  return result
+  return { ...result, violations: result.broken.length }
 }

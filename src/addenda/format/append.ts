@@ -31,6 +31,7 @@ export function suffixFor<Item extends AddendumText>(
   addenda: readonly Item[],
   { rule = 'line' }: AppendOptions = {},
 ): { suffix: string; kept: Item[] } {
+  if (addenda.length === 0) return { suffix: '', kept: [] }
   const earlier = markersIn(markdown, markdown.split(LINE_END)).filter(
     ({ block, standsAlone }) => standsAlone && !block,
   )

@@ -7,6 +7,9 @@ export type LearntKind = (typeof LEARNT_KINDS)[number]
 /** For each feature, its weight in the log odds of open, of over, and of each kind. Missing weights are zero. */
 export type Weights = Readonly<Record<string, readonly number[]>>
 
+/** From this probability on, a finding is more likely right than wrong. */
+export const LIKELY = 0.5
+
 export interface Verdict {
   /** The probability that the sentence names a matter that will still be open in a day. */
   open: number

@@ -1,4 +1,4 @@
-import { classify, type Verdict } from './classifier.ts'
+import { classify, LIKELY, type Verdict } from './classifier.ts'
 import { featuresOf } from './features.ts'
 import { isAsked, overrule } from './overrule.ts'
 import learnt from './sentences.weights.json' with { type: 'json' }
@@ -32,7 +32,6 @@ const NO_VERDICT: Verdict = { open: 0, over: 0, kind: 'task', kindShare: 0 }
 
 /** Below this, a verdict is not worth a closer look. */
 const FAINT = 0.15
-const LIKELY = 0.5
 
 function areEnglish(words: readonly Word[]): boolean {
   const spelt = words.filter(({ text }) => /^\p{L}+$/u.test(text))

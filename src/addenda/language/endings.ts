@@ -1,3 +1,4 @@
+import { LIKELY } from './classifier.ts'
 import type { Clause } from './clauses.ts'
 import { words } from './pattern.ts'
 import { isPast } from './tagger.ts'
@@ -49,7 +50,7 @@ export const deedOf = (verb: string | undefined): string | undefined =>
 const CERTAINTY_OF_A_PHRASE = 0.3
 
 export function endingOf({ words, plain, isQuestion, over }: Clause): Ending | undefined {
-  if (isQuestion && over < 0.5) return undefined
+  if (isQuestion && over < LIKELY) return undefined
   const phrase = (kind: Ending['kind'], verb?: string): Ending => ({
     kind,
     certainty: Math.max(over, CERTAINTY_OF_A_PHRASE),

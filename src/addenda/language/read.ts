@@ -96,9 +96,18 @@ function inContext(opening: Opening, clause: Clause, earlier?: Clause): Pick<Rem
   return { quote, terms: both, opening: { ...opening, terms: both } }
 }
 
+/** Parsing dates is the dearest part of reading, and several rules ask about the same words. */
+function dueFinder(writtenMs: number, timeZone: string): (words: string) => Due | undefined {
+  const found = new Map<string, Due | undefined>()
+  return (words) => {
+    if (!found.has(words)) found.set(words, dueIn(words, writtenMs, timeZone))
+    return found.get(words)
+  }
+}
+
 export function read({ by, text, atMs }: Pick<Utterance, 'by' | 'text' | 'atMs'>, timeZone: string): Reading {
   const clauses = clausesOf(proseOf(text).flatMap(sentencesOf).slice(0, MOST_SENTENCES))
-  const findDue = (words: string): Due | undefined => dueIn(words, atMs, timeZone)
+  const findDue = dueFinder(atMs, timeZone)
   const remarks = clauses.map((clause, index): Remark => {
     const remark = {
       quote: clause.text,

@@ -1,9 +1,10 @@
+import { LIKELY } from '../language/classifier.ts'
 import { deedOf, type Ending } from '../language/endings.ts'
 import type { Remark } from '../language/read.ts'
 import { likeness } from '../language/subject.ts'
 import { PEOPLE } from '../language/vocabulary.ts'
 import { DAY_MS } from '../time.ts'
-import { kinship } from './kinship.ts'
+import { kinshipWith } from './kinship.ts'
 import { SAME_DAY_MS } from './timing.ts'
 import type { Mention, Topic } from './topic.ts'
 
@@ -13,7 +14,6 @@ const NEAR_TURNS = 2
 /** What certainty times kinship must reach. It is low, since a stale addendum is worse than a missed one. */
 const LEAST_EVIDENCE = 0.1
 const LEAST_KINSHIP = 0.4
-const LIKELY = 0.5
 /** Two topics may be one matter in different words, so all that come this near to the best kinship are ended. */
 const NEARLY_AS_KIN = 0.8
 /** News that comes around a topic's date is likely to be about it, as if they had this much in common. */
@@ -80,7 +80,8 @@ function namedBy(topics: readonly Topic[], { terms }: Remark, ending: Ending): T
 /** People seldom name an illness, a fault or an occasion when they say that it is over. No guess ends a duty. */
 function guessedFrom(topics: readonly Topic[], { terms }: Remark, ending: Ending, mention: Mention): Topic[] {
   const guessable = topics.filter((topic) => !isDuty(topic) && topic.lead.turn < mention.turn)
-  const kinships = guessable.map((topic) => kinship(topic, terms) + (isRipe(topic, mention) ? RIPENESS : 0))
+  const kinshipOf = kinshipWith(terms)
+  const kinships = guessable.map((topic) => kinshipOf(topic) + (isRipe(topic, mention) ? RIPENESS : 0))
   const least = Math.max(LEAST_KINSHIP, LEAST_EVIDENCE / ending.certainty, Math.max(...kinships) * NEARLY_AS_KIN)
   return guessable.filter((_, index) => (kinships[index] ?? 0) >= least)
 }

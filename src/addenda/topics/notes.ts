@@ -1,5 +1,6 @@
 import type { KeptNote, Note } from '../../core/events/addenda.ts'
 import { toIso, toMs } from '../../core/time.ts'
+import { ASKED_FOR } from '../language/openings.ts'
 import { subjectOfText } from '../language/subject.ts'
 import type { Topic } from './topic.ts'
 
@@ -11,6 +12,6 @@ export function topicOfNote(kept: KeptNote): Topic {
   const atMs = toMs(updated)
   const source = { kind: 'note', id, at: toIso(atMs), quote: title } as const
   const lead = { by: 'person', turn: 0, atMs, source, emotion: 0, weight: 1 } as const
-  const opening = { kind: 'task', promise: 1, content: [], ...subjectOfText(title) } satisfies Partial<Topic>
+  const opening = { kind: 'task', promise: ASKED_FOR, content: [], ...subjectOfText(title) } satisfies Partial<Topic>
   return { ...opening, lead, mentions: [], touched: lead, isDone: isFinishedNote(kept.note), showings: 0, kept }
 }

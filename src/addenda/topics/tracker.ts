@@ -1,5 +1,6 @@
 import type { KeptNote, Rating, TopicMark } from '../../core/events/addenda.ts'
 import { toIso } from '../../core/time.ts'
+import { LIKELY } from '../language/classifier.ts'
 import { ASKED_FOR, type Opening } from '../language/openings.ts'
 import type { Reading, Remark, Utterance } from '../language/read.ts'
 import { likeness, type Subject } from '../language/subject.ts'
@@ -7,14 +8,13 @@ import { Corpus } from './corpus.ts'
 import { endedBy } from './ended.ts'
 import { Mood } from './mood.ts'
 import { topicOfNote } from './notes.ts'
-import { isOnMind } from './on-mind.ts'
+import { onMindIn } from './on-mind.ts'
 import { BREAK_MS, SAME_DAY_MS } from './timing.ts'
 import type { Mention, Moment, Topic } from './topic.ts'
 
 const MOST_TOPICS = 200
 const MENTIONS_KEPT = 8
 const WORDS_KEPT = 40
-const LIKELY = 0.5
 
 /** The topics between the agent and one person. It is a cache: the window's utterances and events rebuild it. */
 export class Tracker {
@@ -51,11 +51,12 @@ export class Tracker {
       }
       this.#take(remark, mention)
     }
+    const isOnMind = onMindIn(utterance, reading, this.mood)
     const asides = remarks.flatMap((remark) => (remark.opening ? [] : remark.content))
     for (const topic of this.topics.filter(({ kept, isDone }) => !kept && !isDone)) {
       // What was said along with a topic is how the person will speak of it again.
       if (topic.lead.turn === turn && by === 'person') addWords(topic, asides)
-      else if (isOnMind(topic, utterance, reading, this.mood)) topic.touched = { turn, atMs }
+      else if (isOnMind(topic)) topic.touched = { turn, atMs }
     }
   }
 
