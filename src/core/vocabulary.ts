@@ -39,6 +39,8 @@ export interface Attachment {
   url: string
   mediaType: string
   name?: string
+  /** Its size, if Turnwise holds its content. */
+  bytes?: number
 }
 
 export interface Message {

@@ -3,6 +3,7 @@ import type {
   ActionResult,
   Activity,
   Answer,
+  Attachment,
   Gate,
   Json,
   Message,
@@ -104,6 +105,8 @@ export interface Step extends LiveInput {
 
   /** The session as a conversation: the last `limit` turns (200), or those before the turn numbered `before`. */
   history(page?: { limit?: number; before?: number }): Promise<HistoryEntry[]>
+  /** The content of an attachment of this session; undefined if it is only an address elsewhere. */
+  readAttachment(attachment: Attachment): Promise<Uint8Array | undefined>
   write(text: string): void
   /** Streams reasoning, which operators can see and which is no part of the turn's text. */
   think(text: string): void

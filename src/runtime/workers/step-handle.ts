@@ -1,8 +1,10 @@
 import { addendaAreOn } from '../../core/addenda.ts'
 import { isReporting } from '../../core/proposals.ts'
+import type { Message } from '../../core/vocabulary.ts'
 import type { WorkOf } from '../../core/work.ts'
 import { historyOf } from '../../view/history.ts'
 import type { Step } from '../agent.ts'
+import { readAttachment } from '../attachments.ts'
 import type { RawProposal } from '../calls.ts'
 import { activityInput, historyInput, OPERATOR, parseInput, questionInput, usageInput } from '../inputs.ts'
 import { toJson } from '../output.ts'
@@ -29,7 +31,7 @@ export interface StepParts {
 }
 
 /** The object that an agent's `step` is called with. Once the step is over, its methods do nothing. */
-export function createStep(parts: StepParts): Step {
+export function createStep(parts: StepParts, input: readonly Message[] = parts.work.step.messages): Step {
   const { session, worker, work, inbox, outlet, permits, proposals } = parts
   const { rules, store, log } = session.env
   const state = session.committed
@@ -57,7 +59,7 @@ export function createStep(parts: StepParts): Step {
     get signal() {
       return worker.signal
     },
-    input: copyMessages(messages),
+    input: copyMessages(input),
     text: messages.map(({ text }) => text).join('\n'),
     results: results.length > 0 ? structuredClone(results) : [],
     answers: answers.map((answer) => ({ ...answer })),
@@ -72,6 +74,7 @@ export function createStep(parts: StepParts): Step {
       await session.dispatch({ type: 'tick' }).catch(() => {})
       return historyOf(await readView(store, session.committed, { turns: limit, before }, OPERATOR), stepId)
     },
+    readAttachment: (attachment) => readAttachment(store, session.id, attachment),
     takeInput: () => inbox.take(),
     onInput: (listener) => inbox.listen(listener),
     write: writerOf(),
