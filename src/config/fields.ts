@@ -12,6 +12,8 @@ export const positiveDuration = duration.refine((ms) => ms > 0, 'expected a dura
 
 export const count = z.int().positive()
 
+export const currencyCode = z.string().regex(/^[A-Z]{3}$/, 'expected a currency code, such as "USD"')
+
 /** An object that refuses an unknown key, and names the ones that it knows. */
 export function keysOf<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
   const expected = Object.keys(shape).join(', ')

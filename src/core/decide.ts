@@ -18,6 +18,7 @@ import type { SessionState } from './state.ts'
 import { recordStatus } from './status.ts'
 import { type StepCommands, stepHandlers } from './steps.ts'
 import { type StoppingCommands, stoppingHandlers } from './stopping.ts'
+import { type SummaryCommands, summaryHandlers } from './summary.ts'
 import { driveTurn, startTurn } from './turns.ts'
 import { passElapsedWindows, type UndoWindowCommands, undoWindowHandlers } from './undo-window.ts'
 
@@ -35,6 +36,7 @@ interface CommandBodies
     RunCommands,
     StepCommands,
     StoppingCommands,
+    SummaryCommands,
     UndoWindowCommands {
   /** Time has passed, and nothing else. */
   tick: Record<never, never>
@@ -65,6 +67,7 @@ const HANDLERS: Handlers<CommandBodies> = {
   ...runHandlers,
   ...stepHandlers,
   ...stoppingHandlers,
+  ...summaryHandlers,
   ...undoWindowHandlers,
   tick() {},
 }

@@ -1,5 +1,6 @@
 import { type AddendaState, NO_ADDENDA } from './events/addenda.ts'
 import type { Question } from './events/questions.ts'
+import { NO_SUMMARY, type SummaryState } from './events/summary.ts'
 import type {
   ActionResult,
   Allowance,
@@ -20,7 +21,7 @@ import type {
 } from './vocabulary.ts'
 
 /** Raise this when the shape below changes: older snapshots are then rebuilt from the log. */
-export const STATE_VERSION = 1
+export const STATE_VERSION = 2
 
 /** What is open in a session, never its history. It is immutable, and plain JSON so that it can be a snapshot. */
 export interface SessionState {
@@ -62,6 +63,7 @@ export interface SessionState {
   ended: { successorId: string | null } | null
   memo: Json
   addenda: AddendaState
+  summary: SummaryState
 }
 
 export interface Counts {
@@ -234,5 +236,6 @@ export function initialState(id: string): SessionState {
     ended: null,
     memo: null,
     addenda: NO_ADDENDA,
+    summary: NO_SUMMARY,
   }
 }

@@ -77,8 +77,12 @@ export interface Progress {
 }
 
 export interface Usage {
+  /** All of the prompt, cached or not. */
   inputTokens: number
   outputTokens: number
+  /** How many of the input tokens came from the provider's cache. */
+  cachedTokens?: number
+  cost?: { amount: number; currency: string }
 }
 
 /** Something that an agent does by itself inside a step, shown as a sub-block. */

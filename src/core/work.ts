@@ -1,6 +1,7 @@
 import { isTimed } from './batching.ts'
 import { actionsHeldBy } from './holds.ts'
 import type { Action, Batch, Round, Run, SessionState, Step, Turn } from './state.ts'
+import { lastSummarizedTurn, summaryIsDue } from './summary.ts'
 import { toMs } from './time.ts'
 import { isFinished } from './turns.ts'
 import { idsOf } from './undo-window.ts'
@@ -13,13 +14,18 @@ export type Work =
   | { kind: 'screening'; key: string; message: Message }
   | { kind: 'judging'; key: string; batch: Batch; actions: Action[] }
   | { kind: 'addenda'; key: string; turn: Turn; stepCount: number }
+  | { kind: 'summary'; key: string; throughTurn: number }
 
 export const runKey = (actionId: string, run: number): string => `${actionId}/${run}`
 
 /** The runtime starts what is listed here and aborts what is not, after a command and after a crash alike. */
 export function workOf(state: SessionState): Work[] {
   const work: Work[] = []
-  const { turn, actions, batches, counts } = state
+  const { turn, actions, batches, counts, summary } = state
+  if (summary.request && summaryIsDue(state)) {
+    const { throughTurn, inTurn } = summary.request
+    work.push({ kind: 'summary', key: `summary/${inTurn}/${lastSummarizedTurn(state)}`, throughTurn })
+  }
   if (!turn && actions.length === 0 && batches.length === 0) return work
   for (const round of turn?.rounds ?? []) {
     if (turn && round.step) work.push({ kind: 'step', key: round.step.id, turn, round, step: round.step })

@@ -34,6 +34,7 @@ const agentShape = z.object(
     whileBusy,
     tools: z.record(z.string(), toolShape).optional(),
     timeout: duration.optional(),
+    summarizer: z.object({ write: callable }).optional(),
     step: callable,
   },
   { error: 'expected an object with a name and a step function' },

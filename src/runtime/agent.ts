@@ -32,12 +32,30 @@ export interface Agent {
   runsOwnTools?: boolean
   /** Replaces `limits.stepTime`. */
   timeout?: string
+  /** Turns old turns into `step.summary`. Without one, the agent sees only the last 200 turns. */
+  summarizer?: Summarizer
   /** Called for each step of a turn. If it throws, the turn fails with that cause. */
   step(step: Step): unknown
   /** Called when a session is deleted, to drop whatever the agent keeps about it. */
   forget?(sessionId: string): unknown
   /** Called when the runtime closes. */
   close?(): unknown
+}
+
+export interface Summarizer {
+  /** About how many tokens of history the agent can take. A summary is due before there are more. Default: 100,000. */
+  historyTokens?: number | ((sessionId: string) => number)
+  /** Gives the new summary, which replaces the earlier one. No turn waits for it, and none fails if it throws. */
+  write(job: SummaryJob): string | Promise<string>
+}
+
+export interface SummaryJob extends Pick<Step, 'sessionId' | 'timeZone' | 'readAttachment' | 'usage'> {
+  /** The summary so far. */
+  earlier: string | undefined
+  /** The turns that follow it, which the new summary must cover too. */
+  history: HistoryEntry[]
+  /** Aborted by a shutdown, or when the session ends or is deleted. */
+  signal: AbortSignal
 }
 
 export interface Tool<Args = unknown> {
@@ -102,8 +120,17 @@ export interface Step extends LiveInput {
   addenda: boolean
   /** What `remember` last stored for this session. */
   memo: Json
+  /** When the step began, as an ISO instant. */
+  now: string
+  /** The IANA name of the zone that people's times are in. */
+  timeZone: string
+  /** What the agent's summarizer has made of the turns up to the one numbered `throughTurn`. */
+  summary: { text: string; throughTurn: number } | undefined
 
-  /** The session as a conversation: the last `limit` turns (200), or those before the turn numbered `before`. */
+  /**
+   * The session as a conversation: the turns after the summary, and 200 at most. With `limit` it is that many of the
+   * last turns, and with `before` those before the turn of that number.
+   */
   history(page?: { limit?: number; before?: number }): Promise<HistoryEntry[]>
   /** The content of an attachment of this session; undefined if it is only an address elsewhere. */
   readAttachment(attachment: Attachment): Promise<Uint8Array | undefined>

@@ -131,7 +131,8 @@ export class Engine {
   }
 
   async #forget(sessionId: string): Promise<void> {
-    const { plugins, agent } = this.env
+    const { plugins, agent, histories } = this.env
+    histories.forget(sessionId)
     for (const plugin of plugins.all) await plugin.erasing?.(sessionId)
     await this.#tidyUp(() => agent.forget?.(sessionId))
   }

@@ -4,6 +4,7 @@ import type { Store } from '../stores/store.ts'
 import type { Agent } from './agent.ts'
 import type { Clock } from './clock.ts'
 import type { Duties } from './duties.ts'
+import type { Histories } from './histories.ts'
 import type { Hub } from './hub.ts'
 import type { Judges } from './judges.ts'
 import type { Logger } from './log.ts'
@@ -26,11 +27,13 @@ export interface Environment {
   random(): number
   log: Logger
   hub: Hub
+  histories: Histories
   duties: Duties
   tally: Tally
   plugins: Plugins
   problems: Problems
   stepSlots: Slots
+  summarySlots: Slots
 }
 
 /** A random id of lower-case letters and digits, with 31 bits to each word. */

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { describeIssues, keysOf, positiveDuration } from '../config/fields.ts'
+import { currencyCode, describeIssues, keysOf, positiveDuration } from '../config/fields.ts'
 import { refuse } from '../core/errors.ts'
 import { GATES, MODES, type Person, STATUSES, STRATEGIES } from '../core/vocabulary.ts'
 
@@ -100,7 +100,7 @@ export const rangeInput = keysOf({
 export type RangeInput = z.input<typeof rangeInput>
 
 export const historyInput = keysOf({
-  limit: z.int().positive().default(WINDOW_TURNS),
+  limit: z.int().positive().optional(),
   before: z.int().positive().optional(),
 })
 
@@ -131,7 +131,12 @@ export const activityInput = keysOf({
   details: z.array(preview).optional(),
 })
 
-export const usageInput = z.object({ inputTokens: z.number().nonnegative(), outputTokens: z.number().nonnegative() })
+export const usageInput = z.object({
+  inputTokens: z.number().nonnegative(),
+  outputTokens: z.number().nonnegative(),
+  cachedTokens: z.number().nonnegative().optional(),
+  cost: z.object({ amount: z.number().nonnegative(), currency: currencyCode }).optional(),
+})
 
 export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown, name?: string): z.output<Schema> {
   const parsed = schema.safeParse(input)

@@ -120,7 +120,7 @@ export class Journal implements Writer {
       this.#answer()
       return undefined
     }
-    const { plugins, hub, problems, tally, store } = this.#env
+    const { plugins, hub, histories, problems, tally, store } = this.#env
     const staged = plugins.stage({ events, state })
     const records = staged.length > 0 ? staged.flat() : []
     const summary = summaryOf(state)
@@ -142,6 +142,7 @@ export class Journal implements Writer {
         this.committed = state
         if (store.cluster && !guest) this.owner = wakeMs === 0 ? 'me' : 'nobody'
         problems.set('store', null)
+        histories.committed(state, events)
         hub.publish(state.id, events, summary)
         tally.countEvents(events)
         if (records.length > 0) hub.recordsChanged(records.map(({ space }) => space))
@@ -177,6 +178,7 @@ export class Journal implements Writer {
       return
     }
     this.committed = replay(this.committed, events)
+    this.#env.histories.committed(this.committed, events)
     this.owner = owner
     const undecided: Entry[] = []
     for (const entry of this.#takeBack()) {

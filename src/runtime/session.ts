@@ -120,6 +120,12 @@ export class Session {
     })
   }
 
+  /** Commits what has been streamed and decided so far. Where there is nothing, there is nothing to wait for. */
+  commitPending(): Promise<unknown> | undefined {
+    this.#supervisor.flush()
+    return this.#journal.isIdle && !this.#outage ? undefined : this.dispatch({ type: 'tick' }).catch(ignore)
+  }
+
   /** Like `dispatch`, for what a step, tool or judge has to say: it waits out a failing store. */
   report(command: Command): Promise<SessionEvent[]> {
     return new Promise((resolve, reject) => this.#submitReport({ command, persistent: true, resolve, reject }))

@@ -10,6 +10,7 @@ import { type Clock, systemClock } from './clock.ts'
 import { Duties } from './duties.ts'
 import { Engine } from './engine.ts'
 import type { Environment } from './environment.ts'
+import { Histories } from './histories.ts'
 import { createHost } from './host.ts'
 import { Hub } from './hub.ts'
 import type { Judges } from './judges.ts'
@@ -20,6 +21,9 @@ import { Problems } from './problems.ts'
 import { Runtime } from './runtime.ts'
 import { Slots } from './slots.ts'
 import { Tally } from './stats.ts'
+
+/** Summaries have slots of their own, so that no step waits for one. */
+const SUMMARIES_AT_ONCE = 16
 
 export interface Parts {
   agent: Agent
@@ -59,11 +63,13 @@ function environmentOf(parts: Parts): Environment {
     random: parts.random ?? (() => randomInt(2 ** 32)),
     log,
     hub: new Hub(),
+    histories: new Histories(store),
     duties: new Duties(log, !store.cluster),
     tally: new Tally(),
     plugins: new Plugins(parts.plugins, log),
     problems: new Problems(clock, log),
     stepSlots: new Slots(config.limits.concurrentSteps),
+    summarySlots: new Slots(SUMMARIES_AT_ONCE),
   }
 }
 

@@ -22,6 +22,7 @@ export function ignore(): void {}
 class ListDraft<Item extends object> {
   #items: Item[]
   #isCopy = false
+  hasMissed = false
 
   constructor(items: Item[]) {
     this.#items = items
@@ -44,6 +45,14 @@ class ListDraft<Item extends object> {
     const index = this.#items.findLastIndex((item) => 'id' in item && item.id === id)
     const item = this.#items[index]
     if (item) this.#own()[index] = { ...item, ...change(item) }
+    else this.hasMissed = true
+  }
+
+  /** Removes the items that match, and gives them. */
+  takeOut(matches: (item: Item) => boolean): Item[] {
+    const taken = this.#items.filter(matches)
+    if (taken.length > 0) this.replace(this.#items.filter((item) => !matches(item)))
+    return taken
   }
 
   changeWhere(matches: (item: Item) => boolean, change: Change<Item>, from = 0): void {
@@ -81,6 +90,11 @@ export class ViewDraft {
     this.questions = new ListDraft(questions)
   }
 
+  /** Whether an event was about something from before the view's window. */
+  get hasMissed(): boolean {
+    return this.messages.hasMissed || this.turns.hasMissed || this.actions.hasMissed || this.questions.hasMissed
+  }
+
   set(fields: Partial<ViewHeader>): void {
     Object.assign(this.header, fields)
   }
@@ -94,10 +108,11 @@ export class ViewDraft {
 
   changeStep(stepId: string, change: Change<StepView>): void {
     const turn = this.turns.items.findLast(({ steps }) => steps.some(({ id }) => id === stepId))
-    if (!turn) return
-    this.changeTurn(turn.id, ({ steps }) => ({
-      steps: steps.map((step) => (step.id === stepId ? { ...step, ...change(step) } : step)),
-    }))
+    if (!turn) this.turns.hasMissed = true
+    else
+      this.changeTurn(turn.id, ({ steps }) => ({
+        steps: steps.map((step) => (step.id === stepId ? { ...step, ...change(step) } : step)),
+      }))
   }
 
   finish(): SessionView {
@@ -115,6 +130,7 @@ export class ViewDraft {
 
 /** A turn's steps in reading order: the main round, then each parallel round whole. */
 export function roundsOf({ steps }: Pick<TurnView, 'steps'>): StepView[][] {
+  if (steps.every(({ roundId }) => roundId === undefined)) return [steps]
   const rounds = new Map<string | undefined, StepView[]>([[undefined, []]])
   for (const step of steps) rounds.set(step.roundId, [...(rounds.get(step.roundId) ?? []), step])
   return [...rounds.values()]
@@ -122,8 +138,11 @@ export function roundsOf({ steps }: Pick<TurnView, 'steps'>): StepView[][] {
 
 /** A turn's text without its addenda. */
 export function mainText(turn: Pick<TurnView, 'steps'>): string {
-  const kept = roundsOf(turn)
-    .flat()
-    .filter(({ state, text }) => state !== 'discarded' && text !== '')
-  return kept.map(({ text }) => text).join('\n\n')
+  let joined = ''
+  for (const round of roundsOf(turn)) {
+    for (const { state, text } of round) {
+      if (state !== 'discarded' && text !== '') joined += joined === '' ? text : `\n\n${text}`
+    }
+  }
+  return joined
 }

@@ -29,6 +29,8 @@ export interface HistoryReply {
   text: string
   actions: HistoryAction[]
   questions: Pick<QuestionView, 'id' | 'text' | 'options' | 'context' | 'state'>[]
+  /** Set if the turn was stopped or failed after this reply, and a person then pressed Retry. */
+  retried?: true
 }
 
 export interface HistoryAction {
@@ -45,8 +47,10 @@ export interface HistoryAction {
   edited: boolean
 }
 
+type Conversation = Pick<SessionView, 'turns' | 'messages' | 'actions' | 'questions'>
+
 /** The history that the step `stepId` sees. It ends with that step's own input. */
-export function historyOf(view: SessionView, stepId?: string): HistoryEntry[] {
+export function historyOf(view: Conversation, stepId?: string): HistoryEntry[] {
   const delivered = Map.groupBy(view.messages, (message) => message.stepId ?? message.actionId)
   const actions = Map.groupBy(view.actions, (action) => action.stepId)
   const questions = Map.groupBy(view.questions, (question) => question.stepId)
@@ -81,7 +85,15 @@ export function historyOf(view: SessionView, stepId?: string): HistoryEntry[] {
   for (const turn of view.turns) {
     const later = loose.findIndex(({ placedSeq }) => placedSeq > (turn.resumedSeq ?? turn.seq))
     history.push(...loose.splice(0, later < 0 ? loose.length : later).map((message) => toMessage(message)))
-    const entries = stepsSeenBy(turn, stepId).flatMap((step) => entriesOf(turn, step))
+    const entries: HistoryEntry[] = []
+    let beforeRetry: HistoryReply | undefined
+    for (const step of stepsSeenBy(turn, stepId)) {
+      for (const entry of entriesOf(turn, step)) {
+        entries.push(entry)
+        if (entry.type === 'reply' && step.seq < (turn.resumedSeq ?? 0) && !step.roundId) beforeRetry = entry
+      }
+    }
+    if (beforeRetry) beforeRetry.retried = true
     const last = entries.findLast((entry) => entry.type === 'reply')
     if (last) last.text += turn.addendaText
     history.push(...entries)
@@ -92,7 +104,7 @@ export function historyOf(view: SessionView, stepId?: string): HistoryEntry[] {
 }
 
 /** Held and stop messages belong to no turn. A stop that Retry took back is left out. */
-function isLoose({ turns }: SessionView, { state, control, placedSeq }: MessageView): boolean {
+function isLoose({ turns }: Conversation, { state, control, placedSeq }: MessageView): boolean {
   if (control !== 'stop') return state === 'held'
   return !turns.some(({ seq, resumedSeq = 0 }) => seq < placedSeq && placedSeq < resumedSeq)
 }

@@ -6,6 +6,7 @@ import { channelReducers } from './reducers/channels.ts'
 import { messageReducers } from './reducers/messages.ts'
 import { questionReducers } from './reducers/questions.ts'
 import { sessionReducers } from './reducers/session.ts'
+import { summaryReducers } from './reducers/summary.ts'
 import { turnReducers, writeText } from './reducers/turns.ts'
 import type { Delta, SessionView } from './types.ts'
 
@@ -17,6 +18,7 @@ const REDUCERS: Reducers<EventBodies> = {
   ...questionReducers,
   ...channelReducers,
   ...addendaReducers,
+  ...summaryReducers,
 }
 
 export function emptyView(id: string): SessionView {
@@ -37,6 +39,7 @@ export function emptyView(id: string): SessionView {
     recommendation: null,
     verdict: null,
     successorId: null,
+    summary: null,
     messages: [],
     batches: [],
     turns: [],
@@ -53,12 +56,12 @@ export function reduceView(view: SessionView, updates: Iterable<SessionEvent | D
   for (const update of updates) {
     if (update.type === 'text_delta') writeText(draft, update)
     else if (update.type === 'output_delta') writeOutput(draft, update)
-    else if (update.seq > draft.header.seq) apply(draft, update)
+    else if (update.seq > draft.header.seq) applyEvent(draft, update)
   }
   return draft.finish()
 }
 
-function apply<Type extends EventType>(draft: ViewDraft, event: SessionEvent<Type>): void {
+export function applyEvent<Type extends EventType>(draft: ViewDraft, event: SessionEvent<Type>): void {
   if (Object.hasOwn(REDUCERS, event.type)) REDUCERS[event.type](draft, event)
   draft.header.seq = event.seq
   draft.header.updatedAt = event.at

@@ -3,6 +3,7 @@ import type { Addendum } from '../core/events/addenda.ts'
 import type { ControlUse, RelationFinding } from '../core/events/messages.ts'
 import type { AskedQuestion } from '../core/events/questions.ts'
 import type { Notice } from '../core/events/session.ts'
+import type { Summary } from '../core/events/summary.ts'
 import type { DiscardReason, StepState, TurnState } from '../core/events/turns.ts'
 import type {
   Activity,
@@ -60,6 +61,8 @@ export interface ViewHeader {
   verdict: Verdict | null
   /** The session that a restart opened in place of this one. */
   successorId: string | null
+  /** What the agent is told in place of the old turns. */
+  summary: Summary | null
 }
 
 export type MessageState = 'batching' | 'queued' | 'delivered' | 'held' | 'withdrawn' | 'control'

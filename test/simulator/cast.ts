@@ -1,6 +1,7 @@
-import type { Gate, Step, Tool } from '../../src/index.ts'
+import type { Gate, Step, Summarizer, Tool } from '../../src/index.ts'
 import type { Clock } from '../../src/runtime/clock.ts'
 import type { Parts } from '../../src/runtime/start.ts'
+import { deliveredIn } from './checkers/history.ts'
 import { type Call, SECRET, type StepCall, type ToolCall } from './ledger.ts'
 import type { World } from './world.ts'
 
@@ -93,6 +94,12 @@ export function castOf(world: World, clock: Clock): Pick<Parts, 'agent' | 'judge
       const tool = dice.pick(PROPOSED)
       step.propose(tool, tool === 'unknown' ? {} : { to: dice.below(2), key: SECRET }, { reason: SECRET })
     }
+    if (plan.isReadBack) {
+      const history = await step.history()
+      const turn = history.findLast((entry) => entry.turn)?.turn
+      const earlier = deliveredIn(history.filter((entry) => entry.turn !== turn))
+      if (!step.signal.aborted) call.recalled = (step.summary?.text.slice(1).split('\n')[0] ?? '') + earlier
+    }
     if (deed === 'permit') {
       const gate = dice.pick(['none', 'undo', 'approve'])
       const description = `${gate} ${world.newMark()}`
@@ -100,6 +107,15 @@ export function castOf(world: World, clock: Clock): Pick<Parts, 'agent' | 'judge
         world.ledgerOf(step.sessionId).permits.push({ description, granted: world.now() })
       await work(dice.pick(WORK_MS), step.signal)
     }
+  }
+
+  const summarizer: Summarizer = {
+    historyTokens: 200,
+    async write({ earlier = ':', history, signal }) {
+      await work(dice.pick(WORK_MS), signal)
+      if (dice.chance(0.2)) throw new Error(`${SECRET} summary`)
+      return earlier + deliveredIn(history)
+    },
   }
 
   function judge<Finding>(find: () => Finding): Finding | Promise<Finding> {
@@ -113,6 +129,7 @@ export function castOf(world: World, clock: Clock): Pick<Parts, 'agent' | 'judge
       name: 'dice',
       ...plan.agent,
       tools: Object.fromEntries(Object.entries(TOOLS).map(([name, tool]) => [name, toolOf(name, tool)])),
+      summarizer: plan.isReadBack ? summarizer : undefined,
       step(step) {
         const { input, results, answers } = step
         const call: StepCall = {

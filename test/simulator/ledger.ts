@@ -46,6 +46,8 @@ export interface StepCall extends Call {
   answers: Answer[]
   text: string
   recommends?: true
+  /** The messages of earlier turns, as its summary and its history gave them. */
+  recalled?: string
 }
 
 export interface ToolCall extends Call {

@@ -21,6 +21,18 @@ export const PLANTED_BUGS = {
     replace: 'if (earlier) return { earlier }',
     by: '',
   },
+  'a kept history misses a change to an earlier turn': {
+    caughtBy: 'history',
+    file: 'src/view/kept-history.ts',
+    replace: 'if (this.#latest.hasMissed) return false',
+    by: '',
+  },
+  'a summary skips the messages that waited for its first turn': {
+    caughtBy: 'history',
+    file: 'src/runtime/summarizing.ts',
+    replace: 'nextSeq: event.sinceSeq',
+    by: 'nextSeq: event.seq',
+  },
   'a message holds no action': {
     caughtBy: 'gates',
     file: 'src/core/holds.ts',

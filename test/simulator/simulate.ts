@@ -1,6 +1,7 @@
 import type { Runtime } from '../../src/index.ts'
 import { hostOf } from '../../src/runtime/host.ts'
 import { checkGates } from './checkers/gates.ts'
+import { checkHistory } from './checkers/history.ts'
 import { checkNoNagging } from './checkers/no-nagging.ts'
 import { checkNothingLost } from './checkers/nothing-lost.ts'
 import { checkPrivacy } from './checkers/privacy.ts'
@@ -21,7 +22,7 @@ const CHECKERS = {
   'true-record': checkTrueRecord,
   'no-nagging': checkNoNagging,
 }
-const READ_BACK_CHECKERS = { ...CHECKERS, views: checkViews, snapshots: checkSnapshots, privacy: checkPrivacy }
+const READ_BACK_CHECKERS = { ...CHECKERS, views: checkViews, snapshots: checkSnapshots, privacy: checkPrivacy, history: checkHistory }
 
 export type CheckerName = keyof typeof READ_BACK_CHECKERS
 

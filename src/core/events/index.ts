@@ -8,6 +8,7 @@ import { messageFolds } from './message-folds.ts'
 import type { MessageEvents } from './messages.ts'
 import { type QuestionEvents, questionFolds } from './questions.ts'
 import { type SessionEvents, sessionFolds } from './session.ts'
+import { type SummaryEvents, summaryFolds } from './summary.ts'
 import { type TurnEvents, turnFolds } from './turns.ts'
 
 export interface EventBodies
@@ -17,7 +18,8 @@ export interface EventBodies
     ActionEvents,
     QuestionEvents,
     ChannelEvents,
-    AddendaEvents {}
+    AddendaEvents,
+    SummaryEvents {}
 
 export type EventType = keyof EventBodies
 
@@ -34,6 +36,7 @@ const FOLDS: Folds<EventBodies> = {
   ...questionFolds,
   ...channelFolds,
   ...addendaFolds,
+  ...summaryFolds,
 }
 
 function patchFor<Type extends EventType>(state: SessionState, event: SessionEvent<Type>): Patch {

@@ -1,15 +1,15 @@
 import { addendaAreOn } from '../../core/addenda.ts'
 import { isReporting } from '../../core/proposals.ts'
+import { toIso } from '../../core/time.ts'
 import type { Message } from '../../core/vocabulary.ts'
 import type { WorkOf } from '../../core/work.ts'
-import { historyOf } from '../../view/history.ts'
 import type { Step } from '../agent.ts'
 import { readAttachment } from '../attachments.ts'
 import type { RawProposal } from '../calls.ts'
-import { activityInput, historyInput, OPERATOR, parseInput, questionInput, usageInput } from '../inputs.ts'
+import { activityInput, historyInput, parseInput, questionInput, usageInput, WINDOW_TURNS } from '../inputs.ts'
 import { toJson } from '../output.ts'
-import { readView } from '../reading.ts'
 import type { Session } from '../session.ts'
+import { summaryForStep, unsummarizedTurns } from '../summarizing.ts'
 import { copyMessages, type Inbox } from './inbox.ts'
 import { type Outlet, Stream } from './outlet.ts'
 import type { Permits } from './permits.ts'
@@ -33,7 +33,7 @@ export interface StepParts {
 /** The object that an agent's `step` is called with. Once the step is over, its methods do nothing. */
 export function createStep(parts: StepParts, input: readonly Message[] = parts.work.step.messages): Step {
   const { session, worker, work, inbox, outlet, permits, proposals } = parts
-  const { rules, store, log } = session.env
+  const { agent, rules, store, histories, clock, config, log } = session.env
   const state = session.committed
   const { id: stepId, messages, results, answers } = work.step
   const outcomes = rules.outcomes.filter((outcome) => outcome !== 'inconclusive')
@@ -67,12 +67,16 @@ export function createStep(parts: StepParts, input: readonly Message[] = parts.w
     outcomes,
     addenda: addendaAreOn(state, rules),
     memo: state.memo && structuredClone(state.memo),
+    now: toIso(clock.now()),
+    timeZone: config.timeZone,
+    summary: agent.summarizer && summaryForStep(state),
 
-    async history(page = {}) {
-      const { limit, before } = parseInput(historyInput, page)
+    async history(page) {
+      const { limit, before } = page ? parseInput(historyInput, page) : {}
+      const turns = limit ?? (agent.summarizer && before === undefined ? unsummarizedTurns(state) : WINDOW_TURNS)
       // Messages that were just taken, and the main step's text so far, must be in the log before it is read.
-      await session.dispatch({ type: 'tick' }).catch(() => {})
-      return historyOf(await readView(store, session.committed, { turns: limit, before }, OPERATOR), stepId)
+      await session.commitPending()
+      return histories.read(session.committed, stepId, { turns, before })
     },
     readAttachment: (attachment) => readAttachment(store, session.id, attachment),
     takeInput: () => inbox.take(),

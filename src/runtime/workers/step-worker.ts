@@ -7,6 +7,7 @@ import { checkProposal } from '../calls.ts'
 import { TimeLimit } from '../clock.ts'
 import { traceOf } from '../log.ts'
 import type { Session } from '../session.ts'
+import { requestSummaryIfDue } from '../summarizing.ts'
 import { Inbox } from './inbox.ts'
 import { Outlet } from './outlet.ts'
 import { Permits } from './permits.ts'
@@ -87,10 +88,17 @@ export class StepWorker extends Worker {
       await agent.step(createStep(parts))
       const proposals =
         parts.proposals.length > 0 ? await Promise.all(parts.proposals.map((call) => checkProposal(agent, call))) : []
+      await this.#considerSummary()
       this.finish({ type: 'step_returned', stepId, proposals, recommendation: parts.recommendation })
     } catch (error) {
       if (this.isRunning) log.warn({ sessionId: this.session.id, stepId, ...traceOf(error) }, 'The agent failed.')
+      await this.#considerSummary()
       this.finish({ type: 'step_threw', stepId, cause: causeOf(error) })
     }
+  }
+
+  #considerSummary(): Promise<void> | undefined {
+    if (!this.isRunning || !this.session.env.agent.summarizer) return undefined
+    return requestSummaryIfDue(this.session, this.#parts.work.step.id)
   }
 }

@@ -4,6 +4,7 @@ import type { Session } from '../session.ts'
 import { AddendaWorker } from './addenda-worker.ts'
 import { JudgingWorker, ScreeningWorker } from './judge-workers.ts'
 import { StepWorker } from './step-worker.ts'
+import { SummaryWorker } from './summary-worker.ts'
 import { ToolWorker } from './tool-worker.ts'
 import type { Worker } from './worker.ts'
 
@@ -83,5 +84,7 @@ function createWorker(session: Session, work: Work): Worker {
       return new JudgingWorker(session, work)
     case 'addenda':
       return new AddendaWorker(session, work)
+    case 'summary':
+      return new SummaryWorker(session, work)
   }
 }

@@ -11,7 +11,7 @@ const FATES: Record<Route, Fate> = {
   parallel: 'alongside',
 }
 
-const isWaiting = ({ state }: MessageView): boolean => state === 'batching' || state === 'queued'
+export const isWaiting = ({ state }: MessageView): boolean => state === 'batching' || state === 'queued'
 
 function firstWaiting(draft: ViewDraft): number {
   const { items } = draft.messages
@@ -96,8 +96,8 @@ export const messageReducers: Reducers<MessageEvents> = {
       whileBusy: undefined,
       fate: fateOfBatch(draft, batchId),
     } as const
-    if (draft.messages.items.some(({ id }) => id === message.id)) draft.messages.change(message.id, () => released)
-    else
+    draft.messages.change(message.id, () => released)
+    if (!draft.messages.items.some(({ id }) => id === message.id))
       draft.messages.replace(
         [...draft.messages.items, { ...message, role, seq, ...released }].sort((a, b) => a.number - b.number),
       )

@@ -1,7 +1,7 @@
 import { demand } from '../ledger.ts'
 import type { Outcome } from '../simulate.ts'
 
-const UNPROMPTED = ['question_expired', 'action_returned_late', 'status_changed']
+const UNPROMPTED = ['question_expired', 'action_returned_late', 'status_changed', 'summary_written', 'summary_failed']
 
 /** Waiting for a person is rest, nothing is said twice, and silence is never an answer. */
 export function checkNoNagging({ ledger, restingSince }: Outcome): void {

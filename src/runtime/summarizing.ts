@@ -1,0 +1,103 @@
+import type { SessionEvent } from '../core/events/index.ts'
+import type { SessionState } from '../core/state.ts'
+import { lastSummarizedTurn, mayRequestSummary } from '../core/summary.ts'
+import type { Store } from '../stores/store.ts'
+import { type HistoryEntry, historyOf } from '../view/history.ts'
+import { windowOf } from '../view/window.ts'
+import type { Step } from './agent.ts'
+import { tokensOf } from './history-size.ts'
+import { OPERATOR, WINDOW_TURNS } from './inputs.ts'
+import { traceOf } from './log.ts'
+import type { Session } from './session.ts'
+
+export const DEFAULT_HISTORY_TOKENS = 100_000
+/** A summary is due well before the history is full, so that it is there in time. */
+const DUE_AT_SHARE = 0.8
+/** It takes most of the history at once, because each new summary costs the model's cache of the prompt. */
+const LEFT_SHARE = 0.2
+const EVENTS_PER_READ = 1000
+const MOST_UNCERTAIN_ACTIONS = 10
+const LONGEST_LISTED = 200
+
+/** How many of the last turns a step reads beside the summary. */
+export const unsummarizedTurns = (state: SessionState): number =>
+  Math.min(state.counts.turns - lastSummarizedTurn(state), WINDOW_TURNS)
+
+/** Asks for a summary if the history that this step saw is filling up. It never throws. */
+export async function requestSummaryIfDue(session: Session, stepId: string): Promise<void> {
+  const { agent, histories, log } = session.env
+  const state = session.committed
+  if (!mayRequestSummary(state)) return
+  try {
+    const room = agent.summarizer?.historyTokens ?? DEFAULT_HISTORY_TOKENS
+    const history = await histories.read(state, stepId, { turns: unsummarizedTurns(state) })
+    const throughTurn = turnToSummarize(state, history, typeof room === 'function' ? room(state.id) : room)
+    if (throughTurn !== undefined) session.tell({ type: 'summary_wanted', throughTurn })
+  } catch (error) {
+    log.warn({ sessionId: state.id, ...traceOf(error) }, 'It could not be told whether a summary is due.')
+  }
+}
+
+/** The last turn that a new summary should cover, if one is due. `history` is what follows the summary. */
+function turnToSummarize(
+  state: SessionState,
+  history: readonly HistoryEntry[],
+  historyTokens: number,
+): number | undefined {
+  const latest = state.counts.turns
+  // A held message is in no summary, so it is no reason for one.
+  const sizes = history.map((entry) => (entry.turn === undefined ? 0 : tokensOf(entry)))
+  let tokens = sizes.reduce((sum, size) => sum + size, 0)
+  const turns = latest - lastSummarizedTurn(state)
+  if (tokens <= historyTokens * DUE_AT_SHARE && turns <= WINDOW_TURNS * DUE_AT_SHARE) return undefined
+  let through = latest - WINDOW_TURNS * LEFT_SHARE
+  for (const [index, { turn = 0 }] of history.entries()) {
+    if (tokens <= historyTokens * LEFT_SHARE) break
+    tokens -= sizes[index] ?? 0
+    through = Math.max(through, turn)
+  }
+  return Math.min(through, latest - 1)
+}
+
+export interface UnsummarizedTurns {
+  history: HistoryEntry[]
+  throughTurn: number
+  nextSeq: number
+}
+
+/** The next turns that the summary lacks, a window of them at most. The log is read on from the last summary. */
+export async function readUnsummarized(store: Store, state: SessionState, wanted: number): Promise<UnsummarizedTurns> {
+  const first = lastSummarizedTurn(state) + 1
+  const before = Math.min(wanted + 1, first + WINDOW_TURNS)
+  const events: SessionEvent[] = []
+  for (let after = state.summary.nextSeq - 1; after < state.seq; after += EVENTS_PER_READ) {
+    for (const event of await store.read(state.id, after, EVENTS_PER_READ)) {
+      events.push(event)
+      if (event.type !== 'turn_started' || event.number !== before) continue
+      const history = historyOf(windowOf(state, events, { first, before }, OPERATOR))
+      return { history, throughTurn: before - 1, nextSeq: event.sinceSeq }
+    }
+  }
+  throw new Error(`The log has no turn ${before}.`)
+}
+
+export function mayHaveTakenEffect({ summary }: SessionState, history: readonly HistoryEntry[]): string[] {
+  const cutOff = history.flatMap((entry) =>
+    entry.type === 'reply' ? entry.actions.filter(({ state }) => state === 'interrupted') : [],
+  )
+  const described = cutOff.map(({ description }) => description.slice(0, LONGEST_LISTED).toWellFormed())
+  return [...(summary.latest?.mayHaveTakenEffect ?? []), ...described].slice(-MOST_UNCERTAIN_ACTIONS)
+}
+
+/** The summary as a step gets it, with what the runtime knows for certain after the summarizer's words. */
+export function summaryForStep({ summary, questions }: SessionState): Step['summary'] {
+  if (!summary.latest) return undefined
+  const { text, throughTurn, mayHaveTakenEffect } = summary.latest
+  const open = questions.filter(({ seq, expired }) => seq < summary.nextSeq && !expired)
+  const lines = [
+    text,
+    ...mayHaveTakenEffect.map((action) => `This was cut off, and may have taken effect: ${JSON.stringify(action)}`),
+    ...open.map((question) => `This question still awaits its answer: ${JSON.stringify(question.text)}`),
+  ]
+  return { text: lines.join('\n'), throughTurn }
+}
