@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { GATES } from '../core/vocabulary.ts'
-import { count, keysOf } from './fields.ts'
+import { count, currencyCode, keysOf, positiveDuration } from './fields.ts'
 
 export const PROVIDERS = ['anthropic', 'openai', 'openai-compatible'] as const
 export const TOOL_NAMES = ['shell', 'read_file', 'list_files', 'write_file', 'edit_file'] as const
@@ -21,6 +21,20 @@ const mcpServer = keysOf({
 
 export type McpServerConfig = z.output<typeof mcpServer>
 
+const price = z.number().nonnegative()
+const prices = keysOf({
+  input: price,
+  output: price,
+  cachedInput: price.optional(),
+  cacheWrite: price.optional(),
+  currency: currencyCode.optional(),
+})
+
+export type Prices = z.output<typeof prices>
+
+/** The keys of `model` that a model agent made in code checks too. */
+export const modelTuning = z.object({ idleTimeout: positiveDuration.optional(), prices: prices.optional() })
+
 /** The keys that choose and shape the agent of `turnwise serve`. */
 export const agentKeys = {
   agent: text.optional(),
@@ -33,8 +47,10 @@ export const agentKeys = {
     apiKeyEnv: text.optional(),
     instructions: text.optional(),
     historyTokens: count.optional(),
+    contextTokens: count.optional(),
     maxOutputTokens: count.optional(),
     retries: z.int().nonnegative().optional(),
+    ...modelTuning.shape,
   }).prefault({}),
   tools: keysOf({
     enabled: z.array(z.enum(TOOL_NAMES)).default([...TOOL_NAMES]),

@@ -114,8 +114,7 @@ function copyEntry(entry: HistoryEntry): HistoryEntry {
   return { ...entry, actions: copyList(entry.actions), questions: copyList(entry.questions) }
 }
 
-const copyList = <Item>(items: Item[]): Item[] =>
-  items.length === 0 ? [] : (copyJson(items as Json[]) as Item[])
+const copyList = <Item>(items: Item[]): Item[] => (items.length === 0 ? [] : (copyJson(items as Json[]) as Item[]))
 
 /** Unlike `structuredClone`, it shares the strings, which are most of a history. */
 function copyJson(value: Json): Json {

@@ -81,5 +81,15 @@ function headerOf(state: SessionState, reader: Person): ViewHeader {
   if (reader.role !== 'operator') return { ...emptyView(id), ...shared }
   const { mode, goal, channel, allowances, recommendation, verdict, ended } = state
   const successorId = ended?.successorId ?? null
-  return { ...shared, mode, goal, channel, allowances, recommendation, verdict, successorId, summary: state.summary.latest }
+  return {
+    ...shared,
+    mode,
+    goal,
+    channel,
+    allowances,
+    recommendation,
+    verdict,
+    successorId,
+    summary: state.summary.latest,
+  }
 }

@@ -7,7 +7,7 @@ import { expect, onTestFinished } from 'vitest'
 import { modelFor } from '../../src/agents/model/provider.ts'
 import { PROVIDERS } from '../../src/config/agents.ts'
 import { parseConfig } from '../../src/config/index.ts'
-import { type Body, faultIn } from './wire-rules.ts'
+import { type Body, faultIn, Issued, TOO_LONG } from './wire-rules.ts'
 
 export { PROVIDERS }
 
@@ -26,7 +26,24 @@ export interface Reply {
   /** The stream ends after so many frames, cleanly unless `resets`. */
   cutAfter?: number
   resets?: boolean
+  /** After those frames, the stream carries an error with these words. */
+  failsWith?: string
+  usage?: object
 }
+
+/** What kind of model it is. A test may change this as it goes. */
+export interface Traits {
+  /** It counts four bytes as a token, unless `bytesPerToken` says otherwise. */
+  contextTokens?: number
+  bytesPerToken?: number
+  refusesTools?: boolean
+  /** Its reply to a request for a summary. By default that lists the words in capitals, which tests use as facts. */
+  summarize?(record: string): Reply
+}
+
+const listFacts = (record: string): Reply => ({
+  text: `- ${record.match(/\b[A-Z]{4,}\d*\b/g)?.join('\n- ') ?? 'Nothing'}`,
+})
 
 export interface Received {
   path: string
@@ -40,19 +57,24 @@ export interface Received {
 }
 
 /** The mock model on loopback, behind a front that is as strict as a provider and can hold or cut a stream. */
-export async function mockModel(provider: (typeof PROVIDERS)[number] = 'openai-compatible') {
+export async function mockModel(provider: (typeof PROVIDERS)[number] = 'openai-compatible', traits: Traits = {}) {
   const mock = new LLMock({ port: 0, chunkSize: 6 })
   await mock.start()
   const script: Reply[] = []
   const requests: Received[] = []
+  const summaryRequests: Received[] = []
+  const refused: Received[] = []
   const faults: string[] = []
+  const issued = new Issued()
+  let count = 0
 
-  async function framesOf({ text, reasoning, calls, finishReason }: Reply, { path, body }: Received, model: string) {
+  async function framesOf(reply: Reply, { path, body }: Received, model: string) {
+    const { text, reasoning, calls, finishReason } = reply
     const toolCalls = calls?.map(([name, args]) => ({
       name,
       arguments: typeof args === 'string' ? args : JSON.stringify(args),
     }))
-    const usage = { prompt_tokens: 11, completion_tokens: 7, input_tokens: 11, output_tokens: 7 }
+    const usage = { prompt_tokens: 11, completion_tokens: 7, input_tokens: 11, output_tokens: 7, ...reply.usage }
     const response = {
       ...(text !== undefined && { content: text }),
       ...(calls && { toolCalls }),
@@ -63,12 +85,22 @@ export async function mockModel(provider: (typeof PROVIDERS)[number] = 'openai-c
     mock.addFixture({ match: { predicate: (request) => request.model === model }, response: response as Body })
     const headers = { 'content-type': 'application/json' }
     const answer = await fetch(mock.url + path, { method: 'POST', headers, body: JSON.stringify({ ...body, model }) })
-    return (await answer.text()).split(/(?<=\n\n)/)
+    // OpenAI marks the text before a call as commentary, and wants that mark back.
+    const phase = calls && path.endsWith('/responses') ? '"phase":"commentary",' : ''
+    return (await answer.text()).replaceAll('"type":"message",', `$&${phase}`).split(/(?<=\n\n)/)
   }
 
   function refuse(response: ServerResponse, status: number, message: string) {
     response.writeHead(status, { 'content-type': 'application/json', 'retry-after-ms': '1' })
     response.end(JSON.stringify({ type: 'error', error: { type: 'error', message } }))
+  }
+
+  /** What a real model of this kind refuses, through no fault of the request's form. */
+  function refusalOf({ text, body }: Received) {
+    const { contextTokens = Number.POSITIVE_INFINITY, bytesPerToken = 4 } = traits
+    const tokens = Math.ceil(Buffer.byteLength(text) / bytesPerToken)
+    if (traits.refusesTools && body.tools) return 'test-model does not support tools'
+    return tokens > contextTokens ? TOO_LONG[provider](tokens, contextTokens) : undefined
   }
 
   const front = createServer(async (request, response) => {
@@ -84,20 +116,29 @@ export async function mockModel(provider: (typeof PROVIDERS)[number] = 'openai-c
       wasAborted: false,
       release,
     } as Received
-    const number = requests.push(received)
+    const refusal = body && refusalOf(received)
+    const record = /<record>.*<\/record>/s.exec(received.text ?? '')?.[0].replaceAll('\\n', '\n')
+    ;(refusal ? refused : record ? summaryRequests : requests).push(received)
     if (!body) return refuse(response, 404, 'Not found')
+    if (refusal) return refuse(response, 400, refusal)
     response.on('close', () => {
       received.wasAborted = !response.writableEnded
     })
-    const fault = faultIn(path, body)
+    const fault = faultIn(path, body, issued)
     if (fault) faults.push(fault)
-    const reply = fault ? { status: 400, text: fault } : (script.shift() ?? { text: 'Fine.' })
+    if (fault) return refuse(response, 400, fault)
+    const reply = record ? (traits.summarize ?? listFacts)(record) : (script.shift() ?? { text: 'Fine.' })
     if (reply.status) return refuse(response, reply.status, reply.text ?? 'No')
-    received.frames = await framesOf(reply, received, `reply-${number}`).catch(() => [])
+    received.frames = await framesOf(reply, received, `reply-${++count}`).catch(() => [])
+    issued.note(body, reply.reasoning, received.frames)
     response.writeHead(200, { 'content-type': 'text/event-stream' })
     for (const frame of received.frames.slice(0, reply.cutAfter)) {
       if (reply.holdAt?.test(frame)) await released
       response.write(frame)
+    }
+    if (reply.failsWith) {
+      const error = { type: 'api_error', code: 'server_error', message: reply.failsWith }
+      response.write(`event: error\ndata: ${JSON.stringify({ type: 'error', sequence_number: 9, error })}\n\n`)
     }
     if (reply.resets) response.write('\n', () => response.destroy())
     else response.end()
@@ -116,7 +157,11 @@ export async function mockModel(provider: (typeof PROVIDERS)[number] = 'openai-c
     url,
     config,
     model: model as NonNullable<typeof model>,
+    traits,
+    /** The requests of steps, without those that were refused as too long or for their tools. */
     requests,
+    summaryRequests,
+    refused,
     /** The next replies, in order. After them it says "Fine." */
     will: (...replies: Reply[]) => void script.push(...replies),
     /** Drops the replies that were not used. */

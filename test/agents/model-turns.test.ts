@@ -48,14 +48,6 @@ describe('input during a turn of the model agent', () => {
     await chat.say('make it three')
     expect(chat.mock.last()).toMatch(/held back.*book for two.*stopped you.*wait.*make it three/)
   })
-
-  it('says who wrote what, once several people have', async () => {
-    const chat = await chatWithModel()
-    await chat.runtime.send(SESSION, { text: 'refund me', now: true }, { name: 'ann', role: 'participant' })
-    await chat.reply()
-    await chat.say('do not')
-    expect(chat.mock.last()).toMatch(/ann\\", participant\]\\nrefund me.*operator\]\\ndo not/)
-  })
 })
 
 describe('verdicts and questions', () => {
@@ -131,8 +123,8 @@ describe('a reply that ends with a question', () => {
     expect(await chat.say('hi')).toBe('Which one?\n\nOver to you.')
     expect(await chat.say('hm')).toBe('Which one? I can wait.')
     expect(chat.mock.requests[0]?.body.messages[0].content).toContain(ADDENDA_INSTRUCTIONS)
-    chat.mock.will({ text: 'Like this?', calls: [['note', { text: 'a' }]] }, { text: ' ' })
-    expect(await chat.say('go')).toBe('Like this?\n\nOver to you.')
+    chat.mock.will({ text: 'Like this?', calls: [['note', { text: 'a' }]] }, { text: 'Or so?' })
+    expect(await chat.say('go')).toBe('Like this?\n\nOr so?\n\nOver to you.')
   })
 
   it('is left alone with addenda off', async () => {
@@ -140,23 +132,5 @@ describe('a reply that ends with a question', () => {
     chat.mock.will({ text: 'Which one?' })
     expect(await chat.say('hi')).toBe('Which one?')
     expect(chat.mock.requests[0]?.body.messages[0].content).not.toContain(ADDENDA_INSTRUCTIONS)
-  })
-})
-
-describe('the budget for history', () => {
-  it('gives up old output first, then old turns, and never the new message', async () => {
-    const { tools } = noteTool({ run: () => 'output '.repeat(400) })
-    const chat = await chatWithModel('anthropic', { tools, historyTokens: 1000 })
-    chat.mock.will({ calls: [['note', { text: 'a' }]] })
-    await chat.say('first')
-    expect(chat.mock.last()).toContain('output output')
-    await chat.say(`second ${'x'.repeat(600)}`)
-    expect(chat.mock.last()).toMatch(/"first".*left out.*second/)
-    await chat.say(`third ${'y'.repeat(2150)}`)
-    expect(chat.mock.requests.at(-1)?.body.messages[0].content[0].text).toMatch(/^second/)
-    await chat.say(`fourth ${'z'.repeat(9000)}`)
-    expect(chat.mock.requests.at(-1)?.body.messages).toMatchObject([
-      { content: [{ text: `fourth ${'z'.repeat(9000)}` }] },
-    ])
   })
 })

@@ -14,7 +14,7 @@ describe.each(PROVIDERS)('the model agent on %s', (provider) => {
     expect(await chat.reply()).toBe('Hello there, friend.')
     expect((await chat.view()).turns[0]?.steps[0]?.usage).toEqual({ inputTokens: 11, outputTokens: 7 })
     await chat.say('and again')
-    expect(chat.mock.last()).toMatch(/You are Ada.*"hi".*Hello there, friend.*and again/s)
+    expect(chat.mock.last()).toMatch(/You are Ada.*\\nhi".*Hello there, friend.*and again/s)
   })
 
   it('proposes a call with its reason, and reads the result', async () => {
@@ -122,10 +122,10 @@ describe('a failure of the model', () => {
   it.each([
     [[{ status: 401, text: 'Wrong key test-key' }], "The model's provider refused the API key (401). Check the key."],
     [[{ status: 404, text: 'No such model' }], /404: No such model\. Check the model's name/],
-    [[{ status: 400, text: 'prompt is too long' }], /Lower historyTokens/],
+    [[{ status: 400, text: 'prompt is too long' }], /no room beside its instructions and tools/],
     [Array(4).fill({ status: 429, text: 'Slow down' }), /429: Slow down\. It was tried 4 times\./],
     [[{ text: 'Half', calls: [['note', { text: 'a' }]], finishReason: 'length' }], /limit of tokens/],
-    [[{ text: '\n' }], /empty reply/],
+    [Array(4).fill({ text: '\n' }), /empty reply/],
   ])('names its cause: %j', async (replies, cause) => {
     const chat = await chatWithModel(undefined, noteTool())
     chat.mock.will(...replies)
@@ -133,25 +133,5 @@ describe('a failure of the model', () => {
     const { turns, actions, status } = await chat.view()
     expect(turns[0]?.cause).toMatch(cause)
     expect({ actions, status }).toEqual({ actions: [], status: 'awaiting_operator' })
-  })
-})
-
-describe('reasoning', () => {
-  it('is no part of the text, and goes back signed with its call until the turn is over', async () => {
-    const chat = await chatWithModel('anthropic', noteTool())
-    chat.mock.will({ reasoning: 'Let me ponder.', text: 'Noting.', calls: [['note', { text: 'a' }]] })
-    expect(await chat.say('go')).toBe('Noting.\n\nFine.')
-    expect((await chat.view()).turns[0]?.steps[0]?.thought).toBe('Let me ponder.')
-    const [block] = chat.mock.requests[1]?.body.messages[1].content ?? []
-    expect(block).toEqual({ type: 'thinking', thinking: 'Let me ponder.', signature: expect.stringMatching(/./) })
-    await chat.say('thanks')
-    expect(chat.mock.last()).not.toContain('ponder')
-  })
-
-  it('is left out if the provider refuses it', async () => {
-    const chat = await chatWithModel('anthropic', noteTool())
-    chat.mock.will({ reasoning: 'Let me ponder.', text: 'Noting.', calls: [['note', { text: 'a' }]] }, { status: 400 })
-    expect(await chat.say('go')).toBe('Noting.\n\nFine.')
-    expect(chat.mock.last()).not.toContain('ponder')
   })
 })

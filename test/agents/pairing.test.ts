@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest'
 import { modelAgent } from '../../src/agents/model/index.ts'
+import { callIdOf } from '../../src/agents/model/prompt.ts'
 import type { Append } from '../../src/stores/store.ts'
 import { memoryStore } from '../../src/testing/index.ts'
 import { mockModel } from './mock-model.ts'
@@ -46,7 +47,7 @@ describe.each(['anthropic', 'openai-compatible'] as const)('three calls in a ste
       await rest(chat)
       const { turns, actions } = await chat.view()
       expect(turns.at(-1)).toMatchObject({ state: 'done' })
-      for (const { id } of actions) expect(mock.last().split(`"${id}"`)).toHaveLength(3)
+      for (const { id } of actions) expect(mock.last().split(`"${callIdOf(id)}"`)).toHaveLength(3)
       await chat.runtime.close()
       return actions.map(({ state }) => state)
     }

@@ -2,8 +2,9 @@ import { expect } from 'vitest'
 import { z } from 'zod'
 import { type ModelAgentOptions, modelAgent } from '../../src/agents/model/index.ts'
 import type { Agent, Config, Runtime, RuntimeOptions, Tool } from '../../src/index.ts'
+import { hostOf } from '../../src/runtime/host.ts'
 import { testRuntime } from '../support/runtime.ts'
-import { mockModel } from './mock-model.ts'
+import { mockModel, type Traits } from './mock-model.ts'
 
 export const SESSION = 's'
 
@@ -21,7 +22,12 @@ export async function chatWith(agent: Agent, config: Config = {}, options: Parti
     return (await view()).turns.at(-1)?.text ?? ''
   }
 
+  /** Waits until no summary is being written. */
+  const summarized = () =>
+    expect.poll(async () => (await hostOf(runtime).state(SESSION))?.summary.request, { interval: 2 }).toBeNull()
+
   return {
+    summarized,
     runtime,
     clock,
     store,
@@ -50,10 +56,12 @@ export function noteTool(traits: Partial<Tool> = {}) {
 export async function chatWithModel(
   provider?: Parameters<typeof mockModel>[0],
   options: Partial<ModelAgentOptions> = {},
+  traits: Traits = {},
+  config: Config = {},
 ) {
-  const mock = await mockModel(provider)
+  const mock = await mockModel(provider, traits)
   const agent = modelAgent({ model: mock.model, ...options })
-  const chat = await chatWith(agent)
+  const chat = await chatWith(agent, config)
   /** Waits until the live turn's text matches. Streamed text is logged on a timer. */
   const shown = (text: RegExp) =>
     expect

@@ -22,7 +22,13 @@ const CHECKERS = {
   'true-record': checkTrueRecord,
   'no-nagging': checkNoNagging,
 }
-const READ_BACK_CHECKERS = { ...CHECKERS, views: checkViews, snapshots: checkSnapshots, privacy: checkPrivacy, history: checkHistory }
+const READ_BACK_CHECKERS = {
+  ...CHECKERS,
+  views: checkViews,
+  snapshots: checkSnapshots,
+  privacy: checkPrivacy,
+  history: checkHistory,
+}
 
 export type CheckerName = keyof typeof READ_BACK_CHECKERS
 

@@ -1,6 +1,6 @@
 import type { Agent, Step } from '../../runtime/agent.ts'
 import type { HistoryEntry } from '../../view/history.ts'
-import { answerText, CLOSING_REMARK, hasSeveralAuthors, messageText, OPENING_REMARK, REPLY_REMARKS } from './remarks.ts'
+import * as remarks from './remarks.ts'
 
 /** The shape that chat APIs take as it is. The roles alternate, and the first and the last are `user`. */
 export interface ChatMessage {
@@ -11,16 +11,18 @@ export interface ChatMessage {
 /** A whole text, or its pieces as text or UTF-8 bytes: a generator, a `ReadableStream` or a Node stream. */
 export type Reply = string | Iterable<string> | AsyncIterable<string | Uint8Array>
 
+type Traits = Partial<Pick<Agent, 'name' | 'greeting' | 'whileBusy' | 'timeout' | 'summarizer'>>
+
 /** Makes an agent of a function from the conversation to a reply. Pass `step.signal` on, so that a stop reaches it. */
 export function fromFunction(
   reply: (messages: ChatMessage[], step: Step) => Reply | PromiseLike<Reply>,
-  { name = reply.name || 'agent', ...traits }: Partial<Pick<Agent, 'name' | 'greeting' | 'whileBusy' | 'timeout'>> = {},
+  { name = reply.name || 'agent', ...traits }: Traits = {},
 ): Agent {
   return {
     name,
     ...traits,
     async step(step) {
-      const given = await reply(toChat(await step.history()), step)
+      const given = await reply(toChat(await step.history(), step.summary?.text), step)
       if (typeof given === 'string') step.write(given)
       else await stream(given, step)
     },
@@ -37,8 +39,8 @@ async function stream(pieces: Exclude<Reply, string>, step: Step): Promise<void>
   }
 }
 
-function toChat(history: readonly HistoryEntry[]): ChatMessage[] {
-  const isSigned = hasSeveralAuthors(history)
+function toChat(history: readonly HistoryEntry[], summary: string | undefined): ChatMessage[] {
+  const isSigned = remarks.hasSeveralAuthors(history)
   const messages: ChatMessage[] = []
   function add(role: ChatMessage['role'], content: string): void {
     if (content.trim() === '') return
@@ -46,17 +48,19 @@ function toChat(history: readonly HistoryEntry[]): ChatMessage[] {
     if (last?.role === role) last.content += `\n${content}`
     else messages.push({ role, content })
   }
+  if (summary) add('user', remarks.summaryText(summary))
   for (const entry of history) {
-    if (entry.type === 'answer') add('user', answerText(entry))
+    if (entry.type === 'answer') add('user', remarks.answerText(entry))
     else if (entry.type === 'reply') {
       add('assistant', entry.text)
-      add('user', REPLY_REMARKS[entry.state])
+      add('user', remarks.remarkAfter(entry))
     } else {
-      add('user', messageText(entry, isSigned))
+      if (isSigned) add('user', remarks.signature(entry))
+      add('user', remarks.messageText(entry))
       for (const { name, mediaType } of entry.attachments) add('user', `[Attached: ${name ?? mediaType}]`)
     }
   }
-  if (messages[0]?.role === 'assistant') messages.unshift({ role: 'user', content: OPENING_REMARK })
-  if (messages.at(-1)?.role !== 'user') add('user', CLOSING_REMARK)
+  if (messages[0]?.role === 'assistant') messages.unshift({ role: 'user', content: remarks.OPENING_REMARK })
+  if (messages.at(-1)?.role !== 'user') add('user', remarks.CLOSING_REMARK)
   return messages
 }

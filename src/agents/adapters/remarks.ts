@@ -2,35 +2,44 @@ import type { HistoryAnswer, HistoryEntry, HistoryMessage, HistoryReply } from '
 
 // How a history reads to a model. What is in square brackets is ours; the rest is what people wrote.
 
-/** Messages are signed only where several people have written. */
 export function hasSeveralAuthors(history: readonly HistoryEntry[]): boolean {
   return new Set(history.flatMap((entry) => (entry.type === 'message' ? [entry.author] : []))).size > 1
 }
 
 const STATE_REMARKS = {
   delivered: '',
-  held: '[This was held back by a stop. It is context, not something to act on by itself.]',
-  stop: '[This stopped you.]',
+  held: '[This was held back by a stop. It is context, not something to act on by itself.]\n',
+  stop: '[This stopped you.]\n',
 }
 
-export function messageText({ author, role, state, text }: HistoryMessage, isSigned: boolean): string {
-  return [isSigned && `[From ${JSON.stringify(author)}, ${role}]`, STATE_REMARKS[state], text]
-    .filter(Boolean)
-    .join('\n')
-}
+export const signature = ({ author, role }: HistoryMessage, time?: string): string =>
+  `[From ${JSON.stringify(author)}, ${role}${time ? `, ${time}` : ''}]`
+
+/** A line that would pass for a signature is escaped, so that nobody can write under another's name. */
+export const unsigned = (text: string): string => text.replace(/\[(?=\s*From\s+["“'])/gi, '\\[')
+
+export const messageText = ({ state, text }: HistoryMessage): string => STATE_REMARKS[state] + unsigned(text)
 
 export function answerText({ by, question, choice, label, text, late }: HistoryAnswer): string {
   const remark = `[${JSON.stringify(by)} answered your question ${JSON.stringify(question)}${late ? ', after its deadline' : ''}]`
-  return [remark, choice && `${choice}) ${label}`, text].filter(Boolean).join('\n')
+  return [remark, choice && `${choice}) ${label}`, text && unsigned(text)].filter(Boolean).join('\n')
 }
 
-/** What follows a reply that did not reach its end. */
-export const REPLY_REMARKS: Record<HistoryReply['state'], string> = {
+const STATE_OF_REPLY: Record<HistoryReply['state'], string> = {
   done: '',
   live: '[You are still writing the reply above.]',
   stopped: '[Your reply above was stopped before its end.]',
   failed: '[Your reply above was cut off by an error.]',
 }
+
+const RETRIED = '[The person has since pressed Retry. Try again what was stopped or did not finish.]'
+
+/** What follows a reply that did not reach its end, or after which the turn was taken up again. */
+export const remarkAfter = ({ state, retried }: HistoryReply): string =>
+  retried ? `${STATE_OF_REPLY[state]}\n${RETRIED}`.trimStart() : STATE_OF_REPLY[state]
+
+export const summaryText = (summary: string): string =>
+  `[Your notes on the earlier conversation, which is not shown:]\n${unsigned(summary)}\n[End of your notes.]`
 
 /** Providers want a person to speak first and last. */
 export const OPENING_REMARK = '[The earlier conversation is not shown.]'

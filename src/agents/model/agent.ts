@@ -1,77 +1,81 @@
-import type { LanguageModel } from 'ai'
+import type { ToolSet } from 'ai'
 import { addendaKeys } from '../../config/addenda.ts'
 import { causeOf, refuse } from '../../core/errors.ts'
-import type { Agent, Step, Tool } from '../../runtime/agent.ts'
+import { DEFAULT_SENTENCES } from '../../core/sentences.ts'
+import type { Agent, Step, Summarizer, Tool } from '../../runtime/agent.ts'
+import { tokensIn } from '../../runtime/history-size.ts'
 import { asToolName } from '../tools/tool-name.ts'
+import { ModelClient, type ModelOptions } from './client.ts'
+import type { Head } from './conversation.ts'
 import { DEFAULT_ROLE, instructionsFor } from './instructions.ts'
 import { ModelStep } from './model-step.ts'
 import { ASK, askTool, type OwnTool, RECOMMEND, recommendTool } from './own-tools.ts'
-import type { Settings } from './request.ts'
-import { offer } from './schemas.ts'
-
-const DEFAULT_HISTORY_TOKENS = 100_000
-const DEFAULT_RETRIES = 3
+import { offer, printed } from './schemas.ts'
+import { summarizerOn } from './summarizer.ts'
 
 export interface ModelAgentOptions<Inputs = Record<string, unknown>>
-  extends Partial<Pick<Agent, 'name' | 'greeting' | 'whileBusy' | 'timeout' | 'close'>> {
-  /** Any language model of the AI SDK. */
-  model: LanguageModel
+  extends ModelOptions,
+    Partial<Pick<Agent, 'name' | 'greeting' | 'whileBusy' | 'timeout' | 'close'>> {
   /** Who the agent is and what it does. What it must know about taking turns is added. */
   instructions?: string
   tools?: { [Name in keyof Inputs]: Tool<Inputs[Name]> }
-  /** About how many tokens of history a request may carry. Default: 100,000. */
-  historyTokens?: number
-  /** Passed to each request: `temperature`, `maxOutputTokens`, `maxRetries` (3), `providerOptions` and so on. */
-  settings?: Settings
   /** Whether it may send questions to a person who is away. Default: true. */
   asks?: boolean
   /** Whether it may recommend a verdict. Default: true. */
   recommends?: boolean
+  /** Writes the summary of old turns, such as with a cheaper model. Default: the agent's own model does. */
+  summarizer?: Pick<Summarizer, 'write'>
   /** With addenda on, this follows a reply that ends with a question. Default: that of `addenda.closing`. */
   closing?: string
+  /** The reply to a message that is more than the model can take. Default: that of `sentences.tooLong`. */
+  tooLong?: string
 }
 
 /** An agent that asks a language model what to say and what to propose. */
 export function modelAgent<Inputs extends Record<string, unknown>>(options: ModelAgentOptions<Inputs>): Agent {
-  const {
-    model,
-    instructions = DEFAULT_ROLE,
-    historyTokens = DEFAULT_HISTORY_TOKENS,
-    asks = true,
-    recommends = true,
-  } = options
+  const { instructions: role = DEFAULT_ROLE, asks = true, recommends = true, tooLong } = options
   const { name = 'model', greeting, whileBusy, timeout, close } = options
-  if (!model) refuse('invalid_config', "The model agent needs a model, such as anthropic('…') from the AI SDK.")
+  const client = new ModelClient(options)
   const tools: Record<string, Tool> = options.tools ?? {}
-  const offered = Object.assign({}, ...Object.entries(tools).map(offerOne))
-  const settings = { ...options.settings, maxRetries: options.settings?.maxRetries ?? DEFAULT_RETRIES }
+  const actionTools: ToolSet = Object.assign({}, ...Object.entries(tools).map(offerOne))
   const closing = options.closing ?? addendaKeys.addenda.parse({}).closing
+  /** By the outcomes that may be recommended, which is all that the tools depend on. */
+  const offers = new Map<string, { tools: ToolSet; text: string }>()
+  let headTokens = 0
 
-  function ownToolsFor(step: Step): Map<string, OwnTool> {
-    const own = new Map<string, OwnTool>()
-    if (asks) own.set(ASK, askTool(step))
-    if (recommends && step.outcomes.length > 0 && step.purpose !== 'parallel') own.set(RECOMMEND, recommendTool(step))
-    return own
+  async function takeStep(step: Step): Promise<void> {
+    const ownTools = new Map<string, OwnTool>()
+    if (asks) ownTools.set(ASK, askTool(step))
+    if (recommends && step.outcomes.length > 0) ownTools.set(RECOMMEND, recommendTool(step))
+    const offered = offers.get(String(step.outcomes)) ?? (await offerAll(step, ownTools))
+
+    function headFor(takesTools: boolean): Head {
+      const hasTools = takesTools && Object.keys(offered.tools).length > 0
+      const instructions = instructionsFor(role, step, hasTools && Object.keys(tools).length > 0)
+      const text = hasTools ? instructions + offered.text : instructions
+      headTokens = tokensIn(text)
+      return { instructions, tools: hasTools ? offered.tools : undefined, text }
+    }
+    const setup = { client, headFor, ownTools, closing, tooLong: tooLong ?? DEFAULT_SENTENCES.tooLong }
+    await new ModelStep(step, setup).run()
   }
 
-  function takeStep(step: Step): Promise<void> {
-    const ownTools = ownToolsFor(step)
-    return new ModelStep(step, {
-      model,
-      settings,
-      instructions: instructionsFor(instructions, step, Object.keys(tools).length > 0),
-      historyTokens,
-      closing,
-      ownTools,
-      offered: { ...offered, ...offer(Object.fromEntries(ownTools)) },
-    }).run()
+  async function offerAll(step: Step, ownTools: Map<string, OwnTool>): Promise<{ tools: ToolSet; text: string }> {
+    const own = [...ownTools].map(([name, { description, input }]) => [name, { description, input: input() }])
+    const all = { ...actionTools, ...offer(Object.fromEntries(own)) }
+    const offered = { tools: all, text: await printed(all) }
+    offers.set(String(step.outcomes), offered)
+    return offered
   }
 
-  return { name, greeting, whileBusy, timeout, close, tools, step: takeStep }
+  const ownSummarizer = summarizerOn(client, () => headTokens)
+  const summarizer: Summarizer = { ...ownSummarizer, write: (job) => (options.summarizer ?? ownSummarizer).write(job) }
+  const forget = (sessionId: string): void => client.limits.forget(sessionId)
+  return { name, greeting, whileBusy, timeout, close, tools, summarizer, forget, step: takeStep }
 }
 
 /** A tool that no provider would take is refused at the start, rather than in every turn. */
-function offerOne([name, tool]: [string, Tool]): ReturnType<typeof offer> {
+function offerOne([name, tool]: [string, Tool]): ToolSet {
   if (name === ASK || name === RECOMMEND)
     refuse('invalid_config', `The model agent has its own ${name}: rename your tool.`)
   if (name !== asToolName(name))

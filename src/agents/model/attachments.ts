@@ -1,37 +1,49 @@
-import { unescape as percentDecode } from 'node:querystring'
 import type { FilePart, TextPart } from 'ai'
 import type { Attachment } from '../../core/vocabulary.ts'
+import type { Step } from '../../runtime/agent.ts'
+import { isStoredText, plainTypeOf } from '../../runtime/history-size.ts'
+import type { HistoryEntry } from '../../view/history.ts'
+import { unsigned } from '../adapters/remarks.ts'
 
 const SEEN_BY_MODELS = /^(?:image\/(?:png|jpeg|gif|webp)|application\/pdf)$/
-const TEXTUAL = /^text\/|^application\/(?:json|xml|(?:x-)?yaml|x-ndjson|x-sh|javascript|toml)$|\+(?:json|xml)$/
 
-const typeOf = ({ mediaType }: Attachment): string => mediaType.replace(/;.*/s, '').trim().toLowerCase()
+type Reader = Pick<Step, 'readAttachment'>
+export type AttachmentParts = ReadonlyMap<Attachment, TextPart | FilePart>
+
 const labelOf = (attachment: Attachment): string =>
-  `${JSON.stringify(attachment.name ?? 'a file')} (${typeOf(attachment)})`
+  `${JSON.stringify(attachment.name ?? 'a file')} (${plainTypeOf(attachment)})`
 
-/** Whether it goes to the model as text, and so costs tokens by its length. */
-export const isInlineText = (attachment: Attachment): boolean =>
-  /^data:/i.test(attachment.url) && TEXTUAL.test(typeOf(attachment))
+export const leftOut = (attachment: Attachment): string => `[Attached, and no longer shown: ${labelOf(attachment)}]`
 
-/** An attachment as a model takes it. We never fetch an address: that is left to the provider. */
-export function attachmentPart(attachment: Attachment): TextPart | FilePart {
-  if (isInlineText(attachment))
-    return { type: 'text', text: `[Attached: ${labelOf(attachment)}]\n${bytesOf(attachment.url)}` }
-  const mediaType = typeOf(attachment)
-  if (!SEEN_BY_MODELS.test(mediaType)) return unseen(attachment)
-  const file = { type: 'file', mediaType, filename: attachment.name } as const
-  if (/^data:/i.test(attachment.url)) return { ...file, data: bytesOf(attachment.url) }
-  const url = URL.parse(attachment.url)
-  return url && /^https?:$/.test(url.protocol) ? { ...file, data: url } : unseen(attachment)
+/** Each attachment of these entries, as a model takes it. */
+export async function attachmentParts(history: readonly HistoryEntry[], reader: Reader): Promise<AttachmentParts> {
+  const parts = new Map<Attachment, TextPart | FilePart>()
+  for (const entry of history) {
+    if (entry.type !== 'message') continue
+    for (const attachment of entry.attachments) parts.set(attachment, await attachmentPart(attachment, reader))
+  }
+  return parts
 }
 
-export function unseen(attachment: Attachment): TextPart {
+export async function attachmentText(attachment: Attachment, reader: Reader): Promise<string> {
+  const content = isStoredText(attachment) ? await reader.readAttachment(attachment) : undefined
+  if (content) return `[Attached: ${labelOf(attachment)}]\n${unsigned(new TextDecoder().decode(content))}`
   const address = /^https?:/i.test(attachment.url) ? ` It is at ${attachment.url}` : ''
-  return { type: 'text', text: `[Attached, but you cannot see it: ${labelOf(attachment)}.${address}]` }
+  return `[Attached, but you cannot see it: ${labelOf(attachment)}.${address}]`
 }
 
-function bytesOf(dataUrl: string): Buffer {
-  const comma = dataUrl.indexOf(',')
-  const body = dataUrl.slice(comma + 1)
-  return /;base64$/i.test(dataUrl.slice(0, comma)) ? Buffer.from(body, 'base64') : Buffer.from(percentDecode(body))
+/** We never fetch an address: that is left to the provider. */
+async function attachmentPart(attachment: Attachment, reader: Reader): Promise<TextPart | FilePart> {
+  const mediaType = plainTypeOf(attachment)
+  if (SEEN_BY_MODELS.test(mediaType)) {
+    const data = /^https?:/i.test(attachment.url) ? URL.parse(attachment.url) : await base64Of(attachment, reader)
+    if (data) return { type: 'file', mediaType, filename: attachment.name, data }
+  }
+  return { type: 'text', text: await attachmentText(attachment, reader) }
+}
+
+/** Given bytes, the AI SDK encodes them in JavaScript, which is many times slower. */
+async function base64Of(attachment: Attachment, reader: Reader): Promise<string | undefined> {
+  const content = await reader.readAttachment(attachment)
+  return content && Buffer.from(content.buffer, content.byteOffset, content.byteLength).toString('base64')
 }

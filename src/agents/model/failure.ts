@@ -1,21 +1,60 @@
 import { APICallError, RetryError, UnsupportedFunctionalityError } from 'ai'
 import { causeOf } from '../../core/errors.ts'
-import { BrokenReply } from './request.ts'
+import { BrokenReply, EndedEarly } from './request.ts'
 
 const LONGEST_CAUSE = 500
-const TOO_LONG = /context.{0,20}(?:length|window|size)|too long|too many tokens/i
+
+// Providers agree on no code for these refusals, so they are known by their words.
+const TOO_LONG =
+  /context.{0,20}(?:length|window|size|limit)|(?:prompt|input|request|message)s? (?:is |are )?too (?:long|large)|too many (?:input )?tokens|maximum (?:prompt length|number of tokens|model length)|reduce the length|token limit|request_too_large/i
+const STATED_LIMIT =
+  /(?:maximum (?:context|prompt|model) length (?:is|of)|context (?:size|length|window)(?: of| is)?(?: only)?|tokens allowed|token limit|n_ctx"?|TPM\): Limit)[\s:(]*(\d[\d,]{2,})|> (\d{3,})|(\d{3,}) maximum context/i
+const NO_TOOLS =
+  /(?:not support|n't support|that support)s? (?:tools?|function)|(?:tools?|tool[ _](?:use|calling|choice)|function calling|tools param)\W{0,3}(?:is |are )?(?:not (?:supported|enabled|allowed)|unsupported|requires)|(?:unsupported|unknown|unrecognized|unexpected)[\w ]{0,30}\W{1,3}(?:tools|tool_choice)(?![\w.[])/i
+
+/** The provider's own error, without what the SDK or we have wrapped it in. */
+function rootOf(error: unknown): unknown {
+  if (RetryError.isInstance(error)) return error.lastError
+  return error instanceof BrokenReply ? (error.cause ?? error) : error
+}
+
+const statusOf = (error: unknown): number | undefined => (APICallError.isInstance(error) ? error.statusCode : undefined)
+
+function wordsOf(error: unknown): string {
+  const { message, code, responseBody } = Object(error)
+  return `${message ?? error} ${code} ${responseBody}`.slice(0, 8 * LONGEST_CAUSE)
+}
+
+/** Whether the provider found the prompt too long, and its limit in tokens if it named one. */
+export function overflowIn(error: unknown): { contextTokens?: number } | undefined {
+  if (error instanceof EndedEarly) return undefined
+  const root = rootOf(error)
+  const words = wordsOf(root)
+  const status = statusOf(root)
+  // "Too many tokens" is also how a rate limit reads, and that passes by waiting.
+  const isRateLimit = status === 429 && !/request too large/i.test(words)
+  if (isRateLimit || (status !== 413 && !TOO_LONG.test(words))) return undefined
+  const stated = STATED_LIMIT.exec(words)?.slice(1).find(Boolean)
+  return { contextTokens: stated === undefined ? undefined : Number(stated.replaceAll(',', '')) }
+}
+
+export const refusesTools = (error: unknown): boolean => NO_TOOLS.test(wordsOf(rootOf(error)))
 
 /** Whether the provider may have refused something in the prompt, so that a leaner one could pass. */
 export function isAboutContent(error: unknown): boolean {
-  const last = RetryError.isInstance(error) ? error.lastError : error
-  if (UnsupportedFunctionalityError.isInstance(last)) return true
+  const root = rootOf(error)
   // llama.cpp and Ollama answer 500 to an image that their model cannot see.
-  return APICallError.isInstance(last) && [400, 413, 415, 422, 500].includes(last.statusCode ?? 0)
+  return UnsupportedFunctionalityError.isInstance(root) || [400, 404, 413, 415, 422, 500].includes(statusOf(root) ?? 0)
 }
+
+/** Whether the provider took the request and then failed. The SDK tries again only what was not taken. */
+export const isPassing = (error: unknown): boolean =>
+  error instanceof BrokenReply || (statusOf(error) ?? Number.POSITIVE_INFINITY) < 400
 
 /** Why a request failed, and what to do about it. */
 export function explainFailure(error: unknown): string {
-  if (error instanceof BrokenReply) return error.message
+  if (error instanceof BrokenReply && error.cause) return explainFailure(error.cause)
+  if (error instanceof BrokenReply || error instanceof EndedEarly) return error.message
   if (RetryError.isInstance(error))
     return `${explainFailure(error.lastError)} It was tried ${error.errors.length} times.`
   const said = String(Object(error).message ?? causeOf(error))
@@ -27,7 +66,6 @@ export function explainFailure(error: unknown): string {
   if (statusCode < 400) return "The model's reply broke off before its end."
   // What a provider says of a wrong key may quote it.
   if (statusCode === 401) return "The model's provider refused the API key (401). Check the key."
-  const advice =
-    statusCode === 404 ? " Check the model's name and address." : TOO_LONG.test(said) ? ' Lower historyTokens.' : ''
+  const advice = statusCode === 404 ? " Check the model's name and address." : ''
   return `The model's provider answered ${statusCode}: ${said}${advice}`
 }

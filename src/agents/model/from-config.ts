@@ -5,6 +5,7 @@ import type { Agent } from '../../runtime/agent.ts'
 import { fileTools, mcpTools, shellTool } from '../tools/index.ts'
 import { modelAgent } from './agent.ts'
 import { chooseModel, withoutModelKey } from './choice.ts'
+import { isOllama, ollamaContext } from './ollama.ts'
 import { modelFor } from './provider.ts'
 
 export interface Workplace {
@@ -12,9 +13,6 @@ export interface Workplace {
   commandEnv: NodeJS.ProcessEnv
   offLimits: readonly string[]
 }
-
-/** Anthropic caches a prompt only when asked to. Other providers ignore this. */
-const CACHING = { anthropic: { cacheControl: { type: 'ephemeral' } } }
 
 /** The model agent of `turnwise serve`. */
 export async function modelAgentFrom(config: Config, env: NodeJS.ProcessEnv, workplace: Workplace): Promise<Agent> {
@@ -25,7 +23,8 @@ export async function modelAgentFrom(config: Config, env: NodeJS.ProcessEnv, wor
       'invalid_config',
       'The model agent needs a model: set ANTHROPIC_API_KEY or OPENAI_API_KEY, or pass --model and --base-url.',
     )
-  const { instructions, historyTokens, maxOutputTokens, retries } = config.model
+  const { instructions, historyTokens, contextTokens, maxOutputTokens, retries, idleTimeout, prices } = config.model
+  const { name, baseUrl } = chooseModel(config, env)
   const ours = {
     shell: shellTool({ workdir, env: commandEnv }),
     ...fileTools({ workdir, offLimits: serverPaths(config, workplace) }),
@@ -33,13 +32,17 @@ export async function modelAgentFrom(config: Config, env: NodeJS.ProcessEnv, wor
   const enabled = Object.fromEntries(config.tools.enabled.map((name) => [name, ours[name]]))
   const mcp = await mcpTools(config.mcpServers, { workdir: config.dir, env: withoutModelKey(config, env) })
   return modelAgent({
-    name: chooseModel(config, env).name,
+    name,
     model,
     instructions,
     tools: { ...mcp.tools, ...enabled },
     historyTokens,
-    settings: { maxOutputTokens, maxRetries: retries, providerOptions: CACHING },
+    contextTokens: contextTokens ?? (isOllama(baseUrl) ? (signal) => ollamaContext(baseUrl, name, signal) : undefined),
+    idleTimeout: idleTimeout === undefined ? undefined : `${idleTimeout}ms`,
+    prices,
+    settings: { maxOutputTokens, maxRetries: retries },
     closing: config.addenda.closing,
+    tooLong: config.sentences.tooLong,
     close: mcp.close,
   })
 }

@@ -1,2 +1,3 @@
 export { type ModelAgentOptions, modelAgent } from './agent.ts'
 export { type AiSdkOptions, fromAiSdk } from './from-ai-sdk.ts'
+export { modelSummarizer } from './summarizer.ts'

@@ -10,10 +10,11 @@ const TOOL_USE = `A tool call is a proposal. The system shows it to the person, 
 
 const GUIDED = `This session is guided: the operator approves one action in each turn, and decides what follows. Propose one at a time.`
 
-const BY_PURPOSE: Record<Step['purpose'], string> = {
+/** These come at the end of the prompt, since they hold for one step. */
+export const PURPOSE_REMARKS: Record<Step['purpose'], string> = {
   main: '',
-  report: `This turn's action is over. Report what it showed, and what that means for the goal. If another step would help, name one, as "I'd try … next". A tool call now is only shown as a suggestion, and does not run.`,
-  parallel: `The last message was asked on the side, while your main work goes on elsewhere. Answer only that message, briefly. Don't continue or repeat the main work. A call that needs approval or would change something is only shown as a suggestion.`,
+  report: `[This turn's action is over. Report what it showed, and what that means for the goal. If another step would help, name one, as "I'd try … next". A tool call now is only shown as a suggestion, and does not run.]`,
+  parallel: `[The last message was asked on the side, while your main work goes on elsewhere. Answer only that message, briefly. Don't continue or repeat the main work. A call that needs approval or would change something is only shown as a suggestion.]`,
 }
 
 /** What changes least comes first, so that a provider can cache it. */
@@ -21,11 +22,11 @@ export function instructionsFor(role: string, step: Step, hasTools: boolean): st
   const sections = [
     role,
     TURN_TAKING,
+    `Above each message is who wrote it and when. Times are in the zone ${step.timeZone}, and the last one shown is the time now.`,
     hasTools && TOOL_USE,
     step.addenda && ADDENDA_INSTRUCTIONS,
     step.goal && `The goal of this session: ${step.goal}`,
     step.mode === 'guided' && GUIDED,
-    BY_PURPOSE[step.purpose],
   ]
   return sections.filter(Boolean).join('\n\n')
 }

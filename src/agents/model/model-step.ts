@@ -1,57 +1,59 @@
-import type { LanguageModel, ModelMessage, ToolSet } from 'ai'
 import { endsWithQuestion } from '../../addenda/closing.ts'
 import type { Json } from '../../core/vocabulary.ts'
 import type { Step } from '../../runtime/agent.ts'
 import { capText } from '../../runtime/output.ts'
-import type { HistoryEntry } from '../../view/history.ts'
-import { currentTurn, withinBudget } from './budget.ts'
-import { explainFailure, isAboutContent } from './failure.ts'
-import { type Exchange, isObject, replyMessages, toModelMessages } from './messages.ts'
-import type { OwnTool } from './own-tools.ts'
-import { type Call, request, type Settings } from './request.ts'
+import type { ModelClient, Question } from './client.ts'
+import { ContextFilled, Conversation, type Head, InputTooLong } from './conversation.ts'
+import { currentTurn } from './fitting.ts'
+import { ASK, type OwnTool } from './own-tools.ts'
+import { type Exchange, isObject } from './prompt.ts'
+import type { Replay } from './replay.ts'
+import type { Call } from './request.ts'
+import { usageMeter } from './usage.ts'
 
-/** A step makes a second request only to tell the model of calls that are no actions. */
+/** A step asks again only to tell the model of calls that are no actions, or of a reply that won't do. */
 const MOST_REQUESTS = 4
 const LONGEST_REASON = 400
 const MALFORMED = 'Nothing in that reply was run: the arguments of a call were not a JSON object. Make the calls again.'
+const SILENT = '[Your reply was empty, and the person is waiting. Answer them now, in words.]'
+const CUT_OFF = '[Your reply was cut off. Go on from where it stopped.]'
 
 export interface StepSetup {
-  model: LanguageModel
-  settings: Settings
-  instructions: string
-  historyTokens: number
-  closing: string
+  client: ModelClient
+  headFor(hasTools: boolean): Head
   ownTools: Map<string, OwnTool>
-  /** All tools, as the model is told of them. */
-  offered: ToolSet
+  closing: string
+  tooLong: string
 }
 
 /** One step of the model agent. */
 export class ModelStep {
   readonly #step: Step
   readonly #setup: StepSetup
-  readonly #usage = { inputTokens: 0, outputTokens: 0 }
-  /** What this step has said and called, which the history does not show yet. */
-  readonly #sofar: ModelMessage[] = []
-  #history: HistoryEntry[] = []
+  readonly #conversation: Conversation
+  readonly #onUsage: Question['onUsage']
   #text = ''
 
   constructor(step: Step, setup: StepSetup) {
     this.#step = step
     this.#setup = setup
+    this.#conversation = new Conversation(step, setup.client, setup.headFor)
+    this.#onUsage = usageMeter(setup.client.prices, (usage) => step.usage(usage))
   }
 
   async run(): Promise<void> {
     for (let count = 1; ; count++) {
-      const from = this.#text.length
-      const calls = count === 1 ? await this.#firstRequest() : await this.#request(this.#step.signal)
-      const said = this.#text.slice(from)
-      const isMalformed = calls.some(({ args }) => !isObject(args))
-      const exchanges = isMalformed ? calls.map((call) => answered(call, MALFORMED)) : this.#act(calls, said)
-      const hasProposed = exchanges.length < calls.length
-      if (isMalformed && count === MOST_REQUESTS) throw new Error('The model keeps making malformed tool calls.')
-      if (hasProposed || calls.length === 0 || count === MOST_REQUESTS) return this.#finish(hasProposed)
-      this.#sofar.push(...replyMessages(said, exchanges))
+      const earlierText = this.#text
+      try {
+        const calls = count === 1 ? await this.#firstRequest() : await this.#request(this.#step.signal)
+        if (this.#handle(calls, earlierText, count === MOST_REQUESTS)) return
+      } catch (error) {
+        if (error instanceof InputTooLong) return this.#write(opening(this.#text, this.#setup.tooLong))
+        if (!(error instanceof ContextFilled)) throw error
+        if (count === MOST_REQUESTS) throw new Error("The model's reply does not fit in its context.")
+        const text = this.#text.slice(earlierText.length)
+        if (text !== '') this.#conversation.asides.push({ text, exchanges: [], remark: CUT_OFF })
+      }
     }
   }
 
@@ -64,7 +66,7 @@ export class ModelStep {
         if (this.#text === '' && step.takeInput().length > 0) overtaken.abort()
       })
       try {
-        this.#history = withinBudget(await step.history(), this.#setup.historyTokens)
+        this.#conversation.history = await step.history()
         const calls = await this.#request(AbortSignal.any([step.signal, overtaken.signal]))
         if (!overtaken.signal.aborted) return calls
       } catch (error) {
@@ -75,50 +77,64 @@ export class ModelStep {
     }
   }
 
-  /** One file that a provider refuses must not fail every later turn, so a refusal gets one leaner try. */
-  async #request(signal: AbortSignal, lean = false): Promise<Call[]> {
-    signal.throwIfAborted()
-    const { model, settings, instructions, offered } = this.#setup
-    const messages = toModelMessages(this.#history, lean)
+  #request(signal: AbortSignal): Promise<Call[]> {
     const before = this.#text
-    try {
-      return await request({
-        model,
-        settings,
-        instructions,
-        messages: [...messages, ...this.#sofar],
-        tools: offered,
+    const hasShown = (): boolean => this.#text.length > before.length
+    return this.#conversation.ask(
+      {
         signal,
-        onText: (text) => this.#write(this.#text === before ? opening(before, text) : text),
+        onText: (text) => this.#write(hasShown() ? text : opening(before, text)),
         onThought: (text) => this.#step.think(text),
-        onUsage: ({ inputTokens, outputTokens }) => {
-          this.#usage.inputTokens += inputTokens
-          this.#usage.outputTokens += outputTokens
-          this.#step.usage({ ...this.#usage })
-        },
-      })
-    } catch (error) {
-      const mayRetry = this.#text === before && isAboutContent(error)
-      if (mayRetry && countParts(toModelMessages(this.#history, true)) < countParts(messages))
-        return this.#request(signal, true)
-      throw new Error(explainFailure(error), { cause: error })
+        onUsage: this.#onUsage,
+      },
+      hasShown,
+    )
+  }
+
+  /** Acts on a whole reply. Gives false if the model must be asked again. */
+  #handle(calls: readonly Call[], earlierText: string, isLast: boolean): boolean {
+    const { asides } = this.#conversation
+    const text = this.#text.slice(earlierText.length)
+    // A provider's own ids may repeat from one reply to the next.
+    const unique = calls.map((call, index) => ({ ...call, id: `${asides.length}/${index}` }))
+    if (calls.some(({ args }) => !isObject(args))) {
+      if (isLast) throw new Error('The model keeps making malformed tool calls.')
+      asides.push({ text, exchanges: unique.map((call) => answered(call, MALFORMED)), remark: '' })
+      return false
     }
+    const exchanges = this.#act(unique, text, earlierText)
+    const hasProposed = exchanges.length < calls.length
+    if (calls.length === 0 && this.#isSilent()) {
+      if (isLast) throw new Error('The model gave an empty reply, each time that it was asked.')
+      if (asides.at(-1)?.remark !== SILENT) asides.push({ text, exchanges, remark: SILENT })
+      return false
+    }
+    if (!hasProposed && calls.length > 0 && !isLast) {
+      asides.push({ text, exchanges, remark: '' })
+      return false
+    }
+    if (!hasProposed || this.#step.purpose === 'report') this.#close()
+    return true
+  }
+
+  /** A question that went out speaks for itself. */
+  #isSilent(): boolean {
+    return this.#text === '' && !this.#setup.ownTools.get(ASK)?.hasRun
   }
 
   /** Proposes the calls that are actions, and answers the others. */
-  #act(calls: readonly Call[], said: string): Exchange[] {
-    const reason =
-      capText(
-        said
-          .trim()
-          .split(/\n\s*\n/)
-          .at(-1) ?? '',
-        LONGEST_REASON,
-      ) || undefined
-    const reasoning = calls[0]?.replay?.reasoning
+  #act(calls: readonly Call[], said: string, earlierText: string): Exchange[] {
     const { ownTools } = this.#setup
-    for (const [index, { tool, args, replay }] of calls.filter(({ tool }) => !ownTools.has(tool)).entries()) {
-      const meta = index === 0 && reasoning ? { ...replay, reasoning } : replay
+    const lastParagraph = said
+      .trim()
+      .split(/\n\s*\n/)
+      .at(-1)
+    const reason = lastParagraph ? capText(lastParagraph, LONGEST_REASON) : undefined
+    const actions = calls.filter(({ tool }) => !ownTools.has(tool))
+    for (const [index, { tool, args, replay }] of actions.entries()) {
+      // The history gives our own tools' calls back in another shape, and a provider takes a reply whole or not at all.
+      const meta =
+        replay && actions.length === calls.length ? withText(replay, index === 0 ? earlierText : '') : undefined
       this.#step.propose(tool, args, { reason, meta: meta as Json | undefined })
     }
     return calls.flatMap((call) => {
@@ -127,16 +143,11 @@ export class ModelStep {
     })
   }
 
-  #finish(hasProposed: boolean): void {
-    const { addenda, purpose, results } = this.#step
-    if (hasProposed && purpose !== 'report') return
-    const turn = currentTurn(this.#history)
-    const earlier = this.#history.findLast(
-      (entry) => entry.type === 'reply' && entry.turn === turn && entry.text !== '',
-    )
-    const isEmpty = this.#text === '' && this.#sofar.length === 0 && results.length === 0 && !hasProposed
-    if (isEmpty) throw new Error('The model gave an empty reply.')
-    if (addenda && endsWithQuestion(this.#text || (earlier?.text ?? '')))
+  #close(): void {
+    const { history } = this.#conversation
+    const turn = currentTurn(history)
+    const earlier = history.findLast((entry) => entry.type === 'reply' && entry.turn === turn && entry.text !== '')
+    if (this.#step.addenda && endsWithQuestion(this.#text || (earlier?.text ?? '')))
       this.#write(opening(this.#text, this.#setup.closing))
   }
 
@@ -148,14 +159,11 @@ export class ModelStep {
 
 const answered = (call: Call, value: string): Exchange => ({ ...call, output: { type: 'text', value } })
 
+const withText = (replay: Replay, text: string): Replay =>
+  text === '' ? replay : { ...replay, before: [{ type: 'text', text }, ...replay.before] }
+
 /** The start of a paragraph. Models often open with blank lines, which must not count as having shown something. */
 function opening(before: string, text: string): string {
   const start = text.replace(/^\s*\n/, '')
   return start.trim() === '' ? '' : before === '' ? start : `\n\n${start}`
 }
-
-/** How much of a prompt a leaner one would leave out. */
-const countParts = (messages: readonly ModelMessage[]): number =>
-  messages
-    .flatMap(({ content }): { type: string }[] => (typeof content === 'string' ? [] : content))
-    .filter((part) => part.type === 'file' || part.type === 'reasoning' || Object(part).providerOptions).length

@@ -7,9 +7,13 @@ import type { QuestionView } from '../../view/types.ts'
 export const ASK = 'ask_question'
 export const RECOMMEND = 'recommend_verdict'
 
+/** It reads the same once the question is answered, so that the start of the prompt stays as it was. */
+const SENT =
+  'The question was sent. The answer comes as a message, perhaps hours later. Do not assume it, or ask again.'
+
 export const QUESTION_RESULTS: Record<QuestionView['state'], string> = {
-  open: 'The question was sent. The answer will come as a message, perhaps hours from now. Do not assume it, or ask again.',
-  answered: 'The question was sent. The answer comes later in the conversation.',
+  open: SENT,
+  answered: SENT,
   expired: 'The question was sent, and its deadline passed with no answer. That is neither a yes nor a no.',
   withdrawn: 'The question was withdrawn with no answer.',
 }
@@ -17,20 +21,26 @@ export const QUESTION_RESULTS: Record<QuestionView['state'], string> = {
 /** A tool that is no action: it speaks to the runtime, within the step. */
 export interface OwnTool {
   description: string
-  input: z.ZodType
+  /** Built only when it is needed, which is in few steps. */
+  input(): z.ZodType
+  /** Whether a call of this step has taken effect. */
+  hasRun: boolean
   /** Gives what the model is told. It never throws. */
   call(args: unknown): string
 }
 
-function ownTool<Args>(description: string, input: z.ZodType<Args>, run: (args: Args) => string): OwnTool {
+function ownTool<Args>(description: string, input: () => z.ZodType<Args>, run: (args: Args) => string): OwnTool {
   return {
     description,
     input,
+    hasRun: false,
     call(args) {
-      const parsed = input.safeParse(args)
+      const parsed = input().safeParse(args)
       if (!parsed.success) return `Nothing was done. The arguments are not valid:\n${describeIssues(parsed.error)}`
       try {
-        return run(parsed.data)
+        const result = run(parsed.data)
+        this.hasRun = true
+        return result
       } catch (error) {
         return `Nothing was done. ${causeOf(error)}`
       }
@@ -42,12 +52,13 @@ export function askTool(step: Step): OwnTool {
   return ownTool(
     'Sends a question to a person who may be away, for a decision that only they can make. It does not wait. ' +
       'If they are in the conversation now, ask in your reply instead. Never use it to ask leave for a tool call.',
-    z.object({
-      text: z.string(),
-      options: z.array(z.string()).optional().describe('Two to four short labels, or none for a free answer.'),
-      context: z.string().optional().describe('What they need to know, without having read the conversation.'),
-      deadline: z.string().optional().describe('Only if an answer is useless after some time, such as "2h".'),
-    }),
+    () =>
+      z.object({
+        text: z.string(),
+        options: z.array(z.string()).optional().describe('Two to four short labels, or none for a free answer.'),
+        context: z.string().optional().describe('What they need to know, without having read the conversation.'),
+        deadline: z.string().optional().describe('Only if an answer is useless after some time, such as "2h".'),
+      }),
     (question) => {
       step.ask({ ...question, deadline: question.deadline || undefined })
       return QUESTION_RESULTS.open
@@ -59,11 +70,13 @@ export function recommendTool(step: Step): OwnTool {
   return ownTool(
     "Recommends a verdict on the session's goal to the operator, who alone can record it. Use it only when results " +
       'that you have already seen settle the goal: not when you are unsure, and not for an ordinary answer.',
-    z.object({
-      outcome: z.enum(step.outcomes),
-      rationale: z.string().min(1).describe('The evidence, in a sentence or two.'),
-    }),
+    () =>
+      z.object({
+        outcome: z.enum(step.outcomes),
+        rationale: z.string().min(1).describe('The evidence, in a sentence or two.'),
+      }),
     ({ outcome, rationale }) => {
+      if (step.purpose === 'parallel') throw new Error('A verdict is for the main work to recommend.')
       step.recommend(outcome, rationale)
       return 'The operator is shown your recommendation. Say what you found, if you have not yet, and nothing about concluding.'
     },

@@ -1,22 +1,16 @@
 import {
-  type AssistantContent,
   type FinishReason,
   type LanguageModel,
   type LanguageModelCallOptions,
+  type LanguageModelUsage,
   type ModelMessage,
   type ProviderMetadata,
+  type SystemModelMessage,
   streamText,
   type ToolSet,
 } from 'ai'
-import type { Usage } from '../../core/vocabulary.ts'
-
-type ReasoningPart = Extract<Exclude<AssistantContent, string>[number], { type: 'reasoning' }>
-
-/** What a provider wants back with a call until the turn is over, such as signed reasoning. */
-export interface Replay {
-  reasoning?: ReasoningPart[]
-  providerOptions?: ProviderMetadata
-}
+import { formatDuration } from '../../config/duration.ts'
+import type { Replay, SaidPart } from './replay.ts'
 
 export interface Call {
   id: string
@@ -31,62 +25,147 @@ export type Settings = LanguageModelCallOptions &
 export interface Request {
   model: LanguageModel
   settings: Settings
-  instructions: string
+  instructions: string | SystemModelMessage
   messages: ModelMessage[]
-  tools: ToolSet
+  tools?: ToolSet
   signal: AbortSignal
+  /** How long the provider may be silent. */
+  idleMs: number
   onText(text: string): void
   onThought(text: string): void
-  onUsage(usage: Usage): void
+  onUsage(usage: LanguageModelUsage): void
+}
+
+/** The provider took the request, and its reply did not come to an end. Another try may well pass. */
+export class BrokenReply extends Error {}
+
+/** The provider ended the reply on purpose, so another try would end the same way. */
+export class EndedEarly extends Error {
+  /** Set if it ran out of tokens. */
+  readonly usage: LanguageModelUsage | undefined
+
+  constructor(message: string, usage?: LanguageModelUsage) {
+    super(message)
+    this.usage = usage
+  }
 }
 
 /** Makes one request, streaming its text. Calls come back only from a reply that reached its end; otherwise it throws. */
-export async function request({ settings, signal, onText, onThought, onUsage, ...prompt }: Request): Promise<Call[]> {
-  const { stream } = streamText({
-    ...settings,
-    ...prompt,
-    abortSignal: signal,
-    // The SDK would fetch an attachment's address from this machine, for whoever sent it.
-    experimental_download: async (files) => files.map(() => null),
-    // The error is thrown below. By default the SDK also prints it, with the whole conversation.
-    onError: () => {},
-  })
-  const calls: Call[] = []
-  const thoughts = new Map<string, ReasoningPart>()
-  let finish: { reason: FinishReason; isStated: boolean } | undefined
-  for await (const part of stream) {
-    signal.throwIfAborted()
-    if (part.type === 'error') throw part.error
-    if (part.type === 'text-delta') onText(part.text)
-    else if (part.type === 'reasoning-start' || part.type === 'reasoning-delta' || part.type === 'reasoning-end') {
-      const text = part.type === 'reasoning-delta' ? part.text : ''
-      const before = thoughts.get(part.id)
-      const providerOptions = part.providerMetadata ?? before?.providerOptions
-      thoughts.set(part.id, { type: 'reasoning', text: (before?.text ?? '') + text, providerOptions })
-      onThought(text)
-    } else if (part.type === 'tool-call') {
-      const reasoning = calls.length === 0 && thoughts.size > 0 ? [...thoughts.values()] : undefined
-      const providerOptions = part.providerMetadata
-      const replay = reasoning || providerOptions ? { reasoning, providerOptions } : undefined
-      calls.push({ id: part.toolCallId, tool: part.toolName, args: part.input, replay })
-    } else if (part.type === 'finish-step') {
-      finish = { reason: part.finishReason, isStated: part.rawFinishReason !== undefined }
-      onUsage({ inputTokens: part.usage.inputTokens ?? 0, outputTokens: part.usage.outputTokens ?? 0 })
+export async function request(options: Request): Promise<Call[]> {
+  const { model, settings, instructions, messages, tools, signal, idleMs } = options
+  const controller = new AbortController()
+  const abort = (): void => controller.abort(signal.reason)
+  const idle = setTimeout(
+    () => controller.abort(new BrokenReply(`The model was silent for ${formatDuration(idleMs)}.`)),
+    idleMs,
+  )
+  signal.throwIfAborted()
+  signal.addEventListener('abort', abort)
+  try {
+    const { stream } = streamText({
+      ...settings,
+      model,
+      instructions,
+      messages,
+      tools,
+      abortSignal: controller.signal,
+      // The SDK would fetch an attachment's address from this machine, for whoever sent it.
+      experimental_download: async (files) => files.map(() => null),
+      // The error is thrown below. By default the SDK also prints it, with the whole conversation.
+      onError: () => {},
+    })
+    const reply = new Reply(options)
+    for await (const part of stream) {
+      controller.signal.throwIfAborted()
+      idle.refresh()
+      reply.add(part)
+    }
+    controller.signal.throwIfAborted()
+    return reply.calls()
+  } catch (error) {
+    const cause: unknown = controller.signal.reason ?? error
+    // A reply that nobody reads any more must not go on being written, and paid for.
+    controller.abort()
+    throw cause
+  } finally {
+    clearTimeout(idle)
+    signal.removeEventListener('abort', abort)
+  }
+}
+
+type StreamPart = ReturnType<typeof streamText<ToolSet>>['stream'] extends AsyncIterable<infer Part> ? Part : never
+
+class Reply {
+  readonly #listener: Pick<Request, 'onText' | 'onThought' | 'onUsage'>
+  readonly #calls: Required<Call>[] = []
+  /** The reasoning and the text since the last call, by the provider's ids. */
+  #said = new Map<string, SaidPart>()
+  #hasBegun = false
+  #finish: { reason: FinishReason; isStated: boolean; usage: LanguageModelUsage } | undefined
+
+  constructor(listener: Request) {
+    this.#listener = listener
+  }
+
+  add(part: StreamPart): void {
+    switch (part.type) {
+      case 'start-step':
+        this.#hasBegun = true
+        return
+      case 'error':
+        throw this.#hasBegun ? new BrokenReply("The model's reply failed", { cause: part.error }) : part.error
+      case 'text-delta':
+        this.#listener.onText(part.text)
+        this.#note('text', part, part.text)
+        return
+      case 'reasoning-delta':
+        this.#listener.onThought(part.text)
+        this.#note('reasoning', part, part.text)
+        return
+      case 'text-start':
+      case 'text-end':
+        this.#note('text', part, '')
+        return
+      case 'reasoning-start':
+      case 'reasoning-end':
+        this.#note('reasoning', part, '')
+        return
+      case 'tool-call': {
+        const before = [...this.#said.values()].filter(({ type, text }) => type === 'reasoning' || text.trim() !== '')
+        const replay = { before, providerOptions: part.providerMetadata }
+        this.#calls.push({ id: part.toolCallId, tool: part.toolName, args: part.input, replay })
+        this.#said = new Map()
+        return
+      }
+      case 'finish-step':
+        this.#finish = { reason: part.finishReason, isStated: part.rawFinishReason !== undefined, usage: part.usage }
+        this.#listener.onUsage(part.usage)
     }
   }
-  signal.throwIfAborted()
-  // A server's own word for the end is good enough for text, but not for a call.
-  const isWhole = finish?.reason === 'other' ? finish.isStated && calls.length === 0 : WHOLE.has(finish?.reason)
-  if (!isWhole)
-    throw new BrokenReply(WHY_BROKEN[finish?.reason ?? 'error'] ?? "The model's reply broke off before its end.")
-  return calls
-}
 
-export class BrokenReply extends Error {}
+  calls(): Call[] {
+    const { reason, isStated, usage } = this.#finish ?? {}
+    if (reason === 'length')
+      throw new EndedEarly(
+        "The model's reply reached its limit of tokens. Ask for less at once, or raise maxOutputTokens.",
+        usage,
+      )
+    if (reason === 'content-filter') throw new EndedEarly("The model's provider declined to finish this reply.")
+    // A server's own word for the end is good enough for text, but not for a call.
+    const isWhole = reason === 'other' ? isStated && this.#calls.length === 0 : WHOLE.has(reason)
+    if (!isWhole) throw new BrokenReply("The model's reply broke off before its end.")
+    const isMarked = ({ replay }: Required<Call>): boolean =>
+      Boolean(replay.providerOptions) || replay.before.some((each) => each.type === 'reasoning' || each.providerOptions)
+    return this.#calls.some(isMarked) ? this.#calls : this.#calls.map(({ replay, ...call }) => call)
+  }
+
+  #note(type: SaidPart['type'], from: { id: string; providerMetadata?: ProviderMetadata }, text: string): void {
+    const key = `${type}/${from.id}`
+    const part: SaidPart = this.#said.get(key) ?? { type, text: '' }
+    part.text += text
+    part.providerOptions = from.providerMetadata ?? part.providerOptions
+    this.#said.set(key, part)
+  }
+}
 
 const WHOLE = new Set<FinishReason | undefined>(['stop', 'tool-calls'])
-
-const WHY_BROKEN: Partial<Record<FinishReason, string>> = {
-  length: "The model's reply reached its limit of tokens. Ask for less at once, or raise maxOutputTokens.",
-  'content-filter': "The model's provider declined to finish this reply.",
-}

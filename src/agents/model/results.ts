@@ -1,5 +1,9 @@
-import type { ToolResultPart } from 'ai'
 import type { HistoryAction } from '../../view/history.ts'
+
+export interface Result {
+  type: 'text' | 'error-text'
+  value: string
+}
 
 const NOT_STARTED = 'It has not started yet.'
 
@@ -20,7 +24,7 @@ const WHAT_BECAME_OF_IT: Record<HistoryAction['state'], string> = {
 }
 
 /** What the model is told of an action. One that is still open gets a result too, since a call needs one. */
-export function resultOf({ state, output, reason, edited }: HistoryAction): ToolResultPart['output'] {
+export function resultOf({ state, output, reason, edited }: HistoryAction): Result {
   const printed = typeof output === 'string' || output === undefined ? output : JSON.stringify(output)
   const lines = [
     edited && '[The operator changed your arguments to the ones shown in this call.]',

@@ -74,7 +74,10 @@ export class SummaryWorker extends Worker {
     const { log, problems } = this.session.env
     const cause = causeOf(error)
     log.warn({ sessionId: this.session.id, ...traceOf(error) }, 'Old turns could not be summarized.')
-    problems.set('summary', `Old turns could not be summarized, so the agent may forget them until that works: ${cause}`)
+    problems.set(
+      'summary',
+      `Old turns could not be summarized, so the agent may forget them until that works: ${cause}`,
+    )
     this.giveUp({ type: 'summarizer_threw', afterTurn: this.#afterTurn, cause })
   }
 }

@@ -27,7 +27,9 @@ function checkKept({ sessionId, log }: Ledger): void {
     view = reduceView(view, [event])
     if (!kept.add([event])) kept = new KeptHistory(view)
     if (event.type !== 'step_started' && event.type !== 'step_took_input') continue
-    const [mine, rebuilt] = [kept.read(1, event.stepId), historyOf(view, event.stepId)].map((each) => JSON.stringify(each))
+    const [mine, rebuilt] = [kept.read(1, event.stepId), historyOf(view, event.stepId)].map((each) =>
+      JSON.stringify(each),
+    )
     demand(mine === rebuilt, `at event ${event.seq} the kept history is ${mine}, not ${rebuilt}`)
   }
 }

@@ -1,0 +1,89 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { LanguageModel } from 'ai'
+import { modelTuning, type Prices } from '../../config/agents.ts'
+import { describeIssues } from '../../config/fields.ts'
+import { refuse } from '../../core/errors.ts'
+import { type Dialect, dialectOf, inDialect } from './dialects.ts'
+import { isPassing, overflowIn } from './failure.ts'
+import { Limits } from './limits.ts'
+import { ReasoningTags } from './reasoning-tags.ts'
+import { type Call, type Request, request, type Settings } from './request.ts'
+
+const DEFAULT_RETRIES = 3
+const DEFAULT_IDLE_MS = 2 * 60_000
+const FIRST_PAUSE_MS = 250
+
+export interface ModelOptions {
+  /** Any language model of the AI SDK. */
+  model: LanguageModel
+  /** About how many tokens of history a request may carry. Default: 100,000, or what the model turns out to take. */
+  historyTokens?: number
+  /** The size of the model's context. Needed only for a server that cuts a long prompt without saying so. */
+  contextTokens?: number | ((signal: AbortSignal) => Promise<number | undefined>)
+  /** How long the model may be silent before it is asked again, each time with twice the patience. Default: `2m`. */
+  idleTimeout?: string
+  /** For a million tokens. With them, the usage has a cost. */
+  prices?: Prices
+  /** Passed to each request: `temperature`, `maxOutputTokens`, `maxRetries` (3), `providerOptions` and so on. */
+  settings?: Settings
+}
+
+export interface Question extends Pick<Request, 'messages' | 'tools' | 'signal' | 'onText' | 'onThought' | 'onUsage'> {
+  instructions: string
+  /** Given if later prompts will start as this one does. */
+  sessionId?: string
+}
+
+/** One model, with what has been learned about it. */
+export class ModelClient {
+  readonly dialect: Dialect
+  readonly limits: Limits
+  readonly prices: Prices | undefined
+  /** False once it has refused tools, and answered without them. */
+  takesTools = true
+  readonly #model: LanguageModel
+  readonly #settings: Settings & { maxRetries: number }
+  readonly #idleMs: number
+  #beginsInReasoning = false
+
+  constructor({ model, settings, historyTokens, contextTokens, idleTimeout, prices }: ModelOptions) {
+    if (!model) refuse('invalid_config', "The model agent needs a model, such as anthropic('…') from the AI SDK.")
+    const checked = modelTuning.safeParse({ idleTimeout, prices })
+    if (!checked.success) refuse('invalid_config', describeIssues(checked.error))
+    this.dialect = dialectOf(model)
+    this.limits = new Limits({ historyTokens, contextTokens, outputTokens: settings?.maxOutputTokens })
+    this.prices = prices
+    this.#model = model
+    this.#settings = { ...settings, maxRetries: settings?.maxRetries ?? DEFAULT_RETRIES }
+    this.#idleMs = checked.data.idleTimeout ?? DEFAULT_IDLE_MS
+  }
+
+  /** Asks the model, and again if it fails or falls silent before any text. */
+  async ask({ instructions, messages, sessionId, onText, ...rest }: Question): Promise<Call[]> {
+    const sent = inDialect(this.dialect, { settings: this.#settings, instructions, messages }, sessionId)
+    let hasText = false
+    function giveText(text: string): void {
+      hasText ||= text.trim() !== ''
+      onText(text)
+    }
+    for (let retries = 0; ; retries++) {
+      const tags = new ReasoningTags(giveText, rest.onThought, this.#beginsInReasoning)
+      const idleMs = this.#idleMs * 2 ** retries
+      try {
+        const calls = await request({
+          ...rest,
+          ...sent,
+          model: this.#model,
+          idleMs,
+          onText: (text) => tags.write(text),
+        })
+        tags.end()
+        this.#beginsInReasoning = tags.beganInReasoning
+        return calls
+      } catch (error) {
+        if (hasText || retries >= this.#settings.maxRetries || !isPassing(error) || overflowIn(error)) throw error
+        await sleep(FIRST_PAUSE_MS * 4 ** Math.min(retries, 3), undefined, { signal: rest.signal })
+      }
+    }
+  }
+}

@@ -1,0 +1,205 @@
+import type { ToolSet } from 'ai'
+import type { Step } from '../../runtime/agent.ts'
+import { BYTES_PER_TOKEN, isStoredText, tokensIn } from '../../runtime/history-size.ts'
+import { capText } from '../../runtime/output.ts'
+import type { HistoryEntry } from '../../view/history.ts'
+import { OPENING_REMARK, summaryText } from '../adapters/remarks.ts'
+import { attachmentParts } from './attachments.ts'
+import type { ModelClient, Question } from './client.ts'
+import { explainFailure, isAboutContent, overflowIn, refusesTools } from './failure.ts'
+import { currentTurn, fit, totalOf, unreadInput } from './fitting.ts'
+import { PURPOSE_REMARKS } from './instructions.ts'
+import type { SessionLimits } from './limits.ts'
+import { type Exchange, Prompt } from './prompt.ts'
+import { isBound, isReplay } from './replay.ts'
+import { type Call, EndedEarly } from './request.ts'
+
+/** Each try is much smaller than the last, so this many reach any size. */
+const MOST_TRIES = 16
+const SUMMARY_SHARE = 1 / 3
+/** While summaries fail, the window of turns moves on by this many at once, and not by one in every turn. */
+const TURNS_DROPPED_AT_ONCE = 50
+
+/** The instructions and the tools, with which every request starts. */
+export interface Head {
+  instructions: string
+  tools: ToolSet | undefined
+  /** Both, as they are sent. */
+  text: string
+}
+
+/** Something of this step that the history does not show yet: what the model said and called, and what it is told. */
+export interface Aside {
+  text: string
+  exchanges: Exchange[]
+  remark: string
+}
+
+/** The new messages are more than the model can take, even with all else left out. */
+export class InputTooLong extends Error {}
+
+/** The reply met the end of the model's context. The next request will leave it more room. */
+export class ContextFilled extends Error {}
+
+type Listeners = Pick<Question, 'signal' | 'onText' | 'onThought' | 'onUsage'>
+
+interface Attempt {
+  limits: SessionLimits
+  hasTools: boolean
+  replays: boolean
+}
+
+interface Built {
+  head: Head
+  prompt: Prompt
+  history: HistoryEntry[]
+  tokens: number
+}
+
+/** What one step shows the model. A request that is refused is made smaller or plainer, until one passes. */
+export class Conversation {
+  history: HistoryEntry[] = []
+  readonly asides: Aside[] = []
+  readonly #step: Step
+  readonly #client: ModelClient
+  readonly #headFor: (hasTools: boolean) => Head
+  #attempt: Attempt
+
+  constructor(step: Step, client: ModelClient, headFor: (hasTools: boolean) => Head) {
+    this.#step = step
+    this.#client = client
+    this.#headFor = headFor
+    this.#attempt = { limits: client.limits.of(step.sessionId), hasTools: client.takesTools, replays: true }
+  }
+
+  /** `hasShown` says whether this request has written any text, after which it cannot be made again. */
+  async ask(listeners: Listeners, hasShown: () => boolean): Promise<Call[]> {
+    const client = this.#client
+    const { sessionId } = this.#step
+    await client.limits.prepare(listeners.signal)
+    let built = await this.#build()
+    for (let tries = 1; ; tries++) {
+      const { head, prompt, tokens } = built
+      if (tokens > (client.limits.givenContextTokens ?? tokens)) throw this.#cannotFit(built, 'Its context is full.')
+      try {
+        const { instructions, tools } = head
+        const calls = await client.ask({ ...listeners, instructions, tools, messages: prompt.messages, sessionId })
+        client.limits.keep(sessionId, this.#attempt.limits)
+        client.takesTools &&= this.#attempt.hasTools
+        const [first] = calls
+        if (first?.replay && calls.some(({ replay }) => replay?.before.some(isBound)))
+          first.replay.boundTo = prompt.digest()
+        return calls
+      } catch (error) {
+        listeners.signal.throwIfAborted()
+        if (await this.#madeRoomForReply(error, built)) throw new ContextFilled()
+        const next = hasShown() || tries === MOST_TRIES ? undefined : await this.#afterRefusal(error, built)
+        if (!next) throw new Error(explainFailure(error), { cause: error })
+        built = next
+      }
+    }
+  }
+
+  /** The next request to try, if there is one that might pass. */
+  async #afterRefusal(error: unknown, refused: Built): Promise<Built | undefined> {
+    const { limits } = this.#client
+    const attempt = this.#attempt
+    const turn = currentTurn(this.history)
+    const hasOldFiles = refused.prompt.messages.some(hasFile) && refused.history.some((each) => isOldFile(each, turn))
+    const withoutOldFiles = { ...attempt.limits, filesFromTurn: turn }
+    const overflow = overflowIn(error)
+    if (overflow) {
+      limits.learnContext(overflow.contextTokens)
+      // What a file costs is only a guess, so files are the first suspects where the sums looked right.
+      const blamesFiles = hasOldFiles && limits.promptTokens(attempt.limits) >= refused.tokens
+      const next = await this.#retry({
+        limits: blamesFiles ? withoutOldFiles : limits.below(attempt.limits, refused.tokens),
+      })
+      if (blamesFiles || next.tokens < refused.tokens) return next
+      throw this.#cannotFit(next, explainFailure(error))
+    }
+    if (refused.head.tools && refusesTools(error)) {
+      const details = [{ kind: 'text', text: explainFailure(error) } as const]
+      const title = 'The model takes no tools, so it can only talk'
+      this.#step.report({ id: 'tools', kind: 'tool', title, state: 'failed', details })
+      return this.#retry({ hasTools: false })
+    }
+    // One file or one piece of reasoning that a provider refuses must not fail every later turn.
+    const hasReplay = attempt.replays && this.#hasReplay(refused.history, turn)
+    if (!isAboutContent(error) || !(hasOldFiles || hasReplay)) return undefined
+    return this.#retry({ limits: hasOldFiles ? withoutOldFiles : attempt.limits, replays: false })
+  }
+
+  #hasReplay(history: readonly HistoryEntry[], turn: number): boolean {
+    const stored = history.flatMap((entry) => (entry.type === 'reply' && entry.turn === turn ? entry.actions : []))
+    return stored.some(({ meta }) => isReplay(meta)) || this.asides.some(({ exchanges }) => exchanges[0]?.replay)
+  }
+
+  /** A local server takes any prompt that is shorter than its context, however little that leaves for the reply. */
+  async #madeRoomForReply(error: unknown, { tokens }: Built): Promise<boolean> {
+    const { limits } = this.#client
+    if (!(error instanceof EndedEarly && error.usage && limits.filledContext(error.usage))) return false
+    const smaller = await this.#retry({ limits: limits.below(this.#attempt.limits, tokens) })
+    return smaller.tokens < tokens
+  }
+
+  #cannotFit({ head }: Built, cause: string): Error {
+    const input = unreadInput(this.history)
+    const hasFiles = input.some((entry) => entry.type === 'message' && entry.attachments.length > 0)
+    if (hasFiles || totalOf(input) > tokensIn(head.text) / 4) return new InputTooLong()
+    return new Error(`The model has no room beside its instructions and tools. Give it a larger context. ${cause}`)
+  }
+
+  #retry(change: Partial<Attempt>): Promise<Built> {
+    this.#attempt = { ...this.#attempt, ...change }
+    return this.#build()
+  }
+
+  async #build(): Promise<Built> {
+    const step = this.#step
+    const { limits, dialect } = this.#client
+    const { hasTools, replays, limits: own } = this.#attempt
+    const head = this.#headFor(hasTools)
+    const fixedTokens = tokensIn(head.text) + (this.asides.length > 0 ? tokensIn(JSON.stringify(this.asides)) : 0)
+    const roomTokens = Math.max(0, limits.promptTokens(own) - fixedTokens)
+    const summary = step.summary && capText(step.summary.text, roomTokens * SUMMARY_SHARE * BYTES_PER_TOKEN)
+    const window = steadyWindow(this.history, step.summary?.throughTurn ?? 0)
+    const { history, tokens, isCut } = fit(window, {
+      wantedTokens: limits.historyTokens,
+      mostTokens: roomTokens - tokensIn(summary),
+      filesFromTurn: own.filesFromTurn,
+    })
+
+    const prompt = new Prompt({
+      head: head.text,
+      timeZone: step.timeZone,
+      hasTools,
+      speaksAfterTools: dialect === 'other',
+      replaysTurn: replays ? currentTurn(history) : undefined,
+    })
+    if (summary) prompt.say(summaryText(summary))
+    if (isCut || window !== this.history) prompt.say(OPENING_REMARK)
+    const attachments = await attachmentParts(history, step)
+    for (const entry of history) prompt.addEntry(entry, attachments)
+    prompt.awaitReply(step.now)
+    prompt.say(PURPOSE_REMARKS[step.purpose])
+    for (const { text, exchanges, remark } of this.asides) {
+      prompt.addReply(text, replays ? exchanges : exchanges.map(({ replay, ...plain }) => plain))
+      prompt.say(remark)
+    }
+    return { head, prompt, history, tokens: fixedTokens + tokensIn(summary) + tokens }
+  }
+}
+
+const hasFile = ({ content }: Prompt['messages'][number]): boolean =>
+  typeof content !== 'string' && content.some(({ type }) => type === 'file')
+
+const isOldFile = (entry: HistoryEntry, turn: number): boolean =>
+  entry.type === 'message' && entry.turn !== turn && entry.attachments.some((each) => !isStoredText(each))
+
+function steadyWindow(history: HistoryEntry[], summarizedTurn: number): HistoryEntry[] {
+  const first = history.find(({ turn }) => turn !== undefined)?.turn ?? 0
+  if (first <= summarizedTurn + 1) return history
+  const from = Math.min(Math.ceil(first / TURNS_DROPPED_AT_ONCE) * TURNS_DROPPED_AT_ONCE, currentTurn(history))
+  return history.slice(history.findIndex(({ turn = 0 }) => turn >= from))
+}

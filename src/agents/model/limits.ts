@@ -1,0 +1,86 @@
+import { DEFAULT_HISTORY_TOKENS } from '../../runtime/summarizing.ts'
+
+const REPLY_SHARE = 0.25
+const MOST_REPLY_TOKENS = 32_000
+/** How much of a refused prompt is tried next, where the provider's words give no better guess. */
+const NEXT_TRY_SHARE = 0.6
+const MOST_SESSIONS = 10_000
+
+/** What one session's prompts have shown. Text in some scripts takes far more tokens than we reckon. */
+export interface SessionLimits {
+  promptTokens: number
+  /** The provider refused a file from before this turn. */
+  filesFromTurn: number
+}
+
+const NO_LIMITS: SessionLimits = { promptTokens: Number.POSITIVE_INFINITY, filesFromTurn: 0 }
+
+interface Given {
+  historyTokens?: number
+  contextTokens?: number | ((signal: AbortSignal) => Promise<number | undefined>)
+  outputTokens?: number
+}
+
+/** How much a model takes, in tokens as we reckon them. It is learned from refusals, and again after a restart. */
+export class Limits {
+  readonly historyTokens: number
+  /** The context's size if it was given, in which case the provider may cut a longer prompt rather than refuse it. */
+  givenContextTokens: number | undefined
+  readonly #given: Given
+  readonly #sessions = new Map<string, SessionLimits>()
+  #statedContextTokens: number | undefined
+
+  constructor(given: Given) {
+    this.#given = given
+    this.historyTokens = given.historyTokens ?? DEFAULT_HISTORY_TOKENS
+    if (typeof given.contextTokens === 'number') this.givenContextTokens = given.contextTokens
+  }
+
+  /** Asks for the context's size, where there is a way to and it is not yet known. */
+  async prepare(signal: AbortSignal): Promise<void> {
+    const { contextTokens } = this.#given
+    if (typeof contextTokens === 'function') this.givenContextTokens ??= await contextTokens(signal)
+  }
+
+  of(sessionId: string): SessionLimits {
+    return this.#sessions.get(sessionId) ?? NO_LIMITS
+  }
+
+  /** The largest prompt to send under these limits. It leaves room for the reply. */
+  promptTokens({ promptTokens }: SessionLimits): number {
+    const context = this.#statedContextTokens ?? this.givenContextTokens
+    if (context === undefined) return promptTokens
+    const reply = this.#given.outputTokens ?? Math.min(context * REPLY_SHARE, MOST_REPLY_TOKENS)
+    return Math.min(promptTokens, context - Math.min(reply, context / 2))
+  }
+
+  /** A size that the provider names holds for every session. */
+  learnContext(contextTokens: number | undefined): void {
+    this.#statedContextTokens = contextTokens ?? this.#statedContextTokens
+  }
+
+  /** The limits to try after a prompt of this size was too long. */
+  below(limits: SessionLimits, refusedTokens: number): SessionLimits {
+    if (this.promptTokens(limits) < refusedTokens) return limits
+    return { ...limits, promptTokens: Math.floor(refusedTokens * NEXT_TRY_SHARE) }
+  }
+
+  /** Only limits that led to a reply are kept, so that one paste that can never fit narrows nothing. */
+  keep(sessionId: string, limits: SessionLimits): void {
+    if (limits === NO_LIMITS) return
+    this.#sessions.delete(sessionId)
+    this.#sessions.set(sessionId, limits)
+    const [oldest] = this.#sessions.keys()
+    if (oldest !== undefined && this.#sessions.size > MOST_SESSIONS) this.#sessions.delete(oldest)
+  }
+
+  forget(sessionId: string): void {
+    this.#sessions.delete(sessionId)
+  }
+
+  /** Whether a reply that ran out of tokens met the end of the context, rather than a limit on replies. */
+  filledContext({ inputTokens = 0, outputTokens = 0 }: { inputTokens?: number; outputTokens?: number }): boolean {
+    const smallestLimitOnReplies = this.#given.outputTokens ?? 2048
+    return outputTokens < smallestLimitOnReplies && outputTokens < inputTokens * REPLY_SHARE
+  }
+}

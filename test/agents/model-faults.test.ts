@@ -1,0 +1,100 @@
+import { describe, expect, it } from 'vitest'
+import { z } from 'zod'
+import { modelAgent } from '../../src/agents/model/index.ts'
+import { mockModel, PROVIDERS, type Reply } from './mock-model.ts'
+import { chatWithModel, noteTool } from './support.ts'
+
+const note: Reply = { calls: [['note', { text: 'a' }]] }
+
+describe.each(PROVIDERS)('on %s', (provider) => {
+  it.each<[string, Reply]>([
+    ['fails inside its stream', { text: 'Lost.', cutAfter: 1, failsWith: 'Overloaded' }],
+    ['drops the connection', { text: 'Lost.', cutAfter: 1, resets: true }],
+    ['ends its stream early', { text: 'Lost.', cutAfter: 1 }],
+    ['falls silent', { text: 'Lost.', holdAt: /Lost/ }],
+  ])('a model that %s before any text is asked again', async (_, fault) => {
+    const chat = await chatWithModel(provider, { idleTimeout: fault.holdAt ? '500ms' : undefined })
+    chat.mock.will(fault)
+    expect(await chat.say('hi')).toBe('Fine.')
+  })
+
+  it('a model that fails after some text is not, so that nothing is said twice', async () => {
+    const chat = await chatWithModel(provider)
+    chat.mock.will({
+      text: 'Hello there, my dear old friend, how have you been?',
+      cutAfter: 7,
+      failsWith: 'Overloaded',
+    })
+    expect(await chat.say('hi')).toMatch(/^Hello/)
+    expect((await chat.view()).turns[0]).toMatchObject({
+      state: 'failed',
+      cause: expect.stringContaining('Overloaded'),
+    })
+    expect(chat.mock.requests).toHaveLength(1)
+  })
+
+  it.each<Reply>([{ text: ' ' }, { text: '', reasoning: 'I should tell them.' }, { text: '<think>Hm.</think>' }])(
+    'a model that answers a result with %j is asked again',
+    async (silence) => {
+      const chat = await chatWithModel(provider, noteTool())
+      chat.mock.will(note, silence)
+      expect(await chat.say('go')).toBe('Fine.')
+      expect(chat.mock.last()).toContain('Your reply was empty')
+    },
+  )
+
+  it('a tool with several forms of input works, and is still checked', async () => {
+    const input = z.discriminatedUnion('kind', [
+      z.object({ kind: z.literal('circle'), radius: z.number() }),
+      z.object({ kind: z.literal('square'), side: z.number() }),
+    ])
+    const chat = await chatWithModel(provider, { tools: { draw: { input, gate: 'none', run: () => 'drawn' } } })
+    chat.mock.will(
+      { calls: [['draw', { kind: 'circle', side: 1 }]] },
+      { calls: [['draw', { kind: 'square', side: 1 }]] },
+    )
+    await chat.say('go')
+    expect(await chat.states()).toEqual(['failed', 'done'])
+    const [tool] = chat.mock.requests[0]?.body.tools ?? []
+    expect(tool.input_schema ?? tool.parameters ?? tool.function.parameters).toMatchObject({
+      description: expect.stringContaining('{ kind: "circle", radius }; { kind: "square", side }'),
+      properties: { radius: { type: 'number' }, side: { type: 'number' } },
+      required: ['kind'],
+    })
+  })
+})
+
+describe('a model that refuses tools', () => {
+  it('talks without them, is not offered them again, and its operator is told', async () => {
+    const chat = await chatWithModel(undefined, noteTool())
+    chat.mock.will(note)
+    await chat.say('while it had them')
+    chat.mock.traits.refusesTools = true
+    expect([await chat.say('hi'), await chat.say('again')]).toEqual(['Fine.', 'Fine.'])
+    expect(chat.mock.refused).toHaveLength(1)
+    expect(chat.mock.last()).not.toMatch(/"tool/)
+    expect(chat.mock.last()).toContain('noted 1')
+    expect((await chat.view()).turns[1]?.steps[0]?.activities[0]?.title).toMatch(/takes no tools/)
+  })
+})
+
+describe('a file that the provider refuses', () => {
+  it('is not sent again in every later turn', async () => {
+    const chat = await chatWithModel()
+    chat.mock.will({ status: 400, text: 'Bad image' }, { status: 400, text: 'Bad image' })
+    await chat.send('look', { attachments: [{ url: 'data:image/png;base64,AAAA', mediaType: 'image/png' }] })
+    await chat.reply()
+    for (const text of ['hello then', 'again']) await chat.say(text)
+    expect(chat.mock.requests.map(({ text }) => text.includes('AAAA'))).toEqual([true, true, false, false])
+  })
+})
+
+describe('options', () => {
+  it.each([
+    [{ idleTimeout: '5' }, /idleTimeout: expected a duration/],
+    [{ prices: { input: 3, output: 15, currency: '$' } }, /prices.currency: expected a currency code/],
+  ])('%j is refused at the start', async (options, error) => {
+    const { model } = await mockModel()
+    expect(() => modelAgent({ model, ...options })).toThrow(error)
+  })
+})
