@@ -1,47 +1,36 @@
 // Whether a turn costs more in a long session. The two sessions take turns, so that both meet the same machine.
-import Sqlite from 'better-sqlite3'
-import { figure, median, scratchDir, times } from './support/measure.ts'
-import { instantRuntime, storeAt, takeTurn } from './support/turnwise.ts'
+import { once } from 'node:events'
+import { join } from 'node:path'
+import type { Sample } from './support/aged.ts'
+import { figure, launch, median } from './support/measure.ts'
 
-const SAMPLES = 300
-const AGES = [10, 10_000]
+const SAMPLES = 15
 
-const dir = scratchDir()
-const runtime = await instantRuntime(storeAt({ dir }))
-const db = new Sqlite(`${dir}/turnwise.db`, { readonly: true })
-const storedBytes = (): number =>
-  Number(db.prepare('SELECT page_count * page_size FROM pragma_page_count, pragma_page_size').pluck().get())
-
-async function age(sessionId: string, turns: number): Promise<void> {
-  for (let turn = 1; turn < turns; turn++) await takeTurn(runtime, sessionId)
-}
-
-await age('old', 10_000)
-await Promise.all(times(2 * SAMPLES, (index) => age(`young-${index}`, 10)))
-const sessionOfAge = (turns: number, sample: number): string => (turns === 10 ? `young-${sample}` : 'old')
-
-const durations = AGES.map((): number[] => [])
+const sessions = await Promise.all(
+  ['300', '10000'].map(async (turns) => {
+    const { child } = await launch(join(import.meta.dirname, 'support/aged.ts'), turns)
+    return { child, samples: [] as Sample[] }
+  }),
+)
 for (let sample = 0; sample < SAMPLES; sample++) {
-  for (const [index, turns] of AGES.entries()) {
-    const startedMs = performance.now()
-    await takeTurn(runtime, sessionOfAge(turns, sample))
-    durations[index]?.push(performance.now() - startedMs)
+  for (const { child, samples } of sessions) {
+    child.send('sample')
+    samples.push((await once(child, 'message'))[0])
   }
 }
+for (const { child } of sessions) child.disconnect()
+const exits = await Promise.all(sessions.map(({ child }) => once(child, 'exit')))
+if (exits.some(([code]) => code !== 0)) throw new Error('A session did not finish its turns.')
 
-const bytes: number[] = []
-for (const turns of AGES) {
-  const before = storedBytes()
-  for (let sample = 0; sample < SAMPLES; sample++) await takeTurn(runtime, sessionOfAge(turns, SAMPLES + sample))
-  bytes.push((storedBytes() - before) / SAMPLES)
-}
+const mean = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length
 
-function report(what: string, [young = 0, old = 0]: number[], unit: string, digits: number): void {
+function report(what: string, key: keyof Sample, unit: string, perUnit: number, middle = median): void {
+  const [young = 0, old = 0] = sessions.map(({ samples }) => middle(samples.map((sample) => sample[key])) / perUnit)
   console.log(
-    `${what} at turn 10: ${figure(young, digits)} ${unit}; at turn 10,000: ${figure(old, digits)} ${unit} (${figure(old / young, 2)} times)`,
+    `${what} from turn 300: ${figure(young, 2)} ${unit}; from turn 10,000: ${figure(old, 2)} ${unit} (${figure(old / young, 2)} times)`,
   )
 }
-report('Time', durations.map(median), 'ms', 2)
-report('Growth of the file', bytes, 'bytes', 0)
-db.close()
-await runtime.close()
+report('Time a turn', 'ms', 'ms', 1)
+report('Memory allocated a turn', 'allocatedBytes', 'kB', 1000)
+report('Heap in use', 'heapBytes', 'MB', 1_000_000)
+report('Growth of the file a turn', 'fileBytes', 'kB', 1000, mean)

@@ -6,9 +6,11 @@ import { join } from 'node:path'
 import { startPostgres } from '../test/support/postgres.ts'
 import { programs } from '../test/support/programs.ts'
 import { figure, launch, median } from './support/measure.ts'
-import type { Round } from './support/workload.ts'
+import type { Round, Workload } from './support/workload.ts'
 
 const WARM_ROUNDS = 3
+const WHOLE_CONVERSATION: Workload = { sessions: 30, turns: 150, readsHistory: true }
+const NO_HISTORY: Workload = { sessions: 100, turns: 20, readsHistory: false }
 const here = (path: string): string => join(import.meta.dirname, path)
 
 /** Ours comes first in each group. */
@@ -21,17 +23,30 @@ if (!existsSync(here('peers/node_modules')))
   execFileSync('npm', ['ci', '--ignore-scripts', '--loglevel=error'], { cwd: here('peers'), stdio: 'inherit' })
 const postgres = programs.initdb ? await startPostgres() : undefined
 try {
-  await compare('SQLite', async () => [])
-  if (postgres) await compare('PostgreSQL', async () => [await postgres.newDatabase()])
+  console.log('30 sessions of 150 turns, and the agent gets the whole conversation:')
+  await compare('SQLite', WHOLE_CONVERSATION, async () => [], 2)
+  console.log('100 sessions of 20 turns, and our agent reads no history:')
+  await compare('SQLite', NO_HISTORY, async () => [])
+  if (postgres) await compare('PostgreSQL', NO_HISTORY, async () => [await postgres.newDatabase()])
   else console.log('PostgreSQL is not installed, so its contenders are left out.')
 } finally {
   await postgres?.stop()
 }
 
-async function compare(store: keyof typeof GROUPS, newPlace: () => Promise<string[]>): Promise<void> {
+async function compare(
+  store: keyof typeof GROUPS,
+  workload: Workload,
+  newPlace: () => Promise<string[]>,
+  howMany?: number,
+): Promise<void> {
   const contenders = []
-  for (const [name, module] of Object.entries(GROUPS[store])) {
-    const { child } = await launch(here('support/workload.ts'), here(module), ...(await newPlace()))
+  for (const [name, module] of Object.entries(GROUPS[store]).slice(0, howMany)) {
+    const { child } = await launch(
+      here('support/workload.ts'),
+      here(module),
+      JSON.stringify(workload),
+      ...(await newPlace()),
+    )
     contenders.push({ name, child, rounds: [] as Round[] })
   }
   // Round by round, so that a slow spell of the machine falls on all of them.
@@ -42,7 +57,8 @@ async function compare(store: keyof typeof GROUPS, newPlace: () => Promise<strin
     }
   }
   for (const { child } of contenders) child.disconnect()
-  await Promise.all(contenders.map(({ child }) => once(child, 'exit')))
+  const exits = await Promise.all(contenders.map(({ child }) => once(child, 'exit')))
+  if (exits.some(([code]) => code !== 0)) throw new Error('A contender did not do all of its work.')
 
   const results = contenders.map(({ name, rounds: [first, ...later] }) => ({
     name,

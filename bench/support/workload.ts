@@ -1,4 +1,4 @@
-// One contender in a process of its own. Each message from the parent starts a round: 100 new sessions at once, 20 turns each.
+// One contender in a process of its own. Each message from the parent starts a round of new sessions.
 import { MESSAGE, REPLY, scratchDir, times } from './measure.ts'
 import type { Contender } from './turnwise.ts'
 
@@ -7,28 +7,35 @@ export interface Round {
   cpuMsPerTurn: number
 }
 
-const SESSIONS = 100
-const TURNS = 20
+export interface Workload {
+  sessions: number
+  turns: number
+  /** Whether our agent reads the whole conversation in each turn. pi-durable and LangGraph always hand it over. */
+  readsHistory: boolean
+}
 
-const [module = '', url] = process.argv.slice(2)
+const [module = '', given = '', url] = process.argv.slice(2)
+const workload: Workload = JSON.parse(given)
 const dir = scratchDir()
 const { open } = await import(module)
-const contender: Contender = await open({ dir, url, reply: REPLY })
+const contender: Contender = await open({ dir, url, reply: REPLY, readsHistory: workload.readsHistory })
 let rounds = 0
 
 async function playRound(): Promise<Round> {
   const round = ++rounds
-  const sessions = await Promise.all(times(SESSIONS, (index) => contender.session(`session-${round}-${index}`)))
+  const sessions = await Promise.all(
+    times(workload.sessions, (index) => contender.session(`session-${round}-${index}`)),
+  )
   const startedCpu = process.cpuUsage()
   const startedMs = performance.now()
   await Promise.all(
     sessions.map(async (takeTurn) => {
-      for (let turn = 0; turn < TURNS; turn++) await takeTurn(MESSAGE)
+      for (let turn = 0; turn < workload.turns; turn++) await takeTurn(MESSAGE)
     }),
   )
   const seconds = (performance.now() - startedMs) / 1000
   const { user, system } = process.cpuUsage(startedCpu)
-  const turns = SESSIONS * TURNS
+  const turns = workload.sessions * workload.turns
   return { turnsPerSecond: turns / seconds, cpuMsPerTurn: (user + system) / 1000 / turns }
 }
 

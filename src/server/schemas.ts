@@ -99,6 +99,10 @@ export const viewSchema = z
     questions: z.array(question),
     allowances: z.array(z.looseObject({ id: text, tool: text, args: z.unknown(), description: text })),
     verdict: z.looseObject({ outcome: text, rationale: text, by: text, at: instant }).nullable(),
+    summary: z
+      .looseObject({ text, throughTurn: z.int(), mayHaveTakenEffect: z.array(text), at: instant })
+      .nullable()
+      .describe('What the agent reads in place of the old turns. Only operators get it.'),
     earlier: z.int().nullable().describe('Pass it as `before` to get the turns before this window.'),
   })
   .meta({ id: 'View' })

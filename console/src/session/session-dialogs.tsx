@@ -6,6 +6,9 @@ import { navigate } from '../app/route.ts'
 import { removeUnder, sessionKey } from '../app/storage.ts'
 import { Fields } from '../cards/fields.tsx'
 import { Exact } from '../text/exact.tsx'
+import { formatMoment } from '../text/format.ts'
+import { Markdown } from '../text/markdown.tsx'
+import { Tokens } from '../thread/step.tsx'
 import { Button } from '../ui/button.tsx'
 import { CommandDialog, Dialog } from '../ui/dialog.tsx'
 import { Refusal, useCommand } from '../ui/refusal.tsx'
@@ -21,6 +24,7 @@ const DIALOGS = {
   rename: Rename,
   settings: Settings,
   allowances: Allowances,
+  summary: Summary,
   restart: Restart,
   end: End,
   delete: Delete,
@@ -85,6 +89,32 @@ function Allowances({ session, view, onClose }: Props): ReactNode {
           </div>
         ))}
         <Refusal>{command.refusal}</Refusal>
+      </div>
+    </Dialog>
+  )
+}
+
+function Summary({ view: { summary }, onClose }: Props): ReactNode {
+  if (!summary) return null
+  return (
+    <Dialog title="Summary of earlier turns" onClose={onClose}>
+      <div className="stack">
+        <p className="muted">The agent reads this in place of everything up to turn {summary.throughTurn}.</p>
+        <Markdown text={summary.text} />
+        {summary.mayHaveTakenEffect.length > 0 && (
+          <div>
+            <strong>Cut off, and may have taken effect</strong>
+            {[...new Set(summary.mayHaveTakenEffect)].map((action) => (
+              <p key={action}>
+                <Exact>{action}</Exact>
+              </p>
+            ))}
+          </div>
+        )}
+        <small className="facts muted">
+          <span>Written {formatMoment(summary.at)}</span>
+          <Tokens steps={[summary]} />
+        </small>
       </div>
     </Dialog>
   )

@@ -4,6 +4,7 @@ import {
   Ellipsis,
   FileText,
   MessagesSquare,
+  NotebookText,
   Pencil,
   Plus,
   RotateCw,
@@ -47,6 +48,11 @@ export function SessionMenu({ view, command, showsAudit, open }: SessionMenuProp
       <MenuItem icon={ShieldCheck} onClick={() => open('allowances')}>
         Allowed calls
       </MenuItem>
+      {view.summary && (
+        <MenuItem icon={NotebookText} onClick={() => open('summary')}>
+          Summary of earlier turns
+        </MenuItem>
+      )}
       {info.addenda && (
         <MenuItem
           icon={Plus}

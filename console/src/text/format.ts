@@ -33,6 +33,10 @@ export const formatDay = (day: string): string => DAY.format(new Date(`${day}T12
 export const formatCount = (count: number, noun: string, plural = `${noun}s`): string =>
   `${COUNT.format(count)} ${count === 1 ? noun : plural}`
 
+/** A step often costs a fraction of a cent. */
+export const formatCost = (amount: number, currency: string): string =>
+  amount.toLocaleString(undefined, { style: 'currency', currency, maximumFractionDigits: amount < 1 ? 4 : 2 })
+
 export const formatShare = (share: number | null): string => (share === null ? '–' : `${Math.round(share * 100)}%`)
 
 export const formatBytes = (bytes: number): string =>

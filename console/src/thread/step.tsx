@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import type { StepView } from 'turnwise/client'
 import { PreviewBox } from '../cards/preview.tsx'
 import { Exact } from '../text/exact.tsx'
-import { formatCount, formatName } from '../text/format.ts'
+import { formatCost, formatCount, formatName } from '../text/format.ts'
 import { Markdown } from '../text/markdown.tsx'
 import { Fold } from '../ui/fold.tsx'
 import { Elapsed } from '../ui/time.tsx'
@@ -68,17 +68,29 @@ export function Step({ step, showsDetails }: { step: StepView; showsDetails: boo
   )
 }
 
-export function Tokens({ steps, isSplit }: { steps: StepView[]; isSplit?: boolean }): ReactNode {
-  const sum = (kind: 'inputTokens' | 'outputTokens'): number =>
+export function Tokens({ steps, isSplit }: { steps: Pick<StepView, 'usage'>[]; isSplit?: boolean }): ReactNode {
+  const sum = (kind: 'inputTokens' | 'outputTokens' | 'cachedTokens'): number =>
     steps.reduce((total, { usage }) => total + (usage?.[kind] ?? 0), 0)
-  const [input, output] = [sum('inputTokens'), sum('outputTokens')]
+  const [input, output, cached] = [sum('inputTokens'), sum('outputTokens'), sum('cachedTokens')]
   if (input + output === 0) return null
+  const ofWhich = cached > 0 ? ` (${cached.toLocaleString()} cached)` : ''
+  const costs = steps.flatMap(({ usage }) => usage?.cost ?? [])
   return (
-    <span>
-      {isSplit
-        ? `${formatCount(input, 'token')} in, ${output.toLocaleString()} out`
-        : formatCount(input + output, 'token')}
-    </span>
+    <>
+      <span>
+        {isSplit
+          ? `${formatCount(input, 'token')} in${ofWhich}, ${output.toLocaleString()} out`
+          : formatCount(input + output, 'token') + ofWhich}
+      </span>
+      {[...Map.groupBy(costs, ({ currency }) => currency)].map(([currency, parts]) => (
+        <span key={currency}>
+          {formatCost(
+            parts.reduce((total, { amount }) => total + amount, 0),
+            currency,
+          )}
+        </span>
+      ))}
+    </>
   )
 }
 

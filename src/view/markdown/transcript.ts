@@ -1,3 +1,4 @@
+import type { Summary } from '../../core/events/summary.ts'
 import type { Json, Verdict } from '../../core/vocabulary.ts'
 import type { ActionView, MessageView, NoticeView, QuestionView, SessionView, StepView, TurnView } from '../types.ts'
 import { fenced, inline, paragraphs, quoted, quotedText } from './text.ts'
@@ -75,6 +76,14 @@ function verdict({ outcome, rationale, by, at, evidence }: Verdict): string {
   ])
 }
 
+export function summaryMarkdown({ throughTurn, text, mayHaveTakenEffect }: Summary): string {
+  return paragraphs([
+    `## Summary through turn ${throughTurn}`,
+    quoted(text),
+    mayHaveTakenEffect.map((action) => `- May have taken effect: ${inline(action)}`).join('\n'),
+  ])
+}
+
 function replies({ steps, addendaText }: TurnView): [number, string][] {
   const written = steps.filter(({ state, text }) => state !== 'discarded' && text !== '')
   return written.map((step) => [step.seq + 0.5, reply(step, step === written.at(-1) ? addendaText : '')])
@@ -95,6 +104,7 @@ export function transcriptMarkdown(view: SessionView): string {
     `Started at ${view.createdAt}. It is ${spaced(view.status)}, in ${view.mode} mode.`,
     view.goal && `Goal: ${inline(view.goal)}`,
     view.verdict && verdict(view.verdict),
+    view.summary && summaryMarkdown(view.summary),
     '## Conversation',
     ...entries.sort(([a], [b]) => a - b).map(([, markdown]) => markdown),
   ])}\n`

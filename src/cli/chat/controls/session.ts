@@ -1,6 +1,7 @@
 import { refuse } from '../../../core/errors.ts'
 import { MODES } from '../../../core/vocabulary.ts'
 import type { UpdateInput } from '../../../runtime/inputs.ts'
+import { summaryMarkdown } from '../../../view/markdown/transcript.ts'
 import { sessionTable } from '../../remote/sessions.ts'
 import { createStyle } from '../../terminal/style.ts'
 import type { Conversation } from '../conversation.ts'
@@ -85,6 +86,13 @@ export const sessionControls: Controls = {
     summary: 'show what is open',
     run: async (_, { conversation, show }) =>
       show(await conversation.client.handoff((await conversation.current()).id, 'markdown')),
+  },
+  summary: {
+    summary: 'show what the agent reads in place of the old turns',
+    async run(_, { conversation, show }) {
+      const { summary } = await conversation.current()
+      show(summary ? summaryMarkdown(summary) : 'There is no summary yet.')
+    },
   },
   sessions: {
     summary: 'list the latest sessions',
