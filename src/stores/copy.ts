@@ -1,9 +1,13 @@
 import { refuse } from '../core/errors.ts'
+import type { SessionEvent } from '../core/events/index.ts'
+import { heldHashOf } from '../view/attachment-urls.ts'
 import type { SessionSummary } from '../view/types.ts'
-import type { Store } from './store.ts'
+import { carrierOf, requireContent } from './contents.ts'
+import type { Content, Store } from './store.ts'
 
 const SESSIONS_AT_ONCE = 200
 const EVENTS_AT_ONCE = 500
+const CONTENT_BYTES_AT_ONCE = 16 * 1024 * 1024
 const LEASE_MS = 600_000
 
 export interface Copied {
@@ -11,7 +15,7 @@ export interface Copied {
   events: number
 }
 
-/** Copies every session and record between two open stores. Run again after a break, it goes on where it was. */
+/** Copies every session, content and record between two open stores. Run again after a break, it goes on where it was. */
 export async function copyStore(
   from: Store,
   to: Store,
@@ -45,12 +49,36 @@ async function copySession(from: Store, to: Store, summary: SessionSummary, wake
     )
     if (theirs !== ours) differs()
   }
-  for (let seq = firstSeq; seq < lastSeq; seq += EVENTS_AT_ONCE) {
-    const events = await from.read(sessionId, seq, EVENTS_AT_ONCE)
+  for (let seq = firstSeq; seq < lastSeq; ) {
+    const { events, contents } = await readPiece(from, sessionId, seq)
+    if (events.length === 0) refuse('store_failed', `The log of "${sessionId}" ends at event ${seq} of ${lastSeq}.`)
+    seq += events.length
     // Nobody may take up a session that is only half there.
-    const rest = seq + EVENTS_AT_ONCE >= lastSeq ? { wakeMs, snapshot: snapshot ?? undefined } : { wakeMs: null }
-    const [outcome] = await to.append([{ sessionId, events, summary, ...rest }])
+    const rest = seq >= lastSeq ? { wakeMs, snapshot: snapshot ?? undefined } : { wakeMs: null }
+    const [outcome] = await to.append([{ sessionId, events, contents, summary, ...rest }])
     if (outcome !== 'committed') differs()
   }
   return lastSeq - firstSeq
+}
+
+/** The next events, as many as are fit for one append, with the contents that they refer to. */
+async function readPiece(
+  from: Store,
+  sessionId: string,
+  after: number,
+): Promise<{ events: SessionEvent[]; contents: Content[] }> {
+  const events: SessionEvent[] = []
+  const contents: Content[] = []
+  let bytes = 0
+  for (const event of await from.read(sessionId, after, EVENTS_AT_ONCE)) {
+    if (bytes >= CONTENT_BYTES_AT_ONCE) break
+    events.push(event)
+    for (const hash of carrierOf(event)?.attachments?.map(heldHashOf) ?? []) {
+      if (hash === undefined) continue
+      const data = await requireContent(from, sessionId, hash)
+      contents.push({ hash, data })
+      bytes += data.length
+    }
+  }
+  return { events, contents }
 }

@@ -15,6 +15,7 @@ interface StoredSession {
   /** Kept as JSON, so that nothing is shared with the caller and a test sees what a real store gives back. */
   events: string[]
   messageSeqs: Map<string, number>
+  contents: Map<string, Uint8Array>
   summary: SessionSummary
   wakeMs: number | null
   snapshot: string | null
@@ -38,10 +39,19 @@ export function memoryStore(): Store {
     }
   }
 
-  function appendOne({ sessionId, events, summary, wakeMs, snapshot, records = [] }: Append): AppendOutcome {
+  function appendOne({
+    sessionId,
+    events,
+    summary,
+    wakeMs,
+    snapshot,
+    records = [],
+    contents = [],
+  }: Append): AppendOutcome {
     const session: StoredSession = sessions.get(sessionId) ?? {
       events: [],
       messageSeqs: new Map(),
+      contents: new Map(),
       summary,
       wakeMs,
       snapshot: null,
@@ -51,6 +61,7 @@ export function memoryStore(): Store {
       session.events.push(JSON.stringify(event))
       if (event.type === 'message_received') session.messageSeqs.set(event.id, event.seq)
     }
+    for (const { hash, data } of contents) session.contents.set(hash, new Uint8Array(data))
     sessions.set(sessionId, { ...session, summary, wakeMs, snapshot: snapshot ?? session.snapshot })
     putRecords(records)
     return 'committed'
@@ -76,6 +87,7 @@ export function memoryStore(): Store {
       return session && { seq: session.events.length, snapshot: session.snapshot }
     },
     findMessage: async (sessionId, messageId) => sessions.get(sessionId)?.messageSeqs.get(messageId),
+    readContent: async (sessionId, hash) => sessions.get(sessionId)?.contents.get(hash)?.slice(),
     async list(query) {
       const found = [...sessions.values()].map(({ summary }) => summary).filter((summary) => matches(summary, query))
       return structuredClone(found.sort(newestFirst).slice(0, query.limit))

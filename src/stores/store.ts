@@ -26,13 +26,16 @@ export interface Store {
   /** The `seq` of the event that brought a message. */
   findMessage(sessionId: string, messageId: string): Promise<number | undefined>
 
+  /** A content that one of this session's appends brought. */
+  readContent(sessionId: string, hash: string): Promise<Uint8Array | undefined>
+
   /** Sessions that match, the last updated first. */
   list(query: ListQuery): Promise<SessionSummary[]>
 
   /** Every session that has a `wakeMs`. */
   unfinished(): Promise<{ sessionId: string; wakeMs: number }[]>
 
-  /** Removes all of a session, its records too, and as far as it can, overwrites it. */
+  /** Removes all of a session, its records and contents too, and as far as it can, overwrites it. */
   erase(sessionId: string): Promise<void>
 
   /** Records in the order of their keys: all, those of a space, or only its one with `key`. */
@@ -56,6 +59,15 @@ export interface Append {
   /** Replaces the session's snapshot. */
   snapshot?: string
   records?: readonly RecordChange[]
+  /** What the events' attachments refer to. It is committed with them or not at all. A hash may come more than once. */
+  contents?: readonly Content[]
+}
+
+/** An attachment's content, which a session keeps once, beside its log. */
+export interface Content {
+  /** The SHA-256 of `data`, in hexadecimal. */
+  hash: string
+  data: Uint8Array
 }
 
 export type AppendOutcome = 'committed' | 'conflict'

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
+import { createHash } from 'node:crypto'
 import type { SessionEvent } from '../core/events/index.ts'
-import type { Append, Store } from '../stores/store.ts'
+import type { Append, Content, Store } from '../stores/store.ts'
 import type { SessionSummary } from '../view/types.ts'
 
 /** The part of a test runner that a conformance suite needs. `test` of Vitest, Jest or `node:test` fits. */
@@ -45,6 +46,19 @@ function append(
     ...rest,
   }
 }
+
+const contentOf = (data: Uint8Array): Content => ({ hash: createHash('sha256').update(data).digest('hex'), data })
+
+const bringing = (sessionId: string, seq: number, ...contents: Content[]): Append =>
+  append(sessionId, [message(seq)], {}, { contents })
+
+async function holds(store: Store, sessionId: string, { hash, data }: Content): Promise<boolean> {
+  const stored = await store.readContent(sessionId, hash)
+  assert.ok(stored === undefined || Buffer.compare(stored, data) === 0, 'A content came back changed.')
+  return stored !== undefined
+}
+
+const NOTE = contentOf(Buffer.from('a note'))
 
 const CHECKS: Record<string, (store: Store) => Promise<void>> = {
   async 'gives back any range of events, across appends'(store) {
@@ -93,6 +107,38 @@ const CHECKS: Record<string, (store: Store) => Promise<void>> = {
       store.findMessage('b', 'x'),
     ])
     assert.deepEqual(found, [2, 1, undefined])
+  },
+
+  async 'keeps contents byte for byte, each in its own session only'(store) {
+    const large = contentOf(Uint8Array.from({ length: 3_000_000 }, (_, index) => index % 257))
+    const empty = contentOf(new Uint8Array())
+    const part = contentOf(large.data.subarray(5, 300))
+    await store.append([bringing('a', 1, large, empty, part), bringing('b', 1, NOTE)])
+    const heldBy = (id: string) => Promise.all([large, empty, part, NOTE].map((each) => holds(store, id, each)))
+    assert.deepEqual(await heldBy('a'), [true, true, true, false])
+    assert.deepEqual(await heldBy('b'), [false, false, false, true])
+    assert.deepEqual(await heldBy('missing'), [false, false, false, false])
+  },
+
+  async 'takes the same content again, in one append or a later one'(store) {
+    assert.deepEqual(await store.append([bringing('s', 1, NOTE, NOTE)]), ['committed'])
+    assert.deepEqual(await store.append([bringing('s', 2, NOTE)]), ['committed'])
+    assert.ok(await holds(store, 's', NOTE))
+  },
+
+  async 'keeps no content of an append that conflicts'(store) {
+    await store.append([bringing('taken', 1)])
+    await store.append([bringing('taken', 1, NOTE), bringing('missing', 2, NOTE), bringing('fresh', 1, NOTE)])
+    await store.append([bringing('missing', 1)])
+    const held = await Promise.all(['taken', 'missing', 'fresh'].map((id) => holds(store, id, NOTE)))
+    assert.deepEqual(held, [false, false, true])
+  },
+
+  async "erases a session's contents, and leaves another's copy"(store) {
+    await store.append([bringing('kept', 1, NOTE), bringing('gone', 1, NOTE)])
+    await store.erase('gone')
+    await store.append([bringing('gone', 1)])
+    assert.deepEqual([await holds(store, 'kept', NOTE), await holds(store, 'gone', NOTE)], [true, false])
   },
 
   async 'keeps the latest snapshot'(store) {
@@ -195,10 +241,11 @@ const CHECKS: Record<string, (store: Store) => Promise<void>> = {
   },
 
   async 'keeps everything when it is closed and opened again'(store) {
-    await store.append([append('s', [message(1)])])
+    await store.append([bringing('s', 1, NOTE)])
     await store.close()
     await store.open()
     assert.deepEqual(await store.read('s', 0, 9), [message(1)])
+    assert.ok(await holds(store, 's', NOTE))
   },
 }
 

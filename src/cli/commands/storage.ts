@@ -30,7 +30,7 @@ export function addMigrate(program: Command): void {
     .argument('<url>', 'the postgres:// address to move them to')
     .option('--data <dir>', "the server's data folder", DEFAULT_DATA_DIR)
     .option('--from <file>', 'the SQLite file, if it is not in the data folder')
-    .addHelpText('after', '\nThe SQLite file is left as it is. If the move is cut off, run it again.')
+    .addHelpText('after', '\nThe SQLite file keeps its sessions. If the move is cut off, run it again.')
     .action(async (url: string, flags: { data: string; from?: string }) => {
       const data = new DataFolder(flags.data)
       const path = flags.from ?? data.database

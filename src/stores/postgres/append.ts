@@ -1,5 +1,5 @@
 import { type Append, type AppendOutcome, type RecordChange, searchTextOf } from '../store.ts'
-import { CHANNEL, type Database } from './database.ts'
+import { CHANNEL, type Database, type Statement } from './database.ts'
 
 /** `changed_records` has the columns space, key, session_id and value. */
 const WRITE_RECORDS = `
@@ -15,8 +15,8 @@ const WRITE_RECORDS = `
  * processes' commits cannot deadlock. An owner's append needs a living lease and a session that is its own or nobody's;
  * a guest's needs a session that somebody else is to act on.
  */
-const APPEND = {
-  name: 'append',
+const appendStatement = (name: string, alsoWrite = ''): Statement => ({
+  name,
   text: `
   WITH lease AS (
     SELECT epoch FROM turnwise_leases WHERE epoch = $1 AND expires_at > now()
@@ -55,10 +55,22 @@ const APPEND = {
     SELECT DISTINCT ON (r.space, r.key) r.space, r.key, r.session_id, r.value
     FROM json_to_recordset($5) AS r (session text, place integer, space text, key text, session_id text, value text)
     JOIN done d ON d.id = r.session ORDER BY r.space, r.key, r.place DESC
-  ), ${WRITE_RECORDS}
+  ), ${WRITE_RECORDS}${alsoWrite}
   SELECT array(SELECT id FROM done) AS committed, EXISTS (SELECT FROM lease) AS leased,
     (SELECT count(pg_notify('${CHANNEL}', news)) FROM unnest($6::text[]) AS news) AS notified`,
-}
+})
+
+const APPEND = appendStatement('append')
+
+/** All contents come as one parameter, since the driver sends that in binary, and an array as text of twice the size. */
+const APPEND_WITH_CONTENTS = appendStatement(
+  'append with contents',
+  `, contents AS (
+    INSERT INTO turnwise_contents SELECT d.key, c.hash, substring($8::bytea FROM c.start + 1 FOR c.bytes)
+    FROM json_to_recordset($7) AS c (session text, hash text, start integer, bytes integer) JOIN done d ON d.id = c.session
+    ON CONFLICT DO NOTHING
+  )`,
+)
 
 const PUT_RECORDS = {
   name: 'put records',
@@ -102,6 +114,21 @@ function sessionRow(append: Append): object {
   }
 }
 
+/** The last two parameters of `APPEND_WITH_CONTENTS`; none if there is no content. */
+function contentParameters(appends: readonly Append[]): unknown[] {
+  const places: object[] = []
+  const pieces: Uint8Array[] = []
+  let start = 0
+  for (const { sessionId, contents = [] } of appends) {
+    for (const { hash, data } of contents) {
+      places.push({ session: sessionId, hash, start, bytes: data.length })
+      pieces.push(data)
+      start += data.length
+    }
+  }
+  return places.length > 0 ? [JSON.stringify(places), Buffer.concat(pieces)] : []
+}
+
 export async function append(db: Database, epoch: string | null, appends: readonly Append[]): Promise<AppendOutcome[]> {
   const messageIds = appends.flatMap(({ sessionId, events }) =>
     events.flatMap((event) =>
@@ -115,13 +142,16 @@ export async function append(db: Database, epoch: string | null, appends: readon
     appended: appends.map((each) => [each.sessionId, lastSeqOf(each)]),
     spaces: spacesOf(records.map(({ record }) => record)),
   })
-  const [result] = await db.query<{ committed: string[]; leased: boolean }>(APPEND, [
+  const contents = contentParameters(appends)
+  const statement = contents.length > 0 ? APPEND_WITH_CONTENTS : APPEND
+  const [result] = await db.query<{ committed: string[]; leased: boolean }>(statement, [
     epoch,
     JSON.stringify(appends.map(sessionRow)),
     appends.map(({ sessionId }) => sessionId),
     JSON.stringify(messageIds),
     JSON.stringify(records.map(({ session, record }, place) => ({ session, ...recordRow(record, place) }))),
     news,
+    ...contents,
   ])
   const committed = new Set(result?.committed)
   if (committed.size === 0 && !result?.leased && appends.some(({ guest }) => !guest))

@@ -1,11 +1,12 @@
 import type { Client } from 'pg'
 import { TurnwiseError } from '../../core/errors.ts'
+import { ATTACHMENTS_MARK, detachFromRow } from '../contents.ts'
 
 /** Any number will do, as long as every release uses the same. */
 const MIGRATION_LOCK = 0x5475726e
 
 /** Entry N takes a database from format version N to N + 1. A released entry never changes. */
-const MIGRATIONS = [
+const MIGRATIONS: (string | ((client: Client) => Promise<void>))[] = [
   `
   CREATE TABLE turnwise_leases (
     epoch bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -65,7 +66,47 @@ const MIGRATIONS = [
     DELETE FROM turnwise_records WHERE session_id = erased_id;
   END $$;
   `,
+  moveContentsOutOfEvents,
 ]
+
+async function moveContentsOutOfEvents(client: Client): Promise<void> {
+  // Adding the foreign key also holds off every append and erasure of a server that is still running, until the commit.
+  // Most contents are compressed already, so the database is told not to try.
+  await client.query(`
+  CREATE TABLE turnwise_contents (
+    session bigint NOT NULL REFERENCES turnwise_sessions ON DELETE CASCADE,
+    hash text COLLATE "C" NOT NULL,
+    data bytea NOT NULL,
+    PRIMARY KEY (session, hash)
+  );
+  ALTER TABLE turnwise_contents ALTER data SET STORAGE EXTERNAL`)
+  await client.query(
+    'DECLARE attached NO SCROLL CURSOR FOR SELECT session, last_seq, events FROM turnwise_appends WHERE strpos(events, $1) > 0',
+    [ATTACHMENTS_MARK],
+  )
+  // One row at a time, since the store may be larger than memory.
+  const fetchNext = async () =>
+    (await client.query<{ session: string; last_seq: number; events: string }>('FETCH attached')).rows[0]
+  for (let row = await fetchNext(); row; row = await fetchNext()) {
+    const { session, last_seq: lastSeq } = row
+    const { json, contents } = detachFromRow(row.events)
+    if (contents.length === 0) continue
+    await client.query('UPDATE turnwise_appends SET events = $3 WHERE session = $1 AND last_seq = $2', [
+      session,
+      lastSeq,
+      json,
+    ])
+    for (const { hash, data } of contents)
+      await client.query('INSERT INTO turnwise_contents VALUES ($1, $2, $3) ON CONFLICT DO NOTHING', [
+        session,
+        hash,
+        data,
+      ])
+  }
+  await client.query('CLOSE attached')
+  // A snapshot is a cache, so one that holds an attachment gives way to the log.
+  await client.query('DELETE FROM turnwise_snapshots WHERE strpos(state, $1) > 0', [ATTACHMENTS_MARK])
+}
 
 export const FORMAT_VERSION = MIGRATIONS.length
 
@@ -88,7 +129,9 @@ export async function migrate(client: Client): Promise<void> {
     )
   }
   for (const [index, migration] of MIGRATIONS.entries()) {
-    if (index >= version) await client.query(`${migration}; INSERT INTO turnwise_format VALUES (${index + 1})`)
+    if (index < version) continue
+    await (typeof migration === 'string' ? client.query(migration) : migration(client))
+    await client.query('INSERT INTO turnwise_format VALUES ($1)', [index + 1])
   }
   await client.query('COMMIT')
 }

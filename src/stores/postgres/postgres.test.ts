@@ -38,7 +38,7 @@ describe.skipIf(!programs.initdb)('in PostgreSQL', () => {
   test('servers that start together migrate once', async () => {
     const url = await postgres.newDatabase()
     await Promise.all([1, 2, 3, 4, 5].map(() => node(url)))
-    expect(await query(url, 'SELECT version FROM turnwise_format')).toEqual([{ version: 1 }])
+    expect(await query(url, 'SELECT version FROM turnwise_format')).toEqual([{ version: 1 }, { version: 2 }])
   })
 
   test('a database from a newer release is refused', async () => {

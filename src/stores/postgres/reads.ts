@@ -20,8 +20,12 @@ const FIND_MESSAGE = {
   name: 'find message',
   text: `SELECT seq FROM turnwise_message_ids WHERE session = ${SESSION_KEY} AND id = $2`,
 }
+const READ_CONTENT = {
+  name: 'read content',
+  text: `SELECT data FROM turnwise_contents WHERE session = ${SESSION_KEY} AND hash = $2`,
+}
 
-type Reads = Pick<Store, 'read' | 'load' | 'findMessage' | 'list' | 'unfinished' | 'records'>
+type Reads = Pick<Store, 'read' | 'load' | 'findMessage' | 'readContent' | 'list' | 'unfinished' | 'records'>
 
 export function readsOf(db: () => Database): Reads {
   return {
@@ -39,6 +43,9 @@ export function readsOf(db: () => Database): Reads {
         ? undefined
         : (await db().query<{ seq: number }>(FIND_MESSAGE, [sessionId, messageId]))[0]?.seq
     },
+
+    readContent: async (sessionId, hash) =>
+      (await db().query<{ data: Buffer }>(READ_CONTENT, [sessionId, hash]))[0]?.data,
 
     async list({ status, needsYou, search, after, limit }) {
       const rows = await db().query<{ summary: string }>(

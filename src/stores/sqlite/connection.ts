@@ -35,8 +35,9 @@ export async function connect(path: string): Promise<Connection> {
     db.pragma('synchronous = FULL')
     // Otherwise an erased session would stay readable in the file's free pages.
     db.pragma('secure_delete = ON')
-    db.pragma('temp_store = MEMORY')
     migrate(db)
+    // Only now, so that what a migration sets aside need not fit in memory.
+    db.pragma('temp_store = MEMORY')
     return { db, close }
   } catch (error) {
     close()

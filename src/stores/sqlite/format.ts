@@ -1,11 +1,12 @@
 import type { Database } from 'better-sqlite3'
 import { TurnwiseError } from '../../core/errors.ts'
+import { ATTACHMENTS_MARK, detachFromRow } from '../contents.ts'
 
 /** "Turn" in ASCII. It marks a file as ours. */
 const APPLICATION_ID = 0x5475726e
 
 /** Entry N takes a file from format version N to N + 1. A released entry never changes. */
-const MIGRATIONS = [
+const MIGRATIONS: (string | ((db: Database) => void))[] = [
   `
   CREATE TABLE sessions (
     key INTEGER PRIMARY KEY,
@@ -48,7 +49,32 @@ const MIGRATIONS = [
   ) STRICT;
   CREATE INDEX records_by_session ON records (session_id) WHERE session_id IS NOT NULL;
   `,
+  moveContentsOutOfEvents,
 ]
+
+function moveContentsOutOfEvents(db: Database): void {
+  db.exec(`
+  CREATE TABLE contents (
+    session INTEGER NOT NULL,
+    hash TEXT NOT NULL,
+    data BLOB NOT NULL
+  ) STRICT;
+  CREATE UNIQUE INDEX contents_by_hash ON contents (session, hash);
+  `)
+  // One row at a time, since the store may be larger than memory.
+  const selectNext = db.prepare<[number, string], { rowid: number; session: number; events: string }>(
+    'SELECT rowid, session, events FROM appends WHERE rowid > ? AND instr(events, ?) > 0 ORDER BY rowid LIMIT 1',
+  )
+  const rewrite = db.prepare('UPDATE appends SET events = ? WHERE rowid = ?')
+  const insert = db.prepare('INSERT OR IGNORE INTO contents (session, hash, data) VALUES (?, ?, ?)')
+  for (let row = selectNext.get(0, ATTACHMENTS_MARK); row; row = selectNext.get(row.rowid, ATTACHMENTS_MARK)) {
+    const { json, contents } = detachFromRow(row.events)
+    if (contents.length > 0) rewrite.run(json, row.rowid)
+    for (const { hash, data } of contents) insert.run(row.session, hash, data)
+  }
+  // A snapshot is a cache, so one that holds an attachment gives way to the log.
+  db.prepare('DELETE FROM snapshots WHERE instr(state, ?) > 0').run(ATTACHMENTS_MARK)
+}
 
 export const FORMAT_VERSION = MIGRATIONS.length
 
@@ -73,8 +99,13 @@ export function migrate(db: Database): void {
   const pending = MIGRATIONS.slice(readNumber(db, 'user_version'))
   if (pending.length === 0) return
   db.transaction(() => {
-    for (const migration of pending) db.exec(migration)
+    for (const migration of pending) {
+      if (typeof migration === 'string') db.exec(migration)
+      else migration(db)
+    }
     db.pragma(`application_id = ${APPLICATION_ID}`)
     db.pragma(`user_version = ${FORMAT_VERSION}`)
   })()
+  // The write-ahead log has grown by all that was rewritten, and would keep that size.
+  db.pragma('wal_checkpoint(TRUNCATE)')
 }

@@ -17,6 +17,7 @@ export function sqliteStore(path: string): Store {
     read: async (sessionId, after, limit) => queries().read(sessionId, after, limit),
     load: async (sessionId) => queries().load(sessionId),
     findMessage: async (sessionId, messageId) => queries().findMessage(sessionId, messageId),
+    readContent: async (sessionId, hash) => queries().readContent(sessionId, hash),
     list: async (query) => queries().list(query),
     unfinished: async () => queries().unfinished(),
     erase: async (sessionId) => queries().erase(sessionId),

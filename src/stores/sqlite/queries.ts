@@ -24,6 +24,7 @@ export function prepareQueries(db: Database): Queries {
   const sessions = sessionRows(db)
   const insertAppend = db.prepare('INSERT INTO appends (session, last_seq, events) VALUES (?, ?, ?)')
   const insertMessageId = db.prepare('INSERT INTO message_ids (session, id, seq) VALUES (?, ?, ?)')
+  const insertContent = db.prepare('INSERT OR IGNORE INTO contents (session, hash, data) VALUES (?, ?, ?)')
   const putSnapshot = db.prepare('INSERT OR REPLACE INTO snapshots (session, state) VALUES (?, ?)')
   const putRecord = db.prepare('INSERT OR REPLACE INTO records (space, key, session_id, value) VALUES (?, ?, ?, ?)')
   const deleteRecord = db.prepare('DELETE FROM records WHERE space = ? AND key = ?')
@@ -31,6 +32,7 @@ export function prepareQueries(db: Database): Queries {
     `SELECT events FROM appends WHERE session = ${SESSION_KEY} AND last_seq > ? ORDER BY last_seq`,
   )
   const selectMessage = column<number>(`SELECT seq FROM message_ids WHERE session = ${SESSION_KEY} AND id = ?`)
+  const selectContent = column<Buffer>(`SELECT data FROM contents WHERE session = ${SESSION_KEY} AND hash = ?`)
   const selectHead = db.prepare<[string], { seq: number; snapshot: string | null }>(
     'SELECT seq, state AS snapshot FROM sessions LEFT JOIN snapshots ON session = key WHERE id = ?',
   )
@@ -51,20 +53,21 @@ export function prepareQueries(db: Database): Queries {
   }
 
   function appendOne(append: Append): AppendOutcome {
-    const { events, snapshot, records } = append
+    const { events, snapshot, records, contents } = append
     const key = sessions.advance(append)
     if (key === undefined) return 'conflict'
     insertAppend.run(key, events.at(-1)?.seq, JSON.stringify(events))
     for (const event of events) if (event.type === 'message_received') insertMessageId.run(key, event.id, event.seq)
     if (snapshot !== undefined) putSnapshot.run(key, snapshot)
     if (records) putRecords(records)
+    if (contents) for (const { hash, data } of contents) insertContent.run(key, hash, data)
     return 'committed'
   }
 
   const appendAll = db.transaction((appends: readonly Append[]) => appends.map(appendOne))
 
   const eraseRows = db.transaction((sessionId: string) => {
-    for (const table of ['appends', 'message_ids', 'snapshots'])
+    for (const table of ['appends', 'message_ids', 'snapshots', 'contents'])
       db.prepare(`DELETE FROM ${table} WHERE session = ${SESSION_KEY}`).run(sessionId)
     db.prepare('DELETE FROM records WHERE session_id = ?').run(sessionId)
     db.prepare('DELETE FROM sessions WHERE id = ?').run(sessionId)
@@ -90,6 +93,7 @@ export function prepareQueries(db: Database): Queries {
     },
     load: (sessionId) => selectHead.get(sessionId),
     findMessage: (sessionId, messageId) => selectMessage.get(sessionId, messageId),
+    readContent: (sessionId, hash) => selectContent.get(sessionId, hash),
     list: sessions.list,
     unfinished: () => selectUnfinished.all(),
     erase(sessionId) {

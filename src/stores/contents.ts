@@ -1,0 +1,48 @@
+import { createHash } from 'node:crypto'
+import { refuse } from '../core/errors.ts'
+import type { SessionEvent } from '../core/events/index.ts'
+import type { Attachment } from '../core/vocabulary.ts'
+import { referenceTo } from '../view/attachment-urls.ts'
+import { decodeDataUrl } from './data-urls.ts'
+import type { Content, Store } from './store.ts'
+
+/** Takes the content out of `data:` URLs, and leaves references in their place. Other attachments stay as they are. */
+export function detach(inline: readonly Attachment[]): { attachments: Attachment[]; contents: Content[] } {
+  const contents: Content[] = []
+  const attachments = inline.map((attachment) => {
+    const data = decodeDataUrl(attachment.url)
+    if (!data) return attachment
+    const hash = createHash('sha256').update(data).digest('hex')
+    contents.push({ hash, data })
+    return { ...attachment, url: referenceTo(hash), bytes: data.length }
+  })
+  return { attachments, contents }
+}
+
+/** The part of an event that lists attachments, if it has one. */
+export function carrierOf(event: SessionEvent): { attachments?: Attachment[] } | undefined {
+  if (event.type === 'message_received') return event
+  return event.type === 'message_released' ? event.message : undefined
+}
+
+/** Every stored row of events that has an attachment holds this text. Inside a string its quotes would be escaped. */
+export const ATTACHMENTS_MARK = '"attachments":[{'
+
+/** A row of events of format 1 as format 2 has it, with the contents that have left it. */
+export function detachFromRow(json: string): { json: string; contents: Content[] } {
+  const events: SessionEvent[] = JSON.parse(json)
+  const moved = events.flatMap((event) => {
+    const carrier = carrierOf(event)
+    if (!carrier?.attachments) return []
+    const { attachments, contents } = detach(carrier.attachments)
+    carrier.attachments = attachments
+    return contents
+  })
+  return { json: JSON.stringify(events), contents: moved }
+}
+
+/** A content that an event refers to, and that the store must therefore have. */
+export async function requireContent(store: Store, sessionId: string, hash: string): Promise<Uint8Array> {
+  const content = await store.readContent(sessionId, hash)
+  return content ?? refuse('not_found', `The session "${sessionId}" has no attachment with the hash ${hash}.`)
+}
