@@ -4,6 +4,7 @@ import type { SessionEvent } from '../core/events/index.ts'
 import type { SessionState } from '../core/state.ts'
 import { isResting, nextTickMs } from '../core/work.ts'
 import type { Owner } from '../stores/cluster.ts'
+import type { Content } from '../stores/store.ts'
 import { summaryOf } from '../view/summary.ts'
 import type { Committer, Prepared, Writer } from './committer.ts'
 import type { Environment } from './environment.ts'
@@ -16,6 +17,8 @@ export interface Entry {
   persistent: boolean
   /** Whether it may be decided again after these events of another process. Default: yes. */
   survives?(events: readonly SessionEvent[]): boolean
+  /** What its attachments refer to, which is committed with its events. */
+  contents?: readonly Content[]
   resolve(events: SessionEvent[]): void
   reject(error: unknown): void
 }
@@ -136,6 +139,7 @@ export class Journal implements Writer {
         guest,
         snapshot: snapshotIfDue(this.committed, state),
         records,
+        contents: this.#committing.flatMap(({ entry }) => entry.contents ?? []),
       },
       done: (outcome) => {
         if (outcome === 'conflict') return this.#giveWay()

@@ -1,6 +1,7 @@
 import type { SessionEvent } from '../core/events/index.ts'
 import type { SessionState } from '../core/state.ts'
 import type { Person } from '../core/vocabulary.ts'
+import { addressed } from './attachment-urls.ts'
 import { isPutTo, redact } from './redact.ts'
 import { emptyView, reduceView } from './reduce.ts'
 import type { MessageView, QuestionView, SessionView, ViewHeader } from './types.ts'
@@ -65,8 +66,15 @@ export function withEarlier(view: SessionView, page: SessionView): SessionView {
   }
 }
 
-function heldMessages({ held }: SessionState): MessageView[] {
-  return held.map(({ message, role, seq }) => ({ ...message, role, seq, placedSeq: seq, state: 'held' }))
+function heldMessages({ id, held }: SessionState): MessageView[] {
+  return held.map(({ message, role, seq }) => ({
+    ...message,
+    attachments: addressed(id, message),
+    role,
+    seq,
+    placedSeq: seq,
+    state: 'held',
+  }))
 }
 
 function openQuestions({ questions }: SessionState, reader: Person): QuestionView[] {
