@@ -3,6 +3,7 @@ import type { ListChange } from '../runtime/hub.ts'
 import type * as inputs from '../runtime/inputs.ts'
 import type { SessionList } from '../runtime/reading.ts'
 import type { Receipt } from '../runtime/sending.ts'
+import { attachmentPath, requireHash } from '../view/attachment-urls.ts'
 import type { Handoff } from '../view/handoff.ts'
 import type { Delta, SessionView } from '../view/types.ts'
 import { Http, sessionPath, withQuery } from './http.ts'
@@ -56,6 +57,17 @@ export class Client {
 
   view(sessionId: string, page: inputs.PageInput = {}): Promise<SessionView> {
     return this.request('GET', withQuery(sessionPath(sessionId), page))
+  }
+
+  /** The content of one of a message's attachments, as a view or an event lists it. Only one with `bytes` has any. */
+  async readAttachment(
+    sessionId: string,
+    messageId: string,
+    attachment: { url: string },
+    signal?: AbortSignal,
+  ): Promise<Uint8Array<ArrayBuffer>> {
+    // The path is made here, so that no sender's `url` can lead the token elsewhere.
+    return this.#http.bytes(attachmentPath(sessionId, messageId, requireHash(attachment)), signal)
   }
 
   /** The session's live view. It connects when somebody subscribes. */

@@ -61,6 +61,12 @@ export class Http {
     return response.text().catch((cause: unknown) => this.lost(cause))
   }
 
+  /** A download has no time limit of its own, since its size is not known here. */
+  async bytes(path: string, signal?: AbortSignal): Promise<Uint8Array<ArrayBuffer>> {
+    const response = await this.open(path, { method: 'GET', headers: {}, signal })
+    return new Uint8Array(await response.arrayBuffer().catch((cause: unknown) => this.lost(cause)))
+  }
+
   /** Gives a successful response with its body unread. */
   async open(
     path: string,

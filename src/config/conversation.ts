@@ -55,6 +55,7 @@ export const conversationKeys = {
     textBytes: count.default(256 * 1024),
     attachments: z.int().nonnegative().default(20),
     requestBytes: count.default(16 * 1024 * 1024),
+    historyBytes: count.default(1024 * 1024 * 1024),
     undelivered: count.default(1000),
     steps: count.default(50),
     restarts: z.int().nonnegative().default(3),

@@ -1,15 +1,61 @@
-import { unescape as percentDecode } from 'node:querystring'
-import type { Attachment } from '../core/vocabulary.ts'
+import { refuse } from '../core/errors.ts'
+import type { Attachment, Person } from '../core/vocabulary.ts'
+import { requireContent } from '../stores/contents.ts'
+import { decodeDataUrl, encodeDataUrl } from '../stores/data-urls.ts'
 import type { Store } from '../stores/store.ts'
+import { hashIn, heldHashOf } from '../view/attachment-urls.ts'
+import { redact } from '../view/redact.ts'
+
+interface Address {
+  messageId: string
+  hash: string
+}
 
 /** An attachment's content; undefined if it is only an address elsewhere. */
 export async function readAttachment(
-  _store: Store,
-  _sessionId: string,
+  store: Store,
+  sessionId: string,
   { url }: Attachment,
 ): Promise<Uint8Array | undefined> {
-  if (!/^data:/i.test(url)) return undefined
-  const comma = url.indexOf(',')
-  const body = url.slice(comma + 1)
-  return /;base64$/i.test(url.slice(0, comma)) ? Buffer.from(body, 'base64') : Buffer.from(percentDecode(body))
+  const hash = hashIn(url)
+  return hash ? requireContent(store, sessionId, hash) : decodeDataUrl(url)
+}
+
+/** Stored attachments with their content back in `data:` URLs. */
+export function inlined(store: Store, sessionId: string, attachments: readonly Attachment[]): Promise<Attachment[]> {
+  return Promise.all(
+    attachments.map(async (attachment) => {
+      const hash = heldHashOf(attachment)
+      if (!hash) return attachment
+      return { ...attachment, url: encodeDataUrl(attachment.mediaType, await requireContent(store, sessionId, hash)) }
+    }),
+  )
+}
+
+/** A message's stored attachments, as far as this reader may see them; undefined if they see no such message. */
+export async function attachmentsOf(
+  store: Store,
+  sessionId: string,
+  messageId: string,
+  reader: Person,
+): Promise<Attachment[] | undefined> {
+  const seq = await store.findMessage(sessionId, messageId)
+  const [stored] = seq === undefined ? [] : await store.read(sessionId, seq - 1, 1)
+  const event = stored && redact(stored, reader)
+  return event?.type === 'message_received' ? (event.attachments ?? []) : undefined
+}
+
+export async function findAttachment(
+  store: Store,
+  sessionId: string,
+  { messageId, hash }: Address,
+  reader: Person,
+): Promise<Attachment | undefined> {
+  const attachments = await attachmentsOf(store, sessionId, messageId, reader)
+  return attachments?.find((attachment) => heldHashOf(attachment) === hash)
+}
+
+/** The refusal is the same for what is hidden as for what is missing. */
+export async function requireAttachment(...query: Parameters<typeof findAttachment>): Promise<Attachment> {
+  return (await findAttachment(...query)) ?? refuse('not_found', 'There is no such attachment in this session.')
 }

@@ -39,11 +39,19 @@ export const updateInput = keysOf({
 })
 export type UpdateInput = z.input<typeof updateInput>
 
+/** `bytes` is taken and not believed, so that an attachment of a view or a step can be sent on as it is. */
+const attachment = keysOf({
+  url: z.string().min(1),
+  mediaType: identifier,
+  name: title.optional(),
+  bytes: z.int().nonnegative().optional(),
+})
+
 export const messageInput = keysOf({
   id: identifier.optional(),
   text: z.string().default(''),
   author: identifier.optional(),
-  attachments: z.array(keysOf({ url: z.string().min(1), mediaType: identifier, name: title.optional() })).default([]),
+  attachments: z.array(attachment).default([]),
   now: z.boolean().optional(),
   whileBusy: strategy.optional(),
   reportsTyping: z.boolean().optional(),

@@ -5,9 +5,12 @@ import { causeOf, refuse, TurnwiseError } from '../core/errors.ts'
 import type { Call } from '../core/events/actions.ts'
 import type { SessionEvent } from '../core/events/index.ts'
 import type { Person, Status } from '../core/vocabulary.ts'
+import { requireContent } from '../stores/contents.ts'
+import { requireHash } from '../view/attachment-urls.ts'
 import { type Handoff, handoffOf } from '../view/handoff.ts'
 import { redact } from '../view/redact.ts'
 import type { Delta, SessionView } from '../view/types.ts'
+import { requireAttachment } from './attachments.ts'
 import { describeCall } from './calls.ts'
 import type { Engine } from './engine.ts'
 import { randomId } from './environment.ts'
@@ -156,6 +159,20 @@ export class Runtime {
   async view(sessionId: string, page: inputs.PageInput = {}, by: Person = OPERATOR): Promise<SessionView> {
     const range = parseInput(inputs.pageInput, page)
     return this.#engine.use(sessionId, ({ env, committed }) => readView(env.store, committed, range, by))
+  }
+
+  /** The content of one of a message's attachments, as a view or an event lists it. Only one with `bytes` has any. */
+  async readAttachment(
+    sessionId: string,
+    messageId: string,
+    attachment: { url: string },
+    by: Person = OPERATOR,
+  ): Promise<Uint8Array> {
+    const hash = requireHash(attachment)
+    return this.#engine.use(sessionId, async ({ env: { store } }) => {
+      await requireAttachment(store, sessionId, { messageId, hash }, by)
+      return requireContent(store, sessionId, hash)
+    })
   }
 
   /** Sessions, the last updated first. */

@@ -8,6 +8,11 @@ import type { NewSession } from '../core/lifecycle.ts'
 import { isStopPhrase } from '../core/phrases.ts'
 import { isListeningForStop } from '../core/stopping.ts'
 import type { Attachment, Person } from '../core/vocabulary.ts'
+import { detach } from '../stores/contents.ts'
+import { isDataUrl } from '../stores/data-urls.ts'
+import type { Content } from '../stores/store.ts'
+import { hashIn, isOwnUrl, readAddress } from '../view/attachment-urls.ts'
+import { findAttachment } from './attachments.ts'
 import { type Environment, randomId } from './environment.ts'
 import { type MessageInput, messageInput, parseInput, speakerOf } from './inputs.ts'
 import { isPromiseLike, readJudgement, STOP_FINDINGS } from './judges.ts'
@@ -31,21 +36,30 @@ export interface CheckedMessage extends Omit<z.output<typeof messageInput>, 'aut
   by: Person
   /** Whether the session may already have a message with this id. */
   mayBeKnown: boolean
+  /** What was taken out of its `data:` URLs. The attachments that have `bytes` refer to it. */
+  contents: Content[]
 }
 
 export function checkMessage(env: Environment, input: MessageInput, by: Person): CheckedMessage {
   const { limits } = env.config
-  const { id, author, text, attachments, now, whileBusy, reportsTyping } = parseInput(messageInput, input)
-  if (attachments.length === 0 && text.trim() === '') refuse('invalid_input', 'A message needs text or an attachment.')
-  if (attachments.length > limits.attachments) {
+  // Counted first, so that a long list is not refused item by item.
+  const count = Array.isArray(input?.attachments) ? input.attachments.length : 0
+  if (count > limits.attachments)
+    refuse('too_large', `A message can have ${limits.attachments} attachments at most, and this one has ${count}.`)
+  const { id, author, text, attachments: sent, now, whileBusy, reportsTyping } = parseInput(messageInput, input)
+  if (count === 0 && text.trim() === '') refuse('invalid_input', 'A message needs text or an attachment.')
+  checkMessageSize(
+    limits,
+    text,
+    sent.map(({ url }) => url.length),
+  )
+  const { attachments, contents } = detach(sent.map(({ bytes, ...attachment }) => attachment))
+  const malformed = attachments.findIndex(({ url }) => isDataUrl(url))
+  if (malformed >= 0)
     refuse(
-      'too_large',
-      `A message can have ${limits.attachments} attachments at most, and this one has ${attachments.length}.`,
+      'invalid_input',
+      `attachments[${malformed}].url: expected data:TYPE;base64,CONTENT with valid base64, or data:TYPE,TEXT`,
     )
-  }
-  const bytes = attachments.reduce((sum, { url }) => sum + url.length, checkTextSize(limits, text))
-  if (bytes > limits.requestBytes)
-    refuse('too_large', `A message can be ${limits.requestBytes} bytes at most, and this one is ${bytes}.`)
   const mayBeKnown = id !== undefined
   return {
     id: id ?? randomId(env, 3),
@@ -53,10 +67,17 @@ export function checkMessage(env: Environment, input: MessageInput, by: Person):
     by: speakerOf(by, author),
     text,
     attachments,
+    contents,
     now,
     whileBusy,
     reportsTyping,
   }
+}
+
+function checkMessageSize(limits: Config['limits'], text: string, attachmentSizes: readonly number[]): void {
+  const bytes = attachmentSizes.reduce((sum, size) => sum + size, checkTextSize(limits, text))
+  if (bytes > limits.requestBytes)
+    refuse('too_large', `A message can be ${limits.requestBytes} bytes at most, and this one is ${bytes}.`)
 }
 
 /** Gives the text's size in bytes, or refuses it. */
@@ -91,9 +112,12 @@ export async function send(
         'Too many turns are waiting for the agent, so this message was not accepted. Try again in a moment.',
       )
     }
+    const attachments = message.attachments.some(isSentOn)
+      ? await resolveAddresses(session, message)
+      : message.attachments
     const windowMs = await adaptiveWindow(session, message, origin.channel)
     const ifNew = session.head.seq === 0 ? newSession(env, origin) : undefined
-    const { by, text, attachments, now, whileBusy, reportsTyping } = message
+    const { by, text, contents, now, whileBusy, reportsTyping } = message
     const { finding, basis } = screen(session, id, text)
     const command = {
       type: 'send',
@@ -110,7 +134,7 @@ export async function send(
       basis,
       ifNew,
     } as const
-    return { committed: session.dispatch(command, (events) => !events.some((event) => brings(event, id))) }
+    return { committed: session.dispatch(command, (events) => !events.some((event) => brings(event, id)), contents) }
   })
   try {
     const received = earlier ?? (await committed)?.find((event) => event.type === 'message_received')
@@ -138,8 +162,39 @@ async function findMessage(session: Session, id: string): Promise<Received | und
   return event?.type === 'message_received' ? event : undefined
 }
 
+/** Whether it claims to be content that the session has already. */
+const isSentOn = ({ url, bytes }: Attachment): boolean => bytes === undefined && isOwnUrl(url)
+
+/** Turns addresses from the session's view back into references. Nobody can send on what they may not read. */
+async function resolveAddresses(
+  { env, id }: Session,
+  { by, text, attachments }: CheckedMessage,
+): Promise<Attachment[]> {
+  const resolved = await Promise.all(
+    attachments.map(async (attachment, index) => {
+      if (!isSentOn(attachment)) return attachment
+      const address = readAddress(id, attachment.url)
+      const found = address && (await findAttachment(env.store, id, address, by))
+      if (found) return { ...attachment, url: found.url, bytes: found.bytes }
+      return refuse(
+        'invalid_input',
+        `attachments[${index}].url: this session's view has no such address. Send the content as a data: URL.`,
+      )
+    }),
+  )
+  // A step gets all of it in memory, however short the addresses were.
+  checkMessageSize(
+    env.config.limits,
+    text,
+    resolved.map(({ url, bytes }) => bytes ?? url.length),
+  )
+  return resolved
+}
+
+/** Content is compared by its hash, so it may come again as a `data:` URL or as its address. */
 function isSame(earlier: Received, { by, text, attachments }: CheckedMessage): boolean {
-  const asJson = (list: Attachment[] = []): ReturnType<typeof toJson> => toJson(list)
+  const asJson = (list: Attachment[] = []): ReturnType<typeof toJson> =>
+    toJson(detach(list).attachments.map(({ url, mediaType, name }) => [hashIn(url) ?? { url }, mediaType, name]))
   return (
     earlier.text === text && earlier.author === by.name && sameJson(asJson(earlier.attachments), asJson(attachments))
   )

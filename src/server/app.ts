@@ -7,6 +7,7 @@ import { aiSdkRoutes } from './protocols/ai-sdk/index.ts'
 import { mcpRoutes } from './protocols/mcp/index.ts'
 import { addendaRoutes } from './routes/addenda.ts'
 import { askRoutes } from './routes/asks.ts'
+import { attachmentRoutes } from './routes/attachments.ts'
 import { channelRoutes } from './routes/channels.ts'
 import { controlRoutes } from './routes/controls.ts'
 import { messageRoutes } from './routes/messages.ts'
@@ -19,6 +20,7 @@ const ROUTES = [
   sessionRoutes,
   controlRoutes,
   recordRoutes,
+  attachmentRoutes,
   serviceRoutes,
   askRoutes,
   mcpRoutes,

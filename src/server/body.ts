@@ -1,41 +1,49 @@
-import { causeOf, refuse, TurnwiseError } from '../core/errors.ts'
+import { causeOf, refuse } from '../core/errors.ts'
 
 const utf8 = new TextDecoder('utf-8', { fatal: true })
 
-/** Told how large a body is, or has grown so far. It throws to refuse the rest. */
+/** Told how much of a body is in memory, or is about to be. It throws to refuse the rest. */
 export type SizeCheck = (bytes: number) => void
 
+const brokeOff = (error: unknown): never =>
+  refuse('invalid_input', `The body could not be read to its end: ${causeOf(error)}`)
+
+export function declaredBytesOf(request: Request): number | undefined {
+  const bytes = Number(request.headers.get('content-length') ?? Number.NaN)
+  return Number.isNaN(bytes) ? undefined : bytes
+}
+
+/** A request's body as it comes. */
+export async function* chunksOf({ body }: Request): AsyncGenerator<Uint8Array> {
+  try {
+    yield* body?.values({ preventCancel: true }) ?? []
+  } catch (error) {
+    brokeOff(error)
+  } finally {
+    // Any rest is read and dropped: left unread, it would fail the next request on this connection.
+    body?.pipeTo(new WritableStream()).catch(() => {})
+  }
+}
+
 async function receive(request: Request, checkSize: SizeCheck): Promise<Uint8Array | ArrayBuffer> {
-  const declaredBytes = Number(request.headers.get('content-length') ?? Number.NaN)
-  if (!Number.isNaN(declaredBytes)) {
+  const declaredBytes = declaredBytesOf(request)
+  if (declaredBytes !== undefined) {
     checkSize(declaredBytes)
-    return request.arrayBuffer()
+    return request.arrayBuffer().catch(brokeOff)
   }
   const chunks: Uint8Array[] = []
   let bytes = 0
-  try {
-    for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
-      bytes += chunk.length
-      checkSize(bytes)
-      chunks.push(chunk)
-    }
-  } catch (error) {
-    // The rest is read and dropped: left unread, it would fail the next request on this connection.
-    request.body?.pipeTo(new WritableStream()).catch(() => {})
-    throw error
+  for await (const chunk of chunksOf(request)) {
+    bytes += chunk.length
+    checkSize(bytes)
+    chunks.push(chunk)
   }
   return Buffer.concat(chunks)
 }
 
 /** A request's JSON. No body at all reads as `{}`. */
 export async function readJson(request: Request, checkSize: SizeCheck): Promise<unknown> {
-  let bytes: Uint8Array | ArrayBuffer
-  try {
-    bytes = await receive(request, checkSize)
-  } catch (error) {
-    if (error instanceof TurnwiseError) throw error
-    return refuse('invalid_input', `The body could not be read to its end: ${causeOf(error)}`)
-  }
+  const bytes = await receive(request, checkSize)
   try {
     const text = utf8.decode(bytes)
     return text.trim() === '' ? {} : JSON.parse(text)

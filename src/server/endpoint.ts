@@ -3,7 +3,7 @@ import type { z } from 'zod'
 import { refuse } from '../core/errors.ts'
 import type { Person } from '../core/vocabulary.ts'
 import { parseInput } from '../runtime/inputs.ts'
-import { readJson } from './body.ts'
+import { readJson, type SizeCheck } from './body.ts'
 import type { App, ServerContext } from './context.ts'
 import { type Credential, personOf } from './credentials.ts'
 import { document } from './openapi.ts'
@@ -21,6 +21,8 @@ export interface Spec<Body extends z.ZodType = z.ZodType, Query extends z.ZodObj
   summary: string
   access: Access
   body?: Body
+  /** For a body that has limits of its own. */
+  readBody?: BodyReader
   query?: Query
   response?: z.ZodType
   /** Media types that it can answer with besides JSON. */
@@ -29,10 +31,16 @@ export interface Spec<Body extends z.ZodType = z.ZodType, Query extends z.ZodObj
   urgent?: true
 }
 
-export interface Call<Body, Query> {
+/** A request whose token has been checked. */
+export interface Authorized {
   c: Context
   credential: Credential
   by: Person
+}
+
+export type BodyReader = (request: Authorized, hold: SizeCheck) => Promise<unknown>
+
+export interface Call<Body, Query> extends Authorized {
   /** The path's `:id`. */
   sessionId: string
   param(name: string): string
@@ -63,10 +71,12 @@ function addRoute<Body extends z.ZodType, Query extends z.ZodObject>(
     const param = (name: string): string => c.req.param(name) ?? ''
     const sessionId = param('id')
     const credential = await authorize(context, c, spec.access, sessionId, spec.urgent)
-    return context.limits.admit(spec.urgent === true, async (checkSize) => {
-      const body = (spec.body && (await readJson(c.req.raw, checkSize))) as z.input<Body>
+    return context.limits.admit(spec.urgent === true, async (checkSize, hold) => {
+      const by = personOf(credential)
+      const body = (spec.body &&
+        (await (spec.readBody?.({ c, credential, by }, hold) ?? readJson(c.req.raw, checkSize)))) as z.input<Body>
       const query = (spec.query && parseInput(spec.query, filledIn(c.req.query()))) as z.output<Query>
-      const result = await handler({ c, credential, by: personOf(credential), sessionId, param, body, query })
+      const result = await handler({ c, credential, by, sessionId, param, body, query })
       return result instanceof Response ? result : json(result ?? {})
     })
   })

@@ -19,6 +19,7 @@ export class Limits {
   #minuteEndsMs = 0
   #pendingRequests = 0
   #pendingBytes = 0
+  #downloadBytes = 0
 
   constructor(config: Config, clock: Clock) {
     this.#config = config
@@ -42,23 +43,45 @@ export class Limits {
       )
   }
 
-  /** Runs a request if there is room for it and its body. An urgent one is refused only for its body. */
-  async admit<Value>(isUrgent: boolean, request: (checkSize: SizeCheck) => Promise<Value>): Promise<Value> {
+  /**
+   * Runs a request if there is room for it and its body. An urgent one is refused only for its body.
+   * `hold` asks only for room, and `checkSize` also applies the limit for one request.
+   */
+  async admit<Value>(
+    isUrgent: boolean,
+    request: (checkSize: SizeCheck, hold: SizeCheck) => Promise<Value>,
+  ): Promise<Value> {
     const { server, limits } = this.#config
     if (!isUrgent && this.#pendingRequests >= server.pendingRequests) busy()
     let heldBytes = 0
+    const hold: SizeCheck = (bytes) => {
+      if (bytes <= SMALL_BODY_BYTES) return
+      this.#pendingBytes += bytes - heldBytes
+      heldBytes = bytes
+      if (this.#pendingBytes > limits.requestBytes * LARGEST_REQUESTS_AT_ONCE) busy()
+    }
+    const checkSize: SizeCheck = (bytes) => {
+      if (bytes > limits.requestBytes) refuse('too_large', `A request can be ${limits.requestBytes} bytes at most.`)
+      hold(bytes)
+    }
     this.#pendingRequests++
     try {
-      return await request((bytes) => {
-        if (bytes > limits.requestBytes) refuse('too_large', `A request can be ${limits.requestBytes} bytes at most.`)
-        if (bytes <= SMALL_BODY_BYTES) return
-        this.#pendingBytes += bytes - heldBytes
-        heldBytes = bytes
-        if (this.#pendingBytes > limits.requestBytes * LARGEST_REQUESTS_AT_ONCE) busy()
-      })
+      return await request(checkSize, hold)
     } finally {
       this.#pendingRequests--
       this.#pendingBytes -= heldBytes
+    }
+  }
+
+  /** Takes room for a download until the returned function is called. Downloads have their own, apart from uploads'. */
+  holdDownload(bytes: number): () => void {
+    if (this.#downloadBytes >= this.#config.limits.requestBytes * LARGEST_REQUESTS_AT_ONCE)
+      refuse('overloaded', 'The server is busy with other downloads. Try again in a moment.')
+    let heldBytes = bytes
+    this.#downloadBytes += heldBytes
+    return () => {
+      this.#downloadBytes -= heldBytes
+      heldBytes = 0
     }
   }
 }

@@ -25,7 +25,14 @@ const message = z.looseObject({
   number: z.int(),
   author: text,
   text,
-  attachments: z.array(z.looseObject({ url: text, mediaType: text, name: text.optional() })),
+  attachments: z.array(
+    z.looseObject({
+      url: text.describe("With `bytes`, a path from where the server is mounted, to fetch with the reader's token."),
+      mediaType: text,
+      name: text.optional(),
+      bytes: z.int().optional().describe('Its size, if Turnwise holds its content.'),
+    }),
+  ),
   at: instant,
   state: z.enum(['batching', 'queued', 'delivered', 'held', 'withdrawn', 'control']),
   fate: z.enum(['queued', 'joined', 'restarted', 'alongside']).optional(),

@@ -15,6 +15,12 @@ export async function assemble(options: RuntimeOptions): Promise<Runtime> {
   if (typeof store?.append !== 'function') {
     refuse('invalid_config', `createRuntime needs a store, such as sqliteStore('chat.db') from 'turnwise/sqlite'.`)
   }
+  if (typeof store.readContent !== 'function') {
+    refuse(
+      'invalid_config',
+      'This store cannot keep attachments. Have its `append` commit the `contents` of each append, add `readContent`, and check it with `describeStore`.',
+    )
+  }
   const config = parseConfig(options.config, options.configDir)
   const judges = await judgesFor(config, options.judges)
   const plugins = [...(await addendaPlugins(config, options)), ...(await channelPlugins(config, options))]

@@ -5,6 +5,7 @@ import type { Batch, SessionState } from '../../core/state.ts'
 import type { Message } from '../../core/vocabulary.ts'
 import { traceOf } from '../log.ts'
 import type { Session } from '../session.ts'
+import { InputContents } from './input-contents.ts'
 import type { Worker } from './worker.ts'
 
 interface Source {
@@ -12,7 +13,7 @@ interface Source {
   unread(state: SessionState): Batch[]
   /** The command that delivers messages to it. */
   claim(messageIds: string[]): Command
-  /** Messages that were delivered to it before it started. */
+  /** Messages that were delivered to it before it started, and that it has yet to take. */
   initial?: readonly Message[]
 }
 
@@ -25,6 +26,7 @@ export class Inbox {
   readonly #session: Session
   readonly #worker: Worker
   readonly #source: Source
+  readonly #contents: InputContents
   readonly #listeners = new Set<() => void>()
   #initial: readonly Message[]
   #announced: readonly Message[] = []
@@ -34,6 +36,18 @@ export class Inbox {
     this.#worker = worker
     this.#source = source
     this.#initial = source.initial ?? []
+    this.#contents = new InputContents(session, worker, () => this.observe())
+  }
+
+  /** Reads the attachments of these messages, and of those that wait to be taken. Undefined if there are none. */
+  prepare(messages: readonly Message[] = this.#initial): Promise<unknown> | undefined {
+    this.#available()
+    return this.#contents.load(messages)
+  }
+
+  /** Messages that `prepare` has read, with their attachments as `data:` URLs. */
+  inline(messages: readonly Message[]): readonly Message[] {
+    return this.#contents.inline(messages)
   }
 
   take(): Message[] {
@@ -52,7 +66,7 @@ export class Inbox {
       // If the delivery is not recorded, the worker knows what the log doesn't, and must not go on.
       this.#session.dispatch(this.#source.claim(ids), survives).catch(() => this.#worker.abort())
     }
-    return copyMessages(taken)
+    return copyMessages(this.inline(taken))
   }
 
   listen(listener: () => void): () => void {
@@ -62,21 +76,24 @@ export class Inbox {
   }
 
   observe(): void {
-    if (this.#listeners.size === 0) return
     const available = this.#available()
+    if (this.#listeners.size === 0) return
     const isNews = available.some((message) => !this.#announced.includes(message))
     this.#announced = available
     if (isNews) for (const listener of this.#listeners) this.#call(listener)
   }
 
-  /** Only what is committed, and that no later decision has edited, withdrawn or taken. */
+  /**
+   * Only what is committed, and that no later decision has edited, withdrawn or taken. Taking cannot wait, so a message
+   * is held back, with those behind it, until its attachments have been read. Asking starts that.
+   */
   #available(): readonly Message[] {
     const { committed, head } = this.#session
     if (!this.#worker.isRunning || head.batches.length === 0) return []
     const safe = new Set(messagesOf(this.#source.unread(committed)))
     const unread = messagesOf(this.#source.unread(head))
-    const firstUnsafe = unread.findIndex((message) => !safe.has(message))
-    return firstUnsafe < 0 ? unread : unread.slice(0, firstUnsafe)
+    const firstHeldBack = unread.map((message) => safe.has(message) && this.#contents.isReady(message)).indexOf(false)
+    return firstHeldBack < 0 ? unread : unread.slice(0, firstHeldBack)
   }
 
   #call(listener: () => void): void {

@@ -85,7 +85,11 @@ export class StepWorker extends Worker {
     this.#hasBegun = true
     this.#limit.resume()
     try {
-      await agent.step(createStep(parts))
+      const { messages } = parts.work.step
+      const reading = parts.inbox.prepare(messages)
+      if (reading) await reading
+      if (!this.isRunning) return
+      await agent.step(createStep(parts, parts.inbox.inline(messages)))
       const proposals =
         parts.proposals.length > 0 ? await Promise.all(parts.proposals.map((call) => checkProposal(agent, call))) : []
       await this.#considerSummary()

@@ -75,6 +75,8 @@ export class ToolWorker extends Worker {
     try {
       this.#limitTo(toolTimeMs)
       const { tool, args } = await resolveCall(agent, action.tool, action.args)
+      const reading = this.#inbox.prepare()
+      if (reading) await reading
       if (!this.isRunning) return
       this.#limitTo(timeLimitOf(tool, args, action.estimateMs, toolTimeMs))
       const output = toOutput(await tool.run(args, this.#context()), toolOutputChars)

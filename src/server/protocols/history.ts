@@ -16,6 +16,9 @@ export interface News extends Said {
   isLate: boolean
 }
 
+/** Stands in for the URL of a file that a request had no room for. */
+export const LEFT_OUT = 'turnwise:left-out'
+
 export const isSaid = (entry: HistoryEntry | undefined): entry is Said => typeof entry === 'object'
 
 /**

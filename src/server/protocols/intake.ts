@@ -7,7 +7,7 @@ import { type ApproveInput, messageInput, type PageInput } from '../../runtime/i
 import type { Runtime } from '../../runtime/runtime.ts'
 import { emptyView } from '../../view/reduce.ts'
 import type { MessageView, SessionView } from '../../view/types.ts'
-import type { News } from './history.ts'
+import { LEFT_OUT, type News } from './history.ts'
 import { isUndelivered } from './replies.ts'
 
 /** How far back a request looks for the messages and replies that it is about. */
@@ -78,6 +78,7 @@ export async function sendAll(
     const isLast = index === news.length - 1
     const message = { ...said, ...options, now: isLast ? now : undefined }
     try {
+      if (said.attachments.some(({ url }) => url === LEFT_OUT)) refuseLeftOut(host.config.limits.requestBytes)
       await host.receive(sessionId, message, by, { sentMs: isLate ? LONG_AGO_MS : arrivedMs })
     } catch (error) {
       if (isLast || !isRefusal(error, 'invalid_input', 'too_large', 'id_reused')) throw error
@@ -86,6 +87,12 @@ export async function sendAll(
   }
   return refusals
 }
+
+const refuseLeftOut = (requestBytes: number): never =>
+  refuse(
+    'too_large',
+    `The request had no room for this message's files. Send it again by itself, in ${requestBytes} bytes at most.`,
+  )
 
 export interface ApprovalResponse extends ApproveInput {
   actionId: string

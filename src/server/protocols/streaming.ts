@@ -3,7 +3,7 @@ import { reduceView } from '../../view/reduce.ts'
 import type { SessionView } from '../../view/types.ts'
 import type { ServerContext } from '../context.ts'
 import type { Credential } from '../credentials.ts'
-import type { Call } from '../endpoint.ts'
+import type { Authorized } from '../endpoint.ts'
 import { frame } from '../event-streams.ts'
 import type { Caller } from './intake.ts'
 import { isUndelivered } from './replies.ts'
@@ -18,7 +18,7 @@ export interface StreamCaller extends Caller {
 /** These protocols name the session in the body, so a participant's right to it is checked once that is read. */
 export function callerOf(
   { runtime }: ServerContext,
-  { c, credential, by }: Call<unknown, unknown>,
+  { c, credential, by }: Authorized,
   sessionId: string,
 ): StreamCaller {
   if (credential.kind !== 'operator' && (credential.kind !== 'participant' || credential.sessionId !== sessionId))

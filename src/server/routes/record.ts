@@ -1,6 +1,10 @@
 import { z } from 'zod'
 import { refuse } from '../../core/errors.ts'
+import type { SessionEvent } from '../../core/events/index.ts'
+import { inlined } from '../../runtime/attachments.ts'
 import { parseInput } from '../../runtime/inputs.ts'
+import { carrierOf } from '../../stores/contents.ts'
+import type { Store } from '../../stores/store.ts'
 import { handoffMarkdown } from '../../view/markdown/handoff.ts'
 import { transcriptMarkdown } from '../../view/markdown/transcript.ts'
 import type { App, ServerContext } from '../context.ts'
@@ -10,6 +14,7 @@ import { eventsSchema, handoffSchema, queryFlag, queryNumber } from '../schemas.
 
 const MARKDOWN = 'text/markdown'
 const JSON_LINES = 'application/x-ndjson'
+const EXPORT_PIECE_CHARS = 64 * 1024
 
 const eventsQuery = z.object({
   after: queryNumber.optional(),
@@ -17,14 +22,33 @@ const eventsQuery = z.object({
   deltas: queryFlag.optional(),
 })
 
-function document(text: string, mediaType: string): Response {
-  return new Response(text, {
+function document(body: string | ReadableStream<Uint8Array>, mediaType: string): Response {
+  return new Response(body, {
     headers: {
       'content-type': `${mediaType}; charset=utf-8`,
       'cache-control': 'no-store',
       'x-content-type-options': 'nosniff',
     },
   })
+}
+
+/** An export stands alone, so it has the attachments' content. That is read as it is sent, one message at a time. */
+async function* exportedLines(
+  store: Store,
+  sessionId: string,
+  events: readonly SessionEvent[],
+): AsyncGenerator<Uint8Array> {
+  let lines = ''
+  for (const stored of events) {
+    const event = carrierOf(stored)?.attachments ? structuredClone(stored) : stored
+    const carrier = carrierOf(event)
+    if (carrier?.attachments) carrier.attachments = await inlined(store, sessionId, carrier.attachments)
+    lines += `${JSON.stringify(event)}\n`
+    if (lines.length < EXPORT_PIECE_CHARS) continue
+    yield Buffer.from(lines)
+    lines = ''
+  }
+  yield Buffer.from(lines)
 }
 
 /** The routes that read a session's record. */
@@ -87,7 +111,7 @@ export function recordRoutes(app: App, context: ServerContext): void {
       if (query.format === 'markdown')
         return document(transcriptMarkdown(await runtime.view(sessionId, { turns: Number.MAX_SAFE_INTEGER })), MARKDOWN)
       const events = await runtime.log(sessionId)
-      return document(events.map((event) => `${JSON.stringify(event)}\n`).join(''), JSON_LINES)
+      return document(ReadableStream.from(exportedLines(host.store, sessionId, events)), JSON_LINES)
     },
   )
 }

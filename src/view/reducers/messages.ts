@@ -1,5 +1,6 @@
 import { type MessageEvents, openingOf } from '../../core/events/messages.ts'
 import type { Route } from '../../core/vocabulary.ts'
+import { addressed } from '../attachment-urls.ts'
 import type { Reducers, ViewDraft } from '../draft.ts'
 import type { BatchView, Fate, MessageView } from '../types.ts'
 
@@ -58,7 +59,7 @@ export function deliver(
 
 export const messageReducers: Reducers<MessageEvents> = {
   message_received(draft, event) {
-    const { id, number, author, role, text, attachments = [], at, seq, batchId, dueAt, whileBusy, control } = event
+    const { id, number, author, role, text, at, seq, batchId, dueAt, whileBusy, control } = event
     const state = control ? 'control' : 'batching'
     const fate = fateOfBatch(draft, batchId)
     draft.messages.add({
@@ -67,7 +68,7 @@ export const messageReducers: Reducers<MessageEvents> = {
       author,
       role,
       text,
-      attachments,
+      attachments: addressed(draft.header.id, event),
       at,
       seq,
       placedSeq: seq,
@@ -97,10 +98,10 @@ export const messageReducers: Reducers<MessageEvents> = {
       fate: fateOfBatch(draft, batchId),
     } as const
     draft.messages.change(message.id, () => released)
-    if (!draft.messages.items.some(({ id }) => id === message.id))
-      draft.messages.replace(
-        [...draft.messages.items, { ...message, role, seq, ...released }].sort((a, b) => a.number - b.number),
-      )
+    if (!draft.messages.items.some(({ id }) => id === message.id)) {
+      const added = { ...message, attachments: addressed(draft.header.id, message), role, seq, ...released }
+      draft.messages.replace([...draft.messages.items, added].sort((a, b) => a.number - b.number))
+    }
     draft.waitingFrom = 0
     timeBatch(draft, { id: batchId, author: message.author, restartedAt: at, dueAt: at })
   },

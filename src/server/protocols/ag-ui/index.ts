@@ -1,6 +1,7 @@
 import type { App, ServerContext } from '../../context.ts'
 import { endpoints } from '../../endpoint.ts'
 import { newsIn } from '../history.ts'
+import { historyBody } from '../history-body.ts'
 import {
   awaitedBy,
   type Caller,
@@ -13,7 +14,7 @@ import {
 } from '../intake.ts'
 import { Siblings } from '../siblings.ts'
 import { callerOf, streamItems, viewsFrom } from '../streaming.ts'
-import { entryOf, type RunRequest, runRequest } from './request.ts'
+import { entryOf, RUN_SHAPE, type RunRequest, runRequest } from './request.ts'
 import { runEvents } from './run.ts'
 
 /** The route for AG-UI clients. A thread's id is its session's. */
@@ -27,6 +28,7 @@ export function agUiRoutes(app: App, context: ServerContext): void {
       summary: 'Take an AG-UI run, and stream its events',
       access: 'token',
       body: runRequest,
+      readBody: historyBody(context, RUN_SHAPE),
       alsoAs: ['text/event-stream'],
     },
     async (call) => {

@@ -3,6 +3,7 @@ import type { Attachment } from '../../../core/vocabulary.ts'
 import { approveInput, identifier, rejectInput } from '../../../runtime/inputs.ts'
 import type { HistoryEntry } from '../history.ts'
 import { sendOptions } from '../intake.ts'
+import type { HistoryShape } from '../long-history.ts'
 
 const source = z.object({ type: z.enum(['data', 'url']), value: z.string(), mimeType: z.string().optional() })
 
@@ -36,6 +37,12 @@ export const runRequest = z.object({
   forwardedProps: sendOptions.nullish(),
 })
 export type RunRequest = z.output<typeof runRequest>
+
+export const RUN_SHAPE: HistoryShape = {
+  sessionKey: 'threadId',
+  fileKeys: ['content', 'source', 'value'],
+  byUrl: (url) => ({ type: 'url', value: url }),
+}
 
 export function entryOf(message: ClientMessage): HistoryEntry {
   if (message.role !== 'user') return typeof message.content === 'string' ? message.content : ''

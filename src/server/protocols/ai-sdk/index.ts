@@ -3,13 +3,14 @@ import type { SessionView } from '../../../view/types.ts'
 import type { App, ServerContext } from '../../context.ts'
 import { endpoints } from '../../endpoint.ts'
 import { queryNumber } from '../../schemas.ts'
+import { historyBody } from '../history-body.ts'
 import { awaitedBy, parseRequest, type Refusal, recentView, viewOrEmpty } from '../intake.ts'
 import { isOver, repliesOf } from '../replies.ts'
 import { Siblings } from '../siblings.ts'
 import { callerOf, type StreamCaller, streamItems, viewsFrom } from '../streaming.ts'
 import { answer, type Wanted } from './answer.ts'
 import { uiMessagesOf } from './messages.ts'
-import { chatRequest } from './request.ts'
+import { CHAT_SHAPE, chatRequest } from './request.ts'
 import { takeIn } from './take-in.ts'
 
 const HEADERS = { 'x-vercel-ai-ui-message-stream': 'v1' }
@@ -42,6 +43,7 @@ export function aiSdkRoutes(app: App, context: ServerContext): void {
       summary: "Take useChat's messages and approvals, and stream the reply",
       access: 'token',
       body: chatRequest,
+      readBody: historyBody(context, CHAT_SHAPE),
       alsoAs,
     },
     async (call) => {

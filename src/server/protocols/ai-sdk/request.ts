@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { identifier, parseInput } from '../../../runtime/inputs.ts'
 import type { HistoryEntry } from '../history.ts'
 import { type ApprovalResponse, sendOptions } from '../intake.ts'
+import type { HistoryShape } from '../long-history.ts'
 
 const textPart = z.object({ type: z.literal('text'), text: z.string() })
 const filePart = z.object({
@@ -30,6 +31,8 @@ export const chatRequest = sendOptions.extend({
   messageId: z.string().optional(),
 })
 export type ChatRequest = z.output<typeof chatRequest>
+
+export const CHAT_SHAPE: HistoryShape = { sessionKey: 'id', fileKeys: ['parts', 'url'], byUrl: (url) => ({ url }) }
 
 export function entryOf({ id, role, parts }: UiMessage): HistoryEntry {
   if (role !== 'user') return parts.flatMap(({ text }) => (typeof text === 'string' ? text : [])).join('\n')

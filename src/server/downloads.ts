@@ -1,0 +1,61 @@
+import type { Attachment } from '../core/vocabulary.ts'
+import type { Clock } from '../runtime/clock.ts'
+
+const PIECE_BYTES = 64 * 1024
+/** A reader that takes nothing for this long is cut off, since the content waits in memory. */
+const STALLED_MS = 120_000
+
+/**
+ * Types that no browser runs. All others are served as plain bytes: headers don't follow a body into a `blob:` URL,
+ * but its type does, and HTML or SVG there would run as the page that fetched it.
+ */
+const INERT_TYPE = /^(?:image\/(?:png|jpeg|gif|webp|avif)|(?:audio|video)\/[a-z\d.-]+|text\/plain|application\/pdf)$/
+
+function typeOf({ mediaType }: Attachment): string {
+  const essence = mediaType.replace(/;.*/s, '').trim().toLowerCase()
+  return INERT_TYPE.test(essence) ? essence : 'application/octet-stream'
+}
+
+/** As RFC 8187 has it, which also leaves no character that could end the header. */
+function dispositionOf({ name }: Attachment): string {
+  if (!name) return 'attachment'
+  const percent = (character: string): string => `%${character.charCodeAt(0).toString(16).toUpperCase()}`
+  return `attachment; filename*=UTF-8''${encodeURIComponent(name.toWellFormed()).replace(/['()*]/g, percent)}`
+}
+
+export const downloadHeaders = (attachment: Attachment): Record<string, string> => ({
+  'content-type': typeOf(attachment),
+  'content-length': String(attachment.bytes),
+  'content-disposition': dispositionOf(attachment),
+  'content-security-policy': "sandbox; default-src 'none'",
+  'x-content-type-options': 'nosniff',
+  // A copy in a cache would outlive the token and the session.
+  'cache-control': 'no-store',
+})
+
+/** Gives out a content as fast as it is taken. `onEnd` is called when it is all out, or the reader has gone. */
+export function downloadBody(content: Uint8Array, clock: Clock, onEnd: () => void): ReadableStream<Uint8Array> {
+  let sentBytes = 0
+  let cancelStall: (() => void) | undefined
+  function end(): void {
+    cancelStall?.()
+    onEnd()
+  }
+  return new ReadableStream({
+    pull(controller) {
+      cancelStall?.()
+      controller.enqueue(content.subarray(sentBytes, sentBytes + PIECE_BYTES))
+      sentBytes += PIECE_BYTES
+      if (sentBytes >= content.length) {
+        controller.close()
+        return end()
+      }
+      const cutOff = (): void => {
+        controller.error(new Error('The download stalled.'))
+        end()
+      }
+      cancelStall = clock.after(STALLED_MS, cutOff, { background: true })
+    },
+    cancel: end,
+  })
+}

@@ -1,0 +1,36 @@
+import { attachmentsOf } from '../../runtime/attachments.ts'
+import { identifier } from '../../runtime/inputs.ts'
+import { addressed } from '../../view/attachment-urls.ts'
+import { declaredBytesOf, readJson } from '../body.ts'
+import type { ServerContext } from '../context.ts'
+import type { BodyReader } from '../endpoint.ts'
+import { type HistoryShape, readLongHistory, refuseHistory } from './long-history.ts'
+import { callerOf } from './streaming.ts'
+
+/** How many messages of the largest size a request can bring that the session lacks, as one does after an outage. */
+const LARGEST_MESSAGES_AT_ONCE = 4
+
+/** Reads a request that holds a client's whole history, to which the limit for one message doesn't apply. */
+export function historyBody(context: ServerContext, shape: HistoryShape): BodyReader {
+  const { config, store } = context.host
+  const { requestBytes, historyBytes } = config.limits
+  const limits = {
+    bodyBytes: historyBytes,
+    leanBytes: requestBytes,
+    keptBytes: requestBytes * LARGEST_MESSAGES_AT_ONCE,
+  }
+
+  return (call, hold) => {
+    const request = call.c.req.raw
+    const declaredBytes = declaredBytesOf(request)
+    if (declaredBytes !== undefined && declaredBytes > historyBytes) refuseHistory(historyBytes)
+    if (declaredBytes !== undefined && declaredBytes <= requestBytes) return readJson(request, hold)
+    async function urlsOf(sessionId: string, id: string): Promise<string[] | undefined> {
+      const { by } = callerOf(context, call, sessionId)
+      if (![sessionId, id].every((each) => identifier.safeParse(each).success)) return undefined
+      const attachments = await attachmentsOf(store, sessionId, id, by)
+      return attachments && addressed(sessionId, { id, attachments }).map(({ url }) => url)
+    }
+    return readLongHistory(request, { shape, limits, hold, urlsOf })
+  }
+}

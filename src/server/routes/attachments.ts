@@ -1,0 +1,33 @@
+import { requireAttachment } from '../../runtime/attachments.ts'
+import { requireContent } from '../../stores/contents.ts'
+import type { App, ServerContext } from '../context.ts'
+import { downloadBody, downloadHeaders } from '../downloads.ts'
+import { endpoints } from '../endpoint.ts'
+
+export function attachmentRoutes(app: App, context: ServerContext): void {
+  const { host, limits } = context
+
+  endpoints(app, context)(
+    {
+      method: 'get',
+      path: '/sessions/:id/messages/:mid/attachments/:hash',
+      summary: "Download an attachment. This is its `url` in the session's view",
+      access: 'session',
+      alsoAs: ['application/octet-stream'],
+    },
+    async ({ c, sessionId, param, by }) => {
+      const address = { messageId: param('mid'), hash: param('hash') }
+      const attachment = await requireAttachment(host.store, sessionId, address, by)
+      const headers = downloadHeaders(attachment)
+      if (c.req.raw.method === 'HEAD') return new Response(null, { headers })
+      const release = limits.holdDownload(attachment.bytes ?? 0)
+      try {
+        const content = await requireContent(host.store, sessionId, address.hash)
+        return new Response(downloadBody(content, host.clock, release), { headers })
+      } catch (error) {
+        release()
+        throw error
+      }
+    },
+  )
+}
