@@ -1,3 +1,4 @@
+import { join } from 'node:path'
 import { createServer } from 'vite'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { launchChromium } from '../../test/support/browser.ts'
@@ -40,6 +41,7 @@ describe.skipIf(!programs.chromium)('the useChat page', () => {
       await runtime.release('demo', (await last())?.id ?? '')
     }
 
+    await page.getByLabel('Pictures').setInputFiles(join(import.meta.dirname, '../../docs/images/console.png'))
     await say('hello', 'it came broken', 'I want a refund', 'please', 'are you there?', 'thanks', 'it was 1002')
     await page.getByRole('button', { name: 'Approve' }).waitFor()
     await page.getByRole('button', { name: 'Approve' }).click()
@@ -54,6 +56,9 @@ describe.skipIf(!programs.chromium)('the useChat page', () => {
     await page.getByText('Stopped.').waitFor()
     expect(await page.getByText('Okay, I plan to').count()).toBe(1)
     expect((await runtime.view('demo')).actions).toMatchObject([{ state: 'done' }, { state: 'cancelled' }])
+    const restored = page.getByAltText('console.png')
+    await expect.poll(() => restored.evaluate((image: HTMLImageElement) => image.naturalWidth)).toBeGreaterThan(0)
+    expect(await restored.getAttribute('src')).toMatch(/^blob:/)
     expect(errors).toEqual([])
   })
 })

@@ -2,6 +2,7 @@ import { useChat } from '@ai-sdk/react'
 import { DefaultChatTransport, isToolUIPart, type UIMessage } from 'ai'
 import { Children, type ReactNode } from 'react'
 import { createRoot } from 'react-dom/client'
+import { Picture } from './picture.tsx'
 
 const settings = new URLSearchParams(location.hash.slice(1))
 const id = settings.get('session') ?? 'demo'
@@ -18,6 +19,7 @@ function Chat({ history }: { history: UIMessage[] }): ReactNode {
 
   function show(part: UIMessage['parts'][number]): ReactNode {
     if (part.type === 'text') return <p className={part.providerMetadata?.turnwise && 'notice'}>{part.text}</p>
+    if (part.type === 'file') return <Picture part={part} headers={headers} />
     if (!isToolUIPart(part) || part.state !== 'approval-requested') return null
     return (
       <>
@@ -29,6 +31,12 @@ function Chat({ history }: { history: UIMessage[] }): ReactNode {
         </button>
       </>
     )
+  }
+
+  function send(form: FormData): void {
+    const picked = new DataTransfer()
+    for (const file of form.getAll('pictures')) if (file instanceof File && file.name) picked.items.add(file)
+    void chat.sendMessage({ text: String(form.get('text')), files: picked.files })
   }
 
   // useChat's own stop() only hangs up, and a closed connection is never a stop.
@@ -43,8 +51,9 @@ function Chat({ history }: { history: UIMessage[] }): ReactNode {
       ))}
       {chat.error && <p role="alert">{chat.error.message}</p>}
       {/* The form is never disabled: people may add to their message at any time. */}
-      <form action={(form) => void chat.sendMessage({ text: String(form.get('text')) })}>
+      <form action={send}>
         <input name="text" aria-label="Message" placeholder="Try: refund 1002" autoComplete="off" required />
+        <input name="pictures" aria-label="Pictures" type="file" accept="image/*" multiple />
         <button type="submit">Send</button>
         <button type="button" onClick={stop}>
           Stop

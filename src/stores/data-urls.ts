@@ -9,7 +9,8 @@ export function decodeDataUrl(url: string): Buffer | undefined {
   const body = url.slice(comma + 1)
   if (!/;\s*base64$/i.test(url.slice(0, comma).trimEnd())) return decodePercents(body)
   const base64 = body.includes('%') ? decodePercents(body).toString('latin1') : body
-  return BASE64.test(base64) ? Buffer.from(base64, 'base64') : undefined
+  const isWhole = BASE64.test(base64) && base64.replace(/[\s=]+/g, '').length % 4 !== 1
+  return isWhole ? Buffer.from(base64, 'base64') : undefined
 }
 
 export function encodeDataUrl(mediaType: string, content: Uint8Array): string {

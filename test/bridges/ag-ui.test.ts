@@ -90,7 +90,10 @@ describe('messages', () => {
     await agent.runAgent()
 
     expect((await server.view()).messages).toMatchObject([
-      { text: 'look', attachments: [{ url: 'data:image/png;base64,AAAA', mediaType: 'image/png' }] },
+      {
+        text: 'look',
+        attachments: [{ url: expect.stringMatching(/^\/v1\/sessions\/s\//), mediaType: 'image/png', bytes: 3 }],
+      },
     ])
   })
 })

@@ -42,7 +42,7 @@ describe('messages', () => {
 
     expect(linesOf(chat)).toEqual(['user: hello', 'assistant: Heard: hello', 'user: again', 'assistant: Heard: again'])
     expect((await server.view()).messages.map(({ attachments }) => attachments)).toEqual([
-      [{ url, mediaType: 'image/png', name: 'a.png' }],
+      [{ url: expect.stringMatching(/^\/v1\/sessions\/s\//), mediaType: 'image/png', name: 'a.png', bytes: 3 }],
       [],
     ])
   })

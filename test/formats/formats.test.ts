@@ -38,7 +38,9 @@ async function expectWholeAndAlive(store: Store, fixture: string) {
 
   await runtime.send('approval', { text: `approve ${(await runtime.view('approval')).actions[0]?.code}` })
   await runtime.send('question', { text: 'B' })
-  await runtime.release('stopped', (await runtime.view('stopped')).messages[0]?.id ?? '')
+  const [held] = (await runtime.view('stopped')).messages
+  expect(Buffer.from(await runtime.readAttachment('stopped', held.id, held.attachments[0])).toString()).toBe('x')
+  await runtime.release('stopped', held.id)
   const endings = {
     approval: 'echo:',
     question: 'echo:Production',

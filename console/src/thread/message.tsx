@@ -48,7 +48,7 @@ export const Message = memo(function Message({ message }: { message: MessageView
   return (
     <div className="entry message" data-state={state} data-own={isOwn || undefined}>
       {!isOwn && <span className="author">{author}</span>}
-      <Content {...message} />
+      <Content {...message} messageId={id} />
       <div className="message-foot">
         {canChange && (
           <span className="message-controls">
@@ -98,10 +98,12 @@ export function Unsent({ message }: { message: UnsentMessage }): ReactNode {
   )
 }
 
-function Content({ text, attachments = [] }: Pick<UnsentMessage, 'text' | 'attachments'>): ReactNode {
+type ContentProps = Pick<UnsentMessage, 'text' | 'attachments'> & { messageId?: string }
+
+function Content({ text, attachments = [], messageId }: ContentProps): ReactNode {
   return (
     <div className="message-content">
-      <Attachments attachments={attachments} />
+      <Attachments attachments={attachments} messageId={messageId} />
       {text && (
         <p className="bubble" dir="auto">
           {text}

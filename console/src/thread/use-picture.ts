@@ -3,8 +3,6 @@ import type { MessageView } from 'turnwise/client'
 import { useServer, useSessionId } from '../app/context.ts'
 import { messageOf } from '../ui/refusal.tsx'
 
-export type Attachment = MessageView['attachments'][number]
-
 /** Pictures that cannot hold a script. SVG can, so it is a file like any other. */
 export const PICTURE_TYPE = /^image\/(?:png|jpeg|gif|webp|avif)$/
 
@@ -20,7 +18,7 @@ export interface Picture {
  */
 export function usePicture(
   messageId: string,
-  { url, mediaType }: Attachment,
+  { url, mediaType }: MessageView['attachments'][number],
   place: RefObject<Element | null>,
 ): Picture {
   const { client } = useServer()

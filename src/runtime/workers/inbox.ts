@@ -13,7 +13,7 @@ interface Source {
   unread(state: SessionState): Batch[]
   /** The command that delivers messages to it. */
   claim(messageIds: string[]): Command
-  /** Messages that were delivered to it before it started, and that it has yet to take. */
+  /** Messages that were delivered to it before it started. */
   initial?: readonly Message[]
 }
 
@@ -39,20 +39,22 @@ export class Inbox {
     this.#contents = new InputContents(session, worker, () => this.observe())
   }
 
-  /** Reads the attachments of these messages, and of those that wait to be taken. Undefined if there are none. */
-  prepare(messages: readonly Message[] = this.#initial): Promise<unknown> | undefined {
+  /** A step's input with its attachments' content. Undefined if neither it nor a waiting message has any. */
+  readInput(input: readonly Message[]): Promise<Message[]> | undefined {
     this.#available()
-    return this.#contents.load(messages)
+    return this.#contents.read(input)
   }
 
-  /** Messages that `prepare` has read, with their attachments as `data:` URLs. */
-  inline(messages: readonly Message[]): readonly Message[] {
-    return this.#contents.inline(messages)
+  /** The same for the initial messages. It must be over before anything is taken. */
+  readInitial(): Promise<void> | undefined {
+    return this.readInput(this.#initial)?.then((messages) => {
+      this.#initial = messages
+    })
   }
 
   take(): Message[] {
     const fresh = this.#available()
-    const taken = [...this.#initial, ...fresh]
+    const taken = [...this.#initial, ...this.#contents.withContent(fresh)]
     this.#initial = []
     if (fresh.length > 0) {
       const ids = fresh.map(({ id }) => id)
@@ -66,7 +68,7 @@ export class Inbox {
       // If the delivery is not recorded, the worker knows what the log doesn't, and must not go on.
       this.#session.dispatch(this.#source.claim(ids), survives).catch(() => this.#worker.abort())
     }
-    return copyMessages(this.inline(taken))
+    return copyMessages(taken)
   }
 
   listen(listener: () => void): () => void {
@@ -83,17 +85,19 @@ export class Inbox {
     if (isNews) for (const listener of this.#listeners) this.#call(listener)
   }
 
-  /**
-   * Only what is committed, and that no later decision has edited, withdrawn or taken. Taking cannot wait, so a message
-   * is held back, with those behind it, until its attachments have been read. Asking starts that.
-   */
+  /** Taking cannot wait, so a message is held back, with those behind it, until its content is read. This starts that. */
   #available(): readonly Message[] {
+    return this.#contents.readAhead(this.#waiting())
+  }
+
+  /** Only what is committed, and that no later decision has edited, withdrawn or taken. */
+  #waiting(): readonly Message[] {
     const { committed, head } = this.#session
     if (!this.#worker.isRunning || head.batches.length === 0) return []
     const safe = new Set(messagesOf(this.#source.unread(committed)))
     const unread = messagesOf(this.#source.unread(head))
-    const firstHeldBack = unread.map((message) => safe.has(message) && this.#contents.isReady(message)).indexOf(false)
-    return firstHeldBack < 0 ? unread : unread.slice(0, firstHeldBack)
+    const firstUnsafe = unread.findIndex((message) => !safe.has(message))
+    return firstUnsafe < 0 ? unread : unread.slice(0, firstUnsafe)
   }
 
   #call(listener: () => void): void {

@@ -8,67 +8,65 @@ import type { Worker } from './worker.ts'
 const STORE_RETRY_MS = 1000
 
 interface Reading {
-  done: Promise<void>
+  /** It never rejects: a message that cannot be read stays where it is, and fails the step that gets it as input. */
+  over: Promise<void>
   attachments?: Attachment[]
 }
 
 const hasContent = ({ attachments }: Message): boolean => attachments.some(({ bytes }) => bytes !== undefined)
 
-/** The state has only references, and agents get `data:` URLs. This reads them for one worker, ahead of their use. */
+/** The state has only references, and agents get `data:` URLs. This reads them for one worker. */
 export class InputContents {
   readonly #session: Session
   readonly #worker: Worker
-  readonly #onReady: () => void
-  /** By message id, since an edit makes a new message with the same attachments. */
-  #readings: Map<string, Reading> | undefined
+  readonly #onRead: () => void
+  /** Of the messages that wait to be taken. By id, since an edit makes a new message with the same attachments. */
+  #ahead: Map<string, Reading> | undefined
 
-  constructor(session: Session, worker: Worker, onReady: () => void) {
+  constructor(session: Session, worker: Worker, onRead: () => void) {
     this.#session = session
     this.#worker = worker
-    this.#onReady = onReady
+    this.#onRead = onRead
   }
 
-  /** Whether it can be given to the agent now. If not, its reading is under way. */
-  isReady(message: Message): boolean {
-    return !hasContent(message) || this.#readingOf(message).attachments !== undefined
+  /** Reads ahead for these messages, and lets go of all others. Gives them up to the first that is not read yet. */
+  readAhead(waiting: readonly Message[]): readonly Message[] {
+    const withContent = waiting.filter(hasContent)
+    const readings = withContent.map(
+      (message) => [message.id, this.#ahead?.get(message.id) ?? this.#begin(message)] as const,
+    )
+    this.#ahead = readings.length > 0 ? new Map(readings) : undefined
+    const firstUnread = withContent.find(({ id }) => !this.#ahead?.get(id)?.attachments)
+    return firstUnread ? waiting.slice(0, waiting.indexOf(firstUnread)) : waiting
   }
 
-  /** Resolves when these messages, and all that were asked about before, are ready. Undefined if there are none. */
-  load(messages: readonly Message[]): Promise<unknown> | undefined {
-    const needed = messages.filter(hasContent).map((message) => this.#readingOf(message).done)
-    if (!this.#readings) return undefined
-    // One that cannot be read fails only the worker that it is delivered to.
-    return Promise.all([...needed, Promise.allSettled([...this.#readings.values()].map(({ done }) => done))])
-  }
-
-  /** Messages that are ready, with their content. */
-  inline(messages: readonly Message[]): readonly Message[] {
-    const readings = this.#readings
-    if (!readings) return messages
+  /** Messages that `readAhead` has just given, with their content. */
+  withContent(messages: readonly Message[]): Message[] {
     return messages.map((message) => ({
       ...message,
-      attachments: readings.get(message.id)?.attachments ?? message.attachments,
+      attachments: this.#ahead?.get(message.id)?.attachments ?? message.attachments,
     }))
   }
 
-  #readingOf(message: Message): Reading {
-    this.#readings ??= new Map()
-    const known = this.#readings.get(message.id)
-    if (known) return known
-    const reading: Reading = {
-      done: this.#read(message).then((attachments) => {
-        reading.attachments = attachments
-        this.#onReady()
-      }),
+  /** These messages with their content, once all reading ahead is over too. Undefined if there is nothing to wait for. */
+  read(messages: readonly Message[]): Promise<Message[]> | undefined {
+    if (!this.#ahead && !messages.some(hasContent)) return undefined
+    const read = messages.map(async (message) => ({ ...message, attachments: await this.#attachmentsOf(message) }))
+    const ahead = [...(this.#ahead?.values() ?? [])].map(({ over }) => over)
+    return Promise.all([Promise.all(read), ...ahead]).then(([inline]) => inline)
+  }
+
+  #begin(message: Message): Reading {
+    const keep = (attachments: Attachment[]): void => {
+      reading.attachments = attachments
+      this.#onRead()
     }
-    // Nobody awaits a message that only waits to be taken. It stays unread, and is the next step's input.
-    reading.done.catch(() => {})
-    this.#readings.set(message.id, reading)
+    const reading: Reading = { over: this.#attachmentsOf(message).then(keep, () => {}) }
     return reading
   }
 
   /** A failing store is waited out, as it is for commits, for as long as the worker's own time limit allows. */
-  async #read({ attachments }: Message): Promise<Attachment[]> {
+  async #attachmentsOf({ attachments }: Message): Promise<Attachment[]> {
     const { id: sessionId, env } = this.#session
     for (;;) {
       try {

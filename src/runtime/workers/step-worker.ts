@@ -86,10 +86,10 @@ export class StepWorker extends Worker {
     this.#limit.resume()
     try {
       const { messages } = parts.work.step
-      const reading = parts.inbox.prepare(messages)
-      if (reading) await reading
+      const reading = parts.inbox.readInput(messages)
+      const input = reading ? await reading : messages
       if (!this.isRunning) return
-      await agent.step(createStep(parts, parts.inbox.inline(messages)))
+      await agent.step(createStep(parts, input))
       const proposals =
         parts.proposals.length > 0 ? await Promise.all(parts.proposals.map((call) => checkProposal(agent, call))) : []
       await this.#considerSummary()

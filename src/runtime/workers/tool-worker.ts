@@ -75,7 +75,7 @@ export class ToolWorker extends Worker {
     try {
       this.#limitTo(toolTimeMs)
       const { tool, args } = await resolveCall(agent, action.tool, action.args)
-      const reading = this.#inbox.prepare()
+      const reading = this.#inbox.readInitial()
       if (reading) await reading
       if (!this.isRunning) return
       this.#limitTo(timeLimitOf(tool, args, action.estimateMs, toolTimeMs))

@@ -14,11 +14,7 @@ const LARGEST_MESSAGES_AT_ONCE = 4
 export function historyBody(context: ServerContext, shape: HistoryShape): BodyReader {
   const { config, store } = context.host
   const { requestBytes, historyBytes } = config.limits
-  const limits = {
-    bodyBytes: historyBytes,
-    leanBytes: requestBytes,
-    keptBytes: requestBytes * LARGEST_MESSAGES_AT_ONCE,
-  }
+  const keptBytes = requestBytes * LARGEST_MESSAGES_AT_ONCE
 
   return (call, hold) => {
     const request = call.c.req.raw
@@ -31,6 +27,8 @@ export function historyBody(context: ServerContext, shape: HistoryShape): BodyRe
       const attachments = await attachmentsOf(store, sessionId, id, by)
       return attachments && addressed(sessionId, { id, attachments }).map(({ url }) => url)
     }
+    // A body of unknown length is left as it is for as long as it may prove short.
+    const limits = { bodyBytes: historyBytes, keptBytes, leanBytes: declaredBytes === undefined ? requestBytes : 0 }
     return readLongHistory(request, { shape, limits, hold, urlsOf })
   }
 }

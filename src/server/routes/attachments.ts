@@ -1,3 +1,4 @@
+import { refuse } from '../../core/errors.ts'
 import { requireAttachment } from '../../runtime/attachments.ts'
 import { requireContent } from '../../stores/contents.ts'
 import type { App, ServerContext } from '../context.ts'
@@ -16,6 +17,7 @@ export function attachmentRoutes(app: App, context: ServerContext): void {
       alsoAs: ['application/octet-stream'],
     },
     async ({ c, sessionId, param, by }) => {
+      if (!(await host.state(sessionId))) refuse('not_found', `There is no session "${sessionId}".`)
       const address = { messageId: param('mid'), hash: param('hash') }
       const attachment = await requireAttachment(host.store, sessionId, address, by)
       const headers = downloadHeaders(attachment)

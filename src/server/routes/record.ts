@@ -51,6 +51,16 @@ async function* exportedLines(
   yield Buffer.from(lines)
 }
 
+function streamOf(pieces: AsyncIterator<Uint8Array>): ReadableStream<Uint8Array> {
+  return new ReadableStream({
+    async pull(controller) {
+      const piece = await pieces.next()
+      if (piece.done) controller.close()
+      else controller.enqueue(piece.value)
+    },
+  })
+}
+
 /** The routes that read a session's record. */
 export function recordRoutes(app: App, context: ServerContext): void {
   const { runtime, host, streams } = context
@@ -111,7 +121,7 @@ export function recordRoutes(app: App, context: ServerContext): void {
       if (query.format === 'markdown')
         return document(transcriptMarkdown(await runtime.view(sessionId, { turns: Number.MAX_SAFE_INTEGER })), MARKDOWN)
       const events = await runtime.log(sessionId)
-      return document(ReadableStream.from(exportedLines(host.store, sessionId, events)), JSON_LINES)
+      return document(streamOf(exportedLines(host.store, sessionId, events)), JSON_LINES)
     },
   )
 }

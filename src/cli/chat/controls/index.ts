@@ -2,6 +2,7 @@ import { refuse } from '../../../core/errors.ts'
 import { table } from '../../terminal/layout.ts'
 import type { Conversation } from '../conversation.ts'
 import { actionControls } from './actions.ts'
+import { attachmentControls } from './attachments.ts'
 import type { Chat, Control } from './control.ts'
 import { messageControls } from './messages.ts'
 import { sessionControls } from './session.ts'
@@ -21,6 +22,7 @@ const CONTROLS = new Map<string, Control>(
   Object.entries({
     ...actionControls,
     ...messageControls,
+    ...attachmentControls,
     ...sessionControls,
     help: { summary: 'list the controls and keys', run: async (_: string, chat: Chat) => chat.show(help()) },
     quit: { summary: 'leave; the session stays as it is', run: async (_: string, chat: Chat) => chat.quit() },
