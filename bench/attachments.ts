@@ -11,8 +11,8 @@ import { storeAt, takeTurn } from './support/turnwise.ts'
 const PHOTOS = 10
 const PHOTO_BYTES = 3_000_000
 /** Each pair of sessions takes a few turns only, so that the photos stay a large part of its history. */
-const PAIRS = 5
-const TURNS = 20
+const PAIRS = 11
+const TURNS = 30
 const VIEWS_PER_TURN = 3
 const KINDS = ['plain', 'photos'] as const
 
