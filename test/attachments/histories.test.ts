@@ -2,7 +2,8 @@
 import { HttpAgent } from '@ag-ui/client'
 import { Chat } from '@ai-sdk/react'
 import { DefaultChatTransport, type UIMessage } from 'ai'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, test, vi } from 'vitest'
+import { memoryStore } from '../../src/testing/index.ts'
 import { TOKEN, testServer } from '../support/server.ts'
 import { listener, photo, sha256 } from './support.ts'
 
@@ -17,10 +18,10 @@ function filePart(n: number, bytes?: number) {
 }
 const said = (n: number, bytes?: number): UIMessage => ({ id: `m${n}`, role: 'user', parts: [filePart(n, bytes)] })
 
-async function chatServer(limits = {}) {
+async function chatServer(limits = {}, store = memoryStore()) {
   const { agent, heard } = listener()
   const config = { batch: { window: '0s' }, limits: { requestBytes: REQUEST_BYTES, ...limits } }
-  const server = await testServer({ agent, config })
+  const server = await testServer({ agent, config, store })
   const refusals: { messageId: string; reason: string }[] = []
   const transport = new DefaultChatTransport({ api: `${server.url}/v1/chat`, headers })
   const chatWith = (messages: UIMessage[] = []) =>
@@ -159,6 +160,15 @@ describe('a long body', () => {
     const answer = await post(body)
     expect(answer).toEqual({ status, text: expect.stringContaining(reason) })
     expect([answer.text.length < 300, (await runtime.list()).sessions]).toEqual([true, []])
+  })
+
+  test('has a message looked up once, however often it names it', async () => {
+    const store = memoryStore()
+    const { post, runtime } = await chatServer({}, store)
+    await runtime.send('s', { id: 'm1', attachments: [photoOf(1).attachment] })
+    const lookUps = vi.spyOn(store, 'findMessage')
+    expect((await post(bodyOf(...Array(200).fill(said(1, 1500))))).status).toBe(200)
+    expect(lookUps).toHaveBeenCalledTimes(1)
   })
 
   test('that says it is past the limit is refused unread', async () => {

@@ -73,6 +73,8 @@ class HistoryReader {
   #filesOfMessage: File[] = []
   /** Whole messages' files, of which the session has yet to be asked. */
   #unchecked: File[][] = []
+  /** So that a body cannot have one large message read from the store again and again. */
+  readonly #checkedIds = new Set<string>()
   readonly #replaced = new Map<Fields, string>()
 
   constructor(source: HistorySource) {
@@ -157,9 +159,15 @@ class HistoryReader {
     if (typeof sessionId !== 'string') return
     for (const files of this.#unchecked.splice(0)) {
       const messageId = files[0]?.message.id
-      const urls = typeof messageId === 'string' ? await this.#source.urlsOf(sessionId, messageId) : undefined
+      if (typeof messageId !== 'string' || this.#checkedIds.has(messageId)) continue
+      this.#checkedIds.add(messageId)
+      const urls = await this.#source.urlsOf(sessionId, messageId)
       if (urls?.length !== files.length) continue
-      for (const [index, url] of urls.entries()) if (files[index]) this.#replace(files[index], url)
+      for (const [index, file] of files.entries()) {
+        const url = urls[index]
+        // What the session has may be a long link, and then there is nothing to gain.
+        if (url !== undefined && url.length < file.chars) this.#replace(file, url)
+      }
     }
   }
 
@@ -181,6 +189,7 @@ class HistoryReader {
 
   #replace(file: File, url: string): void {
     if (this.#kept.delete(file)) this.#keptBytes -= file.chars
+    this.#keptBytes += url.length
     Object.assign(file.holder, this.#source.shape.byUrl(url))
     this.#replaced.set(file.holder, url)
   }
