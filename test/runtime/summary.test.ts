@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { type Agent, createRuntime, type Step, type Summarizer } from '../../src/index.ts'
 import { memoryStore, virtualClock } from '../../src/testing/index.ts'
+import { transcriptMarkdown } from '../../src/view/markdown/transcript.ts'
 import { simulatedProcess } from '../support/process.ts'
 import { testRuntime } from '../support/runtime.ts'
 
@@ -60,7 +61,7 @@ test('operators can read it, and participants cannot', async () => {
   await say(page('one'), page('two'), page('three'))
   await clock.advance('10s')
   expect((await runtime.view('s')).summary).toMatchObject({ text: 'A private remark.', throughTurn: 2 })
-  expect(await runtime.export('s', 'markdown')).toContain('A private remark.')
+  expect(transcriptMarkdown(await runtime.view('s'))).toContain('A private remark.')
   const theirs = [await runtime.view('s', {}, CUSTOMER), await runtime.events('s', {}, CUSTOMER)]
   expect(JSON.stringify(theirs)).not.toContain('private')
 })
@@ -102,7 +103,7 @@ test('what may have taken effect, and what is open, survive a summarizer that le
   await chat.say('ask', 'pay')
   await chat.crash()
   for (let round = 0; round < 3; round++) {
-    await chat.say(page('a'), page('b'), page('c'))
+    await chat.say(page('one'), page('two'), page('three'))
     await chat.clock.advance('10s')
   }
   await chat.say('well?')
