@@ -45,6 +45,8 @@ export interface HistoryAction {
   meta?: Json
   /** Whether the operator changed the arguments. */
   edited: boolean
+  /** Set if it failed without running, as with an unknown tool or wrong arguments. */
+  invalid?: true
 }
 
 type Conversation = Pick<SessionView, 'turns' | 'messages' | 'actions' | 'questions'>
@@ -127,5 +129,7 @@ function toMessage(
 function toAction(action: ActionView): HistoryAction {
   const { id, tool, args, description, state, reason, meta, late, liveOutput, proposedArgs } = action
   const output = action.output === undefined ? (late?.output ?? (liveOutput || undefined)) : action.output
-  return { actionId: id, tool, args, description, state, output, reason, meta, edited: proposedArgs !== undefined }
+  const edited = proposedArgs !== undefined
+  const entry = { actionId: id, tool, args, description, state, output, reason, meta, edited }
+  return state === 'failed' && action.runs.length === 0 ? { ...entry, invalid: true } : entry
 }

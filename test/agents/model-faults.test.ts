@@ -64,6 +64,34 @@ describe.each(PROVIDERS)('on %s', (provider) => {
   })
 })
 
+describe('a model in a loop', () => {
+  it.each<[string, number, (index: number) => Reply]>([
+    ['calls that cannot run', 3, (index) => ({ calls: [['note', { text: index }]] })],
+    ['the same call with the same result', 5, () => note],
+  ])('that makes %s has to answer in words after %i steps', async (_, steps, reply) => {
+    const chat = await chatWithModel(undefined, noteTool({ run: () => 'the same' }))
+    chat.mock.will(...Array.from({ length: steps }, (_, index) => reply(index)), { text: 'I could not.' })
+    expect(await chat.say('go')).toBe('I could not.')
+    await chat.say('try once more')
+    expect(chat.mock.requests.map(({ body }) => 'tools' in body)).toEqual([...Array(steps).fill(true), false, true])
+  })
+
+  it('fails the turn if it still calls', async () => {
+    const chat = await chatWithModel(undefined, noteTool({ run: () => 'the same' }))
+    chat.mock.will(...Array(9).fill(note))
+    await chat.say('go')
+    expect((await chat.view()).turns[0]?.cause).toMatch(/keeps repeating/)
+    expect(await chat.states()).toHaveLength(5)
+  })
+
+  it('is not one whose calls give something new each time', async () => {
+    const chat = await chatWithModel(undefined, noteTool())
+    chat.mock.will(...Array(9).fill(note))
+    expect(await chat.say('go')).toBe('Fine.')
+    expect(await chat.states()).toHaveLength(9)
+  })
+})
+
 describe('a model that refuses tools', () => {
   it('talks without them, is not offered them again, and its operator is told', async () => {
     const chat = await chatWithModel(undefined, noteTool())

@@ -62,7 +62,7 @@ test('operators can read it, and participants cannot', async () => {
   await clock.advance('10s')
   expect((await runtime.view('s')).summary).toMatchObject({ text: 'A private remark.', throughTurn: 2 })
   expect(transcriptMarkdown(await runtime.view('s'))).toContain('A private remark.')
-  const theirs = [await runtime.view('s', {}, CUSTOMER), await runtime.events('s', {}, CUSTOMER)]
+  const theirs = [await runtime.view('s', {}, CUSTOMER), await runtime.log('s', {}, CUSTOMER)]
   expect(JSON.stringify(theirs)).not.toContain('private')
 })
 

@@ -10,6 +10,7 @@ import { explainFailure, isAboutContent, overflowIn, refusesTools } from './fail
 import { currentTurn, fit, totalOf, unreadInput } from './fitting.ts'
 import { PURPOSE_REMARKS } from './instructions.ts'
 import type { SessionLimits } from './limits.ts'
+import { isStuck, STUCK } from './loops.ts'
 import { type Exchange, Prompt } from './prompt.ts'
 import { isBound, isReplay } from './replay.ts'
 import { type Call, EndedEarly } from './request.ts'
@@ -70,6 +71,10 @@ export class Conversation {
     this.#client = client
     this.#headFor = headFor
     this.#attempt = { limits: client.limits.of(step.sessionId), hasTools: client.takesTools, replays: true }
+  }
+
+  get isLooping(): boolean {
+    return isStuck(this.history)
   }
 
   /** `hasShown` says whether this request has written any text, after which it cannot be made again. */
@@ -158,7 +163,10 @@ export class Conversation {
   async #build(): Promise<Built> {
     const step = this.#step
     const { limits, dialect } = this.#client
-    const { hasTools, replays, limits: own } = this.#attempt
+    const { replays, limits: own } = this.#attempt
+    const isLooping = this.isLooping
+    // Not every server heeds `toolChoice`, so the tools are taken away.
+    const hasTools = this.#attempt.hasTools && !isLooping
     const head = this.#headFor(hasTools)
     const fixedTokens = tokensIn(head.text) + (this.asides.length > 0 ? tokensIn(JSON.stringify(this.asides)) : 0)
     const roomTokens = Math.max(0, limits.promptTokens(own) - fixedTokens)
@@ -182,7 +190,7 @@ export class Conversation {
     const attachments = await attachmentParts(history, step)
     for (const entry of history) prompt.addEntry(entry, attachments)
     prompt.awaitReply(step.now)
-    prompt.say(PURPOSE_REMARKS[step.purpose])
+    prompt.say(isLooping ? STUCK : PURPOSE_REMARKS[step.purpose])
     for (const { text, exchanges, remark } of this.asides) {
       prompt.addReply(text, replays ? exchanges : exchanges.map(({ replay, ...plain }) => plain))
       prompt.say(remark)

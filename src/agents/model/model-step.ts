@@ -95,6 +95,8 @@ export class ModelStep {
   #handle(calls: readonly Call[], earlierText: string, isLast: boolean): boolean {
     const { asides } = this.#conversation
     const text = this.#text.slice(earlierText.length)
+    if (calls.length > 0 && this.#conversation.isLooping)
+      throw new Error('The model keeps repeating calls that get nowhere.')
     // A provider's own ids may repeat from one reply to the next.
     const unique = calls.map((call, index) => ({ ...call, id: `${asides.length}/${index}` }))
     if (calls.some(({ args }) => !isObject(args))) {

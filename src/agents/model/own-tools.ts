@@ -54,7 +54,7 @@ export function askTool(step: Step): OwnTool {
       'If they are in the conversation now, ask in your reply instead. Never use it to ask leave for a tool call.',
     () =>
       z.object({
-        text: z.string(),
+        text: z.string().describe('The question.'),
         options: z.array(z.string()).optional().describe('Two to four short labels, or none for a free answer.'),
         context: z.string().optional().describe('What they need to know, without having read the conversation.'),
         deadline: z.string().optional().describe('Only if an answer is useless after some time, such as "2h".'),

@@ -17,7 +17,7 @@ export interface ShellOptions {
 }
 
 const input = z.object({
-  command: z.string().min(1),
+  command: z.string().min(1).describe('A command line for bash.'),
   estimateMinutes: z
     .number()
     .min(0)

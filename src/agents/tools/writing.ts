@@ -13,7 +13,7 @@ const MOST_DIFFED_LINES = 1000
 /** Git and this server run the commands that these files name, so writing them is as good as a shell. */
 const RUNS_COMMANDS = /(?:^|\/)(?:\.git(?:\/|$)|turnwise\.(?:ya?ml|json)$)/i
 
-const writeInput = z.object({ path: pathInput, content: z.string() })
+const writeInput = z.object({ path: pathInput, content: z.string().describe('The whole text of the file.') })
 
 export function writeFileTool(folder: Folder): Tool<z.output<typeof writeInput>> {
   return {
@@ -26,7 +26,7 @@ export function writeFileTool(folder: Folder): Tool<z.output<typeof writeInput>>
 const editInput = z.object({
   path: pathInput,
   oldText: z.string().min(1).describe('Exactly as it is in the file, with enough around it to occur only once.'),
-  newText: z.string(),
+  newText: z.string().describe('What replaces it.'),
   everywhere: z.boolean().optional().describe('Replace every occurrence.'),
 })
 
