@@ -5,7 +5,12 @@ import type { ActionView, MessageView, QuestionView, SessionView, StepView, Turn
 /** The session as a conversation, in the order that the agent met it. */
 export type HistoryEntry = HistoryMessage | HistoryAnswer | HistoryReply
 
-export interface HistoryMessage extends Message {
+interface InTurn {
+  /** Set on the last entry of a turn that a person stopped. */
+  stoppedAfter?: true
+}
+
+export interface HistoryMessage extends Message, InTurn {
   type: 'message'
   role: Role
   /** A `held` message was never delivered; a `stop` is the message that stopped the session. */
@@ -13,13 +18,13 @@ export interface HistoryMessage extends Message {
   turn?: number
 }
 
-export interface HistoryAnswer extends Answer {
+export interface HistoryAnswer extends Answer, InTurn {
   type: 'answer'
   turn: number
 }
 
 /** One step of the agent, with what came of its proposals. */
-export interface HistoryReply {
+export interface HistoryReply extends InTurn {
   type: 'reply'
   turn: number
   at: string
@@ -96,6 +101,8 @@ export function historyOf(view: Conversation, stepId?: string): HistoryEntry[] {
       }
     }
     if (beforeRetry) beforeRetry.retried = true
+    const end = entries.at(-1)
+    if (end && turn.state === 'stopped') end.stoppedAfter = true
     const last = entries.findLast((entry) => entry.type === 'reply')
     if (last) last.text += turn.addendaText
     history.push(...entries)

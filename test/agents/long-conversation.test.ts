@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest'
 import { fromFunction } from '../../src/agents/adapters/index.ts'
 import { modelAgent, modelSummarizer } from '../../src/agents/model/index.ts'
-import { mockModel, PROVIDERS } from './mock-model.ts'
+import { mockModel, PROVIDERS, type Reply } from './mock-model.ts'
 import { chatWith, chatWithModel, noteTool, SESSION } from './support.ts'
 import { withoutCacheMarks } from './wire-rules.ts'
 
@@ -34,11 +34,14 @@ describe.each(PROVIDERS)('a small context on %s', (provider) => {
   it('takes a turn whose results are many times its size', async () => {
     const { tools } = noteTool({ run: ({ text }: never) => `${text} ${prose(25_000)} END` })
     const chat = await chatWithModel(provider, { tools }, { contextTokens: 4000 })
+    await chat.say('I am allergic to PEANUTS')
     chat.mock.will(
       ...Array.from({ length: 15 }, (_, index) => ({ calls: [['note', { text: `PART${index}` }]] as never })),
     )
-    expect(await chat.say('read them all')).toBe('Fine.')
-    expect(chat.mock.last()).toMatch(/read them all.*PART14 The greenhouse.*left out.*END/)
+    await chat.say(`${prose(800)} CAREFUL ${prose(800)}`)
+    expect(chat.mock.last()).toMatch(
+      /PEANUTS.*CAREFUL.*first \d+ calls.*done.*PART0.*PART14 The greenhouse.*left out.*END/,
+    )
   })
 })
 
@@ -50,6 +53,36 @@ describe('the end of the context', () => {
     expect(await chat.say('tell me')).toBe('It begins\n\nand ends.')
     const [cutOff, continued] = chat.mock.requests.slice(-2).map(({ text }) => text.length)
     expect(continued).toBeLessThan(Number(cutOff) * 0.7)
+  })
+
+  it('is not what ends a reply at a limit on replies', async () => {
+    const chat = await chatWithModel()
+    await chat.say(prose(20_000))
+    chat.mock.will({
+      text: 'It begins',
+      finishReason: 'length',
+      usage: { prompt_tokens: 6011, completion_tokens: 1024 },
+    })
+    await chat.say('tell me')
+    await chat.say('and now?')
+    expect((await chat.view()).turns[1]?.cause).toMatch(/limit of tokens/)
+    expect(chat.mock.last()).toContain(prose(20_000))
+  })
+
+  it('is not learned from a turn with a document, which can take any number of tokens', async () => {
+    const chat = await chatWithModel(undefined, noteTool({ run: () => prose(9000) }))
+    chat.mock.will(
+      { calls: [['note', { text: 'a' }]] },
+      { status: 400, text: 'prompt is too long: 200500 tokens > 200000 maximum' },
+    )
+    await chat.send('read', {
+      attachments: [{ url: 'data:application/pdf;base64,AAAA', mediaType: 'application/pdf' }],
+    })
+    await chat.reply()
+    expect(chat.mock.last()).toContain('AAAA')
+    await chat.say(prose(20_000))
+    await chat.say('and now?')
+    expect(chat.mock.last()).toContain(prose(20_000))
   })
 
   it('is kept to where the server would cut the prompt in silence', async () => {
@@ -77,14 +110,38 @@ describe("the model agent's summary", () => {
     expect(mock.summaryRequests.some(({ text }) => text.includes('Rewrite the summary'))).toBe(true)
   })
 
-  it('is cut off if the model writes on and on', async () => {
-    const endless = Array.from({ length: 400 }, (_, index) => `- Line ${index}.`).join('\n')
-    const chat = await chatWithModel(undefined, { contextTokens: 3000 }, { summarize: () => ({ text: endless }) })
-    for (let page = 0; page < 3; page++) await chat.say(prose(2000))
-    await chat.summarized()
+  it('keeps its newest and oldest facts when it is full, and says that others are left out', async () => {
+    const summarize = (record: string) => ({ text: record.match(/FACT\d+/g)?.join(` ${prose(60)}\n`) ?? 'None.' })
+    const chat = await chatWithModel(undefined, { contextTokens: 4096 }, { summarize })
+    for (let turn = 1; turn <= 70; turn++) await chat.say(`FACT${turn} ${prose(400)}`).then(chat.summarized)
     const { summary } = await chat.view()
-    expect(summary?.text).toMatch(/^- Line 0\..*\d\.$/s)
-    expect(summary?.text.length).toBeLessThan(1500)
+    for (const turn of [1, Number(summary?.throughTurn) - 1])
+      expect(summary?.text).toMatch(new RegExp(`FACT${turn}\\b`))
+    expect(summary?.text).toContain('left out')
+    expect(summary?.text.length).toBeLessThan(2000)
+  })
+
+  it.each<[string, Reply]>([
+    ['runs out of tokens', { text: '- FACT1\n- FA', finishReason: 'length' }],
+    ['runs out of tokens while it reasons', { text: '<think>So', finishReason: 'length' }],
+    ['writes on and on', { text: Array.from({ length: 400 }, (_, index) => `- Line ${index}.`).join('\n') }],
+  ])('is asked for in smaller parts if the model %s', async (_, trouble) => {
+    const summarize = (record: string) =>
+      record.length > 2500 ? trouble : { text: record.match(/FACT\d/g)?.join() ?? '-' }
+    const chat = await chatWithModel(undefined, { contextTokens: 4096 }, { summarize })
+    for (let turn = 1; turn <= 5; turn++) await chat.say(`FACT${turn} ${prose(1000)}`).then(chat.summarized)
+    expect((await chat.view()).summary?.text.match(/FACT\d/g)).toEqual(['FACT1', 'FACT2', 'FACT3'])
+  })
+
+  it("goes on past a message that the provider's filter refuses", async () => {
+    const summarize = (record: string) =>
+      record.includes('RUDE')
+        ? { text: 'No', finishReason: 'content_filter' }
+        : { text: record.match(/FACT\d/g)?.join() ?? '-' }
+    const chat = await chatWithModel(undefined, { contextTokens: 4096 }, { summarize })
+    for (const word of ['FACT1', 'RUDE', 'FACT3', 'FACT4', 'FACT5'])
+      await chat.say(`${word} ${prose(1000)}`).then(chat.summarized)
+    expect((await chat.view()).summary?.text).toMatch(/FACT1.*declined.*FACT3/s)
   })
 
   it('is there for a plain function too, with its cost', async () => {
@@ -157,6 +214,16 @@ describe('the model is told', () => {
     expect(chat.mock.requests[0]?.body.messages[1].content.match(/^\[From .*/gm)).toEqual([
       expect.stringContaining('"ann", participant'),
     ])
+  })
+
+  it('of a stop that came before it had written anything', async () => {
+    const chat = await chatWithModel()
+    chat.mock.will({ text: 'Deleting.', holdAt: /./ })
+    await chat.send('delete it all')
+    await chat.mock.request(1)
+    await chat.runtime.stop(SESSION)
+    await chat.say('hello')
+    expect(chat.mock.last()).toMatch(/delete it all.{2}\[A person stopped you here.*From.*hello/)
   })
 
   it('to try again after a stop at an approval and a Retry', async () => {

@@ -68,6 +68,7 @@ describe('a model in a loop', () => {
   it.each<[string, number, (index: number) => Reply]>([
     ['calls that cannot run', 3, (index) => ({ calls: [['note', { text: index }]] })],
     ['the same call with the same result', 5, () => note],
+    ['two calls by turns', 6, (index) => ({ calls: [['note', { text: String(index % 2) }]] })],
   ])('that makes %s has to answer in words after %i steps', async (_, steps, reply) => {
     const chat = await chatWithModel(undefined, noteTool({ run: () => 'the same' }))
     chat.mock.will(...Array.from({ length: steps }, (_, index) => reply(index)), { text: 'I could not.' })
@@ -93,16 +94,25 @@ describe('a model in a loop', () => {
 })
 
 describe('a model that refuses tools', () => {
-  it('talks without them, is not offered them again, and its operator is told', async () => {
-    const chat = await chatWithModel(undefined, noteTool())
-    chat.mock.will(note)
-    await chat.say('while it had them')
-    chat.mock.traits.refusesTools = true
+  it('talks without them, is offered them again only after a while, and its operator is told', async () => {
+    const chat = await chatWithModel(undefined, noteTool(), { refusesTools: true })
     expect([await chat.say('hi'), await chat.say('again')]).toEqual(['Fine.', 'Fine.'])
     expect(chat.mock.refused).toHaveLength(1)
+    expect((await chat.view()).turns[1]?.steps[0]?.activities[0]?.title).toMatch(/refuses tools/)
+    chat.mock.traits.refusesTools = false
+    await chat.clock.advance('10m')
+    await chat.say('and now?')
+    expect(chat.mock.last()).toContain('Takes a note')
+  })
+
+  it('once, having taken them before, reads its old calls in words and keeps its tools', async () => {
+    const chat = await chatWithModel(undefined, noteTool())
+    chat.mock.will(note, { text: 'Noted.' }, { status: 404, text: 'No endpoints found that support tool use.' })
+    for (const text of ['note it', 'hi']) await chat.say(text)
     expect(chat.mock.last()).not.toMatch(/"tool/)
     expect(chat.mock.last()).toContain('noted 1')
-    expect((await chat.view()).turns[1]?.steps[0]?.activities[0]?.title).toMatch(/takes no tools/)
+    await chat.say('again')
+    expect(chat.mock.last()).toContain('Takes a note')
   })
 })
 

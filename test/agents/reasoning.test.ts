@@ -89,9 +89,10 @@ describe('reasoning inside the text', () => {
   })
 
   it('is held back once a server has shown that it opens the tag itself', async () => {
-    const chat = await chatWithModel()
+    const chat = await chatWithModel(undefined, noteTool())
     chat.mock.will(
       { text: 'Hm.</think>Hello.' },
+      { calls: note('a') },
       { text: 'Our floor is 40\n</think>\n\nThe price is 55.' },
       { text: 'Bye.' },
     )

@@ -6,6 +6,7 @@ import { liveChat } from './chat.ts'
 
 const WRITE = 'Use write_file to save the text "milk" in the file list.txt.'
 const STORY = 'Write a story of about 150 words about a lighthouse. Do not use a tool.'
+const ONLY_TALK = { tools: { enabled: [] } }
 const ITS_OWN_FAULT = /empty reply|malformed tool calls|keeps repeating|limit of tokens/
 
 const isWriting = ({ status, turns }: SessionView) => status !== 'working' || turns.at(-1)?.text
@@ -22,7 +23,7 @@ function expectSound({ turns, actions, questions, messages }: SessionView) {
 }
 
 test('a burst gets one reply', async () => {
-  const chat = await liveChat()
+  const chat = await liveChat(ONLY_TALK)
   for (const text of ['hi', 'quick question', "what is today's date?"]) await chat.send(text).then(() => sleep(400))
   const view = await chat.rest()
   expect(view.turns.map(({ messageIds }) => messageIds.length)).toEqual([3])
@@ -51,7 +52,7 @@ test('an action waits for its approval, also through a kill -9, and runs once', 
 })
 
 test('a steer joins the live turn', async (context) => {
-  const chat = await liveChat()
+  const chat = await liveChat(ONLY_TALK)
   await chat.send(STORY)
   await chat.until(({ turns }) => turns.length > 0)
   await chat.send('Make it one sentence about a windmill.', { whileBusy: 'extend', now: true })
@@ -62,7 +63,7 @@ test('a steer joins the live turn', async (context) => {
 })
 
 test('a stop ends the reply, and the conversation goes on', async () => {
-  const chat = await liveChat()
+  const chat = await liveChat(ONLY_TALK)
   await chat.send(STORY)
   await chat.until(isWriting)
   const stopped = await chat.say('stop')
@@ -75,7 +76,7 @@ test('a stop ends the reply, and the conversation goes on', async () => {
 })
 
 test('a reply that a kill -9 cuts off is written again, once', async () => {
-  const chat = await liveChat()
+  const chat = await liveChat(ONLY_TALK)
   await chat.send('Name three rivers of Europe, with a sentence about each. Do not use a tool.')
   await chat.until(isWriting)
   await chat.killAndRestart()
@@ -87,7 +88,7 @@ test('a reply that a kill -9 cuts off is written again, once', async () => {
 
 test('a conversation outlasts the room for it', async () => {
   // About 5,000 tokens are sent. A server with a context of 2,048 runs out first; for larger ones this limit stands in.
-  const chat = await liveChat({ model: { historyTokens: 4000 }, tools: { enabled: [] } })
+  const chat = await liveChat({ ...ONLY_TALK, model: { historyTokens: 4000 } })
   await chat.say('Please remember: my dog is called Biscuit, and my locker code is 4471.')
   for (let day = 1; day <= 10; day++) await chat.say(`${diaryPage(day)}\nJust say "Noted".`)
   await chat.until(({ summary }) => summary)

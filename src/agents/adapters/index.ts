@@ -51,14 +51,13 @@ function toChat(history: readonly HistoryEntry[], summary: string | undefined): 
   if (summary) add('user', remarks.summaryText(summary))
   for (const entry of history) {
     if (entry.type === 'answer') add('user', remarks.answerText(entry))
-    else if (entry.type === 'reply') {
-      add('assistant', entry.text)
-      add('user', remarks.remarkAfter(entry))
-    } else {
+    else if (entry.type === 'reply') add('assistant', entry.text)
+    else {
       if (isSigned) add('user', remarks.signature(entry))
       add('user', remarks.messageText(entry))
       for (const { name, mediaType } of entry.attachments) add('user', `[Attached: ${name ?? mediaType}]`)
     }
+    add('user', remarks.remarkAfter(entry))
   }
   if (messages[0]?.role === 'assistant') messages.unshift({ role: 'user', content: remarks.OPENING_REMARK })
   if (messages.at(-1)?.role !== 'user') add('user', remarks.CLOSING_REMARK)

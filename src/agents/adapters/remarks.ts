@@ -34,9 +34,14 @@ const STATE_OF_REPLY: Record<HistoryReply['state'], string> = {
 
 const RETRIED = '[The person has since pressed Retry. Try again what was stopped or did not finish.]'
 
-/** What follows a reply that did not reach its end, or after which the turn was taken up again. */
-export const remarkAfter = ({ state, retried }: HistoryReply): string =>
-  retried ? `${STATE_OF_REPLY[state]}\n${RETRIED}`.trimStart() : STATE_OF_REPLY[state]
+const STOPPED = '[A person stopped you here. Do not go on with the above unless they ask.]'
+
+/** What follows a reply that did not reach its end, or an entry after which a person stopped or retried the turn. */
+export function remarkAfter(entry: HistoryEntry): string {
+  if (entry.type !== 'reply') return entry.stoppedAfter ? STOPPED : ''
+  const ending = STATE_OF_REPLY[entry.state] || (entry.stoppedAfter ? STOPPED : '')
+  return entry.retried ? `${ending}\n${RETRIED}`.trimStart() : ending
+}
 
 export const summaryText = (summary: string): string =>
   `[Your notes on the earlier conversation, which is not shown:]\n${unsigned(summary)}\n[End of your notes.]`

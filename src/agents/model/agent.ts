@@ -2,6 +2,7 @@ import type { ToolSet } from 'ai'
 import { addendaKeys } from '../../config/addenda.ts'
 import { causeOf, refuse } from '../../core/errors.ts'
 import { DEFAULT_SENTENCES } from '../../core/sentences.ts'
+import { toMs } from '../../core/time.ts'
 import type { Agent, Step, Summarizer, Tool } from '../../runtime/agent.ts'
 import { tokensIn } from '../../runtime/history-size.ts'
 import { asToolName } from '../tools/tool-name.ts'
@@ -51,11 +52,12 @@ export function modelAgent<Inputs extends Record<string, unknown>>(options: Mode
 
     function headFor(takesTools: boolean): Head {
       const hasTools = takesTools && Object.keys(offered.tools).length > 0
-      const instructions = instructionsFor(role, step, hasTools && Object.keys(tools).length > 0)
+      const hasActions = hasTools && Object.keys(tools).length > 0
+      const instructions = instructionsFor(role, step, hasActions)
       const text = hasTools ? instructions + offered.text : instructions
-      headTokens = tokensIn(text)
-      return { instructions, tools: hasTools ? offered.tools : undefined, text }
+      return { instructions, tools: hasTools ? offered.tools : undefined, hasActions, text }
     }
+    headTokens = tokensIn(headFor(client.takesTools(toMs(step.now))).text)
     const setup = { client, headFor, ownTools, closing, tooLong: tooLong ?? DEFAULT_SENTENCES.tooLong }
     await new ModelStep(step, setup).run()
   }

@@ -7,11 +7,15 @@ import { type Dialect, dialectOf, inDialect } from './dialects.ts'
 import { isPassing, overflowIn } from './failure.ts'
 import { Limits } from './limits.ts'
 import { ReasoningTags } from './reasoning-tags.ts'
-import { type Call, type Request, request, type Settings } from './request.ts'
+import { type Call, type Request, request, type Settings, Silence } from './request.ts'
 
 const DEFAULT_RETRIES = 3
 const DEFAULT_IDLE_MS = 2 * 60_000
 const FIRST_PAUSE_MS = 250
+/** With the default, the three waits add up to nine minutes, which is within a step's time limit. */
+const MOST_RETRIES_AFTER_SILENCE = 2
+const REPLIES_TO_UNLEARN = 10
+const WITHOUT_TOOLS_MS = 10 * 60_000
 
 export interface ModelOptions {
   /** Any language model of the AI SDK. */
@@ -20,7 +24,7 @@ export interface ModelOptions {
   historyTokens?: number
   /** The size of the model's context. Needed only for a server that cuts a long prompt without saying so. */
   contextTokens?: number | ((signal: AbortSignal) => Promise<number | undefined>)
-  /** How long the model may be silent before it is asked again, each time with twice the patience. Default: `2m`. */
+  /** How long the model may be silent before it is asked again, each time with more patience. Default: `2m`. */
   idleTimeout?: string
   /** For a million tokens. With them, the usage has a cost. */
   prices?: Prices
@@ -39,12 +43,13 @@ export class ModelClient {
   readonly dialect: Dialect
   readonly limits: Limits
   readonly prices: Prices | undefined
-  /** False once it has refused tools, and answered without them. */
-  takesTools = true
   readonly #model: LanguageModel
   readonly #settings: Settings & { maxRetries: number }
   readonly #idleMs: number
-  #beginsInReasoning = false
+  /** For how many more replies in words the text is held back, because the server has opened `<think>` itself. */
+  #repliesHeldBack = 0
+  #hasTakenTools = false
+  #withoutToolsUntilMs = Number.NEGATIVE_INFINITY
 
   constructor({ model, settings, historyTokens, contextTokens, idleTimeout, prices }: ModelOptions) {
     if (!model) refuse('invalid_config', "The model agent needs a model, such as anthropic('…') from the AI SDK.")
@@ -58,6 +63,15 @@ export class ModelClient {
     this.#idleMs = checked.data.idleTimeout ?? DEFAULT_IDLE_MS
   }
 
+  takesTools(nowMs: number): boolean {
+    return nowMs >= this.#withoutToolsUntilMs
+  }
+
+  /** It has refused tools, and answered without them. If it has taken them before, that was a passing fault. */
+  noteToolsRefused(nowMs: number): void {
+    if (!this.#hasTakenTools && this.takesTools(nowMs)) this.#withoutToolsUntilMs = nowMs + WITHOUT_TOOLS_MS
+  }
+
   /** Asks the model, and again if it fails or falls silent before any text. */
   async ask({ instructions, messages, sessionId, onText, ...rest }: Question): Promise<Call[]> {
     const sent = inDialect(this.dialect, { settings: this.#settings, instructions, messages }, sessionId)
@@ -67,8 +81,8 @@ export class ModelClient {
       onText(text)
     }
     for (let retries = 0; ; retries++) {
-      const tags = new ReasoningTags(giveText, rest.onThought, this.#beginsInReasoning)
-      const idleMs = this.#idleMs * 2 ** retries
+      const tags = new ReasoningTags(giveText, rest.onThought, this.#repliesHeldBack > 0)
+      const idleMs = this.#idleMs * (1 + retries / 2)
       try {
         const calls = await request({
           ...rest,
@@ -78,10 +92,13 @@ export class ModelClient {
           onText: (text) => tags.write(text),
         })
         tags.end()
-        this.#beginsInReasoning = tags.beganInReasoning
+        this.#hasTakenTools ||= rest.tools !== undefined
+        if (tags.beganInReasoning) this.#repliesHeldBack = REPLIES_TO_UNLEARN
+        else if (hasText && this.#repliesHeldBack > 0) this.#repliesHeldBack--
         return calls
       } catch (error) {
         if (hasText || retries >= this.#settings.maxRetries || !isPassing(error) || overflowIn(error)) throw error
+        if (error instanceof Silence && retries >= MOST_RETRIES_AFTER_SILENCE) throw error
         await sleep(FIRST_PAUSE_MS * 4 ** Math.min(retries, 3), undefined, { signal: rest.signal })
       }
     }

@@ -1,7 +1,7 @@
 import type { ToolSet } from 'ai'
+import { toMs } from '../../core/time.ts'
 import type { Step } from '../../runtime/agent.ts'
-import { BYTES_PER_TOKEN, isStoredText, tokensIn } from '../../runtime/history-size.ts'
-import { capText } from '../../runtime/output.ts'
+import { isStoredText, tokensIn } from '../../runtime/history-size.ts'
 import type { HistoryEntry } from '../../view/history.ts'
 import { OPENING_REMARK, summaryText } from '../adapters/remarks.ts'
 import { attachmentParts } from './attachments.ts'
@@ -14,6 +14,7 @@ import { isStuck, STUCK } from './loops.ts'
 import { type Exchange, Prompt } from './prompt.ts'
 import { isBound, isReplay } from './replay.ts'
 import { type Call, EndedEarly } from './request.ts'
+import { capTokens } from './shortening.ts'
 
 /** Each try is much smaller than the last, so this many reach any size. */
 const MOST_TRIES = 16
@@ -25,6 +26,8 @@ const TURNS_DROPPED_AT_ONCE = 50
 export interface Head {
   instructions: string
   tools: ToolSet | undefined
+  /** Whether any of the tools is more than a way to speak to the runtime. */
+  hasActions: boolean
   /** Both, as they are sent. */
   text: string
 }
@@ -70,7 +73,8 @@ export class Conversation {
     this.#step = step
     this.#client = client
     this.#headFor = headFor
-    this.#attempt = { limits: client.limits.of(step.sessionId), hasTools: client.takesTools, replays: true }
+    const hasTools = client.takesTools(toMs(step.now))
+    this.#attempt = { limits: client.limits.of(step.sessionId), hasTools, replays: true }
   }
 
   get isLooping(): boolean {
@@ -85,19 +89,23 @@ export class Conversation {
     let built = await this.#build()
     for (let tries = 1; ; tries++) {
       const { head, prompt, tokens } = built
-      if (tokens > (client.limits.givenContextTokens ?? tokens)) throw this.#cannotFit(built, 'Its context is full.')
+      const { givenContextTokens = Number.POSITIVE_INFINITY } = client.limits
+      if (tokens > givenContextTokens) throw this.#cannotFit(built, 'Its context is full.')
       try {
         const { instructions, tools } = head
         const calls = await client.ask({ ...listeners, instructions, tools, messages: prompt.messages, sessionId })
-        client.limits.keep(sessionId, this.#attempt.limits)
-        client.takesTools &&= this.#attempt.hasTools
+        this.#learnFromSuccess()
         const [first] = calls
         if (first?.replay && calls.some(({ replay }) => replay?.before.some(isBound)))
           first.replay.boundTo = prompt.digest()
         return calls
       } catch (error) {
         listeners.signal.throwIfAborted()
-        if (await this.#madeRoomForReply(error, built)) throw new ContextFilled()
+        if (error instanceof EndedEarly && error.usage && client.limits.filledContext(error.usage)) {
+          // A local server takes any prompt that is shorter than its context, however little that leaves for the reply.
+          const smaller = await this.#rebuildWith({ limits: client.limits.below(this.#attempt.limits, tokens) })
+          if (smaller.tokens < tokens) throw new ContextFilled()
+        }
         const next = hasShown() || tries === MOST_TRIES ? undefined : await this.#afterRefusal(error, built)
         if (!next) throw new Error(explainFailure(error), { cause: error })
         built = next
@@ -105,34 +113,46 @@ export class Conversation {
     }
   }
 
+  #learnFromSuccess(): void {
+    const step = this.#step
+    const client = this.#client
+    const { limits, hasTools } = this.#attempt
+    const turn = currentTurn(this.history)
+    // A document can take any number of tokens, so a turn that has one says nothing about the size of others.
+    const hasNewFiles = this.history.some((entry) => entry.turn === turn && hasFiles(entry))
+    client.limits.keep(
+      step.sessionId,
+      hasNewFiles ? { ...limits, promptTokens: client.limits.of(step.sessionId).promptTokens } : limits,
+    )
+    if (hasTools) return
+    client.noteToolsRefused(toMs(step.now))
+    const title = 'The model refuses tools, so it can only talk'
+    if (this.#headFor(true).hasActions) step.report({ id: 'tools', kind: 'tool', title, state: 'failed' })
+  }
+
   /** The next request to try, if there is one that might pass. */
   async #afterRefusal(error: unknown, refused: Built): Promise<Built | undefined> {
     const { limits } = this.#client
     const attempt = this.#attempt
     const turn = currentTurn(this.history)
-    const hasOldFiles = refused.prompt.messages.some(hasFile) && refused.history.some((each) => isOldFile(each, turn))
+    const hasOldFiles = refused.history.some((entry) => entry.turn !== turn && hasFiles(entry))
     const withoutOldFiles = { ...attempt.limits, filesFromTurn: turn }
     const overflow = overflowIn(error)
     if (overflow) {
       limits.learnContext(overflow.contextTokens)
       // What a file costs is only a guess, so files are the first suspects where the sums looked right.
       const blamesFiles = hasOldFiles && limits.promptTokens(attempt.limits) >= refused.tokens
-      const next = await this.#retry({
+      const next = await this.#rebuildWith({
         limits: blamesFiles ? withoutOldFiles : limits.below(attempt.limits, refused.tokens),
       })
       if (blamesFiles || next.tokens < refused.tokens) return next
       throw this.#cannotFit(next, explainFailure(error))
     }
-    if (refused.head.tools && refusesTools(error)) {
-      const details = [{ kind: 'text', text: explainFailure(error) } as const]
-      const title = 'The model takes no tools, so it can only talk'
-      this.#step.report({ id: 'tools', kind: 'tool', title, state: 'failed', details })
-      return this.#retry({ hasTools: false })
-    }
+    if (refused.head.tools && refusesTools(error)) return this.#rebuildWith({ hasTools: false })
     // One file or one piece of reasoning that a provider refuses must not fail every later turn.
     const hasReplay = attempt.replays && this.#hasReplay(refused.history, turn)
     if (!isAboutContent(error) || !(hasOldFiles || hasReplay)) return undefined
-    return this.#retry({ limits: hasOldFiles ? withoutOldFiles : attempt.limits, replays: false })
+    return this.#rebuildWith({ limits: hasOldFiles ? withoutOldFiles : attempt.limits, replays: false })
   }
 
   #hasReplay(history: readonly HistoryEntry[], turn: number): boolean {
@@ -140,22 +160,13 @@ export class Conversation {
     return stored.some(({ meta }) => isReplay(meta)) || this.asides.some(({ exchanges }) => exchanges[0]?.replay)
   }
 
-  /** A local server takes any prompt that is shorter than its context, however little that leaves for the reply. */
-  async #madeRoomForReply(error: unknown, { tokens }: Built): Promise<boolean> {
-    const { limits } = this.#client
-    if (!(error instanceof EndedEarly && error.usage && limits.filledContext(error.usage))) return false
-    const smaller = await this.#retry({ limits: limits.below(this.#attempt.limits, tokens) })
-    return smaller.tokens < tokens
-  }
-
   #cannotFit({ head }: Built, cause: string): Error {
     const input = unreadInput(this.history)
-    const hasFiles = input.some((entry) => entry.type === 'message' && entry.attachments.length > 0)
-    if (hasFiles || totalOf(input) > tokensIn(head.text) / 4) return new InputTooLong()
+    if (input.some(hasFiles) || totalOf(input) > tokensIn(head.text) / 4) return new InputTooLong()
     return new Error(`The model has no room beside its instructions and tools. Give it a larger context. ${cause}`)
   }
 
-  #retry(change: Partial<Attempt>): Promise<Built> {
+  #rebuildWith(change: Partial<Attempt>): Promise<Built> {
     this.#attempt = { ...this.#attempt, ...change }
     return this.#build()
   }
@@ -170,9 +181,9 @@ export class Conversation {
     const head = this.#headFor(hasTools)
     const fixedTokens = tokensIn(head.text) + (this.asides.length > 0 ? tokensIn(JSON.stringify(this.asides)) : 0)
     const roomTokens = Math.max(0, limits.promptTokens(own) - fixedTokens)
-    const summary = step.summary && capText(step.summary.text, roomTokens * SUMMARY_SHARE * BYTES_PER_TOKEN)
+    const summary = step.summary && capTokens(step.summary.text, roomTokens * SUMMARY_SHARE)
     const window = steadyWindow(this.history, step.summary?.throughTurn ?? 0)
-    const { history, tokens, isCut } = fit(window, {
+    const { history, tokens, isCut, omittedSteps } = fit(window, {
       wantedTokens: limits.historyTokens,
       mostTokens: roomTokens - tokensIn(summary),
       filesFromTurn: own.filesFromTurn,
@@ -188,7 +199,12 @@ export class Conversation {
     if (summary) prompt.say(summaryText(summary))
     if (isCut || window !== this.history) prompt.say(OPENING_REMARK)
     const attachments = await attachmentParts(history, step)
-    for (const entry of history) prompt.addEntry(entry, attachments)
+    const turn = currentTurn(history)
+    const firstStep = history.find((entry) => entry.type === 'reply' && entry.turn === turn)
+    for (const entry of history) {
+      if (entry === firstStep) prompt.say(omittedSteps)
+      prompt.addEntry(entry, attachments)
+    }
     prompt.awaitReply(step.now)
     prompt.say(isLooping ? STUCK : PURPOSE_REMARKS[step.purpose])
     for (const { text, exchanges, remark } of this.asides) {
@@ -199,11 +215,8 @@ export class Conversation {
   }
 }
 
-const hasFile = ({ content }: Prompt['messages'][number]): boolean =>
-  typeof content !== 'string' && content.some(({ type }) => type === 'file')
-
-const isOldFile = (entry: HistoryEntry, turn: number): boolean =>
-  entry.type === 'message' && entry.turn !== turn && entry.attachments.some((each) => !isStoredText(each))
+const hasFiles = (entry: HistoryEntry): boolean =>
+  entry.type === 'message' && entry.attachments.some((each) => !isStoredText(each))
 
 function steadyWindow(history: HistoryEntry[], summarizedTurn: number): HistoryEntry[] {
   const first = history.find(({ turn }) => turn !== undefined)?.turn ?? 0

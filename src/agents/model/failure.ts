@@ -43,8 +43,15 @@ export const refusesTools = (error: unknown): boolean => NO_TOOLS.test(wordsOf(r
 /** Whether the provider may have refused something in the prompt, so that a leaner one could pass. */
 export function isAboutContent(error: unknown): boolean {
   const root = rootOf(error)
-  // llama.cpp and Ollama answer 500 to an image that their model cannot see.
-  return UnsupportedFunctionalityError.isInstance(root) || [400, 404, 413, 415, 422, 500].includes(statusOf(root) ?? 0)
+  const status = statusOf(root) ?? 0
+  // llama.cpp and Ollama answer 500 to an image that their model cannot see. Any other 500 is an outage.
+  if (status === 500) return /image|multimodal|vision|pdf|content/i.test(wordsOf(root))
+  return UnsupportedFunctionalityError.isInstance(root) || [400, 404, 413, 415, 422].includes(status)
+}
+
+export function isFiltered(error: unknown): boolean {
+  if (error instanceof EndedEarly) return error.usage === undefined
+  return /content[ _](?:filter|policy|management)|usage polic|moderation/i.test(wordsOf(rootOf(error)))
 }
 
 /** Whether the provider took the request and then failed. The SDK tries again only what was not taken. */

@@ -1,6 +1,7 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import type { Attachment, HistoryEntry } from '../../index.ts'
+import { tokensIn } from '../../runtime/history-size.ts'
 import { fit, totalOf } from './fitting.ts'
 
 const at = '2030-01-01T00:00:00.000Z'
@@ -29,7 +30,7 @@ test('whatever makes a history large, it fits, and the new message is whole', ()
       ])
       const last = message(turns.length, 900)
       const fitted = fit([...history, reply(turns.length, 10, 50_000), last], room(2000))
-      expect(totalOf(fitted.history)).toBe(fitted.tokens)
+      expect(totalOf(fitted.history) + tokensIn(fitted.omittedSteps)).toBe(fitted.tokens)
       expect(fitted.tokens).toBeLessThanOrEqual(2000)
       expect(fitted.history.at(-1)).toEqual(last)
     }),
@@ -47,6 +48,12 @@ test('old output goes before old turns, and the start changes seldom', () => {
     history.push(reply(turn, 100, 3000))
   }
   expect(starts.size).toBeLessThan(12)
+})
+
+test('a large new message leaves room for the turns just before it', () => {
+  const earlier = Array.from({ length: 16 }, (_, index) => message(index + 1, 10_000))
+  const { history } = fit([...earlier, message(17, 50), message(18, 160_000)], room(100_000))
+  expect(history.slice(-3)).toEqual([earlier.at(-1), message(17, 50), message(18, 160_000)])
 })
 
 test('a paste that can never fit does not cost the turns before it', () => {

@@ -1,18 +1,17 @@
-import type { Json } from '../../core/vocabulary.ts'
-import { BYTES_PER_TOKEN, isStoredText, tokensOf } from '../../runtime/history-size.ts'
+import { BYTES_PER_TOKEN, tokensIn, tokensOf } from '../../runtime/history-size.ts'
 import { capText } from '../../runtime/output.ts'
-import type { HistoryAction, HistoryEntry } from '../../view/history.ts'
-import { leftOut } from './attachments.ts'
+import type { HistoryEntry, HistoryReply } from '../../view/history.ts'
+import { capTokens, shortened, withinFileLimits } from './shortening.ts'
 
 // Each cut changes the start of the prompt, which costs the provider's cache. So the cuts are found by going through
 // the history as it grew: the same ones come out at every step, and each frees half of the room at once.
 
 const KEPT_SHARE = 0.5
+/** However large the current turn is, the turns just before it keep this much, since it may rest on them. */
+const EARLIER_SHARE = 0.2
 const OLD_TEXT_CHARS = 1200
 const OLD_OUTPUT_CHARS = 240
 const FEWEST_CHARS = 120
-/** Providers refuse a request of more than 20 to 32 MB, and base64 adds a third. */
-const MOST_FILE_BYTES = 12_000_000
 const STEPS_DROPPED_AT_ONCE = 4
 
 export interface Room {
@@ -29,6 +28,8 @@ export interface Fitted {
   tokens: number
   /** Whether whole turns were left out at the start. */
   isCut: boolean
+  /** What the current turn's early steps did, if they were left out. */
+  omittedSteps: string
 }
 
 interface Slot {
@@ -46,33 +47,37 @@ export function unreadInput(history: readonly HistoryEntry[]): HistoryEntry[] {
   return history.slice(history.findLastIndex(({ type }) => type === 'reply') + 1).filter((each) => each.turn === turn)
 }
 
+export const totalOf = (entries: readonly HistoryEntry[]): number =>
+  entries.reduce((sum, entry) => sum + tokensOf(entry), 0)
+
 /** Old output and long old texts go first, since they are large and can often be had again. Then whole turns go. */
 export function fit(history: readonly HistoryEntry[], room: Room): Fitted {
   const budget = Math.min(room.wantedTokens, room.mostTokens)
-  const slots: Slot[] = []
-  let tokens = 0
   const entries = withinFileLimits(history, room.filesFromTurn)
   const isNeededNow = neededAtEndOf(entries)
+  let slots: Slot[] = []
+  let tokens = 0
   for (const entry of entries) {
-    const whole = slotOf(entry)
+    const whole: Slot = { entry, tokens: tokensOf(entry), isShortened: false }
     // What is larger than all the room must not push out the turns before it for good.
     const slot = whole.tokens > budget && !isNeededNow(entry) ? shortenedSlot(entry) : whole
     slots.push(slot)
     tokens += slot.tokens
-    if (tokens > budget && entry.turn !== undefined) tokens = makeRoom(slots, tokens, budget * KEPT_SHARE)
+    if (tokens <= budget || entry.turn === undefined) continue
+    slots = trimmed(slots, budget)
+    tokens = sumOf(slots)
   }
   const kept = slots.map(({ entry }) => entry)
-  const isCut = kept.length < history.length
-  if (tokens <= room.mostTokens) return { history: kept, tokens, isCut }
-  const squeezed = squeezeTurn(kept, room.mostTokens)
-  return { history: squeezed, tokens: totalOf(squeezed), isCut }
+  const fitted = { history: kept, tokens, isCut: kept.length < history.length, omittedSteps: '' }
+  return tokens <= room.mostTokens ? fitted : squeezed(fitted, room.mostTokens)
 }
 
-const slotOf = (entry: HistoryEntry): Slot => ({ entry, tokens: tokensOf(entry), isShortened: false })
-const shortenedSlot = (entry: HistoryEntry): Slot => ({
-  ...slotOf(shortened(entry, OLD_TEXT_CHARS, OLD_OUTPUT_CHARS)),
-  isShortened: true,
-})
+const sumOf = (slots: readonly Slot[]): number => slots.reduce((sum, { tokens }) => sum + tokens, 0)
+
+function shortenedSlot(whole: HistoryEntry): Slot {
+  const entry = shortened(whole, OLD_TEXT_CHARS, OLD_OUTPUT_CHARS)
+  return { entry, tokens: tokensOf(entry), isShortened: true }
+}
 
 /** A step needs its turn's messages, and the results that it has not read yet. */
 function neededAtEndOf(history: readonly HistoryEntry[]): (entry: HistoryEntry) => boolean {
@@ -81,100 +86,82 @@ function neededAtEndOf(history: readonly HistoryEntry[]): (entry: HistoryEntry) 
   return (entry) => entry.turn === turn && (entry.type !== 'reply' || entry === lastReply)
 }
 
-export const totalOf = (entries: readonly HistoryEntry[]): number =>
-  entries.reduce((sum, entry) => sum + tokensOf(entry), 0)
-
-/** Shortens and removes slots, as if the last one were the newest entry. Gives the tokens that are left. */
-function makeRoom(slots: Slot[], tokensBefore: number, wanted: number): number {
-  const turn = slots.at(-1)?.entry.turn
+/** The slots as a step gets them whose newest entry is the last of these. */
+function trimmed(slots: readonly Slot[], budget: number): Slot[] {
   const isNeeded = neededAtEndOf(slots.map(({ entry }) => entry))
-  let tokens = tokensBefore
-  for (const slot of slots) {
-    if (tokens <= wanted) return tokens
+  const needed = sumOf(slots.filter(({ entry }) => isNeeded(entry)))
+  const floor = budget * EARLIER_SHARE
+  let excess = sumOf(slots) - needed - Math.max((budget - needed) * KEPT_SHARE, floor)
+  const shorter = [...slots]
+  for (const [index, slot] of slots.entries()) {
+    if (excess <= 0) return shorter
     if (slot.isShortened || isNeeded(slot.entry)) continue
-    const shorter = shortenedSlot(slot.entry)
-    tokens -= slot.tokens - shorter.tokens
-    Object.assign(slot, shorter)
+    const short = shortenedSlot(slot.entry)
+    excess -= slot.tokens - short.tokens
+    shorter[index] = short
   }
-  const cut = slots.findIndex((slot, index) => {
-    const startsTurn = slots[index - 1]?.entry.turn !== slot.entry.turn
-    if (slot.entry.turn === turn || (tokens <= wanted && startsTurn)) return true
-    tokens -= slot.tokens
-    return false
-  })
-  slots.splice(0, cut)
-  return tokens
+  const turnStart = shorter.findIndex(({ entry }) => entry.turn === slots.at(-1)?.entry.turn)
+  const earlier = shorter.slice(0, turnStart)
+  return shorter.slice(countToDrop(earlier, Math.min(excess, sumOf(earlier) - floor)))
 }
 
-/** The current turn alone is too large. Its early steps go, and then all but its unread messages are cut alike. */
-function squeezeTurn(turn: readonly HistoryEntry[], mostTokens: number): HistoryEntry[] {
-  const unread = new Set(unreadInput(turn))
-  const earlySteps = turn.filter(({ type }) => type === 'reply').slice(0, -1)
-  const dropped = new Set<HistoryEntry>()
-  while (earlySteps.length > 0 && totalOf(earlySteps) > (mostTokens - totalOf([...unread])) * KEPT_SHARE)
-    for (const step of earlySteps.splice(0, STEPS_DROPPED_AT_ONCE)) dropped.add(step)
-  const kept = turn.filter((entry) => !dropped.has(entry))
-  let squeezed = kept
-  for (let chars = mostTokens * BYTES_PER_TOKEN; totalOf(squeezed) > mostTokens; chars *= 0.8) {
+/** How many of the first slots must go to free so many tokens. A turn goes whole. */
+function countToDrop(slots: readonly Pick<Slot, 'entry' | 'tokens'>[], tokens: number): number {
+  let freed = 0
+  for (const [index, slot] of slots.entries()) {
+    if (freed >= tokens && slots[index - 1]?.entry.turn !== slot.entry.turn) return index
+    freed += slot.tokens
+  }
+  return slots.length
+}
+
+/**
+ * The current turn is too large. In this order, until it fits: its early steps become a list, its results are cut, the
+ * earlier turns go, and the messages that the model has already read in this turn are cut.
+ */
+function squeezed({ history, isCut }: Fitted, mostTokens: number): Fitted {
+  const turn = currentTurn(history)
+  const isStep = (entry: HistoryEntry): entry is HistoryReply => entry.type === 'reply' && entry.turn === turn
+  const spare = mostTokens - totalOf(history.filter((entry) => !isStep(entry)))
+  const earlySteps = history.filter(isStep).slice(0, -1)
+  const omitted = new Set<HistoryEntry>()
+  while (earlySteps.length > 0 && totalOf(earlySteps) > spare * KEPT_SHARE)
+    for (const step of earlySteps.splice(0, STEPS_DROPPED_AT_ONCE)) omitted.add(step)
+  const omittedSteps = listOf([...omitted].filter(isStep), mostTokens * EARLIER_SHARE)
+  const room = mostTokens - tokensIn(omittedSteps)
+
+  const remaining = history.filter((entry) => !omitted.has(entry))
+  const withShortResults = cutToFit(remaining, isStep, room)
+  const earlier = remaining
+    .slice(
+      0,
+      remaining.findIndex((entry) => entry.turn === turn),
+    )
+    .map((entry) => ({ entry, tokens: tokensOf(entry) }))
+  const dropped = countToDrop(earlier, totalOf(withShortResults) - room)
+  const kept = cutToFit(remaining.slice(dropped), isStep, room)
+  const unread = new Set(unreadInput(kept))
+  const last = cutToFit(kept, (entry) => !isStep(entry) && !unread.has(entry), room)
+  return { history: last, tokens: totalOf(last) + tokensIn(omittedSteps), isCut: isCut || dropped > 0, omittedSteps }
+}
+
+/** Cuts the texts of the entries that may be cut to one length: the greatest that fits, or else the least there is. */
+function cutToFit(entries: HistoryEntry[], mayCut: (entry: HistoryEntry) => boolean, room: number): HistoryEntry[] {
+  let cut = entries
+  for (let chars = room * BYTES_PER_TOKEN; totalOf(cut) > room; chars *= 0.8) {
     const most = Math.max(FEWEST_CHARS, Math.floor(chars))
-    squeezed = kept.map((entry) => (unread.has(entry) ? entry : shortened(entry, most, most)))
+    cut = entries.map((entry) => (mayCut(entry) ? shortened(entry, most, most) : entry))
     if (most === FEWEST_CHARS) break
   }
-  return squeezed
+  return cut
 }
 
-/** The entry with each text cut to its head and tail, and its attachments only named. */
-function shortened(entry: HistoryEntry, textChars: number, outputChars: number): HistoryEntry {
-  if (entry.type === 'answer') return { ...entry, text: entry.text && capText(entry.text, textChars) }
-  const text = capText(entry.text, textChars)
-  if (entry.type === 'message') return withoutAttachments({ ...entry, text }, () => true)
-  return { ...entry, text, actions: entry.actions.map((action) => shortenedAction(action, outputChars)) }
-}
-
-function shortenedAction(action: HistoryAction, mostChars: number): HistoryAction {
-  const { args, output, reason } = action
-  const printed = typeof output === 'string' || output === undefined ? output : JSON.stringify(output)
-  return {
-    ...action,
-    args: shortenedArguments(args, mostChars),
-    output: printed && capText(printed, mostChars),
-    reason: reason && capText(reason, mostChars),
-  }
-}
-
-/** Arguments stay an object, as providers demand. */
-function shortenedArguments(args: Json, mostChars: number): Json {
-  const printed = JSON.stringify(args, (_, value: Json) =>
-    typeof value === 'string' ? capText(value, mostChars) : value,
+/** A model that is not told what it has done does it again. */
+function listOf(steps: readonly HistoryReply[], mostTokens: number): string {
+  const actions = steps.flatMap((step) => step.actions)
+  if (actions.length === 0) return ''
+  const lines = actions.map(
+    ({ state, description }) => `${state}: ${JSON.stringify(capText(description, FEWEST_CHARS))}`,
   )
-  return printed.length <= 4 * mostChars ? JSON.parse(printed) : { shortened: capText(printed, mostChars) }
-}
-
-/** Pictures and documents are few tokens but many bytes, so they have a limit of their own. */
-function withinFileLimits(history: readonly HistoryEntry[], filesFromTurn: number): HistoryEntry[] {
-  const sent: { turn: number; bytes: number }[] = []
-  let bytes = 0
-  let fromTurn = filesFromTurn
-  for (const entry of history) {
-    const { turn } = entry
-    if (entry.type !== 'message' || turn === undefined || turn < fromTurn || entry.attachments.length === 0) continue
-    const own = entry.attachments.reduce((sum, each) => sum + (isStoredText(each) ? 0 : (each.bytes ?? 0)), 0)
-    sent.push({ turn, bytes: own })
-    bytes += own
-    if (bytes <= MOST_FILE_BYTES) continue
-    for (let oldest = sent[0]; oldest && oldest.turn < turn && bytes > MOST_FILE_BYTES * KEPT_SHARE; oldest = sent[0]) {
-      bytes -= oldest.bytes
-      fromTurn = oldest.turn + 1
-      sent.shift()
-    }
-  }
-  return history.map((entry) =>
-    (entry.turn ?? 0) < fromTurn ? withoutAttachments(entry, (each) => !isStoredText(each)) : entry,
-  )
-}
-
-function withoutAttachments(entry: HistoryEntry, goes: typeof isStoredText): HistoryEntry {
-  if (entry.type !== 'message' || entry.attachments.length === 0) return entry
-  const text = [entry.text, ...entry.attachments.filter(goes).map(leftOut)].filter(Boolean).join('\n')
-  return { ...entry, text, attachments: entry.attachments.filter((each) => !goes(each)) }
+  return `[Your first ${actions.length} calls in this turn are not shown. They were:]\n${capTokens(lines.join('\n'), mostTokens)}`
 }

@@ -4,6 +4,8 @@ const REPLY_SHARE = 0.25
 const MOST_REPLY_TOKENS = 32_000
 /** How much of a refused prompt is tried next, where the provider's words give no better guess. */
 const NEXT_TRY_SHARE = 0.6
+/** Contexts come in multiples of one of these. */
+const CONTEXT_UNITS = [256, 1000]
 const MOST_SESSIONS = 10_000
 
 /** What one session's prompts have shown. Text in some scripts takes far more tokens than we reckon. */
@@ -78,9 +80,12 @@ export class Limits {
     this.#sessions.delete(sessionId)
   }
 
-  /** Whether a reply that ran out of tokens met the end of the context, rather than a limit on replies. */
+  /**
+   * Whether a reply that ran out of tokens met the end of the context, rather than a limit on replies. Providers give
+   * one word for both, but only in the first case do the prompt and the reply add up to a round number.
+   */
   filledContext({ inputTokens = 0, outputTokens = 0 }: { inputTokens?: number; outputTokens?: number }): boolean {
-    const smallestLimitOnReplies = this.#given.outputTokens ?? 2048
-    return outputTokens < smallestLimitOnReplies && outputTokens < inputTokens * REPLY_SHARE
+    const isRound = CONTEXT_UNITS.some((unit) => (inputTokens + outputTokens + 2) % unit <= 4)
+    return isRound && outputTokens < (this.#given.outputTokens ?? inputTokens) && outputTokens < inputTokens / 2
   }
 }

@@ -6,7 +6,7 @@ import * as remarks from '../adapters/remarks.ts'
 import { asToolName } from '../tools/tool-name.ts'
 import type { AttachmentParts } from './attachments.ts'
 import { ASK, QUESTION_RESULTS } from './own-tools.ts'
-import { isReplay, PromptDigest, type SaidPart } from './replay.ts'
+import { isReplay, lastingMarks, PromptDigest, type SaidPart } from './replay.ts'
 import type { Call } from './request.ts'
 import { type Result, resultOf } from './results.ts'
 import { localTime } from './times.ts'
@@ -56,15 +56,14 @@ export class Prompt {
 
   addEntry(entry: HistoryEntry, attachments: AttachmentParts): void {
     if (entry.type === 'message') this.#addMessage(entry, attachments)
+    else if (entry.type === 'answer') this.say(remarks.answerText(entry))
     else {
-      this.#signedBy = undefined
-      if (entry.type === 'answer') this.say(remarks.answerText(entry))
-      else {
-        this.awaitReply(entry.at)
-        this.addReply(entry.text, exchangesOf(entry, entry.turn === this.#style.replaysTurn))
-        this.say(remarks.remarkAfter(entry))
-      }
+      this.awaitReply(entry.at)
+      const exchanges = exchangesOf(entry, entry.turn === this.#style.replaysTurn)
+      this.addReply(entry.text, exchanges, lastingMarks(entry.actions[0]?.meta))
     }
+    this.say(remarks.remarkAfter(entry))
+    if (entry.type !== 'message' || entry.stoppedAfter) this.#signedBy = undefined
   }
 
   /** Makes it the model's turn to speak, in a step that began at that instant. */
@@ -84,8 +83,8 @@ export class Prompt {
   }
 
   /** What the model said and called, and then each call's result. */
-  addReply(text: string, exchanges: readonly Exchange[]): void {
-    const said: SaidPart[] = text.trim() ? [{ type: 'text', text: text.toWellFormed() }] : []
+  addReply(text: string, exchanges: readonly Exchange[], providerOptions?: TextPart['providerOptions']): void {
+    const said: SaidPart[] = text.trim() ? [{ type: 'text', text: text.toWellFormed(), providerOptions }] : []
     if (exchanges.length === 0 || !this.#style.hasTools) {
       if (said.length > 0) this.messages.push({ role: 'assistant', content: said })
       for (const { tool, args, output } of exchanges)

@@ -22,6 +22,7 @@ test.each([
   ['<think>a</think><think>b</think>c', 'c', 'ab'],
   ['<think>never closed </thi', '', 'never closed </thi'],
   ['One.\n<think>a</think>Two.', 'One.\nTwo.', 'a'],
+  ['One.\n<thinking>a</thinking>Two.', 'One.\nTwo.', 'a'],
   ['[From "ann", operator, Monday]\nHello.', '\nHello.', 'ann", operator, Monday'],
   unchanged('Write `<think>` and `</think>`.'),
   unchanged('Like so:\n```xml\n<think>a</think>\n```\n'),

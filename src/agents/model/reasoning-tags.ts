@@ -4,21 +4,25 @@ const THINK: Tags = ['<think>', '</think>']
 const FENCE = '```'
 
 /** How models mark their reasoning where a server doesn't take it out of the text. */
+const AT_A_LINE_START: Tags[] = [THINK, ['<thinking>', '</thinking>']]
 const AT_THE_START: Tags[] = [
-  THINK,
-  ...['thinking', 'thought', 'reasoning', 'seed:think'].map((name): Tags => [`<${name}>`, `</${name}>`]),
+  ...AT_A_LINE_START,
+  ...['thought', 'reasoning', 'seed:think'].map((name): Tags => [`<${name}>`, `</${name}>`]),
   ['[THINK]', '[/THINK]'],
   ['◁think▷', '◁/think▷'],
   ['<|channel>thought', '<channel|>'],
   ['<|channel|>analysis<|message|>', '<|channel|>final<|message|>'],
-  // Small models begin with a copy of the lines that we put above a person's message.
+]
+
+/** Small models begin with a copy of the lines that we put above a person's message. That is no part of the reply. */
+const COPIED_REMARKS: Tags[] = [
   ['[From "', ']'],
   ['[Today is ', ']'],
   ['[It is now ', ']'],
 ]
 
 /**
- * Parts a streamed reply into text and reasoning. A tag counts only at the start of the reply, or `<think>` at the
+ * Parts a streamed reply into text and reasoning. A tag counts only at the start of the reply, or the usual two at the
  * start of a line outside code, so that a reply can mention one. The AI SDK's middleware takes a tag anywhere.
  */
 export class ReasoningTags {
@@ -48,7 +52,8 @@ export class ReasoningTags {
       this.beganInReasoning = true
       this.#closing = THINK[1]
     }
-    while (this.#pending !== '' && (this.#closing ? this.#readThought(this.#closing) : this.#readText()));
+    for (let goesOn = true; goesOn && this.#pending !== ''; )
+      goesOn = this.#closing ? this.#readThought(this.#closing) : this.#readText()
   }
 
   end(): void {
@@ -73,7 +78,7 @@ export class ReasoningTags {
   #readText(): boolean {
     if (this.#isAtLineStart) {
       const line = this.#pending.trimStart()
-      const possible = this.#text === '' ? AT_THE_START : this.#isInCode ? [] : [THINK]
+      const possible = this.#text === '' ? [...AT_THE_START, ...COPIED_REMARKS] : this.#isInCode ? [] : AT_A_LINE_START
       const tags = possible.find(([opening]) => line.startsWith(opening))
       if (tags) {
         this.#pending = line.slice(tags[0].length)

@@ -18,6 +18,12 @@ export const isReplay = (meta: unknown): meta is Replay => Array.isArray(Object(
 export const isBound = ({ type, providerOptions }: SaidPart): boolean =>
   type === 'reasoning' && providerOptions?.anthropic !== undefined
 
+/** OpenAI marks text as commentary or as the answer, and wants that mark back for good. */
+export function lastingMarks(meta: unknown): ProviderMetadata | undefined {
+  const phase = isReplay(meta) && meta.before.findLast(({ type }) => type === 'text')?.providerOptions?.openai?.phase
+  return phase ? { openai: { phase } } : undefined
+}
+
 /** Digests a prompt as it grows. It costs nothing until it is asked, and then reads each message once. */
 export class PromptDigest {
   readonly #head: string

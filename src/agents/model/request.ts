@@ -39,6 +39,8 @@ export interface Request {
 /** The provider took the request, and its reply did not come to an end. Another try may well pass. */
 export class BrokenReply extends Error {}
 
+export class Silence extends BrokenReply {}
+
 /** The provider ended the reply on purpose, so another try would end the same way. */
 export class EndedEarly extends Error {
   /** Set if it ran out of tokens. */
@@ -56,7 +58,7 @@ export async function request(options: Request): Promise<Call[]> {
   const controller = new AbortController()
   const abort = (): void => controller.abort(signal.reason)
   const idle = setTimeout(
-    () => controller.abort(new BrokenReply(`The model was silent for ${formatDuration(idleMs)}.`)),
+    () => controller.abort(new Silence(`The model was silent for ${formatDuration(idleMs)}.`)),
     idleMs,
   )
   signal.throwIfAborted()

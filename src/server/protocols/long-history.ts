@@ -11,6 +11,10 @@ const BYTES_PER_TOKEN = 16
 const SHORT_CHARS = 1024
 /** The parser gives all of a piece's tokens at once, however large the chunks are in which a body comes. */
 const PIECE_BYTES = 64 * 1024
+/** The containers around a message's part: the body, its messages, the message, and its list of parts. */
+const PART_DEPTH = 4
+/** The parser's stack has each open container and then its key: the body, its messages, the message, and so on. */
+const MESSAGE_IN_STACK = 4
 
 type Fields = Record<string, unknown>
 
@@ -132,7 +136,7 @@ class HistoryReader {
   #isAtFile(): boolean {
     const assembler = this.#assembler
     const [list, ...rest] = this.#source.shape.fileKeys
-    if (assembler.key !== rest.at(-1) || assembler.depth !== rest.length + 4) return false
+    if (assembler.key !== rest.at(-1) || assembler.depth !== rest.length + PART_DEPTH) return false
     const [root, messageIndex, listKey, partIndex, ...keys] = [...assembler.path, assembler.key]
     const isInLists = typeof messageIndex === 'number' && typeof partIndex === 'number'
     return isInLists && root === 'messages' && listKey === list && keys.every((key, index) => key === rest[index])
@@ -145,8 +149,7 @@ class HistoryReader {
     // A lone piece is a slice of all that was parsed with it, and would keep that in memory. A joined string is a copy.
     this.#assembler.stringValue([' ', ...(pieces ?? [])].join('').slice(1))
     if (!isFile || !holder) return
-    // The stack has each open container and its key: the body, its messages, this message, and so on.
-    const file = { holder, message: stack[4] as Fields, chars }
+    const file = { holder, message: stack[MESSAGE_IN_STACK] as Fields, chars }
     this.#filesOfMessage.push(file)
     if (!pieces) this.#replace(file, LEFT_OUT)
     else if (chars > SHORT_CHARS) this.#kept.add(file)
