@@ -2,7 +2,7 @@
 import { once } from 'node:events'
 import { join } from 'node:path'
 import type { Sample } from './support/aged.ts'
-import { figure, launch, median } from './support/measure.ts'
+import { ask, figure, launch, median } from './support/measure.ts'
 
 const SAMPLES = 15
 
@@ -13,10 +13,7 @@ const sessions = await Promise.all(
   }),
 )
 for (let sample = 0; sample < SAMPLES; sample++) {
-  for (const { child, samples } of sessions) {
-    child.send('sample')
-    samples.push((await once(child, 'message'))[0])
-  }
+  for (const { child, samples } of sessions) samples.push(await ask(child, 'sample'))
 }
 for (const { child } of sessions) child.disconnect()
 const exits = await Promise.all(sessions.map(({ child }) => once(child, 'exit')))

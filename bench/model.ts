@@ -1,13 +1,12 @@
 // What the model agent costs beside the AI SDK alone, and how much of each prompt a provider could have cached.
-import type { ChildProcess, Serializable } from 'node:child_process'
-import { once } from 'node:events'
+import type { ChildProcess } from 'node:child_process'
 import { join } from 'node:path'
-import { figure, launch, MESSAGE, median } from './support/measure.ts'
+import { ask, figure, launch, MESSAGE, median } from './support/measure.ts'
 import type { Order } from './support/model-loop.ts'
 import type { Tally } from './support/model-server.ts'
 
-const ROUNDS = 5
-const TURNS_A_ROUND = 60
+const ROUNDS = 10
+const TURNS_A_ROUND = 30
 const READ = 'Please read the next page.'
 /** What one earlier turn adds to a request: its result of 20 kB, escaped, and the messages around it. */
 const TURN_BYTES = 20_950
@@ -16,13 +15,6 @@ const support = (name: string): string => join(import.meta.dirname, 'support', n
 const { child: server, answer: url } = await launch<string>(support('model-server.ts'))
 const { child: ours } = await launch(support('model-loop.ts'), 'turnwise', url)
 const { child: bare } = await launch(support('model-loop.ts'), 'bare', url)
-
-async function ask<Answer>(child: ChildProcess, message: Serializable): Promise<Answer> {
-  child.send(message)
-  const [answer] = await Promise.race([once(child, 'message'), once(child, 'exit').then(() => [])])
-  if (answer === undefined) throw new Error('A contender ended without an answer.')
-  return answer
-}
 
 async function play(child: ChildProcess, order: Order): Promise<Tally & { cpuMs: number }> {
   const cpuMs = await ask<number>(child, order)

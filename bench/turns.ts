@@ -5,10 +5,10 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { startPostgres } from '../test/support/postgres.ts'
 import { programs } from '../test/support/programs.ts'
-import { figure, launch, median } from './support/measure.ts'
+import { ask, figure, launch, median } from './support/measure.ts'
 import type { Round, Workload } from './support/workload.ts'
 
-const WARM_ROUNDS = 3
+const WARM_ROUNDS = 5
 const WHOLE_CONVERSATION: Workload = { sessions: 30, turns: 150, readsHistory: true }
 const NO_HISTORY: Workload = { sessions: 100, turns: 20, readsHistory: false }
 const here = (path: string): string => join(import.meta.dirname, path)
@@ -51,10 +51,7 @@ async function compare(
   }
   // Round by round, so that a slow spell of the machine falls on all of them.
   for (let round = 0; round <= WARM_ROUNDS; round++) {
-    for (const { child, rounds } of contenders) {
-      child.send('play')
-      rounds.push((await once(child, 'message'))[0])
-    }
+    for (const { child, rounds } of contenders) rounds.push(await ask(child, 'play'))
   }
   for (const { child } of contenders) child.disconnect()
   const exits = await Promise.all(contenders.map(({ child }) => once(child, 'exit')))

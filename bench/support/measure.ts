@@ -1,4 +1,4 @@
-import { type ChildProcess, fork } from 'node:child_process'
+import { type ChildProcess, fork, type Serializable } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
@@ -36,9 +36,24 @@ export async function launch<Answer>(
 ): Promise<{ child: ChildProcess; answer: Answer }> {
   const child = fork(script, args, { execArgv: ['--no-warnings'] })
   process.once('exit', () => child.kill('SIGKILL'))
-  const [answer] = await Promise.race([once(child, 'message'), once(child, 'exit').then(() => [])])
-  if (answer === undefined) throw new Error(`${script} ${args[0] ?? ''} ended without an answer.`)
-  return { child, answer }
+  return { child, answer: await nextAnswer(child) }
+}
+
+export function ask<Answer>(child: ChildProcess, message: Serializable): Promise<Answer> {
+  child.send(message)
+  return nextAnswer(child)
+}
+
+async function nextAnswer<Answer>(child: ChildProcess): Promise<Answer> {
+  const answered = new AbortController()
+  const { signal } = answered
+  const [answer] = await Promise.race([
+    once(child, 'message', { signal }),
+    once(child, 'exit', { signal }).then(() => []),
+  ])
+  answered.abort()
+  if (answer === undefined) throw new Error(`${child.spawnargs.slice(2).join(' ')} ended without an answer.`)
+  return answer
 }
 
 export const times = <Value>(count: number, make: (index: number) => Value): Value[] =>

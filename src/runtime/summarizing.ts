@@ -11,10 +11,10 @@ import { traceOf } from './log.ts'
 import type { Session } from './session.ts'
 
 export const DEFAULT_HISTORY_TOKENS = 100_000
-/** A summary is due well before the history is full, so that it is there in time. */
-const DUE_AT_SHARE = 0.8
+/** A summary is due before the history is full, so that it is there in time. */
+const DUE_AT_SHARE = 0.9
 /** It takes most of the history at once, because each new summary costs the model's cache of the prompt. */
-const LEFT_SHARE = 0.2
+const LEFT_SHARE = 0.1
 const EVENTS_PER_READ = 1000
 const MOST_UNCERTAIN_ACTIONS = 10
 const LONGEST_LISTED = 200

@@ -121,7 +121,7 @@ function isLoose({ turns }: Conversation, { state, control, placedSeq }: Message
 /** Within its own turn a step sees the main round and its own, but no other parallel round. */
 function stepsSeenBy(turn: TurnView, stepId: string | undefined): StepView[] {
   const own = turn.steps.find(({ id }) => id === stepId)
-  const steps = roundsOf(turn).flat()
+  const steps = turn.steps.length < 2 ? turn.steps : roundsOf(turn).flat()
   return own ? steps.filter(({ roundId }) => roundId === undefined || roundId === own.roundId) : steps
 }
 

@@ -1,5 +1,4 @@
 import type { EventType, SessionEvent } from '../core/events/index.ts'
-import type { Json } from '../core/vocabulary.ts'
 import { ViewDraft } from './draft.ts'
 import { type HistoryEntry, historyOf } from './history.ts'
 import { applyEvent } from './reduce.ts'
@@ -61,7 +60,11 @@ export class KeptHistory {
   /** The turns from the one numbered `first`, as the step sees them. They are copies, which an agent may change. */
   read(first: number, stepId: string): HistoryEntry[] {
     const finished = first > this.firstTurn ? fromTurn(this.#finished, first) : this.#finished
-    return finished.concat(historyOf(this.#latest.finish(), stepId)).map(copyEntry)
+    const { turns, messages, actions, questions } = this.#latest
+    const latest = { turns: turns.items, messages: messages.items, actions: actions.items, questions: questions.items }
+    const entries = finished.map(copyEntry)
+    for (const entry of historyOf(latest, stepId)) entries.push(copyEntry(entry))
+    return entries
   }
 
   forgetBefore(first: number): void {
@@ -108,19 +111,24 @@ function bytesOf(value: unknown): number {
   return bytes
 }
 
+/** Nearly all of a step's reading is spent here, and naming the fields is faster than spreading them. */
 function copyEntry(entry: HistoryEntry): HistoryEntry {
-  if (entry.type === 'answer') return { ...entry }
-  if (entry.type === 'message') return { ...entry, attachments: copyList(entry.attachments) }
-  return { ...entry, actions: copyList(entry.actions), questions: copyList(entry.questions) }
+  if (entry.type === 'answer' || entry.stoppedAfter || (entry.type === 'reply' && entry.retried)) return copyJson(entry)
+  if (entry.type === 'reply') {
+    const { type, turn, at, state, text, actions, questions } = entry
+    return { type, turn, at, state, text, actions: copyList(actions), questions: copyList(questions) }
+  }
+  const { type, id, number, author, role, text, attachments, at, state, turn } = entry
+  return { type, id, number, author, role, text, attachments: copyList(attachments), at, state, turn }
 }
 
-const copyList = <Item>(items: Item[]): Item[] => (items.length === 0 ? [] : (copyJson(items as Json[]) as Item[]))
+const copyList = <Item>(items: Item[]): Item[] => (items.length === 0 ? [] : items.map(copyJson))
 
 /** Unlike `structuredClone`, it shares the strings, which are most of a history. */
-function copyJson(value: Json): Json {
+function copyJson<Value>(value: Value): Value {
   if (typeof value !== 'object' || value === null) return value
-  if (Array.isArray(value)) return value.map(copyJson)
+  if (Array.isArray(value)) return value.map(copyJson) as Value
   const copy = { ...value }
-  for (const key in copy) copy[key] = copyJson(copy[key] as Json)
+  for (const key in copy) copy[key] = copyJson(copy[key])
   return copy
 }

@@ -52,13 +52,10 @@ export function createStep(parts: StepParts, input: readonly Message[] = parts.w
     }
   }
 
-  return {
+  return worker.withSignal<Omit<Step, 'signal'>>({
     sessionId: session.id,
     goal: state.goal ?? undefined,
     mode: state.mode,
-    get signal() {
-      return worker.signal
-    },
     input: copyMessages(input),
     text: messages.map(({ text }) => text).join('\n'),
     results: results.length > 0 ? structuredClone(results) : [],
@@ -113,5 +110,5 @@ export function createStep(parts: StepParts, input: readonly Message[] = parts.w
     async remember(memo) {
       if (worker.isRunning) await session.report({ type: 'step_remembered', stepId, memo: toJson(memo) ?? null })
     },
-  }
+  })
 }

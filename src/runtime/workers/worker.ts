@@ -2,6 +2,17 @@ import type { Command } from '../../core/decide.ts'
 import type { Delta } from '../../view/types.ts'
 import type { Session } from '../session.ts'
 
+const WORKER = Symbol('the worker whose signal this is')
+
+/** All objects share this getter. One of its own would keep each step's memory until the next full collection. */
+const SIGNAL: PropertyDescriptor = {
+  enumerable: true,
+  configurable: true,
+  get(this: { [WORKER]: Worker }) {
+    return this[WORKER].signal
+  },
+}
+
 /** Runs one piece of work, and reports its end at most once. */
 export abstract class Worker {
   protected readonly session: Session
@@ -27,6 +38,12 @@ export abstract class Worker {
     this.#controller ??= new AbortController()
     if (this.#abortReason) this.#controller.abort(this.#abortReason)
     return this.#controller.signal
+  }
+
+  /** Gives the object this worker's `signal`, which is still made only if somebody reads it. */
+  withSignal<Handle extends object>(handle: Handle & { [WORKER]?: Worker }): Handle & { signal: AbortSignal } {
+    handle[WORKER] = this
+    return Object.defineProperty(handle, 'signal', SIGNAL) as Handle & { signal: AbortSignal }
   }
 
   abstract start(): void

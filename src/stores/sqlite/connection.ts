@@ -14,6 +14,7 @@ type Connect = (path: string, timeoutMs: number) => Database
 
 const IN_MEMORY = ':memory:'
 const BUSY_TIMEOUT_MS = 5000
+const PAGES_PER_CHECKPOINT = 4000
 
 export async function connect(path: string): Promise<Connection> {
   // The driver crashes the process on an older Node, so it is loaded only after this check.
@@ -33,6 +34,8 @@ export async function connect(path: string): Promise<Connection> {
     checkFormat(db, path)
     db.pragma('journal_mode = WAL')
     db.pragma('synchronous = FULL')
+    // Busy sessions change the same few pages in every commit, and a checkpoint copies each of them only once.
+    db.pragma(`wal_autocheckpoint = ${PAGES_PER_CHECKPOINT}`)
     // Otherwise an erased session would stay readable in the file's free pages.
     db.pragma('secure_delete = ON')
     migrate(db)
