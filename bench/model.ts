@@ -46,9 +46,9 @@ console.log(
 
 function reportRepeats(what: string, tallies: Tally[]): void {
   const sum = (key: keyof Tally): number => tallies.reduce((total, tally) => total + tally[key], 0)
-  const share = figure((100 * sum('repeatedBytes')) / sum('bytes'), 1)
+  const share = (key: keyof Tally): string => `${figure((100 * sum(key)) / sum('bytes'), 1)}%`
   console.log(
-    `Bytes that repeat the start of the request before, over 500 ${what}: ${share}% (${sum('requests')} requests, ${sum('summaries')} of them for summaries)`,
+    `Over 500 ${what}, ${share('repeatedBytes')} of the bytes repeat the start of the step before, and ${share('repeatedStrictly')} that of the very last request (${sum('requests')} requests, ${sum('summaries')} for summaries).`,
   )
 }
 reportRepeats('tool turns', [first, ...rounds.map(({ mine }) => mine)])

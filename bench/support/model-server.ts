@@ -9,30 +9,37 @@ export interface Tally {
   requests: number
   summaries: number
   bytes: number
-  /** Of these, how many repeated the start of the request before. */
+  /** Of these, how many repeated the start of the step before. A request for a summary repeats nothing. */
   repeatedBytes: number
+  /** The same, if a request for a summary between two steps made the server forget the first. */
+  repeatedStrictly: number
 }
 
-const noTally = (): Tally => ({ requests: 0, summaries: 0, bytes: 0, repeatedBytes: 0 })
+const noTally = (): Tally => ({ requests: 0, summaries: 0, bytes: 0, repeatedBytes: 0, repeatedStrictly: 0 })
 let tally = noTally()
-let previous = ''
+let lastStep = ''
+let wasSummary = false
 let calls = 0
 
-function count(body: string): void {
-  let same = 0
-  while (same < body.length && body[same] === previous[same]) same++
-  previous = body
+function count(body: string, isSummary: boolean): void {
   tally.requests++
   tally.bytes += body.length
-  tally.repeatedBytes += same
+  if (isSummary) tally.summaries++
+  else {
+    let same = 0
+    while (same < body.length && body[same] === lastStep[same]) same++
+    tally.repeatedBytes += same
+    if (!wasSummary) tally.repeatedStrictly += same
+    lastStep = body
+  }
+  wasSummary = isSummary
 }
 
 const server = createServer(async (request, response) => {
   const body = await text(request)
-  count(body)
   const { messages, tools } = JSON.parse(body)
   const last = messages.at(-1)
-  if (!tools) tally.summaries++
+  count(body, !tools)
   const callsTool = tools && last.role === 'user' && last.content.includes('read')
   const call = { index: 0, id: `call_${++calls}`, function: { name: 'read', arguments: `{"page":${calls}}` } }
   const delta = callsTool ? { tool_calls: [call] } : { content: tools ? REPLY : `- Pages up to ${calls} were read.` }

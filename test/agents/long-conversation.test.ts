@@ -130,7 +130,7 @@ describe("the model agent's summary", () => {
       record.length > 2500 ? trouble : { text: record.match(/FACT\d/g)?.join() ?? '-' }
     const chat = await chatWithModel(undefined, { contextTokens: 4096 }, { summarize })
     for (let turn = 1; turn <= 5; turn++) await chat.say(`FACT${turn} ${prose(1000)}`).then(chat.summarized)
-    expect((await chat.view()).summary?.text.match(/FACT\d/g)).toEqual(['FACT1', 'FACT2', 'FACT3'])
+    expect((await chat.view()).summary?.text.match(/FACT\d/g)).toEqual(['FACT1', 'FACT2', 'FACT3', 'FACT4'])
   })
 
   it("goes on past a message that the provider's filter refuses", async () => {

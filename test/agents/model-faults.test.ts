@@ -128,6 +128,17 @@ describe('a file that the provider refuses', () => {
 })
 
 describe('options', () => {
+  it("reach the AI SDK's telemetry, with calls and retries as ever", async () => {
+    const ended: unknown[] = []
+    const telemetry = {
+      integrations: { onStepEnd: ({ finishReason }: { finishReason: string }) => void ended.push(finishReason) },
+    }
+    const chat = await chatWithModel(undefined, { ...noteTool(), settings: { telemetry } })
+    chat.mock.will({ status: 503 }, note)
+    expect(await chat.say('go')).toBe('Fine.')
+    expect(ended).toEqual(['tool-calls', 'stop'])
+  })
+
   it.each([
     [{ idleTimeout: '5' }, /idleTimeout: expected a duration/],
     [{ prices: { input: 3, output: 15, currency: '$' } }, /prices.currency: expected a currency code/],

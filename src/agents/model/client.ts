@@ -4,16 +4,13 @@ import { modelTuning, type Prices } from '../../config/agents.ts'
 import { describeIssues } from '../../config/fields.ts'
 import { refuse } from '../../core/errors.ts'
 import { type Dialect, dialectOf, inDialect } from './dialects.ts'
-import { isPassing, overflowIn } from './failure.ts'
+import { pauseBeforeRetry, TriedAgain } from './failure.ts'
 import { Limits } from './limits.ts'
 import { ReasoningTags } from './reasoning-tags.ts'
-import { type Call, type Request, request, type Settings, Silence } from './request.ts'
+import { type Call, type Request, request, type Settings } from './request.ts'
 
 const DEFAULT_RETRIES = 3
 const DEFAULT_IDLE_MS = 2 * 60_000
-const FIRST_PAUSE_MS = 250
-/** With the default, the three waits add up to nine minutes, which is within a step's time limit. */
-const MOST_RETRIES_AFTER_SILENCE = 2
 const REPLIES_TO_UNLEARN = 10
 const WITHOUT_TOOLS_MS = 10 * 60_000
 
@@ -72,7 +69,7 @@ export class ModelClient {
     if (!this.#hasTakenTools && this.takesTools(nowMs)) this.#withoutToolsUntilMs = nowMs + WITHOUT_TOOLS_MS
   }
 
-  /** Asks the model, and again if it fails or falls silent before any text. */
+  /** Asks the model, and again after a fault that may pass, unless it has given text. */
   async ask({ instructions, messages, sessionId, onText, ...rest }: Question): Promise<Call[]> {
     const sent = inDialect(this.dialect, { settings: this.#settings, instructions, messages }, sessionId)
     let hasText = false
@@ -97,9 +94,10 @@ export class ModelClient {
         else if (hasText && this.#repliesHeldBack > 0) this.#repliesHeldBack--
         return calls
       } catch (error) {
-        if (hasText || retries >= this.#settings.maxRetries || !isPassing(error) || overflowIn(error)) throw error
-        if (error instanceof Silence && retries >= MOST_RETRIES_AFTER_SILENCE) throw error
-        await sleep(FIRST_PAUSE_MS * 4 ** Math.min(retries, 3), undefined, { signal: rest.signal })
+        const pauseMs = hasText || rest.signal.aborted ? undefined : pauseBeforeRetry(error, retries)
+        if (pauseMs === undefined || retries >= this.#settings.maxRetries)
+          throw retries > 0 && pauseMs !== undefined ? new TriedAgain(error, retries + 1) : error
+        await sleep(pauseMs, undefined, { signal: rest.signal })
       }
     }
   }

@@ -1,6 +1,6 @@
 import { APICallError } from 'ai'
 import { expect, test } from 'vitest'
-import { overflowIn, refusesTools } from './failure.ts'
+import { overflowIn, pauseBeforeRetry, refusesTools } from './failure.ts'
 
 const refusal = (message: string, statusCode = 400) =>
   new APICallError({ message, statusCode, url: 'http://127.0.0.1/', requestBodyValues: {} })
@@ -17,6 +17,16 @@ test.each([
   ['Please reduce the length of the messages or completion.', undefined],
 ])('%j says that a prompt is too long', (message, contextTokens) => {
   expect(overflowIn(refusal(message))).toEqual({ contextTokens })
+})
+
+test.each([
+  [429, {}, 4000],
+  [429, { 'retry-after': '7' }, 7000],
+  [503, { 'retry-after-ms': '30', 'retry-after': '1' }, 30],
+  [503, { 'retry-after': '3600' }, 4000],
+  [400, {}, undefined],
+])('after a second %i with the headers %j, the pause is %s ms', (statusCode, responseHeaders, pauseMs) => {
+  expect(pauseBeforeRetry(Object.assign(refusal('No', statusCode), { responseHeaders }), 1)).toBe(pauseMs)
 })
 
 test('a rate limit is no reason to shrink, unless no waiting could help', () => {

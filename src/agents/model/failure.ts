@@ -1,8 +1,11 @@
-import { APICallError, RetryError, UnsupportedFunctionalityError } from 'ai'
+import { APICallError, UnsupportedFunctionalityError } from 'ai'
 import { causeOf } from '../../core/errors.ts'
-import { BrokenReply, EndedEarly } from './request.ts'
+import { BrokenReply, EndedEarly, Silence } from './request.ts'
 
 const LONGEST_CAUSE = 500
+const LONGEST_PAUSE_MS = 60_000
+/** With the default patience the three waits add up to nine minutes, which is within a step's time limit. */
+const MOST_RETRIES_AFTER_SILENCE = 2
 
 // Providers agree on no code for these refusals, so they are known by their words.
 const TOO_LONG =
@@ -12,9 +15,16 @@ const STATED_LIMIT =
 const NO_TOOLS =
   /(?:not support|n't support|that support)s? (?:tools?|function)|(?:tools?|tool[ _](?:use|calling|choice)|function calling|tools param)\W{0,3}(?:is |are )?(?:not (?:supported|enabled|allowed)|unsupported|requires)|(?:unsupported|unknown|unrecognized|unexpected)[\w ]{0,30}\W{1,3}(?:tools|tool_choice)(?![\w.[])/i
 
-/** The provider's own error, without what the SDK or we have wrapped it in. */
+/** A fault that did not pass. */
+export class TriedAgain extends Error {
+  constructor(last: unknown, tries: number) {
+    super(`It was tried ${tries} times.`, { cause: last })
+  }
+}
+
+/** The provider's own error, without what we have wrapped it in. */
 function rootOf(error: unknown): unknown {
-  if (RetryError.isInstance(error)) return error.lastError
+  if (error instanceof TriedAgain) return rootOf(error.cause)
   return error instanceof BrokenReply ? (error.cause ?? error) : error
 }
 
@@ -45,7 +55,7 @@ export function isAboutContent(error: unknown): boolean {
   const root = rootOf(error)
   const status = statusOf(root) ?? 0
   // llama.cpp and Ollama answer 500 to an image that their model cannot see. Any other 500 is an outage.
-  if (status === 500) return /image|multimodal|vision|pdf|content/i.test(wordsOf(root))
+  if (status === 500) return /image|multimodal|\bvision|pdf/i.test(wordsOf(root))
   return UnsupportedFunctionalityError.isInstance(root) || [400, 404, 413, 415, 422].includes(status)
 }
 
@@ -54,16 +64,29 @@ export function isFiltered(error: unknown): boolean {
   return /content[ _](?:filter|policy|management)|usage polic|moderation/i.test(wordsOf(rootOf(error)))
 }
 
-/** Whether the provider took the request and then failed. The SDK tries again only what was not taken. */
-export const isPassing = (error: unknown): boolean =>
-  error instanceof BrokenReply || (statusOf(error) ?? Number.POSITIVE_INFINITY) < 400
+/** How long to wait before the same request is made again; undefined if that would not help. */
+export function pauseBeforeRetry(error: unknown, retries: number): number | undefined {
+  if (overflowIn(error) || refusesTools(error) || isAboutContent(error)) return undefined
+  if (error instanceof Silence) return retries < MOST_RETRIES_AFTER_SILENCE ? 0 : undefined
+  const wasTaken = error instanceof BrokenReply || (statusOf(error) ?? Number.POSITIVE_INFINITY) < 400
+  if (wasTaken) return Math.min(250 * 4 ** retries, LONGEST_PAUSE_MS)
+  if (Object(error).isRetryable !== true) return undefined
+  return askedPauseMs(error) ?? Math.min(2000 * 2 ** retries, LONGEST_PAUSE_MS)
+}
+
+function askedPauseMs(error: unknown): number | undefined {
+  const refusal = [error, Object(error).cause].find(APICallError.isInstance)
+  const { 'retry-after-ms': ms, 'retry-after': after = '' } = refusal?.responseHeaders ?? {}
+  const readings = [Number(ms), Number(after || undefined) * 1000, Date.parse(after) - Date.now()]
+  const asked = readings.find((reading) => !Number.isNaN(reading))
+  return asked !== undefined && asked >= 0 && asked <= LONGEST_PAUSE_MS ? asked : undefined
+}
 
 /** Why a request failed, and what to do about it. */
 export function explainFailure(error: unknown): string {
   if (error instanceof BrokenReply && error.cause) return explainFailure(error.cause)
   if (error instanceof BrokenReply || error instanceof EndedEarly) return error.message
-  if (RetryError.isInstance(error))
-    return `${explainFailure(error.lastError)} It was tried ${error.errors.length} times.`
+  if (error instanceof TriedAgain) return `${explainFailure(error.cause)} ${error.message}`
   const said = String(Object(error).message ?? causeOf(error))
     .slice(0, LONGEST_CAUSE)
     .replace(/\.?\s*$/, '.')

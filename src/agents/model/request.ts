@@ -6,6 +6,7 @@ import {
   type ModelMessage,
   type ProviderMetadata,
   type SystemModelMessage,
+  experimental_streamLanguageModelCall as streamOneCall,
   streamText,
   type ToolSet,
 } from 'ai'
@@ -52,9 +53,9 @@ export class EndedEarly extends Error {
   }
 }
 
-/** Makes one request, streaming its text. Calls come back only from a reply that reached its end; otherwise it throws. */
+/** Makes one request, with no second try, streaming its text. Calls come back only from a reply that reached its end; otherwise it throws. */
 export async function request(options: Request): Promise<Call[]> {
-  const { model, settings, instructions, messages, tools, signal, idleMs } = options
+  const { signal, idleMs } = options
   const controller = new AbortController()
   const abort = (): void => controller.abort(signal.reason)
   const idle = setTimeout(
@@ -64,18 +65,7 @@ export async function request(options: Request): Promise<Call[]> {
   signal.throwIfAborted()
   signal.addEventListener('abort', abort)
   try {
-    const { stream } = streamText({
-      ...settings,
-      model,
-      instructions,
-      messages,
-      tools,
-      abortSignal: controller.signal,
-      // The SDK would fetch an attachment's address from this machine, for whoever sent it.
-      experimental_download: async (files) => files.map(() => null),
-      // The error is thrown below. By default the SDK also prints it, with the whole conversation.
-      onError: () => {},
-    })
+    const stream = await openStream(options, controller.signal)
     const reply = new Reply(options)
     for await (const part of stream) {
       controller.signal.throwIfAborted()
@@ -95,7 +85,22 @@ export async function request(options: Request): Promise<Call[]> {
   }
 }
 
-type StreamPart = ReturnType<typeof streamText<ToolSet>>['stream'] extends AsyncIterable<infer Part> ? Part : never
+type PartOf<Result extends { stream: unknown }> = Result['stream'] extends AsyncIterable<infer Part> ? Part : never
+type StreamPart = PartOf<ReturnType<typeof streamText<ToolSet>> | Awaited<ReturnType<typeof streamOneCall<ToolSet>>>>
+
+/** The SDK would fetch an attachment's address from this machine, for whoever sent it. */
+const downloadNothing = async (files: unknown[]): Promise<null[]> => files.map(() => null)
+
+/** The loop of `streamText` is a fifth of a turn's CPU, and of use to us only for the SDK's telemetry. */
+async function openStream(request: Request, abortSignal: AbortSignal): Promise<AsyncIterable<StreamPart>> {
+  const { maxRetries, telemetry, ...settings } = request.settings
+  const { model, instructions, messages, tools } = request
+  const call = { ...settings, model, instructions, messages, tools, abortSignal }
+  if (!telemetry && !globalThis.AI_SDK_TELEMETRY_INTEGRATIONS?.length)
+    return (await streamOneCall({ ...call, download: downloadNothing })).stream
+  // Without an `onError` it would print the error, with the whole conversation.
+  return streamText({ ...call, telemetry, maxRetries: 0, experimental_download: downloadNothing, onError() {} }).stream
+}
 
 class Reply {
   readonly #listener: Pick<Request, 'onText' | 'onThought' | 'onUsage'>
@@ -111,6 +116,7 @@ class Reply {
 
   add(part: StreamPart): void {
     switch (part.type) {
+      case 'model-call-start':
       case 'start-step':
         this.#hasBegun = true
         return
@@ -139,6 +145,7 @@ class Reply {
         this.#said = new Map()
         return
       }
+      case 'model-call-end':
       case 'finish-step':
         this.#finish = { reason: part.finishReason, isStated: part.rawFinishReason !== undefined, usage: part.usage }
         this.#listener.onUsage(part.usage)
