@@ -92,11 +92,18 @@ describe('verdicts and questions', () => {
     expect(chat.mock.last()).toMatch(/answered your question.*Where to.*B\) Production\\ncarefully/)
   })
 
-  it('ends a step in which the model does nothing but recommend', async () => {
+  it('gets words out of a model that does nothing but recommend', async () => {
     const chat = await chatWithModel()
-    chat.mock.will(...Array(9).fill({ calls: [recommend('fixed')] }))
-    await chat.say('well?')
-    expect(chat.mock.requests).toHaveLength(4)
+    chat.mock.will(...Array(3).fill({ calls: [recommend('fixed')] }))
+    expect(await chat.say('well?')).toBe('Fine.')
+    expect(chat.mock.requests.map(({ body }) => 'tools' in body)).toEqual([true, true, true, false])
+  })
+
+  it('sends a question once, however often the model asks it', async () => {
+    const chat = await chatWithModel()
+    chat.mock.will(...Array(9).fill({ calls: [['ask_question', { text: 'Where to?' }]] }))
+    await chat.say('deploy')
+    expect(await chat.view()).toMatchObject({ questions: [{ text: 'Where to?' }], turns: [{ state: 'done' }] })
   })
 
   it('changes no state by writing as the user', async () => {

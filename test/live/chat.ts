@@ -7,7 +7,7 @@ import { tempDir } from '../support/runtime.ts'
 import { spawnServer, TOKEN } from '../support/server.ts'
 
 const SESSION = 'live'
-const TRIES_FOR_A_CALL = 3
+const TRIES_FOR_A_CALL = 6
 const MODEL_VARIABLES = /^(?:TURNWISE_MODEL|(?:ANTHROPIC|OPENAI)_(?:API_KEY|BASE_URL))$/
 
 const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => MODEL_VARIABLES.test(name)))
@@ -60,6 +60,8 @@ export async function liveChat(config: object = {}) {
         const { actions } = await until(({ status, actions }) => status !== 'working' || actions.some(isWaiting))
         const action = actions.find(isWaiting)
         if (action) return action
+        // A small model copies its earlier mistakes.
+        await client().delete(SESSION)
       }
       return skip('The model made no valid call.')
     },

@@ -10,7 +10,7 @@ import { explainFailure, isAboutContent, overflowIn, refusesTools } from './fail
 import { currentTurn, fit, totalOf, unreadInput } from './fitting.ts'
 import { PURPOSE_REMARKS } from './instructions.ts'
 import type { SessionLimits } from './limits.ts'
-import { isStuck, STUCK } from './loops.ts'
+import { STUCK } from './loops.ts'
 import { type Exchange, Prompt } from './prompt.ts'
 import { isBound, isReplay } from './replay.ts'
 import { type Call, EndedEarly } from './request.ts'
@@ -64,6 +64,8 @@ interface Built {
 export class Conversation {
   history: HistoryEntry[] = []
   readonly asides: Aside[] = []
+  /** Set once its calls are getting nowhere. */
+  mustUseWords = false
   readonly #step: Step
   readonly #client: ModelClient
   readonly #headFor: (hasTools: boolean) => Head
@@ -75,10 +77,6 @@ export class Conversation {
     this.#headFor = headFor
     const hasTools = client.takesTools(toMs(step.now))
     this.#attempt = { limits: client.limits.of(step.sessionId), hasTools, replays: true }
-  }
-
-  get isLooping(): boolean {
-    return isStuck(this.history)
   }
 
   /** `hasShown` says whether this request has written any text, after which it cannot be made again. */
@@ -175,9 +173,8 @@ export class Conversation {
     const step = this.#step
     const { limits, dialect } = this.#client
     const { replays, limits: own } = this.#attempt
-    const isLooping = this.isLooping
     // Not every server heeds `toolChoice`, so the tools are taken away.
-    const hasTools = this.#attempt.hasTools && !isLooping
+    const hasTools = this.#attempt.hasTools && !this.mustUseWords
     const head = this.#headFor(hasTools)
     const fixedTokens = tokensIn(head.text) + (this.asides.length > 0 ? tokensIn(JSON.stringify(this.asides)) : 0)
     const roomTokens = Math.max(0, limits.promptTokens(own) - fixedTokens)
@@ -206,11 +203,12 @@ export class Conversation {
       prompt.addEntry(entry, attachments)
     }
     prompt.awaitReply(step.now)
-    prompt.say(isLooping ? STUCK : PURPOSE_REMARKS[step.purpose])
+    prompt.say(PURPOSE_REMARKS[step.purpose])
     for (const { text, exchanges, remark } of this.asides) {
       prompt.addReply(text, replays ? exchanges : exchanges.map(({ replay, ...plain }) => plain))
       prompt.say(remark)
     }
+    if (this.mustUseWords) prompt.say(STUCK)
     return { head, prompt, history, tokens: fixedTokens + tokensIn(summary) + tokens }
   }
 }

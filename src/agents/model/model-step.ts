@@ -5,6 +5,7 @@ import { capText } from '../../runtime/output.ts'
 import type { ModelClient, Question } from './client.ts'
 import { ContextFilled, Conversation, type Head, InputTooLong } from './conversation.ts'
 import { currentTurn } from './fitting.ts'
+import { isStuck } from './loops.ts'
 import { ASK, type OwnTool } from './own-tools.ts'
 import { type Exchange, isObject } from './prompt.ts'
 import type { Replay } from './replay.ts'
@@ -44,6 +45,8 @@ export class ModelStep {
   async run(): Promise<void> {
     for (let count = 1; ; count++) {
       const earlierText = this.#text
+      const hasOnlyCalled = this.#isSilent() && this.#conversation.asides.some(({ exchanges }) => exchanges.length > 0)
+      if (count === MOST_REQUESTS && hasOnlyCalled) this.#conversation.mustUseWords = true
       try {
         const calls = count === 1 ? await this.#firstRequest() : await this.#request(this.#step.signal)
         if (this.#handle(calls, earlierText, count === MOST_REQUESTS)) return
@@ -66,7 +69,9 @@ export class ModelStep {
         if (this.#text === '' && step.takeInput().length > 0) overtaken.abort()
       })
       try {
-        this.#conversation.history = await step.history()
+        const history = await step.history()
+        this.#conversation.history = history
+        this.#conversation.mustUseWords = isStuck(history)
         const calls = await this.#request(AbortSignal.any([step.signal, overtaken.signal]))
         if (!overtaken.signal.aborted) return calls
       } catch (error) {
@@ -95,7 +100,7 @@ export class ModelStep {
   #handle(calls: readonly Call[], earlierText: string, isLast: boolean): boolean {
     const { asides } = this.#conversation
     const text = this.#text.slice(earlierText.length)
-    if (calls.length > 0 && this.#conversation.isLooping)
+    if (calls.length > 0 && this.#conversation.mustUseWords)
       throw new Error('The model keeps repeating calls that get nowhere.')
     // A provider's own ids may repeat from one reply to the next.
     const unique = calls.map((call, index) => ({ ...call, id: `${asides.length}/${index}` }))

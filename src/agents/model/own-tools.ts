@@ -49,6 +49,7 @@ function ownTool<Args>(description: string, input: () => z.ZodType<Args>, run: (
 }
 
 export function askTool(step: Step): OwnTool {
+  const asked = new Set<string>()
   return ownTool(
     'Sends a question to a person who may be away, for a decision that only they can make. It does not wait. ' +
       'If they are in the conversation now, ask in your reply instead. Never use it to ask leave for a tool call.',
@@ -60,7 +61,9 @@ export function askTool(step: Step): OwnTool {
         deadline: z.string().optional().describe('Only if an answer is useless after some time, such as "2h".'),
       }),
     (question) => {
+      if (asked.has(question.text)) return 'That question has been sent already.'
       step.ask({ ...question, deadline: question.deadline || undefined })
+      asked.add(question.text)
       return QUESTION_RESULTS.open
     },
   )
