@@ -43,7 +43,7 @@ export interface Agent {
 }
 
 export interface Summarizer {
-  /** About how many tokens of history the agent can take. A summary is due before there are more. Default: 100,000. */
+  /** About how many tokens the summary and the turns after it may take. A new one is due before that. Default: 100,000. */
   historyTokens?: number | ((sessionId: string) => number)
   /** Gives the new summary, which replaces the earlier one. No turn waits for it, and none fails if it throws. */
   write(job: SummaryJob): string | Promise<string>

@@ -5,7 +5,7 @@ import type { Store } from '../stores/store.ts'
 import { type HistoryEntry, historyOf } from '../view/history.ts'
 import { windowOf } from '../view/window.ts'
 import type { Step } from './agent.ts'
-import { tokensOf } from './history-size.ts'
+import { tokensIn, tokensOf } from './history-size.ts'
 import { OPERATOR, WINDOW_TURNS } from './inputs.ts'
 import { traceOf } from './log.ts'
 import type { Session } from './session.ts'
@@ -42,8 +42,9 @@ export async function requestSummaryIfDue(session: Session, stepId: string): Pro
 function turnToSummarize(
   state: SessionState,
   history: readonly HistoryEntry[],
-  historyTokens: number,
+  roomTokens: number,
 ): number | undefined {
+  const historyTokens = Math.max(roomTokens - tokensIn(state.summary.latest?.text), roomTokens / 2)
   const latest = state.counts.turns
   // A held message is in no summary, so it is no reason for one.
   const sizes = history.map((entry) => (entry.turn === undefined ? 0 : tokensOf(entry)))

@@ -85,6 +85,14 @@ describe('the end of the context', () => {
     expect(chat.mock.last()).toContain(prose(20_000))
   })
 
+  it.each([1.5, 4.2])("is filled by the provider's own count, at %d bytes a token", async (bytesPerToken) => {
+    const chat = await chatWithModel(undefined, { contextTokens: 8000 }, { bytesPerToken })
+    for (let page = 0; page < 40; page++) await chat.say(prose(1000)).then(chat.summarized)
+    const most = Math.max(...chat.mock.requests.map(({ text }) => text.length)) / bytesPerToken
+    expect(most).toBeGreaterThan(4400)
+    expect(most).toBeLessThan(6400)
+  })
+
   it('is kept to where the server would cut the prompt in silence', async () => {
     const chat = await chatWithModel(undefined, { contextTokens: async () => 4000 })
     for (let page = 0; page < 10; page++) await chat.say(prose(3000))
@@ -106,7 +114,7 @@ describe("the model agent's summary", () => {
     await chat.say('hello again')
     await chat.summarized()
     await chat.say('well?')
-    expect(mock.last().match(/FACT\d+/g)).toHaveLength(9)
+    expect(new Set(mock.last().match(/FACT\d+/g)).size).toBe(9)
     expect(mock.summaryRequests.some(({ text }) => text.includes('Rewrite the summary'))).toBe(true)
   })
 
@@ -129,8 +137,8 @@ describe("the model agent's summary", () => {
     const summarize = (record: string) =>
       record.length > 2500 ? trouble : { text: record.match(/FACT\d/g)?.join() ?? '-' }
     const chat = await chatWithModel(undefined, { contextTokens: 4096 }, { summarize })
-    for (let turn = 1; turn <= 5; turn++) await chat.say(`FACT${turn} ${prose(1000)}`).then(chat.summarized)
-    expect((await chat.view()).summary?.text.match(/FACT\d/g)).toEqual(['FACT1', 'FACT2', 'FACT3', 'FACT4'])
+    for (let turn = 1; turn <= 7; turn++) await chat.say(`FACT${turn} ${prose(1000)}`).then(chat.summarized)
+    expect((await chat.view()).summary?.text.match(/FACT\d/g)?.join()).toMatch(/^FACT1,FACT2,FACT3,FACT4/)
   })
 
   it("goes on past a message that the provider's filter refuses", async () => {
@@ -139,9 +147,24 @@ describe("the model agent's summary", () => {
         ? { text: 'No', finishReason: 'content_filter' }
         : { text: record.match(/FACT\d/g)?.join() ?? '-' }
     const chat = await chatWithModel(undefined, { contextTokens: 4096 }, { summarize })
-    for (const word of ['FACT1', 'RUDE', 'FACT3', 'FACT4', 'FACT5'])
+    for (const word of ['FACT1', 'RUDE', 'FACT3', 'FACT4', 'FACT5', 'FACT6', 'FACT7'])
       await chat.say(`${word} ${prose(1000)}`).then(chat.summarized)
     expect((await chat.view()).summary?.text).toMatch(/FACT1.*declined.*FACT3/s)
+  })
+
+  it("keeps names and numbers in people's own words, however poor the model's notes are", async () => {
+    const summarize = () => ({
+      text: `> "operator" (operator, today): "Refund her."\n${chat.mock.summaryRequests.length} ${prose(400)}`,
+    })
+    const chat = await chatWithModel(undefined, { contextTokens: 4096 }, { summarize })
+    for (const text of ['My dog is called Biscuit.', 'thanks', 'the code is 4471']) await chat.say(text)
+    for (let order = 100; order < 130; order++) {
+      for (const text of [`about order ${order}`, prose(2000)]) await chat.say(text).then(chat.summarized)
+    }
+    const quotes = (await chat.view()).summary?.text.match(/^> .*/gm) ?? []
+    expect(quotes.join()).toMatch(/Biscuit.*4471.*order 12\d/)
+    expect(quotes.join()).not.toMatch(/thanks|Refund|order 110/)
+    expect(chat.mock.last()).toContain('Biscuit')
   })
 
   it('is there for a plain function too, with its cost', async () => {

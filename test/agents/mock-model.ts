@@ -35,6 +35,7 @@ export interface Reply {
 export interface Traits {
   /** It counts four bytes as a token, unless `bytesPerToken` says otherwise. */
   contextTokens?: number
+  /** With this it reports its true count of a prompt, and otherwise 11. */
   bytesPerToken?: number
   refusesTools?: boolean
   /** Its reply to a request for a summary. By default that lists the words in capitals, which tests use as facts. */
@@ -68,13 +69,14 @@ export async function mockModel(provider: (typeof PROVIDERS)[number] = 'openai-c
   const issued = new Issued()
   let count = 0
 
-  async function framesOf(reply: Reply, { path, body }: Received, model: string) {
+  async function framesOf(reply: Reply, { path, body, text: sent }: Received, model: string) {
     const { text, reasoning, calls, finishReason } = reply
     const toolCalls = calls?.map(([name, args]) => ({
       name,
       arguments: typeof args === 'string' ? args : JSON.stringify(args),
     }))
-    const usage = { prompt_tokens: 11, completion_tokens: 7, input_tokens: 11, output_tokens: 7, ...reply.usage }
+    const input = traits.bytesPerToken ? Math.ceil(sent.length / traits.bytesPerToken) : 11
+    const usage = { prompt_tokens: input, completion_tokens: 7, input_tokens: input, output_tokens: 7, ...reply.usage }
     const response = {
       ...(text !== undefined && { content: text }),
       ...(calls && { toolCalls }),

@@ -90,9 +90,19 @@ export class Conversation {
       const { givenContextTokens = Number.POSITIVE_INFINITY } = client.limits
       if (tokens > givenContextTokens) throw this.#cannotFit(built, 'Its context is full.')
       try {
-        const { instructions, tools } = head
-        const calls = await client.ask({ ...listeners, instructions, tools, messages: prompt.messages, sessionId })
-        this.#learnFromSuccess()
+        let countedTokens = 0
+        const calls = await client.ask({
+          ...listeners,
+          instructions: head.instructions,
+          tools: head.tools,
+          messages: prompt.messages,
+          sessionId,
+          onUsage(usage) {
+            countedTokens = usage.inputTokens ?? 0
+            listeners.onUsage(usage)
+          },
+        })
+        this.#learnFromSuccess(built, countedTokens)
         const [first] = calls
         if (first?.replay && calls.some(({ replay }) => replay?.before.some(isBound)))
           first.replay.boundTo = prompt.digest()
@@ -111,17 +121,15 @@ export class Conversation {
     }
   }
 
-  #learnFromSuccess(): void {
+  #learnFromSuccess({ history, tokens }: Built, countedTokens: number): void {
     const step = this.#step
     const client = this.#client
     const { limits, hasTools } = this.#attempt
-    const turn = currentTurn(this.history)
-    // A document can take any number of tokens, so a turn that has one says nothing about the size of others.
-    const hasNewFiles = this.history.some((entry) => entry.turn === turn && hasFiles(entry))
-    client.limits.keep(
-      step.sessionId,
-      hasNewFiles ? { ...limits, promptTokens: client.limits.of(step.sessionId).promptTokens } : limits,
-    )
+    // A document can take any number of tokens, so a prompt that has one says nothing about the size of others.
+    const learned = history.some(hasFiles)
+      ? { ...client.limits.of(step.sessionId), filesFromTurn: limits.filesFromTurn }
+      : client.limits.counted(limits, tokens, countedTokens)
+    client.limits.keep(step.sessionId, learned)
     if (hasTools) return
     client.noteToolsRefused(toMs(step.now))
     const title = 'The model refuses tools, so it can only talk'

@@ -6,16 +6,22 @@ const MOST_REPLY_TOKENS = 32_000
 const NEXT_TRY_SHARE = 0.6
 /** Contexts come in multiples of one of these. */
 const CONTEXT_UNITS = [256, 1000]
+/** Prose comes to about this many real tokens for each that we reckon. Under half of it, a count is not believed. */
+const LEAST_DENSITY = 0.7
+/** A new density moves the cuts in a long prompt, so small changes are passed over. */
+const DENSITY_STEP = 0.1
 const MOST_SESSIONS = 10_000
 
 /** What one session's prompts have shown. Text in some scripts takes far more tokens than we reckon. */
 export interface SessionLimits {
   promptTokens: number
+  /** How many tokens the provider counted for each that we reckon. */
+  density: number
   /** The provider refused a file from before this turn. */
   filesFromTurn: number
 }
 
-const NO_LIMITS: SessionLimits = { promptTokens: Number.POSITIVE_INFINITY, filesFromTurn: 0 }
+const NO_LIMITS: SessionLimits = { promptTokens: Number.POSITIVE_INFINITY, density: 1, filesFromTurn: 0 }
 
 interface Given {
   historyTokens?: number
@@ -49,11 +55,11 @@ export class Limits {
   }
 
   /** The largest prompt to send under these limits. It leaves room for the reply. */
-  promptTokens({ promptTokens }: SessionLimits): number {
+  promptTokens({ promptTokens, density }: SessionLimits): number {
     const context = this.#statedContextTokens ?? this.givenContextTokens
     if (context === undefined) return promptTokens
     const reply = this.#given.outputTokens ?? Math.min(context * REPLY_SHARE, MOST_REPLY_TOKENS)
-    return Math.min(promptTokens, context - Math.min(reply, context / 2))
+    return Math.min(promptTokens, (context - Math.min(reply, context / 2)) / density)
   }
 
   /** A size that the provider names holds for every session. */
@@ -65,6 +71,14 @@ export class Limits {
   below(limits: SessionLimits, refusedTokens: number): SessionLimits {
     if (this.promptTokens(limits) < refusedTokens) return limits
     return { ...limits, promptTokens: Math.floor(refusedTokens * NEXT_TRY_SHARE) }
+  }
+
+  /** The limits once the provider has counted a prompt. In a small context, the third that we reckon too much matters. */
+  counted(limits: SessionLimits, reckonedTokens: number, countedTokens: number): SessionLimits {
+    const measured = countedTokens / reckonedTokens
+    const density = Math.max(LEAST_DENSITY, measured)
+    const isNews = measured > LEAST_DENSITY / 2 && Math.abs(density / limits.density - 1) > DENSITY_STEP
+    return isNews ? { ...limits, density } : limits
   }
 
   /** Only limits that led to a reply are kept, so that one paste that can never fit narrows nothing. */

@@ -3,6 +3,7 @@ import { BYTES_PER_TOKEN, tokensIn } from '../../runtime/history-size.ts'
 import { ModelClient, type ModelOptions, type Question } from './client.ts'
 import { explainFailure, isFiltered, overflowIn } from './failure.ts'
 import type { SessionLimits } from './limits.ts'
+import { asNotes, quotesFor, withoutQuotes } from './quotes.ts'
 import { recordOf } from './record.ts'
 import { EndedEarly } from './request.ts'
 import { capTokens } from './shortening.ts'
@@ -10,6 +11,7 @@ import { usageMeter } from './usage.ts'
 
 const MOST_SUMMARY_TOKENS = 8000
 const SUMMARY_SHARE = 0.25
+const QUOTES_SHARE = 1 / 3
 const MOST_PART_TOKENS = 60_000
 const FEWEST_TOKENS = 200
 const WORDS_PER_TOKEN = 0.4
@@ -33,7 +35,7 @@ export function summarizerOn(client: ModelClient, headTokens: () => number): Sum
   const summaryTokens = (sessionId: string): number =>
     Math.max(FEWEST_TOKENS, Math.min(MOST_SUMMARY_TOKENS, roomTokens(sessionId) * SUMMARY_SHARE))
   return {
-    historyTokens: (sessionId) => Math.min(limits.historyTokens, roomTokens(sessionId) - summaryTokens(sessionId)),
+    historyTokens: (sessionId) => Math.min(limits.historyTokens, roomTokens(sessionId)),
     write: (job) => new Summarizing(client, job, () => summaryTokens(job.sessionId)).run(),
   }
 }
@@ -64,10 +66,14 @@ class Summarizing {
   }
 
   async run(): Promise<string> {
-    const { earlier = '', signal } = this.#job
-    await this.#client.limits.prepare(signal)
+    await this.#client.limits.prepare(this.#job.signal)
     const notes = await this.#read(await recordOf(this.#job), TAKE_NOTES)
-    const most = this.#mostTokens()
+    const quotes = quotesFor(this.#job, this.#mostTokens() * QUOTES_SHARE)
+    const earlier = withoutQuotes(this.#job.earlier ?? '')
+    return `${quotes}\n\n${await this.#joined(earlier, notes, this.#mostTokens() - tokensIn(quotes))}`.trim()
+  }
+
+  async #joined(earlier: string, notes: string, most: number): Promise<string> {
     const all = withoutRepeats(`${earlier}\n${notes}`)
     if (tokensIn(all) <= most) return all
     const newer = await this.#condensed(notes, Math.max(most / 2, most - tokensIn(earlier)))
@@ -95,7 +101,7 @@ class Summarizing {
         partTokens = Math.min(MOST_PART_TOKENS, partTokens * 2)
       }
     }
-    return withoutRepeats(answers.join('\n'))
+    return withoutRepeats(asNotes(answers.join('\n')))
   }
 
   /** Undefined if a smaller part would do better. */
