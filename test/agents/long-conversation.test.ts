@@ -167,6 +167,21 @@ describe("the model agent's summary", () => {
     expect(chat.mock.last()).toContain('Biscuit')
   })
 
+  it('gives way to a reply that waits behind it on a local server, and is written afterwards', async () => {
+    const summarize = () => ({ text: 'Noted down.', holdAt: chat.mock.summaryRequests.length === 1 ? /./ : undefined })
+    const chat = await chatWithModel(undefined, { historyTokens: 1000, oneAtATime: true }, { summarize })
+    for (let page = 0; page < 2; page++) await chat.say(prose(1400))
+    await expect.poll(() => chat.mock.summaryRequests).toHaveLength(1)
+    chat.mock.will({ text: 'At last.', holdAt: /./ })
+    await chat.send('hello?')
+    await expect.poll(() => chat.mock.summaryRequests[0]?.wasAborted).toBe(true)
+    expect(chat.mock.summaryRequests).toHaveLength(1)
+    ;(await chat.mock.request(3)).release()
+    expect(await chat.reply()).toBe('At last.')
+    await chat.summarized()
+    expect((await chat.view()).summary?.text).toBe('Noted down.')
+  })
+
   it('is there for a plain function too, with its cost', async () => {
     const mock = await mockModel()
     const summarizer = modelSummarizer({ model: mock.model, historyTokens: 500, prices: { input: 1e6, output: 2e6 } })

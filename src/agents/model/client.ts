@@ -8,6 +8,7 @@ import { pauseBeforeRetry, TriedAgain } from './failure.ts'
 import { Limits } from './limits.ts'
 import { ReasoningTags } from './reasoning-tags.ts'
 import { type Call, type Request, request, type Settings } from './request.ts'
+import { RightOfWay } from './right-of-way.ts'
 
 const DEFAULT_RETRIES = 3
 const DEFAULT_IDLE_MS = 2 * 60_000
@@ -23,6 +24,8 @@ export interface ModelOptions {
   contextTokens?: number | ((signal: AbortSignal) => Promise<number | undefined>)
   /** How long the model may be silent before it is asked again, each time with more patience. Default: `2m`. */
   idleTimeout?: string
+  /** Set it if the server answers one request at a time, as local ones do. A summary then gives way to a reply. */
+  oneAtATime?: boolean
   /** For a million tokens. With them, the usage has a cost. */
   prices?: Prices
   /** Passed to each request: `temperature`, `maxOutputTokens`, `maxRetries` (3), `providerOptions` and so on. */
@@ -43,12 +46,13 @@ export class ModelClient {
   readonly #model: LanguageModel
   readonly #settings: Settings & { maxRetries: number }
   readonly #idleMs: number
+  readonly #rightOfWay: RightOfWay | undefined
   /** For how many more replies in words the text is held back, because the server has opened `<think>` itself. */
   #repliesHeldBack = 0
   #hasTakenTools = false
   #withoutToolsUntilMs = Number.NEGATIVE_INFINITY
 
-  constructor({ model, settings, historyTokens, contextTokens, idleTimeout, prices }: ModelOptions) {
+  constructor({ model, settings, historyTokens, contextTokens, idleTimeout, oneAtATime, prices }: ModelOptions) {
     if (!model) refuse('invalid_config', "The model agent needs a model, such as anthropic('…') from the AI SDK.")
     const checked = modelTuning.safeParse({ idleTimeout, prices })
     if (!checked.success) refuse('invalid_config', describeIssues(checked.error))
@@ -58,6 +62,7 @@ export class ModelClient {
     this.#model = model
     this.#settings = { ...settings, maxRetries: settings?.maxRetries ?? DEFAULT_RETRIES }
     this.#idleMs = checked.data.idleTimeout ?? DEFAULT_IDLE_MS
+    this.#rightOfWay = oneAtATime ? new RightOfWay() : undefined
   }
 
   takesTools(nowMs: number): boolean {
@@ -67,6 +72,23 @@ export class ModelClient {
   /** It has refused tools, and answered without them. If it has taken them before, that was a passing fault. */
   noteToolsRefused(nowMs: number): void {
     if (!this.#hasTakenTools && this.takesTools(nowMs)) this.#withoutToolsUntilMs = nowMs + WITHOUT_TOOLS_MS
+  }
+
+  /** Asks for something that a person is waiting for. */
+  askForReply(question: Question): Promise<Call[]> {
+    if (!this.#rightOfWay) return this.ask(question)
+    return this.#rightOfWay.forReply((begun) => {
+      const noting = (listener: Question['onText']) => (text: string) => {
+        begun()
+        listener(text)
+      }
+      return this.ask({ ...question, onText: noting(question.onText), onThought: noting(question.onThought) })
+    })
+  }
+
+  /** Runs a task that asks for something that can wait. It may be aborted and run again. */
+  inBackground<Value>(signal: AbortSignal, task: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
+    return this.#rightOfWay ? this.#rightOfWay.forSummary(signal, task) : task(signal)
   }
 
   /** Asks the model, and again after a fault that may pass, unless it has given text. */

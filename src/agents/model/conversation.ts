@@ -91,7 +91,7 @@ export class Conversation {
       if (tokens > givenContextTokens) throw this.#cannotFit(built, 'Its context is full.')
       try {
         let countedTokens = 0
-        const calls = await client.ask({
+        const calls = await client.askForReply({
           ...listeners,
           instructions: head.instructions,
           tools: head.tools,

@@ -14,6 +14,8 @@ export interface Workplace {
   offLimits: readonly string[]
 }
 
+const THIS_MACHINE = /^(?:localhost|127\.[\d.]+|\[::1\])$/
+
 /** The model agent of `turnwise serve`. */
 export async function modelAgentFrom(config: Config, env: NodeJS.ProcessEnv, workplace: Workplace): Promise<Agent> {
   const { workdir, commandEnv } = workplace
@@ -39,6 +41,7 @@ export async function modelAgentFrom(config: Config, env: NodeJS.ProcessEnv, wor
     historyTokens,
     contextTokens: contextTokens ?? (isOllama(baseUrl) ? (signal) => ollamaContext(baseUrl, name, signal) : undefined),
     idleTimeout: idleTimeout === undefined ? undefined : `${idleTimeout}ms`,
+    oneAtATime: THIS_MACHINE.test(URL.parse(baseUrl ?? '')?.hostname ?? ''),
     prices,
     settings: { maxOutputTokens, maxRetries: retries },
     closing: config.addenda.closing,

@@ -109,7 +109,10 @@ class Summarizing {
     const { limits } = this.#client
     const isSmallest = tokensIn(part) <= FEWEST_TOKENS
     try {
-      const { text, isWhole } = await this.#ask(`<record>\n${part}\n</record>\n\n${task}`)
+      const question = `<record>\n${part}\n</record>\n\n${task}`
+      const { text, isWhole } = await this.#client.inBackground(this.#job.signal, (signal) =>
+        this.#ask(question, signal),
+      )
       // Notes that are longer than what they are about have left nothing out for want of room.
       if (!isWhole && !isSmallest && tokensIn(text) < tokensIn(part)) return undefined
       if (text === '') throw new Error('The model gave an empty summary.')
@@ -126,7 +129,7 @@ class Summarizing {
   }
 
   /** A model that writes on and on is cut off, at the end of a line. */
-  async #ask(question: string): Promise<Notes> {
+  async #ask(question: string, signal: AbortSignal): Promise<Notes> {
     const mostTokens = this.#mostTokens()
     const content = `${question} Use at most ${Math.floor((mostTokens / 2) * WORDS_PER_TOKEN)} words.`.toWellFormed()
     const enough = new AbortController()
@@ -136,7 +139,7 @@ class Summarizing {
       await this.#client.ask({
         instructions: INSTRUCTIONS,
         messages: [{ role: 'user', content }],
-        signal: AbortSignal.any([this.#job.signal, enough.signal]),
+        signal: AbortSignal.any([signal, enough.signal]),
         onText(piece) {
           text += piece
           tokens += Buffer.byteLength(piece) / BYTES_PER_TOKEN

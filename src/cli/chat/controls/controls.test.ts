@@ -36,6 +36,13 @@ test('an action is rejected with its reason, allowed from now on, and no longer 
   expect((await enter('deploy')).status).toBe('awaiting_command')
 })
 
+test('a session that has no summary says so', async () => {
+  const { enter, shown } = await setUp()
+  await enter('hello')
+  await enter('/summary')
+  expect(shown).toEqual(['There is no summary yet.'])
+})
+
 test('settings make a new session, and a verdict can be withdrawn', async () => {
   const { enter } = await setUp()
   await expect(enter('/retry')).rejects.toThrow('Nothing has been sent')
