@@ -33,15 +33,17 @@ describe.each(PROVIDERS)('on %s', (provider) => {
     expect(chat.mock.requests).toHaveLength(1)
   })
 
-  it.each<Reply>([{ text: ' ' }, { text: '', reasoning: 'I should tell them.' }, { text: '<think>Hm.</think>' }])(
-    'a model that answers a result with %j is asked again',
-    async (silence) => {
-      const chat = await chatWithModel(provider, noteTool())
-      chat.mock.will(note, silence)
-      expect(await chat.say('go')).toBe('Fine.')
-      expect(chat.mock.last()).toContain('Your reply was empty')
-    },
-  )
+  it.each<Reply>([
+    { text: ' ' },
+    { text: '', reasoning: 'I should tell them.' },
+    { text: '<think>Hm.</think>' },
+    { text: '[Read.]' },
+  ])('a model that answers a result with %j is asked again', async (silence) => {
+    const chat = await chatWithModel(provider, noteTool())
+    chat.mock.will(note, silence)
+    expect(await chat.say('go')).toBe('Fine.')
+    expect(chat.mock.last()).toContain('Your reply was empty')
+  })
 
   it('a tool with several forms of input works, and is still checked', async () => {
     const input = z.discriminatedUnion('kind', [

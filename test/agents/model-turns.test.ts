@@ -89,7 +89,9 @@ describe('verdicts and questions', () => {
     expect(questions).toMatchObject([{ text: 'Where to?', state: 'open' }])
     await chat.runtime.answer(SESSION, questions[0]?.id ?? '', { choice: 'B', text: 'carefully' })
     await chat.reply()
-    expect(chat.mock.last()).toMatch(/answered your question.*Where to.*B\) Production\\ncarefully/)
+    expect(chat.mock.last()).toMatch(
+      /was sent.*I have asked.*answered your question.*Where to.*B\) Production\\ncarefully/,
+    )
   })
 
   it('gets words out of a model that does nothing but recommend', async () => {

@@ -60,7 +60,10 @@ export class Prompt {
     else {
       this.awaitReply(entry.at)
       const exchanges = exchangesOf(entry, entry.turn === this.#style.replaysTurn)
-      this.addReply(entry.text, exchanges, lastingMarks(entry.actions[0]?.meta))
+      // A step goes on after a question, so its words follow that call. Then no stand-in for them is needed.
+      const endsInWords = entry.actions.length === 0
+      this.addReply(endsInWords ? '' : entry.text, exchanges, lastingMarks(entry.actions[0]?.meta))
+      if (endsInWords) this.addReply(entry.text, [])
     }
     this.say(remarks.remarkAfter(entry))
     if (entry.type !== 'message' || entry.stoppedAfter) this.#signedBy = undefined

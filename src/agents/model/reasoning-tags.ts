@@ -14,12 +14,15 @@ const AT_THE_START: Tags[] = [
   ['<|channel|>analysis<|message|>', '<|channel|>final<|message|>'],
 ]
 
-/** Small models begin with a copy of the lines that we put above a person's message. That is no part of the reply. */
-const COPIED_REMARKS: Tags[] = [
-  ['[From "', ']'],
-  ['[Today is ', ']'],
-  ['[It is now ', ']'],
-]
+/** Small models begin with a copy of the remarks that we put in the conversation. That is no part of the reply. */
+const COPIED_REMARKS = [
+  'From "',
+  'Today is ',
+  'It is now ',
+  'Read.',
+  'This stopped you.',
+  'The earlier conversation ',
+].map((start): Tags => [`[${start}`, ']'])
 
 /**
  * Parts a streamed reply into text and reasoning. A tag counts only at the start of the reply, or the usual two at the
