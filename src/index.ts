@@ -11,8 +11,9 @@ export type {
   Gate,
   Json,
   Message,
+  Metadata,
   Mode,
-  Person,
+  PersonInput as Person,
   Status,
   Strategy,
 } from './core/vocabulary.ts'

@@ -2,10 +2,13 @@ import { z } from 'zod'
 import { keysOf } from '../config/fields.ts'
 import { refuse } from '../core/errors.ts'
 import { type Note, RATINGS } from '../core/events/addenda.ts'
+import { nameIn, OPERATOR } from '../core/people.ts'
+import { may } from '../core/rights.ts'
 import type { SessionState } from '../core/state.ts'
-import type { Person } from '../core/vocabulary.ts'
+import type { PersonInput } from '../core/vocabulary.ts'
 import { hostOf } from '../runtime/host.ts'
-import { OPERATOR, parseInput } from '../runtime/inputs.ts'
+import { parseInput } from '../runtime/inputs.ts'
+import { toPerson } from '../runtime/people/person.ts'
 import type { Runtime } from '../runtime/runtime.ts'
 import type { AddendaPlugin } from './plugin.ts'
 import { Ledger } from './quality/ledger.ts'
@@ -27,27 +30,35 @@ export async function rateAddendum(
   sessionId: string,
   addendumId: string,
   input: z.input<typeof ratingInput>,
-  by: Person = OPERATOR,
+  by: PersonInput = OPERATOR,
 ): Promise<void> {
   const { rating } = parseInput(ratingInput, input)
   const number = Number(/^t([1-9]\d{0,8})-/.exec(addendumId)?.[1] ?? 1)
-  const [turn] = (await runtime.view(sessionId, { turns: 1, before: number + 1 })).turns
+  const [turn] = (await runtime.view(sessionId, { turns: 1, before: number + 1 }, by)).turns
   const addendum = turn?.addenda.find(({ id }) => id === addendumId)
   if (!turn || !addendum) refuse('not_found', 'There is no such addendum in this session.')
   const shownAt = turn.endedAt ?? turn.startedAt
-  await hostOf(runtime).dispatch(sessionId, { type: 'rate_addendum', by, turnId: turn.id, addendum, shownAt, rating })
+  await hostOf(runtime).dispatch(sessionId, {
+    type: 'rate_addendum',
+    by: toPerson(by),
+    turnId: turn.id,
+    addendum,
+    shownAt,
+    rating,
+  })
 }
 
 /** The notes that are not closed. A participant gets only their own. */
 export async function listNotes(
   runtime: Runtime,
   sessionId: string,
-  by: Person = OPERATOR,
+  by: PersonInput = OPERATOR,
 ): Promise<(Note & { owner: string })[]> {
   const state = await stateOf(runtime, sessionId)
-  const isOperator = by.role === 'operator'
-  const writer = isOperator ? writerOf(runtime) : undefined
-  const notes = state.addenda.notes.filter(({ owner }) => isOperator || owner === by.name)
+  const reader = toPerson(by)
+  // A link names an event of the operators' calendars.
+  const writer = may(reader, 'read_internal') ? writerOf(runtime) : undefined
+  const notes = state.addenda.notes.filter(({ owner }) => may(reader, 'read_notes', owner === nameIn(state, reader)))
   return Promise.all(
     notes.map(async (kept) => ({ ...((await writer?.linked(state, kept)) ?? kept.note), owner: kept.owner })),
   )

@@ -16,8 +16,6 @@ const ENDS_A_STRETCH = new Set(['turn_ended', 'addenda_added', 'addendum_rated']
 
 /** Follows one session's log by `seq`, whichever process wrote it. It keeps only the latest turn. */
 export class Follower {
-  /** Whether anybody but operators has written in the window. */
-  hasParticipants = false
   #view: SessionView
   #heardStepId: string | undefined
 
@@ -41,7 +39,6 @@ export class Follower {
     const entries: Entry[] = []
     let start = 0
     for (const [index, event] of events.entries()) {
-      if (event.type === 'message_received' && event.role !== 'operator') this.hasParticipants = true
       if (!ENDS_A_STRETCH.has(event.type) && index < events.length - 1) continue
       this.#view = reduceView(this.#view, events.slice(start, index + 1))
       start = index + 1
@@ -58,7 +55,7 @@ export class Follower {
     const turn = turns.at(-1)
     if (!turn) return []
     const entries = messages
-      .filter(({ state }) => state === 'delivered')
+      .filter(({ state, control }) => state === 'delivered' && !control)
       .map(
         ({ author, id, at, text }): Entry => ({
           person: author,

@@ -1,6 +1,8 @@
 import type { Appendix } from '../core/addenda.ts'
 import { causeOf } from '../core/errors.ts'
 import type { KeptNote, Note } from '../core/events/addenda.ts'
+import { personNamed } from '../core/people.ts'
+import { may } from '../core/rights.ts'
 import type { SessionState, Turn } from '../core/state.ts'
 import { toIso } from '../core/time.ts'
 import type { PluginHost } from '../runtime/plugin.ts'
@@ -52,10 +54,8 @@ export class Writer {
 
   /** The note with the event that it is linked to, and the check-in that follows from that. */
   async linked(state: SessionState, kept: KeptNote): Promise<Note> {
-    const memory = this.#memoryOf(state)
-    await memory.catchUp(state)
     const topic = topicOfNote(kept)
-    const event = eventFor(topic, await this.#eventsFor(memory))
+    const event = eventFor(topic, await this.#eventsFor(state, kept.owner))
     const [checkInMs] = event ? checkInsOf(topic, event, this.#host.config.timeZone) : []
     return checkInMs ? { ...kept.note, calendar_event_id: event?.id, next_check_in: toIso(checkInMs) } : kept.note
   }
@@ -92,7 +92,7 @@ export class Writer {
       to,
       text,
       content: memory.replyContent,
-      events: await this.#eventsFor(memory),
+      events: await this.#eventsFor(state, to),
       thresholds: shifted(config.addenda.thresholds, await this.ledger.offset()),
       muted: state.addenda.muted.filter(({ owner }) => owner === to),
       now: { turn, atMs: clock.now() },
@@ -105,8 +105,9 @@ export class Writer {
     return { addenda, suffix, doneNoteIds, violations: violations.length > 0 ? violations : undefined }
   }
 
-  async #eventsFor({ follower }: Memory): Promise<CalendarEvent[]> {
-    return follower.hasParticipants ? [] : this.#calendars.upcoming()
+  /** The calendars are the operators', and an addendum reaches no participant but the one that it is for. */
+  async #eventsFor(state: SessionState, addressee: string): Promise<CalendarEvent[]> {
+    return may(personNamed(state, addressee), 'read_internal') ? this.#calendars.upcoming() : []
   }
 
   #memoryOf(state: SessionState): Memory {

@@ -1,7 +1,11 @@
 import type { SessionEvent } from '../core/events/index.ts'
+import type { Person, PersonInput } from '../core/vocabulary.ts'
 import type { ListChange } from '../runtime/hub.ts'
 import type * as inputs from '../runtime/inputs.ts'
-import type { SessionList } from '../runtime/reading.ts'
+import type { SessionList } from '../runtime/listing.ts'
+import type { Account, Link } from '../runtime/people/accounts.ts'
+import type { AskerInput, TokenInput, TokenQuery } from '../runtime/people/issuing.ts'
+import type { IssuedToken, TokenInfo } from '../runtime/people/tokens.ts'
 import type { Receipt } from '../runtime/sending.ts'
 import { attachmentPath, requireHash } from '../view/attachment-urls.ts'
 import type { Handoff } from '../view/handoff.ts'
@@ -13,6 +17,9 @@ import { keepStreaming } from './stream.ts'
 import type { ClientOptions, FollowOptions, Method, ServerInfo, StreamOptions } from './types.ts'
 
 const RESEND_FOR_MS = 60_000
+
+const accountPath = ({ channel, account }: Account): string =>
+  `/accounts/${encodeURIComponent(channel)}/${encodeURIComponent(account)}`
 
 /**
  * The runtime's commands, over HTTP. Each resolves after its commit. It rejects with a `TurnwiseError` if it was
@@ -42,8 +49,10 @@ export class Client {
     return this.request('GET', '/info')
   }
 
-  list(query: inputs.ListInput = {}): Promise<SessionList> {
-    return this.request('GET', withQuery('/sessions', query))
+  list({ metadata = {}, assignee, ...query }: inputs.ListInput = {}): Promise<SessionList> {
+    const byMetadata = Object.fromEntries(Object.entries(metadata).map(([key, value]) => [`metadata.${key}`, value]))
+    const byAssignee = assignee === null ? { unassigned: true } : { assignee }
+    return this.request('GET', withQuery('/sessions', { ...query, ...byAssignee, ...byMetadata }))
   }
 
   /** Changes to the session list. Those made while it reconnects are missed, so list again when it is `live`. */
@@ -146,6 +155,14 @@ export class Client {
     return this.#command([sessionId, 'retry'])
   }
 
+  takeOver(sessionId: string, input: inputs.TakeOverInput = {}): Promise<void> {
+    return this.#command([sessionId, 'take-over'], input)
+  }
+
+  giveBack(sessionId: string): Promise<void> {
+    return this.#command([sessionId, 'give-back'])
+  }
+
   conclude(sessionId: string, input: inputs.ConcludeInput): Promise<void> {
     return this.#command([sessionId, 'conclude'], input)
   }
@@ -170,13 +187,46 @@ export class Client {
     return format ? this.#http.text('GET', path) : this.request('GET', path)
   }
 
-  export(sessionId: string, format: 'markdown' | 'jsonl'): Promise<string> {
-    return this.#http.text('GET', withQuery(sessionPath(sessionId, 'export'), { format }))
+  /** With `for`, the name of one of its participants, the export has only what they may read. */
+  export(sessionId: string, format: 'markdown' | 'jsonl', options: { for?: string } = {}): Promise<string> {
+    return this.#http.text('GET', withQuery(sessionPath(sessionId, 'export'), { format, ...options }))
   }
 
   /** A participant's token for this one session. */
-  createToken(sessionId: string, input: { name: string; expiresIn?: string }): Promise<{ token: string }> {
+  createToken(sessionId: string, input: TokenInput): Promise<IssuedToken> {
     return this.request('POST', sessionPath(sessionId, 'tokens'), input)
+  }
+
+  createOperator(input: TokenInput): Promise<IssuedToken> {
+    return this.request('POST', '/operators', input)
+  }
+
+  createAsker(input: AskerInput): Promise<IssuedToken> {
+    return this.request('POST', '/askers', input)
+  }
+
+  async operators(): Promise<Person[]> {
+    return (await this.request<{ operators: Person[] }>('GET', '/operators')).operators
+  }
+
+  async tokens(query: TokenQuery = {}): Promise<TokenInfo[]> {
+    return (await this.request<{ tokens: TokenInfo[] }>('GET', withQuery('/tokens', query))).tokens
+  }
+
+  async revokeToken(tokenId: string): Promise<void> {
+    await this.request('DELETE', `/tokens/${encodeURIComponent(tokenId)}`)
+  }
+
+  link(account: Account, person: PersonInput): Promise<Link> {
+    return this.request('PUT', accountPath(account), person)
+  }
+
+  async unlink(account: Account): Promise<void> {
+    await this.request('DELETE', accountPath(account))
+  }
+
+  async links(): Promise<Link[]> {
+    return (await this.request<{ links: Link[] }>('GET', '/accounts')).links
   }
 
   async #command(parts: string[], body: object = {}): Promise<void> {

@@ -23,7 +23,7 @@ export const sessionPath = (...parts: string[]): string => `/sessions/${parts.ma
 /** Requests to one server, with its token. */
 export class Http {
   readonly url: string
-  readonly #token: string
+  readonly #token: string | undefined
   readonly #fetch: NonNullable<ClientOptions['fetch']>
   #skewMs = 0
 
@@ -32,7 +32,7 @@ export class Http {
     if (!address?.protocol.startsWith('http'))
       throw new TurnwiseError('invalid_input', 'url: expected an address such as http://127.0.0.1:4747.')
     // A header cannot carry anything else, and `fetch` would report that as a failed connection.
-    if (typeof token !== 'string' || !/^[ -~]+$/.test(token))
+    if (token !== undefined && (typeof token !== 'string' || !/^[ -~]+$/.test(token)))
       throw new TurnwiseError('unauthorized', 'That is not a token: expected printable ASCII text.')
     this.url = `${address.origin}${address.pathname}`.replace(/(\/v1)?\/*$/, '')
     this.#token = token
@@ -72,7 +72,7 @@ export class Http {
     path: string,
     init: Omit<RequestInit, 'headers'> & { headers: Record<string, string> },
   ): Promise<Response> {
-    const headers = { ...init.headers, authorization: `Bearer ${this.#token}` }
+    const headers = this.#token ? { ...init.headers, authorization: `Bearer ${this.#token}` } : init.headers
     let response: Response
     try {
       response = await this.#fetch(`${this.url}/v1${path}`, { ...init, headers })

@@ -1,7 +1,10 @@
 export { TurnwiseError } from '../core/errors.ts'
 export type { SessionEvent } from '../core/events/index.ts'
 export type { ListChange } from '../runtime/hub.ts'
+export type { Link } from '../runtime/people/accounts.ts'
+export type { IssuedToken, TokenInfo } from '../runtime/people/tokens.ts'
 export { reduceView } from '../view/reduce.ts'
+export { saidSince } from '../view/said-since.ts'
 export type {
   ActionView,
   BatchView,

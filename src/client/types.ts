@@ -1,3 +1,4 @@
+import type { Verb } from '../core/rights.ts'
 import type { Person } from '../core/vocabulary.ts'
 import type { MessageInput } from '../runtime/inputs.ts'
 import type { Problem } from '../runtime/problems.ts'
@@ -8,7 +9,8 @@ export type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'
 export interface ClientOptions {
   /** Where the server is mounted, such as `http://127.0.0.1:4747`. */
   url: string
-  token: string
+  /** Leave it out where the application's own cookie says who is calling. */
+  token?: string
   /** How long a message that gets no answer is sent again. Default: a minute. */
   resendForMs?: number
   /** Replaces the global `fetch`. */
@@ -26,6 +28,10 @@ export interface ServerInfo {
   version: string
   /** Who the token speaks for. */
   person: Person
+  /** What they may do, if only for what is their own. */
+  verbs: Verb[]
+  /** The token's id in the list of tokens. */
+  tokenId?: string
   /** Set if the token is for one session only. */
   sessionId?: string
   agent: { name: string; greeting?: string }

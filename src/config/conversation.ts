@@ -2,15 +2,7 @@ import { z } from 'zod'
 import { plainWords } from '../core/phrases.ts'
 import { DEFAULT_SENTENCES } from '../core/sentences.ts'
 import { MODES, STRATEGIES } from '../core/vocabulary.ts'
-import { count, duration, keysOf, positiveDuration } from './fields.ts'
-
-function isTimeZone(timeZone: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat('en', { timeZone }))
-  } catch {
-    return false
-  }
-}
+import { count, duration, keysOf, positiveDuration, timeZone } from './fields.ts'
 
 const sentence = z.string().min(1)
 
@@ -21,7 +13,7 @@ const sentenceKeys = Object.fromEntries(
 /** The keys that shape turn-taking itself. */
 export const conversationKeys = {
   mode: z.enum(MODES).default('normal'),
-  timeZone: z.string().refine(isTimeZone, 'expected an IANA time zone, such as "Europe/Madrid"').optional(),
+  timeZone: timeZone.optional(),
   whileBusy: z.enum(STRATEGIES).optional(),
   batch: keysOf({
     window: duration.optional(),

@@ -12,6 +12,16 @@ export const positiveDuration = duration.refine((ms) => ms > 0, 'expected a dura
 
 export const count = z.int().positive()
 
+function isTimeZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat('en', { timeZone }))
+  } catch {
+    return false
+  }
+}
+
+export const timeZone = z.string().refine(isTimeZone, 'expected an IANA time zone, such as "Europe/Madrid"')
+
 export const currencyCode = z.string().regex(/^[A-Z]{3}$/, 'expected a currency code, such as "USD"')
 
 /** An object that refuses an unknown key, and names the ones that it knows. */

@@ -3,6 +3,7 @@ import { refuse, TurnwiseError } from './errors.ts'
 import { type AddendaEvents, type Addendum, isNote, type Note, type Rating } from './events/addenda.ts'
 import type { Incoming, Use } from './intake.ts'
 import { idAmong, noteCommandOf, readClosedId, readNoteFields, withFields } from './notes.ts'
+import { requireRight } from './rights.ts'
 import type { Rules } from './rules.ts'
 import { fill } from './sentences.ts'
 import type { SessionState } from './state.ts'
@@ -41,7 +42,7 @@ export const addendaHandlers: Handlers<AddendaCommands> = {
 
   rate_addendum(decision, { by, turnId, addendum, shownAt, rating }) {
     const { id: addendumId, to, topic } = addendum
-    if (by.role !== 'operator' && by.name !== to) refuse('forbidden', 'This addendum was written for somebody else.')
+    requireRight(by, 'rate', by.name === to)
     decision.emit('addendum_rated', { turnId, addendumId, rating, by: by.name, to, topic, shownAt })
   },
 }
@@ -60,7 +61,7 @@ export function useAsNote(decision: Decision, message: Incoming): Use | undefine
     control: 'note',
     apply() {
       const { sentences } = decision.rules
-      const say = (text: string): void => decision.say({ kind: 'note', text })
+      const say = (text: string): void => decision.say({ kind: 'note', text, to: message.by.name })
       try {
         const { verb, argument } = command
         const note = verb === 'close' ? close(decision, message, argument) : save(decision, message, verb, argument)

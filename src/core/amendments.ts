@@ -2,6 +2,7 @@ import { newBatchId, openBatchOf } from './batching.ts'
 import { type Decision, type Handlers, requireOpen } from './decision.ts'
 import { refuse } from './errors.ts'
 import { requireRoom } from './intake.ts'
+import { requireRight } from './rights.ts'
 import type { Batch, HeldMessage, SessionState } from './state.ts'
 import { liftStop } from './stopping.ts'
 import { toIso } from './time.ts'
@@ -61,7 +62,6 @@ function findUndelivered(state: SessionState, { by, messageId }: AboutMessage): 
   const message = batch?.messages.find(isIt) ?? state.held.find((held) => isIt(held.message))?.message
   if (!message)
     refuse('wrong_state', 'That message has already been delivered, used or withdrawn, so it cannot be changed.')
-  if (by.role !== 'operator' && message.author !== by.name)
-    refuse('forbidden', 'You can only change your own messages.')
+  requireRight(by, 'amend', message.author === by.name)
   return { message, batch }
 }

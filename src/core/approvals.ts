@@ -1,12 +1,15 @@
-import { type Decision, type Handlers, maySteer, requireOperator } from './decision.ts'
+import { descriptionForParticipants } from './announcements.ts'
+import { type Decision, type Handlers, isOwnTurn, maySteer } from './decision.ts'
 import { refuse } from './errors.ts'
 import { actionNumber, type Call } from './events/actions.ts'
 import { isAside } from './events/messages.ts'
 import { isAllowed } from './gates.ts'
 import { batchesHolding } from './holds.ts'
 import type { Incoming, Use } from './intake.ts'
+import { everybodyIn } from './people.ts'
 import { isBareAssent, readTypedApproval } from './phrases.ts'
 import { isPendingGated, settleInOrder } from './results.ts'
+import { may, requireRight } from './rights.ts'
 import { fill } from './sentences.ts'
 import type { Action, SessionState } from './state.ts'
 import type { Person } from './vocabulary.ts'
@@ -30,9 +33,8 @@ export const approvalHandlers: Handlers<ApprovalCommands> = {
     if (action.passed) refuse('wrong_state', 'That action is already past its gate.')
     if (action.announcedMs === null)
       refuse('wrong_state', 'That action is held until the waiting messages have been read.')
-    if (batchesHolding(decision.state, action).some(({ author }) => author !== by.name))
-      requireOperator(by, "run an action that somebody else's message holds")
-    if (edited || allow) requireOperator(by, 'edit or allow an action')
+    if (batchesHolding(decision.state, action).some(({ author }) => author !== by.name)) requireRight(by, 'overrule')
+    if (edited || allow) requireRight(by, 'edit_action')
     if (edited && action.permit)
       refuse('invalid_input', 'The agent runs this action itself, so its arguments cannot be edited.')
     decision.emit('action_passed', { actionId, via: 'control', by: by.name, edited })
@@ -47,7 +49,7 @@ export const approvalHandlers: Handlers<ApprovalCommands> = {
   },
 
   revoke_allowance(decision, { by, allowanceId }) {
-    requireOperator(by, 'revoke an allowance')
+    requireRight(by, 'revoke_allowance')
     if (!decision.state.allowances.some(({ id }) => id === allowanceId))
       refuse('not_found', 'There is no such allowance.')
     decision.emit('allowance_revoked', { id: allowanceId, by: by.name })
@@ -57,7 +59,8 @@ export const approvalHandlers: Handlers<ApprovalCommands> = {
 function reject(decision: Decision, action: Action, by: Person, reason = ''): void {
   // An outside agent's protocol refuses without a reason, so only a further step can tell it why.
   const owesStep = (action.permit && decision.rules.agent.runsOwnTools && reason !== '') || undefined
-  settleInOrder(decision, [action], { state: 'rejected', reason: reason || undefined, by: by.name, owesStep })
+  const { name, role } = by
+  settleInOrder(decision, [action], { state: 'rejected', reason: reason || undefined, by: name, role, owesStep })
 }
 
 function findDecidable(state: SessionState, { by, actionId }: AboutAction): Action {
@@ -66,8 +69,8 @@ function findDecidable(state: SessionState, { by, actionId }: AboutAction): Acti
     if (wasProposed(state, actionId)) refuse('wrong_state', 'That action has already been settled.')
     refuse('not_found', 'There is no such action in this session.')
   }
-  if (action.gate !== 'undo' || action.state === 'awaiting_approval') requireOperator(by, 'decide on an approval')
-  if (!maySteer(state, by)) refuse('forbidden', 'You can only decide on actions in a turn that you started.')
+  if (action.gate !== 'undo' || action.wasPutToOperators) requireRight(by, 'approve')
+  requireRight(by, 'decide_undo', isOwnTurn(state, by))
   if (!isPendingGated(action)) refuse('wrong_state', 'That action has already started. Use Stop to interrupt it.')
   return action
 }
@@ -87,13 +90,25 @@ export function useAsApproval(decision: Decision, { by, text }: Incoming): Use |
   if (!typed) return undefined
   // A bare number is a near miss only if it is the code; otherwise it may be a port or a year.
   if (!typed.verb && !awaiting.some(({ code }) => code === typed.code)) return undefined
-  const action = by.role === 'operator' && typed.verb ? awaiting.find(({ code }) => code === typed.code) : undefined
+  const action = may(by, 'approve') && typed.verb ? awaiting.find(({ code }) => code === typed.code) : undefined
   const apply = (): void => {
     if (!action) explainApproval(decision, awaiting, by)
     else if (typed.verb === 'approve') decision.emit('action_passed', { actionId: action.id, via: 'code', by: by.name })
     else reject(decision, action, by, typed.reason)
   }
   return { control: 'approval', apply }
+}
+
+/** A colleague may have decided a moment earlier, and the reason must not then reach participants as a message. */
+export function useAsLateApproval(decision: Decision, { by, text }: Incoming): Use | undefined {
+  const { state, rules } = decision
+  const typed = state.recentCodes.length > 0 && may(by, 'approve') ? readTypedApproval(text) : undefined
+  if (!typed?.verb || !state.recentCodes.some((code) => code === typed.code)) return undefined
+  if (everybodyIn(state).every((person) => may(person, 'read_internal'))) return undefined
+  return {
+    control: 'approval',
+    apply: () => decision.say({ kind: 'approval_help', text: rules.sentences.approvalSettled, turnId: undefined }),
+  }
 }
 
 /** A bare "yes" ends an undo window, but never gives an approval. */
@@ -103,7 +118,7 @@ export function useAsAssent(
 ): Use | undefined {
   const { state } = decision
   if (state.actions.length === 0 || isAside(whileBusy) || !maySteer(state, by) || !isBareAssent(text)) return undefined
-  if (state.questions.some(({ expired }) => !expired)) return undefined
+  if (state.questions.some(({ expired, to }) => !expired && may(by, 'answer', to === by.name))) return undefined
   const announced = state.actions.filter(
     ({ window, announcedMs }) =>
       window && window.waitsFor !== 'delivery' && announcedMs !== null && announcedMs <= sentMs,
@@ -114,21 +129,23 @@ export function useAsAssent(
   return announced.length > 0 ? { control: 'assent', apply } : undefined
 }
 
-/** A bare "yes" while an approval waits is taken as a try at approving, so it supersedes nothing. */
+/** An operator's bare "yes" while an approval waits is taken as a try at approving, so it supersedes nothing. */
 export function useAsApprovalAttempt(decision: Decision, { by, text, whileBusy }: Incoming): Use | undefined {
   const awaiting = awaitingApproval(decision.state)
-  const isAttempt = awaiting.length > 0 && !isAside(whileBusy) && maySteer(decision.state, by) && isBareAssent(text)
+  const isAttempt = awaiting.length > 0 && !isAside(whileBusy) && may(by, 'approve') && isBareAssent(text)
   return isAttempt ? { control: 'approval', apply: () => explainApproval(decision, awaiting, by) } : undefined
 }
 
 function explainApproval(decision: Decision, awaiting: readonly Action[], to: Person): void {
   const { approvalHelp, approvalPending } = decision.rules.sentences
-  for (const { id, description, code } of awaiting) {
+  for (const action of awaiting) {
+    const { id, description, code } = action
+    const pending = fill(approvalPending, { action_description: descriptionForParticipants(decision, action) })
     decision.say({
       kind: 'approval_help',
       actionIds: [id],
       text: fill(approvalHelp, { action_description: description, code: code ?? '' }),
-      participantText: to.role === 'operator' ? null : fill(approvalPending, { action_description: description }),
+      ...(!may(to, 'approve') && { to: to.name, participantText: pending }),
     })
   }
 }

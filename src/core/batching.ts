@@ -3,10 +3,10 @@ import { isAside } from './events/messages.ts'
 import type { Batch, SessionState } from './state.ts'
 import { toIso } from './time.ts'
 import { extendUndoWindows } from './undo-window.ts'
-import type { Message, Person, Strategy } from './vocabulary.ts'
+import type { Author, Message, Person, Strategy } from './vocabulary.ts'
 
 export interface BatchingCommands {
-  typing: { by: Person; active: boolean }
+  typing: { by: Person; author?: string; active: boolean }
 }
 
 export interface Pace {
@@ -33,7 +33,7 @@ export const batchingHandlers: Handlers<BatchingCommands> = {
 export const openBatchOf = ({ batches }: SessionState, author: string): Batch | undefined =>
   batches.find((batch) => batch.open && batch.author === author)
 
-export const authorOf = ({ author, role }: Batch): Person => ({ name: author, role })
+export const authorOf = ({ author, role }: Batch): Author => ({ name: author, role })
 
 export function messagesOf(batches: readonly Batch[]): readonly Message[] {
   // One batch is the usual case, and `flatMap` is slow enough to show in a profile.

@@ -1,4 +1,5 @@
 import { type AddendaCommands, addendaHandlers } from './addenda.ts'
+import { admit, asKnownIn, relayedAuthor } from './admission.ts'
 import { type AmendmentCommands, amendmentHandlers } from './amendments.ts'
 import { type ApprovalCommands, approvalHandlers } from './approvals.ts'
 import { type BatchingCommands, batchingHandlers, closeDueBatches } from './batching.ts'
@@ -9,8 +10,9 @@ import type { SessionEvent } from './events/index.ts'
 import { openGates } from './gates.ts'
 import { type HoldCommands, holdActions, holdHandlers } from './holds.ts'
 import { type IntakeCommands, intakeHandlers } from './intake.ts'
-import { type LifecycleCommands, lifecycleHandlers } from './lifecycle.ts'
+import { createSession, type LifecycleCommands, lifecycleHandlers } from './lifecycle.ts'
 import { routeBatch } from './live-input.ts'
+import { routeRemark, startStepMeanwhile } from './meanwhile.ts'
 import { expireQuestions, type QuestionCommands, questionHandlers } from './questions.ts'
 import { type RecoveryCommands, recoveryHandlers } from './recovery.ts'
 import { type RunCommands, runHandlers, startActions } from './runs.ts'
@@ -19,6 +21,7 @@ import { recordStatus } from './status.ts'
 import { type StepCommands, stepHandlers } from './steps.ts'
 import { type StoppingCommands, stoppingHandlers } from './stopping.ts'
 import { type SummaryCommands, summaryHandlers } from './summary.ts'
+import { handOverMessages, type TakeOverCommands, takeOverHandlers } from './take-over.ts'
 import { driveTurn, startTurn } from './turns.ts'
 import { passElapsedWindows, type UndoWindowCommands, undoWindowHandlers } from './undo-window.ts'
 
@@ -37,6 +40,7 @@ interface CommandBodies
     StepCommands,
     StoppingCommands,
     SummaryCommands,
+    TakeOverCommands,
     UndoWindowCommands {
   /** Time has passed, and nothing else. */
   tick: Record<never, never>
@@ -68,6 +72,7 @@ const HANDLERS: Handlers<CommandBodies> = {
   ...stepHandlers,
   ...stoppingHandlers,
   ...summaryHandlers,
+  ...takeOverHandlers,
   ...undoWindowHandlers,
   tick() {},
 }
@@ -78,16 +83,30 @@ const HANDLERS: Handlers<CommandBodies> = {
  */
 export function decide(state: SessionState, command: Command, circumstances: Circumstances): Decided {
   const decision = new Decision(state, circumstances)
-  handle(decision, command)
+  if (state.seq === 0) begin(decision, command)
+  handle(decision, inSessionsNames(decision, command))
   advance(decision)
   recordStatus(decision)
   return decision
 }
 
+function begin(decision: Decision, command: Command): void {
+  if (command.type === 'send' && command.ifNew) createSession(decision, command.ifNew)
+  else if (command.type !== 'create' && command.type !== 'script_asked')
+    refuse('not_found', `There is no session "${decision.state.id}".`)
+}
+
+/** Every rule compares people by name, so a command's person first gets the name that is theirs alone here. */
+function inSessionsNames(decision: Decision, command: Command): Command {
+  if (!('by' in command)) return command
+  const { state } = decision
+  const author = 'author' in command ? command.author : undefined
+  if (author !== undefined) return { ...command, by: relayedAuthor(state, author) }
+  const by = command.type === 'typing' ? asKnownIn(state, command.by) : admit(decision, command.by)
+  return by === command.by ? command : { ...command, by }
+}
+
 function handle<Type extends CommandType>(decision: Decision, command: Command<Type>): void {
-  const { seq, id } = decision.state
-  const creates = command.type === 'create' || ('ifNew' in command && command.ifNew !== undefined)
-  if (seq === 0 && !creates) refuse('not_found', `There is no session "${id}".`)
   HANDLERS[command.type](decision, command)
 }
 
@@ -96,16 +115,19 @@ function advance(decision: Decision): void {
   while (applyFirstRule(decision));
 }
 
+const ACTION_RULES = [openGates, passElapsedWindows, startActions, startStepMeanwhile]
+
 /** What follows from the state alone. Holds come before anything that could let an action start. */
 function applyFirstRule(decision: Decision): boolean {
-  const { batches, questions, actions, turn } = decision.state
+  const { batches, questions, actions, turn, takenOver } = decision.state
+  if (takenOver && batches.length > 0) return changes(decision, handOverMessages)
   if (batches.length > 0 && changes(decision, closeDueBatches)) return true
   if (questions.length > 0 && changes(decision, expireQuestions)) return true
   if (actions.length > 0 && changes(decision, holdActions)) return true
-  if (!decision.acting) return false
+  if (!decision.acting || takenOver) return false
+  if (actions.length > 0 && changes(decision, routeRemark)) return true
   if (batches.length > 0 && changes(decision, routeBatch)) return true
-  if (actions.length > 0 && [openGates, passElapsedWindows, startActions].some((rule) => changes(decision, rule)))
-    return true
+  if (actions.length > 0 && ACTION_RULES.some((rule) => changes(decision, rule))) return true
   return changes(decision, turn ? driveTurn : startTurn)
 }
 

@@ -1,10 +1,12 @@
 import { refuse } from './errors.ts'
 import { type EventBodies, type EventType, evolve, type SessionEvent } from './events/index.ts'
 import type { Notice } from './events/session.ts'
+import { personNamed } from './people.ts'
+import { may } from './rights.ts'
 import type { Rules } from './rules.ts'
 import type { SessionState } from './state.ts'
 import { toIso } from './time.ts'
-import type { Person } from './vocabulary.ts'
+import type { Author } from './vocabulary.ts'
 
 /** All that a decision knows of the world outside its session. */
 export interface Circumstances {
@@ -55,16 +57,17 @@ export class Decision {
   }
 }
 
-export function requireOperator(by: Person, doing: string): void {
-  if (by.role !== 'operator') refuse('forbidden', `Only an operator can ${doing}.`)
-}
-
 export function requireOpen({ ended, verdict }: SessionState): void {
   if (ended) refuse('wrong_state', 'This session has ended. Restart it, or open a new one.')
   if (verdict) refuse('wrong_state', 'This session is concluded. Reopen it to go on.')
 }
 
-/** Operators may steer any turn, and participants the ones that they started. */
-export function maySteer({ turn, unfinishedTurn }: SessionState, { name, role }: Person): boolean {
-  return role === 'operator' || (turn ?? unfinishedTurn)?.startedBy === name
+export const isOwnTurn = ({ turn, unfinishedTurn }: SessionState, { name }: Author): boolean =>
+  (turn ?? unfinishedTurn)?.startedBy === name
+
+export const maySteer = (state: SessionState, by: Author): boolean => may(by, 'steer', isOwnTurn(state, by))
+
+export function isParticipantsTurn(state: SessionState): boolean {
+  const turn = state.turn ?? state.unfinishedTurn
+  return turn !== null && personNamed(state, turn.startedBy).role === 'participant'
 }

@@ -1,3 +1,4 @@
+import { descriptionForParticipants } from './announcements.ts'
 import type { Decision } from './decision.ts'
 import { isHeldByMessages } from './holds.ts'
 import { fill, type Sentences } from './sentences.ts'
@@ -41,7 +42,10 @@ function requestApproval(decision: Decision, action: Action): void {
     kind: 'approval',
     actionIds: [action.id],
     text: fill(sentences.approval, { ...values, code }),
-    participantText: fill(sentences.approvalPending, { action_description: action.description }),
+    shared: true,
+    participantText: fill(sentences.approvalPending, {
+      action_description: descriptionForParticipants(decision, action),
+    }),
   })
 }
 

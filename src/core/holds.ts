@@ -2,6 +2,7 @@ import { authorOf } from './batching.ts'
 import { type Decision, type Handlers, maySteer } from './decision.ts'
 import { isAside, type RelationFinding } from './events/messages.ts'
 import { isPendingGated, settleInOrder } from './results.ts'
+import { may } from './rights.ts'
 import type { Action, Batch, SessionState } from './state.ts'
 import { idsOf } from './undo-window.ts'
 
@@ -30,7 +31,10 @@ const mayHold = (state: SessionState, batch: Batch): boolean =>
   !isAside(batch.whileBusy) && maySteer(state, authorOf(batch))
 
 const holds = (state: SessionState, batch: Batch, action: Action): boolean =>
-  isPendingGated(action) && !batch.cleared.includes(action.id) && mayHold(state, batch)
+  isPendingGated(action) &&
+  !batch.cleared.includes(action.id) &&
+  mayHold(state, batch) &&
+  (action.state !== 'awaiting_approval' || may(authorOf(batch), 'approve'))
 
 export const actionsHeldBy = (state: SessionState, batch: Batch): Action[] =>
   state.actions.filter((action) => holds(state, batch, action))
@@ -41,7 +45,7 @@ export const batchesHolding = (state: SessionState, action: Action): Batch[] =>
 export const isHeldByMessages = (state: SessionState, action: Action): boolean =>
   state.batches.some((batch) => holds(state, batch, action))
 
-/** A message that has not been judged against a gated action holds it, or supersedes it if it awaits approval. */
+/** A message that has not been judged against a gated action holds it. An operator's supersedes one that awaits approval. */
 export function holdActions(decision: Decision): void {
   if (decision.state.actions.length === 0) return
   for (const batch of decision.state.batches) {

@@ -1,13 +1,15 @@
 import { useAsNote } from './addenda.ts'
-import { useAsApproval, useAsApprovalAttempt, useAsAssent } from './approvals.ts'
+import { useAsApproval, useAsApprovalAttempt, useAsAssent, useAsLateApproval } from './approvals.ts'
 import { type Pace, placeInBatch } from './batching.ts'
 import { type Decision, type Handlers, requireOpen } from './decision.ts'
 import { refuse } from './errors.ts'
 import type { ControlUse, MessageEvents } from './events/messages.ts'
 import { voidUnseenWindows } from './holds.ts'
-import { createSession, type NewSession } from './lifecycle.ts'
+import type { NewSession } from './lifecycle.ts'
+import { OPERATOR } from './people.ts'
 import { isStopPhrase } from './phrases.ts'
 import { useAsAnswer } from './questions.ts'
+import { requireRight } from './rights.ts'
 import { isListeningForStop, isStopHeeded, liftStop, redirect, stopByMessage } from './stopping.ts'
 import { endTyping } from './undo-window.ts'
 import type { Attachment, Person, StopFinding } from './vocabulary.ts'
@@ -15,6 +17,12 @@ import type { Attachment, Person, StopFinding } from './vocabulary.ts'
 export interface Incoming extends Pace {
   id: string
   by: Person
+  /** Set if the first operator relays it for somebody of this name. */
+  author?: string
+  /** The channel that it came by. */
+  via?: string
+  /** A note for operators, which neither participants nor the agent get. */
+  internal?: boolean
   text: string
   attachments: Attachment[]
   /** When it was written, if it was heard only later. */
@@ -39,12 +47,13 @@ export interface Use {
 
 export const intakeHandlers: Handlers<IntakeCommands> = {
   send(decision, message) {
-    if (decision.state.seq === 0 && message.ifNew) createSession(decision, message.ifNew)
+    requireRight(message.by, message.internal ? 'write_internal' : 'send')
+    if (message.internal) return receive(decision, message, 'none', { control: 'internal' })
     requireOpen(decision.state)
     const finding = findingFor(decision, message)
-    const use = finding === 'redirect' ? undefined : findUse(decision, message, finding)
+    const use = findUse(decision, message, finding)
     if (use) {
-      receive(decision, message, finding, { control: use.control })
+      receive(decision, message, finding === 'stop' ? finding : 'none', { control: use.control })
       use.apply()
     } else batch(decision, message, finding)
     endTyping(decision, message.by)
@@ -77,9 +86,17 @@ function findUse(decision: Decision, message: Incoming, finding: Incoming['findi
     const number = decision.state.counts.messages + 1
     return { control: 'stop', apply: () => stopByMessage(decision, message.by, { ...message, number }) }
   }
-  if (message.attachments.length > 0) return undefined
+  const use = message.attachments.length > 0 ? undefined : findUseOfText(decision, message, finding === 'redirect')
+  return use ?? (decision.state.takenOver ? FOR_PERSON : undefined)
+}
+
+const FOR_PERSON: Use = { control: 'take_over', apply() {} }
+
+/** A code and a note command are exact, so they hold even where their words read as a redirect. */
+function findUseOfText(decision: Decision, message: Incoming, isRedirect: boolean): Use | undefined {
+  const decided = useAsApproval(decision, message) ?? useAsLateApproval(decision, message)
+  if (decided || isRedirect) return decided ?? useAsNote(decision, message)
   return (
-    useAsApproval(decision, message) ??
     useAsAssent(decision, message) ??
     useAsAnswer(decision, message) ??
     useAsApprovalAttempt(decision, message) ??
@@ -111,12 +128,14 @@ function receive(
   finding: Incoming['finding'],
   fate: Partial<MessageEvents['message_received']>,
 ): void {
-  const { id, by, text, attachments, basis = 'a stop phrase' } = message
+  const { id, by, author, via, text, attachments, basis = 'a stop phrase' } = message
   decision.emit('message_received', {
     id,
     number: decision.state.counts.messages + 1,
     author: by.name,
     role: by.role,
+    relayedBy: author === undefined ? undefined : OPERATOR.name,
+    via,
     text,
     attachments: attachments.length > 0 ? attachments : undefined,
     screening: finding === 'stop' || finding === 'redirect' ? { finding, basis } : undefined,

@@ -1,10 +1,14 @@
-import { type Decision, type Handlers, maySteer, requireOpen, requireOperator } from './decision.ts'
+import { type Decision, type Handlers, isOwnTurn, requireOpen } from './decision.ts'
 import { refuse } from './errors.ts'
 import type { SessionEvents } from './events/session.ts'
 import { withdrawQuestions } from './questions.ts'
+import { requireRight } from './rights.ts'
 import { discardStep } from './steps.ts'
 import { abortWork, holdMessages, liftStop } from './stopping.ts'
-import type { Person } from './vocabulary.ts'
+import type { Metadata, Person } from './vocabulary.ts'
+
+/** Each entry of the session list carries it. */
+const MOST_METADATA_CHARS = 4000
 
 export type NewSession = SessionEvents['session_created']
 
@@ -27,13 +31,14 @@ export const lifecycleHandlers: Handlers<LifecycleCommands> = {
   },
 
   update(decision, { by, changes }) {
-    requireOperator(by, "change a session's settings")
+    requireRight(by, 'update')
     if (Object.values(changes).some((value) => value !== undefined))
       decision.emit('session_updated', { by: by.name, ...changes })
+    checkMetadata(decision.state.metadata)
   },
 
   conclude(decision, { by, outcome, rationale, actionIds }) {
-    requireOperator(by, 'record a verdict')
+    requireRight(by, 'conclude')
     const { outcomes } = decision.rules
     if (!outcomes.includes(outcome)) refuse('invalid_input', `outcome: expected one of ${outcomes.join(', ')}.`)
     requireOpen(decision.state)
@@ -46,21 +51,21 @@ export const lifecycleHandlers: Handlers<LifecycleCommands> = {
   },
 
   reopen(decision, { by }) {
-    requireOperator(by, 'withdraw a verdict')
+    requireRight(by, 'reopen')
     if (decision.state.ended) refuse('wrong_state', 'This session has ended for good. Restart it to open a new one.')
     if (!decision.state.verdict) refuse('wrong_state', 'This session has no verdict to withdraw.')
     decision.emit('verdict_cancelled', { by: by.name })
   },
 
   end(decision, { by }) {
-    requireOperator(by, 'end a session')
+    requireRight(by, 'end')
     if (decision.state.ended) refuse('wrong_state', 'This session has already ended.')
     windDown(decision)
     decision.emit('session_ended', { by: by.name })
   },
 
   restart(decision, { by, successorId }) {
-    requireOperator(by, 'restart a session')
+    requireRight(by, 'restart')
     if (decision.state.ended?.successorId) return
     windDown(decision)
     decision.emit('session_ended', { by: by.name, successorId })
@@ -68,9 +73,9 @@ export const lifecycleHandlers: Handlers<LifecycleCommands> = {
 
   retry(decision, { by }) {
     requireOpen(decision.state)
-    const { turn, unfinishedTurn, stopped } = decision.state
-    if ((turn || unfinishedTurn) && !maySteer(decision.state, by))
-      refuse('forbidden', 'You can only retry a turn that you started.')
+    const { turn, unfinishedTurn, stopped, takenOver } = decision.state
+    requireRight(by, 'retry', !(turn || unfinishedTurn) || isOwnTurn(decision.state, by))
+    if (takenOver) refuse('wrong_state', 'A person has taken this session over, so the agent has nothing to retry.')
     if (turn) {
       const step =
         turn.rounds[0]?.step ?? refuse('wrong_state', 'No step is running now. Stop the turn first, then retry.')
@@ -84,11 +89,15 @@ export const lifecycleHandlers: Handlers<LifecycleCommands> = {
   },
 }
 
-export function createSession(
-  decision: Decision,
-  { salt, mode, title, goal, channel, predecessorId }: NewSession,
-): void {
-  decision.emit('session_created', { salt, mode, title, goal, channel, predecessorId })
+export function createSession(decision: Decision, session: NewSession): void {
+  const { salt, mode, title, goal, channel, predecessorId, owner, assignee, metadata } = session
+  checkMetadata(metadata)
+  decision.emit('session_created', { salt, mode, title, goal, channel, predecessorId, owner, assignee, metadata })
+}
+
+function checkMetadata(metadata: Metadata = {}): void {
+  if (JSON.stringify(metadata).length > MOST_METADATA_CHARS)
+    refuse('too_large', `A session's metadata can have ${MOST_METADATA_CHARS} characters at most, as JSON.`)
 }
 
 function windDown(decision: Decision): void {

@@ -1,10 +1,12 @@
-import { type Decision, type Handlers, requireOpen } from './decision.ts'
+import { type Decision, type Handlers, isParticipantsTurn, requireOpen } from './decision.ts'
 import { refuse } from './errors.ts'
 import type { AskedQuestion, Question, QuestionContent } from './events/questions.ts'
 import { findStep } from './events/turns.ts'
 import type { Incoming, Use } from './intake.ts'
 import { createSession, type NewSession } from './lifecycle.ts'
+import { OPERATORS } from './people.ts'
 import { plainWords, withoutMentions } from './phrases.ts'
+import { may, requireRight } from './rights.ts'
 import type { Round, SessionState, Step } from './state.ts'
 import { toIso, toMs } from './time.ts'
 import type { Person } from './vocabulary.ts'
@@ -26,7 +28,7 @@ interface Reply {
 }
 
 export interface QuestionCommands {
-  step_asked: Asking & { stepId: string }
+  step_asked: Asking & { stepId: string; to?: typeof OPERATORS }
   /** A script's question, in a session of its own. Repeating it changes nothing. */
   script_asked: Asking & { asker: string; ifNew: NewSession }
   script_withdrew: { asker: string }
@@ -34,12 +36,15 @@ export interface QuestionCommands {
 }
 
 export const questionHandlers: Handlers<QuestionCommands> = {
-  step_asked(decision, { stepId, text, options, context, deadlineMs }) {
+  step_asked(decision, { stepId, to, text, options, context, deadlineMs }) {
     const found = findStep(decision.state, stepId)
     if (!found) return
     const { turn, round, step } = found
-    if (wasAsked(round, step, text)) decision.emit('question_repeated', { stepId })
-    else ask(decision, { text, options, context, deadlineMs }, { to: turn.startedBy, turnId: turn.id, stepId })
+    if (wasAsked(round, step, text)) return decision.emit('question_repeated', { stepId })
+    const addressing = to ? { to, askedFor: turn.startedBy } : { to: turn.startedBy }
+    ask(decision, { text, options, context, deadlineMs }, { ...addressing, turnId: turn.id, stepId })
+    if (to && isParticipantsTurn(decision.state))
+      decision.say({ kind: 'operators_asked', text: decision.rules.sentences.operatorsAsked })
   },
 
   script_asked(decision, { text, options, context, deadlineMs, asker, ifNew }) {
@@ -63,7 +68,7 @@ export const questionHandlers: Handlers<QuestionCommands> = {
       refuse('not_found', 'There is no such question in this session.')
     }
     requireOpen(state)
-    if (!mayAnswer(question, reply.by)) refuse('forbidden', 'That question was put to somebody else.')
+    requireRight(reply.by, 'answer', question.to === reply.by.name)
     answer(decision, question, reply)
   },
 }
@@ -86,7 +91,7 @@ export function ask(decision: Decision, { deadlineMs, ...content }: Asking, orig
   })
 }
 
-const mayAnswer = ({ to }: Question, by: Person): boolean => by.role === 'operator' || to === by.name
+const mayAnswer = ({ to }: Question, by: Person): boolean => may(by, 'answer', to === by.name)
 
 function answer(decision: Decision, question: Question, { by, via, choice, text }: Reply): void {
   const letters: readonly string[] = OPTION_LETTERS.slice(0, question.options.length)
@@ -106,6 +111,7 @@ function answer(decision: Decision, question: Question, { by, via, choice, text 
       text: text || undefined,
       late,
       by: by.name,
+      internal: question.to === OPERATORS || undefined,
     },
     via,
   })
@@ -120,8 +126,8 @@ function endScriptSession(decision: Decision, by: string): void {
 
 /** A message that is just an option's label, letter or number answers the only open question. */
 export function useAsAnswer(decision: Decision, { by, text, sentMs = decision.nowMs }: Incoming): Use | undefined {
-  const [question, another] = decision.state.questions.filter(({ expired }) => !expired)
-  if (!question || another || !mayAnswer(question, by) || sentMs < toMs(question.at)) return undefined
+  const [question, another] = decision.state.questions.filter((each) => !each.expired && mayAnswer(each, by))
+  if (!question || another || sentMs < toMs(question.at)) return undefined
   // A script has no agent that would read a free answer out of the conversation.
   if (question.asker !== undefined && question.options.length === 0)
     return { control: 'answer', apply: () => answer(decision, question, { by, via: 'message', text }) }

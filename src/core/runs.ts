@@ -1,7 +1,8 @@
+import { announce } from './announcements.ts'
 import type { Decision, Handlers } from './decision.ts'
 import { refuse } from './errors.ts'
+import { owesStepMeanwhile } from './meanwhile.ts'
 import { settleInOrder } from './results.ts'
-import { fill } from './sentences.ts'
 import type { Action, RunOutcome, SessionState } from './state.ts'
 import type { Json, Progress } from './vocabulary.ts'
 
@@ -66,20 +67,24 @@ function combine(outcomes: readonly RunOutcome[]): RunOutcome & { output?: Json 
   return { ...(failure ?? { state: 'done' }), output }
 }
 
-/** Starts each round's next action. Permits don't wait in line: their agent decides the order. */
+/** Starts each step's next action. Permits don't wait in line: their agent decides the order. */
 export function startActions(decision: Decision): void {
-  const busyRounds = new Set<string>()
+  const busySteps = new Set<string>()
   // Even a message that holds nothing may yet prove to be a stop.
   const isScreening = decision.state.batches.some(({ unscreened }) => unscreened.length > 0)
   for (const action of decision.state.actions) {
-    const isNext = action.permit || !busyRounds.has(action.roundId)
-    busyRounds.add(action.roundId)
+    const isNext = action.permit || !busySteps.has(action.stepId)
+    busySteps.add(action.stepId)
     if (!isNext || action.state !== 'ready') continue
     if (action.gate !== 'none') {
-      if (isScreening) continue
-      const text = fill(decision.rules.sentences.running, { action_description: action.description })
-      decision.say({ kind: 'running', text, actionIds: [action.id] })
+      if (isScreening || mayYetBeReplaced(decision, action)) continue
+      announce(decision, 'running', decision.rules.sentences.running, [action])
     }
     decision.emit('action_started', { actionId: action.id, run: action.runCount + 1 })
   }
+}
+
+/** What a participant said before an approval is read before the action starts, since it may call for another. */
+function mayYetBeReplaced(decision: Decision, { wasPutToOperators, permit }: Action): boolean {
+  return wasPutToOperators && !permit && (Boolean(decision.state.turn?.rounds[0]?.step) || owesStepMeanwhile(decision))
 }

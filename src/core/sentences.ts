@@ -12,6 +12,13 @@ export const DEFAULT_SENTENCES = {
   approvalHelp:
     'Nothing was approved. To {action_description}, type "approve {code}". To refuse, type "reject {code}".',
   approvalPending: "This needs an operator's approval: {action_description}",
+  approvalSettled: 'Nothing was changed: that approval has already been settled.',
+  undescribed: 'take a step on your request',
+  operatorsAsked: 'I have asked a member of staff.',
+  takeOverRequested: 'I have asked a member of staff to join this conversation.',
+  takeOverDeclined: 'Nobody can join this conversation just now.',
+  takenOver: '{name} has joined, and is answering in place of the agent.',
+  givenBack: '{name} has left, and the agent is answering again.',
   notGiven: 'none given',
   minorEstimate: 'about {minutes} min (minor)',
   majorEstimate: 'about {minutes} min (major)',

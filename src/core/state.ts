@@ -1,6 +1,8 @@
 import { type AddendaState, NO_ADDENDA } from './events/addenda.ts'
+import type { TakeOver, TakeOverRequest } from './events/people.ts'
 import type { Question } from './events/questions.ts'
 import { NO_SUMMARY, type SummaryState } from './events/summary.ts'
+import type { Roster } from './people.ts'
 import type {
   ActionResult,
   Allowance,
@@ -10,8 +12,10 @@ import type {
   Gate,
   Json,
   Message,
+  Metadata,
   Mode,
   OpenActionState,
+  PersonRef,
   Recommendation,
   Role,
   Route,
@@ -21,10 +25,10 @@ import type {
 } from './vocabulary.ts'
 
 /** Raise this when the shape below changes: older snapshots are then rebuilt from the log. */
-export const STATE_VERSION = 2
+export const STATE_VERSION = 3
 
 /** What is open in a session, never its history. It is immutable, and plain JSON so that it can be a snapshot. */
-export interface SessionState {
+export interface SessionState extends Roster {
   id: string
   /** The last event folded in; 0 while the session doesn't exist. */
   seq: number
@@ -38,6 +42,13 @@ export interface SessionState {
   opening: string | null
   mode: Mode
   channel: ChannelBinding | null
+  owner: PersonRef | null
+  assignee: PersonRef | null
+  metadata: Metadata
+  takenOver: TakeOver | null
+  takeOverRequest: TakeOverRequest | null
+  /** Whether a participant waits for a person's words: one was asked for, or has the floor and has yet to reply. */
+  awaitsPerson: boolean
   status: Status
   needsYou: boolean
   counts: Counts
@@ -110,6 +121,8 @@ export interface UndeliveredAnswer {
   answer: Answer
   /** An answer that a verdict overtook goes with the next step, but starts none. */
   wakes: boolean
+  /** Whose turn asked the question. */
+  askedFor?: string
 }
 
 export interface Turn {
@@ -145,6 +158,8 @@ export interface Round {
   /** How often in a row the owed step was cut off, and what its earlier runs asked. */
   cutOffs: number
   asked: string[]
+  /** Whether its latest step began while an earlier one's actions were waiting for an operator. */
+  isMeanwhile: boolean
 }
 
 export interface Step extends StepInput {
@@ -160,9 +175,14 @@ export interface Action {
   turnId: string
   roundId: string
   stepId: string
+  /** Who started its turn, which it may outlive. */
+  startedBy: string
   tool: string
   args: Json
+  /** What the agent proposed, if an operator has edited it. */
+  proposedArgs?: Json
   description: string
+  participantDescription: string | null
   reason: string | null
   gate: Gate
   estimateMs: number | null
@@ -171,6 +191,7 @@ export interface Action {
   permit: boolean
   state: OpenActionState
   passed: boolean
+  wasPutToOperators: boolean
   /** When it was last announced; null if it never was. */
   announcedMs: number | null
   /** Whether it was held from an undo window that a restart has not voided since. */
@@ -216,6 +237,14 @@ export function initialState(id: string): SessionState {
     opening: null,
     mode: 'normal',
     channel: null,
+    owner: null,
+    assignee: null,
+    metadata: {},
+    people: [],
+    authors: [],
+    takenOver: null,
+    takeOverRequest: null,
+    awaitsPerson: false,
     status: 'idle',
     needsYou: false,
     counts: { messages: 0, batches: 0, turns: 0, steps: 0, actions: 0, questions: 0 },

@@ -3,6 +3,7 @@ import { refuse } from './errors.ts'
 import type { DiscardReason } from './events/turns.ts'
 import { findStep } from './events/turns.ts'
 import { discardIfStale } from './live-input.ts'
+import { replaceWaiting, waitingForOperators } from './meanwhile.ts'
 import { type CheckedProposal, propose } from './proposals.ts'
 import { settle } from './results.ts'
 import { fill } from './sentences.ts'
@@ -22,7 +23,12 @@ export interface StepCommands {
   step_took_input: AboutStep & { messageIds: string[] }
   /** `index` counts the step's permits, so that a report that is repeated after an unconfirmed commit asks only once. */
   step_asked_permit: AboutStep & { index: number; proposal: CheckedProposal }
-  step_returned: AboutStep & { proposals: CheckedProposal[]; recommendation?: { outcome: string; rationale: string } }
+  step_returned: AboutStep & {
+    proposals: CheckedProposal[]
+    /** Waiting actions that the step takes back. */
+    withdrawnIds?: string[]
+    recommendation?: { outcome: string; rationale: string }
+  }
   step_threw: AboutStep & { cause: string }
 }
 
@@ -54,7 +60,7 @@ export const stepHandlers: Handlers<StepCommands> = {
     if (index >= step.permitIds.length) propose(decision, [proposal], { turn, round, stepId, permit: true })
   },
 
-  step_returned(decision, { stepId, proposals, recommendation }) {
+  step_returned(decision, { stepId, proposals, withdrawnIds = [], recommendation }) {
     const found = findStep(decision.state, stepId)
     if (!found) return
     if (proposals.length === 0 && discardIfStale(decision, found.round)) return
@@ -62,7 +68,8 @@ export const stepHandlers: Handlers<StepCommands> = {
     closePermits(decision, stepId, 'returned')
     decision.emit('step_ended', { stepId, state: 'done' })
     if (recommendation) decision.emit('verdict_recommended', { ...recommendation, turnId: turn.id })
-    propose(decision, proposals, { turn, round, stepId })
+    const fresh = round.isMeanwhile ? replaceWaiting(decision, proposals, withdrawnIds) : proposals
+    propose(decision, fresh, { turn, round, stepId })
   },
 
   step_threw(decision, { stepId, cause }) {
@@ -89,7 +96,9 @@ export function failStep(decision: Decision, turn: Turn, { id: roundId, step }: 
   if (!step) return
   closePermits(decision, step.id, 'broke')
   decision.emit('step_ended', { stepId: step.id, state: 'failed', cause })
-  decision.emit('round_failed', { turnId: turn.id, roundId, cause })
+  // An approval is not the agent's to lose, so the turn outlives a step that fails while one waits.
+  if (roundId !== turn.id || waitingForOperators(decision.state).length === 0)
+    decision.emit('round_failed', { turnId: turn.id, roundId, cause })
   const { failed, roundFailed, failedBriefly } = decision.rules.sentences
   const text = fill(roundId === turn.id ? failed : roundFailed, { cause })
   decision.say({ kind: 'failure', text, participantText: failedBriefly })

@@ -3,10 +3,11 @@ import { type Decision, type Handlers, maySteer, requireOpen } from './decision.
 import { refuse } from './errors.ts'
 import { isGentleStop } from './gentle-stops.ts'
 import { settle } from './results.ts'
+import { may, requireRight } from './rights.ts'
 import type { Batch, SessionState } from './state.ts'
 import { endTurn } from './turns.ts'
 import { idsOf } from './undo-window.ts'
-import type { Message, Person } from './vocabulary.ts'
+import type { Author, Message, Person } from './vocabulary.ts'
 
 export interface StoppingCommands {
   stop: { by: Person; turnId?: string }
@@ -19,20 +20,22 @@ export const stoppingHandlers: Handlers<StoppingCommands> = {
     const turnInFlight = state.turn?.id ?? state.actions[0]?.turnId
     if (turnId !== undefined && turnId !== turnInFlight) refuse('wrong_state', 'That turn is already over.')
     const scope = stopScope(state, by)
-    if (scope === 'none') refuse('forbidden', 'You can only stop a turn that you started.')
-    if (scope === 'own_messages') holdOwnMessages(decision, by)
+    requireRight(by, 'stop', scope !== 'none')
+    // The agent is silent already, so no latch is needed. Only a tool that was left to finish can be stopped.
+    if (state.takenOver) abortWork(decision, { gentle: false })
+    else if (scope === 'own_messages') holdOwnMessages(decision, by)
     else stopSession(decision, by)
   },
 }
 
 /** With nothing in flight, "cancel" is an ordinary message: it may answer what the agent just asked. */
-export function isListeningForStop({ batches, turn, actions, stopped }: SessionState): boolean {
-  return batches.length > 0 || turn !== null || actions.length > 0 || stopped
+export function isListeningForStop({ batches, turn, actions, stopped, takenOver }: SessionState): boolean {
+  return !takenOver && (batches.length > 0 || turn !== null || actions.length > 0 || stopped)
 }
 
 /** What a stop by this person reaches. A participant never stops other people's work. */
-export function stopScope(state: SessionState, by: Person): 'session' | 'own_messages' | 'none' {
-  if (by.role === 'operator') return 'session'
+export function stopScope(state: SessionState, by: Author): 'session' | 'own_messages' | 'none' {
+  if (may(by, 'stop')) return 'session'
   const isOwn = (batch: Batch): boolean => batch.author === by.name
   const isBusy = state.turn !== null || state.actions.length > 0
   if (isBusy ? maySteer(state, by) : state.batches.every(isOwn)) return 'session'
@@ -40,12 +43,12 @@ export function stopScope(state: SessionState, by: Person): 'session' | 'own_mes
 }
 
 /** Whether a stop from this person is one. While the latch is set anybody's is, or it would lift the latch. */
-export const isStopHeeded = (state: SessionState, by: Person): boolean =>
+export const isStopHeeded = (state: SessionState, by: Author): boolean =>
   state.stopped || stopScope(state, by) !== 'none'
 
 type StopMessage = Pick<Message, 'id' | 'number' | 'text'>
 
-export function stopByMessage(decision: Decision, by: Person, stop: StopMessage): void {
+export function stopByMessage(decision: Decision, by: Author, stop: StopMessage): void {
   if (stopScope(decision.state, by) !== 'session') {
     holdOwnMessages(decision, by, stop)
     return
@@ -56,7 +59,7 @@ export function stopByMessage(decision: Decision, by: Person, stop: StopMessage)
   if (later) liftStop(decision, authorOf(later))
 }
 
-function stopSession(decision: Decision, by: Person, stop?: StopMessage): void {
+function stopSession(decision: Decision, by: Author, stop?: StopMessage): void {
   const { stopped, actions, turn } = decision.state
   abortWork(decision, { gentle: stop !== undefined && isGentleStop(stop.text) })
   holdMessages(decision, decision.state.batches, stop)
@@ -67,7 +70,7 @@ function stopSession(decision: Decision, by: Person, stop?: StopMessage): void {
   decision.say({ kind: 'stopped', text: stillRunning ? paused : halted, turnId: turn?.id })
 }
 
-function holdOwnMessages(decision: Decision, by: Person, stop?: StopMessage): void {
+function holdOwnMessages(decision: Decision, by: Author, stop?: StopMessage): void {
   const before = decision.state
   const own = before.batches.filter(({ author }) => author === by.name)
   holdMessages(decision, own, stop)
@@ -82,7 +85,7 @@ export function holdMessages(decision: Decision, batches: readonly Batch[], stop
 }
 
 /** A stop with a new instruction: it aborts, sets no latch, and gathers its author's messages into one batch. */
-export function redirect(decision: Decision, by: Person, batchId: string): void {
+export function redirect(decision: Decision, by: Author, batchId: string): void {
   const { turn, actions, batches } = decision.state
   const aborts = stopScope(decision.state, by) === 'session' && (turn !== null || actions.length > 0)
   if (aborts) {
@@ -94,18 +97,21 @@ export function redirect(decision: Decision, by: Person, batchId: string): void 
 }
 
 /** Ends the live turn and its actions. If `gentle`, a tool that is already running may finish. */
-export function abortWork(decision: Decision, { gentle }: { gentle: boolean }): void {
+export function abortWork(
+  decision: Decision,
+  { gentle, reason = 'A person stopped the turn.' }: { gentle: boolean; reason?: string },
+): void {
   const { turn, actions } = decision.state
   for (const { step } of turn?.rounds ?? []) {
     if (step) decision.emit('step_ended', { stepId: step.id, state: 'stopped' })
   }
   for (const action of actions) {
     const mayFinish = gentle && action.state === 'running' && !action.permit
-    if (!mayFinish) settle(decision, action.id, { state: 'cancelled', reason: 'A person stopped the turn.' })
+    if (!mayFinish) settle(decision, action.id, { state: 'cancelled', reason })
   }
   if (turn) endTurn(decision, 'stopped')
 }
 
-export function liftStop(decision: Decision, by: Person): void {
+export function liftStop(decision: Decision, by: Author): void {
   if (decision.state.stopped) decision.emit('stop_lifted', { by: by.name })
 }

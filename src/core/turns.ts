@@ -2,6 +2,7 @@ import { addendaAreOn } from './addenda.ts'
 import { messagesOf } from './batching.ts'
 import type { Decision } from './decision.ts'
 import type { TurnEvents } from './events/turns.ts'
+import { personNamed } from './people.ts'
 import { fill, listNumbers } from './sentences.ts'
 import type { Batch, Round, SessionState, Turn } from './state.ts'
 import { idsOf } from './undo-window.ts'
@@ -16,11 +17,11 @@ export const isBusy = ({ actions }: SessionState, round: Round): boolean =>
   round.step !== null || actions.some(({ roundId }) => roundId === round.id)
 
 export function startTurn(decision: Decision): void {
-  const { turn, stopped, verdict, ended, actions, batches, answers, counts, seq } = decision.state
+  const { turn, stopped, verdict, ended, actions, batches, counts, seq } = decision.state
   if (turn || stopped || verdict || ended || actions.length > 0) return
   if (batches.some(({ redirect, open }) => redirect && open)) return
   const closed = batches.filter(({ open }) => !open)
-  const startedBy = closed[0]?.author ?? answers.find(({ wakes }) => wakes)?.answer.by
+  const startedBy = closed[0]?.author ?? personWokenFor(decision.state)
   if (startedBy === undefined) return
 
   const firstOfAnother = closed.findIndex(({ author }) => author !== startedBy)
@@ -38,6 +39,13 @@ export function startTurn(decision: Decision): void {
   for (const { id, route, whileBusy } of closed.slice(taken.length)) {
     if (route === null && whileBusy === null) decision.emit('batch_routed', { batchId: id, route: 'queue' })
   }
+}
+
+/** A participant's turn stays theirs when an operator gives the answer, or it would gain the operator's tools. */
+function personWokenFor(state: SessionState): string | undefined {
+  const waking = state.answers.find(({ wakes }) => wakes)
+  const askedFor = waking?.askedFor
+  return askedFor !== undefined && personNamed(state, askedFor).role === 'participant' ? askedFor : waking?.answer.by
 }
 
 export function startStep(decision: Decision, turnId: string, roundId: string, batches: readonly Batch[]): void {
@@ -93,7 +101,7 @@ function startOwedStep(decision: Decision, turn: Turn): void {
 /** Ends a finished turn. It adds no word of its own, unless the agent has recommended a verdict. */
 export function handBack(decision: Decision): void {
   if (decision.state.recommendation) {
-    decision.say({ kind: 'recommendation', text: decision.rules.sentences.recommendation, participantText: null })
+    decision.say({ kind: 'recommendation', text: decision.rules.sentences.recommendation })
   }
   endTurn(decision, 'done')
 }

@@ -2,8 +2,8 @@ import { expect, test } from 'vitest'
 import { simulatedProcess } from '../../test/support/process.ts'
 import { createRuntime } from '../index.ts'
 import { hostOf } from '../runtime/host.ts'
-import { OPERATOR } from '../runtime/inputs.ts'
 import { memoryStore, scriptedAgent, virtualClock } from '../testing/index.ts'
+import { OPERATOR } from './people.ts'
 
 test('a window that ran out while the process was frozen is announced again, whole', async () => {
   const clock = virtualClock()

@@ -1,5 +1,5 @@
+import { announce } from './announcements.ts'
 import type { Decision, Handlers } from './decision.ts'
-import { fill } from './sentences.ts'
 import type { Action, SessionState, Typist } from './state.ts'
 import { toIso } from './time.ts'
 import type { Person } from './vocabulary.ts'
@@ -32,11 +32,7 @@ export function openUndoWindow(decision: Decision, actions: readonly Action[]): 
   const waitsFor = windowWaitsFor(decision.state)
   const dueAt = waitsFor ? undefined : toIso(decision.nowMs + undoWindowMs)
   decision.emit('undo_window_opened', { actionIds, dueAt, waitsFor })
-  const text = fill(waitsFor === 'button' ? sentences.undoByButton : sentences.undo, {
-    action_description: actions.map(({ description }) => description).join(', then '),
-    delay_seconds: undoWindowMs / 1000,
-  })
-  decision.say({ kind: 'undo', text, actionIds })
+  announce(decision, 'undo', waitsFor === 'button' ? sentences.undoByButton : sentences.undo, actions)
 }
 
 function windowWaitsFor({ channel }: SessionState): 'delivery' | 'button' | undefined {

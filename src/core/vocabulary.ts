@@ -1,12 +1,29 @@
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json }
 
-export type Role = 'operator' | 'participant'
+export const ROLES = ['operator', 'participant'] as const
+export type Role = (typeof ROLES)[number]
 
 /** Who gives a command. It comes from a credential or a channel, never from text. */
 export interface Person {
+  /** Stays the same when their name changes. */
+  id: string
   name: string
   role: Role
+  /** An IANA name. Without it, the config's zone is theirs. */
+  timeZone?: string
 }
+
+/** A person as a caller may give them. Without an id, their name is that. */
+export type PersonInput = Omit<Person, 'id'> & { id?: string }
+
+/** A person as a session's log knows them. */
+export type Author = Pick<Person, 'name' | 'role'>
+
+/** Whose a session is, or who looks after it. */
+export type PersonRef = Pick<Person, 'id' | 'name'>
+
+/** The application's own data about a session. */
+export type Metadata = Record<string, Json>
 
 export const MODES = ['normal', 'auto', 'guided'] as const
 export type Mode = (typeof MODES)[number]
@@ -17,6 +34,7 @@ export const STATUSES = [
   'awaiting_command',
   'awaiting_operator',
   'stopped',
+  'taken_over',
   'concluded',
   'ended',
 ] as const
@@ -62,6 +80,8 @@ export interface ActionResult {
   state: ResultState
   output?: Json
   reason?: string
+  /** Who rejected it. An operator's reason is not for participants. */
+  by?: Author
 }
 
 /** What an action's card shows besides its arguments, such as the diff of an edit. */
@@ -104,6 +124,8 @@ export interface Answer {
   text?: string
   late: boolean
   by: string
+  /** Set if the question was put to operators. Neither it nor this answer is for participants. */
+  internal?: true
 }
 
 /** An exact call that the operator allowed for the rest of the session. */

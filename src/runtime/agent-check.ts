@@ -23,7 +23,9 @@ const toolShape = z.object({
   estimate: durationPerCall,
   timeout: durationPerCall,
   whileBusy,
+  participants: z.boolean().optional(),
   describe: callable.optional(),
+  describeForParticipants: callable.optional(),
   preview: callable.optional(),
   run: callable,
 })

@@ -7,7 +7,9 @@ import type {
   Gate,
   Json,
   Message,
+  Metadata,
   Mode,
+  Person,
   Preview,
   Progress,
   Strategy,
@@ -16,7 +18,7 @@ import type {
 import type { HistoryEntry } from '../view/history.ts'
 
 /** A value, or a function that gives it. Declared as a method, so that a tool with typed arguments is still a `Tool`. */
-type PerCall<Args, Value> = Value | { give(args: Args): Value }['give']
+type PerCall<Args, Value> = Value | { give(args: Args, context: CallContext): Value }['give']
 
 /** A strategy, or a function of the new messages. If it throws or gives nothing, the next in line chooses. */
 export type WhileBusy = Strategy | ((messages: readonly Message[]) => Strategy | undefined)
@@ -58,6 +60,15 @@ export interface SummaryJob extends Pick<Step, 'sessionId' | 'timeZone' | 'readA
   signal: AbortSignal
 }
 
+/** Whom a call of a tool is for. */
+export interface CallContext {
+  sessionId: string
+  /** Whose turn it is. It comes from their credential, so a tool can trust it where it cannot trust its arguments. */
+  person: Person
+  /** The application's own data about the session. */
+  metadata: Metadata
+}
+
 export interface Tool<Args = unknown> {
   /** Tells a model what the tool is for. */
   description?: string
@@ -71,10 +82,17 @@ export interface Tool<Args = unknown> {
   /** Whether it may run again, with the same `actionId`, after a crash cut it off. */
   idempotent?: boolean
   whileBusy?: WhileBusy
+  /**
+   * Whether a participant's turn may use it. A model is offered it there only with `true`, while code of your own can
+   * propose it unless this is `false`.
+   */
+  participants?: boolean
   /** Completes "I plan to: …". Called before the gate; if it throws, the action fails. */
-  describe?(args: Args): string
+  describe?(args: Args, context: CallContext): string
+  /** What participants read in its place. Default: `describe`, unless `participants` is `false`. */
+  describeForParticipants?(args: Args, context: CallContext): string
   /** What the action's card shows, such as a diff. Called before the gate; if it throws, the action fails. */
-  preview?(args: Args): Preview | undefined | Promise<Preview | undefined>
+  preview?(args: Args, context: CallContext): Preview | undefined | Promise<Preview | undefined>
   /** Called once the gate is passed. What it returns is stored as JSON; if it throws, the action fails. */
   run(args: Args, context: ToolContext): unknown
 }
@@ -87,8 +105,7 @@ export interface LiveInput {
   onInput(listener: () => void): () => void
 }
 
-export interface ToolContext extends LiveInput {
-  sessionId: string
+export interface ToolContext extends LiveInput, CallContext {
   /** Unique, and the same when an idempotent action runs again: an idempotency key. */
   actionId: string
   /** Aborted by a stop, a restart, the time limit or a shutdown. */
@@ -99,8 +116,9 @@ export interface ToolContext extends LiveInput {
   write(text: string): void
 }
 
-export interface Step extends LiveInput {
-  sessionId: string
+export interface Step extends LiveInput, CallContext {
+  /** Everybody who has acted in the session. Its participants read whatever the step writes. */
+  people: Person[]
   goal: string | undefined
   mode: Mode
   /** Aborted by a stop, a restart, the time limit or a shutdown. Whatever the step does afterwards is ignored. */
@@ -112,6 +130,8 @@ export interface Step extends LiveInput {
   /** This turn's actions that were settled since the last step. */
   results: ActionResult[]
   answers: Answer[]
+  /** This turn's actions that are with an operator. The step then answers what a participant said meanwhile. */
+  waiting: Pick<ActionResult, 'actionId' | 'tool' | 'args'>[]
   /** In a `parallel` round gated proposals are only suggested, and in guided mode's `report` all are. */
   purpose: 'main' | 'parallel' | 'report'
   /** The outcomes that `recommend` takes. */
@@ -122,7 +142,7 @@ export interface Step extends LiveInput {
   memo: Json
   /** When the step began, as an ISO instant. */
   now: string
-  /** The IANA name of the zone that people's times are in. */
+  /** The IANA name of the person's zone, or else of the config's. */
   timeZone: string
   /** What the agent's summarizer has made of the turns up to the one numbered `throughTurn`. */
   summary: { text: string; throughTurn: number } | undefined
@@ -137,10 +157,20 @@ export interface Step extends LiveInput {
   write(text: string): void
   /** Streams reasoning, which operators can see and which is no part of the turn's text. */
   think(text: string): void
-  /** The action is gated and run after the step returns. `meta` comes back in the history. */
+  /**
+   * The action is gated and run after the step returns. `meta` comes back in the history. It replaces the `waiting`
+   * calls of that tool, except those that the step proposes again.
+   */
   propose(tool: string, args?: unknown, options?: { reason?: string; meta?: Json }): void
-  /** Doesn't wait: the answer is input to a later step. Throws if the question is malformed. */
-  ask(question: { text: string; options?: string[]; context?: string; deadline?: string }): void
+  /** Takes one of the `waiting` actions back, once the step returns. */
+  withdraw(actionId: string): void
+  /**
+   * Doesn't wait: the answer is input to a later step. It goes to the person whose turn it is, or with `to` to operators
+   * alone. Throws if the question is malformed.
+   */
+  ask(question: { text: string; options?: string[]; context?: string; deadline?: string; to?: 'operators' }): void
+  /** Asks operators to take the session over. Only they read the reason. The agent goes on until one of them does. */
+  requestTakeOver(reason?: string): void
   /** Only an operator records a verdict. An outcome that is not in `outcomes` is ignored. */
   recommend(outcome: string, rationale: string): void
   /** For an agent that runs its own tools: waits at the gate, and says whether it may go ahead. */
@@ -155,6 +185,8 @@ export interface Step extends LiveInput {
 
 export interface PermitRequest {
   description: string
+  /** What participants read in its place. Without it they learn only that something is done. */
+  participantDescription?: string
   args?: unknown
   /** Default: `approve`. */
   gate?: Gate

@@ -1,10 +1,11 @@
 import { refuse } from '../core/errors.ts'
+import type { SessionState } from '../core/state.ts'
 import type { Attachment, Person } from '../core/vocabulary.ts'
 import { requireContent } from '../stores/contents.ts'
 import { decodeDataUrl, encodeDataUrl } from '../stores/data-urls.ts'
 import type { Store } from '../stores/store.ts'
 import { hashIn, heldHashOf } from '../view/attachment-urls.ts'
-import { redact } from '../view/redact.ts'
+import { Projection } from '../view/audience/projection.ts'
 
 interface Address {
   messageId: string
@@ -35,23 +36,24 @@ export function inlined(store: Store, sessionId: string, attachments: readonly A
 /** A message's stored attachments, as far as this reader may see them; undefined if they see no such message. */
 export async function attachmentsOf(
   store: Store,
-  sessionId: string,
+  state: SessionState,
   messageId: string,
   reader: Person,
 ): Promise<Attachment[] | undefined> {
+  const sessionId = state.id
   const seq = await store.findMessage(sessionId, messageId)
   const [stored] = seq === undefined ? [] : await store.read(sessionId, seq - 1, 1)
-  const event = stored && redact(stored, reader)
+  const event = stored && new Projection(reader, state).event(stored)
   return event?.type === 'message_received' ? (event.attachments ?? []) : undefined
 }
 
 export async function findAttachment(
   store: Store,
-  sessionId: string,
+  state: SessionState,
   { messageId, hash }: Address,
   reader: Person,
 ): Promise<Attachment | undefined> {
-  const attachments = await attachmentsOf(store, sessionId, messageId, reader)
+  const attachments = await attachmentsOf(store, state, messageId, reader)
   return attachments?.find((attachment) => heldHashOf(attachment) === hash)
 }
 

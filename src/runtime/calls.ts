@@ -2,9 +2,12 @@ import type { StandardSchemaV1 } from '@standard-schema/spec'
 import { EXPECTED_DURATION, parseDuration } from '../config/duration.ts'
 import { causeOf } from '../core/errors.ts'
 import type { Call } from '../core/events/actions.ts'
+import { personNamed } from '../core/people.ts'
 import type { CheckedProposal } from '../core/proposals.ts'
-import { GATES, type Gate, type Json } from '../core/vocabulary.ts'
-import type { Agent, PermitRequest, Tool } from './agent.ts'
+import { may } from '../core/rights.ts'
+import type { SessionState } from '../core/state.ts'
+import { GATES, type Gate, type Json, type Person } from '../core/vocabulary.ts'
+import type { Agent, CallContext, PermitRequest, Tool } from './agent.ts'
 import { parseInput, permitInput } from './inputs.ts'
 import { capText, toJson } from './output.ts'
 
@@ -18,15 +21,40 @@ export interface RawProposal {
   meta?: Json
 }
 
-/** The named tool, and the arguments as its schema gives them. Throws if there is no such call. */
-export async function resolveCall(agent: Agent, name: string, rawArgs: Json): Promise<{ tool: Tool; args: unknown }> {
-  const tools = agent.tools ?? {}
+/** It holds copies, so that nothing an agent does can reach the session's state. */
+export const callContextOf = (state: SessionState, startedBy: string): CallContext => ({
+  sessionId: state.id,
+  person: { ...personNamed(state, startedBy) },
+  metadata: Object.keys(state.metadata).length > 0 ? structuredClone(state.metadata) : {},
+})
+
+/** The tools that this person's turn may use. */
+export function toolsFor(person: Person, tools: Record<string, Tool> = {}): Record<string, Tool> {
+  if (may(person, 'use_any_tool')) return tools
+  return Object.fromEntries(Object.entries(tools).filter(([, { participants }]) => participants !== false))
+}
+
+export interface ResolvedCall {
+  tool: Tool
+  /** As its schema gives them. */
+  args: unknown
+  context: CallContext
+}
+
+/** Throws if there is no such call, or none in this person's turn. */
+export async function resolveCall(
+  agent: Agent,
+  name: string,
+  rawArgs: Json,
+  context: CallContext,
+): Promise<ResolvedCall> {
+  const tools = toolsFor(context.person, agent.tools)
   const tool = Object.hasOwn(tools, name) ? tools[name] : undefined
   if (!tool) throw new Error(`There is no tool "${name}". The tools are: ${Object.keys(tools).join(', ') || 'none'}.`)
   const args = structuredClone(rawArgs)
   const checked = (await tool.input?.['~standard'].validate(args)) ?? { value: args }
   if (checked.issues) throw new Error(`The arguments are not valid: ${checked.issues.map(describeIssue).join('; ')}`)
-  return { tool, args: checked.value }
+  return { tool, args: checked.value, context }
 }
 
 function describeIssue({ path = [], message }: StandardSchemaV1.Issue): string {
@@ -37,33 +65,39 @@ function describeIssue({ path = [], message }: StandardSchemaV1.Issue): string {
 const plainDescription = (name: string, args: Json): string =>
   `run ${name} with ${capText(JSON.stringify(args), LONGEST_DEFAULT_DESCRIPTION).replaceAll('\n', ' ')}`
 
-async function describe(name: string, rawArgs: Json, tool: Tool, args: unknown): Promise<Call> {
-  const description = String(tool.describe?.(args) ?? plainDescription(name, rawArgs))
-  const preview = await tool.preview?.(args)
-  return { args: rawArgs, description, preview: preview && { kind: preview.kind, text: String(preview.text) } }
+async function describe(name: string, rawArgs: Json, { tool, args, context }: ResolvedCall): Promise<Call> {
+  const described = tool.describe?.(args, context)
+  const theirs = tool.describeForParticipants?.(args, context) ?? (tool.participants === false ? undefined : described)
+  const preview = await tool.preview?.(args, context)
+  return {
+    args: rawArgs,
+    description: String(described ?? plainDescription(name, rawArgs)),
+    participantDescription: theirs ? String(theirs) : undefined,
+    preview: preview && { kind: preview.kind, text: String(preview.text) },
+  }
 }
 
 /** A call with other arguments, as an operator has edited them. Throws if they are not valid. */
-export async function describeCall(agent: Agent, name: string, rawArgs: Json): Promise<Call> {
-  const { tool, args } = await resolveCall(agent, name, rawArgs)
-  return describe(name, rawArgs, tool, args)
+export async function describeCall(agent: Agent, name: string, rawArgs: Json, context: CallContext): Promise<Call> {
+  return describe(name, rawArgs, await resolveCall(agent, name, rawArgs, context))
 }
 
 /** All that the core needs to know of a proposal. Whatever is wrong with it makes it `invalid`. */
 export async function checkProposal(
   agent: Agent,
   { tool: name, args: rawArgs = null, reason, meta }: RawProposal,
+  context: CallContext,
 ): Promise<CheckedProposal> {
   try {
-    const { tool, args } = await resolveCall(agent, name, rawArgs)
-    const estimateMs = durationOf('estimate', tool, args)
-    const gate = gateOf(tool, args, estimateMs)
+    const call = await resolveCall(agent, name, rawArgs, context)
+    const estimateMs = durationOf('estimate', call)
+    const gate = gateOf(call, estimateMs)
     return {
       tool: name,
-      ...(await describe(name, rawArgs, tool, args)),
+      ...(await describe(name, rawArgs, call)),
       gate,
       estimateMs,
-      idempotent: tool.idempotent ? true : undefined,
+      idempotent: call.tool.idempotent ? true : undefined,
       reason,
       meta,
     }
@@ -85,21 +119,21 @@ export function checkPermit(request: PermitRequest): CheckedProposal {
   return { ...rest, args: toJson(args) ?? {} }
 }
 
-function gateOf({ gate }: Tool, args: unknown, estimateMs = 0): Gate {
+function gateOf({ tool: { gate }, args, context }: ResolvedCall, estimateMs = 0): Gate {
   const chosen =
-    (typeof gate === 'function' ? gate(args) : gate) ?? (estimateMs >= APPROVAL_FROM_MS ? 'approve' : 'undo')
+    (typeof gate === 'function' ? gate(args, context) : gate) ?? (estimateMs >= APPROVAL_FROM_MS ? 'approve' : 'undo')
   if (!GATES.includes(chosen)) throw new Error(`The tool's gate must be one of ${GATES.join(', ')}.`)
   return chosen
 }
 
-function durationOf(field: 'estimate' | 'timeout', tool: Tool, args: unknown): number | undefined {
+function durationOf(field: 'estimate' | 'timeout', { tool, args, context }: ResolvedCall): number | undefined {
   const declared = tool[field]
-  const text = typeof declared === 'function' ? declared(args) : declared
+  const text = typeof declared === 'function' ? declared(args, context) : declared
   const ms = parseDuration(text)
   if (text !== undefined && ms === undefined) throw new Error(`The tool's ${field}: ${EXPECTED_DURATION}.`)
   return ms
 }
 
-export function timeLimitOf(tool: Tool, args: unknown, estimateMs: number | null, defaultMs: number): number {
-  return durationOf('timeout', tool, args) ?? Math.max(defaultMs, 3 * (estimateMs ?? 0))
+export function timeLimitOf(call: ResolvedCall, estimateMs: number | null, defaultMs: number): number {
+  return durationOf('timeout', call) ?? Math.max(defaultMs, 3 * (estimateMs ?? 0))
 }

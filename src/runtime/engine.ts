@@ -2,7 +2,7 @@ import type { Command } from '../core/decide.ts'
 import { causeOf, refuse, TurnwiseError } from '../core/errors.ts'
 import type { SessionEvent } from '../core/events/index.ts'
 import type { SessionState } from '../core/state.ts'
-import type { Person, Status } from '../core/vocabulary.ts'
+import type { PersonInput, Status } from '../core/vocabulary.ts'
 import { withinTime } from './clock.ts'
 import { Coordinator } from './cluster/coordinator.ts'
 import type { Environment } from './environment.ts'
@@ -76,7 +76,7 @@ export class Engine {
   }
 
   /** A message is tried without catching up first: if this copy is behind, the append's conflict shows it. */
-  async receive(sessionId: string, input: MessageInput, by: Person, origin?: Origin): Promise<Receipt> {
+  async receive(sessionId: string, input: MessageInput, by: PersonInput, origin?: Origin): Promise<Receipt> {
     const message = checkMessage(this.env, input, by)
     if (!this.#coordinator) return this.#open(sessionId, (session) => send(session, message, origin))
     try {

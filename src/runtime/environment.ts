@@ -8,6 +8,7 @@ import type { Histories } from './histories.ts'
 import type { Hub } from './hub.ts'
 import type { Judges } from './judges.ts'
 import type { Logger } from './log.ts'
+import type { Tokens } from './people/tokens.ts'
 import type { Plugins } from './plugins.ts'
 import type { Problems } from './problems.ts'
 import type { Slots } from './slots.ts'
@@ -28,6 +29,7 @@ export interface Environment {
   log: Logger
   hub: Hub
   histories: Histories
+  tokens: Tokens
   duties: Duties
   tally: Tally
   plugins: Plugins

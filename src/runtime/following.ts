@@ -1,11 +1,12 @@
 import { TurnwiseError } from '../core/errors.ts'
 import type { SessionEvent } from '../core/events/index.ts'
+import { may } from '../core/rights.ts'
+import { initialState } from '../core/state.ts'
 import type { Person, Status } from '../core/vocabulary.ts'
-import { redact } from '../view/redact.ts'
+import { Projection } from '../view/audience/projection.ts'
 import type { Delta } from '../view/types.ts'
-import type { Environment } from './environment.ts'
+import type { Engine } from './engine.ts'
 import type { Session } from './session.ts'
-import type { Sessions } from './sessions.ts'
 
 const PAGE_SIZE = 1000
 /** A follower that falls further behind stops costing memory: it reads on from the store. */
@@ -30,19 +31,21 @@ export type Update = SessionEvent | Delta
  * It ends when the session is deleted or the runtime closes.
  */
 export async function* follow(
-  { hub, store }: Environment,
-  sessions: Sessions,
+  engine: Engine,
   sessionId: string,
   { after = 0, signal, withDeltas, reader }: Following,
 ): AsyncGenerator<Update[]> {
+  const { sessions } = engine
+  const { hub, store } = engine.env
+  const needsRoster = !may(reader, 'read_internal') && !sessions.isClosed
+  const projection = new Projection(reader, (needsRoster && (await engine.state(sessionId))) || initialState(sessionId))
   let queue: Update[] = []
   let seq = after
   let isBehind = true
   let isOver = sessions.isClosed || signal?.aborted === true
   let wake = (): void => {}
 
-  const mayRead = (delta: Delta): boolean =>
-    reader.role === 'operator' || (delta.type === 'text_delta' && !delta.thought)
+  const mayRead = (delta: Delta): boolean => projection.mayRead(delta)
   function enqueue(updates: readonly Update[]): void {
     if (queue.length + updates.length > MOST_QUEUED) {
       queue = []
@@ -73,7 +76,7 @@ export async function* follow(
       if (!('seq' in update)) fresh.push(update)
       else if (update.seq === seq + 1) {
         seq = update.seq
-        fresh.push(redact(update, reader))
+        fresh.push(projection.event(update))
       } else if (update.seq > seq) isBehind = true
     }
     return fresh

@@ -1,9 +1,9 @@
 import type { SessionEvent } from '../core/events/index.ts'
+import { OPERATOR } from '../core/people.ts'
 import type { SessionState } from '../core/state.ts'
 import type { Store } from '../stores/store.ts'
 import { type HistoryEntry, historyOf } from '../view/history.ts'
 import { KeptHistory } from '../view/kept-history.ts'
-import { OPERATOR } from './inputs.ts'
 import { readView } from './reading.ts'
 
 const MOST_BYTES = 64 * 2 ** 20

@@ -2,6 +2,7 @@ import { refuse } from '../core/errors.ts'
 import type { Agent } from './agent.ts'
 import type { Engine } from './engine.ts'
 import { type Following, follow, type Update } from './following.ts'
+import type { Tokens } from './people/tokens.ts'
 import type { PluginHost } from './plugin.ts'
 import type { Runtime } from './runtime.ts'
 import { newSession } from './sending.ts'
@@ -10,6 +11,7 @@ import type { Stats } from './stats.ts'
 /** What the server and the plugins may know of a runtime, and its users don't need. */
 export interface RuntimeHost extends PluginHost {
   agent: Agent
+  tokens: Tokens
   /** Like `runtime.events`, in runs of whatever is ready. */
   follow(sessionId: string, following: Following): AsyncIterable<Update[]>
   /** Rejects with the cause if a message could not be accepted now. */
@@ -28,6 +30,7 @@ export function createHost(engine: Engine, runtime: Runtime): RuntimeHost {
   const { agent, config, store, clock, log, hub, problems, plugins, duties } = env
   const host: RuntimeHost = {
     agent,
+    tokens: env.tokens,
     runtime,
     config,
     sentences: env.rules.sentences,
@@ -42,7 +45,7 @@ export function createHost(engine: Engine, runtime: Runtime): RuntimeHost {
     plugin: (name) => plugins.all.find((plugin) => plugin.name === name),
     lead: (name, duty) => duties.add(name, duty),
     onRecords: (space, listener) => hub.onRecords(space, listener),
-    follow: (sessionId, following) => follow(env, sessions, sessionId, following),
+    follow: (sessionId, following) => follow(engine, sessionId, following),
     async checkReady() {
       if (sessions.isClosed) refuse('closed', 'The runtime is closing.')
       // A write, since a full disk still reads.

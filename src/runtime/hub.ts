@@ -101,6 +101,8 @@ const LIST_EVENTS = new Set<SessionEvent['type']>([
   'session_created',
   'session_updated',
   'status_changed',
+  'take_over_requested',
+  'taken_over',
   'approval_requested',
   'action_passed',
   'question_asked',

@@ -1,10 +1,9 @@
 import { z } from 'zod'
 import { currencyCode, describeIssues, keysOf, positiveDuration } from '../config/fields.ts'
-import { refuse } from '../core/errors.ts'
-import { GATES, MODES, type Person, STATUSES, STRATEGIES } from '../core/vocabulary.ts'
-
-/** Who gives a command, unless the caller says otherwise. */
-export const OPERATOR: Person = { name: 'operator', role: 'operator' }
+import { causeOf, refuse } from '../core/errors.ts'
+import { OPERATORS } from '../core/people.ts'
+import { GATES, type Metadata, MODES, STATUSES, STRATEGIES } from '../core/vocabulary.ts'
+import { toJson } from './output.ts'
 
 export const WINDOW_TURNS = 200
 
@@ -23,11 +22,32 @@ const prose = z.string().max(20_000)
 const strategy = z.enum(STRATEGIES)
 const preview = z.object({ kind: z.enum(['diff', 'command', 'text']), text: z.string() })
 
+/** A person's id, which then stands for their name too, or both. */
+const personRef = z
+  .union([identifier, z.object({ id: identifier, name: identifier.optional() })], {
+    error: "expected a person's id, or { id, name }",
+  })
+  .transform((given) =>
+    typeof given === 'string' ? { id: given, name: given } : { ...given, name: given.name ?? given.id },
+  )
+
+const metadata = z.record(identifier, z.unknown()).transform((given, context) => {
+  try {
+    return toJson(given) as Metadata
+  } catch (error) {
+    context.addIssue({ code: 'custom', message: `expected JSON (${causeOf(error)})` })
+    return z.NEVER
+  }
+})
+
 export const sessionInput = keysOf({
   id: identifier.optional(),
   title: title.optional(),
   goal: prose.optional(),
   mode: z.enum(MODES).optional(),
+  owner: personRef.optional(),
+  assignee: personRef.optional(),
+  metadata: metadata.optional(),
 })
 export type SessionInput = z.input<typeof sessionInput>
 
@@ -36,6 +56,9 @@ export const updateInput = keysOf({
   goal: prose.nullable().optional(),
   mode: z.enum(MODES).optional(),
   addenda: z.boolean().optional(),
+  owner: personRef.nullable().optional(),
+  assignee: personRef.nullable().optional(),
+  metadata: metadata.optional(),
 })
 export type UpdateInput = z.input<typeof updateInput>
 
@@ -55,6 +78,7 @@ export const messageInput = keysOf({
   now: z.boolean().optional(),
   whileBusy: strategy.optional(),
   reportsTyping: z.boolean().optional(),
+  internal: z.boolean().optional(),
 })
 export type MessageInput = z.input<typeof messageInput>
 
@@ -79,6 +103,9 @@ export type AnswerInput = z.input<typeof answerInput>
 export const stopInput = keysOf({ turnId: identifier.optional() })
 export type StopInput = z.input<typeof stopInput>
 
+export const takeOverInput = keysOf({ force: z.boolean().optional() })
+export type TakeOverInput = z.input<typeof takeOverInput>
+
 export const concludeInput = keysOf({
   outcome: z.string(),
   rationale: prose.default(''),
@@ -90,6 +117,12 @@ export const listInput = keysOf({
   status: z.enum(STATUSES).optional(),
   needsYou: z.boolean().optional(),
   search: title.optional(),
+  owner: identifier.optional(),
+  assignee: identifier.nullable().optional(),
+  metadata: z
+    .record(identifier, z.union([title, z.number(), z.boolean()]).transform(String))
+    .refine((wanted) => Object.keys(wanted).length <= 20, 'expected 20 keys at most')
+    .optional(),
   cursor: z.string().optional(),
   limit: z.int().min(1).max(500).default(50),
 })
@@ -122,9 +155,14 @@ export const questionInput = keysOf({
   deadline: positiveDuration.optional(),
 })
 
+export const stepQuestionInput = keysOf({ ...questionInput.shape, to: z.literal(OPERATORS).optional() })
+
+export const reasonInput = prose.optional()
+
 export const permitInput = z.object({
   tool: z.string().default('permit'),
   description: z.string().min(1),
+  participantDescription: z.string().min(1).optional(),
   args: z.unknown().optional(),
   gate: z.enum(GATES).default('approve'),
   reason: z.string().optional(),
@@ -150,11 +188,4 @@ export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unkn
   const parsed = schema.safeParse(input)
   if (parsed.success) return parsed.data
   return refuse('invalid_input', `${name ? `${name}: ` : ''}${describeIssues(parsed.error)}`)
-}
-
-/** The person that a command speaks for. Only an operator may name somebody else. */
-export function speakerOf(by: Person, author: string | undefined): Person {
-  if (author === undefined || author === by.name) return by
-  if (by.role !== 'operator') refuse('forbidden', 'Only an operator can set the author.')
-  return { name: author, role: 'operator' }
 }

@@ -1,3 +1,4 @@
+import { asKnownIn } from '../core/admission.ts'
 import { toMs } from '../core/time.ts'
 import type { ChannelBinding } from '../core/vocabulary.ts'
 import { withinTime } from './clock.ts'
@@ -23,7 +24,11 @@ export async function adaptiveWindow(
   const isOnChannel = Boolean(session.head.channel ?? channel)
   if (!(config.batch.adaptive ?? isOnChannel)) return undefined
   const earlier = session.recentMessages ?? (await recallMessages(session))
-  const latest = { at: clock.now(), author: message.by.name, text: message.text.slice(-LONGEST_TEXT) }
+  const latest = {
+    at: clock.now(),
+    author: message.author ?? asKnownIn(session.head, message.by).name,
+    text: message.text.slice(-LONGEST_TEXT),
+  }
   session.recentMessages = [...earlier, latest].slice(-MESSAGES_KEPT)
   if (message.now || message.reportsTyping) return undefined
   try {

@@ -5,7 +5,7 @@ import type { SessionEvent } from '../core/events/index.ts'
 import type { NewSession } from '../core/lifecycle.ts'
 import type { Sentences } from '../core/sentences.ts'
 import type { SessionState } from '../core/state.ts'
-import type { ChannelBinding, Person } from '../core/vocabulary.ts'
+import type { ChannelBinding, PersonInput } from '../core/vocabulary.ts'
 import type { RecordChange, Store } from '../stores/store.ts'
 import type { Clock } from './clock.ts'
 import type { MessageInput } from './inputs.ts'
@@ -47,7 +47,7 @@ export interface PluginHost {
   /** Resolves to the command's events, once they are committed. */
   dispatch(sessionId: string, command: Command): Promise<SessionEvent[]>
   /** Like `runtime.send`, for a message that came by a channel. A new session is bound to that channel. */
-  receive(sessionId: string, message: MessageInput, by: Person, origin: Origin): Promise<Receipt>
+  receive(sessionId: string, message: MessageInput, by: PersonInput, origin: Origin): Promise<Receipt>
   /** The fields of a `create` command, or of an `ifNew`. */
   newSession(fields: Partial<NewSession>): NewSession
   /** Tells operators of a fault that lasts, such as a revoked credential. Null says that it is over. */

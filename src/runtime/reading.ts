@@ -1,11 +1,9 @@
-import { refuse } from '../core/errors.ts'
 import type { SessionEvent } from '../core/events/index.ts'
 import type { SessionState } from '../core/state.ts'
 import type { Person } from '../core/vocabulary.ts'
-import type { ListQuery, Store } from '../stores/store.ts'
-import type { SessionSummary, SessionView } from '../view/types.ts'
+import type { Store } from '../stores/store.ts'
+import type { SessionView } from '../view/types.ts'
 import { windowOf } from '../view/window.ts'
-import { type ListInput, listInput, parseInput } from './inputs.ts'
 
 const FIRST_CHUNK = 256
 const LARGEST_CHUNK = 4096
@@ -35,30 +33,4 @@ export async function readSinceTurn(store: Store, { id, seq }: SessionState, num
     end = after
   }
   return chunks.reverse().flatMap((chunk) => chunk.filter((event) => event.seq >= sinceSeq))
-}
-
-export interface SessionList {
-  sessions: SessionSummary[]
-  /** Pass it as `cursor` for the next page; null on the last. */
-  next: string | null
-}
-
-export async function listSessions(store: Store, input: ListInput): Promise<SessionList> {
-  const { cursor, limit, ...filter } = parseInput(listInput, input)
-  const found = await store.list({
-    ...filter,
-    after: cursor === undefined ? undefined : readCursor(cursor),
-    limit: limit + 1,
-  })
-  const last = found.length > limit ? found[limit - 1] : undefined
-  return {
-    sessions: found.slice(0, limit),
-    next: last ? Buffer.from(`${last.updatedAt} ${last.id}`).toString('base64url') : null,
-  }
-}
-
-function readCursor(cursor: string): ListQuery['after'] {
-  const [, updatedAt, id] = /^(\d{4}-[\d:.T-]+Z) (\P{Cc}+)$/u.exec(Buffer.from(cursor, 'base64url').toString()) ?? []
-  if (!updatedAt || !id) refuse('invalid_input', 'cursor: expected the "next" of an earlier page.')
-  return { updatedAt, id }
 }

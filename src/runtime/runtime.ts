@@ -1,31 +1,37 @@
 import { duration } from '../config/fields.ts'
 import type { Command } from '../core/decide.ts'
-import { requireOperator } from '../core/decision.ts'
 import { causeOf, refuse, TurnwiseError } from '../core/errors.ts'
 import type { Call } from '../core/events/actions.ts'
 import type { SessionEvent } from '../core/events/index.ts'
-import type { Person, Status } from '../core/vocabulary.ts'
+import { OPERATOR } from '../core/people.ts'
+import { requireRight } from '../core/rights.ts'
+import type { Person, PersonInput, Status } from '../core/vocabulary.ts'
 import { requireContent } from '../stores/contents.ts'
 import { requireHash } from '../view/attachment-urls.ts'
+import { Projection } from '../view/audience/projection.ts'
 import { type Handoff, handoffOf } from '../view/handoff.ts'
-import { redact } from '../view/redact.ts'
 import type { Delta, SessionView } from '../view/types.ts'
 import { requireAttachment } from './attachments.ts'
-import { describeCall } from './calls.ts'
+import { callContextOf, describeCall } from './calls.ts'
 import type { Engine } from './engine.ts'
 import { randomId } from './environment.ts'
 import { type FollowOptions, follow, oneByOne } from './following.ts'
 import type { ListChange } from './hub.ts'
 import * as inputs from './inputs.ts'
-import { OPERATOR, parseInput, speakerOf } from './inputs.ts'
+import { parseInput } from './inputs.ts'
+import { listSessions, type SessionList } from './listing.ts'
 import { toJson } from './output.ts'
+import { type Account, type Link, link, listLinks, unlink } from './people/accounts.ts'
+import * as issuing from './people/issuing.ts'
+import { entitled, relayedFor, toPerson } from './people/person.ts'
+import type { IssuedToken, TokenInfo } from './people/tokens.ts'
 import type { Problem } from './problems.ts'
-import { listSessions, readView, type SessionList } from './reading.ts'
-import { checkTextSize, newSession, type Receipt } from './sending.ts'
+import { readView } from './reading.ts'
+import { checkTextSize, newSession, ownerFor, type Receipt } from './sending.ts'
 
 /**
  * Each command resolves after its commit, or rejects with a `TurnwiseError` that says why it was refused.
- * The last argument, `by`, is who gives it: the operator, unless you pass a participant.
+ * The last argument, `by`, is who gives it: the first operator, unless you pass another person.
  */
 export class Runtime {
   readonly #engine: Engine
@@ -36,18 +42,18 @@ export class Runtime {
   }
 
   /** Accepts a message, and makes the session if it is new. */
-  send(sessionId: string, message: inputs.MessageInput, by: Person = OPERATOR): Promise<Receipt> {
+  send(sessionId: string, message: inputs.MessageInput, by: PersonInput = OPERATOR): Promise<Receipt> {
     return this.#engine.receive(sessionId, message, by)
   }
 
-  async edit(sessionId: string, messageId: string, input: inputs.EditInput, by: Person = OPERATOR): Promise<void> {
+  async edit(sessionId: string, messageId: string, input: inputs.EditInput, by: PersonInput = OPERATOR): Promise<void> {
     const { text } = parseInput(inputs.editInput, input)
     checkTextSize(this.#engine.env.config.limits, text)
-    await this.#amend(sessionId, { type: 'edit', by, messageId, text })
+    await this.#amend(sessionId, { type: 'edit', by: toPerson(by), messageId, text })
   }
 
-  withdraw(sessionId: string, messageId: string, by: Person = OPERATOR): Promise<void> {
-    return this.#amend(sessionId, { type: 'withdraw', by, messageId })
+  async withdraw(sessionId: string, messageId: string, by: PersonInput = OPERATOR): Promise<void> {
+    await this.#amend(sessionId, { type: 'withdraw', by: toPerson(by), messageId })
   }
 
   /** Closes the message's batch now, or lets a held message go. */
@@ -55,14 +61,20 @@ export class Runtime {
     sessionId: string,
     messageId: string,
     input: inputs.ReleaseInput = {},
-    by: Person = OPERATOR,
+    by: PersonInput = OPERATOR,
   ): Promise<void> {
-    await this.#amend(sessionId, { type: 'release', by, messageId, ...parseInput(inputs.releaseInput, input) })
+    await this.#amend(sessionId, {
+      type: 'release',
+      by: toPerson(by),
+      messageId,
+      ...parseInput(inputs.releaseInput, input),
+    })
   }
 
-  async typing(sessionId: string, input: inputs.TypingInput, by: Person = OPERATOR): Promise<void> {
+  async typing(sessionId: string, input: inputs.TypingInput, by: PersonInput = OPERATOR): Promise<void> {
     const { author, active } = parseInput(inputs.typingInput, input)
-    await this.#engine.dispatch(sessionId, { type: 'typing', by: speakerOf(by, author), active })
+    const person = toPerson(by)
+    await this.#engine.dispatch(sessionId, { type: 'typing', by: person, author: relayedFor(person, author), active })
   }
 
   /** Lets an action pass its gate now: with other `args` if given, and with `allow` from now on. */
@@ -70,65 +82,96 @@ export class Runtime {
     sessionId: string,
     actionId: string,
     input: inputs.ApproveInput = {},
-    by: Person = OPERATOR,
+    by: PersonInput = OPERATOR,
   ): Promise<void> {
     const { args, allow } = parseInput(inputs.approveInput, input)
     const edited = args === undefined ? undefined : await this.#editCall(sessionId, actionId, args, by)
-    await this.#engine.dispatch(sessionId, { type: 'approve', by, actionId, edited, allow })
+    await this.#engine.dispatch(sessionId, { type: 'approve', by: toPerson(by), actionId, edited, allow })
   }
 
   async reject(
     sessionId: string,
     actionId: string,
     input: inputs.RejectInput = {},
-    by: Person = OPERATOR,
+    by: PersonInput = OPERATOR,
   ): Promise<void> {
-    await this.#engine.dispatch(sessionId, { type: 'reject', by, actionId, ...parseInput(inputs.rejectInput, input) })
+    await this.#engine.dispatch(sessionId, {
+      type: 'reject',
+      by: toPerson(by),
+      actionId,
+      ...parseInput(inputs.rejectInput, input),
+    })
   }
 
-  async revoke(sessionId: string, allowanceId: string, by: Person = OPERATOR): Promise<void> {
-    await this.#engine.dispatch(sessionId, { type: 'revoke_allowance', by, allowanceId })
+  async revoke(sessionId: string, allowanceId: string, by: PersonInput = OPERATOR): Promise<void> {
+    await this.#engine.dispatch(sessionId, { type: 'revoke_allowance', by: toPerson(by), allowanceId })
   }
 
-  async answer(sessionId: string, questionId: string, input: inputs.AnswerInput, by: Person = OPERATOR): Promise<void> {
+  async answer(
+    sessionId: string,
+    questionId: string,
+    input: inputs.AnswerInput,
+    by: PersonInput = OPERATOR,
+  ): Promise<void> {
     const answer = parseInput(inputs.answerInput, input)
     checkTextSize(this.#engine.env.config.limits, answer.text ?? '')
-    await this.#engine.dispatch(sessionId, { type: 'answer', by, questionId, via: 'api', ...answer })
+    await this.#engine.dispatch(sessionId, { type: 'answer', by: toPerson(by), questionId, via: 'api', ...answer })
   }
 
-  async stop(sessionId: string, input: inputs.StopInput = {}, by: Person = OPERATOR): Promise<void> {
-    await this.#engine.dispatch(sessionId, { type: 'stop', by, ...parseInput(inputs.stopInput, input) })
+  async stop(sessionId: string, input: inputs.StopInput = {}, by: PersonInput = OPERATOR): Promise<void> {
+    await this.#engine.dispatch(sessionId, { type: 'stop', by: toPerson(by), ...parseInput(inputs.stopInput, input) })
   }
 
   /** Runs the latest turn's failed, stopped or current step again. */
-  async retry(sessionId: string, by: Person = OPERATOR): Promise<void> {
-    await this.#engine.dispatch(sessionId, { type: 'retry', by })
+  async retry(sessionId: string, by: PersonInput = OPERATOR): Promise<void> {
+    await this.#engine.dispatch(sessionId, { type: 'retry', by: toPerson(by) })
   }
 
-  async conclude(sessionId: string, input: inputs.ConcludeInput, by: Person = OPERATOR): Promise<void> {
-    await this.#engine.dispatch(sessionId, { type: 'conclude', by, ...parseInput(inputs.concludeInput, input) })
+  /** Gives the floor to the operator who calls it. From its commit on, the agent says and starts nothing. */
+  async takeOver(sessionId: string, input: inputs.TakeOverInput = {}, by: PersonInput = OPERATOR): Promise<void> {
+    const { force } = parseInput(inputs.takeOverInput, input)
+    await this.#engine.dispatch(sessionId, { type: 'take_over', by: toPerson(by), force })
   }
 
-  async reopen(sessionId: string, by: Person = OPERATOR): Promise<void> {
-    await this.#engine.dispatch(sessionId, { type: 'reopen', by })
+  /** Ends a take-over, or declines the agent's request for one. What was said meanwhile is history to the agent. */
+  async giveBack(sessionId: string, by: PersonInput = OPERATOR): Promise<void> {
+    await this.#engine.dispatch(sessionId, { type: 'give_back', by: toPerson(by) })
   }
 
-  async end(sessionId: string, by: Person = OPERATOR): Promise<void> {
-    await this.#engine.dispatch(sessionId, { type: 'end', by })
+  async conclude(sessionId: string, input: inputs.ConcludeInput, by: PersonInput = OPERATOR): Promise<void> {
+    await this.#engine.dispatch(sessionId, {
+      type: 'conclude',
+      by: toPerson(by),
+      ...parseInput(inputs.concludeInput, input),
+    })
   }
 
-  /** Ends the session, and gives an idle one with the same title, goal and mode. A second call gives the same one. */
-  async restart(sessionId: string, by: Person = OPERATOR): Promise<SessionView> {
+  async reopen(sessionId: string, by: PersonInput = OPERATOR): Promise<void> {
+    await this.#engine.dispatch(sessionId, { type: 'reopen', by: toPerson(by) })
+  }
+
+  async end(sessionId: string, by: PersonInput = OPERATOR): Promise<void> {
+    await this.#engine.dispatch(sessionId, { type: 'end', by: toPerson(by) })
+  }
+
+  /** Ends the session, and gives an idle one with the same settings and belonging. A second call gives the same one. */
+  async restart(sessionId: string, by: PersonInput = OPERATOR): Promise<SessionView> {
     const engine = this.#engine
     const fresh = randomId(engine.env, 2)
-    await engine.dispatch(sessionId, { type: 'restart', by, successorId: fresh })
-    const { ended, title, goal, mode, channel } = await engine.use(sessionId, ({ committed }) => committed)
+    await engine.dispatch(sessionId, { type: 'restart', by: toPerson(by), successorId: fresh })
+    const { ended, title, goal, mode, channel, owner, assignee, metadata } = await engine.use(
+      sessionId,
+      ({ committed }) => committed,
+    )
     const successorId = ended?.successorId ?? fresh
     const successor = newSession(engine.env, {
       title: title ?? undefined,
       goal: goal ?? undefined,
       mode,
       channel: channel ?? undefined,
+      owner: owner ?? undefined,
+      assignee: assignee ?? undefined,
+      metadata,
       predecessorId: sessionId,
     })
     await engine.dispatch(successorId, { type: 'create', ...successor }).catch((error: unknown) => {
@@ -137,28 +180,39 @@ export class Runtime {
     return this.view(successorId)
   }
 
-  async create(input: inputs.SessionInput = {}, by: Person = OPERATOR): Promise<SessionView> {
-    requireOperator(by, 'create a session')
+  async create(input: inputs.SessionInput = {}, by: PersonInput = OPERATOR): Promise<SessionView> {
     const { env } = this.#engine
-    const { id = randomId(env, 2), ...fields } = parseInput(inputs.sessionInput, input)
-    await this.#engine.dispatch(id, { type: 'create', ...newSession(env, fields) })
-    return this.view(id)
+    const person = toPerson(by)
+    const { id = randomId(env, 2), title, ...settings } = parseInput(inputs.sessionInput, input)
+    requireRight(
+      person,
+      'create',
+      Object.values(settings).every((value) => value === undefined),
+    )
+    const owner = settings.owner ?? ownerFor(person)
+    await this.#engine.dispatch(id, { type: 'create', ...newSession(env, { ...settings, title, owner }) })
+    return this.view(id, {}, person)
   }
 
-  async update(sessionId: string, input: inputs.UpdateInput, by: Person = OPERATOR): Promise<void> {
-    await this.#engine.dispatch(sessionId, { type: 'update', by, changes: parseInput(inputs.updateInput, input) })
+  async update(sessionId: string, input: inputs.UpdateInput, by: PersonInput = OPERATOR): Promise<void> {
+    await this.#engine.dispatch(sessionId, {
+      type: 'update',
+      by: toPerson(by),
+      changes: parseInput(inputs.updateInput, input),
+    })
   }
 
   /** Erases all of a session, everywhere. */
-  async delete(sessionId: string, by: Person = OPERATOR): Promise<void> {
-    requireOperator(by, 'delete a session')
+  async delete(sessionId: string, by: PersonInput = OPERATOR): Promise<void> {
+    entitled(by, 'delete')
     await this.#engine.erase(sessionId)
   }
 
   /** The last 200 turns and all that is open, or a page of `turns` before the turn numbered `before`. */
-  async view(sessionId: string, page: inputs.PageInput = {}, by: Person = OPERATOR): Promise<SessionView> {
+  async view(sessionId: string, page: inputs.PageInput = {}, by: PersonInput = OPERATOR): Promise<SessionView> {
     const range = parseInput(inputs.pageInput, page)
-    return this.#engine.use(sessionId, ({ env, committed }) => readView(env.store, committed, range, by))
+    const reader = entitled(by, 'read')
+    return this.#engine.use(sessionId, ({ env, committed }) => readView(env.store, committed, range, reader))
   }
 
   /** The content of one of a message's attachments, as a view or an event lists it. Only one with `bytes` has any. */
@@ -166,50 +220,105 @@ export class Runtime {
     sessionId: string,
     messageId: string,
     attachment: { url: string },
-    by: Person = OPERATOR,
+    by: PersonInput = OPERATOR,
   ): Promise<Uint8Array> {
     const hash = requireHash(attachment)
-    return this.#engine.use(sessionId, async ({ env: { store } }) => {
-      await requireAttachment(store, sessionId, { messageId, hash }, by)
+    return this.#engine.use(sessionId, async ({ env: { store }, committed }) => {
+      await requireAttachment(store, committed, { messageId, hash }, entitled(by, 'read'))
       return requireContent(store, sessionId, hash)
     })
   }
 
-  /** Sessions, the last updated first. */
-  async list(query: inputs.ListInput = {}, by: Person = OPERATOR): Promise<SessionList> {
-    requireOperator(by, 'list sessions')
-    return listSessions(this.#engine.env.store, query)
+  /** Sessions, the last updated first. A participant gets those that they own. */
+  async list(query: inputs.ListInput = {}, by: PersonInput = OPERATOR): Promise<SessionList> {
+    return listSessions(this.#engine.env.store, query, toPerson(by))
   }
 
   /** What somebody who takes over needs to know. */
-  async handoff(sessionId: string, by: Person = OPERATOR): Promise<Handoff> {
-    requireOperator(by, 'read the handoff note')
-    return handoffOf(await this.view(sessionId, { turns: Number.MAX_SAFE_INTEGER }))
+  async handoff(sessionId: string, by: PersonInput = OPERATOR): Promise<Handoff> {
+    return handoffOf(await this.view(sessionId, { turns: Number.MAX_SAFE_INTEGER }, entitled(by, 'handoff')))
   }
 
   /** The events that are in the log now. */
-  async log(sessionId: string, range: inputs.RangeInput = {}, by: Person = OPERATOR): Promise<SessionEvent[]> {
+  async log(sessionId: string, range: inputs.RangeInput = {}, by: PersonInput = OPERATOR): Promise<SessionEvent[]> {
     const { after, limit } = parseInput(inputs.rangeInput, range)
-    const events = await this.#engine.use(sessionId, ({ env }) => env.store.read(sessionId, after, limit))
-    return events.map((event) => redact(event, by))
+    const reader = entitled(by, 'read')
+    return this.#engine.use(sessionId, async ({ env, committed }) => [
+      ...new Projection(reader, committed).events(await env.store.read(sessionId, after, limit)),
+    ])
   }
 
   /** Past events and then live ones. With `deltas`, streamed text also comes at once, ahead of its event. */
-  events(sessionId: string, options?: FollowOptions & { deltas?: false }, by?: Person): AsyncIterable<SessionEvent>
+  events(sessionId: string, options?: FollowOptions & { deltas?: false }, by?: PersonInput): AsyncIterable<SessionEvent>
   events(
     sessionId: string,
     options: FollowOptions & { deltas: boolean },
-    by?: Person,
+    by?: PersonInput,
   ): AsyncIterable<SessionEvent | Delta>
   events(
     sessionId: string,
     options: FollowOptions & { deltas?: boolean } = {},
-    by: Person = OPERATOR,
+    by: PersonInput = OPERATOR,
   ): AsyncIterable<SessionEvent | Delta> {
-    const { env, sessions } = this.#engine
     const { after } = parseInput(inputs.rangeInput, { after: options.after })
     const { signal, deltas: withDeltas = false } = options
-    return oneByOne(follow(env, sessions, sessionId, { after, signal, withDeltas, reader: by }), signal)
+    return oneByOne(
+      follow(this.#engine, sessionId, { after, signal, withDeltas, reader: entitled(by, 'read') }),
+      signal,
+    )
+  }
+
+  /** Gives an operator a token of their own. Only the first operator can. */
+  async createOperator(input: issuing.TokenInput, by: PersonInput = OPERATOR): Promise<IssuedToken> {
+    return issuing.issueOperatorToken(this.#engine.env, input, entitled(by, 'manage_people'))
+  }
+
+  /** The operators who have a token now. */
+  async operators(by: PersonInput = OPERATOR): Promise<Person[]> {
+    entitled(by, 'manage_tokens')
+    return issuing.currentOperators(this.#engine.env)
+  }
+
+  /** A participant's token for this one session. */
+  async createToken(sessionId: string, input: issuing.TokenInput, by: PersonInput = OPERATOR): Promise<IssuedToken> {
+    const issuer = entitled(by, 'manage_tokens')
+    return this.#engine.use(sessionId, ({ env, committed }) =>
+      issuing.issueParticipantToken(env, committed, input, issuer),
+    )
+  }
+
+  /** A token with which a script can ask questions, and do nothing else. */
+  async createAsker(input: issuing.AskerInput, by: PersonInput = OPERATOR): Promise<IssuedToken> {
+    return issuing.issueAskerToken(this.#engine.env, input, entitled(by, 'manage_tokens'))
+  }
+
+  /** The tokens that still work, the newest first. */
+  async tokens(query: issuing.TokenQuery = {}, by: PersonInput = OPERATOR): Promise<TokenInfo[]> {
+    entitled(by, 'manage_tokens')
+    const { sessionId } = parseInput(issuing.tokenQuery, query)
+    return (await this.#engine.env.tokens.list()).filter((token) => !sessionId || token.sessionId === sessionId)
+  }
+
+  /** Ends one token on every server, with its open streams. */
+  async revokeToken(tokenId: string, by: PersonInput = OPERATOR): Promise<void> {
+    entitled(by, 'manage_tokens')
+    await this.#engine.env.tokens.revoke(parseInput(inputs.identifier, tokenId, "The token's id"))
+  }
+
+  /** Says whose a chat account is. Only the first operator can. */
+  async link(account: Account, person: PersonInput, by: PersonInput = OPERATOR): Promise<Link> {
+    entitled(by, 'manage_people')
+    return link(this.#engine.env.store, account, person)
+  }
+
+  async unlink(account: Account, by: PersonInput = OPERATOR): Promise<void> {
+    entitled(by, 'manage_tokens')
+    await unlink(this.#engine.env.store, account)
+  }
+
+  async links(by: PersonInput = OPERATOR): Promise<Link[]> {
+    entitled(by, 'manage_tokens')
+    return listLinks(this.#engine.env.store)
   }
 
   /** Tells of each change to the session list, until the returned function is called. */
@@ -245,16 +354,15 @@ export class Runtime {
     }
   }
 
-  async #editCall(sessionId: string, actionId: string, args: unknown, by: Person): Promise<Call | undefined> {
-    requireOperator(by, "edit an action's arguments")
-    const action = await this.#engine.use(sessionId, ({ committed }) =>
-      committed.actions.find(({ id }) => id === actionId),
-    )
+  async #editCall(sessionId: string, actionId: string, args: unknown, by: PersonInput): Promise<Call | undefined> {
+    entitled(by, 'edit_action')
+    const state = await this.#engine.use(sessionId, ({ committed }) => committed)
+    const action = state.actions.find(({ id }) => id === actionId)
     try {
       const call = { args: toJson(args) ?? null, description: '' }
       // The core refuses these, and with the right reason.
       if (!action || action.permit) return call
-      return await describeCall(this.#engine.env.agent, action.tool, call.args)
+      return await describeCall(this.#engine.env.agent, action.tool, call.args, callContextOf(state, action.startedBy))
     } catch (error) {
       return refuse('invalid_input', causeOf(error))
     }

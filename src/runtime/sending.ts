@@ -1,24 +1,28 @@
 import type { z } from 'zod'
 import type { Config } from '../config/index.ts'
+import { asKnownIn, refuseName } from '../core/admission.ts'
 import { causeOf, refuse } from '../core/errors.ts'
 import type { SessionEvent } from '../core/events/index.ts'
 import { sameJson } from '../core/gates.ts'
 import type { Incoming } from '../core/intake.ts'
 import type { NewSession } from '../core/lifecycle.ts'
 import { isStopPhrase } from '../core/phrases.ts'
+import { may } from '../core/rights.ts'
 import { isListeningForStop } from '../core/stopping.ts'
-import type { Attachment, Person } from '../core/vocabulary.ts'
+import type { Attachment, Person, PersonInput } from '../core/vocabulary.ts'
 import { detach } from '../stores/contents.ts'
 import { isDataUrl } from '../stores/data-urls.ts'
 import type { Content } from '../stores/store.ts'
 import { hashIn, isOwnUrl, readAddress } from '../view/attachment-urls.ts'
 import { findAttachment } from './attachments.ts'
 import { type Environment, randomId } from './environment.ts'
-import { type MessageInput, messageInput, parseInput, speakerOf } from './inputs.ts'
+import { type MessageInput, messageInput, parseInput } from './inputs.ts'
 import { isPromiseLike, readJudgement, STOP_FINDINGS } from './judges.ts'
 import { traceOf } from './log.ts'
 import { toJson } from './output.ts'
 import { adaptiveWindow } from './pacing.ts'
+import { namedOperator } from './people/issuing.ts'
+import { relayedFor, toPerson } from './people/person.ts'
 import type { Origin } from './plugin.ts'
 import type { Session } from './session.ts'
 
@@ -31,7 +35,7 @@ export interface Receipt {
 
 type Received = SessionEvent<'message_received'>
 
-export interface CheckedMessage extends Omit<z.output<typeof messageInput>, 'author'> {
+export interface CheckedMessage extends z.output<typeof messageInput> {
   id: string
   by: Person
   /** Whether the session may already have a message with this id. */
@@ -40,13 +44,23 @@ export interface CheckedMessage extends Omit<z.output<typeof messageInput>, 'aut
   contents: Content[]
 }
 
-export function checkMessage(env: Environment, input: MessageInput, by: Person): CheckedMessage {
+export function checkMessage(env: Environment, input: MessageInput, sender: PersonInput): CheckedMessage {
+  const by = toPerson(sender)
   const { limits } = env.config
   // Counted first, so that a long list is not refused item by item.
   const count = Array.isArray(input?.attachments) ? input.attachments.length : 0
   if (count > limits.attachments)
     refuse('too_large', `A message can have ${limits.attachments} attachments at most, and this one has ${count}.`)
-  const { id, author, text, attachments: sent, now, whileBusy, reportsTyping } = parseInput(messageInput, input)
+  const {
+    id,
+    author,
+    text,
+    attachments: sent,
+    now,
+    whileBusy,
+    reportsTyping,
+    internal,
+  } = parseInput(messageInput, input)
   if (count === 0 && text.trim() === '') refuse('invalid_input', 'A message needs text or an attachment.')
   checkMessageSize(
     limits,
@@ -64,7 +78,9 @@ export function checkMessage(env: Environment, input: MessageInput, by: Person):
   return {
     id: id ?? randomId(env, 3),
     mayBeKnown,
-    by: speakerOf(by, author),
+    by,
+    author: relayedFor(by, author),
+    internal,
     text,
     attachments,
     contents,
@@ -94,6 +110,10 @@ export const newSession = (env: Environment, fields: Partial<NewSession>): NewSe
   mode: fields.mode ?? env.config.mode,
 })
 
+/** A session that a participant opens is theirs. */
+export const ownerFor = (opener: Person): NewSession['owner'] =>
+  may(opener, 'create') ? undefined : { id: opener.id, name: opener.name }
+
 /** Accepts a message once, however often it is sent. */
 export async function send(
   session: Session,
@@ -106,7 +126,10 @@ export async function send(
   const { committed, earlier } = await session.inOrder(async () => {
     const earlier = message.mayBeKnown ? await findMessage(session, id) : undefined
     if (earlier) return { earlier }
-    if (env.stepSlots.waiting >= env.config.limits.waitingSteps && !isListeningForStop(session.head)) {
+    const { by, author, internal, text, contents, now, whileBusy, reportsTyping } = message
+    if (author !== undefined && (await namedOperator(env.store, author))) refuseName(author)
+    const isForAgent = !internal && !session.head.takenOver
+    if (isForAgent && env.stepSlots.waiting >= env.config.limits.waitingSteps && !isListeningForStop(session.head)) {
       refuse(
         'overloaded',
         'Too many turns are waiting for the agent, so this message was not accepted. Try again in a moment.',
@@ -115,14 +138,16 @@ export async function send(
     const attachments = message.attachments.some(isSentOn)
       ? await resolveAddresses(session, message)
       : message.attachments
-    const windowMs = await adaptiveWindow(session, message, origin.channel)
-    const ifNew = session.head.seq === 0 ? newSession(env, origin) : undefined
-    const { by, text, contents, now, whileBusy, reportsTyping } = message
-    const { finding, basis } = screen(session, id, text)
+    const windowMs = internal ? undefined : await adaptiveWindow(session, message, origin.channel)
+    const ifNew = session.head.seq === 0 ? newSession(env, { ...origin, owner: ownerFor(by) }) : undefined
+    const { finding, basis } = internal ? NOT_SCREENED : screen(session, id, text)
     const command = {
       type: 'send',
       id,
       by,
+      author,
+      via: origin.channel?.name,
+      internal,
       text,
       attachments,
       now,
@@ -139,7 +164,7 @@ export async function send(
   try {
     const received = earlier ?? (await committed)?.find((event) => event.type === 'message_received')
     if (!received) throw new Error('A message was committed without its event.')
-    if (earlier && !isSame(earlier, message))
+    if (earlier && !isSame(earlier, message, session))
       refuse('id_reused', `The id "${id}" belongs to a different message. Send this one with a new id.`)
     return { id, number: received.number, duplicate: earlier !== undefined }
   } finally {
@@ -167,14 +192,14 @@ const isSentOn = ({ url, bytes }: Attachment): boolean => bytes === undefined &&
 
 /** Turns addresses from the session's view back into references. Nobody can send on what they may not read. */
 async function resolveAddresses(
-  { env, id }: Session,
+  { env, id, committed }: Session,
   { by, text, attachments }: CheckedMessage,
 ): Promise<Attachment[]> {
   const resolved = await Promise.all(
     attachments.map(async (attachment, index) => {
       if (!isSentOn(attachment)) return attachment
       const address = readAddress(id, attachment.url)
-      const found = address && (await findAttachment(env.store, id, address, by))
+      const found = address && (await findAttachment(env.store, committed, address, by))
       if (found) return { ...attachment, url: found.url, bytes: found.bytes }
       return refuse(
         'invalid_input',
@@ -192,20 +217,29 @@ async function resolveAddresses(
 }
 
 /** Content is compared by its hash, so it may come again as a `data:` URL or as its address. */
-function isSame(earlier: Received, { by, text, attachments }: CheckedMessage): boolean {
+function isSame(
+  earlier: Received,
+  { by, author, internal = false, text, attachments }: CheckedMessage,
+  { head }: Session,
+): boolean {
   const asJson = (list: Attachment[] = []): ReturnType<typeof toJson> =>
     toJson(detach(list).attachments.map(({ url, mediaType, name }) => [hashIn(url) ?? { url }, mediaType, name]))
   return (
-    earlier.text === text && earlier.author === by.name && sameJson(asJson(earlier.attachments), asJson(attachments))
+    earlier.text === text &&
+    earlier.author === (author ?? asKnownIn(head, by).name) &&
+    (earlier.control === 'internal') === internal &&
+    sameJson(asJson(earlier.attachments), asJson(attachments))
   )
 }
+
+const NOT_SCREENED: Pick<Incoming, 'finding' | 'basis'> = { finding: 'none' }
 
 /** Asks the stop judge, if there is anything to stop. A slow one's finding is picked up after the commit. */
 function screen(session: Session, id: string, text: string): Pick<Incoming, 'finding' | 'basis'> {
   const { judges, localStopJudge, rules, log, store } = session.env
   // Where other processes commit too, work may have begun that this copy has not heard of.
   const mayStop = isListeningForStop(session.head) || store.cluster !== undefined
-  if (!mayStop || isStopPhrase(text, rules.stopPhrases)) return { finding: 'none' }
+  if (!mayStop || isStopPhrase(text, rules.stopPhrases)) return NOT_SCREENED
   try {
     const judgement = judges.stop(text)
     if (!isPromiseLike(judgement)) return readJudgement(judgement, STOP_FINDINGS)

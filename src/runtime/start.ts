@@ -15,6 +15,7 @@ import { createHost } from './host.ts'
 import { Hub } from './hub.ts'
 import type { Judges } from './judges.ts'
 import { type Logger, silentLogger } from './log.ts'
+import { Tokens } from './people/tokens.ts'
 import type { Plugin } from './plugin.ts'
 import { Plugins } from './plugins.ts'
 import { Problems } from './problems.ts'
@@ -45,6 +46,7 @@ export async function startRuntime(parts: Parts): Promise<Runtime> {
   const runtime = new Runtime(engine)
   const host = createHost(engine, runtime)
   await engine.start(async () => {
+    await env.tokens.start()
     for (const plugin of parts.plugins) await plugin.start?.(host)
   })
   return runtime
@@ -52,6 +54,7 @@ export async function startRuntime(parts: Parts): Promise<Runtime> {
 
 function environmentOf(parts: Parts): Environment {
   const { agent, store, config, judges, localStopJudge, clock = systemClock, logger: log = silentLogger } = parts
+  const hub = new Hub()
   return {
     agent,
     store,
@@ -62,7 +65,8 @@ function environmentOf(parts: Parts): Environment {
     clock,
     random: parts.random ?? (() => randomInt(2 ** 32)),
     log,
-    hub: new Hub(),
+    hub,
+    tokens: new Tokens(store, clock, hub),
     histories: new Histories(store),
     duties: new Duties(log, !store.cluster),
     tally: new Tally(),

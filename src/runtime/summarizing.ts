@@ -1,12 +1,13 @@
 import type { SessionEvent } from '../core/events/index.ts'
+import { OPERATOR, OPERATORS } from '../core/people.ts'
 import type { SessionState } from '../core/state.ts'
 import { lastSummarizedTurn, mayRequestSummary } from '../core/summary.ts'
 import type { Store } from '../stores/store.ts'
-import { type HistoryEntry, historyOf } from '../view/history.ts'
+import { type HistoryEntry, historyOf, withOnlyAddendaFor } from '../view/history.ts'
 import { windowOf } from '../view/window.ts'
 import type { Step } from './agent.ts'
 import { tokensIn, tokensOf } from './history-size.ts'
-import { OPERATOR, WINDOW_TURNS } from './inputs.ts'
+import { WINDOW_TURNS } from './inputs.ts'
 import { traceOf } from './log.ts'
 import type { Session } from './session.ts'
 
@@ -47,7 +48,7 @@ function turnToSummarize(
   const historyTokens = Math.max(roomTokens - tokensIn(state.summary.latest?.text), roomTokens / 2)
   const latest = state.counts.turns
   // A held message is in no summary, so it is no reason for one.
-  const sizes = history.map((entry) => (entry.turn === undefined ? 0 : tokensOf(entry)))
+  const sizes = history.map((entry) => (entry.type === 'message' && entry.state === 'held' ? 0 : tokensOf(entry)))
   let tokens = sizes.reduce((sum, size) => sum + size, 0)
   const turns = latest - lastSummarizedTurn(state)
   if (tokens <= historyTokens * DUE_AT_SHARE && turns <= WINDOW_TURNS * DUE_AT_SHARE) return undefined
@@ -75,7 +76,7 @@ export async function readUnsummarized(store: Store, state: SessionState, wanted
     for (const event of await store.read(state.id, after, EVENTS_PER_READ)) {
       events.push(event)
       if (event.type !== 'turn_started' || event.number !== before) continue
-      const history = historyOf(windowOf(state, events, { first, before }, OPERATOR))
+      const history = withOnlyAddendaFor(undefined, historyOf(windowOf(state, events, { first, before }, OPERATOR)))
       return { history, throughTurn: before - 1, nextSeq: event.sinceSeq }
     }
   }
@@ -98,7 +99,10 @@ export function summaryForStep({ summary, questions }: SessionState): Step['summ
   const lines = [
     text,
     ...mayHaveTakenEffect.map((action) => `This was cut off, and may have taken effect: ${JSON.stringify(action)}`),
-    ...open.map((question) => `This question still awaits its answer: ${JSON.stringify(question.text)}`),
+    ...open.map(
+      ({ text, to }) =>
+        `This ${to === OPERATORS ? 'internal question to operators' : 'question'} still awaits its answer: ${JSON.stringify(text)}`,
+    ),
   ]
   return { text: lines.join('\n'), throughTurn }
 }

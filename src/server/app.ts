@@ -11,17 +11,21 @@ import { attachmentRoutes } from './routes/attachments.ts'
 import { channelRoutes } from './routes/channels.ts'
 import { controlRoutes } from './routes/controls.ts'
 import { messageRoutes } from './routes/messages.ts'
+import { peopleRoutes } from './routes/people.ts'
 import { recordRoutes } from './routes/record.ts'
 import { serviceRoutes } from './routes/service.ts'
+import { sessionListRoutes } from './routes/session-list.ts'
 import { sessionRoutes } from './routes/sessions.ts'
 
 const ROUTES = [
   messageRoutes,
   sessionRoutes,
+  sessionListRoutes,
   controlRoutes,
   recordRoutes,
   attachmentRoutes,
   serviceRoutes,
+  peopleRoutes,
   askRoutes,
   mcpRoutes,
   aiSdkRoutes,

@@ -1,31 +1,58 @@
-import { createHmac, timingSafeEqual } from 'node:crypto'
 import { refuse } from '../core/errors.ts'
-import type { Person } from '../core/vocabulary.ts'
-import { OPERATOR } from '../runtime/inputs.ts'
+import { isSamePerson, OPERATOR } from '../core/people.ts'
+import type { Actor } from '../core/rights.ts'
+import { toMs } from '../core/time.ts'
+import type { Person, PersonInput } from '../core/vocabulary.ts'
+import type { RuntimeHost } from '../runtime/host.ts'
+import { toPerson } from '../runtime/people/person.ts'
+import { type Grant, idOfToken, TOKEN_PREFIX } from '../runtime/people/tokens.ts'
+import { repeat } from '../runtime/repeat.ts'
+import type { Belonging } from '../view/types.ts'
+import { isSecret, readSignedToken, SIGNED_PREFIX } from './signed-tokens.ts'
 
 const SHORTEST_TOKEN = 16
-const PREFIX = 'tw1'
+/** Turnwise is not told when somebody signs out of an application, so it asks again while their stream is open. */
+const SIGN_IN_CHECK_MS = 30_000
 
-export type Credential =
-  | { kind: 'operator' }
-  /** `salt` ties it to this session, and not to a later one with the same id. */
-  | { kind: 'participant'; name: string; sessionId: string; salt: string; expiresMs?: number }
-  /** It may ask questions and wait for their answers, and nothing else. */
-  | { kind: 'asker'; name: string; expiresMs?: number }
-
-export type LesserCredential = Exclude<Credential, { kind: 'operator' }>
-
-/** How long it takes tells nothing of `secret` but its length. */
-function isSecret(given: string, secret: string): boolean {
-  const [a, b] = [Buffer.from(given), Buffer.from(secret)]
-  return a.length === b.length && timingSafeEqual(a, b)
+/** A session that somebody wants to read or write in. With `isNew` it doesn't exist, and they would open it. */
+export interface SessionAtDoor extends Belonging {
+  id: string
+  isNew: boolean
 }
 
-/** Lesser tokens are signed with the operator's. So they need no storage, work on every server, and end when it changes. */
-export class Credentials {
-  readonly #secret: string
+export interface SignedIn extends PersonInput {
+  /** Default: an operator may enter every session, and a participant their own and new ones. */
+  mayEnter?(session: SessionAtDoor): boolean | Promise<boolean>
+}
 
-  static check(operatorToken: unknown): void {
+/** Says who sent a request, from its headers. It must leave the body unread. */
+export type Authenticate = (request: Request) => SignedIn | null | undefined | Promise<SignedIn | null | undefined>
+
+/** Who sent a request, and what their way of proving it opens. */
+export interface Credential {
+  by: Person
+  /** Whom the table of rights is asked about. It differs from `by` only for an asker. */
+  actor: Actor
+  /** As it is listed. Undefined for somebody whom the application signed in. */
+  tokenId?: string
+  /** The tokens whose revocation ends it. */
+  restsOn: readonly string[]
+  expiresMs?: number
+  /** The one session that a participant's token opens. */
+  session?: { id: string; salt: string }
+  mayEnter?: SignedIn['mayEnter']
+}
+
+const refuseToken = (): never =>
+  refuse('unauthorized', 'That token is not valid. It may have expired or been revoked, or its session been deleted.')
+
+/** The ways in: the server's own token, those that it has issued, and the application's sign-in. */
+export class Credentials {
+  readonly #host: RuntimeHost
+  readonly #own: { token: string; id: string; credential: Credential } | undefined
+  readonly #authenticate: Authenticate | undefined
+
+  static check(operatorToken: unknown): asserts operatorToken is string {
     if (typeof operatorToken !== 'string' || operatorToken.length < SHORTEST_TOKEN || !/^[!-~]+$/.test(operatorToken)) {
       refuse(
         'invalid_config',
@@ -34,33 +61,90 @@ export class Credentials {
     }
   }
 
-  constructor(operatorToken: string) {
-    Credentials.check(operatorToken)
-    this.#secret = operatorToken
+  constructor(host: RuntimeHost, token: string | undefined, authenticate: Authenticate | undefined) {
+    this.#host = host
+    this.#authenticate = authenticate
+    if (token === undefined && authenticate) return
+    Credentials.check(token)
+    const id = idOfToken(token)
+    this.#own = { token, id, credential: { by: OPERATOR, actor: OPERATOR, tokenId: OPERATOR.id, restsOn: [id] } }
+    host.tokens.addOwn(token)
   }
 
-  issue(credential: LesserCredential): string {
-    const claims = Buffer.from(JSON.stringify(credential)).toString('base64url')
-    return `${PREFIX}.${claims}.${this.#sign(claims)}`
+  async verify(request: Request): Promise<Credential> {
+    const token = /^Bearer +(\S+)$/i.exec(request.headers.get('authorization') ?? '')?.[1]
+    const own = this.#own
+    if (token && own && isSecret(token, own.token))
+      return this.#host.tokens.isKnownRevoked(own.id) ? refuseToken() : own.credential
+    if (token?.startsWith(TOKEN_PREFIX)) return this.#issued(token)
+    if (token?.startsWith(SIGNED_PREFIX)) return this.#signed(token)
+    if (this.#authenticate) return (await this.#signedIn(request)) ?? refuse('unauthorized', 'Sign in first.')
+    return token ? refuseToken() : refuse('unauthorized', 'This needs a token: send "Authorization: Bearer TOKEN".')
   }
 
-  verify(authorization: string | undefined, nowMs: number): Credential {
-    const token = /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1]
-    if (!token) refuse('unauthorized', 'This needs a token: send "Authorization: Bearer TOKEN".')
-    if (isSecret(token, this.#secret)) return { kind: 'operator' }
-    const [, claims = ''] = token.split('.')
-    if (!isSecret(token, `${PREFIX}.${claims}.${this.#sign(claims)}`))
-      refuse('unauthorized', 'That token is not valid.')
-    const credential: LesserCredential = JSON.parse(Buffer.from(claims, 'base64url').toString())
-    if (credential.expiresMs !== undefined && credential.expiresMs <= nowMs)
+  /**
+   * Calls `end` once the credential no longer holds, until the returned function is called. `stillMay` is asked about
+   * somebody whom the application has just signed in anew.
+   */
+  watch(
+    request: Request,
+    credential: Credential,
+    end: () => void,
+    stillMay?: (fresh: Credential) => Promise<boolean>,
+  ): () => void {
+    const { clock, tokens } = this.#host
+    const { by, tokenId, restsOn, expiresMs } = credential
+    if (tokenId === undefined) {
+      const holds = async (): Promise<boolean> => {
+        const fresh = await this.#signedIn(request)
+        return fresh !== undefined && isSamePerson(fresh.by, by) && ((await stillMay?.(fresh)) ?? true)
+      }
+      const check = (): Promise<void> => holds().then((doesHold) => (doesHold ? undefined : end()), end)
+      return repeat(clock, SIGN_IN_CHECK_MS, check, { background: true })
+    }
+    const stopWatching = tokens.watch(restsOn, end)
+    const cancelExpiry =
+      expiresMs === undefined ? undefined : clock.after(expiresMs - clock.now(), end, { background: true })
+    return () => {
+      stopWatching()
+      cancelExpiry?.()
+    }
+  }
+
+  async #issued(token: string): Promise<Credential> {
+    const grant = (await this.#host.tokens.find(token)) ?? refuseToken()
+    return this.#granted(grant, [grant.id])
+  }
+
+  async #signed(token: string): Promise<Credential> {
+    const { tokens } = this.#host
+    const own = this.#own
+    const grant = own && !tokens.isKnownRevoked(own.id) ? readSignedToken(token, own.token) : undefined
+    if (!own || !grant) return refuseToken()
+    const credential = await this.#granted(grant, [idOfToken(token), own.id])
+    return (await tokens.admitSigned(token, grant)) ? credential : refuseToken()
+  }
+
+  async #granted(grant: Grant, restsOn: readonly string[]): Promise<Credential> {
+    const { kind, personId: id, name, timeZone, sessionId, salt = '', expiresAt } = grant
+    const expiresMs = expiresAt === undefined ? undefined : toMs(expiresAt)
+    if (expiresMs !== undefined && expiresMs <= this.#host.clock.now())
       refuse('unauthorized', 'That token has expired.')
-    return credential
+    if (sessionId !== undefined && (await this.#host.state(sessionId))?.salt !== salt) refuseToken()
+    return {
+      by: { id, name, role: kind === 'operator' ? kind : 'participant', timeZone },
+      actor: { id, role: kind },
+      tokenId: restsOn[0],
+      restsOn,
+      expiresMs,
+      session: sessionId === undefined ? undefined : { id: sessionId, salt },
+    }
   }
 
-  #sign(claims: string): string {
-    return createHmac('sha256', this.#secret).update(`${PREFIX}.${claims}`).digest('base64url')
+  async #signedIn(request: Request): Promise<Credential | undefined> {
+    const given = await this.#authenticate?.(request)
+    if (!given) return undefined
+    const by = toPerson(given)
+    return { by, actor: by, restsOn: [], mayEnter: given.mayEnter?.bind(given) }
   }
 }
-
-export const personOf = (credential: Credential): Person =>
-  credential.kind === 'operator' ? OPERATOR : { name: credential.name, role: 'participant' }

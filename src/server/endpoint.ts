@@ -1,25 +1,27 @@
 import type { Context } from 'hono'
 import type { z } from 'zod'
-import { refuse } from '../core/errors.ts'
+import { TurnwiseError } from '../core/errors.ts'
+import { type Actor, requireRight, type Verb } from '../core/rights.ts'
 import type { Person } from '../core/vocabulary.ts'
 import { parseInput } from '../runtime/inputs.ts'
 import { readJson, type SizeCheck } from './body.ts'
 import type { App, ServerContext } from './context.ts'
-import { type Credential, personOf } from './credentials.ts'
+import type { Credential } from './credentials.ts'
+import { requireEntry } from './entry.ts'
+import { allowanceOf } from './limits.ts'
 import { document } from './openapi.ts'
 
-/**
- * Who may call a route besides operators: nobody, a participant of the session `:id`, an asker, or anybody with a
- * valid token. What a participant may do within their session is the core's to say.
- */
-export type Access = 'operator' | 'session' | 'asker' | 'token'
-
 export interface Spec<Body extends z.ZodType = z.ZodType, Query extends z.ZodObject = z.ZodObject> {
-  method: 'get' | 'post' | 'patch' | 'delete'
-  /** Below `/v1`, with `:name` for a parameter. */
+  method: 'get' | 'post' | 'put' | 'patch' | 'delete'
+  /** Below `/v1`, with `:name` for a parameter. `:id` is a session, which the caller must be allowed to enter. */
   path: string
   summary: string
-  access: Access
+  /** What calling it is, in the table of rights. */
+  verb: Verb
+  /** Set if it opens the session `:id` when that is new. */
+  opens?: true
+  /** Its answer for a session that doesn't exist, if that is no error. */
+  ifMissing?(): unknown
   body?: Body
   /** For a body that has limits of its own. */
   readBody?: BodyReader
@@ -31,7 +33,7 @@ export interface Spec<Body extends z.ZodType = z.ZodType, Query extends z.ZodObj
   urgent?: true
 }
 
-/** A request whose token has been checked. */
+/** A request whose sender is known. */
 export interface Authorized {
   c: Context
   credential: Credential
@@ -70,17 +72,25 @@ function addRoute<Body extends z.ZodType, Query extends z.ZodObject>(
   app.on(spec.method, spec.path, async (c) => {
     const param = (name: string): string => c.req.param(name) ?? ''
     const sessionId = param('id')
-    const credential = await authorize(context, c, spec.access, sessionId, spec.urgent)
+    const credential = await authorize(context, c, spec.verb, spec.urgent)
+    const { by } = credential
+    try {
+      if (sessionId !== '') await requireEntry(context.host, credential, sessionId, spec.opens)
+    } catch (error) {
+      if (spec.ifMissing && error instanceof TurnwiseError && error.code === 'not_found')
+        return toResponse(spec.ifMissing())
+      throw error
+    }
     return context.limits.admit(spec.urgent === true, async (checkSize, hold) => {
-      const by = personOf(credential)
       const body = (spec.body &&
         (await (spec.readBody?.({ c, credential, by }, hold) ?? readJson(c.req.raw, checkSize)))) as z.input<Body>
       const query = (spec.query && parseInput(spec.query, filledIn(c.req.query()))) as z.output<Query>
-      const result = await handler({ c, credential, by, sessionId, param, body, query })
-      return result instanceof Response ? result : json(result ?? {})
+      return toResponse(await handler({ c, credential, by, sessionId, param, body, query }))
     })
   })
 }
+
+const toResponse = (result: unknown): Response => (result instanceof Response ? result : json(result ?? {}))
 
 /** Forms and templates send a parameter that has no value as an empty one. */
 const filledIn = (query: object): object =>
@@ -98,36 +108,20 @@ export function json(value: unknown, status = 200, headers?: Record<string, stri
   })
 }
 
-const LESSER = 'turnwise.lesser'
+const ACTOR = 'turnwise.actor'
 
-/** Whether the request came with a participant's or an asker's token. */
-export const isLesser = (c: Context): boolean => c.get(LESSER) === true
+/** Who sent the request, if that is known yet. */
+export const actorOf = (c: Context): Actor | undefined => c.get(ACTOR)
 
-/** The request's credential, if it has this access. For a route that `endpoints` doesn't fit. */
-export async function authorize(
-  context: ServerContext,
-  c: Context,
-  access: Access,
-  sessionId?: string,
-  urgent = false,
-): Promise<Credential> {
-  const { credentials, host, limits } = context
-  const credential = credentials.verify(c.req.header('authorization'), host.clock.now())
-  if (credential.kind === 'operator') return credential
-  c.set(LESSER, true)
-  if (credential.kind === 'asker') {
-    if (access !== 'asker' && access !== 'token')
-      refuse('forbidden', "An asker's token can only ask questions and wait for answers.")
-    limits.charge(`asker\n${credential.name}`)
-    return credential
-  }
-  if (access === 'operator' || access === 'asker') refuse('forbidden', 'Only an operator can do this.')
-  if (access === 'session' && sessionId !== credential.sessionId)
-    refuse('forbidden', 'That token is for another session.')
+/** The request's credential, if its holder can ever do this verb. For a route that `endpoints` doesn't fit. */
+export async function authorize(context: ServerContext, c: Context, verb: Verb, urgent = false): Promise<Credential> {
+  const credential = await context.credentials.verify(c.req.raw)
+  c.set(ACTOR, credential.actor)
+  // Whether it is their own is known only further in, where the table is asked again.
+  requireRight(credential.actor, verb, true)
+  const allowance = allowanceOf(credential)
   // Urgent requests have an allowance of their own, so that nobody uses up their right to stop.
-  limits.charge(`${credential.salt}\n${credential.name}\n${urgent}`)
-  const state = await host.state(credential.sessionId)
-  if (state?.salt !== credential.salt) refuse('not_found', "That token's session has been deleted.")
+  if (allowance !== undefined) context.limits.charge(`${allowance}\n${urgent}`)
   return credential
 }
 

@@ -1,6 +1,8 @@
 import { refuse } from '../core/errors.ts'
 import type { RuntimeHost } from '../runtime/host.ts'
-import type { Credential } from './credentials.ts'
+import type { Credential, Credentials } from './credentials.ts'
+import { mayEnter } from './entry.ts'
+import { allowanceOf } from './limits.ts'
 
 const PING_EVERY_MS = 15_000
 /** So that one participant cannot use up the streams that the operator needs. */
@@ -13,19 +15,23 @@ export const frame = (data: unknown, id?: number): string =>
   `${id === undefined ? '' : `id: ${id}\n`}data: ${JSON.stringify(data)}\n\n`
 
 export interface StreamOptions {
-  /** The stream ends when it expires, and counts against it if it is a participant's. */
-  credential?: Credential
+  /** The stream ends when it no longer holds, and counts against it if it is a participant's. */
+  credential: Credential
+  /** The session that it shows, if it shows one. */
+  sessionId?: string
   headers?: Record<string, string>
 }
 
 /** The server's open event streams. Each is read only as fast as its viewer takes it, so a slow one costs no memory. */
 export class EventStreams {
   readonly #host: RuntimeHost
+  readonly #credentials: Credentials
   readonly #open = new Set<AbortController>()
   readonly #openByParticipant = new Map<string, number>()
 
-  constructor(host: RuntimeHost) {
+  constructor(host: RuntimeHost, credentials: Credentials) {
     this.#host = host
+    this.#credentials = credentials
   }
 
   get size(): number {
@@ -36,10 +42,9 @@ export class EventStreams {
   respond(
     request: Request,
     produce: (signal: AbortSignal) => AsyncIterable<string>,
-    { credential, headers }: StreamOptions = {},
+    { credential, sessionId, headers }: StreamOptions,
   ): Response {
-    const untilMs = credential?.kind === 'operator' ? undefined : credential?.expiresMs
-    const participant = credential?.kind === 'participant' ? `${credential.salt}\n${credential.name}` : undefined
+    const participant = allowanceOf(credential)
     const init = {
       headers: {
         'content-type': 'text/event-stream',
@@ -58,8 +63,11 @@ export class EventStreams {
     const ending = new AbortController()
     const chunks = produce(ending.signal)[Symbol.asyncIterator]()
     const end = (): void => ending.abort()
-    const cancelExpiry =
-      untilMs === undefined ? undefined : clock.after(untilMs - clock.now(), end, { background: true })
+    const stillMay = async (fresh: Credential): Promise<boolean> => {
+      const state = sessionId === undefined ? undefined : await this.#host.state(sessionId)
+      return !state || mayEnter(fresh, state)
+    }
+    const stopWatching = this.#credentials.watch(request, credential, end, stillMay)
     let cancelPing: () => void
     let isCancelled = false
     this.#open.add(ending)
@@ -68,7 +76,7 @@ export class EventStreams {
       this.#open.delete(ending)
       this.#count(participant, -1)
       cancelPing()
-      cancelExpiry?.()
+      stopWatching()
       chunks.return?.().catch(() => {})
     })
 

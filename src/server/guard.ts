@@ -33,17 +33,22 @@ export function checkSource(request: Request, { hosts, origins }: Config['server
   )
 }
 
-export function allowOrigin(response: Response, origin: string): Response {
+/** `withCookies` is for an application's own sign-in. A browser then takes no wildcard, so the headers are named. */
+export function allowOrigin(response: Response, origin: string, withCookies: boolean): Response {
   const allowed = new Response(response.body, response)
+  if (withCookies) allowed.headers.set('access-control-allow-credentials', 'true')
+  allowed.headers.set(
+    'access-control-expose-headers',
+    withCookies ? ['date', ...response.headers.keys()].join(', ') : '*',
+  )
   allowed.headers.set('access-control-allow-origin', origin)
-  allowed.headers.set('access-control-expose-headers', '*')
   allowed.headers.append('vary', 'origin')
   return allowed
 }
 
 export function answerPreflight(request: Request): Response {
   const headers = {
-    'access-control-allow-methods': 'GET, POST, PATCH, DELETE',
+    'access-control-allow-methods': 'GET, POST, PUT, PATCH, DELETE',
     'access-control-allow-headers': request.headers.get('access-control-request-headers') ?? '',
     'access-control-max-age': '3600',
   }

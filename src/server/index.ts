@@ -2,22 +2,27 @@ import { Hono } from 'hono'
 import { ERROR_STATUS, refuse, TurnwiseError } from '../core/errors.ts'
 import { hostOf } from '../runtime/host.ts'
 import { type Logger, traceOf } from '../runtime/log.ts'
+import type { TokenInput } from '../runtime/people/issuing.ts'
 import type { Runtime } from '../runtime/runtime.ts'
+import { errorFor } from '../view/audience/projection.ts'
 import { createApi } from './app.ts'
 import { serveConsoleFile } from './console-files.ts'
 import type { ServerContext } from './context.ts'
-import { Credentials } from './credentials.ts'
-import { isLesser, json } from './endpoint.ts'
+import { type Authenticate, Credentials } from './credentials.ts'
+import { actorOf, json } from './endpoint.ts'
 import { EventStreams } from './event-streams.ts'
 import { allowOrigin, answerPreflight, checkSource } from './guard.ts'
 import { Limits } from './limits.ts'
 import { Metrics } from './metrics.ts'
-import { participantToken, type TokenInput } from './tokens.ts'
+
+export type { SessionAtDoor, SignedIn } from './credentials.ts'
 
 export interface ServerOptions {
   runtime: Runtime
-  /** The operator's token: at least 16 characters. There is no server without one, since agents run commands. */
-  token: string
+  /** The first operator's token: at least 16 characters. Only a server with `authenticate` can do without one. */
+  token?: string
+  /** Your application's own sign-in. It is asked about every request that has none of Turnwise's tokens. */
+  authenticate?: Authenticate
   /** Where it is mounted, such as `/chat`. The API is then under `/chat/v1`. */
   basePath?: string
   /** A folder with the built console, to serve beside the API. */
@@ -33,22 +38,23 @@ export interface Server {
 }
 
 /** The HTTP API as a function from `Request` to `Response`. Hosts, origins and limits come from the runtime's config. */
-export function createServer({ runtime, token, basePath = '', consoleDir }: ServerOptions): Server {
+export function createServer({ runtime, token, authenticate, basePath = '', consoleDir }: ServerOptions): Server {
   const host = hostOf(runtime)
   const base = basePath.replace(/\/$/, '')
-  const streams = new EventStreams(host)
+  const credentials = new Credentials(host, token, authenticate)
+  const streams = new EventStreams(host, credentials)
   const metrics = new Metrics(host, streams)
   const context: ServerContext = {
     runtime,
     host,
     streams,
     metrics,
-    credentials: new Credentials(token),
+    credentials,
     limits: new Limits(host.config, host.clock),
   }
 
   const app = new Hono().route(`${base}/v1`, createApi(context, base))
-  app.onError((error, c) => errorResponse(isLesser(c) ? withoutCause(error) : error, host.log, c.req.method))
+  app.onError((error, c) => errorResponse(errorFor(actorOf(c), error), host.log, c.req.method))
   app.notFound((c) => {
     const path = c.req.path.slice(base.length)
     const isPage = consoleDir !== undefined && !path.startsWith('/v1/') && ['GET', 'HEAD'].includes(c.req.method)
@@ -63,7 +69,8 @@ export function createServer({ runtime, token, basePath = '', consoleDir }: Serv
   async function respond(request: Request): Promise<Response> {
     const origin = unguarded.test(request.url) ? undefined : checkSource(request, host.config.server)
     if (origin === undefined) return app.fetch(request)
-    return allowOrigin(request.method === 'OPTIONS' ? answerPreflight(request) : await app.fetch(request), origin)
+    const response = request.method === 'OPTIONS' ? answerPreflight(request) : await app.fetch(request)
+    return allowOrigin(response, origin, authenticate !== undefined)
   }
 
   return {
@@ -72,16 +79,9 @@ export function createServer({ runtime, token, basePath = '', consoleDir }: Serv
       metrics.countResponse(response.status)
       return response
     },
-    participantToken: (sessionId, participant) => participantToken(context, sessionId, participant),
+    participantToken: async (sessionId, participant) => (await runtime.createToken(sessionId, participant)).token,
     close: () => streams.closeAll(),
   }
-}
-
-/** Why the store failed is for operators: it names paths and hosts. */
-function withoutCause(error: Error): Error {
-  return error instanceof TurnwiseError && error.code === 'store_failed'
-    ? new TurnwiseError('store_failed', 'The server cannot do this just now. Try again in a moment.')
-    : error
 }
 
 function errorResponse(error: unknown, log: Logger, method: string): Response {

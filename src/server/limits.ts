@@ -1,7 +1,9 @@
 import type { Config } from '../config/index.ts'
 import { refuse } from '../core/errors.ts'
+import { may } from '../core/rights.ts'
 import type { Clock } from '../runtime/clock.ts'
 import type { SizeCheck } from './body.ts'
+import type { Credential } from './credentials.ts'
 
 const MINUTE_MS = 60_000
 /** How many requests of the largest size may be in memory at once. */
@@ -10,6 +12,10 @@ const LARGEST_REQUESTS_AT_ONCE = 16
 const SMALL_BODY_BYTES = 16 * 1024
 
 const busy = (): never => refuse('overloaded', 'The server is busy, and has not accepted this. Try again in a moment.')
+
+/** Whose allowance of requests and streams a caller draws on. Operators have no such limits. */
+export const allowanceOf = ({ actor, session }: Credential): string | undefined =>
+  may(actor, 'unmetered') ? undefined : `${actor.role}\n${session?.salt}\n${actor.id}`
 
 /** Keeps the server from growing under load: what it cannot take now gets 429. */
 export class Limits {

@@ -1,30 +1,30 @@
 import { z } from 'zod'
+import { may, type Verb } from '../core/rights.ts'
 import { VERSION } from '../version.ts'
 import type { App } from './context.ts'
-import type { Access, Spec } from './endpoint.ts'
+import type { Spec } from './endpoint.ts'
 import { errorSchema } from './schemas.ts'
 
-const WHO: Record<Access, string> = {
-  operator: 'For operators.',
-  session: "For operators, and the session's participants within their rights.",
-  asker: 'For operators and askers.',
-  token: 'For anybody with a token.',
+function whoMay(verb: Verb): string {
+  const roles = (['operator', 'participant', 'asker'] as const).filter((role) => may({ role }, verb, true))
+  const names = roles.map((role) => (may({ role }, verb) ? `${role}s` : `${role}s, for what is their own`))
+  return `For ${names.join('; ') || 'the first operator'}.`
 }
 
 const asJson = (schema: z.ZodType): { 'application/json': { schema: z.ZodType } } => ({
   'application/json': { schema },
 })
 
-export function document(app: App, spec: Omit<Spec, 'access'> & { access?: Access }): void {
-  const { method, path, summary, access, body, query, response = z.object({}), alsoAs = [] } = spec
+export function document(app: App, spec: Omit<Spec, 'verb'> & { verb?: Verb }): void {
+  const { method, path, summary, verb, body, query, response = z.object({}), alsoAs = [] } = spec
   const names = [...path.matchAll(/:(\w+)/g)].map(([, name = '']) => name)
   const others = Object.fromEntries(alsoAs.map((type) => [type, { schema: z.string() }]))
   app.openAPIRegistry.registerPath({
     method,
     path: path.replace(/:(\w+)/g, '{$1}'),
     summary,
-    description: access ? WHO[access] : 'Needs no token.',
-    security: access ? [{ token: [] }] : [],
+    description: verb ? whoMay(verb) : 'Needs no token.',
+    security: verb ? [{ token: [] }] : [],
     request: {
       params: z.object(Object.fromEntries(names.map((name) => [name, z.string()]))),
       query,

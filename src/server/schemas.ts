@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { GATES, MODES, STATUSES } from '../core/vocabulary.ts'
+import { GATES, MODES, ROLES, STATUSES } from '../core/vocabulary.ts'
 
 // What the API answers, for its OpenAPI description. Objects are open, since a release may add fields.
 
@@ -14,7 +14,30 @@ export const receiptSchema = z
   .looseObject({ id: text, number: z.int(), duplicate: z.boolean() })
   .meta({ id: 'Receipt' })
 
-export const tokenSchema = z.looseObject({ token: text })
+export const personSchema = z
+  .looseObject({ id: text, name: text, role: z.enum(ROLES), timeZone: text.optional() })
+  .meta({ id: 'Person' })
+
+const personRef = z.looseObject({ id: text, name: text })
+
+export const issuedTokenSchema = z.looseObject({
+  id: text.describe("The token's id, by which it is revoked."),
+  name: text,
+  token: text.describe('It is shown only this once.'),
+})
+
+export const tokenInfoSchema = z.looseObject({
+  id: text,
+  kind: z.enum([...ROLES, 'asker']),
+  name: text,
+  personId: text,
+  sessionId: text.optional(),
+  createdAt: instant.optional(),
+  issuedBy: text.optional(),
+  expiresAt: instant.optional(),
+})
+
+export const linkSchema = z.looseObject({ channel: text, account: text, person: personSchema })
 
 export const eventsSchema = z.looseObject({
   events: z.array(z.looseObject({ seq: z.int(), at: instant, type: text }).meta({ id: 'Event' })),
@@ -24,6 +47,7 @@ const message = z.looseObject({
   id: text,
   number: z.int(),
   author: text,
+  role: z.enum(ROLES),
   text,
   attachments: z.array(
     z.looseObject({
@@ -90,6 +114,9 @@ const header = {
   mode,
   title: text.nullable(),
   goal: text.nullable(),
+  owner: personRef.nullable(),
+  assignee: personRef.nullable(),
+  metadata: z.record(text, z.unknown()),
   createdAt: instant,
   updatedAt: instant,
 }
@@ -98,6 +125,9 @@ export const viewSchema = z
   .looseObject({
     ...header,
     seq: z.int().describe('The last event that the view shows. Follow events from here.'),
+    people: z.array(personSchema),
+    takenOver: z.looseObject({ by: text, at: instant }).nullable(),
+    takeOverRequest: z.looseObject({ reason: text.optional(), at: instant }).nullable(),
     messages: z.array(message),
     batches: z.array(z.looseObject({ id: text, author: text, dueAt: instant })),
     turns: z.array(turn),
@@ -130,7 +160,9 @@ export const handoffSchema = z.looseObject({
 
 export const infoSchema = z.looseObject({
   version: text,
-  person: z.looseObject({ name: text, role: z.enum(['operator', 'participant']) }),
+  person: personSchema,
+  verbs: z.array(text).describe('What the caller may do, if only for what is their own.'),
+  tokenId: text.optional(),
   sessionId: text.optional(),
   agent: z.looseObject({ name: text, greeting: text.optional() }),
   outcomes: z.array(text),

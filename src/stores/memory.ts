@@ -3,12 +3,11 @@ import type { SessionSummary } from '../view/types.ts'
 import {
   type Append,
   type AppendOutcome,
-  foldForSearch,
   type ListQuery,
+  matchesFilter,
   type RecordChange,
   type Store,
   type StoredRecord,
-  searchTextOf,
 } from './store.ts'
 
 interface StoredSession {
@@ -67,12 +66,8 @@ export function memoryStore(): Store {
     return 'committed'
   }
 
-  function matches(summary: SessionSummary, { status, needsYou, search, after }: ListQuery): boolean {
-    if (status !== undefined && summary.status !== status) return false
-    if (needsYou !== undefined && summary.needsYou !== needsYou) return false
-    if (search !== undefined && !searchTextOf(summary).includes(foldForSearch(search))) return false
-    return after === undefined || newestFirst(summary, after) > 0
-  }
+  const matches = (summary: SessionSummary, query: ListQuery): boolean =>
+    matchesFilter(summary, query) && (query.after === undefined || newestFirst(summary, query.after) > 0)
 
   return {
     async open() {},

@@ -37,6 +37,9 @@ function append(
     goal: null,
     opening: null,
     channel: null,
+    owner: null,
+    assignee: null,
+    metadata: {},
   } as const
   return {
     sessionId,
@@ -161,6 +164,26 @@ const CHECKS: Record<string, (store: Store) => Promise<void>> = {
     ])
   },
 
+  async 'filters the list by owner, assignee and metadata'(store) {
+    const [pat, ann] = [
+      { id: 'c1', name: 'Pat' },
+      { id: 's1', name: 'Ann' },
+    ]
+    await store.append([
+      append('a', [message(1)], { owner: pat, metadata: { plan: 'pro', order: 7, note: AWKWARD } }),
+      append('b', [message(1)], { owner: pat, assignee: ann, metadata: { plan: 'pro plus', nested: { plan: 'pro' } } }),
+      append('c', [message(1)], { assignee: pat }),
+    ])
+    await store.append([append('c', [message(2)], { assignee: ann })])
+    const ids = async (query: object): Promise<string> =>
+      (await store.list({ limit: 9, ...query })).map(({ id }) => id).join('')
+    assert.deepEqual([await ids({ owner: 'c1' }), await ids({ owner: 'Pat' })], ['ba', ''])
+    assert.deepEqual([await ids({ assignee: 's1' }), await ids({ assignee: null })], ['cb', 'a'])
+    assert.equal(await ids({ metadata: { plan: 'pro' } }), 'a')
+    assert.equal(await ids({ metadata: { order: '7', note: AWKWARD } }), 'a')
+    assert.equal(await ids({ metadata: { order: '7', plan: 'pro plus' } }), '')
+  },
+
   async 'lists the last updated first, with filters and pages'(store) {
     await store.append([
       append('a', [message(1)], { status: 'working', title: 'Été 100%' }),
@@ -188,6 +211,9 @@ const CHECKS: Record<string, (store: Store) => Promise<void>> = {
       { goal: 'Goal' },
       { opening: 'Opening' },
       { mode: 'auto' },
+      { owner: { id: 'c1', name: 'Pat' } },
+      { assignee: { id: 's1', name: 'Ann' } },
+      { metadata: { order: 7 } },
       { needsYou: true, need: { kind: 'question', text: 'First?' } },
       { need: { kind: 'question', text: 'Second?' } },
       { needsYou: false, need: null },

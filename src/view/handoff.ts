@@ -11,6 +11,10 @@ export interface Handoff {
   mode: Mode
   title: string | null
   goal: string | null
+  owner: SessionView['owner']
+  assignee: SessionView['assignee']
+  takenOver: SessionView['takenOver']
+  takeOverRequest: SessionView['takeOverRequest']
   batches: { author: string; dueAt: string; messages: HandoffMessage[] }[]
   queued: HandoffMessage[]
   held: HandoffMessage[]
@@ -29,7 +33,7 @@ export interface Handoff {
 }
 
 export function handoffOf(view: SessionView): Handoff {
-  const { id, updatedAt, status, mode, title, goal } = view
+  const { id, updatedAt, status, mode, title, goal, owner, assignee, takenOver, takeOverRequest } = view
   const messagesWhere = (matches: (message: MessageView) => boolean): HandoffMessage[] =>
     view.messages.filter(matches).map(({ id, number, author, text }) => ({ id, number, author, text }))
   return {
@@ -39,6 +43,10 @@ export function handoffOf(view: SessionView): Handoff {
     mode,
     title,
     goal,
+    owner,
+    assignee,
+    takenOver,
+    takeOverRequest,
     batches: view.batches.map(({ id, author, dueAt }) => ({
       author,
       dueAt,

@@ -1,4 +1,4 @@
-import type { Answer, Json, Message, OpenActionState, ResultState, Role } from '../core/vocabulary.ts'
+import type { Answer, Author, Json, Message, OpenActionState, ResultState, Role } from '../core/vocabulary.ts'
 import { roundsOf } from './draft.ts'
 import type { ActionView, MessageView, QuestionView, SessionView, StepView, TurnView } from './types.ts'
 
@@ -13,8 +13,11 @@ interface InTurn {
 export interface HistoryMessage extends Message, InTurn {
   type: 'message'
   role: Role
-  /** A `held` message was never delivered; a `stop` is the message that stopped the session. */
-  state: 'delivered' | 'held' | 'stop'
+  /**
+   * A `held` message was never delivered, and a `stop` is the message that stopped the session. `taken_over` is what
+   * people said to each other while an operator had the floor: it needs no answer.
+   */
+  state: 'delivered' | 'held' | 'stop' | 'taken_over'
   turn?: number
 }
 
@@ -32,8 +35,10 @@ export interface HistoryReply extends InTurn {
   state: 'live' | 'done' | 'stopped' | 'failed'
   /** The last reply of a turn ends with its addenda. */
   text: string
+  /** Whose those are, and where in `text` they begin. */
+  addenda?: { to: string; offset: number }
   actions: HistoryAction[]
-  questions: Pick<QuestionView, 'id' | 'text' | 'options' | 'context' | 'state'>[]
+  questions: Pick<QuestionView, 'id' | 'text' | 'options' | 'context' | 'state' | 'to'>[]
   /** Set if the turn was stopped or failed after this reply, and a person then pressed Retry. */
   retried?: true
 }
@@ -47,6 +52,10 @@ export interface HistoryAction {
   /** For an interrupted action: what it had written, or what it returned after all. */
   output?: Json
   reason?: string
+  /** Who rejected it. An operator's reason is not for participants. */
+  by?: Author
+  /** What participants were told of it, if anything. */
+  participantDescription?: string
   meta?: Json
   /** Whether the operator changed the arguments. */
   edited: boolean
@@ -83,7 +92,7 @@ export function historyOf(view: Conversation, stepId?: string): HistoryEntry[] {
       state: step.state === 'discarded' ? 'stopped' : step.state,
       text,
       actions: proposed.map(toAction),
-      questions: asked.map(({ id, text, options, context, state }) => ({ id, text, options, context, state })),
+      questions: asked.map(({ id, text, options, context, state, to }) => ({ id, text, options, context, state, to })),
     }
     return [...input, reply, ...proposed.flatMap(({ id }) => deliveredTo(id))]
   }
@@ -104,7 +113,10 @@ export function historyOf(view: Conversation, stepId?: string): HistoryEntry[] {
     const end = entries.at(-1)
     if (end && turn.state === 'stopped') end.stoppedAfter = true
     const last = entries.findLast((entry) => entry.type === 'reply')
-    if (last) last.text += turn.addendaText
+    if (last && turn.addenda[0]) {
+      last.addenda = { to: turn.addenda[0].to, offset: last.text.length }
+      last.text += turn.addendaText
+    }
     history.push(...entries)
   }
   return stepId && view.turns.at(-1)?.state === 'live'
@@ -112,9 +124,18 @@ export function historyOf(view: Conversation, stepId?: string): HistoryEntry[] {
     : [...history, ...loose.map((message) => toMessage(message))]
 }
 
-/** Held and stop messages belong to no turn. A stop that Retry took back is left out. */
+/** An addendum may quote a note or a calendar, so a reader for whom it was not written gets the reply without it. */
+export function withOnlyAddendaFor(reader: string | undefined, history: HistoryEntry[]): HistoryEntry[] {
+  return history.map((entry) => {
+    if (entry.type !== 'reply' || !entry.addenda || entry.addenda.to === reader) return entry
+    const { addenda, ...reply } = entry
+    return { ...reply, text: reply.text.slice(0, addenda.offset) }
+  })
+}
+
+/** Held and stop messages, and those of a take-over, belong to no turn. A stop that Retry took back is left out. */
 function isLoose({ turns }: Conversation, { state, control, placedSeq }: MessageView): boolean {
-  if (control !== 'stop') return state === 'held'
+  if (control !== 'stop') return state === 'held' || control === 'take_over'
   return !turns.some(({ seq, resumedSeq = 0 }) => seq < placedSeq && placedSeq < resumedSeq)
 }
 
@@ -126,10 +147,11 @@ function stepsSeenBy(turn: TurnView, stepId: string | undefined): StepView[] {
 }
 
 function toMessage(
-  { id, number, author, role, text, attachments, at, state }: MessageView,
+  { id, number, author, role, text, attachments, at, state, control }: MessageView,
   turn?: number,
 ): HistoryMessage {
-  const shown = state === 'control' ? 'stop' : state === 'held' ? 'held' : 'delivered'
+  const shown =
+    control === 'take_over' ? 'taken_over' : state === 'control' ? 'stop' : state === 'held' ? 'held' : 'delivered'
   return { type: 'message', id, number, author, role, text, attachments, at, state: shown, turn }
 }
 
@@ -137,6 +159,9 @@ function toAction(action: ActionView): HistoryAction {
   const { id, tool, args, description, state, reason, meta, late, liveOutput, proposedArgs } = action
   const output = action.output === undefined ? (late?.output ?? (liveOutput || undefined)) : action.output
   const edited = proposedArgs !== undefined
-  const entry = { actionId: id, tool, args, description, state, output, reason, meta, edited }
+  const entry: HistoryAction = { actionId: id, tool, args, description, state, output, reason, meta, edited }
+  if (action.participantDescription !== undefined) entry.participantDescription = action.participantDescription
+  if (state === 'rejected' && action.settledBy !== undefined)
+    entry.by = { name: action.settledBy, role: action.settledAs ?? 'operator' }
   return state === 'failed' && action.runs.length === 0 ? { ...entry, invalid: true } : entry
 }

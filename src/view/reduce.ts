@@ -4,6 +4,7 @@ import { actionReducers, writeOutput } from './reducers/actions.ts'
 import { addendaReducers } from './reducers/addenda.ts'
 import { channelReducers } from './reducers/channels.ts'
 import { messageReducers } from './reducers/messages.ts'
+import { peopleReducers } from './reducers/people.ts'
 import { questionReducers } from './reducers/questions.ts'
 import { sessionReducers } from './reducers/session.ts'
 import { summaryReducers } from './reducers/summary.ts'
@@ -12,6 +13,7 @@ import type { Delta, SessionView } from './types.ts'
 
 const REDUCERS: Reducers<EventBodies> = {
   ...sessionReducers,
+  ...peopleReducers,
   ...messageReducers,
   ...turnReducers,
   ...actionReducers,
@@ -34,6 +36,12 @@ export function emptyView(id: string): SessionView {
     goal: null,
     opening: null,
     channel: null,
+    owner: null,
+    assignee: null,
+    metadata: {},
+    people: [],
+    takenOver: null,
+    takeOverRequest: null,
     addenda: null,
     allowances: [],
     recommendation: null,

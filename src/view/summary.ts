@@ -7,7 +7,8 @@ const LONGEST_TEXT = 200
 const shorten = (text: string): string => text.slice(0, LONGEST_TEXT).toWellFormed()
 
 export function summaryOf(state: SessionState): SessionSummary {
-  const { id, status, needsYou, mode, title, goal, opening, channel, createdAt, updatedAt } = state
+  const { id, status, needsYou, mode, title, goal, opening, channel, owner, assignee, metadata, createdAt, updatedAt } =
+    state
   const need = needsYou ? needOf(state) : null
   return {
     id,
@@ -19,14 +20,24 @@ export function summaryOf(state: SessionState): SessionSummary {
     goal: goal && shorten(goal),
     opening,
     channel: channel?.name ?? null,
+    owner,
+    assignee,
+    metadata,
     createdAt,
     updatedAt,
   }
 }
 
-function needOf({ actions, questions, unfinishedTurn }: SessionState): SessionSummary['need'] {
+function needOf({
+  actions,
+  questions,
+  unfinishedTurn,
+  awaitsPerson,
+  takeOverRequest,
+}: SessionState): SessionSummary['need'] {
   const action = actions.find(waitsForPerson)
   if (action) return { kind: 'approval', text: shorten(action.description) }
+  if (awaitsPerson) return { kind: 'person', text: shorten(takeOverRequest?.reason ?? '') }
   const question = questions.find(({ expired }) => !expired)
   if (question) return { kind: 'question', text: shorten(question.text) }
   return { kind: 'failure', text: shorten(unfinishedTurn?.failure ?? '') }

@@ -1,6 +1,7 @@
 import type { Passage } from '../core/events/actions.ts'
 import type { Addendum } from '../core/events/addenda.ts'
 import type { ControlUse, RelationFinding } from '../core/events/messages.ts'
+import type { TakeOver, TakeOverRequest } from '../core/events/people.ts'
 import type { AskedQuestion } from '../core/events/questions.ts'
 import type { Notice } from '../core/events/session.ts'
 import type { Summary } from '../core/events/summary.ts'
@@ -13,8 +14,11 @@ import type {
   Gate,
   Json,
   Message,
+  Metadata,
   Mode,
   OpenActionState,
+  Person,
+  PersonRef,
   Preview,
   Progress,
   Recommendation,
@@ -40,7 +44,14 @@ export interface SessionView extends ViewHeader {
   earlier: number | null
 }
 
-export interface ViewHeader {
+/** Whose a session is, who looks after it, and the application's own data about it. Only operators get these. */
+export interface Belonging {
+  owner: PersonRef | null
+  assignee: PersonRef | null
+  metadata: Metadata
+}
+
+export interface ViewHeader extends Belonging {
   id: string
   /** The last event that the view shows. Follow events from here. */
   seq: number
@@ -54,6 +65,12 @@ export interface ViewHeader {
   /** The start of the first message, which stands in for a title. */
   opening: string | null
   channel: ChannelBinding | null
+  /** Who is behind the names in this session. A participant gets only their own entry. */
+  people: Person[]
+  /** Set while an operator has the floor. */
+  takenOver: TakeOver | null
+  /** Set while the agent's request for a person is open. */
+  takeOverRequest: TakeOverRequest | null
   /** The session's own switch for addenda; null leaves it to the config. */
   addenda: boolean | null
   allowances: Allowance[]
@@ -76,10 +93,13 @@ export interface MessageView extends Message {
   /** The event that gave it its place in the conversation: its delivery, or the stop that held it. */
   placedSeq: number
   role: Role
+  /** Who sent it in the author's name. */
+  relayedBy?: string
   state: MessageState
   batchId?: string
   whileBusy?: Strategy
   fate?: Fate
+  /** With `take_over` it is `delivered`, to people and not to the agent. */
   control?: ControlUse
   screening?: { finding: StopFinding; basis: string }
   edited?: true
@@ -138,7 +158,7 @@ export interface StepView {
   usage?: Usage
 }
 
-export interface NoticeView extends Omit<Notice, 'participantText'> {
+export interface NoticeView extends Omit<Notice, 'participantText' | 'shared' | 'to'> {
   seq: number
   at: string
 }
@@ -152,6 +172,8 @@ export interface ActionView {
   tool: string
   args: Json
   description: string
+  /** For operators: what participants are told of it, if its tool says. */
+  participantDescription?: string
   /** The agent's reason for proposing it. */
   why?: string
   gate: Gate
@@ -183,6 +205,7 @@ export interface ActionView {
   /** Why it ended as it did, and who decided that. */
   reason?: string
   settledBy?: string
+  settledAs?: Role
   /** Set if its tool returned after it was interrupted. */
   late?: { output?: Json }
 }
@@ -210,12 +233,12 @@ export type Delta =
   | { type: 'output_delta'; actionId: string; offset: number; text: string }
 
 /** A session as a list shows it. */
-export interface SessionSummary {
+export interface SessionSummary extends Belonging {
   id: string
   status: Status
   needsYou: boolean
-  /** What it needs, if it does: the action to approve, the open question, or the cause of the failure. */
-  need: { kind: 'approval' | 'question' | 'failure'; text: string } | null
+  /** What it needs, if it does: the action to approve, the open question, why a person is wanted, or the cause of the failure. */
+  need: { kind: 'approval' | 'question' | 'person' | 'failure'; text: string } | null
   mode: Mode
   title: string | null
   goal: string | null

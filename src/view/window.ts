@@ -2,7 +2,7 @@ import type { SessionEvent } from '../core/events/index.ts'
 import type { SessionState } from '../core/state.ts'
 import type { Person } from '../core/vocabulary.ts'
 import { addressed } from './attachment-urls.ts'
-import { isPutTo, redact } from './redact.ts'
+import { Projection } from './audience/projection.ts'
 import { emptyView, reduceView } from './reduce.ts'
 import type { MessageView, QuestionView, SessionView, ViewHeader } from './types.ts'
 
@@ -19,8 +19,9 @@ export function windowOf(
   range: TurnRange,
   reader: Person,
 ): SessionView {
-  const visible = reader.role === 'operator' ? events : events.map((event) => redact(event, reader))
-  const whole = reduceView(emptyView(state.id), visible)
+  const projection = new Projection(reader, state)
+  const whole = reduceView(emptyView(state.id), projection.events(events))
+  const open = stillOpen(state, projection)
   const seqOfTurn = (number: number): number | undefined => whole.turns.find((turn) => turn.number === number)?.seq
   const fromSeq = range.first > 1 ? (seqOfTurn(range.first) ?? 0) : 0
   const toSeq = seqOfTurn(range.before) ?? Number.POSITIVE_INFINITY
@@ -34,13 +35,13 @@ export function windowOf(
   const messages = whole.messages.filter(isShown)
   const questions = whole.questions.filter(inRange)
   return {
-    ...headerOf(state, reader),
-    messages: isLatest ? withOlder(heldMessages(state), messages).sort((a, b) => a.number - b.number) : messages,
+    ...projection.header(headerOf(state)),
+    messages: isLatest ? withOlder(open.messages, messages).sort((a, b) => a.number - b.number) : messages,
     batches: isLatest ? whole.batches : [],
     turns,
     notices: whole.notices.filter(inRange),
     actions: whole.actions.filter(inRange),
-    questions: isLatest ? withOlder(openQuestions(state, reader), questions) : questions,
+    questions: isLatest ? withOlder(open.questions, questions) : questions,
     earlier: range.first > 1 ? range.first : null,
   }
 }
@@ -66,38 +67,38 @@ export function withEarlier(view: SessionView, page: SessionView): SessionView {
   }
 }
 
-function heldMessages({ id, held }: SessionState): MessageView[] {
-  return held.map(({ message, role, seq }) => ({
-    ...message,
-    attachments: addressed(id, message),
-    role,
-    seq,
-    placedSeq: seq,
-    state: 'held',
-  }))
+/** What is open may be older than the window. It is given as the events that opened it, which decide who may read it. */
+function stillOpen(state: SessionState, projection: Projection): Pick<SessionView, 'messages' | 'questions'> {
+  const held = state.held.flatMap(({ message, role, seq }): MessageView[] => {
+    const shown = projection.event({
+      type: 'message_released',
+      seq,
+      at: message.at,
+      message,
+      role,
+      batchId: '',
+      by: '',
+    })
+    if (shown.type !== 'message_released') return []
+    return [
+      { ...shown.message, attachments: addressed(state.id, shown.message), role, seq, placedSeq: seq, state: 'held' },
+    ]
+  })
+  const questions = state.questions.flatMap(({ expired, seq, at, ...question }): QuestionView[] => {
+    const shown = projection.event({ type: 'question_asked', seq, at, question })
+    return shown.type === 'question_asked' ? [{ ...shown.question, seq, at, state: expired ? 'expired' : 'open' }] : []
+  })
+  return { messages: held, questions }
 }
 
-function openQuestions({ questions }: SessionState, reader: Person): QuestionView[] {
-  return questions
-    .filter((question) => isPutTo(question, reader))
-    .map(({ expired, ...question }) => ({ ...question, state: expired ? 'expired' : 'open' }))
-}
-
-function headerOf(state: SessionState, reader: Person): ViewHeader {
-  const { id, seq, createdAt, updatedAt, status, needsYou, title, opening } = state
-  const shared = { id, seq, createdAt, updatedAt, status, needsYou, title, opening, addenda: state.addenda.enabled }
-  if (reader.role !== 'operator') return { ...emptyView(id), ...shared }
-  const { mode, goal, channel, allowances, recommendation, verdict, ended } = state
-  const successorId = ended?.successorId ?? null
+function headerOf(state: SessionState): ViewHeader {
+  const { id, seq, createdAt, updatedAt, status, needsYou, title, opening, mode, goal, channel } = state
+  const { owner, assignee, metadata, people, takenOver, takeOverRequest, allowances, recommendation, verdict } = state
   return {
-    ...shared,
-    mode,
-    goal,
-    channel,
-    allowances,
-    recommendation,
-    verdict,
-    successorId,
+    ...{ id, seq, createdAt, updatedAt, status, needsYou, title, opening, mode, goal, channel },
+    ...{ owner, assignee, metadata, people, takenOver, takeOverRequest, allowances, recommendation, verdict },
+    addenda: state.addenda.enabled,
+    successorId: state.ended?.successorId ?? null,
     summary: state.summary.latest,
   }
 }

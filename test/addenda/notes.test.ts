@@ -84,12 +84,15 @@ test('an event without a time is cited by its day', async () => {
   expect(addendum.sources.at(-1)).toMatchObject({ kind: 'calendar', day: '2030-01-20' })
 })
 
-test('a session with a participant learns nothing from the calendar', async () => {
+test("a participant learns nothing from the calendar, by their own addendum or by an operator's", async () => {
   const chat = await talk({ addenda: { calendars: [calendarFile(CALENDAR)] } })
   await chat.say('I need to renew my passport.')
-  await chat.say('Hello', 'Hi.', { name: 'ann', role: 'participant' })
-  const [addendum] = await chat.chatter(1, '1h')
-  expect(JSON.stringify(addendum)).not.toContain('Office')
+  const ann = { name: 'ann', role: 'participant' } as const
+  await chat.say('I need to renew my passport.', 'Noted.', ann)
+  expect((await chat.chatter(1, '1h'))[0].text).toContain('Passport Office')
+  expect((await chat.say('Hello', 'Hi.', ann)).addenda).toMatchObject([{ to: 'ann' }])
+  const theirs = [await chat.runtime.view('s', {}, ann), await chat.runtime.log('s', {}, ann)]
+  expect(JSON.stringify(theirs)).not.toContain('Office')
 })
 
 test('a calendar that goes down keeps its events, and the operator sees the cause but not the address', async () => {

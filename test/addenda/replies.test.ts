@@ -69,7 +69,9 @@ test("one person's topics never reach another, who cannot rate them either", asy
   expect((await chat.say('Hello', 'Hi.', bob)).addenda).toEqual([])
   const [addendum] = (await chat.say('Hello', 'Hi.', ann)).addenda
   expect(addendum).toMatchObject({ to: 'ann', sticker: '💊' })
-  await expect(rateAddendum(chat.runtime, 's', addendum.id, { rating: 'done' }, bob)).rejects.toThrow('somebody else')
+  await expect(rateAddendum(chat.runtime, 's', addendum.id, { rating: 'done' }, bob)).rejects.toThrow(
+    'no such addendum',
+  )
 })
 
 test('none on data, on a reply that is about the topic, or when switched off; the topic waits', async () => {

@@ -77,7 +77,7 @@ test('somebody who is not listed cannot answer, and a second answer is told of t
   const [card] = world.google.posts
   const late = clickEvent(card, 'B)')
   await world.deliver(clickEvent(card, 'C)', { by: { ...BOB, displayName: 'Ann' } }))
-  expect((await world.posted('put to somebody else')).thread).toEqual(card.thread)
+  expect((await world.posted('put to you')).thread).toEqual(card.thread)
   await world.runtime.answer('s', id, { choice: 'A' })
   await world.deliver(late)
   await world.posted('That was not taken. Answered by operator: A) Staging')

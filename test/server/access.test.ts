@@ -66,7 +66,10 @@ test("a participant speaks as themselves, in their one session, without an opera
   const { actions, messages } = (await request('GET', '/sessions/s')).body
   expect(messages).toMatchObject([{ author: 'ann', role: 'participant' }])
   const forbidden: [string, string, object?][] = [
-    ['GET', '/sessions'],
+    ['POST', '/sessions', {}],
+    ['GET', '/tokens'],
+    ['POST', '/sessions/s/take-over'],
+    ['POST', '/sessions/s/messages', { text: 'hi', internal: true }],
     ['GET', '/sessions/other'],
     ['GET', '/metrics'],
     ['GET', '/sessions/s/export'],
@@ -101,9 +104,7 @@ test('a participant sees no code, argument, goal or cause, in the view or in the
 test('a token ends when it expires, when it is altered, and with its session', async () => {
   const { request, token, clock, url, server } = await withParticipant({}, { expiresIn: '1h' })
   const status = async (which: string) => (await request('GET', '/sessions/s', undefined, which)).status
-  const [prefix, claims = '', signature] = token.split('.')
-  const renamed = Buffer.from(Buffer.from(claims, 'base64url').toString().replace('ann', 'bob')).toString('base64url')
-  expect([await status(token), await status(`${prefix}.${renamed}.${signature}`)]).toEqual([200, 401])
+  expect([await status(token), await status(`${token}x`)]).toEqual([200, 401])
 
   const stream = await openStream(`${url}/v1/sessions/s/events`, { authorization: `Bearer ${token}` })
   await clock.advance('1h')
@@ -112,9 +113,9 @@ test('a token ends when it expires, when it is altered, and with its session', a
 
   const lasting = await server.participantToken('s', { name: 'ann' })
   await request('DELETE', '/sessions/s')
-  expect((await request('POST', '/sessions/s/messages', { text: 'hi' }, lasting)).status).toBe(404)
+  expect((await request('POST', '/sessions/s/messages', { text: 'hi' }, lasting)).status).toBe(401)
   await request('POST', '/sessions', { id: 's' })
-  expect(await status(lasting)).toBe(404)
+  expect(await status(lasting)).toBe(401)
 })
 
 test('a participant is held to a rate, but can always stop', async () => {

@@ -6,9 +6,9 @@ import { type Input, type Ledger, SECRET } from './ledger.ts'
 import type { Move } from './plan.ts'
 import type { World } from './world.ts'
 
-export const ANN: Person = { name: 'ann', role: 'operator' }
-export const PAT: Person = { name: 'pat', role: 'participant' }
-const PEOPLE: Person[] = [ANN, PAT, { name: 'bob', role: 'operator' }, { name: 'kim', role: 'participant' }]
+export const ANN: Person = { id: 'ann', name: 'ann', role: 'operator' }
+export const PAT: Person = { id: 'pat', name: 'pat', role: 'participant' }
+const PEOPLE: Person[] = [ANN, PAT, { id: 'bob', name: 'bob', role: 'operator' }, { name: 'kim', role: 'participant' }]
 
 export const SENDING: Move[] = ['say', 'correct', 'assent', 'typeStop', 'redirect', 'typeCode', 'resend']
 

@@ -89,8 +89,8 @@ export const PLANTED_BUGS = {
   },
   'a participant is shown an approval code': {
     caughtBy: 'privacy',
-    file: 'src/view/redact.ts',
-    replace: "({ ...event, code: '' })",
-    by: 'event',
+    file: 'src/view/audience/events.ts',
+    replace: "code: instead('')",
+    by: "code: 'all'",
   },
 } satisfies Record<string, PlantedBug>

@@ -10,6 +10,7 @@ const STATE_REMARKS = {
   delivered: '',
   held: '[This was held back by a stop. It is context, not something to act on by itself.]\n',
   stop: '[This stopped you.]\n',
+  taken_over: '[This was said while an operator had taken over from you. It needs no answer.]\n',
 }
 
 export const signature = ({ author, role }: HistoryMessage, time?: string): string =>

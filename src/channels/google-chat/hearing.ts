@@ -63,7 +63,7 @@ export class Hearing {
       .slice(0, 100)
       .toWellFormed()
       .trim()
-    return { name: shown ? `${shown} (${name})` : name, role: isOperator ? 'operator' : 'participant' }
+    return { id: name, name: shown ? `${shown} (${name})` : name, role: isOperator ? 'operator' : 'participant' }
   }
 }
 

@@ -19,6 +19,7 @@ const PLACEHOLDERS: Record<Status, string> = {
   awaiting_command: 'Approve, reject, or say what to change…',
   awaiting_operator: 'Reply to pick it back up…',
   stopped: 'Reply to pick it back up…',
+  taken_over: 'The agent is silent. Write to the other person…',
   concluded: '/reopen to go on, or /new',
   ended: '/restart or /new',
 }

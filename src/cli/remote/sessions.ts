@@ -11,7 +11,7 @@ import type { ServerOptions } from './options.ts'
 
 const PAGE_SIZE = 200
 const TITLE_COLUMNS = 40
-const NEEDS = { approval: 'Approve', question: 'Answer', failure: 'Failed' }
+const NEEDS = { approval: 'Approve', question: 'Answer', person: 'Wants a person', failure: 'Failed' }
 
 export interface SessionsOptions extends ServerOptions {
   needsYou?: boolean

@@ -53,9 +53,11 @@ export const actionFolds: Folds<ActionEvents> = {
       turnId,
       roundId,
       stepId,
+      startedBy: state.turn?.startedBy ?? '',
       tool,
       args,
       description,
+      participantDescription: event.participantDescription ?? null,
       reason: event.reason ?? null,
       gate,
       estimateMs: event.estimateMs ?? null,
@@ -63,6 +65,7 @@ export const actionFolds: Folds<ActionEvents> = {
       permit: event.permit ?? false,
       state: gate === 'none' ? 'ready' : 'held',
       passed: gate === 'none',
+      wasPutToOperators: false,
       announcedMs: null,
       heldFromWindow: false,
       window: null,
@@ -96,6 +99,7 @@ export const actionFolds: Folds<ActionEvents> = {
   approval_requested: (state, { actionId, code, at }) => ({
     ...change(state, actionId, () => ({
       state: 'awaiting_approval',
+      wasPutToOperators: true,
       code,
       announcedMs: toMs(at),
       heldFromWindow: false,
@@ -109,8 +113,13 @@ export const actionFolds: Folds<ActionEvents> = {
       window: null,
     })),
   action_passed: (state, { actionId, edited }) => ({
-    ...change(state, actionId, () => ({
-      ...(edited && { args: edited.args, description: edited.description }),
+    ...change(state, actionId, ({ args }) => ({
+      ...(edited && {
+        args: edited.args,
+        proposedArgs: args,
+        description: edited.description,
+        participantDescription: edited.participantDescription ?? null,
+      }),
       state: 'ready',
       passed: true,
       heldFromWindow: false,
@@ -157,12 +166,13 @@ export const actionFolds: Folds<ActionEvents> = {
     actions: changeById(state.actions, actionId, ({ cutOffs }) => ({ state: 'ready', runs: [], cutOffs: cutOffs + 1 })),
   }),
   action_settled(state, event) {
-    const { actionId, state: resultState, output, reason } = event
+    const { actionId, state: resultState, output, reason, by, role = 'operator' } = event
     const action = state.actions.find(({ id }) => id === actionId)
     if (!action) return NO_CHANGE
     const result: ActionResult = { actionId, tool: action.tool, args: action.args, state: resultState }
     if (output !== undefined) result.output = output
     if (reason !== undefined) result.reason = reason
+    if (resultState === 'rejected' && by !== undefined) result.by = { name: by, role }
     const owesStep = event.owesStep ?? !(action.permit || resultState === 'suggested')
     const cited = { actionId, description: action.description, state: resultState }
     return {

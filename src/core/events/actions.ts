@@ -1,10 +1,12 @@
 import type { RunOutcome, Typist } from '../state.ts'
-import type { Allowance, Gate, Json, Preview, Progress, ResultState } from '../vocabulary.ts'
+import type { Allowance, Gate, Json, Preview, Progress, ResultState, Role } from '../vocabulary.ts'
 
 /** A call as its tool describes it. */
 export interface Call {
   args: Json
   description: string
+  /** What participants are told of it. Without this they learn only that something is done. */
+  participantDescription?: string
   preview?: Preview
 }
 
@@ -43,8 +45,17 @@ export interface ActionEvents {
   run_ended: { actionId: string; run: number; outcome: RunOutcome }
   /** An idempotent action lost its run, and will run again. */
   action_cut_off: { actionId: string }
-  /** With `owesStep`, a permit's result earns a step of its own, as a proposal's always does. */
-  action_settled: { actionId: string; state: ResultState; output?: Json; reason?: string; by?: string; owesStep?: true }
+  action_settled: {
+    actionId: string
+    state: ResultState
+    output?: Json
+    reason?: string
+    by?: string
+    /** The role of whoever rejected it. Without one, it counts as an operator's word. */
+    role?: Role
+    /** Whether the result earns a step of its own. By default a proposal's does, and a permit's doesn't. */
+    owesStep?: boolean
+  }
   /** The tool of an interrupted action returned after all. */
   action_returned_late: { actionId: string; output?: Json }
   allowance_granted: Allowance

@@ -6,6 +6,7 @@ import { type ChannelEvents, channelFolds } from './channels.ts'
 import type { Folds, Patch, Stamp } from './fold.ts'
 import { messageFolds } from './message-folds.ts'
 import type { MessageEvents } from './messages.ts'
+import { type PeopleEvents, peopleFolds } from './people.ts'
 import { type QuestionEvents, questionFolds } from './questions.ts'
 import { type SessionEvents, sessionFolds } from './session.ts'
 import { type SummaryEvents, summaryFolds } from './summary.ts'
@@ -13,6 +14,7 @@ import { type TurnEvents, turnFolds } from './turns.ts'
 
 export interface EventBodies
   extends SessionEvents,
+    PeopleEvents,
     MessageEvents,
     TurnEvents,
     ActionEvents,
@@ -30,6 +32,7 @@ export type SessionEvent<Type extends EventType = EventType> = {
 
 const FOLDS: Folds<EventBodies> = {
   ...sessionFolds,
+  ...peopleFolds,
   ...messageFolds,
   ...turnFolds,
   ...actionFolds,
@@ -50,5 +53,7 @@ export function evolve(state: SessionState, event: SessionEvent): SessionState {
   next.updatedAt = event.at
   return next
 }
+
+export const EVENT_TYPES = Object.keys(FOLDS) as EventType[]
 
 export const isKnownEvent = ({ type }: { type: string }): boolean => Object.hasOwn(FOLDS, type)

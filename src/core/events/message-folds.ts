@@ -1,6 +1,6 @@
 import type { Batch, SessionState } from '../state.ts'
 import { toMs } from '../time.ts'
-import type { Message, Role, Strategy } from '../vocabulary.ts'
+import type { Author, Message, Role, Strategy } from '../vocabulary.ts'
 import { changeById, changeWhere, type Folds, NO_CHANGE, type Patch, type Stamp, takeMessages } from './fold.ts'
 import { isAside, type MessageEvents, openingOf } from './messages.ts'
 
@@ -60,13 +60,25 @@ function sharedChoice(earlier: Strategy | null, later: Strategy | null): Strateg
   return later ?? earlier
 }
 
+function withAuthor({ people, authors }: SessionState, author: Author): Author[] {
+  const isThem = ({ name, role }: Author): boolean => name === author.name && role === author.role
+  return authors.some(isThem) || people.some(isThem) ? authors : [...authors, author]
+}
+
 export const messageFolds: Folds<MessageEvents> = {
   message_received(state, event) {
-    const { id, number, author, text, attachments = [], at, batchId } = event
+    const { id, number, author, role, text, attachments = [], at, batchId, control } = event
     const message = { id, number, author, text, attachments, at }
     const { batches, counts } = batchId ? place(state, message, { ...event, batchId }) : state
     const opening = state.opening ?? openingOf(event)
-    return { batches, counts: { ...counts, messages: number }, opening, begun: true }
+    return {
+      batches,
+      counts: { ...counts, messages: number },
+      opening,
+      begun: state.begun || control !== 'internal',
+      authors: withAuthor(state, { name: author, role }),
+      awaitsPerson: control === 'take_over' ? role === 'participant' : state.awaitsPerson,
+    }
   },
   message_screened: (state, { id, control }) => ({
     batches: control

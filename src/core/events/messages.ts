@@ -1,7 +1,10 @@
 import type { Attachment, Message, Relation, Role, Route, StopFinding, Strategy } from '../vocabulary.ts'
 
-/** What the runtime used a message for, in place of delivering it. */
-export type ControlUse = 'stop' | 'approval' | 'assent' | 'answer' | 'note'
+/**
+ * What the runtime used a message for, in place of delivering it. `internal` is a note among operators, and `take_over`
+ * is talk between people while the agent is silent.
+ */
+export type ControlUse = 'stop' | 'approval' | 'assent' | 'answer' | 'note' | 'internal' | 'take_over'
 
 export interface RelationFinding {
   actionId: string
@@ -17,6 +20,10 @@ export interface MessageEvents {
     number: number
     author: string
     role: Role
+    /** Who sent it in the author's name. */
+    relayedBy?: string
+    /** The channel that it came by. */
+    via?: string
     text: string
     attachments?: Attachment[]
     whileBusy?: Strategy
@@ -48,7 +55,7 @@ const OPENING_LENGTH = 120
 
 /** What a message offers as a session's stand-in title. One that the runtime used says nothing of the subject. */
 export function openingOf({ text, control }: MessageEvents['message_received']): string | null {
-  return control ? null : text.slice(0, OPENING_LENGTH).toWellFormed().trim() || null
+  return control && control !== 'take_over' ? null : text.slice(0, OPENING_LENGTH).toWellFormed().trim() || null
 }
 
 /** An aside holds no action, so a batch is one only if all its messages are. */

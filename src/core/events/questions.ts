@@ -11,8 +11,10 @@ export interface QuestionContent {
 
 export interface AskedQuestion extends QuestionContent {
   id: string
-  /** The person that it is put to. Operators may answer any question. */
+  /** The name of the person that it is put to, or `operators`. They may answer any question. */
   to?: string
+  /** For a question to operators: whose turn asked it. */
+  askedFor?: string
   deadlineAt?: string
   turnId?: string
   stepId?: string
@@ -57,10 +59,11 @@ export const questionFolds: Folds<QuestionEvents> = {
     questions: changeById(state.questions, questionId, () => ({ expired: true })),
   }),
   question_answered(state, { answer }) {
-    const forAgent = state.questions.some(({ id, asker }) => id === answer.questionId && asker === undefined)
+    const forAgent = state.questions.find(({ id, asker }) => id === answer.questionId && asker === undefined)
+    const askedFor = forAgent?.askedFor ?? forAgent?.to
     return {
       questions: state.questions.filter(({ id }) => id !== answer.questionId),
-      answers: forAgent ? [...state.answers, { answer, wakes: true }] : state.answers,
+      answers: forAgent ? [...state.answers, { answer, wakes: true, askedFor }] : state.answers,
     }
   },
   question_withdrawn: (state, { questionId }) => ({ questions: state.questions.filter(({ id }) => id !== questionId) }),

@@ -1,4 +1,13 @@
-import type { ChannelBinding, Evidence, Json, Mode, Recommendation, Status } from '../vocabulary.ts'
+import type {
+  ChannelBinding,
+  Evidence,
+  Json,
+  Metadata,
+  Mode,
+  PersonRef,
+  Recommendation,
+  Status,
+} from '../vocabulary.ts'
 import { type Folds, unchanged } from './fold.ts'
 
 export type NoticeKind =
@@ -14,12 +23,20 @@ export type NoticeKind =
   | 'failure'
   | 'recommendation'
   | 'note'
+  | 'operators_asked'
+  | 'take_over_requested'
+  | 'taken_over'
+  | 'given_back'
 
 export interface Notice {
   kind: NoticeKind
   text: string
   turnId?: string
   actionIds?: string[]
+  /** Set if all participants may read it. Some kinds always are theirs. */
+  shared?: true
+  /** The one participant who may read it. */
+  to?: string
   /** What a participant reads instead of `text`; null if they read nothing. */
   participantText?: string | null
 }
@@ -32,8 +49,21 @@ export interface SessionEvents {
     goal?: string
     channel?: ChannelBinding
     predecessorId?: string
+    owner?: PersonRef
+    assignee?: PersonRef
+    metadata?: Metadata
   }
-  session_updated: { by: string; title?: string | null; goal?: string | null; mode?: Mode; addenda?: boolean }
+  session_updated: {
+    by: string
+    title?: string | null
+    goal?: string | null
+    mode?: Mode
+    addenda?: boolean
+    owner?: PersonRef | null
+    assignee?: PersonRef | null
+    /** Only the keys that change. Null removes one. */
+    metadata?: Metadata
+  }
   /** Derived from the other events, and logged so that a client needs no rules of its own to show it. */
   status_changed: { status: Status; needsYou: boolean }
   notice: Notice
@@ -48,16 +78,30 @@ export interface SessionEvents {
   hidden: Record<never, never>
 }
 
+export const withMetadata = (metadata: Metadata, changes: Metadata | undefined): Metadata =>
+  changes
+    ? Object.fromEntries(Object.entries({ ...metadata, ...changes }).filter(([, value]) => value !== null))
+    : metadata
+
 export const sessionFolds: Folds<SessionEvents> = {
-  session_created: (_, { salt, mode, title, goal, channel, at }) => ({
+  session_created: (state, { salt, mode, title, goal, channel, owner, assignee, metadata, at }) => ({
     salt,
     mode,
     title: title ?? null,
     goal: goal ?? null,
     channel: channel ?? null,
+    owner: owner ?? null,
+    assignee: assignee ?? null,
+    metadata: withMetadata(state.metadata, metadata),
     createdAt: at,
   }),
-  session_updated: (state, { title, goal, mode, addenda }) => ({
+  session_updated: (
+    state,
+    { title, goal, mode, addenda, owner = state.owner, assignee = state.assignee, metadata },
+  ) => ({
+    owner,
+    assignee,
+    metadata: withMetadata(state.metadata, metadata),
     title: title === undefined ? state.title : title,
     goal: goal === undefined ? state.goal : goal,
     mode: mode ?? state.mode,

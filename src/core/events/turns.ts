@@ -4,10 +4,10 @@ import { changeRound, changeWhere, type Folds, NO_CHANGE, type Patch, takeMessag
 
 export type TurnState = 'live' | 'done' | 'stopped' | 'failed'
 
-/** A `discarded` step runs again, and its text leaves the turn's. */
+/** A `discarded` step's text leaves the turn's. Unless a person took over, the step runs again. */
 export type StepState = 'live' | 'done' | 'stopped' | 'failed' | 'discarded'
 
-export type DiscardReason = 'restart' | 'retry' | 'cut_off'
+export type DiscardReason = 'restart' | 'retry' | 'cut_off' | 'take_over'
 
 export interface TurnEvents {
   /** `sinceSeq` is where a view that begins with this turn must start reading. */
@@ -35,6 +35,7 @@ const newRound = (id: string): Round => ({
   brokenStepId: null,
   cutOffs: 0,
   asked: [],
+  isMeanwhile: false,
 })
 
 export function findStep(state: SessionState, stepId: string): { turn: Turn; round: Round; step: Step } | undefined {
@@ -51,7 +52,7 @@ export function changeStep(state: SessionState, stepId: string, change: (step: S
 }
 
 function afterStep(round: Round, step: Step, { state, reason }: TurnEvents['step_ended']): Partial<Round> {
-  if (state === 'done') return { step: null, unserved: step.messages, cutOffs: 0, asked: [] }
+  if (state === 'done') return { step: null, unserved: step.messages, brokenStepId: null, cutOffs: 0, asked: [] }
   return {
     step: null,
     due: true,
@@ -89,7 +90,10 @@ export const turnFolds: Folds<TurnEvents> = {
     const { batches, taken } = takeMessages(state.batches, messageIds)
     const known = state.turn.rounds.some(({ id }) => id === roundId)
     const rounds = known ? state.turn.rounds : [...state.turn.rounds, newRound(roundId)]
-    const turn = changeRound({ ...state.turn, rounds, stepCount: state.turn.stepCount + 1 }, roundId, ({ next }) => ({
+    const isMeanwhile = state.actions.some((action) => action.roundId === roundId)
+    // The limit on steps is for an agent that runs away, not for a person who talks while they wait.
+    const stepCount = isMeanwhile && taken.length > 0 ? 1 : state.turn.stepCount + 1
+    const turn = changeRound({ ...state.turn, rounds, stepCount }, roundId, ({ next }) => ({
       step: {
         id: stepId,
         messages: [...next.messages, ...taken],
@@ -100,6 +104,7 @@ export const turnFolds: Folds<TurnEvents> = {
       },
       due: false,
       next: NO_INPUT,
+      isMeanwhile,
     }))
     const counts = { ...state.counts, steps: state.counts.steps + 1 }
     return { turn, batches, counts, answers: answers.length > 0 ? [] : state.answers }

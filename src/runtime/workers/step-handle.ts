@@ -1,12 +1,24 @@
 import { addendaAreOn } from '../../core/addenda.ts'
+import { waitingForOperators } from '../../core/meanwhile.ts'
+import { everybodyIn } from '../../core/people.ts'
 import { isReporting } from '../../core/proposals.ts'
+import { may } from '../../core/rights.ts'
 import { toIso } from '../../core/time.ts'
 import type { Message } from '../../core/vocabulary.ts'
 import type { WorkOf } from '../../core/work.ts'
+import { withOnlyAddendaFor } from '../../view/history.ts'
 import type { Step } from '../agent.ts'
 import { readAttachment } from '../attachments.ts'
-import type { RawProposal } from '../calls.ts'
-import { activityInput, historyInput, parseInput, questionInput, usageInput, WINDOW_TURNS } from '../inputs.ts'
+import { callContextOf, type RawProposal } from '../calls.ts'
+import {
+  activityInput,
+  historyInput,
+  parseInput,
+  reasonInput,
+  stepQuestionInput,
+  usageInput,
+  WINDOW_TURNS,
+} from '../inputs.ts'
 import { toJson } from '../output.ts'
 import type { Session } from '../session.ts'
 import { summaryForStep, unsummarizedTurns } from '../summarizing.ts'
@@ -27,6 +39,7 @@ export interface StepParts {
   outlet: Outlet
   permits: Permits
   proposals: RawProposal[]
+  withdrawnIds: string[]
   recommendation: { outcome: string; rationale: string } | undefined
 }
 
@@ -37,6 +50,10 @@ export function createStep(parts: StepParts, input: readonly Message[] = parts.w
   const state = session.committed
   const { id: stepId, messages, results, answers } = work.step
   const outcomes = rules.outcomes.filter((outcome) => outcome !== 'inconclusive')
+  const { person, metadata } = callContextOf(state, work.turn.startedBy)
+  const people = everybodyIn(state)
+  const isMain = work.round.id === work.turn.id
+  const waiting = isMain ? waitingForOperators(state) : []
 
   function writerOf(thought?: true): (text: string) => void {
     const stream = new Stream(
@@ -54,18 +71,22 @@ export function createStep(parts: StepParts, input: readonly Message[] = parts.w
 
   return worker.withSignal<Omit<Step, 'signal'>>({
     sessionId: session.id,
+    person,
+    metadata,
+    people: people.map((each) => ({ ...each })),
     goal: state.goal ?? undefined,
     mode: state.mode,
     input: copyMessages(input),
     text: messages.map(({ text }) => text).join('\n'),
     results: results.length > 0 ? structuredClone(results) : [],
     answers: answers.map((answer) => ({ ...answer })),
-    purpose: work.round.id !== work.turn.id ? 'parallel' : isReporting(state) ? 'report' : 'main',
+    waiting: waiting.map(({ id, tool, args }) => ({ actionId: id, tool, args: structuredClone(args) })),
+    purpose: !isMain ? 'parallel' : isReporting(state) ? 'report' : 'main',
     outcomes,
     addenda: addendaAreOn(state, rules),
     memo: state.memo && structuredClone(state.memo),
     now: toIso(clock.now()),
-    timeZone: config.timeZone,
+    timeZone: person.timeZone ?? config.timeZone,
     summary: agent.summarizer && summaryForStep(state),
 
     async history(page) {
@@ -73,7 +94,10 @@ export function createStep(parts: StepParts, input: readonly Message[] = parts.w
       const turns = limit ?? (agent.summarizer && before === undefined ? unsummarizedTurns(state) : WINDOW_TURNS)
       // Messages that were just taken, and the main step's text so far, must be in the log before it is read.
       await session.commitPending()
-      return histories.read(session.committed, stepId, { turns, before })
+      const history = await histories.read(session.committed, stepId, { turns, before })
+      if (people.every((each) => may(each, 'read_internal'))) return history
+      // Participants read the reply even in an operator's turn.
+      return withOnlyAddendaFor(may(person, 'read_internal') ? undefined : work.turn.startedBy, history)
     },
     readAttachment: (attachment) => readAttachment(store, session.id, attachment),
     takeInput: () => inbox.take(),
@@ -85,8 +109,19 @@ export function createStep(parts: StepParts, input: readonly Message[] = parts.w
         throw new RangeError(`A step can propose ${MOST_PROPOSALS} actions at most.`)
       proposals.push({ tool: String(tool), args: toJson(args), reason: reason && String(reason), meta: toJson(meta) })
     },
+    withdraw(actionId) {
+      if (!waiting.some(({ id }) => id === actionId))
+        throw new RangeError(`A step can withdraw only an action of its "waiting", and "${actionId}" is none.`)
+      parts.withdrawnIds.push(actionId)
+    },
+    requestTakeOver(why) {
+      const reason = parseInput(reasonInput, why, 'The reason')
+      if (!worker.isRunning) return
+      outlet.flush()
+      session.tell({ type: 'step_requested_take_over', stepId, reason })
+    },
     ask(question) {
-      const { deadline, ...content } = parseInput(questionInput, question)
+      const { deadline, ...content } = parseInput(stepQuestionInput, question)
       if (!worker.isRunning) return
       outlet.flush()
       session.tell({ type: 'step_asked', stepId, ...content, deadlineMs: deadline })

@@ -1,9 +1,10 @@
 import { formatDuration, parseDuration } from '../../config/duration.ts'
 import { causeOf } from '../../core/errors.ts'
 import { unreadBatches } from '../../core/live-input.ts'
+import type { CheckedProposal } from '../../core/proposals.ts'
 import type { WorkOf } from '../../core/work.ts'
 import type { Delta } from '../../view/types.ts'
-import { checkProposal } from '../calls.ts'
+import { callContextOf, checkProposal } from '../calls.ts'
 import { TimeLimit } from '../clock.ts'
 import { traceOf } from '../log.ts'
 import type { Session } from '../session.ts'
@@ -38,6 +39,7 @@ export class StepWorker extends Worker {
       outlet,
       permits: new Permits(session, stepId),
       proposals: [],
+      withdrawnIds: [],
       recommendation: undefined,
     }
     const limitMs = parseDuration(agent.timeout) ?? config.limits.stepTimeMs
@@ -90,15 +92,22 @@ export class StepWorker extends Worker {
       const input = reading ? await reading : messages
       if (!this.isRunning) return
       await agent.step(createStep(parts, input))
-      const proposals =
-        parts.proposals.length > 0 ? await Promise.all(parts.proposals.map((call) => checkProposal(agent, call))) : []
+      const proposals = parts.proposals.length > 0 ? await this.#checkProposals() : []
       await this.#considerSummary()
-      this.finish({ type: 'step_returned', stepId, proposals, recommendation: parts.recommendation })
+      const { withdrawnIds, recommendation } = parts
+      this.finish({ type: 'step_returned', stepId, proposals, withdrawnIds, recommendation })
     } catch (error) {
       if (this.isRunning) log.warn({ sessionId: this.session.id, stepId, ...traceOf(error) }, 'The agent failed.')
       await this.#considerSummary()
       this.finish({ type: 'step_threw', stepId, cause: causeOf(error) })
     }
+  }
+
+  #checkProposals(): Promise<CheckedProposal[]> {
+    const { env, committed } = this.session
+    const { proposals, work } = this.#parts
+    const context = callContextOf(committed, work.turn.startedBy)
+    return Promise.all(proposals.map((call) => checkProposal(env.agent, call, context)))
   }
 
   #considerSummary(): Promise<void> | undefined {

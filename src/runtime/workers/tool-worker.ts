@@ -7,8 +7,8 @@ import type { Batch, SessionState } from '../../core/state.ts'
 import type { Progress } from '../../core/vocabulary.ts'
 import type { WorkOf } from '../../core/work.ts'
 import type { Delta } from '../../view/types.ts'
-import type { ToolContext } from '../agent.ts'
-import { resolveCall, timeLimitOf } from '../calls.ts'
+import type { CallContext, ToolContext } from '../agent.ts'
+import { callContextOf, resolveCall, timeLimitOf } from '../calls.ts'
 import { capText, toOutput } from '../output.ts'
 import type { Session } from '../session.ts'
 import { Inbox } from './inbox.ts'
@@ -74,12 +74,13 @@ export class ToolWorker extends Worker {
     const { toolTimeMs, toolOutputChars } = config.limits
     try {
       this.#limitTo(toolTimeMs)
-      const { tool, args } = await resolveCall(agent, action.tool, action.args)
+      const context = callContextOf(this.session.committed, action.startedBy)
+      const call = await resolveCall(agent, action.tool, action.args, context)
       const reading = this.#inbox.readInitial()
       if (reading) await reading
       if (!this.isRunning) return
-      this.#limitTo(timeLimitOf(tool, args, action.estimateMs, toolTimeMs))
-      const output = toOutput(await tool.run(args, this.#context()), toolOutputChars)
+      this.#limitTo(timeLimitOf(call, action.estimateMs, toolTimeMs))
+      const output = toOutput(await call.tool.run(call.args, this.#context(context)), toolOutputChars)
       const report = { type: 'tool_returned', ...this.#ref, outcome: { state: 'done', output } } as const
       if (this.isRunning) this.finish(report)
       else this.session.tellLate(report)
@@ -108,9 +109,9 @@ export class ToolWorker extends Worker {
     return correction < 0 ? unread : unread.slice(0, correction)
   }
 
-  #context(): ToolContext {
+  #context(call: CallContext): ToolContext {
     return {
-      sessionId: this.session.id,
+      ...call,
       actionId: this.#ref.actionId,
       signal: this.signal,
       takeInput: () => this.#inbox.take(),

@@ -22,9 +22,10 @@ export function historyBody(context: ServerContext, shape: HistoryShape): BodyRe
     if (declaredBytes !== undefined && declaredBytes > historyBytes) refuseHistory(historyBytes)
     if (declaredBytes !== undefined && declaredBytes <= requestBytes) return readJson(request, hold)
     async function urlsOf(sessionId: string, id: string): Promise<string[] | undefined> {
-      const { by } = callerOf(context, call, sessionId)
       if (![sessionId, id].every((each) => identifier.safeParse(each).success)) return undefined
-      const attachments = await attachmentsOf(store, sessionId, id, by)
+      const { by } = await callerOf(context, call, sessionId)
+      const state = await context.host.state(sessionId)
+      const attachments = state && (await attachmentsOf(store, state, id, by))
       return attachments && addressed(sessionId, { id, attachments }).map(({ url }) => url)
     }
     // A body of unknown length is left as it is for as long as it may prove short.

@@ -54,7 +54,7 @@ export class Siblings {
 
   /** Adds a request to its client's family until `signal` is aborted. */
   join({ sessionId, by }: Caller, self: Sibling, signal: AbortSignal): Family {
-    const key = `${sessionId}\n${by.name}`
+    const key = `${sessionId}\n${by.role}\n${by.id}`
     const families = this.#families.get(key) ?? new Set()
     const isKin = ({ messageId, earlierIds }: Sibling): boolean =>
       self.earlierIds.includes(messageId) || earlierIds.includes(self.messageId)

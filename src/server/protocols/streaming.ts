@@ -1,9 +1,9 @@
-import { refuse } from '../../core/errors.ts'
 import { reduceView } from '../../view/reduce.ts'
 import type { SessionView } from '../../view/types.ts'
 import type { ServerContext } from '../context.ts'
 import type { Credential } from '../credentials.ts'
 import type { Authorized } from '../endpoint.ts'
+import { requireEntry } from '../entry.ts'
 import { frame } from '../event-streams.ts'
 import type { Caller } from './intake.ts'
 import { isUndelivered } from './replies.ts'
@@ -15,14 +15,13 @@ export interface StreamCaller extends Caller {
   credential: Credential
 }
 
-/** These protocols name the session in the body, so a participant's right to it is checked once that is read. */
-export function callerOf(
-  { runtime }: ServerContext,
+/** These protocols name the session in the body, so the right to enter it is checked once that is read. */
+export async function callerOf(
+  { runtime, host }: ServerContext,
   { c, credential, by }: Authorized,
   sessionId: string,
-): StreamCaller {
-  if (credential.kind !== 'operator' && (credential.kind !== 'participant' || credential.sessionId !== sessionId))
-    refuse('forbidden', 'That token is not for this session. Use its session as the id of the chat.')
+): Promise<StreamCaller> {
+  await requireEntry(host, credential, sessionId, true)
   return { runtime, sessionId, by, request: c.req.raw, credential }
 }
 
@@ -57,7 +56,7 @@ function lastTurnOf(view: SessionView): SessionView {
 /** A response that sends each item as an event: an object as JSON, and a string as it is. */
 export function streamItems(
   { streams }: ServerContext,
-  { request, credential }: StreamCaller,
+  { request, credential, sessionId }: StreamCaller,
   produce: (signal: AbortSignal) => AsyncIterable<readonly (object | string)[]>,
   headers?: Record<string, string>,
 ): Response {
@@ -67,5 +66,5 @@ export function streamItems(
         yield items.map((item) => (typeof item === 'string' ? `data: ${item}\n\n` : frame(item))).join('')
     }
   }
-  return streams.respond(request, (signal) => frames(produce(signal)), { credential, headers })
+  return streams.respond(request, (signal) => frames(produce(signal)), { credential, sessionId, headers })
 }

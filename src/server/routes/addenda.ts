@@ -13,14 +13,14 @@ export function addendaRoutes(app: App, context: ServerContext): void {
       method: 'post',
       path: '/sessions/:id/addenda/:addendumId/rate',
       summary: 'Mark an addendum useful, not useful, done or dismissed',
-      access: 'session',
+      verb: 'rate',
       body: ratingInput,
     },
     ({ sessionId, param, body, by }) => rateAddendum(runtime, sessionId, param('addendumId'), body, by),
   )
 
   route(
-    { method: 'get', path: '/sessions/:id/notes', summary: "List a session's notes", access: 'session' },
+    { method: 'get', path: '/sessions/:id/notes', summary: "List a session's notes", verb: 'read_notes' },
     async ({ sessionId, by }) => ({ notes: await listNotes(runtime, sessionId, by) }),
   )
 
@@ -29,7 +29,7 @@ export function addendaRoutes(app: App, context: ServerContext): void {
       method: 'get',
       path: '/addenda/quality',
       summary: 'Read how often addenda come and how useful they are, day by day',
-      access: 'operator',
+      verb: 'monitor',
       query: z.object({ days: queryNumber.optional() }),
     },
     ({ query }) => addendaQuality(runtime, query),

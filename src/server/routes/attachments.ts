@@ -13,13 +13,13 @@ export function attachmentRoutes(app: App, context: ServerContext): void {
       method: 'get',
       path: '/sessions/:id/messages/:mid/attachments/:hash',
       summary: "Download an attachment. This is its `url` in the session's view",
-      access: 'session',
+      verb: 'read',
       alsoAs: ['application/octet-stream'],
     },
     async ({ c, sessionId, param, by }) => {
-      if (!(await host.state(sessionId))) refuse('not_found', `There is no session "${sessionId}".`)
+      const state = (await host.state(sessionId)) ?? refuse('not_found', `There is no session "${sessionId}".`)
       const address = { messageId: param('mid'), hash: param('hash') }
-      const attachment = await requireAttachment(host.store, sessionId, address, by)
+      const attachment = await requireAttachment(host.store, state, address, by)
       const headers = downloadHeaders(attachment)
       if (c.req.raw.method === 'HEAD') return new Response(null, { headers })
       const release = limits.holdDownload(attachment.bytes ?? 0)

@@ -1,4 +1,11 @@
-import { answerInput, approveInput, concludeInput, rejectInput, stopInput } from '../../runtime/inputs.ts'
+import {
+  answerInput,
+  approveInput,
+  concludeInput,
+  rejectInput,
+  stopInput,
+  takeOverInput,
+} from '../../runtime/inputs.ts'
 import type { App, ServerContext } from '../context.ts'
 import { endpoints } from '../endpoint.ts'
 import { viewSchema } from '../schemas.ts'
@@ -8,60 +15,102 @@ const ACTION = '/sessions/:id/actions/:aid'
 export function controlRoutes(app: App, context: ServerContext): void {
   const { runtime } = context
   const route = endpoints(app, context)
-  const post = { method: 'post', access: 'session' } as const
+  const post = { method: 'post' } as const
 
   route(
-    { ...post, path: `${ACTION}/approve`, summary: 'Let an action pass its gate', body: approveInput },
+    {
+      ...post,
+      path: `${ACTION}/approve`,
+      summary: 'Let an action pass its gate',
+      verb: 'decide_undo',
+      body: approveInput,
+    },
     ({ sessionId, param, body, by }) => runtime.approve(sessionId, param('aid'), body, by),
   )
 
   route(
-    { ...post, path: `${ACTION}/reject`, summary: 'Refuse an action', body: rejectInput, urgent: true },
+    {
+      ...post,
+      path: `${ACTION}/reject`,
+      summary: 'Refuse an action',
+      verb: 'decide_undo',
+      body: rejectInput,
+      urgent: true,
+    },
     ({ sessionId, param, body, by }) => runtime.reject(sessionId, param('aid'), body, by),
   )
 
   route(
-    { method: 'delete', path: '/sessions/:id/allowances/:aid', summary: 'Revoke an allowed call', access: 'operator' },
-    ({ sessionId, param }) => runtime.revoke(sessionId, param('aid')),
-  )
-
-  route(
-    { ...post, path: '/sessions/:id/questions/:qid/answer', summary: 'Answer a question', body: answerInput },
-    ({ sessionId, param, body, by }) => runtime.answer(sessionId, param('qid'), body, by),
-  )
-
-  route(
-    { ...post, path: '/sessions/:id/stop', summary: 'Stop', body: stopInput, urgent: true },
-    ({ sessionId, body, by }) => runtime.stop(sessionId, body, by),
-  )
-
-  route(
-    { ...post, path: '/sessions/:id/retry', summary: 'Run the failed, stopped or current step again' },
-    ({ sessionId, by }) => runtime.retry(sessionId, by),
-  )
-
-  const byOperator = { method: 'post', access: 'operator' } as const
-
-  route(
-    { ...byOperator, path: '/sessions/:id/conclude', summary: 'Record a verdict', body: concludeInput },
-    ({ sessionId, body }) => runtime.conclude(sessionId, body),
-  )
-
-  route({ ...byOperator, path: '/sessions/:id/reopen', summary: 'Withdraw the verdict' }, ({ sessionId }) =>
-    runtime.reopen(sessionId),
-  )
-
-  route({ ...byOperator, path: '/sessions/:id/end', summary: 'Close the session for good' }, ({ sessionId }) =>
-    runtime.end(sessionId),
+    {
+      method: 'delete',
+      path: '/sessions/:id/allowances/:aid',
+      summary: 'Revoke an allowed call',
+      verb: 'revoke_allowance',
+    },
+    ({ sessionId, param, by }) => runtime.revoke(sessionId, param('aid'), by),
   )
 
   route(
     {
-      ...byOperator,
+      ...post,
+      path: '/sessions/:id/questions/:qid/answer',
+      summary: 'Answer a question',
+      verb: 'answer',
+      body: answerInput,
+    },
+    ({ sessionId, param, body, by }) => runtime.answer(sessionId, param('qid'), body, by),
+  )
+
+  route(
+    { ...post, path: '/sessions/:id/stop', summary: 'Stop', verb: 'stop', body: stopInput, urgent: true },
+    ({ sessionId, body, by }) => runtime.stop(sessionId, body, by),
+  )
+
+  route(
+    { ...post, path: '/sessions/:id/retry', summary: 'Run the failed, stopped or current step again', verb: 'retry' },
+    ({ sessionId, by }) => runtime.retry(sessionId, by),
+  )
+
+  route(
+    {
+      ...post,
+      path: '/sessions/:id/take-over',
+      summary: 'Take the floor from the agent',
+      verb: 'take_over',
+      body: takeOverInput,
+      urgent: true,
+    },
+    ({ sessionId, body, by }) => runtime.takeOver(sessionId, body, by),
+  )
+
+  route(
+    { ...post, path: '/sessions/:id/give-back', summary: 'Give the floor back to the agent', verb: 'take_over' },
+    ({ sessionId, by }) => runtime.giveBack(sessionId, by),
+  )
+
+  route(
+    { ...post, path: '/sessions/:id/conclude', summary: 'Record a verdict', verb: 'conclude', body: concludeInput },
+    ({ sessionId, body, by }) => runtime.conclude(sessionId, body, by),
+  )
+
+  route(
+    { ...post, path: '/sessions/:id/reopen', summary: 'Withdraw the verdict', verb: 'reopen' },
+    ({ sessionId, by }) => runtime.reopen(sessionId, by),
+  )
+
+  route(
+    { ...post, path: '/sessions/:id/end', summary: 'Close the session for good', verb: 'end' },
+    ({ sessionId, by }) => runtime.end(sessionId, by),
+  )
+
+  route(
+    {
+      ...post,
       path: '/sessions/:id/restart',
       summary: 'End the session and open one like it',
+      verb: 'restart',
       response: viewSchema,
     },
-    ({ sessionId }) => runtime.restart(sessionId),
+    ({ sessionId, by }) => runtime.restart(sessionId, by),
   )
 }

@@ -8,14 +8,14 @@ const MESSAGE = '/sessions/:id/messages/:mid'
 export function messageRoutes(app: App, context: ServerContext): void {
   const { runtime } = context
   const route = endpoints(app, context)
-  const access = 'session'
 
   route(
     {
       method: 'post',
       path: '/sessions/:id/messages',
       summary: 'Send a message, and open the session if it is new',
-      access,
+      verb: 'send',
+      opens: true,
       body: messageInput,
       response: receiptSchema,
     },
@@ -23,12 +23,12 @@ export function messageRoutes(app: App, context: ServerContext): void {
   )
 
   route(
-    { method: 'patch', path: MESSAGE, summary: 'Edit an undelivered message', access, body: editInput },
+    { method: 'patch', path: MESSAGE, summary: 'Edit an undelivered message', verb: 'amend', body: editInput },
     ({ sessionId, param, body, by }) => runtime.edit(sessionId, param('mid'), body, by),
   )
 
   route(
-    { method: 'delete', path: MESSAGE, summary: 'Withdraw an undelivered message', access },
+    { method: 'delete', path: MESSAGE, summary: 'Withdraw an undelivered message', verb: 'amend' },
     ({ sessionId, param, by }) => runtime.withdraw(sessionId, param('mid'), by),
   )
 
@@ -37,7 +37,7 @@ export function messageRoutes(app: App, context: ServerContext): void {
       method: 'post',
       path: `${MESSAGE}/release`,
       summary: "Close a message's batch now, or let a held message go",
-      access,
+      verb: 'amend',
       body: releaseInput,
     },
     ({ sessionId, param, body, by }) => runtime.release(sessionId, param('mid'), body, by),
@@ -48,7 +48,7 @@ export function messageRoutes(app: App, context: ServerContext): void {
       method: 'post',
       path: '/sessions/:id/typing',
       summary: 'Say that somebody is typing, or has stopped',
-      access,
+      verb: 'send',
       body: typingInput,
     },
     ({ sessionId, body, by }) => runtime.typing(sessionId, body, by),

@@ -1,6 +1,9 @@
 import { z } from 'zod'
 import { refuse } from '../../core/errors.ts'
 import type { SessionEvent } from '../../core/events/index.ts'
+import { personNamed } from '../../core/people.ts'
+import type { SessionState } from '../../core/state.ts'
+import type { Person } from '../../core/vocabulary.ts'
 import { inlined } from '../../runtime/attachments.ts'
 import { parseInput } from '../../runtime/inputs.ts'
 import { carrierOf } from '../../stores/contents.ts'
@@ -61,6 +64,13 @@ function streamOf(pieces: AsyncIterator<Uint8Array>): ReadableStream<Uint8Array>
   })
 }
 
+function participantNamed(state: SessionState | undefined, name: string): Person {
+  const person = state && personNamed(state, name)
+  return person?.role === 'participant'
+    ? person
+    : refuse('not_found', `for: this session has no participant "${name}".`)
+}
+
 /** The routes that read a session's record. */
 export function recordRoutes(app: App, context: ServerContext): void {
   const { runtime, host, streams } = context
@@ -71,7 +81,7 @@ export function recordRoutes(app: App, context: ServerContext): void {
       method: 'get',
       path: '/sessions/:id/events',
       summary: "Read a session's events, or stream them and resume with Last-Event-ID",
-      access: 'session',
+      verb: 'read',
       query: eventsQuery,
       response: eventsSchema,
       alsoAs: ['text/event-stream'],
@@ -87,7 +97,7 @@ export function recordRoutes(app: App, context: ServerContext): void {
           yield updates.map((update) => frame(update, 'seq' in update ? update.seq : undefined)).join('')
         }
       }
-      return streams.respond(c.req.raw, frames, { credential })
+      return streams.respond(c.req.raw, frames, { credential, sessionId })
     },
   )
 
@@ -96,13 +106,13 @@ export function recordRoutes(app: App, context: ServerContext): void {
       method: 'get',
       path: '/sessions/:id/handoff',
       summary: 'Read the handoff note: what is open, for whoever takes over',
-      access: 'operator',
+      verb: 'handoff',
       query: z.object({ format: z.enum(['json', 'markdown']).optional() }),
       response: handoffSchema,
       alsoAs: [MARKDOWN],
     },
-    async ({ c, sessionId, query }) => {
-      const note = await runtime.handoff(sessionId)
+    async ({ c, sessionId, query, by }) => {
+      const note = await runtime.handoff(sessionId, by)
       const format = query.format ?? (c.req.header('accept')?.includes(MARKDOWN) ? 'markdown' : 'json')
       return format === 'markdown' ? document(handoffMarkdown(note), MARKDOWN) : note
     },
@@ -113,14 +123,23 @@ export function recordRoutes(app: App, context: ServerContext): void {
       method: 'get',
       path: '/sessions/:id/export',
       summary: 'Export a whole session, as a transcript or as its events',
-      access: 'operator',
-      query: z.object({ format: z.enum(['markdown', 'jsonl']).default('markdown') }),
+      verb: 'export',
+      query: z.object({
+        format: z.enum(['markdown', 'jsonl']).default('markdown'),
+        for: z
+          .string()
+          .optional()
+          .describe("A participant's name in the session. The export then has only what they may read."),
+      }),
       alsoAs: [MARKDOWN, JSON_LINES],
     },
-    async ({ sessionId, query }) => {
-      if (query.format === 'markdown')
-        return document(transcriptMarkdown(await runtime.view(sessionId, { turns: Number.MAX_SAFE_INTEGER })), MARKDOWN)
-      const events = await runtime.log(sessionId)
+    async ({ sessionId, query, by }) => {
+      const reader = query.for === undefined ? by : participantNamed(await host.state(sessionId), query.for)
+      if (query.format === 'markdown') {
+        const view = await runtime.view(sessionId, { turns: Number.MAX_SAFE_INTEGER }, reader)
+        return document(transcriptMarkdown(view), MARKDOWN)
+      }
+      const events = await runtime.log(sessionId, {}, reader)
       return document(streamOf(exportedLines(host.store, sessionId, events)), JSON_LINES)
     },
   )

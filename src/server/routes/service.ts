@@ -1,12 +1,12 @@
 import { z } from 'zod'
 import { causeOf, refuse } from '../../core/errors.ts'
+import { may, VERBS } from '../../core/rights.ts'
 import type { RuntimeHost } from '../../runtime/host.ts'
 import { VERSION } from '../../version.ts'
 import type { App, ServerContext } from '../context.ts'
 import { endpoints, json } from '../endpoint.ts'
 import { document } from '../openapi.ts'
-import { infoSchema, tokenSchema } from '../schemas.ts'
-import { askerToken, participantToken, tokenInput } from '../tokens.ts'
+import { infoSchema } from '../schemas.ts'
 
 const okSchema = z.object({ ok: z.literal(true) })
 
@@ -27,7 +27,7 @@ function readinessOf(host: RuntimeHost): () => Promise<void> {
   }
 }
 
-/** The routes about the server itself, and its tokens. */
+/** The routes about the server itself. */
 export function serviceRoutes(app: App, context: ServerContext): void {
   const { runtime, host, metrics } = context
   const route = endpoints(app, context)
@@ -52,16 +52,18 @@ export function serviceRoutes(app: App, context: ServerContext): void {
       method: 'get',
       path: '/info',
       summary: 'Who the caller is, and what this server offers',
-      access: 'token',
+      verb: 'identify',
       response: infoSchema,
     },
     ({ by, credential }) => {
       const { textBytes, attachments, requestBytes } = host.config.limits
-      const isOperator = by.role === 'operator'
+      const isOperator = may(credential.actor, 'read_internal')
       return {
         version: VERSION,
         person: by,
-        sessionId: credential.kind === 'participant' ? credential.sessionId : undefined,
+        verbs: VERBS.filter((verb) => may(credential.actor, verb, true)),
+        tokenId: credential.tokenId,
+        sessionId: credential.session?.id,
         agent: { name: host.agent.name, greeting: host.agent.greeting },
         outcomes: isOperator ? host.config.verdicts.outcomes : [],
         addenda: host.config.addenda.enabled === true,
@@ -76,23 +78,10 @@ export function serviceRoutes(app: App, context: ServerContext): void {
       method: 'get',
       path: '/metrics',
       summary: 'Prometheus metrics',
-      access: 'operator',
+      verb: 'monitor',
       alsoAs: ['text/plain'],
       urgent: true,
     },
     () => metrics.scrape(),
   )
-
-  const issuing = { method: 'post', access: 'operator', body: tokenInput, response: tokenSchema } as const
-
-  route(
-    { ...issuing, path: '/sessions/:id/tokens', summary: "Issue a participant's token for one session" },
-    async ({ sessionId, body }) => ({
-      token: await participantToken(context, sessionId, body),
-    }),
-  )
-
-  route({ ...issuing, path: '/askers', summary: 'Issue a token that can only ask questions' }, ({ body }) => ({
-    token: askerToken(context, body),
-  }))
 }

@@ -1,25 +1,15 @@
 import { z } from 'zod'
-import { STATUSES } from '../../core/vocabulary.ts'
-import type { ListChange } from '../../runtime/hub.ts'
-import { sessionInput, updateInput } from '../../runtime/inputs.ts'
-import type { Runtime } from '../../runtime/runtime.ts'
+import { refuse } from '../../core/errors.ts'
+import { parseInput, sessionInput, updateInput } from '../../runtime/inputs.ts'
 import type { App, ServerContext } from '../context.ts'
-import { endpoints, wantsStream } from '../endpoint.ts'
-import { frame } from '../event-streams.ts'
-import { listSchema, queryFlag, queryNumber, viewSchema } from '../schemas.ts'
-
-const listQuery = z.object({
-  status: z.enum(STATUSES).optional(),
-  needsYou: queryFlag.optional(),
-  search: z.string().optional(),
-  cursor: z.string().optional(),
-  limit: queryNumber.optional(),
-})
+import { endpoints } from '../endpoint.ts'
+import { mayEnter } from '../entry.ts'
+import { queryNumber, viewSchema } from '../schemas.ts'
 
 const pageQuery = z.object({ turns: queryNumber.optional(), before: queryNumber.optional() })
 
 export function sessionRoutes(app: App, context: ServerContext): void {
-  const { runtime, streams } = context
+  const { runtime } = context
   const route = endpoints(app, context)
 
   route(
@@ -27,25 +17,16 @@ export function sessionRoutes(app: App, context: ServerContext): void {
       method: 'post',
       path: '/sessions',
       summary: 'Open a session',
-      access: 'operator',
+      verb: 'create',
       body: sessionInput,
       response: viewSchema,
     },
-    ({ body }) => runtime.create(body),
-  )
-
-  route(
-    {
-      method: 'get',
-      path: '/sessions',
-      summary: 'List sessions, the last updated first, or stream changes to the list',
-      access: 'operator',
-      query: listQuery,
-      response: listSchema,
-      alsoAs: ['text/event-stream'],
+    async ({ body, by, credential }) => {
+      const { id = '', owner = null, assignee = null, metadata = {} } = parseInput(sessionInput, body)
+      if (credential.session || !(await mayEnter(credential, { id, owner, assignee, metadata }, true)))
+        refuse('forbidden', 'You may not open this session.')
+      return runtime.create(body, by)
     },
-    ({ c, query }) =>
-      wantsStream(c) ? streams.respond(c.req.raw, (signal) => listChanges(runtime, signal)) : runtime.list(query),
   )
 
   route(
@@ -53,7 +34,7 @@ export function sessionRoutes(app: App, context: ServerContext): void {
       method: 'get',
       path: '/sessions/:id',
       summary: "Read a session's view",
-      access: 'session',
+      verb: 'read',
       query: pageQuery,
       response: viewSchema,
     },
@@ -65,7 +46,7 @@ export function sessionRoutes(app: App, context: ServerContext): void {
       method: 'patch',
       path: '/sessions/:id',
       summary: "Change a session's settings",
-      access: 'session',
+      verb: 'update',
       body: updateInput,
       response: viewSchema,
     },
@@ -75,34 +56,7 @@ export function sessionRoutes(app: App, context: ServerContext): void {
     },
   )
 
-  route({ method: 'delete', path: '/sessions/:id', summary: 'Erase a session', access: 'operator' }, ({ sessionId }) =>
-    runtime.delete(sessionId),
+  route({ method: 'delete', path: '/sessions/:id', summary: 'Erase a session', verb: 'delete' }, ({ sessionId, by }) =>
+    runtime.delete(sessionId, by),
   )
-}
-
-/** It watches from the call on, not from the first read. Only a session's latest change waits for a slow viewer. */
-function listChanges(runtime: Runtime, signal: AbortSignal): AsyncIterable<string> {
-  const waiting = new Map<string, ListChange>()
-  let wake = (): void => {}
-  const stopWatching = runtime.watch((change) => {
-    waiting.set(change.type === 'deleted' ? change.id : change.session.id, change)
-    wake()
-  })
-  signal.addEventListener('abort', () => {
-    stopWatching()
-    wake()
-  })
-  async function* frames(): AsyncGenerator<string> {
-    while (!signal.aborted) {
-      const changes = [...waiting.values()]
-      waiting.clear()
-      if (changes.length > 0) yield changes.map((change) => frame(change)).join('')
-      else {
-        await new Promise<void>((resolve) => {
-          wake = resolve
-        })
-      }
-    }
-  }
-  return frames()
 }

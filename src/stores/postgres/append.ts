@@ -1,4 +1,4 @@
-import { type Append, type AppendOutcome, type RecordChange, searchTextOf } from '../store.ts'
+import { type Append, type AppendOutcome, metadataLinesOf, type RecordChange, searchTextOf } from '../store.ts'
 import { CHANNEL, type Database, type Statement } from './database.ts'
 
 /** `changed_records` has the columns space, key, session_id and value. */
@@ -23,13 +23,15 @@ const appendStatement = (name: string, alsoWrite = ''): Statement => ({
   ), input AS (
     SELECT * FROM json_to_recordset($2) AS input (
       id text, expected integer, seq integer, guest boolean, wake_ms bigint, status text, needs_you boolean,
-      created_at text, updated_at text, search_text text, summary text, events text, snapshot text)
+      created_at text, updated_at text, search_text text, summary text, events text, snapshot text,
+      owner_id text, assignee_id text, metadata_text text)
   ), locked AS MATERIALIZED (
     SELECT key, id FROM turnwise_sessions WHERE id = ANY($3) ORDER BY id FOR NO KEY UPDATE
   ), updated AS (
     UPDATE turnwise_sessions s SET
       seq = i.seq, wake_ms = i.wake_ms, status = i.status, needs_you = i.needs_you, updated_at = i.updated_at,
       search_text = i.search_text, summary = i.summary,
+      owner_id = i.owner_id, assignee_id = i.assignee_id, metadata_text = i.metadata_text,
       owner = CASE WHEN i.guest THEN s.owner WHEN i.wake_ms = 0 THEN $1 END
     FROM locked l JOIN input i USING (id)
     WHERE s.id = ANY($3) AND s.key = l.key AND s.seq = i.expected AND s.created_at = i.created_at AND CASE
@@ -37,8 +39,10 @@ const appendStatement = (name: string, alsoWrite = ''): Statement => ({
       ELSE EXISTS (SELECT FROM lease) AND (s.owner = $1 OR s.wake_ms IS DISTINCT FROM 0) END
     RETURNING s.key, s.id
   ), inserted AS (
-    INSERT INTO turnwise_sessions (id, seq, owner, wake_ms, status, needs_you, created_at, updated_at, search_text, summary)
-    SELECT id, seq, CASE WHEN wake_ms = 0 AND NOT guest THEN $1 END, wake_ms, status, needs_you, created_at, updated_at, search_text, summary
+    INSERT INTO turnwise_sessions (id, seq, owner, wake_ms, status, needs_you, created_at, updated_at, search_text, summary,
+      owner_id, assignee_id, metadata_text)
+    SELECT id, seq, CASE WHEN wake_ms = 0 AND NOT guest THEN $1 END, wake_ms, status, needs_you, created_at, updated_at, search_text, summary,
+      owner_id, assignee_id, metadata_text
     FROM input WHERE expected = 0 AND (guest OR EXISTS (SELECT FROM lease)) ORDER BY id
     ON CONFLICT (id) DO NOTHING RETURNING key, id
   ), done AS (
@@ -109,6 +113,9 @@ function sessionRow(append: Append): object {
     updated_at: summary.updatedAt,
     search_text: searchTextOf(summary),
     summary: JSON.stringify(summary),
+    owner_id: summary.owner?.id,
+    assignee_id: summary.assignee?.id,
+    metadata_text: metadataLinesOf(summary.metadata).join(''),
     events: JSON.stringify(events),
     snapshot,
   }

@@ -5,6 +5,13 @@ import { ATTACHMENTS_MARK, detachFromRow } from '../contents.ts'
 /** Any number will do, as long as every release uses the same. */
 const MIGRATION_LOCK = 0x5475726e
 
+/** `owner` is taken: it is the process that runs the session. */
+const BELONGING = `
+  ALTER TABLE turnwise_sessions ADD owner_id text, ADD assignee_id text, ADD metadata_text text NOT NULL DEFAULT '';
+  CREATE INDEX ON turnwise_sessions (owner_id, updated_at, id) WHERE owner_id IS NOT NULL;
+  CREATE INDEX ON turnwise_sessions (assignee_id, updated_at, id) WHERE assignee_id IS NOT NULL;
+  `
+
 /** Entry N takes a database from format version N to N + 1. A released entry never changes. */
 const MIGRATIONS: (string | ((client: Client) => Promise<void>))[] = [
   `
@@ -66,7 +73,10 @@ const MIGRATIONS: (string | ((client: Client) => Promise<void>))[] = [
     DELETE FROM turnwise_records WHERE session_id = erased_id;
   END $$;
   `,
-  moveContentsOutOfEvents,
+  async (client) => {
+    await moveContentsOutOfEvents(client)
+    await client.query(BELONGING)
+  },
 ]
 
 async function moveContentsOutOfEvents(client: Client): Promise<void> {

@@ -8,7 +8,14 @@ import { postgresStore } from './index.ts'
 const AT = '2030-01-01T09:00:00.000Z'
 
 function append(seq: number, rest: Partial<Append> = {}) {
-  const summary = { id: 's', status: 'working', needsYou: false, createdAt: AT, updatedAt: AT } as Append['summary']
+  const summary = {
+    id: 's',
+    status: 'working',
+    needsYou: false,
+    metadata: {},
+    createdAt: AT,
+    updatedAt: AT,
+  } as Append['summary']
   return [
     { sessionId: 's', events: [{ seq, at: AT, type: 'stop_lifted', by: 'ann' } as const], summary, wakeMs: 0, ...rest },
   ]

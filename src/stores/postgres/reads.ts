@@ -1,6 +1,6 @@
 import type { SessionEvent } from '../../core/events/index.ts'
 import type { SessionSummary } from '../../view/types.ts'
-import { foldForSearch, type Store, type StoredRecord } from '../store.ts'
+import { foldForSearch, metadataLinesOf, type Store, type StoredRecord } from '../store.ts'
 import type { Database } from './database.ts'
 
 const LARGEST_SEQ = 2 ** 31 - 1
@@ -47,13 +47,26 @@ export function readsOf(db: () => Database): Reads {
     readContent: async (sessionId, hash) =>
       (await db().query<{ data: Buffer }>(READ_CONTENT, [sessionId, hash]))[0]?.data,
 
-    async list({ status, needsYou, search, after, limit }) {
+    async list({ status, needsYou, search, owner, assignee, metadata = {}, after, limit }) {
       const rows = await db().query<{ summary: string }>(
         `SELECT summary FROM turnwise_sessions
         WHERE ($1::text IS NULL OR status = $1) AND ($2::boolean IS NULL OR needs_you = $2)
           AND ($3::text IS NULL OR strpos(search_text, $3) > 0) AND ($4::text IS NULL OR (updated_at, id) < ($4, $5))
+          AND ($7::text IS NULL OR owner_id = $7) AND ($8::text IS NULL OR assignee_id = $8) AND (NOT $9 OR assignee_id IS NULL)
+          AND NOT EXISTS (SELECT FROM unnest($10::text[]) AS line WHERE strpos(metadata_text, line) = 0)
         ORDER BY updated_at DESC, id DESC LIMIT $6`,
-        [status, needsYou, search && foldForSearch(search), after?.updatedAt, after?.id, limit],
+        [
+          status,
+          needsYou,
+          search && foldForSearch(search),
+          after?.updatedAt,
+          after?.id,
+          limit,
+          owner,
+          assignee,
+          assignee === null,
+          metadataLinesOf(metadata),
+        ],
       )
       return rows.map((row): SessionSummary => JSON.parse(row.summary))
     },

@@ -5,6 +5,14 @@ import { ATTACHMENTS_MARK, detachFromRow } from '../contents.ts'
 /** "Turn" in ASCII. It marks a file as ours. */
 const APPLICATION_ID = 0x5475726e
 
+const BELONGING = `
+  ALTER TABLE sessions ADD COLUMN owner_id TEXT;
+  ALTER TABLE sessions ADD COLUMN assignee_id TEXT;
+  ALTER TABLE sessions ADD COLUMN metadata_text TEXT NOT NULL DEFAULT '';
+  CREATE INDEX sessions_by_owner ON sessions (owner_id, updated_at, id) WHERE owner_id IS NOT NULL;
+  CREATE INDEX sessions_by_assignee ON sessions (assignee_id, updated_at, id) WHERE assignee_id IS NOT NULL;
+  `
+
 /** Entry N takes a file from format version N to N + 1. A released entry never changes. */
 const MIGRATIONS: (string | ((db: Database) => void))[] = [
   `
@@ -49,7 +57,10 @@ const MIGRATIONS: (string | ((db: Database) => void))[] = [
   ) STRICT;
   CREATE INDEX records_by_session ON records (session_id) WHERE session_id IS NOT NULL;
   `,
-  moveContentsOutOfEvents,
+  (db) => {
+    moveContentsOutOfEvents(db)
+    db.exec(BELONGING)
+  },
 ]
 
 function moveContentsOutOfEvents(db: Database): void {

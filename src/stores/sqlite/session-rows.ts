@@ -1,6 +1,6 @@
 import type { Database } from 'better-sqlite3'
 import type { SessionSummary } from '../../view/types.ts'
-import { type Append, foldForSearch, type ListQuery, searchTextOf } from '../store.ts'
+import { type Append, foldForSearch, type ListQuery, metadataLinesOf, searchTextOf } from '../store.ts'
 
 const ROWS_KEPT = 10_000
 
@@ -13,7 +13,15 @@ interface Row {
 
 /** Whether two summaries differ only in status and time, which have columns of their own. */
 const describeAlike = (a: SessionSummary, b: SessionSummary): boolean =>
-  !a.needsYou && !b.needsYou && a.title === b.title && a.goal === b.goal && a.opening === b.opening && a.mode === b.mode
+  !a.needsYou &&
+  !b.needsYou &&
+  a.title === b.title &&
+  a.goal === b.goal &&
+  a.opening === b.opening &&
+  a.mode === b.mode &&
+  a.owner === b.owner &&
+  a.assignee === b.assignee &&
+  a.metadata === b.metadata
 
 /** The table of sessions. This process is its only writer, so it remembers rows, and rewrites only what has changed. */
 export function sessionRows(db: Database): {
@@ -27,11 +35,12 @@ export function sessionRows(db: Database): {
   const select = db.prepare<[string], Row>('SELECT key, seq FROM sessions WHERE id = ?')
   const touch = db.prepare('UPDATE sessions SET seq = ?, status = ?, updated_at = ?, wake_ms = ? WHERE key = ?')
   const rewrite = db.prepare(`
-    UPDATE sessions SET seq = ?, status = ?, updated_at = ?, wake_ms = ?, needs_you = ?, search_text = ?, summary = ?
+    UPDATE sessions SET seq = ?, status = ?, updated_at = ?, wake_ms = ?, needs_you = ?, search_text = ?, summary = ?,
+      owner_id = ?, assignee_id = ?, metadata_text = ?
     WHERE key = ?`)
   const insert = db.prepare(`
-    INSERT INTO sessions (seq, status, updated_at, wake_ms, needs_you, search_text, summary, id)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?)`)
+    INSERT INTO sessions (seq, status, updated_at, wake_ms, needs_you, search_text, summary, owner_id, assignee_id, metadata_text, id)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`)
 
   return {
     advance({ sessionId, events, summary, wakeMs }) {
@@ -50,6 +59,9 @@ export function sessionRows(db: Database): {
           Number(needsYou),
           searchTextOf(summary),
           JSON.stringify(summary),
+          summary.owner?.id ?? null,
+          summary.assignee?.id ?? null,
+          metadataLinesOf(summary.metadata).join(''),
         ]
         if (row) rewrite.run(...values, key)
         else key = Number(insert.run(...values, sessionId).lastInsertRowid)
@@ -61,11 +73,15 @@ export function sessionRows(db: Database): {
 
     forget: () => remembered.clear(),
 
-    list({ status, needsYou, search, after, limit }) {
+    list({ status, needsYou, search, owner, assignee, metadata = {}, after, limit }) {
+      const lines = Object.fromEntries(metadataLinesOf(metadata).map((line, index) => [`line${index}`, line]))
       const conditions = [
         status !== undefined && 'status = @status',
         needsYou !== undefined && `needs_you = ${Number(needsYou)}`,
         search !== undefined && 'instr(search_text, @search) > 0',
+        owner !== undefined && 'owner_id = @owner',
+        assignee !== undefined && (assignee === null ? 'assignee_id IS NULL' : 'assignee_id = @assignee'),
+        ...Object.keys(lines).map((name) => `instr(metadata_text, @${name}) > 0`),
         after !== undefined && '(updated_at, id) < (@updatedAt, @id)',
       ]
       const where = conditions.filter(Boolean).join(' AND ') || 'true'
@@ -73,7 +89,16 @@ export function sessionRows(db: Database): {
         .prepare<object, { summary: string } & Pick<SessionSummary, 'status' | 'updatedAt'>>(
           `SELECT summary, status, updated_at AS updatedAt FROM sessions WHERE ${where} ORDER BY updated_at DESC, id DESC LIMIT @limit`,
         )
-        .all({ status, search: search && foldForSearch(search), updatedAt: after?.updatedAt, id: after?.id, limit })
+        .all({
+          ...lines,
+          owner,
+          assignee,
+          status,
+          search: search && foldForSearch(search),
+          updatedAt: after?.updatedAt,
+          id: after?.id,
+          limit,
+        })
         .map(({ summary, ...latest }): SessionSummary => ({ ...JSON.parse(summary), ...latest }))
     },
   }

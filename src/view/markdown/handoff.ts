@@ -28,6 +28,11 @@ export function handoffMarkdown(note: Handoff): string {
     `# Handoff: ${inline(note.title ?? note.sessionId)}`,
     `Session ${inline(note.sessionId)} is ${note.status.replace('_', ' ')}, in ${note.mode} mode, as of ${note.at}.`,
     note.goal && `Goal: ${inline(note.goal)}`,
+    note.owner && `Owner: ${inline(note.owner.name)}`,
+    note.assignee && `Assignee: ${inline(note.assignee.name)}`,
+    note.takenOver && `Taken over by ${inline(note.takenOver.by)} at ${note.takenOver.at}.`,
+    note.takeOverRequest &&
+      `The agent asked for a person at ${note.takeOverRequest.at}. ${inline(note.takeOverRequest.reason ?? '')}`.trim(),
     section('Open batches', batches),
     section('Queued messages', note.queued.map(messageLine)),
     section('Held messages', note.held.map(messageLine)),

@@ -1,4 +1,5 @@
 import type { Summary } from '../../core/events/summary.ts'
+import { OPERATORS } from '../../core/people.ts'
 import type { Json, Verdict } from '../../core/vocabulary.ts'
 import type { ActionView, MessageView, NoticeView, QuestionView, SessionView, StepView, TurnView } from '../types.ts'
 import { fenced, inline, paragraphs, quoted, quotedText } from './text.ts'
@@ -11,8 +12,11 @@ const spaced = (name: string): string => name.replaceAll('_', ' ')
 const showJson = (value: Json): string =>
   typeof value === 'string' ? fenced(value) : fenced(JSON.stringify(value, null, 2), 'json')
 
-function message({ number, author, at, state, text, attachments, edited }: MessageView): string {
-  const marks = [at, edited && 'edited', state !== 'delivered' && state].filter(Boolean).join(', ')
+function message({ number, author, at, state, text, attachments, edited, control, relayedBy }: MessageView): string {
+  const standing = control === 'internal' ? 'internal note' : state !== 'delivered' && state
+  const marks = [at, relayedBy && `relayed by ${inline(relayedBy)}`, edited && 'edited', standing]
+    .filter(Boolean)
+    .join(', ')
   return paragraphs([
     `### \\#${number} ${inline(author)} (${marks})`,
     text.trim() && quotedText(text),
@@ -52,14 +56,14 @@ function action({
   return paragraphs([
     `### Action: ${inline(description)} (${spaced(state)})`,
     facts.flatMap((fact) => (fact ? [`- ${fact}`] : [])).join('\n'),
-    fenced(JSON.stringify(args, null, 2), 'json'),
+    args !== null && fenced(JSON.stringify(args, null, 2), 'json'),
     shown !== undefined && `Output:\n\n${showJson(shown)}`,
   ])
 }
 
-function question({ text, options, state, answer }: QuestionView): string {
+function question({ text, options, state, answer, to }: QuestionView): string {
   return paragraphs([
-    `### Question (${state})`,
+    `### Question${to === OPERATORS ? ' to operators' : ''} (${state})`,
     quotedText(text),
     options.map((option) => `- ${inline(option)}`).join('\n'),
     answer &&

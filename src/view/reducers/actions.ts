@@ -44,8 +44,20 @@ export const actionReducers: Reducers<ActionEvents> = {
     const { actionId, seq, turnId, stepId, roundId, tool, args, description, gate, estimateMs, preview, meta, permit } =
       event
     const call = { tool, args, description, why: event.reason, gate, estimateMs, preview, meta, permit }
+    const { participantDescription } = event
     const fresh = { state: gate === 'none' ? 'ready' : 'held', proposedAt: event.at, liveOutput: '' } as const
-    draft.actions.add({ id: actionId, seq, turnId, stepId, roundId, ...call, ...fresh, findings: [], runs: [] })
+    draft.actions.add({
+      id: actionId,
+      seq,
+      turnId,
+      stepId,
+      roundId,
+      ...call,
+      participantDescription,
+      ...fresh,
+      findings: [],
+      runs: [],
+    })
   },
   undo_window_opened: (draft, { actionIds, dueAt, waitsFor, at }) =>
     changeAll(draft, actionIds, {
@@ -70,6 +82,7 @@ export const actionReducers: Reducers<ActionEvents> = {
       ...(edited && {
         args: edited.args,
         description: edited.description,
+        participantDescription: edited.participantDescription,
         preview: edited.preview,
         proposedArgs: args,
       }),
@@ -102,7 +115,7 @@ export const actionReducers: Reducers<ActionEvents> = {
       state: 'ready',
       runs: endRuns(action.runs, 'interrupted', at),
     })),
-  action_settled: (draft, { actionId, state, output, reason, by, at }) =>
+  action_settled: (draft, { actionId, state, output, reason, by, role, at }) =>
     draft.actions.change(actionId, (action) => ({
       ...NO_GATE,
       ...asLogged(action),
@@ -110,6 +123,7 @@ export const actionReducers: Reducers<ActionEvents> = {
       output,
       reason,
       settledBy: by,
+      settledAs: role,
       endedAt: at,
       runs: endRuns(action.runs, state === 'done' || state === 'failed' ? state : 'interrupted', at),
     })),

@@ -34,7 +34,7 @@ function dropEmptyBatches(draft: ViewDraft): void {
   draft.batches.replace(draft.batches.items.filter(({ id }) => waiting.some(({ batchId }) => batchId === id)))
 }
 
-function takeOut(draft: ViewDraft, ids: readonly string[], change: Partial<MessageView>): void {
+export function takeOut(draft: ViewDraft, ids: readonly string[], change: Partial<MessageView>): void {
   for (const id of ids) draft.messages.change(id, () => ({ ...change, batchId: undefined, fate: undefined }))
   dropEmptyBatches(draft)
 }
@@ -60,13 +60,14 @@ export function deliver(
 export const messageReducers: Reducers<MessageEvents> = {
   message_received(draft, event) {
     const { id, number, author, role, text, at, seq, batchId, dueAt, whileBusy, control } = event
-    const state = control ? 'control' : 'batching'
+    const state = control === 'take_over' ? 'delivered' : control ? 'control' : 'batching'
     const fate = fateOfBatch(draft, batchId)
     draft.messages.add({
       id,
       number,
       author,
       role,
+      relayedBy: event.relayedBy,
       text,
       attachments: addressed(draft.header.id, event),
       at,

@@ -1,17 +1,22 @@
-import type { SessionEvents } from '../../core/events/session.ts'
+import { type SessionEvents, withMetadata } from '../../core/events/session.ts'
 import { ignore, type Reducers } from '../draft.ts'
 
 export const sessionReducers: Reducers<SessionEvents> = {
-  session_created: (draft, { mode, title = null, goal = null, channel = null, at }) =>
-    draft.set({ mode, title, goal, channel, createdAt: at }),
+  session_created: (
+    draft,
+    { mode, title = null, goal = null, channel = null, owner = null, assignee = null, metadata, at },
+  ) => draft.set({ mode, title, goal, channel, owner, assignee, metadata: withMetadata({}, metadata), createdAt: at }),
   session_updated(draft, event) {
     const {
       title = draft.header.title,
       goal = draft.header.goal,
       mode = draft.header.mode,
       addenda = draft.header.addenda,
+      owner = draft.header.owner,
+      assignee = draft.header.assignee,
     } = event
-    draft.set({ title, goal, mode, addenda })
+    const metadata = withMetadata(draft.header.metadata, event.metadata)
+    draft.set({ title, goal, mode, addenda, owner, assignee, metadata })
   },
   status_changed: (draft, { status, needsYou }) => draft.set({ status, needsYou }),
   notice: (draft, { seq, at, kind, text, turnId, actionIds }) =>

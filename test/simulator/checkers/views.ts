@@ -1,5 +1,5 @@
 import type { SessionView } from '../../../src/index.ts'
-import { redact } from '../../../src/view/redact.ts'
+import { Projection } from '../../../src/view/audience/projection.ts'
 import { emptyView, reduceView } from '../../../src/view/reduce.ts'
 import { withEarlier } from '../../../src/view/window.ts'
 import { differenceOf } from '../difference.ts'
@@ -10,7 +10,7 @@ import type { Outcome } from '../simulate.ts'
 export async function checkViews({ ledger, world: { dice }, runtime, viewer }: Outcome): Promise<void> {
   const { sessionId } = ledger
   const { reader } = viewer
-  const log = ledger.log.map((event) => redact(event, reader))
+  const log = new Projection(reader, { people: [], authors: [] }).events(ledger.log)
   const whole = reader.role === 'operator' ? ledger.view : reduceView(emptyView(sessionId), log)
   const demandEqual = (view: SessionView | undefined, expected: SessionView, how: string) => {
     const difference = differenceOf(view, expected)

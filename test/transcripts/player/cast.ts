@@ -72,10 +72,17 @@ async function makeMove(step: Step, move: string, clock: VirtualClock, print: Pr
       const isAllowed = await step.permit({ gate: first as Gate, description: others })
       return print(`agent ${isAllowed ? 'may' : 'may not'} ${others}`)
     }
+    case 'withdraw':
+      return step.withdraw(step.waiting.find(({ actionId }) => shortId(actionId) === first)?.actionId ?? first)
+    case 'request-person':
+      return step.requestTakeOver(rest)
+    case 'whose':
+      return print(`it is ${step.person.name}'s turn`)
+    case 'consult':
     case 'ask': {
       const [question = '', deadline] = rest.split(' within ')
       const [text = '', ...options] = question.split(' | ')
-      return step.ask({ text, options, deadline })
+      return step.ask({ text, options, deadline, to: verb === 'consult' ? 'operators' : undefined })
     }
     case 'recommend':
       return step.recommend(first, others)

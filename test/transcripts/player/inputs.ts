@@ -21,7 +21,7 @@ async function send(stage: Stage, by: Person, text: string, options: string[]) {
     const [key, value = ''] = option.split('=')
     const strategy = STRATEGIES.find((each) => each === key)
     if (strategy) message.whileBusy = strategy
-    else if (key === 'now' || key === 'reportsTyping') message[key] = true
+    else if (key === 'now' || key === 'reportsTyping' || key === 'internal') message[key] = true
     else if (key === 'id' || key === 'author') message[key] = value
     else if (key === 'attach')
       message.attachments = value.split(' ').map((name) => ({ name, url: `data:,${name}`, mediaType: 'image/png' }))
@@ -50,6 +50,8 @@ async function useControl(stage: Stage, by: Person, verb: string, [target = '', 
     reject: () => runtime.reject(SESSION, id, { reason: text }, by),
     answer: () => runtime.answer(SESSION, id, text.length === 1 ? { choice: text } : { text }, by),
     stop: () => runtime.stop(SESSION, { turnId: target || undefined }, by),
+    'take-over': () => runtime.takeOver(SESSION, { force: target === 'force' }, by),
+    'give-back': () => runtime.giveBack(SESSION, by),
     retry: () => runtime.retry(SESSION, by),
     create: () => runtime.create({ id: SESSION, title: target, goal: text }, by),
     mode: () => runtime.update(SESSION, { mode: target as Mode }, by),

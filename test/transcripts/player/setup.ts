@@ -1,7 +1,8 @@
 import { parse } from 'yaml'
 import type { Agent, Config, Tool } from '../../../src/index.ts'
 
-export interface ToolSetup extends Pick<Tool, 'gate' | 'estimate' | 'timeout' | 'idempotent' | 'whileBusy'> {
+export interface ToolSetup
+  extends Pick<Tool, 'participants' | 'gate' | 'estimate' | 'timeout' | 'idempotent' | 'whileBusy'> {
   takes?: string
   fails?: string
   returns?: string

@@ -26,14 +26,14 @@ export function agUiRoutes(app: App, context: ServerContext): void {
       method: 'post',
       path: '/ag-ui',
       summary: 'Take an AG-UI run, and stream its events',
-      access: 'token',
+      verb: 'send',
       body: runRequest,
       readBody: historyBody(context, RUN_SHAPE),
       alsoAs: ['text/event-stream'],
     },
     async (call) => {
       const request = parseRequest(runRequest, call.body, 'an AG-UI client')
-      const caller = callerOf(context, call, request.threadId)
+      const caller = await callerOf(context, call, request.threadId)
       const earlierIds = request.messages.map(({ id }) => id)
       const arrival = new AbortController()
       siblings.join(caller, { messageId: '', earlierIds, isArriving: true }, arrival.signal)

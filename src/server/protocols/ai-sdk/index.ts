@@ -16,6 +16,8 @@ import { takeIn } from './take-in.ts'
 const HEADERS = { 'x-vercel-ai-ui-message-stream': 'v1' }
 const alsoAs = ['text/event-stream']
 
+const nothingToResume = (): Response => new Response(null, { status: 204 })
+
 /** The routes for the AI SDK's `useChat`. A chat's id is its session's. */
 export function aiSdkRoutes(app: App, context: ServerContext): void {
   const route = endpoints(app, context)
@@ -41,14 +43,14 @@ export function aiSdkRoutes(app: App, context: ServerContext): void {
       method: 'post',
       path: '/chat',
       summary: "Take useChat's messages and approvals, and stream the reply",
-      access: 'token',
+      verb: 'send',
       body: chatRequest,
       readBody: historyBody(context, CHAT_SHAPE),
       alsoAs,
     },
     async (call) => {
       const request = parseRequest(chatRequest, call.body, "the AI SDK's useChat")
-      const caller = callerOf(context, call, request.id)
+      const caller = await callerOf(context, call, request.id)
       const refusals = await takeIn(caller, request)
       const ids = request.messages.map(({ id }) => id)
       const subject = request.messages.find(({ id }) => id === request.messageId) ?? request.messages.at(-1)
@@ -66,16 +68,17 @@ export function aiSdkRoutes(app: App, context: ServerContext): void {
       method: 'get',
       path: '/chat/:id/stream',
       summary: 'Resume the reply that is under way; 204 if there is none',
-      access: 'session',
+      verb: 'read',
+      ifMissing: nothingToResume,
       alsoAs,
     },
     async (call) => {
-      const caller = callerOf(context, call, call.sessionId)
+      const caller = await callerOf(context, call, call.sessionId)
       const view = await recentView(caller)
       const reply = repliesOf(view).find((reply) => !isOver(reply))
       if (reply) return respond(caller, view, () => ({ replyId: reply.id }))
       const message = awaitedBy(caller, view)
-      if (!message) return new Response(null, { status: 204 })
+      if (!message) return nothingToResume()
       const self = { messageId: message.id, earlierIds: [] }
       return respond(caller, view, (signal) => ({ self, family: siblings.join(caller, self, signal) }))
     },
@@ -86,7 +89,8 @@ export function aiSdkRoutes(app: App, context: ServerContext): void {
       method: 'get',
       path: '/chat/:id/messages',
       summary: "Read a session as useChat's messages",
-      access: 'session',
+      verb: 'read',
+      ifMissing: () => ({ messages: [], earlier: null }),
       query: z.object({ turns: queryNumber.optional(), before: queryNumber.optional() }),
       response: z.object({ messages: z.array(z.unknown()), earlier: z.int().nullable() }),
     },

@@ -1,7 +1,7 @@
 import { z } from 'zod'
-import { localAsks } from '../../../asks/local.ts'
 import type { App, ServerContext } from '../../context.ts'
 import { authorize, endpoints, json } from '../../endpoint.ts'
+import { asksOf } from '../../routes/asks.ts'
 import { loadMcp } from './load.ts'
 
 /** MCP over HTTP, without sessions: each request stands alone, so a restart or another server loses nothing. */
@@ -11,16 +11,16 @@ export function mcpRoutes(app: App, context: ServerContext): void {
       method: 'post',
       path: '/mcp',
       summary: 'The MCP tools "ask", "wait" and "withdraw", over Streamable HTTP',
-      access: 'asker',
+      verb: 'ask',
       body: z.unknown(),
       alsoAs: ['text/event-stream'],
     },
-    async ({ c, by, body }) => (await loadMcp()).answerMcp(localAsks(context.host, by.name), c.req.raw, body),
+    async (call) => (await loadMcp()).answerMcp(asksOf(context, call), call.c.req.raw, call.body),
   )
 
   // Clients try to open a stream and to end their session, and take only a 405 to mean that there is neither.
   app.on(['GET', 'DELETE'], '/mcp', async (c) => {
-    await authorize(context, c, 'asker')
+    await authorize(context, c, 'ask')
     const error = { code: 'invalid_input', message: 'This MCP server takes only POST.' }
     return json({ error }, 405, { allow: 'POST' })
   })

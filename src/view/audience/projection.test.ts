@@ -1,16 +1,17 @@
 import { expect, test } from 'vitest'
-import type { SessionEvent } from '../core/events/index.ts'
-import { redact } from './redact.ts'
+import type { SessionEvent } from '../../core/events/index.ts'
+import { Projection } from './projection.ts'
 
-const PAT = { name: 'pat', role: 'participant' } as const
+const PAT = { id: 'c1', name: 'pat', role: 'participant' } as const
+const ROSTER = { people: [PAT], authors: [] }
 const STAMP = { seq: 7, at: '2030-01-01T09:00:00.000Z' }
 const HIDDEN = { ...STAMP, type: 'hidden' }
 
-const asPat = (body: object) => redact({ ...STAMP, ...body } as SessionEvent, PAT)
+const asPat = (body: object) => new Projection(PAT, ROSTER).event({ ...STAMP, ...body } as SessionEvent)
 
 test('an operator reads every event as it is', () => {
   const event: SessionEvent = { ...STAMP, type: 'approval_requested', actionId: 'a1', code: '4821' }
-  expect(redact(event, { name: 'ann', role: 'operator' })).toBe(event)
+  expect(new Projection({ id: 'ann', name: 'ann', role: 'operator' }, ROSTER).event(event)).toBe(event)
 })
 
 test.each([

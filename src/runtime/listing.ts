@@ -1,0 +1,64 @@
+import { refuse } from '../core/errors.ts'
+import { may, requireRight } from '../core/rights.ts'
+import type { Person } from '../core/vocabulary.ts'
+import { type ListFilter, type ListQuery, matchesFilter, type Store } from '../stores/store.ts'
+import { summaryFor } from '../view/audience/projection.ts'
+import type { Belonging, SessionSummary } from '../view/types.ts'
+import { type ListInput, listInput, parseInput } from './inputs.ts'
+
+export interface SessionList {
+  sessions: SessionSummary[]
+  /** Pass it as `cursor` for the next page; null on the last. */
+  next: string | null
+}
+
+/** A session that has not changed since format 1 has none of these in its summary. */
+const NOBODYS: Belonging = { owner: null, assignee: null, metadata: {} }
+
+/** Narrows a list further, as an application's own rules do. */
+export type MayList = (session: SessionSummary) => boolean | Promise<boolean>
+
+export const isListedFor = (by: Person, { owner }: SessionSummary): boolean => may(by, 'list', owner?.id === by.id)
+
+/** The store's filter is only a shortcut. Who gets what is decided here, so a store that ignores one leaks nothing. */
+export async function listSessions(
+  store: Store,
+  input: ListInput,
+  by: Person,
+  mayList?: MayList,
+): Promise<SessionList> {
+  const { cursor, limit, ...asked } = parseInput(listInput, input)
+  const { search, ...filter } = filterFor(by, asked)
+  // A search in the store would also match the goal, and so tell a participant what it says.
+  const query = { ...filter, search: may(by, 'read_internal') ? search : undefined, limit: limit + 1 }
+  const found: SessionSummary[] = []
+  let after = cursor === undefined ? undefined : readCursor(cursor)
+  do {
+    const page = await store.list({ ...query, after })
+    for (const stored of page) {
+      const summary = { ...NOBODYS, ...stored }
+      const shown = summaryFor(by, summary)
+      const matches = matchesFilter(summary, filter) && matchesFilter(shown, { search })
+      if (matches && isListedFor(by, summary) && ((await mayList?.(summary)) ?? true)) found.push(shown)
+    }
+    after = page.length < query.limit ? undefined : page.at(-1)
+  } while (after && found.length <= limit)
+  const last = found.length > limit ? found[limit - 1] : undefined
+  return {
+    sessions: found.slice(0, limit),
+    next: last ? Buffer.from(`${last.updatedAt} ${last.id}`).toString('base64url') : null,
+  }
+}
+
+function filterFor(by: Person, asked: ListFilter): ListFilter {
+  const { owner = by.id, assignee, metadata } = asked
+  requireRight(by, 'list', owner === by.id)
+  if (assignee !== undefined || metadata !== undefined) requireRight(by, 'read_internal')
+  return may(by, 'list') ? asked : { ...asked, owner }
+}
+
+function readCursor(cursor: string): ListQuery['after'] {
+  const [, updatedAt, id] = /^(\d{4}-[\d:.T-]+Z) (\P{Cc}+)$/u.exec(Buffer.from(cursor, 'base64url').toString()) ?? []
+  if (!updatedAt || !id) refuse('invalid_input', 'cursor: expected the "next" of an earlier page.')
+  return { updatedAt, id }
+}

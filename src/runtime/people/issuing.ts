@@ -1,0 +1,74 @@
+import type { z } from 'zod'
+import { keysOf, positiveDuration, timeZone } from '../../config/fields.ts'
+import { refuse } from '../../core/errors.ts'
+import { isReservedName, OPERATOR, OPERATORS } from '../../core/people.ts'
+import type { SessionState } from '../../core/state.ts'
+import { toIso } from '../../core/time.ts'
+import type { Person } from '../../core/vocabulary.ts'
+import type { Store } from '../../stores/store.ts'
+import type { Environment } from '../environment.ts'
+import { identifier, parseInput } from '../inputs.ts'
+import { asRecord, type Grant, type IssuedToken, storeFailed } from './tokens.ts'
+
+/** By name. An entry outlasts its tokens, so that a name in the record never comes to mean somebody else. */
+const NAMED_OPERATORS = 'operators'
+
+const ownName = identifier.refine(
+  (name) => !isReservedName(name),
+  `expected something other than "${OPERATOR.name}" and "${OPERATORS}"`,
+)
+
+export const askerInput = keysOf({ name: ownName, expiresIn: positiveDuration.optional() })
+export type AskerInput = z.input<typeof askerInput>
+
+export const tokenInput = keysOf({ ...askerInput.shape, personId: ownName.optional(), timeZone: timeZone.optional() })
+export type TokenInput = z.input<typeof tokenInput>
+
+export const tokenQuery = keysOf({ sessionId: identifier.optional() })
+export type TokenQuery = z.input<typeof tokenQuery>
+
+type Issuer = Pick<Environment, 'tokens' | 'clock' | 'store'>
+
+function grantOf({ clock }: Issuer, kind: Grant['kind'], input: z.output<typeof tokenInput>, by: Person): Grant {
+  const { name, personId = name, timeZone, expiresIn } = input
+  const expiresAt = expiresIn === undefined ? undefined : toIso(clock.now() + expiresIn)
+  return { kind, name, personId, timeZone, expiresAt, issuedBy: by.name }
+}
+
+export async function namedOperator(store: Store, name: string): Promise<Person | undefined> {
+  const [record] = await store.records(NAMED_OPERATORS, name).catch(storeFailed)
+  return record?.value as Person | undefined
+}
+
+/** A second token under the same name is the same person's. */
+export async function issueOperatorToken(env: Issuer, input: TokenInput, by: Person): Promise<IssuedToken> {
+  const given = parseInput(tokenInput, input)
+  const known = await namedOperator(env.store, given.name)
+  const { name, personId: id = known?.id ?? name, timeZone = known?.timeZone } = given
+  if (known && known.id !== id)
+    refuse('already_exists', `The name "${name}" belongs to the operator with the id "${known.id}". Choose another.`)
+  const person: Person = { id, name, role: 'operator', timeZone }
+  await env.store.putRecords([{ space: NAMED_OPERATORS, key: name, value: asRecord(person) }]).catch(storeFailed)
+  return env.tokens.issue(grantOf(env, 'operator', { ...given, personId: id, timeZone }, by))
+}
+
+export function issueParticipantToken(
+  env: Issuer,
+  { id: sessionId, salt }: SessionState,
+  input: TokenInput,
+  by: Person,
+): Promise<IssuedToken> {
+  return env.tokens.issue({ ...grantOf(env, 'participant', parseInput(tokenInput, input), by), sessionId, salt })
+}
+
+export const issueAskerToken = (env: Issuer, input: AskerInput, by: Person): Promise<IssuedToken> =>
+  env.tokens.issue(grantOf(env, 'asker', parseInput(askerInput, input), by))
+
+/** The operators who have a token now. */
+export async function currentOperators({ tokens }: Issuer): Promise<Person[]> {
+  const oldestFirst = (await tokens.list()).filter(({ kind }) => kind === 'operator').reverse()
+  const people = oldestFirst.map(
+    ({ personId: id, name, timeZone }): Person => ({ id, name, role: 'operator', timeZone }),
+  )
+  return [...new Map(people.map((person) => [person.id, person])).values()]
+}

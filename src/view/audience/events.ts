@@ -1,0 +1,284 @@
+import type { Addendum, TopicMark } from '../../core/events/addenda.ts'
+import type { EventBodies, EventType } from '../../core/events/index.ts'
+import type { ControlUse } from '../../core/events/messages.ts'
+import type { AskedQuestion } from '../../core/events/questions.ts'
+import type { NoticeKind } from '../../core/events/session.ts'
+import { DEFAULT_SENTENCES } from '../../core/sentences.ts'
+import type { Attachment, Message, Person } from '../../core/vocabulary.ts'
+import { instead, type Shape } from './shape.ts'
+
+/** The fields of an event that participants may read, and with `only` which participants, or when. */
+export interface Declaration<Body> {
+  only?(event: Body, reader: string | undefined): boolean
+  fields: Shape<Body>
+}
+
+const ATTACHMENT: Shape<Attachment> = { url: 'all', mediaType: 'all', name: 'all', bytes: 'all' }
+
+const MESSAGE: Shape<Message> = {
+  id: 'all',
+  number: 'all',
+  author: 'all',
+  text: 'all',
+  attachments: ATTACHMENT,
+  at: 'all',
+}
+
+const PERSON: Shape<Person> = { id: 'all', name: 'all', role: 'all', timeZone: 'all' }
+
+const QUESTION: Shape<AskedQuestion> = {
+  id: 'all',
+  text: 'all',
+  options: 'all',
+  context: 'all',
+  to: 'all',
+  deadlineAt: 'all',
+  turnId: 'all',
+  stepId: 'all',
+  askedFor: 'operators',
+  asker: 'operators',
+}
+
+const TOPIC: Shape<TopicMark> = { title: 'all', terms: 'all', noteId: 'all' }
+
+const ADDENDUM: Shape<Addendum> = {
+  id: 'all',
+  text: 'all',
+  sticker: 'all',
+  to: 'all',
+  topic: TOPIC,
+  reason: 'all',
+  utility: 'all',
+  scores: { recency: 'all', frequency: 'all', promise: 'all', emotion: 'all', action: 'all', redundancy: 'all' },
+  sources: { kind: 'all', id: 'all', at: 'all', quote: 'all', day: 'all' },
+  useful: 'all',
+  closed: 'all',
+}
+
+/** The uses that leave a message part of the conversation. After any other, only its author may read it. */
+const OPEN_USES: readonly ControlUse[] = ['stop', 'assent', 'take_over']
+
+/** These say only what the runtime did, or have a `participantText`. Any other notice must say whose it is. */
+const OPEN_NOTICES: readonly NoticeKind[] = [
+  'processing',
+  'stopped',
+  'redirected',
+  'held',
+  'step_limit',
+  'failure',
+  'operators_asked',
+  'take_over_requested',
+  'taken_over',
+  'given_back',
+]
+
+const isReader = (name: string | undefined, reader: string | undefined): boolean =>
+  name !== undefined && name === reader
+
+const theirWording = ({ participantDescription }: { participantDescription?: string }): string =>
+  participantDescription ?? DEFAULT_SENTENCES.undescribed
+
+const ownWords =
+  (field: 'choice' | 'label' | 'text') =>
+  (answer: EventBodies['question_answered']['answer'], reader: string | undefined): string | undefined =>
+    isReader(answer.by, reader) ? answer[field] : undefined
+
+/** The audience of every event. A new type or field doesn't compile until it is here, and is hidden until then. */
+export const EVENT_AUDIENCES: { [Type in EventType]: 'operators' | Declaration<EventBodies[Type]> } = {
+  session_created: {
+    fields: {
+      title: 'all',
+      salt: instead(''),
+      mode: instead('normal'),
+      goal: 'operators',
+      channel: 'operators',
+      predecessorId: 'operators',
+      owner: 'operators',
+      assignee: 'operators',
+      metadata: 'operators',
+    },
+  },
+  session_updated: {
+    only: ({ title, addenda }) => title !== undefined || addenda !== undefined,
+    fields: {
+      title: 'all',
+      addenda: 'all',
+      by: instead(''),
+      goal: 'operators',
+      mode: 'operators',
+      owner: 'operators',
+      assignee: 'operators',
+      metadata: 'operators',
+    },
+  },
+  status_changed: { fields: { status: 'all', needsYou: 'all' } },
+  notice: {
+    only: ({ kind, shared, to }, reader) => OPEN_NOTICES.includes(kind) || shared === true || isReader(to, reader),
+    fields: {
+      kind: 'all',
+      text: ({ text, participantText }) => participantText ?? text,
+      turnId: 'all',
+      actionIds: 'all',
+      shared: 'operators',
+      to: 'operators',
+      participantText: 'operators',
+    },
+  },
+  session_stopped: { fields: { by: 'all', messageId: 'all' } },
+  stop_lifted: { fields: { by: 'all' } },
+  session_ended: { fields: { by: instead(''), successorId: 'operators' } },
+  verdict_recommended: 'operators',
+  verdict: 'operators',
+  verdict_cancelled: 'operators',
+  memo_saved: 'operators',
+  hidden: 'operators',
+
+  person_joined: { only: ({ person }, reader) => isReader(person.name, reader), fields: { person: PERSON } },
+  take_over_requested: { fields: { reason: 'operators' } },
+  taken_over: { fields: { by: 'all', awaitsPerson: 'all' } },
+  messages_handed_over: { fields: { ids: 'all' } },
+  given_back: { fields: { by: instead('') } },
+
+  message_received: {
+    only: ({ control, author }, reader) => !control || OPEN_USES.includes(control) || isReader(author, reader),
+    fields: {
+      id: 'all',
+      number: 'all',
+      author: 'all',
+      role: 'all',
+      text: 'all',
+      attachments: ATTACHMENT,
+      whileBusy: 'all',
+      control: 'all',
+      batchId: 'all',
+      dueAt: 'all',
+      screening: { finding: 'all', basis: instead('') },
+      unscreened: 'all',
+      relayedBy: 'operators',
+      via: 'operators',
+    },
+  },
+  message_screened: { fields: { id: 'all', finding: 'all', control: 'all', basis: instead('') } },
+  message_edited: { fields: { id: 'all', text: 'all', by: 'all' } },
+  message_withdrawn: { fields: { id: 'all', by: 'all' } },
+  messages_held: { fields: { ids: 'all' } },
+  message_released: { fields: { message: MESSAGE, role: 'all', batchId: 'all', by: 'all' } },
+  batch_extended: { fields: { batchId: 'all', dueAt: 'all' } },
+  batch_closed: { fields: { batchId: 'all' } },
+  batch_redirected: { fields: { batchId: 'all', mergedIds: 'all' } },
+  batch_rechosen: { fields: { batchId: 'all', whileBusy: 'all' } },
+  batch_routed: { fields: { batchId: 'all', route: 'all' } },
+  batch_judged: 'operators',
+
+  turn_started: { fields: { turnId: 'all', number: 'all', startedBy: 'all', sinceSeq: 'all' } },
+  turn_resumed: { fields: { turnId: 'all', by: 'all', discardedStepIds: 'all' } },
+  step_started: { fields: { stepId: 'all', turnId: 'all', roundId: 'all', messageIds: 'all', answers: 'operators' } },
+  step_took_input: { fields: { stepId: 'all', turnId: 'all', messageIds: 'all' } },
+  text_written: {
+    only: ({ thought }) => !thought,
+    fields: { stepId: 'all', offset: 'all', text: 'all', thought: 'operators' },
+  },
+  step_ended: { fields: { stepId: 'all', state: 'all', reason: 'all', cause: 'operators' } },
+  turn_ended: { fields: { turnId: 'all', state: 'all', cause: 'operators' } },
+  activity_reported: 'operators',
+  usage_reported: 'operators',
+  round_failed: 'operators',
+
+  action_proposed: {
+    fields: {
+      actionId: 'all',
+      turnId: 'all',
+      stepId: 'all',
+      roundId: 'all',
+      permit: 'all',
+      gate: 'all',
+      estimateMs: 'all',
+      idempotent: 'all',
+      tool: ({ tool, participantDescription }) => (participantDescription === undefined ? 'action' : tool),
+      description: theirWording,
+      args: instead(null),
+      participantDescription: 'operators',
+      preview: 'operators',
+      reason: 'operators',
+      meta: 'operators',
+    },
+  },
+  undo_window_opened: { fields: { actionIds: 'all', dueAt: 'all', waitsFor: 'all' } },
+  undo_window_started: { fields: { actionIds: 'all', dueAt: 'all' } },
+  undo_window_extended: { fields: { actionIds: 'all', dueAt: 'all', typists: () => [] } },
+  undo_window_voided: { fields: { actionIds: 'all' } },
+  approval_requested: { fields: { actionId: 'all', code: instead('') } },
+  actions_held: { fields: { actionIds: 'all' } },
+  action_passed: {
+    fields: {
+      actionId: 'all',
+      edited: {
+        description: theirWording,
+        args: instead(null),
+        participantDescription: 'operators',
+        preview: 'operators',
+      },
+      via: instead('control'),
+      by: 'operators',
+    },
+  },
+  action_released: { fields: { actionId: 'all' } },
+  action_started: { fields: { actionId: 'all', run: 'all', messageIds: 'all', rerun: 'all' } },
+  action_took_input: { fields: { actionId: 'all', run: 'all', messageIds: 'all' } },
+  action_cut_off: { fields: { actionId: 'all' } },
+  action_settled: {
+    fields: {
+      actionId: 'all',
+      state: 'all',
+      output: 'operators',
+      reason: 'operators',
+      by: 'operators',
+      role: 'operators',
+      owesStep: 'operators',
+    },
+  },
+  output_written: 'operators',
+  progress_reported: 'operators',
+  run_ended: 'operators',
+  action_returned_late: 'operators',
+  allowance_granted: 'operators',
+  allowance_revoked: 'operators',
+
+  question_asked: { only: ({ question }, reader) => isReader(question.to, reader), fields: { question: QUESTION } },
+  question_expired: { fields: { questionId: 'all' } },
+  question_answered: {
+    only: ({ answer }) => !answer.internal,
+    fields: {
+      answer: {
+        questionId: 'all',
+        late: 'all',
+        by: 'all',
+        question: ({ question, by }, reader) => (isReader(by, reader) ? question : ''),
+        choice: ownWords('choice'),
+        label: ownWords('label'),
+        text: ownWords('text'),
+        internal: 'operators',
+      },
+      via: ({ via, answer }, reader) => (isReader(answer.by, reader) ? via : ''),
+    },
+  },
+  question_withdrawn: { fields: { questionId: 'all' } },
+  question_repeated: 'operators',
+  question_sent: 'operators',
+
+  addenda_added: {
+    only: ({ addenda }, reader) => addenda.every(({ to }) => isReader(to, reader)),
+    fields: { turnId: 'all', addenda: ADDENDUM, suffix: 'all' },
+  },
+  addendum_rated: {
+    only: ({ to }, reader) => isReader(to, reader),
+    fields: { turnId: 'all', addendumId: 'all', rating: 'all', by: 'all', to: 'all', topic: TOPIC, shownAt: 'all' },
+  },
+  addenda_considered: 'operators',
+  note_saved: 'operators',
+  note_closed: 'operators',
+
+  summary_requested: 'operators',
+  summary_written: 'operators',
+  summary_failed: 'operators',
+}

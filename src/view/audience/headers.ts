@@ -1,0 +1,36 @@
+import type { SessionSummary, ViewHeader } from '../types.ts'
+import { instead, type Shape } from './shape.ts'
+
+// What a view and a list take from the state, not from events.
+
+const COMMON = {
+  id: 'all',
+  createdAt: 'all',
+  updatedAt: 'all',
+  status: 'all',
+  needsYou: 'all',
+  title: 'all',
+  opening: 'all',
+  mode: instead('normal'),
+  goal: instead(null),
+  channel: instead(null),
+  owner: instead(null),
+  assignee: instead(null),
+  metadata: instead({}),
+} as const
+
+export const HEADER_AUDIENCES: Shape<ViewHeader> = {
+  ...COMMON,
+  seq: 'all',
+  addenda: 'all',
+  takenOver: { by: 'all', at: 'all' },
+  takeOverRequest: { at: 'all', reason: 'operators' },
+  people: ({ people }, reader) => people.filter(({ name }) => name === reader),
+  allowances: () => [],
+  recommendation: instead(null),
+  verdict: instead(null),
+  successorId: instead(null),
+  summary: instead(null),
+}
+
+export const SUMMARY_AUDIENCES: Shape<SessionSummary> = { ...COMMON, need: instead(null) }

@@ -1,0 +1,13 @@
+import type { PeopleEvents } from '../../core/events/people.ts'
+import type { Reducers } from '../draft.ts'
+import { takeOut } from './messages.ts'
+
+export const peopleReducers: Reducers<PeopleEvents> = {
+  person_joined: (draft, { person }) =>
+    draft.set({ people: [...draft.header.people.filter(({ name }) => name !== person.name), person] }),
+  take_over_requested: (draft, { reason, at }) => draft.set({ takeOverRequest: { reason, at } }),
+  taken_over: (draft, { by, at }) => draft.set({ takenOver: { by, at }, takeOverRequest: null }),
+  messages_handed_over: (draft, { ids, seq }) =>
+    takeOut(draft, ids, { state: 'delivered', control: 'take_over', placedSeq: seq }),
+  given_back: (draft) => draft.set({ takenOver: null, takeOverRequest: null }),
+}
