@@ -1,9 +1,9 @@
 import { refuse } from '../core/errors.ts'
 import { may, requireRight } from '../core/rights.ts'
 import type { Person } from '../core/vocabulary.ts'
-import { type ListFilter, type ListQuery, matchesFilter, type Store } from '../stores/store.ts'
+import { type ListFilter, type ListQuery, matchesFilter, type Store, withBelonging } from '../stores/store.ts'
 import { summaryFor } from '../view/audience/projection.ts'
-import type { Belonging, SessionSummary } from '../view/types.ts'
+import type { SessionSummary } from '../view/types.ts'
 import { type ListInput, listInput, parseInput } from './inputs.ts'
 
 export interface SessionList {
@@ -11,9 +11,6 @@ export interface SessionList {
   /** Pass it as `cursor` for the next page; null on the last. */
   next: string | null
 }
-
-/** A session that has not changed since format 1 has none of these in its summary. */
-const NOBODYS: Belonging = { owner: null, assignee: null, metadata: {} }
 
 /** Narrows a list further, as an application's own rules do. */
 export type MayList = (session: SessionSummary) => boolean | Promise<boolean>
@@ -36,7 +33,7 @@ export async function listSessions(
   do {
     const page = await store.list({ ...query, after })
     for (const stored of page) {
-      const summary = { ...NOBODYS, ...stored }
+      const summary = withBelonging(stored)
       const shown = summaryFor(by, summary)
       const matches = matchesFilter(summary, filter) && matchesFilter(shown, { search })
       if (matches && isListedFor(by, summary) && ((await mayList?.(summary)) ?? true)) found.push(shown)

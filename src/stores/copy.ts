@@ -3,7 +3,7 @@ import type { SessionEvent } from '../core/events/index.ts'
 import { heldHashOf } from '../view/attachment-urls.ts'
 import type { SessionSummary } from '../view/types.ts'
 import { carrierOf, requireContent } from './contents.ts'
-import type { Content, Store } from './store.ts'
+import { type Content, type Store, withBelonging } from './store.ts'
 
 const SESSIONS_AT_ONCE = 200
 const EVENTS_AT_ONCE = 500
@@ -26,7 +26,7 @@ export async function copyStore(
   await to.cluster?.join(LEASE_MS)
   for (let page = await from.list({ limit: SESSIONS_AT_ONCE }); page.length > 0; ) {
     for (const summary of page) {
-      copied.events += await copySession(from, to, summary, wakes.get(summary.id) ?? null)
+      copied.events += await copySession(from, to, withBelonging(summary), wakes.get(summary.id) ?? null)
       copied.sessions++
     }
     await to.cluster?.renew(LEASE_MS)

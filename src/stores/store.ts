@@ -107,6 +107,16 @@ export function searchTextOf({ id, title, goal, opening }: SessionSummary): stri
   return foldForSearch(`${id}\n${title ?? ''}\n${goal ?? ''}\n${opening ?? ''}`)
 }
 
+/** The summary of a session that has not changed since format 1 lacks these fields. */
+export function withBelonging({
+  owner = null,
+  assignee = null,
+  metadata = {},
+  ...rest
+}: SessionSummary): SessionSummary {
+  return { ...rest, owner, assignee, metadata }
+}
+
 /** Metadata as it is matched. JSON has no line break in it, so a line that is found in the joined ones is a whole one. */
 export const metadataLinesOf = (metadata: Metadata): string[] =>
   Object.entries(metadata).flatMap(([key, value]) =>

@@ -2,6 +2,7 @@ import { copyFileSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import type { Store } from '../../src/index.ts'
+import { copyStore } from '../../src/stores/copy.ts'
 import { FORMAT_VERSION as POSTGRES_VERSION } from '../../src/stores/postgres/format.ts'
 import { postgresStore } from '../../src/stores/postgres/index.ts'
 import { FORMAT_VERSION as SQLITE_VERSION } from '../../src/stores/sqlite/format.ts'
@@ -81,5 +82,16 @@ describe.skipIf(!programs.initdb)('a PostgreSQL store', () => {
     const url = await postgres.newDatabase()
     await query(url, readFileSync(fixture, 'utf8'))
     await expectWholeAndAlive(postgresStore(url), fixture)
+  })
+
+  test.each(versionsUpTo(SQLITE_VERSION))('takes in a SQLite store of format %i whole', async (version) => {
+    const fixture = join(import.meta.dirname, `sqlite-${version}.db`)
+    const path = join(tempDir(), 'copy.db')
+    copyFileSync(fixture, path)
+    const [from, to] = [sqliteStore(path), postgresStore(await postgres.newDatabase())]
+    await Promise.all([from.open(), to.open()])
+    await copyStore(from, to)
+    await Promise.all([from.close(), to.close()])
+    await expectWholeAndAlive(to, fixture)
   })
 })
