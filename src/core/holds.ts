@@ -30,11 +30,15 @@ export const holdHandlers: Handlers<HoldCommands> = {
 const mayHold = (state: SessionState, batch: Batch): boolean =>
   !isAside(batch.whileBusy) && maySteer(state, authorOf(batch))
 
+/** The agent reads a participant's message before such an action starts, so no judge has to end it on their word. */
+const belongsToOperators = ({ turn }: SessionState, { state, wasPutToOperators, permit }: Action): boolean =>
+  state === 'awaiting_approval' || (wasPutToOperators && !permit && turn?.failure === null)
+
 const holds = (state: SessionState, batch: Batch, action: Action): boolean =>
   isPendingGated(action) &&
   !batch.cleared.includes(action.id) &&
   mayHold(state, batch) &&
-  (action.state !== 'awaiting_approval' || may(authorOf(batch), 'approve'))
+  (!belongsToOperators(state, action) || may(authorOf(batch), 'approve'))
 
 export const actionsHeldBy = (state: SessionState, batch: Batch): Action[] =>
   state.actions.filter((action) => holds(state, batch, action))

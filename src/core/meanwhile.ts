@@ -4,7 +4,7 @@ import { sameJson } from './gates.ts'
 import { actionsHeldBy } from './holds.ts'
 import type { CheckedProposal } from './proposals.ts'
 import { settleInOrder } from './results.ts'
-import type { Action, SessionState } from './state.ts'
+import type { Action, Batch, Round, SessionState } from './state.ts'
 import { hasWakingAnswer, joinsTurn, startStep } from './turns.ts'
 
 // An approval belongs to operators, so a participant's message neither ends it nor has to wait for it. The agent takes
@@ -14,30 +14,28 @@ import { hasWakingAnswer, joinsTurn, startStep } from './turns.ts'
 export const waitingForOperators = ({ actions }: SessionState): Action[] =>
   actions.filter(({ wasPutToOperators, permit, state }) => wasPutToOperators && !permit && state !== 'running')
 
-/** Has what the participant says while an approval waits join their turn. */
+const isMeanwhile = (state: SessionState): boolean =>
+  state.turn?.failure === null && waitingForOperators(state).length > 0 && isParticipantsTurn(state)
+
+const remarksIn = ({ batches, turn }: SessionState): Batch[] =>
+  batches.filter(({ author, whileBusy }) => author === turn?.startedBy && !isAside(whileBusy))
+
+/** What the participant says meanwhile joins their turn as a correction, which no running tool can take from the agent. */
 export function routeRemark(decision: Decision): void {
   const { state } = decision
-  const { turn } = state
-  if (turn?.failure !== null || !isParticipantsTurn(state)) return
-  if (!waitingForOperators(state).some((action) => action.state === 'awaiting_approval')) return
-  const remark = state.batches.find(
-    (batch) =>
-      batch.author === turn.startedBy &&
-      (batch.route === null || batch.route === 'queue') &&
-      !isAside(batch.whileBusy) &&
-      actionsHeldBy(state, batch).length === 0,
-  )
-  if (remark) decision.emit('batch_routed', { batchId: remark.id, route: 'extend' })
+  if (!isMeanwhile(state)) return
+  const remark = remarksIn(state).find(({ route }) => route !== 'correction')
+  // One that holds another action is judged first, and none behind it may overtake it.
+  if (remark && actionsHeldBy(state, remark).length === 0)
+    decision.emit('batch_routed', { batchId: remark.id, route: 'correction' })
 }
 
 /** Whether the agent has something to read before an action that was put to operators may start. */
 export function owesStepMeanwhile({ state, rules }: Decision): boolean {
-  const { turn, batches } = state
+  const { turn } = state
   const main = turn?.rounds[0]
-  if (!main || turn.failure !== null || waitingForOperators(state).length === 0 || !isParticipantsTurn(state))
-    return false
-  if (batches.some((batch) => joinsTurn(batch) && batch.author === turn.startedBy) || hasWakingAnswer(state))
-    return true
+  if (!main || !isMeanwhile(state)) return false
+  if (remarksIn(state).length > 0 || hasWakingAnswer(state)) return true
   // A step that failed is not tried again by itself. Its input goes to the next one.
   return main.isMeanwhile && main.due && main.brokenStepId === null && turn.stepCount < rules.limits.steps
 }
@@ -51,19 +49,21 @@ export function startStepMeanwhile(decision: Decision): void {
   if (!actions.some(isUnsettled) && !joining.some(({ open }) => open)) startStep(decision, turn.id, turn.id, joining)
 }
 
+type EarlierCall = Pick<Action, 'tool' | 'args' | 'proposedArgs'>
+
 /**
  * A gated call of a tool replaces that tool's waiting calls, unless the step proposes those again too. So a refund
  * that the agent repeats or changes is never there twice. Gives the proposals that are new.
  */
 export function replaceWaiting(
   decision: Decision,
+  round: Round,
   proposals: readonly CheckedProposal[],
   withdrawnIds: readonly string[],
 ): readonly CheckedProposal[] {
   const waiting = waitingForOperators(decision.state)
-  if (waiting.length === 0) return proposals
   const calls = proposals.filter(({ gate, invalid }) => gate !== 'none' && invalid === undefined)
-  const repeats = (call: CheckedProposal, { tool, args, proposedArgs }: Action): boolean =>
+  const repeats = (call: CheckedProposal, { tool, args, proposedArgs }: EarlierCall): boolean =>
     call.tool === tool && (sameJson(call.args, args) || sameJson(call.args, proposedArgs))
   const isReplaced = (action: Action): boolean =>
     calls.some(({ tool }) => tool === action.tool) && !calls.some((call) => repeats(call, action))
@@ -73,6 +73,7 @@ export function replaceWaiting(
     reason: 'The agent took it back after a new message.',
     owesStep: false,
   })
-  const kept = waitingForOperators(decision.state)
-  return proposals.filter((call) => !kept.some((action) => repeats(call, action)))
+  // The step has not heard of what was settled while it ran, so repeating a refused call is no second request.
+  const known = [...decision.state.actions.filter(({ roundId }) => roundId === round.id), ...round.next.results]
+  return proposals.filter((call) => !calls.includes(call) || !known.some((earlier) => repeats(call, earlier)))
 }

@@ -68,7 +68,7 @@ export const stepHandlers: Handlers<StepCommands> = {
     closePermits(decision, stepId, 'returned')
     decision.emit('step_ended', { stepId, state: 'done' })
     if (recommendation) decision.emit('verdict_recommended', { ...recommendation, turnId: turn.id })
-    const fresh = round.isMeanwhile ? replaceWaiting(decision, proposals, withdrawnIds) : proposals
+    const fresh = round.isMeanwhile ? replaceWaiting(decision, round, proposals, withdrawnIds) : proposals
     propose(decision, fresh, { turn, round, stepId })
   },
 

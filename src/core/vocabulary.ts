@@ -44,7 +44,7 @@ export type Status = (typeof STATUSES)[number]
 export const STRATEGIES = ['queue', 'extend', 'restart', 'parallel'] as const
 export type Strategy = (typeof STRATEGIES)[number]
 
-/** Where a batch went. A `correction` superseded an action and is the next step's input. */
+/** Where a batch went. A `correction` superseded an action or may yet, so it is for the agent and never for a tool. */
 export type Route = Strategy | 'correction'
 
 export const GATES = ['none', 'undo', 'approve'] as const

@@ -31,7 +31,11 @@ export function windowOf(
   const turnIds = new Set(turns.map(({ id }) => id))
   const inRange = ({ seq, turnId }: { seq: number; turnId?: string }): boolean =>
     turnId === undefined ? seq >= fromSeq && seq < toSeq : turnIds.has(turnId)
-  const isShown = (message: MessageView): boolean => (isOpen(message) ? isLatest : inRange(message))
+  function isShown(message: MessageView): boolean {
+    if (isOpen(message)) return isLatest
+    // One that was handed over to a person belongs where that happened, however long it had waited.
+    return inRange(message.control === 'take_over' ? { seq: message.placedSeq } : message)
+  }
   const messages = whole.messages.filter(isShown)
   const questions = whole.questions.filter(inRange)
   return {

@@ -1,8 +1,11 @@
-import type { Gate, Step, Summarizer, Tool } from '../../src/index.ts'
+import type { Addendum } from '../../src/core/events/addenda.ts'
+import type { Gate, Json, Step, Summarizer, Tool } from '../../src/index.ts'
 import type { Clock } from '../../src/runtime/clock.ts'
+import type { Plugin } from '../../src/runtime/plugin.ts'
 import type { Parts } from '../../src/runtime/start.ts'
-import { deliveredIn } from './checkers/history.ts'
+import { heardIn } from './checkers/history.ts'
 import { type Call, SECRET, type StepCall, type ToolCall } from './ledger.ts'
+import { PAT } from './people.ts'
 import type { World } from './world.ts'
 
 type Declaration = Pick<Tool, 'gate' | 'estimate' | 'idempotent' | 'whileBusy'>
@@ -18,13 +21,14 @@ export const TOOLS: Record<string, Declaration & { expectedGate: Gate }> = {
 }
 
 const PROPOSED = [...Object.keys(TOOLS), 'email', 'email', 'pay', 'unknown']
+const PROPOSED_AT_DESK = [...PROPOSED, 'pay', 'pay', 'pay', 'pay', 'deploy']
 const WORK_MS = [0, 0, 100, 1000, 3000, 9000]
 const HANG_MS = 200_000
 
 const findStop = (text: string) => (text === 'please stop' ? 'stop' : text.startsWith('stop, ') ? 'redirect' : 'none')
 
 /** The agent, its tools and the judges of one process. They do as the dice say, and write down what they see and do. */
-export function castOf(world: World, clock: Clock): Pick<Parts, 'agent' | 'judges' | 'localStopJudge'> {
+export function castOf(world: World, clock: Clock): Pick<Parts, 'agent' | 'judges' | 'localStopJudge' | 'plugins'> {
   const { plan, castDice: dice } = world
 
   /** One in five carries on when it is aborted. */
@@ -70,34 +74,52 @@ export function castOf(world: World, clock: Clock): Pick<Parts, 'agent' | 'judge
     }
   }
 
+  function deedOf({ waiting }: Step): string {
+    if (world.isCalm) return 'reply'
+    const deed = plan.desk && waiting.length > 0 ? dice.weighted(plan.desk.meanwhileDeeds) : 'usual'
+    return deed === 'usual' ? dice.weighted(plan.deeds) : deed
+  }
+
   async function takeStep(step: Step, call: StepCall): Promise<void> {
     const write = (text: string) => {
       call.text += text
       step.write(text)
     }
+    const propose = (tool: string, args: Json) => {
+      call.proposed.push({ tool, args })
+      step.propose(tool, args, { reason: SECRET })
+    }
     write(call.mark)
     if (dice.chance(0.1)) step.think(SECRET)
     if (dice.chance(0.4)) step.onInput(() => call.messages.push(...step.takeInput()))
-    const deed = world.isCalm ? 'reply' : dice.weighted(plan.deeds)
+    const deed = deedOf(step)
     // The same input always leads to the same question, so a repeat shows.
     const subject = step.results.length === 0 ? step.input[0]?.id : undefined
     if (deed === 'ask' && subject)
       step.ask({ text: `About ${subject}?`, options: ['Left', 'Right'], deadline: dice.pick(['20s', '3d', undefined]) })
+    if (deed === 'consult' && subject)
+      step.ask({ to: 'operators', text: `${SECRET} about ${subject}?`, options: ['Left', 'Right'], context: SECRET })
     await work(deed === 'hang' ? HANG_MS : dice.pick(WORK_MS), step.signal)
     write(' and so on')
     if (deed === 'throw') throw new Error(`${SECRET} cause`)
+    if (deed === 'requestPerson') step.requestTakeOver(SECRET)
+    if (deed === 'lookUp') propose(dice.pick(['read', 'search', 'crawl']), { to: 0, key: SECRET })
+    if (deed === 'repeat') for (const { tool, args } of step.waiting) propose(tool, args)
+    if (deed === 'replace') propose(dice.pick(step.waiting).tool, { to: 3 + dice.below(100), key: SECRET })
+    if (deed === 'withdraw') call.withdrawnIds.push(dice.pick(step.waiting).actionId)
+    for (const actionId of call.withdrawnIds) step.withdraw(actionId)
     if (deed === 'recommend') {
       call.recommends = true
       step.recommend('fixed', SECRET)
     }
     for (let left = deed === 'propose' ? dice.pick([1, 1, 1, 2, 3]) : 0; left > 0; left--) {
-      const tool = dice.pick(PROPOSED)
-      step.propose(tool, tool === 'unknown' ? {} : { to: dice.below(2), key: SECRET }, { reason: SECRET })
+      const tool = dice.pick(plan.desk ? PROPOSED_AT_DESK : PROPOSED)
+      propose(tool, tool === 'unknown' ? {} : { to: dice.below(2), key: SECRET })
     }
     if (plan.isReadBack) {
       const history = await step.history()
       const turn = history.findLast((entry) => entry.turn)?.turn
-      const earlier = deliveredIn(history.filter((entry) => entry.turn !== turn))
+      const earlier = heardIn(history.filter((entry) => entry.turn !== turn))
       if (!step.signal.aborted) call.recalled = (step.summary?.text.slice(1).split('\n')[0] ?? '') + earlier
     }
     if (deed === 'permit') {
@@ -114,7 +136,17 @@ export function castOf(world: World, clock: Clock): Pick<Parts, 'agent' | 'judge
     async write({ earlier = ':', history, signal }) {
       await work(dice.pick(WORK_MS), signal)
       if (dice.chance(0.2)) throw new Error(`${SECRET} summary`)
-      return earlier + deliveredIn(history)
+      return earlier + heardIn(history)
+    },
+  }
+
+  const addenda: Plugin = {
+    name: 'addenda',
+    async addenda({ turn, people }, signal) {
+      const to = turn?.startedBy ?? ''
+      await work(dice.pick(WORK_MS), signal)
+      const text = people.find(({ name }) => name === to)?.id === PAT.id ? 'By the way' : SECRET
+      return { addenda: [{ id: `${turn?.id}-1`, to, text } as Addendum], suffix: `\n\n${text}` }
     },
   }
 
@@ -131,7 +163,7 @@ export function castOf(world: World, clock: Clock): Pick<Parts, 'agent' | 'judge
       tools: Object.fromEntries(Object.entries(TOOLS).map(([name, tool]) => [name, toolOf(name, tool)])),
       summarizer: plan.isReadBack ? summarizer : undefined,
       step(step) {
-        const { input, results, answers } = step
+        const { input, results, answers, person, waiting } = step
         const call: StepCall = {
           mark: world.newMark(),
           began: world.now(),
@@ -139,11 +171,16 @@ export function castOf(world: World, clock: Clock): Pick<Parts, 'agent' | 'judge
           results,
           answers,
           text: '',
+          person,
+          waitingIds: waiting.map(({ actionId }) => actionId),
+          proposed: [],
+          withdrawnIds: [],
         }
         world.ledgerOf(step.sessionId).steps.push(call)
         return observe(call, step.signal, () => takeStep(step, call))
       },
     },
+    plugins: plan.desk?.hasAddenda ? [addenda] : [],
     localStopJudge: findStop,
     judges: {
       pause: () => 2000,

@@ -1,3 +1,4 @@
+import { isSamePerson } from '../../src/core/people.ts'
 import type { Relation } from '../../src/core/vocabulary.ts'
 import type { ActionResult, Answer, Json, Message, Person, SessionEvent, SessionView } from '../../src/index.ts'
 import { emptyView, reduceView } from '../../src/view/reduce.ts'
@@ -45,6 +46,12 @@ export interface StepCall extends Call {
   results: ActionResult[]
   answers: Answer[]
   text: string
+  /** Whose turn it was told that it is. */
+  person: Person
+  /** The actions that it was told are with an operator, and what it proposed and took back. */
+  waitingIds: string[]
+  proposed: { tool: string; args: Json }[]
+  withdrawnIds: string[]
   recommends?: true
   /** The messages of earlier turns, as its summary and its history gave them. */
   recalled?: string
@@ -66,6 +73,8 @@ export class Ledger {
   readonly steps: StepCall[] = []
   readonly runs: ToolCall[] = []
   readonly permits: { description: string; granted: Moment }[] = []
+  /** The view once the faults had stopped, before any operator came to decide what waited. */
+  leftAlone: SessionView | undefined
   #view: SessionView
 
   constructor(sessionId: string) {
@@ -85,6 +94,30 @@ export class Ledger {
 
   commitOf({ seq }: { seq: number }): Commit {
     return this.commits[seq - 1] as Commit
+  }
+
+  /** The name that somebody has in this session, which a namesake may have forced on them. */
+  nameOf(person: Person): string | undefined {
+    return this.view.people.find((other) => isSamePerson(other, person))?.name
+  }
+
+  isParticipant(name: string | undefined): boolean {
+    return this.view.people.some((person) => person.name === name && person.role === 'participant')
+  }
+
+  /** The real call behind a step, if any of its text reached the log. */
+  callOf(stepId: string): StepCall | undefined {
+    const text = this.view.turns.flatMap(({ steps }) => steps).find(({ id }) => id === stepId)?.text
+    return this.steps.find(({ mark }) => text?.startsWith(mark))
+  }
+
+  /** Whether a round of the turn gave up, or the turn ran out of steps. */
+  wasCutShort(turnId: string | undefined): boolean {
+    return this.log.some(
+      (event) =>
+        (event.type === 'round_failed' || (event.type === 'notice' && event.kind === 'step_limit')) &&
+        event.turnId === turnId,
+    )
   }
 
   /** The inputs that may have counted: accepted, or never answered. */

@@ -8,9 +8,24 @@ import type { World } from './world.ts'
 
 export const ANN: Person = { id: 'ann', name: 'ann', role: 'operator' }
 export const PAT: Person = { id: 'pat', name: 'pat', role: 'participant' }
-const PEOPLE: Person[] = [ANN, PAT, { id: 'bob', name: 'bob', role: 'operator' }, { name: 'kim', role: 'participant' }]
+const BOB: Person = { id: 'bob', name: 'bob', role: 'operator' }
+const PEOPLE: Person[] = [ANN, PAT, BOB, { id: 'kim', name: 'kim', role: 'participant' }]
+/** One has an operator's name and even her id, and one the customer's name. */
+const NAMESAKES: Person[] = [
+  { ...ANN, role: 'participant' },
+  { ...PAT, id: 'another pat' },
+]
 
 export const SENDING: Move[] = ['say', 'correct', 'assent', 'typeStop', 'redirect', 'typeCode', 'resend']
+const TALKING: Move[] = ['say', 'correct', 'edit', 'withdraw', 'typing']
+const STAFF_WORK: Move[] = ['approve', 'reject', 'typeCode', 'takeOver', 'giveBack', 'leaveNote']
+
+function personFor({ plan: { desk, crowd }, peopleDice: dice }: World, move: Move): Person {
+  if (desk?.hasNamesakes && dice.chance(0.25)) return dice.pick(NAMESAKES)
+  if (desk && TALKING.includes(move) && dice.chance(desk.customerShare)) return PAT
+  if (desk && STAFF_WORK.includes(move) && dice.chance(0.8)) return dice.pick([ANN, BOB])
+  return dice.pick(PEOPLE.slice(0, crowd))
+}
 
 /** Mostly one that fits, sometimes any: people press stale buttons too. */
 function choose<Item>(dice: Dice, items: Item[], fits: (item: Item) => boolean): Item | undefined {
@@ -20,7 +35,7 @@ function choose<Item>(dice: Dice, items: Item[], fits: (item: Item) => boolean):
 
 /** Somebody does something, and doesn't wait for the answer. */
 export function makeMove(world: World, runtime: Runtime, ledger: Ledger, move: Move, person?: Person): void {
-  const by = person ?? world.peopleDice.pick(PEOPLE.slice(0, world.plan.crowd))
+  const by = person ?? personFor(world, move)
   const input: Input = { move, by, issued: world.now() }
   const command = commandFor(world.peopleDice, runtime, ledger, input)
   if (!command) return
@@ -58,6 +73,7 @@ function commandFor(dice: Dice, runtime: Runtime, ledger: Ledger, input: Input):
   async function send(text: string, id = fresh) {
     const whileBusy = dice.chance(0.35) ? dice.pick(STRATEGIES) : undefined
     const message: MessageInput = { id, text, whileBusy, now: dice.chance(0.5), reportsTyping: dice.chance(0.2) }
+    if (move === 'leaveNote') message.internal = true
     Object.assign(input, { target: id, text })
     input.receipt = await runtime.send(sessionId, message, input.by)
   }
@@ -114,6 +130,12 @@ function commandFor(dice: Dice, runtime: Runtime, ledger: Ledger, input: Input):
       return runtime.stop(sessionId, {}, by)
     case 'retry':
       return runtime.retry(sessionId, by)
+    case 'takeOver':
+      return runtime.takeOver(sessionId, { force: dice.chance(0.5) }, by)
+    case 'giveBack':
+      return runtime.giveBack(sessionId, by)
+    case 'leaveNote':
+      return send(dice.pick([`${SECRET} ${fresh}`, 'stop', 'yes']))
     case 'setMode':
       return runtime.update(sessionId, { mode: dice.pick(MODES) }, by)
     case 'conclude':

@@ -30,9 +30,30 @@ const CLUSTER_FAULTS = { ...FAULTS, freeze: 3, disconnect: 2, loseAnswer: 3 }
 
 const DEEDS = { reply: 4, propose: 8, ask: 1, permit: 1, recommend: 1, throw: 1, hang: 1 }
 
-export type Move = keyof typeof MOVES
+const DESK_MOVES = { takeOver: 2, giveBack: 1, leaveNote: 1 }
+const DESK_DEEDS = { consult: 1, requestPerson: 1 }
+/** What a step does while an approval waits. With `usual` it is any of the other deeds. */
+const MEANWHILE_DEEDS = { usual: 3, reply: 3, lookUp: 2, repeat: 2, replace: 2, withdraw: 1, throw: 1 }
+
+export type Move = keyof typeof MOVES | keyof typeof DESK_MOVES
 export type Fault = keyof typeof CLUSTER_FAULTS
 export type Plan = ReturnType<typeof planOf>
+
+/** Half of the runs are at a support desk, where staff step in and customers talk while an approval waits. */
+function deskOf(seed: number) {
+  const dice = new Dice(seed, 20)
+  if (dice.chance(0.5)) return undefined
+  return {
+    /** How much of the talking is one customer's. */
+    customerShare: dice.pick([0.3, 0.8, 1]),
+    hasNamesakes: dice.chance(0.3),
+    hasAddenda: dice.chance(0.3),
+    isReadBack: dice.chance(0.25),
+    moves: dice.skewed(DESK_MOVES, 'giveBack'),
+    deeds: dice.skewed(DESK_DEEDS, 'consult'),
+    meanwhileDeeds: dice.skewed(MEANWHILE_DEEDS, 'reply'),
+  }
+}
 
 /** What a seed's run is made of. */
 export function planOf(seed: number) {
@@ -47,14 +68,16 @@ export function planOf(seed: number) {
     limits: { steps: dice.pick([4, 12]), undelivered: dice.pick([4, 1000, 1000]), stepTime: '40s', toolTime: '40s' },
   } satisfies Config
   const nodes = dice.chance(0.2) ? dice.pick([2, 2, 3]) : 1
+  const desk = deskOf(seed)
   return {
     seed,
+    desk,
     nodes,
     config,
     sessions: dice.pick([1, 1, 1, 2]),
     length: dice.chance(0.03) ? 80 : dice.pick([6, 10, 14, 20]),
     /** Reading a session back in every way costs more than playing it, so only some runs do. */
-    isReadBack: dice.chance(0.2),
+    isReadBack: dice.chance(0.2) || desk?.isReadBack === true,
     /** How many of the four people take part. */
     crowd: dice.pick([1, 2, 2, 4]),
     channel: dice.chance(0.15) ? { streams: dice.chance(0.3), hearsEveryReply: dice.chance(0.7) } : undefined,
@@ -62,8 +85,8 @@ export function planOf(seed: number) {
     hasSlowJudges: dice.chance(0.4),
     losesNews: dice.chance(0.5),
     hasSlowStore: dice.chance(0.5),
-    moves: dice.skewed(MOVES, 'say'),
-    deeds: dice.skewed(DEEDS, 'reply'),
+    moves: { ...dice.skewed(MOVES, 'say'), ...desk?.moves } as Record<Move, number>,
+    deeds: { ...dice.skewed(DEEDS, 'reply'), ...desk?.deeds },
     faults: dice.skewed(nodes > 1 ? CLUSTER_FAULTS : { ...FAULTS, disconnect: 0, loseAnswer: 0 }, 'none'),
   }
 }

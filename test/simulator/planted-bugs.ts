@@ -12,8 +12,8 @@ export const PLANTED_BUGS = {
   'a cut-off step loses its input': {
     caughtBy: 'nothing-lost',
     file: 'src/core/events/turns.ts',
-    replace: 'next: { messages: step.messages,',
-    by: 'next: { messages: [],',
+    replace: '[...step.messages, ...round.next.messages]',
+    by: '[]',
   },
   'a message that is sent again is accepted again': {
     caughtBy: 'nothing-lost',
@@ -92,5 +92,65 @@ export const PLANTED_BUGS = {
     file: 'src/view/audience/events.ts',
     replace: "code: instead('')",
     by: "code: 'all'",
+  },
+  'a take-over leaves the live turn alone': {
+    caughtBy: 'take-over',
+    file: 'src/core/take-over.ts',
+    replace: '    silenceAgent(decision)\n',
+    by: '',
+  },
+  'what is said during a take-over waits for the agent': {
+    caughtBy: 'take-over',
+    file: 'src/core/decide.ts',
+    replace: 'if (takenOver && batches.length > 0)',
+    by: 'if (false)',
+  },
+  'a participant who writes to a person needs nobody': {
+    caughtBy: 'take-over',
+    file: 'src/core/events/message-folds.ts',
+    replace: "control === 'take_over' ? role === 'participant' :",
+    by: "control === 'take_over' ? false :",
+  },
+  'a summary skips a message that was handed over after a long wait': {
+    caughtBy: 'history',
+    file: 'src/view/window.ts',
+    replace: '{ seq: message.placedSeq }',
+    by: 'message',
+  },
+  "a participant's message supersedes an approval": {
+    caughtBy: 'meanwhile',
+    file: 'src/core/holds.ts',
+    replace: '!belongsToOperators(state, action) ||',
+    by: 'true ||',
+  },
+  'an approved action starts while the agent is still reading': {
+    caughtBy: 'meanwhile',
+    file: 'src/core/runs.ts',
+    replace: 'Boolean(decision.state.turn?.rounds[0]?.step) ||',
+    by: '',
+  },
+  'a remark waits for the approval': {
+    caughtBy: 'meanwhile',
+    file: 'src/core/meanwhile.ts',
+    replace: 'if (!turn || turn.rounds[0]?.step ||',
+    by: "if (!turn || turn.rounds[0]?.step || actions.some(({ state }) => state === 'awaiting_approval') ||",
+  },
+  'a call that the agent repeats is there twice': {
+    caughtBy: 'meanwhile',
+    file: 'src/core/meanwhile.ts',
+    replace: '!calls.includes(call) ||',
+    by: 'true ||',
+  },
+  'an internal note reaches the agent': {
+    caughtBy: 'history',
+    file: 'src/view/history.ts',
+    replace: "state === 'held' || control === 'take_over'",
+    by: "state === 'held' || control === 'take_over' || control === 'internal'",
+  },
+  'namesakes share a name': {
+    caughtBy: 'nothing-lost',
+    file: 'src/core/admission.ts',
+    replace: 'freeName(state, person.name)',
+    by: 'person.name',
   },
 } satisfies Record<string, PlantedBug>

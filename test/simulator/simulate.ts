@@ -2,16 +2,18 @@ import type { Runtime } from '../../src/index.ts'
 import { hostOf } from '../../src/runtime/host.ts'
 import { checkGates } from './checkers/gates.ts'
 import { checkHistory } from './checkers/history.ts'
+import { checkMeanwhile } from './checkers/meanwhile.ts'
 import { checkNoNagging } from './checkers/no-nagging.ts'
 import { checkNothingLost } from './checkers/nothing-lost.ts'
 import { checkPrivacy } from './checkers/privacy.ts'
 import { checkSettled, unrestOf } from './checkers/settled.ts'
 import { checkSnapshots } from './checkers/snapshots.ts'
+import { checkTakeOver } from './checkers/take-over.ts'
 import { checkTrueRecord } from './checkers/true-record.ts'
 import { checkViews } from './checkers/views.ts'
 import { type Ledger, type Moment, Violation } from './ledger.ts'
 import { ANN, makeMove, PAT } from './people.ts'
-import { planOf } from './plan.ts'
+import { type Move, planOf } from './plan.ts'
 import { Viewer } from './viewer.ts'
 import { type Node, World } from './world.ts'
 
@@ -21,6 +23,8 @@ const CHECKERS = {
   gates: checkGates,
   'true-record': checkTrueRecord,
   'no-nagging': checkNoNagging,
+  'take-over': checkTakeOver,
+  meanwhile: checkMeanwhile,
 }
 const READ_BACK_CHECKERS = {
   ...CHECKERS,
@@ -50,6 +54,7 @@ export interface Failure {
 
 /** Gaps on and around the timers' own durations, so that inputs race them. */
 const GAPS_MS = [0, 0, 0, 1, 5, 100, 500, 1000, 1000, 2000, 3000, 3000, 6999, 7000, 10_000, 30_000]
+const MEANWHILE_MOVES = ['say', 'say', 'say', 'correct', 'approve', 'approve', 'typeCode', 'reject'] as const
 /** Longer than any chain of windows and time limits that a calm agent leaves. */
 const SETTLING_MS = 15 * 60_000
 
@@ -87,23 +92,35 @@ async function open(world: World): Promise<void> {
 
 async function storm(world: World, viewers: Viewer[]): Promise<void> {
   const { plan, dice, clock, peopleDice } = world
-  for (let left = plan.length; left > 0; left--) {
+  for (let left = plan.length * (plan.desk ? 2 : 1); left > 0; left--) {
     if (dice.chance(0.7) && ((await world.repair()) || dice.chance(0.1))) reconnect(world, viewers)
     const node = world.anyNode()
     const ledger = peopleDice.pick(world.ledgers)
     if (node) {
       if (dice.chance(0.7)) confirmDelivery(world, node, ledger)
-      makeMove(
-        world,
-        node.runtime,
-        ledger,
-        ledger.view.verdict && dice.chance(0.5) ? 'conclude' : peopleDice.weighted(plan.moves),
-      )
+      makeMove(world, node.runtime, ledger, nextMove(world, ledger))
     }
     world.strike(dice.weighted(plan.faults))
-    const gapMs = dice.pick(GAPS_MS)
+    const gapMs = (plan.desk && dice.chance(0.2) ? gapToTimer(world, ledger) : undefined) ?? dice.pick(GAPS_MS)
     if (gapMs > 0 || dice.chance(0.5)) await clock.advance(gapMs)
   }
+}
+
+/** People mostly do anything, but they also react to what they see. */
+function nextMove({ plan, dice, peopleDice }: World, { view }: Ledger): Move {
+  if (view.verdict && dice.chance(0.5)) return 'conclude'
+  if (view.takenOver && dice.chance(0.3)) return 'giveBack'
+  const isWithOperators = view.actions.some(
+    ({ gate, startedAt, endedAt }) => gate === 'approve' && !startedAt && !endedAt,
+  )
+  if (plan.desk && isWithOperators && dice.chance(0.6)) return dice.pick(MEANWHILE_MOVES)
+  return peopleDice.weighted(plan.moves)
+}
+
+/** The time to a running timer's very instant, or to the one before it. */
+function gapToTimer({ clock, dice }: World, { view }: Ledger): number | undefined {
+  const dueAt = [...view.actions, ...view.batches].find((each) => each.dueAt)?.dueAt
+  return dueAt === undefined ? undefined : Math.max(0, Date.parse(dueAt) - clock.now() - dice.below(2))
 }
 
 /** Faults stop. Nobody prompts anything, but an operator decides what waits for one. Then there is a long silence. */
@@ -114,6 +131,17 @@ async function calm(world: World, viewers: Viewer[]): Promise<Pick<Outcome, 'run
   await world.repair()
   const node = world.anyNode() as Node
   await settle(world)
+  for (const ledger of ledgers) {
+    ledger.leftAlone = ledger.view
+    if (!ledger.view.takenOver || dice.chance(0.3)) continue
+    for (const [move, by] of [
+      ['giveBack', ANN],
+      ['say', PAT],
+    ] as const) {
+      makeMove(world, node.runtime, ledger, move, by)
+      await settle(world)
+    }
+  }
   for (let round = 0; round < 20; round++) {
     const waiting = ledgers.filter(
       ({ view }) => view.status === 'awaiting_command' || view.actions.some(({ waitsFor }) => waitsFor),

@@ -13,7 +13,10 @@ export function tellStory(world: World, ledger: Ledger): string {
     }),
   ]
   for (const { by, move, issued, answered, refusal, ...about } of ledger.inputs) {
-    lines.push([issued, `${by.name} ${move} ${brief(about)} ${refusal ?? (answered ? '' : 'unanswered')}`])
+    lines.push([
+      issued,
+      `${ledger.nameOf(by) ?? by.name} ${move} ${brief(about)} ${refusal ?? (answered ? '' : 'unanswered')}`,
+    ])
   }
   for (const call of [...ledger.steps, ...ledger.runs]) {
     const name =

@@ -139,7 +139,6 @@ export class World {
     node.runtime = await startRuntime({
       ...castOf(this, ownClock),
       config: this.#config,
-      plugins: [],
       store,
       clock: ownClock,
       random,

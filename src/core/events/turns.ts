@@ -56,7 +56,11 @@ function afterStep(round: Round, step: Step, { state, reason }: TurnEvents['step
   return {
     step: null,
     due: true,
-    next: { messages: step.messages, results: [...step.results, ...round.next.results], answers: step.answers },
+    next: {
+      messages: [...step.messages, ...round.next.messages],
+      results: [...step.results, ...round.next.results],
+      answers: step.answers,
+    },
     unserved: [],
     brokenStepId: state === 'discarded' ? null : step.id,
     cutOffs: reason === 'cut_off' ? round.cutOffs + 1 : 0,

@@ -75,14 +75,7 @@ function checkAborts({ ledger, world }: Outcome): void {
   for (const event of ledger.eventsOf('action_settled')) {
     for (const run of ledger.runs) if (run.actionId === event.actionId) demandAborted(run, event)
   }
-  const steps = ledger.view.turns.flatMap((turn) => turn.steps)
-  for (const event of ledger.eventsOf('step_ended')) {
-    const text = steps.find(({ id }) => id === event.stepId)?.text
-    demandAborted(
-      ledger.steps.find(({ mark }) => text?.startsWith(mark)),
-      event,
-    )
-  }
+  for (const event of ledger.eventsOf('step_ended')) demandAborted(ledger.callOf(event.stepId), event)
 }
 
 function checkNoStop(ledger: Ledger, action: ActionView, start: SessionEvent<'action_started'>): void {
@@ -103,7 +96,7 @@ function checkNoObjection({ ledger, world }: Outcome, view: SessionView, action:
   const startedBy = view.turns.at(-1)?.startedBy
   const overruled = ledger
     .eventsOf('action_passed')
-    .find(({ actionId, via }) => actionId === action.id && via === 'control')
+    .find(({ actionId, via }) => actionId === action.id && (via === 'control' || via === 'code'))
   const proposedAs = ledger.eventsOf('action_proposed').find(({ actionId }) => actionId === action.id)?.description
   for (const { id, seq, state, whileBusy, role, author, text } of view.messages) {
     const isWaiting = state === 'batching' || state === 'queued'

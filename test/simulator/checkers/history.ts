@@ -1,21 +1,31 @@
-import { type HistoryEntry, historyOf } from '../../../src/view/history.ts'
+import { type HistoryEntry, type HistoryMessage, historyOf } from '../../../src/view/history.ts'
 import { KeptHistory } from '../../../src/view/kept-history.ts'
 import { emptyView, reduceView } from '../../../src/view/reduce.ts'
 import { demand, type Ledger } from '../ledger.ts'
 import type { Outcome } from '../simulate.ts'
 
-/** The delivered messages, which is all that the simulator's summarizer notes. */
-export const deliveredIn = (history: readonly HistoryEntry[]): string =>
-  history.map((entry) => (entry.type === 'message' && entry.state === 'delivered' ? `${entry.id} ` : '')).join('')
+const wasHeard = ({ state }: HistoryMessage): boolean => state === 'delivered' || state === 'taken_over'
+
+/** The messages that reached the agent or a person in its place, which is all that the simulator's summarizer notes. */
+export const heardIn = (history: readonly HistoryEntry[]): string =>
+  history.map((entry) => (entry.type === 'message' && wasHeard(entry) ? `${entry.id} ` : '')).join('')
 
 /** A kept history is the one that the whole log gives, and a summary with the turns after it misses nothing. */
 export function checkHistory({ ledger }: Outcome): void {
   checkKept(ledger)
-  const whole = deliveredIn(historyOf(ledger.view))
+  const history = historyOf(ledger.view)
+  const whole = heardIn(history)
+  for (const { id, state, control } of ledger.view.messages) {
+    const entries = history.filter((entry) => entry.type === 'message' && entry.id === id)
+    demand(state !== 'delivered' || entries.length === 1, `${id} is in the history ${entries.length} times`)
+    demand(control !== 'internal' || entries.length === 0, `the internal note ${id} is in the history`)
+  }
   for (const { recalled, mark } of ledger.steps)
     demand(whole.startsWith(recalled ?? ''), `step ${mark} recalled "${recalled}" of "${whole}"`)
   for (const { text, throughTurn } of ledger.eventsOf('summary_written')) {
-    const covered = deliveredIn(historyOf(ledger.view).filter(({ turn = 0 }) => turn <= throughTurn))
+    const next = ledger.view.turns.find(({ number }) => number > throughTurn)?.seq ?? 0
+    const isBefore = (id: string) => ledger.view.messages.some((each) => each.id === id && each.placedSeq < next)
+    const covered = heardIn(history.filter((entry) => entry.type === 'message' && isBefore(entry.id)))
     demand(text === `:${covered}`, `the summary through turn ${throughTurn} is "${text}", not "${covered}"`)
   }
 }

@@ -22,11 +22,11 @@ function checkReceipts(ledger: Ledger): void {
     'the messages are not numbered 1, 2, 3…',
   )
   demand(new Set(received.map(({ id }) => id)).size === received.length, 'a message was accepted twice')
-  const sent = ledger.inputsOf(...SENDING)
+  const sent = ledger.inputsOf(...SENDING, 'leaveNote')
   for (const { receipt, target, text, by } of sent) {
     const event = receipt && received[receipt.number - 1]
     demand(
-      !receipt || (event && event.id === target && event.text === text && event.author === by.name),
+      !receipt || (event && event.id === target && event.text === text && event.author === ledger.nameOf(by)),
       `${target} got a receipt and is not in the log`,
     )
   }
@@ -61,7 +61,7 @@ function servedCalls({ view, steps, runs }: Ledger): Call[] {
   return [...steps, ...runs].filter(({ mark }) => record.includes(mark))
 }
 
-function checkDelivery(ledger: Ledger, { id, state, text, turnId }: MessageView, served: Call[]): void {
+function checkDelivery(ledger: Ledger, { id, state, text, turnId, control }: MessageView, served: Call[]): void {
   const copiesIn = (calls: Call[]) => calls.flatMap(({ messages }) => messages.filter((copy) => copy.id === id))
   const copies = copiesIn([...ledger.steps, ...ledger.runs])
   // A worker may take a message whose delivery then fails to commit. It is aborted, and its work counts for nothing.
@@ -73,13 +73,10 @@ function checkDelivery(ledger: Ledger, { id, state, text, turnId }: MessageView,
   )
   const retries = ledger.eventsOf('turn_resumed').filter((event) => event.turnId === turnId).length
   demand(servings.length <= 1 + retries, `${id} was served ${servings.length} times`)
-  if (state !== 'delivered' || servings.length > 0) return
-  const isCutShort = ledger.view.notices.some(
-    (notice) => notice.turnId === turnId && (notice.kind === 'failure' || notice.kind === 'step_limit'),
-  )
+  if (state !== 'delivered' || servings.length > 0 || control === 'take_over') return
   const turn = ledger.view.turns.find((each) => each.id === turnId)
   demand(
-    isCutShort || turn?.state !== 'done',
+    ledger.wasCutShort(turnId) || turn?.state !== 'done',
     `${id} is delivered and was ${copies.length > 0 ? 'dropped' : 'never seen'}`,
   )
 }
@@ -94,7 +91,7 @@ function checkOrder(ledger: Ledger): void {
   const rechosen = new Set(ledger.eventsOf('batch_rechosen').map(({ batchId }) => batchId))
   for (const { id, batchId } of messages) if (batchId && rechosen.has(batchId)) released.add(id)
   const order = turns.flatMap(({ messageIds }) => messageIds)
-  const delivered = messages.filter(({ id, state }) => state === 'delivered' && !released.has(id))
+  const delivered = messages.filter(({ id, state, control }) => state === 'delivered' && !control && !released.has(id))
   const isExtension = ({ whileBusy, fate }: MessageView) => whileBusy === 'extend' && fate === 'joined'
   for (const [index, earlier] of delivered.entries()) {
     for (const later of delivered.slice(index + 1)) {
@@ -123,7 +120,8 @@ function checkAnswers(ledger: Ledger): void {
       `the answer to ${target} is not in the log`,
     )
   }
-  if (view.status !== 'awaiting_operator' || ledger.eventsOf('verdict').length > 0) return
+  if (view.status !== 'awaiting_operator' || ledger.log.some(({ type }) => type === 'verdict' || type === 'taken_over'))
+    return
   for (const { id } of view.questions.filter(({ state }) => state === 'answered')) {
     const isIt = ({ questionId }: { questionId: string }) => questionId === id
     const turns = view.turns.filter(({ steps }) => steps.some(({ answers }) => answers.some(isIt)))

@@ -25,7 +25,7 @@ export function checkPassage({ ledger, world }: Outcome, action: ActionView, gat
   const hasWindow = gate === 'undo' && opened && !request && modeAt(ledger, opened.seq) !== 'guided'
   const didBefore = ({ issued }: Input) => issued.order < commit.order
   const startedBy = ledger.view.turns.find((turn) => turn.id === action.turnId)?.startedBy
-  const mayDecide = ({ by }: Input) => by.role === 'operator' || (hasWindow && by.name === startedBy)
+  const mayDecide = ({ by }: Input) => by.role === 'operator' || (hasWindow && ledger.nameOf(by) === startedBy)
   const typed = (text: string) =>
     ledger
       .inputsOf('assent', 'typeCode', 'resend')

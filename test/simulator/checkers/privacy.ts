@@ -24,13 +24,13 @@ export async function checkPrivacy({ ledger, runtime, viewer }: Outcome): Promis
     )
     demand(!isShown, `a participant can read the code of ${actionId}`)
   }
-  for (const { move, by, answered } of ledger.inputsOf('setMode', 'conclude')) {
+  for (const { move, by, answered } of ledger.inputsOf('setMode', 'conclude', 'takeOver', 'giveBack', 'leaveNote')) {
     demand(by.role === 'operator' || !answered, `a participant was allowed to ${move}`)
   }
   for (const { move, by, answered, target } of ledger.inputsOf('edit', 'withdraw', 'release')) {
     const author = ledger.view.messages.find(({ id }) => id === target)?.author
     demand(
-      by.role === 'operator' || !answered || author === by.name,
+      by.role === 'operator' || !answered || author === ledger.nameOf(by),
       `a participant was allowed to ${move} somebody else's message`,
     )
   }

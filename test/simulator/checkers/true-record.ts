@@ -33,6 +33,13 @@ export async function checkTrueRecord({ ledger, world, runtime }: Outcome): Prom
       `${id} is done, and the agent wasn't`,
     )
   }
+  for (const { id, startedBy, steps } of view.turns) {
+    const told = steps.flatMap((step) => ledger.callOf(step.id)?.person ?? [])
+    demand(
+      told.every((person) => ledger.nameOf(person) === startedBy),
+      `a step of ${id} was told that it is somebody else's turn`,
+    )
+  }
   const verdicts = ledger.inputsOf('conclude').filter(({ by }) => by.role === 'operator')
   demand(ledger.eventsOf('verdict').length <= verdicts.length, 'there is a verdict that no operator gave')
 }
@@ -54,10 +61,9 @@ function checkAction(ledger: Ledger, action: ActionView, wasFaultless: boolean):
   else demand(!hasRun, `${id} is ${state}, and it ran`)
 
   const turn = ledger.view.turns.find((each) => each.id === action.turnId)
-  const isCutShort = ledger.view.notices.some(
-    ({ turnId, kind }) => turnId === turn?.id && (kind === 'failure' || kind === 'step_limit'),
-  )
-  const isOwed = turn?.state === 'done' && !isCutShort && !permit && state !== 'suggested'
+  // The agent needs no telling of what it took back itself.
+  const isNews = !permit && state !== 'suggested' && !reason?.startsWith('The agent took it back')
+  const isOwed = turn?.state === 'done' && !ledger.wasCutShort(turn.id) && isNews
   demand(
     !isOwed || ledger.steps.some(({ results }) => results.some(({ actionId }) => actionId === id)),
     `no step got the result of ${id}`,

@@ -1,0 +1,109 @@
+import type { SessionEvent } from '../../../src/index.ts'
+import { demand, type Ledger, wasAccepted } from '../ledger.ts'
+import type { Outcome } from '../simulate.ts'
+
+/** What people do, and what a tool that was left to finish or the summarizer may still add. Anything else is the agent's. */
+const WHILE_TAKEN_OVER: SessionEvent['type'][] = [
+  'person_joined',
+  'taken_over',
+  'session_updated',
+  'status_changed',
+  'notice',
+  'message_received',
+  'message_edited',
+  'message_withdrawn',
+  'message_released',
+  'batch_rechosen',
+  'messages_handed_over',
+  'verdict',
+  'verdict_cancelled',
+  'session_ended',
+  'output_written',
+  'progress_reported',
+  'run_ended',
+  'action_settled',
+  'action_returned_late',
+  'summary_requested',
+  'summary_written',
+  'summary_failed',
+]
+
+/** From a take-over's commit until it is given back, the agent says and starts nothing, and it answers none of it later. */
+export function checkTakeOver({ ledger, world }: Outcome): void {
+  checkWhoDidIt(ledger)
+  for (const taken of ledger.eventsOf('taken_over')) {
+    const given = ledger.eventsOf('given_back').find(({ seq }) => seq > taken.seq)
+    const meanwhile = ledger.log.slice(taken.seq, given && given.seq - 1)
+    for (const event of meanwhile) {
+      const isAgentsNotice = event.type === 'notice' && event.kind !== 'taken_over' && event.kind !== 'approval_help'
+      demand(WHILE_TAKEN_OVER.includes(event.type) && !isAgentsNotice, `event ${event.seq} came during a take-over`)
+    }
+    checkNothingIsLeft(ledger, taken.seq)
+    checkUnanswered(ledger, meanwhile)
+    // Another node may begin a step before the news reaches it. The log takes nothing from that one.
+    if (world.plan.nodes > 1) continue
+    const [from, to] = [ledger.commitOf(taken).order, given ? ledger.commitOf(given).order : Number.POSITIVE_INFINITY]
+    const call = ledger.steps.find(({ began }) => from < began.order && began.order < to)
+    demand(!call, `the agent was called for ${call?.mark} during a take-over`)
+  }
+  checkNeed(ledger)
+}
+
+function checkWhoDidIt(ledger: Ledger): void {
+  for (const [type, move] of [
+    ['taken_over', 'takeOver'],
+    ['given_back', 'giveBack'],
+  ] as const) {
+    for (const { by, seq } of ledger.eventsOf(type)) {
+      const didIt = ledger
+        .inputsOf(move)
+        .some((input) => input.by.role === 'operator' && ledger.nameOf(input.by) === by)
+      demand(didIt, `no operator did what event ${seq} says`)
+    }
+  }
+  for (const { by, answered } of ledger.inputsOf('takeOver').filter(wasAccepted)) {
+    const isRecorded = ledger
+      .eventsOf('taken_over')
+      .some((event) => event.by === ledger.nameOf(by) && ledger.commitOf(event).order < (answered?.order ?? 0))
+    demand(isRecorded, `${by.name}'s take-over was confirmed before its commit`)
+  }
+}
+
+/** Nothing that the agent had begun comes back to life once the session is given back. */
+function checkNothingIsLeft(ledger: Ledger, takenSeq: number): void {
+  const isEarlier = (items: { id: string; seq: number }[], id: string) =>
+    items.some((item) => item.id === id && item.seq < takenSeq)
+  const { turns, actions, questions } = ledger.view
+  for (const event of ledger.log.slice(takenSeq)) {
+    const goesOn =
+      ((event.type === 'step_started' || event.type === 'addenda_added') && isEarlier(turns, event.turnId)) ||
+      (event.type === 'action_started' && isEarlier(actions, event.actionId)) ||
+      (event.type === 'question_answered' && isEarlier(questions, event.answer.questionId))
+    demand(!goesOn, `event ${event.seq} goes on with work from before a take-over`)
+  }
+}
+
+function checkUnanswered({ steps, runs, view }: Ledger, meanwhile: SessionEvent[]): void {
+  const said = meanwhile.flatMap((event) => (event.type === 'message_received' ? event.id : []))
+  const handedOver = meanwhile.flatMap((event) => (event.type === 'messages_handed_over' ? event.ids : []))
+  for (const { mark, messages } of [...steps, ...runs])
+    demand(!messages.some(({ id }) => said.includes(id)), `${mark} got a message of a take-over`)
+  for (const { id, state, turnId } of view.messages) {
+    const isForPerson = said.includes(id) || handedOver.includes(id)
+    demand(
+      !isForPerson || (!turnId && (state === 'delivered' || state === 'control')),
+      `${id} is ${state} in ${turnId}`,
+    )
+  }
+}
+
+/** A participant who waits for a person needs somebody. */
+function checkNeed({ view }: Ledger): void {
+  const { takenOver, takeOverRequest, status, needsYou, messages, notices } = view
+  if (status === 'concluded' || status === 'ended') return
+  demand((status === 'taken_over') === (takenOver !== null), `the status is ${status}, unlike the floor`)
+  demand(!takeOverRequest || needsYou, 'a request for a person needs nobody')
+  const since = notices.findLast(({ kind }) => kind === 'taken_over')?.seq ?? 0
+  const last = messages.findLast(({ control, seq }) => control === 'take_over' && seq > since)
+  demand(!takenOver || last?.role !== 'participant' || needsYou, `${last?.id} waits for a person, and needs nobody`)
+}
