@@ -1,4 +1,5 @@
 import type { SessionEvent } from '../core/events/index.ts'
+import { MOST_UNSENT_IDS } from '../core/events/session.ts'
 import type { Person, PersonInput } from '../core/vocabulary.ts'
 import type { ListChange } from '../runtime/hub.ts'
 import type * as inputs from '../runtime/inputs.ts'
@@ -147,8 +148,18 @@ export class Client {
     return this.#command([sessionId, 'questions', questionId, 'answer'], input)
   }
 
+  /** It also holds the messages that this client still has on their way, once they arrive. */
   stop(sessionId: string, input: inputs.StopInput = {}): Promise<void> {
-    return this.#command([sessionId, 'stop'], input)
+    const unsentIds = [...(input.unsentIds ?? []), ...this.#sender.unsentIds(sessionId)].slice(0, MOST_UNSENT_IDS)
+    return this.#command([sessionId, 'stop'], unsentIds.length > 0 ? { ...input, unsentIds } : input)
+  }
+
+  pause(sessionId: string): Promise<void> {
+    return this.#command([sessionId, 'pause'])
+  }
+
+  resume(sessionId: string): Promise<void> {
+    return this.#command([sessionId, 'resume'])
   }
 
   retry(sessionId: string): Promise<void> {

@@ -14,6 +14,7 @@ export class Sender {
   readonly #http: Http
   readonly #resendForMs: number
   readonly #lines = new Map<string, Promise<unknown>>()
+  readonly #unsent = new Set<{ sessionId: string; id: string }>()
 
   constructor(http: Http, resendForMs: number) {
     this.#http = http
@@ -24,11 +25,18 @@ export class Sender {
     const body = { ...message, id: message.id ?? newId() }
     const untilMs = Date.now() + this.#resendForMs
     const receipt = Promise.resolve(this.#lines.get(sessionId)).then(() => this.#post(sessionId, body, untilMs, signal))
+    const unsent = { sessionId, id: body.id }
+    this.#unsent.add(unsent)
     const line: Promise<unknown> = receipt
       .catch(() => {})
+      .then(() => this.#unsent.delete(unsent))
       .then(() => this.#lines.get(sessionId) === line && this.#lines.delete(sessionId))
     this.#lines.set(sessionId, line)
     return receipt
+  }
+
+  unsentIds(sessionId: string): string[] {
+    return [...this.#unsent].filter((message) => message.sessionId === sessionId).map(({ id }) => id)
   }
 
   async #post(sessionId: string, message: MessageInput, untilMs: number, signal?: AbortSignal): Promise<Receipt> {

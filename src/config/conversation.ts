@@ -10,6 +10,8 @@ const sentenceKeys = Object.fromEntries(
   Object.keys(DEFAULT_SENTENCES).map((name) => [name, sentence.optional()]),
 ) as Record<keyof typeof DEFAULT_SENTENCES, z.ZodOptional<typeof sentence>>
 
+const budget = keysOf({ tokens: count.optional(), cost: z.number().positive().optional() })
+
 /** The keys that shape turn-taking itself. */
 export const conversationKeys = {
   mode: z.enum(MODES).default('normal'),
@@ -41,6 +43,11 @@ export const conversationKeys = {
   }).prefault({}),
   verdicts: keysOf({
     outcomes: z.array(z.string().min(1)).min(1).default(['fixed', 'still_open', 'inconclusive']),
+  }).prefault({}),
+  budgets: keysOf({
+    turn: budget.default({}),
+    session: budget.default({}),
+    participantDay: budget.default({ tokens: 5_000_000 }),
   }).prefault({}),
   recovery: keysOf({ attempts: count.default(3) }).prefault({}),
   limits: keysOf({

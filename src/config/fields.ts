@@ -24,6 +24,15 @@ export const timeZone = z.string().refine(isTimeZone, 'expected an IANA time zon
 
 export const currencyCode = z.string().regex(/^[A-Z]{3}$/, 'expected a currency code, such as "USD"')
 
+/** A list whose length is checked before its items, so that a long one is refused at once and in one line. */
+export function listOf<Item extends z.ZodType>(item: Item, most: number): z.ZodType<z.output<Item>[], z.input<Item>[]> {
+  const counted = z.array(z.unknown()).max(most, `expected ${most} at most`) as z.ZodType<
+    z.input<Item>[],
+    z.input<Item>[]
+  >
+  return counted.pipe(z.array(item))
+}
+
 /** An object that refuses an unknown key, and names the ones that it knows. */
 export function keysOf<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
   const expected = Object.keys(shape).join(', ')

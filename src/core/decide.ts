@@ -4,6 +4,7 @@ import { type AmendmentCommands, amendmentHandlers } from './amendments.ts'
 import { type ApprovalCommands, approvalHandlers } from './approvals.ts'
 import { type BatchingCommands, batchingHandlers, closeDueBatches } from './batching.ts'
 import { type ChannelCommands, channelHandlers } from './channels.ts'
+import { type ConsentCommands, consentHandlers, sendBackLapsed } from './consent.ts'
 import { type Circumstances, Decision, type Handlers } from './decision.ts'
 import { refuse } from './errors.ts'
 import type { SessionEvent } from './events/index.ts'
@@ -13,6 +14,7 @@ import { type IntakeCommands, intakeHandlers } from './intake.ts'
 import { createSession, type LifecycleCommands, lifecycleHandlers } from './lifecycle.ts'
 import { routeBatch } from './live-input.ts'
 import { routeRemark, startStepMeanwhile } from './meanwhile.ts'
+import { endLapsedPause, type PausingCommands, pausingHandlers } from './pausing.ts'
 import { expireQuestions, type QuestionCommands, questionHandlers } from './questions.ts'
 import { type RecoveryCommands, recoveryHandlers } from './recovery.ts'
 import { type RunCommands, runHandlers, startActions } from './runs.ts'
@@ -31,9 +33,11 @@ interface CommandBodies
     ApprovalCommands,
     BatchingCommands,
     ChannelCommands,
+    ConsentCommands,
     HoldCommands,
     IntakeCommands,
     LifecycleCommands,
+    PausingCommands,
     QuestionCommands,
     RecoveryCommands,
     RunCommands,
@@ -63,9 +67,11 @@ const HANDLERS: Handlers<CommandBodies> = {
   ...approvalHandlers,
   ...batchingHandlers,
   ...channelHandlers,
+  ...consentHandlers,
   ...holdHandlers,
   ...intakeHandlers,
   ...lifecycleHandlers,
+  ...pausingHandlers,
   ...questionHandlers,
   ...recoveryHandlers,
   ...runHandlers,
@@ -115,15 +121,16 @@ function advance(decision: Decision): void {
   while (applyFirstRule(decision));
 }
 
-const ACTION_RULES = [openGates, passElapsedWindows, startActions, startStepMeanwhile]
+const ACTION_RULES = [openGates, passElapsedWindows, sendBackLapsed, startActions, startStepMeanwhile]
 
 /** What follows from the state alone. Holds come before anything that could let an action start. */
 function applyFirstRule(decision: Decision): boolean {
-  const { batches, questions, actions, turn, takenOver } = decision.state
+  const { batches, questions, actions, turn, takenOver, paused } = decision.state
   if (takenOver && batches.length > 0) return changes(decision, handOverMessages)
   if (batches.length > 0 && changes(decision, closeDueBatches)) return true
   if (questions.length > 0 && changes(decision, expireQuestions)) return true
   if (actions.length > 0 && changes(decision, holdActions)) return true
+  if (paused) return changes(decision, endLapsedPause)
   if (!decision.acting || takenOver) return false
   if (actions.length > 0 && changes(decision, routeRemark)) return true
   if (batches.length > 0 && changes(decision, routeBatch)) return true

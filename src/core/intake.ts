@@ -1,16 +1,18 @@
 import { useAsNote } from './addenda.ts'
 import { useAsApproval, useAsApprovalAttempt, useAsAssent, useAsLateApproval } from './approvals.ts'
-import { type Pace, placeInBatch } from './batching.ts'
+import { newBatchId, type Pace, placeInBatch } from './batching.ts'
 import { type Decision, type Handlers, requireOpen } from './decision.ts'
 import { refuse } from './errors.ts'
 import type { ControlUse, MessageEvents } from './events/messages.ts'
 import { voidUnseenWindows } from './holds.ts'
 import type { NewSession } from './lifecycle.ts'
+import { wasOvertaken } from './overtaken.ts'
 import { OPERATOR } from './people.ts'
 import { isStopPhrase } from './phrases.ts'
 import { useAsAnswer } from './questions.ts'
 import { requireRight } from './rights.ts'
 import { isListeningForStop, isStopHeeded, liftStop, redirect, stopByMessage } from './stopping.ts'
+import { toIso, toMs } from './time.ts'
 import { endTyping } from './undo-window.ts'
 import type { Attachment, Person, StopFinding } from './vocabulary.ts'
 
@@ -55,7 +57,8 @@ export const intakeHandlers: Handlers<IntakeCommands> = {
     if (use) {
       receive(decision, message, finding === 'stop' ? finding : 'none', { control: use.control })
       use.apply()
-    } else batch(decision, message, finding)
+    } else if (wasOvertaken(decision.state, message)) hold(decision, message)
+    else batch(decision, message, finding)
     endTyping(decision, message.by)
   },
 
@@ -66,7 +69,7 @@ export const intakeHandlers: Handlers<IntakeCommands> = {
     const by = { name: home.author, role: home.role }
     const found = withAttachments(finding, message.attachments)
     decision.emit('message_screened', { id: messageId, finding, basis, control: found === 'stop' ? 'stop' : undefined })
-    if (found === 'stop') return stopByMessage(decision, by, message)
+    if (found === 'stop') return stopByMessage(decision, by, { ...message, sentMs: toMs(message.at) })
     liftStop(decision, by)
     if (found === 'redirect') redirect(decision, by, home.id)
   },
@@ -114,6 +117,12 @@ function batch(decision: Decision, message: Incoming, finding: Incoming['finding
   // A message that may yet prove to be another stop must not lift the latch.
   if (!unscreened) liftStop(decision, message.by)
   if (finding === 'redirect') redirect(decision, message.by, batchId)
+}
+
+function hold(decision: Decision, message: Incoming): void {
+  requireRoom(decision, 1)
+  receive(decision, message, 'none', { batchId: newBatchId(decision.state), dueAt: toIso(decision.nowMs) })
+  decision.emit('messages_held', { ids: [message.id] })
 }
 
 export function requireRoom({ state, rules }: Decision, count: number): void {

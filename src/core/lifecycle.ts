@@ -1,6 +1,7 @@
 import { type Decision, type Handlers, isOwnTurn, requireOpen } from './decision.ts'
 import { refuse } from './errors.ts'
 import type { SessionEvents } from './events/session.ts'
+import { resume } from './pausing.ts'
 import { withdrawQuestions } from './questions.ts'
 import { requireRight } from './rights.ts'
 import { discardStep } from './steps.ts'
@@ -42,7 +43,7 @@ export const lifecycleHandlers: Handlers<LifecycleCommands> = {
     const { outcomes } = decision.rules
     if (!outcomes.includes(outcome)) refuse('invalid_input', `outcome: expected one of ${outcomes.join(', ')}.`)
     requireOpen(decision.state)
-    windDown(decision)
+    windDown(decision, 'The session was concluded.')
     const ran = decision.state.evidence
     const unknown = actionIds?.find((id) => !ran.some(({ actionId }) => actionId === id))
     if (unknown) refuse('invalid_input', `actionIds: "${unknown}" is not among the latest actions that ran.`)
@@ -60,22 +61,23 @@ export const lifecycleHandlers: Handlers<LifecycleCommands> = {
   end(decision, { by }) {
     requireRight(by, 'end')
     if (decision.state.ended) refuse('wrong_state', 'This session has already ended.')
-    windDown(decision)
+    windDown(decision, 'The session was ended.')
     decision.emit('session_ended', { by: by.name })
   },
 
   restart(decision, { by, successorId }) {
     requireRight(by, 'restart')
     if (decision.state.ended?.successorId) return
-    windDown(decision)
+    windDown(decision, 'The session was restarted.')
     decision.emit('session_ended', { by: by.name, successorId })
   },
 
   retry(decision, { by }) {
     requireOpen(decision.state)
-    const { turn, unfinishedTurn, stopped, takenOver } = decision.state
+    const { turn, unfinishedTurn, stopped, takenOver, paused } = decision.state
     requireRight(by, 'retry', !(turn || unfinishedTurn) || isOwnTurn(decision.state, by))
     if (takenOver) refuse('wrong_state', 'A person has taken this session over, so the agent has nothing to retry.')
+    if (turn && paused && !turn.rounds[0]?.step) return resume(decision, by)
     if (turn) {
       const step =
         turn.rounds[0]?.step ?? refuse('wrong_state', 'No step is running now. Stop the turn first, then retry.')
@@ -100,8 +102,9 @@ function checkMetadata(metadata: Metadata = {}): void {
     refuse('too_large', `A session's metadata can have ${MOST_METADATA_CHARS} characters at most, as JSON.`)
 }
 
-function windDown(decision: Decision): void {
-  abortWork(decision, { gentle: false })
+function windDown(decision: Decision, reason: string): void {
+  abortWork(decision, { gentle: false, reason })
+  if (decision.state.paused) decision.emit('session_resumed', {})
   holdMessages(decision, decision.state.batches)
   withdrawQuestions(decision)
 }

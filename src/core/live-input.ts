@@ -2,6 +2,7 @@ import { authorOf, messageIdsOf } from './batching.ts'
 import { type Decision, maySteer } from './decision.ts'
 import { isAside } from './events/messages.ts'
 import { actionsHeldBy } from './holds.ts'
+import { spentBudget } from './pausing.ts'
 import type { Action, Batch, Round, SessionState, Turn } from './state.ts'
 import { discardStep, hasOwnEffects } from './steps.ts'
 import { isBusy, joinsTurn, startStep } from './turns.ts'
@@ -74,7 +75,7 @@ function runInParallel(decision: Decision, turn: Turn, batch: Batch): void {
   const rounds = turn.rounds.slice(1).filter((round) => round.due || isBusy(state, round))
   const extraRuns = action?.runs.slice(1).filter(({ outcome }) => outcome === null) ?? []
   const isFull = rounds.length + extraRuns.length >= rules.limits.parallelRounds
-  if (isFull || turn.stepCount >= rules.limits.steps) {
+  if (isFull || turn.stepCount >= rules.limits.steps || spentBudget(decision)) {
     route(decision, batch, 'queue')
     return
   }

@@ -2,6 +2,7 @@ import { type Decision, isParticipantsTurn } from './decision.ts'
 import { isAside } from './events/messages.ts'
 import { sameJson } from './gates.ts'
 import { actionsHeldBy } from './holds.ts'
+import { pause, spentBudget } from './pausing.ts'
 import type { CheckedProposal } from './proposals.ts'
 import { settleInOrder } from './results.ts'
 import type { Action, Batch, Round, SessionState } from './state.ts'
@@ -46,7 +47,10 @@ export function startStepMeanwhile(decision: Decision): void {
   const joining = batches.filter(joinsTurn)
   const isUnsettled = ({ roundId, state }: Action): boolean =>
     roundId === turn.id && (state === 'running' || state === 'held')
-  if (!actions.some(isUnsettled) && !joining.some(({ open }) => open)) startStep(decision, turn.id, turn.id, joining)
+  if (actions.some(isUnsettled) || joining.some(({ open }) => open)) return
+  const reason = spentBudget(decision)
+  if (reason) pause(decision, { reason })
+  else startStep(decision, turn.id, turn.id, joining)
 }
 
 type EarlierCall = Pick<Action, 'tool' | 'args' | 'proposedArgs'>

@@ -1,9 +1,13 @@
 import type { Decision, Handlers } from './decision.ts'
-import { MAY_HAVE_TAKEN_EFFECT, settleInOrder } from './results.ts'
+import { pause } from './pausing.ts'
+import { MAY_HAVE_TAKEN_EFFECT, settle, settleInOrder } from './results.ts'
 import type { Action, Round, Turn } from './state.ts'
 import { discardStep, failStep, hasOwnEffects } from './steps.ts'
-import { idsOf } from './undo-window.ts'
+import { voidWindows } from './undo-window.ts'
 import { runKey } from './work.ts'
+
+/** A longer jump ahead may have been the machine's sleep, after which a notice is no longer on anybody's mind. */
+const SLEEP_MS = 60_000
 
 export interface RecoveryCommands {
   /**
@@ -11,6 +15,10 @@ export interface RecoveryCommands {
    * `alive` holds the keys of the work that came through.
    */
   recover: { alive: readonly string[] }
+  /** The clock has moved by this much more than the time that has passed. */
+  clock_jumped: { byMs: number }
+  /** The store is a backup, and whatever was open in it may have gone on since. Repeating it changes nothing. */
+  restored: Record<never, never>
 }
 
 export const recoveryHandlers: Handlers<RecoveryCommands> = {
@@ -25,10 +33,30 @@ export const recoveryHandlers: Handlers<RecoveryCommands> = {
       )
       if (wasCutOff && !action.permit) recoverAction(decision, action)
     }
-    const announced = decision.state.actions.filter(
-      ({ window, heldFromWindow }) => heldFromWindow || (window && window.waitsFor !== 'button'),
+    voidWindows(decision)
+    // Only a clock that was set back while nobody was acting leaves a batch that was opened in the future.
+    const aheadMs = Math.max(
+      0,
+      ...decision.state.batches.map(({ open, openedMs }) => (open ? openedMs - decision.nowMs : 0)),
     )
-    if (announced.length > 0) decision.emit('undo_window_voided', { actionIds: idsOf(announced) })
+    if (aheadMs > decision.rules.batch.maxWaitMs) decision.emit('clock_jumped', { byMs: -aheadMs })
+  },
+
+  clock_jumped(decision, { byMs }) {
+    const { batches, actions, stops } = decision.state
+    const isTimed = batches.some(({ open }) => open) || actions.some(({ window }) => window?.waitsFor === 'time')
+    if (!isTimed && !stops.some(({ sentMs }) => sentMs > decision.nowMs)) return
+    decision.emit('clock_jumped', { byMs })
+    if (byMs > SLEEP_MS) voidWindows(decision)
+  },
+
+  restored(decision) {
+    const { turn, actions, paused } = decision.state
+    if (paused?.reason === 'restore') return
+    const reason = 'It was waiting when this store was backed up, and may have taken effect since.'
+    for (const { id } of actions) settle(decision, id, { state: 'interrupted', reason })
+    for (const round of turn?.rounds ?? []) if (turn && round.step) recoverStep(decision, turn, round)
+    pause(decision, { reason: 'restore' })
   },
 }
 

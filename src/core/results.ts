@@ -1,5 +1,5 @@
 import type { Decision } from './decision.ts'
-import type { ActionEvents } from './events/actions.ts'
+import { type ActionEvents, hasRun } from './events/actions.ts'
 import type { Action } from './state.ts'
 
 type Result = Omit<ActionEvents['action_settled'], 'actionId'>
@@ -14,7 +14,7 @@ export function settle(decision: Decision, actionId: string, result: Result): vo
   const action = decision.state.actions.find(({ id }) => id === actionId)
   if (!action) return
   const claimsNoEffect = result.state === 'cancelled' || result.state === 'superseded' || result.state === 'rejected'
-  if (action.runCount > 0 && claimsNoEffect) {
+  if (hasRun(action) && claimsNoEffect) {
     const reason = [result.reason, MAY_HAVE_TAKEN_EFFECT].filter(Boolean).join(' ')
     decision.emit('action_settled', { actionId, ...result, state: 'interrupted', reason })
   } else decision.emit('action_settled', { actionId, ...result })

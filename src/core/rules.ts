@@ -1,6 +1,12 @@
 import type { Sentences } from './sentences.ts'
 import type { Message, Strategy } from './vocabulary.ts'
 
+/** A limit that is left out doesn't apply. */
+export interface Budget {
+  tokens?: number
+  cost?: number
+}
+
 /** The settings that decisions depend on. They may differ between runs, so events record their effects. */
 export interface Rules {
   batch: { windowMs: number; maxWaitMs: number; typingWindowMs: number; typingLapseMs: number }
@@ -9,6 +15,7 @@ export interface Rules {
   stopPhrases: ReadonlySet<string>
   whileBusy: Strategy | undefined
   limits: { undelivered: number; steps: number; restarts: number; parallelRounds: number }
+  budgets: { turn: Budget; session: Budget; participantDay: Budget }
   recoveryAttempts: number
   outcomes: readonly string[]
   /** Whether a finished reply waits for addenda. */

@@ -50,7 +50,7 @@ export const runHandlers: Handlers<RunCommands> = {
   },
 }
 
-function findRunning({ actions }: SessionState, { actionId, run }: RunRef): Action | undefined {
+export function findRunning({ actions }: SessionState, { actionId, run }: RunRef): Action | undefined {
   return actions.find(
     ({ id, runs }) => id === actionId && runs.some(({ number, outcome }) => number === run && !outcome),
   )

@@ -27,7 +27,15 @@ export const DEFAULT_SENTENCES = {
   paused: 'Paused, and letting the running action finish.',
   redirected: 'Stopped, and taking your new instruction.',
   messagesHeld: 'Your waiting messages are on hold.',
-  stepLimit: 'This turn reached its limit of {steps} steps, so it is paused here.',
+  stepLimit: 'This turn reached its limit of {steps} steps, so it is paused here. Resume it to go on.',
+  pausedByPerson: '{name} paused this session. Nothing more starts until it is resumed.',
+  turnBudget: 'This turn has used its budget, so it is paused here. Resume it to grant as much again.',
+  sessionBudget: 'This session has used its budget, so it is paused here. Resume it to grant as much again.',
+  dayBudget:
+    'This participant has used their budget for the day, so the session is paused until midnight UTC. Resume it to grant as much again.',
+  restored:
+    'This session was restored from a backup, and knows nothing of what happened after that. What was waiting may have been done since. Check that, and then resume it.',
+  pausedBriefly: 'This conversation is paused for now. Your messages are kept, and staff can see that you are waiting.',
   failed: 'The agent failed: {cause}',
   roundFailed: 'The side question could not be answered: {cause}',
   failedBriefly: 'Something went wrong, and this reply could not be finished.',

@@ -1,6 +1,9 @@
+import type { Passage } from './events/actions.ts'
 import { type AddendaState, NO_ADDENDA } from './events/addenda.ts'
+import type { Pause } from './events/pauses.ts'
 import type { TakeOver, TakeOverRequest } from './events/people.ts'
 import type { Question } from './events/questions.ts'
+import { NO_SPENDING, type Spending, type Spent } from './events/spending.ts'
 import { NO_SUMMARY, type SummaryState } from './events/summary.ts'
 import type { Roster } from './people.ts'
 import type {
@@ -67,6 +70,10 @@ export interface SessionState extends Roster {
   questions: Question[]
   answers: UndeliveredAnswer[]
   stopped: boolean
+  /** The latest stop of the whole session, and of each participant's own messages. */
+  stops: StopMark[]
+  paused: (Pause & { spent?: Spent }) | null
+  spending: Spending
   begun: boolean
   evidence: Evidence[]
   recommendation: Recommendation | null
@@ -117,6 +124,12 @@ export interface HeldMessage {
   seq: number
 }
 
+export interface StopMark {
+  author?: string
+  sentMs: number
+  unsentIds: string[]
+}
+
 export interface UndeliveredAnswer {
   answer: Answer
   /** An answer that a verdict overtook goes with the next step, but starts none. */
@@ -131,6 +144,7 @@ export interface Turn {
   /** The main round, whose id is the turn's, then the parallel ones. */
   rounds: Round[]
   stepCount: number
+  spent: Spent
   restarts: number
   /** Whether a gated action has started, which in guided mode leaves only the report. */
   acted: boolean
@@ -166,6 +180,8 @@ export interface Step extends StepInput {
   id: string
   /** The questions that this run has asked, repeats included. */
   askCount: number
+  /** What it has reported so far. */
+  spent: Spent
   /** The actions that it asked permits for. With any, it may have had effects of its own. */
   permitIds: string[]
 }
@@ -190,7 +206,15 @@ export interface Action {
   /** The agent runs it itself, inside its step. */
   permit: boolean
   state: OpenActionState
-  passed: boolean
+  /** What its card showed besides the arguments. */
+  previewText?: string
+  proposedAt: string
+  /** How it got past its gate; null until it has. */
+  passed: Passage | 'ungated' | null
+  /** How often it was shown anew because what it would do had changed. */
+  sentBack: number
+  /** How many of its runs were sent back before its tool was called. */
+  unstartedRuns: number
   wasPutToOperators: boolean
   /** When it was last announced; null if it never was. */
   announcedMs: number | null
@@ -258,6 +282,9 @@ export function initialState(id: string): SessionState {
     questions: [],
     answers: [],
     stopped: false,
+    stops: [],
+    paused: null,
+    spending: NO_SPENDING,
     begun: false,
     evidence: [],
     recommendation: null,

@@ -10,14 +10,16 @@ function statusOf(state: SessionState): Status {
   if (state.ended) return 'ended'
   if (state.verdict) return 'concluded'
   if (state.takenOver) return 'taken_over'
+  if (state.paused) return 'paused'
   if (state.stopped) return 'stopped'
   if (state.actions.some(waitsForPerson)) return 'awaiting_command'
   if (state.turn || state.batches.length > 0 || state.actions.length > 0 || hasWakingAnswer(state)) return 'working'
   return state.begun ? 'awaiting_operator' : 'idle'
 }
 
-function isNeeded({ questions, unfinishedTurn, awaitsPerson }: SessionState, status: Status): boolean {
+function isNeeded({ questions, unfinishedTurn, awaitsPerson, paused, actions }: SessionState, status: Status): boolean {
   if (awaitsPerson && status !== 'concluded' && status !== 'ended') return true
+  if (paused && (paused.reason !== 'person' || actions.some(waitsForPerson))) return true
   if (status === 'awaiting_command' || questions.some(({ expired }) => !expired)) return true
   return status === 'awaiting_operator' && unfinishedTurn !== null && unfinishedTurn.failure !== null
 }

@@ -2,6 +2,7 @@ import { authorOf, messagesOf } from './batching.ts'
 import { type Decision, type Handlers, maySteer, requireOpen } from './decision.ts'
 import { refuse } from './errors.ts'
 import { isGentleStop } from './gentle-stops.ts'
+import { markStop, type Overtaking } from './overtaken.ts'
 import { settle } from './results.ts'
 import { may, requireRight } from './rights.ts'
 import type { Batch, SessionState } from './state.ts'
@@ -10,21 +11,23 @@ import { idsOf } from './undo-window.ts'
 import type { Author, Message, Person } from './vocabulary.ts'
 
 export interface StoppingCommands {
-  stop: { by: Person; turnId?: string }
+  /** With `gentle`, a tool that is running may finish. */
+  stop: Overtaking & { by: Person; turnId?: string; gentle?: boolean }
 }
 
 export const stoppingHandlers: Handlers<StoppingCommands> = {
-  stop(decision, { by, turnId }) {
+  stop(decision, { by, turnId, gentle = false, ...overtaking }) {
     const { state } = decision
     requireOpen(state)
     const turnInFlight = state.turn?.id ?? state.actions[0]?.turnId
     if (turnId !== undefined && turnId !== turnInFlight) refuse('wrong_state', 'That turn is already over.')
     const scope = stopScope(state, by)
-    requireRight(by, 'stop', scope !== 'none')
+    requireRight(by, 'stop', scope !== 'none' || Boolean(overtaking.unsentIds?.length))
     // The agent is silent already, so no latch is needed. Only a tool that was left to finish can be stopped.
-    if (state.takenOver) abortWork(decision, { gentle: false })
-    else if (scope === 'own_messages') holdOwnMessages(decision, by)
-    else stopSession(decision, by)
+    if (state.takenOver) return scope === 'session' ? abortWork(decision, { gentle: false }) : undefined
+    markStop(decision, overtaking, scope === 'session' ? undefined : by.name)
+    if (scope === 'session') stopSession(decision, by, gentle)
+    else holdOwnMessages(decision, by)
   },
 }
 
@@ -46,22 +49,24 @@ export function stopScope(state: SessionState, by: Author): 'session' | 'own_mes
 export const isStopHeeded = (state: SessionState, by: Author): boolean =>
   state.stopped || stopScope(state, by) !== 'none'
 
-type StopMessage = Pick<Message, 'id' | 'number' | 'text'>
+type StopMessage = Pick<Message, 'id' | 'number' | 'text'> & Overtaking
 
 export function stopByMessage(decision: Decision, by: Author, stop: StopMessage): void {
-  if (stopScope(decision.state, by) !== 'session') {
+  const isWhole = stopScope(decision.state, by) === 'session'
+  markStop(decision, stop, isWhole ? undefined : by.name)
+  if (!isWhole) {
     holdOwnMessages(decision, by, stop)
     return
   }
-  stopSession(decision, by, stop)
+  stopSession(decision, by, isGentleStop(stop.text), stop)
   // What came while a slow judge was reading the stop is new input, as it would have been with a quick one.
   const later = decision.state.batches.find(({ messages, unscreened }) => messages.length > unscreened.length)
   if (later) liftStop(decision, authorOf(later))
 }
 
-function stopSession(decision: Decision, by: Author, stop?: StopMessage): void {
+function stopSession(decision: Decision, by: Author, gentle: boolean, stop?: StopMessage): void {
   const { stopped, actions, turn } = decision.state
-  abortWork(decision, { gentle: stop !== undefined && isGentleStop(stop.text) })
+  abortWork(decision, { gentle })
   holdMessages(decision, decision.state.batches, stop)
   const stillRunning = decision.state.actions.length > 0
   if (!stopped) decision.emit('session_stopped', { by: by.name, messageId: stop?.id })

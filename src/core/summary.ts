@@ -20,8 +20,8 @@ export function mayRequestSummary({ summary: { request, failures }, counts }: Se
 }
 
 /** It waits for the turn that asked for it, with which it would compete for the model. No later turn waits for it. */
-export function summaryIsDue({ summary: { request }, turn, counts, ended }: SessionState): boolean {
-  return request !== null && !ended && (!turn || counts.turns > request.inTurn)
+export function summaryIsDue({ summary: { request }, turn, counts, ended, paused }: SessionState): boolean {
+  return request !== null && !ended && !paused && (!turn || counts.turns > request.inTurn)
 }
 
 const isAwaited = (state: SessionState, afterTurn: number): boolean =>

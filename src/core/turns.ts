@@ -2,6 +2,7 @@ import { addendaAreOn } from './addenda.ts'
 import { messagesOf } from './batching.ts'
 import type { Decision } from './decision.ts'
 import type { TurnEvents } from './events/turns.ts'
+import { pause, spentBudget } from './pausing.ts'
 import { personNamed } from './people.ts'
 import { fill, listNumbers } from './sentences.ts'
 import type { Batch, Round, SessionState, Turn } from './state.ts'
@@ -23,6 +24,11 @@ export function startTurn(decision: Decision): void {
   const closed = batches.filter(({ open }) => !open)
   const startedBy = closed[0]?.author ?? personWokenFor(decision.state)
   if (startedBy === undefined) return
+  const reason = spentBudget(decision)
+  if (reason) {
+    pause(decision, { reason })
+    return
+  }
 
   const firstOfAnother = closed.findIndex(({ author }) => author !== startedBy)
   const taken = firstOfAnother < 0 ? closed : closed.slice(0, firstOfAnother)
@@ -71,7 +77,7 @@ export function isFinished(state: SessionState): boolean {
   return turn?.rounds.every((round) => !isBusy(state, round) && !owesStep(state, turn, round)) ?? false
 }
 
-/** Starts the steps that the live turn owes, or ends it. */
+/** Starts the steps that the live turn owes, or ends it, or pauses it if it has run out of something. */
 export function driveTurn(decision: Decision): void {
   const { state, rules } = decision
   const { turn } = state
@@ -79,11 +85,13 @@ export function driveTurn(decision: Decision): void {
   if (isFinished(state)) {
     if (turn.failure !== null) endTurn(decision, 'failed', turn.failure)
     else if (!addendaAreOn(state, rules)) handBack(decision)
-  } else if (turn.stepCount < rules.limits.steps) startOwedStep(decision, turn)
-  else if (!turn.rounds.some((round) => isBusy(state, round))) {
-    decision.say({ kind: 'step_limit', text: fill(rules.sentences.stepLimit, { steps: rules.limits.steps }) })
-    endTurn(decision, turn.failure === null ? 'done' : 'failed', turn.failure ?? undefined)
+    return
   }
+  const reason = turn.stepCount >= rules.limits.steps ? 'step_limit' : spentBudget(decision)
+  if (!reason) startOwedStep(decision, turn)
+  else if (turn.rounds.some((round) => isBusy(state, round))) return
+  else if (turn.failure === null) pause(decision, { reason })
+  else endTurn(decision, 'failed', turn.failure)
 }
 
 function startOwedStep(decision: Decision, turn: Turn): void {

@@ -61,6 +61,14 @@ export function endTyping(decision: Decision, { name }: Person): void {
   if (decision.state.actions.some(isTyping)) extendUndoWindows(decision, { name, untilMs: decision.nowMs })
 }
 
+/** Nobody could object for a while, or will be able to, so each window that counts time must be announced anew. */
+export function voidWindows(decision: Decision): void {
+  const announced = decision.state.actions.filter(
+    ({ window, heldFromWindow }) => heldFromWindow || (window && window.waitsFor !== 'button'),
+  )
+  if (announced.length > 0) decision.emit('undo_window_voided', { actionIds: idsOf(announced) })
+}
+
 export function passElapsedWindows(decision: Decision): void {
   const overdueBy = (ms: number): Action[] =>
     decision.state.actions.filter(({ window }) => window?.waitsFor === 'time' && window.dueMs + ms <= decision.nowMs)

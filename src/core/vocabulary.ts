@@ -34,6 +34,7 @@ export const STATUSES = [
   'awaiting_command',
   'awaiting_operator',
   'stopped',
+  'paused',
   'taken_over',
   'concluded',
   'ended',

@@ -43,14 +43,14 @@ export function workOf(state: SessionState): Work[] {
     if (held.length > 0)
       work.push({ kind: 'judging', key: `${batch.id}/${batch.revision}/${idsOf(held)}`, batch, actions: held })
   }
-  if (turn && isFinished(state))
+  if (turn && !state.paused && isFinished(state))
     work.push({ kind: 'addenda', key: `addenda/${counts.steps}`, turn, stepCount: counts.steps })
   return work
 }
 
 /** When time alone next changes something; null if it never will. */
-export function nextTickMs({ batches, actions, questions }: SessionState): number | null {
-  let soonest = Number.POSITIVE_INFINITY
+export function nextTickMs({ batches, actions, questions, paused }: SessionState): number | null {
+  let soonest = paused?.untilAt ? toMs(paused.untilAt) : Number.POSITIVE_INFINITY
   for (const batch of batches) if (isTimed(batch)) soonest = Math.min(soonest, batch.dueMs)
   for (const { window } of actions) if (window?.waitsFor === 'time') soonest = Math.min(soonest, window.dueMs)
   for (const { expired, deadlineAt } of questions)
@@ -62,7 +62,9 @@ export function nextTickMs({ batches, actions, questions }: SessionState): numbe
 export function isResting(state: SessionState): boolean {
   if (state.status === 'working' || state.batches.some(({ open }) => open)) return false
   if (state.actions.some(({ window }) => window && window.waitsFor !== 'button')) return false
-  return workOf(state).length === 0 && !state.actions.some((action) => action.state === 'held')
+  return (
+    workOf(state).length === 0 && (state.paused !== null || !state.actions.some((action) => action.state === 'held'))
+  )
 }
 
 export type WorkOf<Kind extends Work['kind']> = Extract<Work, { kind: Kind }>

@@ -67,6 +67,7 @@ export interface CallContext {
   person: Person
   /** The application's own data about the session. */
   metadata: Metadata
+  mode: Mode
 }
 
 export interface Tool<Args = unknown> {
@@ -120,7 +121,6 @@ export interface Step extends LiveInput, CallContext {
   /** Everybody who has acted in the session. Its participants read whatever the step writes. */
   people: Person[]
   goal: string | undefined
-  mode: Mode
   /** Aborted by a stop, a restart, the time limit or a shutdown. Whatever the step does afterwards is ignored. */
   signal: AbortSignal
   /** The messages that are new to this step. One that runs again gets its old ones too. */

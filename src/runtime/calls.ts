@@ -1,5 +1,6 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec'
 import { EXPECTED_DURATION, parseDuration } from '../config/duration.ts'
+import type { Present } from '../core/consent.ts'
 import { causeOf } from '../core/errors.ts'
 import type { Call } from '../core/events/actions.ts'
 import { personNamed } from '../core/people.ts'
@@ -24,6 +25,7 @@ export interface RawProposal {
 /** It holds copies, so that nothing an agent does can reach the session's state. */
 export const callContextOf = (state: SessionState, startedBy: string): CallContext => ({
   sessionId: state.id,
+  mode: state.mode,
   person: { ...personNamed(state, startedBy) },
   metadata: Object.keys(state.metadata).length > 0 ? structuredClone(state.metadata) : {},
 })
@@ -80,6 +82,12 @@ async function describe(name: string, rawArgs: Json, { tool, args, context }: Re
 /** A call with other arguments, as an operator has edited them. Throws if they are not valid. */
 export async function describeCall(agent: Agent, name: string, rawArgs: Json, context: CallContext): Promise<Call> {
   return describe(name, rawArgs, await resolveCall(agent, name, rawArgs, context))
+}
+
+/** What the tool says of a call now, just before it runs. Throws if it can no longer describe it. */
+export async function presentOf(name: string, rawArgs: Json, call: ResolvedCall): Promise<Present> {
+  const { args, ...described } = await describe(name, rawArgs, call)
+  return { ...described, gate: gateOf(call, durationOf('estimate', call)) }
 }
 
 /** All that the core needs to know of a proposal. Whatever is wrong with it makes it `invalid`. */

@@ -1,6 +1,8 @@
 /** The runtime's only source of time. Tests pass the virtual one from `turnwise/testing`. */
 export interface Clock {
   now(): number
+  /** Milliseconds that count only the time that passes, whatever the clock is set to. Timers go by these. */
+  elapsed(): number
   /** Calls back after a delay, unless the returned function is called. A `background` timer keeps no process alive. */
   after(delayMs: number, callback: () => void, options?: { background?: boolean }): () => void
   /** Calls back once whatever is ready to run has run. */
@@ -12,6 +14,7 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1
 
 export const systemClock: Clock = {
   now: () => Date.now(),
+  elapsed: () => performance.now(),
   after(delayMs, callback, options) {
     let timer: NodeJS.Timeout
     function wait(leftMs: number): void {
@@ -51,13 +54,13 @@ export class TimeLimit {
   }
 
   resume(): void {
-    this.#running ??= { sinceMs: this.#clock.now(), cancel: this.#clock.after(this.#leftMs, this.#onExpiry) }
+    this.#running ??= { sinceMs: this.#clock.elapsed(), cancel: this.#clock.after(this.#leftMs, this.#onExpiry) }
   }
 
   pause(): void {
     if (!this.#running) return
     this.#running.cancel()
-    this.#leftMs -= this.#clock.now() - this.#running.sinceMs
+    this.#leftMs -= this.#clock.elapsed() - this.#running.sinceMs
     this.#running = undefined
   }
 }

@@ -1,6 +1,8 @@
 import type { Command } from '../core/decide.ts'
 import { causeOf, refuse, TurnwiseError } from '../core/errors.ts'
 import type { SessionEvent } from '../core/events/index.ts'
+import { isGentleStop } from '../core/gentle-stops.ts'
+import { isStopPhrase } from '../core/phrases.ts'
 import type { SessionState } from '../core/state.ts'
 import type { PersonInput, Status } from '../core/vocabulary.ts'
 import { withinTime } from './clock.ts'
@@ -13,6 +15,7 @@ import type { Origin } from './plugin.ts'
 import { checkMessage, type Receipt, send } from './sending.ts'
 import type { Session } from './session.ts'
 import { Sessions } from './sessions.ts'
+import { callsOff, HeldUnstored } from './unstored-stops.ts'
 
 const TIDYING_MS = 10_000
 
@@ -66,13 +69,14 @@ export class Engine {
 
   /** Decides commands in the order that they were given, and resolves after the commit. */
   dispatch(sessionId: string, command: Command): Promise<SessionEvent[]> {
-    return this.#retried(sessionId, async (session) => {
+    const decided = this.#retried(sessionId, async (session) => {
       const { committed } = await session.inOrder(async () => {
         await caughtUp(session)
         return { committed: session.dispatch(command) }
       })
       return committed
     })
+    return callsOff(command) ? decided.catch((error: unknown) => this.#hold(sessionId, command, error)) : decided
   }
 
   /** A message is tried without catching up first: if this copy is behind, the append's conflict shows it. */
@@ -81,10 +85,20 @@ export class Engine {
     if (!this.#coordinator) return this.#open(sessionId, (session) => send(session, message, origin))
     try {
       return await this.#open(sessionId, (session) => send(session, message, origin))
-    } catch {
+    } catch (first) {
       // A refusal may rest on a stale copy, and a commit whose answer was lost may have gone through.
-      return this.#current(sessionId, (session) => send(session, { ...message, mayBeKnown: true }, origin))
+      const again = this.#current(sessionId, (session) => send(session, { ...message, mayBeKnown: true }, origin))
+      if (first instanceof HeldUnstored) return again.catch(() => Promise.reject(first))
+      if (message.internal || !isStopPhrase(message.text, this.env.rules.stopPhrases)) return again
+      const stop = { type: 'stop', by: message.by, gentle: isGentleStop(message.text) } as const
+      return again.catch((error: unknown) => this.#hold(sessionId, stop, error))
     }
+  }
+
+  #hold(sessionId: string, command: Command, error: unknown): never {
+    if (error instanceof HeldUnstored || (error instanceof TurnwiseError && error.code !== 'store_failed')) throw error
+    this.sessions.keepTrying(sessionId, command)
+    throw new HeldUnstored(error instanceof TurnwiseError ? error : unreadable(error))
   }
 
   erase(sessionId: string): Promise<void> {
@@ -162,15 +176,14 @@ export class Engine {
 
 class DroppedCopy extends TurnwiseError {}
 
+const unreadable = (cause: unknown): TurnwiseError =>
+  new TurnwiseError('store_failed', `The store cannot be read (${causeOf(cause)}). Try again once that is mended.`, {
+    cause,
+  })
+
 async function caughtUp(session: Session): Promise<void> {
   const catchingUp = session.catchUp()
   if (!catchingUp) return
-  await catchingUp.catch((error: unknown) => {
-    throw new TurnwiseError(
-      'store_failed',
-      `The store cannot be read (${causeOf(error)}). Try again once that is mended.`,
-      { cause: error },
-    )
-  })
+  await catchingUp.catch((error: unknown) => Promise.reject(unreadable(error)))
   if (session.isClosed) throw new DroppedCopy('store_failed', 'Another server has taken this session over. Try again.')
 }

@@ -103,6 +103,7 @@ const LIST_EVENTS = new Set<SessionEvent['type']>([
   'status_changed',
   'take_over_requested',
   'taken_over',
+  'session_paused',
   'approval_requested',
   'action_passed',
   'question_asked',

@@ -1,6 +1,7 @@
 import { z } from 'zod'
-import { currencyCode, describeIssues, keysOf, positiveDuration } from '../config/fields.ts'
+import { currencyCode, describeIssues, keysOf, listOf, positiveDuration } from '../config/fields.ts'
 import { causeOf, refuse } from '../core/errors.ts'
+import { MOST_UNSENT_IDS } from '../core/events/session.ts'
 import { OPERATORS } from '../core/people.ts'
 import { GATES, type Metadata, MODES, STATUSES, STRATEGIES } from '../core/vocabulary.ts'
 import { toJson } from './output.ts'
@@ -100,7 +101,10 @@ export type RejectInput = z.input<typeof rejectInput>
 export const answerInput = keysOf({ choice: z.string().trim().toUpperCase().optional(), text: z.string().optional() })
 export type AnswerInput = z.input<typeof answerInput>
 
-export const stopInput = keysOf({ turnId: identifier.optional() })
+export const stopInput = keysOf({
+  turnId: identifier.optional(),
+  unsentIds: listOf(identifier, MOST_UNSENT_IDS).optional(),
+})
 export type StopInput = z.input<typeof stopInput>
 
 export const takeOverInput = keysOf({ force: z.boolean().optional() })

@@ -7,8 +7,10 @@ import type { Owner } from '../stores/cluster.ts'
 import type { Content } from '../stores/store.ts'
 import { summaryOf } from '../view/summary.ts'
 import type { Committer, Prepared, Writer } from './committer.ts'
+import { spendingRecords } from './day-budgets.ts'
 import type { Environment } from './environment.ts'
 import { replay, snapshotIfDue } from './snapshots.ts'
+import { HeldUnstored, whatHolds } from './unstored-stops.ts'
 
 /** A command on its way to a commit. */
 export interface Entry {
@@ -30,6 +32,8 @@ export interface JournalObserver {
   committed(): void
   /** The store failed, and `head` is back at `committed`. These entries are still owed. */
   failed(owed: Entry[]): void
+  /** Gives the entry by which a stop that could not be stored is tried again. */
+  holding(command: Command): Entry
   /** Another process has written first. Nothing more is committed until `absorb` or `rollBack`. */
   conflicted(): void
   /** Another process's events, or a change of owner, have been taken in. These entries must be decided again. */
@@ -40,6 +44,8 @@ interface Decided {
   entry: Entry
   events: SessionEvent[]
 }
+
+const SMALLEST_JUMP_MS = 250
 
 const OVERTAKEN = 'Another server changed this session at the same moment. Try again.'
 
@@ -61,6 +67,8 @@ export class Journal implements Writer {
   #committing: Decided[] = []
   #afterCommit: (() => void)[] = []
   #isBehind = false
+  /** The clock's setting at the last decision: what it read, less the time that had passed. */
+  #settingMs: number
   #closedBy: TurnwiseError | undefined
 
   constructor(env: Environment, committer: Committer, state: SessionState, observer: JournalObserver) {
@@ -69,6 +77,7 @@ export class Journal implements Writer {
     this.#observer = observer
     this.committed = state
     this.head = state
+    this.#settingMs = env.clock.now() - env.clock.elapsed()
     this.owner = env.store.cluster ? 'other' : 'me'
   }
 
@@ -87,11 +96,13 @@ export class Journal implements Writer {
 
   submit(entry: Entry): void {
     const { clock, random, rules } = this.#env
+    const nowMs = clock.now()
+    this.#noticeJump(nowMs - clock.elapsed())
     let events: SessionEvent[]
     try {
       if (this.#closedBy) throw this.#closedBy
       const decided = decide(this.head, entry.command, {
-        nowMs: clock.now(),
+        nowMs,
         entropy: random(),
         acting: this.#isActing,
         rules,
@@ -112,6 +123,15 @@ export class Journal implements Writer {
     this.#observer.decided()
   }
 
+  /** A window is measured in elapsed time, so a jump is logged before anything is decided by the new reading. */
+  #noticeJump(settingMs: number): void {
+    const byMs = Math.round(settingMs - this.#settingMs)
+    if (Math.abs(byMs) < SMALLEST_JUMP_MS) return
+    this.#settingMs = settingMs
+    if (this.head.seq === 0 || !this.#isActing) return
+    this.submit({ command: { type: 'clock_jumped', byMs }, persistent: false, resolve() {}, reject() {} })
+  }
+
   prepare(): Prepared | undefined {
     if (this.#isBehind) return undefined
     const state = this.head
@@ -125,7 +145,7 @@ export class Journal implements Writer {
     }
     const { plugins, hub, histories, problems, tally, store } = this.#env
     const staged = plugins.stage({ events, state })
-    const records = staged.length > 0 ? staged.flat() : []
+    const records = [...staged.flat(), ...spendingRecords({ events, state })]
     const summary = summaryOf(state)
     const guest = this.owner === 'other'
     // A decision that could start nothing may have left something for an owner to start.
@@ -198,9 +218,15 @@ export class Journal implements Writer {
     const message = `The store could not save this (${causeOf(cause)}). Try again once that is mended.`
     const error = new TurnwiseError('store_failed', message, { cause })
     this.#env.problems.set('store', `The store cannot save anything: ${causeOf(cause)}`)
-    const entries = this.#takeBack()
-    for (const entry of entries) if (!entry.persistent) entry.reject(error)
-    this.#observer.failed(entries.filter(({ persistent }) => persistent))
+    const owed: Entry[] = []
+    for (const { entry, events } of [...this.#committing, ...this.#pending]) {
+      const held = entry.persistent ? undefined : whatHolds(entry.command, events)
+      if (entry.persistent) owed.push(entry)
+      else if (held) owed.push(this.#observer.holding(held))
+      if (!entry.persistent) entry.reject(held ? new HeldUnstored(error) : error)
+    }
+    this.#takeBack()
+    this.#observer.failed(owed)
     this.#endCommit()
   }
 

@@ -18,6 +18,8 @@ export interface Plugin {
   name: string
   /** Called before any session is woken. If it throws, the runtime doesn't start. */
   start?(host: PluginHost): void | Promise<void>
+  /** The sessions for which it has something left to do, such as a post. After a restore they are paused. It is called before `start`. */
+  owing?(store: Store): Promise<string[]>
   /** Records that are to be committed together with these events, such as outbox entries. It must be pure. */
   recordsFor?(commit: Commit): RecordChange[]
   /** Called after each commit, with the records that this plugin put in it. */

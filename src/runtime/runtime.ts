@@ -122,6 +122,16 @@ export class Runtime {
     await this.#engine.dispatch(sessionId, { type: 'stop', by: toPerson(by), ...parseInput(inputs.stopInput, input) })
   }
 
+  /** Lets what is running finish, and starts nothing more until `resume`. Messages are kept meanwhile. */
+  async pause(sessionId: string, by: PersonInput = OPERATOR): Promise<void> {
+    await this.#engine.dispatch(sessionId, { type: 'pause', by: toPerson(by) })
+  }
+
+  /** Ends a pause of any kind. If steps or a budget had run out, it grants as much again. */
+  async resume(sessionId: string, by: PersonInput = OPERATOR): Promise<void> {
+    await this.#engine.dispatch(sessionId, { type: 'resume', by: toPerson(by) })
+  }
+
   /** Runs the latest turn's failed, stopped or current step again. */
   async retry(sessionId: string, by: PersonInput = OPERATOR): Promise<void> {
     await this.#engine.dispatch(sessionId, { type: 'retry', by: toPerson(by) })

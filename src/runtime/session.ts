@@ -24,6 +24,10 @@ export interface Home {
   holdsLease(): boolean
   /** This copy is of no more use: the session was erased, or another process has taken it over. */
   drop(): void
+  /** Whether the store has just been found to be a backup, so that nothing in it may be taken up. */
+  isRestoring(): boolean
+  /** Tries a command again and again, with whichever copy of the session there is then, until the store takes it. */
+  keepTrying(command: Command): void
   /** Runs a task with the session, bringing it back into memory if it has left. */
   revisit(task: (session: Session) => void): void
 }
@@ -58,6 +62,7 @@ export class Session {
       decided: () => this.#supervisor.abortStale(),
       committed: () => this.#followState(),
       failed: (owed) => this.#waitForStore(owed),
+      holding: (command) => this.#holding(command),
       conflicted: () => this.#resolveConflict(),
       absorbed: (undecided, formerOwner) => this.#decideAgain(undecided, formerOwner),
     })
@@ -150,8 +155,10 @@ export class Session {
 
   /** Takes up a session that nobody was acting for, or whose work was lost. */
   recover(): void {
-    if (this.owner === 'me' && this.committed.seq > 0)
-      this.#nudge({ type: 'recover', alive: this.#supervisor.survivors() })
+    if (this.owner !== 'me' || this.committed.seq === 0) return
+    this.#nudge(
+      this.#home.isRestoring() ? { type: 'restored' } : { type: 'recover', alive: this.#supervisor.survivors() },
+    )
   }
 
   /** Starts nothing more, and resolves when what is running has ended. */
@@ -172,6 +179,14 @@ export class Session {
     this.#outage?.cancelRetry()
     for (const entry of this.#outage?.owed.splice(0) ?? []) entry.reject(reason)
     return closed
+  }
+
+  /** It outlives this copy of the session, which goes if the outage costs the process its lease. */
+  #holding(command: Command): Entry {
+    const reject = (error: unknown): void => {
+      if (error instanceof TurnwiseError && error.code === 'store_failed') this.#home.keepTrying(command)
+    }
+    return { command, persistent: true, resolve: ignore, reject }
   }
 
   #submitReport(entry: Entry): void {

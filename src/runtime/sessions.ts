@@ -1,3 +1,4 @@
+import type { Command } from '../core/decide.ts'
 import { causeOf, refuse, TurnwiseError } from '../core/errors.ts'
 import { nextTickMs } from '../core/work.ts'
 import { withinTime } from './clock.ts'
@@ -5,11 +6,13 @@ import { Committer } from './committer.ts'
 import type { Environment } from './environment.ts'
 import { Session } from './session.ts'
 import { loadState } from './snapshots.ts'
+import { HeldUnstored } from './unstored-stops.ts'
 
 const SWEEP_EVERY_MS = 30_000
 /** Past this many, resting sessions leave memory without waiting for a sweep. */
 const SESSIONS_KEPT = 5000
 const WAKE_RETRY_MS = 5000
+const STOP_RETRY_MS = 250
 const LEFT_MEMORY = new TurnwiseError('closed', 'The session has left memory.')
 
 interface Resident {
@@ -30,6 +33,7 @@ export class Sessions {
   #cancelSweep: (() => void) | undefined
   #sweepAtSize = SESSIONS_KEPT
   #isClosed = false
+  #isRestoring = false
 
   constructor(env: Environment, holdsLease: () => boolean) {
     this.#env = env
@@ -62,6 +66,25 @@ export class Sessions {
       resident.users--
       if (resident.session?.head.seq === 0) this.#evictIfResting(sessionId, resident)
     }
+  }
+
+  async whileRestoring(task: () => Promise<void>): Promise<void> {
+    this.#isRestoring = true
+    await task()
+    this.#isRestoring = false
+  }
+
+  /** For a stop that could not even be decided, because the store could not be read. */
+  keepTrying(sessionId: string, command: Command): void {
+    const attempt = (): Promise<void> =>
+      this.use(sessionId, async (session) => {
+        await session.catchUp()
+        await session.dispatch(command)
+      }).catch((error: unknown) => {
+        const isRefusal = error instanceof TurnwiseError && error.code !== 'store_failed'
+        if (!isRefusal && !(error instanceof HeldUnstored)) this.keepTrying(sessionId, command)
+      })
+    if (!this.#isClosed) this.#env.clock.after(STOP_RETRY_MS, () => void attempt(), { background: true })
   }
 
   /** The session, if it happens to be in memory. */
@@ -125,6 +148,8 @@ export class Sessions {
     const state = await loadState(this.#env.store, sessionId)
     const session: Session = new Session(this.#env, this.#committer, state, {
       holdsLease: this.#holdsLease,
+      isRestoring: () => this.#isRestoring,
+      keepTrying: (command) => this.keepTrying(sessionId, command),
       drop: () => this.#drop(session),
       revisit: (task) => void this.use(sessionId, task).catch(() => {}),
     })

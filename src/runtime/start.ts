@@ -19,6 +19,7 @@ import { Tokens } from './people/tokens.ts'
 import type { Plugin } from './plugin.ts'
 import { Plugins } from './plugins.ts'
 import { Problems } from './problems.ts'
+import { pauseIfRestored } from './restoring.ts'
 import { Runtime } from './runtime.ts'
 import { Slots } from './slots.ts'
 import { Tally } from './stats.ts'
@@ -47,6 +48,7 @@ export async function startRuntime(parts: Parts): Promise<Runtime> {
   const host = createHost(engine, runtime)
   await engine.start(async () => {
     await env.tokens.start()
+    await pauseIfRestored(engine)
     for (const plugin of parts.plugins) await plugin.start?.(host)
   })
   return runtime
@@ -85,6 +87,7 @@ function rulesOf({ config, agent, plugins }: Parts, log: Logger): Rules {
     stopPhrases: new Set(config.stop.phrases.map(plainWords)),
     whileBusy: config.whileBusy,
     limits: config.limits,
+    budgets: config.budgets,
     recoveryAttempts: config.recovery.attempts,
     outcomes: config.verdicts.outcomes,
     addendaChannels: config.addenda.channels,

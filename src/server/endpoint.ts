@@ -11,6 +11,9 @@ import { requireEntry } from './entry.ts'
 import { allowanceOf } from './limits.ts'
 import { document } from './openapi.ts'
 
+/** Below this, the difference between two servers' clocks could say more than the order of sending does. */
+const SLOW_UPLOAD_MS = 50
+
 export interface Spec<Body extends z.ZodType = z.ZodType, Query extends z.ZodObject = z.ZodObject> {
   method: 'get' | 'post' | 'put' | 'patch' | 'delete'
   /** Below `/v1`, with `:name` for a parameter. `:id` is a session, which the caller must be allowed to enter. */
@@ -45,6 +48,8 @@ export type BodyReader = (request: Authorized, hold: SizeCheck) => Promise<unkno
 export interface Call<Body, Query> extends Authorized {
   /** The path's `:id`. */
   sessionId: string
+  /** When the request began to arrive, if its body then took a while. */
+  sentMs: number | undefined
   param(name: string): string
   /** As it was sent. Whoever takes it validates it, as the runtime's methods do. */
   body: Body
@@ -72,6 +77,8 @@ function addRoute<Body extends z.ZodType, Query extends z.ZodObject>(
   app.on(spec.method, spec.path, async (c) => {
     const param = (name: string): string => c.req.param(name) ?? ''
     const sessionId = param('id')
+    const { clock } = context.host
+    const begunMs = clock.elapsed()
     const credential = await authorize(context, c, spec.verb, spec.urgent)
     const { by } = credential
     try {
@@ -85,7 +92,9 @@ function addRoute<Body extends z.ZodType, Query extends z.ZodObject>(
       const body = (spec.body &&
         (await (spec.readBody?.({ c, credential, by }, hold) ?? readJson(c.req.raw, checkSize)))) as z.input<Body>
       const query = (spec.query && parseInput(spec.query, filledIn(c.req.query()))) as z.output<Query>
-      return toResponse(await handler({ c, credential, by, sessionId, param, body, query }))
+      const tookMs = Math.round(clock.elapsed() - begunMs)
+      const sentMs = tookMs >= SLOW_UPLOAD_MS ? clock.now() - tookMs : undefined
+      return toResponse(await handler({ c, credential, by, sessionId, sentMs, param, body, query }))
     })
   })
 }

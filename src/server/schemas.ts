@@ -126,6 +126,7 @@ export const viewSchema = z
     ...header,
     seq: z.int().describe('The last event that the view shows. Follow events from here.'),
     people: z.array(personSchema),
+    paused: z.looseObject({ reason: text, by: text.optional(), at: instant, untilAt: instant.optional() }).nullable(),
     takenOver: z.looseObject({ by: text, at: instant }).nullable(),
     takeOverRequest: z.looseObject({ reason: text.optional(), at: instant }).nullable(),
     messages: z.array(message),

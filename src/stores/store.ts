@@ -99,6 +99,9 @@ export interface StoredRecord {
   value: NonNullable<Json>
 }
 
+/** The record by which a store says that it is a backup. */
+export const RESTORE_MARK = { space: 'runtime', key: 'restored', value: true } as const
+
 /** A `value` of null deletes the record. */
 export type RecordChange = Omit<StoredRecord, 'value'> & { value: Json }
 

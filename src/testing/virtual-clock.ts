@@ -5,6 +5,8 @@ import type { Clock } from '../runtime/clock.ts'
 export interface VirtualClock extends Clock {
   /** Moves time on by a duration (`'10s'`) or milliseconds. Each timer on the way fires, and what follows from it happens. */
   advance(by: string | number): Promise<void>
+  /** Sets the clock ahead by this many milliseconds, or back, without any time passing. */
+  jump(byMs: number): void
   /** Lets all happen that needs no time to pass. */
   settle(): Promise<void>
   /** For an agent or tool under test: resolves after that much virtual time, or rejects on abort. */
@@ -25,6 +27,7 @@ function toMs(duration: string | number): number {
 /** A clock that stands still until it is advanced. It waits for promises and commits, but not for real I/O. */
 export function virtualClock(start: string | number = '2030-01-01T09:00:00Z'): VirtualClock {
   let nowMs = new Date(start).getTime()
+  let jumpedMs = 0
   let deferred = 0
   const timers = new Set<Timer>()
 
@@ -41,7 +44,11 @@ export function virtualClock(start: string | number = '2030-01-01T09:00:00Z'): V
   }
 
   const clock: VirtualClock = {
-    now: () => nowMs,
+    now: () => nowMs + jumpedMs,
+    elapsed: () => nowMs,
+    jump(byMs) {
+      jumpedMs += byMs
+    },
     after(delayMs, callback) {
       const timer = { dueMs: nowMs + Math.max(0, delayMs), callback }
       timers.add(timer)

@@ -13,6 +13,7 @@ export interface Handoff {
   goal: string | null
   owner: SessionView['owner']
   assignee: SessionView['assignee']
+  paused: SessionView['paused']
   takenOver: SessionView['takenOver']
   takeOverRequest: SessionView['takeOverRequest']
   batches: { author: string; dueAt: string; messages: HandoffMessage[] }[]
@@ -33,7 +34,7 @@ export interface Handoff {
 }
 
 export function handoffOf(view: SessionView): Handoff {
-  const { id, updatedAt, status, mode, title, goal, owner, assignee, takenOver, takeOverRequest } = view
+  const { id, updatedAt, status, mode, title, goal, owner, assignee, paused, takenOver, takeOverRequest } = view
   const messagesWhere = (matches: (message: MessageView) => boolean): HandoffMessage[] =>
     view.messages.filter(matches).map(({ id, number, author, text }) => ({ id, number, author, text }))
   return {
@@ -45,6 +46,7 @@ export function handoffOf(view: SessionView): Handoff {
     goal,
     owner,
     assignee,
+    paused,
     takenOver,
     takeOverRequest,
     batches: view.batches.map(({ id, author, dueAt }) => ({

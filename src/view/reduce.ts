@@ -4,6 +4,7 @@ import { actionReducers, writeOutput } from './reducers/actions.ts'
 import { addendaReducers } from './reducers/addenda.ts'
 import { channelReducers } from './reducers/channels.ts'
 import { messageReducers } from './reducers/messages.ts'
+import { pauseReducers } from './reducers/pauses.ts'
 import { peopleReducers } from './reducers/people.ts'
 import { questionReducers } from './reducers/questions.ts'
 import { sessionReducers } from './reducers/session.ts'
@@ -14,6 +15,7 @@ import type { Delta, SessionView } from './types.ts'
 const REDUCERS: Reducers<EventBodies> = {
   ...sessionReducers,
   ...peopleReducers,
+  ...pauseReducers,
   ...messageReducers,
   ...turnReducers,
   ...actionReducers,
@@ -40,6 +42,7 @@ export function emptyView(id: string): SessionView {
     assignee: null,
     metadata: {},
     people: [],
+    paused: null,
     takenOver: null,
     takeOverRequest: null,
     addenda: null,

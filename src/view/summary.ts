@@ -1,8 +1,18 @@
+import type { PauseReason } from '../core/events/pauses.ts'
 import type { SessionState } from '../core/state.ts'
 import { waitsForPerson } from '../core/status.ts'
 import type { SessionSummary } from './types.ts'
 
 const LONGEST_TEXT = 200
+
+export const PAUSE_REASONS: Record<PauseReason, string> = {
+  person: 'Somebody paused it',
+  step_limit: 'The turn reached its limit of steps',
+  restore: 'It was restored from a backup',
+  turn_budget: 'The turn has used its budget',
+  session_budget: 'The session has used its budget',
+  day_budget: 'The participant has used their budget for the day',
+}
 
 const shorten = (text: string): string => text.slice(0, LONGEST_TEXT).toWellFormed()
 
@@ -34,7 +44,9 @@ function needOf({
   unfinishedTurn,
   awaitsPerson,
   takeOverRequest,
+  paused,
 }: SessionState): SessionSummary['need'] {
+  if (paused && paused.reason !== 'person') return { kind: 'paused', text: PAUSE_REASONS[paused.reason] }
   const action = actions.find(waitsForPerson)
   if (action) return { kind: 'approval', text: shorten(action.description) }
   if (awaitsPerson) return { kind: 'person', text: shorten(takeOverRequest?.reason ?? '') }

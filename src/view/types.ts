@@ -1,6 +1,7 @@
-import type { Passage } from '../core/events/actions.ts'
+import type { ActionEvents, Passage } from '../core/events/actions.ts'
 import type { Addendum } from '../core/events/addenda.ts'
 import type { ControlUse, RelationFinding } from '../core/events/messages.ts'
+import type { Pause } from '../core/events/pauses.ts'
 import type { TakeOver, TakeOverRequest } from '../core/events/people.ts'
 import type { AskedQuestion } from '../core/events/questions.ts'
 import type { Notice } from '../core/events/session.ts'
@@ -67,6 +68,8 @@ export interface ViewHeader extends Belonging {
   channel: ChannelBinding | null
   /** Who is behind the names in this session. A participant gets only their own entry. */
   people: Person[]
+  /** Set while nothing may start, with the reason. */
+  paused: Pause | null
   /** Set while an operator has the floor. */
   takenOver: TakeOver | null
   /** Set while the agent's request for a person is open. */
@@ -191,6 +194,8 @@ export interface ActionView {
   waitsFor?: 'delivery' | 'button'
   findings: RelationFinding[]
   passed?: { via: Passage; by?: string }
+  /** Why it had to meet its gate again: the tool's gate got stricter, what it would do changed, or a mode or an allowance ended. */
+  sentBack?: ActionEvents['action_sent_back']['why']
   /** What the agent proposed, if the operator edited it. */
   proposedArgs?: Json
   startedAt?: string
@@ -237,8 +242,8 @@ export interface SessionSummary extends Belonging {
   id: string
   status: Status
   needsYou: boolean
-  /** What it needs, if it does: the action to approve, the open question, why a person is wanted, or the cause of the failure. */
-  need: { kind: 'approval' | 'question' | 'person' | 'failure'; text: string } | null
+  /** What it needs, if it does: the action to approve, the open question, why a person is wanted, the reason of the pause, or the cause of the failure. */
+  need: { kind: 'approval' | 'question' | 'person' | 'paused' | 'failure'; text: string } | null
   mode: Mode
   title: string | null
   goal: string | null

@@ -96,11 +96,12 @@ function stillOpen(state: SessionState, projection: Projection): Pick<SessionVie
 }
 
 function headerOf(state: SessionState): ViewHeader {
-  const { id, seq, createdAt, updatedAt, status, needsYou, title, opening, mode, goal, channel } = state
+  const { id, seq, createdAt, updatedAt, status, needsYou, title, opening, mode, goal, channel, paused } = state
   const { owner, assignee, metadata, people, takenOver, takeOverRequest, allowances, recommendation, verdict } = state
   return {
     ...{ id, seq, createdAt, updatedAt, status, needsYou, title, opening, mode, goal, channel },
     ...{ owner, assignee, metadata, people, takenOver, takeOverRequest, allowances, recommendation, verdict },
+    paused: paused && { reason: paused.reason, by: paused.by, untilAt: paused.untilAt, at: paused.at },
     addenda: state.addenda.enabled,
     successorId: state.ended?.successorId ?? null,
     summary: state.summary.latest,

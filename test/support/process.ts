@@ -34,6 +34,7 @@ export function simulatedProcess(clock: Clock, store: Store, carry = (call: () =
 
   const ownClock: Clock = {
     now: clock.now,
+    elapsed: clock.elapsed,
     after(delayMs, callback, options) {
       let isCancelled = false
       const cancel = clock.after(delayMs, () => whenRunning(() => isCancelled || callback()), options)

@@ -1,7 +1,7 @@
 import type { Action, Round, SessionState, Turn } from '../state.ts'
 import { toMs } from '../time.ts'
 import type { ActionResult } from '../vocabulary.ts'
-import { type ActionEvents, actionNumber } from './actions.ts'
+import { type ActionEvents, actionNumber, hasRun, stricterOf } from './actions.ts'
 import {
   changeById,
   changeRound,
@@ -64,7 +64,11 @@ export const actionFolds: Folds<ActionEvents> = {
       idempotent: event.idempotent ?? false,
       permit: event.permit ?? false,
       state: gate === 'none' ? 'ready' : 'held',
-      passed: gate === 'none',
+      previewText: event.preview?.text,
+      proposedAt: event.at,
+      passed: gate === 'none' ? 'ungated' : null,
+      sentBack: 0,
+      unstartedRuns: 0,
       wasPutToOperators: false,
       announcedMs: null,
       heldFromWindow: false,
@@ -112,16 +116,17 @@ export const actionFolds: Folds<ActionEvents> = {
       heldFromWindow: window?.waitsFor === 'time',
       window: null,
     })),
-  action_passed: (state, { actionId, edited }) => ({
+  action_passed: (state, { actionId, via, edited }) => ({
     ...change(state, actionId, ({ args }) => ({
       ...(edited && {
         args: edited.args,
         proposedArgs: args,
+        previewText: edited.preview?.text,
         description: edited.description,
         participantDescription: edited.participantDescription ?? null,
       }),
       state: 'ready',
-      passed: true,
+      passed: via,
       heldFromWindow: false,
       window: null,
       code: null,
@@ -129,6 +134,22 @@ export const actionFolds: Folds<ActionEvents> = {
     // Whoever let it pass has seen the messages that are waiting.
     batches: state.batches.map((batch) => ({ ...batch, cleared: [...batch.cleared, actionId] })),
   }),
+  action_sent_back: (state, { actionId, why, present, unstarted }) =>
+    change(state, actionId, (action) => ({
+      ...(present && {
+        gate: stricterOf(action.gate, present.gate),
+        description: present.description,
+        participantDescription: present.participantDescription ?? null,
+        previewText: present.preview?.text,
+      }),
+      state: 'held',
+      passed: null,
+      wasPutToOperators: false,
+      announcedMs: null,
+      runs: [],
+      sentBack: action.sentBack + (why === 'changed' ? 1 : 0),
+      unstartedRuns: action.unstartedRuns + (unstarted ? 1 : 0),
+    })),
   action_released: (state, { actionId }) => change(state, actionId, () => ({ state: 'ready' })),
   action_started(state, { actionId, run, messageIds, rerun }) {
     const { batches, taken } = takeMessages(state.batches, messageIds)
@@ -179,7 +200,7 @@ export const actionFolds: Folds<ActionEvents> = {
       actions: state.actions.filter((other) => other !== action),
       turn: withResult(state.turn, action, result, owesStep),
       unfinishedTurn: withResult(state.unfinishedTurn, action, result, owesStep),
-      evidence: action.runCount > 0 ? [...state.evidence, cited].slice(-EVIDENCE_KEPT) : state.evidence,
+      evidence: hasRun(action) ? [...state.evidence, cited].slice(-EVIDENCE_KEPT) : state.evidence,
     }
   },
   action_returned_late: unchanged,

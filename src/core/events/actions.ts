@@ -1,5 +1,14 @@
-import type { RunOutcome, Typist } from '../state.ts'
-import type { Allowance, Gate, Json, Preview, Progress, ResultState, Role } from '../vocabulary.ts'
+import type { Action, RunOutcome, Typist } from '../state.ts'
+import {
+  type Allowance,
+  GATES,
+  type Gate,
+  type Json,
+  type Preview,
+  type Progress,
+  type ResultState,
+  type Role,
+} from '../vocabulary.ts'
 
 /** A call as its tool describes it. */
 export interface Call {
@@ -35,6 +44,16 @@ export interface ActionEvents {
   approval_requested: { actionId: string; code: string }
   actions_held: { actionIds: string[] }
   action_passed: { actionId: string; via: Passage; by?: string; edited?: Call }
+  /**
+   * The gate that it passed no longer covers it, so it meets its gate again, as `present` now has it. With `unstarted`,
+   * that was found after `action_started` and before its tool was called.
+   */
+  action_sent_back: {
+    actionId: string
+    why: 'gate' | 'changed' | 'mode' | 'allowance'
+    present?: Pick<Proposal, 'gate' | 'description' | 'participantDescription' | 'preview'>
+    unstarted?: true
+  }
   /** An action that had passed its gate is no longer held. */
   action_released: { actionId: string }
   action_started: { actionId: string; run: number; messageIds?: string[]; rerun?: 'restart' | 'parallel' }
@@ -64,3 +83,8 @@ export interface ActionEvents {
 
 /** An action's id is `a`, its number in the session, and the session's salt. */
 export const actionNumber = (actionId: string): number => Number.parseInt(actionId.slice(1), 10)
+
+/** Whether its tool has ever been called. */
+export const hasRun = ({ runCount, unstartedRuns }: Action): boolean => runCount > unstartedRuns
+
+export const stricterOf = (a: Gate, b: Gate): Gate => (GATES.indexOf(b) > GATES.indexOf(a) ? b : a)

@@ -6,6 +6,7 @@ import { type ChannelEvents, channelFolds } from './channels.ts'
 import type { Folds, Patch, Stamp } from './fold.ts'
 import { messageFolds } from './message-folds.ts'
 import type { MessageEvents } from './messages.ts'
+import { type PauseEvents, pauseFolds } from './pauses.ts'
 import { type PeopleEvents, peopleFolds } from './people.ts'
 import { type QuestionEvents, questionFolds } from './questions.ts'
 import { type SessionEvents, sessionFolds } from './session.ts'
@@ -15,6 +16,7 @@ import { type TurnEvents, turnFolds } from './turns.ts'
 export interface EventBodies
   extends SessionEvents,
     PeopleEvents,
+    PauseEvents,
     MessageEvents,
     TurnEvents,
     ActionEvents,
@@ -33,6 +35,7 @@ export type SessionEvent<Type extends EventType = EventType> = {
 const FOLDS: Folds<EventBodies> = {
   ...sessionFolds,
   ...peopleFolds,
+  ...pauseFolds,
   ...messageFolds,
   ...turnFolds,
   ...actionFolds,

@@ -1,3 +1,4 @@
+import { toMs } from '../time.ts'
 import type {
   ChannelBinding,
   Evidence,
@@ -10,6 +11,8 @@ import type {
 } from '../vocabulary.ts'
 import { type Folds, unchanged } from './fold.ts'
 
+export const MOST_UNSENT_IDS = 100
+
 export type NoticeKind =
   | 'processing'
   | 'undo'
@@ -20,6 +23,7 @@ export type NoticeKind =
   | 'redirected'
   | 'held'
   | 'step_limit'
+  | 'paused'
   | 'failure'
   | 'recommendation'
   | 'note'
@@ -68,6 +72,8 @@ export interface SessionEvents {
   status_changed: { status: Status; needsYou: boolean }
   notice: Notice
   session_stopped: { by: string; messageId?: string }
+  /** What was sent before this stop and has yet to arrive will be held. With `author`, only that person's. */
+  stop_marked: { sentAt: string; author?: string; unsentIds?: string[] }
   stop_lifted: { by: string }
   verdict_recommended: Recommendation
   verdict: { outcome: string; rationale: string; by: string; evidence: Evidence[] }
@@ -110,6 +116,15 @@ export const sessionFolds: Folds<SessionEvents> = {
   status_changed: (_, { status, needsYou }) => ({ status, needsYou }),
   notice: unchanged,
   session_stopped: () => ({ stopped: true, begun: true }),
+  stop_marked({ stops }, { sentAt, author, unsentIds = [] }) {
+    const before = stops.find((stop) => stop.author === author)
+    const mark = {
+      author,
+      sentMs: Math.max(toMs(sentAt), before?.sentMs ?? 0),
+      unsentIds: [...new Set([...(before?.unsentIds ?? []), ...unsentIds])].slice(-MOST_UNSENT_IDS),
+    }
+    return { stops: [...stops.filter((stop) => stop !== before), mark] }
+  },
   stop_lifted: () => ({ stopped: false }),
   verdict_recommended: (_, { outcome, rationale, turnId }) => ({ recommendation: { outcome, rationale, turnId } }),
   verdict: (state, { outcome, rationale, by, evidence, at }) => ({

@@ -1,5 +1,6 @@
 import type { Usage } from '../vocabulary.ts'
 import type { Folds } from './fold.ts'
+import { plus, spentOn } from './spending.ts'
 
 /** What stands for a session's old turns. */
 export interface Summary {
@@ -35,7 +36,11 @@ export const summaryFolds: Folds<SummaryEvents> = {
   summary_requested: ({ summary, counts }, { throughTurn }) => ({
     summary: { ...summary, request: { throughTurn, inTurn: counts.turns } },
   }),
-  summary_written: ({ summary: { request } }, { text, throughTurn, mayHaveTakenEffect, usage, at, nextSeq }) => ({
+  summary_written: (
+    { summary: { request }, spending },
+    { text, throughTurn, mayHaveTakenEffect, usage, at, nextSeq },
+  ) => ({
+    spending: usage ? { ...spending, sinceGrant: plus(spending.sinceGrant, spentOn(usage)) } : spending,
     summary: {
       latest: { text, throughTurn, mayHaveTakenEffect, at, usage },
       nextSeq,

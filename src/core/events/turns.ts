@@ -1,13 +1,14 @@
 import { NO_INPUT, type Round, type SessionState, type Step, type Turn } from '../state.ts'
 import type { Activity, Answer, Usage } from '../vocabulary.ts'
 import { changeRound, changeWhere, type Folds, NO_CHANGE, type Patch, takeMessages, unchanged } from './fold.ts'
+import { minus, NOTHING_SPENT, plus, spentOn, withSpent } from './spending.ts'
 
 export type TurnState = 'live' | 'done' | 'stopped' | 'failed'
 
 /** A `discarded` step's text leaves the turn's. Unless a person took over, the step runs again. */
 export type StepState = 'live' | 'done' | 'stopped' | 'failed' | 'discarded'
 
-export type DiscardReason = 'restart' | 'retry' | 'cut_off' | 'take_over'
+export type DiscardReason = 'restart' | 'retry' | 'cut_off' | 'take_over' | 'paused'
 
 export interface TurnEvents {
   /** `sinceSeq` is where a view that begins with this turn must start reading. */
@@ -69,7 +70,16 @@ function afterStep(round: Round, step: Step, { state, reason }: TurnEvents['step
 
 export const turnFolds: Folds<TurnEvents> = {
   turn_started: (state, { turnId, number, startedBy }) => ({
-    turn: { id: turnId, startedBy, rounds: [newRound(turnId)], stepCount: 0, restarts: 0, acted: false, failure: null },
+    turn: {
+      id: turnId,
+      startedBy,
+      rounds: [newRound(turnId)],
+      stepCount: 0,
+      spent: NOTHING_SPENT,
+      restarts: 0,
+      acted: false,
+      failure: null,
+    },
     unfinishedTurn: null,
     recommendation: null,
     counts: { ...state.counts, turns: number },
@@ -104,6 +114,7 @@ export const turnFolds: Folds<TurnEvents> = {
         results: next.results,
         answers: [...next.answers, ...answers],
         askCount: 0,
+        spent: NOTHING_SPENT,
         permitIds: [],
       },
       due: false,
@@ -119,7 +130,18 @@ export const turnFolds: Folds<TurnEvents> = {
   },
   text_written: unchanged,
   activity_reported: unchanged,
-  usage_reported: unchanged,
+  usage_reported(state, { stepId, usage, at }) {
+    const found = findStep(state, stepId)
+    if (!found) return NO_CHANGE
+    // Each report has the step's whole usage so far.
+    const spent = spentOn(usage)
+    const more = minus(spent, found.step.spent)
+    const turn = changeRound(found.turn, found.round.id, () => ({ step: { ...found.step, spent } }))
+    return {
+      turn: { ...turn, spent: plus(turn.spent, more) },
+      spending: withSpent(state.spending, turn.startedBy, more, at),
+    }
+  },
   step_ended(state, event) {
     const found = findStep(state, event.stepId)
     if (!found) return NO_CHANGE

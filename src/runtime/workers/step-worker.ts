@@ -6,6 +6,7 @@ import type { WorkOf } from '../../core/work.ts'
 import type { Delta } from '../../view/types.ts'
 import { callContextOf, checkProposal } from '../calls.ts'
 import { TimeLimit } from '../clock.ts'
+import { hasDayBudget, overspentToday } from '../day-budgets.ts'
 import { traceOf } from '../log.ts'
 import type { Session } from '../session.ts'
 import { requestSummaryIfDue } from '../summarizing.ts'
@@ -88,6 +89,10 @@ export class StepWorker extends Worker {
     this.#limit.resume()
     try {
       const { messages } = parts.work.step
+      const { env, committed } = this.session
+      const { startedBy } = parts.work.turn
+      const spent = hasDayBudget(env, committed, startedBy) && (await overspentToday(env, committed, startedBy))
+      if (spent) return this.finish({ type: 'step_over_budget', stepId, spent })
       const reading = parts.inbox.readInput(messages)
       const input = reading ? await reading : messages
       if (!this.isRunning) return

@@ -1,4 +1,5 @@
 import { formatDuration } from '../../config/duration.ts'
+import { stillCovers } from '../../core/consent.ts'
 import { causeOf } from '../../core/errors.ts'
 import { unreadBatches } from '../../core/live-input.ts'
 import { MAY_HAVE_TAKEN_EFFECT } from '../../core/results.ts'
@@ -8,7 +9,7 @@ import type { Progress } from '../../core/vocabulary.ts'
 import type { WorkOf } from '../../core/work.ts'
 import type { Delta } from '../../view/types.ts'
 import type { CallContext, ToolContext } from '../agent.ts'
-import { callContextOf, resolveCall, timeLimitOf } from '../calls.ts'
+import { callContextOf, presentOf, resolveCall, timeLimitOf } from '../calls.ts'
 import { capText, toOutput } from '../output.ts'
 import type { Session } from '../session.ts'
 import { Inbox } from './inbox.ts'
@@ -78,6 +79,9 @@ export class ToolWorker extends Worker {
       const call = await resolveCall(agent, action.tool, action.args, context)
       const reading = this.#inbox.readInitial()
       if (reading) await reading
+      const present = this.#mayHaveChanged() ? await presentOf(action.tool, action.args, call) : undefined
+      if (present && !stillCovers(action, present))
+        return this.finish({ type: 'tool_found_change', ...this.#ref, present })
       if (!this.isRunning) return
       this.#limitTo(timeLimitOf(call, action.estimateMs, toolTimeMs))
       const output = toOutput(await call.tool.run(call.args, this.#context(context)), toolOutputChars)
@@ -91,6 +95,13 @@ export class ToolWorker extends Worker {
         outcome: { state: 'failed', reason: capText(causeOf(error), toolOutputChars) },
       })
     }
+  }
+
+  /** Not if it starts in the commit that proposed it, or runs again for new input. */
+  #mayHaveChanged(): boolean {
+    const { action, run } = this.#work
+    const hasWaited = action.announcedMs !== null || action.proposedAt !== this.session.committed.updatedAt
+    return hasWaited && this.#isFirstRun && run.input.length === 0
   }
 
   #limitTo(limitMs: number): void {

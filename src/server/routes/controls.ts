@@ -72,6 +72,16 @@ export function controlRoutes(app: App, context: ServerContext): void {
   )
 
   route(
+    { ...post, path: '/sessions/:id/pause', summary: 'Start nothing more until resumed', verb: 'pause', urgent: true },
+    ({ sessionId, by }) => runtime.pause(sessionId, by),
+  )
+
+  route(
+    { ...post, path: '/sessions/:id/resume', summary: 'End a pause, and grant anew what had run out', verb: 'resume' },
+    ({ sessionId, by }) => runtime.resume(sessionId, by),
+  )
+
+  route(
     {
       ...post,
       path: '/sessions/:id/take-over',

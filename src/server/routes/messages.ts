@@ -6,7 +6,7 @@ import { receiptSchema } from '../schemas.ts'
 const MESSAGE = '/sessions/:id/messages/:mid'
 
 export function messageRoutes(app: App, context: ServerContext): void {
-  const { runtime } = context
+  const { runtime, host } = context
   const route = endpoints(app, context)
 
   route(
@@ -19,7 +19,7 @@ export function messageRoutes(app: App, context: ServerContext): void {
       body: messageInput,
       response: receiptSchema,
     },
-    ({ sessionId, body, by }) => runtime.send(sessionId, body, by),
+    ({ sessionId, body, by, sentMs }) => host.receive(sessionId, body, by, { sentMs }),
   )
 
   route(

@@ -1,6 +1,7 @@
 import type { Addendum, TopicMark } from '../../core/events/addenda.ts'
 import type { EventBodies, EventType } from '../../core/events/index.ts'
 import type { ControlUse } from '../../core/events/messages.ts'
+import type { PauseReason } from '../../core/events/pauses.ts'
 import type { AskedQuestion } from '../../core/events/questions.ts'
 import type { NoticeKind } from '../../core/events/session.ts'
 import { DEFAULT_SENTENCES } from '../../core/sentences.ts'
@@ -65,6 +66,7 @@ const OPEN_NOTICES: readonly NoticeKind[] = [
   'redirected',
   'held',
   'step_limit',
+  'paused',
   'failure',
   'operators_asked',
   'take_over_requested',
@@ -77,6 +79,10 @@ const isReader = (name: string | undefined, reader: string | undefined): boolean
 
 const theirWording = ({ participantDescription }: { participantDescription?: string }): string =>
   participantDescription ?? DEFAULT_SENTENCES.undescribed
+
+/** Budgets and restores are the operators' business. */
+export const theirPauseReason = ({ reason }: { reason: PauseReason }): PauseReason =>
+  reason === 'step_limit' ? reason : 'person'
 
 const ownWords =
   (field: 'choice' | 'label' | 'text') =>
@@ -125,6 +131,10 @@ export const EVENT_AUDIENCES: { [Type in EventType]: 'operators' | Declaration<E
     },
   },
   session_stopped: { fields: { by: 'all', messageId: 'all' } },
+  stop_marked: 'operators',
+  session_paused: { fields: { reason: theirPauseReason, by: 'all', untilAt: 'operators', spent: 'operators' } },
+  session_resumed: { fields: { by: 'operators' } },
+  clock_jumped: { fields: { byMs: 'all' } },
   stop_lifted: { fields: { by: 'all' } },
   session_ended: { fields: { by: instead(''), successorId: 'operators' } },
   verdict_recommended: 'operators',
@@ -220,6 +230,14 @@ export const EVENT_AUDIENCES: { [Type in EventType]: 'operators' | Declaration<E
       },
       via: instead('control'),
       by: 'operators',
+    },
+  },
+  action_sent_back: {
+    fields: {
+      actionId: 'all',
+      unstarted: 'all',
+      why: instead('changed'),
+      present: { gate: 'all', description: theirWording, participantDescription: 'operators', preview: 'operators' },
     },
   },
   action_released: { fields: { actionId: 'all' } },

@@ -1,4 +1,5 @@
 import type { SessionSummary, ViewHeader } from '../types.ts'
+import { theirPauseReason } from './events.ts'
 import { instead, type Shape } from './shape.ts'
 
 // What a view and a list take from the state, not from events.
@@ -23,6 +24,7 @@ export const HEADER_AUDIENCES: Shape<ViewHeader> = {
   ...COMMON,
   seq: 'all',
   addenda: 'all',
+  paused: { reason: theirPauseReason, by: 'all', at: 'all', untilAt: 'operators' },
   takenOver: { by: 'all', at: 'all' },
   takeOverRequest: { at: 'all', reason: 'operators' },
   people: ({ people }, reader) => people.filter(({ name }) => name === reader),

@@ -1,4 +1,5 @@
 import type { Handoff } from '../handoff.ts'
+import { PAUSE_REASONS } from '../summary.ts'
 import { inline, paragraphs } from './text.ts'
 
 function section(title: string, lines: readonly string[]): string {
@@ -30,6 +31,7 @@ export function handoffMarkdown(note: Handoff): string {
     note.goal && `Goal: ${inline(note.goal)}`,
     note.owner && `Owner: ${inline(note.owner.name)}`,
     note.assignee && `Assignee: ${inline(note.assignee.name)}`,
+    note.paused && `Paused at ${note.paused.at}. ${PAUSE_REASONS[note.paused.reason]}.`,
     note.takenOver && `Taken over by ${inline(note.takenOver.by)} at ${note.takenOver.at}.`,
     note.takeOverRequest &&
       `The agent asked for a person at ${note.takeOverRequest.at}. ${inline(note.takeOverRequest.reason ?? '')}`.trim(),

@@ -1,4 +1,4 @@
-import type { ActionEvents } from '../../core/events/actions.ts'
+import { type ActionEvents, stricterOf } from '../../core/events/actions.ts'
 import type { Reducers, ViewDraft } from '../draft.ts'
 import { loggedPart, type Piece, withPiece } from '../streamed.ts'
 import type { ActionView, RunView } from '../types.ts'
@@ -87,6 +87,24 @@ export const actionReducers: Reducers<ActionEvents> = {
         proposedArgs: args,
       }),
     })),
+  action_sent_back: (draft, { actionId, why, present, unstarted }) =>
+    draft.actions.change(actionId, (action) => {
+      const runs = unstarted ? action.runs.slice(0, -1) : action.runs
+      return {
+        ...(present && {
+          gate: stricterOf(action.gate, present.gate),
+          description: present.description,
+          participantDescription: present.participantDescription,
+          preview: present.preview,
+        }),
+        state: 'held',
+        sentBack: why,
+        passed: undefined,
+        announcedAt: undefined,
+        startedAt: runs.length > 0 ? action.startedAt : undefined,
+        runs,
+      }
+    }),
   action_released: (draft, { actionId }) => changeAll(draft, [actionId], { state: 'ready' }),
   action_started(draft, event) {
     const { actionId, run, rerun, at } = event

@@ -24,6 +24,7 @@ export const sessionReducers: Reducers<SessionEvents> = {
   session_stopped(draft, { messageId, seq }) {
     if (messageId) draft.messages.change(messageId, () => ({ placedSeq: seq }))
   },
+  stop_marked: ignore,
   stop_lifted: ignore,
   verdict_recommended: (draft, { outcome, rationale, turnId }) =>
     draft.set({ recommendation: { outcome, rationale, turnId } }),

@@ -84,6 +84,8 @@ async function makeMove(step: Step, move: string, clock: VirtualClock, print: Pr
       const [text = '', ...options] = question.split(' | ')
       return step.ask({ text, options, deadline, to: verb === 'consult' ? 'operators' : undefined })
     }
+    case 'use':
+      return step.usage({ inputTokens: Number(first), outputTokens: 0 })
     case 'recommend':
       return step.recommend(first, others)
     case 'recall':
@@ -96,11 +98,14 @@ async function makeMove(step: Step, move: string, clock: VirtualClock, print: Pr
 }
 
 function toolOf(name: string, setup: ToolSetup, clock: VirtualClock, print: Print): Tool<{ what: string }> {
-  const { takes, fails, returns, listens, deaf, ...declared } = setup
+  const { takes, fails, returns, listens, deaf, shows, ...declared } = setup
   return {
     ...declared,
     input: z.object({ what: z.string({ error: 'is missing' }) }),
+    gate: () => setup.gate,
     describe: ({ what }) => `${name} ${what}`,
+    preview: () =>
+      setup.shows ? { kind: 'text', text: setup.shows === 'time' ? `${clock.now()}` : setup.shows } : undefined,
     async run({ what }, { signal, takeInput, onInput }) {
       const taken = listens ? takeInput() : []
       print(`TOOL RUNS: ${name} ${what}${taken.length > 0 ? `, with ${listMessages(taken)}` : ''}`)

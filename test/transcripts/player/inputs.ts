@@ -1,7 +1,10 @@
+import { parse } from 'yaml'
+import { parseDuration } from '../../../src/config/duration.ts'
 import { STRATEGIES } from '../../../src/core/vocabulary.ts'
 import type { Mode, Person } from '../../../src/index.ts'
 import { hostOf } from '../../../src/runtime/host.ts'
 import type { MessageInput } from '../../../src/runtime/inputs.ts'
+import { RESTORE_MARK } from '../../../src/stores/store.ts'
 import { describeAction, describeMessage, describeQuestion, describeTurn, quote, shortId } from './changes.ts'
 import { SESSION, type Stage } from './stage.ts'
 
@@ -49,9 +52,11 @@ async function useControl(stage: Stage, by: Person, verb: string, [target = '', 
     revoke: () => runtime.revoke(SESSION, id, by),
     reject: () => runtime.reject(SESSION, id, { reason: text }, by),
     answer: () => runtime.answer(SESSION, id, text.length === 1 ? { choice: text } : { text }, by),
-    stop: () => runtime.stop(SESSION, { turnId: target || undefined }, by),
+    stop: () => runtime.stop(SESSION, target === 'before' ? { unsentIds: words } : { turnId: target || undefined }, by),
     'take-over': () => runtime.takeOver(SESSION, { force: target === 'force' }, by),
     'give-back': () => runtime.giveBack(SESSION, by),
+    pause: () => runtime.pause(SESSION, by),
+    resume: () => runtime.resume(SESSION, by),
     retry: () => runtime.retry(SESSION, by),
     create: () => runtime.create({ id: SESSION, title: target, goal: text }, by),
     mode: () => runtime.update(SESSION, { mode: target as Mode }, by),
@@ -110,7 +115,13 @@ async function befall(stage: Stage, verb: string, words: string[]): Promise<void
     stage.kill()
     await stage.clock.advance(words.at(-1) ?? 0)
     await stage.start()
-  } else if (verb === 'store') stage.isStoreFailing = words[0] === 'fails'
+  } else if (verb === 'restore') {
+    stage.kill()
+    await stage.store.putRecords([RESTORE_MARK])
+    await stage.start()
+  } else if (verb === 'clock') stage.clock.jump((words[0] === 'back' ? -1 : 1) * parseDuration(words[1]))
+  else if (verb === 'change') Object.assign(stage.setup.tools[words[0]], parse(words.slice(1).join(' ')))
+  else if (verb === 'store') stage.isStoreFailing = words[0] === 'fails'
   else if (verb === 'delivered') {
     const waiting = stage.view.actions.filter(({ waitsFor }) => waitsFor === 'delivery')
     const announcedMs = Date.parse(waiting[0]?.announcedAt ?? '')

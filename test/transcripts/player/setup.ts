@@ -6,6 +6,8 @@ export interface ToolSetup
   takes?: string
   fails?: string
   returns?: string
+  /** Its preview. `time` differs at every reading. */
+  shows?: string
   /** It takes new input while it runs. */
   listens?: boolean
   /** It carries on when it is aborted. */

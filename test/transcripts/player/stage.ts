@@ -24,8 +24,8 @@ export class Stage {
   isStoreFailing = false
   sentCount = 0
 
-  readonly #store = memoryStore()
-  readonly #startMs = this.clock.now()
+  readonly store = memoryStore()
+  readonly #startMs = this.clock.elapsed()
   #shownMs: number | undefined
 
   constructor(setup: Setup) {
@@ -44,7 +44,7 @@ export class Stage {
   }
 
   async start() {
-    const { store, clock, state, kill } = simulatedProcess(this.clock, { ...this.#store, append: this.#append })
+    const { store, clock, state, kill } = simulatedProcess(this.clock, { ...this.store, append: this.#append })
     const cast = castOf(this.setup, this.clock, (line) => state() === 'running' && this.print(line))
     this.kill = kill
     this.runtime = await createRuntime({ ...cast, store, clock, config: this.setup.config, random: NO_RANDOMNESS })
@@ -56,7 +56,7 @@ export class Stage {
   }
 
   print(line: string) {
-    const elapsedMs = this.clock.now() - this.#startMs
+    const elapsedMs = this.clock.elapsed() - this.#startMs
     const time = elapsedMs === this.#shownMs ? '' : formatTime(elapsedMs)
     this.#shownMs = elapsedMs
     for (const [index, part] of line.split('\n').entries())
@@ -65,7 +65,7 @@ export class Stage {
 
   readonly #append: Store['append'] = async (appends) => {
     if (this.isStoreFailing) throw new Error('the disk is full')
-    const outcomes = await this.#store.append(appends)
+    const outcomes = await this.store.append(appends)
     const before = this.view
     this.view = reduceView(before, appends.find(({ sessionId }) => sessionId === SESSION)?.events ?? [])
     for (const line of describeChanges(before, this.view, this.setup.omit)) this.print(line)

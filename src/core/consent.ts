@@ -1,0 +1,62 @@
+import type { Decision, Handlers } from './decision.ts'
+import { type ActionEvents, stricterOf } from './events/actions.ts'
+import { isAllowed } from './gates.ts'
+import { settleInOrder } from './results.ts'
+import { findRunning, type RunRef } from './runs.ts'
+import type { Action, SessionState } from './state.ts'
+
+// Consent is given to one call, under one gate, in one mode. Each of those can change while the action waits, so they
+// are all read again as it starts.
+
+/** After this many changes to what it would do, nobody could consent to it in time. */
+const MOST_SHOWINGS = 3
+
+/** What a tool says of a call at the last moment before it runs. */
+export type Present = NonNullable<ActionEvents['action_sent_back']['present']>
+
+export interface ConsentCommands {
+  /** The run has not begun, and won't: its call is no longer the one that passed the gate. */
+  tool_found_change: RunRef & { present: Present }
+}
+
+export const consentHandlers: Handlers<ConsentCommands> = {
+  tool_found_change(decision, command) {
+    const { actionId, present } = command
+    const action = findRunning(decision.state, command)
+    if (!action) return
+    const why = isStricter(action, present) ? 'gate' : 'changed'
+    decision.emit('action_sent_back', { actionId, why, present, unstarted: true })
+    if (why === 'changed' && action.sentBack + 1 >= MOST_SHOWINGS) {
+      const reason = `It was not run, because what it would do had changed each of the ${MOST_SHOWINGS} times that it was shown.`
+      settleInOrder(decision, [action], { state: 'failed', reason })
+    }
+  },
+}
+
+const isStricter = (action: Action, { gate }: Present): boolean =>
+  stricterOf(action.gate, gate) !== action.gate && !action.wasPutToOperators
+
+/** Whether the gate that the action has passed still covers the call as its tool describes it now. */
+export function stillCovers(action: Action, present: Present): boolean {
+  if (isStricter(action, present)) return false
+  // A run that was cut off may itself have changed what a preview shows.
+  if (action.announcedMs === null || action.cutOffs > 0) return true
+  // Words that tell the time differ at every reading, so new words alone are shown only once.
+  const isReworded = action.sentBack === 0 && present.description !== action.description
+  return !isReworded && present.preview?.text === action.previewText
+}
+
+/** Why a gated action that has passed may no longer start, as far as the state can tell. */
+function lapsedConsent(state: SessionState, action: Action): 'mode' | 'allowance' | undefined {
+  if (state.mode === 'guided' && !action.wasPutToOperators) return 'mode'
+  if (state.mode === 'auto') return undefined
+  if (action.passed === 'auto') return 'mode'
+  return action.passed === 'allowance' && !isAllowed(state, action) ? 'allowance' : undefined
+}
+
+export function sendBackLapsed(decision: Decision): void {
+  for (const action of decision.state.actions) {
+    const why = action.state === 'ready' && action.gate !== 'none' ? lapsedConsent(decision.state, action) : undefined
+    if (why) decision.emit('action_sent_back', { actionId: action.id, why })
+  }
+}

@@ -1,0 +1,27 @@
+import type { Command } from '../core/decide.ts'
+import { TurnwiseError } from '../core/errors.ts'
+import type { SessionEvent } from '../core/events/index.ts'
+import { isGentleStop } from '../core/gentle-stops.ts'
+
+// Whatever calls something off must not be undone by a store that fails. Its sender is told that it is not stored, and
+// it is tried again until it is.
+
+/** A refusal that says so. Whoever catches it need not try again. */
+export class HeldUnstored extends TurnwiseError {
+  constructor(failure: TurnwiseError) {
+    const message = `${failure.message.replace(/ Try again.*$/, '')} It holds all the same, and is stored as soon as it can be.`
+    super('store_failed', message, { cause: failure.cause })
+  }
+}
+
+export const callsOff = ({ type }: Command): boolean =>
+  type === 'stop' || type === 'reject' || type === 'pause' || type === 'take_over'
+
+/** The command that keeps this one's effect after its commit has failed; undefined if it called nothing off. */
+export function whatHolds(command: Command, events: readonly SessionEvent[]): Command | undefined {
+  if (callsOff(command)) return command
+  if (command.type !== 'send') return undefined
+  const finding = events.find((event) => event.type === 'message_received')?.screening?.finding
+  // The message itself is its sender's to send again, under its id.
+  return finding && { type: 'stop', by: command.by, gentle: finding === 'stop' && isGentleStop(command.text) }
+}
