@@ -32,6 +32,7 @@ export const DEFAULT_SENTENCES = {
   roundFailed: 'The side question could not be answered: {cause}',
   failedBriefly: 'Something went wrong, and this reply could not be finished.',
   tooLong: 'That is too long for me to read at once, so I have not acted on it. Please send it in smaller parts.',
+  operatorsOnly: 'I can only take requests from staff here, so I have not acted on that.',
   recommendation: 'Conclude to record that, if you agree.',
   noteSaved: 'Saved the note "{title}" as {id}.',
   noteUpdated: 'Updated the note "{title}".',

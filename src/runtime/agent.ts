@@ -28,6 +28,8 @@ export interface Agent {
   name: string
   /** What an empty session shows, such as what to try. */
   greeting?: string
+  /** What participants read in its place. Default: `greeting`. */
+  greetingForParticipants?: string
   whileBusy?: WhileBusy
   tools?: Record<string, Tool>
   /** Set it if a step has effects of its own. Such a step is never run again unasked. */
@@ -51,7 +53,7 @@ export interface Summarizer {
   write(job: SummaryJob): string | Promise<string>
 }
 
-export interface SummaryJob extends Pick<Step, 'sessionId' | 'timeZone' | 'readAttachment' | 'usage'> {
+export interface SummaryJob extends Pick<Step, 'sessionId' | 'people' | 'timeZone' | 'readAttachment' | 'usage'> {
   /** The summary so far. */
   earlier: string | undefined
   /** The turns that follow it, which the new summary must cover too. */

@@ -1,4 +1,5 @@
 import { causeOf } from '../../core/errors.ts'
+import { everybodyIn } from '../../core/people.ts'
 import { lastSummarizedTurn } from '../../core/summary.ts'
 import type { Usage } from '../../core/vocabulary.ts'
 import type { WorkOf } from '../../core/work.ts'
@@ -50,6 +51,7 @@ export class SummaryWorker extends Worker {
       let usage: Usage | undefined
       const text = await agent.summarizer.write({
         sessionId: state.id,
+        people: everybodyIn(state).map((each) => ({ ...each })),
         earlier: state.summary.latest?.text,
         history,
         timeZone: config.timeZone,

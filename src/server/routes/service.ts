@@ -58,13 +58,14 @@ export function serviceRoutes(app: App, context: ServerContext): void {
     ({ by, credential }) => {
       const { textBytes, attachments, requestBytes } = host.config.limits
       const isOperator = may(credential.actor, 'read_internal')
+      const { name, greeting, greetingForParticipants = greeting } = host.agent
       return {
         version: VERSION,
         person: by,
         verbs: VERBS.filter((verb) => may(credential.actor, verb, true)),
         tokenId: credential.tokenId,
         sessionId: credential.session?.id,
-        agent: { name: host.agent.name, greeting: host.agent.greeting },
+        agent: { name, greeting: isOperator ? greeting : greetingForParticipants },
         outcomes: isOperator ? host.config.verdicts.outcomes : [],
         addenda: host.config.addenda.enabled === true,
         limits: { textBytes, attachments, requestBytes },
