@@ -53,7 +53,8 @@ function turnToSummarize(
   const turns = latest - lastSummarizedTurn(state)
   if (tokens <= historyTokens * DUE_AT_SHARE && turns <= WINDOW_TURNS * DUE_AT_SHARE) return undefined
   let through = latest - WINDOW_TURNS * LEFT_SHARE
-  for (const [index, { turn = 0 }] of history.entries()) {
+  // A take-over's talk has no turn. If it comes before the first, a summary of that turn covers it.
+  for (const [index, { turn = 1 }] of history.entries()) {
     if (tokens <= historyTokens * LEFT_SHARE) break
     tokens -= sizes[index] ?? 0
     through = Math.max(through, turn)
