@@ -44,7 +44,12 @@ export async function chooseAgent(flags: AgentFlags, base: Config, env: NodeJS.P
   const commandEnv = withoutSecrets(withoutModelKey(config, env), config.tools.passEnv)
   if (kind === 'runbook') {
     const { runbookAgent } = await import('../agents/runbook/index.ts')
-    return runbookAgent({ file: config.runbook && resolve(config.dir, config.runbook), workdir, env: commandEnv })
+    return runbookAgent({
+      file: config.runbook && resolve(config.dir, config.runbook),
+      workdir,
+      env: commandEnv,
+      operatorsOnly: config.sentences.operatorsOnly,
+    })
   }
   const { modelAgentFrom } = await importOptional(
     'ai',

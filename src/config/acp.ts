@@ -20,6 +20,7 @@ export const acpSettings = keysOf({
     switch_mode: gate,
     other: gate,
   }).prefault({}),
+  participants: z.boolean().default(false),
   steering: z.boolean().default(false),
   processes: count.default(16),
   startTime: positiveDuration.prefault('60s'),

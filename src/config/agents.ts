@@ -17,6 +17,7 @@ const mcpServer = keysOf({
   headers: z.record(z.string(), z.string()).default({}),
   gate: gate.default('approve'),
   gates: z.record(z.string(), gate).default({}),
+  participants: z.array(text).default([]),
 }).refine(({ command, url }) => (command === undefined) !== (url === undefined), 'expected either a command or a url')
 
 export type McpServerConfig = z.output<typeof mcpServer>
@@ -46,6 +47,7 @@ export const agentKeys = {
     baseUrl: address.optional(),
     apiKeyEnv: text.optional(),
     instructions: text.optional(),
+    requestsTakeOver: z.boolean().optional(),
     historyTokens: count.optional(),
     contextTokens: count.optional(),
     maxOutputTokens: count.optional(),
@@ -54,6 +56,7 @@ export const agentKeys = {
   }).prefault({}),
   tools: keysOf({
     enabled: z.array(z.enum(TOOL_NAMES)).default([...TOOL_NAMES]),
+    participants: z.array(z.enum(TOOL_NAMES)).default([]),
     passEnv: z.array(text).default([]),
   }).prefault({}),
   mcpServers: z.record(z.string(), mcpServer).default({}),

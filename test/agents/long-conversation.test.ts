@@ -2,10 +2,9 @@ import { describe, expect, it } from 'vitest'
 import { fromFunction } from '../../src/agents/adapters/index.ts'
 import { modelAgent, modelSummarizer } from '../../src/agents/model/index.ts'
 import { mockModel, PROVIDERS, type Reply } from './mock-model.ts'
-import { chatWith, chatWithModel, noteTool, SESSION } from './support.ts'
+import { CUSTOMER, chatWith, chatWithModel, noteTool, SESSION, STAFF } from './support.ts'
 import { withoutCacheMarks } from './wire-rules.ts'
 
-const CUSTOMER = { name: 'ann', role: 'participant' } as const
 const prose = (chars: number) => 'The greenhouse needs water. '.repeat(chars / 20).slice(0, chars)
 
 describe.each(PROVIDERS)('a small context on %s', (provider) => {
@@ -194,14 +193,16 @@ describe("the model agent's summary", () => {
 })
 
 describe.each(PROVIDERS)('the start of the prompt on %s', (provider) => {
-  it('stays as it was through calls, questions, other people and days', async () => {
-    const chat = await chatWithModel(provider, noteTool())
+  it.each([
+    [STAFF, { ...STAFF, name: 'kim' }],
+    [CUSTOMER, { ...CUSTOMER, name: 'bob' }],
+  ])('stays as it was through calls, other people in the same role, and days', async (one, other) => {
+    const chat = await chatWithModel(provider, noteTool({ participants: true }))
     chat.mock.will({ text: 'Noting.', calls: [['note', { text: 'a' }]] }, { text: 'Noted.' })
-    await chat.say('note a')
+    await chat.sayAs(one, 'note a')
     await chat.clock.advance('2d')
-    await chat.runtime.send(SESSION, { text: 'me too', now: true }, CUSTOMER)
-    await chat.reply()
-    await chat.say('bye')
+    await chat.sayAs(other, 'me too')
+    await chat.sayAs(one, 'bye')
     const prompts = chat.mock.requests.map(({ body }) =>
       withoutCacheMarks([body.tools, body.system, body.messages ?? body.input]).slice(0, -2),
     )

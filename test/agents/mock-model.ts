@@ -173,6 +173,13 @@ export async function mockModel(provider: (typeof PROVIDERS)[number] = 'openai-c
       await expect.poll(() => requests.length).toBeGreaterThanOrEqual(number)
       return requests[number - 1] as Received
     },
+    /** The names of the tools in the last request. */
+    offered: (): string[] => requests.at(-1)?.body.tools?.map((tool: Body) => tool.name ?? tool.function.name) ?? [],
+    /** The last request's last message, as JSON. */
+    ending() {
+      const { messages, input } = requests.at(-1)?.body ?? {}
+      return JSON.stringify((messages ?? input).at(-1))
+    },
     last: () => requests.at(-1)?.text ?? '',
   }
 }

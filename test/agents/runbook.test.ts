@@ -4,7 +4,8 @@ import { describe, expect, it } from 'vitest'
 import { runbookAgent } from '../../src/agents/runbook/index.ts'
 import type { Config } from '../../src/index.ts'
 import { tempDir } from '../support/runtime.ts'
-import { chatWith, SESSION } from './support.ts'
+import { spawnServer } from '../support/server.ts'
+import { CUSTOMER, chatWith, SESSION, STAFF } from './support.ts'
 
 async function withRunbook(checks: string, config: Config = { mode: 'auto' }) {
   const workdir = tempDir()
@@ -182,5 +183,64 @@ describe('a question in a runbook', () => {
     await chat.answer(given)
     expect(await chat.ran()).toEqual(['one done'])
     expect(await chat.recommended()).toBe(outcome)
+  })
+})
+
+describe('a participant', () => {
+  const MIXED = `
+  - { name: status, description: see if the shop is up, command: echo OUTPUT1, expect: { output: WANTED }, participants: true }
+  - { name: wipe, description: drop the TABLE, command: echo OUTPUT2 }`
+  const NOT_THEIRS = /echo|OUTPUT|WANTED|TABLE/
+
+  it('has no check run by default, and operators see why', async () => {
+    const chat = await withRunbook(TWO)
+    expect(await chat.sayAs(CUSTOMER, 'all')).toMatch(/^I can only take requests from staff/)
+    expect((await chat.view()).turns[0]?.steps[0]?.activities[0]?.title).toContain('participants: true')
+    expect(await chat.ran()).toEqual([])
+  })
+
+  it('has only the checks that were declared for them, and reads no command or output', async () => {
+    const chat = await withRunbook(MIXED)
+    expect(await chat.sayAs(CUSTOMER, 'help')).toMatch(/say `all`:\n\n- `status`: see if the shop is up$/)
+    expect(await chat.sayAs(CUSTOMER, 'what does status do?')).toBe('- `status`: see if the shop is up')
+    expect(await chat.sayAs(CUSTOMER, 'all')).toMatch(/\*\*status\*\* failed\.$/)
+    expect([await chat.ran(), await chat.recommended()]).toEqual([['status done'], undefined])
+    expect(await chat.customersView()).not.toMatch(NOT_THEIRS)
+  })
+
+  it("reads none in an operator's turn either, where operators still can", async () => {
+    const chat = await withRunbook(MIXED)
+    await chat.sayAs(CUSTOMER, 'hello')
+    for (const text of ['help', 'what does wipe do?', 'all']) await chat.say(text)
+    expect(await chat.reply()).toMatch(/\*\*wipe\*\* passed\.$/)
+    expect(await chat.customersView()).not.toMatch(NOT_THEIRS)
+    const { turns, actions } = await chat.view()
+    expect(turns[2]?.steps[0]?.activities[0]?.details?.[0]?.text).toContain('echo OUTPUT2')
+    expect(actions[1]?.output).toContain('OUTPUT2')
+  })
+
+  it("does not read an operator's reason for a rejection", async () => {
+    const chat = await withRunbook('\n  - { name: one, command: echo, gate: approve, participants: true }', {})
+    await chat.sayAs(CUSTOMER, 'one')
+    await chat.runtime.reject(SESSION, (await chat.view()).actions[0]?.id ?? '', { reason: 'SHADY' }, STAFF)
+    expect(await chat.reply()).toMatch(/\*\*one\*\* was rejected\.$/)
+  })
+
+  it("cannot leave a check for an operator's next word to run", async () => {
+    const chat = await withRunbook(MIXED)
+    await chat.sayAs(CUSTOMER, 'wipe')
+    await chat.say('again')
+    expect(await chat.ran()).toEqual([])
+  })
+
+  it('is greeted with only their own checks', async () => {
+    const { workdir } = await withRunbook(MIXED)
+    const server = await spawnServer({ dir: workdir, args: ['--runbook', 'runbook.yaml'] })
+    await server.request('POST', '/sessions', { id: 's' })
+    const { token } = (await server.request('POST', '/sessions/s/tokens', { name: 'ann' })).body
+    const greetingFor = async (token?: string) =>
+      (await server.request('GET', '/info', undefined, token)).body.agent.greeting
+    expect(await greetingFor()).toContain('wipe')
+    expect(await greetingFor(token)).toMatch(/say `all`:\n\n- `status`: see if the shop is up$/)
   })
 })

@@ -1,12 +1,15 @@
 import { expect } from 'vitest'
 import { z } from 'zod'
 import { type ModelAgentOptions, modelAgent } from '../../src/agents/model/index.ts'
+import type { PersonInput } from '../../src/core/vocabulary.ts'
 import type { Agent, Config, Runtime, RuntimeOptions, Tool } from '../../src/index.ts'
 import { hostOf } from '../../src/runtime/host.ts'
 import { testRuntime } from '../support/runtime.ts'
 import { mockModel, type Traits } from './mock-model.ts'
 
 export const SESSION = 's'
+export const CUSTOMER = { name: 'ann', role: 'participant' } as const
+export const STAFF = { name: 'sam', role: 'operator' } as const
 
 /** One session with an agent, on the virtual clock. Commands and requests take real time, so tests poll for them. */
 export async function chatWith(agent: Agent, config: Config = {}, options: Partial<RuntimeOptions> = {}) {
@@ -36,6 +39,14 @@ export async function chatWith(agent: Agent, config: Config = {}, options: Parti
     reply,
     states,
     say: (text: string) => send(text).then(reply),
+    async sayAs(person: PersonInput, text: string) {
+      await runtime.send(SESSION, { text, now: true }, person)
+      // A session counts as resting while an approval waits, also during a step.
+      await expect.poll(async () => (await view()).turns.at(-1)?.steps.at(-1)?.state, { interval: 2 }).not.toBe('live')
+      return reply()
+    },
+    /** All that the customer can get of the session, as JSON. */
+    customersView: async () => JSON.stringify(await runtime.view(SESSION, {}, CUSTOMER)),
     /** Waits until the actions are in these states, and gives them. */
     async actions(...expected: string[]) {
       await expect.poll(states).toEqual(expected)

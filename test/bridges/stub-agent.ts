@@ -28,7 +28,11 @@ async function prompt({ params, client }: acp.AgentRequestContext<acp.PromptRequ
   cancelled = Promise.withResolvers()
   const update = (update: acp.SessionUpdate) => client.notify('session/update', { sessionId, update })
   const say = (text: string) => update({ sessionUpdate: 'agent_message_chunk', content: { type: 'text', text } })
-  const word = text.trim().split(/\s/).at(-1)
+  const word = text
+    .trim()
+    .split(/\s/)
+    .at(-1)
+    ?.replace(/^"(.*)"$/, '$1')
   const toolCallId = 'call'
 
   if (word === 'tour') {

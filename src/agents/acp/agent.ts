@@ -2,6 +2,9 @@ import { z } from 'zod'
 import type { AcpSettings } from '../../config/acp.ts'
 import { formatDuration } from '../../config/duration.ts'
 import type { Agent, Step } from '../../runtime/agent.ts'
+import type { HistoryEntry } from '../../view/history.ts'
+import { hasParticipants, isParticipant, isParticipantsTurn } from '../audience.ts'
+import { turnAway } from '../operators-only.ts'
 import type { Connection } from './connection.ts'
 import { Exchange } from './exchange.ts'
 import type { Launch } from './launch.ts'
@@ -13,20 +16,30 @@ const memoShape = z.object({ acpSessionId: z.string(), heard: z.number() })
 type Memo = z.output<typeof memoShape>
 
 const CATCH_UP_TURNS = 10
+const NOT_FOR_PARTICIPANTS = 'The coding agent was not asked: it works for participants only with acp.participants'
 
-export function createAcpAgent(launch: Launch, settings: AcpSettings & { stepTimeMs: number }): Agent {
+export function createAcpAgent(
+  launch: Launch,
+  settings: AcpSettings & { stepTimeMs: number; operatorsOnly: string },
+): Agent {
   const pool = new Pool(launch, settings)
 
   async function run(step: Step, connection: Connection, memo: Memo | undefined): Promise<void> {
     const known = memo?.acpSessionId === connection.sessionId ? memo : undefined
-    const history = await step.history(known && { limit: CATCH_UP_TURNS })
+    // Any number of participants' turns may have passed it by.
+    const history = await step.history(known && !hasParticipants(step.people) ? { limit: CATCH_UP_TURNS } : undefined)
     let heard = known?.heard ?? 0
     function noteHeard(messages: readonly { number: number }[]): void {
       heard = messages.reduce((last, { number }) => Math.max(last, number), heard)
       // Without the memo the next step retells more than it needs to, and nothing is lost.
       if (step.purpose !== 'parallel') step.remember({ acpSessionId: connection.sessionId, heard }).catch(() => {})
     }
-    const prompt = openingPrompt(step, history, known?.heard, connection.accepts)
+    const prompt = openingPrompt(
+      step,
+      settings.participants ? history : withoutTurnedAway(history),
+      known?.heard,
+      connection.accepts,
+    )
     if (prompt.length === 0) return
     noteHeard(history.filter((entry) => entry.type === 'message'))
     await new Exchange({ name: launch.name, step, connection, settings, noteHeard }).run(prompt)
@@ -35,10 +48,14 @@ export function createAcpAgent(launch: Launch, settings: AcpSettings & { stepTim
   return {
     name: launch.name,
     greeting: `${launch.name} works in ${launch.cwd}. Tell it what to do.`,
+    greetingForParticipants: settings.participants ? `Tell ${launch.name} what to do.` : '',
     runsOwnTools: true,
     whileBusy: settings.steering ? 'extend' : undefined,
     timeout: formatDuration(settings.stepTimeMs),
     step(step) {
+      // Its tools are its own, and it asks about only some of them, so no gate can keep them from a participant.
+      if (isParticipantsTurn(step) && !settings.participants)
+        return turnAway(step, settings.operatorsOnly, NOT_FOR_PARTICIPANTS)
       // The session's own process is busy with the main step, so a parallel round gets another.
       const isAside = step.purpose === 'parallel'
       const memo = isAside ? undefined : memoShape.safeParse(step.memo).data
@@ -48,4 +65,12 @@ export function createAcpAgent(launch: Launch, settings: AcpSettings & { stepTim
     forget: (sessionId) => pool.forget(sessionId),
     close: () => pool.close(),
   }
+}
+
+/** What a participant wrote to the agent, and was told, is left out. What they told an operator in a take-over stays. */
+function withoutTurnedAway(history: readonly HistoryEntry[]): HistoryEntry[] {
+  const isTheirs = (entry: HistoryEntry): boolean =>
+    entry.type === 'message' && entry.state !== 'taken_over' && isParticipant(entry)
+  const theirTurns = new Set(history.filter(isTheirs).map(({ turn }) => turn))
+  return history.filter((entry) => (entry.type === 'reply' ? !theirTurns.has(entry.turn) : !isTheirs(entry)))
 }

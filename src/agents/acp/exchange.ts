@@ -116,7 +116,7 @@ export class Exchange implements Listener {
     const { step, connection, noteHeard } = this.#parts
     const messages = this.#open.size > 0 ? step.takeInput() : []
     if (messages.length === 0) return
-    this.#send(messageBlocks(messages, connection.accepts))
+    this.#send(messageBlocks(messages, step.people, connection.accepts))
     noteHeard(messages)
   }
 

@@ -1,4 +1,5 @@
 import { type Config, parseConfig } from '../../config/index.ts'
+import { DEFAULT_SENTENCES } from '../../core/sentences.ts'
 import { importOptional } from '../../optional.ts'
 import type { Agent } from '../../runtime/agent.ts'
 import { launchOf } from './launch.ts'
@@ -10,7 +11,11 @@ export async function acpAgentFrom(config: Config, command: string[]): Promise<A
   const launch = launchOf(config, command)
   await importOptional('@agentclientprotocol/sdk', () => import('@agentclientprotocol/sdk'), 'An ACP agent')
   const { createAcpAgent } = await import('./agent.ts')
-  return createAcpAgent(launch, { ...config.acp, stepTimeMs: stepTimeMsOf(config) })
+  return createAcpAgent(launch, {
+    ...config.acp,
+    stepTimeMs: stepTimeMsOf(config),
+    operatorsOnly: config.sentences.operatorsOnly ?? DEFAULT_SENTENCES.operatorsOnly,
+  })
 }
 
 /** One step is a coding agent's whole task, for which the usual default is too short. */

@@ -5,9 +5,14 @@ import type { Agent } from '../../runtime/agent.ts'
 import { acpAgentFrom } from './from-config.ts'
 
 /** The keys of the config's `acp` section, and the folder to work in (default: the current one). */
-export type AcpOptions = z.input<typeof acpSettings> & { command: string[]; workdir?: string }
+export type AcpOptions = z.input<typeof acpSettings> & {
+  command: string[]
+  workdir?: string
+  /** The reply to a participant, unless `participants` is set. Default: that of `sentences.operatorsOnly`. */
+  operatorsOnly?: string
+}
 
 /** A coding agent that speaks the Agent Client Protocol, such as `{ command: ['opencode', 'acp'] }`. */
-export async function acpAgent({ workdir, ...acp }: AcpOptions): Promise<Agent> {
-  return acpAgentFrom(parseConfig({ acp, workdir }), [])
+export async function acpAgent({ workdir, operatorsOnly, ...acp }: AcpOptions): Promise<Agent> {
+  return acpAgentFrom(parseConfig({ acp, workdir, sentences: { operatorsOnly } }), [])
 }

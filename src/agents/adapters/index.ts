@@ -1,5 +1,6 @@
 import type { Agent, Step } from '../../runtime/agent.ts'
 import type { HistoryEntry } from '../../view/history.ts'
+import { hasParticipants, isParticipant } from '../audience.ts'
 import * as remarks from './remarks.ts'
 
 /** The shape that chat APIs take as it is. The roles alternate, and the first and the last are `user`. */
@@ -22,7 +23,7 @@ export function fromFunction(
     name,
     ...traits,
     async step(step) {
-      const given = await reply(toChat(await step.history(), step.summary?.text), step)
+      const given = await reply(toChat(await step.history(), step), step)
       if (typeof given === 'string') step.write(given)
       else await stream(given, step)
     },
@@ -39,8 +40,10 @@ async function stream(pieces: Exclude<Reply, string>, step: Step): Promise<void>
   }
 }
 
-function toChat(history: readonly HistoryEntry[], summary: string | undefined): ChatMessage[] {
-  const isSigned = remarks.hasSeveralAuthors(history)
+function toChat(history: readonly HistoryEntry[], { summary, people }: Step): ChatMessage[] {
+  const isMixed = hasParticipants(people) && !people.every(isParticipant)
+  const isSigned = isMixed || remarks.hasSeveralAuthors(history)
+  const takeOver = new remarks.TakeOverFrame()
   const messages: ChatMessage[] = []
   function add(role: ChatMessage['role'], content: string): void {
     if (content.trim() === '') return
@@ -48,14 +51,17 @@ function toChat(history: readonly HistoryEntry[], summary: string | undefined): 
     if (last?.role === role) last.content += `\n${content}`
     else messages.push({ role, content })
   }
-  if (summary) add('user', remarks.summaryText(summary))
+  if (isMixed) add('user', remarks.WHO_READS)
+  if (summary) add('user', remarks.summaryText(summary.text, people))
   for (const entry of history) {
-    if (entry.type === 'answer') add('user', remarks.answerText(entry))
+    add('user', takeOver.remarkBefore(entry))
+    if (entry.type === 'answer') add('user', remarks.answerText(entry, people))
     else if (entry.type === 'reply') add('assistant', entry.text)
     else {
       if (isSigned) add('user', remarks.signature(entry))
       add('user', remarks.messageText(entry))
-      for (const { name, mediaType } of entry.attachments) add('user', `[Attached: ${name ?? mediaType}]`)
+      for (const { name, mediaType } of entry.attachments)
+        add('user', `[Attached: ${remarks.wordsOf(entry.role, name ?? mediaType)}]`)
     }
     add('user', remarks.remarkAfter(entry))
   }

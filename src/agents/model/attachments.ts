@@ -1,9 +1,9 @@
 import type { FilePart, TextPart } from 'ai'
-import type { Attachment } from '../../core/vocabulary.ts'
+import type { Attachment, Role } from '../../core/vocabulary.ts'
 import type { Step } from '../../runtime/agent.ts'
 import { isStoredText, plainTypeOf } from '../../runtime/history-size.ts'
 import type { HistoryEntry } from '../../view/history.ts'
-import { unsigned } from '../adapters/remarks.ts'
+import { inert, named, wordsOf } from '../adapters/remarks.ts'
 
 const SEEN_BY_MODELS = /^(?:image\/(?:png|jpeg|gif|webp)|application\/pdf)$/
 
@@ -11,7 +11,7 @@ type Reader = Pick<Step, 'readAttachment'>
 export type AttachmentParts = ReadonlyMap<Attachment, TextPart | FilePart>
 
 const labelOf = (attachment: Attachment): string =>
-  `${JSON.stringify(attachment.name ?? 'a file')} (${plainTypeOf(attachment)})`
+  `${named(attachment.name ?? 'a file')} (${inert(plainTypeOf(attachment))})`
 
 export const leftOut = (attachment: Attachment): string => `[Attached, and no longer shown: ${labelOf(attachment)}]`
 
@@ -20,26 +20,27 @@ export async function attachmentParts(history: readonly HistoryEntry[], reader: 
   const parts = new Map<Attachment, TextPart | FilePart>()
   for (const entry of history) {
     if (entry.type !== 'message') continue
-    for (const attachment of entry.attachments) parts.set(attachment, await attachmentPart(attachment, reader))
+    for (const attachment of entry.attachments)
+      parts.set(attachment, await attachmentPart(attachment, entry.role, reader))
   }
   return parts
 }
 
-export async function attachmentText(attachment: Attachment, reader: Reader): Promise<string> {
+export async function attachmentText(attachment: Attachment, from: Role, reader: Reader): Promise<string> {
   const content = isStoredText(attachment) ? await reader.readAttachment(attachment) : undefined
-  if (content) return `[Attached: ${labelOf(attachment)}]\n${unsigned(new TextDecoder().decode(content))}`
-  const address = /^https?:/i.test(attachment.url) ? ` It is at ${attachment.url}` : ''
+  if (content) return `[Attached: ${labelOf(attachment)}]\n${wordsOf(from, new TextDecoder().decode(content))}`
+  const address = /^https?:/i.test(attachment.url) ? ` It is at ${inert(attachment.url)}` : ''
   return `[Attached, but you cannot see it: ${labelOf(attachment)}.${address}]`
 }
 
 /** We never fetch an address: that is left to the provider. */
-async function attachmentPart(attachment: Attachment, reader: Reader): Promise<TextPart | FilePart> {
+async function attachmentPart(attachment: Attachment, from: Role, reader: Reader): Promise<TextPart | FilePart> {
   const mediaType = plainTypeOf(attachment)
   if (SEEN_BY_MODELS.test(mediaType)) {
     const data = /^https?:/i.test(attachment.url) ? URL.parse(attachment.url) : await base64Of(attachment, reader)
     if (data) return { type: 'file', mediaType, filename: attachment.name, data }
   }
-  return { type: 'text', text: await attachmentText(attachment, reader) }
+  return { type: 'text', text: await attachmentText(attachment, from, reader) }
 }
 
 /** Given bytes, the AI SDK encodes them in JavaScript, which is many times slower. */

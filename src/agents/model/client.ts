@@ -6,6 +6,7 @@ import { refuse } from '../../core/errors.ts'
 import { type Dialect, dialectOf, inDialect } from './dialects.ts'
 import { pauseBeforeRetry, TriedAgain } from './failure.ts'
 import { Limits } from './limits.ts'
+import { withoutProvidersTools } from './participants-tools.ts'
 import { ReasoningTags } from './reasoning-tags.ts'
 import { type Call, type Request, request, type Settings } from './request.ts'
 import { RightOfWay } from './right-of-way.ts'
@@ -36,6 +37,8 @@ export interface Question extends Pick<Request, 'messages' | 'tools' | 'signal' 
   instructions: string
   /** Given if later prompts will start as this one does. */
   sessionId?: string
+  /** Whether the provider may run tools of its own, if the settings ask for any. */
+  mayUseAnyTool: boolean
 }
 
 /** One model, with what has been learned about it. */
@@ -92,8 +95,9 @@ export class ModelClient {
   }
 
   /** Asks the model, and again after a fault that may pass, unless it has given text. */
-  async ask({ instructions, messages, sessionId, onText, ...rest }: Question): Promise<Call[]> {
-    const sent = inDialect(this.dialect, { settings: this.#settings, instructions, messages }, sessionId)
+  async ask({ instructions, messages, sessionId, mayUseAnyTool, onText, ...rest }: Question): Promise<Call[]> {
+    const settings = mayUseAnyTool ? this.#settings : withoutProvidersTools(this.#settings)
+    const sent = inDialect(this.dialect, { settings, instructions, messages }, sessionId)
     let hasText = false
     function giveText(text: string): void {
       hasText ||= text.trim() !== ''

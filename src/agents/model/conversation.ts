@@ -4,6 +4,7 @@ import type { Step } from '../../runtime/agent.ts'
 import { isStoredText, tokensIn } from '../../runtime/history-size.ts'
 import type { HistoryEntry } from '../../view/history.ts'
 import { OPENING_REMARK, summaryText } from '../adapters/remarks.ts'
+import { isParticipantsTurn } from '../audience.ts'
 import { attachmentParts } from './attachments.ts'
 import type { ModelClient, Question } from './client.ts'
 import { explainFailure, isAboutContent, overflowIn, refusesTools } from './failure.ts'
@@ -11,6 +12,7 @@ import { currentTurn, fit, totalOf, unreadInput } from './fitting.ts'
 import { PURPOSE_REMARKS } from './instructions.ts'
 import type { SessionLimits } from './limits.ts'
 import { STUCK } from './loops.ts'
+import { meanwhileRemark } from './meanwhile.ts'
 import { type Exchange, Prompt } from './prompt.ts'
 import { isBound, isReplay } from './replay.ts'
 import { type Call, EndedEarly } from './request.ts'
@@ -19,6 +21,7 @@ import { capTokens } from './shortening.ts'
 /** Each try is much smaller than the last, so this many reach any size. */
 const MOST_TRIES = 16
 const SUMMARY_SHARE = 1 / 3
+const LATE_RESULTS_SHARE = 1 / 4
 /** While summaries fail, the window of turns moves on by this many at once, and not by one in every turn. */
 const TURNS_DROPPED_AT_ONCE = 50
 
@@ -97,6 +100,7 @@ export class Conversation {
           tools: head.tools,
           messages: prompt.messages,
           sessionId,
+          mayUseAnyTool: !isParticipantsTurn(this.#step),
           onUsage(usage) {
             countedTokens = usage.inputTokens ?? 0
             listeners.onUsage(usage)
@@ -184,7 +188,13 @@ export class Conversation {
     // Not every server heeds `toolChoice`, so the tools are taken away.
     const hasTools = this.#attempt.hasTools && !this.mustUseWords
     const head = this.#headFor(hasTools)
-    const fixedTokens = tokensIn(head.text) + (this.asides.length > 0 ? tokensIn(JSON.stringify(this.asides)) : 0)
+    const givenTokens = tokensIn(head.text) + (this.asides.length > 0 ? tokensIn(JSON.stringify(this.asides)) : 0)
+    const meanwhile = meanwhileRemark(step, this.history, {
+      mostTokens:
+        Math.max(0, Math.min(limits.promptTokens(own) - givenTokens, limits.historyTokens)) * LATE_RESULTS_SHARE,
+      hasActions: head.hasActions,
+    })
+    const fixedTokens = givenTokens + tokensIn(meanwhile)
     const roomTokens = Math.max(0, limits.promptTokens(own) - fixedTokens)
     const summary = step.summary && capTokens(step.summary.text, roomTokens * SUMMARY_SHARE)
     const window = steadyWindow(this.history, step.summary?.throughTurn ?? 0)
@@ -197,11 +207,12 @@ export class Conversation {
     const prompt = new Prompt({
       head: head.text,
       timeZone: step.timeZone,
+      people: step.people,
       hasTools,
       speaksAfterTools: dialect === 'other',
       replaysTurn: replays ? currentTurn(history) : undefined,
     })
-    if (summary) prompt.say(summaryText(summary))
+    if (summary) prompt.say(summaryText(summary, step.people))
     if (isCut || window !== this.history) prompt.say(OPENING_REMARK)
     const attachments = await attachmentParts(history, step)
     const turn = currentTurn(history)
@@ -210,6 +221,7 @@ export class Conversation {
       if (entry === firstStep) prompt.say(omittedSteps)
       prompt.addEntry(entry, attachments)
     }
+    prompt.say(meanwhile)
     prompt.awaitReply(step.now)
     prompt.say(PURPOSE_REMARKS[step.purpose])
     for (const { text, exchanges, remark } of this.asides) {

@@ -71,3 +71,23 @@ test('the oldest photos are only named once all would make the request too large
   expect(sent(4)).toEqual([1, 1, 1, 1])
   expect(sent(5)).toEqual([0, 0, 0, 1, 1])
 })
+
+const inTakeOver = (entry: HistoryEntry) => ({ ...entry, state: 'taken_over', turn: undefined }) as HistoryEntry
+
+test('a take-over of any length fits, and keeps its last words', () => {
+  fc.assert(
+    fc.property(fc.array(fc.oneof(fc.nat(300), fc.nat(60_000)), { maxLength: 200, size: 'max' }), (sizes) => {
+      const talk = [...sizes, 50].map((chars) => inTakeOver(message(0, chars)))
+      const fitted = fit([message(1, 50), reply(1, 50), ...talk, message(2, 900)], room(2000))
+      expect(fitted.tokens).toBeLessThanOrEqual(2000)
+      expect(fitted.history.slice(-2)).toEqual([talk.at(-1), message(2, 900)])
+    }),
+  )
+})
+
+test("a take-over's photos count towards the limit too", () => {
+  const photo = { url: 'photo', mediaType: 'image/jpeg', bytes: 3_000_000 }
+  const talk = [1, 2, 3, 4, 5].map((number) => inTakeOver(message(number, 5, [photo])))
+  const { history } = fit([...talk, message(1, 5)], room(100_000))
+  expect(history.map((each) => each.type === 'message' && each.attachments.length)).toEqual([0, 0, 0, 1, 1, 0])
+})

@@ -105,11 +105,12 @@ function trimmed(slots: readonly Slot[], budget: number): Slot[] {
   return shorter.slice(countToDrop(earlier, Math.min(excess, sumOf(earlier) - floor)))
 }
 
-/** How many of the first slots must go to free so many tokens. A turn goes whole. */
+/** How many of the first slots must go to free so many tokens. A turn goes whole, but not a take-over's talk. */
 function countToDrop(slots: readonly Pick<Slot, 'entry' | 'tokens'>[], tokens: number): number {
   let freed = 0
   for (const [index, slot] of slots.entries()) {
-    if (freed >= tokens && slots[index - 1]?.entry.turn !== slot.entry.turn) return index
+    const { turn } = slot.entry
+    if (freed >= tokens && (turn === undefined || slots[index - 1]?.entry.turn !== turn)) return index
     freed += slot.tokens
   }
   return slots.length

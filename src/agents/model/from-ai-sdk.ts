@@ -1,8 +1,16 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec'
-import { asSchema, type FlexibleSchema, type Tool as SdkTool, type SystemModelMessage, type ToolSet } from 'ai'
+import {
+  asSchema,
+  type FlexibleSchema,
+  type InferToolInput,
+  type Tool as SdkTool,
+  type SystemModelMessage,
+  type ToolSet,
+} from 'ai'
 import { causeOf, refuse } from '../../core/errors.ts'
 import type { Gate } from '../../core/vocabulary.ts'
 import type { Agent, Tool, ToolContext } from '../../runtime/agent.ts'
+import { requireNamesAmong } from '../tools/tool-name.ts'
 import { type ModelAgentOptions, modelAgent } from './agent.ts'
 import type { Settings } from './request.ts'
 import { SDK_SCHEMA } from './schemas.ts'
@@ -35,15 +43,20 @@ export interface AiSdkOptions<Tools extends ToolSet>
   toolApproval?: unknown
   /** A tool that is not named here needs approval if it did in the AI SDK, and otherwise gets the undo window. */
   gates?: { [Name in keyof Tools]?: Gate }
+  /** The tools that a participant's turn may use. Default: none. */
+  participants?: readonly (keyof Tools)[]
+  /** What participants read of a call. It completes "I plan to: …". */
+  describeForParticipants?: { [Name in keyof Tools]?: Tool<InferToolInput<Tools[Name]>>['describeForParticipants'] }
 }
 
 /** Makes an agent of the settings that you give to `ToolLoopAgent` or `streamText`. The runtime takes over the loop. */
 export function fromAiSdk<Tools extends ToolSet>(options: AiSdkOptions<Tools>): Agent {
   const { instructions = options.system, activeTools, toolsContext, toolApproval, gates } = options
+  const { participants = [], describeForParticipants } = options
   const names = Object.keys(options.tools ?? {})
-  // A misspelt name would leave its tool with less of a gate than was meant.
-  const unknown = Object.keys(gates ?? {}).find((name) => !names.includes(name))
-  if (unknown !== undefined) refuse('invalid_config', `gates.${unknown}: expected one of ${names.join(', ')}.`)
+  requireNamesAmong(names, Object.keys(gates ?? {}), 'gates')
+  requireNamesAmong(names, participants, 'participants')
+  requireNamesAmong(names, Object.keys(describeForParticipants ?? {}), 'describeForParticipants')
   const tools: Record<string, Tool> = {}
   for (const [name, tool] of Object.entries<SdkTool>(options.tools ?? {})) {
     const approval = typeof toolApproval === 'function' ? toolApproval : Object(toolApproval)[name]
@@ -54,6 +67,8 @@ export function fromAiSdk<Tools extends ToolSet>(options: AiSdkOptions<Tools>): 
     tools[name] = {
       ...toTool(name, tool, toolsContext?.[name]),
       gate: gates?.[name] ?? (needsApproval ? 'approve' : 'undo'),
+      participants: participants.includes(name),
+      describeForParticipants: describeForParticipants?.[name],
     }
   }
   const texts = [instructions ?? []].flat().map((each) => (typeof each === 'string' ? each : each.content))

@@ -3,6 +3,7 @@ import type { Config } from '../../config/index.ts'
 import { refuse } from '../../core/errors.ts'
 import type { Agent } from '../../runtime/agent.ts'
 import { fileTools, mcpTools, shellTool } from '../tools/index.ts'
+import { requireNamesAmong } from '../tools/tool-name.ts'
 import { modelAgent } from './agent.ts'
 import { chooseModel, withoutModelKey } from './choice.ts'
 import { isOllama, ollamaContext } from './ollama.ts'
@@ -27,9 +28,15 @@ export async function modelAgentFrom(config: Config, env: NodeJS.ProcessEnv, wor
     )
   const { instructions, historyTokens, contextTokens, maxOutputTokens, retries, idleTimeout, prices } = config.model
   const { name, baseUrl } = chooseModel(config, env)
+  const { participants } = config.tools
+  requireNamesAmong(config.tools.enabled, participants, 'tools.participants')
   const ours = {
-    shell: shellTool({ workdir, env: commandEnv }),
-    ...fileTools({ workdir, offLimits: serverPaths(config, workplace) }),
+    shell: shellTool({ workdir, env: commandEnv, participants: participants.includes('shell') }),
+    ...fileTools({
+      workdir,
+      offLimits: serverPaths(config, workplace),
+      participants: participants.filter((name) => name !== 'shell'),
+    }),
   }
   const enabled = Object.fromEntries(config.tools.enabled.map((name) => [name, ours[name]]))
   const mcp = await mcpTools(config.mcpServers, { workdir: config.dir, env: withoutModelKey(config, env) })
@@ -38,6 +45,7 @@ export async function modelAgentFrom(config: Config, env: NodeJS.ProcessEnv, wor
     model,
     instructions,
     tools: { ...mcp.tools, ...enabled },
+    requestsTakeOver: config.model.requestsTakeOver,
     historyTokens,
     contextTokens: contextTokens ?? (isOllama(baseUrl) ? (signal) => ollamaContext(baseUrl, name, signal) : undefined),
     idleTimeout: idleTimeout === undefined ? undefined : `${idleTimeout}ms`,

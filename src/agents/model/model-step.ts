@@ -6,7 +6,9 @@ import type { ModelClient, Question } from './client.ts'
 import { ContextFilled, Conversation, type Head, InputTooLong } from './conversation.ts'
 import { currentTurn } from './fitting.ts'
 import { isStuck } from './loops.ts'
-import { ASK, type OwnTool } from './own-tools.ts'
+import { ALREADY_WAITING, isWaiting } from './meanwhile.ts'
+import { ASK, type OwnTool, TAKE_OVER } from './own-tools.ts'
+import { withOnlyCallsOf } from './participants-tools.ts'
 import { type Exchange, isObject } from './prompt.ts'
 import type { Replay } from './replay.ts'
 import type { Call } from './request.ts'
@@ -23,6 +25,8 @@ export interface StepSetup {
   client: ModelClient
   headFor(hasTools: boolean): Head
   ownTools: Map<string, OwnTool>
+  /** In a participant's turn, the tools that it has. */
+  onlyTools: ReadonlySet<string> | undefined
   closing: string
   tooLong: string
 }
@@ -70,7 +74,8 @@ export class ModelStep {
       })
       try {
         const history = await step.history()
-        this.#conversation.history = history
+        const { onlyTools } = this.#setup
+        this.#conversation.history = onlyTools ? withOnlyCallsOf(onlyTools, history, currentTurn(history)) : history
         this.#conversation.mustUseWords = isStuck(history)
         const calls = await this.#request(AbortSignal.any([step.signal, overtaken.signal]))
         if (!overtaken.signal.aborted) return calls
@@ -124,9 +129,9 @@ export class ModelStep {
     return true
   }
 
-  /** A question that went out speaks for itself. */
+  /** A question that went out speaks for itself, and so does a request for a person. */
   #isSilent(): boolean {
-    return this.#text === '' && !this.#setup.ownTools.get(ASK)?.hasRun
+    return this.#text === '' && ![ASK, TAKE_OVER].some((name) => this.#setup.ownTools.get(name)?.hasRun)
   }
 
   /** Proposes the calls that are actions, and answers the others. */
@@ -137,7 +142,10 @@ export class ModelStep {
       .split(/\n\s*\n/)
       .at(-1)
     const reason = lastParagraph ? capText(lastParagraph, LONGEST_REASON) : undefined
-    const actions = calls.filter(({ tool }) => !ownTools.has(tool))
+    const called = calls.filter(({ tool }) => !ownTools.has(tool))
+    // The runtime adds nothing for a repeated call, so no step would follow, and the participant would get no answer.
+    const onlyRepeats = called.every((call) => isWaiting(this.#step, call))
+    const actions = onlyRepeats ? [] : called
     for (const [index, { tool, args, replay }] of actions.entries()) {
       // The history gives our own tools' calls back in another shape, and a provider takes a reply whole or not at all.
       const meta =
@@ -145,7 +153,7 @@ export class ModelStep {
       this.#step.propose(tool, args, { reason, meta: meta as Json | undefined })
     }
     return calls.flatMap((call) => {
-      const result = ownTools.get(call.tool)?.call(call.args)
+      const result = ownTools.get(call.tool)?.call(call.args) ?? (onlyRepeats ? ALREADY_WAITING : undefined)
       return result === undefined ? [] : [answered(call, result)]
     })
   }

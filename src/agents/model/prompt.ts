@@ -1,11 +1,15 @@
 import { hash } from 'node:crypto'
 import type { FilePart, ModelMessage, TextPart, ToolCallPart, ToolResultPart } from 'ai'
+import { OPERATORS } from '../../core/people.ts'
 import { toMs } from '../../core/time.ts'
-import type { HistoryEntry, HistoryMessage, HistoryReply } from '../../view/history.ts'
+import type { Person } from '../../core/vocabulary.ts'
+import type { HistoryAction, HistoryEntry, HistoryMessage, HistoryReply } from '../../view/history.ts'
 import * as remarks from '../adapters/remarks.ts'
+import { hasParticipants } from '../audience.ts'
 import { asToolName } from '../tools/tool-name.ts'
 import type { AttachmentParts } from './attachments.ts'
-import { ASK, QUESTION_RESULTS } from './own-tools.ts'
+import { ASK, questionResult } from './own-tools.ts'
+import { isWithheld } from './participants-tools.ts'
 import { isReplay, lastingMarks, PromptDigest, type SaidPart } from './replay.ts'
 import type { Call } from './request.ts'
 import { type Result, resultOf } from './results.ts'
@@ -25,6 +29,7 @@ export interface PromptStyle {
   /** The instructions and the tools, as one text. */
   head: string
   timeZone: string
+  people: readonly Person[]
   /** Without tools, earlier calls are told in words. */
   hasTools: boolean
   /** Strict servers, such as Mistral's, want the model to speak between a tool and a person. */
@@ -41,6 +46,7 @@ export class Prompt {
   readonly messages: ModelMessage[] = []
   readonly #style: PromptStyle
   readonly #digest: PromptDigest
+  readonly #takeOver = new remarks.TakeOverFrame()
   #shown = { day: '', ms: Number.NEGATIVE_INFINITY }
   #signedBy: HistoryMessage | undefined
 
@@ -55,15 +61,20 @@ export class Prompt {
   }
 
   addEntry(entry: HistoryEntry, attachments: AttachmentParts): void {
+    const { people, replaysTurn } = this.#style
+    const frame = this.#takeOver.remarkBefore(entry)
+    this.say(frame)
+    if (frame) this.#signedBy = undefined
     if (entry.type === 'message') this.#addMessage(entry, attachments)
-    else if (entry.type === 'answer') this.say(remarks.answerText(entry))
+    else if (entry.type === 'answer') this.say(remarks.answerText(entry, people))
     else {
       this.awaitReply(entry.at)
-      const exchanges = exchangesOf(entry, entry.turn === this.#style.replaysTurn)
+      const exchanges = exchangesOf(entry, people, entry.turn === replaysTurn)
       // A step goes on after a question, so its words follow that call. Then no stand-in for them is needed.
-      const endsInWords = entry.actions.length === 0
+      const endsInWords = entry.actions.every(isWithheld)
       this.addReply(endsInWords ? '' : entry.text, exchanges, lastingMarks(entry.actions[0]?.meta))
       if (endsInWords) this.addReply(entry.text, [])
+      for (const action of entry.actions.filter(isWithheld)) this.say(withheldRemark(action))
     }
     this.say(remarks.remarkAfter(entry))
     if (entry.type !== 'message' || entry.stoppedAfter) this.#signedBy = undefined
@@ -91,7 +102,7 @@ export class Prompt {
     if (exchanges.length === 0 || !this.#style.hasTools) {
       if (said.length > 0) this.messages.push({ role: 'assistant', content: said })
       for (const { tool, args, output } of exchanges)
-        this.say(`[You called ${tool} with ${JSON.stringify(args)}. The result:]\n${output.value}`)
+        this.say(`[You called ${tool} with ${this.#printed(args)}. The result:]\n${output.value}`)
       return
     }
     const boundTo = exchanges[0]?.replay?.boundTo
@@ -136,6 +147,10 @@ export class Prompt {
     }
   }
 
+  #printed(args: unknown): string {
+    return hasParticipants(this.#style.people) ? remarks.inert(JSON.stringify(args)) : JSON.stringify(args)
+  }
+
   #userContent(): (TextPart | FilePart)[] {
     const last = this.messages.at(-1)
     if (last?.role === 'user') return last.content as (TextPart | FilePart)[]
@@ -168,21 +183,26 @@ const callPart = (call: Call, providerOptions?: ToolCallPart['providerOptions'])
   providerOptions,
 })
 
+const withheldRemark = ({ description, state }: HistoryAction): string =>
+  `[Here you made a call for an operator, which is not shown in a participant's turn: ${remarks.named(description)} (${state}).]`
+
 /** Calls go by our own ids, which are unique in the session; some providers number theirs from 0 in each reply. */
-function exchangesOf({ actions, questions }: HistoryReply, withReplay: boolean): Exchange[] {
-  const acted = actions.map((action) => ({
-    id: action.actionId,
-    tool: action.tool,
-    args: action.args,
-    replay: withReplay && isReplay(action.meta) ? action.meta : undefined,
-    output: resultOf(action),
-  }))
+function exchangesOf({ actions, questions }: HistoryReply, people: readonly Person[], withReplay: boolean): Exchange[] {
+  const acted = actions
+    .filter((action) => !isWithheld(action))
+    .map((action) => ({
+      id: action.actionId,
+      tool: action.tool,
+      args: action.args,
+      replay: withReplay && isReplay(action.meta) ? action.meta : undefined,
+      output: resultOf(action, people),
+    }))
   const asked = questions.map(
-    ({ id, text, options, context, state }): Exchange => ({
+    ({ id, text, options, context, state, to }): Exchange => ({
       id,
       tool: ASK,
-      args: { text, options, context },
-      output: { type: 'text', value: QUESTION_RESULTS[state] },
+      args: { text, options, context, ...(to === OPERATORS && { to }) },
+      output: { type: 'text', value: questionResult(state, remarks.isInternalQuestion(to, people)) },
       // The actions' replay has all that was said.
       replay: acted[0]?.replay && { before: [] },
     }),

@@ -1,6 +1,7 @@
 import { toMs } from '../../core/time.ts'
 import type { SummaryJob } from '../../runtime/agent.ts'
 import { tokensIn } from '../../runtime/history-size.ts'
+import { speakerOf } from './record.ts'
 import { localTime } from './times.ts'
 
 // A small model's notes lose a dog's name and a locker code among a few pages of other talk. So a summary also has
@@ -28,7 +29,7 @@ export function quotesFor({ earlier = '', history, timeZone }: SummaryJob, mostT
   for (const entry of history) {
     if (entry.type !== 'message' || entry.text.length > LONGEST_QUOTED || !NAME_OR_NUMBER.test(entry.text)) continue
     const { day } = localTime(toMs(entry.at), timeZone)
-    quotes.push(`${MARK}${JSON.stringify(entry.author)} (${entry.role}, ${day}): ${JSON.stringify(entry.text)}`)
+    quotes.push(`${MARK}${speakerOf(entry, day)}: ${JSON.stringify(entry.text)}`)
   }
   const first = within(quotes, mostTokens / 2)
   const latest = within(quotes.slice(first.length).reverse(), mostTokens - tokensIn(first.join('\n')))

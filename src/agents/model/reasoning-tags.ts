@@ -22,6 +22,9 @@ const COPIED_REMARKS = [
   'Read.',
   'This stopped you.',
   'The earlier conversation ',
+  'Internal: ',
+  'Participants know ',
+  'The take-over ended ',
 ].map((start): Tags => [`[${start}`, ']'])
 
 /**

@@ -1,4 +1,7 @@
+import type { Person } from '../../core/vocabulary.ts'
 import type { HistoryAction } from '../../view/history.ts'
+import { inert, internalRemark, named, withRole } from '../adapters/remarks.ts'
+import { hasParticipants, isParticipant } from '../audience.ts'
 
 export interface Result {
   type: 'text' | 'error-text'
@@ -6,11 +9,12 @@ export interface Result {
 }
 
 const NOT_STARTED = 'It has not started yet.'
+const NOT_AGAIN = 'Do not try it again, or another way, unless they ask.'
 
 const WHAT_BECAME_OF_IT: Record<HistoryAction['state'], string> = {
   done: '',
   failed: 'It failed.',
-  rejected: 'It did not run: the person refused it. Do not try it again, or another way, unless they ask.',
+  rejected: `It did not run: the person refused it. ${NOT_AGAIN}`,
   superseded:
     'It did not run: the person wrote something first, which follows. Propose it again only if it still fits.',
   cancelled: 'It did not run: it was cancelled.',
@@ -23,15 +27,30 @@ const WHAT_BECAME_OF_IT: Record<HistoryAction['state'], string> = {
   running: 'It is still running.',
 }
 
+/** Where participants are, it matters who decided, and the model itself may have replaced a call. */
+function whatBecameOf({ state, by, reason }: HistoryAction): string {
+  if (state === 'awaiting_approval') return 'It has not run: it is with operators, who will approve or refuse it.'
+  if (state === 'superseded')
+    return 'It did not run, and no longer waits: a later message or call replaced it. Propose it again only if it still fits.'
+  if (state !== 'rejected' || !by) return WHAT_BECAME_OF_IT[state]
+  const refusal = `It did not run: ${withRole(by)}, refused it. ${NOT_AGAIN}`
+  return reason && !isParticipant(by) ? `${refusal}\n${internalRemark('their reason, which follows')}` : refusal
+}
+
 /** What the model is told of an action. One that is still open gets a result too, since a call needs one. */
-export function resultOf({ state, output, reason, edited }: HistoryAction): Result {
+export function resultOf(action: HistoryAction, people: readonly Person[]): Result {
+  const { state, output, reason, edited, participantDescription } = action
+  const isShared = hasParticipants(people)
   const printed = typeof output === 'string' || output === undefined ? output : JSON.stringify(output)
   const lines = [
     edited && '[The operator changed your arguments to the ones shown in this call.]',
-    WHAT_BECAME_OF_IT[state],
-    reason,
-    printed,
+    isShared ? whatBecameOf(action) : WHAT_BECAME_OF_IT[state],
+    // A tool may give back what a participant wrote.
+    ...[reason, printed].map((text) => (isShared && text ? inert(text) : text)),
   ]
-  const value = lines.filter(Boolean).join('\n').toWellFormed()
-  return { type: state === 'failed' ? 'error-text' : 'text', value: value.trim() ? value : '[Done, with no output.]' }
+  const told = lines.filter(Boolean).join('\n')
+  const knownAs =
+    isShared && participantDescription ? `[Participants know this call as ${named(participantDescription)}.]\n` : ''
+  const value = knownAs + (told.trim() ? told : '[Done, with no output.]')
+  return { type: state === 'failed' ? 'error-text' : 'text', value: value.toWellFormed() }
 }

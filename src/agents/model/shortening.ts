@@ -42,24 +42,25 @@ function shortenedArguments(args: Json, mostChars: number): Json {
 
 /** Pictures and documents are few tokens but many bytes, so they have a limit of their own. */
 export function withinFileLimits(history: readonly HistoryEntry[], filesFromTurn: number): HistoryEntry[] {
-  const sent: { turn: number; bytes: number }[] = []
+  const sent: { index: number; turn: number | undefined; bytes: number }[] = []
   let bytes = 0
-  let fromTurn = filesFromTurn
-  for (const entry of history) {
-    const { turn } = entry
-    if (entry.type !== 'message' || turn === undefined || turn < fromTurn || entry.attachments.length === 0) continue
+  // What belongs to no turn, such as a take-over's talk, goes by its place.
+  let from = filesFromTurn > 0 ? history.findIndex(({ turn = 0 }) => turn >= filesFromTurn) : 0
+  for (const [index, entry] of history.entries()) {
+    if (entry.type !== 'message' || index < from || entry.attachments.length === 0) continue
     const own = entry.attachments.reduce((sum, each) => sum + (isStoredText(each) ? 0 : (each.bytes ?? 0)), 0)
-    sent.push({ turn, bytes: own })
+    sent.push({ index, turn: entry.turn, bytes: own })
     bytes += own
     if (bytes <= MOST_FILE_BYTES) continue
-    for (let oldest = sent[0]; oldest && oldest.turn < turn && bytes > MOST_FILE_BYTES / 2; oldest = sent[0]) {
+    for (let oldest = sent[0]; oldest && bytes > MOST_FILE_BYTES / 2; oldest = sent[0]) {
+      if (oldest.turn !== undefined && oldest.turn === entry.turn) break
       bytes -= oldest.bytes
-      fromTurn = oldest.turn + 1
+      from = oldest.index + 1
       sent.shift()
     }
   }
-  return history.map((entry) =>
-    (entry.turn ?? 0) < fromTurn ? withoutAttachments(entry, (each) => !isStoredText(each)) : entry,
+  return history.map((entry, index) =>
+    index < from ? withoutAttachments(entry, (each) => !isStoredText(each)) : entry,
   )
 }
 

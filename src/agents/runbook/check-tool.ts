@@ -2,7 +2,7 @@ import { z } from 'zod'
 import type { Tool } from '../../runtime/agent.ts'
 import { runCommand } from '../tools/run-command.ts'
 import { judgeCommand } from './findings.ts'
-import { type Check, type CommandCheck, isQuestion } from './schema.ts'
+import { type Check, type CommandCheck, checksFor, isQuestion } from './schema.ts'
 import { describe } from './wording.ts'
 
 /** How much of a command's output is searched for what a check expects. */
@@ -21,7 +21,12 @@ export function checkTool(checks: readonly Check[], cwd: string, env: NodeJS.Pro
     gate: ({ gate }) => gate,
     estimate: ({ estimate }) => estimate,
     timeout: ({ timeout }) => timeout,
-    describe,
+    participants: checks.some(({ participants }) => participants),
+    describe(check, { person }) {
+      if (checksFor(person, [check]).length === 0) throw new Error('That check is not for participants.')
+      return describe(check)
+    },
+    describeForParticipants: (check) => (check.participants ? describe(check) : ''),
     preview: ({ command }) => ({ kind: 'command', text: command }),
     async run(check, { signal, write }) {
       const options = { cwd, env, signal, mostChars: MOST_OUTPUT_CHARS, onOutput: write }

@@ -1,11 +1,17 @@
 import { resolve } from 'node:path'
+import { DEFAULT_SENTENCES } from '../../core/sentences.ts'
 import type { Agent } from '../../runtime/agent.ts'
+import { isParticipantsTurn } from '../audience.ts'
+import { turnAway } from '../operators-only.ts'
 import { withoutSecrets } from '../tools/environment.ts'
 import { checkTool } from './check-tool.ts'
 import { parseRunbook, readRunbook } from './load.ts'
 import { SAMPLE_RUNBOOK } from './sample.ts'
+import type { Runbook } from './schema.ts'
 import { takeStep } from './step.ts'
 import { greetingOf } from './wording.ts'
+
+const NONE_FOR_PARTICIPANTS = 'Nothing was run: no check in the runbook has "participants: true"'
 
 export interface RunbookOptions {
   /** A YAML file of checks. Default: a harmless sample that looks at this machine. */
@@ -14,15 +20,28 @@ export interface RunbookOptions {
   workdir?: string
   /** The commands' environment. Default: this process's, without its secrets. */
   env?: NodeJS.ProcessEnv
+  /** The reply to a participant, if no check is for them. Default: that of `sentences.operatorsOnly`. */
+  operatorsOnly?: string
 }
 
 /** An agent without a model: it runs the checks that a person names, and reports what they showed. */
-export function runbookAgent({ file, workdir = '.', env = withoutSecrets(process.env) }: RunbookOptions = {}): Agent {
+export function runbookAgent({
+  file,
+  workdir = '.',
+  env = withoutSecrets(process.env),
+  operatorsOnly = DEFAULT_SENTENCES.operatorsOnly,
+}: RunbookOptions = {}): Agent {
   const runbook = file === undefined ? parseRunbook(SAMPLE_RUNBOOK, 'sample') : readRunbook(file)
+  // Its name and its tips were written for operators, and may speak of any check.
+  const theirs: Runbook = { tips: [], checks: runbook.checks.filter(({ participants }) => participants) }
   return {
     name: 'runbook',
     greeting: greetingOf(runbook),
+    greetingForParticipants: theirs.checks.length > 0 ? greetingOf(theirs) : '',
     tools: { check: checkTool(runbook.checks, resolve(workdir), env) },
-    step: (step) => takeStep(runbook, step),
+    step(step) {
+      if (!isParticipantsTurn(step)) return takeStep(runbook, step)
+      return theirs.checks.length > 0 ? takeStep(theirs, step) : turnAway(step, operatorsOnly, NONE_FOR_PARTICIPANTS)
+    },
   }
 }

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { formatDuration } from '../../config/duration.ts'
 import { keysOf, positiveDuration } from '../../config/fields.ts'
 import { causeOf } from '../../core/errors.ts'
+import { type Actor, may } from '../../core/rights.ts'
 import { GATES } from '../../core/vocabulary.ts'
 import { isKeyword, saysTheSame, wordsOf } from './words.ts'
 
@@ -12,6 +13,7 @@ const expectedText = ({ input }: { input?: unknown }): string =>
 
 const text = z.string({ error: expectedText }).trim().min(1, 'expected text')
 const duration = positiveDuration.transform(formatDuration)
+const flag = z.stringbool({ error: 'expected true or false' }).default(false)
 const EXPECTED_EXIT_CODE = 'expected a number from 0 to 255'
 
 const name = text
@@ -31,7 +33,8 @@ const common = {
   name,
   description: text.optional(),
   aliases: z.array(name).default([]),
-  stopOnFailure: z.stringbool({ error: 'expected true or false' }).default(false),
+  stopOnFailure: flag,
+  participants: flag,
 }
 
 const commandCheck = keysOf({
@@ -76,6 +79,10 @@ export type QuestionCheck = z.output<typeof questionCheck>
 export type Check = CommandCheck | QuestionCheck
 
 export const isQuestion = (check: Check): check is QuestionCheck => 'question' in check
+
+/** The checks that this person may have run. */
+export const checksFor = (person: Actor, checks: readonly Check[]): Check[] =>
+  checks.filter(({ participants }) => participants || may(person, 'use_any_tool'))
 
 /** A union would report the faults of both kinds, so the kind is picked first. */
 const check = z.unknown().transform((value, context): Check => {

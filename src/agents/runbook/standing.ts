@@ -1,7 +1,7 @@
-import type { HistoryEntry, HistoryReply } from '../../view/history.ts'
+import type { HistoryEntry, HistoryMessage, HistoryReply } from '../../view/history.ts'
 import { checkAsking, checkOf, type Finding, findingOfAction, findingOfAnswer } from './findings.ts'
 import { type Request, readRequest } from './request.ts'
-import type { Check } from './schema.ts'
+import { type Check, checksFor } from './schema.ts'
 
 /** Where a session stands in its runbook. It is read from the history, so it holds after any stop or crash. */
 export class Standing {
@@ -21,13 +21,15 @@ export class Standing {
 
   constructor(checks: readonly Check[], history: readonly HistoryEntry[]) {
     this.#checks = checks
-    let batch: string[] = []
+    let batch: HistoryMessage[] = []
     for (const entry of history) {
-      if (entry.type === 'message' && entry.state === 'delivered') batch.push(entry.text)
-      else {
+      const isRequest = entry.type === 'message' && entry.state === 'delivered'
+      // A turn that a take-over cut short has no reply, and its request must not join the next one.
+      if (!isRequest || entry.turn !== batch[0]?.turn || entry.role !== batch[0]?.role) {
         this.#read(batch)
         batch = []
       }
+      if (isRequest) batch.push(entry)
       this.turn = entry.turn ?? this.turn
       if (entry.type === 'reply') this.#follow(entry)
       else if (entry.type === 'answer') this.#record(findingOfAnswer(checks, entry))
@@ -44,15 +46,19 @@ export class Standing {
     return this.#checks.filter((check) => this.findings.get(check)?.state === state)
   }
 
-  #read(texts: readonly string[]): void {
-    if (texts.length === 0) return
+  /** A participant's words name only their own checks, or an operator's "continue" would run any that they named. */
+  #read(batch: readonly HistoryMessage[]): void {
+    const [author] = batch
+    if (!author) return
+    const theirs = (checks: readonly Check[]): Check[] => checksFor({ role: author.role }, checks)
     const groups = {
-      all: this.#checks,
-      failed: this.withState('failed'),
-      again: this.#lastAskedFor,
-      next: this.todo.length > 0 || !this.next ? this.todo : [this.next],
+      all: theirs(this.#checks),
+      failed: theirs(this.withState('failed')),
+      again: theirs(this.#lastAskedFor),
+      next: theirs(this.todo.length > 0 || !this.next ? this.todo : [this.next]),
     }
-    this.request = readRequest(texts, { checks: this.#checks, groups }, this.#wasCorrected ? this.todo : [])
+    const texts = batch.map(({ text }) => text)
+    this.request = readRequest(texts, { checks: groups.all, groups }, this.#wasCorrected ? theirs(this.todo) : [])
     if (this.request.understood) {
       this.todo = this.#lastAskedFor = this.request.checks
       this.isStopped = false

@@ -1,4 +1,5 @@
 import type { Step } from '../../runtime/agent.ts'
+import { hasParticipants, isParticipantsTurn } from '../audience.ts'
 import { checkOf, findingOfAction, findingOfAnswer } from './findings.ts'
 import { type Check, isQuestion, type Runbook } from './schema.ts'
 import { Standing } from './standing.ts'
@@ -20,34 +21,47 @@ export async function takeStep(runbook: Runbook, step: Step): Promise<void> {
   else if (step.purpose === 'report') paragraphs.push(suggest(standing.next, step))
   else if (starts) paragraphs.push(start(standing, step))
   else if (hasRequest) paragraphs.push('That leaves nothing to run.')
-  else paragraphs.push(rest(runbook, standing))
+  else paragraphs.push(rest(runbook, standing, step))
 
-  if (!starts || standing.todo.slice(0, 1).some(isQuestion)) recommend(runbook.checks, standing, step)
+  // A participant's turn knows only some of the checks, which is too little for a verdict.
+  const mayRecommend = !isParticipantsTurn(step) && (!starts || standing.todo.slice(0, 1).some(isQuestion))
+  if (mayRecommend) recommend(runbook.checks, standing, step)
   step.write(paragraphs.filter(Boolean).join('\n\n'))
 }
 
-function report(checks: readonly Check[], { results, answers }: Step): { paragraphs: string[]; mayGoOn: boolean } {
+function report(
+  checks: readonly Check[],
+  { results, answers, people }: Step,
+): { paragraphs: string[]; mayGoOn: boolean } {
+  // Operators still have the output, and the reason, on the action's card.
+  const { reportFinding, reportUnfinished } = hasParticipants(people) ? wording.BRIEFLY : wording
   const paragraphs: string[] = []
   let mayGoOn = true
   for (const result of results) {
     const check = checkOf(checks, result)
     if (!check || result.state === 'superseded') continue
     const finding = findingOfAction(check, result)
-    paragraphs.push(finding ? wording.reportFinding(finding) : wording.reportUnfinished(check, result))
+    paragraphs.push(finding ? reportFinding(finding) : reportUnfinished(check, result))
     mayGoOn &&= result.state === 'done'
   }
   for (const answer of answers) {
     const finding = findingOfAnswer(checks, answer)
-    if (finding) paragraphs.push(wording.reportFinding(finding))
+    if (finding) paragraphs.push(reportFinding(finding))
     mayGoOn &&= finding !== undefined && (finding.state === 'passed' || !finding.check.stopOnFailure)
   }
   return { paragraphs, mayGoOn }
 }
 
-function help(runbook: Runbook, { request }: Standing, { results }: Step, isFirst: boolean): string {
-  const dropped = results.some(({ state }) => state === 'superseded') ? 'Okay, I did not run that.\n\n' : ''
-  if (request.explain.length > 0) return dropped + request.explain.map(wording.explain).join('\n\n')
-  return dropped + wording.menuOf(runbook) + (isFirst ? wording.tipsOf(runbook) : '')
+function help(runbook: Runbook, { request }: Standing, step: Step, isFirst: boolean): string {
+  const dropped = step.results.some(({ state }) => state === 'superseded') ? 'Okay, I did not run that.\n\n' : ''
+  const isAskedAbout = request.explain.length > 0
+  const whole = isAskedAbout
+    ? request.explain.map(wording.explain).join('\n\n')
+    : wording.menuOf(runbook) + (isFirst ? wording.tipsOf(runbook) : '')
+  if (!hasParticipants(step.people)) return dropped + whole
+  const title = 'Left out of the reply, which participants read'
+  step.report({ id: 'help', kind: 'tool', title, state: 'done', details: [{ kind: 'text', text: whole }] })
+  return dropped + (isAskedAbout ? wording.BRIEFLY.list(request.explain) : wording.BRIEFLY.menuOf(runbook))
 }
 
 /** Asks the question that is next, or proposes the commands that can be announced together. */
@@ -77,9 +91,9 @@ function propose(check: Check, step: Step, reason: string): void {
   if (!isQuestion(check)) step.propose('check', { name: check.name, command: check.command }, { reason })
 }
 
-function rest(runbook: Runbook, { todo, turn }: Standing): string {
+function rest(runbook: Runbook, { todo, turn }: Standing, { people }: Step): string {
   if (todo.length > 0) return `Say \`continue\` to go on with ${wording.namesOf(todo)}.`
-  return turn === 1 ? wording.tipsOf(runbook).trim() : ''
+  return turn === 1 && !hasParticipants(people) ? wording.tipsOf(runbook).trim() : ''
 }
 
 /** Only what this turn has found is a reason to recommend, so that nothing is said twice. */

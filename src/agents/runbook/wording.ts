@@ -46,6 +46,17 @@ export function reportUnfinished({ name }: Check, { state, reason = '' }: Action
   return `**${name}** ${how ?? 'did not run'}. ${reason}`.trim()
 }
 
+const briefList = (checks: readonly Check[]): string =>
+  checks.map((check) => `- \`${check.name}\`${check.participants ? `: ${describe(check)}` : ''}`).join('\n')
+
+/** For a reply that participants read. It has no command, output, answer or reason, and describes only their checks. */
+export const BRIEFLY = {
+  list: briefList,
+  menuOf: ({ checks }: Runbook): string => `Name any of these checks, or say \`all\`:\n\n${briefList(checks)}`,
+  reportFinding: (finding: Finding): string => reportFinding({ ...finding, note: '', output: '' }),
+  reportUnfinished: (check: Check, result: ActionResult): string => reportUnfinished(check, { ...result, reason: '' }),
+}
+
 /** The fence is longer than any in the text, so that a command's output stays text. */
 function fenced(text: string, language = 'text'): string {
   const longestRun = Math.max(2, ...(text.match(/`+/g) ?? []).map(({ length }) => length))

@@ -1,6 +1,8 @@
 import type { Tool } from '../../runtime/agent.ts'
 import { Folder } from './folder.ts'
+import { forParticipants } from './participants.ts'
 import { listFilesTool, readFileTool } from './reading.ts'
+import { requireNamesAmong } from './tool-name.ts'
 import { editFileTool, writeFileTool } from './writing.ts'
 
 export interface FileToolOptions {
@@ -8,17 +10,29 @@ export interface FileToolOptions {
   workdir?: string
   /** Files and folders in it that they must not reach, such as your database. */
   offLimits?: readonly string[]
+  /** Those that a participant's turn may use. Default: none. */
+  participants?: readonly (keyof FileTools)[]
 }
 
 export type FileTools = Record<'read_file' | 'list_files' | 'write_file' | 'edit_file', Tool>
 
+const WORDING: Record<keyof FileTools, string> = {
+  read_file: 'read a file',
+  list_files: 'look for a file',
+  write_file: 'write a file',
+  edit_file: 'change a file',
+}
+
 /** Reading has no gate. Writing has the undo window, and shows a diff. */
-export function fileTools({ workdir = '.', offLimits = [] }: FileToolOptions = {}): FileTools {
+export function fileTools({ workdir = '.', offLimits = [], participants = [] }: FileToolOptions = {}): FileTools {
+  requireNamesAmong(Object.keys(WORDING), participants, 'participants')
   const folder = new Folder(workdir, offLimits)
+  const audienceOf = (name: keyof FileTools): Partial<Tool> =>
+    forParticipants(participants.includes(name), WORDING[name])
   return {
-    read_file: readFileTool(folder),
-    list_files: listFilesTool(folder),
-    write_file: writeFileTool(folder),
-    edit_file: editFileTool(folder),
+    read_file: { ...audienceOf('read_file'), ...readFileTool(folder) },
+    list_files: { ...audienceOf('list_files'), ...listFilesTool(folder) },
+    write_file: { ...audienceOf('write_file'), ...writeFileTool(folder) },
+    edit_file: { ...audienceOf('edit_file'), ...editFileTool(folder) },
   }
 }

@@ -7,7 +7,7 @@ import {
 import { causeOf, refuse } from '../../core/errors.ts'
 import type { Tool } from '../../runtime/agent.ts'
 import type { McpConnection } from './mcp-connection.ts'
-import { asToolName } from './tool-name.ts'
+import { asToolName, requireNamesAmong } from './tool-name.ts'
 
 export { McpConnection } from './mcp-connection.ts'
 
@@ -21,18 +21,19 @@ export async function toolsOf(connection: McpConnection): Promise<[string, Tool]
     .then((client) => client.listTools())
     .catch((error: unknown) => refuse('invalid_config', `The MCP server "${server}" cannot be used: ${causeOf(error)}`))
   const names = tools.map(({ name }) => name)
-  const unknown = Object.keys(config.gates).find((name) => !names.includes(name))
-  if (unknown) refuse('invalid_config', `mcpServers.${server}.gates.${unknown}: expected one of ${names.join(', ')}.`)
+  requireNamesAmong(names, Object.keys(config.gates), `mcpServers.${server}.gates`)
+  requireNamesAmong(names, config.participants, `mcpServers.${server}.participants`)
   return tools.map((listed) => [asToolName(`${server}_${listed.name}`), toTool(connection, listed)])
 }
 
 /** A server's own claim that a tool only reads opens no gate. */
 function toTool(connection: McpConnection, { name, description, inputSchema }: Listed): Tool<Record<string, unknown>> {
-  const { gate, gates } = connection.config
+  const { gate, gates, participants } = connection.config
   return {
     description,
     input: fromJsonSchema<Record<string, unknown>>(inputSchema as JsonSchemaType),
     gate: Object.hasOwn(gates, name) ? gates[name] : gate,
+    participants: participants.includes(name),
     async run(args, { signal, progress }) {
       const client = await connection.client()
       const result = await client.callTool(

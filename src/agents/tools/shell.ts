@@ -3,6 +3,7 @@ import { z } from 'zod'
 import type { Tool } from '../../runtime/agent.ts'
 import { capText } from '../../runtime/output.ts'
 import { withoutSecrets } from './environment.ts'
+import { forParticipants } from './participants.ts'
 import { runCommand } from './run-command.ts'
 
 const MOST_OUTPUT_CHARS = 30_000
@@ -14,6 +15,8 @@ export interface ShellOptions {
   workdir?: string
   /** Default: this process's, without its secrets. */
   env?: NodeJS.ProcessEnv
+  /** Whether a participant's turn may use it. Default: false. */
+  participants?: boolean
 }
 
 const input = z.object({
@@ -30,6 +33,7 @@ const input = z.object({
 export function shellTool({
   workdir = '.',
   env = withoutSecrets(process.env),
+  participants = false,
 }: ShellOptions = {}): Tool<z.output<typeof input>> {
   const cwd = resolve(workdir)
   return {
@@ -38,6 +42,7 @@ export function shellTool({
       'no terminal. Each call is a new shell, and whatever it leaves in the background is ended with it.',
     input,
     gate: 'approve',
+    ...forParticipants(participants, 'run a command'),
     estimate: ({ estimateMinutes }) => (estimateMinutes ? `${Math.ceil(estimateMinutes * 60)}s` : undefined),
     describe: ({ command }) => `run ${capText(command, LONGEST_DESCRIPTION).replaceAll('\n', ' ⏎ ')}`,
     preview: ({ command }) => ({ kind: 'command', text: command }),

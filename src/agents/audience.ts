@@ -1,0 +1,12 @@
+import { type Actor, may } from '../core/rights.ts'
+import type { Person } from '../core/vocabulary.ts'
+import type { CallContext } from '../runtime/agent.ts'
+
+/** Whether what is for operators must be kept from this person. */
+export const isParticipant = (person: Actor): boolean => !may(person, 'read_internal')
+
+/** Participants read whatever a step writes, also in an operator's turn. */
+export const hasParticipants = (people: readonly Person[]): boolean => people.some(isParticipant)
+
+/** Such a turn has only the tools that were declared for participants. */
+export const isParticipantsTurn = ({ person }: Pick<CallContext, 'person'>): boolean => !may(person, 'use_any_tool')
