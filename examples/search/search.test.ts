@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, it } from 'vitest'
-import { chatWith } from '../../test/agents/support.ts'
+import { CUSTOMER, chatWith } from '../../test/agents/support.ts'
 import { tempDir } from '../../test/support/runtime.ts'
 import { filesIn } from './agent.ts'
 import { searchAgent } from './search.ts'
@@ -43,4 +43,10 @@ it('searches the files of a folder', async () => {
   writeFileSync(join(dir, 'b.md'), 'Hay.')
   const chat = await chatWith(searchAgent(() => filesIn(dir)))
   expect(await chat.say('needle')).toBe('1 of 2 documents match `needle`.\n\n- `a.md`')
+})
+
+it('searches nothing for a participant', async () => {
+  const chat = await chatWith(searchAgent(() => filesIn(tempDir())))
+  expect(await chat.sayAs(CUSTOMER, 'password')).toBe('I could not search for that.')
+  expect((await chat.view()).actions).toMatchObject([{ state: 'failed', runs: [] }])
 })

@@ -50,6 +50,8 @@ export function searchAgent(documents: () => AsyncIterable<Document>): Agent {
     tools: {
       search: {
         gate: 'none',
+        // The documents may be this server's own files.
+        participants: false,
         // While this tool runs, a message joins the turn instead of waiting for the next.
         whileBusy: 'extend',
         describe: (query: string) => `search for ${query}`,
@@ -61,7 +63,9 @@ export function searchAgent(documents: () => AsyncIterable<Document>): Agent {
       const found = result?.output as Found | undefined
       // A message that came too late for the tool to take is this step's input, so none is lost.
       if (step.text) step.propose('search', found ? `${found.query} ${step.text}` : step.text)
-      else step.write(found ? report(found) : (result?.reason ?? 'Send a word to search for.'))
+      else if (found) step.write(report(found))
+      // Participants read the reply, so the reason stays on the action's card.
+      else step.write(result ? 'I could not search for that.' : 'Send a word to search for.')
     },
   })
 }
