@@ -48,6 +48,8 @@ export interface Use {
 export const intakeHandlers: Handlers<IntakeCommands> = {
   send(decision, message) {
     requireRight(message.by, message.internal ? 'write_internal' : 'send')
+    if (message.via !== undefined && message.via !== decision.state.channel?.name)
+      refuse('already_exists', `The session "${decision.state.id}" does not belong to the channel "${message.via}".`)
     if (message.internal) return receive(decision, message, 'none', { control: 'internal' })
     requireOpen(decision.state)
     const finding = findingFor(decision, message)
