@@ -1,34 +1,67 @@
 import { formatDuration } from '../config/duration.ts'
 import { OPTION_LETTERS } from '../core/questions.ts'
 import { fill, type Sentences } from '../core/sentences.ts'
-import { toMs } from '../core/time.ts'
-import type { ActionView, QuestionView } from '../view/types.ts'
+import { toIso, toMs } from '../core/time.ts'
+import { saidSince } from '../view/said-since.ts'
+import type { ActionView, MessageView, QuestionView, SessionView } from '../view/types.ts'
 import { localTime } from './active-hours.ts'
 import type { Card, Channel } from './channel.ts'
-import type { Hub, Subject } from './hub.ts'
-import type { Standing } from './lookup.ts'
+import type { Hub, Placement, Subject } from './hub.ts'
+import type { Standing, TakeOverRequest } from './lookup.ts'
 import { pressValue } from './press-values.ts'
+import { isStaff } from './readers.ts'
+import { clipped } from './split.ts'
 
 type Face = Omit<Card, 'kind' | 'shortenedNote'>
+
+/** A card that is too large cannot be approved, and a participant must not be able to make it so by writing. */
+const MOST_SAID = 5
+const SAID_BYTES = 600
 
 export const isUndecided = ({ state, passed }: ActionView): boolean =>
   !passed && (state === 'awaiting_approval' || state === 'undo_window' || state === 'held')
 
 export const isAnswerable = ({ state }: QuestionView): boolean => state === 'open' || state === 'expired'
 
-/** The card for a subject as it stands now. `announcement` is an undo window's own sentence. */
-export function cardOf(hub: Hub, channel: Channel, subject: Subject, standing: Standing, announcement = ''): Card {
-  const { question, actions, view } = standing
+export const describeAll = (actions: readonly ActionView[]): string =>
+  actions.map(({ description }) => description).join(', then ')
+
+/** What the runtime keeps needs a token to fetch, so only an outside address is given. */
+export const attachmentLines = (words: Sentences, { attachments }: MessageView): string[] =>
+  attachments.map(({ name, mediaType, url }) => {
+    const line = fill(words.attached, { name: name || mediaType })
+    return /^https?:\/\//i.test(url) ? `${line} ${url}` : line
+  })
+
+/** The card for a subject as it stands now. It holds nothing but what the standing's reader may read. */
+export function cardOf(hub: Hub, placement: Placement, standing: Standing): Card {
+  const { question, view } = standing
   const words = hub.sentences
-  const face = question
-    ? questionFace(hub, channel, subject, question)
-    : actionFace(words, channel, subject, actions, announcement)
+  const face = faceOf(hub, placement, standing)
   if (question?.asker) face.details.push({ label: words.askerLabel, text: question.asker })
   // In a session's own thread everybody knows what it is about.
-  else if (view.channel?.name !== channel.name)
-    face.details.push({ label: words.sessionLabel, text: view.title ?? view.id })
+  else if (placement.inHome) face.details.push({ label: words.sessionLabel, text: view.title ?? view.id })
   const controls = face.settled ? { buttons: [], input: undefined } : {}
-  return { kind: subject.kind, shortenedNote: words.cardShortened, ...face, ...controls }
+  return { kind: placement.subject.kind, shortenedNote: words.cardShortened, ...face, ...controls }
+}
+
+function faceOf(hub: Hub, { channel: name, subject, atMs }: Placement, standing: Standing): Face {
+  const { question, request, view } = standing
+  const channel = hub.channel(name)
+  if (question) return questionFace(hub, channel, subject, question)
+  if (request) return takeOverFace(hub.sentences, channel, subject, request, view)
+  const text = subject.kind === 'undo' ? announcementOf(hub, standing, atMs) : describeAll(standing.actions)
+  return actionFace(hub.sentences, channel, subject, standing, text)
+}
+
+/** The notice of the undo window that opened at `atMs`. One that its reader may not read is worded anew. */
+export function announcementOf({ sentences, host }: Hub, { view, actions }: Standing, atMs: number): string {
+  const notice = view.notices.findLast(
+    ({ kind, at, actionIds }) => kind === 'undo' && at === toIso(atMs) && actionIds?.includes(actions[0]?.id ?? ''),
+  )
+  const template = actions[0]?.waitsFor === 'button' ? sentences.undoByButton : sentences.undo
+  const values = { action_description: describeAll(actions), delay_seconds: host.config.undo.windowMs / 1000 }
+  return notice?.text ?? fill(template, values)
 }
 
 function questionFace(hub: Hub, channel: Channel, subject: Subject, question: QuestionView): Face {
@@ -54,8 +87,9 @@ function questionFace(hub: Hub, channel: Channel, subject: Subject, question: Qu
 export function questionOutcome(words: Sentences, { state, answer }: QuestionView): string | undefined {
   if (state === 'expired') return words.cardExpired
   if (state === 'withdrawn') return words.cardWithdrawn
-  if (!answer) return undefined
+  if (!answer) return state === 'answered' ? words.cardAnsweredByStaff : undefined
   const said = [answer.choice && `${answer.choice}) ${answer.label}`, answer.text].filter(Boolean).join(' — ')
+  if (said === '') return fill(words.cardAnsweredBy, { by: answer.by })
   return fill(answer.late ? words.cardAnsweredLate : words.cardAnswered, { by: answer.by, answer: said })
 }
 
@@ -63,8 +97,8 @@ function actionFace(
   words: Sentences,
   channel: Channel,
   subject: Subject,
-  actions: ActionView[],
-  announcement: string,
+  { reader, view, actions }: Standing,
+  text: string,
 ): Face {
   const [first] = actions
   const isApproval = subject.kind === 'approval'
@@ -72,9 +106,12 @@ function actionFace(
   const hint = isApproval && !channel.buttons ? words.approveByReply : undefined
   return {
     title: isApproval ? words.approvalTitle : words.undoTitle,
-    text: isApproval ? (first?.description ?? '') : announcement,
+    text,
     options: [],
-    details: isApproval && first ? approvalDetails(words, first) : [],
+    details:
+      isApproval && first && isStaff(reader)
+        ? [...approvalDetails(words, first), ...(settled ? [] : saidDetails(words, saidSince(view, first)))]
+        : [],
     buttons: [
       {
         label: isApproval ? words.approveButton : words.proceedButton,
@@ -95,9 +132,43 @@ function approvalDetails(words: Sentences, { args, why, estimateMs }: ActionView
   return details
 }
 
+function saidDetails(words: Sentences, messages: readonly MessageView[]): Card['details'] {
+  const texts = messages.slice(-MOST_SAID).map((message) => {
+    const said = [message.text, ...attachmentLines(words, message)].filter(Boolean).join('\n')
+    return clipped(`${message.author}: ${said}`, SAID_BYTES)
+  })
+  const count = messages.length - texts.length
+  if (count > 0) texts.unshift(fill(words.cardSaidEarlier, { count }))
+  return texts.map((text) => ({ label: words.saidSinceLabel, text }))
+}
+
+function takeOverFace(
+  words: Sentences,
+  channel: Channel,
+  subject: Subject,
+  request: TakeOverRequest,
+  { owner }: SessionView,
+): Face {
+  return {
+    title: words.takeOverTitle,
+    text: request.reason || words.cardNoReason,
+    options: [],
+    details: owner ? [{ label: words.ownerLabel, text: owner.name }] : [],
+    buttons: [{ label: words.takeOverButton, value: pressValue(subject, 'approve') }],
+    note: requestOutcome(words, request) ?? (channel.buttons ? undefined : words.takeOverByReply),
+    settled: request.end !== undefined,
+  }
+}
+
+export function requestOutcome(words: Sentences, { end }: TakeOverRequest): string | undefined {
+  if (end?.type === 'taken_over') return fill(words.cardTakenOver, { by: end.by })
+  if (end?.type === 'given_back' && end.by) return fill(words.cardDeclined, { by: end.by })
+  return end && (end.type === 'given_back' ? words.takeOverDeclined : words.cardClosed)
+}
+
 export function actionsOutcome(words: Sentences, actions: readonly ActionView[]): string {
-  const outcomes = actions.map(({ state, passed, settledBy = '' }) => {
-    if (state === 'rejected') return fill(words.cardRejected, { by: settledBy })
+  const outcomes = actions.map(({ state, passed, settledBy }) => {
+    if (state === 'rejected') return settledBy ? fill(words.cardRejected, { by: settledBy }) : words.cardRejectedBriefly
     if (state === 'superseded') return words.cardSuperseded
     if (state === 'cancelled' || !passed) return words.cardCancelled
     return passed.by ? fill(words.cardApproved, { by: passed.by }) : words.cardPassed

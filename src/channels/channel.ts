@@ -1,4 +1,4 @@
-import type { Attachment, Json, Person } from '../core/vocabulary.ts'
+import type { Attachment, Json, PersonInput } from '../core/vocabulary.ts'
 import type { Clock } from '../runtime/clock.ts'
 
 /**
@@ -8,9 +8,9 @@ import type { Clock } from '../runtime/clock.ts'
 export interface Channel {
   /** Lower-case letters, digits and hyphens. It names the channel in the config, the log and its webhook's address. */
   name: string
-  /** The address that questions go to, each as a thread of its own. Without it the channel carries only conversations. */
+  /** Where cards for operators go, each as a thread of its own. Without it the channel carries only conversations. */
   home?: string
-  /** A silent channel alerts nobody, so it is written at any hour, and gets no approvals. */
+  /** A silent channel alerts nobody, so it is written at any hour, and gets only questions. */
   silent?: boolean
   /** Whether presses on a card's buttons arrive. If not, cards ask for a typed reply. */
   buttons?: boolean
@@ -34,7 +34,7 @@ export interface Channel {
 
   /** Hears people until the signal aborts, on one server at a time. If it throws, it is called again after a while. */
   listen?(signal: AbortSignal): Promise<void>
-  /** Reads what is waiting. Called at start, at each heartbeat while a card is open, and before an undo window starts. */
+  /** Reads what is waiting. Called at start, at each heartbeat while a card is open or a thread is taken over, and before an undo window starts. */
   poll?(signal: AbortSignal): Promise<void>
   /** Answers `POST /v1/channels/NAME`, on any server. Nothing has checked who sent the request. */
   webhook?(request: Request): Promise<Response>
@@ -66,9 +66,16 @@ export interface SentCard {
   posted?: Posted
 }
 
+export interface TakenThread {
+  /** The `thread` or `direct` of its messages. */
+  thread: string
+  /** When it was taken over. */
+  atMs: number
+}
+
 /** Something that a person can settle. All of its text is plain, and may be anybody's, so it must be escaped. */
 export interface Card {
-  kind: 'question' | 'approval' | 'undo'
+  kind: 'question' | 'approval' | 'undo' | 'take_over'
   title: string
   text: string
   /** A question's option labels, which stand for A to D. */
@@ -98,7 +105,8 @@ export interface IncomingMessage {
   thread: string
   /** The address of the direct conversation, if it is in one. All of that is one session, whatever its threads. */
   direct?: string
-  by: Person
+  /** The account that wrote it, by its `id` or else its `name`. A link of that account overrides the rest. */
+  by: PersonInput
   text: string
   attachments?: Attachment[]
   sentMs?: number
@@ -108,12 +116,14 @@ export interface IncomingMessage {
   hearsEveryReply: boolean
   /** Set if this person may reply to cards, but not talk to the agent. */
   cardsOnly?: boolean
+  /** Like `cardsOnly`, unless the sender is an operator, which a link can make them. */
+  operatorsOnly?: boolean
 }
 
 export interface Press {
   /** The `value` of a card's button or input. */
   value: string
-  by: Person
+  by: PersonInput
   text?: string
   /** Where to explain a refusal, and the service's id of the event, so that it is explained once. */
   origin?: { id: string; to: string }
@@ -129,6 +139,8 @@ export interface ChannelContext {
   press(press: Press): Promise<PressOutcome>
   /** This channel's cards that are not settled yet. */
   openCards(): Promise<SentCard[]>
+  /** This channel's threads that a person has taken over. People there talk to each other, and mention no app. */
+  takenThreads(): Promise<TakenThread[]>
   /** Durable data of the channel's own, shared by all servers. */
   records<Value extends NonNullable<Json>>(name: string): Records<Value>
   /** Shows a lasting fault in the console and the log, until it is called with null. */

@@ -1,4 +1,5 @@
 import type { Commit } from '../runtime/plugin.ts'
+import { ANY_PARTICIPANT, Projection } from '../view/audience/projection.ts'
 import type { Channel } from './channel.ts'
 import { partKey, stepKey } from './outbox/entries.ts'
 
@@ -8,9 +9,12 @@ export class Drafts {
 
   show(channel: Channel | undefined, { events, state }: Commit): void {
     if (!channel?.stream || !state.channel) return
-    for (const event of events) {
+    // Text can share its commit with the take-over that ends it.
+    const silencedSeq = events.findLast(({ type }) => type === 'taken_over')?.seq ?? 0
+    // A draft cannot wait to learn who reads its thread, so it has what all may read.
+    for (const event of new Projection(ANY_PARTICIPANT, state).events(events)) {
       if (event.type === 'step_ended') this.#texts.delete(stepKey(state, event.stepId))
-      if (event.type !== 'text_written' || event.thought) continue
+      if (event.type !== 'text_written' || event.seq < silencedSeq) continue
       const key = stepKey(state, event.stepId)
       const markdown = (this.#texts.get(key) ?? '').slice(0, event.offset) + event.text
       this.#texts.set(key, markdown)

@@ -1,17 +1,25 @@
 import { causeOf, type ErrorCode, TurnwiseError } from '../core/errors.ts'
 import type { Sentences } from '../core/sentences.ts'
+import type { SessionState } from '../core/state.ts'
 import type { PluginHost } from '../runtime/plugin.ts'
-import type { Channel, Records, SentCard } from './channel.ts'
+import type { Card, Channel, Records, SentCard, TakenThread } from './channel.ts'
 import { ChannelError } from './channel-error.ts'
+import type { Conversation } from './conversations.ts'
 import { type Entry, OUTBOX } from './outbox/entries.ts'
 import { recordsIn } from './records.ts'
+import type { HeardCommands } from './take-over-commands.ts'
+import { TAKE_OVER_SEQS, TAKEN_THREADS } from './take-over-records.ts'
 
-/** What a card is about: one question, one approval, or the actions that share an undo window. */
+/** What a card is about: one question, one approval, the actions that share an undo window, or a request for a person. */
 export interface Subject {
-  kind: 'question' | 'approval' | 'undo'
+  kind: Card['kind']
   sessionId: string
   ids: string[]
+  /** A session's requests for a person share one id, and this event tells them apart. */
+  seq?: number
 }
+
+export const requestId = ({ salt }: SessionState): string => `take-over-${salt}`
 
 /** The places where a subject's card is, or may be. It is kept under each of the subject's ids until it is settled. */
 export interface Placements {
@@ -23,17 +31,8 @@ export interface Placements {
 export interface Placement extends SentCard {
   channel: string
   subject: Subject
-  /** For an undo window: the announcement, as it was worded. */
-  text?: string
-}
-
-/** A thread or direct conversation, and the sessions that it has had, the current one last. */
-export interface Conversation {
-  sessionIds: string[]
-  /** Who has written in it. */
-  people: string[]
-  /** Whether an operator is its only reader. */
-  confidential: boolean
+  /** Whether it is in the operators' home, and not in the session's own thread. Older records don't say. */
+  inHome?: boolean
 }
 
 /** What all parts of the channels plugin share. */
@@ -48,6 +47,9 @@ export class Hub {
   readonly conversations: Records<Conversation>
   /** The subject of each thread that a card began. It outlives the card, so that a late reply starts no session. */
   readonly cardThreads: Records<Subject>
+  readonly commands: Records<HeardCommands>
+  readonly #takeOverSeqs: Records<number>
+  readonly #takenThreads: Records<TakenThread & { channel: string }>
   /** Has the outbox looked at again, if this server is the one that sends. */
   wake: () => void = () => {}
 
@@ -60,6 +62,9 @@ export class Hub {
     this.placements = recordsIn(host.store, 'cards')
     this.conversations = recordsIn(host.store, 'conversations')
     this.cardThreads = recordsIn(host.store, 'card-threads')
+    this.commands = recordsIn(host.store, 'commands')
+    this.#takeOverSeqs = recordsIn(host.store, TAKE_OVER_SEQS)
+    this.#takenThreads = recordsIn(host.store, TAKEN_THREADS)
   }
 
   channel(name: string): Channel {
@@ -72,6 +77,16 @@ export class Hub {
   async openCards(matches: (card: Placement) => boolean): Promise<Placement[]> {
     const cards = (await this.placements.all()).flatMap(({ cards }) => cards).filter(matches)
     return [...new Map(cards.map((card) => [card.key, card])).values()]
+  }
+
+  async takenThreads(name: string): Promise<TakenThread[]> {
+    const all = await this.#takenThreads.all()
+    return all.filter(({ channel }) => channel === name).map(({ thread, atMs }) => ({ thread, atMs }))
+  }
+
+  /** Whether a person took the session over after this entry arose, even if they have given it back. */
+  async isTakenOverSince({ sessionId, seq }: Entry): Promise<boolean> {
+    return sessionId !== undefined && seq < ((await this.#takeOverSeqs.get(sessionId)) ?? 0)
   }
 
   /** Runs a call of a channel, and shows its failure to operators until a call on the same topic succeeds. */

@@ -10,6 +10,7 @@ export type {
   RateLimit,
   Records,
   SentCard,
+  TakenThread,
 } from './channel.ts'
 export { ChannelError } from './channel-error.ts'
 export { splitText } from './split.ts'

@@ -1,17 +1,19 @@
 import { plainWords } from '../core/phrases.ts'
-import type { SessionState } from '../core/state.ts'
+import { may } from '../core/rights.ts'
 import { toMs } from '../core/time.ts'
+import { toPerson } from '../runtime/people/person.ts'
+import { errorFor } from '../view/audience/projection.ts'
 import { readAnswer } from './answer-text.ts'
 import type { Channel, IncomingMessage } from './channel.ts'
-import { type Conversation, type Hub, hasCode, isRefusal, type Subject, threadKey } from './hub.ts'
+import { hasMessage, isBoundTo, noteWriter, sessionsUntilOpen } from './conversations.ts'
+import { type Hub, hasCode, isRefusal, type Subject, threadKey } from './hub.ts'
 import { standingOf } from './lookup.ts'
 import { pressValue } from './press-values.ts'
 import { explain, takePress } from './presses.ts'
+import { isStaff, personBehind, readerAt } from './readers.ts'
 import { keyOf } from './records.ts'
+import { obey, predatesCommand, readCommand } from './take-over-commands.ts'
 import { Lines } from './waiting.ts'
-
-/** How many of a conversation's sessions are searched for a message that is delivered again. */
-const SESSIONS_KEPT = 20
 
 /** Gives each message that a channel hears to the card that it replies to, or else to its conversation's session. */
 export class Intake {
@@ -34,8 +36,9 @@ export class Intake {
       } catch (error) {
         if (!isRefusal(error)) throw error
         // A reused id is a message that was edited before it was read again.
-        if (message.addressed && !hasCode(error, 'id_reused'))
-          await explain(this.#hub, this.#channel, { id: message.id, to }, error.message)
+        if (!message.addressed || hasCode(error, 'id_reused')) return
+        const reader = await readerAt(this.#hub, this.#channel, to)
+        await explain(this.#hub, this.#channel, { id: message.id, to }, errorFor(reader, error).message)
       }
     })
   }
@@ -77,50 +80,54 @@ export class Intake {
     const take = (verb: 'text' | 'approve' | 'reject', said?: string): Promise<unknown> =>
       takePress(this.#hub, this.#channel, { value: pressValue(subject, verb), by, text: said, origin })
     if (subject.kind === 'question') await take('text', text)
-    else if (reason !== undefined) await take('reject', reason)
+    else if (subject.kind === 'take_over') {
+      if (/^\W*take[\s_-]?over[.!\s]*$/i.test(text)) await take('approve')
+      else if (origin) await explain(this.#hub, this.#channel, origin, await this.#takeOverHint(subject))
+    } else if (reason !== undefined) await take('reject', reason)
     else if (isApproval) await take('approve')
     else if (origin) await explain(this.#hub, this.#channel, origin, this.#hub.sentences.approveByReply)
   }
 
-  async #converse(thread: string, message: IncomingMessage): Promise<void> {
-    const { host, conversations } = this.#hub
-    const { id, by, text, attachments, sentMs, addressed, hearsEveryReply } = message
-    const { name, stream } = this.#channel
-    const key = threadKey(name, thread)
-    const known = await conversations.get(key)
-    if (!known && !addressed) return
-    for (const sessionId of known?.sessionIds ?? []) if (await host.store.findMessage(sessionId, id)) return
-
-    const sessionIds = await this.#untilOpen(known?.sessionIds ?? [`${name}-${keyOf(thread).slice(0, 16)}`])
-    if (!addressed && sessionIds.at(-1) !== known?.sessionIds.at(-1)) return
-    const sessionId = sessionIds.at(-1) ?? ''
-    const conversation: Conversation = {
-      sessionIds: sessionIds.slice(-SESSIONS_KEPT),
-      people: [...new Set(known?.people).add(by.name)],
-      confidential: message.direct !== undefined && by.role === 'operator',
-    }
-    if (JSON.stringify(conversation) !== JSON.stringify(known && inOrder(known)))
-      await conversations.put(key, conversation, sessionId)
-    const channel = { name, thread, streams: stream !== undefined, hearsEveryReply }
-    await host.receive(sessionId, { id, text, attachments }, by, { channel, sentMs, predecessorId: sessionIds.at(-2) })
+  async #takeOverHint(subject: Subject): Promise<string> {
+    const { host, sentences } = this.#hub
+    return (await standingOf(host, subject)).request?.end ? sentences.takeOverHint : sentences.takeOverByReply
   }
 
-  /** Adds successors until the last session takes messages. Their ids follow from each other, so servers agree on them. */
-  async #untilOpen(sessionIds: readonly string[]): Promise<string[]> {
-    const { host } = this.#hub
-    const state = await host.state(sessionIds.at(-1) ?? '')
-    if (!state || !isClosed(state)) return [...sessionIds]
-    const restarted = state.ended?.successorId ? await host.state(state.ended.successorId) : undefined
-    const successorId = restarted?.channel ? restarted.id : `${this.#channel.name}-${keyOf(state.id).slice(0, 16)}`
-    return this.#untilOpen([...sessionIds, successorId])
+  async #converse(thread: string, message: IncomingMessage): Promise<void> {
+    const hub = this.#hub
+    const { id, text, attachments, sentMs, direct, addressed, hearsEveryReply } = message
+    const { name, stream } = this.#channel
+    const address = { channel: name, thread }
+    const known = await hub.conversations.get(threadKey(name, thread))
+    if (known ? await hasMessage(hub, address, known, id) : !addressed) return
+    const by = await personBehind(hub, this.#channel, message.by)
+    if (message.operatorsOnly && !isStaff(by)) return
+
+    const sessionIds = await sessionsUntilOpen(hub, address, known)
+    const sessionId = sessionIds.at(-1) ?? ''
+    const command = may(by, 'take_over') ? readCommand(text) : undefined
+    if (command) return obey(hub, address, sessionId, message, { ...command, by })
+    if (!addressed) {
+      const state = await hub.host.state(sessionId)
+      if (!state && sessionId !== known?.sessionIds.at(-1)) return
+      // What an operator told a participant before giving back is no instruction to the agent, however late it is heard.
+      if (isStaff(by) && !state?.takenOver && (await predatesCommand(hub, address, sentMs))) return
+    }
+
+    const account = direct === undefined ? undefined : toPerson(message.by)
+    await noteWriter(hub, address, known, { sessionIds, writer: by, account })
+    const channel = { name, thread, streams: stream !== undefined, hearsEveryReply }
+    try {
+      await hub.host.receive(sessionId, { id, text, attachments }, by, {
+        channel,
+        sentMs,
+        predecessorId: sessionIds.at(-2),
+      })
+    } catch (error) {
+      // Somebody may have opened a session under this id just now.
+      const state = isRefusal(error) ? await hub.host.state(sessionId) : undefined
+      if (!state || isBoundTo(state, address)) throw error
+      await this.#converse(thread, message)
+    }
   }
 }
-
-const isClosed = ({ ended, verdict }: SessionState): boolean => ended !== null || verdict !== null
-
-/** A store may give an object's fields back in any order. */
-const inOrder = ({ sessionIds, people, confidential }: Conversation): Conversation => ({
-  sessionIds,
-  people,
-  confidential,
-})

@@ -11,14 +11,14 @@ export async function poll(hub: Hub, channel: Channel, signal: AbortSignal): Pro
   if (channel.poll) await hub.watched(channel.name, 'read replies', signal, async () => channel.poll?.(signal))
 }
 
-/** Polls once now, and then at each heartbeat within active hours at which one of the channel's cards is open. */
+/** Polls once now, and then at each heartbeat within active hours at which a card is open or a thread is taken over. */
 export async function keepPolling(hub: Hub, channel: Channel, signal: AbortSignal): Promise<void> {
   if (!channel.poll) return
   const { clock, config } = hub.host
   const { heartbeatMs, activeHours } = config.questions
   const beat = async (): Promise<void> => {
     const open = await hub.openCards((card) => card.channel === channel.name)
-    if (open.length > 0) await poll(hub, channel, signal)
+    if (open.length > 0 || (await hub.takenThreads(channel.name)).length > 0) await poll(hub, channel, signal)
   }
   // A failure is already shown as a problem, and the next beat tries again.
   await poll(hub, channel, signal).catch(() => {})

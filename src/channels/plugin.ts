@@ -13,6 +13,7 @@ import { entriesFor } from './outbox/planning.ts'
 import { Sender } from './outbox/sender.ts'
 import { takePress } from './presses.ts'
 import { asJson, recordsIn } from './records.ts'
+import { takeOverRecords } from './take-over-records.ts'
 
 export interface ChannelsPlugin extends Plugin {
   webhook(name: string, request: Request): Promise<Response>
@@ -52,13 +53,15 @@ export function channelsPlugin(
       host.onRecords(OUTBOX, () => started.wake())
       host.lead('channels', (signal) => lead(started, signal))
     },
-    recordsFor: (commit) =>
-      entriesFor(commit, config, route).map((entry) => ({
+    recordsFor: (commit) => [
+      ...takeOverRecords(commit),
+      ...entriesFor(commit, config, route).map((entry) => ({
         space: OUTBOX,
         key: entry.key,
         sessionId: commit.state.id,
         value: asJson(entry),
       })),
+    ],
     committed: (commit) => drafts.show(named(commit.state.channel?.name), commit),
     erasing: (sessionId) => hub && eraseCards(hub, sessionId),
     async close() {
@@ -79,6 +82,7 @@ function contextFor(hub: Hub, channel: Channel): ChannelContext {
     receive: (message) => intake.receive(message),
     press: (press) => takePress(hub, channel, press),
     openCards: () => hub.openCards((card) => card.channel === channel.name),
+    takenThreads: () => hub.takenThreads(channel.name),
     records: (name) => recordsIn(store, `channel:${channel.name}:${name}`),
     setProblem: (topic, message) => hub.setProblem(channel.name, topic, message),
   }

@@ -1,27 +1,44 @@
 import { refuse } from '../core/errors.ts'
+import { nameIn } from '../core/people.ts'
+import { requireRight } from '../core/rights.ts'
 import { fill } from '../core/sentences.ts'
+import type { Person } from '../core/vocabulary.ts'
 import { checkTextSize } from '../runtime/sending.ts'
+import { errorFor } from '../view/audience/projection.ts'
 import type { QuestionView } from '../view/types.ts'
 import { readAnswer } from './answer-text.ts'
-import { actionsOutcome, isAnswerable, isUndecided, questionOutcome } from './cards.ts'
+import { actionsOutcome, isAnswerable, isUndecided, questionOutcome, requestOutcome } from './cards.ts'
 import type { Channel, Press, PressOutcome } from './channel.ts'
 import { type Hub, hasCode, isRefusal, type Subject } from './hub.ts'
-import { standingOf } from './lookup.ts'
-import { sayEntry } from './outbox/entries.ts'
+import { shownTo, standingOf, stateOf } from './lookup.ts'
+import { refusalEntry } from './outbox/entries.ts'
 import { readPressValue, type Verb } from './press-values.ts'
+import { isStaff, personBehind, readerAt } from './readers.ts'
 
-interface Reply extends Press {
+interface Reply {
   subject: Subject
   verb: Verb
   via: string
+  by: Person
+  text?: string
+  /** Who will read a refusal. */
+  reader: Person
 }
+
+const TAKERS = { question: answer, approval: decide, undo: decide, take_over: takeOver }
 
 /** Takes a press on a card. The same press again is taken too, and changes nothing. */
 export async function takePress(hub: Hub, channel: Channel, press: Press): Promise<PressOutcome> {
+  const { value, text, origin } = press
+  let reader: Person | undefined
   try {
-    const meant = readPressValue(press.value) ?? refuse('invalid_input', 'That button is not one of ours.')
-    const reply = { ...press, ...meant, via: channel.name }
-    const take = meant.subject.kind === 'question' ? answer : decide
+    const meant = readPressValue(value) ?? refuse('invalid_input', 'That button is not one of ours.')
+    const by = await personBehind(hub, channel, press.by)
+    // Both the person and the thread get a refusal, so it is worded for the one who may read less.
+    const place = origin && (await readerAt(hub, channel, origin.to))
+    reader = place && !isStaff(place) ? place : by
+    const reply = { ...meant, via: channel.name, by, text, reader }
+    const take = TAKERS[meant.subject.kind]
     // If somebody else got in between, a second look says who.
     await take(hub, reply).catch((error: unknown) =>
       hasCode(error, 'wrong_state') ? take(hub, reply) : Promise.reject(error),
@@ -29,8 +46,9 @@ export async function takePress(hub: Hub, channel: Channel, press: Press): Promi
     return { taken: true }
   } catch (error) {
     if (!isRefusal(error)) throw error
-    if (press.origin) await explain(hub, channel, press.origin, error.message)
-    return { taken: false, reason: error.message }
+    const reason = errorFor(reader, error).message
+    if (origin) await explain(hub, channel, origin, reason)
+    return { taken: false, reason }
   }
 }
 
@@ -41,15 +59,22 @@ export async function explain(
   origin: { id: string; to: string },
   cause: string,
 ): Promise<void> {
-  const entry = sayEntry(channel.name, origin, fill(hub.sentences.notTaken, { cause }), hub.host.clock.now())
+  const entry = refusalEntry(channel.name, origin, fill(hub.sentences.notTaken, { cause }), hub.host.clock.now())
   if (await hub.outbox.get(entry.key)) return
   await hub.outbox.put(entry.key, entry)
   hub.wake()
 }
 
-async function answer(hub: Hub, { subject, verb, via, by, text = '' }: Reply): Promise<void> {
+/** The name by which the session's log knows who pressed; undefined if they have not acted there. */
+const nameOf = async ({ host }: Hub, { sessionId }: Subject, by: Person): Promise<string | undefined> =>
+  nameIn(await stateOf(host, sessionId), by)
+
+async function answer(hub: Hub, { subject, verb, via, by, text = '', reader }: Reply): Promise<void> {
   const { host } = hub
-  const question = (await standingOf(host, subject)).question ?? refuse('not_found', 'There is no such question.')
+  const whole = await standingOf(host, subject)
+  const question = whole.question ?? refuse('not_found', 'There is no such question.')
+  const name = await nameOf(hub, subject, by)
+  requireRight(by, 'answer', name !== undefined && question.to === name)
   checkTextSize(host.config.limits, text)
   const said = verb === 'text' ? readAnswer(text, question.options) : { choice: verb, text: text.trim() || undefined }
   if (isAnswerable(question)) {
@@ -57,27 +82,32 @@ async function answer(hub: Hub, { subject, verb, via, by, text = '' }: Reply): P
     return
   }
   const first = question.answer
-  const isRepeat =
-    first?.via === via && first.by === by.name && first.choice === said.choice && first.text === said.text
-  if (!isRepeat) refuse('wrong_state', questionOutcome(hub.sentences, withoutText(question)) ?? '')
+  const isRepeat = first?.via === via && first.by === name && first.choice === said.choice && first.text === said.text
+  if (isRepeat) return
+  const shown = (await shownTo(host, subject, whole, reader)).question
+  refuse('wrong_state', (shown && questionOutcome(hub.sentences, withoutText(shown))) ?? '')
 }
 
 /** A refusal may be read in another place than the answer was. */
 const withoutText = ({ answer, ...question }: QuestionView): QuestionView => ({
   ...question,
-  answer: answer && { ...answer, text: answer.choice ? undefined : '…' },
+  answer: answer && { ...answer, text: answer.choice || !answer.text ? undefined : '…' },
 })
 
-async function decide(hub: Hub, { subject, verb, via, by, text }: Reply): Promise<void> {
+async function decide(hub: Hub, { subject, verb, via, by, text, reader }: Reply): Promise<void> {
   const { host } = hub
-  const { actions } = await standingOf(host, subject)
+  if (subject.kind === 'approval') requireRight(by, 'approve')
+  const whole = await standingOf(host, subject)
+  const { actions } = whole
   if (actions.length === 0) refuse('not_found', 'There is no such action.')
   const undecided = actions.filter(isUndecided)
   if (undecided.length === 0) {
-    const isRepeat = actions.some(({ state, passed, settledBy }) =>
-      verb === 'approve' ? passed?.by === by.name : state === 'rejected' && settledBy === by.name,
+    const name = await nameOf(hub, subject, by)
+    const deciders = actions.map(({ state, passed, settledBy }) =>
+      verb === 'approve' ? passed?.by : state === 'rejected' ? settledBy : undefined,
     )
-    if (!isRepeat) refuse('wrong_state', actionsOutcome(hub.sentences, actions))
+    if (name !== undefined && deciders.includes(name)) return
+    refuse('wrong_state', actionsOutcome(hub.sentences, (await shownTo(host, subject, whole, reader)).actions))
   } else if (verb === 'approve') {
     const cards = (await hub.placements.get(subject.ids[0] ?? ''))?.cards ?? []
     if (cards.some(({ channel, posted }) => channel === via && posted?.shortened))
@@ -87,4 +117,16 @@ async function decide(hub: Hub, { subject, verb, via, by, text }: Reply): Promis
     // Rejecting the first cancels those behind it.
     await host.runtime.reject(subject.sessionId, undecided[0]?.id ?? '', { reason: text?.trim() }, by)
   }
+}
+
+/** A card stands for one request. Once that is over it does nothing, so an old press never takes a session anew. */
+async function takeOver(hub: Hub, { subject, by, reader }: Reply): Promise<void> {
+  const { host } = hub
+  requireRight(by, 'take_over')
+  const whole = await standingOf(host, subject)
+  const { end } = whole.request ?? refuse('not_found', 'There is no such request.')
+  if (!end) return host.runtime.takeOver(subject.sessionId, {}, by)
+  if (end.type === 'taken_over' && end.by === (await nameOf(hub, subject, by))) return
+  const { request } = await shownTo(host, subject, whole, reader)
+  refuse('wrong_state', (request && requestOutcome(hub.sentences, request)) ?? hub.sentences.cardClosed)
 }

@@ -19,6 +19,11 @@ export function headOf(text: string, maxBytes: number): string {
   return text.slice(0, boundary || Math.max(1, fits))
 }
 
+export function clipped(text: string, maxBytes: number): string {
+  const head = headOf(text, maxBytes)
+  return head === text ? text : `${head}…`
+}
+
 function cutAt(head: string): number {
   for (const seam of SEAMS) {
     const last = [...head.matchAll(seam)].at(-1)

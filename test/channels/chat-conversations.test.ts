@@ -75,7 +75,7 @@ test('in a space an action waits for its button, which others cannot press', asy
   await world.pass(3_600_000)
   expect(world.did.effects).toEqual([])
   await world.deliver(clickEvent(card, 'Cancel'))
-  await world.until(() => shown(card).includes('Rejected by Ann'))
+  await world.until(() => shown(card).includes('Not run: it was turned down.'))
   expect(world.did.effects).toEqual([])
 })
 

@@ -1,5 +1,5 @@
 import type { Card } from '../channel.ts'
-import { headOf, sizeOf } from '../split.ts'
+import { clipped, sizeOf } from '../split.ts'
 import { withoutPings } from './text.ts'
 
 export const INPUT_NAME = 'reply'
@@ -13,11 +13,6 @@ const PREVIEW_BYTES = 300
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '\n': '<br>' }
 
 const asHtml = (text: string): string => text.replace(/[&<>\n]/g, (sign) => ENTITIES[sign] ?? sign)
-
-function clipped(text: string, maxBytes: number): string {
-  const head = headOf(text, maxBytes)
-  return head === text ? text : `${head}…`
-}
 
 /**
  * A card as the fields of a Chat message. `target` is the function that its buttons call; without one it has none.

@@ -49,7 +49,8 @@ export class Hearing {
       addressed: addressed || direct !== undefined,
       // In a space, a reply without a mention never arrives as an event.
       hearsEveryReply: direct !== undefined && (webhook ?? pubsub) !== undefined,
-      cardsOnly: conversations === 'off' || (conversations === 'operators' && by.role !== 'operator'),
+      cardsOnly: conversations === 'off',
+      operatorsOnly: conversations === 'operators',
     })
   }
 

@@ -41,15 +41,16 @@ export class Poller {
     }
   }
 
-  /** Reads the followed spaces, and what has been said after each open card. With neither, it calls nothing. */
+  /** Reads the followed spaces, and what has been said after each open card or take-over. With none, it calls nothing. */
   poll(signal: AbortSignal): Promise<void> {
     return this.#lines.run('poll', async () => {
       const failures: unknown[] = []
       const keep = (error: unknown): number => failures.push(error)
       for (const space of this.#followed) await this.#readSpace(space, signal).catch(keep)
-      for (const { posted, atMs } of await this.#context.openCards()) {
-        if (posted && !this.#followed.includes(spaceOf(posted.thread)))
-          await this.#readReplies(posted.thread, atMs, signal).catch(keep)
+      const cards = await this.#context.openCards()
+      const cardThreads = cards.flatMap(({ posted, atMs }) => (posted ? [{ thread: posted.thread, atMs }] : []))
+      for (const { thread, atMs } of [...cardThreads, ...(await this.#context.takenThreads())]) {
+        if (!this.#followed.includes(spaceOf(thread))) await this.#readReplies(thread, atMs, signal).catch(keep)
       }
       if (failures.length > 0) throw failures[0]
     })

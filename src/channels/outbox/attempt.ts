@@ -8,7 +8,7 @@ import type { Entry } from './entries.ts'
 import { escalate, fallBack } from './escalation.ts'
 import { postToThread } from './thread-posts.ts'
 
-/** At the longest back-off this is about a week. Questions and approvals are never given up. */
+/** At the longest back-off this is about a week. Cards for operators are never given up. */
 const MOST_FAILURES = 2000
 
 /** Tries to deliver an entry, and leaves in the store what is still owed. */

@@ -1,9 +1,11 @@
 import { cardOf } from '../cards.ts'
 import type { Posted, SentCard } from '../channel.ts'
 import { isPermanent } from '../channel-error.ts'
+import { isBoundTo } from '../conversations.ts'
 import type { Hub, Placement } from '../hub.ts'
-import { type Standing, standingOf } from '../lookup.ts'
-import type { Courier } from './courier.ts'
+import { type Standing, shownTo, standingOf, stateOf } from '../lookup.ts'
+import { readerOfThread } from '../readers.ts'
+import type { Courier, IsWanted } from './courier.ts'
 
 async function changePlacements(hub: Hub, { subject, key }: Placement, next: Placement | null): Promise<void> {
   const { sessionId, ids } = subject
@@ -15,14 +17,19 @@ async function changePlacements(hub: Hub, { subject, key }: Placement, next: Pla
 }
 
 /** The place is noted first, so that a card whose confirmation is lost is still redrawn when it is settled. */
-export async function postCard(courier: Courier, placement: Placement, standing: Standing): Promise<Posted> {
+export async function postCard(
+  courier: Courier,
+  placement: Placement,
+  standing: Standing,
+  isWanted?: IsWanted,
+): Promise<Posted | undefined> {
   const { hub } = courier
-  const { key, to, subject, text } = placement
+  const { key, to, subject } = placement
   const channel = hub.channel(placement.channel)
   await changePlacements(hub, placement, placement)
-  const card = cardOf(hub, channel, subject, standing, text)
-  const posted = await courier.send(channel, { key, to, sessionId: subject.sessionId, card })
-  await changePlacements(hub, placement, { ...placement, posted })
+  const card = cardOf(hub, placement, standing)
+  const posted = await courier.send(channel, { key, to, sessionId: subject.sessionId, card }, isWanted)
+  if (posted) await changePlacements(hub, placement, { ...placement, posted })
   return posted
 }
 
@@ -40,9 +47,13 @@ export async function redraw(courier: Courier, id: string): Promise<void> {
 
 async function redrawOne(courier: Courier, placement: Placement): Promise<void> {
   const { hub, signal } = courier
-  const { key, to, atMs, posted, subject, text } = placement
+  const { key, to, atMs, posted, subject } = placement
   const channel = hub.channel(placement.channel)
-  const card = cardOf(hub, channel, subject, await standingOf(hub.host, subject), text)
+  const inHome =
+    placement.inHome ?? !isBoundTo(await stateOf(hub.host, subject.sessionId), { channel: channel.name, thread: to })
+  const whole = await standingOf(hub.host, subject)
+  const shown = inHome ? whole : await shownTo(hub.host, subject, whole, await readerOfThread(hub, channel, to))
+  const card = cardOf(hub, { ...placement, inHome }, shown)
   try {
     if (channel.update)
       await courier.write(channel, to, async () => channel.update?.({ key, to, atMs, posted, card }, signal))

@@ -2,6 +2,9 @@ import type { Channel, Post, Posted } from '../channel.ts'
 import type { Hub } from '../hub.ts'
 import { pause } from '../waiting.ts'
 
+/** Asked at the last moment, since a post may have waited long for its turn. */
+export type IsWanted = () => Promise<boolean>
+
 /** Makes each write to a channel, within its rate limits, and shows its failures to operators. */
 export class Courier {
   readonly hub: Hub
@@ -14,11 +17,17 @@ export class Courier {
     this.signal = signal
   }
 
-  send(channel: Channel, post: Post): Promise<Posted> {
-    return this.write(channel, post.to, () => channel.send(post, this.signal))
+  /** Undefined if the post was no longer wanted. */
+  send(channel: Channel, post: Post, isWanted?: IsWanted): Promise<Posted | undefined> {
+    return this.write(channel, post.to, () => channel.send(post, this.signal), isWanted)
   }
 
-  async write<Value>(channel: Channel, to: string, call: () => Promise<Value>): Promise<Value> {
+  async write<Value>(
+    channel: Channel,
+    to: string,
+    call: () => Promise<Value>,
+    isWanted?: IsWanted,
+  ): Promise<Value | undefined> {
     const { clock } = this.hub.host
     const limits = (channel.limits?.(to) ?? []).map(({ scope, gapMs }) => ({
       scope: `${channel.name} ${scope}`,
@@ -32,6 +41,7 @@ export class Courier {
       for (const { scope, gapMs } of limits) this.#freeMs.set(scope, clock.now() + gapMs)
     }
     occupy()
+    if (isWanted && !(await isWanted())) return undefined
     // The service counts from when the write reached it, which may be as late as its answer.
     return this.hub.watched(channel.name, 'send', this.signal, call).finally(occupy)
   }

@@ -10,20 +10,27 @@ interface Thread {
   to: string
 }
 
-/** What is owed. A reply's text stays in the log, and a card is drawn when it is sent, so that it is never stale. */
+/** What is owed. Its words stay in the log until it is sent, so that they are never stale, and fit whoever reads them then. */
 export type Task =
-  | (Thread & { kind: 'say'; text: string; participantText?: string | null })
-  | (Thread & { kind: 'receipt'; batchId: string; notice?: string })
+  /** A notice, or one message's receipt. An older entry without a session has a `text` that only operators may read. */
+  | (Thread & { kind: 'say'; text?: string })
+  /** Why a message or a press was not taken, in words for the thread's reader. */
+  | (Thread & { kind: 'refusal'; text: string })
+  | (Thread & { kind: 'receipt'; notice?: string })
   | (Thread & { kind: 'reply'; stepId: string })
-  | (Thread & { kind: 'addenda'; markdown: string })
-  /** A card in the session's own thread. The texts are its notice, for where a card cannot be shown. */
-  | (Thread & { kind: 'card'; subject: Subject; text?: string; participantText?: string | null })
+  | (Thread & { kind: 'addenda' })
+  /** What a person wrote elsewhere. */
+  | (Thread & { kind: 'message' })
+  /** A card in the session's own thread. */
+  | (Thread & { kind: 'card'; subject: Subject })
   /** A card for a person who is away, through the first channel that works. */
   | { kind: 'escalate'; subject: Subject }
   /** The cards about `id` show something that has changed. */
   | { kind: 'redraw'; id: string }
   /** A card of a session that has been deleted. */
   | { kind: 'remove'; channel: string; card: SentCard }
+
+export type ThreadTask = Extract<Task, Thread>
 
 export interface Entry {
   key: string
@@ -62,14 +69,14 @@ export const stepKey = ({ id, salt }: SessionState, stepId: string): string => k
 export const partKey = (entryKey: string, channel: string, part: number): string => keyOf(entryKey, channel, part)
 
 /** A sentence that answers one incoming event, and belongs to no session. */
-export const sayEntry = (
+export const refusalEntry = (
   channel: string,
   { id, to }: { id: string; to: string },
   text: string,
   atMs: number,
 ): Entry => ({
   key: keyOf(channel, id),
-  task: { kind: 'say', channel, to, text },
+  task: { kind: 'refusal', channel, to, text },
   seq: 0,
   atMs,
   rank: 0,

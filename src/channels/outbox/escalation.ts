@@ -3,7 +3,7 @@ import { isUndecided } from '../cards.ts'
 import type { Channel } from '../channel.ts'
 import { isPermanent } from '../channel-error.ts'
 import { type Hub, type Subject, threadKey } from '../hub.ts'
-import { standingOf } from '../lookup.ts'
+import { type Standing, standingOf } from '../lookup.ts'
 import { confirmQuestion, postCard } from './card-posts.ts'
 import type { Courier } from './courier.ts'
 import { type Entry, partKey } from './entries.ts'
@@ -25,14 +25,19 @@ export function notifyFromMs({ host }: Hub): number {
   return nextActiveMs(host.clock.now(), host.config.questions.activeHours, host.config.timeZone)
 }
 
-/** Posts a question or an approval to a channel's home, unless it has been settled or has reached somebody. */
+function isDue({ question, request, actions }: Standing): boolean {
+  if (question) return question.state === 'open' && !question.sent
+  return request ? !request.end : actions.some(isUndecided)
+}
+
+/** Posts a card to a channel's home, unless it has been settled or has reached somebody. */
 export async function escalate(courier: Courier, entry: Entry, subject: Subject): Promise<void> {
   const { hub } = courier
   const channel = channelFor(hub, entry, subject)
   if (channel?.home === undefined) return
   const standing = await standingOf(hub.host, subject)
-  const { question, actions } = standing
-  if (!(question ? question.state === 'open' && !question.sent : actions.some(isUndecided))) return
+  const { question } = standing
+  if (!isDue(standing)) return
 
   const placement = {
     key: partKey(entry.key, channel.name, 0),
@@ -40,11 +45,15 @@ export async function escalate(courier: Courier, entry: Entry, subject: Subject)
     to: channel.home,
     atMs: entry.atMs,
     subject,
+    inHome: true,
   }
   const cards = (await hub.placements.get(subject.ids[0] ?? ''))?.cards ?? []
-  if (!question && cards.some(({ key, posted }) => posted && key !== placement.key)) return
-  const { thread } = await postCard(courier, placement, standing)
-  await hub.cardThreads.put(threadKey(channel.name, thread), subject, subject.sessionId)
+  if (subject.kind === 'approval' && cards.some(({ key, posted }) => posted && key !== placement.key)) return
+  // A script's question is not the agent's, so a take-over leaves it open.
+  const isWanted = async (): Promise<boolean> => question?.asker !== undefined || !(await hub.isTakenOverSince(entry))
+  const posted = await postCard(courier, placement, standing, isWanted)
+  if (!posted) return
+  await hub.cardThreads.put(threadKey(channel.name, posted.thread), subject, subject.sessionId)
   if (question) await confirmQuestion(hub, placement)
 }
 

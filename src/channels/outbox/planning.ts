@@ -1,11 +1,13 @@
 import type { Config } from '../../config/index.ts'
 import type { SessionEvent } from '../../core/events/index.ts'
-import { DEFAULT_SENTENCES, fill, listNumbers } from '../../core/sentences.ts'
+import { waitingForOperators } from '../../core/meanwhile.ts'
+import { OPERATORS } from '../../core/people.ts'
 import type { SessionState } from '../../core/state.ts'
 import { toMs } from '../../core/time.ts'
 import type { Commit } from '../../runtime/plugin.ts'
+import { ANY_PARTICIPANT, Projection } from '../../view/audience/projection.ts'
 import type { Channel } from '../channel.ts'
-import type { Subject } from '../hub.ts'
+import { requestId, type Subject } from '../hub.ts'
 import { keyOf } from '../records.ts'
 import { type Entry, stepKey, type Task } from './entries.ts'
 
@@ -29,7 +31,8 @@ export function entriesFor({ events, state }: Commit, config: Config, route: rea
       const previous = entries.at(-1)?.task
       // A receipt and the start of its turn are one post, not two notifications.
       if (previous?.kind === 'receipt' && event.type === 'notice' && event.kind === 'processing') {
-        previous.notice = event.text
+        const shown = new Projection(ANY_PARTICIPANT, state).event(event)
+        if (shown.type === 'notice') previous.notice = shown.text
         continue
       }
       const { seq } = event
@@ -47,33 +50,37 @@ const subjectOf = (kind: Subject['kind'], { id }: SessionState, ids: string[]): 
   ids,
 })
 
-function forThread({ state, config }: Plan, event: SessionEvent): Planned[] {
+function forThread({ state, config, route }: Plan, event: SessionEvent): Planned[] {
   if (!state.channel) return []
   const thread = { channel: state.channel.name, to: state.channel.thread }
   switch (event.type) {
     case 'message_received': {
-      if (config.receipts !== 'each' || event.control) return []
-      const template = config.sentences.receipt ?? DEFAULT_SENTENCES.receipt
-      return [{ ...thread, kind: 'say', text: fill(template, { numbers: listNumbers([event.number]) }) }]
+      const { control, role, via } = event
+      // The agent's answer to an operator's message would make no sense without it.
+      const isTalk = control === 'take_over' || (!control && role === 'operator')
+      const message: Planned[] = isTalk && via !== thread.channel ? [{ ...thread, kind: 'message' }] : []
+      return config.receipts === 'each' && !control ? [...message, { ...thread, kind: 'say' }] : message
     }
     case 'batch_closed':
-      return config.receipts === 'batch' ? [{ ...thread, kind: 'receipt', batchId: event.batchId }] : []
+      return config.receipts === 'batch' ? [{ ...thread, kind: 'receipt' }] : []
     case 'step_ended': {
       const reply: Planned[] = event.state === 'done' ? [{ ...thread, kind: 'reply', stepId: event.stepId }] : []
       // A step's questions follow its text, which is sent only when it is whole.
-      const asked = state.questions.filter(({ stepId }) => stepId === event.stepId)
+      const asked = state.questions.filter(
+        ({ stepId, to }) => stepId === event.stepId && (to !== OPERATORS || route.length === 0),
+      )
       const cards = asked.map(
         ({ id }): Planned => ({ ...thread, kind: 'card', subject: subjectOf('question', state, [id]) }),
       )
       return [...reply, ...cards]
     }
     case 'addenda_added':
-      return [{ ...thread, kind: 'addenda', markdown: event.suffix }]
+      return [{ ...thread, kind: 'addenda' }]
     case 'notice': {
-      const { kind, text, participantText, actionIds = [] } = event
+      const { kind, actionIds = [] } = event
       if (kind === 'processing' && config.receipts === 'off') return []
-      if (kind !== 'undo' && kind !== 'approval') return [{ ...thread, kind: 'say', text, participantText }]
-      return [{ ...thread, kind: 'card', subject: subjectOf(kind, state, actionIds), text, participantText }]
+      if (kind !== 'undo' && kind !== 'approval') return [{ ...thread, kind: 'say' }]
+      return [{ ...thread, kind: 'card', subject: subjectOf(kind, state, actionIds) }]
     }
     default:
       return []
@@ -82,18 +89,29 @@ function forThread({ state, config }: Plan, event: SessionEvent): Planned[] {
 
 function forCards({ state, config, route }: Plan, event: SessionEvent): Planned[] {
   const { escalateAfterMs, approvalsAfterMs } = config.questions
-  const escalatesApprovals = route.some(({ silent }) => !silent)
-  const hasActionCards = state.channel !== null || escalatesApprovals
+  const notifies = route.some(({ silent }) => !silent)
+  const hasActionCards = state.channel !== null || notifies
+  const redrawRequest: Planned[] = notifies ? [{ kind: 'redraw', id: requestId(state) }] : []
   switch (event.type) {
     case 'question_asked': {
-      const { id, stepId } = event.question
-      const delayMs = Math.max(escalateAfterMs, state.channel && stepId ? THREAD_GRACE_MS : 0)
+      const { id, stepId, to } = event.question
+      const delayMs = Math.max(escalateAfterMs, state.channel && stepId && to !== OPERATORS ? THREAD_GRACE_MS : 0)
       return route.length > 0 ? [{ kind: 'escalate', subject: subjectOf('question', state, [id]), delayMs }] : []
     }
     case 'approval_requested': {
       const subject = subjectOf('approval', state, [event.actionId])
-      return escalatesApprovals ? [{ kind: 'escalate', subject, delayMs: approvalsAfterMs }] : []
+      return notifies ? [{ kind: 'escalate', subject, delayMs: approvalsAfterMs }] : []
     }
+    case 'take_over_requested': {
+      const subject = { ...subjectOf('take_over', state, [requestId(state)]), seq: event.seq }
+      return notifies ? [{ kind: 'escalate', subject, delayMs: escalateAfterMs }] : []
+    }
+    case 'taken_over':
+    case 'given_back':
+      return redrawRequest
+    case 'verdict':
+    case 'session_ended':
+      return state.takeOverRequest ? redrawRequest : []
     case 'question_answered':
       return [{ kind: 'redraw', id: event.answer.questionId }]
     case 'question_expired':
@@ -107,7 +125,15 @@ function forCards({ state, config, route }: Plan, event: SessionEvent): Planned[
       const neverRan = ['rejected', 'superseded', 'cancelled'].includes(event.state)
       return hasActionCards && neverRan ? [{ kind: 'redraw', id: event.actionId }] : []
     }
-    default:
-      return []
+    default: {
+      const waiting = hasActionCards && changesWhatWasSaid(event) ? waitingForOperators(state) : []
+      return waiting.map(({ id }) => ({ kind: 'redraw', id }))
+    }
   }
+}
+
+/** Whether an approval's card may now have to show other words of a participant. */
+function changesWhatWasSaid(event: SessionEvent): boolean {
+  if (event.type === 'message_received') return event.role === 'participant' && !event.control
+  return ['message_edited', 'message_withdrawn', 'messages_held', 'message_released'].includes(event.type)
 }

@@ -1,0 +1,78 @@
+import { isDeepStrictEqual } from 'node:util'
+import { isSamePerson, nameIn } from '../core/people.ts'
+import type { SessionState } from '../core/state.ts'
+import type { Person } from '../core/vocabulary.ts'
+import { type Hub, threadKey } from './hub.ts'
+import { asJson, keyOf } from './records.ts'
+
+/** How many of a conversation's sessions are searched for a message that is delivered again. */
+const SESSIONS_KEPT = 20
+
+/** What is kept of a thread or direct conversation. */
+export interface Conversation {
+  /** The sessions that it has had, the current one last. */
+  sessionIds: string[]
+  /** Who has written in it. */
+  writers?: Person[]
+  /** The one person of a direct conversation, as the channel gives them. */
+  account?: Person
+  /** In older records: the names of its writers, and whether an operator is its only reader. */
+  people?: string[]
+  confidential?: boolean
+}
+
+export interface Address {
+  channel: string
+  thread: string
+}
+
+export const isBoundTo = (state: SessionState, { channel, thread }: Address): boolean =>
+  state.channel?.name === channel && state.channel.thread === thread
+
+export const isClosed = ({ ended, verdict }: SessionState): boolean => ended !== null || verdict !== null
+
+/**
+ * A conversation's sessions, up to one that takes messages or doesn't exist yet. Their ids follow from each other, so
+ * servers agree on them. Anybody may have opened a session under such an id, and it is then passed over.
+ */
+export async function sessionsUntilOpen({ host }: Hub, address: Address, known?: Conversation): Promise<string[]> {
+  const idAfter = (text: string): string => `${address.channel}-${keyOf(text).slice(0, 16)}`
+  const earlier = known?.sessionIds.slice(0, -1) ?? []
+  for (let id = known?.sessionIds.at(-1) ?? idAfter(address.thread); ; ) {
+    const state = await host.state(id)
+    const isOurs = state !== undefined && isBoundTo(state, address)
+    if (!state || (isOurs && !isClosed(state))) return [...earlier, id].slice(-SESSIONS_KEPT)
+    if (isOurs) earlier.push(id)
+    const restarted = isOurs && state.ended?.successorId ? await host.state(state.ended.successorId) : undefined
+    id = restarted && isBoundTo(restarted, address) ? restarted.id : idAfter(id)
+  }
+}
+
+/** Whether one of the conversation's sessions has this message already. */
+export async function hasMessage({ host }: Hub, address: Address, known: Conversation, id: string): Promise<boolean> {
+  for (const sessionId of known.sessionIds) {
+    const state = (await host.store.findMessage(sessionId, id)) && (await host.state(sessionId))
+    if (state && isBoundTo(state, address)) return true
+  }
+  return false
+}
+
+/** Notes who has written, and to which session. It comes before the message, whose replies need to know their reader. */
+export async function noteWriter(
+  hub: Hub,
+  { channel, thread }: Address,
+  known: Conversation | undefined,
+  { sessionIds, writer, account }: { sessionIds: string[]; writer: Person; account?: Person },
+): Promise<void> {
+  const { writers = [], people } = known ?? {}
+  const isKnown = writers.some((other) => isSamePerson(other, writer))
+  const next = { sessionIds, writers: isKnown ? writers : [...writers, writer], account, people }
+  if (!isDeepStrictEqual(asJson(next), known))
+    await hub.conversations.put(threadKey(channel, thread), next, sessionIds.at(-1))
+}
+
+/** Whether the person who has this name in the session has written in its thread. */
+export function hasWritten({ writers = [], people = [] }: Conversation, state: SessionState, name: string): boolean {
+  if (writers.some((writer) => nameIn(state, writer) === name)) return true
+  return people.includes(name) && state.authors.some((author) => author.name === name)
+}

@@ -1,0 +1,97 @@
+import type { SessionEvent } from '../../core/events/index.ts'
+import { everybodyIn, personNamed } from '../../core/people.ts'
+import { may } from '../../core/rights.ts'
+import { fill } from '../../core/sentences.ts'
+import type { SessionState } from '../../core/state.ts'
+import { toIso } from '../../core/time.ts'
+import type { Person } from '../../core/vocabulary.ts'
+import { ANY_PARTICIPANT } from '../../view/audience/projection.ts'
+import { announcementOf, describeAll, isUndecided } from '../cards.ts'
+import { hasWritten } from '../conversations.ts'
+import { type Hub, type Placement, threadKey } from '../hub.ts'
+import { poll } from '../listening.ts'
+import { shownTo, standingOf } from '../lookup.ts'
+import { isStaff } from '../readers.ts'
+import { confirmQuestion, postCard } from './card-posts.ts'
+import type { Courier, IsWanted } from './courier.ts'
+import { type Entry, partKey, type Task } from './entries.ts'
+import { postText } from './text-posts.ts'
+
+type CardTask = Extract<Task, { kind: 'card' }>
+
+interface Reading {
+  state: SessionState
+  reader: Person
+  /** The entry's own event, as the reader gets it. */
+  event: SessionEvent
+  isWanted: IsWanted
+}
+
+type Poster = (courier: Courier, entry: Entry, task: CardTask, reading: Reading) => Promise<void>
+
+/** Posts a card in a session's own thread, or the notice that stands in for it. */
+export const postThreadCard: Poster = (courier, entry, task, reading) => {
+  const { kind } = task.subject
+  return (kind === 'question' ? ask : kind === 'undo' ? announce : requestApproval)(courier, entry, task, reading)
+}
+
+const placementOf = (entry: Entry, { channel, to, subject }: CardTask): Placement => ({
+  key: partKey(entry.key, channel, 0),
+  channel,
+  to,
+  atMs: entry.atMs,
+  subject,
+  inHome: false,
+})
+
+async function ask(courier: Courier, entry: Entry, task: CardTask, reading: Reading): Promise<void> {
+  const { hub } = courier
+  const whole = await standingOf(hub.host, task.subject)
+  const { question } = whole
+  if (question?.state !== 'open' || question.sent || !(await isAskedHere(hub, task, reading, question.to))) return
+  const placement = placementOf(entry, task)
+  const shown = await shownTo(hub.host, task.subject, whole, reading.reader)
+  if (await postCard(courier, placement, shown, reading.isWanted)) await confirmQuestion(hub, placement)
+}
+
+/** A person is asked where they wrote. But a question to an operator stays out of a thread that has a participant. */
+async function isAskedHere(hub: Hub, task: CardTask, { state, reader }: Reading, addressee = ''): Promise<boolean> {
+  if (isStaff(reader)) return true
+  const conversation = await hub.conversations.get(threadKey(task.channel, task.to))
+  if (!conversation || !hasWritten(conversation, state, addressee)) return false
+  return !isStaff(personNamed(state, addressee)) || (reader === ANY_PARTICIPANT && everybodyIn(state).every(isStaff))
+}
+
+async function requestApproval(courier: Courier, entry: Entry, task: CardTask, reading: Reading): Promise<void> {
+  const { hub } = courier
+  const { reader, event, isWanted } = reading
+  const standing = await standingOf(hub.host, task.subject, reader)
+  if (!standing.actions.some(isUndecided)) return
+  // Without a button, an approval needs the code that its notice gives.
+  if (may(reader, 'approve') && hub.channel(task.channel).buttons) {
+    await postCard(courier, placementOf(entry, task), standing, isWanted)
+    return
+  }
+  const pending = fill(hub.sentences.approvalPending, { action_description: describeAll(standing.actions) })
+  await postText(courier, entry, task, { text: event.type === 'notice' ? event.text : pending, isWanted })
+}
+
+/** The window starts only once the notice is confirmed, and the channel has read whatever was said meanwhile. */
+async function announce(courier: Courier, entry: Entry, task: CardTask, { reader, isWanted }: Reading): Promise<void> {
+  const { hub, signal } = courier
+  const { sessionId, ids } = task.subject
+  const standing = await standingOf(hub.host, task.subject, reader)
+  const waiting = standing.actions.filter((action) => isUndecided(action) && action.announcedAt === toIso(entry.atMs))
+  if (waiting.length === 0) return
+  const channel = hub.channel(task.channel)
+  const waitsFor = waiting[0]?.waitsFor
+  if (channel.buttons) await postCard(courier, placementOf(entry, task), standing, isWanted)
+  else {
+    const byReply = fill(hub.sentences.undoByReply, { action_description: describeAll(waiting) })
+    const text = waitsFor === 'button' ? byReply : announcementOf(hub, standing, entry.atMs)
+    await postText(courier, entry, task, { text, isWanted })
+  }
+  if (waitsFor !== 'delivery') return
+  await poll(hub, channel, signal)
+  await hub.host.dispatch(sessionId, { type: 'announcement_delivered', actionIds: ids, announcedMs: entry.atMs })
+}

@@ -1,0 +1,31 @@
+import { OPERATOR } from '../core/people.ts'
+import { may } from '../core/rights.ts'
+import type { Person, PersonInput } from '../core/vocabulary.ts'
+import { linkedPerson } from '../runtime/people/accounts.ts'
+import { toPerson } from '../runtime/people/person.ts'
+import { ANY_PARTICIPANT } from '../view/audience/projection.ts'
+import type { Channel } from './channel.ts'
+import { type Hub, threadKey } from './hub.ts'
+
+export const isStaff = (person: Person): boolean => may(person, 'read_internal')
+
+/** Who is behind an account: the person that it is linked to, or else whoever the channel says. */
+export async function personBehind({ host }: Hub, channel: Channel, by: PersonInput): Promise<Person> {
+  const stated = toPerson(by)
+  return (await linkedPerson(host.store, { channel: channel.name, account: stated.id })) ?? stated
+}
+
+/** Who reads a session's thread: the one person of a direct conversation, and otherwise any participant. */
+export async function readerOfThread(hub: Hub, channel: Channel, thread: string): Promise<Person> {
+  const conversation = await hub.conversations.get(threadKey(channel.name, thread))
+  // The link is looked up each time, so that unlinking an account takes effect before it next writes.
+  if (conversation?.account) return personBehind(hub, channel, conversation.account)
+  return conversation?.confidential ? OPERATOR : ANY_PARTICIPANT
+}
+
+/** Who reads an address that may also be the operators' home, or the thread of a card there. */
+export async function readerAt(hub: Hub, channel: Channel, to: string): Promise<Person> {
+  const key = threadKey(channel.name, to)
+  const isHome = to === channel.home || (await hub.cardThreads.get(key)) !== undefined
+  return isHome && !(await hub.conversations.get(key)) ? OPERATOR : readerOfThread(hub, channel, to)
+}
