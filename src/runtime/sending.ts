@@ -45,8 +45,17 @@ export interface CheckedMessage extends z.output<typeof messageInput> {
 }
 
 export function checkMessage(env: Environment, input: MessageInput, sender: PersonInput): CheckedMessage {
+  const message = checkContent(env.config.limits, input, sender)
+  return { ...message, id: message.id ?? randomId(env, 3), mayBeKnown: message.id !== undefined }
+}
+
+/** Refuses a message that no session would accept. */
+export function checkContent(
+  limits: Config['limits'],
+  input: MessageInput,
+  sender: PersonInput,
+): Omit<CheckedMessage, 'id' | 'mayBeKnown'> & { id?: string } {
   const by = toPerson(sender)
-  const { limits } = env.config
   // Counted first, so that a long list is not refused item by item.
   const count = Array.isArray(input?.attachments) ? input.attachments.length : 0
   if (count > limits.attachments)
@@ -74,10 +83,8 @@ export function checkMessage(env: Environment, input: MessageInput, sender: Pers
       'invalid_input',
       `attachments[${malformed}].url: expected data:TYPE;base64,CONTENT with valid base64, or data:TYPE,TEXT`,
     )
-  const mayBeKnown = id !== undefined
   return {
-    id: id ?? randomId(env, 3),
-    mayBeKnown,
+    id,
     by,
     author: relayedFor(by, author),
     internal,
