@@ -38,6 +38,10 @@ export async function shop(config: Config = {}) {
         step.write('Half a')
         throw new Error('the database password is wrong')
       }
+      if (word === 'broken') throw new Error('the database password is wrong')
+      if (word === 'staff') return step.ask({ to: 'operators', text: 'Is this fraud?', options: ['Yes', 'No'] })
+      if (word === 'human') return step.requestTakeOver('they sound angry')
+      if (word === 'other') return step.propose('refund', { order: 2 })
       if (word === 'ask') return step.ask({ text: 'Which size?', options: ['Small', 'Large'] })
       if (word !== 'refund' && word !== 'undoable' && word !== 'both') return step.write(`Heard: ${step.text}`)
       step.write('On it.')

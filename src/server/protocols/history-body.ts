@@ -5,7 +5,7 @@ import { declaredBytesOf, readJson } from '../body.ts'
 import type { ServerContext } from '../context.ts'
 import type { BodyReader } from '../endpoint.ts'
 import { type HistoryShape, readLongHistory, refuseHistory } from './long-history.ts'
-import { callerOf } from './streaming.ts'
+import { callerOf, enter } from './streaming.ts'
 
 /** How many messages of the largest size a request can bring that the session lacks, as one does after an outage. */
 const LARGEST_MESSAGES_AT_ONCE = 4
@@ -23,9 +23,9 @@ export function historyBody(context: ServerContext, shape: HistoryShape): BodyRe
     if (declaredBytes !== undefined && declaredBytes <= requestBytes) return readJson(request, hold)
     async function urlsOf(sessionId: string, id: string): Promise<string[] | undefined> {
       if (![sessionId, id].every((each) => identifier.safeParse(each).success)) return undefined
-      const { by } = await callerOf(context, call, sessionId)
+      if (!(await enter(context, callerOf(context, call, sessionId)))) return undefined
       const state = await context.host.state(sessionId)
-      const attachments = state && (await attachmentsOf(store, state, id, by))
+      const attachments = state && (await attachmentsOf(store, state, id, call.by))
       return attachments && addressed(sessionId, { id, attachments }).map(({ url }) => url)
     }
     // A body of unknown length is left as it is for as long as it may prove short.

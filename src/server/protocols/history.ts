@@ -5,6 +5,8 @@ export interface Said {
   id: string
   text: string
   attachments: Attachment[]
+  /** From the message's own metadata, which unlike a request's options stays with it if it is sent again. */
+  internal?: boolean
 }
 
 /** A message that a client holds: a person's, or else only its text. */
@@ -14,6 +16,8 @@ export type HistoryEntry = Said | string
 export interface News extends Said {
   /** Whether it may have been written before the undo notice or the question that is open now. */
   isLate: boolean
+  /** Whether the request, and so its options, were made for this message. */
+  isSubject: boolean
 }
 
 /** Stands in for the URL of a file that a request had no room for. */
@@ -31,8 +35,10 @@ export function newsIn(history: readonly HistoryEntry[], view: SessionView, isRe
   const start = (lastKnown < 0 ? history.findLastIndex((entry) => !isSaid(entry)) : lastKnown) + 1
   const news = history.slice(start).filter(isSaid)
   // A message that failed to go stays in the history, with no time, and the reply above it may have grown since.
-  const isLate = (said: Said): boolean => isRepeat || said !== news.at(-1) || !showsPrompts(history, said, view)
-  return news.map((said) => ({ ...said, isLate: isLate(said) }))
+  return news.map((said) => {
+    const isSubject = !isRepeat && said === news.at(-1)
+    return { ...said, isSubject, isLate: !isSubject || !showsPrompts(history, said, view) }
+  })
 }
 
 /** Whether the client shows, above this message, all that a short reply could be taken to answer. */

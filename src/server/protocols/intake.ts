@@ -1,14 +1,17 @@
-import type { z } from 'zod'
+import { z } from 'zod'
 import { describeIssues } from '../../config/fields.ts'
+import type { Config } from '../../config/index.ts'
 import { refuse, TurnwiseError } from '../../core/errors.ts'
+import { may, requireRight } from '../../core/rights.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import { hostOf } from '../../runtime/host.ts'
-import { type ApproveInput, messageInput, type PageInput } from '../../runtime/inputs.ts'
+import { type ApproveInput, type MessageInput, messageInput, type PageInput } from '../../runtime/inputs.ts'
 import type { Runtime } from '../../runtime/runtime.ts'
+import { checkContent } from '../../runtime/sending.ts'
 import { emptyView } from '../../view/reduce.ts'
-import type { MessageView, SessionView } from '../../view/types.ts'
-import { LEFT_OUT, type News } from './history.ts'
-import { isUndelivered } from './replies.ts'
+import type { SessionView } from '../../view/types.ts'
+import { LEFT_OUT, type News, type Said } from './history.ts'
+import type { Reader } from './thread.ts'
 
 /** How far back a request looks for the messages and replies that it is about. */
 const RECENT_TURNS = 10
@@ -17,12 +20,19 @@ const RECENT_TURNS = 10
 const LONG_AGO_MS = 0
 
 /** What a client may add to a request, as it could to a message. */
-export const sendOptions = messageInput.pick({ author: true, now: true, whileBusy: true, reportsTyping: true }).strip()
+export const sendOptions = messageInput
+  .pick({ author: true, now: true, whileBusy: true, reportsTyping: true, internal: true })
+  .strip()
+export type SendOptions = z.output<typeof sendOptions>
 
-export interface Caller {
+const internalMark = z.object({ internal: z.boolean() })
+
+/** A message's metadata is the application's own, and may be anything. */
+export const internalIn = (metadata: unknown): boolean | undefined => internalMark.safeParse(metadata).data?.internal
+
+export interface Caller extends Reader {
   runtime: Runtime
   sessionId: string
-  by: Person
 }
 
 /** An earlier message of the client's history that could not be accepted. */
@@ -57,28 +67,24 @@ export async function viewOrEmpty({ runtime, sessionId, by }: Caller, page: Page
 
 export const recentView = (caller: Caller): Promise<SessionView> => viewOrEmpty(caller, { turns: RECENT_TURNS })
 
-/** The caller's last message that has yet to be delivered. An operator may write under any name. */
-export const awaitedBy = ({ by }: Caller, { messages }: SessionView): MessageView | undefined =>
-  messages.findLast(
-    (message) =>
-      isUndelivered(message) && (by.role === 'operator' ? message.role === 'operator' : message.author === by.name),
-  )
-
 /** Sends messages in order. A refused one stays in the client's history, so only the last may fail the request. */
 export async function sendAll(
   { runtime, sessionId, by }: Caller,
   news: readonly News[],
-  { now, ...options }: z.output<typeof sendOptions>,
+  { now, ...options }: SendOptions,
+  view: SessionView,
 ): Promise<Refusal[]> {
   const refusals: Refusal[] = []
   const host = hostOf(runtime)
   // Not even the newest is a reply to what those before it set off.
   const arrivedMs = host.clock.now()
-  for (const [index, { isLate, ...said }] of news.entries()) {
+  for (const [index, { isLate, isSubject, ...said }] of news.entries()) {
     const isLast = index === news.length - 1
-    const message = { ...said, ...options, now: isLast ? now : undefined }
     try {
-      if (said.attachments.some(({ url }) => url === LEFT_OUT)) refuseLeftOut(host.config.limits.requestBytes)
+      const message = messageOf(host.config.limits, said, { ...options, now: isLast ? now : undefined })
+      // The options with which it was first sent are lost, and `internal` may have been among them.
+      const isUnmarked = !isSubject && said.internal === undefined && !options.internal
+      if (isUnmarked && may(by, 'write_internal') && hasParticipants(view)) refuseUnmarked()
       await host.receive(sessionId, message, by, { sentMs: isLate ? LONG_AGO_MS : arrivedMs })
     } catch (error) {
       if (isLast || !isRefusal(error, 'invalid_input', 'too_large', 'id_reused')) throw error
@@ -87,6 +93,28 @@ export async function sendAll(
   }
   return refusals
 }
+
+/** Refuses a message that no session would accept from this person. */
+export function checkSaid(limits: Config['limits'], by: Person, said: Said, options: SendOptions): void {
+  const message = messageOf(limits, said, options)
+  if (message.internal) requireRight(by, 'write_internal')
+  checkContent(limits, message, by)
+}
+
+function messageOf(limits: Config['limits'], said: Said, options: SendOptions): MessageInput {
+  const { id, text, attachments, internal } = said
+  if (attachments.some(({ url }) => url === LEFT_OUT)) refuseLeftOut(limits.requestBytes)
+  return { ...options, id, text, attachments, internal: internal || options.internal }
+}
+
+const hasParticipants = ({ owner, people, messages }: SessionView): boolean =>
+  owner !== null || [...people, ...messages].some(({ role }) => role === 'participant')
+
+const refuseUnmarked = (): never =>
+  refuse(
+    'invalid_input',
+    'This message may have been meant as an internal note, and participants would read it. Send it again as a new message.',
+  )
 
 const refuseLeftOut = (requestBytes: number): never =>
   refuse(

@@ -1,4 +1,5 @@
 import type { NoticeKind } from '../../core/events/session.ts'
+import type { Attachment } from '../../core/vocabulary.ts'
 import type { ActionView, NoticeView, QuestionView, StepView, TurnView } from '../../view/types.ts'
 
 export interface TextPart {
@@ -8,7 +9,13 @@ export interface TextPart {
   text: string
   isDone: boolean
   /** Set for text that is not the agent's reply itself. */
-  kind?: NoticeKind | 'question' | 'addenda'
+  kind?: NoticeKind | 'question' | 'addenda' | 'speaker'
+}
+
+export interface FilePart {
+  type: 'file'
+  id: string
+  file: Attachment
 }
 
 export interface ToolPart {
@@ -26,10 +33,10 @@ export interface DataPart {
 }
 
 /** A piece of a reply, in the terms that chat protocols share. */
-export type Part = TextPart | ToolPart | DataPart
+export type Part = TextPart | FilePart | ToolPart | DataPart
 
-/** A chat UI has a spinner for the first two, and an error for the last. */
-const UNSAID: readonly NoticeKind[] = ['processing', 'running', 'failure']
+/** A chat UI has a spinner for the first two, and the last is a reply of its own. */
+const UNSAID: readonly NoticeKind[] = ['processing', 'running', 'note']
 
 /** Only an operator's view has the code. */
 export const mayApprove = ({ state, code }: ActionView): boolean => state === 'awaiting_approval' && code !== undefined
@@ -60,7 +67,9 @@ export function partsOf({ steps, actions, questions, notices, turn }: Material):
     ...steps.filter(({ state }) => state !== 'discarded').map((step) => ({ seq: step.seq, parts: stepParts(step) })),
     ...actions.map((action) => ({ seq: announcedSeq(action) + 0.5, parts: actionParts(action) })),
     ...questions.map((question) => ({ seq: question.seq, parts: questionParts(question) })),
-    ...notices.filter(isCurrent).map((notice) => ({ seq: notice.seq, parts: noticeParts(notice) })),
+    ...notices
+      .filter((notice) => isCurrent(notice) && !UNSAID.includes(notice.kind))
+      .map((notice) => ({ seq: notice.seq, parts: [noticePart(notice)] })),
   ]
   const parts = placed.sort((a, b) => a.seq - b.seq).flatMap(({ parts }) => parts)
   if (!turn?.addendaText) return parts
@@ -92,17 +101,15 @@ function actionParts(action: ActionView): Part[] {
   return isCall ? [status, { type: 'tool', id, action }] : [status]
 }
 
-function questionParts({ id, text, options, context, state }: QuestionView): Part[] {
+function questionParts({ id, text, options, context, state, to }: QuestionView): Part[] {
   const choices = options.map((label, index) => `${'ABCD'[index]}) ${label}`)
   return [
     { type: 'text', id: `asked-${id}`, text: [text, ...choices].join('\n\n'), isDone: true, kind: 'question' },
-    { type: 'data', id: `question-${id}`, name: 'question', data: { id, text, options, context, state } },
+    { type: 'data', id: `question-${id}`, name: 'question', data: { id, text, options, context, state, to } },
   ]
 }
 
 /** Notices are text, since an undo window that a plain UI doesn't show would be no gate. */
-function noticeParts({ seq, kind, text }: NoticeView): Part[] {
-  return UNSAID.includes(kind) || kind === 'note'
-    ? []
-    : [{ type: 'text', id: `notice-${seq}`, text, isDone: true, kind }]
+export function noticePart({ seq, kind, text }: NoticeView): TextPart {
+  return { type: 'text', id: `notice-${seq}`, text, isDone: true, kind }
 }

@@ -1,5 +1,6 @@
+import type { NoticeKind } from '../../core/events/session.ts'
 import type { ActionView, MessageView, NoticeView, SessionView, StepView, TurnView } from '../../view/types.ts'
-import { mayApprove, type Part, partsOf } from './parts.ts'
+import { mayApprove, noticePart, type Part, partsOf } from './parts.ts'
 
 /**
  * What a chat UI shows as one answer. That is a turn, split where a step begins with new input, so that the answer to a
@@ -8,6 +9,7 @@ import { mayApprove, type Part, partsOf } from './parts.ts'
 export interface Reply {
   id: string
   seq: number
+  turnId?: string
   /** `waiting` means that nothing can happen until an approval is decided. */
   state: 'live' | 'waiting' | 'done' | 'stopped' | 'failed'
   steps: StepView[]
@@ -15,6 +17,8 @@ export interface Reply {
   parts: Part[]
   /** What the reader may know of its failure. */
   failure?: string
+  /** Set if these are a person's words. */
+  spoken?: MessageView
 }
 
 /** Where a message is heading: to a reply, to one that has yet to start, or to none. */
@@ -24,22 +28,15 @@ export const isOver = ({ state }: Reply): boolean => state !== 'live' && state !
 
 export const isUndelivered = ({ state }: MessageView): boolean => state === 'batching' || state === 'queued'
 
+/** These come outside any turn. */
+const STANDALONE: readonly NoticeKind[] = ['note', 'taken_over', 'given_back']
+
+/** What the agent and the runtime have said. */
 export function repliesOf(view: SessionView): Reply[] {
   const replies = view.turns.flatMap((turn) => repliesOfTurn(view, turn))
-  return [...replies, ...view.notices.filter(({ kind }) => kind === 'note').map(noteReply)].sort(
-    (a, b) => a.seq - b.seq,
-  )
-}
-
-/** The messages and the replies, in the order that a thread shows them. */
-export function threadOf(view: SessionView): (MessageView | Reply)[] {
-  const placeOf = (entry: MessageView | Reply): number => {
-    if ('parts' in entry) return entry.seq + 0.5
-    return isUndelivered(entry) ? view.seq + entry.number : entry.placedSeq
-  }
-  const messages = view.messages.filter(({ state }) => state !== 'withdrawn')
-  const replies = repliesOf(view).filter(({ parts }) => parts.length > 0)
-  return [...messages, ...replies].sort((a, b) => placeOf(a) - placeOf(b))
+  const endings = view.turns.map((turn) => takeOverOf(view, turn))
+  const notices = view.notices.filter((notice) => STANDALONE.includes(notice.kind) && !endings.includes(notice))
+  return [...replies, ...notices.map(noticeReply)].sort((a, b) => a.seq - b.seq)
 }
 
 export function destinationOf(view: SessionView, replies: readonly Reply[], messageId: string): Destination {
@@ -62,14 +59,12 @@ export function destinationOf(view: SessionView, replies: readonly Reply[], mess
 }
 
 function repliesOfTurn(view: SessionView, turn: TurnView): Reply[] {
-  const groups: StepView[][] = []
-  for (const step of turn.steps) {
-    const hasNewInput = step.answers.length > 0 || view.messages.some(({ placedSeq }) => placedSeq === step.seq)
-    const group = groups.findLast(([first]) => first?.roundId === step.roundId)
-    if (group && !hasNewInput) group.push(step)
-    else groups.push([step])
-  }
+  const groups = groupsOf(view, turn)
   const main = groups.filter(([first]) => first?.roundId === undefined)
+  const notices = view.notices.filter(({ turnId }) => turnId === turn.id)
+  const failure = turn.state === 'failed' ? notices.findLast(({ kind }) => kind === 'failure') : undefined
+  const takeOver = takeOverOf(view, turn)
+  const turnState = isWaiting(view, turn) ? 'waiting' : turn.state
   return groups.map((steps) => {
     const seq = steps[0]?.seq ?? turn.seq
     const isMain = main.includes(steps)
@@ -77,33 +72,73 @@ function repliesOfTurn(view: SessionView, turn: TurnView): Reply[] {
     const isLast = steps === main.at(-1)
     const isOwn = ({ stepId }: { stepId?: string }): boolean => steps.some(({ id }) => id === stepId)
     const actions = view.actions.filter(isOwn)
+    function isSaidHere(notice: NoticeView): boolean {
+      if (notice.kind === 'approval') return actions.some(({ id }) => notice.actionIds?.includes(id))
+      if (!isMain || notice.seq < seq || notice.seq > untilSeq) return false
+      const isRetried = notice.seq < (turn.resumedSeq ?? 0)
+      // A failure that ends the turn is an error. One that it outlives, while an approval waits, has to be text.
+      if (notice.kind === 'failure')
+        return !isRetried && notice !== failure && steps.some(({ state }) => state === 'failed')
+      return notice.kind !== 'stopped' || !isRetried
+    }
+    const said = [...notices.filter(isSaidHere), ...(isLast && takeOver ? [takeOver] : [])]
     const questions = view.questions.filter(isOwn)
-    const notices = view.notices.filter(
-      (notice) => isMain && notice.turnId === turn.id && notice.seq > seq && notice.seq < untilSeq,
-    )
-    const state = stateOf(isMain && !isLast ? 'done' : turn.state, actions)
-    const failure = view.notices.findLast(({ kind, turnId }) => kind === 'failure' && turnId === turn.id)?.text
-    const current = notices.filter((notice) => notice.kind !== 'stopped' || notice.seq > (turn.resumedSeq ?? 0))
-    const parts = partsOf({ steps, actions, questions, notices: current, turn: isLast ? turn : undefined })
+    const parts = partsOf({ steps, actions, questions, notices: said, turn: isLast ? turn : undefined })
+    // After a take-over people must be able to write, so no reply waits for a tool that was left to finish.
+    const state = stateOf(isMain && !isLast ? 'done' : turnState, takeOver ? [] : actions)
+    const id = `reply-${steps[0]?.id}`
     return {
-      id: `reply-${steps[0]?.id}`,
+      id,
       seq,
+      turnId: turn.id,
       state,
       steps,
       actions,
       parts,
-      failure: state === 'failed' ? failure : undefined,
+      failure: state === 'failed' ? failure?.text : undefined,
     }
   })
 }
 
-function stateOf(turnState: TurnView['state'], actions: readonly ActionView[]): Reply['state'] {
-  // After a gentle stop an action outlives its turn.
-  if (actions.some(({ state }) => state === 'running' || state === 'undo_window')) return 'live'
-  return actions.some(mayApprove) ? 'waiting' : turnState
+function groupsOf({ messages }: SessionView, turn: TurnView): StepView[][] {
+  const groups: StepView[][] = []
+  for (const step of turn.steps) {
+    const group = groups.findLast(([first]) => first?.roundId === step.roundId)
+    const sinceSeq = group?.at(-1)?.seq ?? 0
+    // A participant's view of a step has no answers.
+    const isInput = ({ placedSeq, control }: MessageView): boolean =>
+      placedSeq === step.seq || (control === 'answer' && placedSeq > sinceSeq && placedSeq < step.seq)
+    if (group && step.answers.length === 0 && !messages.some(isInput)) group.push(step)
+    else groups.push([step])
+  }
+  return groups
 }
 
-function noteReply({ seq, text }: NoticeView): Reply {
-  const parts: Part[] = [{ type: 'text', id: `notice-${seq}`, text, isDone: true, kind: 'note' }]
-  return { id: `reply-${seq}`, seq, state: 'done', steps: [], actions: [], parts }
+/** The notice of the take-over that cut this turn short. It ends the turn's reply, so that an open stream shows it. */
+function takeOverOf({ notices }: SessionView, { id, seq, state, endedAt }: TurnView): NoticeView | undefined {
+  if (state !== 'stopped') return undefined
+  const last = notices.findLast(({ turnId }) => turnId === id)
+  if (last?.kind === 'stopped' || last?.kind === 'redirected') return undefined
+  return notices.find((notice) => notice.kind === 'taken_over' && notice.seq > seq && notice.at === endedAt)
+}
+
+const isUnderWay = ({ state }: ActionView): boolean => state === 'running' || state === 'undo_window'
+
+/** Whether all of the turn waits for the reader's approval, though only one of its replies asks for it. */
+function isWaiting(view: SessionView, { id, steps }: TurnView): boolean {
+  const actions = view.actions.filter(({ turnId }) => turnId === id)
+  return actions.some(mayApprove) && !actions.some(isUnderWay) && steps.every(({ state }) => state !== 'live')
+}
+
+function stateOf(turnState: Reply['state'], actions: readonly ActionView[]): Reply['state'] {
+  // After a gentle stop an action outlives its turn.
+  if (actions.some(isUnderWay)) return 'live'
+  if (actions.some(mayApprove)) return 'waiting'
+  // While an operator has yet to decide, later replies come and go.
+  return actions.some(({ endedAt }) => endedAt === undefined) ? 'live' : turnState
+}
+
+function noticeReply(notice: NoticeView): Reply {
+  const { seq } = notice
+  return { id: `reply-${seq}`, seq, state: 'done', steps: [], actions: [], parts: [noticePart(notice)] }
 }

@@ -1,3 +1,4 @@
+import { refuse } from '../../core/errors.ts'
 import { reduceView } from '../../view/reduce.ts'
 import type { SessionView } from '../../view/types.ts'
 import type { ServerContext } from '../context.ts'
@@ -5,7 +6,8 @@ import type { Credential } from '../credentials.ts'
 import type { Authorized } from '../endpoint.ts'
 import { requireEntry } from '../entry.ts'
 import { frame } from '../event-streams.ts'
-import type { Caller } from './intake.ts'
+import type { Said } from './history.ts'
+import { type Caller, checkSaid, isRefusal, type SendOptions } from './intake.ts'
 import { isUndelivered } from './replies.ts'
 
 export const CUT_OFF = 'The stream ended before the reply did. Resume it to read on.'
@@ -15,14 +17,35 @@ export interface StreamCaller extends Caller {
   credential: Credential
 }
 
-/** These protocols name the session in the body, so the right to enter it is checked once that is read. */
-export async function callerOf(
+export function callerOf(
   { runtime, host }: ServerContext,
   { c, credential, by }: Authorized,
   sessionId: string,
-): Promise<StreamCaller> {
-  await requireEntry(host, credential, sessionId, true)
-  return { runtime, sessionId, by, request: c.req.raw, credential }
+): StreamCaller {
+  return { runtime, sessionId, by, sentences: host.sentences, request: c.req.raw, credential }
+}
+
+/**
+ * These protocols name the session in the body, so the right to enter it is checked once that is read. False means that
+ * it doesn't exist and must not be read or written, since somebody else could open it a moment later. Only a `first`
+ * message that will be accepted opens it.
+ */
+export async function enter(
+  { host }: ServerContext,
+  { credential, sessionId, by }: StreamCaller,
+  first?: { said: Said; options: SendOptions },
+): Promise<boolean> {
+  if (credential.session && credential.session.id !== sessionId)
+    refuse('forbidden', 'That token is not for this session. Use its session as the id of the chat.')
+  try {
+    await requireEntry(host, credential, sessionId)
+  } catch (error) {
+    if (!isRefusal(error, 'not_found')) throw error
+    if (!first) return false
+    checkSaid(host.config.limits, by, first.said, first.options)
+    await requireEntry(host, credential, sessionId, true)
+  }
+  return true
 }
 
 /** This view, and then the next after each change, as the caller may see it. */

@@ -24,6 +24,7 @@ export class EventWriter {
   /** Whether events alone can turn the client's copy into this one. They can only add. */
   canReach(message: AgentMessage): boolean {
     const before = this.#held.get(message.id)
+    if (before && before.role !== message.role) return false
     if (!before || message.role === 'activity' || message.role === 'tool') return true
     const argumentsOf = (of: Message): string | undefined =>
       'toolCalls' in of ? of.toolCalls?.[0]?.function.arguments : undefined
@@ -62,7 +63,8 @@ export class EventWriter {
     return [...this.#open.keys()].flatMap((messageId) => this.#end(messageId))
   }
 
-  #append({ id: messageId, role, metadata }: AgentMessage, delta: string): RunEvent[] {
+  #append(message: AgentMessage, delta: string): RunEvent[] {
+    const { id: messageId, role, metadata } = message
     const isOpen = this.#open.has(messageId)
     if (role === 'reasoning') {
       this.#open.set(messageId, [
@@ -76,7 +78,8 @@ export class EventWriter {
       return [...(isOpen ? [] : start), { type: 'REASONING_MESSAGE_CONTENT', messageId, delta }]
     }
     this.#open.set(messageId, [{ type: 'TEXT_MESSAGE_END', messageId }])
-    const start: RunEvent[] = [{ type: 'TEXT_MESSAGE_START', messageId, role: 'assistant', metadata }]
+    const name = 'name' in message ? message.name : undefined
+    const start: RunEvent[] = [{ type: 'TEXT_MESSAGE_START', messageId, role: 'assistant', name, metadata }]
     return [...(isOpen ? [] : start), { type: 'TEXT_MESSAGE_CONTENT', messageId, delta }]
   }
 

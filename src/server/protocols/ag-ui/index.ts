@@ -1,21 +1,14 @@
+import { refuse } from '../../../core/errors.ts'
 import type { App, ServerContext } from '../../context.ts'
 import { endpoints } from '../../endpoint.ts'
-import { newsIn } from '../history.ts'
+import { isSaid, newsIn } from '../history.ts'
 import { historyBody } from '../history-body.ts'
-import {
-  awaitedBy,
-  type Caller,
-  decide,
-  parseRequest,
-  type Refusal,
-  recentView,
-  sendAll,
-  viewOrEmpty,
-} from '../intake.ts'
+import { type Caller, decide, parseRequest, type Refusal, recentView, sendAll, viewOrEmpty } from '../intake.ts'
 import { Siblings } from '../siblings.ts'
-import { callerOf, streamItems, viewsFrom } from '../streaming.ts'
+import { callerOf, enter, streamItems, viewsFrom } from '../streaming.ts'
+import { awaitedBy } from '../thread.ts'
 import { entryOf, RUN_SHAPE, type RunRequest, runRequest } from './request.ts'
-import { runEvents } from './run.ts'
+import { emptyRun, runEvents } from './run.ts'
 
 /** The route for AG-UI clients. A thread's id is its session's. */
 export function agUiRoutes(app: App, context: ServerContext): void {
@@ -33,7 +26,14 @@ export function agUiRoutes(app: App, context: ServerContext): void {
     },
     async (call) => {
       const request = parseRequest(runRequest, call.body, 'an AG-UI client')
-      const caller = await callerOf(context, call, request.threadId)
+      const caller = callerOf(context, call, request.threadId)
+      const said = request.messages.slice(-1).map(entryOf).find(isSaid)
+      const decides = request.resume?.some(({ status }) => status === 'resolved')
+      const first = said && !decides ? { said, options: request.forwardedProps ?? {} } : undefined
+      if (!(await enter(context, caller, first))) {
+        if (decides) refuse('not_found', `There is no session "${caller.sessionId}".`)
+        return streamItems(context, caller, () => emptyRun(request))
+      }
       const earlierIds = request.messages.map(({ id }) => id)
       const arrival = new AbortController()
       siblings.join(caller, { messageId: '', earlierIds, isArriving: true }, arrival.signal)
@@ -41,12 +41,12 @@ export function agUiRoutes(app: App, context: ServerContext): void {
         const { sentId, refusals } = await takeIn(caller, request)
         // A client that holds nothing yet is given the whole window.
         const view = await (earlierIds.length === 0 ? viewOrEmpty(caller, {}) : recentView(caller))
-        const messageId = sentId ?? awaitedBy(caller, view)?.id
+        const messageId = sentId ?? awaitedBy(caller.by, view)?.id
         const self = { messageId: sentId ?? '', earlierIds }
         return streamItems(context, caller, (signal) => {
           const family = siblings.join(caller, self, signal)
           const views = family.repeat(viewsFrom(context, caller, view, signal))
-          return runEvents(views, { request, messageId, refusals, self, family })
+          return runEvents(views, { request, reader: caller, messageId, refusals, self, family })
         })
       } finally {
         arrival.abort()
@@ -60,8 +60,9 @@ async function takeIn(caller: Caller, request: RunRequest): Promise<{ sentId?: s
   for (const entry of resume) {
     if (entry.status === 'resolved') await decide(caller, { actionId: entry.interruptId, ...entry.payload })
   }
-  const news = newsIn(request.messages.map(entryOf), await recentView(caller))
-  const refusals = await sendAll(caller, news, request.forwardedProps ?? {})
+  const view = await recentView(caller)
+  const news = newsIn(request.messages.map(entryOf), view)
+  const refusals = await sendAll(caller, news, request.forwardedProps ?? {}, view)
   // A client must cancel its interrupts to send a message, and the message says better what became of them.
   for (const { status, interruptId } of news.length === 0 ? resume : []) {
     if (status === 'cancelled') await decide(caller, { actionId: interruptId, approved: false })

@@ -9,11 +9,31 @@ import type {
 import type { Attachment } from '../../../core/vocabulary.ts'
 import type { ActionView, MessageView } from '../../../view/types.ts'
 import { faultOf, type Part } from '../parts.ts'
+import type { Reply } from '../replies.ts'
+import { speakerOf } from '../thread.ts'
 
 export type AgentMessage = AssistantMessage | ReasoningMessage | ToolMessage | ActivityMessage
 
-export function agentMessages(part: Part): AgentMessage[] {
+/** A message, and whether its text is complete. */
+export interface Written {
+  message: AgentMessage
+  isDone: boolean
+}
+
+export function agentMessages({ id, parts, spoken }: Reply): Written[] {
+  const written = (part: Part): Written[] =>
+    partMessages(part).map((message) => ({ message, isDone: !('isDone' in part) || part.isDone }))
+  if (!spoken) return parts.flatMap(written)
+  // A person's name and their words are one message, so that no UI shows them apart.
+  const content = parts.map((part) => (part.type === 'text' ? part.text : '')).join('')
+  const metadata = { turnwise: speakerOf(spoken) }
+  const message: AgentMessage = { id, role: 'assistant', name: spoken.author, content, metadata }
+  return [{ message, isDone: true }, ...parts.filter(({ type }) => type !== 'text').flatMap(written)]
+}
+
+function partMessages(part: Part): AgentMessage[] {
   const { id } = part
+  if (part.type === 'file') return [{ id, role: 'activity', activityType: 'turnwise.file', content: { ...part.file } }]
   if (part.type === 'tool') return toolMessages(part.action)
   if (part.type === 'data') return [{ id, role: 'activity', activityType: `turnwise.${part.name}`, content: part.data }]
   if (part.type === 'thought') return [{ id, role: 'reasoning', content: part.text }]

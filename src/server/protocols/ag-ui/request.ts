@@ -2,7 +2,7 @@ import { z } from 'zod'
 import type { Attachment } from '../../../core/vocabulary.ts'
 import { approveInput, identifier, rejectInput } from '../../../runtime/inputs.ts'
 import type { HistoryEntry } from '../history.ts'
-import { sendOptions } from '../intake.ts'
+import { internalIn, sendOptions } from '../intake.ts'
 import type { HistoryShape } from '../long-history.ts'
 
 const source = z.object({ type: z.enum(['data', 'url']), value: z.string(), mimeType: z.string().optional() })
@@ -47,12 +47,14 @@ export const RUN_SHAPE: HistoryShape = {
 export function entryOf(message: ClientMessage): HistoryEntry {
   if (message.role !== 'user') return typeof message.content === 'string' ? message.content : ''
   const { id, content } = message
-  if (typeof content === 'string') return { id, text: content, attachments: [] }
+  const internal = internalIn(message.metadata)
+  if (typeof content === 'string') return { id, text: content, attachments: [], internal }
   const texts = content.flatMap((part) => (part.type === 'text' ? [part.text] : []))
   return {
     id,
     text: texts.join('\n'),
     attachments: content.flatMap((part) => (part.type === 'text' ? [] : [attachmentOf(part.source)])),
+    internal,
   }
 }
 

@@ -6,6 +6,7 @@ import { mayApprove } from '../parts.ts'
 import { type Destination, destinationOf, isOver, repliesOf } from '../replies.ts'
 import type { Family, Sibling } from '../siblings.ts'
 import { CUT_OFF } from '../streaming.ts'
+import type { Reader } from '../thread.ts'
 import { catchUp } from './catch-up.ts'
 import { EventWriter, type RunEvent } from './events.ts'
 import { approvalPayload, type RunRequest } from './request.ts'
@@ -14,6 +15,7 @@ const responseSchema = z.toJSONSchema(approvalPayload)
 
 interface Run {
   request: RunRequest
+  reader: Reader
   /** The message whose reply ends the run. Without one, the reply that is under way does. */
   messageId: string | undefined
   refusals: Refusal[]
@@ -34,7 +36,7 @@ export async function* runEvents(views: AsyncIterable<SessionView>, run: Run): A
     if (newer.some(({ isArriving }) => !isArriving)) return yield [...writer.endAll(), finished]
     if (newer.length > 0) continue
     const replies = repliesOf(view)
-    yield catchUp(writer, view)
+    yield catchUp(writer, view, run.reader)
 
     const reply: Destination = run.messageId
       ? destinationOf(view, replies, run.messageId)
@@ -44,13 +46,24 @@ export async function* runEvents(views: AsyncIterable<SessionView>, run: Run): A
       .flatMap(({ actions }) => actions.filter(mayApprove).map(interruptOf))
     if (interrupts.length > 0)
       return yield [...writer.endAll(), { ...finished, outcome: { type: 'interrupt', interrupts } }]
-    if (reply === 'pending' || (reply !== 'none' && !isOver(reply))) continue
+    if (reply === 'pending') continue
+    // This run has ended the client's earlier ones, so it also follows what they did, such as an action that waits.
+    const turnId = (reply === 'none' ? undefined : reply.turnId) ?? view.turns.at(-1)?.id
+    if (replies.some((each) => each.turnId === turnId && !isOver(each))) continue
     if (reply !== 'none' && reply.failure)
       return yield [...writer.endAll(), { type: 'RUN_ERROR', message: reply.failure, code: 'turn_failed' }]
-    const wasStopped = reply === 'none' ? view.status === 'stopped' : reply.state === 'stopped'
+    const wasStopped = reply === 'none' ? view.status === 'stopped' : reply.state === 'stopped' && !view.takenOver
     return yield [...writer.endAll(), { ...finished, outcome: { type: wasStopped ? 'cancelled' : 'success' } }]
   }
   yield [{ type: 'RUN_ERROR', message: CUT_OFF, code: 'cut_off' }]
+}
+
+/** A run on a thread that has no session yet, and that brings no message. */
+export async function* emptyRun({ threadId, runId }: RunRequest): AsyncGenerator<RunEvent[]> {
+  yield [
+    { type: 'RUN_STARTED', threadId, runId },
+    { type: 'RUN_FINISHED', threadId, runId, outcome: { type: 'success' } },
+  ]
 }
 
 function interruptOf({ id, description, why, preview }: ActionView): Interrupt {

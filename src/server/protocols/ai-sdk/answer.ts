@@ -3,13 +3,14 @@ import type { SessionView } from '../../../view/types.ts'
 import { type Destination, destinationOf, type Reply, repliesOf } from '../replies.ts'
 import type { Family, Sibling } from '../siblings.ts'
 import { CUT_OFF } from '../streaming.ts'
-import { ChunkWriter } from './chunks.ts'
+import { ChunkWriter, ending } from './chunks.ts'
+import type { Missed } from './missed.ts'
 
 /** A browser has six connections to a host, and Stop needs one. */
 const MOST_OPEN_FOR_ONE_REPLY = 3
 
-/** A reply, or the message whose reply is wanted, with the client's other open requests. */
-export type Wanted = { replyId: string } | { self: Sibling; family: Family }
+/** A reply, or the message whose reply is wanted, with the client's other open requests and what it has missed. */
+export type Wanted = { replyId: string } | { self: Sibling; family: Family; missedIn: Missed }
 
 /**
  * The chunks of one response. Of a client's requests that lead to the same reply, one carries it. The others stay open
@@ -23,15 +24,18 @@ export async function* answer(views: AsyncGenerator<SessionView>, wanted: Wanted
     const reply: Destination =
       replies.find(({ id }) => id === replyId) ??
       ('self' in wanted ? destinationOf(view, replies, wanted.self.messageId) : 'none')
+    // Nothing follows the reply itself, since outside React a second start overwrites the message before it.
+    if ('self' in wanted && !(replyId && writer.has(replyId)))
+      yield wanted.missedIn(view, replies).flatMap((missed) => writer.write(missed))
     const duty = 'self' in wanted ? dutyOf(wanted.self, wanted.family.members, view, replies) : 'show'
-    if (reply === 'none' || duty === 'leave') return yield [{ type: 'finish' }]
+    if (reply === 'none' || duty === 'leave') return yield ending()
     if (reply === 'pending') continue
     replyId = reply.id
     if (duty === 'show') {
       if ('self' in wanted) wanted.self.showing = reply.id
       yield writer.write(reply)
     }
-    if (reply.state !== 'live') return yield ending(reply, writer.hasStarted)
+    if (reply.state !== 'live') return yield ending(reply)
   }
   yield [{ type: 'error', errorText: CUT_OFF }]
 }
@@ -53,13 +57,4 @@ function dutyOf(
   if (carrier === self) return 'show'
   const waiting = alike.filter((sibling) => sibling !== carrier)
   return waiting.slice(1 - MOST_OPEN_FOR_ONE_REPLY).includes(self) ? 'wait' : 'leave'
-}
-
-function ending({ state, failure = 'The reply failed.' }: Reply, hasMessage: boolean): UIMessageChunk[] {
-  const metadata: UIMessageChunk[] = hasMessage ? [{ type: 'message-metadata', messageMetadata: { state } }] : []
-  if (state === 'failed') return [...metadata, { type: 'error', errorText: failure }]
-  return [
-    ...metadata,
-    { type: 'finish', finishReason: state === 'done' ? 'stop' : state === 'waiting' ? 'tool-calls' : 'other' },
-  ]
 }

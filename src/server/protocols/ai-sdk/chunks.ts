@@ -1,34 +1,66 @@
 import type { ToolUIPart, UIMessageChunk } from 'ai'
 import { mayApprove, type Part, type TextPart, type ToolPart } from '../parts.ts'
 import type { Reply } from '../replies.ts'
-import { dataUiPart, metadataOf, toolUiPart } from './messages.ts'
+import { dataUiPart, messageMetadataOf, metadataOf, toolUiPart } from './messages.ts'
+
+interface Sent {
+  state: Reply['state']
+  parts: Map<string, Part>
+  metadata: object | undefined
+}
+
+const RESET: UIMessageChunk = { type: 'reset-step' }
 
 /**
- * Turns one reply, as it changes, into the chunks that keep a client's message equal to it. To the client the whole
- * message is one step, so that `reset-step` can take all of it back.
+ * Turns replies, as they change, into the chunks that keep a client's messages equal to them. To the client a whole
+ * message is one step, so that `reset-step` can take all of it back. Chunks go to the message that was started last.
  */
 export class ChunkWriter {
-  #sent: Map<string, Part> | undefined
+  /** What the client has of each reply. */
+  readonly #sent = new Map<string, Sent>()
+  #current: Sent | undefined
 
-  get hasStarted(): boolean {
-    return this.#sent !== undefined
+  has(replyId: string): boolean {
+    return this.#sent.has(replyId)
   }
 
-  write({ id, parts, state }: Reply): UIMessageChunk[] {
-    if (!this.#sent && parts.length === 0) return []
-    const current = new Map(parts.map((part) => [part.id, state === 'live' ? part : sealed(part)]))
-    const chunks: UIMessageChunk[] = this.#sent ? [] : [{ type: 'start', messageId: id }]
-    // A client that has just answered an approval goes on from its own copy of the message.
-    const sent =
-      this.#sent && [...this.#sent.values()].every((part) => canBecome(part, current.get(part.id)))
-        ? this.#sent
-        : undefined
-    if (!sent) chunks.push({ type: 'reset-step' })
-    for (const part of current.values()) chunks.push(...changeOf(sent?.get(part.id), part))
-    this.#sent = current
+  write(reply: Reply): UIMessageChunk[] {
+    const { id, state } = reply
+    const before = this.#sent.get(id)
+    if (!before && reply.parts.length === 0) return []
+    const parts = new Map(reply.parts.map((part) => [part.id, state === 'live' ? part : sealed(part)]))
+    const canGoOn = before && [...before.parts.values()].every((part) => canBecome(part, parts.get(part.id)))
+    const metadata = state === 'live' ? undefined : messageMetadataOf(reply)
+    const changes = canGoOn ? changesOf(before.parts, parts) : undefined
+    if (changes?.length === 0 && before?.state === state) return []
+
+    const isCurrent = before !== undefined && before === this.#current
+    const chunks: UIMessageChunk[] = isCurrent ? [] : [{ type: 'start', messageId: id, messageMetadata: this.#unset() }]
+    // At a start the client goes on from the message before, or from its own copy if it has just answered an approval.
+    chunks.push(...(isCurrent && changes ? changes : [RESET, ...changesOf(new Map(), parts)]))
+    if (metadata) chunks.push({ type: 'message-metadata', messageMetadata: metadata })
+    this.#current = { state, parts, metadata }
+    this.#sent.set(id, this.#current)
     return chunks
   }
+
+  /** A client merges all the metadata of a response, so a person's name would carry over to the agent's reply. */
+  #unset(): object | undefined {
+    const metadata = this.#current?.metadata
+    return metadata && Object.fromEntries(Object.keys(metadata).map((key) => [key, null]))
+  }
 }
+
+/** The chunks that end a response, of which this was the last reply. */
+export function ending(reply?: Reply): UIMessageChunk[] {
+  if (!reply) return [{ type: 'finish' }]
+  const { state, failure = 'The reply failed.' } = reply
+  if (state === 'failed') return [{ type: 'error', errorText: failure }]
+  return [{ type: 'finish', finishReason: state === 'done' ? 'stop' : state === 'waiting' ? 'tool-calls' : 'other' }]
+}
+
+const changesOf = (before: Sent['parts'], after: Sent['parts']): UIMessageChunk[] =>
+  [...after.values()].flatMap((part) => changeOf(before.get(part.id), part))
 
 const isText = (part: Part): part is TextPart => part.type === 'text' || part.type === 'thought'
 
@@ -44,6 +76,7 @@ function canBecome(before: Part, after: Part | undefined): boolean {
 function changeOf(before: Part | undefined, part: Part): UIMessageChunk[] {
   if (part.type === 'tool') return toolChunks(before?.type === 'tool' ? before : undefined, part)
   if (part.type === 'data') return JSON.stringify(before) === JSON.stringify(part) ? [] : [dataUiPart(part)]
+  if (part.type === 'file') return before ? [] : [{ type: 'file', url: part.file.url, mediaType: part.file.mediaType }]
   return textChunks(before && isText(before) ? before : undefined, part)
 }
 

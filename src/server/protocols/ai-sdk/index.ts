@@ -1,16 +1,20 @@
+import type { UIMessageChunk } from 'ai'
 import { z } from 'zod'
-import type { SessionView } from '../../../view/types.ts'
+import { refuse } from '../../../core/errors.ts'
 import type { App, ServerContext } from '../../context.ts'
 import { endpoints } from '../../endpoint.ts'
 import { queryNumber } from '../../schemas.ts'
+import { isSaid } from '../history.ts'
 import { historyBody } from '../history-body.ts'
-import { awaitedBy, parseRequest, type Refusal, recentView, viewOrEmpty } from '../intake.ts'
-import { isOver, repliesOf } from '../replies.ts'
+import { parseRequest, recentView, sendOptions, viewOrEmpty } from '../intake.ts'
 import { Siblings } from '../siblings.ts'
-import { callerOf, type StreamCaller, streamItems, viewsFrom } from '../streaming.ts'
+import { callerOf, enter, type StreamCaller, streamItems, viewsFrom } from '../streaming.ts'
+import { awaitedBy } from '../thread.ts'
 import { answer, type Wanted } from './answer.ts'
 import { uiMessagesOf } from './messages.ts'
-import { CHAT_SHAPE, chatRequest } from './request.ts'
+import { missedBy } from './missed.ts'
+import { CHAT_SHAPE, chatRequest, entryOf } from './request.ts'
+import { dueIn, resume } from './resume.ts'
 import { takeIn } from './take-in.ts'
 
 const HEADERS = { 'x-vercel-ai-ui-message-stream': 'v1' }
@@ -23,16 +27,9 @@ export function aiSdkRoutes(app: App, context: ServerContext): void {
   const route = endpoints(app, context)
   const siblings = new Siblings()
 
-  function respond(
-    caller: StreamCaller,
-    view: SessionView,
-    want: (signal: AbortSignal) => Wanted,
-    refusals: Refusal[] = [],
-  ): Response {
+  function respond(caller: StreamCaller, produce: (signal: AbortSignal) => AsyncIterable<UIMessageChunk[]>): Response {
     async function* chunks(signal: AbortSignal): AsyncGenerator<readonly (object | string)[]> {
-      const wanted = want(signal)
-      yield refusals.map((data) => ({ type: 'data-refusal', data, transient: true }))
-      yield* answer(viewsFrom(context, caller, view, signal), wanted)
+      yield* produce(signal)
       yield ['[DONE]']
     }
     return streamItems(context, caller, chunks, HEADERS)
@@ -50,16 +47,25 @@ export function aiSdkRoutes(app: App, context: ServerContext): void {
     },
     async (call) => {
       const request = parseRequest(chatRequest, call.body, "the AI SDK's useChat")
-      const caller = await callerOf(context, call, request.id)
-      const refusals = await takeIn(caller, request)
+      const caller = callerOf(context, call, request.id)
+      const history = request.messages.map(entryOf)
+      const said = history.at(-1)
+      const first = isSaid(said) ? { said, options: sendOptions.parse(request) } : undefined
+      if (!(await enter(context, caller, first))) refuse('not_found', `There is no session "${request.id}".`)
+      const refusals = await takeIn(caller, request, history)
+      const view = await recentView(caller)
       const ids = request.messages.map(({ id }) => id)
       const subject = request.messages.find(({ id }) => id === request.messageId) ?? request.messages.at(-1)
       function want(signal: AbortSignal): Wanted {
         if (subject?.role !== 'user') return { replyId: subject?.id ?? '' }
         const self = { messageId: subject.id, earlierIds: ids.slice(0, ids.indexOf(subject.id)) }
-        return { self, family: siblings.join(caller, self, signal) }
+        return { self, family: siblings.join(caller, self, signal), missedIn: missedBy(caller, request, view) }
       }
-      return respond(caller, await recentView(caller), want, refusals)
+      return respond(caller, async function* (signal) {
+        const wanted = want(signal)
+        yield refusals.map((data) => ({ type: 'data-refusal', data, transient: true }))
+        yield* answer(viewsFrom(context, caller, view, signal), wanted)
+      })
     },
   )
 
@@ -67,20 +73,17 @@ export function aiSdkRoutes(app: App, context: ServerContext): void {
     {
       method: 'get',
       path: '/chat/:id/stream',
-      summary: 'Resume the reply that is under way; 204 if there is none',
+      summary: 'Resume the reply that is under way, and bring what was said unasked; 204 if there is neither',
       verb: 'read',
       ifMissing: nothingToResume,
       alsoAs,
     },
     async (call) => {
-      const caller = await callerOf(context, call, call.sessionId)
+      const caller = callerOf(context, call, call.sessionId)
       const view = await recentView(caller)
-      const reply = repliesOf(view).find((reply) => !isOver(reply))
-      if (reply) return respond(caller, view, () => ({ replyId: reply.id }))
-      const message = awaitedBy(caller, view)
-      if (!message) return nothingToResume()
-      const self = { messageId: message.id, earlierIds: [] }
-      return respond(caller, view, (signal) => ({ self, family: siblings.join(caller, self, signal) }))
+      const due = dueIn(view, caller)
+      if (due.length === 0 && !awaitedBy(caller.by, view)) return nothingToResume()
+      return respond(caller, (signal) => resume(viewsFrom(context, caller, view, signal), caller, due, view.seq))
     },
   )
 
@@ -94,9 +97,10 @@ export function aiSdkRoutes(app: App, context: ServerContext): void {
       query: z.object({ turns: queryNumber.optional(), before: queryNumber.optional() }),
       response: z.object({ messages: z.array(z.unknown()), earlier: z.int().nullable() }),
     },
-    async ({ sessionId, query, by }) => {
-      const view = await viewOrEmpty({ runtime: context.runtime, sessionId, by }, query)
-      return { messages: uiMessagesOf(view), earlier: view.earlier }
+    async (call) => {
+      const caller = callerOf(context, call, call.sessionId)
+      const view = await viewOrEmpty(caller, call.query)
+      return { messages: uiMessagesOf(view, caller), earlier: view.earlier }
     },
   )
 }

@@ -1,24 +1,37 @@
-import type { DataUIPart, TextUIPart, ToolUIPart, UIDataTypes, UIMessage } from 'ai'
+import type { DataUIPart, FileUIPart, TextUIPart, ToolUIPart, UIDataTypes, UIMessage } from 'ai'
+import type { Attachment } from '../../../core/vocabulary.ts'
 import type { ActionView, MessageView, SessionView } from '../../../view/types.ts'
 import { type DataPart, faultOf, mayApprove, type Part, type TextPart } from '../parts.ts'
-import { threadOf } from '../replies.ts'
+import type { Reply } from '../replies.ts'
+import { isReply, type Reader, speakerOf, threadOf } from '../thread.ts'
 
 /** The session as `useChat` holds it. */
-export function uiMessagesOf(view: SessionView): UIMessage[] {
-  return threadOf(view).map((entry) =>
-    'parts' in entry
-      ? { id: entry.id, role: 'assistant', metadata: { state: entry.state }, parts: entry.parts.map(uiPart) }
-      : userMessage(entry),
-  )
+export function uiMessagesOf(view: SessionView, reader: Reader): UIMessage[] {
+  return threadOf(view, reader).flatMap((entry): UIMessage[] => {
+    if (!isReply(entry)) return [userMessage(entry)]
+    const parts = withFailure(entry).parts.map(uiPart)
+    return parts.length === 0 ? [] : [{ id: entry.id, role: 'assistant', metadata: messageMetadataOf(entry), parts }]
+  })
 }
 
+export const messageMetadataOf = ({ state, spoken }: Reply): object => ({ state, ...(spoken && speakerOf(spoken)) })
+
+/** A failure is an error only for a stream that sees it happen. After that it is text. */
+export function withFailure(reply: Reply): Reply {
+  if (!reply.failure) return reply
+  const said: Part = { type: 'text', id: `failure-${reply.id}`, text: reply.failure, isDone: true, kind: 'failure' }
+  return { ...reply, parts: [...reply.parts, said] }
+}
+
+const fileUiPart = ({ url, mediaType, name }: Attachment): FileUIPart => ({
+  type: 'file',
+  url,
+  mediaType,
+  filename: name,
+})
+
 function userMessage({ id, number, author, state, text, attachments }: MessageView): UIMessage {
-  const files = attachments.map(({ url, mediaType, name }) => ({
-    type: 'file' as const,
-    url,
-    mediaType,
-    filename: name,
-  }))
+  const files = attachments.map(fileUiPart)
   return {
     id,
     role: 'user',
@@ -30,6 +43,7 @@ function userMessage({ id, number, author, state, text, attachments }: MessageVi
 function uiPart(part: Part): UIMessage['parts'][number] {
   if (part.type === 'tool') return toolUiPart(part.action)
   if (part.type === 'data') return dataUiPart(part)
+  if (part.type === 'file') return fileUiPart(part.file)
   const { id, text, isDone } = part
   const state = isDone ? 'done' : 'streaming'
   return part.type === 'thought'

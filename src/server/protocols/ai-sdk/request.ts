@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { identifier, parseInput } from '../../../runtime/inputs.ts'
 import type { HistoryEntry } from '../history.ts'
-import { type ApprovalResponse, sendOptions } from '../intake.ts'
+import { type ApprovalResponse, internalIn, sendOptions } from '../intake.ts'
 import type { HistoryShape } from '../long-history.ts'
 
 const textPart = z.object({ type: z.literal('text'), text: z.string() })
@@ -20,6 +20,7 @@ const uiMessage = z.object({
   id: identifier,
   role: z.enum(['system', 'user', 'assistant']),
   parts: z.array(z.looseObject({ type: z.string() })),
+  metadata: z.unknown().optional(),
 })
 type UiMessage = z.output<typeof uiMessage>
 
@@ -34,7 +35,7 @@ export type ChatRequest = z.output<typeof chatRequest>
 
 export const CHAT_SHAPE: HistoryShape = { sessionKey: 'id', fileKeys: ['parts', 'url'], byUrl: (url) => ({ url }) }
 
-export function entryOf({ id, role, parts }: UiMessage): HistoryEntry {
+export function entryOf({ id, role, parts, metadata }: UiMessage): HistoryEntry {
   if (role !== 'user') return parts.flatMap(({ text }) => (typeof text === 'string' ? text : [])).join('\n')
   const texts = parts
     .filter(({ type }) => type === 'text')
@@ -44,6 +45,7 @@ export function entryOf({ id, role, parts }: UiMessage): HistoryEntry {
     id,
     text: texts.join('\n'),
     attachments: files.map(({ url, mediaType, filename }) => ({ url, mediaType, name: filename })),
+    internal: internalIn(metadata),
   }
 }
 

@@ -1,12 +1,15 @@
-import { isSaid, newsIn } from '../history.ts'
+import { type HistoryEntry, isSaid, newsIn } from '../history.ts'
 import { type Caller, decide, isRefusal, type Refusal, recentView, sendAll, sendOptions } from '../intake.ts'
 import { destinationOf, repliesOf } from '../replies.ts'
-import { type ChatRequest, entryOf, responsesIn } from './request.ts'
+import { type ChatRequest, responsesIn } from './request.ts'
 
 /** Commits what is new in a request: answers to approvals, and then messages, an edit or a retry. */
-export async function takeIn(caller: Caller, request: ChatRequest): Promise<Refusal[]> {
+export async function takeIn(
+  caller: Caller,
+  request: ChatRequest,
+  history: readonly HistoryEntry[],
+): Promise<Refusal[]> {
   const { runtime, sessionId, by } = caller
-  const history = request.messages.map(entryOf)
   const last = history.at(-1)
   for (const response of request.messages.flatMap(responsesIn)) {
     await decide(caller, response).catch((error: unknown) => {
@@ -21,7 +24,7 @@ export async function takeIn(caller: Caller, request: ChatRequest): Promise<Refu
   if (!stored) {
     // `regenerate()` and a bare `sendMessage()` bring a message that was written earlier and failed to go.
     const isRepeat = request.trigger === 'regenerate-message' || request.messageId !== undefined
-    return sendAll(caller, newsIn(history, view, isRepeat), sendOptions.parse(request))
+    return sendAll(caller, newsIn(history, view, isRepeat), sendOptions.parse(request), view)
   }
 
   if (request.trigger === 'regenerate-message') {

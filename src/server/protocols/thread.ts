@@ -1,0 +1,76 @@
+import { isSamePerson } from '../../core/people.ts'
+import { fill, type Sentences } from '../../core/sentences.ts'
+import type { Person } from '../../core/vocabulary.ts'
+import type { MessageView, SessionView } from '../../view/types.ts'
+import type { Part } from './parts.ts'
+import { destinationOf, isUndelivered, type Reply, repliesOf } from './replies.ts'
+
+export interface Reader {
+  by: Person
+  sentences: Sentences
+}
+
+/** A message on the reader's side of the thread, or anything that is said to them. */
+export type Entry = MessageView | Reply
+
+export const isReply = (entry: Entry): entry is Reply => 'parts' in entry
+
+/** Whether the reader wrote it, or relayed it. Their name in a session may not be their own, as with a second "Ann". */
+export function isWrittenBy(by: Person, { people }: SessionView, { author, role, relayedBy }: MessageView): boolean {
+  const writer = relayedBy ?? author
+  const known = people.find((person) => isSamePerson(person, by))
+  if (known) return known.name === writer
+  return writer === by.name && role === by.role && !people.some(({ name }) => name === writer)
+}
+
+/** The reader's last message that has yet to be delivered. */
+export const awaitedBy = (by: Person, view: SessionView): MessageView | undefined =>
+  view.messages.findLast((message) => isUndelivered(message) && isWrittenBy(by, view, message))
+
+/** All that a thread shows, in order. A reply may have no parts yet, or none any more. */
+export function threadOf(view: SessionView, reader: Reader, replies: readonly Reply[] = repliesOf(view)): Entry[] {
+  function placeOf(entry: Entry): number {
+    if (isReply(entry)) return entry.spoken ? entry.seq : entry.seq + 0.5
+    return isUndelivered(entry) ? view.seq + entry.number : entry.placedSeq
+  }
+  const messages = view.messages.flatMap((message): Entry[] => {
+    if (message.state === 'withdrawn') return []
+    if (!isSaidTo(reader.by, view, message)) return [message]
+    // Until then it can be edited or withdrawn.
+    return isUndelivered(message) || message.state === 'held' ? [] : [spokenReply(message, reader.sentences)]
+  })
+  return [...messages, ...replies].sort((a, b) => placeOf(a) - placeOf(b))
+}
+
+/** Whether it answers no message on the reader's side, so that no request for a reply brings it. */
+export function isUnasked(reply: Reply, thread: readonly Entry[], view: SessionView): boolean {
+  if (reply.spoken) return true
+  const replies = thread.filter(isReply).filter(({ spoken }) => !spoken)
+  return !thread.some((entry) => !isReply(entry) && destinationOf(view, replies, entry.id) === reply)
+}
+
+function isSaidTo(by: Person, view: SessionView, message: MessageView): boolean {
+  if (message.control === 'internal') return true
+  if (isWrittenBy(by, view, message)) return false
+  return message.control === 'take_over' || (message.role === 'operator' && by.role !== message.role)
+}
+
+/** Chat protocols have no role for another person, so their words come as an answer that begins with their name. */
+function spokenReply(message: MessageView, sentences: Sentences): Reply {
+  const { id, author, role, control, text, attachments, placedSeq } = message
+  const label = control === 'internal' ? sentences.internalNoteLabel : sentences[`${role}Label`]
+  const words: Part[] = text === '' ? [] : [{ type: 'text', id: `text-${id}`, text, isDone: true }]
+  const parts: Part[] = [
+    { type: 'text', id: `speaker-${id}`, text: `${fill(label, { name: author })} `, isDone: true, kind: 'speaker' },
+    ...words,
+    ...attachments.map((file, index): Part => ({ type: 'file', id: `file-${index}-${id}`, file })),
+  ]
+  return { id, seq: placedSeq, state: 'done', steps: [], actions: [], parts, spoken: message }
+}
+
+/** Who speaks, for a UI that shows it in its own way. */
+export const speakerOf = ({ author, role, control }: MessageView): Record<string, string | true> => ({
+  author,
+  role,
+  ...(control === 'internal' && { internal: true }),
+})
