@@ -93,14 +93,14 @@ export function aiSdkRoutes(app: App, context: ServerContext): void {
       path: '/chat/:id/messages',
       summary: "Read a session as useChat's messages",
       verb: 'read',
-      ifMissing: () => ({ messages: [], earlier: null }),
+      ifMissing: () => ({ messages: [], earlier: null, seq: 0 }),
       query: z.object({ turns: queryNumber.optional(), before: queryNumber.optional() }),
-      response: z.object({ messages: z.array(z.unknown()), earlier: z.int().nullable() }),
+      response: z.object({ messages: z.array(z.unknown()), earlier: z.int().nullable(), seq: z.int() }),
     },
     async (call) => {
       const caller = callerOf(context, call, call.sessionId)
       const view = await viewOrEmpty(caller, call.query)
-      return { messages: uiMessagesOf(view, caller), earlier: view.earlier }
+      return { messages: uiMessagesOf(view, caller), earlier: view.earlier, seq: view.seq }
     },
   )
 }
