@@ -1,5 +1,4 @@
-import { existsSync } from 'node:fs'
-import { basename, dirname, join } from 'node:path'
+import { basename } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { destination, pino, stdTimeFunctions } from 'pino'
 import { formatDuration } from '../config/duration.ts'
@@ -7,6 +6,7 @@ import type { Config } from '../config/index.ts'
 import { createRuntime } from '../index.ts'
 import type { Agent } from '../runtime/agent.ts'
 import { type Logger, traceOf } from '../runtime/log.ts'
+import { findConsole } from '../server/console-files.ts'
 import { Credentials } from '../server/credentials.ts'
 import { createServer } from '../server/index.ts'
 import { listen } from '../server/listen.ts'
@@ -107,11 +107,4 @@ function createLogger({ server }: Config): Logger {
     },
     stderr,
   )
-}
-
-/** `dist/console` of this package, whether this file runs built or as source. */
-function findConsole(): string {
-  let dir = import.meta.dirname
-  while (!existsSync(join(dir, 'package.json')) && dirname(dir) !== dir) dir = dirname(dir)
-  return join(dir, 'dist', 'console')
 }

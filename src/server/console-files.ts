@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { getMimeType } from 'hono/utils/mime'
 import { refuse } from '../core/errors.ts'
 
@@ -9,6 +10,13 @@ const POLICY =
 
 /** No dot starts a part, so no path leaves the folder. */
 const SAFE_PATH = /^(?:\/\w[\w.-]*)+$/
+
+/** The folder of the console that comes with this package, whether it runs built or as source. */
+export function findConsole(): string {
+  let dir = import.meta.dirname
+  while (!existsSync(join(dir, 'package.json')) && dirname(dir) !== dir) dir = dirname(dir)
+  return join(dir, 'dist', 'console')
+}
 
 export async function serveConsoleFile(dir: string, path: string): Promise<Response> {
   const file = path === '/' ? '/index.html' : path

@@ -15,6 +15,7 @@ import { allowOrigin, answerPreflight, checkSource } from './guard.ts'
 import { Limits } from './limits.ts'
 import { Metrics } from './metrics.ts'
 
+export { findConsole } from './console-files.ts'
 export type { SessionAtDoor, SignedIn } from './credentials.ts'
 
 export interface ServerOptions {
@@ -25,7 +26,7 @@ export interface ServerOptions {
   authenticate?: Authenticate
   /** Where it is mounted, such as `/chat`. The API is then under `/chat/v1`. */
   basePath?: string
-  /** A folder with the built console, to serve beside the API. */
+  /** A folder with the built console, to serve beside the API. `findConsole()` gives the package's own. */
   consoleDir?: string
 }
 
