@@ -5,7 +5,7 @@ import { launchChromium } from '../../test/support/browser.ts'
 import { programs } from '../../test/support/programs.ts'
 import { tempDir } from '../../test/support/runtime.ts'
 import { testServer } from '../../test/support/server.ts'
-import agent, { orders } from '../support-bot/agent.ts'
+import agent, { orders } from './agent.ts'
 
 describe.skipIf(!programs.chromium)('the useChat page', () => {
   test('batches, approves, resumes after a reload, and stops', async () => {
