@@ -26,12 +26,12 @@ export async function call(url: string, method: string, path: string, body?: unk
 
 type TestServerOptions = Partial<RuntimeOptions> &
   Pick<RuntimeOptions, 'agent'> &
-  Pick<ServerOptions, 'consoleDir' | 'basePath'> & { port?: number }
+  Pick<ServerOptions, 'consoleDir' | 'basePath' | 'authenticate'> & { port?: number }
 
 /** A server in this process, on a real loopback port, closed when the test ends. The clock is real unless you pass one. */
-export async function testServer({ consoleDir, basePath, port = 0, ...options }: TestServerOptions) {
+export async function testServer({ consoleDir, basePath, authenticate, port = 0, ...options }: TestServerOptions) {
   const runtime = await createRuntime({ store: memoryStore(), ...options })
-  const server = createServer({ runtime, token: TOKEN, consoleDir, basePath })
+  const server = createServer({ runtime, token: TOKEN, consoleDir, basePath, authenticate })
   const listener = await listen('127.0.0.1', port)
   listener.handleWith(server.fetch)
   let closing: Promise<void> | undefined
