@@ -67,7 +67,7 @@ function stopSession(decision: Decision, by: Author, stop?: StopMessage): void {
   if (!stopped) decision.emit('session_stopped', { by: by.name, messageId: stop?.id })
   else if (stillRunning || actions.length === 0) return
   const { paused, stopped: halted } = decision.rules.sentences
-  decision.say({ kind: 'stopped', text: stillRunning ? paused : halted, turnId: turn?.id })
+  decision.say({ kind: 'stopped', text: stillRunning ? paused : halted, turnId: turn?.id, by: by.name })
 }
 
 function holdOwnMessages(decision: Decision, by: Author, stop?: StopMessage): void {

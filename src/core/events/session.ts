@@ -33,6 +33,8 @@ export interface Notice {
   text: string
   turnId?: string
   actionIds?: string[]
+  /** Who stopped the session, on the notice that says so. */
+  by?: string
   /** Set if all participants may read it. Some kinds always are theirs. */
   shared?: true
   /** The one participant who may read it. */
