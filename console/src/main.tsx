@@ -3,10 +3,9 @@ import { StrictMode } from 'react'
 import { createRoot } from 'react-dom/client'
 import { App } from './app/app.tsx'
 import { applyTheme } from './app/theme.ts'
-import { takeTokenFromAddress } from './app/token.ts'
+import { openDoor } from './sign-in/door.ts'
 
-takeTokenFromAddress()
-addEventListener('hashchange', takeTokenFromAddress)
+openDoor()
 applyTheme()
 
 createRoot(document.getElementById('root') ?? document.body).render(

@@ -53,12 +53,12 @@ export class LiveSession {
   }
 
   /** As `client.send`, and the message is among `unsent` until the view shows it or it is refused. */
-  async send(input: MessageInput): Promise<Receipt> {
+  async send(input: MessageInput, signal?: AbortSignal): Promise<Receipt> {
     const message = { ...input, id: input.id ?? newId() }
     const others = (): SessionSnapshot['unsent'] => this.#snapshot.unsent.filter(({ id }) => id !== message.id)
     this.#set({ unsent: [...others(), message] })
     try {
-      const receipt = await this.#client.send(this.id, message)
+      const receipt = await this.#client.send(this.id, message, signal)
       // The first copy may be older than the view's window.
       if (receipt.duplicate) this.#set({ unsent: others() })
       const { connection } = this.#snapshot

@@ -15,6 +15,8 @@ const COMMANDS = [
   'answer',
   'stop',
   'retry',
+  'takeOver',
+  'giveBack',
   'conclude',
   'reopen',
   'end',
@@ -62,9 +64,10 @@ function commandsOf(client: Client, live: LiveSession): Commands {
     ...(Object.fromEntries(bound) as Bound),
     loadEarlier: () => live.loadEarlier(),
     typing: (active) => typist.set(active),
-    send(message) {
-      typist.sent()
-      return live.send({ reportsTyping: typist.isUsed, ...message })
+    send(message, signal) {
+      // An internal note leaves the typing signal as it is.
+      if (!message.internal) typist.sent()
+      return live.send({ reportsTyping: typist.isUsed, ...message }, signal)
     },
   }
 }

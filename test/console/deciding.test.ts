@@ -1,7 +1,19 @@
 import { readFileSync } from 'node:fs'
 import { describe, expect, it } from 'vitest'
 import { programs } from '../support/programs.ts'
-import { button, card, choose, composer, hasStatus, shows, thread, toolbar, type, useScenes } from './harness.ts'
+import {
+  button,
+  card,
+  choose,
+  composer,
+  hasStatus,
+  recordNotifications,
+  shows,
+  thread,
+  toolbar,
+  type,
+  useScenes,
+} from './harness.ts'
 
 describe.skipIf(!programs.chromium)("the operator's decisions", () => {
   const scene = useScenes()
@@ -214,19 +226,7 @@ describe.skipIf(!programs.chromium)("the operator's decisions", () => {
 
   it('gathers what needs you in the inbox, counts it in the title, and notifies once of each', async () => {
     const { context, open, say, reply, nextRun } = await scene()
-    await context.addInitScript(() => {
-      const raised: string[] = []
-      class Recorded {
-        static permission = 'granted'
-        static requestPermission = async () => 'granted'
-        constructor(title: string, { body }: { body: string }) {
-          raised.push(`${title} / ${body}`)
-        }
-        close() {}
-      }
-      Object.assign(window, { Notification: Recorded, raised })
-      document.hasFocus = () => false
-    })
+    await recordNotifications(context)
     const page = await open('/inbox')
     await page.getByText('Nothing needs you').waitFor()
     await choose(page, 'Notify me when needed', 'Preferences')

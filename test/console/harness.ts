@@ -1,6 +1,7 @@
-import type { Browser, BrowserContextOptions, Locator, Page } from 'playwright-core'
+import type { Browser, BrowserContext, BrowserContextOptions, Locator, Page } from 'playwright-core'
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest'
 import type { Agent, Config, RuntimeOptions } from '../../src/index.ts'
+import type { ServerOptions } from '../../src/server/index.ts'
 import { buildConsole, launchChromium } from '../support/browser.ts'
 import { testServer } from '../support/server.ts'
 import { puppet } from './puppet.ts'
@@ -12,6 +13,7 @@ export interface SceneOptions extends Partial<Omit<RuntimeOptions, 'agent'>> {
   agent?: Partial<Agent>
   context?: BrowserContextOptions
   basePath?: string
+  authenticate?: ServerOptions['authenticate']
 }
 
 /** Call it in a suite. It gives a function that starts a server with the console, and a browser profile to visit it. */
@@ -30,23 +32,37 @@ export function useScenes() {
     const { agent, ...strings } = puppet(extra)
     const serverOptions = { agent, consoleDir: build.dir, config: { ...PATIENT, ...config }, ...options }
     const server = await testServer(serverOptions)
-    const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, locale: 'en-GB', ...profile })
-    context.setDefaultTimeout(60_000)
 
-    // Whatever a test is about, the page may not throw, break its content policy, or call another host.
-    const faults: string[] = []
+    /** A browser profile, which shares nothing with another. */
+    async function newProfile() {
+      const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, locale: 'en-GB', ...profile })
+      context.setDefaultTimeout(60_000)
+      // Whatever a test is about, the page may not throw, break its content policy, or call another host.
+      const faults: string[] = []
+      context.on('weberror', (error) => faults.push(String(error.error())))
+      context.on('console', (line) => /Content Security Policy/.test(line.text()) && faults.push(line.text()))
+      context.on(
+        'request',
+        (request) =>
+          /^http/.test(request.url()) && new URL(request.url()).origin !== origin && faults.push(request.url()),
+      )
+      onTestFinished(async () => {
+        await context.close()
+        expect(faults).toEqual([])
+      })
+      return context
+    }
     const { origin, port } = new URL(server.url)
-    context.on('weberror', (error) => faults.push(String(error.error())))
-    context.on('console', (line) => /Content Security Policy/.test(line.text()) && faults.push(line.text()))
-    context.on(
-      'request',
-      (request) =>
-        /^http/.test(request.url()) && new URL(request.url()).origin !== origin && faults.push(request.url()),
-    )
-    onTestFinished(async () => {
-      await context.close()
-      expect(faults).toEqual([])
-    })
+    const context = await newProfile()
+
+    /** Opens a link in a browser of that person's own, and goes on to a route. */
+    async function openAs({ token }: { token: string }, route = '/sessions/s') {
+      const page = await (await newProfile()).newPage()
+      await page.goto(`${server.url}/#token=${token}`)
+      await button(page, 'Preferences').waitFor()
+      await page.goto(`${server.url}/#${route}`)
+      return page
+    }
 
     let isSignedIn = false
     /** Opens a tab at a route, signing in by the printed link first. */
@@ -61,7 +77,7 @@ export function useScenes() {
     const say = (text: string, id = 's') => server.runtime.send(id, { text, now: true })
     const serveAgain = (parts: Pick<RuntimeOptions, 'store'>) =>
       testServer({ ...serverOptions, ...parts, port: Number(port) })
-    return { ...server, ...strings, context, open, say, serveAgain }
+    return { ...server, ...strings, context, open, openAs, say, serveAgain }
   }
 }
 
@@ -69,12 +85,16 @@ export type Scene = Awaited<ReturnType<ReturnType<typeof useScenes>>>
 
 export const button = (within: Page | Locator, name: string) => within.getByRole('button', { name, exact: true })
 export const composer = (page: Page) => page.getByRole('textbox', { name: 'Message', exact: true })
+export const note = (page: Page) => page.getByRole('textbox', { name: 'Internal note' })
+export const dialog = (page: Page) => page.getByRole('dialog')
 export const thread = (page: Page) => page.getByRole('log')
 export const toolbar = (page: Page) => page.getByRole('toolbar')
 export const card = (page: Page, description: string) => page.getByRole('group', { name: `Action: ${description}` })
 export const message = (page: Page, text: string) => page.locator('.message', { hasText: text })
 
 export const shows = (within: Locator, text: string) => expect.poll(() => within.innerText()).toContain(text)
+export const isSignedInAs = (page: Page, name: string) =>
+  expect.poll(() => page.locator('.account bdi').allInnerTexts()).toEqual([name])
 export const hasStatus = (page: Page, label: string) =>
   expect.poll(() => page.locator('.status').innerText()).toBe(label)
 
@@ -86,4 +106,23 @@ export async function type(page: Page, text: string, key = 'Enter') {
 export async function choose(page: Page, item: string, menu = 'More') {
   await button(page, menu).click()
   await page.getByRole('menu').getByText(item, { exact: true }).click()
+}
+
+/** Replaces notifications by a record of them in `raised`, and of those that were closed in `withdrawn`. */
+export function recordNotifications(context: BrowserContext) {
+  return context.addInitScript(() => {
+    const raised: string[] = []
+    const withdrawn: string[] = []
+    class Recorded {
+      static permission = 'granted'
+      static requestPermission = async () => 'granted'
+      close: () => void
+      constructor(title: string, { body }: { body: string }) {
+        raised.push(`${title} / ${body}`)
+        this.close = () => withdrawn.push(title)
+      }
+    }
+    Object.assign(window, { Notification: Recorded, raised, withdrawn })
+    document.hasFocus = () => false
+  })
 }

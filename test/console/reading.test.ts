@@ -152,7 +152,7 @@ describe.skipIf(!programs.chromium)('reading a session', () => {
     expect(call.signal.aborted).toBe(false)
     await last.keyboard.press('Control+.')
     await hasStatus(last, 'Paused by you')
-    await shows(last.getByRole('navigation'), 'Paused by you')
+    await shows(last.getByRole('navigation'), 'Paused')
     expect(call.signal.aborted).toBe(true)
     await last.reload()
     await expect.poll(() => thread(last).innerText()).toMatch(/1 2 3 4 5 6 7 8.*still gets through.*Held/s)

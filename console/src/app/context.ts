@@ -1,10 +1,21 @@
 import { createContext, use } from 'react'
 import type { Client, ServerInfo } from 'turnwise/client'
+import type { Shelf } from './shelf.ts'
 
+/** The server, as the person who is signed in has it. */
 export interface Server {
   client: Client
   info: ServerInfo
-  isOperator: boolean
+  /** Nothing on the page outlasts a change of it. */
+  visitId: string
+  /** Aborted when their visit ends. */
+  signal: AbortSignal
+  /** What the browser keeps for them. */
+  shelf: Shelf
+  /** Whether they may do this, if only for what is their own. */
+  may(verb: ServerInfo['verbs'][number]): boolean
+  /** Whether they read what is for operators, and so are the ones whom a session needs. */
+  isStaff: boolean
 }
 
 export const ServerContext = createContext<Server | null>(null)
@@ -19,6 +30,9 @@ export function useServer(): Server {
 export const SessionIdContext = createContext('')
 
 export const useSessionId = (): string => use(SessionIdContext)
+
+/** What the browser keeps for this person in this session. */
+export const useSessionShelf = (): Shelf => useServer().shelf.ofSession(useSessionId())
 
 /** Opens the sidebar on a narrow screen. Null where there is no sidebar. */
 export const OpenSidebarContext = createContext<(() => void) | null>(null)

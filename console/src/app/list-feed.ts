@@ -1,5 +1,5 @@
 import type { Client } from 'turnwise/client'
-import { removeUnder, sessionKey } from './storage.ts'
+import type { Shelf } from './shelf.ts'
 
 const NAME = `turnwise list ${location.pathname}`
 const POLL_MS = 3000
@@ -10,7 +10,7 @@ type News = 'changed' | 'lost'
  * Tells when the session list may have changed. A browser has only six connections to a host, so one tab holds the
  * stream and passes its news to the others. Without Web Locks, as on plain HTTP away from localhost, each tab polls.
  */
-export function followList(client: Client, onNews: (news: News) => void): () => void {
+export function followList(client: Client, shelf: Shelf, onNews: (news: News) => void): () => void {
   if (!navigator.locks) {
     const timer = setInterval(() => onNews('changed'), POLL_MS)
     return () => clearInterval(timer)
@@ -29,7 +29,7 @@ export function followList(client: Client, onNews: (news: News) => void): () => 
     const onConnection = (connection: string): void => tell(connection === 'live' ? 'changed' : 'lost')
     for await (const change of client.watch({ signal, onConnection })) {
       if (signal.aborted) return
-      if (change.type === 'deleted') removeUnder(sessionKey(change.id))
+      if (change.type === 'deleted') shelf.ofSession(change.id).clear()
       tell('changed')
     }
   }

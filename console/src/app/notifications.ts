@@ -1,19 +1,24 @@
 import { useEffect, useRef } from 'react'
 import type { SessionSummary } from 'turnwise/client'
-import { NEED_LABELS, nameOf } from '../text/labels.ts'
+import { nameOf } from '../text/labels.ts'
+import { describeNeed } from '../text/status.ts'
+import { useServer } from './context.ts'
 import { navigate } from './route.ts'
-import { save, useStored } from './storage.ts'
+import { type Shelf, useKept } from './shelf.ts'
+
+export const NOTIFICATIONS = 'notifications'
 
 const isPermitted = (): boolean => 'Notification' in window && Notification.permission === 'granted'
 
-export const useNotificationsOn = (): boolean => useStored<boolean>('notifications') === true && isPermitted()
+export const useNotificationsOn = (): boolean =>
+  useKept<boolean>(useServer().shelf, NOTIFICATIONS) === true && isPermitted()
 
-export async function switchNotifications(on: boolean): Promise<void> {
+export async function switchNotifications(shelf: Shelf, on: boolean): Promise<void> {
   if (on && !('Notification' in window && isSecureContext))
     throw new Error('This browser shows notifications only for localhost and HTTPS.')
   if (on && (await Notification.requestPermission()) !== 'granted')
     throw new Error("Notifications are blocked for this site. Allow them in the browser's settings.")
-  save('notifications', on)
+  shelf.save(NOTIFICATIONS, on)
 }
 
 const keyOf = ({ id, need }: SessionSummary): string => JSON.stringify([id, need])
@@ -35,13 +40,20 @@ export function useNeedNotifications(needing: SessionSummary[] | undefined): voi
     for (const [key, notification] of before ?? []) if (!current.has(key)) notification?.close()
     known.current = current
   }, [needing, isOn])
+  // They quote sessions, so none stays on the screen for the next person.
+  useEffect(
+    () => () => {
+      for (const notification of known.current?.values() ?? []) notification?.close()
+    },
+    [],
+  )
 }
 
 function notify(session: SessionSummary): Notification | undefined {
   const { id, need } = session
   try {
     // The tag makes one notification of those that several tabs raise.
-    const body = need ? `${NEED_LABELS[need.kind]}: ${need.text}` : 'Needs you'
+    const body = need ? describeNeed(need) : 'Needs you'
     const notification = new Notification(nameOf(session), { body, tag: keyOf(session) })
     notification.onclick = () => {
       window.focus()

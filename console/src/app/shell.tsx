@@ -1,23 +1,32 @@
 import { type ReactNode, useCallback, useEffect, useState } from 'react'
 import { InboxPage } from '../pages/inbox-page.tsx'
 import { QualityPage } from '../pages/quality-page.tsx'
+import { PeoplePage } from '../people/people-page.tsx'
 import { SessionPage } from '../session/session-page.tsx'
 import { Sidebar } from '../sidebar/sidebar.tsx'
 import { useBlankSession } from './blank-session.ts'
-import { OpenSidebarContext, useServer } from './context.ts'
+import { OpenSidebarContext, type Server, useServer } from './context.ts'
 import { followList } from './list-feed.ts'
 import { useNeedNotifications } from './notifications.ts'
-import { useRoute } from './route.ts'
+import { type Route, useRoute } from './route.ts'
 import { listNews, useSessions } from './use-sessions.ts'
 
 const INBOX_SIZE = 99
 
-/** The operator's console: the sidebar, and the page that the address names. */
+/** The address may be one that somebody else left in this tab. */
+function allowed(route: Route, { may, isStaff }: Server): Route {
+  if (route.page === 'audit' && !isStaff) return { page: 'session', id: route.id }
+  const isBarred = { inbox: !isStaff, quality: !may('monitor'), people: !may('manage_tokens') }
+  return 'id' in route || route.page === 'new' || !isBarred[route.page] ? route : { page: 'new' }
+}
+
+/** The console of somebody with several sessions: the sidebar, and the page that the address names. */
 export function Shell(): ReactNode {
-  const route = useRoute()
+  const server = useServer()
+  const route = allowed(useRoute(), server)
   const { blankId, onMade } = useBlankSession()
   const isConnected = useListFeed()
-  const inbox = useSessions({ needsYou: true, count: INBOX_SIZE })
+  const inbox = useSessions({ needsYou: true, count: INBOX_SIZE }, server.isStaff)
   const needCount = inbox.sessions?.length ? `${inbox.sessions.length}${inbox.hasMore ? '+' : ''}` : undefined
   const [isSidebarOpen, setSidebarOpen] = useState(false)
   const openSidebar = useCallback(() => setSidebarOpen(true), [])
@@ -30,7 +39,23 @@ export function Shell(): ReactNode {
     }
   }, [needCount])
 
-  const id = 'id' in route ? route.id : blankId
+  function page(): ReactNode {
+    if (route.page === 'inbox') return <InboxPage needing={inbox.sessions} />
+    if (route.page === 'quality') return <QualityPage />
+    if (route.page === 'people') return <PeoplePage />
+    const id = 'id' in route ? route.id : blankId
+    // A blank page keeps its key when its first message makes the session, so typing goes on undisturbed.
+    return (
+      <SessionPage
+        key={id}
+        id={id}
+        isBlank={route.page === 'new'}
+        showsAudit={route.page === 'audit'}
+        onMade={onMade}
+      />
+    )
+  }
+
   return (
     <OpenSidebarContext value={openSidebar}>
       <div className="shell">
@@ -41,35 +66,22 @@ export function Shell(): ReactNode {
           isOpen={isSidebarOpen}
           setOpen={setSidebarOpen}
         />
-        {route.page === 'inbox' ? (
-          <InboxPage needing={inbox.sessions} />
-        ) : route.page === 'quality' ? (
-          <QualityPage />
-        ) : (
-          // A blank page keeps its key when its first message makes the session, so typing goes on undisturbed.
-          <SessionPage
-            key={id}
-            id={id}
-            isBlank={route.page === 'new'}
-            showsAudit={route.page === 'audit'}
-            onMade={onMade}
-          />
-        )}
+        {page()}
       </div>
     </OpenSidebarContext>
   )
 }
 
 function useListFeed(): boolean {
-  const { client } = useServer()
+  const { client, shelf } = useServer()
   const [isConnected, setConnected] = useState(true)
   useEffect(
     () =>
-      followList(client, (news) => {
+      followList(client, shelf, (news) => {
         setConnected(news !== 'lost')
         listNews.dispatchEvent(new Event(news))
       }),
-    [client],
+    [client, shelf],
   )
   return isConnected
 }

@@ -27,6 +27,12 @@ export function load<Value>(key: string): Value | undefined {
   return cache.get(key) as Value | undefined
 }
 
+/** What another tab has just written, though its event is still on the way. */
+export function loadAnew<Value>(key: string): Value | undefined {
+  if (!unsaved.has(key)) cache.delete(key)
+  return load(key)
+}
+
 /** Keeps the value across reloads, or removes it if it is undefined. */
 export function save(key: string, value: unknown): void {
   cache.set(key, value)
@@ -51,8 +57,20 @@ export function removeUnder(prefix: string): void {
   for (const key of keysUnder(prefix)) save(key, undefined)
 }
 
-/** Everything that is kept about a session lies under one prefix, so that deleting the session erases it. */
-export const sessionKey = (sessionId: string, name = ''): string => `session/${encodeURIComponent(sessionId)}/${name}`
+/** What is there already stays. Each is removed before it is saved, so that a full storage has room for it. */
+export function moveUnder(from: string, to: string): void {
+  for (const key of keysUnder(from)) {
+    const target = to + key.slice(from.length)
+    const value = load(target) ?? load(key)
+    save(key, undefined)
+    save(target, value)
+  }
+}
+
+/** Drops what only this tab has, which another tab cannot erase. */
+export function forgetUnsaved(prefix: string): void {
+  for (const key of [...unsaved].filter((key) => key.startsWith(prefix))) save(key, undefined)
+}
 
 function subscribe(listener: () => void): () => void {
   listeners.add(listener)
@@ -64,10 +82,11 @@ export function useStored<Value>(key: string): Value | undefined {
 }
 
 addEventListener('storage', ({ key }) => {
-  if (key?.startsWith(PREFIX)) cache.delete(key.slice(PREFIX.length))
+  if (key === null) for (const known of [...cache.keys()]) loadAnew(known)
+  else if (key.startsWith(PREFIX)) cache.delete(key.slice(PREFIX.length))
   notify()
 })
 
 addEventListener('beforeunload', (event) => {
-  if ([...unsaved].some((key) => key.startsWith('session/'))) event.preventDefault()
+  if ([...unsaved].some((key) => key.includes('/session/'))) event.preventDefault()
 })

@@ -11,6 +11,8 @@ export interface SessionQuery {
   status?: SessionSummary['status']
   needsYou?: boolean
   search?: string
+  /** A person's id, or null for the sessions that have no assignee. */
+  assignee?: string | null
   count: number
 }
 
@@ -35,11 +37,12 @@ async function readList(client: Client, { count, ...filter }: SessionQuery): Pro
 }
 
 /** The latest sessions that match, kept current. */
-export function useSessions({ status, needsYou, search, count }: SessionQuery): Sessions {
+export function useSessions({ status, needsYou, search, assignee, count }: SessionQuery, isWanted = true): Sessions {
   const { client } = useServer()
   const [list, setList] = useState<Sessions>({ hasMore: false })
 
   useEffect(() => {
+    if (!isWanted) return
     let isOver = false
     let isReading = false
     let isStale = false
@@ -51,7 +54,7 @@ export function useSessions({ status, needsYou, search, count }: SessionQuery): 
         isStale = false
         const startMs = performance.now()
         // The last list stays in view. The feed tells of a lost connection, and of its return.
-        const fresh = await readList(client, { status, needsYou, search, count }).catch(() => undefined)
+        const fresh = await readList(client, { status, needsYou, search, assignee, count }).catch(() => undefined)
         if (fresh && !isOver) setList(fresh)
         const restMs = Math.max(SHORTEST_REST_MS, (performance.now() - startMs) * REST_PER_READING)
         await new Promise((resolve) => setTimeout(resolve, Math.min(restMs, 2000)))
@@ -64,7 +67,7 @@ export function useSessions({ status, needsYou, search, count }: SessionQuery): 
       isOver = true
       listNews.removeEventListener('changed', refresh)
     }
-  }, [client, status, needsYou, search, count])
+  }, [client, status, needsYou, search, assignee, count, isWanted])
 
   return list
 }

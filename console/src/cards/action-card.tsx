@@ -1,26 +1,31 @@
-import { TriangleAlert } from 'lucide-react'
+import { Eye, TriangleAlert } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { ActionView } from 'turnwise/client'
+import { useServer } from '../app/context.ts'
+import { useCompany } from '../session/company.tsx'
 import { Exact } from '../text/exact.tsx'
 import { hasHidden } from '../text/hidden.ts'
 import { Fold, FoldButton } from '../ui/fold.tsx'
 import { Elapsed } from '../ui/time.tsx'
 import { ActionOutput, ActionProgress } from './action-output.tsx'
-import { ACTION_STATES, describeEstimate, historyOf, isAtGate } from './action-wording.ts'
+import { ACTION_STATES, describeEstimate, describeState, historyOf, isAtGate } from './action-wording.ts'
 import { Decision } from './decision.tsx'
 import { Fields, isRecord, type Json } from './fields.tsx'
 import { PreviewBox } from './preview.tsx'
+import { SaidSince } from './said-since.tsx'
 
 /** What, why, the exact arguments, the buttons, and then the output. It folds to a line when it is sealed. */
 export function ActionCard({ action }: { action: ActionView }): ReactNode {
-  const { state, description, why, reason, startedAt, endedAt, estimateMs, settledBy } = action
+  const { state, description, why, reason, startedAt, endedAt, estimateMs } = action
+  const { isStaff } = useServer()
   const [choice, setChoice] = useState<boolean>()
   const isSealed = endedAt !== undefined
   // Reads that pass no gate come and go too quickly to be worth a card.
   const isBrief = action.gate === 'none' && !action.liveOutput && !action.progress
   const isPending = isAtGate(action)
   const isOpen = isPending || (choice ?? (!isSealed && !isBrief))
-  const { label, icon: Icon } = ACTION_STATES[state]
+  const { icon: Icon } = ACTION_STATES[state]
+  const [label, decider] = !isStaff && state === 'awaiting_approval' ? ['Waiting for staff'] : describeState(action)
 
   const head = (
     <>
@@ -29,7 +34,8 @@ export function ActionCard({ action }: { action: ActionView }): ReactNode {
         <Exact>{description}</Exact>
       </span>
       <span className="facts">
-        <span data-tone={state}>{state === 'rejected' && settledBy ? `${label} by ${settledBy}` : label}</span>
+        <span data-tone={state}>{label}</span>
+        {decider && <span>{decider}</span>}
         {startedAt && <Elapsed from={startedAt} to={endedAt} />}
         {!isSealed && estimateMs !== undefined && <span>{describeEstimate(estimateMs)}</span>}
       </span>
@@ -46,14 +52,15 @@ export function ActionCard({ action }: { action: ActionView }): ReactNode {
       data-blocks-step={(action.permit && isPending) || undefined}
       data-open={isOpen || undefined}
     >
-      {isPending ? (
+      {/* A participant gets nothing that it could open to. */}
+      {isPending || !isStaff ? (
         <div className="action-head">{head}</div>
       ) : (
         <FoldButton isOpen={isOpen} onToggle={setChoice}>
           {head}
         </FoldButton>
       )}
-      {isOpen && (
+      {isOpen && isStaff && (
         <>
           {why && (
             <p className="why" dir="auto">
@@ -61,9 +68,11 @@ export function ActionCard({ action }: { action: ActionView }): ReactNode {
             </p>
           )}
           <Call action={action} />
+          <TheirWording action={action} />
           <ActionProgress action={action} />
           <ActionOutput action={action} />
           <History lines={historyOf(action)} />
+          {isPending && <SaidSince action={action} />}
         </>
       )}
       {reason && (isOpen || ['failed', 'interrupted', 'rejected'].includes(state)) && (
@@ -108,6 +117,27 @@ function Call({ action: { tool, args, preview, description, proposedArgs } }: { 
         </p>
       )}
     </>
+  )
+}
+
+function TheirWording({ action: { description, participantDescription } }: { action: ActionView }): ReactNode {
+  if (!useCompany().isShared || participantDescription === description) return null
+  return (
+    <p className="sub-block told">
+      <Eye />
+      <span>
+        {participantDescription === undefined ? (
+          'Participants are not told what this is.'
+        ) : (
+          <>
+            Participants read:{' '}
+            <q>
+              <Exact>{participantDescription}</Exact>
+            </q>
+          </>
+        )}
+      </span>
+    </p>
   )
 }
 

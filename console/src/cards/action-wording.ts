@@ -34,6 +34,14 @@ export const ACTION_STATES: Record<ActionView['state'], { label: string; icon: L
 /** Whether a person can still keep it from running. */
 export const isAtGate = ({ gate, startedAt, endedAt }: ActionView): boolean => gate !== 'none' && !startedAt && !endedAt
 
+/** The state, with who brought it about where a person did and the reader may know. */
+export function describeState({ state, settledBy, passed }: ActionView): string[] {
+  const { label } = ACTION_STATES[state]
+  if (settledBy && (state === 'rejected' || state === 'cancelled')) return [`${label} by ${settledBy}`]
+  const isApproved = passed?.by && (passed.via === 'control' || passed.via === 'code')
+  return isApproved ? [label, `approved by ${passed.by}`] : [label]
+}
+
 const MINOR_ESTIMATE_MS = 60_000
 const MAJOR_ESTIMATE_MS = 300_000
 

@@ -2,6 +2,7 @@ import { ThumbsDown, ThumbsUp } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { TurnView } from 'turnwise/client'
 import { useServer, useSessionId } from '../app/context.ts'
+import { useCompany } from '../session/company.tsx'
 import { Markdown } from '../text/markdown.tsx'
 import { Button } from '../ui/button.tsx'
 import { Refusal, useCommand } from '../ui/refusal.tsx'
@@ -21,7 +22,8 @@ const SCORES: [score: keyof Addendum['scores'], label: string, weight: string][]
 const SOURCES = { message: 'Message', reply: 'Reply', note: 'Note', calendar: 'Calendar' }
 
 export function AddendumCard({ addendum }: { addendum: Addendum }): ReactNode {
-  const { client, info, isOperator } = useServer()
+  const { client, isStaff } = useServer()
+  const { myName } = useCompany()
   const sessionId = useSessionId()
   const command = useCommand()
   const [showsWhy, setShowsWhy] = useState(false)
@@ -32,7 +34,7 @@ export function AddendumCard({ addendum }: { addendum: Addendum }): ReactNode {
   return (
     <div className="entry addendum" role="note" aria-label="Addendum" data-closed={closed}>
       <Markdown text={sticker ? `${sticker} ${text}` : text} />
-      {(isOperator || to === info.person.name) && (
+      {(isStaff || to === myName) && (
         <div className="buttons">
           <Button isSmall aria-expanded={showsWhy} onClick={() => setShowsWhy(!showsWhy)}>
             Why this?

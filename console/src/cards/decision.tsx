@@ -1,10 +1,12 @@
 import { type ReactNode, useState } from 'react'
 import type { ActionView } from 'turnwise/client'
 import { useServer, useSessionId } from '../app/context.ts'
+import { useCompany } from '../session/company.tsx'
 import { toVisibleJson } from '../text/hidden.ts'
 import { Button } from '../ui/button.tsx'
 import { Form, focusOnMount } from '../ui/form.tsx'
 import { Refusal, useCommand } from '../ui/refusal.tsx'
+import { TextField } from '../ui/text-field.tsx'
 import { Countdown } from '../ui/time.tsx'
 import { isAtGate } from './action-wording.ts'
 import { DecidingButton } from './deciding-button.tsx'
@@ -19,13 +21,14 @@ function parseArguments(text: string): unknown {
 
 /** The controls of a gate. A refusal, and a form with what was typed in it, outlast the gate. */
 export function Decision({ action }: { action: ActionView }): ReactNode {
-  const { client, isOperator } = useServer()
+  const { client, may } = useServer()
+  const { maySteer } = useCompany()
   const sessionId = useSessionId()
   const command = useCommand()
   const [form, setForm] = useState<{ kind: 'edit' | 'reject'; text: string }>()
   const { id, state, gate, code, dueAt, windowStartedAt, waitsFor, announcedAt, passed } = action
   const isApproval = state === 'awaiting_approval' || gate === 'approve'
-  const mayDecide = isAtGate(action) && (isOperator || !isApproval)
+  const mayDecide = isAtGate(action) && (isApproval ? may('approve') : maySteer)
   const mayApprove = announcedAt !== undefined && !passed
   const approve = (input?: { allow: true }): Promise<boolean> => command.run(() => client.approve(sessionId, id, input))
   const reject = (): Promise<boolean> => command.run(() => client.reject(sessionId, id))
@@ -38,26 +41,28 @@ export function Decision({ action }: { action: ActionView }): ReactNode {
         : client.reject(sessionId, id, { reason: form.text.trim() || undefined })
     const close = (): void => setForm(undefined)
     const field = { ref: focusOnMount, value: form.text }
-    function type({ target }: { target: { value: string } }): void {
-      setForm({ kind: isEdit ? 'edit' : 'reject', text: target.value })
-    }
+    const type = (text: string): void => setForm({ ...form, text })
     return (
       <Form className="stack decision" onSubmit={async () => (await command.run(decide)) && close()} onEscape={close}>
-        {/* biome-ignore lint/a11y/noLabelWithoutControl: either branch is one. */}
-        <label className="field">
-          {isEdit ? 'Arguments, as JSON' : 'Reason (optional)'}
-          {isEdit ? (
+        {isEdit ? (
+          <label className="field">
+            Arguments, as JSON
             <textarea
               {...field}
-              onChange={type}
+              onChange={(event) => type(event.target.value)}
               className="code"
               spellCheck={false}
               rows={Math.min(form.text.split('\n').length + 1, 14)}
             />
-          ) : (
-            <input {...field} onChange={type} dir="auto" placeholder="The agent reads this" />
-          )}
-        </label>
+          </label>
+        ) : (
+          <TextField
+            {...field}
+            label="Reason (optional)"
+            hint="For the agent and staff. Participants are not shown it."
+            onChange={type}
+          />
+        )}
         <Refusal>{command.refusal}</Refusal>
         <div className="buttons">
           <Button type="submit" tone={isEdit ? 'primary' : 'danger'} isBusy={command.isBusy}>
@@ -94,7 +99,7 @@ export function Decision({ action }: { action: ActionView }): ReactNode {
                 Edit arguments
               </Button>
             )}
-            {mayApprove && isOperator && (
+            {mayApprove && may('edit_action') && (
               <DecidingButton
                 isSmall
                 title="Run it, and let this exact call run again without asking"

@@ -1,8 +1,9 @@
-import { Check, MessageCircleQuestion } from 'lucide-react'
+import { Check, Lock, MessageCircleQuestion } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { QuestionView } from 'turnwise/client'
-import { useServer, useSessionId } from '../app/context.ts'
-import { save, sessionKey, useStored } from '../app/storage.ts'
+import { useServer, useSessionId, useSessionShelf } from '../app/context.ts'
+import { useKept } from '../app/shelf.ts'
+import { useCompany } from '../session/company.tsx'
 import { Markdown } from '../text/markdown.tsx'
 import { Button } from '../ui/button.tsx'
 import { Form } from '../ui/form.tsx'
@@ -11,27 +12,30 @@ import { Moment } from '../ui/time.tsx'
 import { DecidingButton } from './deciding-button.tsx'
 
 const LETTERS = 'ABCD'
+const OPERATORS = 'operators'
 
 export function QuestionCard({ question }: { question: QuestionView }): ReactNode {
   const { client } = useServer()
   const sessionId = useSessionId()
   const command = useCommand()
   const { id, text, context, options, state, answer } = question
-  const draftKey = sessionKey(sessionId, `answer/${id}`)
-  const typed = useStored<string>(draftKey) ?? ''
+  const shelf = useSessionShelf()
+  const draftKey = `answer/${id}`
+  const typed = useKept<string>(shelf, draftKey) ?? ''
   const [wasTypedIn, setTypedIn] = useState(false)
+  const isForStaff = question.to === OPERATORS
   const isOpen = state === 'open' || state === 'expired'
 
   async function give(choice?: string): Promise<void> {
     const isGiven = await command.run(() => client.answer(sessionId, id, { choice, text: typed.trim() || undefined }))
-    if (isGiven) save(draftKey, undefined)
+    if (isGiven) shelf.save(draftKey, undefined)
   }
 
   return (
     // biome-ignore lint/a11y/useSemanticElements: a fieldset is for the fields of a form.
     <div className="entry card question" role="group" aria-label="Question" data-state={state}>
       <div className="sub-block">
-        <MessageCircleQuestion />
+        {isForStaff ? <Lock /> : <MessageCircleQuestion />}
         <Standing question={question} />
       </div>
       <p className="question-text" dir="auto">
@@ -68,7 +72,7 @@ export function QuestionCard({ question }: { question: QuestionView }): ReactNod
             value={typed}
             onChange={({ target }) => {
               setTypedIn(true)
-              save(draftKey, target.value || undefined)
+              shelf.save(draftKey, target.value || undefined)
             }}
           />
           <Button type="submit" tone="outline" isBusy={command.isBusy}>
@@ -76,15 +80,20 @@ export function QuestionCard({ question }: { question: QuestionView }): ReactNod
           </Button>
         </Form>
       )}
+      {isOpen && isForStaff && (
+        <small>Participants see neither this question nor your answer. The agent reads both.</small>
+      )}
       <Refusal>{command.refusal}</Refusal>
     </div>
   )
 }
 
-function Standing({ question: { state, asker, deadlineAt, sent, answer } }: { question: QuestionView }): ReactNode {
+function Standing({ question: { state, to, asker, deadlineAt, sent, answer } }: { question: QuestionView }): ReactNode {
+  const { myName } = useCompany()
+  const addressee = to === OPERATORS ? 'staff' : to !== myName && to
   return (
     <span className="facts">
-      <span>{asker ? `Question from ${asker}` : 'Question'}</span>
+      <span>{asker ? `Question from ${asker}` : addressee ? `Question for ${addressee}` : 'Question'}</span>
       {state === 'open' && deadlineAt && (
         <span>
           due <Moment at={deadlineAt} />
@@ -96,7 +105,7 @@ function Standing({ question: { state, asker, deadlineAt, sent, answer } }: { qu
       {answer && (
         <span>
           answered {answer.late && 'late '}by {answer.by}
-          {answer.via !== 'api' && ` (${answer.via})`}
+          {answer.via && answer.via !== 'api' && ` (${answer.via})`}
         </span>
       )}
     </span>

@@ -22,7 +22,7 @@ export function VerdictCard({
         <CircleCheck />
         <span className="facts">
           <span>Verdict</span>
-          <span>{by}</span>
+          <span>concluded by {by}</span>
           <Moment at={at} />
         </span>
       </div>

@@ -2,7 +2,7 @@ import { useEffect, useEffectEvent, useState } from 'react'
 import type { ServerInfo } from 'turnwise/client'
 import { formatBytes } from '../text/format.ts'
 import type { Attachment } from '../thread/attachments.tsx'
-import { readDraft, setDraft } from './draft.ts'
+import { type Draft, readDraft, setDraft } from './draft.ts'
 
 const BASE64_GROWTH = 4 / 3
 
@@ -17,8 +17,8 @@ function read(file: File): Promise<Attachment> {
 }
 
 /** Adds the files to the draft in order, up to the first that the server would refuse. */
-export async function attach(sessionId: string, files: File[], limits: ServerInfo['limits']): Promise<void> {
-  const current = (): Attachment[] => readDraft(sessionId, 'attachments') ?? []
+export async function attach(draft: Draft, files: File[], limits: ServerInfo['limits']): Promise<void> {
+  const current = (): Attachment[] => readDraft(draft, 'attachments') ?? []
   for (const file of files) {
     if (current().length >= limits.attachments)
       throw new Error(`A message can have ${limits.attachments} attachments at most.`)
@@ -28,7 +28,7 @@ export async function attach(sessionId: string, files: File[], limits: ServerInf
         `${file.name} is ${formatBytes(file.size)}, and this message has room for ${formatBytes(roomBytes)}.`,
       )
     const attachment = await read(file)
-    setDraft(sessionId, 'attachments', [...current(), attachment])
+    setDraft(draft, 'attachments', [...current(), attachment])
   }
 }
 

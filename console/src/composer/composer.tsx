@@ -1,13 +1,17 @@
-import { ArrowUp, Check, LoaderCircle, Paperclip, Pencil } from 'lucide-react'
+import { ArrowUp, Check, LoaderCircle, Lock, Paperclip, Pencil } from 'lucide-react'
 import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react'
 import type { SessionView } from 'turnwise/client'
+import { useServer } from '../app/context.ts'
 import { CHOICE_MOD, hasChoiceMod, hasMod, isComposing, isTouch, useStrayTyping } from '../app/keys.ts'
+import { Floor } from '../session/floor.tsx'
 import { isClosed } from '../session/toolbar.tsx'
 import { STRATEGIES } from '../text/labels.ts'
 import { Attachments } from '../thread/attachments.tsx'
 import { Button } from '../ui/button.tsx'
 import { Refusal } from '../ui/refusal.tsx'
 import { useFileDrop } from './attaching.ts'
+import { COMPOSER_ID } from './focus.ts'
+import { READERS_ID, Readers } from './readers.tsx'
 import { type ComposerProps, type ComposerState, useComposer } from './use-composer.ts'
 
 const PLACEHOLDERS: Record<SessionView['status'], string> = {
@@ -15,12 +19,19 @@ const PLACEHOLDERS: Record<SessionView['status'], string> = {
   working: 'Add to it, correct it, or say stop…',
   awaiting_command: 'Decide above, or say what to do instead…',
   awaiting_operator: 'Reply to pick it back up…',
+  taken_over: 'Write as yourself…',
   stopped: 'Write a message to go on…',
   concluded: 'This session is concluded.',
   ended: 'This session has ended.',
 }
 
-function onKeyDown(event: KeyboardEvent, composer: ComposerState): void {
+const FOR_PARTICIPANTS: Partial<typeof PLACEHOLDERS> = {
+  awaiting_command: 'You can write while you wait…',
+  awaiting_operator: 'Write a message…',
+  taken_over: 'Write a message…',
+}
+
+function onKeyDown(event: KeyboardEvent, composer: ComposerState, offersNote: boolean): void {
   if (isComposing(event)) {
     // Safari would break the line with the Enter that only ended the composition.
     if (event.key === 'Enter' && !event.nativeEvent.isComposing) event.preventDefault()
@@ -28,7 +39,8 @@ function onKeyDown(event: KeyboardEvent, composer: ComposerState): void {
   }
   const choice = hasChoiceMod(event) && STRATEGIES.find((_, index) => event.code === `Digit${index + 1}`)
   if (event.key === 'Enter' && !event.shiftKey && (hasMod(event) || !isTouch())) composer.submit({ now: hasMod(event) })
-  else if (choice && composer.isTurnLive) composer.toggle(choice.strategy)
+  else if (choice && composer.canSteer) composer.toggle(choice.strategy)
+  else if (offersNote && hasChoiceMod(event) && event.code === 'KeyN') composer.toggleNote()
   else if (event.key === 'Escape' && composer.edit) composer.cancelEdit()
   else if (!(event.key === 'ArrowUp' && composer.text === '' && !composer.edit && composer.editLast())) return
   event.preventDefault()
@@ -37,13 +49,21 @@ function onKeyDown(event: KeyboardEvent, composer: ComposerState): void {
 export function Composer(props: ComposerProps): ReactNode {
   const { view, connection, typing } = props.session
   const composer = useComposer(props)
-  const { text, attachments, edit } = composer
+  const { may, isStaff } = useServer()
+  const { text, attachments, edit, isNote } = composer
   const input = useRef<HTMLTextAreaElement>(null)
   const picker = useRef<HTMLInputElement>(null)
   const isDropping = useFileDrop(composer.addFiles)
-  const isShut = view !== null && isClosed(view)
+  // A closed session still takes notes.
+  const isShut = view !== null && isClosed(view) && !isNote
+  const offersNote = may('write_internal') && view !== null && !edit
+  const status = view?.status ?? 'idle'
+  const placeholder = isNote
+    ? 'Write a note for staff…'
+    : (!isStaff && FOR_PARTICIPANTS[status]) || PLACEHOLDERS[status]
   const editedId = edit?.messageId
 
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the other mode has another field.
   useEffect(() => {
     const element = input.current
     if (!element || (isTouch() && !editedId)) return
@@ -51,7 +71,7 @@ export function Composer(props: ComposerProps): ReactNode {
     element.setSelectionRange(element.value.length, element.value.length)
     // A batch would otherwise close while its message is being read over.
     if (editedId) typing(true)
-  }, [editedId, typing])
+  }, [editedId, typing, isNote])
   useStrayTyping(input)
 
   function onPaste(event: ClipboardEvent): void {
@@ -76,8 +96,15 @@ export function Composer(props: ComposerProps): ReactNode {
           Reconnecting… What you send is kept until the server is back.
         </p>
       )}
+      {view && !isClosed(view) && <Floor view={view} />}
       <Refusal>{composer.refusal}</Refusal>
-      <div className="composer" data-dropping={isDropping || undefined} data-shut={isShut || undefined}>
+      <div
+        className="composer"
+        data-note={isNote || undefined}
+        data-dropping={isDropping || undefined}
+        data-shut={isShut || undefined}
+      >
+        {view && isStaff && <Readers view={view} isNote={isNote} />}
         {edit && (
           <div className="sub-block editing">
             <Pencil />
@@ -90,15 +117,19 @@ export function Composer(props: ComposerProps): ReactNode {
         <Attachments attachments={attachments} onRemove={composer.remove} />
         <div className="growing" data-text={text}>
           <textarea
+            // A field of its own, so that Undo cannot bring a note's words into a message.
+            key={isNote ? 'note' : 'message'}
             ref={input}
+            id={COMPOSER_ID}
             rows={1}
             dir="auto"
-            aria-label="Message"
-            placeholder={isDropping ? 'Drop to attach' : PLACEHOLDERS[view?.status ?? 'idle']}
+            aria-label={isNote ? 'Internal note' : 'Message'}
+            aria-describedby={READERS_ID}
+            placeholder={isDropping ? 'Drop to attach' : placeholder}
             readOnly={isShut && text === ''}
             value={text}
             onChange={(event) => composer.type(event.target.value)}
-            onKeyDown={(event) => onKeyDown(event, composer)}
+            onKeyDown={(event) => onKeyDown(event, composer, offersNote)}
             onPaste={onPaste}
           />
         </div>
@@ -119,7 +150,19 @@ export function Composer(props: ComposerProps): ReactNode {
               target.value = ''
             }}
           />
-          {composer.isTurnLive && !edit && (
+          {offersNote && (
+            <Button
+              className="note-switch"
+              isSmall
+              icon={Lock}
+              title={`Write to staff alone (${CHOICE_MOD}+N)`}
+              aria-pressed={isNote}
+              onClick={composer.toggleNote}
+            >
+              Internal note
+            </Button>
+          )}
+          {composer.canSteer && !edit && (
             <fieldset className="strategies" aria-label="While the agent is busy">
               {STRATEGIES.map(({ strategy, label, meaning }, index) => (
                 <Button
@@ -137,8 +180,8 @@ export function Composer(props: ComposerProps): ReactNode {
           <Button
             className="send"
             tone="primary"
-            icon={edit ? Check : ArrowUp}
-            label={edit ? 'Save edit' : 'Send'}
+            icon={edit || isNote ? Check : ArrowUp}
+            label={edit ? 'Save edit' : isNote ? 'Save note' : 'Send'}
             disabled={!edit && text.trim() === '' && attachments.length === 0}
             onClick={refocusing(composer.submit)}
           />

@@ -1,5 +1,5 @@
 import type { MessageView, UnsentMessage } from 'turnwise/client'
-import { load, save, sessionKey, useStored } from '../app/storage.ts'
+import { type Shelf, useKept } from '../app/shelf.ts'
 import type { Attachment } from '../thread/attachments.tsx'
 
 /** A change to a waiting message. It is kept apart, so that the draft is still there afterwards. */
@@ -9,36 +9,49 @@ export interface Edit {
   text: string
 }
 
-/** What is in a session's composer. Each part is stored by itself, so that typing doesn't write the attachments again. */
-interface Draft {
+/** Each part is stored by itself, so that typing doesn't write the attachments again. */
+interface Parts {
   text: string
   attachments: Attachment[]
   edit: Edit
 }
 
-const keyOf = (sessionId: string, part: keyof Draft): string => sessionKey(sessionId, `draft/${part}`)
+/** A session has a draft of a message and one of an internal note. Words never pass from one to the other. */
+export interface Draft {
+  shelf: Shelf
+  isNote?: boolean
+}
 
-export const useDraft = <Part extends keyof Draft>(sessionId: string, part: Part): Draft[Part] | undefined =>
-  useStored(keyOf(sessionId, part))
+const MODE = 'mode'
 
-export const readDraft = <Part extends keyof Draft>(sessionId: string, part: Part): Draft[Part] | undefined =>
-  load(keyOf(sessionId, part))
+const keyOf = ({ isNote }: Draft, part: keyof Parts): string => `${isNote ? 'note' : 'draft'}/${part}`
 
-export function setDraft<Part extends keyof Draft>(
-  sessionId: string,
-  part: Part,
-  value: Draft[Part] | undefined,
-): void {
+export const useDraft = <Part extends keyof Parts>(draft: Draft, part: Part): Parts[Part] | undefined =>
+  useKept(draft.shelf, keyOf(draft, part))
+
+export const readDraft = <Part extends keyof Parts>(draft: Draft, part: Part): Parts[Part] | undefined =>
+  draft.shelf.load(keyOf(draft, part))
+
+export function setDraft<Part extends keyof Parts>(draft: Draft, part: Part, value: Parts[Part] | undefined): void {
   const isEmpty = value === '' || (Array.isArray(value) && value.length === 0)
-  save(keyOf(sessionId, part), isEmpty ? undefined : value)
+  draft.shelf.save(keyOf(draft, part), isEmpty ? undefined : value)
 }
 
-export function startEditing(sessionId: string, { id, number, text }: MessageView): void {
-  setDraft(sessionId, 'edit', { messageId: id, number, text })
+export const useNoteMode = (shelf: Shelf): boolean => useKept(shelf, MODE) === 'note'
+
+export const setNoteMode = (shelf: Shelf, isOn: boolean): void => shelf.save(MODE, isOn ? 'note' : undefined)
+
+export function startEditing(shelf: Shelf, { id, number, text }: MessageView): void {
+  setDraft({ shelf }, 'edit', { messageId: id, number, text })
 }
 
-/** Returns words that were not taken to the composer, beside whatever has been typed since. */
-export function putBack(sessionId: string, { text, attachments = [] }: Omit<UnsentMessage, 'id'>): void {
-  setDraft(sessionId, 'text', [text, readDraft(sessionId, 'text')].filter(Boolean).join('\n'))
-  setDraft(sessionId, 'attachments', [...attachments, ...(readDraft(sessionId, 'attachments') ?? [])])
+/**
+ * Returns words that were not taken to their draft, beside whatever has been typed since. A message doesn't end note
+ * mode, since the rest of a note that is being typed would land in it.
+ */
+export function putBack(shelf: Shelf, { text, attachments = [], internal }: Omit<UnsentMessage, 'id'>): void {
+  const draft = { shelf, isNote: internal }
+  setDraft(draft, 'text', [text, readDraft(draft, 'text')].filter(Boolean).join('\n'))
+  setDraft(draft, 'attachments', [...attachments, ...(readDraft(draft, 'attachments') ?? [])])
+  if (internal) setNoteMode(shelf, true)
 }

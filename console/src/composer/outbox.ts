@@ -1,8 +1,8 @@
 import { useEffect, useEffectEvent } from 'react'
 import type { UnsentMessage } from 'turnwise/client'
 import type { Session } from 'turnwise/react'
+import { useServer, useSessionShelf } from '../app/context.ts'
 import { freshId } from '../app/ids.ts'
-import { keysUnder, load, save, sessionKey } from '../app/storage.ts'
 import { messageOf } from '../ui/refusal.tsx'
 import { putBack } from './draft.ts'
 
@@ -16,35 +16,38 @@ interface Kept {
 
 interface Callbacks {
   onAccepted(): void
-  onRefused(why: string): void
+  onRefused(why: string, message: UnsentMessage): void
 }
 
 /** Keeps each message until its receipt, so that one that a reload cuts off is sent again under the same id. */
 export function useOutbox(
-  sessionId: string,
   session: Session,
   { onAccepted, onRefused }: Callbacks,
 ): (message: Omit<UnsentMessage, 'id'>) => void {
-  const keyOf = (messageId = ''): string => sessionKey(sessionId, `outbox/${messageId}`)
+  const { signal } = useServer()
+  const shelf = useSessionShelf()
+  const keyOf = (messageId = ''): string => `outbox/${messageId}`
   const allKept = (): Kept[] =>
-    keysUnder(keyOf())
-      .flatMap((key) => load<Kept>(key) ?? [])
+    shelf
+      .keysUnder(keyOf())
+      .flatMap((key) => shelf.load<Kept>(key) ?? [])
       .sort((a, b) => a.sentMs - b.sentMs)
   const isRecent = ({ sentMs }: Kept): boolean => Date.now() - sentMs < RESEND_WITHIN_MS
 
   function giveUp(message: UnsentMessage, why: string): void {
-    if (load(keyOf(message.id))) putBack(sessionId, message)
-    save(keyOf(message.id), undefined)
-    onRefused(why)
+    if (shelf.load(keyOf(message.id))) putBack(shelf, message)
+    shelf.save(keyOf(message.id), undefined)
+    onRefused(why, message)
   }
 
   async function deliver(message: UnsentMessage): Promise<void> {
     try {
-      await session.send(message)
-      save(keyOf(message.id), undefined)
+      await session.send(message, signal)
+      shelf.save(keyOf(message.id), undefined)
       onAccepted()
     } catch (error) {
-      giveUp(message, messageOf(error))
+      // It stays in the outbox for their return, unless they have signed out.
+      if (!signal.aborted) giveUp(message, messageOf(error))
     }
   }
 
@@ -53,7 +56,7 @@ export function useOutbox(
   })
   const settleOld = useEffectEvent(() => {
     for (const { message } of allKept().filter((kept) => !isRecent(kept))) {
-      if (session.view?.messages.some(({ id }) => id === message.id)) save(keyOf(message.id), undefined)
+      if (session.view?.messages.some(({ id }) => id === message.id)) shelf.save(keyOf(message.id), undefined)
       else giveUp(message, 'This was not sent earlier, because the server was out of reach.')
     }
   })
@@ -65,7 +68,7 @@ export function useOutbox(
 
   return (content) => {
     const message = { ...content, id: freshId() }
-    save(keyOf(message.id), { message, sentMs: Date.now() } satisfies Kept)
+    shelf.save(keyOf(message.id), { message, sentMs: Date.now() } satisfies Kept)
     void deliver(message)
   }
 }

@@ -1,12 +1,13 @@
 import { useState } from 'react'
 import type { Session } from 'turnwise/react'
-import { useServer, useSessionId } from '../app/context.ts'
+import { useServer, useSessionShelf } from '../app/context.ts'
+import { useCompany } from '../session/company.tsx'
 import type { Strategy } from '../text/labels.ts'
 import type { Attachment } from '../thread/attachments.tsx'
 import { isWaiting } from '../thread/timeline.ts'
 import { messageOf } from '../ui/refusal.tsx'
 import { attach } from './attaching.ts'
-import { type Edit, putBack, readDraft, setDraft, startEditing, useDraft } from './draft.ts'
+import { type Edit, putBack, readDraft, setDraft, setNoteMode, startEditing, useDraft, useNoteMode } from './draft.ts'
 import { useOutbox } from './outbox.ts'
 
 export interface ComposerProps {
@@ -19,12 +20,16 @@ export interface ComposerState {
   text: string
   attachments: Attachment[]
   edit: Edit | undefined
-  isTurnLive: boolean
+  /** Whether what is in it goes to staff alone. */
+  isNote: boolean
+  /** Whether it is a message that can steer a live turn. */
+  canSteer: boolean
   /** Without one, the running tool or the agent chooses. */
   strategy: Strategy | undefined
   refusal: string | undefined
   type(text: string): void
   toggle(strategy: Strategy): void
+  toggleNote(): void
   addFiles(files: File[]): void
   remove(attachment: Attachment): void
   submit(options?: { now: boolean }): void
@@ -35,23 +40,30 @@ export interface ComposerState {
 
 export function useComposer({ session, onSend, onAccepted }: ComposerProps): ComposerState {
   const { info } = useServer()
-  const id = useSessionId()
-  const edit = useDraft(id, 'edit')
-  const draftText = useDraft(id, 'text') ?? ''
-  const attachments = useDraft(id, 'attachments') ?? []
+  const { myName, maySteer } = useCompany()
+  const shelf = useSessionShelf()
+  const edit = useDraft({ shelf }, 'edit')
+  const isNote = useNoteMode(shelf) && !edit
+  const draft = { shelf, isNote }
+  const draftText = useDraft(draft, 'text') ?? ''
+  const attachments = useDraft(draft, 'attachments') ?? []
   const [chosen, setChosen] = useState<Strategy>()
   const [refusal, setRefusal] = useState<string>()
-  const post = useOutbox(id, session, { onAccepted, onRefused: setRefusal })
-  const isTurnLive = session.view?.turns.at(-1)?.state === 'live'
-  if (chosen && !isTurnLive) setChosen(undefined)
+  const post = useOutbox(session, {
+    onAccepted,
+    onRefused: (why, { internal }) =>
+      setRefusal(isNote && !internal ? `${why} Your message is kept behind this note.` : why),
+  })
+  const canSteer = session.view?.turns.at(-1)?.state === 'live' && maySteer && !isNote
+  if (chosen && !canSteer) setChosen(undefined)
 
   async function saveEdit({ messageId, text }: Edit): Promise<void> {
-    setDraft(id, 'edit', undefined)
+    setDraft({ shelf }, 'edit', undefined)
     session.typing(false)
     try {
       await session.edit(messageId, { text })
     } catch (error) {
-      putBack(id, { text })
+      putBack(shelf, { text })
       setRefusal(`${messageOf(error)} Your text is kept here.`)
     }
   }
@@ -60,51 +72,63 @@ export function useComposer({ session, onSend, onAccepted }: ComposerProps): Com
     text: edit?.text ?? draftText,
     attachments: edit ? [] : attachments,
     edit,
-    isTurnLive,
+    isNote,
+    canSteer,
     strategy: chosen,
     refusal,
     type(text) {
-      if (edit) setDraft(id, 'edit', { ...edit, text })
-      else setDraft(id, 'text', text)
-      session.typing(text !== '')
+      if (edit) setDraft({ shelf }, 'edit', { ...edit, text })
+      else setDraft(draft, 'text', text)
+      // Typing keeps batches and undo windows open, and a note holds nothing up.
+      if (!isNote) session.typing(text !== '')
+    },
+    toggleNote() {
+      setNoteMode(shelf, !isNote)
+      session.typing(false)
     },
     toggle: (strategy) => setChosen(strategy === chosen ? undefined : strategy),
     addFiles(files) {
       setRefusal(undefined)
-      attach(id, files, info.limits).catch((error: unknown) => setRefusal(messageOf(error)))
+      attach(draft, files, info.limits).catch((error: unknown) => setRefusal(messageOf(error)))
     },
     remove: (removed) =>
       setDraft(
-        id,
+        draft,
         'attachments',
         attachments.filter((attachment) => attachment !== removed),
       ),
     submit({ now } = { now: false }) {
       setRefusal(undefined)
       if (edit) return void saveEdit(edit)
-      const text = readDraft(id, 'text') ?? ''
+      const text = readDraft(draft, 'text') ?? ''
       if (text.trim() === '' && attachments.length === 0) {
         const batching = session.view?.messages.findLast(
-          ({ state, author }) => state === 'batching' && author === info.person.name,
+          ({ state, author }) => state === 'batching' && author === myName,
         )
-        if (now && batching) session.release(batching.id).catch((error: unknown) => setRefusal(messageOf(error)))
+        if (now && batching && !isNote)
+          session.release(batching.id).catch((error: unknown) => setRefusal(messageOf(error)))
         return
       }
-      setDraft(id, 'text', undefined)
-      setDraft(id, 'attachments', undefined)
-      post({ text, attachments, now, whileBusy: chosen, reportsTyping: true })
+      setDraft(draft, 'text', undefined)
+      setDraft(draft, 'attachments', undefined)
+      post(
+        isNote
+          ? { text, attachments, internal: true }
+          : { text, attachments, now, whileBusy: chosen, reportsTyping: true },
+      )
       setChosen(undefined)
       onSend()
     },
     editLast() {
+      if (isNote) return false
       const last = session.view?.messages.findLast(
-        (message) => message.author === info.person.name && (isWaiting(message) || message.state === 'held'),
+        (message) => message.author === myName && (isWaiting(message) || message.state === 'held'),
       )
-      if (last) startEditing(id, last)
+      if (last) startEditing(shelf, last)
       return last !== undefined
     },
     cancelEdit() {
-      setDraft(id, 'edit', undefined)
+      setDraft({ shelf }, 'edit', undefined)
       session.typing(false)
     },
   }

@@ -1,10 +1,12 @@
 import { Inbox } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
 import type { ActionView, SessionSummary, SessionView } from 'turnwise/client'
-import { SessionIdContext, useServer } from '../app/context.ts'
-import { hrefOf } from '../app/route.ts'
+import { useServer } from '../app/context.ts'
+import { hrefOf, navigate } from '../app/route.ts'
 import { ActionCard } from '../cards/action-card.tsx'
 import { QuestionCard } from '../cards/question-card.tsx'
+import { SessionScope } from '../session/company.tsx'
+import { TakeOverRequest } from '../session/floor.tsx'
 import { nameOf } from '../text/labels.ts'
 import { Button } from '../ui/button.tsx'
 import { PageHeader } from '../ui/page-header.tsx'
@@ -27,7 +29,7 @@ export function InboxPage({ needing }: { needing: SessionSummary[] | undefined }
       <PageHeader title="Needs you" />
       {needing && shown.length === 0 ? (
         <Placeholder icon={Inbox} title="Nothing needs you">
-          Approvals, questions and failures from every session gather here.
+          Approvals, questions, people who wait for you and failures from every session gather here.
         </Placeholder>
       ) : (
         <div className="scroller">
@@ -60,7 +62,7 @@ function InboxItem({ session, isNeeded }: { session: SessionSummary; isNeeded: b
   if (freshIds.length > 0) setCardIds([...cardIds, ...freshIds])
 
   return (
-    <SessionIdContext value={id}>
+    <SessionScope id={id} view={view}>
       <section className="inbox-item" aria-label={nameOf(session)}>
         <header>
           <h2 className="clipped" dir="auto">
@@ -77,6 +79,7 @@ function InboxItem({ session, isNeeded }: { session: SessionSummary; isNeeded: b
             question && <QuestionCard key={cardId} question={question} />
           )
         })}
+        {isNeeded && view && <WaitingPerson view={view} isWaiting={need?.kind === 'person'} />}
         {need?.kind === 'failure' && (
           <div className="card failure">
             <p className="plain">The agent failed: {need.text}</p>
@@ -89,7 +92,32 @@ function InboxItem({ session, isNeeded }: { session: SessionSummary; isNeeded: b
         )}
         <Refusal>{retry.refusal ?? error}</Refusal>
       </section>
-    </SessionIdContext>
+    </SessionScope>
+  )
+}
+
+/** A person is answered in their session, where all that was said can be read. */
+function WaitingPerson({ view, isWaiting }: { view: SessionView; isWaiting: boolean }): ReactNode {
+  const { id, takenOver, takeOverRequest, messages } = view
+  const route = { page: 'session', id } as const
+  if (takeOverRequest)
+    return <TakeOverRequest id={id} reason={takeOverRequest.reason} onTaken={() => navigate(route)} />
+  if (!isWaiting || !takenOver) return null
+  const last = messages.findLast(({ role }) => role === 'participant')
+  return (
+    <div className="card waiting">
+      <div>
+        <small>
+          <bdi>{last?.author ?? 'A participant'}</bdi> is waiting for <bdi>{takenOver.by}</bdi> to reply
+        </small>
+        <p className="plain" dir="auto">
+          {last?.text}
+        </p>
+      </div>
+      <a className="button outline" href={hrefOf(route)}>
+        Reply
+      </a>
+    </div>
   )
 }
 

@@ -3,8 +3,8 @@ import type { SessionView } from 'turnwise/client'
 import type { Session } from 'turnwise/react'
 import { useServer } from '../app/context.ts'
 import { navigate } from '../app/route.ts'
-import { removeUnder, sessionKey } from '../app/storage.ts'
 import { Fields } from '../cards/fields.tsx'
+import { IssueDialog } from '../people/issue-dialog.tsx'
 import { Exact } from '../text/exact.tsx'
 import { formatMoment } from '../text/format.ts'
 import { Markdown } from '../text/markdown.tsx'
@@ -12,9 +12,12 @@ import { Tokens } from '../thread/step.tsx'
 import { Button } from '../ui/button.tsx'
 import { CommandDialog, Dialog } from '../ui/dialog.tsx'
 import { Refusal, useCommand } from '../ui/refusal.tsx'
+import { TextField } from '../ui/text-field.tsx'
+import { BelongingDialog } from './belonging-dialog.tsx'
+import { ExportDialog } from './export-dialog.tsx'
 import { SettingsDialog } from './settings-dialog.tsx'
 
-interface Props {
+export interface SessionDialogProps {
   session: Session
   view: SessionView
   onClose(): void
@@ -23,6 +26,9 @@ interface Props {
 const DIALOGS = {
   rename: Rename,
   settings: Settings,
+  belonging: BelongingDialog,
+  invite: Invite,
+  export: ExportDialog,
   allowances: Allowances,
   summary: Summary,
   restart: Restart,
@@ -31,12 +37,12 @@ const DIALOGS = {
 }
 export type DialogName = keyof typeof DIALOGS
 
-export function SessionDialog({ name, ...props }: Props & { name: DialogName }): ReactNode {
+export function SessionDialog({ name, ...props }: SessionDialogProps & { name: DialogName }): ReactNode {
   const Named = DIALOGS[name]
   return <Named {...props} />
 }
 
-function Rename({ session, view, onClose }: Props): ReactNode {
+function Rename({ session, view, onClose }: SessionDialogProps): ReactNode {
   const [title, setTitle] = useState(view.title ?? '')
   return (
     <CommandDialog
@@ -45,24 +51,26 @@ function Rename({ session, view, onClose }: Props): ReactNode {
       onConfirm={() => session.update({ title: title.trim() || null })}
       onClose={onClose}
     >
-      <label className="field">
-        Title
-        <input
-          dir="auto"
-          value={title}
-          onFocus={(event) => event.target.select()}
-          onChange={(event) => setTitle(event.target.value)}
-        />
-      </label>
+      <TextField
+        label="Title"
+        hint="Participants see the title too."
+        value={title}
+        onFocus={(event) => event.target.select()}
+        onChange={setTitle}
+      />
     </CommandDialog>
   )
 }
 
-function Settings({ session, view, onClose }: Props): ReactNode {
+function Settings({ session, view, onClose }: SessionDialogProps): ReactNode {
   return <SettingsDialog view={view} onSave={session.update} onClose={onClose} />
 }
 
-function Allowances({ session, view, onClose }: Props): ReactNode {
+function Invite({ onClose }: SessionDialogProps): ReactNode {
+  return <IssueDialog kind="participant" onClose={onClose} />
+}
+
+function Allowances({ session, view, onClose }: SessionDialogProps): ReactNode {
   const command = useCommand()
   return (
     <Dialog title="Allowed calls" onClose={onClose}>
@@ -94,7 +102,7 @@ function Allowances({ session, view, onClose }: Props): ReactNode {
   )
 }
 
-function Summary({ view: { summary }, onClose }: Props): ReactNode {
+function Summary({ view: { summary }, onClose }: SessionDialogProps): ReactNode {
   if (!summary) return null
   return (
     <Dialog title="Summary of earlier turns" onClose={onClose}>
@@ -120,7 +128,7 @@ function Summary({ view: { summary }, onClose }: Props): ReactNode {
   )
 }
 
-function Restart({ session, onClose }: Props): ReactNode {
+function Restart({ session, onClose }: SessionDialogProps): ReactNode {
   const restart = async (): Promise<void> => navigate({ page: 'session', id: (await session.restart()).id })
   return (
     <CommandDialog title="Restart this session?" verb="Restart" onConfirm={restart} onClose={onClose}>
@@ -129,7 +137,7 @@ function Restart({ session, onClose }: Props): ReactNode {
   )
 }
 
-function End({ session, onClose }: Props): ReactNode {
+function End({ session, onClose }: SessionDialogProps): ReactNode {
   return (
     <CommandDialog title="End this session?" verb="End session" isDestructive onConfirm={session.end} onClose={onClose}>
       <p>Any work in progress stops, and it takes no more messages. Its record stays. This cannot be undone.</p>
@@ -137,11 +145,11 @@ function End({ session, onClose }: Props): ReactNode {
   )
 }
 
-function Delete({ view, onClose }: Props): ReactNode {
-  const { client } = useServer()
+function Delete({ view, onClose }: SessionDialogProps): ReactNode {
+  const { client, shelf } = useServer()
   async function erase(): Promise<void> {
     await client.delete(view.id)
-    removeUnder(sessionKey(view.id))
+    shelf.ofSession(view.id).clear()
     navigate({ page: 'new' }, { replace: true })
   }
   return (

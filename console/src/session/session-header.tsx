@@ -3,10 +3,11 @@ import type { SessionView } from 'turnwise/client'
 import type { Session } from 'turnwise/react'
 import { useServer } from '../app/context.ts'
 import { formatCount, formatName } from '../text/format.ts'
-import { nameOf, STATUS_LABELS } from '../text/labels.ts'
-import { Button } from '../ui/button.tsx'
+import { nameOf } from '../text/labels.ts'
+import { describeStatus } from '../text/status.ts'
 import { PageHeader } from '../ui/page-header.tsx'
-import { Refusal, useCommand } from '../ui/refusal.tsx'
+import { RefusalStrip, useCommand } from '../ui/refusal.tsx'
+import { useCompany } from './company.tsx'
 import { ConcludeForm } from './conclude-form.tsx'
 import { type DialogName, SessionDialog } from './session-dialogs.tsx'
 import { SessionMenu } from './session-menu.tsx'
@@ -20,7 +21,7 @@ interface SessionHeaderProps {
 
 /** The status line, the toolbar, and the forms that they open. */
 export function SessionHeader({ session, view, showsAudit }: SessionHeaderProps): ReactNode {
-  const { isOperator } = useServer()
+  const { isStaff } = useServer()
   const command = useCommand()
   const [dialog, setDialog] = useState<DialogName>()
   const [isConcluding, setConcluding] = useState(false)
@@ -36,16 +37,9 @@ export function SessionHeader({ session, view, showsAudit }: SessionHeaderProps)
           onConclude={() => setConcluding(true)}
           open={setDialog}
         />
-        {isOperator && <SessionMenu view={view} command={command} showsAudit={showsAudit} open={setDialog} />}
+        {isStaff && <SessionMenu view={view} command={command} showsAudit={showsAudit} open={setDialog} />}
       </PageHeader>
-      {command.refusal && (
-        <div className="strip">
-          <Refusal>{command.refusal}</Refusal>
-          <Button isSmall onClick={command.dismiss}>
-            Dismiss
-          </Button>
-        </div>
-      )}
+      <RefusalStrip onDismiss={command.dismiss}>{command.refusal}</RefusalStrip>
       {isConcluding && <ConcludeForm view={view} conclude={session.conclude} onClose={() => setConcluding(false)} />}
       {dialog && <SessionDialog name={dialog} session={session} view={view} onClose={() => setDialog(undefined)} />}
     </>
@@ -53,15 +47,33 @@ export function SessionHeader({ session, view, showsAudit }: SessionHeaderProps)
 }
 
 function StatusLine({ view, open }: { view: SessionView; open(dialog: DialogName): void }): ReactNode {
-  const { isOperator } = useServer()
-  const { status, mode, goal, allowances, channel } = view
+  const { info, may, isStaff } = useServer()
+  const company = useCompany()
+  const { status, mode, goal, allowances, channel, owner, assignee } = view
+  const by = view.takenOver?.by ?? view.notices.findLast(({ kind }) => kind === 'stopped')?.by
+  const assigneeName = assignee?.id === info.person.id ? 'you' : assignee?.name
   return (
     <div className="status-line">
       <span className="status" role="status">
         <span className="dot" data-status={status} />
-        {status === 'awaiting_command' && !isOperator ? 'Awaiting approval' : STATUS_LABELS[status]}
+        <span className="clipped">{describeStatus(status, { ...company, isStaff }, by)}</span>
       </span>
-      {isOperator && (
+      {may('update') && (assignee || company.isShared) && (
+        <button
+          type="button"
+          className="clipped belonging"
+          title="Assignee and details"
+          onClick={() => open('belonging')}
+        >
+          {assignee ? `Assigned to ${assigneeName}` : 'Unassigned'}
+        </button>
+      )}
+      {owner && (
+        <button type="button" className="clipped owner" title="Assignee and details" onClick={() => open('belonging')}>
+          Owner: {owner.name}
+        </button>
+      )}
+      {may('update') && (
         <button type="button" data-mode={mode} title="Change the goal or mode" onClick={() => open('settings')}>
           {formatName(mode)} mode
         </button>

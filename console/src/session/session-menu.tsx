@@ -3,6 +3,8 @@ import {
   ClipboardList,
   Ellipsis,
   FileText,
+  FileUser,
+  Headset,
   MessagesSquare,
   NotebookText,
   Pencil,
@@ -12,6 +14,9 @@ import {
   ShieldCheck,
   Target,
   Trash2,
+  UserCheck,
+  UserPlus,
+  Users,
 } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { SessionView } from 'turnwise/client'
@@ -20,7 +25,9 @@ import { navigate } from '../app/route.ts'
 import { download } from '../ui/download.ts'
 import { Menu, MenuItem } from '../ui/menu.tsx'
 import type { Command } from '../ui/refusal.tsx'
+import { participantsIn } from './company.tsx'
 import type { DialogName } from './session-dialogs.tsx'
+import { isClosed } from './toolbar.tsx'
 
 interface SessionMenuProps {
   view: SessionView
@@ -30,8 +37,9 @@ interface SessionMenuProps {
 }
 
 export function SessionMenu({ view, command, showsAudit, open }: SessionMenuProps): ReactNode {
-  const { client, info } = useServer()
+  const { client, info, may } = useServer()
   const { id } = view
+  const me = { id: info.person.id, name: info.person.name }
   const addenda = view.addenda ?? view.channel === null
   const isWriting = view.turns.at(-1)?.steps.some(({ state, roundId }) => state === 'live' && !roundId)
   const saveAs = (ending: string, read: () => Promise<string>): Promise<boolean> =>
@@ -68,6 +76,25 @@ export function SessionMenu({ view, command, showsAudit, open }: SessionMenuProp
         </MenuItem>
       )}
       <hr />
+      {may('take_over') && !view.takenOver && !isClosed(view) && (
+        <MenuItem icon={Headset} onClick={() => command.run(() => client.takeOver(id))}>
+          Take over
+        </MenuItem>
+      )}
+      {view.assignee?.id !== me.id && (
+        <MenuItem icon={UserCheck} onClick={() => command.run(() => client.update(id, { assignee: me }))}>
+          Assign to me
+        </MenuItem>
+      )}
+      <MenuItem icon={Users} onClick={() => open('belonging')}>
+        Assignee and details
+      </MenuItem>
+      {may('manage_tokens') && (
+        <MenuItem icon={UserPlus} onClick={() => open('invite')}>
+          Invite a participant
+        </MenuItem>
+      )}
+      <hr />
       <MenuItem
         icon={showsAudit ? MessagesSquare : ScrollText}
         onClick={() => navigate({ page: showsAudit ? 'session' : 'audit', id })}
@@ -80,6 +107,11 @@ export function SessionMenu({ view, command, showsAudit, open }: SessionMenuProp
       <MenuItem icon={Braces} onClick={() => saveAs('.jsonl', () => client.export(id, 'jsonl'))}>
         Export as JSON Lines
       </MenuItem>
+      {participantsIn(view).length > 0 && (
+        <MenuItem icon={FileUser} onClick={() => open('export')}>
+          Export for a participant
+        </MenuItem>
+      )}
       <MenuItem icon={ClipboardList} onClick={() => saveAs('-handoff.md', () => client.handoff(id, 'markdown'))}>
         Save handoff note
       </MenuItem>

@@ -1,8 +1,7 @@
 import { SearchX, TriangleAlert } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { useSession } from 'turnwise/react'
-import { SessionIdContext, useServer } from '../app/context.ts'
-
+import { useServer } from '../app/context.ts'
 import { Composer } from '../composer/composer.tsx'
 import { AuditView } from '../pages/audit-view.tsx'
 import { Thread } from '../thread/thread.tsx'
@@ -10,6 +9,7 @@ import { Fallback } from '../ui/fallback.tsx'
 import { PageHeader } from '../ui/page-header.tsx'
 import { Placeholder } from '../ui/placeholder.tsx'
 import { Announcer } from './announcer.tsx'
+import { SessionScope } from './company.tsx'
 import { SessionHeader } from './session-header.tsx'
 import { Welcome } from './welcome.tsx'
 
@@ -32,7 +32,7 @@ export function SessionPage({ id, isBlank = false, showsAudit = false, onMade }:
   const [sendCount, setSendCount] = useState(0)
 
   const isGone = connection === 'missing'
-  const awaitsFirstMessage = isBlank || view?.status === 'idle'
+  const awaitsFirstMessage = isBlank || (view?.status === 'idle' && view.messages.length === 0)
 
   function content(): ReactNode {
     if (error) {
@@ -55,9 +55,9 @@ export function SessionPage({ id, isBlank = false, showsAudit = false, onMade }:
   }
 
   return (
-    <SessionIdContext value={id}>
+    <SessionScope id={id} view={view}>
       <main className="page">
-        {view ? (
+        {view && !error ? (
           <SessionHeader session={session} view={view} showsAudit={showsAudit} />
         ) : (
           <PageHeader title={beganBlank ? 'New session' : 'Session'} />
@@ -67,11 +67,11 @@ export function SessionPage({ id, isBlank = false, showsAudit = false, onMade }:
         >
           {content()}
         </Fallback>
-        {!isGone && !showsAudit && (
+        {!isGone && !error && !showsAudit && (
           <Composer session={session} onSend={() => setSendCount(sendCount + 1)} onAccepted={() => onMade?.(id)} />
         )}
         {view && <Announcer view={view} />}
       </main>
-    </SessionIdContext>
+    </SessionScope>
   )
 }

@@ -7,6 +7,7 @@ import { MOD, useShortcut } from '../app/keys.ts'
 import { hrefOf } from '../app/route.ts'
 import { Button } from '../ui/button.tsx'
 import type { Command } from '../ui/refusal.tsx'
+import { useCompany } from './company.tsx'
 import type { DialogName } from './session-dialogs.tsx'
 
 interface ToolbarProps {
@@ -20,12 +21,21 @@ interface ToolbarProps {
 
 export const isClosed = ({ status }: SessionView): boolean => status === 'concluded' || status === 'ended'
 
+/** A take-over hands whatever the agent had left to the person, for good. */
+function isUnfinished({ turns, notices }: SessionView): boolean {
+  const last = turns.at(-1)
+  if (last?.state !== 'failed' && last?.state !== 'stopped') return false
+  return !notices.some(({ kind, seq }) => kind === 'taken_over' && seq > last.seq)
+}
+
 export function Toolbar({ session, view, command, isConcluding, onConclude, open }: ToolbarProps): ReactNode {
-  const { isOperator } = useServer()
+  const { may } = useServer()
+  const { maySteer } = useCompany()
   const { status, successorId } = view
   const isOpen = !isClosed(view)
-  const lastState = view.turns.at(-1)?.state
-  const canRetry = isOpen && (lastState === 'failed' || lastState === 'stopped')
+  const canRetry = isOpen && maySteer && isUnfinished(view)
+  // Under a take-over, only a tool that was left to finish is there to stop.
+  const canStop = isOpen && (!view.takenOver || (maySteer && view.actions.some(({ state }) => state === 'running')))
 
   function stop(): void {
     // Sent at once, since a stop never waits its turn behind another command.
@@ -33,7 +43,7 @@ export function Toolbar({ session, view, command, isConcluding, onConclude, open
     stopping.catch(() => {})
     void command.run(() => stopping)
   }
-  useShortcut('.', () => isOpen && stop())
+  useShortcut('.', () => canStop && stop())
 
   return (
     <div className="toolbar" role="toolbar" aria-label="Session">
@@ -42,7 +52,7 @@ export function Toolbar({ session, view, command, isConcluding, onConclude, open
           Retry
         </Button>
       )}
-      {isOpen && (
+      {canStop && (
         <Button className="stop" data-status={status} icon={Square} title={`Stop (${MOD}+.)`} onClick={stop}>
           Stop
         </Button>
@@ -52,9 +62,9 @@ export function Toolbar({ session, view, command, isConcluding, onConclude, open
           Open its successor
         </a>
       )}
-      {isOperator && !successorId && <Button onClick={() => open('restart')}>Restart</Button>}
-      {isOperator && status !== 'ended' && <Button onClick={() => open('end')}>End session</Button>}
-      {isOperator && isOpen && (
+      {may('restart') && !successorId && <Button onClick={() => open('restart')}>Restart</Button>}
+      {may('end') && status !== 'ended' && <Button onClick={() => open('end')}>End session</Button>}
+      {may('conclude') && isOpen && (
         <Button
           id="conclude"
           className={isConcluding ? 'invisible' : undefined}
@@ -65,7 +75,7 @@ export function Toolbar({ session, view, command, isConcluding, onConclude, open
           Conclude
         </Button>
       )}
-      {isOperator && status === 'concluded' && (
+      {may('reopen') && status === 'concluded' && (
         <Button tone="outline" icon={Undo2} onClick={() => command.run(session.reopen)}>
           Reopen
         </Button>

@@ -10,7 +10,7 @@ const GREETING =
   'Write as you think, in as many messages as you like. You can correct, steer or stop the agent at any time.'
 
 export function Welcome({ view, onMade }: { view: SessionView | null; onMade(): void }): ReactNode {
-  const { client, info, isOperator } = useServer()
+  const { client, info, may } = useServer()
   const id = useSessionId()
   const [isSetting, setSetting] = useState(false)
   return (
@@ -19,7 +19,7 @@ export function Welcome({ view, onMade }: { view: SessionView | null; onMade(): 
         <img src="icon.svg" alt="" width={36} height={36} />
         <h2>{info.agent.name}</h2>
         <Markdown text={info.agent.greeting ?? GREETING} />
-        {isOperator && (
+        {may('update') && (
           <Button tone="outline" icon={Target} onClick={() => setSetting(true)}>
             Set a goal and mode
           </Button>

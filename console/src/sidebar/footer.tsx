@@ -1,29 +1,19 @@
-import { Bell, ChartLine, Keyboard, LogOut, Monitor, Moon, Settings2, Sun, TriangleAlert } from 'lucide-react'
+import { Bell, ChartLine, Keyboard, TriangleAlert, Users } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
+import { Account } from '../app/account.tsx'
 import { useServer } from '../app/context.ts'
 import { useShortcut } from '../app/keys.ts'
 import { switchNotifications, useNotificationsOn } from '../app/notifications.ts'
-import { hrefOf } from '../app/route.ts'
-import { setTheme, THEMES, useTheme } from '../app/theme.ts'
-import { signOut } from '../app/token.ts'
-import { formatCount, formatName } from '../text/format.ts'
+import { hrefOf, type Route } from '../app/route.ts'
+import { formatCount } from '../text/format.ts'
 import { Fold } from '../ui/fold.tsx'
-import { Menu, MenuItem } from '../ui/menu.tsx'
+import { MenuItem } from '../ui/menu.tsx'
 import { Refusal, useCommand } from '../ui/refusal.tsx'
 import { Moment } from '../ui/time.tsx'
 import { ShortcutsDialog } from './shortcuts-dialog.tsx'
 
-const THEME_ICONS = { system: Monitor, light: Sun, dark: Moon }
-
-export function SidebarFooter({
-  isConnected,
-  showsQuality,
-}: {
-  isConnected: boolean
-  showsQuality: boolean
-}): ReactNode {
-  const { info } = useServer()
-  const theme = useTheme()
+export function SidebarFooter({ isConnected, page }: { isConnected: boolean; page: Route['page'] }): ReactNode {
+  const { info, shelf, may, isStaff } = useServer()
   const notifies = useNotificationsOn()
   const command = useCommand()
   const [showsShortcuts, setShowsShortcuts] = useState(false)
@@ -32,34 +22,38 @@ export function SidebarFooter({
   return (
     <div className="sidebar-footer">
       <Problems />
-      {info.addenda && (
-        <a className="nav-link" href={hrefOf({ page: 'quality' })} aria-current={showsQuality ? 'page' : undefined}>
+      {info.addenda && may('monitor') && (
+        <a
+          className="nav-link"
+          href={hrefOf({ page: 'quality' })}
+          aria-current={page === 'quality' ? 'page' : undefined}
+        >
           <ChartLine />
           Addenda quality
         </a>
       )}
+      {may('manage_tokens') && (
+        <a className="nav-link" href={hrefOf({ page: 'people' })} aria-current={page === 'people' ? 'page' : undefined}>
+          <Users />
+          People
+        </a>
+      )}
       <Refusal>{command.refusal}</Refusal>
-      <div className="account">
-        <span className="clipped">{isConnected ? `${info.agent.name} · v${info.version}` : 'Not connected'}</span>
-        <Menu label="Preferences" icon={Settings2} opensUp>
-          <MenuItem icon={Bell} isOn={notifies} onClick={() => command.run(() => switchNotifications(!notifies))}>
+      <Account opensUp detail={isConnected ? `${info.agent.name} · v${info.version}` : 'Not connected'}>
+        {isStaff && (
+          <MenuItem
+            icon={Bell}
+            isOn={notifies}
+            onClick={() => command.run(() => switchNotifications(shelf, !notifies))}
+          >
             Notify me when needed
           </MenuItem>
-          <hr />
-          {THEMES.map((each) => (
-            <MenuItem key={each} icon={THEME_ICONS[each]} isOn={each === theme} onClick={() => setTheme(each)}>
-              {formatName(each)} theme
-            </MenuItem>
-          ))}
-          <hr />
-          <MenuItem icon={Keyboard} onClick={() => setShowsShortcuts(true)}>
-            Keyboard shortcuts
-          </MenuItem>
-          <MenuItem icon={LogOut} onClick={signOut}>
-            Sign out
-          </MenuItem>
-        </Menu>
-      </div>
+        )}
+        <MenuItem icon={Keyboard} onClick={() => setShowsShortcuts(true)}>
+          Keyboard shortcuts
+        </MenuItem>
+        <hr />
+      </Account>
       {showsShortcuts && <ShortcutsDialog onClose={() => setShowsShortcuts(false)} />}
     </div>
   )

@@ -1,10 +1,12 @@
 import { ListFilter, Search } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { SessionSummary } from 'turnwise/client'
+import { useServer } from '../app/context.ts'
 import { hrefOf } from '../app/route.ts'
 import { useSessions } from '../app/use-sessions.ts'
 import { formatAge } from '../text/format.ts'
-import { NEED_LABELS, nameOf, STATUS_LABELS } from '../text/labels.ts'
+import { nameOf } from '../text/labels.ts'
+import { describeNeed, describeStatus, STATUS_LABELS } from '../text/status.ts'
 import { Button } from '../ui/button.tsx'
 import { Menu, MenuItem } from '../ui/menu.tsx'
 import { useNow } from '../ui/time.tsx'
@@ -13,8 +15,12 @@ const PAGE_SIZE = 50
 const LONGEST_SEARCH = 200
 const FILTERS = { all: 'All sessions', needsYou: 'Needs you', ...STATUS_LABELS }
 type Filter = keyof typeof FILTERS
+const ASSIGNMENTS = { mine: 'Assigned to me', nobodys: 'Unassigned' }
+type Assignment = keyof typeof ASSIGNMENTS
 
 export function SessionList({ openId }: { openId: string | undefined }): ReactNode {
+  const { info, isStaff } = useServer()
+  const [assignment, setAssignment] = useState<Assignment>()
   const [search, setSearch] = useState('')
   const [filter, setFilter] = useState<Filter>('all')
   const [count, setCount] = useState(PAGE_SIZE)
@@ -23,8 +29,15 @@ export function SessionList({ openId }: { openId: string | undefined }): ReactNo
     status: filter === 'all' || filter === 'needsYou' ? undefined : filter,
     needsYou: filter === 'needsYou' || undefined,
     search: search.trim() || undefined,
+    assignee: assignment && { mine: info.person.id, nobodys: null }[assignment],
     count,
   })
+  const chosen = [assignment && ASSIGNMENTS[assignment], filter !== 'all' && FILTERS[filter]].filter(Boolean)
+
+  function choose(next: Filter): void {
+    setFilter(next)
+    if (next === 'all') setAssignment(undefined)
+  }
 
   return (
     <>
@@ -40,14 +53,30 @@ export function SessionList({ openId }: { openId: string | undefined }): ReactNo
         />
       </label>
       <div className="filter">
-        {FILTERS[filter]}
-        <Menu label="Filter sessions" icon={ListFilter}>
-          {(Object.keys(FILTERS) as Filter[]).map((each) => (
-            <MenuItem key={each} isOn={each === filter} onClick={() => setFilter(each)}>
-              {FILTERS[each]}
-            </MenuItem>
-          ))}
-        </Menu>
+        {chosen.join(' · ') || FILTERS.all}
+        {isStaff && (
+          <Menu label="Filter sessions" icon={ListFilter}>
+            {(Object.keys(ASSIGNMENTS) as Assignment[]).map((each) => (
+              <MenuItem
+                key={each}
+                isOn={each === assignment}
+                onClick={() => setAssignment(each === assignment ? undefined : each)}
+              >
+                {ASSIGNMENTS[each]}
+              </MenuItem>
+            ))}
+            <hr />
+            {(Object.keys(FILTERS) as Filter[]).map((each) => (
+              <MenuItem
+                key={each}
+                isOn={each === 'all' ? chosen.length === 0 : each === filter}
+                onClick={() => choose(each)}
+              >
+                {FILTERS[each]}
+              </MenuItem>
+            ))}
+          </Menu>
+        )}
       </div>
       <div className="session-list">
         <ul>
@@ -56,7 +85,7 @@ export function SessionList({ openId }: { openId: string | undefined }): ReactNo
           ))}
         </ul>
         {sessions?.length === 0 && (
-          <p className="muted">{search || filter !== 'all' ? 'No session matches.' : 'No sessions yet.'}</p>
+          <p className="muted">{search || chosen.length > 0 ? 'No session matches.' : 'No sessions yet.'}</p>
         )}
         {hasMore && (
           <Button isSmall onClick={() => setCount(count + PAGE_SIZE)}>
@@ -69,7 +98,9 @@ export function SessionList({ openId }: { openId: string | undefined }): ReactNo
 }
 
 function Row({ session, isOpen, nowMs }: { session: SessionSummary; isOpen: boolean; nowMs: number }): ReactNode {
-  const { id, status, need, channel, updatedAt } = session
+  const { info, isStaff } = useServer()
+  const { id, status, need, channel, owner, assignee, updatedAt } = session
+  const isShared = owner !== null && owner.id !== info.person.id
   return (
     <li>
       <a className="session-row" href={hrefOf({ page: 'session', id })} aria-current={isOpen ? 'page' : undefined}>
@@ -80,9 +111,15 @@ function Row({ session, isOpen, nowMs }: { session: SessionSummary; isOpen: bool
         <span className="session-state">
           <span className="dot" data-status={status} data-need={need?.kind} />
           <span className="clipped">
-            {need ? `${NEED_LABELS[need.kind]}: ${need.text}` : STATUS_LABELS[status]}
+            {need ? describeNeed(need) : describeStatus(status, { isStaff, isShared })}
             {channel && ` · ${channel}`}
           </span>
+          {assignee && (
+            <span className="clipped assignee">
+              <span className="visually-hidden">Assigned to </span>
+              {assignee.id === info.person.id ? 'you' : assignee.name}
+            </span>
+          )}
         </span>
       </a>
     </li>

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react'
+import { useServer } from '../app/context.ts'
 import { CHOICE_MOD, MOD } from '../app/keys.ts'
 import { STRATEGIES } from '../text/labels.ts'
 import { Dialog } from '../ui/dialog.tsx'
@@ -14,11 +15,14 @@ const SHORTCUTS: [meaning: string, ...keys: string[]][] = [
   ['Show this list', MOD, '/'],
 ]
 
+const NOTE = ['Switch between a message and an internal note', CHOICE_MOD, 'N'] as const
+
 export function ShortcutsDialog({ onClose }: { onClose(): void }): ReactNode {
+  const shortcuts = useServer().may('write_internal') ? [...SHORTCUTS, NOTE] : SHORTCUTS
   return (
     <Dialog title="Keyboard shortcuts" onClose={onClose}>
       <dl className="shortcuts">
-        {SHORTCUTS.map(([meaning, ...keys]) => (
+        {shortcuts.map(([meaning, ...keys]) => (
           <div key={meaning}>
             <dt>{meaning}</dt>
             <dd>

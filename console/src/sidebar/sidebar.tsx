@@ -1,5 +1,6 @@
 import { Inbox, SquarePen, X } from 'lucide-react'
 import { type MouseEvent, type ReactNode, useEffect, useRef } from 'react'
+import { useServer } from '../app/context.ts'
 import { useShortcut } from '../app/keys.ts'
 import { hrefOf, type Route } from '../app/route.ts'
 import { Button } from '../ui/button.tsx'
@@ -16,6 +17,7 @@ interface SidebarProps {
 }
 
 export function Sidebar({ route, needCount, isConnected, isOpen, setOpen }: SidebarProps): ReactNode {
+  const { isStaff } = useServer()
   const frame = useRef<HTMLElement>(null)
   const closeButton = useRef<HTMLButtonElement>(null)
   const current = (page: Route['page']): 'page' | undefined => (route.page === page ? 'page' : undefined)
@@ -58,13 +60,15 @@ export function Sidebar({ route, needCount, isConnected, isOpen, setOpen }: Side
           <SquarePen />
           New session
         </a>
-        <a className="nav-link" href={hrefOf({ page: 'inbox' })} aria-current={current('inbox')}>
-          <Inbox />
-          Needs you
-          {needCount && <span className="count">{needCount}</span>}
-        </a>
+        {isStaff && (
+          <a className="nav-link" href={hrefOf({ page: 'inbox' })} aria-current={current('inbox')}>
+            <Inbox />
+            Needs you
+            {needCount && <span className="count">{needCount}</span>}
+          </a>
+        )}
         <SessionList openId={'id' in route ? route.id : undefined} />
-        <SidebarFooter isConnected={isConnected} showsQuality={route.page === 'quality'} />
+        <SidebarFooter isConnected={isConnected} page={route.page} />
       </nav>
       {isOpen && <div className="scrim" aria-hidden onClick={() => setOpen(false)} />}
     </>

@@ -1,6 +1,7 @@
 const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' })
 const DAY = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric' })
 const DAY_AND_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' })
+const LIST = new Intl.ListFormat('en-GB')
 const COUNT = new Intl.NumberFormat()
 
 export function formatDuration(ms: number): string {
@@ -32,6 +33,8 @@ export const formatDay = (day: string): string => DAY.format(new Date(`${day}T12
 
 export const formatCount = (count: number, noun: string, plural = `${noun}s`): string =>
   `${COUNT.format(count)} ${count === 1 ? noun : plural}`
+
+export const formatList = (items: string[]): string => LIST.format(items)
 
 /** A step often costs a fraction of a cent. */
 export const formatCost = (amount: number, currency: string): string =>

@@ -1,17 +1,5 @@
 import type { MessageView, SessionSummary, SessionView } from 'turnwise/client'
 
-export const STATUS_LABELS: Record<SessionView['status'], string> = {
-  idle: 'Not started',
-  working: 'Working',
-  awaiting_command: 'Awaiting your approval',
-  awaiting_operator: 'Waiting for you',
-  stopped: 'Paused by you',
-  concluded: 'Concluded',
-  ended: 'Ended',
-}
-
-export const NEED_LABELS = { approval: 'Approval', question: 'Question', failure: 'Failed' }
-
 export const MODES: { mode: SessionView['mode']; label: string; meaning: string }[] = [
   { mode: 'normal', label: 'Normal', meaning: 'Short actions get an undo window, and long ones wait for approval.' },
   { mode: 'guided', label: 'Guided', meaning: 'You approve one action a turn. The agent reports, and you decide.' },

@@ -1,8 +1,9 @@
-import { CircleAlert, Square } from 'lucide-react'
+import { CircleAlert, Headset, Square } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import type { NoticeView } from 'turnwise/client'
 import { ActionCard } from '../cards/action-card.tsx'
 import { QuestionCard } from '../cards/question-card.tsx'
+import { useCompany } from '../session/company.tsx'
 import { Exact } from '../text/exact.tsx'
 import { Message } from './message.tsx'
 import { Step } from './step.tsx'
@@ -26,12 +27,22 @@ export const EntryRow = memo(
   (before, after) => before.entry.item === after.entry.item && before.showsDetails === after.showsDetails,
 )
 
-function Notice({ notice: { kind, text, actionIds } }: { notice: NoticeView }): ReactNode {
+function Notice({ notice: { kind, text, actionIds, by } }: { notice: NoticeView }): ReactNode {
+  const { myName, isShared } = useCompany()
+  const isNamed = by !== undefined && (isShared || by !== myName)
   return (
     <p className="entry notice" data-kind={kind}>
       {kind === 'failure' && <CircleAlert />}
       {(kind === 'stopped' || kind === 'redirected') && <Square />}
-      <span>{actionIds ? <Exact>{text}</Exact> : text}</span>
+      {(kind === 'taken_over' || kind === 'given_back') && <Headset />}
+      <span className="facts">
+        <span>{actionIds ? <Exact>{text}</Exact> : text}</span>
+        {isNamed && (
+          <span>
+            by <bdi>{by}</bdi>
+          </span>
+        )}
+      </span>
     </p>
   )
 }

@@ -1,16 +1,18 @@
 import { Check, Clock } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import type { MessageView, UnsentMessage } from 'turnwise/client'
-import { useServer, useSessionId } from '../app/context.ts'
+import { useServer, useSessionId, useSessionShelf } from '../app/context.ts'
 import { startEditing } from '../composer/draft.ts'
+import { useCompany } from '../session/company.tsx'
 import { formatMoment } from '../text/format.ts'
 import { STRATEGIES } from '../text/labels.ts'
 import { Button } from '../ui/button.tsx'
 import { Refusal, useCommand } from '../ui/refusal.tsx'
 import { Attachments } from './attachments.tsx'
+import { Author } from './speaker.tsx'
 import { isWaiting } from './timeline.ts'
 
-const USES = {
+const USES: Partial<Record<NonNullable<MessageView['control']>, string>> = {
   stop: 'Taken as a stop',
   approval: 'Read as a reply to the approval',
   assent: 'Taken as a go-ahead',
@@ -36,39 +38,49 @@ function whatBecameOf({ state, control, fate, whileBusy, screening }: MessageVie
 }
 
 export const Message = memo(function Message({ message }: { message: MessageView }): ReactNode {
-  const { client, info, isOperator } = useServer()
+  const { client, isStaff } = useServer()
+  const { myName, maySteer } = useCompany()
+  const shelf = useSessionShelf()
   const sessionId = useSessionId()
   const command = useCommand()
-  const { id, number, author, state, edited, screening } = message
-  const isOwn = author === info.person.name
-  const canChange = (isOwn || isOperator) && (isWaiting(message) || state === 'held')
+  const { id, number, author, role, state, control, edited, screening } = message
+  const isOwn = author === myName
+  const canChange = (isOwn || isStaff) && (isWaiting(message) || state === 'held')
   const outcome = whatBecameOf(message)
   const receipt = `Received #${number}`
 
   return (
-    <div className="entry message" data-state={state} data-own={isOwn || undefined}>
-      {!isOwn && <span className="author">{author}</span>}
+    <div
+      className="entry message"
+      data-state={state}
+      data-own={isOwn || undefined}
+      data-role={role}
+      data-note={control === 'internal' || undefined}
+    >
+      <Author {...message} />
       <Content {...message} messageId={id} />
       <div className="message-foot">
         {canChange && (
           <span className="message-controls">
-            <Button isSmall onClick={() => startEditing(sessionId, message)}>
+            <Button isSmall onClick={() => startEditing(shelf, message)}>
               Edit
             </Button>
             <Button isSmall onClick={() => command.run(() => client.withdraw(sessionId, id))}>
               Withdraw
             </Button>
-            <Button
-              isSmall
-              title={state === 'queued' ? 'Add it to the turn in progress' : undefined}
-              onClick={() =>
-                command.run(() =>
-                  client.release(sessionId, id, { whileBusy: state === 'queued' ? 'extend' : undefined }),
-                )
-              }
-            >
-              Send now
-            </Button>
+            {(state !== 'queued' || maySteer) && (
+              <Button
+                isSmall
+                title={state === 'queued' ? 'Add it to the turn in progress' : undefined}
+                onClick={() =>
+                  command.run(() =>
+                    client.release(sessionId, id, { whileBusy: state === 'queued' ? 'extend' : undefined }),
+                  )
+                }
+              >
+                Send now
+              </Button>
+            )}
           </span>
         )}
         <span className="facts">
@@ -85,8 +97,11 @@ export const Message = memo(function Message({ message }: { message: MessageView
 })
 
 export function Unsent({ message }: { message: UnsentMessage }): ReactNode {
+  const { person } = useServer().info
+  const { myName = person.name } = useCompany()
   return (
-    <div className="entry message" data-state="unsent" data-own>
+    <div className="entry message" data-state="unsent" data-own data-note={message.internal || undefined}>
+      <Author author={myName} role={person.role} control={message.internal ? 'internal' : undefined} />
       <Content {...message} />
       <div className="message-foot">
         <span className="receipt">

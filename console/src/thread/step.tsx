@@ -8,7 +8,12 @@ import { Markdown } from '../text/markdown.tsx'
 import { Fold } from '../ui/fold.tsx'
 import { Elapsed } from '../ui/time.tsx'
 
-const DISCARDS = { restart: 'Started over', retry: 'Retried', cut_off: 'Cut off and run again' }
+const DISCARDS = {
+  restart: 'Started over',
+  retry: 'Retried',
+  cut_off: 'Cut off and run again',
+  take_over: 'Taken over',
+}
 const STEP_ICONS = { live: LoaderCircle, done: Check, stopped: Minus, failed: X, discarded: Undo2 }
 
 export function Step({ step, showsDetails }: { step: StepView; showsDetails: boolean }): ReactNode {

@@ -1,7 +1,9 @@
 import { ArrowDown } from 'lucide-react'
 import { type ReactNode, useEffectEvent, useLayoutEffect, useMemo, useRef, useState } from 'react'
 import type { SessionView, UnsentMessage } from 'turnwise/client'
+import { useServer } from '../app/context.ts'
 import { VerdictCard } from '../cards/verdict-card.tsx'
+import { useCompany } from '../session/company.tsx'
 import { Button } from '../ui/button.tsx'
 import { Refusal, useCommand } from '../ui/refusal.tsx'
 import { Countdown } from '../ui/time.tsx'
@@ -20,11 +22,13 @@ interface ThreadProps {
 }
 
 export function Thread({ view, unsent, sendCount, loadEarlier }: ThreadProps): ReactNode {
+  const { isStaff } = useServer()
+  const { myName } = useCompany()
   const scroller = useRef<HTMLDivElement>(null)
   const keeper = useRef<ScrollKeeper>(undefined)
   const [isFollowing, setFollowing] = useState(true)
   const paging = useCommand()
-  const rows = useMemo(() => (view ? timelineOf(view) : []), [view])
+  const rows = useMemo(() => (view ? timelineOf(view, isStaff) : []), [view, isStaff])
   const onNearStart = useEffectEvent(() => view?.earlier && !paging.refusal && paging.run(loadEarlier))
 
   useLayoutEffect(() => {
@@ -65,8 +69,8 @@ export function Thread({ view, unsent, sendCount, loadEarlier }: ThreadProps): R
           {unsent.map((message) => (
             <Unsent key={message.id} message={message} />
           ))}
-          {view?.batches.map(({ id, restartedAt, dueAt }) => (
-            <div key={id} className="batch">
+          {view?.batches.map(({ id, author, restartedAt, dueAt }) => (
+            <div key={id} className="batch" data-own={author === myName || undefined}>
               <Countdown from={restartedAt} to={dueAt} label="Waiting for more ·" />
             </div>
           ))}

@@ -37,14 +37,19 @@ const BEFORE_TEXT = 0.25
 
 export const isWaiting = ({ state }: MessageView): boolean => state === 'batching' || state === 'queued'
 
+/** A reply that a take-over cut off. The agent is not to have said it. */
+const isDropped = ({ discardedBy }: StepView): boolean => discardedBy === 'take_over'
+
 const isAgents = ({ kind }: Entry): boolean => kind === 'step' || kind === 'action'
 
 const isOpenGate = ({ kind, item }: Entry): boolean =>
   kind === 'notice' ? item.kind === 'undo' : kind === 'action' && isAtGate(item)
 
 /** The thread in reading order, without the messages that still wait: those stay at its foot. */
-export function timelineOf(view: SessionView): Row[] {
-  const entries = entriesOf(view).sort((a, b) => a.place - b.place)
+export function timelineOf(view: SessionView, showsDropped: boolean): Row[] {
+  const entries = entriesOf(view)
+    .filter((entry) => showsDropped || entry.kind !== 'step' || !isDropped(entry.item))
+    .sort((a, b) => a.place - b.place)
   const announcements = new Map(
     view.notices
       .filter(({ kind }) => kind === 'processing')
@@ -73,10 +78,9 @@ export function timelineOf(view: SessionView): Row[] {
     )
     const gateAt = main.findIndex(isOpenGate)
     const inside = main.toSpliced(gateAt < 0 ? main.length : gateAt, 0, ...[...rounds.values()].flat())
-    rows.push(
-      { kind: 'turn', key: turn.id, item: turn, announcement: announcements.get(turn.id), entries: inside },
-      ...after,
-    )
+    if (inside.length > 0 || !turn.steps.some(isDropped))
+      rows.push({ kind: 'turn', key: turn.id, item: turn, announcement: announcements.get(turn.id), entries: inside })
+    rows.push(...after)
   }
   return [...rows, ...entries.slice(next)]
 }

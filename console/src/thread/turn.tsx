@@ -1,12 +1,13 @@
 import { Split } from 'lucide-react'
-import { memo, type ReactNode, useState } from 'react'
+import { Fragment, memo, type ReactNode, useState } from 'react'
 import type { StepView } from 'turnwise/client'
-import { useServer } from '../app/context.ts'
 import { AddendumCard } from '../cards/addendum-card.tsx'
+import { useCompany } from '../session/company.tsx'
 import { CopyButton } from '../ui/copy-button.tsx'
 import { FoldButton } from '../ui/fold.tsx'
 import { Elapsed, Moment } from '../ui/time.tsx'
 import { EntryRow } from './entry-row.tsx'
+import { AgentName } from './speaker.tsx'
 import { Tokens } from './step.tsx'
 import type { Entry, TurnRow } from './timeline.ts'
 
@@ -16,10 +17,20 @@ const isSame = ({ row: a }: { row: TurnRow }, { row: b }: { row: TurnRow }): boo
   a.entries.length === b.entries.length &&
   a.entries.every(({ item }, index) => item === b.entries[index]?.item)
 
+const isSpoken = (entry: Entry): boolean =>
+  entry.kind !== 'step' || entry.item.text !== '' || entry.item.state === 'live'
+
+/** Whether the agent goes on here after somebody's message, and so must be named again. */
+function resumesAfterPerson(entries: Entry[], index: number): boolean {
+  const entry = entries[index]
+  if (!entry || entry.kind === 'message' || !isSpoken(entry)) return false
+  return entries.slice(0, index).findLast(isSpoken)?.kind === 'message'
+}
+
 /** All that is said about a turn stands above it, so that after a hand-back nothing follows the agent's words. */
 export const Turn = memo(function Turn({ row }: { row: TurnRow }): ReactNode {
   const { item: turn, entries, announcement } = row
-  const { agent } = useServer().info
+  const { isShared } = useCompany()
   const [showsDetails, setShowsDetails] = useState(false)
   const rounds = Map.groupBy(entries, ({ roundId }) => roundId)
   const rowOf = (entry: Entry): ReactNode => <EntryRow key={entry.key} entry={entry} showsDetails={showsDetails} />
@@ -27,7 +38,7 @@ export const Turn = memo(function Turn({ row }: { row: TurnRow }): ReactNode {
   return (
     <article className="turn" data-state={turn.state} aria-label={`Turn ${turn.number}`}>
       <header className="entry turn-head">
-        <strong>{agent.name}</strong>
+        <AgentName />
         <FoldButton isOpen={showsDetails} onToggle={setShowsDetails}>
           <span className="facts">
             {(turn.state === 'live' || showsDetails) && announcement && <span>{announcement}</span>}
@@ -40,10 +51,21 @@ export const Turn = memo(function Turn({ row }: { row: TurnRow }): ReactNode {
         </FoldButton>
         {turn.state !== 'live' && turn.text && <CopyButton text={turn.text} label="Copy reply" />}
       </header>
-      {entries.map((entry) => {
+      {entries.map((entry, index) => {
         const { roundId } = entry
         const round = rounds.get(roundId) ?? []
-        if (!roundId) return rowOf(entry)
+        if (!roundId) {
+          return (
+            <Fragment key={entry.key}>
+              {isShared && resumesAfterPerson(entries, index) && (
+                <div className="turn-head">
+                  <AgentName />
+                </div>
+              )}
+              {rowOf(entry)}
+            </Fragment>
+          )
+        }
         return (
           entry === round[0] && (
             <SideRound key={roundId} steps={turn.steps.filter((step) => step.roundId === roundId)}>

@@ -34,15 +34,24 @@ export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
 interface CommandDialogProps extends DialogProps {
   verb: string
   isDestructive?: boolean
+  /** For a command whose result takes the dialog's place. */
+  staysOpen?: boolean
   onConfirm(): Promise<unknown>
 }
 
 /** A dialog that gives one command, and stays open with the reason if that is refused. */
-export function CommandDialog({ verb, isDestructive, onConfirm, children, ...dialog }: CommandDialogProps): ReactNode {
+export function CommandDialog({
+  verb,
+  isDestructive,
+  staysOpen,
+  onConfirm,
+  children,
+  ...dialog
+}: CommandDialogProps): ReactNode {
   const command = useCommand()
   return (
     <Dialog {...dialog}>
-      <Form className="stack" onSubmit={async () => (await command.run(onConfirm)) && dialog.onClose()}>
+      <Form className="stack" onSubmit={async () => (await command.run(onConfirm)) && !staysOpen && dialog.onClose()}>
         {children}
         <Refusal>{command.refusal}</Refusal>
         <div className="buttons end">

@@ -1,5 +1,6 @@
 import { PanelLeft } from 'lucide-react'
 import { type ReactNode, use } from 'react'
+import { Account } from '../app/account.tsx'
 import { OpenSidebarContext } from '../app/context.ts'
 import { Button } from './button.tsx'
 
@@ -21,6 +22,7 @@ export function PageHeader({
         {below}
       </div>
       {children}
+      {!openSidebar && <Account />}
     </header>
   )
 }

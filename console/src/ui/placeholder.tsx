@@ -4,16 +4,18 @@ import type { ReactNode } from 'react'
 interface PlaceholderProps {
   icon?: LucideIcon
   title: string
+  action?: ReactNode
   children?: ReactNode
 }
 
 /** What a page shows in place of its content. */
-export function Placeholder({ icon: Icon, title, children }: PlaceholderProps): ReactNode {
+export function Placeholder({ icon: Icon, title, action, children }: PlaceholderProps): ReactNode {
   return (
     <div className="placeholder">
       {Icon && <Icon />}
       <h2>{title}</h2>
       <p>{children}</p>
+      {action}
     </div>
   )
 }

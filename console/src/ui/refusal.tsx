@@ -1,5 +1,6 @@
 import { CircleAlert } from 'lucide-react'
 import { type ReactNode, useRef, useState } from 'react'
+import { Button } from './button.tsx'
 
 export interface Command {
   /** Runs one command at a time, and says whether it went through. */
@@ -45,5 +46,18 @@ export function Refusal({ children }: { children: string | undefined }): ReactNo
       <CircleAlert />
       {children}
     </p>
+  )
+}
+
+/** A refusal that has no control to stand beside. */
+export function RefusalStrip({ children, onDismiss }: { children: string | undefined; onDismiss(): void }): ReactNode {
+  if (!children) return null
+  return (
+    <div className="strip">
+      <Refusal>{children}</Refusal>
+      <Button isSmall onClick={onDismiss}>
+        Dismiss
+      </Button>
+    </div>
   )
 }

@@ -1,0 +1,90 @@
+import { Plus } from 'lucide-react'
+import { type ReactNode, useId, useRef, useState } from 'react'
+import { Button } from '../ui/button.tsx'
+import { CommandDialog } from '../ui/dialog.tsx'
+import { changingPeople } from './use-people.ts'
+
+const PAGE_SIZE = 20
+
+/** A token or a linked account. */
+export interface RollEntry {
+  key: string
+  name: string
+  tag?: string
+  facts: ReactNode
+  /** How it is ended, and what the person is asked first. */
+  ending: { verb: string; title: string; warning: string; end(): Promise<void> }
+}
+
+interface RollProps {
+  title: string
+  about: string
+  /** Undefined until they are known. */
+  entries: RollEntry[] | undefined
+  adding?: { label: string; start(): void }
+}
+
+/** One section of the People page. */
+export function Roll({ title, about, entries, adding }: RollProps): ReactNode {
+  const titleId = useId()
+  const heading = useRef<HTMLHeadingElement>(null)
+  const [count, setCount] = useState(PAGE_SIZE)
+  const [ending, setEnding] = useState<RollEntry['ending']>()
+
+  async function end(command: Promise<void>): Promise<void> {
+    await changingPeople(command)
+    // The button that opened the dialog goes with its row.
+    requestAnimationFrame(() => requestAnimationFrame(() => heading.current?.focus()))
+  }
+
+  return (
+    <section className="roll" aria-labelledby={titleId}>
+      <header>
+        <div>
+          <h2 id={titleId} ref={heading} tabIndex={-1}>
+            {title}
+          </h2>
+          <p className="muted">{about}</p>
+        </div>
+        {adding && (
+          <Button tone="outline" icon={Plus} onClick={adding.start}>
+            {adding.label}
+          </Button>
+        )}
+      </header>
+      {entries?.length === 0 && <p className="none">None.</p>}
+      <ul>
+        {entries?.slice(0, count).map(({ key, name, tag, facts, ending }) => (
+          <li key={key}>
+            <div>
+              <p className="speaker">
+                <bdi>{name}</bdi>
+                {tag && <span className="tag">{tag}</span>}
+              </p>
+              <small className="facts">{facts}</small>
+            </div>
+            <Button aria-label={`${ending.verb} ${name}`} onClick={() => setEnding(ending)}>
+              {ending.verb}
+            </Button>
+          </li>
+        ))}
+      </ul>
+      {entries && entries.length > count && (
+        <Button isSmall onClick={() => setCount(count * 2)}>
+          Show more of {entries.length.toLocaleString()}
+        </Button>
+      )}
+      {ending && (
+        <CommandDialog
+          title={ending.title}
+          verb={ending.verb}
+          isDestructive
+          onConfirm={() => end(ending.end())}
+          onClose={() => setEnding(undefined)}
+        >
+          <p>{ending.warning}</p>
+        </CommandDialog>
+      )}
+    </section>
+  )
+}

@@ -1,0 +1,45 @@
+import { type ReactNode, useState } from 'react'
+import { SESSIONS } from '../app/shelf.ts'
+import { keysUnder } from '../app/storage.ts'
+import { formatCount } from '../text/format.ts'
+import { CommandDialog } from '../ui/dialog.tsx'
+import { signedInShelf, signOut } from './door.ts'
+
+/** What signing out would drop, such as "1 unsent message and 2 drafts". */
+function describeUnsent(): string {
+  const prefix = signedInShelf() + SESSIONS
+  const kept = keysUnder(prefix).map((key) => key.slice(prefix.length).split('/'))
+  const messages = kept.filter(([, kind]) => kind === 'outbox')
+  const drafts = new Set(
+    kept.filter(([, kind]) => kind !== 'outbox' && kind !== 'mode').map(([session, kind]) => `${session}/${kind}`),
+  )
+  return [
+    messages.length > 0 && formatCount(messages.length, 'unsent message'),
+    drafts.size > 0 && formatCount(drafts.size, 'draft'),
+  ]
+    .filter(Boolean)
+    .join(' and ')
+}
+
+/** Signs out, and asks first if that would drop something. Render `dialog`. */
+export function useSignOut(): { start(): void; dialog: ReactNode } {
+  const [unsent, setUnsent] = useState('')
+  return {
+    start() {
+      const described = describeUnsent()
+      if (described) setUnsent(described)
+      else signOut()
+    },
+    dialog: unsent && (
+      <CommandDialog
+        title="Sign out?"
+        verb="Discard and sign out"
+        isDestructive
+        onConfirm={async () => signOut()}
+        onClose={() => setUnsent('')}
+      >
+        <p>This browser holds {unsent} of yours. Signing out erases all of that, and none of it is sent later.</p>
+      </CommandDialog>
+    ),
+  }
+}
