@@ -28,6 +28,17 @@ describe.each(CLIENTS)('%s', (_, connect) => {
     expect((await server.runtime.list()).sessions).toEqual([])
   })
 
+  test("a customer's refused internal note does not block their next message", async () => {
+    const server = await desk()
+    const pat = connect(server)
+    await pat.say('hello')
+    await pat.say('psst', { metadata: { internal: true } })
+    await pat.say('again')
+
+    expect(pat.errors).toEqual([expect.stringContaining('leave an internal note')])
+    expect(server.steps.map(({ text }) => text)).toEqual(['hello', 'again'])
+  })
+
   test('reading a new chat opens no session', async () => {
     const server = await desk()
     const pat = connect(server)

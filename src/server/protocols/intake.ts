@@ -87,7 +87,7 @@ export async function sendAll(
       if (isUnmarked && may(by, 'write_internal') && hasParticipants(view)) refuseUnmarked()
       await host.receive(sessionId, message, by, { sentMs: isLate ? LONG_AGO_MS : arrivedMs })
     } catch (error) {
-      if (isLast || !isRefusal(error, 'invalid_input', 'too_large', 'id_reused')) throw error
+      if (isLast || !isRefusal(error, 'invalid_input', 'too_large', 'id_reused', 'forbidden')) throw error
       refusals.push({ messageId: said.id, reason: error.message })
     }
   }

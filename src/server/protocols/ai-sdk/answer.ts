@@ -24,7 +24,7 @@ export async function* answer(views: AsyncGenerator<SessionView>, wanted: Wanted
     const reply: Destination =
       replies.find(({ id }) => id === replyId) ??
       ('self' in wanted ? destinationOf(view, replies, wanted.self.messageId) : 'none')
-    // Nothing follows the reply itself, since outside React a second start overwrites the message before it.
+    // Nothing follows the reply itself, since in Vue a second start overwrites the message before it.
     if ('self' in wanted && !(replyId && writer.has(replyId)))
       yield wanted.missedIn(view, replies).flatMap((missed) => writer.write(missed))
     const duty = 'self' in wanted ? dutyOf(wanted.self, wanted.family.members, view, replies) : 'show'
