@@ -16,8 +16,8 @@ export function useNews({ id, status, resumeStream }: UseChatHelpers<Message>, a
       for await (const { type } of client.events(id, { after, signal: leaving.signal }))
         if (type !== 'hidden') setHasNews(true)
     }
-    // It reconnects by itself, and fails only if it is refused, as after signing out. Resuming then shows why.
-    listen().catch(() => setHasNews(true))
+    // It reconnects by itself, and fails only if it is refused, as after signing out.
+    listen().catch(() => location.reload())
     return () => leaving.abort()
   }, [id, after, exists])
 
