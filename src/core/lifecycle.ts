@@ -17,6 +17,8 @@ export interface LifecycleCommands {
   update: { by: Person; changes: Omit<SessionEvents['session_updated'], 'by'> }
   /** Without `actionIds`, the verdict rests on the latest actions that ran. */
   conclude: { by: Person; outcome: string; rationale: string; actionIds?: string[] }
+  /** A participant was given a token, so from now on they may be reading. Being admitted is all that it does. */
+  invited: { by: Person }
   reopen: { by: Person }
   end: { by: Person }
   /** Ends the session in favour of a successor. Repeating it changes nothing, so there is only ever one. */
@@ -49,6 +51,8 @@ export const lifecycleHandlers: Handlers<LifecycleCommands> = {
     const evidence = ran.filter(({ actionId }) => actionIds?.includes(actionId) ?? true)
     decision.emit('verdict', { outcome, rationale, by: by.name, evidence })
   },
+
+  invited() {},
 
   reopen(decision, { by }) {
     requireRight(by, 'reopen')

@@ -1,4 +1,4 @@
-import type { Author, Person } from './vocabulary.ts'
+import type { Author, Person, PersonRef } from './vocabulary.ts'
 
 /** Who holds the server's own token, and who gives a command unless the caller says otherwise. */
 export const OPERATOR: Person = { id: 'operator', name: 'operator', role: 'operator' }
@@ -47,7 +47,12 @@ export function personNamed({ people, authors }: Roster, name: string): Person {
   return { id: name, name, role: isParticipant ? 'participant' : 'operator' }
 }
 
-export function everybodyIn(roster: Roster): Person[] {
+/** Whoever may be reading. An owner who has yet to speak counts as a participant, which is the safe guess. */
+export function everybodyIn(roster: Roster & { owner: PersonRef | null }): Person[] {
+  const { owner } = roster
   const names = new Set([...roster.people, ...roster.authors].map(({ name }) => name))
-  return [...names].map((name) => personNamed(roster, name))
+  const people = [...names].map((name) => personNamed(roster, name))
+  const isKnown =
+    !owner || owner.id === OPERATOR.id || people.some(({ id, role }) => id === owner.id && role === 'participant')
+  return isKnown ? people : [...people, { ...owner, role: 'participant' }]
 }

@@ -119,7 +119,7 @@ export interface ToolContext extends LiveInput, CallContext {
 }
 
 export interface Step extends LiveInput, CallContext {
-  /** Everybody who has acted in the session. Its participants read whatever the step writes. */
+  /** Everybody who has acted in the session, has a token for it, or owns it. Its participants read whatever the step writes. */
   people: Person[]
   goal: string | undefined
   mode: Mode

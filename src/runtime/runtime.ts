@@ -281,10 +281,7 @@ export class Runtime {
 
   /** A participant's token for this one session. */
   async createToken(sessionId: string, input: issuing.TokenInput, by: PersonInput = OPERATOR): Promise<IssuedToken> {
-    const issuer = entitled(by, 'manage_tokens')
-    return this.#engine.use(sessionId, ({ env, committed }) =>
-      issuing.issueParticipantToken(env, committed, input, issuer),
-    )
+    return issuing.issueParticipantToken(this.#engine, sessionId, input, entitled(by, 'manage_tokens'))
   }
 
   /** A token with which a script can ask questions, and do nothing else. */

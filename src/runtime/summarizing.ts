@@ -1,5 +1,6 @@
 import type { SessionEvent } from '../core/events/index.ts'
-import { OPERATOR, OPERATORS } from '../core/people.ts'
+import { everybodyIn, OPERATOR, OPERATORS } from '../core/people.ts'
+import { may } from '../core/rights.ts'
 import type { SessionState } from '../core/state.ts'
 import { lastSummarizedTurn, mayRequestSummary } from '../core/summary.ts'
 import type { Store } from '../stores/store.ts'
@@ -84,12 +85,16 @@ export async function readUnsummarized(store: Store, state: SessionState, wanted
   throw new Error(`The log has no turn ${before}.`)
 }
 
-export function mayHaveTakenEffect({ summary }: SessionState, history: readonly HistoryEntry[]): string[] {
+export function mayHaveTakenEffect(state: SessionState, history: readonly HistoryEntry[]): string[] {
+  // The list goes to every step, and a tool's own description may quote what a participant's turn must not have.
+  const isPrivate = everybodyIn(state).every((person) => may(person, 'read_internal'))
   const cutOff = history.flatMap((entry) =>
     entry.type === 'reply' ? entry.actions.filter(({ state }) => state === 'interrupted') : [],
   )
-  const described = cutOff.map(({ description }) => description.slice(0, LONGEST_LISTED).toWellFormed())
-  return [...(summary.latest?.mayHaveTakenEffect ?? []), ...described].slice(-MOST_UNCERTAIN_ACTIONS)
+  const described = cutOff.map(({ tool, description, participantDescription = `use the tool ${tool}` }) =>
+    (isPrivate ? description : participantDescription).slice(0, LONGEST_LISTED).toWellFormed(),
+  )
+  return [...(state.summary.latest?.mayHaveTakenEffect ?? []), ...described].slice(-MOST_UNCERTAIN_ACTIONS)
 }
 
 /** The summary as a step gets it, with what the runtime knows for certain after the summarizer's words. */

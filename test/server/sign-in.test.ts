@@ -153,6 +153,23 @@ test('steps and tools are told whose turn it is, also when staff approve', async
   ])
 })
 
+test('a step knows of a participant who has yet to speak, by their token or as the owner', async () => {
+  const told = []
+  const agent = { name: 'host', step: ({ people }) => told.push(people.map(({ name, role }) => `${name}, ${role}`)) }
+  const { runtime } = await testRuntime({ agent })
+  await runtime.create({ id: 'a', owner: 'pat' })
+  await runtime.create({ id: 'b' })
+  await runtime.createToken('b', { name: 'kim' })
+  for (const id of ['a', 'b']) {
+    await runtime.send(id, { text: 'hello', now: true })
+    await runtime.settled(id)
+  }
+  expect(told).toEqual([
+    ['operator, operator', 'pat, participant'],
+    ['kim, participant', 'operator, operator'],
+  ])
+})
+
 test("a listed page may send its cookies, and another page's request is refused", async () => {
   const origin = 'https://shop.example.com'
   const { url } = await shop({ config: { server: { origins: [origin] } } })

@@ -2,10 +2,10 @@ import type { z } from 'zod'
 import { keysOf, positiveDuration, timeZone } from '../../config/fields.ts'
 import { refuse } from '../../core/errors.ts'
 import { isReservedName, OPERATOR, OPERATORS } from '../../core/people.ts'
-import type { SessionState } from '../../core/state.ts'
 import { toIso } from '../../core/time.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import type { Store } from '../../stores/store.ts'
+import type { Engine } from '../engine.ts'
 import type { Environment } from '../environment.ts'
 import { identifier, parseInput } from '../inputs.ts'
 import { asRecord, type Grant, type IssuedToken, storeFailed } from './tokens.ts'
@@ -52,13 +52,17 @@ export async function issueOperatorToken(env: Issuer, input: TokenInput, by: Per
   return env.tokens.issue(grantOf(env, 'operator', { ...given, personId: id, timeZone }, by))
 }
 
-export function issueParticipantToken(
-  env: Issuer,
-  { id: sessionId, salt }: SessionState,
+export async function issueParticipantToken(
+  engine: Engine,
+  sessionId: string,
   input: TokenInput,
   by: Person,
 ): Promise<IssuedToken> {
-  return env.tokens.issue({ ...grantOf(env, 'participant', parseInput(tokenInput, input), by), sessionId, salt })
+  const grant = grantOf(engine.env, 'participant', parseInput(tokenInput, input), by)
+  const { salt } = await engine.use(sessionId, ({ committed }) => committed)
+  const { personId: id, name, timeZone } = grant
+  await engine.dispatch(sessionId, { type: 'invited', by: { id, name, role: 'participant', timeZone } })
+  return engine.env.tokens.issue({ ...grant, sessionId, salt })
 }
 
 export const issueAskerToken = (env: Issuer, input: AskerInput, by: Person): Promise<IssuedToken> =>
