@@ -28,6 +28,8 @@ export interface Agent {
   name: string
   /** What an empty session shows, such as what to try. */
   greeting?: string
+  /** What participants read in its place. Default: `greeting`. */
+  greetingForParticipants?: string
   whileBusy?: WhileBusy
   tools?: Record<string, Tool>
   /** Set it if a step has effects of its own. Such a step is never run again unasked. */
@@ -51,7 +53,7 @@ export interface Summarizer {
   write(job: SummaryJob): string | Promise<string>
 }
 
-export interface SummaryJob extends Pick<Step, 'sessionId' | 'timeZone' | 'readAttachment' | 'usage'> {
+export interface SummaryJob extends Pick<Step, 'sessionId' | 'people' | 'timeZone' | 'readAttachment' | 'usage'> {
   /** The summary so far. */
   earlier: string | undefined
   /** The turns that follow it, which the new summary must cover too. */
@@ -118,7 +120,7 @@ export interface ToolContext extends LiveInput, CallContext {
 }
 
 export interface Step extends LiveInput, CallContext {
-  /** Everybody who has acted in the session. Its participants read whatever the step writes. */
+  /** Everybody who has acted in the session, has a token for it, or owns it. Its participants read whatever the step writes. */
   people: Person[]
   goal: string | undefined
   /** Aborted by a stop, a restart, the time limit or a shutdown. Whatever the step does afterwards is ignored. */
