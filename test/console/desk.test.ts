@@ -175,6 +175,7 @@ describe.skipIf(!programs.chromium)('a support desk in the console', { timeout: 
     await expect
       .poll(() => staff.evaluate('raised'))
       .toEqual(['Wrong invoice / Needs a person: She threatens a chargeback.'])
+    await hasStatus(staff, 'Waiting for you')
     await look(staff, 'take-over-request')
     await button(request, 'Decline').click()
     await shows(thread(customer), 'Nobody can join this conversation just now.')
@@ -182,7 +183,7 @@ describe.skipIf(!programs.chromium)('a support desk in the console', { timeout: 
 
     await askForPerson()
     await staff.getByRole('link', { name: /^Needs you/ }).click()
-    await staff.getByRole('heading', { name: 'Needs you' }).waitFor()
+    await staff.getByRole('heading', { name: 'Needs you', exact: true }).waitFor()
     await button(request, 'Take over').click()
     await hasStatus(staff, 'Taken over by you')
   })

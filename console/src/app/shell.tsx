@@ -8,7 +8,7 @@ import { useBlankSession } from './blank-session.ts'
 import { OpenSidebarContext, type Server, useServer } from './context.ts'
 import { followList } from './list-feed.ts'
 import { useNeedNotifications } from './notifications.ts'
-import { type Route, useRoute } from './route.ts'
+import { navigate, type Route, useRoute } from './route.ts'
 import { listNews, useSessions } from './use-sessions.ts'
 
 const INBOX_SIZE = 99
@@ -23,7 +23,8 @@ function allowed(route: Route, { may, isStaff }: Server): Route {
 /** The console of somebody with several sessions: the sidebar, and the page that the address names. */
 export function Shell(): ReactNode {
   const server = useServer()
-  const route = allowed(useRoute(), server)
+  const asked = useRoute()
+  const route = allowed(asked, server)
   const { blankId, onMade } = useBlankSession()
   const isConnected = useListFeed()
   const inbox = useSessions({ needsYou: true, count: INBOX_SIZE }, server.isStaff)
@@ -31,6 +32,9 @@ export function Shell(): ReactNode {
   const [isSidebarOpen, setSidebarOpen] = useState(false)
   const openSidebar = useCallback(() => setSidebarOpen(true), [])
 
+  useEffect(() => {
+    if (route !== asked) navigate(route, { replace: true })
+  }, [route, asked])
   useNeedNotifications(inbox.sessions)
   useEffect(() => {
     document.title = needCount ? `(${needCount}) Turnwise` : 'Turnwise'

@@ -48,7 +48,8 @@ export function SessionHeader({ session, view, showsAudit }: SessionHeaderProps)
 
 function StatusLine({ view, open }: { view: SessionView; open(dialog: DialogName): void }): ReactNode {
   const { info, may, isStaff } = useServer()
-  const company = useCompany()
+  const { myName, isShared } = useCompany()
+  const reader = { isStaff, myName, awaitsOthers: isShared && !view.needsYou }
   const { status, mode, goal, allowances, channel, owner, assignee } = view
   const by = view.takenOver?.by ?? view.notices.findLast(({ kind }) => kind === 'stopped')?.by
   const assigneeName = assignee?.id === info.person.id ? 'you' : assignee?.name
@@ -56,9 +57,9 @@ function StatusLine({ view, open }: { view: SessionView; open(dialog: DialogName
     <div className="status-line">
       <span className="status" role="status">
         <span className="dot" data-status={status} />
-        <span className="clipped">{describeStatus(status, { ...company, isStaff }, by)}</span>
+        <span className="clipped">{describeStatus(status, reader, by)}</span>
       </span>
-      {may('update') && (assignee || company.isShared) && (
+      {may('update') && (assignee || isShared) && (
         <button
           type="button"
           className="clipped belonging"

@@ -100,7 +100,7 @@ export function SessionList({ openId }: { openId: string | undefined }): ReactNo
 function Row({ session, isOpen, nowMs }: { session: SessionSummary; isOpen: boolean; nowMs: number }): ReactNode {
   const { info, isStaff } = useServer()
   const { id, status, need, channel, owner, assignee, updatedAt } = session
-  const isShared = owner !== null && owner.id !== info.person.id
+  const awaitsOthers = owner !== null && owner.id !== info.person.id
   return (
     <li>
       <a className="session-row" href={hrefOf({ page: 'session', id })} aria-current={isOpen ? 'page' : undefined}>
@@ -111,7 +111,7 @@ function Row({ session, isOpen, nowMs }: { session: SessionSummary; isOpen: bool
         <span className="session-state">
           <span className="dot" data-status={status} data-need={need?.kind} />
           <span className="clipped">
-            {need ? describeNeed(need) : describeStatus(status, { isStaff, isShared })}
+            {need ? describeNeed(need) : describeStatus(status, { isStaff, awaitsOthers })}
             {channel && ` · ${channel}`}
           </span>
           {assignee && (

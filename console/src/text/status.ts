@@ -16,16 +16,16 @@ export const STATUS_LABELS: Record<Status, string> = {
 
 export interface Reader {
   isStaff: boolean
-  /** Whether participants take part, as far as is known. */
-  isShared: boolean
+  /** Whether the next word is a participant's, as far as is known. */
+  awaitsOthers: boolean
   myName?: string
 }
 
 /** `by` is who paused it or took it over, where that is known. */
-export function describeStatus(status: Status, { isStaff, isShared, myName }: Reader, by?: string): string {
+export function describeStatus(status: Status, { isStaff, awaitsOthers, myName }: Reader, by?: string): string {
   const who = by !== undefined && by === myName ? 'you' : by
   if (status === 'awaiting_command' && isStaff) return 'Awaiting your approval'
-  if (status === 'awaiting_operator' && !(isStaff && isShared)) return 'Waiting for you'
+  if (status === 'awaiting_operator' && !(isStaff && awaitsOthers)) return 'Waiting for you'
   if (status === 'taken_over' && !isStaff) return `Talking with ${by ?? 'staff'}`
   if ((status === 'taken_over' || status === 'stopped') && who) return `${STATUS_LABELS[status]} by ${who}`
   return STATUS_LABELS[status]
