@@ -80,6 +80,7 @@ describe.skipIf(!programs.chromium)('a support desk in the console', { timeout: 
     await reply('The refund is on its way.')
     await shows(approval, 'approved by annika')
     await hasStatus(staff, 'Waiting for a message')
+    await look(staff, 'approved-by')
     await reads(customer, /refund order 1042\s+Done.*Any update.*only the vase.*on its way/s)
     expect(await everything(customer)).not.toMatch(/goodwill|transit|annika|Approve/)
   })

@@ -18,6 +18,7 @@ import { SaidSince } from './said-since.tsx'
 export function ActionCard({ action }: { action: ActionView }): ReactNode {
   const { state, description, why, reason, startedAt, endedAt, estimateMs } = action
   const { isStaff } = useServer()
+  const { myName, isShared } = useCompany()
   const [choice, setChoice] = useState<boolean>()
   const isSealed = endedAt !== undefined
   // Reads that pass no gate come and go too quickly to be worth a card.
@@ -35,7 +36,7 @@ export function ActionCard({ action }: { action: ActionView }): ReactNode {
       </span>
       <span className="facts">
         <span data-tone={state}>{label}</span>
-        {decider && <span>{decider}</span>}
+        {decider && (isShared || action.passed?.by !== myName) && <span>{decider}</span>}
         {startedAt && <Elapsed from={startedAt} to={endedAt} />}
         {!isSealed && estimateMs !== undefined && <span>{describeEstimate(estimateMs)}</span>}
       </span>

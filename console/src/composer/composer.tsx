@@ -3,6 +3,7 @@ import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useEffect, use
 import type { SessionView } from 'turnwise/client'
 import { useServer } from '../app/context.ts'
 import { CHOICE_MOD, hasChoiceMod, hasMod, isComposing, isTouch, useStrayTyping } from '../app/keys.ts'
+import { useCompany } from '../session/company.tsx'
 import { Floor } from '../session/floor.tsx'
 import { isClosed } from '../session/toolbar.tsx'
 import { STRATEGIES } from '../text/labels.ts'
@@ -57,6 +58,8 @@ export function Composer(props: ComposerProps): ReactNode {
   // A closed session still takes notes.
   const isShut = view !== null && isClosed(view) && !isNote
   const offersNote = may('write_internal') && view !== null && !edit
+  // Somebody who works alone with the agent has little use for notes, so there the switch is only an icon.
+  const namesNote = useCompany().isShared || isNote
   const status = view?.status ?? 'idle'
   const placeholder = isNote
     ? 'Write a note for staff…'
@@ -153,13 +156,14 @@ export function Composer(props: ComposerProps): ReactNode {
           {offersNote && (
             <Button
               className="note-switch"
-              isSmall
+              isSmall={namesNote}
+              label={namesNote ? undefined : 'Internal note'}
               icon={Lock}
-              title={`Write to staff alone (${CHOICE_MOD}+N)`}
+              title={`Internal note, for staff alone (${CHOICE_MOD}+N)`}
               aria-pressed={isNote}
               onClick={composer.toggleNote}
             >
-              Internal note
+              {namesNote && 'Internal note'}
             </Button>
           )}
           {composer.canSteer && !edit && (

@@ -60,7 +60,7 @@ function StillSignedIn({ name, notice, onToken }: { name?: string; notice?: stri
   return (
     <Form onSubmit={continueWithCookie}>
       <img src="icon.svg" alt="" width={40} height={40} />
-      <h1>Signed out of this page only</h1>
+      <h1>Signed out here only</h1>
       <p className="muted">
         The application that it belongs to still has you signed in
         {name && (
