@@ -67,7 +67,7 @@ function stopSession(decision: Decision, by: Author, stop?: StopMessage): void {
   if (!stopped) decision.emit('session_stopped', { by: by.name, messageId: stop?.id })
   else if (stillRunning || actions.length === 0) return
   const { paused, stopped: halted } = decision.rules.sentences
-  decision.say({ kind: 'stopped', text: stillRunning ? paused : halted, turnId: turn?.id })
+  decision.say({ kind: 'stopped', text: stillRunning ? paused : halted, turnId: turn?.id, by: by.name })
 }
 
 function holdOwnMessages(decision: Decision, by: Author, stop?: StopMessage): void {
@@ -90,7 +90,7 @@ export function redirect(decision: Decision, by: Author, batchId: string): void 
   const aborts = stopScope(decision.state, by) === 'session' && (turn !== null || actions.length > 0)
   if (aborts) {
     abortWork(decision, { gentle: false })
-    decision.say({ kind: 'redirected', text: decision.rules.sentences.redirected, turnId: turn?.id })
+    decision.say({ kind: 'redirected', text: decision.rules.sentences.redirected, turnId: turn?.id, by: by.name })
   }
   const mergedIds = batches.filter(({ id, author }) => author === by.name && id !== batchId).map(({ id }) => id)
   decision.emit('batch_redirected', { batchId, mergedIds })

@@ -33,6 +33,8 @@ export interface Notice {
   text: string
   turnId?: string
   actionIds?: string[]
+  /** Whose stop it reports. */
+  by?: string
   /** Set if all participants may read it. Some kinds always are theirs. */
   shared?: true
   /** The one participant who may read it. */

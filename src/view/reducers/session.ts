@@ -19,8 +19,8 @@ export const sessionReducers: Reducers<SessionEvents> = {
     draft.set({ title, goal, mode, addenda, owner, assignee, metadata })
   },
   status_changed: (draft, { status, needsYou }) => draft.set({ status, needsYou }),
-  notice: (draft, { seq, at, kind, text, turnId, actionIds }) =>
-    draft.notices.add({ seq, at, kind, text, turnId, actionIds }),
+  notice: (draft, { seq, at, kind, text, turnId, actionIds, by }) =>
+    draft.notices.add({ seq, at, kind, text, turnId, actionIds, by }),
   session_stopped(draft, { messageId, seq }) {
     if (messageId) draft.messages.change(messageId, () => ({ placedSeq: seq }))
   },
