@@ -11,7 +11,7 @@ import { toJson } from '../output.ts'
 export const TOKEN_PREFIX = 'tw2_'
 
 const LIVE = 'tokens'
-const REVOKED = 'revoked-tokens'
+export const REVOKED = 'revoked-tokens'
 const HOUR_MS = 3_600_000
 /** Long enough for every server to have heard of a revocation, and to have ended that token's streams. */
 const REVOCATION_KEPT_MS = 24 * HOUR_MS
