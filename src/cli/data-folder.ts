@@ -17,6 +17,10 @@ export class DataFolder {
     return join(this.dir, 'turnwise.db')
   }
 
+  get tokenFile(): string {
+    return join(this.dir, 'token')
+  }
+
   create(): void {
     this.#attempt(() => {
       const isNew = mkdirSync(this.dir, { recursive: true, mode: 0o700 }) !== undefined
@@ -30,8 +34,12 @@ export class DataFolder {
 
   /** The operator's token, made on first use. */
   ensureToken(): string {
-    const token = this.readToken() ?? randomBytes(32).toString('base64url')
-    if (token !== this.readToken()) this.#write('token', `${token}\n`)
+    return this.readToken() ?? this.replaceToken()
+  }
+
+  replaceToken(): string {
+    const token = randomBytes(32).toString('base64url')
+    this.#write('token', `${token}\n`)
     return token
   }
 

@@ -2,6 +2,7 @@ import { Command } from 'commander'
 import { TurnwiseError } from '../core/errors.ts'
 import { VERSION } from '../version.ts'
 import { addRunbookCommand } from './agents.ts'
+import { addAccounts } from './commands/accounts.ts'
 import { addAddenda } from './commands/addenda.ts'
 import { addAsk } from './commands/ask.ts'
 import { addChat } from './commands/chat.ts'
@@ -12,6 +13,7 @@ import { addMcp } from './commands/mcp.ts'
 import { addServe } from './commands/serve.ts'
 import { addSessions } from './commands/sessions.ts'
 import { addBackup, addMigrate } from './commands/storage.ts'
+import { addTokens } from './commands/tokens.ts'
 
 const COMMANDS = [
   addServe,
@@ -20,6 +22,8 @@ const COMMANDS = [
   addSessions,
   addExport,
   addHandoff,
+  addTokens,
+  addAccounts,
   addMcp,
   addDoctor,
   addRunbookCommand,

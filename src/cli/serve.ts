@@ -4,9 +4,12 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { destination, pino, stdTimeFunctions } from 'pino'
 import { formatDuration } from '../config/duration.ts'
 import type { Config } from '../config/index.ts'
+import { refuse } from '../core/errors.ts'
 import { createRuntime } from '../index.ts'
 import type { Agent } from '../runtime/agent.ts'
+import { hostOf } from '../runtime/host.ts'
 import { type Logger, traceOf } from '../runtime/log.ts'
+import { idOfToken } from '../runtime/people/tokens.ts'
 import { Credentials } from '../server/credentials.ts'
 import { createServer } from '../server/index.ts'
 import { listen } from '../server/listen.ts'
@@ -14,6 +17,7 @@ import type { Store } from '../stores/store.ts'
 import { type AgentFlags, chooseAgent } from './agents.ts'
 import { DEFAULT_FILES, type LoadedConfig, loadConfig } from './config-file.ts'
 import { DataFolder } from './data-folder.ts'
+import { ISSUED_NOT_OWN, isIssuedToken, replacedOwn, revokedOwn } from './own-token.ts'
 import { onShutdown } from './shutdown.ts'
 import { type StoreAddress, storeAddress, storeAt } from './stores.ts'
 
@@ -58,8 +62,9 @@ async function start(
   const logger = createLogger(config)
   data.create()
   const givenToken = process.env.TURNWISE_TOKEN || undefined
-  const token = givenToken ?? data.ensureToken()
-  Credentials.check(token)
+  if (givenToken && isIssuedToken(givenToken)) refuse('invalid_config', ISSUED_NOT_OWN)
+  const foundToken = givenToken ?? data.ensureToken()
+  Credentials.check(foundToken)
 
   // The port is claimed first: a start that fails must not have taken up any work.
   const listener = await listen(flags.host ?? config.server.host, flags.port ?? config.server.port)
@@ -69,6 +74,8 @@ async function start(
     baseUrl: flags.baseUrl ?? config.model.baseUrl,
   }
   const runtime = await createRuntime({ agent, store, config: { ...input, model }, configDir: config.dir, logger })
+  const isRevoked = hostOf(runtime).tokens.isKnownRevoked(idOfToken(foundToken))
+  const token = isRevoked && !givenToken ? data.replaceToken() : foundToken
   const server = createServer({ runtime, token, consoleDir: findConsole() })
   listener.handleWith(server.fetch)
   try {
@@ -90,7 +97,9 @@ async function start(
     await listener.close()
   })
 
-  const link = givenToken ? `${listener.url}/ (sign in with TURNWISE_TOKEN)` : `${listener.url}/#token=${token}`
+  if (isRevoked) console.log(`${givenToken ? revokedOwn('TURNWISE_TOKEN') : replacedOwn(data.tokenFile)}\n`)
+  const signIn = isRevoked ? "a named operator's token" : 'TURNWISE_TOKEN'
+  const link = givenToken ? `${listener.url}/ (sign in with ${signIn})` : `${listener.url}/#token=${token}`
   console.log(`Turnwise is ready, with the ${agent.name} agent. Open the console:\n\n  ${link}\n`)
 }
 

@@ -14,7 +14,12 @@ export default defineAgent({
     if (word === 'deploy') step.propose('deploy', { to: 'production' }, { reason: 'The tests pass.' })
     else if (word === 'mail') step.propose('mail', {})
     else if (word === 'question') step.ask({ text: 'Which region?', options: ['Europe', 'Asia'] })
-    else if (word === 'fail') throw new Error('the model is down')
+    else if (word === 'consult') step.ask({ to: 'operators', text: 'Waive the fee?', options: ['Yes', 'No'] })
+    else if (word === 'human') step.requestTakeOver('They are upset.')
+    else if (word === 'slowly') {
+      await new Promise((resolve) => setTimeout(resolve, 500))
+      step.write('At last.')
+    } else if (word === 'fail') throw new Error('the model is down')
     else if (word === 'escape') step.write('before\x1b]0;title\x07\x1b[2J\x1b[31m\x9b1Aafter')
     else if (word === 'hang') {
       step.write('First line.\nStill writing')

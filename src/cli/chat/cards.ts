@@ -5,8 +5,9 @@ import type { Fate } from '../../view/types.ts'
 import { plural, roughly, wrap } from '../terminal/layout.ts'
 import { oneLine, printable, verbatim } from '../terminal/printable.ts'
 import type { Style, Tone } from '../terminal/style.ts'
-import { tagOf } from './controls/messages.ts'
+import { tagOf } from './controls/answers.ts'
 import type { Page } from './markdown.ts'
+import { isForOperators, type Reader, speakerOf } from './reader.ts'
 
 const OUTPUT_LINES = 12
 const INLINE_ARGUMENTS = 100
@@ -34,13 +35,24 @@ function barred(text: string, { style, width }: Page): string[] {
   return wrap(text, width, bar, bar)
 }
 
-export function messageRows(message: MessageView, self: string, { style, width }: Page): string[] {
+export function messageRows(message: MessageView, reader: Reader, { style, width }: Page): string[] {
   const { author, number, state, fate, edited, attachments } = message
   const standing = state === 'held' || state === 'withdrawn' ? state : fate && FATES[fate]
   const marks = [`#${number}`, edited && 'edited', standing].filter(Boolean).join(' · ')
   const files = attachments.map(({ name, mediaType }) => `[${oneLine(name ?? mediaType)}]`)
   const text = [printable(message.text).trimEnd(), ...files].filter(Boolean).join(' ')
-  const from = author === self ? '' : style.magenta(`${oneLine(author)}: `)
+  const isOwn = author === reader.name
+  if (message.control === 'internal') {
+    const bar = `${style.yellow('┃')} `
+    const title = style.bold(`Internal note by ${isOwn ? 'you' : oneLine(author)}`)
+    return wrap(
+      `${style.yellow(title)}  ${style.dim(`${marks} · operators only`)}\n${style.yellow(text)}`,
+      width,
+      bar,
+      bar,
+    )
+  }
+  const from = isOwn ? '' : style[message.role === 'operator' ? 'green' : 'magenta'](`${speakerOf(message)}: `)
   const paint = state === 'held' || state === 'withdrawn' ? style.dim : style.bold
   return wrap(`${from}${paint(text)}  ${style.dim(marks)}`, width, `${style.cyan('›')} `)
 }
@@ -113,11 +125,14 @@ export function activityRows({ title, state, details = [] }: Activity, page: Pag
   return [...wrap(oneLine(title), width, `${mark} `), ...rows.slice(0, OUTPUT_LINES * 2), ...gap]
 }
 
-export function questionRows(question: QuestionView, page: Page): string[] {
+export function questionRows(question: QuestionView, reader: Reader, page: Page): string[] {
   const { style, width } = page
-  const { text, context, options, asker } = question
+  const { text, context, options, asker, to } = question
   const from = asker ? `, from ${oneLine(asker)}` : ''
-  const title = `${style.bold(printable(text))}  ${style.dim(`${tagOf(question)}${from}`)}`
+  const audience = isForOperators(question)
+    ? style.yellow(' · operators only')
+    : to && to !== reader.name && style.dim(`, to ${oneLine(to)}`)
+  const title = `${style.bold(printable(text))}  ${style.dim(`${tagOf(question)}${from}`)}${audience || ''}`
   return [
     ...wrap(title, width, `${style.yellow('?')} `, `${style.dim('│')} `),
     ...(context ? barred(style.dim(printable(context)), page) : []),
@@ -130,10 +145,21 @@ export function answerRows(question: QuestionView, { style, width }: Page): stri
   if (!answer)
     return wrap(style.dim(`${tagOf(question)} ${state === 'expired' ? 'expired' : 'was withdrawn'}.`), width, '– ')
   const words = printable([answer.label, answer.text].filter(Boolean).join(': '))
-  const note = style.dim(`by ${oneLine(answer.by)}${answer.late ? ' · late' : ''}`)
-  return wrap(`${style.green(`${tagOf(question)} answered:`)} ${words}  ${note}`, width, `${style.green('✓')} `)
+  const notes = [`by ${oneLine(answer.by)}`, answer.late && 'late', isForOperators(question) && 'operators only']
+  // A participant doesn't get the words of somebody else's answer.
+  const said = words
+    ? `${style.green(`${tagOf(question)} answered:`)} ${words}`
+    : style.green(`${tagOf(question)} answered`)
+  return wrap(`${said}  ${style.dim(notes.filter(Boolean).join(' · '))}`, width, `${style.green('✓')} `)
 }
 
-export function noteRows(text: string, tone: Tone, { style, width }: Page): string[] {
-  return wrap(style[tone](printable(text)), width, `${style[tone]('·')} `)
+/** No other row starts like this one, so no message can pass for the agent's. */
+export const agentHeading = ({ style }: Page): string => style.cyan('◆ Agent')
+
+export function noteRows(text: string, tone: Tone, { style, width }: Page, by?: string): string[] {
+  return wrap(
+    `${style[tone](printable(text))}${by ? style.dim(`  by ${oneLine(by)}`) : ''}`,
+    width,
+    `${style[tone]('·')} `,
+  )
 }

@@ -3,7 +3,9 @@ import { hasCode } from '../../client/errors.ts'
 import type { Client, LiveSession, ServerInfo, SessionSnapshot, SessionView } from '../../client/index.ts'
 import { refuse } from '../../core/errors.ts'
 import type { Mode, Strategy } from '../../core/vocabulary.ts'
+import type { MessageInput } from '../../runtime/inputs.ts'
 import type { Server } from '../remote/connect.ts'
+import { type Reader, readerOf } from './reader.ts'
 
 const TURNS_SHOWN = 20
 const NOT_BEGUN: SessionSnapshot = { view: null, connection: 'live', error: null, unsent: [] }
@@ -37,6 +39,10 @@ export class Conversation {
     return this.#following?.live.snapshot ?? NOT_BEGUN
   }
 
+  get reader(): Reader {
+    return readerOf(this.snapshot.view, this.info.person)
+  }
+
   get exists(): boolean {
     return this.#following !== undefined
   }
@@ -60,7 +66,7 @@ export class Conversation {
   /** Makes the session if it is new. */
   async begin(): Promise<LiveSession> {
     if (this.#following) return this.#following.live
-    if (this.info.person.role === 'operator') {
+    if (this.info.sessionId === undefined) {
       await this.client.create({ id: this.id, ...this.#fields }).catch((error: unknown) => {
         if (!hasCode(error, 'already_exists')) throw error
       })
@@ -68,7 +74,7 @@ export class Conversation {
     return this.#follow()
   }
 
-  async send(text: string, how: { whileBusy?: Strategy; reportsTyping?: boolean; now?: boolean }): Promise<void> {
+  async send(text: string, how: Pick<MessageInput, 'whileBusy' | 'reportsTyping' | 'now' | 'internal'>): Promise<void> {
     await (await this.begin()).send({ text, ...how, whileBusy: how.whileBusy ?? this.whileBusy })
   }
 
@@ -81,8 +87,9 @@ export class Conversation {
   /** Closes one's own open batch, if there is one. */
   async sendNow(): Promise<void> {
     if (!this.exists) return
-    const { messages } = await this.current()
-    const waiting = messages.findLast(({ state, author }) => state === 'batching' && author === this.info.person.name)
+    const view = await this.current()
+    const { name } = readerOf(view, this.info.person)
+    const waiting = view.messages.findLast(({ state, author }) => state === 'batching' && author === name)
     if (!waiting) return
     await this.client.release(this.id, waiting.id).catch((error: unknown) => {
       // Its timer was quicker.
@@ -102,6 +109,12 @@ export class Conversation {
       const stop = this.onChange(() => isMet(this.snapshot) && finish(true))
       if (isMet(this.snapshot)) finish(true)
     })
+  }
+
+  /** Resolves to the refusal once the server no longer lets this person follow the session. */
+  async shutOut(): Promise<Error | null> {
+    await this.until(({ connection }) => connection === 'failed')
+    return this.snapshot.error
   }
 
   close(): void {

@@ -4,19 +4,22 @@ import { plural, wrap } from '../terminal/layout.ts'
 import { oneLine, printable } from '../terminal/printable.ts'
 import { type Style, styleFor } from '../terminal/style.ts'
 import type { Composer } from './composer.ts'
-import { suggest } from './controls/index.ts'
+import { readControl, suggest } from './controls/index.ts'
 import type { Conversation } from './conversation.ts'
 import type { Kind } from './entries.ts'
 import type { Page } from './markdown.ts'
 import { pendingRows } from './pending.ts'
+import { isInFlight } from './reader.ts'
+import { isWorkingMeanwhile } from './resting.ts'
 import { type Footer, NO_FOOTER, Screen } from './screen.ts'
-import { isInFlight, placeholderOf, statusLine } from './status-line.ts'
+import { placeholderOf, statusLine } from './status-line.ts'
 import { type Block, isSetApart, Transcript } from './transcript.ts'
 
 const FRAME_MS = 25
 const TICK_MS = 100
 const COMPOSER_ROWS = 8
 const HINT_ROWS = 6
+const NOTE_RULE = '━━ Internal note, for operators only '
 
 /** Draws the conversation and the composer, at most once a frame, and not at all while nothing moves. */
 export class Display {
@@ -76,24 +79,27 @@ export class Display {
     clearTimeout(this.#next?.timer)
     this.#next = undefined
     this.#screen.draw(this.#final.splice(0), this.#footer())
-    if (isInFlight(this.#conversation.snapshot.view) && this.#conversation.snapshot.view?.status !== 'awaiting_command')
-      this.refresh(TICK_MS)
+    const { view } = this.#conversation.snapshot
+    if (!view || !isInFlight(view)) return
+    if (view.status !== 'awaiting_command' || view.batches.length > 0 || isWorkingMeanwhile(view)) this.refresh(TICK_MS)
   }
 
   #newSession(): { id: string; transcript: Transcript } {
-    return { id: this.#conversation.id, transcript: new Transcript(this.#conversation.info.person.name) }
+    return { id: this.#conversation.id, transcript: new Transcript(this.#conversation.info.person) }
   }
 
   #advance(): void {
-    const { id, snapshot } = this.#conversation
+    const { id, snapshot, info } = this.#conversation
     if (id !== this.#session.id) {
       this.#session = this.#newSession()
       this.print({ kind: 'reply', rows: [this.style.dim(`── Session ${oneLine(id)} ──`)] })
     }
     const { view } = snapshot
     if (!view || view === this.#session.shown) return
-    if (!this.#session.shown && view.earlier)
-      this.show(`${plural(view.earlier - 1, 'earlier turn')}: turnwise export ${id}`)
+    if (!this.#session.shown && view.earlier) {
+      const where = info.verbs.includes('export') ? `turnwise export ${id}` : '/console'
+      this.show(`${plural(view.earlier - 1, 'earlier turn')}: ${where}`)
+    }
     this.#session.shown = view
     for (const block of this.#session.transcript.advance(view, this.page))
       if (block.kind !== 'narration') this.print(block)
@@ -107,16 +113,19 @@ export class Display {
   #footer(): Footer {
     const { style, width } = this.page
     const conversation = this.#conversation
+    const { reader } = conversation
     const nowMs = conversation.client.now()
     const streaming = this.#unprinted().flatMap((block, index) =>
       isSetApart(index === 0 ? this.#previous : 'note', block) ? ['', ...block.rows] : block.rows,
     )
-    const pending = pendingRows(conversation.snapshot, { style, nowMs, self: conversation.info.person.name })
-    const above = [...streaming, '', ...pending, style.dim('─'.repeat(width))]
-
+    const pending = pendingRows(conversation.snapshot, { style, width, nowMs, reader })
     const { text } = this.#composer
+    const isNote = readControl(text)?.name === 'note' && conversation.info.verbs.includes('write_internal')
+    const rule = isNote ? style.yellow(NOTE_RULE.padEnd(width, '━')) : style.dim('─'.repeat(width))
+    const above = [...streaming, '', ...pending, rule]
+
     const typed = this.#composer.layout(width - 2, Math.min(COMPOSER_ROWS, Math.ceil(this.#screen.height / 3)))
-    const rows = text === '' ? [style.dim(placeholderOf(conversation.snapshot.view))] : typed.rows
+    const rows = text === '' ? [style.dim(placeholderOf(conversation.snapshot.view, reader))] : typed.rows
     const { hints } = suggest(text, conversation)
     const more = hints.length > HINT_ROWS ? [`… and ${hints.length - HINT_ROWS} more: /help`] : []
     const below = [

@@ -2,8 +2,9 @@ import type { NoticeView, SessionView, StepView, TurnView } from '../../client/i
 import type { Tone } from '../terminal/style.ts'
 import { actionRows, activityRows, answerRows, messageRows, noteRows, questionRows, resultRows } from './cards.ts'
 import { type Page, replyRows } from './markdown.ts'
+import type { Reader } from './reader.ts'
 
-export type Kind = 'message' | 'reply' | 'question' | 'action' | 'result' | 'note' | 'narration'
+export type Kind = 'own_message' | 'message' | 'reply' | 'question' | 'action' | 'result' | 'note' | 'narration'
 
 /** Something that has happened and will not change, so that it can be printed for good. */
 export interface Entry {
@@ -16,7 +17,13 @@ export interface Entry {
 
 /** Notices that say in words what a terminal shows with its cards and its footer. */
 const NARRATION = new Set<NoticeView['kind']>(['processing', 'running', 'approval'])
-const NOTICE_TONES: Partial<Record<NoticeView['kind'], Tone>> = { failure: 'red', approval_help: 'yellow' }
+const NOTICE_TONES: Partial<Record<NoticeView['kind'], Tone>> = {
+  failure: 'red',
+  approval_help: 'yellow',
+  take_over_requested: 'yellow',
+  taken_over: 'cyan',
+  given_back: 'cyan',
+}
 const DISCARDED = {
   restart: 'That was discarded, to start over with your message.',
   retry: 'That was discarded, to try again.',
@@ -25,7 +32,7 @@ const DISCARDED = {
 }
 
 /** Everything in a view but the text of its steps, which is printed piece by piece. */
-export function* entriesOf(view: SessionView, self: string): Generator<Entry> {
+export function* entriesOf(view: SessionView, reader: Reader): Generator<Entry> {
   const entry = (key: string, kind: Kind, place: Entry['place'], rows: Entry['rows']): Entry => ({
     key,
     kind,
@@ -38,13 +45,15 @@ export function* entriesOf(view: SessionView, self: string): Generator<Entry> {
     if (state === 'batching' || state === 'queued') continue
     yield entry(
       `${state} ${id}`,
-      'message',
+      message.author === reader.name ? 'own_message' : 'message',
       () => placedSeq - 0.25,
-      (page) => messageRows(message, self, page),
+      (page) => messageRows(message, reader, page),
     )
   }
-  for (const { seq, kind, text } of view.notices) {
-    const rows: Entry['rows'] = (page) => noteRows(text, NOTICE_TONES[kind] ?? 'dim', page)
+  for (const { seq, at, kind, text, by } of view.notices) {
+    const reason = kind === 'take_over_requested' && view.takeOverRequest?.at === at && view.takeOverRequest.reason
+    const said = reason ? `${text}\nReason, for operators only: ${reason}` : text
+    const rows: Entry['rows'] = (page) => noteRows(said, NOTICE_TONES[kind] ?? 'dim', page, by)
     yield entry(`notice ${seq}`, NARRATION.has(kind) ? 'narration' : 'note', () => seq, rows)
   }
   for (const action of view.actions) {
@@ -67,9 +76,10 @@ export function* entriesOf(view: SessionView, self: string): Generator<Entry> {
       `question ${id}`,
       'question',
       () => seq,
-      (page) => questionRows(question, page),
+      (page) => questionRows(question, reader, page),
     )
-    const settledAt = answer?.at ?? (state === 'expired' ? deadlineAt : undefined) ?? view.updatedAt
+    const takeOver = view.notices.find((notice) => notice.kind === 'taken_over' && notice.seq > seq)
+    const settledAt = answer?.at ?? (state === 'expired' ? deadlineAt : takeOver?.at) ?? view.updatedAt
     if (state !== 'open')
       yield entry(`${state} ${id}`, 'result', placeAt(view, settledAt, seq), (page) => answerRows(question, page))
   }
@@ -110,11 +120,12 @@ function addendaEntry(view: SessionView, { id, addendaText, steps, seq, endedAt 
   return { key: `addenda ${id}`, kind: 'reply', place, rows: (page) => replyRows(text, 0, text.length, page) }
 }
 
-/** An ending has a time and no `seq`, so it goes before the first step or notice that is no earlier. */
+/** An ending has a time and no `seq`, so it goes before the first step or notice that is no earlier, or later message. */
 function placeAt(view: SessionView, at: string, afterSeq: number): Entry['place'] {
   return () => {
     const steps = view.turns.flatMap((turn) => turn.steps.map(({ seq, startedAt }) => ({ seq, at: startedAt })))
     const later = [...steps, ...view.notices].filter((mark) => mark.seq > afterSeq && mark.at >= at)
-    return later.reduce((first, { seq }) => Math.min(first, seq), view.seq + 1) - 0.5
+    const said = view.messages.filter((message) => message.seq > afterSeq && message.at > at)
+    return [...later, ...said].reduce((first, { seq }) => Math.min(first, seq), view.seq + 1) - 0.5
   }
 }

@@ -1,9 +1,11 @@
+import { hasCode } from '../../client/errors.ts'
 import { refuse } from '../../core/errors.ts'
-import { findServer, followServer } from '../remote/connect.ts'
+import { revokedOwn } from '../own-token.ts'
+import { findServer, followServer, tokenSource } from '../remote/connect.ts'
 import { eachSession } from '../remote/sessions.ts'
 import { Conversation, type SessionFields } from './conversation.ts'
 import { chatInTerminal } from './interactive.ts'
-import { type StartOptions, serveFlags, startServer } from './own-server.ts'
+import { ownToken, type StartOptions, serveFlags, startServer } from './own-server.ts'
 import { chatInPipe } from './pipe.ts'
 
 export interface ChatOptions extends StartOptions, SessionFields {
@@ -21,13 +23,26 @@ export async function chat(options: ChatOptions): Promise<void> {
   const stopServer = running ? undefined : await startServer(options)
   try {
     const server = followServer(options)
-    const info = await server.client.info()
+    const info = await server.client.info().catch((error: unknown) => {
+      // A server refuses the token that it was just started with for only one reason.
+      const source = !running && ownToken(options) && tokenSource(options)
+      if (source && hasCode(error, 'unauthorized')) refuse('invalid_config', revokedOwn(source))
+      throw error
+    })
+    if (!info.verbs.includes('read'))
+      refuse(
+        'forbidden',
+        `An asker's token can only ask questions, with "turnwise ask". To chat, use a person's token.`,
+      )
     const { title, goal, mode, message, json } = options
     const conversation = new Conversation(server, info, { title, goal, mode })
     await conversation.open(options.continue ? await latestSession(conversation) : (options.session ?? info.sessionId))
     try {
       if (isInteractive) await chatInTerminal(conversation, !running)
       else process.exitCode = await chatInPipe(conversation, { message, json })
+    } catch (error) {
+      if (hasCode(error, 'unauthorized')) refuse('unauthorized', `The chat has ended. ${error.message}`)
+      throw error
     } finally {
       conversation.close()
     }

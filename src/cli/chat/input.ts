@@ -1,13 +1,16 @@
+import { hasCode } from '../../client/errors.ts'
+import type { QuestionView } from '../../client/index.ts'
 import { causeOf } from '../../core/errors.ts'
 import { STRATEGIES } from '../../core/vocabulary.ts'
 import type { Composer } from './composer.ts'
 import type { Chat } from './controls/control.ts'
 import { readControl, submit, suggest } from './controls/index.ts'
+import { looksLikeNote } from './controls/plain-line.ts'
 import type { Conversation } from './conversation.ts'
 import type { Display } from './display.ts'
 import { EDITING_KEYS, sharedStart } from './editing.ts'
 import type { KeyListener } from './keyboard.ts'
-import { isInFlight } from './status-line.ts'
+import { canStop, isInFlight, openForOperators } from './reader.ts'
 
 /** Well within the time after which a typing signal lapses. */
 const TYPING_EVERY_MS = 1500
@@ -18,12 +21,16 @@ export class Input implements KeyListener {
   readonly #composer: Composer
   readonly #display: Display
   readonly #chat: Chat
+  readonly #leave: (cause?: Error) => void
+  /** The questions for operators that were open while this line was written. A colleague may answer first. */
+  #questions: QuestionView[] = []
   #requests: Promise<unknown> = Promise.resolve()
   #typingSinceMs: number | undefined
   /** Lines that were entered, and that the server has not answered yet. */
   readonly unanswered: string[] = []
 
-  constructor(conversation: Conversation, composer: Composer, display: Display, quit: () => void) {
+  constructor(conversation: Conversation, composer: Composer, display: Display, leave: (cause?: Error) => void) {
+    this.#leave = leave
     this.#conversation = conversation
     this.#composer = composer
     this.#display = display
@@ -32,7 +39,7 @@ export class Input implements KeyListener {
       send: (text, whileBusy) => conversation.send(text, { whileBusy, reportsTyping: true }),
       show: (text) => display.show(text),
       offer: (line) => this.#offer(line),
-      quit,
+      quit: () => leave(),
     }
   }
 
@@ -69,7 +76,10 @@ export class Input implements KeyListener {
 
   #submit(line: string): void {
     this.unanswered.push(line)
-    this.#request(() => submit(line, this.#chat).finally(() => this.unanswered.shift()), line)
+    const questions = this.#questions
+    this.#questions = []
+    const giveBack = (): void => this.#offer(line, questions)
+    this.#request(() => submit(line, this.#chat, questions).finally(() => this.unanswered.shift()), giveBack)
     // A message ends the typing by itself.
     if (readControl(line)) this.#reportTyping()
     this.#typingSinceMs = undefined
@@ -77,7 +87,11 @@ export class Input implements KeyListener {
 
   #canStop(): boolean {
     const { view, connection } = this.#conversation.snapshot
-    return connection === 'live' && view?.status !== 'stopped' && (isInFlight(view) || this.unanswered.length > 0)
+    return (
+      connection === 'live' &&
+      view?.status !== 'stopped' &&
+      (canStop(view, this.#conversation.reader) || this.unanswered.length > 0)
+    )
   }
 
   #stop(): void {
@@ -98,19 +112,30 @@ export class Input implements KeyListener {
 
   #edit(change: (composer: Composer) => unknown): void {
     change(this.#composer)
+    this.#noteQuestions()
     this.#display.error = ''
     this.#reportTyping()
     this.#display.refresh()
   }
 
   /** What has been typed since is never overwritten: the line is still in the history. */
-  #offer(line: string): void {
-    if (this.#composer.text === '') this.#composer.set(line)
+  #offer(line: string, questions: QuestionView[] = []): void {
+    if (this.#composer.text !== '') return
+    this.#composer.set(line)
+    this.#questions = questions
+    this.#noteQuestions()
+  }
+
+  #noteQuestions(): void {
+    const open = openForOperators(this.#conversation.snapshot.view)
+    if (this.#composer.text === '') this.#questions = []
+    else if (open.length > 0) this.#questions = open
   }
 
   #reportTyping(): void {
     const { client, id, snapshot } = this.#conversation
-    const active = this.#composer.text !== ''
+    // A note holds nothing back, and so neither does writing one.
+    const active = this.#composer.text !== '' && !looksLikeNote(this.#composer.text)
     const sinceMs = this.#typingSinceMs
     const isDue = active ? sinceMs === undefined || Date.now() - sinceMs >= TYPING_EVERY_MS : sinceMs !== undefined
     const hasTimer = snapshot.view?.batches.length || snapshot.view?.actions.some(({ dueAt }) => dueAt)
@@ -120,10 +145,11 @@ export class Input implements KeyListener {
     this.#request(() => client.typing(id, { active }).catch(() => {}))
   }
 
-  #request(send: () => Promise<unknown>, line?: string): void {
+  #request(send: () => Promise<unknown>, giveBack?: () => void): void {
     const onRefusal = (error: unknown): void => {
       this.#display.error = causeOf(error)
-      if (line !== undefined) this.#offer(line)
+      giveBack?.()
+      if (hasCode(error, 'unauthorized')) this.#leave(error)
     }
     this.#requests = this.#requests
       .then(send)

@@ -5,8 +5,10 @@ import { join } from 'node:path'
 import { sleep } from '../../client/backoff.ts'
 import { causeOf, refuse } from '../../core/errors.ts'
 import { DataFolder } from '../data-folder.ts'
+import { isIssuedToken, replacedOwn } from '../own-token.ts'
 import { findServer } from '../remote/connect.ts'
 import type { ServerOptions } from '../remote/options.ts'
+import { tell } from '../terminal/output.ts'
 
 const POLL_MS = 50
 
@@ -38,14 +40,16 @@ export function serveFlags(options: StartOptions): string[] {
  */
 export async function startServer(options: StartOptions): Promise<() => Promise<void>> {
   const logPath = join(options.data, 'server.log')
-  new DataFolder(options.data).create()
+  const data = new DataFolder(options.data)
+  data.create()
+  const keptToken = data.readToken()
   const log = openLog(logPath)
   const child = spawn(
     process.execPath,
     [...process.execArgv, ...process.argv.slice(1, 2), ...serveArguments(options)],
     {
       stdio: ['ignore', 'ignore', log, 'ipc'],
-      env: { ...process.env, TURNWISE_TOKEN: options.token ?? process.env.TURNWISE_TOKEN },
+      env: { ...process.env, TURNWISE_TOKEN: ownToken(options) },
       // Out of this terminal's process group, so that Ctrl+C is ours alone.
       detached: true,
       windowsHide: true,
@@ -57,10 +61,17 @@ export async function startServer(options: StartOptions): Promise<() => Promise<
     if (child.exitCode !== null || child.signalCode !== null) refuse('closed', whyNotStarted(logPath))
     await sleep(POLL_MS)
   }
+  if (keptToken && keptToken !== data.readToken()) tell(replacedOwn(data.tokenFile))
   return async () => {
     child.kill()
     await exited
   }
+}
+
+/** The given token, if the server can have it as its own. With an issued one, the person stays who they are. */
+export function ownToken({ token }: ServerOptions): string | undefined {
+  const given = token || process.env.TURNWISE_TOKEN
+  return given && !isIssuedToken(given) ? given : undefined
 }
 
 function serveArguments(options: StartOptions): string[] {

@@ -1,21 +1,25 @@
 import type { ActionView, MessageView, QuestionView, SessionSnapshot, SessionView } from '../../client/index.ts'
-import { plural, roughly } from '../terminal/layout.ts'
+import { may } from '../../core/rights.ts'
+import { saidSince } from '../../view/said-since.ts'
+import { plural, roughly, wrap } from '../terminal/layout.ts'
 import { oneLine, printable } from '../terminal/printable.ts'
 import type { Style } from '../terminal/style.ts'
 import { FATES } from './cards.ts'
-import { tagOf } from './controls/messages.ts'
+import { tagOf } from './controls/answers.ts'
+import type { Page } from './markdown.ts'
+import { heldFor, isForOperators, isOwnTurn, type Reader, speakerOf } from './reader.ts'
 
 const BAR_CELLS = 12
 const MESSAGES_SHOWN = 4
+const ROWS_PER_REMARK = 3
 const OUTPUT_ROWS = 5
 /** More than fits on any row, and little enough to measure on every frame. */
 const ROW_CHARACTERS = 400
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏'
 
-export interface Moment {
-  style: Style
+export interface Moment extends Page {
   nowMs: number
-  self: string
+  reader: Reader
 }
 
 export const spinner = (nowMs: number): string => SPINNER[Math.floor(nowMs / 100) % SPINNER.length] ?? ''
@@ -25,14 +29,17 @@ const brief = (text: string): string => oneLine(text.slice(0, ROW_CHARACTERS))
 /** What is running or waiting, a row or two for each. The rows may be too long, so what matters comes first. */
 export function pendingRows({ view, unsent }: SessionSnapshot, moment: Moment): string[] {
   const { style } = moment
-  const sending = unsent.map(({ text = '' }) => style.dim(`› sending  ${brief(text)}`))
+  const sending = unsent.map(({ text = '', internal }) =>
+    style.dim(`${internal ? '┃ saving the note' : '› sending'}  ${brief(text)}`),
+  )
   if (!view) return sending
   const open = view.questions.filter(({ state }) => state === 'open')
   return [
     ...workRows(view, moment),
-    ...view.actions.flatMap((action) => actionRows(action, moment)),
+    ...view.actions.flatMap((action) => actionRows(action, view, moment)),
     ...undoWindowRows(view, moment),
-    ...open.map((question) => questionRow(question, open.length === 1, style)),
+    ...open.map((question) => questionRow(question, open.length === 1, moment)),
+    ...requestRows(view, moment),
     ...waitingRows(view, moment),
     ...sending.slice(-MESSAGES_SHOWN),
   ]
@@ -51,16 +58,18 @@ function workRows({ turns }: SessionView, { style, nowMs }: Moment): string[] {
   ])
 }
 
-function actionRows(action: ActionView, { style, nowMs }: Moment): string[] {
+function actionRows(action: ActionView, view: SessionView, moment: Moment): string[] {
+  const { style, nowMs } = moment
   const { state, code, progress, liveOutput, startedAt } = action
   const what = brief(action.description)
   if (state === 'awaiting_approval') {
-    if (!code) return [`${style.yellow('▸ Awaiting an operator')}  ${what}`]
+    if (!code) return [`${style.yellow('▸ An operator has to approve')}  ${what}`]
     const keys = `  ${style.bold(`/approve ${code}`)}${style.dim(` · /reject ${code} why · or say what to change`)}`
-    return [`${style.yellow('▸ Approve?')} ${what}`, keys]
+    return [`${style.yellow('▸ Approve?')} ${what}`, ...saidSinceRows(view, action, moment), keys]
   }
-  if (state === 'held') return [`${style.yellow('▸ Held until your message is read')}  ${what}`]
-  if (state === 'ready') return [style.dim(`▸ Next  ${what}`)]
+  if (state === 'held') return [`${style.yellow('▸ Held until the new message is read')}  ${what}`]
+  if (state === 'ready')
+    return [style.dim(`▸ Next  ${what}${action.passed?.by ? `  approved by ${oneLine(action.passed.by)}` : ''}`)]
   if (state !== 'running') return []
   const notes = [
     startedAt && roughly(nowMs - Date.parse(startedAt)),
@@ -71,14 +80,52 @@ function actionRows(action: ActionView, { style, nowMs }: Moment): string[] {
   return [title, ...lastLines(liveOutput, style)]
 }
 
+/** A printed card cannot change, so what is said after it stays here, beside the keys that decide. */
+export function saidSinceRows(view: SessionView, action: ActionView, page: Page): string[] {
+  const { style } = page
+  const said = saidSince(view, action)
+  if (said.length === 0) return []
+  const unseen = said.length - MESSAGES_SHOWN
+  return [
+    style.yellow(`│ Said since${unseen > 0 ? `, after ${plural(unseen, 'earlier message')}` : ''}:`),
+    ...said.slice(-MESSAGES_SHOWN).flatMap((message) => {
+      const files = message.attachments.length > 0 ? ` [${plural(message.attachments.length, 'attachment')}]` : ''
+      return briefRows(`${style.magenta(`${speakerOf(message)}:`)} `, message.text + files, page)
+    }),
+  ]
+}
+
+/** A text behind the bar, cut to a few rows where there is a screen to fill. */
+function briefRows(lead: string, text: string, { style, width }: Page): string[] {
+  const bar = `${style.dim('│')} `
+  if (!Number.isFinite(width)) return [`${bar}${lead}${oneLine(text)}`]
+  const rows = wrap(lead + brief(text), width, bar, bar)
+  const isCut = rows.length > ROWS_PER_REMARK || text.length > ROW_CHARACTERS
+  return isCut ? [...rows.slice(0, ROWS_PER_REMARK), `${bar}${style.dim('…')}`] : rows
+}
+
+function requestRows({ takeOverRequest, status }: SessionView, moment: Moment): string[] {
+  const { style, reader } = moment
+  if (!takeOverRequest || status === 'concluded' || status === 'ended') return []
+  if (!may(reader.person, 'take_over')) return [style.yellow('! A person has been asked to join')]
+  return [
+    style.yellow('! The agent asks for a person'),
+    ...(takeOverRequest.reason ? briefRows('', takeOverRequest.reason, moment) : []),
+    `  ${style.bold('/take-over')}${style.dim(' · /give-back declines')}`,
+  ]
+}
+
 /** The actions of one step share a window. */
-function undoWindowRows({ actions }: SessionView, { style, nowMs }: Moment): string[] {
-  const announced = actions.filter(({ state }) => state === 'undo_window')
+function undoWindowRows(view: SessionView, { style, nowMs, reader }: Moment): string[] {
+  const announced = view.actions.filter(({ state }) => state === 'undo_window')
   if (!announced[0]) return []
   const { windowStartedAt, dueAt } = announced[0]
   const timer = windowStartedAt && dueAt ? `Runs in ${countdown(windowStartedAt, dueAt, nowMs)}` : 'Waiting'
   const what = brief(announced.map(({ description }) => description).join(', then '))
-  return [`${style.yellow(`▸ ${timer}`)}  ${what}`, style.dim('  /go runs it now · Esc stops · or say what to change')]
+  const keys = may(reader.person, 'decide_undo', isOwnTurn(view, reader))
+    ? [style.dim('  /go runs it now · Esc stops · or say what to change')]
+    : []
+  return [`${style.yellow(`▸ ${timer}`)}  ${what}`, ...keys]
 }
 
 function lastLines(text: string, style: Style): string[] {
@@ -87,17 +134,28 @@ function lastLines(text: string, style: Style): string[] {
   return lines.map((line) => style.dim(`│ ${line}`))
 }
 
-function questionRow(question: QuestionView, isOnly: boolean, style: Style): string {
+function questionRow(question: QuestionView, isOnly: boolean, { style, reader }: Moment): string {
   const tag = tagOf(question)
   const how = isOnly && question.options.length > 0 ? 'a letter, or /answer …' : `/answer ${isOnly ? '' : `${tag} `}…`
-  return `${style.yellow(`? ${tag} is open`)} ${style.dim(`(${how})`)}  ${brief(question.text)}`
+  const { to } = question
+  const whose = isForOperators(question)
+    ? ', for operators only'
+    : to && to !== reader.name
+      ? `, for ${oneLine(to)}`
+      : ''
+  return `${style.yellow(`? ${tag} is open${whose}`)} ${style.dim(`(${how})`)}  ${brief(question.text)}`
 }
 
-function waitingRows({ messages, batches }: SessionView, { style, nowMs, self }: Moment): string[] {
+function waitingRows(view: SessionView, { style, nowMs, reader }: Moment): string[] {
+  const { messages, batches } = view
   const waiting = messages.filter(({ state }) => state === 'batching' || state === 'queued')
-  const held = messages.filter(({ state }) => state === 'held').map(({ number }) => `#${number}`)
-  const row = ({ number, author, text, state, fate }: MessageView): string => {
-    const marks = [`#${number}`, author !== self && oneLine(author), state === 'queued' && FATES[fate ?? 'queued']]
+  const held = heldFor(view, reader).map(({ number }) => `#${number}`)
+  const row = ({ number, author, role, text, state, fate }: MessageView): string => {
+    const marks = [
+      `#${number}`,
+      author !== reader.name && speakerOf({ author, role }),
+      state === 'queued' && FATES[fate ?? 'queued'],
+    ]
     return `${style.cyan('›')} ${style.dim(marks.filter(Boolean).join(' · '))}  ${brief(text)}`
   }
   const unseen = waiting.length - MESSAGES_SHOWN
@@ -106,7 +164,9 @@ function waitingRows({ messages, batches }: SessionView, { style, nowMs, self }:
     ...(unseen > 0 ? [style.dim(`› ${plural(unseen, 'earlier message')} waiting`)] : []),
     ...waiting.slice(-MESSAGES_SHOWN).map(row),
     ...batches.map(({ author, restartedAt, dueAt }) =>
-      style.dim(`  Goes in ${countdown(restartedAt, dueAt, nowMs)}${author === self ? ' · Enter sends now' : ''}`),
+      style.dim(
+        `  Goes in ${countdown(restartedAt, dueAt, nowMs)}${author === reader.name ? ' · Enter sends now' : ''}`,
+      ),
     ),
   ]
 }

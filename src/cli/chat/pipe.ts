@@ -1,20 +1,22 @@
 import { createInterface } from 'node:readline'
-import type { SessionSnapshot, SessionView } from '../../client/index.ts'
-import { refuse } from '../../core/errors.ts'
-import { jsonLine, printable } from '../terminal/printable.ts'
+import type { SessionView } from '../../client/index.ts'
+import { may } from '../../core/rights.ts'
+import type { Person } from '../../core/vocabulary.ts'
+import { tell } from '../terminal/output.ts'
+import { jsonLine, oneLine } from '../terminal/printable.ts'
 import { createStyle } from '../terminal/style.ts'
 import type { Chat } from './controls/control.ts'
 import { readControl, submit } from './controls/index.ts'
+import { requireNoQuestionForOperators } from './controls/plain-line.ts'
 import type { Conversation } from './conversation.ts'
 import type { Kind } from './entries.ts'
+import { saidSinceRows } from './pending.ts'
+import { rest } from './resting.ts'
 import { isSetApart, Transcript } from './transcript.ts'
 
 const PAGE = { style: createStyle(false), width: Number.POSITIVE_INFINITY }
-const GIVE_UP_MS = 60_000
 /** These are about work in flight. Any other control waits until the agent rests, as a person would. */
-const AT_ONCE = new Set(['stop', 'go', 'busy', 'edit', 'withdraw', 'release', 'quit'])
-
-const tell = (text: string): boolean => process.stderr.write(`${printable(text)}\n`)
+const AT_ONCE = new Set(['stop', 'go', 'busy', 'edit', 'withdraw', 'release', 'say', 'take-over', 'quit'])
 
 /** Sends each line of the input, or the one message, and prints what follows. Gives the exit code. */
 export async function chatInPipe(
@@ -31,10 +33,15 @@ export async function chatInPipe(
     quit: () => (hasQuit = true),
   }
 
-  if (how.message !== undefined) await conversation.send(how.message, { now: true })
-  else {
+  if (how.message !== undefined) {
+    await requireNoQuestionForOperators(conversation)
+    await conversation.send(how.message, { now: true })
+  } else {
+    const lines = createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY })
+    // The next line may never come.
+    void conversation.shutOut().then(() => lines.close())
     try {
-      for await (const line of createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY })) {
+      for await (const line of lines) {
         const control = readControl(line)
         if (control && !AT_ONCE.has(control.name)) await rest(conversation)
         if (line.trim() !== '') await submit(line, chat)
@@ -46,33 +53,14 @@ export async function chatInPipe(
   }
   if (!hasQuit) await rest(conversation)
   await printed()
-  return reportEnding(conversation.snapshot.view, before)
+  return reportEnding(conversation.snapshot.view, before, conversation.info.person)
 }
 
-/** Nothing more is coming, so the open batch closes now. Resolves when the agent has done all that it can. */
-async function rest(conversation: Conversation): Promise<void> {
-  if (!conversation.exists) return
-  await conversation.sendNow()
-  const { seq } = await conversation.current()
-  const isResting = ({ view }: SessionSnapshot): boolean =>
-    view !== null && view.seq >= seq && view.status !== 'working'
-  const isLost = ({ connection }: SessionSnapshot): boolean => connection === 'reconnecting'
-  for (;;) {
-    await conversation.until((now) => isResting(now) || !['live', 'connecting'].includes(now.connection))
-    const { snapshot } = conversation
-    if (isResting(snapshot)) return
-    if (snapshot.error) throw snapshot.error
-    if (snapshot.connection === 'missing') refuse('not_found', 'The session was deleted.')
-    if (!(await conversation.until((now) => !isLost(now), GIVE_UP_MS)))
-      refuse('closed', `The server went away. Pick the session up with --session ${conversation.id}.`)
-  }
-}
-
-/** The agent's words go to standard output, and what the runtime says to standard error. */
+/** The agent's words go to standard output, and what the runtime and other people say to standard error. */
 function printReplies(conversation: Conversation): () => Promise<void> {
   const transcripts = new Map<string, Transcript>()
   const advance = (view: SessionView): ReturnType<Transcript['advance']> => {
-    const transcript = transcripts.get(view.id) ?? new Transcript(conversation.info.person.name)
+    const transcript = transcripts.get(view.id) ?? new Transcript(conversation.info.person)
     transcripts.set(view.id, transcript)
     return transcript.advance(view, PAGE)
   }
@@ -85,7 +73,7 @@ function printReplies(conversation: Conversation): () => Promise<void> {
       if (block.kind === 'reply' || block.kind === 'question') {
         process.stdout.write(isSetApart(previous, block) ? `\n${text}` : text)
         previous = block.kind
-      } else if (block.kind !== 'message' && block.kind !== 'action') process.stderr.write(text)
+      } else if (block.kind !== 'own_message' && block.kind !== 'action') process.stderr.write(text)
     }
   })
   return async () => {}
@@ -112,10 +100,26 @@ function printEvents(conversation: Conversation): () => Promise<void> {
   return print
 }
 
-function reportEnding(view: SessionView | null, before: SessionView | null): number {
+function reportEnding(view: SessionView | null, before: SessionView | null, reader: Person): number {
   if (!view) return 0
   const turn = view.turns.at(-1)
   const hasFailed = turn?.state === 'failed' && turn.endedAt !== before?.turns.at(-1)?.endedAt
-  if (view.needsYou && !hasFailed) tell(`It needs you. Pick it up with --session ${view.id}`)
+  const standing = hasFailed ? undefined : standingOf(view, reader)
+  if (standing) tell(`${standing} Pick it up with --session ${view.id}`)
   return hasFailed ? 1 : 0
+}
+
+function standingOf(view: SessionView, reader: Person): string | undefined {
+  if (view.status === 'taken_over' && view.takenOver)
+    return `${oneLine(view.takenOver.by)} has taken over, and the agent is silent.`
+  if (!view.needsYou) return undefined
+  if (!may(reader, 'approve'))
+    return view.questions.some(({ state }) => state === 'open') ? 'It needs you.' : 'It waits for an operator.'
+  const cards = view.actions.flatMap((action) => {
+    const said = action.state === 'awaiting_approval' ? saidSinceRows(view, action, PAGE) : []
+    return said.length > 0 ? [`▸ Approve? ${oneLine(action.description)}`, ...said] : []
+  })
+  const reason = view.takeOverRequest?.reason
+  const request = view.takeOverRequest ? [`! The agent asks for a person${reason ? `: ${oneLine(reason)}` : '.'}`] : []
+  return [...cards, ...request, 'It needs you.'].join('\n')
 }

@@ -1,6 +1,7 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { testRuntime } from '../../../test/support/runtime.ts'
+import { OPERATOR } from '../../core/people.ts'
 import { scriptedAgent } from '../../testing/index.ts'
 import { emptyView, reduceView } from '../../view/reduce.ts'
 import { createStyle } from '../terminal/style.ts'
@@ -10,7 +11,7 @@ const PAGE = { style: createStyle(false), width: 100 }
 
 /** What is printed when the updates arrive in these groups. */
 function print(groups) {
-  const transcript = new Transcript('operator')
+  const transcript = new Transcript(OPERATOR)
   let view = emptyView('s')
   return groups.flatMap((updates) => {
     view = reduceView(view, updates)

@@ -1,7 +1,10 @@
 import type { SessionView, StepView } from '../../client/index.ts'
-import { noteRows } from './cards.ts'
+import { may } from '../../core/rights.ts'
+import type { Person } from '../../core/vocabulary.ts'
+import { agentHeading, noteRows } from './cards.ts'
 import { entriesOf, type Kind } from './entries.ts'
 import { type Page, replyRows } from './markdown.ts'
+import { readerOf } from './reader.ts'
 
 export interface Block {
   kind: Kind
@@ -15,20 +18,25 @@ const ENDS_LINE = new Set<Kind>(['action', 'question', 'result'])
 
 /** Turns a changing view into lines that are only ever added to. */
 export class Transcript {
-  readonly #self: string
+  readonly #person: Person
   readonly #printed = new Set<string>()
   /** How much of each step's text has been printed. */
   readonly #offsets = new Map<string, number>()
   /** The live step whose text is being printed. Other rounds wait for it, so that texts never interleave. */
   #speaker: string | undefined
 
-  constructor(self: string) {
-    this.#self = self
+  /** Where only the reader and the agent talk, a reply needs no heading. */
+  #hasCompany: boolean
+  #isAfterReply = false
+
+  constructor(person: Person) {
+    this.#person = person
+    this.#hasCompany = !may(person, 'read_internal')
   }
 
   /** What has become final since the last call. */
   advance(view: SessionView, page: Page): Block[] {
-    const entries = [...entriesOf(view, this.#self)].filter(({ key }) => !this.#printed.has(key))
+    const entries = [...entriesOf(view, readerOf(view, this.#person))].filter(({ key }) => !this.#printed.has(key))
     const endsLine = entries.some(({ kind }) => ENDS_LINE.has(kind))
     const placed = entries.map(({ key, kind, place, rows }) => {
       this.#printed.add(key)
@@ -43,13 +51,19 @@ export class Transcript {
       lastPlace = Math.max(lastPlace, step.seq)
       placed.push({ place: lastPlace, blocks })
     }
-    return placed.sort((a, b) => a.place - b.place).flatMap(({ blocks }) => blocks)
+    const blocks = placed.sort((a, b) => a.place - b.place).flatMap((each) => each.blocks)
+    return blocks.map((block) => {
+      const headed = this.#headed(block, page)
+      if (block.kind === 'message') this.#hasCompany = true
+      if (block.kind !== 'narration') this.#isAfterReply = block.kind === 'reply'
+      return headed
+    })
   }
 
   /** Text that has been written and is not final yet, for each step that has some. */
   unprinted(view: SessionView, page: Page, mostCharacters: number): Block[] {
     const steps = view.turns.slice(-1).flatMap((turn) => turn.steps)
-    return steps.flatMap((step) => {
+    const blocks = steps.flatMap((step): Block | [] => {
       const offset = this.#offsets.get(step.id) ?? 0
       if (offset >= step.text.length || step.state === 'discarded') return []
       const from = Math.max(offset, step.text.length - mostCharacters)
@@ -60,6 +74,13 @@ export class Transcript {
         continues: offset > 0,
       }
     })
+    return blocks.map((block, index) => (index === 0 ? this.#headed(block, page) : block))
+  }
+
+  /** In a pipe, standard output is the agent's alone. */
+  #headed(block: Block, page: Page): Block {
+    const isDue = block.kind === 'reply' && this.#hasCompany && !this.#isAfterReply && Number.isFinite(page.width)
+    return isDue ? { ...block, rows: [agentHeading(page), ...block.rows] } : block
   }
 
   #advanceStep(step: StepView, endsLine: boolean, page: Page): Block[] {
@@ -86,7 +107,7 @@ function labelOf({ roundId }: StepView, page: Page): string[] {
 export function isSetApart(previous: Kind | undefined, { kind, continues }: Block): boolean {
   if (previous === undefined) return false
   if (kind === 'reply') return !(continues && previous === 'reply')
-  if (kind === 'message') return previous !== 'message'
+  if (kind === 'message' || kind === 'own_message') return previous !== kind
   if (kind === 'action' || kind === 'question') return true
   return previous === 'reply'
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import type { AskOptions } from '../remote/ask.ts'
-import { examples, withServerOptions } from '../remote/options.ts'
+import { collect, examples, withServerOptions } from '../remote/options.ts'
 
 const EXIT_CODES = `
 Exit codes:
@@ -40,10 +40,8 @@ export function addAsk(program: Command): void {
         import('../remote/run.ts'),
         import('../remote/ask.ts'),
       ])
-      await runClient(async () => {
+      await runClient(options, async () => {
         process.exitCode = await askAndWait(question, options)
       })
     })
 }
-
-const collect = (label: string, labels: string[] = []): string[] => [...labels, label]

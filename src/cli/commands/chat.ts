@@ -37,6 +37,6 @@ export function addChat(program: Command): void {
     )
     .action(async (agentCommand: string[], options: ChatOptions) => {
       const [{ runClient }, { chat }] = await Promise.all([import('../remote/run.ts'), import('../chat/index.ts')])
-      await runClient(() => chat({ ...options, command: agentCommand }))
+      await runClient(options, () => chat({ ...options, command: agentCommand }))
     })
 }

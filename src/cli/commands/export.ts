@@ -10,15 +10,20 @@ export function addExport(program: Command): void {
     .argument('<session>', 'its id, from "turnwise sessions"')
     .addOption(new Option('--format <format>', 'what to print').choices(['markdown', 'jsonl']).default('markdown'))
     .addOption(new Option('--json', 'the same as --format jsonl').implies({ format: 'jsonl' }))
+    .option('--for <name>', 'only what this participant may read, so that you can send it to them')
     .option('-o, --output <file>', 'write it to a file, control characters and all')
   withServerOptions(command)
     .addHelpText(
       'after',
-      examples('turnwise export retest-42 -o retest-42.md', 'turnwise export retest-42 --json | jq -r .type'),
+      examples(
+        'turnwise export retest-42 -o retest-42.md',
+        'turnwise export ticket-42 --for Pat',
+        'turnwise export retest-42 --json | jq -r .type',
+      ),
     )
     .action(async (sessionId: string, options: ExportOptions) => {
       const { runClient } = await import('../remote/run.ts')
       const { exportSession } = await import('../remote/documents.ts')
-      await runClient(() => exportSession(sessionId, options))
+      await runClient(options, () => exportSession(sessionId, options))
     })
 }

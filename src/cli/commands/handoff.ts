@@ -13,6 +13,6 @@ export function addHandoff(program: Command): void {
     .action(async (sessionId: string, options: ServerOptions & { json?: boolean }) => {
       const { runClient } = await import('../remote/run.ts')
       const { printHandoff } = await import('../remote/documents.ts')
-      await runClient(() => printHandoff(sessionId, options))
+      await runClient(options, () => printHandoff(sessionId, options))
     })
 }

@@ -21,7 +21,7 @@ export function addMcp(program: Command): void {
       const { askerToken, remoteAsks } = await import('../remote/asks.ts')
       if (options.printToken) {
         const { runClient } = await import('../remote/run.ts')
-        return runClient(async () => console.log(await askerToken(options)))
+        return runClient(options, async () => console.log(await askerToken(options)))
       }
       const { loadMcp } = await import('../../server/protocols/mcp/load.ts')
       const { askingServer } = await loadMcp()

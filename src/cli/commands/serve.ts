@@ -21,7 +21,7 @@ Examples:
   turnwise serve --agent acp -- opencode acp           a coding agent, behind gates
   turnwise serve --store postgres://localhost/turnwise one of several servers
 
-The operator's token is TURNWISE_TOKEN, or else it is generated and kept in the data folder.`
+The first operator's token is TURNWISE_TOKEN, or else it is generated and kept in the data folder.`
 
 export function addServe(program: Command): void {
   withAgentOptions(program.command('serve'))

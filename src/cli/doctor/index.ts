@@ -10,8 +10,9 @@ import { styleFor } from '../terminal/style.ts'
 import { checkChosenAgent, checkModel } from './agent.ts'
 import { checkCalendars } from './calendars.ts'
 import { check, type Finding, failed, ok, warning } from './finding.ts'
-import { checkServer, checkToken } from './server.ts'
+import { checkServer } from './server.ts'
 import { checkFolder, checkStore } from './store.ts'
+import { checkToken, findToken, type OwnToken } from './token.ts'
 
 const SUBJECT_COLUMNS = 13
 
@@ -31,6 +32,7 @@ export async function doctor(options: DoctorOptions): Promise<number> {
 
 async function examine(options: DoctorOptions, env: NodeJS.ProcessEnv): Promise<Finding[]> {
   const data = new DataFolder(options.data)
+  const token = findToken(data, options.store, env)
   let config: Config | undefined
   const groups = await Promise.all([
     // On an older Node, no command gets this far.
@@ -41,10 +43,10 @@ async function examine(options: DoctorOptions, env: NodeJS.ProcessEnv): Promise<
       return ok(`${loaded.file ?? 'No file, so the defaults'}, in the time zone ${config.timeZone}.`)
     }),
     check('Data folder', () => checkFolder(data.dir)),
-    check('Token', () => checkToken(data, env)),
+    check('Token', async () => checkToken(await token, data)),
     check('Store', () => checkStore(storeAddress(options.store, data))),
     ...(config
-      ? configuredChecks({ ...options, dataDir: data.dir }, data, config, env)
+      ? configuredChecks({ ...options, dataDir: data.dir }, data, config, env, token)
       : [check('The rest', () => warning('Not checked until the config is mended.'))]),
   ])
   return groups.flat()
@@ -55,9 +57,10 @@ function configuredChecks(
   data: DataFolder,
   config: Config,
   env: NodeJS.ProcessEnv,
+  token: Promise<OwnToken | undefined>,
 ): Promise<Finding[]>[] {
   return [
-    check('Server', () => checkServer(data, config, env)),
+    check('Server', async () => checkServer(data, config, await token)),
     check('Agent', () => checkChosenAgent(flags, config, env)),
     check('Model', () => checkModel(flags, config, env)),
     check('Channel', async () =>

@@ -19,9 +19,24 @@ const FACTS = `SELECT
   has_schema_privilege(current_schema(), 'CREATE') AS "mayCreate",
   to_regclass('turnwise_format') IS NOT NULL AS "hasTables"`
 
-export async function checkPostgres(url: string): Promise<Result> {
+async function clientFor(url: string): Promise<Client> {
   const pg = await importOptional('pg', () => import('pg'), 'The PostgreSQL store')
-  const client = new pg.Client({ connectionString: url, connectionTimeoutMillis: ANSWER_MS, query_timeout: ANSWER_MS })
+  return new pg.Client({ connectionString: url, connectionTimeoutMillis: ANSWER_MS, query_timeout: ANSWER_MS })
+}
+
+export async function hasPostgresRecord(url: string, space: string, key: string): Promise<boolean> {
+  const client = await clientFor(url)
+  try {
+    await client.connect()
+    const { rows } = await client.query('SELECT 1 FROM turnwise_records WHERE space = $1 AND key = $2', [space, key])
+    return rows.length > 0
+  } finally {
+    await client.end()
+  }
+}
+
+export async function checkPostgres(url: string): Promise<Result> {
+  const client = await clientFor(url)
   // The address itself may hold a password.
   const name = `PostgreSQL at ${client.host}:${client.port}/${client.database}`
   try {

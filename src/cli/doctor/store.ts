@@ -1,16 +1,24 @@
 import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
+import type { Database } from 'better-sqlite3'
 import { causeOf, TurnwiseError } from '../../core/errors.ts'
 import { checkFormat, FORMAT_VERSION } from '../../stores/sqlite/format.ts'
 import type { StoreAddress } from '../stores.ts'
 import { failed, ok, type Result, warning } from './finding.ts'
-import { checkPostgres } from './postgres.ts'
+import { checkPostgres, hasPostgresRecord } from './postgres.ts'
 
 const MIB = 1024 * 1024
 const LITTLE_SPACE_MIB = 100
 
 export function checkStore(address: StoreAddress): Promise<Result> {
   return address.kind === 'postgres' ? checkPostgres(address.url) : checkSqlite(resolve(address.path))
+}
+
+/** It looks without opening the store as a server does, which would migrate it. */
+export async function hasRecord(address: StoreAddress, space: string, key: string): Promise<boolean> {
+  if (address.kind === 'postgres') return hasPostgresRecord(address.url, space, key)
+  const select = 'SELECT 1 FROM records WHERE space = ? AND key = ?'
+  return readSqlite(resolve(address.path), (db) => db.prepare(select).get(space, key) !== undefined)
 }
 
 /** Whether a folder can be written to, or made. */
@@ -39,23 +47,34 @@ function isWritable(path: string): boolean {
 async function checkSqlite(path: string): Promise<Result> {
   const folder = checkFolder(dirname(path))
   if (folder.state === 'failed') return folder
-  const { default: Sqlite } = await import('better-sqlite3')
+  // A driver that cannot load is a fault even before there is a file.
+  await import('better-sqlite3')
   if (!existsSync(path)) return ok(`SQLite: ${path} will be made at the first start.`)
   if (!isWritable(path)) return failed(`This user cannot write to ${path}. Change its owner.`)
-  let db: InstanceType<typeof Sqlite> | undefined
   try {
-    // A read-only connection would leave new journal files behind, and a writable one would empty a journal that is there.
-    db = new Sqlite(path, { fileMustExist: true, readonly: existsSync(`${path}-wal`) })
-    db.pragma('query_only = ON')
-    checkFormat(db, path)
-    const damage = db.pragma('quick_check(1)', { simple: true })
-    if (damage !== 'ok') return failed(`${path} is damaged (${damage}). Restore a backup.`)
-    const isOlder = Number(db.pragma('user_version', { simple: true })) < FORMAT_VERSION
-    return ok(`SQLite: ${path} is sound${isOlder ? ', and will be migrated at the next start' : ''}.`)
+    return await readSqlite(path, (db) => inspect(db, path))
   } catch (error) {
     if (error instanceof TurnwiseError) throw error
     return failed(`${path} cannot be read (${causeOf(error)}). Restore a backup, or name another file with --store.`)
+  }
+}
+
+function inspect(db: Database, path: string): Result {
+  checkFormat(db, path)
+  const damage = db.pragma('quick_check(1)', { simple: true })
+  if (damage !== 'ok') return failed(`${path} is damaged (${damage}). Restore a backup.`)
+  const isOlder = Number(db.pragma('user_version', { simple: true })) < FORMAT_VERSION
+  return ok(`SQLite: ${path} is sound${isOlder ? ', and will be migrated at the next start' : ''}.`)
+}
+
+async function readSqlite<Value>(path: string, read: (db: Database) => Value): Promise<Value> {
+  const { default: Sqlite } = await import('better-sqlite3')
+  // A read-only connection would leave new journal files behind, and a writable one would empty a journal that is there.
+  const db = new Sqlite(path, { fileMustExist: true, readonly: existsSync(`${path}-wal`) })
+  try {
+    db.pragma('query_only = ON')
+    return read(db)
   } finally {
-    db?.close()
+    db.close()
   }
 }

@@ -2,6 +2,7 @@ import type { Ask, Asks } from '../../asks/ask.ts'
 import { hasCode } from '../../client/errors.ts'
 import { EXPECTED_DURATION, parseDuration } from '../../config/duration.ts'
 import { refuse } from '../../core/errors.ts'
+import { tell } from '../terminal/output.ts'
 import { jsonLine, printable } from '../terminal/printable.ts'
 import { type AskerOptions, remoteAsks } from './asks.ts'
 
@@ -17,8 +18,6 @@ export interface AskOptions extends AskerOptions {
   withdraw?: boolean
   json?: boolean
 }
-
-const tell = (text: string): boolean => process.stderr.write(`${printable(text)}\n`)
 
 /** Asks, waits and prints the answer. Gives the exit code. */
 export async function askAndWait(text: string | undefined, options: AskOptions): Promise<number> {

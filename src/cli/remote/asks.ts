@@ -10,16 +10,18 @@ import { explained } from './run.ts'
 /** Well under the client's own time limit for a request. */
 const POLL_MS = 20_000
 const RESEND_FOR_MS = 30_000
+/** Every run trades for a token that the server keeps and lists, so those must go by themselves. */
+const TRADED_FOR = '5m'
 
 export interface AskerOptions extends ServerOptions {
   as: string
 }
 
 /** A token that can ask and not answer: one made from the operator's, or the given one if it already is such. */
-export async function askerToken(options: AskerOptions): Promise<string> {
+export async function askerToken(options: AskerOptions, expiresIn?: string): Promise<string> {
   const address = requireServer(options)
   try {
-    return (await createClient(address).request<{ token: string }>('POST', '/askers', { name: options.as })).token
+    return (await createClient(address).createAsker({ name: options.as, expiresIn })).token
   } catch (error) {
     if (hasCode(error, 'forbidden')) return address.token
     throw error
@@ -33,12 +35,15 @@ export function remoteAsks(options: AskerOptions): Asks {
 
   async function persist(untilMs: number, call: (client: Client) => Promise<Ask>, signal?: AbortSignal): Promise<Ask> {
     for (const backoff = new Backoff(); ; ) {
+      const wasTraded = client !== undefined
       try {
-        client ??= createClient({ token: await askerToken(options), url: requireServer(options).url })
+        client ??= createClient({ token: await askerToken(options, TRADED_FOR), url: requireServer(options).url })
         wasReached = true
         return await call(client)
       } catch (error) {
         client = undefined
+        // If it is the given token that has ended, the next try says so.
+        if (wasTraded && hasCode(error, 'unauthorized')) continue
         const mayPass = wasReached && (isTransient(error) || hasCode(error, 'store_failed'))
         if (!mayPass || signal?.aborted || Date.now() >= untilMs) throw explained(error)
       }

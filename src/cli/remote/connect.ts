@@ -17,8 +17,14 @@ export function findServer(options: ServerOptions, env = process.env): Address |
   // The folder's token is for the folder's server, and goes to no other.
   const isLocal = local !== undefined && originOf(url) === originOf(local)
   const token = options.token || env.TURNWISE_TOKEN || (isLocal ? data.readToken() : undefined)
-  if (!token) refuse('unauthorized', `No token for ${url}: set TURNWISE_TOKEN, or pass --token.`)
+  if (!token) refuse('invalid_input', `No token for ${url}: set TURNWISE_TOKEN, or pass --token.`)
   return { url, token }
+}
+
+/** Where the token was given; undefined if it is the data folder's. */
+export function tokenSource({ token }: ServerOptions, env = process.env): string | undefined {
+  if (token) return '--token'
+  return env.TURNWISE_TOKEN ? 'TURNWISE_TOKEN' : undefined
 }
 
 export function requireServer(options: ServerOptions): Address {
@@ -48,9 +54,12 @@ export function followServer(options: ServerOptions, env = process.env): Server 
   return {
     client: createClient({ url: first, token, fetch: (address, init) => fetch(address.replace(first, url), init) }),
     url,
-    consoleLink: () => `${url().replace(/\/$/, '')}/#token=${encodeURIComponent(token)}`,
+    consoleLink: () => consoleLink(url(), token),
   }
 }
+
+export const consoleLink = (url: string, token: string): string =>
+  `${url.replace(/\/$/, '')}/#token=${encodeURIComponent(token)}`
 
 const originOf = (url: string): string | undefined => URL.parse(url)?.origin.replace('//localhost', '//127.0.0.1')
 

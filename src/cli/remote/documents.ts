@@ -6,12 +6,13 @@ import type { ServerOptions } from './options.ts'
 
 export interface ExportOptions extends ServerOptions {
   format: 'markdown' | 'jsonl'
+  for?: string
   output?: string
 }
 
 export async function exportSession(sessionId: string, options: ExportOptions): Promise<void> {
   const { format, output } = options
-  const text = await connect(options).export(sessionId, format)
+  const text = await connect(options).export(sessionId, format, { for: options.for })
   if (output === undefined) process.stdout.write(format === 'jsonl' ? printableJson(text) : printable(text))
   else {
     await writeFile(output, text, { mode: 0o600 }).catch((error: unknown) =>

@@ -1,9 +1,11 @@
-import { ConnectionError } from '../../client/errors.ts'
+import { ConnectionError, hasCode } from '../../client/errors.ts'
 import { TurnwiseError } from '../../core/errors.ts'
 import { printable } from '../terminal/printable.ts'
+import { tokenSource } from './connect.ts'
+import type { ServerOptions } from './options.ts'
 
 /** Runs a client command, whose failures each become one safe sentence. */
-export async function runClient(command: () => Promise<void>): Promise<void> {
+export async function runClient(options: ServerOptions, command: () => Promise<void>): Promise<void> {
   // A reader such as `head` may leave early, and that is no failure.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') throw error
@@ -12,8 +14,17 @@ export async function runClient(command: () => Promise<void>): Promise<void> {
   try {
     await command()
   } catch (error) {
-    throw explained(error)
+    throw explained(hasCode(error, 'unauthorized') ? withTokenSource(error, options) : error)
   }
+}
+
+/** A token can come from three places, and a stale variable is easy to forget. */
+function withTokenSource({ code, message }: TurnwiseError, options: ServerOptions): TurnwiseError {
+  const source = tokenSource(options)
+  const advice = source
+    ? `It came from ${source}.`
+    : 'It came from the data folder. If it was revoked, restart the server, which then makes a new one.'
+  return new TurnwiseError(code, `${message} ${advice}`)
 }
 
 export function explained(error: unknown): unknown {

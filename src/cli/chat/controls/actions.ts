@@ -31,6 +31,7 @@ function parseArguments(json: string): unknown {
 
 export const actionControls: Controls = {
   approve: {
+    verb: 'approve',
     usage: 'CODE [JSON]',
     summary: 'approve an action, or with other arguments',
     choices: codes,
@@ -41,6 +42,7 @@ export const actionControls: Controls = {
     },
   },
   allow: {
+    verb: 'edit_action',
     usage: 'CODE',
     summary: 'approve this exact call from now on',
     choices: codes,
@@ -48,19 +50,28 @@ export const actionControls: Controls = {
       conversation.client.approve(conversation.id, (await findByCode(conversation, code)).id, { allow: true }),
   },
   reject: {
+    verb: 'decide_undo',
     usage: '[CODE] [REASON]',
     summary: 'refuse an action, and tell the agent why',
     choices: codes,
     async run(argument, { conversation }) {
       const [code, reason] = /^\d{4}(\s|$)/.test(argument) ? firstWord(argument) : ['', argument]
+      const mayApprove = conversation.info.verbs.includes('approve')
+      const isWaiting = (each: ActionView): boolean =>
+        isAnnounced(each) || (mayApprove && each.state === 'awaiting_approval')
       const action = code
         ? await findByCode(conversation, code)
-        : (await conversation.current()).actions.find((each) => each.state === 'awaiting_approval' || isAnnounced(each))
-      if (!action) refuse('wrong_state', 'No action is waiting.')
+        : (await conversation.current()).actions.find(isWaiting)
+      if (!action)
+        refuse(
+          'wrong_state',
+          mayApprove ? 'No action is waiting.' : 'No action is waiting for you. /stop calls off what you asked for.',
+        )
       return conversation.client.reject(conversation.id, action.id, { reason })
     },
   },
   go: {
+    verb: 'decide_undo',
     summary: 'end the undo window, and run it now',
     async run(_, { conversation }) {
       // What is on the screen, and not what may have been proposed since.
@@ -70,6 +81,7 @@ export const actionControls: Controls = {
     },
   },
   revoke: {
+    verb: 'revoke_allowance',
     usage: '[N]',
     summary: 'list the allowed calls, or revoke one',
     async run(number, { conversation, show }) {
@@ -83,6 +95,7 @@ export const actionControls: Controls = {
     },
   },
   output: {
+    verb: 'read_internal',
     summary: 'show all that the latest action wrote',
     run(_, { conversation, show }) {
       const action = conversation.snapshot.view?.actions.findLast(({ startedAt }) => startedAt)

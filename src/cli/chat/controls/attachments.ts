@@ -18,6 +18,7 @@ const plainName = (name = 'file'): string => [...name.replace(/[^\p{L}\p{N}._-]+
 
 export const attachmentControls: Controls = {
   save: {
+    verb: 'read',
     usage: '[#N] [FOLDER]',
     summary: "save a message's attachments",
     choices: (view) => withFiles(view).map(({ number }) => `#${number}`),

@@ -1,4 +1,5 @@
 import type { SessionView } from '../../../client/index.ts'
+import type { Verb } from '../../../core/rights.ts'
 import type { Strategy } from '../../../core/vocabulary.ts'
 import type { Conversation } from '../conversation.ts'
 
@@ -14,6 +15,10 @@ export interface Chat {
 }
 
 export interface Control {
+  /** It is offered only to those who may do this. */
+  verb: Verb
+  /** Set if it is of no use with a token for one session. */
+  leavesSession?: true
   usage?: string
   summary: string
   /** What Tab offers for its first argument. */

@@ -3,8 +3,8 @@ import { testServer } from '../../../../test/support/server.ts'
 import agent from '../../../../test/terminal/agent.ts'
 import { followServer } from '../../remote/connect.ts'
 import { Conversation } from '../conversation.ts'
+import { readAnswer } from './answers.ts'
 import { readControl, submit } from './index.ts'
-import { readAnswer } from './messages.ts'
 
 async function setUp() {
   const { url, token, runtime } = await testServer({ agent })

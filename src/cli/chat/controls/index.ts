@@ -1,10 +1,14 @@
+import type { QuestionView } from '../../../client/index.ts'
 import { refuse } from '../../../core/errors.ts'
 import { table } from '../../terminal/layout.ts'
 import type { Conversation } from '../conversation.ts'
 import { actionControls } from './actions.ts'
+import { answerControls } from './answers.ts'
 import { attachmentControls } from './attachments.ts'
 import type { Chat, Control } from './control.ts'
 import { messageControls } from './messages.ts'
+import { peopleControls } from './people.ts'
+import { takePlainLine } from './plain-line.ts'
 import { sessionControls } from './session.ts'
 
 const KEYS = [
@@ -19,33 +23,48 @@ const KEYS = [
 ]
 
 const CONTROLS = new Map<string, Control>(
-  Object.entries({
+  Object.entries<Control>({
     ...actionControls,
     ...messageControls,
+    ...answerControls,
+    ...peopleControls,
     ...attachmentControls,
     ...sessionControls,
-    help: { summary: 'list the controls and keys', run: async (_: string, chat: Chat) => chat.show(help()) },
-    quit: { summary: 'leave; the session stays as it is', run: async (_: string, chat: Chat) => chat.quit() },
+    help: {
+      verb: 'identify',
+      summary: 'list the controls and keys',
+      run: async (_, chat) => chat.show(help(chat.conversation)),
+    },
+    quit: { verb: 'identify', summary: 'leave; the session stays as it is', run: async (_, chat) => chat.quit() },
   }),
 )
 
 const describe = ([name, { usage = '', summary }]: [string, Control]): string[] => [`/${name} ${usage}`.trim(), summary]
 
-const help = (): string => table([...[...CONTROLS].map(describe), [], ...KEYS]).join('\n')
+const isOffered = ({ verb, leavesSession }: Control, { info }: Conversation): boolean =>
+  info.verbs.includes(verb) && !(leavesSession && info.sessionId !== undefined)
+
+const offeredIn = (conversation: Conversation): [string, Control][] =>
+  [...CONTROLS].filter(([, control]) => isOffered(control, conversation))
+
+const help = (conversation: Conversation): string =>
+  table([...offeredIn(conversation).map(describe), [], ...KEYS]).join('\n')
 
 /** The control that a line gives. A path such as `/etc/hosts` is none, and neither is a line that starts with a space. */
 export function readControl(line: string): { name: string; argument: string } | undefined {
-  const [, name, argument = ''] = /^\/([a-z]+)(?:\s+(.*))?$/is.exec(line) ?? []
+  const [, name, argument = ''] = /^\/([a-z][a-z-]*)(?:\s+(.*))?$/is.exec(line) ?? []
   return name === undefined ? undefined : { name: name.toLowerCase(), argument: argument.trim() }
 }
 
-/** Runs a line's control, or sends it as a message. */
-export async function submit(line: string, chat: Chat): Promise<void> {
+/** Runs a line's control, or sends it as a message. `questions` are as for `takePlainLine`. */
+export async function submit(line: string, chat: Chat, questions: readonly QuestionView[] = []): Promise<void> {
   const given = readControl(line)
-  if (!given) return chat.send(line)
+  if (!given) return takePlainLine(line, chat, questions)
   const { name, argument } = given
   const control = CONTROLS.get(name)
-  if (!control) refuse('invalid_input', `There is no /${name}: see /help, or put a space first to send it as text.`)
+  if (!control) refuse('invalid_input', `There is no /${name}: see /help, or send it as text with /say.`)
+  if (!isOffered(control, chat.conversation))
+    refuse('forbidden', `Your token does not allow /${name}, and nothing was sent. /help lists what you can do.`)
   // "/restart the server" must not end the session.
   if (argument && !control.usage)
     refuse('invalid_input', `/${name} takes nothing after it. It is to ${control.summary}.`)
@@ -59,9 +78,11 @@ export interface Suggestions {
 }
 
 export function suggest(line: string, conversation: Conversation): Suggestions {
-  const [, name, word] = /^\/([a-z]*)(?: (\S*))?$/.exec(line) ?? []
+  const [, name, word] = /^\/([a-z-]*)(?: (\S*))?$/.exec(line) ?? []
   if (name === undefined) return { completions: [], hints: [] }
-  const matching = [...CONTROLS].filter(([each]) => (word === undefined ? each.startsWith(name) : each === name))
+  const matching = offeredIn(conversation).filter(([each]) =>
+    word === undefined ? each.startsWith(name) : each === name,
+  )
   const hints = table(matching.map(describe))
   if (word === undefined)
     return { completions: matching.map(([each, { usage }]) => `/${each}${usage ? ' ' : ''}`), hints }

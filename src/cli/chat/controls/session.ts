@@ -11,6 +11,7 @@ const SESSIONS_LISTED = 15
 
 /** A control that is one of the client's commands, and takes no argument. */
 const plain = (command: 'stop' | 'retry' | 'reopen' | 'end', summary: string): Control => ({
+  verb: command,
   summary,
   run: async (_, { conversation }) => conversation.client[command]((await conversation.current()).id),
 })
@@ -27,6 +28,7 @@ export const sessionControls: Controls = {
   stop: plain('stop', 'stop the agent and its actions, as Esc does'),
   retry: plain('retry', 'run the failed or stopped step again'),
   conclude: {
+    verb: 'conclude',
     usage: 'OUTCOME [RATIONALE]',
     summary: 'record your verdict',
     choices: (_, { info }) => info.outcomes,
@@ -48,6 +50,7 @@ export const sessionControls: Controls = {
   reopen: plain('reopen', 'withdraw the verdict'),
   end: plain('end', 'end the session for good'),
   restart: {
+    verb: 'restart',
     summary: 'end the session, and open a fresh one like it',
     async run(_, { conversation }) {
       const successor = await conversation.client.restart((await conversation.current()).id)
@@ -55,17 +58,20 @@ export const sessionControls: Controls = {
     },
   },
   mode: {
+    verb: 'update',
     usage: 'MODE',
     summary: 'normal, auto or guided',
     choices: () => MODES,
     run: (mode, { conversation }) => update(conversation, { mode: oneOf(MODES, mode) }),
   },
   title: {
+    verb: 'update',
     usage: 'TEXT',
     summary: 'name the session',
     run: (title, { conversation }) => update(conversation, { title: title || null }),
   },
   goal: {
+    verb: 'update',
     usage: '[TEXT]',
     summary: 'show or set what the session is for',
     async run(goal, { conversation, show }) {
@@ -74,6 +80,7 @@ export const sessionControls: Controls = {
     },
   },
   addenda: {
+    verb: 'update',
     usage: 'on|off',
     summary: 'switch addenda for this session',
     choices: () => ['on', 'off'],
@@ -83,11 +90,13 @@ export const sessionControls: Controls = {
     },
   },
   handoff: {
+    verb: 'handoff',
     summary: 'show what is open',
     run: async (_, { conversation, show }) =>
       show(await conversation.client.handoff((await conversation.current()).id, 'markdown')),
   },
   summary: {
+    verb: 'read_internal',
     summary: 'show what the agent reads in place of the old turns',
     async run(_, { conversation, show }) {
       const { summary } = await conversation.current()
@@ -95,13 +104,16 @@ export const sessionControls: Controls = {
     },
   },
   sessions: {
+    verb: 'list',
     summary: 'list the latest sessions',
-    async run(_, { conversation: { client }, show }) {
+    async run(_, { conversation: { client, info }, show }) {
       const { sessions } = await client.list({ limit: SESSIONS_LISTED })
-      show(sessionTable(sessions, client.now(), createStyle(false)).join('\n'))
+      show(sessionTable(sessions, info.person, client.now(), createStyle(false)).join('\n'))
     },
   },
   open: {
+    verb: 'list',
+    leavesSession: true,
     usage: 'ID',
     summary: 'move to another session',
     async run(id, { conversation }) {
@@ -110,8 +122,14 @@ export const sessionControls: Controls = {
     },
   },
   console: {
+    verb: 'read',
     summary: 'show a link that signs in to the console',
     run: async (_, { conversation, show }) => show(conversation.server.consoleLink()),
   },
-  new: { summary: 'move to a new session', run: (_, { conversation }) => conversation.open() },
+  new: {
+    verb: 'create',
+    leavesSession: true,
+    summary: 'move to a new session',
+    run: (_, { conversation }) => conversation.open(),
+  },
 }

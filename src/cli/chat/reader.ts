@@ -1,0 +1,57 @@
+import type { MessageView, QuestionView, SessionView } from '../../client/index.ts'
+import { isSamePerson, nameIn, OPERATORS } from '../../core/people.ts'
+import { may } from '../../core/rights.ts'
+import type { Person } from '../../core/vocabulary.ts'
+import { oneLine } from '../terminal/printable.ts'
+
+/** The person at this terminal. */
+export interface Reader {
+  person: Person
+  /** What the session calls them, which may be "Ann (2)". Undefined until they have acted in it. */
+  name: string | undefined
+}
+
+export function readerOf(view: SessionView | null, person: Person): Reader {
+  const { people = [], messages = [] } = view ?? {}
+  const known = people.find((other) => isSamePerson(other, person))
+  // Somebody who cannot see the other people cannot know that a name like their own is not another's.
+  if (known || !may(person, 'read_internal')) return { person, name: known?.name }
+  return {
+    person,
+    name: nameIn({ people, authors: messages.map(({ author, role }) => ({ name: author, role })) }, person),
+  }
+}
+
+/** The role comes first, so that no name can pass for one. */
+export const speakerOf = ({ author, role }: Pick<MessageView, 'author' | 'role'>): string =>
+  `${role === 'operator' ? 'Operator' : 'Participant'} ${oneLine(author)}`
+
+/** The participants who have written in the view, in a few words; undefined if there are none. */
+export function participantsIn({ messages }: SessionView): string | undefined {
+  const [first, ...others] = new Set(messages.filter(({ role }) => role === 'participant').map(({ author }) => author))
+  return first && (others.length > 0 ? 'the participants' : oneLine(first))
+}
+
+export const isForOperators = ({ to }: QuestionView): boolean => to === OPERATORS
+
+export const openForOperators = (view: SessionView | null): QuestionView[] =>
+  view?.questions.filter((question) => question.state === 'open' && isForOperators(question)) ?? []
+
+export const isOwnTurn = ({ turns }: SessionView, { name }: Reader): boolean =>
+  name !== undefined && turns.at(-1)?.startedBy === name
+
+/** The held messages that this person can let go. */
+export const heldFor = ({ messages }: SessionView, { person, name }: Reader): MessageView[] =>
+  messages.filter(({ state, author }) => state === 'held' && may(person, 'amend', author === name))
+
+export const isInFlight = (view: SessionView | null): boolean =>
+  view !== null && (view.status === 'working' || view.actions.some(({ endedAt }) => endedAt === undefined))
+
+/** Whether there is something to stop that this person's stop would reach. */
+export function canStop(view: SessionView | null, reader: Reader): boolean {
+  if (!view || !isInFlight(view)) return false
+  const isWaiting = view.messages.some(
+    ({ author, state }) => author === reader.name && (state === 'batching' || state === 'queued'),
+  )
+  return may(reader.person, 'stop', isWaiting || isOwnTurn(view, reader))
+}
