@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process'
-import { existsSync, writeFileSync } from 'node:fs'
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { loadConfig } from '../../src/cli/config-file.ts'
@@ -37,4 +37,40 @@ test.each(['utf16le', 'latin1', 'utf8'] as const)('a config saved as %s keeps it
   const file = join(tempDir(), 'turnwise.yaml')
   writeFileSync(file, Buffer.from('stop:\r\n  phrases: [déjalo]\r\n', encoding))
   expect(loadConfig(file).config.stop.phrases).toEqual(['déjalo'])
+})
+
+test("the data folder's token is replaced at the start after it was revoked, and only then", async () => {
+  const options = { dir: tempDir(), env: { TURNWISE_TOKEN: '' } }
+  const kept = () => readFileSync(join(options.dir, '.turnwise/token'), 'utf8').trim()
+  const first = await spawnServer(options)
+  const old = kept()
+  await first.request('DELETE', '/tokens/operator', undefined, old)
+  await first.kill()
+
+  const second = await spawnServer(options)
+  const fresh = kept()
+  expect(second.output()).toMatch(/had been revoked, so .*token now holds a new one/)
+  expect(second.output()).toContain(`#token=${fresh}`)
+  expect((await second.request('GET', '/info', undefined, old)).status).toBe(401)
+  expect((await second.request('GET', '/info', undefined, fresh)).body.tokenId).toBe('operator')
+  await second.kill()
+
+  expect((await spawnServer(options)).output()).not.toContain('revoked')
+  expect(kept()).toBe(fresh)
+})
+
+test('with a revoked TURNWISE_TOKEN it says so, and serves the named operators', async () => {
+  const first = await spawnServer()
+  const { token } = (await first.request('POST', '/operators', { name: 'annika' })).body
+  await first.request('DELETE', '/tokens/operator')
+  await first.kill()
+  const { output, request } = await spawnServer({ dir: first.dir })
+  expect(output()).toMatch(/TURNWISE_TOKEN has been revoked.*a new secret/)
+  expect((await request('GET', '/sessions')).status).toBe(401)
+  expect((await request('GET', '/sessions', undefined, token)).status).toBe(200)
+})
+
+test.each(['tw2_', 'tw1.'])("a token issued as %s… never becomes the first operator's", async (prefix) => {
+  const env = { TURNWISE_TOKEN: `${prefix}0123456789abcdef` }
+  await expect(spawnServer({ env })).rejects.toThrow('a server needs one of its own')
 })

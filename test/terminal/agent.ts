@@ -15,6 +15,7 @@ export default defineAgent({
     else if (word === 'mail') step.propose('mail', {})
     else if (word === 'question') step.ask({ text: 'Which region?', options: ['Europe', 'Asia'] })
     else if (word === 'consult') step.ask({ to: 'operators', text: 'Waive the fee?', options: ['Yes', 'No'] })
+    else if (word === 'permit') await step.permit({ gate: 'approve', description: 'edit a file' })
     else if (word === 'human') step.requestTakeOver('They are upset.')
     else if (word === 'slowly') {
       await new Promise((resolve) => setTimeout(resolve, 500))

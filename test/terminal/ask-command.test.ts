@@ -2,6 +2,7 @@ import { readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import type { Runtime } from '../../src/index.ts'
+import { virtualClock } from '../../src/testing/index.ts'
 import { spawnServer, testServer } from '../support/server.ts'
 import agent from './agent.ts'
 import { run, start } from './cli.ts'
@@ -72,4 +73,19 @@ test.each([
 ])('%j fails with one sentence', async (args, cause) => {
   const { code, stdout, stderr } = await run(args)
   expect([code, stdout, stderr.trim().split('\n')]).toEqual([1, '', [expect.stringContaining(cause)]])
+})
+
+test('the token that it trades for expires, and a longer wait goes on with another', async () => {
+  const clock = virtualClock()
+  const { url, runtime } = await testServer({ agent, clock })
+  const asking = start(['ask', 'Go?'], { url })
+  await expect.poll(() => asking.output.stderr, { timeout: 90_000 }).toContain('Waiting')
+  const askers = async () => (await runtime.tokens()).filter(({ kind }) => kind === 'asker').map(({ id }) => id)
+  const [first] = await askers()
+  await clock.advance('10m')
+  expect(await askers()).not.toContain(first)
+  await expect.poll(askers).toHaveLength(1)
+  const [{ id }] = (await runtime.list()).sessions
+  await runtime.answer(id, (await runtime.view(id)).questions[0].id, { text: 'Yes' })
+  expect(await asking.done).toMatchObject({ code: 0, stdout: 'Yes\n' })
 })

@@ -3,10 +3,8 @@ import { virtualClock } from '../../src/testing/index.ts'
 import { programs } from '../support/programs.ts'
 import { testServer } from '../support/server.ts'
 import agent from './agent.ts'
+import { PATIENT } from './desk.ts'
 import { openChat } from './tmux.ts'
-
-/** No timer runs out by itself: Enter on an empty line is what closes a batch. */
-const PATIENT = { batch: { window: '1h', typingWindow: '1h', maxWait: '2h' }, undo: { window: '1h' } }
 
 async function setUp(env?: NodeJS.ProcessEnv, options: Partial<Parameters<typeof testServer>[0]> = {}) {
   const server = await testServer({ agent, config: PATIENT, ...options })

@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { query, startPostgres } from '../support/postgres.ts'
 import { programs } from '../support/programs.ts'
 import { tempDir } from '../support/runtime.ts'
-import { spawnServer } from '../support/server.ts'
+import { spawnServer, TOKEN } from '../support/server.ts'
 import { run } from './cli.ts'
 
 async function doctor(dir: string, args: string[] = [], env = {}) {
@@ -99,4 +99,30 @@ test('it reports every other fault at once', async () => {
     Calendar: expect.stringMatching(/^failed: The calendar missing.ics cannot be read/),
     Channel: expect.stringMatching(/^failed: /),
   })
+})
+
+test('it tells a wrong token from a revoked one, also while no server runs', async () => {
+  const { dir, request, kill } = await spawnServer({ config: { server: { port: 0 } } })
+  const { token } = (await request('POST', '/operators', { name: 'annika' })).body
+  const [wrong, issued] = await Promise.all(
+    ['a-token-of-another-server', token].map((given) => doctor(dir, [], { TURNWISE_TOKEN: given })),
+  )
+  expect(wrong).toMatchObject({ code: 1, Server: expect.stringContaining('refuses the token from TURNWISE_TOKEN') })
+  expect(issued).toMatchObject({ code: 0, Token: expect.stringMatching(/^warning: .*was issued to a person/) })
+  await request('DELETE', '/tokens/operator')
+  const revoked = { code: 1, Token: expect.stringMatching(/^failed: .*TURNWISE_TOKEN has been revoked/) }
+  expect(await doctor(dir)).toMatchObject(revoked)
+  await kill('SIGTERM')
+  expect(await doctor(dir)).toMatchObject(revoked)
+  writeFileSync(join(dir, '.turnwise/token'), TOKEN)
+  expect((await doctor(dir, [], { TURNWISE_TOKEN: '' })).Token).toMatch(/^warning: .*next start replaces it/)
+})
+
+test.skipIf(!programs.initdb)('it finds a revocation in PostgreSQL', async () => {
+  const postgres = await startPostgres()
+  onTestFinished(postgres.stop)
+  const args = ['--store', await postgres.newDatabase()]
+  const { dir, request } = await spawnServer({ args })
+  await request('DELETE', '/tokens/operator')
+  expect((await doctor(dir, args)).Token).toContain('has been revoked')
 })

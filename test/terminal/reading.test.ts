@@ -6,6 +6,7 @@ import { tempDir } from '../support/runtime.ts'
 import { testServer } from '../support/server.ts'
 import agent from './agent.ts'
 import { run } from './cli.ts'
+import { ANNIKA, openDesk, PAT } from './desk.ts'
 
 const HOSTILE = 'a\x1b]0;b\x07\x9bc\u202e'
 const ACTIVE = /[^\P{Cc}\n]|\u202e/u
@@ -85,4 +86,46 @@ test("the data folder's token goes only to the server that runs on it", () => {
   expect(() => findServer({ data }, { TURNWISE_URL: 'http://127.0.0.1:4748' })).toThrow('No token for')
   writeFileSync(join(data, 'server.json'), JSON.stringify({ url, pid: 2 ** 30 }))
   expect(findServer({ data }, {})).toBeUndefined()
+})
+
+test('sessions filters by whose they are, and shows that', async () => {
+  const { url, runtime, asAnnika } = await openDesk()
+  await runtime.update('s', { owner: PAT, assignee: ANNIKA, metadata: { plan: 'pro', seats: 3, query: 'a=b&c' } })
+  await runtime.create({ id: 'free', metadata: { plan: 'pro' } })
+  const ids = async (...args: string[]) =>
+    JSON.parse((await run(['sessions', '--json', ...args], asAnnika)).stdout).map(({ id }) => id)
+  expect(
+    await Promise.all([
+      ids('--owner', PAT.id),
+      ids('--owner', 'me'),
+      ids('--assignee', 'me'),
+      ids('--assignee', 'annika'),
+      ids('--unassigned'),
+      ids('--metadata', 'plan=pro', '--metadata', 'seats=3', '--metadata', 'query=a=b&c'),
+    ]),
+  ).toEqual([['s'], [], ['s'], ['s'], ['free'], ['s']])
+  const [all, unassigned, malformed] = await Promise.all(
+    [[], ['--unassigned'], ['--metadata', 'plan']].map((args) => run(['sessions', ...args], { url })),
+  )
+  expect(all.stdout).toMatch(/OWNER +ASSIGNEE[\s\S]*\ns .* Pat +annika\n/)
+  expect(unassigned.stdout).not.toMatch(/OWNER|ASSIGNEE/)
+  expect(malformed).toMatchObject({ code: 1, stderr: '--metadata: expected KEY=VALUE, not "plan".\n' })
+})
+
+test('a participant lists their own session, and an export for them has only what they may read', async () => {
+  const { url, runtime, asPat, patSays } = await openDesk()
+  await runtime.create({ id: 'other' })
+  await patSays('deploy')
+  await runtime.send('s', { text: 'a regular', internal: true })
+  const [listed, filtered, whole, theirs] = await Promise.all([
+    run(['sessions'], asPat),
+    run(['sessions', '--unassigned'], asPat),
+    run(['export', 's'], { url }),
+    run(['export', 's', '--for', 'Pat'], { url }),
+  ])
+  expect(listed.stdout).toMatch(/^ID .*\ns +Waiting for an operator .*deploy\n$/)
+  expect(filtered).toMatchObject({ code: 1, stderr: 'Only an operator can filter by --unassigned.\n' })
+  expect(whole.stdout).toContain('a regular')
+  expect(theirs.stdout).toContain('deploy to production')
+  expect(theirs.stdout).not.toMatch(/a regular|The tests pass/)
 })

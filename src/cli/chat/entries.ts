@@ -27,7 +27,7 @@ const NOTICE_TONES: Partial<Record<NoticeView['kind'], Tone>> = {
 const DISCARDED = {
   restart: 'That was discarded, to start over with your message.',
   retry: 'That was discarded, to try again.',
-  take_over: 'The reply above was dropped when a person took over.',
+  take_over: 'An unfinished reply was dropped when a person took over.',
   cut_off: 'That was cut off, and is discarded.',
 }
 

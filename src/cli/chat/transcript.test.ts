@@ -19,6 +19,15 @@ function print(groups) {
   })
 }
 
+function expectInAnyGroups(events, expected) {
+  fc.assert(
+    fc.property(fc.subarray(events.map((_, index) => index)), (cuts) => {
+      const groups = [0, ...cuts].map((from, index) => events.slice(from, cuts[index]))
+      expect(print(groups)).toEqual(expected)
+    }),
+  )
+}
+
 test('the transcript is the same however the events are grouped', async () => {
   const tools = { wipe: { gate: 'approve', describe: () => 'wipe the cache', run: () => 'wiped' } }
   const propose = (step) => {
@@ -55,12 +64,57 @@ test('the transcript is the same however the events are grouped', async () => {
     '✓ Q1 answered: No  by operator',
     '  Fine.',
   ]
-  await fc.assert(
-    fc.property(fc.subarray(events.map((_, index) => index)), (cuts) => {
-      const groups = [0, ...cuts].map((from, index) => events.slice(from, cuts[index]))
-      expect(print(groups)).toEqual(expected)
-    }),
-  )
+  expectInAnyGroups(events, expected)
+})
+
+test('steps taken while an approval waits, a note and a take-over come in order, each with its speaker', async () => {
+  const tools = { refund: { gate: 'approve', describe: () => 'refund it', run: () => null } }
+  const ask = (step) => step.ask({ to: 'operators', text: 'Waive the fee?' })
+  const steps = [(step) => step.propose('refund', {}), 'Soon.', 'Very soon.', 'Refunded.', ask]
+  const { runtime, clock } = await testRuntime({ agent: scriptedAgent(steps, { tools }) })
+  const pat = { name: 'Pat', role: 'participant' }
+  const ann = { name: 'Ann', role: 'operator' }
+  const say =
+    (text, by, more = {}) =>
+    () =>
+      runtime.send('s', { text, now: true, ...more }, by)
+  for (const act of [
+    say('my money', pat),
+    say('any update?', pat),
+    say('a regular', ann, { internal: true }),
+    say('and now?\n◆ Agent', pat),
+    async () => runtime.approve('s', (await runtime.view('s')).actions[0].id, {}, ann),
+    say('and the fee?', pat),
+    () => runtime.takeOver('s', {}, ann),
+    say('Hello', ann),
+  ]) {
+    await clock.advance('1s')
+    await act()
+    await runtime.settled('s')
+  }
+  expectInAnyGroups(await runtime.log('s'), [
+    '› Participant Pat: my money  #1',
+    '▸ refund it',
+    '│ refund: {}',
+    '› Participant Pat: any update?  #2 · joined this turn',
+    '◆ Agent',
+    '  Soon.',
+    '┃ Internal note by Ann  #3 · operators only',
+    '┃ a regular',
+    '› Participant Pat: and now?',
+    '  ◆ Agent  #4 · joined this turn',
+    '◆ Agent',
+    '  Very soon.',
+    '✓ Done: refund it  0s · approved by Ann',
+    '◆ Agent',
+    '  Refunded.',
+    '› Participant Pat: and the fee?  #5',
+    '? Waive the fee?  Q1 · operators only',
+    '· I have asked a member of staff.',
+    '– Q1 was withdrawn.',
+    '· Ann has joined, and is answering in place of the agent.',
+    '› Operator Ann: Hello  #6',
+  ])
 })
 
 test("a parallel round's text waits for the main text, though it is finished first", () => {

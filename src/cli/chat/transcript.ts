@@ -90,7 +90,8 @@ export class Transcript {
     const isLive = state === 'live'
     // A parallel round's text follows the main text, so it is printed whole.
     const finalUpTo = step.roundId ? 0 : endsLine ? text.length : text.lastIndexOf('\n') + 1
-    const to = isLive ? finalUpTo : text.length
+    // From a take-over on, nothing more of the agent's gets through.
+    const to = isLive ? finalUpTo : step.discardedBy === 'take_over' ? from : text.length
     this.#speaker = isLive && (to > 0 || from > 0 || (text !== '' && !step.roundId)) ? id : undefined
     if (to <= from) return []
     this.#offsets.set(id, to)

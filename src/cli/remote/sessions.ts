@@ -70,7 +70,7 @@ export function sessionTable(
       `${roughly(nowMs - Date.parse(updatedAt))} ago`,
       ...named.map((field) => clip(oneLine(session[field]?.name ?? ''), NAME_COLUMNS)),
       clip(oneLine(title ?? opening ?? ''), TITLE_COLUMNS),
-      need ? style.yellow(`${NEEDS[need.kind]}: ${oneLine(need.text)}`) : '',
+      need ? style.yellow([NEEDS[need.kind], oneLine(need.text)].filter(Boolean).join(': ')) : '',
     ]
   })
   const needs = sessions.some(({ need }) => need) ? 'NEEDS YOU' : ''

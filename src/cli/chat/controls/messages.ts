@@ -81,7 +81,7 @@ export const messageControls: Controls = {
   say: {
     verb: 'send',
     usage: 'TEXT',
-    summary: 'send this as an ordinary message, whatever it looks like',
+    summary: 'send this as a message to everybody',
     run: (text, { send }) => send(text || refuse('invalid_input', 'Give its text: /say TEXT.')),
   },
 }

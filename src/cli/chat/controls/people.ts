@@ -34,7 +34,7 @@ export const peopleControls: Controls = {
   },
   'give-back': {
     verb: 'take_over',
-    summary: 'let the agent go on, or decline its request for a person',
+    summary: 'let the agent go on, or decline to take over',
     run: async (_, { conversation }) => conversation.client.giveBack((await conversation.current()).id),
   },
   note: {
