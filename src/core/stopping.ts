@@ -90,7 +90,7 @@ export function redirect(decision: Decision, by: Author, batchId: string): void 
   const aborts = stopScope(decision.state, by) === 'session' && (turn !== null || actions.length > 0)
   if (aborts) {
     abortWork(decision, { gentle: false })
-    decision.say({ kind: 'redirected', text: decision.rules.sentences.redirected, turnId: turn?.id })
+    decision.say({ kind: 'redirected', text: decision.rules.sentences.redirected, turnId: turn?.id, by: by.name })
   }
   const mergedIds = batches.filter(({ id, author }) => author === by.name && id !== batchId).map(({ id }) => id)
   decision.emit('batch_redirected', { batchId, mergedIds })

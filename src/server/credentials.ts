@@ -43,6 +43,10 @@ export interface Credential {
   mayEnter?: SignedIn['mayEnter']
 }
 
+/** Its holder is somebody else, who would become the first operator of a server that was started with it. */
+export const isIssuedToken = (token: string): boolean =>
+  token.startsWith(TOKEN_PREFIX) || token.startsWith(SIGNED_PREFIX)
+
 const refuseToken = (): never =>
   refuse('unauthorized', 'That token is not valid. It may have expired or been revoked, or its session been deleted.')
 
@@ -59,6 +63,11 @@ export class Credentials {
         `The operator's token needs at least ${SHORTEST_TOKEN} characters of printable ASCII, without spaces.`,
       )
     }
+    if (isIssuedToken(operatorToken))
+      refuse(
+        'invalid_config',
+        "That token was issued to a person or a script. The first operator's must be a secret of its own.",
+      )
   }
 
   constructor(host: RuntimeHost, token: string | undefined, authenticate: Authenticate | undefined) {

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { may } from '../../core/rights.ts'
 import { STATUSES } from '../../core/vocabulary.ts'
 import type { ListChange } from '../../runtime/hub.ts'
-import { isListedFor, listSessions, type SessionList } from '../../runtime/listing.ts'
+import { isListedFor, listSessions, requireFilterRights, type SessionList } from '../../runtime/listing.ts'
 import type { Runtime } from '../../runtime/runtime.ts'
 import { matchesFilter } from '../../stores/store.ts'
 import { summaryFor } from '../../view/audience/projection.ts'
@@ -50,7 +50,9 @@ export function sessionListRoutes(app: App, context: ServerContext): void {
     async ({ c, query: { unassigned, ...query }, by, credential }): Promise<SessionList | Response> => {
       if (wantsStream(c))
         return streams.respond(c.req.raw, (signal) => listChanges(runtime, credential, signal), { credential })
+      const filter = { ...query, assignee: unassigned ? null : query.assignee, metadata: metadataIn(c.req.url) }
       if (credential.session) {
+        requireFilterRights(by, filter)
         // A token's name proves nothing beyond its one session: another customer may have the same.
         const state = await host.state(credential.session.id)
         const shown = state ? [summaryFor(by, summaryOf(state))] : []
@@ -59,7 +61,6 @@ export function sessionListRoutes(app: App, context: ServerContext): void {
           next: null,
         }
       }
-      const filter = { ...query, assignee: unassigned ? null : query.assignee, metadata: metadataIn(c.req.url) }
       return listSessions(host.store, filter, by, (summary) => mayEnter(credential, summary))
     },
   )
