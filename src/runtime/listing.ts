@@ -25,7 +25,8 @@ export async function listSessions(
   mayList?: MayList,
 ): Promise<SessionList> {
   const { cursor, limit, ...asked } = parseInput(listInput, input)
-  const { search, ...filter } = filterFor(by, asked)
+  requireFilterRights(by, asked)
+  const { search, ...filter } = may(by, 'list') ? asked : { ...asked, owner: by.id }
   // A search in the store would also match the goal, and so tell a participant what it says.
   const query = { ...filter, search: may(by, 'read_internal') ? search : undefined, limit: limit + 1 }
   const found: SessionSummary[] = []
@@ -47,11 +48,9 @@ export async function listSessions(
   }
 }
 
-function filterFor(by: Person, asked: ListFilter): ListFilter {
-  const { owner = by.id, assignee, metadata } = asked
+export function requireFilterRights(by: Person, { owner = by.id, assignee, metadata }: ListFilter): void {
   requireRight(by, 'list', owner === by.id)
   if (assignee !== undefined || metadata !== undefined) requireRight(by, 'read_internal')
-  return may(by, 'list') ? asked : { ...asked, owner }
 }
 
 function readCursor(cursor: string): ListQuery['after'] {

@@ -182,6 +182,8 @@ test("a listed page may send its cookies, and another page's request is refused"
 test('a server needs a token or a sign-in, and a malformed person is nobody', async () => {
   const { runtime } = await testRuntime({ agent: scriptedAgent([]) })
   expect(() => createServer({ runtime })).toThrow('at least 16 characters')
+  const { token } = await runtime.createOperator({ name: 'annika' })
+  expect(() => createServer({ runtime, token })).toThrow('a secret of its own')
   const server = createServer({ runtime, authenticate: () => ({ name: 'Eve', role: 'admin' }) })
   const response = await server.fetch(new Request('http://localhost/v1/sessions'))
   expect([response.status, (await response.json()).error.message]).toEqual([400, expect.stringContaining('role')])
