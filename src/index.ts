@@ -20,6 +20,7 @@ export type {
 export { type Agent, defineAgent, type Step, type Summarizer, type Tool, type ToolContext } from './runtime/agent.ts'
 export type { Judges } from './runtime/judges.ts'
 export type { Receipt } from './runtime/sending.ts'
+export { ActionFailed, OutcomeUnknown } from './runtime/tool-errors.ts'
 export type { Store } from './stores/store.ts'
 export type { HistoryEntry } from './view/history.ts'
 export type { SessionSummary, SessionView } from './view/types.ts'

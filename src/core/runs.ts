@@ -4,7 +4,7 @@ import { refuse } from './errors.ts'
 import { owesStepMeanwhile } from './meanwhile.ts'
 import { settleInOrder } from './results.ts'
 import type { Action, RunOutcome, SessionState } from './state.ts'
-import type { Json, Progress } from './vocabulary.ts'
+import type { Progress } from './vocabulary.ts'
 
 /** One call of an action's tool. */
 export interface RunRef {
@@ -57,13 +57,13 @@ export function findRunning({ actions }: SessionState, { actionId, run }: RunRef
 }
 
 /** The outputs of parallel runs form one result: one text if they are all text, else a list. */
-function combine(outcomes: readonly RunOutcome[]): RunOutcome & { output?: Json } {
-  const outputs = outcomes.flatMap((outcome) =>
-    outcome.state === 'done' && outcome.output !== undefined ? [outcome.output] : [],
-  )
+function combine(outcomes: readonly RunOutcome[]): RunOutcome {
+  const outputs = outcomes.flatMap(({ output }) => (output === undefined ? [] : [output]))
   const joined = outputs.every((each) => typeof each === 'string') ? outputs.join('\n\n') : outputs
   const output = outputs.length > 1 ? joined : outputs[0]
-  const failure = outcomes.find(({ state }) => state !== 'done')
+  // One run that may have taken effect makes the whole unknown.
+  const failure =
+    outcomes.find(({ state }) => state === 'interrupted') ?? outcomes.find(({ state }) => state !== 'done')
   return { ...(failure ?? { state: 'done' }), output }
 }
 

@@ -245,7 +245,7 @@ export interface Run {
   outcome: RunOutcome | null
 }
 
-export type RunOutcome = { state: 'done'; output?: Json } | { state: 'failed' | 'interrupted'; reason: string }
+export type RunOutcome = { output?: Json } & ({ state: 'done' } | { state: 'failed' | 'interrupted'; reason: string })
 
 export const NO_INPUT: StepInput = { messages: [], results: [], answers: [] }
 

@@ -96,7 +96,10 @@ export interface Tool<Args = unknown> {
   describeForParticipants?(args: Args, context: CallContext): string
   /** What the action's card shows, such as a diff. Called before the gate; if it throws, the action fails. */
   preview?(args: Args, context: CallContext): Preview | undefined | Promise<Preview | undefined>
-  /** Called once the gate is passed. What it returns is stored as JSON; if it throws, the action fails. */
+  /**
+   * Called once the gate is passed. What it returns is stored as JSON. If it throws, the action fails: `ActionFailed`
+   * keeps an output too. Throw `OutcomeUnknown` if it may have taken effect.
+   */
   run(args: Args, context: ToolContext): unknown
 }
 

@@ -2,6 +2,7 @@ import { existsSync, realpathSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { shellTool } from '../../src/agents/tools/index.ts'
+import { MAY_HAVE_TAKEN_EFFECT } from '../../src/core/results.ts'
 import { tempDir } from '../support/runtime.ts'
 import { ended, isAlive, pidIn, STUBBORN } from './processes.ts'
 import { chatWith, SESSION } from './support.ts'
@@ -28,10 +29,16 @@ describe('the shell tool', () => {
   })
 
   it.each([
-    ['echo why; exit 3', 'The command exited with code 3.\nwhy'],
-    ['kill -TERM $$', 'The command was ended by SIGTERM.'],
-  ])('fails on %s', async (command, reason) => {
-    expect(await (await approved(command)).result()).toMatchObject({ state: 'failed', reason })
+    ['exit 3', 'failed', 'The command exited with code 3.'],
+    ['exit 129', 'failed', 'The command exited with code 129.'],
+    ['kill -TERM $$', 'interrupted', `The command was ended by SIGTERM. ${MAY_HAVE_TAKEN_EFFECT}`],
+    [
+      "exec 2>/dev/null; sh -c 'kill -KILL $$'; exit $?",
+      'interrupted',
+      `The command exited with code 137, as after SIGKILL. ${MAY_HAVE_TAKEN_EFFECT}`,
+    ],
+  ])('keeps the output of %s, which is %s', async (command, state, reason) => {
+    expect(await (await approved(`echo why; ${command}`)).result()).toMatchObject({ state, reason, output: 'why\n' })
   })
 
   it('reads no .bashrc, which would bring secrets back', async () => {

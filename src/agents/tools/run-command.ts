@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs'
+import { constants } from 'node:os'
 import { stripVTControlCharacters } from 'node:util'
 import { spawnGroup } from './process-group.ts'
 
@@ -7,6 +8,13 @@ const SHELL = existsSync('/bin/bash') ? ['/bin/bash', '--norc'] : ['/bin/sh']
 /** Nobody is at this terminal to page through output or to answer a prompt. */
 const UNATTENDED = { TERM: 'dumb', NO_COLOR: '1', PAGER: 'cat', GIT_PAGER: 'cat', GIT_TERMINAL_PROMPT: '0' }
 const DRAIN_MS = 200
+/** A shell exits with 128 and the signal's number if its last program was killed. Git uses 129 for a wrong flag. */
+const SIGNALS_BY_EXIT_CODE = new Map(
+  (['SIGINT', 'SIGQUIT', 'SIGABRT', 'SIGKILL', 'SIGSEGV', 'SIGTERM'] as const).map((name) => [
+    128 + constants.signals[name],
+    name,
+  ]),
+)
 
 export interface CommandOptions {
   cwd: string
@@ -20,6 +28,8 @@ export interface CommandOptions {
 export interface CommandResult {
   /** Null if a signal ended it. */
   exitCode: number | null
+  /** Whether it was cut off, so that nobody knows how far it got. */
+  wasKilled: boolean
   /** Completes "It …": "exited with code 1", or "was ended by SIGSEGV". */
   ending: string
   /** Standard output and standard error, in the order that they were written. */
@@ -52,8 +62,10 @@ export async function runCommand(command: string, options: CommandOptions): Prom
     })
     // A command that finished in spite of the abort is reported, since the record must say so.
     if (exitCode !== 0) signal.throwIfAborted()
-    const ending = exitCode === null ? `was ended by ${killedBy}` : `exited with code ${exitCode}`
-    return { exitCode, ending, output: kept.toString() }
+    const killer = exitCode === null ? killedBy : SIGNALS_BY_EXIT_CODE.get(exitCode)
+    const exit = `exited with code ${exitCode}${killer ? `, as after ${killer}` : ''}`
+    const ending = exitCode === null ? `was ended by ${killedBy}` : exit
+    return { exitCode, wasKilled: Boolean(killer), ending, output: kept.toString() }
   } finally {
     signal.removeEventListener('abort', end)
   }

@@ -2,6 +2,7 @@ import { resolve } from 'node:path'
 import { z } from 'zod'
 import type { Tool } from '../../runtime/agent.ts'
 import { capText } from '../../runtime/output.ts'
+import { ActionFailed, OutcomeUnknown } from '../../runtime/tool-errors.ts'
 import { withoutSecrets } from './environment.ts'
 import { forParticipants } from './participants.ts'
 import { runCommand } from './run-command.ts'
@@ -48,8 +49,9 @@ export function shellTool({
     preview: ({ command }) => ({ kind: 'command', text: command }),
     async run({ command }, { signal, write }) {
       const options = { cwd, env, signal, mostChars: MOST_OUTPUT_CHARS, onOutput: write }
-      const { exitCode, ending, output } = await runCommand(command, options)
-      if (exitCode !== 0) throw new Error(`The command ${ending}.\n${output}`.trimEnd())
+      const { exitCode, wasKilled, ending, output } = await runCommand(command, options)
+      if (wasKilled) throw new OutcomeUnknown(`The command ${ending}.`, { output })
+      if (exitCode !== 0) throw new ActionFailed(`The command ${ending}.`, { output })
       return output
     },
   }

@@ -1,10 +1,10 @@
-import { causeOf } from '../../core/errors.ts'
 import { findStep } from '../../core/events/turns.ts'
 import type { RunOutcome } from '../../core/state.ts'
 import type { PermitRequest } from '../agent.ts'
 import { checkPermit } from '../calls.ts'
 import { toOutput } from '../output.ts'
 import type { Session } from '../session.ts'
+import { outcomeOfError } from '../tool-errors.ts'
 
 interface Waiter {
   actionId: string
@@ -33,7 +33,7 @@ export class Permits {
     const { toolOutputChars } = this.#session.env.config.limits
     const outcome = request.outcome?.then(
       (value): RunOutcome => ({ state: 'done', output: toOutput(value, toolOutputChars) }),
-      (error: unknown): RunOutcome => ({ state: 'failed', reason: causeOf(error) }),
+      (error: unknown) => outcomeOfError(error, toolOutputChars),
     )
     const proposal = checkPermit(request)
     const index = this.#askedCount++

@@ -1,6 +1,5 @@
 import { formatDuration } from '../../config/duration.ts'
 import { stillCovers } from '../../core/consent.ts'
-import { causeOf } from '../../core/errors.ts'
 import { unreadBatches } from '../../core/live-input.ts'
 import { MAY_HAVE_TAKEN_EFFECT } from '../../core/results.ts'
 import type { RunRef } from '../../core/runs.ts'
@@ -10,8 +9,9 @@ import type { WorkOf } from '../../core/work.ts'
 import type { Delta } from '../../view/types.ts'
 import type { CallContext, ToolContext } from '../agent.ts'
 import { callContextOf, presentOf, resolveCall, timeLimitOf } from '../calls.ts'
-import { capText, toOutput } from '../output.ts'
+import { toOutput } from '../output.ts'
 import type { Session } from '../session.ts'
+import { outcomeOfError } from '../tool-errors.ts'
 import { Inbox } from './inbox.ts'
 import { Outlet, Stream } from './outlet.ts'
 import { Worker } from './worker.ts'
@@ -89,11 +89,7 @@ export class ToolWorker extends Worker {
       if (this.isRunning) this.finish(report)
       else this.session.tellLate(report)
     } catch (error) {
-      this.finish({
-        type: 'tool_returned',
-        ...this.#ref,
-        outcome: { state: 'failed', reason: capText(causeOf(error), toolOutputChars) },
-      })
+      this.finish({ type: 'tool_returned', ...this.#ref, outcome: outcomeOfError(error, toolOutputChars) })
     }
   }
 
