@@ -17,7 +17,15 @@ export type {
   Status,
   Strategy,
 } from './core/vocabulary.ts'
-export { type Agent, defineAgent, type Step, type Summarizer, type Tool, type ToolContext } from './runtime/agent.ts'
+export {
+  type Agent,
+  type AgentHost,
+  defineAgent,
+  type Step,
+  type Summarizer,
+  type Tool,
+  type ToolContext,
+} from './runtime/agent.ts'
 export type { Judges } from './runtime/judges.ts'
 export type { Receipt } from './runtime/sending.ts'
 export { ActionFailed, OutcomeUnknown } from './runtime/tool-errors.ts'

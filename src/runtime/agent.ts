@@ -16,6 +16,7 @@ import type {
   Usage,
 } from '../core/vocabulary.ts'
 import type { HistoryEntry } from '../view/history.ts'
+import type { Logger } from './log.ts'
 
 /** A value, or a function that gives it. Declared as a method, so that a tool with typed arguments is still a `Tool`. */
 type PerCall<Args, Value> = Value | { give(args: Args, context: CallContext): Value }['give']
@@ -38,12 +39,21 @@ export interface Agent {
   timeout?: string
   /** Turns old turns into `step.summary`. Without one, the agent sees only the last 200 turns. */
   summarizer?: Summarizer
+  /** Called once as the runtime starts, before any step. If it throws, the runtime does not start. */
+  start?(host: AgentHost): unknown
   /** Called for each step of a turn. If it throws, the turn fails with that cause. */
   step(step: Step): unknown
   /** Called when a session is deleted, to drop whatever the agent keeps about it. */
   forget?(sessionId: string): unknown
   /** Called when the runtime closes. */
   close?(): unknown
+}
+
+/** How an agent reaches operators outside any one turn. */
+export interface AgentHost {
+  log: Logger
+  /** Tells operators of a fault that lasts, such as a revoked credential. Null says that it is over. */
+  setProblem(key: string, message: string | null): void
 }
 
 export interface Summarizer {

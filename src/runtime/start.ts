@@ -49,6 +49,7 @@ export async function startRuntime(parts: Parts): Promise<Runtime> {
   await engine.start(async () => {
     await env.tokens.start()
     await pauseIfRestored(engine)
+    await env.agent.start?.({ log: env.log, setProblem: (key, message) => env.problems.set(`agent/${key}`, message) })
     for (const plugin of parts.plugins) await plugin.start?.(host)
   })
   return runtime

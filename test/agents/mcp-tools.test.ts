@@ -47,7 +47,7 @@ describe('the tools of an MCP server', () => {
   it('get only the secrets that are named, fail with a reason, and come back after a crash', async () => {
     const { call } = await withServers({ shop: { ...SHOP, gate: 'none', env: { KEY: variable('SHOP_KEY') } } })
     expect(await call('shop_refuse')).toMatchObject({ state: 'failed', reason: 'out of stock' })
-    expect(await call('shop_crash')).toMatchObject({ state: 'failed' })
+    expect(await call('shop_crash')).toMatchObject({ state: 'interrupted' })
     const output = (await call('shop_env'))?.output
     expect(output).toContain('"KEY":"for-the-shop"')
     expect(output).not.toContain('ours')

@@ -18,7 +18,9 @@ import { summarizerOn } from './summarizer.ts'
 
 export interface ModelAgentOptions<Inputs = Record<string, unknown>>
   extends ModelOptions,
-    Partial<Pick<Agent, 'name' | 'greeting' | 'greetingForParticipants' | 'whileBusy' | 'timeout' | 'close'>> {
+    Partial<
+      Pick<Agent, 'name' | 'greeting' | 'greetingForParticipants' | 'whileBusy' | 'timeout' | 'start' | 'close'>
+    > {
   /** Who the agent is and what it does. What it must know about taking turns is added. */
   instructions?: string
   /** A participant's turn has only those with `participants: true`. */
@@ -46,7 +48,7 @@ interface Offer {
 /** An agent that asks a language model what to say and what to propose. */
 export function modelAgent<Inputs extends Record<string, unknown>>(options: ModelAgentOptions<Inputs>): Agent {
   const { instructions: role = DEFAULT_ROLE, tooLong = DEFAULT_SENTENCES.tooLong } = options
-  const { name = 'model', greeting, greetingForParticipants, whileBusy, timeout, close } = options
+  const { name = 'model', greeting, greetingForParticipants, whileBusy, timeout, start, close } = options
   const client = new ModelClient(options)
   const given = Object.entries<Tool>(options.tools ?? {})
   const tools = Object.fromEntries(given.map(([name, tool]) => [name, closedUnlessDeclared(tool)]))
@@ -99,6 +101,7 @@ export function modelAgent<Inputs extends Record<string, unknown>>(options: Mode
     greetingForParticipants,
     whileBusy,
     timeout,
+    start,
     close,
     tools,
     summarizer,

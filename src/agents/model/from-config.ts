@@ -54,6 +54,7 @@ export async function modelAgentFrom(config: Config, env: NodeJS.ProcessEnv, wor
     settings: { maxOutputTokens, maxRetries: retries },
     closing: config.addenda.closing,
     tooLong: config.sentences.tooLong,
+    start: mcp.start,
     close: mcp.close,
   })
 }

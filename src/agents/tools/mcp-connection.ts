@@ -1,19 +1,9 @@
-import { once } from 'node:events'
-import {
-  Client,
-  type JSONRPCMessage,
-  ReadBuffer,
-  SdkHttpError,
-  StreamableHTTPClientTransport,
-  serializeMessage,
-  type Transport,
-} from '@modelcontextprotocol/client'
+import { Client, ProtocolError, SdkHttpError, type Transport } from '@modelcontextprotocol/client'
 import type { McpServerConfig } from '../../config/agents.ts'
 import { causeOf, refuse } from '../../core/errors.ts'
 import { withoutSecrets } from './environment.ts'
-import { type ProcessGroup, spawnGroup } from './process-group.ts'
-
-const KEPT_STDERR_CHARS = 500
+import { CommandTransport, HttpTransport } from './mcp-transports.ts'
+import { spawnGroup } from './process-group.ts'
 
 export interface Surroundings {
   /** Where a server's command starts. Default: the current folder. */
@@ -27,7 +17,8 @@ export class McpConnection {
   readonly name: string
   readonly config: McpServerConfig
   readonly #surroundings: Surroundings
-  #current: { transport: Transport; client: Promise<Client> } | undefined
+  #client: Promise<Client> | undefined
+  #transport: Transport | undefined
 
   constructor(name: string, config: McpServerConfig, surroundings: Surroundings) {
     this.name = name
@@ -35,41 +26,53 @@ export class McpConnection {
     this.#surroundings = surroundings
   }
 
-  async client(): Promise<Client> {
-    if (!this.#current) {
-      const transport = this.#newTransport()
-      this.#current = { transport, client: this.#connect(transport) }
-    }
-    return this.#current.client
+  client(): Promise<Client> {
+    this.#client ??= this.#connect().catch((error: unknown) => {
+      this.#client = undefined
+      const said = this.#transport instanceof CommandTransport ? this.#transport.stderr : ''
+      throw new Error(`${causeOf(error)} ${said}`.trim())
+    })
+    return this.#client
   }
 
   async close(): Promise<void> {
-    await this.#current?.transport.close()
+    await this.#transport?.close()
   }
 
-  async #connect(transport: Transport): Promise<Client> {
-    const client = new Client({ name: 'turnwise', version: '1' })
-    const forget = (): void => {
-      if (this.#current?.transport === transport) this.#current = undefined
+  /** The older handshake goes first, since some older servers exit or fall silent when they are asked for the newer. */
+  async #connect(): Promise<Client> {
+    try {
+      return await this.#shakeHands('legacy')
+    } catch (error) {
+      const wasRefused = error instanceof ProtocolError || (error instanceof SdkHttpError && error.status < 500)
+      if (!wasRefused) throw error
+      return this.#shakeHands('auto')
     }
-    client.onclose = forget
+  }
+
+  async #shakeHands(mode: 'legacy' | 'auto'): Promise<Client> {
+    const transport = this.#newTransport()
+    this.#transport = transport
+    const client = new Client({ name: 'turnwise', version: '1' }, { versionNegotiation: { mode } })
+    try {
+      await client.connect(transport)
+    } catch (error) {
+      await transport.close()
+      throw error
+    }
+    client.onclose = () => {
+      if (this.#transport === transport) this.#client = undefined
+    }
     // A server that was restarted no longer knows our session.
     client.onerror = (error) => {
       if (error instanceof SdkHttpError && [400, 404].includes(error.status)) setImmediate(() => void transport.close())
     }
-    try {
-      await client.connect(transport)
-      return client
-    } catch (error) {
-      forget()
-      await transport.close()
-      throw new Error(`${causeOf(error)} ${transport instanceof CommandTransport ? transport.stderr : ''}`.trim())
-    }
+    return client
   }
 
   #newTransport(): Transport {
     const { command = '', args, url, env, headers } = this.config
-    if (url) return new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers: this.#fill(headers) } })
+    if (url) return new HttpTransport(new URL(url), { requestInit: { headers: this.#fill(headers) } })
     const options = {
       cwd: this.#surroundings.workdir,
       env: { ...withoutSecrets(this.#surroundings.env), ...this.#fill(env) },
@@ -83,52 +86,5 @@ export class McpConnection {
     return Object.fromEntries(
       Object.entries(values).map(([key, text]) => [key, text.replace(/\$\{(\w+)\}/g, variable)]),
     )
-  }
-}
-
-/** MCP over a command's input and output. The stock transport would leave its children running when we are killed. */
-class CommandTransport implements Transport {
-  onclose?: () => void
-  onerror?: (error: Error) => void
-  onmessage?: (message: JSONRPCMessage) => void
-  /** The end of what it has written there, which says why it could not start. */
-  stderr = ''
-  readonly #spawn: () => ProcessGroup
-  readonly #buffer = new ReadBuffer()
-  #group: ProcessGroup | undefined
-
-  constructor(spawn: () => ProcessGroup) {
-    this.#spawn = spawn
-  }
-
-  async start(): Promise<void> {
-    this.#group = this.#spawn()
-    const { child } = this.#group
-    child.stdin.on('error', (error) => this.onerror?.(error))
-    child.stdout.on('data', (chunk: Buffer) => this.#receive(chunk))
-    child.stderr.on('data', (chunk: Buffer) => {
-      this.stderr = `${this.stderr}${chunk}`.slice(-KEPT_STDERR_CHARS)
-    })
-    child.once('close', () => this.onclose?.())
-    await once(child, 'spawn')
-  }
-
-  async send(message: JSONRPCMessage): Promise<void> {
-    this.#group?.child.stdin.write(serializeMessage(message))
-  }
-
-  async close(): Promise<void> {
-    await this.#group?.end()
-  }
-
-  #receive(chunk: Buffer): void {
-    try {
-      this.#buffer.append(chunk)
-      for (let message = this.#buffer.readMessage(); message; message = this.#buffer.readMessage())
-        this.onmessage?.(message)
-    } catch {
-      // The call that this was to answer must fail, rather than wait for ever.
-      void this.close()
-    }
   }
 }
