@@ -1,8 +1,11 @@
 export { TurnwiseError } from '../core/errors.ts'
 export type { SessionEvent } from '../core/events/index.ts'
+export { citing, evidenceId } from '../core/evidence.ts'
+export type { Evidence } from '../core/vocabulary.ts'
 export type { ListChange } from '../runtime/hub.ts'
 export type { Link } from '../runtime/people/accounts.ts'
 export type { IssuedToken, TokenInfo } from '../runtime/people/tokens.ts'
+export { earlierNote, evidenceFacts, uncitedNote } from '../view/evidence.ts'
 export { reduceView } from '../view/reduce.ts'
 export { saidSince } from '../view/said-since.ts'
 export type {

@@ -3,7 +3,7 @@ import { type Decision, type Handlers, isOwnTurn, maySteer } from './decision.ts
 import { refuse } from './errors.ts'
 import { actionNumber, type Call } from './events/actions.ts'
 import { isAside } from './events/messages.ts'
-import { isAllowed } from './gates.ts'
+import { isAllowed, sameJson } from './gates.ts'
 import { batchesHolding } from './holds.ts'
 import type { Incoming, Use } from './intake.ts'
 import { everybodyIn } from './people.ts'
@@ -28,15 +28,21 @@ export interface ApprovalCommands {
 
 export const approvalHandlers: Handlers<ApprovalCommands> = {
   approve(decision, command) {
-    const { by, actionId, edited, allow } = command
+    const { by, actionId, allow } = command
     const action = findDecidable(decision.state, command)
     if (action.passed) refuse('wrong_state', 'That action is already past its gate.')
     if (action.announcedMs === null)
       refuse('wrong_state', 'That action is held until the waiting messages have been read.')
     if (batchesHolding(decision.state, action).some(({ author }) => author !== by.name)) requireRight(by, 'overrule')
-    if (edited || allow) requireRight(by, 'edit_action')
-    if (edited && action.permit)
+    if (command.edited || allow) requireRight(by, 'edit_action')
+    if (command.edited && action.permit)
       refuse('invalid_input', 'The agent runs this action itself, so its arguments cannot be edited.')
+    if (allow && decision.state.mode === 'guided')
+      refuse(
+        'wrong_state',
+        'Nothing was approved. Guided mode asks about every action, so none can be allowed for the session. Approve it alone, or change the mode first.',
+      )
+    const edited = sameJson(command.edited?.args, action.args) ? undefined : command.edited
     decision.emit('action_passed', { actionId, via: 'control', by: by.name, edited })
     const { tool, args, description } = { ...action, ...edited }
     if (allow && !isAllowed(decision.state, { ...action, args })) {

@@ -1,6 +1,8 @@
 import { descriptionForParticipants } from './announcements.ts'
 import type { Decision } from './decision.ts'
+import { hasRun } from './events/actions.ts'
 import { isHeldByMessages } from './holds.ts'
+import { settle } from './results.ts'
 import { fill, type Sentences } from './sentences.ts'
 import type { Action, SessionState } from './state.ts'
 import { openUndoWindow } from './undo-window.ts'
@@ -17,7 +19,7 @@ export function openGates(decision: Decision): void {
   for (const action of free) {
     const actionId = action.id
     if (action.passed) decision.emit('action_released', { actionId })
-    else if (state.mode === 'guided') requestApproval(decision, action)
+    else if (state.mode === 'guided') guide(decision, action)
     // Only an undo window is ever announced twice, and a change of mode must not skip it.
     else if (action.announcedMs !== null) sharingWindow.push(action)
     else if (state.mode === 'auto') decision.emit('action_passed', { actionId, via: 'auto' })
@@ -26,6 +28,14 @@ export function openGates(decision: Decision): void {
     else requestApproval(decision, action)
   }
   if (sharingWindow.length > 0) openUndoWindow(decision, sharingWindow)
+}
+
+/** A turn that began in another mode may have several actions waiting, and only one of them is put to the operator. */
+function guide(decision: Decision, action: Action): void {
+  const { turn, actions } = decision.state
+  const chosenId = turn?.actedId ?? actions.find(({ gate }) => gate !== 'none')?.id
+  if (chosenId === action.id || hasRun(action)) requestApproval(decision, action)
+  else settle(decision, action.id, { state: 'suggested' })
 }
 
 function requestApproval(decision: Decision, action: Action): void {

@@ -1,12 +1,13 @@
 import { type Decision, type Handlers, isOwnTurn, requireOpen } from './decision.ts'
 import { refuse } from './errors.ts'
 import type { SessionEvents } from './events/session.ts'
+import { citing, type EvidenceIds, evidenceId, MOST_EVIDENCE } from './evidence.ts'
 import { resume } from './pausing.ts'
 import { withdrawQuestions } from './questions.ts'
 import { requireRight } from './rights.ts'
 import { discardStep } from './steps.ts'
 import { abortWork, holdMessages, liftStop } from './stopping.ts'
-import type { Metadata, Person } from './vocabulary.ts'
+import type { Evidence, Metadata, Person } from './vocabulary.ts'
 
 /** Each entry of the session list carries it. */
 const MOST_METADATA_CHARS = 4000
@@ -16,8 +17,8 @@ export type NewSession = SessionEvents['session_created']
 export interface LifecycleCommands {
   create: NewSession
   update: { by: Person; changes: Omit<SessionEvents['session_updated'], 'by'> }
-  /** Without `actionIds`, the verdict rests on the latest actions that ran. */
-  conclude: { by: Person; outcome: string; rationale: string; actionIds?: string[] }
+  /** With either list of ids, the verdict rests on exactly what is named. With neither, on all that is citable. */
+  conclude: { by: Person; outcome: string; rationale: string } & Partial<EvidenceIds>
   /** A participant was given a token, so from now on they may be reading. Being admitted is all that it does. */
   invited: { by: Person }
   reopen: { by: Person }
@@ -40,17 +41,24 @@ export const lifecycleHandlers: Handlers<LifecycleCommands> = {
     checkMetadata(decision.state.metadata)
   },
 
-  conclude(decision, { by, outcome, rationale, actionIds }) {
+  conclude(decision, { by, outcome, rationale, actionIds, questionIds }) {
     requireRight(by, 'conclude')
     const { outcomes } = decision.rules
     if (!outcomes.includes(outcome)) refuse('invalid_input', `outcome: expected one of ${outcomes.join(', ')}.`)
     requireOpen(decision.state)
+    const shown = decision.state.citable.latest
     windDown(decision, 'The session was concluded.')
-    const ran = decision.state.evidence
-    const unknown = actionIds?.find((id) => !ran.some(({ actionId }) => actionId === id))
-    if (unknown) refuse('invalid_input', `actionIds: "${unknown}" is not among the latest actions that ran.`)
-    const evidence = ran.filter(({ actionId }) => actionIds?.includes(actionId) ?? true)
-    decision.emit('verdict', { outcome, rationale, by: by.name, evidence })
+    const { latest, earlierCount } = decision.state.citable
+    // An action that was cut off just now may have pushed one out of the list that the operator chose from.
+    const evidence =
+      actionIds || questionIds
+        ? requireCitable([...new Set([...shown, ...latest])], {
+            actionIds: actionIds ?? [],
+            questionIds: questionIds ?? [],
+          })
+        : latest
+    const uncitedCount = earlierCount + latest.length - evidence.length || undefined
+    decision.emit('verdict', { outcome, rationale, by: by.name, evidence, uncitedCount })
   },
 
   invited() {},
@@ -101,13 +109,30 @@ export function createSession(decision: Decision, session: NewSession): void {
   decision.emit('session_created', { salt, mode, title, goal, channel, predecessorId, owner, assignee, metadata })
 }
 
+function requireCitable(candidates: readonly Evidence[], named: EvidenceIds): Evidence[] {
+  const citable = citing(candidates)
+  for (const [field, kind] of [
+    ['actionIds', 'an action that ran'],
+    ['questionIds', 'an answered question'],
+  ] as const) {
+    const unknown = named[field].find((id) => !citable[field].includes(id))
+    if (unknown)
+      refuse(
+        'invalid_input',
+        `${field}: "${unknown}" is not ${kind}, among this session's latest ${MOST_EVIDENCE} results.`,
+      )
+  }
+  const ids = new Set([...named.actionIds, ...named.questionIds])
+  return candidates.filter((item) => ids.has(evidenceId(item)))
+}
+
 function checkMetadata(metadata: Metadata = {}): void {
   if (JSON.stringify(metadata).length > MOST_METADATA_CHARS)
     refuse('too_large', `A session's metadata can have ${MOST_METADATA_CHARS} characters at most, as JSON.`)
 }
 
-function windDown(decision: Decision, reason: string): void {
-  abortWork(decision, { gentle: false, reason })
+function windDown(decision: Decision, cause: string): void {
+  abortWork(decision, { gentle: false, cause })
   if (decision.state.paused) decision.emit('session_resumed', {})
   holdMessages(decision, decision.state.batches)
   withdrawQuestions(decision)

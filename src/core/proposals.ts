@@ -14,7 +14,7 @@ interface Origin {
 }
 
 /** In guided mode one gated action runs per turn. The step after it can only report. */
-export const isReporting = ({ mode, turn }: SessionState): boolean => mode === 'guided' && turn?.acted === true
+export const isReporting = ({ mode, turn }: SessionState): boolean => mode === 'guided' && Boolean(turn?.actedId)
 
 /** Records what a step proposed, and settles at once whatever can never reach a gate. */
 export function propose(decision: Decision, proposals: readonly CheckedProposal[], origin: Origin): void {

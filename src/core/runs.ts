@@ -2,7 +2,7 @@ import { announce } from './announcements.ts'
 import type { Decision, Handlers } from './decision.ts'
 import { refuse } from './errors.ts'
 import { owesStepMeanwhile } from './meanwhile.ts'
-import { settleInOrder } from './results.ts'
+import { settle, settleInOrder } from './results.ts'
 import type { Action, RunOutcome, SessionState } from './state.ts'
 import type { Progress } from './vocabulary.ts'
 
@@ -45,8 +45,10 @@ export const runHandlers: Handlers<RunCommands> = {
       return
     }
     const outcomes = action.runs.map((other) => (other.number === run ? outcome : other.outcome))
-    if (outcomes.every((each) => each !== null)) settleInOrder(decision, [action], combine(outcomes))
-    else decision.emit('run_ended', { actionId, run, outcome })
+    if (!outcomes.every((each) => each !== null)) return decision.emit('run_ended', { actionId, run, outcome })
+    const { othersGoOn, ...result } = { othersGoOn: false, ...combine(outcomes) }
+    if (othersGoOn) settle(decision, actionId, result)
+    else settleInOrder(decision, [action], result)
   },
 }
 

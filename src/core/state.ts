@@ -5,13 +5,13 @@ import type { TakeOver, TakeOverRequest } from './events/people.ts'
 import type { Question } from './events/questions.ts'
 import { NO_SPENDING, type Spending, type Spent } from './events/spending.ts'
 import { NO_SUMMARY, type SummaryState } from './events/summary.ts'
+import { type Citable, NOTHING_CITABLE } from './evidence.ts'
 import type { Roster } from './people.ts'
 import type {
   ActionResult,
   Allowance,
   Answer,
   ChannelBinding,
-  Evidence,
   Gate,
   Json,
   Message,
@@ -28,7 +28,7 @@ import type {
 } from './vocabulary.ts'
 
 /** Raise this when the shape below changes: older snapshots are then rebuilt from the log. */
-export const STATE_VERSION = 3
+export const STATE_VERSION = 4
 
 /** What is open in a session, never its history. It is immutable, and plain JSON so that it can be a snapshot. */
 export interface SessionState extends Roster {
@@ -75,7 +75,7 @@ export interface SessionState extends Roster {
   paused: (Pause & { spent?: Spent }) | null
   spending: Spending
   begun: boolean
-  evidence: Evidence[]
+  citable: Citable
   recommendation: Recommendation | null
   verdict: Verdict | null
   ended: { successorId: string | null } | null
@@ -146,8 +146,8 @@ export interface Turn {
   stepCount: number
   spent: Spent
   restarts: number
-  /** Whether a gated action has started, which in guided mode leaves only the report. */
-  acted: boolean
+  /** The first gated action that started, which in guided mode leaves only the report. */
+  actedId: string | null
   /** Set when the main round fails. The turn ends once its parallel rounds have. */
   failure: string | null
 }
@@ -245,7 +245,11 @@ export interface Run {
   outcome: RunOutcome | null
 }
 
-export type RunOutcome = { output?: Json } & ({ state: 'done' } | { state: 'failed' | 'interrupted'; reason: string })
+/** With `othersGoOn`, the gated actions that were to follow are not cancelled. */
+export type RunOutcome = { output?: Json } & (
+  | { state: 'done' }
+  | { state: 'failed' | 'interrupted'; reason: string; othersGoOn?: true }
+)
 
 export const NO_INPUT: StepInput = { messages: [], results: [], answers: [] }
 
@@ -286,7 +290,7 @@ export function initialState(id: string): SessionState {
     paused: null,
     spending: NO_SPENDING,
     begun: false,
-    evidence: [],
+    citable: NOTHING_CITABLE,
     recommendation: null,
     verdict: null,
     ended: null,

@@ -101,20 +101,17 @@ export function redirect(decision: Decision, by: Author, batchId: string): void 
   decision.emit('batch_redirected', { batchId, mergedIds })
 }
 
-/** Ends the live turn and its actions. If `gentle`, a tool that is already running may finish. */
-export function abortWork(
-  decision: Decision,
-  { gentle, reason = 'A person stopped the turn.' }: { gentle: boolean; reason?: string },
-): void {
+/** Ends the live turn and its actions. If `gentle`, a tool that is already running may finish. A stop needs no `cause`. */
+export function abortWork(decision: Decision, { gentle, cause }: { gentle: boolean; cause?: string }): void {
   const { turn, actions } = decision.state
   for (const { step } of turn?.rounds ?? []) {
-    if (step) decision.emit('step_ended', { stepId: step.id, state: 'stopped' })
+    if (step) decision.emit('step_ended', { stepId: step.id, state: 'stopped', cause })
   }
   for (const action of actions) {
     const mayFinish = gentle && action.state === 'running' && !action.permit
-    if (!mayFinish) settle(decision, action.id, { state: 'cancelled', reason })
+    if (!mayFinish) settle(decision, action.id, { state: 'cancelled', reason: cause ?? 'A person stopped the turn.' })
   }
-  if (turn) endTurn(decision, 'stopped')
+  if (turn) endTurn(decision, 'stopped', cause)
 }
 
 export function liftStop(decision: Decision, by: Author): void {

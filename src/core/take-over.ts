@@ -56,7 +56,7 @@ function silenceAgent(decision: Decision): void {
   for (const { step } of decision.state.turn?.rounds ?? []) {
     if (step) discardStep(decision, step.id, 'take_over')
   }
-  abortWork(decision, { gentle: true, reason: 'A person took the session over.' })
+  abortWork(decision, { gentle: true, cause: 'A person took the session over.' })
   for (const { id, asker } of decision.state.questions) {
     if (asker === undefined) decision.emit('question_withdrawn', { questionId: id })
   }

@@ -138,11 +138,23 @@ export interface Allowance {
   by: string
 }
 
-/** An action that ran, as a verdict cites it. */
-export interface Evidence {
+/** What a verdict cites: an action that ran, or a person's answer. Long texts are cut short. */
+export type Evidence = ActionEvidence | AnswerEvidence
+
+export interface ActionEvidence {
   actionId: string
   description: string
   state: ResultState
+  /** Set if an operator edited the call: the arguments that it ran with, as JSON. */
+  editedTo?: string
+}
+
+export interface AnswerEvidence {
+  questionId: string
+  /** The question. */
+  description: string
+  answer: string
+  by: string
 }
 
 export interface Recommendation {
@@ -157,6 +169,8 @@ export interface Verdict {
   by: string
   at: string
   evidence: Evidence[]
+  /** How many other actions had run and answers had been given, if any. */
+  uncitedCount?: number
 }
 
 /** The chat channel that carries a session. */

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { currencyCode, describeIssues, keysOf, listOf, positiveDuration } from '../config/fields.ts'
 import { causeOf, refuse } from '../core/errors.ts'
 import { MOST_UNSENT_IDS } from '../core/events/session.ts'
+import { MOST_EVIDENCE } from '../core/evidence.ts'
 import { OPERATORS } from '../core/people.ts'
 import { GATES, type Metadata, MODES, STATUSES, STRATEGIES } from '../core/vocabulary.ts'
 import { toJson } from './output.ts'
@@ -113,7 +114,8 @@ export type TakeOverInput = z.input<typeof takeOverInput>
 export const concludeInput = keysOf({
   outcome: z.string(),
   rationale: prose.default(''),
-  actionIds: z.array(identifier).optional(),
+  actionIds: listOf(identifier, MOST_EVIDENCE).optional(),
+  questionIds: listOf(identifier, MOST_EVIDENCE).optional(),
 })
 export type ConcludeInput = z.input<typeof concludeInput>
 

@@ -25,6 +25,13 @@ abstract class ToolError extends Error {
 export class ActionFailed extends ToolError {
   override readonly name = 'ActionFailed'
   readonly [STATE] = 'failed'
+  readonly othersGoOn: boolean
+
+  /** With `othersGoOn`, the gated actions that were proposed after it still run, as the rest of a list of checks does. */
+  constructor(message: string, options?: ToolErrorOptions & { othersGoOn?: boolean }) {
+    super(message, options)
+    this.othersGoOn = options?.othersGoOn ?? false
+  }
 }
 
 /** Says that nobody knows whether the action took effect, as when its answer is lost. It is then `interrupted`. */
@@ -36,8 +43,8 @@ export class OutcomeUnknown extends ToolError {
 /** How an action ends whose tool threw this. */
 export function outcomeOfError(error: unknown, mostChars: number): RunOutcome {
   const cause = capText(causeOf(error), mostChars)
-  const { [STATE]: state, output }: Partial<ToolError> = Object(error)
+  const { [STATE]: state, output, othersGoOn }: Partial<ToolError & { othersGoOn: boolean }> = Object(error)
   if (!state) return { state: 'failed', reason: cause }
   const reason = state === 'failed' ? cause : `${cause.trim().replace(/(?<![.!?])$/, '.')} ${MAY_HAVE_TAKEN_EFFECT}`
-  return { state, reason, output: toOutput(output, mostChars) }
+  return { state, reason, output: toOutput(output, mostChars), ...(othersGoOn && { othersGoOn }) }
 }

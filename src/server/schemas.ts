@@ -121,6 +121,13 @@ const header = {
   updatedAt: instant,
 }
 
+const evidence = z
+  .union([
+    z.looseObject({ actionId: text, description: text, state: text, editedTo: text.optional() }),
+    z.looseObject({ questionId: text, description: text, answer: text, by: text }),
+  ])
+  .meta({ id: 'Evidence' })
+
 export const viewSchema = z
   .looseObject({
     ...header,
@@ -136,7 +143,20 @@ export const viewSchema = z
     actions: z.array(action),
     questions: z.array(question),
     allowances: z.array(z.looseObject({ id: text, tool: text, args: z.unknown(), description: text })),
-    verdict: z.looseObject({ outcome: text, rationale: text, by: text, at: instant }).nullable(),
+    citable: z
+      .looseObject({ latest: z.array(evidence), earlierCount: z.int() })
+      .nullable()
+      .describe('What a verdict can rest on. Only operators get it.'),
+    verdict: z
+      .looseObject({
+        outcome: text,
+        rationale: text,
+        by: text,
+        at: instant,
+        evidence: z.array(evidence),
+        uncitedCount: z.int().optional(),
+      })
+      .nullable(),
     summary: z
       .looseObject({ text, throughTurn: z.int(), mayHaveTakenEffect: z.array(text), at: instant })
       .nullable()

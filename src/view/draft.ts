@@ -1,4 +1,6 @@
 import type { Stamp } from '../core/events/fold.ts'
+import { withEvidence } from '../core/evidence.ts'
+import type { Evidence } from '../core/vocabulary.ts'
 import type {
   ActionView,
   BatchView,
@@ -97,6 +99,10 @@ export class ViewDraft {
 
   set(fields: Partial<ViewHeader>): void {
     Object.assign(this.header, fields)
+  }
+
+  addEvidence(item: Evidence): void {
+    this.header.citable &&= withEvidence(this.header.citable, item)
   }
 
   changeTurn(turnId: string, change: Change<TurnView>): void {

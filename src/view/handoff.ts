@@ -30,7 +30,7 @@ export interface Handoff {
     expiresAt: string | null
   }[]
   questions: Pick<QuestionView, 'id' | 'text' | 'options' | 'at' | 'deadlineAt'>[]
-  turns: Pick<TurnView, 'id' | 'state' | 'messageIds'>[]
+  turns: Pick<TurnView, 'id' | 'state' | 'cause' | 'messageIds'>[]
 }
 
 export function handoffOf(view: SessionView): Handoff {
@@ -70,6 +70,6 @@ export function handoffOf(view: SessionView): Handoff {
     questions: view.questions
       .filter(({ state }) => state === 'open')
       .map(({ id, text, options, at, deadlineAt }) => ({ id, text, options, at, deadlineAt })),
-    turns: view.turns.map(({ id, state, messageIds }) => ({ id, state, messageIds })),
+    turns: view.turns.map(({ id, state, cause, messageIds }) => ({ id, state, cause, messageIds })),
   }
 }

@@ -6,8 +6,10 @@ import type { ActionView, MessageView, QuestionView, SessionView, StepView, Turn
 export type HistoryEntry = HistoryMessage | HistoryAnswer | HistoryReply
 
 interface InTurn {
-  /** Set on the last entry of a turn that a person stopped. */
+  /** Set on the last entry of a turn that was stopped. */
   stoppedAfter?: true
+  /** What stopped it, if that was not a person's stop: "The session was concluded." */
+  stopCause?: string
 }
 
 export interface HistoryMessage extends Message, InTurn {
@@ -111,7 +113,10 @@ export function historyOf(view: Conversation, stepId?: string): HistoryEntry[] {
     }
     if (beforeRetry) beforeRetry.retried = true
     const end = entries.at(-1)
-    if (end && turn.state === 'stopped') end.stoppedAfter = true
+    if (end && turn.state === 'stopped') {
+      end.stoppedAfter = true
+      if (turn.cause) end.stopCause = turn.cause
+    }
     const last = entries.findLast((entry) => entry.type === 'reply')
     if (last && turn.addenda[0]) {
       last.addenda = { to: turn.addenda[0].to, offset: last.text.length }

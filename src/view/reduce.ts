@@ -48,6 +48,7 @@ export function emptyView(id: string): SessionView {
     addenda: null,
     allowances: [],
     recommendation: null,
+    citable: null,
     verdict: null,
     successorId: null,
     summary: null,

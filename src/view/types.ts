@@ -7,6 +7,7 @@ import type { AskedQuestion } from '../core/events/questions.ts'
 import type { Notice } from '../core/events/session.ts'
 import type { Summary } from '../core/events/summary.ts'
 import type { DiscardReason, StepState, TurnState } from '../core/events/turns.ts'
+import type { Citable } from '../core/evidence.ts'
 import type {
   Activity,
   Allowance,
@@ -78,6 +79,8 @@ export interface ViewHeader extends Belonging {
   addenda: boolean | null
   allowances: Allowance[]
   recommendation: Recommendation | null
+  /** What a verdict can rest on, however few turns the view has. Null for a participant. */
+  citable: Citable | null
   verdict: Verdict | null
   /** The session that a restart opened in place of this one. */
   successorId: string | null
@@ -130,6 +133,7 @@ export interface TurnView {
   startedAt: string
   endedAt?: string
   state: TurnState
+  /** Why it failed, or what stopped it if that was not a person's stop. */
   cause?: string
   /** In order of delivery, with those that joined. */
   messageIds: string[]

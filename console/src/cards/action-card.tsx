@@ -36,7 +36,9 @@ export function ActionCard({ action }: { action: ActionView }): ReactNode {
       </span>
       <span className="facts">
         <span data-tone={state}>{label}</span>
-        {decider && (isShared || action.passed?.by !== myName) && <span>{decider}</span>}
+        {decider && (isShared || action.passed?.by !== myName || action.proposedArgs !== undefined) && (
+          <span>{decider}</span>
+        )}
         {startedAt && <Elapsed from={startedAt} to={endedAt} />}
         {!isSealed && estimateMs !== undefined && <span>{describeEstimate(estimateMs)}</span>}
       </span>

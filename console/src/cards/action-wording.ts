@@ -35,10 +35,11 @@ export const ACTION_STATES: Record<ActionView['state'], { label: string; icon: L
 export const isAtGate = ({ gate, startedAt, endedAt }: ActionView): boolean => gate !== 'none' && !startedAt && !endedAt
 
 /** The state, with who brought it about where a person did and the reader may know. */
-export function describeState({ state, settledBy, passed }: ActionView): string[] {
+export function describeState({ state, settledBy, passed, proposedArgs }: ActionView): string[] {
   const { label } = ACTION_STATES[state]
   if (settledBy && (state === 'rejected' || state === 'cancelled')) return [`${label} by ${settledBy}`]
   const isApproved = passed?.by && (passed.via === 'control' || passed.via === 'code')
+  if (isApproved && proposedArgs !== undefined) return [label, `edited and approved by ${passed.by}`]
   return isApproved ? [label, `approved by ${passed.by}`] : [label]
 }
 

@@ -1,25 +1,23 @@
-import { CircleCheck } from 'lucide-react'
+import { Gavel } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { ActionView, SessionView } from 'turnwise/client'
-import { Exact } from '../text/exact.tsx'
+import { type ActionView, evidenceId, type SessionView, uncitedNote } from 'turnwise/client'
 import { formatName } from '../text/format.ts'
 import { Moment } from '../ui/time.tsx'
 import { ActionCard } from './action-card.tsx'
-import { ACTION_STATES } from './action-wording.ts'
+import { EvidenceLine } from './evidence-line.tsx'
 
 interface VerdictCardProps {
   verdict: NonNullable<SessionView['verdict']>
   actions: ActionView[]
 }
 
-export function VerdictCard({
-  verdict: { outcome, rationale, by, at, evidence },
-  actions,
-}: VerdictCardProps): ReactNode {
+export function VerdictCard({ verdict, actions }: VerdictCardProps): ReactNode {
+  const { outcome, rationale, by, at, evidence } = verdict
+  const uncited = uncitedNote(verdict)
   return (
     <section className="entry card verdict" aria-label="Verdict">
       <div className="sub-block">
-        <CircleCheck />
+        <Gavel />
         <span className="facts">
           <span>Verdict</span>
           <span>concluded by {by}</span>
@@ -33,16 +31,12 @@ export function VerdictCard({
         </p>
       )}
       {evidence.length > 0 && <h3>Rests on</h3>}
-      {evidence.map(({ actionId, description, state }) => {
-        const action = actions.find(({ id }) => id === actionId)
-        return action ? (
-          <ActionCard key={actionId} action={action} />
-        ) : (
-          <p key={actionId} className="sub-block">
-            <Exact>{`${description} · ${ACTION_STATES[state].label}`}</Exact>
-          </p>
-        )
+      {evidence.map((item) => {
+        const key = evidenceId(item)
+        const action = actions.find(({ id }) => id === key)
+        return action ? <ActionCard key={key} action={action} /> : <EvidenceLine key={key} item={item} />
       })}
+      {uncited && <small className="muted">{uncited}</small>}
     </section>
   )
 }

@@ -1,16 +1,12 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react'
-import type { SessionView } from 'turnwise/client'
+import { citing, earlierNote, evidenceId, type SessionView } from 'turnwise/client'
 import type { Session } from 'turnwise/react'
 import { useServer } from '../app/context.ts'
-import { ACTION_STATES } from '../cards/action-wording.ts'
-import { Exact } from '../text/exact.tsx'
-import { formatName } from '../text/format.ts'
+import { EvidenceLine } from '../cards/evidence-line.tsx'
+import { formatCount, formatName } from '../text/format.ts'
 import { Button } from '../ui/button.tsx'
 import { Form } from '../ui/form.tsx'
 import { Refusal, useCommand } from '../ui/refusal.tsx'
-
-/** A verdict can cite this many of the latest actions that ran. */
-const MOST_EVIDENCE = 20
 
 interface ConcludeFormProps {
   view: SessionView
@@ -21,13 +17,18 @@ interface ConcludeFormProps {
 /** Not a dialog, so that the operator can read the thread while writing the rationale. */
 export function ConcludeForm({ view, conclude, onClose }: ConcludeFormProps): ReactNode {
   const { outcomes } = useServer().info
-  const { recommendation } = view
+  const { recommendation, citable } = view
   const [outcome, setOutcome] = useState(recommendation?.outcome ?? '')
   const [rationale, setRationale] = useState(recommendation?.rationale ?? '')
   const [leftOut, setLeftOut] = useState<string[]>([])
   const command = useCommand()
   const form = useRef<HTMLFormElement>(null)
-  const ran = view.actions.filter(({ runs }) => runs.length > 0).slice(-MOST_EVIDENCE)
+  // What arrives later is listed only on request, so that nothing unseen is cited and no button moves.
+  const [listed, setListed] = useState(citable?.latest ?? [])
+  const citableIds = new Set(citable?.latest.map(evidenceId))
+  const shown = listed.filter((item) => citableIds.has(evidenceId(item)))
+  const cited = shown.filter((item) => !leftOut.includes(evidenceId(item)))
+  const newCount = citableIds.size - shown.length
 
   useEffect(() => {
     const { current } = form
@@ -36,8 +37,7 @@ export function ConcludeForm({ view, conclude, onClose }: ConcludeFormProps): Re
   }, [])
 
   async function submit(): Promise<void> {
-    const actionIds = leftOut.length > 0 ? ran.map(({ id }) => id).filter((id) => !leftOut.includes(id)) : undefined
-    if (await command.run(() => conclude({ outcome, rationale, actionIds }))) onClose()
+    if (await command.run(() => conclude({ outcome, rationale, ...citing(cited) }))) onClose()
   }
 
   return (
@@ -69,27 +69,38 @@ export function ConcludeForm({ view, conclude, onClose }: ConcludeFormProps): Re
             onChange={(event) => setRationale(event.target.value)}
           />
         </label>
-        {ran.length > 0 && (
+        {shown.length > 0 && (
           <fieldset className="evidence">
-            <legend>Rests on</legend>
-            {ran.map(({ id, description, state }) => (
-              <label key={id}>
-                <input
-                  type="checkbox"
-                  checked={!leftOut.includes(id)}
-                  onChange={({ target }) =>
-                    setLeftOut(target.checked ? leftOut.filter((other) => other !== id) : [...leftOut, id])
-                  }
-                />
-                <span>
-                  <Exact>{description}</Exact> <span className="muted">· {ACTION_STATES[state].label}</span>
-                </span>
-              </label>
-            ))}
+            <legend>
+              Rests on {cited.length} of {formatCount(shown.length, 'result')}
+            </legend>
+            {citable?.earlierCount ? <p className="muted">{earlierNote(citable.earlierCount)}</p> : null}
+            {shown.map((item) => {
+              const id = evidenceId(item)
+              return (
+                <label key={id}>
+                  <input
+                    type="checkbox"
+                    checked={!leftOut.includes(id)}
+                    onChange={({ target }) =>
+                      setLeftOut(target.checked ? leftOut.filter((other) => other !== id) : [...leftOut, id])
+                    }
+                  />
+                  <EvidenceLine item={item} />
+                </label>
+              )
+            })}
           </fieldset>
         )}
         <Refusal>{command.refusal}</Refusal>
         <div className="buttons end">
+          <span className="arrived" role="status">
+            {newCount > 0 && (
+              <Button tone="outline" onClick={() => setListed(citable?.latest ?? [])}>
+                Add {formatCount(newCount, 'new result')}
+              </Button>
+            )}
+          </span>
           {view.turns.at(-1)?.state === 'live' && <span className="muted">This stops the work in progress.</span>}
           <Button onClick={onClose}>Cancel</Button>
           <Button type="submit" tone="primary" isBusy={command.isBusy}>

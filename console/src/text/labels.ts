@@ -2,7 +2,12 @@ import type { MessageView, SessionSummary, SessionView } from 'turnwise/client'
 
 export const MODES: { mode: SessionView['mode']; label: string; meaning: string }[] = [
   { mode: 'normal', label: 'Normal', meaning: 'Short actions get an undo window, and long ones wait for approval.' },
-  { mode: 'guided', label: 'Guided', meaning: 'You approve one action a turn. The agent reports, and you decide.' },
+  {
+    mode: 'guided',
+    label: 'Guided',
+    meaning:
+      'You approve one action a turn. The agent reports, and you decide. A tool that never asks, such as reading a file, still runs.',
+  },
   { mode: 'auto', label: 'Auto', meaning: 'Every action runs at once, without asking you.' },
 ]
 

@@ -43,7 +43,7 @@ export const Turn = memo(function Turn({ row }: { row: TurnRow }): ReactNode {
           <span className="facts">
             {(turn.state === 'live' || showsDetails) && announcement && <span>{announcement}</span>}
             {turn.state !== 'live' && <Moment at={turn.startedAt} />}
-            {turn.state === 'stopped' && <span>stopped</span>}
+            {turn.state === 'stopped' && <span>{turn.cause ?? 'stopped'}</span>}
             {turn.state === 'failed' && <span>failed</span>}
             <Elapsed from={turn.startedAt} to={turn.endedAt} />
             <Tokens steps={turn.steps} />

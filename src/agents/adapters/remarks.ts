@@ -103,9 +103,11 @@ const STOPPED = '[A person stopped you here. Do not go on with the above unless 
 
 /** What follows a reply that did not reach its end, or an entry after which a person stopped or retried the turn. */
 export function remarkAfter(entry: HistoryEntry): string {
-  if (entry.type !== 'reply') return entry.stoppedAfter ? STOPPED : ''
-  const ending = STATE_OF_REPLY[entry.state] || (entry.stoppedAfter ? STOPPED : '')
-  return entry.retried ? `${ending}\n${RETRIED}`.trimStart() : ending
+  const caused =
+    entry.stopCause && `[Your work ended here. ${entry.stopCause} Do not go on with the above unless you are asked.]`
+  const cutShort = entry.type === 'reply' && STATE_OF_REPLY[entry.state]
+  const ending = [cutShort, caused].filter(Boolean).join('\n') || (entry.stoppedAfter ? STOPPED : '')
+  return entry.type === 'reply' && entry.retried ? `${ending}\n${RETRIED}`.trimStart() : ending
 }
 
 export function summaryText(summary: string, people: readonly Person[]): string {

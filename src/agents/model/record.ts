@@ -22,7 +22,12 @@ export async function recordOf(job: SummaryJob): Promise<string> {
   const lines: string[] = []
   for (const entry of job.history) {
     lines.push(...(await linesOf(entry, job)))
-    if (entry.stoppedAfter) lines.push('A person stopped the assistant here.')
+    if (entry.stoppedAfter)
+      lines.push(
+        entry.stopCause
+          ? `The assistant's work ended here. ${entry.stopCause}`
+          : 'A person stopped the assistant here.',
+      )
   }
   return lines.join('\n')
 }

@@ -1,4 +1,6 @@
+import { CHECK_FAILED } from '../../core/check-results.ts'
 import type { ActionResult, Answer } from '../../core/vocabulary.ts'
+import { ActionFailed, OutcomeUnknown } from '../../runtime/tool-errors.ts'
 import type { CommandResult } from '../tools/run-command.ts'
 import { type Check, type CommandCheck, isQuestion } from './schema.ts'
 import { saysTheSame } from './words.ts'
@@ -11,15 +13,19 @@ export interface Finding {
   /** Why it failed, or what the answer was. */
   note: string
   output: string
+  /** The command that ran, if it was not the runbook's. */
+  ranInstead?: string
 }
 
-const PASSED = 'Passed.'
-const FAILED = 'Failed: '
+const PASSED = 'Passed.\n'
 
-/** An action's output: a line that judges the command, and then what it printed. */
-export function judgeCommand({ expect }: CommandCheck, result: CommandResult): { passed: boolean; text: string } {
+/** The output of a check that passed. For any other it throws, so that the action ends as the check did. */
+export function judgeCommand({ expect, stopOnFailure }: CommandCheck, result: CommandResult): string {
+  const { exitCode, wasKilled, ending, output } = result
+  if (wasKilled && exitCode !== expect.exitCode) throw new OutcomeUnknown(`The command ${ending}.`, { output })
   const fault = faultOf(expect, result)
-  return { passed: fault === undefined, text: `${fault ? `${FAILED}${fault}.` : PASSED}\n${result.output}` }
+  if (fault) throw new ActionFailed(`${CHECK_FAILED}${fault}.`, { output, othersGoOn: !stopOnFailure })
+  return PASSED + output
 }
 
 function faultOf(expect: CommandCheck['expect'], { exitCode, ending, output }: CommandResult): string | undefined {
@@ -39,14 +45,15 @@ export const checkAsking = (checks: readonly Check[], question: string): Check |
 
 /** Undefined unless the command ran to its end. */
 export function findingOfAction(check: Check, action: Settled & { state: string }): Finding | undefined {
-  const text = action.state === 'done' ? action.output : action.state === 'failed' ? action.reason : undefined
-  if (typeof text !== 'string') return undefined
-  const [judgement = '', ...lines] = text.split('\n')
-  const output = lines.join('\n')
-  if (judgement === PASSED) return { check, state: 'passed', note: '', output }
-  return judgement.startsWith(FAILED)
-    ? { check, state: 'failed', note: judgement.slice(FAILED.length), output }
-    : undefined
+  const { state, args, reason } = action
+  const output = typeof action.output === 'string' ? action.output : ''
+  const command = String(Object(args).command)
+  const ran = { check, ranInstead: !isQuestion(check) && command === check.command ? undefined : command }
+  if (state === 'done' && output.startsWith(PASSED))
+    return { ...ran, state: 'passed', note: '', output: output.slice(PASSED.length) }
+  if (state === 'failed' && reason?.startsWith(CHECK_FAILED))
+    return { ...ran, state: 'failed', note: reason.slice(CHECK_FAILED.length), output }
+  return undefined
 }
 
 export function findingOfAnswer(checks: readonly Check[], answer: Answer): Finding | undefined {

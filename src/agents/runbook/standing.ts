@@ -73,6 +73,9 @@ export class Standing {
       this.#wasCorrected ||= action.state === 'superseded'
       this.isStopped ||= ['cancelled', 'interrupted', 'rejected'].includes(action.state)
       if (action.state === 'rejected') this.#drop(check)
+      // An earlier pass says nothing once a later run has ended in any other way.
+      const hasEndedOtherwise = action.state === 'interrupted' || action.state === 'failed'
+      if (hasEndedOtherwise && this.findings.get(check)?.state === 'passed') this.findings.delete(check)
       this.#record(findingOfAction(check, action))
     }
     for (const { text, state } of questions) {

@@ -1,6 +1,6 @@
 import type { Step } from '../../runtime/agent.ts'
 import { hasParticipants, isParticipantsTurn } from '../audience.ts'
-import { checkOf, findingOfAction, findingOfAnswer } from './findings.ts'
+import { checkOf, type Finding, findingOfAction, findingOfAnswer } from './findings.ts'
 import { type Check, isQuestion, type Runbook } from './schema.ts'
 import { Standing } from './standing.ts'
 import * as wording from './wording.ts'
@@ -25,7 +25,7 @@ export async function takeStep(runbook: Runbook, step: Step): Promise<void> {
 
   // A participant's turn knows only some of the checks, which is too little for a verdict.
   const mayRecommend = !isParticipantsTurn(step) && (!starts || standing.todo.slice(0, 1).some(isQuestion))
-  if (mayRecommend) recommend(runbook.checks, standing, step)
+  if (mayRecommend) paragraphs.push(recommend(runbook.checks, standing, step))
   step.write(paragraphs.filter(Boolean).join('\n\n'))
 }
 
@@ -42,15 +42,18 @@ function report(
     if (!check || result.state === 'superseded') continue
     const finding = findingOfAction(check, result)
     paragraphs.push(finding ? reportFinding(finding) : reportUnfinished(check, result))
-    mayGoOn &&= result.state === 'done'
+    mayGoOn &&= letsGoOn(finding)
   }
   for (const answer of answers) {
     const finding = findingOfAnswer(checks, answer)
     if (finding) paragraphs.push(reportFinding(finding))
-    mayGoOn &&= finding !== undefined && (finding.state === 'passed' || !finding.check.stopOnFailure)
+    mayGoOn &&= letsGoOn(finding)
   }
   return { paragraphs, mayGoOn }
 }
+
+const letsGoOn = (finding: Finding | undefined): boolean =>
+  finding !== undefined && (finding.state === 'passed' || !finding.check.stopOnFailure)
 
 function help(runbook: Runbook, { request }: Standing, step: Step, isFirst: boolean): string {
   const dropped = step.results.some(({ state }) => state === 'superseded') ? 'Okay, I did not run that.\n\n' : ''
@@ -96,14 +99,20 @@ function rest(runbook: Runbook, { todo, turn }: Standing, { people }: Step): str
   return turn === 1 && !hasParticipants(people) ? wording.tipsOf(runbook).trim() : ''
 }
 
-/** Only what this turn has found is a reason to recommend, so that nothing is said twice. */
-function recommend(checks: readonly Check[], standing: Standing, step: Step): void {
+/** Only what this turn has found is a reason to recommend, so that nothing is said twice. Gives what the reply adds. */
+function recommend(checks: readonly Check[], standing: Standing, step: Step): string {
   const fresh = [...standing.findings.values()].filter(({ turn }) => turn === standing.turn)
-  const failed = standing.withState('failed').map(({ name }) => name)
+  const edited = checks.filter((check) => standing.findings.get(check)?.ranInstead !== undefined)
+  const listed = (some: readonly Check[]): string =>
+    some.map((check) => (edited.includes(check) ? `another command in place of ${check.name}` : check.name)).join(', ')
   const say = (outcome: string, rationale: string): void => {
     if (step.outcomes.includes(outcome) && step.purpose !== 'parallel') step.recommend(outcome, rationale)
   }
-  if (fresh.some(({ state }) => state === 'failed')) say('still_open', `Failed: ${failed.join(', ')}.`)
-  else if (fresh.length > 0 && standing.withState('passed').length === checks.length)
-    say('fixed', `Every check passed: ${checks.map(({ name }) => name).join(', ')}.`)
+  const failed = standing.withState('failed')
+  if (fresh.some(({ state }) => state === 'failed')) say('still_open', `Failed: ${listed(failed)}.`)
+  else if (fresh.length > 0 && standing.withState('passed').length === checks.length) {
+    if (edited.length > 0) return wording.withheldFor(edited)
+    say('fixed', `Every check passed: ${listed(checks)}.`)
+  }
+  return ''
 }

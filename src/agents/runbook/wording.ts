@@ -4,6 +4,7 @@ import type { Finding } from './findings.ts'
 import { type Check, isQuestion, type Runbook } from './schema.ts'
 
 const MOST_QUOTED_CHARS = 1200
+const MOST_NAMED_CHARS = 200
 
 const sentenceList = new Intl.ListFormat('en-GB')
 
@@ -13,6 +14,10 @@ export const namesOf = (checks: readonly Check[]): string =>
 /** Completes "I plan to: …". */
 export const describe = (check: Check): string =>
   check.description ?? (isQuestion(check) ? `ask: ${check.question}` : `run the check "${check.name}"`)
+
+/** The check's own description would claim that the check ran. */
+export const describeEdited = ({ name }: Check, command?: string): string =>
+  `run another command in place of the check "${name}"${command ? `: ${capText(command, MOST_NAMED_CHARS).replace(/\s+/g, ' ')}` : ''}`
 
 export const INTRODUCTION = 'I am the runbook agent. I have no model: I run the checks that you name, and report.'
 
@@ -35,14 +40,25 @@ export function explain(check: Check): string {
     : `\`${check.name}\` would ${describe(check)}, with:\n\n${fenced(check.command, 'sh')}`
 }
 
-export function reportFinding({ check, state, note, output }: Finding): string {
-  const headline = `**${check.name}** ${state === 'unclear' ? 'is undecided' : state}${note ? `: ${note}` : '.'}`
-  return output.trim() ? `${headline}\n\n${fenced(capText(output.trimEnd(), MOST_QUOTED_CHARS))}` : headline
+export function reportFinding({ check, state, note, output, ranInstead }: Finding): string {
+  const subject = ranInstead === undefined ? '' : 'did not run as written. The command that ran in its place '
+  const headline = `**${check.name}** ${subject}${state === 'unclear' ? 'is undecided' : state}${note ? `: ${note}` : '.'}`
+  const quoted = [ranInstead && `$ ${ranInstead}`, output.trimEnd()].flatMap((text) =>
+    text ? capText(text, MOST_QUOTED_CHARS) : [],
+  )
+  return quoted.length > 0 ? `${headline}\n\n${fenced(quoted.join('\n'))}` : headline
 }
+
+export const withheldFor = (checks: readonly Check[]): string =>
+  `I cannot say that every check has passed until ${namesOf(checks)} ${checks.length > 1 ? 'have' : 'has'} passed as written.`
 
 /** For an action that did not run to its end. */
 export function reportUnfinished({ name }: Check, { state, reason = '' }: ActionResult): string {
-  const how = { interrupted: 'was cut off', rejected: 'was rejected', failed: 'could not run' }[state as string]
+  const how = {
+    interrupted: 'was cut off, so its outcome is unknown',
+    rejected: 'was rejected',
+    failed: 'could not run',
+  }[state as string]
   return `**${name}** ${how ?? 'did not run'}. ${reason}`.trim()
 }
 
@@ -53,7 +69,8 @@ const briefList = (checks: readonly Check[]): string =>
 export const BRIEFLY = {
   list: briefList,
   menuOf: ({ checks }: Runbook): string => `Name any of these checks, or say \`all\`:\n\n${briefList(checks)}`,
-  reportFinding: (finding: Finding): string => reportFinding({ ...finding, note: '', output: '' }),
+  reportFinding: (finding: Finding): string =>
+    reportFinding({ ...finding, note: '', output: '', ranInstead: finding.ranInstead && '' }),
   reportUnfinished: (check: Check, result: ActionResult): string => reportUnfinished(check, { ...result, reason: '' }),
 }
 

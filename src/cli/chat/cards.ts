@@ -1,5 +1,6 @@
 import type { ActionView, MessageView, QuestionView } from '../../client/index.ts'
 import { OPTION_LETTERS } from '../../core/questions.ts'
+import { MAY_HAVE_TAKEN_EFFECT } from '../../core/results.ts'
 import type { Activity, Json, Preview, ResultState } from '../../core/vocabulary.ts'
 import type { Fate } from '../../view/types.ts'
 import { plural, roughly, wrap } from '../terminal/layout.ts'
@@ -19,7 +20,7 @@ export const FATES: Record<Fate, string> = {
   alongside: 'answered alongside',
 }
 
-const RESULTS: Record<ResultState, [mark: string, label: string, tone: Tone]> = {
+export const RESULTS: Record<ResultState, [mark: string, label: string, tone: Tone]> = {
   done: ['✓', 'Done', 'green'],
   failed: ['✗', 'Failed', 'red'],
   rejected: ['✗', 'Rejected', 'yellow'],
@@ -89,9 +90,9 @@ export function resultRows(action: ActionView, page: Page): string[] {
     passed?.by && `approved by ${passed.by}`,
     passed?.via === 'auto' && 'approved automatically',
     passed?.via === 'allowance' && 'allowed earlier',
-    proposedArgs !== undefined && `with ${JSON.stringify(args)}`,
+    proposedArgs !== undefined && `edited to ${JSON.stringify(args)}`,
     settledBy && `by ${settledBy}`,
-    state !== 'interrupted' && reason,
+    reason?.replace(MAY_HAVE_TAKEN_EFFECT, '').trim(),
   ].flatMap((note) => (note ? [oneLine(note)] : []))
   const { style, width } = page
   const summary = `${style[tone](`${label}:`)} ${oneLine(action.description)}  ${style.dim(notes.join(' · '))}`

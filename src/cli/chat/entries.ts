@@ -3,6 +3,7 @@ import type { Tone } from '../terminal/style.ts'
 import { actionRows, activityRows, answerRows, messageRows, noteRows, questionRows, resultRows } from './cards.ts'
 import { type Page, replyRows } from './markdown.ts'
 import type { Reader } from './reader.ts'
+import { verdictRows } from './verdict.ts'
 
 export type Kind = 'own_message' | 'message' | 'reply' | 'question' | 'action' | 'result' | 'note' | 'narration'
 
@@ -87,14 +88,13 @@ export function* entriesOf(view: SessionView, reader: Reader): Generator<Entry> 
     for (const step of turn.steps) yield* stepEntries(view, step)
     if (turn.addendaText) yield addendaEntry(view, turn)
   }
-  if (view.verdict) {
-    const { outcome, rationale, by, at } = view.verdict
-    const text = `Concluded by ${by}: ${outcome}${rationale ? `. ${rationale}` : ''}`
+  const { verdict } = view
+  if (verdict) {
     yield entry(
-      `verdict ${at}`,
+      `verdict ${verdict.at}`,
       'note',
       () => view.seq + 1,
-      (page) => noteRows(text, 'green', page),
+      (page) => verdictRows(verdict, page),
     )
   }
 }

@@ -1,3 +1,5 @@
+import { withCheckFailure } from '../check-results.ts'
+import { evidenceOfAction, withEvidence } from '../evidence.ts'
 import type { Action, Round, SessionState, Turn } from '../state.ts'
 import { toMs } from '../time.ts'
 import type { ActionResult } from '../vocabulary.ts'
@@ -14,7 +16,6 @@ import {
 } from './fold.ts'
 import { changeStep } from './turns.ts'
 
-const EVIDENCE_KEPT = 20
 const CODES_KEPT = 20
 
 const inOrderOfProposal = (a: ActionResult, b: ActionResult): number =>
@@ -117,10 +118,10 @@ export const actionFolds: Folds<ActionEvents> = {
       window: null,
     })),
   action_passed: (state, { actionId, via, edited }) => ({
-    ...change(state, actionId, ({ args }) => ({
+    ...change(state, actionId, ({ args, proposedArgs = args }) => ({
       ...(edited && {
         args: edited.args,
-        proposedArgs: args,
+        proposedArgs,
         previewText: edited.preview?.text,
         description: edited.description,
         participantDescription: edited.participantDescription ?? null,
@@ -156,7 +157,7 @@ export const actionFolds: Folds<ActionEvents> = {
     const gated = state.actions.some(({ id, gate }) => id === actionId && gate !== 'none')
     const turn = state.turn && {
       ...state.turn,
-      acted: state.turn.acted || gated,
+      actedId: state.turn.actedId ?? (gated ? actionId : null),
       restarts: state.turn.restarts + (rerun === 'restart' ? 1 : 0),
     }
     const patch = change(state, actionId, (action) => {
@@ -187,20 +188,20 @@ export const actionFolds: Folds<ActionEvents> = {
     actions: changeById(state.actions, actionId, ({ cutOffs }) => ({ state: 'ready', runs: [], cutOffs: cutOffs + 1 })),
   }),
   action_settled(state, event) {
-    const { actionId, state: resultState, output, reason, by, role = 'operator' } = event
+    const { actionId, by, role = 'operator' } = event
     const action = state.actions.find(({ id }) => id === actionId)
     if (!action) return NO_CHANGE
+    const { state: resultState, output, reason } = withCheckFailure(action, event)
     const result: ActionResult = { actionId, tool: action.tool, args: action.args, state: resultState }
     if (output !== undefined) result.output = output
     if (reason !== undefined) result.reason = reason
     if (resultState === 'rejected' && by !== undefined) result.by = { name: by, role }
     const owesStep = event.owesStep ?? !(action.permit || resultState === 'suggested')
-    const cited = { actionId, description: action.description, state: resultState }
     return {
       actions: state.actions.filter((other) => other !== action),
       turn: withResult(state.turn, action, result, owesStep),
       unfinishedTurn: withResult(state.unfinishedTurn, action, result, owesStep),
-      evidence: hasRun(action) ? [...state.evidence, cited].slice(-EVIDENCE_KEPT) : state.evidence,
+      citable: hasRun(action) ? withEvidence(state.citable, evidenceOfAction(action, resultState)) : state.citable,
     }
   },
   action_returned_late: unchanged,

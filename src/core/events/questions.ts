@@ -1,3 +1,4 @@
+import { evidenceOfAnswer, withEvidence } from '../evidence.ts'
 import type { Answer } from '../vocabulary.ts'
 import { changeById, changeRound, type Folds } from './fold.ts'
 import { changeStep, findStep } from './turns.ts'
@@ -64,6 +65,7 @@ export const questionFolds: Folds<QuestionEvents> = {
     return {
       questions: state.questions.filter(({ id }) => id !== answer.questionId),
       answers: forAgent ? [...state.answers, { answer, wakes: true, askedFor }] : state.answers,
+      citable: withEvidence(state.citable, evidenceOfAnswer(answer)),
     }
   },
   question_withdrawn: (state, { questionId }) => ({ questions: state.questions.filter(({ id }) => id !== questionId) }),

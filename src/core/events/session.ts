@@ -1,14 +1,6 @@
+import { corrected } from '../evidence.ts'
 import { toMs } from '../time.ts'
-import type {
-  ChannelBinding,
-  Evidence,
-  Json,
-  Metadata,
-  Mode,
-  PersonRef,
-  Recommendation,
-  Status,
-} from '../vocabulary.ts'
+import type { ChannelBinding, Json, Metadata, Mode, PersonRef, Recommendation, Status, Verdict } from '../vocabulary.ts'
 import { type Folds, unchanged } from './fold.ts'
 
 export const MOST_UNSENT_IDS = 100
@@ -78,7 +70,7 @@ export interface SessionEvents {
   stop_marked: { sentAt: string; author?: string; unsentIds?: string[] }
   stop_lifted: { by: string }
   verdict_recommended: Recommendation
-  verdict: { outcome: string; rationale: string; by: string; evidence: Evidence[] }
+  verdict: Omit<Verdict, 'at'>
   verdict_cancelled: { by: string }
   session_ended: { by: string; successorId?: string }
   memo_saved: { memo: Json }
@@ -129,8 +121,8 @@ export const sessionFolds: Folds<SessionEvents> = {
   },
   stop_lifted: () => ({ stopped: false }),
   verdict_recommended: (_, { outcome, rationale, turnId }) => ({ recommendation: { outcome, rationale, turnId } }),
-  verdict: (state, { outcome, rationale, by, evidence, at }) => ({
-    verdict: { outcome, rationale, by, at, evidence },
+  verdict: (state, { outcome, rationale, by, evidence, uncitedCount, at }) => ({
+    verdict: { outcome, rationale, by, at, evidence: corrected(evidence, state.citable), uncitedCount },
     recommendation: null,
     stopped: false,
     begun: true,

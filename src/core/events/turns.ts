@@ -24,6 +24,7 @@ export interface TurnEvents {
   step_ended: { stepId: string; state: Exclude<StepState, 'live'>; reason?: DiscardReason; cause?: string }
   /** A round cannot go on. For the main round, the turn fails once its parallel rounds have ended. */
   round_failed: { turnId: string; roundId: string; cause: string }
+  /** A `stopped` turn or step has a `cause` unless a person's stop ended it. */
   turn_ended: { turnId: string; state: Exclude<TurnState, 'live'>; cause?: string }
 }
 
@@ -77,7 +78,7 @@ export const turnFolds: Folds<TurnEvents> = {
       stepCount: 0,
       spent: NOTHING_SPENT,
       restarts: 0,
-      acted: false,
+      actedId: null,
       failure: null,
     },
     unfinishedTurn: null,
@@ -157,6 +158,6 @@ export const turnFolds: Folds<TurnEvents> = {
   },
   turn_ended: ({ turn }, { state, cause = null }) => ({
     turn: null,
-    unfinishedTurn: turn && state !== 'done' ? { ...turn, failure: cause } : null,
+    unfinishedTurn: turn && state !== 'done' ? { ...turn, failure: state === 'failed' ? cause : null } : null,
   }),
 }

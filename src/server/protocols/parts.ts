@@ -41,10 +41,11 @@ const UNSAID: readonly NoticeKind[] = ['processing', 'running', 'note']
 /** Only an operator's view has the code. */
 export const mayApprove = ({ state, code }: ActionView): boolean => state === 'awaiting_approval' && code !== undefined
 
-/** Why an action gave no output, or undefined if it is open or done. */
-export function faultOf({ state, reason, endedAt }: ActionView): string | undefined {
+/** Why an action did not succeed, and what it gave all the same. Undefined if it is open or done. */
+export function faultOf({ state, reason, output, endedAt }: ActionView): string | undefined {
   if (endedAt === undefined || state === 'done') return undefined
-  return reason ? `${state}: ${reason}` : state
+  const fault = reason ? `${state}: ${reason}` : state
+  return output ? `${fault}\n${typeof output === 'string' ? output : JSON.stringify(output)}` : fault
 }
 
 interface Material {

@@ -30,6 +30,7 @@ export const HEADER_AUDIENCES: Shape<ViewHeader> = {
   people: ({ people }, reader) => people.filter(({ name }) => name === reader),
   allowances: () => [],
   recommendation: instead(null),
+  citable: instead(null),
   verdict: instead(null),
   successorId: instead(null),
   summary: instead(null),

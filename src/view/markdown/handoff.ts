@@ -23,7 +23,8 @@ export function handoffMarkdown(note: Handoff): string {
       `- ${inline([text, options.join(' / ')].join(' ').trim())} (asked at ${at}${deadlineAt ? `, due by ${deadlineAt}` : ''}, id ${id})`,
   )
   const turns = note.turns.map(
-    ({ id, state, messageIds }) => `- ${id}, ${state}: ${messageIds.map(inline).join(', ') || 'no messages'}`,
+    ({ id, state, cause, messageIds }) =>
+      `- ${id}, ${state}${cause ? ` (${inline(cause)})` : ''}: ${messageIds.map(inline).join(', ') || 'no messages'}`,
   )
   return `${paragraphs([
     `# Handoff: ${inline(note.title ?? note.sessionId)}`,

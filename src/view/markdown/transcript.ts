@@ -1,6 +1,7 @@
 import type { Summary } from '../../core/events/summary.ts'
 import { OPERATORS } from '../../core/people.ts'
 import type { Json, Verdict } from '../../core/vocabulary.ts'
+import { evidenceFacts, uncitedNote } from '../evidence.ts'
 import type { ActionView, MessageView, NoticeView, QuestionView, SessionView, StepView, TurnView } from '../types.ts'
 import { fenced, inline, paragraphs, quoted, quotedText } from './text.ts'
 
@@ -26,8 +27,14 @@ function message({ number, author, at, state, text, attachments, edited, control
   ])
 }
 
-function reply({ startedAt, state, roundId, text }: StepView, addenda: string): string {
-  const marks = [startedAt, roundId && 'alongside', state !== 'done' && state].filter(Boolean).join(', ')
+function reply({ startedAt, state, cause, roundId, text }: StepView, addenda: string): string {
+  const marks = [
+    startedAt,
+    roundId && 'alongside',
+    state !== 'done' && (state === 'stopped' && cause ? `stopped: ${inline(cause)}` : state),
+  ]
+    .filter(Boolean)
+    .join(', ')
   return paragraphs([`### Agent (${marks})`, quoted(text + addenda)])
 }
 
@@ -36,6 +43,7 @@ function action({
   state,
   tool,
   args,
+  proposedArgs,
   why,
   passed,
   settledBy,
@@ -54,9 +62,10 @@ function action({
     late && 'Its tool returned after it was interrupted.',
   ]
   return paragraphs([
-    `### Action: ${inline(description)} (${spaced(state)})`,
+    `### Action: ${inline(description)} (${spaced(state)}${proposedArgs === undefined ? '' : ', edited before approval'})`,
     facts.flatMap((fact) => (fact ? [`- ${fact}`] : [])).join('\n'),
     args !== null && fenced(JSON.stringify(args, null, 2), 'json'),
+    proposedArgs !== undefined && `The agent had proposed this, which did not run:\n\n${showJson(proposedArgs)}`,
     shown !== undefined && `Output:\n\n${showJson(shown)}`,
   ])
 }
@@ -71,12 +80,14 @@ function question({ text, options, state, answer, to }: QuestionView): string {
   ])
 }
 
-function verdict({ outcome, rationale, by, at, evidence }: Verdict): string {
+function verdict(recorded: Verdict): string {
+  const { outcome, rationale, by, at, evidence } = recorded
   return paragraphs([
     `## Verdict: ${inline(spaced(outcome))}`,
     `Recorded by ${inline(by)} at ${at}.`,
     rationale.trim() && quotedText(rationale),
-    evidence.map(({ description, state }) => `- ${inline(description)} (${state})`).join('\n'),
+    evidence.map((item) => `- ${inline(item.description)} (${inline(evidenceFacts(item).join('; '))})`).join('\n'),
+    uncitedNote(recorded),
   ])
 }
 

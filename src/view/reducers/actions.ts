@@ -1,4 +1,6 @@
+import { withCheckFailure } from '../../core/check-results.ts'
 import { type ActionEvents, stricterOf } from '../../core/events/actions.ts'
+import { evidenceOfAction } from '../../core/evidence.ts'
 import type { Reducers, ViewDraft } from '../draft.ts'
 import { loggedPart, type Piece, withPiece } from '../streamed.ts'
 import type { ActionView, RunView } from '../types.ts'
@@ -75,7 +77,7 @@ export const actionReducers: Reducers<ActionEvents> = {
     changeAll(draft, [actionId], { state: 'awaiting_approval', announcedAt: at, code: code || undefined }),
   actions_held: (draft, { actionIds }) => changeAll(draft, actionIds, { state: 'held', ...NO_GATE }),
   action_passed: (draft, { actionId, via, by, edited }) =>
-    draft.actions.change(actionId, ({ args }) => ({
+    draft.actions.change(actionId, ({ args, proposedArgs = args }) => ({
       state: 'ready',
       passed: { via, by },
       ...NO_GATE,
@@ -84,7 +86,7 @@ export const actionReducers: Reducers<ActionEvents> = {
         description: edited.description,
         participantDescription: edited.participantDescription,
         preview: edited.preview,
-        proposedArgs: args,
+        proposedArgs,
       }),
     })),
   action_sent_back: (draft, { actionId, why, present, unstarted }) =>
@@ -133,18 +135,22 @@ export const actionReducers: Reducers<ActionEvents> = {
       state: 'ready',
       runs: endRuns(action.runs, 'interrupted', at),
     })),
-  action_settled: (draft, { actionId, state, output, reason, by, role, at }) =>
-    draft.actions.change(actionId, (action) => ({
-      ...NO_GATE,
-      ...asLogged(action),
-      state,
-      output,
-      reason,
-      settledBy: by,
-      settledAs: role,
-      endedAt: at,
-      runs: endRuns(action.runs, state === 'done' || state === 'failed' ? state : 'interrupted', at),
-    })),
+  action_settled: (draft, event) =>
+    draft.actions.change(event.actionId, (action) => {
+      const { state, output, reason } = withCheckFailure(action, event)
+      if (action.runs.length > 0) draft.addEvidence(evidenceOfAction(action, state))
+      return {
+        ...NO_GATE,
+        ...asLogged(action),
+        state,
+        output,
+        reason,
+        settledBy: event.by,
+        settledAs: event.role,
+        endedAt: event.at,
+        runs: endRuns(action.runs, state === 'done' || state === 'failed' ? state : 'interrupted', event.at),
+      }
+    }),
   action_returned_late: (draft, { actionId, output }) =>
     draft.actions.change(actionId, ({ state }) => (state === 'interrupted' ? { late: { output } } : {})),
   allowance_granted: (draft, { id, tool, args, description, by }) =>

@@ -1,11 +1,14 @@
 import type { QuestionEvents } from '../../core/events/questions.ts'
+import { evidenceOfAnswer } from '../../core/evidence.ts'
 import { ignore, type Reducers } from '../draft.ts'
 
 export const questionReducers: Reducers<QuestionEvents> = {
   question_asked: (draft, { question, seq, at }) => draft.questions.add({ ...question, seq, at, state: 'open' }),
   question_repeated: ignore,
   question_expired: (draft, { questionId }) => draft.questions.change(questionId, () => ({ state: 'expired' })),
-  question_answered(draft, { answer: { questionId, choice, label, text, late, by }, via, at }) {
+  question_answered(draft, { answer, via, at }) {
+    const { questionId, choice, label, text, late, by } = answer
+    draft.addEvidence(evidenceOfAnswer(answer))
     draft.questions.change(questionId, () => ({
       state: 'answered',
       answer: { choice, label, text, late, by, via, at },

@@ -1,11 +1,14 @@
 import { type SessionEvents, withMetadata } from '../../core/events/session.ts'
+import { corrected, NOTHING_CITABLE } from '../../core/evidence.ts'
 import { ignore, type Reducers } from '../draft.ts'
 
 export const sessionReducers: Reducers<SessionEvents> = {
-  session_created: (
-    draft,
-    { mode, title = null, goal = null, channel = null, owner = null, assignee = null, metadata, at },
-  ) => draft.set({ mode, title, goal, channel, owner, assignee, metadata: withMetadata({}, metadata), createdAt: at }),
+  session_created(draft, event) {
+    const { mode, title = null, goal = null, channel = null, owner = null, assignee = null, metadata, salt, at } = event
+    draft.set({ mode, title, goal, channel, owner, assignee, metadata: withMetadata({}, metadata), createdAt: at })
+    // Only operators are given the salt.
+    if (salt) draft.set({ citable: NOTHING_CITABLE })
+  },
   session_updated(draft, event) {
     const {
       title = draft.header.title,
@@ -28,8 +31,10 @@ export const sessionReducers: Reducers<SessionEvents> = {
   stop_lifted: ignore,
   verdict_recommended: (draft, { outcome, rationale, turnId }) =>
     draft.set({ recommendation: { outcome, rationale, turnId } }),
-  verdict: (draft, { outcome, rationale, by, at, evidence }) =>
-    draft.set({ verdict: { outcome, rationale, by, at, evidence }, recommendation: null }),
+  verdict(draft, { outcome, rationale, by, at, evidence: cited, uncitedCount }) {
+    const evidence = corrected(cited, draft.header.citable)
+    draft.set({ verdict: { outcome, rationale, by, at, evidence, uncitedCount }, recommendation: null })
+  },
   verdict_cancelled: (draft) => draft.set({ verdict: null }),
   session_ended: (draft, { successorId = null }) => draft.set({ successorId }),
   memo_saved: ignore,

@@ -1,3 +1,4 @@
+import { evidenceId } from '../../../src/core/evidence.ts'
 import type { SessionView } from '../../../src/index.ts'
 import type { ActionView, MessageView, QuestionView, TurnView } from '../../../src/view/types.ts'
 
@@ -28,7 +29,7 @@ export function describeTurn({ id, state, text }: TurnView): string {
 
 function describeHeader({ status, needsYou, verdict }: SessionView): string[] {
   const recorded = verdict && `${verdict.outcome} ${quote(verdict.rationale)} by ${verdict.by}`
-  const evidence = verdict?.evidence.map(({ actionId }) => `, resting on ${shortId(actionId)}`).join('')
+  const evidence = verdict?.evidence.map((item) => `, resting on ${shortId(evidenceId(item))}`).join('')
   return [
     `verdict ${recorded ? recorded + evidence : 'withdrawn'}`,
     `status ${status}${needsYou ? ' (needs you)' : ''}`,

@@ -1,4 +1,5 @@
 import type { SessionView } from '../../../client/index.ts'
+import { refuse } from '../../../core/errors.ts'
 import type { Verb } from '../../../core/rights.ts'
 import type { Strategy } from '../../../core/vocabulary.ts'
 import type { Conversation } from '../conversation.ts'
@@ -27,6 +28,10 @@ export interface Control {
 }
 
 export type Controls = Record<string, Control>
+
+export function oneOf<Choice extends string>(choices: readonly Choice[], given: string): Choice {
+  return choices.find((choice) => choice === given) ?? refuse('invalid_input', `Expected one of ${choices.join(', ')}.`)
+}
 
 export function firstWord(argument: string): [word: string, rest: string] {
   const [, word = '', rest = ''] = /^(\S*)\s*(.*)$/s.exec(argument) ?? []

@@ -5,7 +5,8 @@ import { summaryMarkdown } from '../../../view/markdown/transcript.ts'
 import { sessionTable } from '../../remote/sessions.ts'
 import { createStyle } from '../../terminal/style.ts'
 import type { Conversation } from '../conversation.ts'
-import { type Control, type Controls, firstWord } from './control.ts'
+import { conclude } from './conclude.ts'
+import { type Control, type Controls, oneOf } from './control.ts'
 
 const SESSIONS_LISTED = 15
 
@@ -20,33 +21,10 @@ async function update(conversation: Conversation, changes: UpdateInput): Promise
   await conversation.client.update((await conversation.begin()).id, changes)
 }
 
-function oneOf<Choice extends string>(choices: readonly Choice[], given: string): Choice {
-  return choices.find((choice) => choice === given) ?? refuse('invalid_input', `Expected one of ${choices.join(', ')}.`)
-}
-
 export const sessionControls: Controls = {
   stop: plain('stop', 'stop the agent and its actions, as Esc does'),
   retry: plain('retry', 'run the failed or stopped step again'),
-  conclude: {
-    verb: 'conclude',
-    usage: 'OUTCOME [RATIONALE]',
-    summary: 'record your verdict',
-    choices: (_, { info }) => info.outcomes,
-    async run(argument, { conversation, offer }) {
-      const { client, info, id, snapshot } = conversation
-      const recommended = snapshot.view?.recommendation
-      if (!argument && offer)
-        return offer(`/conclude ${recommended ? `${recommended.outcome} ${recommended.rationale}` : ''}`)
-      // A configured outcome may be several words.
-      const named = info.outcomes
-        .filter((each) => `${argument} `.startsWith(`${each} `))
-        .sort()
-        .at(-1)
-      const outcome = named ?? oneOf(info.outcomes, firstWord(argument)[0])
-      await conversation.begin()
-      return client.conclude(id, { outcome, rationale: argument.slice(outcome.length).trim() })
-    },
-  },
+  conclude,
   reopen: plain('reopen', 'withdraw the verdict'),
   end: plain('end', 'end the session for good'),
   restart: {
