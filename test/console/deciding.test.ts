@@ -101,7 +101,7 @@ describe.skipIf(!programs.chromium)("the operator's decisions", () => {
     await reply((step) => step.propose('shell', { command: 'make' }))
     await check('Awaiting your approval')
     await button(toolbar(page), 'Stop').click()
-    await check('Paused by you')
+    await check('Stopped by you')
     await say('again')
     ;(await nextStep()).fail(new Error('no model'))
     await shows(thread(page), 'no model')

@@ -100,8 +100,8 @@ describe.skipIf(!programs.chromium)('a support desk in the console', { timeout: 
 
     await nextStep()
     await button(toolbar(staff), 'Stop').click()
-    await hasStatus(staff, 'Paused by you')
-    await hasStatus(customer, 'Paused by annika')
+    await hasStatus(staff, 'Stopped by you')
+    await hasStatus(customer, 'Stopped by annika')
     await reads(staff, /Stopped\.\s*by annika/)
     await runtime.conclude('s', { outcome: 'fixed' }, { name: 'ben', role: 'operator' })
     await shows(thread(staff), 'concluded by ben')

@@ -199,7 +199,7 @@ describe.skipIf(!programs.chromium)(
       await runtime.send('s', { text: 'stop' })
 
       const page = await open()
-      await hasStatus(page, 'Paused by you')
+      await hasStatus(page, 'Stopped by you')
       await look(page, 'stopped')
       await page.getByRole('link', { name: /^Needs you/ }).click()
       await button(page, 'Approve').waitFor()

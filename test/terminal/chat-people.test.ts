@@ -119,7 +119,7 @@ describe.skipIf(!programs.tmux)('in a terminal', () => {
     await annika.enter('/give-back')
     await pat.sees('the agent is answering again')
     await runtime.stop('s', {}, BOB)
-    await annika.sees(/Stopped\. {2}by bob[\s\S]*● Paused by bob · assigned to annika/)
+    await annika.sees(/Stopped\. {2}by bob[\s\S]*● Stopped by bob · assigned to annika/)
 
     await pat.type('a draft')
     await pat.sees('❯ a draft')

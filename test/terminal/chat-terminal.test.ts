@@ -46,7 +46,7 @@ describe.skipIf(!programs.tmux)('chat in a terminal', () => {
     await chat.sees('#3 · queued  later')
     await chat.type('a draft')
     await chat.press('Escape')
-    await chat.sees(/Held.*#3\n─+\n❯ a draft\n● Paused by you/)
+    await chat.sees(/Held.*#3\n─+\n❯ a draft\n● Stopped by you/)
     const screen = await chat.screen()
     for (const text of ['First line.', 'Still writing', 'Heard ["aside"]']) expect(screen.split(text)).toHaveLength(2)
 

@@ -9,7 +9,8 @@ export const STATUS_LABELS: Record<Status, string> = {
   awaiting_command: 'Awaiting approval',
   awaiting_operator: 'Waiting for a message',
   taken_over: 'Taken over',
-  stopped: 'Paused',
+  paused: 'Paused',
+  stopped: 'Stopped',
   concluded: 'Concluded',
   ended: 'Ended',
 }
@@ -21,17 +22,24 @@ export interface Reader {
   myName?: string
 }
 
-/** `by` is who paused it or took it over, where that is known. */
+/** `by` is who paused it, stopped it or took it over, where that is known. */
 export function describeStatus(status: Status, { isStaff, awaitsOthers, myName }: Reader, by?: string): string {
   const who = by !== undefined && by === myName ? 'you' : by
   if (status === 'awaiting_command' && isStaff) return 'Awaiting your approval'
   if (status === 'awaiting_operator' && !(isStaff && awaitsOthers)) return 'Waiting for you'
   if (status === 'taken_over' && !isStaff) return `Talking with ${by ?? 'staff'}`
-  if ((status === 'taken_over' || status === 'stopped') && who) return `${STATUS_LABELS[status]} by ${who}`
+  if ((status === 'taken_over' || status === 'paused' || status === 'stopped') && who)
+    return `${STATUS_LABELS[status]} by ${who}`
   return STATUS_LABELS[status]
 }
 
-const NEED_LABELS = { approval: 'Approval', question: 'Question', person: 'Needs a person', failure: 'Failed' }
+const NEED_LABELS = {
+  approval: 'Approval',
+  question: 'Question',
+  person: 'Needs a person',
+  paused: 'Paused',
+  failure: 'Failed',
+}
 
 export const describeNeed = ({ kind, text }: NonNullable<SessionSummary['need']>): string =>
   text ? `${NEED_LABELS[kind]}: ${text}` : NEED_LABELS[kind]

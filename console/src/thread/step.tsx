@@ -13,6 +13,7 @@ const DISCARDS = {
   retry: 'Retried',
   cut_off: 'Cut off and run again',
   take_over: 'Taken over',
+  paused: 'Paused',
 }
 const STEP_ICONS = { live: LoaderCircle, done: Check, stopped: Minus, failed: X, discarded: Undo2 }
 

@@ -28,6 +28,7 @@ const DISCARDED = {
   restart: 'That was discarded, to start over with your message.',
   retry: 'That was discarded, to try again.',
   take_over: 'An unfinished reply was dropped when a person took over.',
+  paused: 'That was set aside until the session is resumed.',
   cut_off: 'That was cut off, and is discarded.',
 }
 

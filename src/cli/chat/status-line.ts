@@ -21,6 +21,7 @@ const PLACEHOLDERS: Record<Status, string> = {
   working: 'You can keep typing…',
   awaiting_command: 'Approve, reject, or say what to change…',
   awaiting_operator: 'Reply to pick it back up…',
+  paused: 'What you send is kept until it is resumed…',
   stopped: 'Reply to pick it back up…',
   taken_over: 'The agent is silent until /give-back…',
   concluded: '/reopen to go on, or /new',
