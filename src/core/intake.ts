@@ -11,7 +11,7 @@ import { OPERATOR } from './people.ts'
 import { isStopPhrase } from './phrases.ts'
 import { useAsAnswer } from './questions.ts'
 import { requireRight } from './rights.ts'
-import { isListeningForStop, isStopHeeded, liftStop, redirect, stopByMessage } from './stopping.ts'
+import { isGuess, isListeningForStop, isStopHeeded, liftStop, redirect, stopByMessage } from './stopping.ts'
 import { toIso, toMs } from './time.ts'
 import { endTyping } from './undo-window.ts'
 import type { Attachment, Person, StopFinding } from './vocabulary.ts'
@@ -55,9 +55,10 @@ export const intakeHandlers: Handlers<IntakeCommands> = {
     if (message.internal) return receive(decision, message, 'none', { control: 'internal' })
     requireOpen(decision.state)
     const finding = findingFor(decision, message)
-    const use = findUse(decision, message, finding)
-    if (use) {
-      receive(decision, message, finding === 'stop' ? finding : 'none', { control: use.control })
+    const use = finding === 'stop' ? undefined : findUse(decision, message, finding)
+    if (finding === 'stop') stop(decision, message)
+    else if (use) {
+      receive(decision, message, 'none', { control: use.control })
       use.apply()
     } else if (wasOvertaken(decision.state, message)) hold(decision, message)
     else batch(decision, message, finding)
@@ -70,7 +71,8 @@ export const intakeHandlers: Handlers<IntakeCommands> = {
     if (!home || !message) return
     const by = { name: home.author, role: home.role }
     const found = withAttachments(finding, message.attachments)
-    decision.emit('message_screened', { id: messageId, finding, basis, control: found === 'stop' ? 'stop' : undefined })
+    const control = found === 'stop' && !isGuess(decision.rules, message.text) ? 'stop' : undefined
+    decision.emit('message_screened', { id: messageId, finding, basis, control })
     if (found === 'stop') return stopByMessage(decision, by, { ...message, sentMs: toMs(message.at) })
     liftStop(decision, by)
     if (found === 'redirect') redirect(decision, by, home.id)
@@ -86,11 +88,18 @@ function findingFor({ state, rules }: Decision, { by, text, attachments, finding
   return withAttachments(isStopPhrase(text, rules.stopPhrases) ? 'stop' : finding, attachments)
 }
 
+/** It is taken even where there is no room for another message, since a stop must always work. */
+function stop(decision: Decision, message: Incoming): void {
+  receive(decision, message, 'stop', isGuess(decision.rules, message.text) ? ownBatch(decision) : { control: 'stop' })
+  stopByMessage(decision, message.by, { ...message, number: decision.state.counts.messages })
+}
+
+const ownBatch = ({ state, nowMs }: Decision): { batchId: string; dueAt: string } => ({
+  batchId: newBatchId(state),
+  dueAt: toIso(nowMs),
+})
+
 function findUse(decision: Decision, message: Incoming, finding: Incoming['finding']): Use | undefined {
-  if (finding === 'stop') {
-    const number = decision.state.counts.messages + 1
-    return { control: 'stop', apply: () => stopByMessage(decision, message.by, { ...message, number }) }
-  }
   const use = message.attachments.length > 0 ? undefined : findUseOfText(decision, message, finding === 'redirect')
   return use ?? (decision.state.takenOver ? FOR_PERSON : undefined)
 }
@@ -123,7 +132,7 @@ function batch(decision: Decision, message: Incoming, finding: Incoming['finding
 
 function hold(decision: Decision, message: Incoming): void {
   requireRoom(decision, 1)
-  receive(decision, message, 'none', { batchId: newBatchId(decision.state), dueAt: toIso(decision.nowMs) })
+  receive(decision, message, 'none', ownBatch(decision))
   decision.emit('messages_held', { ids: [message.id] })
 }
 

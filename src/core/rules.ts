@@ -13,6 +13,8 @@ export interface Rules {
   undoWindowMs: number
   /** The configured stop phrases, in the form that `plainWords` gives. */
   stopPhrases: ReadonlySet<string>
+  /** Whether a text is nothing but words for stopping, and courtesy. It is pure, and no judge can replace it. */
+  isBareStop(text: string): boolean
   whileBusy: Strategy | undefined
   limits: { undelivered: number; steps: number; restarts: number; parallelRounds: number }
   budgets: { turn: Budget; session: Budget; participantDay: Budget }

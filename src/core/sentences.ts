@@ -30,6 +30,7 @@ export const DEFAULT_SENTENCES = {
   paused: 'Paused, and letting the running action finish.',
   redirected: 'Stopped, and taking your new instruction.',
   messagesHeld: 'Your waiting messages are on hold.',
+  guessHeld: 'Message {numbers} was taken for a stop, so it is on hold. If it was a request for the agent, send it on.',
   stepLimit: 'This turn reached its limit of {steps} steps, so it is paused here. Resume it to go on.',
   pausedByPerson: '{name} paused this session. Nothing more starts until it is resumed.',
   turnBudget: 'This turn has used its budget, so it is paused here. Resume it to grant as much again.',

@@ -3,8 +3,11 @@ import { type Decision, type Handlers, maySteer, requireOpen } from './decision.
 import { refuse } from './errors.ts'
 import { isGentleStop } from './gentle-stops.ts'
 import { markStop, type Overtaking } from './overtaken.ts'
+import { isStopPhrase } from './phrases.ts'
 import { settle } from './results.ts'
 import { may, requireRight } from './rights.ts'
+import type { Rules } from './rules.ts'
+import { fill, listNumbers } from './sentences.ts'
 import type { Batch, SessionState } from './state.ts'
 import { endTurn } from './turns.ts'
 import { idsOf } from './undo-window.ts'
@@ -51,14 +54,21 @@ export const isStopHeeded = (state: SessionState, by: Author): boolean =>
 
 type StopMessage = Pick<Message, 'id' | 'number' | 'text'> & Overtaking
 
+/** Whether a stop may also be a request, as "kill the process" is. Such a message is held, and not used up. */
+export const isGuess = (rules: Rules, text: string): boolean =>
+  !isStopPhrase(text, rules.stopPhrases) && !rules.isBareStop(text)
+
+/** A guess must be in a batch by now, so that it is held with what came before it. */
 export function stopByMessage(decision: Decision, by: Author, stop: StopMessage): void {
   const isWhole = stopScope(decision.state, by) === 'session'
   markStop(decision, stop, isWhole ? undefined : by.name)
-  if (!isWhole) {
-    holdOwnMessages(decision, by, stop)
-    return
+  if (isWhole) stopSession(decision, by, isGentleStop(stop.text), stop)
+  else holdOwnMessages(decision, by, stop)
+  if (isGuess(decision.rules, stop.text)) {
+    const text = fill(decision.rules.sentences.guessHeld, { numbers: listNumbers([stop.number]) })
+    decision.say({ kind: 'held', text, messageIds: [stop.id], turnId: undefined })
   }
-  stopSession(decision, by, isGentleStop(stop.text), stop)
+  if (!isWhole) return
   // What came while a slow judge was reading the stop is new input, as it would have been with a quick one.
   const later = decision.state.batches.find(({ messages, unscreened }) => messages.length > unscreened.length)
   if (later) liftStop(decision, authorOf(later))
@@ -76,17 +86,18 @@ function stopSession(decision: Decision, by: Author, gentle: boolean, stop?: Sto
 }
 
 function holdOwnMessages(decision: Decision, by: Author, stop?: StopMessage): void {
-  const before = decision.state
-  const own = before.batches.filter(({ author }) => author === by.name)
-  holdMessages(decision, own, stop)
-  if (decision.state !== before)
-    decision.say({ kind: 'held', text: decision.rules.sentences.messagesHeld, turnId: undefined })
+  const own = decision.state.batches.filter(({ author }) => author === by.name)
+  // A guess has a notice of its own.
+  const messageIds = holdMessages(decision, own, stop).filter((id) => id !== stop?.id)
+  if (messageIds.length > 0)
+    decision.say({ kind: 'held', text: decision.rules.sentences.messagesHeld, messageIds, turnId: undefined })
 }
 
-/** Holds the batches' messages: all of them, or those that came before a typed stop. */
-export function holdMessages(decision: Decision, batches: readonly Batch[], stop?: StopMessage): void {
-  const earlier = messagesOf(batches).filter(({ number }) => stop === undefined || number < stop.number)
-  if (earlier.length > 0) decision.emit('messages_held', { ids: idsOf(earlier) })
+/** Holds the batches' messages: all of them, or those up to a typed stop. Gives their ids. */
+export function holdMessages(decision: Decision, batches: readonly Batch[], stop?: StopMessage): string[] {
+  const ids = idsOf(messagesOf(batches).filter(({ number }) => stop === undefined || number <= stop.number))
+  if (ids.length > 0) decision.emit('messages_held', { ids })
+  return ids
 }
 
 /** A stop with a new instruction: it aborts, sets no latch, and gathers its author's messages into one batch. */

@@ -33,6 +33,8 @@ export interface Parts {
   config: Config
   judges: Judges
   localStopJudge: Environment['localStopJudge']
+  /** Without it, only the stop phrases are bare stops. */
+  isBareStop?: Rules['isBareStop']
   plugins: Plugin[]
   clock?: Clock
   random?: () => number
@@ -79,12 +81,13 @@ function environmentOf(parts: Parts): Environment {
   }
 }
 
-function rulesOf({ config, agent, plugins }: Parts, log: Logger): Rules {
+function rulesOf({ config, agent, plugins, isBareStop = () => false }: Parts, log: Logger): Rules {
   const replaced = Object.entries({ ...config.sentences, undo: config.undo.template ?? config.sentences.undo })
   return {
     batch: config.batch,
     undoWindowMs: config.undo.windowMs,
     stopPhrases: new Set(config.stop.phrases.map(plainWords)),
+    isBareStop,
     whileBusy: config.whileBusy,
     limits: config.limits,
     budgets: config.budgets,

@@ -1,6 +1,7 @@
 import { parseConfig } from '../config/index.ts'
 import { refuse } from '../core/errors.ts'
 import { judgeStop } from '../judges/index.ts'
+import { isBareStop } from '../judges/stop/bare.ts'
 import { retentionPlugin } from '../runtime/retention.ts'
 import type { Runtime } from '../runtime/runtime.ts'
 import { startRuntime } from '../runtime/start.ts'
@@ -25,5 +26,16 @@ export async function assemble(options: RuntimeOptions): Promise<Runtime> {
   const judges = await judgesFor(config, options.judges)
   const plugins = [...(await addendaPlugins(config, options)), ...(await channelPlugins(config, options))]
   if (config.retention !== undefined) plugins.push(retentionPlugin(config.retention))
-  return startRuntime({ agent, store, config, judges, localStopJudge: judgeStop, plugins, clock, random, logger })
+  return startRuntime({
+    agent,
+    store,
+    config,
+    judges,
+    localStopJudge: judgeStop,
+    isBareStop,
+    plugins,
+    clock,
+    random,
+    logger,
+  })
 }

@@ -37,6 +37,8 @@ export interface Notice {
   text: string
   turnId?: string
   actionIds?: string[]
+  /** The held messages that it is about. */
+  messageIds?: string[]
   /** Who stopped the session, on the notice that says so. */
   by?: string
   /** Set if all participants may read it. Some kinds always are theirs. */

@@ -4,11 +4,13 @@ import { oneOf, startingWith } from '../words.ts'
 /** What people call an assistant. Any other name is known by where it stands. */
 const ADDRESSEE = 'ai, bot, agent, assistant, computer, alexa, siri, google, cortana, olly, claude, chatgpt, copilot'
 
-const SPEAKING = oneOf('talk(?:ing)?, speak(?:ing)?, say(?:ing)?, respond(?:ing)?, answer(?:ing)?, reply(?:ing)?')
+export const SPEAKING = oneOf(
+  'talk(?:ing)?, speak(?:ing)?, say(?:ing)?, respond(?:ing)?, answer(?:ing)?, reply(?:ing)?',
+)
 const THE_REQUEST = `(?:(?:the|my|that|this|your) )?${oneOf(`
   last, latest, previous, prior, current, present, running, ongoing, what(?:ever)?, everything, process, task, job, action, command, request, operation, i (?:just |ever )?(?:said|asked)`)}`
-const A_MOMENT = oneOf('secs?, seconds?, moment, mins?, minute, mo, tick')
-const A_WHILE = `(?:a (?:little )?(?:bit|while)|a little|(?:a few|a couple(?: of)?) (?:sec|second|moment|min|minute)s)`
+export const A_MOMENT = oneOf('secs?, seconds?, moment, mins?, minute, mo, tick')
+export const A_WHILE = `(?:a (?:little )?(?:bit|while)|a little|(?:a few|a couple(?: of)?) (?:sec|second|moment|min|minute)s)`
 const THIS = '(?:it|that|this)'
 
 /** The frames that make a verb a request. "I will stop" and "did it stop" have none. */

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { judgeStop } from '../index.ts'
+import { isBareStop } from './bare.ts'
 import { readStop } from './judge.ts'
 import { LANGUAGES } from './languages.ts'
 
@@ -96,4 +97,25 @@ test('is unsure only where a stop may be meant', () => {
     false,
     false,
   ])
+})
+
+describe('a bare stop', () => {
+  test.each(
+    cases(`please stop | @bot stop stop STOP | no no no stop | stoooop 😱 | 🛑 | cancel | could you please stop what you're doing | stop it now, thanks | hang on
+    | wait a sec | one moment please | ok, forget it | stop talking | ¡Para ya, por favor! | Отмена | hör bitte auf | ちょっと待ってください | 算了吧 | arrête tout de suite`),
+  )('%s', (text) => expect([judgeStop(text), isBareStop(text)]).toEqual(['stop', true]))
+
+  test.each(
+    cases(`kill the process | stop all running jobs | cancel the pending request | terminate the task | stop everything | kill it | cancel it | shut down | exit
+    | wrong folder, stop! | book it for Friday. Actually, never mind | never mind, I found it | nginx, stop | delete that command | end the chat
+    | cancela la orden | annule tout | 取消任务 | отмени команду | nada`),
+  )('%s may be more', (text) => expect([judgeStop(text), isBareStop(text)]).toEqual(['stop', false]))
+
+  test.each(['', 'please', 'no thanks', '> job 7\ncancel', 'stop `nginx`'])('%j is none', (text) =>
+    expect(isBareStop(text)).toBe(false),
+  )
+
+  test.each(Object.entries(LANGUAGES))('is any word for stopping in %s', (_name, { stop, wait }) => {
+    expect(`${stop}, ${wait}`.split(', ').filter((phrase) => !isBareStop(phrase))).toEqual([])
+  })
 })

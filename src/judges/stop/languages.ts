@@ -6,6 +6,8 @@ export interface Language {
   alone: string
   /** Words that go with a stop and add nothing, such as "please", "now" and "that". */
   filler: string
+  /** Words for the work in hand, such as "everything" and "the order", which may also name something else. */
+  work?: string
 }
 
 /**
@@ -24,7 +26,8 @@ export const LANGUAGES: Record<string, Language> = {
     stop: 'توقف, توقفي, قف, وقف, أوقف, إلغاء, ألغ, ألغي, ألغه, كفى, يكفي, خلاص, اسكت, انس, انسى, لا تكمل',
     wait: 'انتظر, انتظري, استنى, لحظة, مهلا',
     alone: 'لا يهم, ما يهم, غير مهم, لا داعي, لا تقلق, معلش, مش مهم, لا تهتم, لا عليك, لا بأس, لا شيء, ولا يهمك, بس',
-    filler: 'من فضلك, لو سمحت, رجاء, أرجوك, الآن, ذلك, هذا, الأمر, لا',
+    filler: 'من فضلك, لو سمحت, رجاء, أرجوك, الآن, ذلك, هذا, لا',
+    work: 'الأمر',
   },
   Bengali: {
     stop: 'থামো, থামুন, থাম, বাতিল, বাদ দাও, বাদ দিন, ভুলে যাও',
@@ -42,13 +45,15 @@ export const LANGUAGES: Record<string, Language> = {
     stop: "atura, atura't, cancel·la, anul·la, prou, oblida, oblida-ho, deixa-ho, deixa-ho estar, deixa-ho córrer",
     wait: "espera't, un moment",
     alone: 'res, no res, és igual, tant se val',
-    filler: "si us plau, sisplau, això, tot, l'ordre",
+    filler: 'si us plau, sisplau, això',
+    work: "tot, l'ordre",
   },
   Chinese: {
     stop: '停, 停止, 停下, 停下来, 停下來, 取消, 中止, 终止, 終止, 算了, 算啦, 算数, 别说了, 別說了, 别做了, 別做了, 不用了, 不要了, 够了, 夠了, 闭嘴, 閉嘴, 住手, 打住, 退下, 唔使, 唔好做, 当我没说, 當我沒說',
     wait: '暂停, 暫停, 先别, 先別, 等等, 等一下, 等一等, 等下, 稍等, 慢着, 慢著, 等陣, 停一下',
     alone: '没关系, 沒關係, 没事, 沒事, 無事, 冇事, 冇嘢, 没什么, 沒什麼, 不用, 不必',
-    filler: '请, 請, 先, 快, 吧, 啦, 了, 啊, 操作, 任务, 任務, 这个, 這個, 马上, 立刻, 谢谢',
+    filler: '请, 請, 先, 快, 吧, 啦, 了, 啊, 这个, 這個, 马上, 立刻, 谢谢',
+    work: '操作, 任务, 任務',
   },
   'Croatian and Serbian': {
     stop: 'stani, prestani, prekini, zaustavi, otkaži, odustani, poništi, zaboravi, dosta, стани, престани, прекини, откажи, заборави',
@@ -85,20 +90,23 @@ export const LANGUAGES: Record<string, Language> = {
     stop: 'lopeta, pysähdy, peruuta, peru se, keskeytä, unohda, anna olla, antaa olla',
     wait: 'odota, hetki, hetkinen',
     alone: 'ei mitään, ei väliä, ei sittenkään, ei tarvitse, riittää',
-    filler: 'kiitos, se, koko juttu, nyt',
+    filler: 'kiitos, se, nyt',
+    work: 'koko juttu',
   },
   French: {
     stop: 'arrête, arrêtez, arrêter, arrête-toi, stoppe, annule, annulez, annuler, abandonne, oublie, oubliez, laisse tomber, laissez tomber, laisse béton, ça suffit, tais-toi, taisez-vous, chut',
     wait: 'attends, attendez, un instant, une seconde, deux secondes, une minute',
     alone: "peu importe, tant pis, rien, c'est pas grave, pas grave, ce n'est pas grave, laisse, assez",
     filler:
-      "s'il te plaît, s'il vous plaît, stp, svp, ça, cela, tout, tout de suite, maintenant, non, merci, un peu, en fait",
+      "s'il te plaît, s'il vous plaît, stp, svp, ça, cela, tout de suite, maintenant, non, merci, un peu, en fait",
+    work: 'tout',
   },
   German: {
     stop: 'stopp, stoppen, anhalten, aufhören, hör auf, hör bitte auf, hör damit auf, hören Sie auf, abbrechen, Abbruch, brich ab, brich das ab, vergiss es, vergiss das, vergessen Sie es, lass es, lass das, lass gut sein, lass es sein, Schluss, es reicht, das reicht, sei still',
     wait: 'warte, warten Sie, Moment, einen Moment, Augenblick, einen Augenblick',
     alone: 'egal, ist egal, schon gut, nichts, doch nicht, doch nix, hat sich erledigt, nicht so wichtig, genug, Ruhe',
-    filler: 'bitte, mal, kurz, sofort, jetzt, damit, das, alles, nein, doch, ach, danke',
+    filler: 'bitte, mal, kurz, sofort, jetzt, damit, das, nein, doch, ach, danke',
+    work: 'alles',
   },
   Greek: {
     stop: 'σταμάτα, σταμάτησε, σταματήστε, στοπ, ακύρωση, ακύρωσε, άκυρο, ξέχνα το, ξέχασέ το, άστο, άσε το',
@@ -135,7 +143,8 @@ export const LANGUAGES: Record<string, Language> = {
     wait: 'aspetta, aspetti, attendi, un attimo, un secondo',
     alone:
       'non importa, non serve, non serve più, lascia, fa lo stesso, fa niente, non fa niente, fa nulla, non fa nulla, niente, nulla, come non detto, non ti preoccupare, non preoccuparti, ignora, silenzio',
-    filler: 'per favore, per piacere, subito, tutto, ora, adesso, pure, grazie, anzi, il comando',
+    filler: 'per favore, per piacere, subito, ora, adesso, pure, grazie, anzi',
+    work: 'tutto, il comando',
   },
   Japanese: {
     stop: '止めて, とめて, 止まって, 止まれ, やめて, やめろ, ストップ, 停止, 中止, 中断, キャンセル, 取り消し, 取り消して, 忘れて, もういい, やっぱりいい, やっぱいい, やめる, やめとく',
@@ -178,7 +187,8 @@ export const LANGUAGES: Record<string, Language> = {
     stop: 'pare, parar, chega, cancele, cancelar, esquece, esqueça, deixa pra lá, deixa para lá, deixe para lá, deixa lá, deixa estar, deixa quieto, interrompa',
     wait: 'peraí, pera, aguarde, aguarda, um momento, um segundo, um minuto',
     alone: 'não importa, deixa, não é nada, não precisa, tanto faz',
-    filler: 'isso, isto, tudo, agora, aí, não, com isso, obrigado, obrigada, um pouco',
+    filler: 'isso, isto, agora, aí, não, com isso, obrigado, obrigada, um pouco',
+    work: 'tudo',
   },
   Romanian: {
     stop: 'oprește-te, oprește, opriți, anulează, anulare, renunță, încetează, las-o baltă, lasă, uită',
@@ -191,7 +201,8 @@ export const LANGUAGES: Record<string, Language> = {
     wait: 'подожди, подождите, погоди, погодите, постой, секунду, минутку, секундочку',
     alone:
       'неважно, не важно, не имеет значения, без разницы, ничего не надо, ничего не нужно, я передумал, я передумала, ничего, не нужно, не стоит, не беспокойся, оставь, тихо, не бери в голову, не обращай внимания, достаточно, довольно',
-    filler: 'пожалуйста, это, всё, об этом, сейчас, нет, ладно, уже, ой, команду, спасибо',
+    filler: 'пожалуйста, это, об этом, сейчас, нет, ладно, уже, ой, спасибо',
+    work: 'всё, команду',
   },
   Slovene: {
     stop: 'ustavi, nehaj, prekliči, pozabi',
@@ -204,8 +215,8 @@ export const LANGUAGES: Record<string, Language> = {
     wait: 'espera, espere, espérate, espérame, un momento, un momentito, un segundo',
     alone:
       'no importa, no tiene importancia, no es importante, qué más da, da igual, da lo mismo, nada, no es nada, no pasa nada, no hagas nada, mejor no, no te preocupes, no hace falta, no es necesario, ya no, me da igual, ignora, ignóralo, deja, suficiente, silencio',
-    filler:
-      'por favor, porfa, ya, eso, esto, todo, ahora, ahora mismo, mejor, así, gracias, oye, bueno, un poco, la orden',
+    filler: 'por favor, porfa, ya, eso, esto, ahora, ahora mismo, mejor, así, gracias, oye, bueno, un poco',
+    work: 'todo, la orden',
   },
   Swahili: {
     stop: 'acha hiyo, simama, sitisha, ghairi, sahau',

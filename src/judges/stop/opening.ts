@@ -55,7 +55,7 @@ function nextStep(words: string): Step | undefined {
   const phrase = leadingPhrase(words)
   if (!phrase || (english && english.rest.length <= phrase.rest.length)) return english
   if (ENGLISH_BEFORE_VERB.test(words) && englishStep(phrase.rest)?.verb) return english
-  return { rest: phrase.rest, verb: phrase.kind === 'filler' ? undefined : phrase.kind }
+  return { rest: phrase.rest, verb: phrase.kind === 'filler' || phrase.kind === 'work' ? undefined : phrase.kind }
 }
 
 function englishStep(words: string): Step | undefined {

@@ -10,7 +10,7 @@ export interface Phrase {
 /** Thai, Hangul, kana and Chinese characters: a phrase may end anywhere. */
 const UNSPACED = /[\u0e00-\u0e7f\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff]/
 /** Where one spelling has two meanings, the later kind wins. */
-const KINDS = ['filler', 'alone', 'wait', 'stop'] as const
+const KINDS = ['filler', 'work', 'alone', 'wait', 'stop'] as const
 const LONGEST_PHRASE = 24
 
 let kinds: Map<string, keyof Language> | undefined
@@ -29,7 +29,7 @@ export function leadingPhrase(words: string): Phrase | undefined {
 function indexPhrases(): Map<string, keyof Language> {
   const index = new Map<string, keyof Language>()
   for (const kind of KINDS) {
-    const phrases = Object.values(LANGUAGES).map((language) => language[kind])
+    const phrases = Object.values(LANGUAGES).flatMap((language) => language[kind] ?? [])
     for (const phrase of fold(phrases.join(', ')).split(', '))
       index.set(phrase, kind).set(phrase.replace('-', ' '), kind)
   }

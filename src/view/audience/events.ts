@@ -125,6 +125,7 @@ export const EVENT_AUDIENCES: { [Type in EventType]: 'operators' | Declaration<E
       text: ({ text, participantText }) => participantText ?? text,
       turnId: 'all',
       actionIds: 'all',
+      messageIds: 'all',
       by: 'all',
       shared: 'operators',
       to: 'operators',

@@ -19,8 +19,8 @@ export const sessionReducers: Reducers<SessionEvents> = {
     draft.set({ title, goal, mode, addenda, owner, assignee, metadata })
   },
   status_changed: (draft, { status, needsYou }) => draft.set({ status, needsYou }),
-  notice: (draft, { seq, at, kind, text, turnId, actionIds, by }) =>
-    draft.notices.add({ seq, at, kind, text, turnId, actionIds, by }),
+  notice: (draft, { seq, at, kind, text, turnId, actionIds, messageIds, by }) =>
+    draft.notices.add({ seq, at, kind, text, turnId, actionIds, messageIds, by }),
   session_stopped(draft, { messageId, seq }) {
     if (messageId) draft.messages.change(messageId, () => ({ placedSeq: seq }))
   },
