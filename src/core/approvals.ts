@@ -20,17 +20,19 @@ interface AboutAction {
 }
 
 export interface ApprovalCommands {
-  /** `allow` lets this exact call pass for the rest of the session. */
-  approve: AboutAction & { edited?: Call; allow?: boolean }
+  /** `allow` lets this exact call pass for the rest of the session. `announcedSeq` names the showing that is meant. */
+  approve: AboutAction & { edited?: Call; allow?: boolean; announcedSeq?: number }
   reject: AboutAction & { reason?: string }
   revoke_allowance: { by: Person; allowanceId: string }
 }
 
 export const approvalHandlers: Handlers<ApprovalCommands> = {
   approve(decision, command) {
-    const { by, actionId, edited, allow } = command
+    const { by, actionId, edited, allow, announcedSeq } = command
     const action = findDecidable(decision.state, command)
     if (action.passed) refuse('wrong_state', 'That action is already past its gate.')
+    if (announcedSeq !== undefined && announcedSeq !== action.announcedSeq)
+      refuse('wrong_state', 'That action is no longer as it was shown, so nothing was approved. Look at it again.')
     if (action.announcedMs === null)
       refuse('wrong_state', 'That action is held until the waiting messages have been read.')
     if (batchesHolding(decision.state, action).some(({ author }) => author !== by.name)) requireRight(by, 'overrule')

@@ -28,7 +28,7 @@ import type {
 } from './vocabulary.ts'
 
 /** Raise this when the shape below changes: older snapshots are then rebuilt from the log. */
-export const STATE_VERSION = 3
+export const STATE_VERSION = 4
 
 /** What is open in a session, never its history. It is immutable, and plain JSON so that it can be a snapshot. */
 export interface SessionState extends Roster {
@@ -218,6 +218,8 @@ export interface Action {
   wasPutToOperators: boolean
   /** When it was last announced; null if it never was. */
   announcedMs: number | null
+  /** The event that did so, which tells one showing from the next. */
+  announcedSeq?: number
   /** Whether it was held from an undo window that a restart has not voided since. */
   heldFromWindow: boolean
   window: UndoWindow | null

@@ -92,7 +92,11 @@ export type ReleaseInput = z.input<typeof releaseInput>
 export const typingInput = keysOf({ author: identifier.optional(), active: z.boolean() })
 export type TypingInput = z.input<typeof typingInput>
 
-export const approveInput = keysOf({ args: z.unknown().optional(), allow: z.boolean().optional() })
+export const approveInput = keysOf({
+  args: z.unknown().optional(),
+  allow: z.boolean().optional(),
+  announcedSeq: z.int().positive().optional(),
+})
 export type ApproveInput = z.input<typeof approveInput>
 
 export const rejectInput = keysOf({ reason: prose.optional() })

@@ -84,9 +84,9 @@ export class Runtime {
     input: inputs.ApproveInput = {},
     by: PersonInput = OPERATOR,
   ): Promise<void> {
-    const { args, allow } = parseInput(inputs.approveInput, input)
+    const { args, allow, announcedSeq } = parseInput(inputs.approveInput, input)
     const edited = args === undefined ? undefined : await this.#editCall(sessionId, actionId, args, by)
-    await this.#engine.dispatch(sessionId, { type: 'approve', by: toPerson(by), actionId, edited, allow })
+    await this.#engine.dispatch(sessionId, { type: 'approve', by: toPerson(by), actionId, edited, allow, announcedSeq })
   }
 
   async reject(

@@ -188,6 +188,8 @@ export interface ActionView {
   proposedAt: string
   /** When its gate last opened. A held action without it cannot be approved yet. */
   announcedAt?: string
+  /** Tells one showing from the next. An approval that names it is refused once the action has been shown anew. */
+  announcedSeq?: number
   code?: string
   windowStartedAt?: string
   dueAt?: string

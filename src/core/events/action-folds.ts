@@ -85,10 +85,11 @@ export const actionFolds: Folds<ActionEvents> = {
       counts: { ...state.counts, actions: state.counts.actions + 1 },
     }
   },
-  undo_window_opened: (state, { actionIds, dueAt, waitsFor = 'delivery', at }) =>
+  undo_window_opened: (state, { actionIds, dueAt, waitsFor = 'delivery', at, seq }) =>
     change(state, actionIds, () => ({
       state: 'undo_window',
       announcedMs: toMs(at),
+      announcedSeq: seq,
       heldFromWindow: false,
       window: dueAt ? timedWindow(at, dueAt) : { waitsFor },
     })),
@@ -100,12 +101,13 @@ export const actionFolds: Folds<ActionEvents> = {
     })),
   undo_window_voided: (state, { actionIds }) =>
     change(state, actionIds, () => ({ state: 'held', heldFromWindow: false, window: null })),
-  approval_requested: (state, { actionId, code, at }) => ({
+  approval_requested: (state, { actionId, code, at, seq }) => ({
     ...change(state, actionId, () => ({
       state: 'awaiting_approval',
       wasPutToOperators: true,
       code,
       announcedMs: toMs(at),
+      announcedSeq: seq,
       heldFromWindow: false,
     })),
     recentCodes: [...state.recentCodes, code].slice(-CODES_KEPT),
@@ -146,6 +148,7 @@ export const actionFolds: Folds<ActionEvents> = {
       passed: null,
       wasPutToOperators: false,
       announcedMs: null,
+      announcedSeq: undefined,
       runs: [],
       sentBack: action.sentBack + (why === 'changed' ? 1 : 0),
       unstartedRuns: action.unstartedRuns + (unstarted ? 1 : 0),

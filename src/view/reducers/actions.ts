@@ -59,10 +59,11 @@ export const actionReducers: Reducers<ActionEvents> = {
       runs: [],
     })
   },
-  undo_window_opened: (draft, { actionIds, dueAt, waitsFor, at }) =>
+  undo_window_opened: (draft, { actionIds, dueAt, waitsFor, at, seq }) =>
     changeAll(draft, actionIds, {
       state: 'undo_window',
       announcedAt: at,
+      announcedSeq: seq,
       windowStartedAt: dueAt && at,
       dueAt,
       waitsFor,
@@ -71,8 +72,13 @@ export const actionReducers: Reducers<ActionEvents> = {
     changeAll(draft, actionIds, { windowStartedAt: at, dueAt, waitsFor: undefined }),
   undo_window_extended: (draft, { actionIds, dueAt }) => changeAll(draft, actionIds, { dueAt }),
   undo_window_voided: (draft, { actionIds }) => changeAll(draft, actionIds, { state: 'held', ...NO_GATE }),
-  approval_requested: (draft, { actionId, code, at }) =>
-    changeAll(draft, [actionId], { state: 'awaiting_approval', announcedAt: at, code: code || undefined }),
+  approval_requested: (draft, { actionId, code, at, seq }) =>
+    changeAll(draft, [actionId], {
+      state: 'awaiting_approval',
+      announcedAt: at,
+      announcedSeq: seq,
+      code: code || undefined,
+    }),
   actions_held: (draft, { actionIds }) => changeAll(draft, actionIds, { state: 'held', ...NO_GATE }),
   action_passed: (draft, { actionId, via, by, edited }) =>
     draft.actions.change(actionId, ({ args }) => ({
@@ -101,6 +107,7 @@ export const actionReducers: Reducers<ActionEvents> = {
         sentBack: why,
         passed: undefined,
         announcedAt: undefined,
+        announcedSeq: undefined,
         startedAt: runs.length > 0 ? action.startedAt : undefined,
         runs,
       }

@@ -21,7 +21,11 @@ const message = z.discriminatedUnion('role', [
 ])
 export type ClientMessage = z.output<typeof message>
 
-export const approvalPayload = z.object({ approved: z.boolean(), ...rejectInput.shape, ...approveInput.shape })
+export const approvalPayload = z.object({
+  approved: z.boolean(),
+  ...rejectInput.shape,
+  ...approveInput.omit({ announcedSeq: true }).shape,
+})
 
 const resumeEntry = z.discriminatedUnion('status', [
   z.object({ interruptId: z.string(), status: z.literal('resolved'), payload: approvalPayload }),
