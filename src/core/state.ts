@@ -218,6 +218,8 @@ export interface Action {
   wasPutToOperators: boolean
   /** When it was last announced; null if it never was. */
   announcedMs: number | null
+  /** The event that did so, which tells one showing from the next. */
+  announcedSeq?: number
   /** Whether it was held from an undo window that a restart has not voided since. */
   heldFromWindow: boolean
   window: UndoWindow | null
