@@ -2,7 +2,15 @@ import { existsSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { runbookAgent } from '../../src/agents/runbook/index.ts'
+import { readRunbook } from '../../src/agents/runbook/load.ts'
+import { Standing } from '../../src/agents/runbook/standing.ts'
+import { evolve } from '../../src/core/events/index.ts'
+import { initialState } from '../../src/core/state.ts'
 import type { Config } from '../../src/index.ts'
+import { toolUiPart } from '../../src/server/protocols/ai-sdk/messages.ts'
+import { historyOf } from '../../src/view/history.ts'
+import { transcriptMarkdown } from '../../src/view/markdown/transcript.ts'
+import { emptyView, reduceView } from '../../src/view/reduce.ts'
 import { tempDir } from '../support/runtime.ts'
 import { spawnServer } from '../support/server.ts'
 import { CUSTOMER, chatWith, SESSION, STAFF } from './support.ts'
@@ -145,6 +153,125 @@ describe('a runbook', () => {
   })
 })
 
+describe('the record of a check', () => {
+  it('is a failure with its output, and the gated checks after it still run', async () => {
+    const chat = await withRunbook(`
+  - { name: one, command: echo why; exit 1 }
+  - { name: two, command: true }`)
+    expect(await chat.say('all')).toContain('**one** failed: it exited with code 1.\n\n```text\nwhy\n```')
+    await chat.runtime.conclude(SESSION, { outcome: 'still_open' })
+    const view = await chat.view()
+    expect(view.actions).toMatchObject([
+      { state: 'failed', reason: 'The check failed: it exited with code 1.', output: 'why\n' },
+      { state: 'done' },
+    ])
+    expect(transcriptMarkdown(view)).toContain('- run the check "one" (failed)\n- run the check "two" (done)')
+    expect(toolUiPart(view.actions[0])).toMatchObject({
+      state: 'output-error',
+      errorText: expect.stringContaining('why'),
+    })
+  })
+
+  it.each([
+    ['killed', 'kill -KILL $$'],
+    ['timed out', 'sleep 60'],
+  ])('is unknown if it was %s, and its earlier pass no longer counts', async (_, command) => {
+    const chat = await withRunbook(`
+  - { name: one, command: 'test ! -e bad || ${command}', timeout: 5s }
+  - { name: two, command: true }`)
+    await chat.say('one')
+    writeFileSync(join(chat.workdir, 'bad'), '')
+    await chat.send('one')
+    if (command.startsWith('sleep')) await chat.actions('done', 'running').then(() => chat.clock.advance('5s'))
+    await chat.actions('done', 'interrupted')
+    expect(await chat.reply()).toContain('**one** was cut off, so its outcome is unknown.')
+    expect(await chat.recommended()).toBeUndefined()
+    await chat.say('two')
+    expect(await chat.recommended()).toBeUndefined()
+  })
+
+  async function approvedAs(command: string) {
+    const chat = await withRunbook(
+      '\n  - { name: unit, description: run the tests, command: exit 2, gate: approve }',
+      {},
+    )
+    await chat.send('unit')
+    const [action] = await chat.actions('awaiting_approval')
+    await chat.runtime.approve(SESSION, action.id, { args: { name: 'unit', command } })
+    return { ...chat, text: await chat.reply() }
+  }
+
+  it('says that another command ran, which is no ground for "fixed"', async () => {
+    const chat = await approvedAs('echo ok')
+    expect(chat.text).toMatch(
+      /\*\*unit\*\* did not run as written.*\$ echo ok\nok.*until `unit` has passed as written/s,
+    )
+    expect(await chat.recommended()).toBeUndefined()
+    await chat.runtime.conclude(SESSION, { outcome: 'fixed' })
+    const view = await chat.view()
+    expect(view.verdict?.evidence).toMatchObject([
+      {
+        description: 'run another command in place of the check "unit": echo ok',
+        editedTo: '{"name":"unit","command":"echo ok"}',
+      },
+    ])
+    expect(transcriptMarkdown(view)).toMatch(/\(done; edited before approval.*which did not run:.*exit 2/s)
+    expect(transcriptMarkdown(view)).not.toContain('run the tests')
+  })
+
+  it.each([
+    ['false', 'Failed: another command in place of unit.', true],
+    ['exit 2', 'Failed: unit.', false],
+  ])('approved as %j recommends with %j', async (command, rationale, isEdited) => {
+    const { recommendation, citable } = await (await approvedAs(command)).view()
+    expect([recommendation?.rationale, 'editedTo' in Object(citable?.latest[0])]).toEqual([rationale, isEdited])
+  })
+
+  it.each([
+    [{ state: 'done', output: 'Failed: it exited with code 1.\nwhy' }, 'failed'],
+    [{ state: 'failed', reason: 'Failed: its output lacks "ok".\nwhy' }, 'failed'],
+    [{ state: 'done', output: 'Failed: it was ended by SIGKILL.\nwhy' }, 'interrupted'],
+  ] as const)('that an earlier release stored as %j is read as %s', async (stored, state) => {
+    const first = await withRunbook(TWO)
+    await first.say('one')
+    await first.runtime.conclude(SESSION, { outcome: 'fixed' })
+    const log = (await first.runtime.log(SESSION)).map((event) =>
+      event.type === 'action_settled' ? { ...event, output: undefined, ...stored } : event,
+    )
+    const view = reduceView(emptyView(SESSION), log)
+    expect(view).toMatchObject({ actions: [{ state, output: 'why' }], verdict: { evidence: [{ state }] } })
+    expect(log.reduce(evolve, initialState(SESSION)).verdict).toEqual(view.verdict)
+    const standing = new Standing(readRunbook(first.file).checks, historyOf(view))
+    expect([...standing.findings.values()]).toMatchObject(state === 'failed' ? [{ state, output: 'why' }] : [])
+  })
+})
+
+describe('guided mode', () => {
+  const UNGATED = `
+  - { name: one, command: 'until test -e go; do sleep 0.02; done', gate: none }
+  - { name: two, command: true, gate: none }
+  - { name: three, command: true, gate: none }`
+
+  it('asks about a check without a gate, and runs one a turn', async () => {
+    const chat = await withRunbook(UNGATED, { mode: 'guided' })
+    await chat.send('two and three')
+    const [two] = await chat.actions('awaiting_approval')
+    await chat.say(`approve ${two?.code}`)
+    expect(await chat.ran()).toEqual(['two done', 'three suggested'])
+  })
+
+  it('does so for the checks that were waiting when it began', async () => {
+    const chat = await withRunbook(UNGATED, {})
+    await chat.send('all')
+    await chat.actions('running', 'ready', 'ready')
+    await chat.runtime.update(SESSION, { mode: 'guided' })
+    writeFileSync(join(chat.workdir, 'go'), '')
+    const [, two] = await chat.actions('done', 'awaiting_approval', 'ready')
+    await chat.say(`approve ${two?.code}`)
+    expect(await chat.ran()).toEqual(['one done', 'two done', 'three suggested', 'three suggested'])
+  })
+})
+
 describe('a question in a runbook', () => {
   const WITH_QUESTION = `
   - { name: one, command: true }
@@ -167,6 +294,14 @@ describe('a question in a runbook', () => {
     await chat.answer({ choice: 'A' })
     expect(await chat.ran()).toEqual(['one done', 'two done'])
     expect(await chat.recommended()).toBe('fixed')
+  })
+
+  it('is evidence, with who answered and what', async () => {
+    const chat = await asked()
+    await chat.runtime.answer(SESSION, (await chat.view()).questions[0].id, { choice: 'B', text: 'it is stuck' }, STAFF)
+    await chat.reply()
+    await chat.runtime.conclude(SESSION, { outcome: 'still_open' })
+    expect(transcriptMarkdown(await chat.view())).toContain('- Is the window open? (answered by sam: No: it is stuck)')
   })
 
   it('is not asked twice while it is open', async () => {
@@ -204,7 +339,7 @@ describe('a participant', () => {
     expect(await chat.sayAs(CUSTOMER, 'help')).toMatch(/say `all`:\n\n- `status`: see if the shop is up$/)
     expect(await chat.sayAs(CUSTOMER, 'what does status do?')).toBe('- `status`: see if the shop is up')
     expect(await chat.sayAs(CUSTOMER, 'all')).toMatch(/\*\*status\*\* failed\.$/)
-    expect([await chat.ran(), await chat.recommended()]).toEqual([['status done'], undefined])
+    expect([await chat.ran(), await chat.recommended()]).toEqual([['status failed'], undefined])
     expect(await chat.customersView()).not.toMatch(NOT_THEIRS)
   })
 

@@ -97,7 +97,9 @@ export class ToolWorker extends Worker {
   #mayHaveChanged(): boolean {
     const { action, run } = this.#work
     const hasWaited = action.announcedMs !== null || action.proposedAt !== this.session.committed.updatedAt
-    return hasWaited && this.#isFirstRun && run.input.length === 0
+    // Guided mode may have begun while the gate was being read.
+    const mayNeedGate = action.gate === 'none' && this.session.committed.mode === 'guided'
+    return (hasWaited || mayNeedGate) && this.#isFirstRun && run.input.length === 0
   }
 
   #limitTo(limitMs: number): void {

@@ -13,8 +13,8 @@ async function setUp() {
   await conversation.open('s')
   const shown: string[] = []
   const send = (text: string) => conversation.send(text, { now: true })
-  async function enter(line: string) {
-    await submit(line, { conversation, send, show: (text) => shown.push(text), quit() {} })
+  async function enter(line: string, offer?: (line: string) => void) {
+    await submit(line, { conversation, send, show: (text) => shown.push(text), offer, quit() {} })
     await runtime.settled('s')
     return runtime.view('s')
   }
@@ -60,6 +60,23 @@ test('settings make a new session, and a verdict can be withdrawn', async () => 
   expect((await enter('/conclude still_open')).status).toBe('concluded')
   expect((await enter('/reopen')).verdict).toBeNull()
   expect((await enter('/end')).status).toBe('ended')
+})
+
+test('a verdict is not recorded on a result that came after its list was shown', async () => {
+  const { enter, shown } = await setUp()
+  const offered: string[] = []
+  const offer = (line: string) => offered.push(line)
+  await enter(`/approve ${(await enter('deploy')).actions[0].code}`)
+  await enter('/conclude', offer)
+  expect(shown).toEqual(['The verdict will rest on 1 result:\n✓ deploy to production · done'])
+  await enter('question')
+  await enter('/answer b')
+  expect((await enter('/conclude fixed It works', offer)).verdict).toBeNull()
+  expect(shown[1]).toMatch(/2 results.*Which region\? · answered by operator: Asia/s)
+  expect((await enter(offered[1], offer)).verdict).toMatchObject({
+    rationale: 'It works',
+    evidence: [{ state: 'done' }, { answer: 'Asia' }],
+  })
 })
 
 test('with two questions open, an answer must say which it is for', async () => {
