@@ -108,6 +108,8 @@ export type AnswerInput = z.input<typeof answerInput>
 export const stopInput = keysOf({
   turnId: identifier.optional(),
   unsentIds: listOf(identifier, MOST_UNSENT_IDS).optional(),
+  /** Lets a tool that is running finish, as a typed "wait" does. */
+  gentle: z.boolean().optional(),
 })
 export type StopInput = z.input<typeof stopInput>
 
