@@ -10,9 +10,10 @@ import { addDoctor } from './commands/doctor.ts'
 import { addExport } from './commands/export.ts'
 import { addHandoff } from './commands/handoff.ts'
 import { addMcp } from './commands/mcp.ts'
+import { addPause, addResume } from './commands/pausing.ts'
 import { addServe } from './commands/serve.ts'
 import { addSessions } from './commands/sessions.ts'
-import { addBackup, addMigrate } from './commands/storage.ts'
+import { addBackup, addMigrate, addRestored } from './commands/storage.ts'
 import { addTokens } from './commands/tokens.ts'
 
 const COMMANDS = [
@@ -22,12 +23,15 @@ const COMMANDS = [
   addSessions,
   addExport,
   addHandoff,
+  addPause,
+  addResume,
   addTokens,
   addAccounts,
   addMcp,
   addDoctor,
   addRunbookCommand,
   addBackup,
+  addRestored,
   addMigrate,
   addAddenda,
 ]

@@ -82,7 +82,7 @@ export class Client {
 
   /** The session's live view. It connects when somebody subscribes. */
   follow(sessionId: string, options: FollowOptions = {}): LiveSession {
-    return new LiveSession(this, this.#http, sessionId, options)
+    return new LiveSession(this, this.#http, this.#sender, sessionId, options)
   }
 
   async log(sessionId: string, range: inputs.RangeInput = {}): Promise<SessionEvent[]> {
@@ -154,10 +154,12 @@ export class Client {
     return this.#command([sessionId, 'stop'], unsentIds.length > 0 ? { ...input, unsentIds } : input)
   }
 
+  /** Lets what is running finish, and starts nothing more until `resume`. */
   pause(sessionId: string): Promise<void> {
     return this.#command([sessionId, 'pause'])
   }
 
+  /** Ends a pause of any kind. If steps or a budget had run out, it grants as much again. */
   resume(sessionId: string): Promise<void> {
     return this.#command([sessionId, 'resume'])
   }

@@ -5,6 +5,8 @@ export type { Link } from '../runtime/people/accounts.ts'
 export type { IssuedToken, TokenInfo } from '../runtime/people/tokens.ts'
 export { reduceView } from '../view/reduce.ts'
 export { saidSince } from '../view/said-since.ts'
+export { describeSentBack } from '../view/sent-back.ts'
+export { PAUSE_REASONS } from '../view/summary.ts'
 export type {
   ActionView,
   BatchView,
@@ -20,4 +22,5 @@ export type {
 export { type Client, createClient } from './client.ts'
 export { ConnectionError } from './errors.ts'
 export type { LiveSession } from './live-session.ts'
+export { describePause, type PauseWording, restoredSessions, resumeRestored } from './pauses.ts'
 export type { ClientOptions, Connection, ServerInfo, SessionSnapshot, UnsentMessage } from './types.ts'

@@ -8,9 +8,10 @@ import { Backoff, sleep } from './backoff.ts'
 import type { Client } from './client.ts'
 import { hasCode, isTransient } from './errors.ts'
 import { type Http, sessionPath, withQuery } from './http.ts'
-import { newId } from './sender.ts'
+import { newId, type Sender } from './sender.ts'
 import { readStream } from './stream.ts'
 import { withStreamSlot } from './stream-slots.ts'
+import { stopMeantBy } from './typed-stop.ts'
 import type { FollowOptions, SessionSnapshot } from './types.ts'
 
 const POLL_MS = 1000
@@ -22,16 +23,18 @@ export class LiveSession {
   readonly id: string
   readonly #client: Client
   readonly #http: Http
+  readonly #sender: Sender
   readonly #turns: number | undefined
   readonly #listeners = new Set<(snapshot: SessionSnapshot) => void>()
   #snapshot: SessionSnapshot = { view: null, connection: 'connecting', error: null, unsent: [] }
   #following: AbortController | undefined
 
   /** @internal Use `client.follow`. */
-  constructor(client: Client, http: Http, id: string, { turns }: FollowOptions) {
+  constructor(client: Client, http: Http, sender: Sender, id: string, { turns }: FollowOptions) {
     this.id = id
     this.#client = client
     this.#http = http
+    this.#sender = sender
     this.#turns = turns
   }
 
@@ -52,13 +55,16 @@ export class LiveSession {
     }
   }
 
-  /** As `client.send`, and the message is among `unsent` until the view shows it or it is refused. */
+  /**
+   * As `client.send`, and the message is among `unsent` until the view shows it or it is refused. A bare "stop" does not
+   * wait behind messages that are still on their way, and those are held when they arrive.
+   */
   async send(input: MessageInput, signal?: AbortSignal): Promise<Receipt> {
     const message = { ...input, id: input.id ?? newId() }
     const others = (): SessionSnapshot['unsent'] => this.#snapshot.unsent.filter(({ id }) => id !== message.id)
     this.#set({ unsent: [...others(), message] })
     try {
-      const receipt = await this.#client.send(this.id, message, signal)
+      const receipt = await this.#sender.send(this.id, message, signal, this.#stopAhead(message))
       // The first copy may be older than the view's window.
       if (receipt.duplicate) this.#set({ unsent: others() })
       const { connection } = this.#snapshot
@@ -77,6 +83,16 @@ export class LiveSession {
     const page = await this.#client.view(this.id, { turns: this.#turns, before })
     const { view } = this.#snapshot
     if (view?.earlier === before) this.#set({ view: withEarlier(view, page) })
+  }
+
+  /** Says whether it stopped the session. If it could not, the message does so in its turn. */
+  async #stopAhead(message: MessageInput): Promise<boolean> {
+    const stop = this.#sender.unsentIds(this.id).length > 0 && stopMeantBy(message, this.#snapshot.view)
+    if (!stop) return false
+    return this.#client.stop(this.id, stop).then(
+      () => true,
+      () => false,
+    )
   }
 
   #connect(): void {

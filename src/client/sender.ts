@@ -21,15 +21,20 @@ export class Sender {
     this.#resendForMs = resendForMs
   }
 
-  send(sessionId: string, message: MessageInput, signal?: AbortSignal): Promise<Receipt> {
+  /** If `goesFirst` comes true, the message waits for none of the earlier ones. Later ones wait for all. */
+  send(sessionId: string, message: MessageInput, signal?: AbortSignal, goesFirst?: Promise<boolean>): Promise<Receipt> {
     const body = { ...message, id: message.id ?? newId() }
     const untilMs = Date.now() + this.#resendForMs
-    const receipt = Promise.resolve(this.#lines.get(sessionId)).then(() => this.#post(sessionId, body, untilMs, signal))
+    const earlier = this.#lines.get(sessionId)
+    const receipt = Promise.resolve(goesFirst)
+      .then((isFirst) => (isFirst ? undefined : earlier))
+      .then(() => this.#post(sessionId, body, untilMs, signal))
     const unsent = { sessionId, id: body.id }
     this.#unsent.add(unsent)
     const line: Promise<unknown> = receipt
       .catch(() => {})
       .then(() => this.#unsent.delete(unsent))
+      .then(() => earlier)
       .then(() => this.#lines.get(sessionId) === line && this.#lines.delete(sessionId))
     this.#lines.set(sessionId, line)
     return receipt

@@ -14,6 +14,8 @@ const COMMANDS = [
   'revoke',
   'answer',
   'stop',
+  'pause',
+  'resume',
   'retry',
   'takeOver',
   'giveBack',

@@ -6,13 +6,16 @@ import { tempDir } from '../support/runtime.ts'
 import { BIN, cleanEnv } from '../support/server.ts'
 
 /** `turnwise chat` in a real terminal, on a tmux server of its own. A shell then shows how it left the terminal. */
-export async function openChat(args: string[], env: NodeJS.ProcessEnv = {}) {
+export const openChat = (args: string[], env: NodeJS.ProcessEnv = {}) => openTerminal(['chat', ...args], '❯', env)
+
+/** Any command in such a terminal, once it has printed its prompt. */
+export async function openTerminal(args: string[], prompt: string, env: NodeJS.ProcessEnv = {}) {
   const dir = tempDir()
   const socket = ['-L', `turnwise-${randomUUID().slice(0, 8)}`, '-u', '-f', '/dev/null']
   const options = { cwd: dir, env: cleanEnv({ LANG: 'C.UTF-8', TMUX_TMPDIR: dir, ...env }) }
   const tmux = async (...words: string[]) => (await promisify(execFile)('tmux', [...socket, ...words], options)).stdout
   const script = '"$@"; echo "exit $? $(stty -a | grep -o -- "-\\?icanon")"; exec sleep 120'
-  const command = ['sh', '-c', script, 'sh', process.execPath, BIN, 'chat', ...args]
+  const command = ['sh', '-c', script, 'sh', process.execPath, BIN, ...args]
   await tmux('new-session', '-d', '-x', '80', '-y', '24', ...command)
   onTestFinished(async () => void (await tmux('kill-server')))
 
@@ -20,7 +23,7 @@ export async function openChat(args: string[], env: NodeJS.ProcessEnv = {}) {
   const sees = (text: string | RegExp) => expect.poll(() => screen(), { interval: 100, timeout: 90_000 }).toMatch(text)
   const press = (...keys: string[]) => tmux('send-keys', ...keys)
   const type = (text: string) => press('-l', text)
-  await sees('❯')
+  await sees(prompt)
   return {
     tmux,
     screen,

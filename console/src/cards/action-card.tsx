@@ -1,6 +1,6 @@
-import { Eye, TriangleAlert } from 'lucide-react'
+import { Eye, RotateCw, TriangleAlert } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import type { ActionView } from 'turnwise/client'
+import { type ActionView, describeSentBack } from 'turnwise/client'
 import { useServer } from '../app/context.ts'
 import { useCompany } from '../session/company.tsx'
 import { Exact } from '../text/exact.tsx'
@@ -8,7 +8,7 @@ import { hasHidden } from '../text/hidden.ts'
 import { Fold, FoldButton } from '../ui/fold.tsx'
 import { Elapsed } from '../ui/time.tsx'
 import { ActionOutput, ActionProgress } from './action-output.tsx'
-import { ACTION_STATES, describeEstimate, describeState, historyOf, isAtGate } from './action-wording.ts'
+import { ACTION_STATES, describeEstimate, describeState, describeWait, historyOf, isAtGate } from './action-wording.ts'
 import { Decision } from './decision.tsx'
 import { Fields, isRecord, type Json } from './fields.tsx'
 import { PreviewBox } from './preview.tsx'
@@ -18,7 +18,7 @@ import { SaidSince } from './said-since.tsx'
 export function ActionCard({ action }: { action: ActionView }): ReactNode {
   const { state, description, why, reason, startedAt, endedAt, estimateMs } = action
   const { isStaff } = useServer()
-  const { myName, isShared } = useCompany()
+  const { myName, isShared, isPaused } = useCompany()
   const [choice, setChoice] = useState<boolean>()
   const isSealed = endedAt !== undefined
   // Reads that pass no gate come and go too quickly to be worth a card.
@@ -27,6 +27,7 @@ export function ActionCard({ action }: { action: ActionView }): ReactNode {
   const isOpen = isPending || (choice ?? (!isSealed && !isBrief))
   const { icon: Icon } = ACTION_STATES[state]
   const [label, decider] = !isStaff && state === 'awaiting_approval' ? ['Waiting for staff'] : describeState(action)
+  const wait = isPaused && describeWait(action)
 
   const head = (
     <>
@@ -61,6 +62,7 @@ export function ActionCard({ action }: { action: ActionView }): ReactNode {
           {head}
         </FoldButton>
       )}
+      {isPending && <SentBack action={action} />}
       {isOpen && isStaff && (
         <>
           {why && (
@@ -72,7 +74,7 @@ export function ActionCard({ action }: { action: ActionView }): ReactNode {
           <TheirWording action={action} />
           <ActionProgress action={action} />
           <ActionOutput action={action} />
-          <History lines={historyOf(action)} />
+          <History lines={historyOf(action, isPaused)} />
           {isPending && <SaidSince action={action} />}
         </>
       )}
@@ -81,8 +83,20 @@ export function ActionCard({ action }: { action: ActionView }): ReactNode {
           {reason}
         </p>
       )}
+      {wait && <p className="action-history">{wait}</p>}
       <Decision action={action} />
     </div>
+  )
+}
+
+function SentBack({ action }: { action: ActionView }): ReactNode {
+  const why = describeSentBack(action)
+  if (!why) return null
+  return (
+    <p className="warning">
+      <RotateCw />
+      {why}
+    </p>
   )
 }
 

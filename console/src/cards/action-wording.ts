@@ -42,6 +42,13 @@ export function describeState({ state, settledBy, passed }: ActionView): string[
   return isApproved ? [label, `approved by ${passed.by}`] : [label]
 }
 
+/** What a pause means for an action that has yet to start. */
+export function describeWait({ state, passed }: ActionView): string | undefined {
+  if (state === 'ready' || (state === 'held' && passed)) return 'It starts when the session is resumed.'
+  if (state === 'held') return 'Nothing counts down while the session is paused. It is taken up anew on resuming.'
+  return state === 'awaiting_approval' ? 'Once approved, it starts when the session is resumed.' : undefined
+}
+
 const MINOR_ESTIMATE_MS = 60_000
 const MAJOR_ESTIMATE_MS = 300_000
 
@@ -70,12 +77,15 @@ const RELATIONS = {
 }
 
 /** Why it was held or let go, and by whom, in order. */
-export function historyOf({ state, findings, passed, proposedArgs, settledBy }: ActionView): string[] {
+export function historyOf(
+  { state, findings, passed, proposedArgs, settledBy }: ActionView,
+  isPaused: boolean,
+): string[] {
   return [
     ...findings.map(({ relation, basis }) => `${RELATIONS[relation]} (${basis}).`),
     passed && describePassage(passed),
     proposedArgs !== undefined && 'Its arguments were edited first.',
     state === 'rejected' && settledBy && `Rejected by ${settledBy}.`,
-    state === 'held' && 'Held until the waiting messages have been read, in case they change it.',
+    state === 'held' && !isPaused && 'Held until the waiting messages have been read, in case they change it.',
   ].filter((line) => typeof line === 'string')
 }

@@ -22,22 +22,23 @@ function parseArguments(text: string): unknown {
 /** The controls of a gate. A refusal, and a form with what was typed in it, outlast the gate. */
 export function Decision({ action }: { action: ActionView }): ReactNode {
   const { client, may } = useServer()
-  const { maySteer } = useCompany()
+  const { maySteer, heedsAllowances } = useCompany()
   const sessionId = useSessionId()
   const command = useCommand()
-  const [form, setForm] = useState<{ kind: 'edit' | 'reject'; text: string }>()
-  const { id, state, gate, code, dueAt, windowStartedAt, waitsFor, announcedAt, passed } = action
+  const [form, setForm] = useState<{ kind: 'edit' | 'reject'; text: string; announcedSeq?: number }>()
+  const { id, state, gate, code, dueAt, windowStartedAt, waitsFor, announcedAt, announcedSeq, passed } = action
   const isApproval = state === 'awaiting_approval' || gate === 'approve'
   const mayDecide = isAtGate(action) && (isApproval ? may('approve') : maySteer)
   const mayApprove = announcedAt !== undefined && !passed
-  const approve = (input?: { allow: true }): Promise<boolean> => command.run(() => client.approve(sessionId, id, input))
+  const approve = (input?: { allow: true }): Promise<boolean> =>
+    command.run(() => client.approve(sessionId, id, { ...input, announcedSeq }))
   const reject = (): Promise<boolean> => command.run(() => client.reject(sessionId, id))
 
   if (form) {
     const isEdit = form.kind === 'edit'
     const decide = async (): Promise<void> =>
       isEdit
-        ? client.approve(sessionId, id, { args: parseArguments(form.text) })
+        ? client.approve(sessionId, id, { args: parseArguments(form.text), announcedSeq: form.announcedSeq })
         : client.reject(sessionId, id, { reason: form.text.trim() || undefined })
     const close = (): void => setForm(undefined)
     const field = { ref: focusOnMount, value: form.text }
@@ -79,7 +80,8 @@ export function Decision({ action }: { action: ActionView }): ReactNode {
       {windowStartedAt && dueAt && <Countdown from={windowStartedAt} to={dueAt} label="Runs in" />}
       {waitsFor === 'delivery' && <p className="action-history">Its window starts once the notice is delivered.</p>}
       {mayDecide && (
-        <div className="buttons decision">
+        // Each showing has buttons of its own, which ignore a click that was meant for the one before.
+        <div key={announcedSeq} className="buttons decision">
           {mayApprove && (
             <DecidingButton tone={isApproval ? 'primary' : 'outline'} onDecide={approve}>
               {isApproval ? 'Approve' : 'Run now'}
@@ -95,11 +97,11 @@ export function Decision({ action }: { action: ActionView }): ReactNode {
               </Button>
             )}
             {state === 'awaiting_approval' && !action.permit && (
-              <Button isSmall onClick={() => setForm({ kind: 'edit', text: toVisibleJson(action.args) })}>
+              <Button isSmall onClick={() => setForm({ kind: 'edit', text: toVisibleJson(action.args), announcedSeq })}>
                 Edit arguments
               </Button>
             )}
-            {mayApprove && may('edit_action') && (
+            {mayApprove && heedsAllowances && may('edit_action') && (
               <DecidingButton
                 isSmall
                 title="Run it, and let this exact call run again without asking"

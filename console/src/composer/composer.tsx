@@ -5,6 +5,7 @@ import { useServer } from '../app/context.ts'
 import { CHOICE_MOD, hasChoiceMod, hasMod, isComposing, isTouch, useStrayTyping } from '../app/keys.ts'
 import { useCompany } from '../session/company.tsx'
 import { Floor } from '../session/floor.tsx'
+import { PauseBanner } from '../session/pause.tsx'
 import { isClosed } from '../session/toolbar.tsx'
 import { STRATEGIES } from '../text/labels.ts'
 import { Attachments } from '../thread/attachments.tsx'
@@ -100,6 +101,7 @@ export function Composer(props: ComposerProps): ReactNode {
           Reconnecting… What you send is kept until the server is back.
         </p>
       )}
+      {view && !isClosed(view) && <PauseBanner view={view} />}
       {view && !isClosed(view) && <Floor view={view} />}
       <Refusal>{composer.refusal}</Refusal>
       <div

@@ -40,7 +40,7 @@ export interface ComposerState {
 
 export function useComposer({ session, onSend, onAccepted }: ComposerProps): ComposerState {
   const { info } = useServer()
-  const { myName, maySteer } = useCompany()
+  const { myName, maySteer, isPaused } = useCompany()
   const shelf = useSessionShelf()
   const edit = useDraft({ shelf }, 'edit')
   const isNote = useNoteMode(shelf) && !edit
@@ -54,7 +54,7 @@ export function useComposer({ session, onSend, onAccepted }: ComposerProps): Com
     onRefused: (why, { internal }) =>
       setRefusal(isNote && !internal ? `${why} Your message is kept behind this note.` : why),
   })
-  const canSteer = session.view?.turns.at(-1)?.state === 'live' && maySteer && !isNote
+  const canSteer = session.view?.turns.at(-1)?.state === 'live' && maySteer && !isNote && !isPaused
   if (chosen && !canSteer) setChosen(undefined)
 
   async function saveEdit({ messageId, text }: Edit): Promise<void> {

@@ -7,12 +7,14 @@ import { ActionCard } from '../cards/action-card.tsx'
 import { QuestionCard } from '../cards/question-card.tsx'
 import { SessionScope } from '../session/company.tsx'
 import { TakeOverRequest } from '../session/floor.tsx'
+import { PauseBanner } from '../session/pause.tsx'
 import { nameOf } from '../text/labels.ts'
 import { Button } from '../ui/button.tsx'
 import { PageHeader } from '../ui/page-header.tsx'
 import { Placeholder } from '../ui/placeholder.tsx'
 import { messageOf, Refusal, useCommand } from '../ui/refusal.tsx'
 import { Moment } from '../ui/time.tsx'
+import { isRestored, Restored } from './restored.tsx'
 
 /** Enough for a card that was just settled to stay in the view while its session moves on. */
 const TURNS = 3
@@ -29,11 +31,12 @@ export function InboxPage({ needing }: { needing: SessionSummary[] | undefined }
       <PageHeader title="Needs you" />
       {needing && shown.length === 0 ? (
         <Placeholder icon={Inbox} title="Nothing needs you">
-          Approvals, questions, people who wait for you and failures from every session gather here.
+          Approvals, questions, people who wait for you, pauses and failures from every session gather here.
         </Placeholder>
       ) : (
         <div className="scroller">
           <div className="column inbox">
+            {shown.filter(isRestored).length > 1 && <Restored isOver={!needing?.some(isRestored)} />}
             {shown.map((first) => {
               const current = needing?.find(({ id }) => id === first.id)
               return <InboxItem key={first.id} session={current ?? first} isNeeded={current !== undefined} />
@@ -60,6 +63,8 @@ function InboxItem({ session, isNeeded }: { session: SessionSummary; isNeeded: b
   ]
   const freshIds = open.map((card) => card.id).filter((cardId) => !cardIds.includes(cardId))
   if (freshIds.length > 0) setCardIds([...cardIds, ...freshIds])
+  const [pausedView, setPausedView] = useState<SessionView>()
+  if (view?.paused && view !== pausedView) setPausedView(view)
 
   return (
     <SessionScope id={id} view={view}>
@@ -79,6 +84,7 @@ function InboxItem({ session, isNeeded }: { session: SessionSummary; isNeeded: b
             question && <QuestionCard key={cardId} question={question} />
           )
         })}
+        {pausedView && <PauseBanner view={pausedView} isOver={view !== undefined && !view.paused} />}
         {isNeeded && view && <WaitingPerson view={view} isWaiting={need?.kind === 'person'} />}
         {need?.kind === 'failure' && (
           <div className="card failure">

@@ -10,9 +10,18 @@ export interface Company {
   isShared: boolean
   /** Whether the latest turn is theirs to steer, retry or hurry. */
   maySteer: boolean
+  isPaused: boolean
+  /** Whether an allowed call would pass its gate for that reason. In auto mode all do, and in guided mode none. */
+  heedsAllowances: boolean
 }
 
-const CompanyContext = createContext<Company>({ myName: undefined, isShared: false, maySteer: false })
+const CompanyContext = createContext<Company>({
+  myName: undefined,
+  isShared: false,
+  maySteer: false,
+  isPaused: false,
+  heedsAllowances: false,
+})
 const MessagesContext = createContext<MessageView[]>([])
 
 export const useCompany = (): Company => use(CompanyContext)
@@ -51,7 +60,12 @@ export function SessionScope({ id, view, children }: SessionScopeProps): ReactNo
   const myName = nameIn(view, info.person)
   const isShared = !isStaff || Boolean(view && (participantsIn(view).length > 0 || silentOwner(view, info.person)))
   const maySteer = isStaff || view?.turns.at(-1)?.startedBy === myName
-  const company = useMemo(() => ({ myName, isShared, maySteer }), [myName, isShared, maySteer])
+  const isPaused = Boolean(view?.paused)
+  const heedsAllowances = view?.mode === 'normal'
+  const company = useMemo(
+    () => ({ myName, isShared, maySteer, isPaused, heedsAllowances }),
+    [myName, isShared, maySteer, isPaused, heedsAllowances],
+  )
   return (
     <SessionIdContext value={id}>
       <CompanyContext value={company}>

@@ -51,7 +51,7 @@ function StatusLine({ view, open }: { view: SessionView; open(dialog: DialogName
   const { myName, isShared } = useCompany()
   const reader = { isStaff, myName, awaitsOthers: isShared && !view.needsYou }
   const { status, mode, goal, allowances, channel, owner, assignee } = view
-  const by = view.takenOver?.by ?? view.notices.findLast(({ kind }) => kind === 'stopped')?.by
+  const { by } = view.takenOver ?? view.paused ?? view.notices.findLast(({ kind }) => kind === 'stopped') ?? {}
   const assigneeName = assignee?.id === info.person.id ? 'you' : assignee?.name
   return (
     <div className="status-line">

@@ -8,6 +8,7 @@ import { hrefOf } from '../app/route.ts'
 import { Button } from '../ui/button.tsx'
 import type { Command } from '../ui/refusal.tsx'
 import { useCompany } from './company.tsx'
+import { PauseButton } from './pause.tsx'
 import type { DialogName } from './session-dialogs.tsx'
 
 interface ToolbarProps {
@@ -37,12 +38,7 @@ export function Toolbar({ session, view, command, isConcluding, onConclude, open
   // Under a take-over, only a tool that was left to finish is there to stop.
   const canStop = isOpen && (!view.takenOver || (maySteer && view.actions.some(({ state }) => state === 'running')))
 
-  function stop(): void {
-    // Sent at once, since a stop never waits its turn behind another command.
-    const stopping = session.stop()
-    stopping.catch(() => {})
-    void command.run(() => stopping)
-  }
+  const stop = (): void => command.runAtOnce(() => session.stop())
   useShortcut('.', () => canStop && stop())
 
   return (
@@ -52,6 +48,7 @@ export function Toolbar({ session, view, command, isConcluding, onConclude, open
           Retry
         </Button>
       )}
+      {isOpen && <PauseButton view={view} command={command} />}
       {canStop && (
         <Button className="stop" data-status={status} icon={Square} title={`Stop (${MOD}+.)`} onClick={stop}>
           Stop

@@ -1,4 +1,4 @@
-import { CircleAlert, Headset, Square } from 'lucide-react'
+import { CircleAlert, Headset, Pause, Square } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import type { NoticeView } from 'turnwise/client'
 import { ActionCard } from '../cards/action-card.tsx'
@@ -34,6 +34,7 @@ function Notice({ notice: { kind, text, actionIds, by } }: { notice: NoticeView 
     <p className="entry notice" data-kind={kind}>
       {kind === 'failure' && <CircleAlert />}
       {(kind === 'stopped' || kind === 'redirected') && <Square />}
+      {(kind === 'paused' || kind === 'step_limit') && <Pause />}
       {(kind === 'taken_over' || kind === 'given_back') && <Headset />}
       <span className="facts">
         <span>{actionIds ? <Exact>{text}</Exact> : text}</span>

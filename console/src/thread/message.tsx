@@ -27,7 +27,13 @@ const FATES = {
   alongside: ['To be answered alongside', 'Answered alongside'],
 }
 
-function whatBecameOf({ state, control, fate, whileBusy, screening }: MessageView): string | undefined {
+/** It stopped the work on a guess, and may have been a request. */
+const isGuessedStop = ({ state, screening }: MessageView): boolean => state === 'held' && screening?.finding === 'stop'
+
+function whatBecameOf(message: MessageView, isPaused: boolean): string | undefined {
+  const { state, control, fate, whileBusy, screening } = message
+  if (isPaused && isWaiting(message)) return 'Kept until resumed'
+  if (isGuessedStop(message)) return 'Taken as a stop, and held'
   if (state === 'control') return control && USES[control]
   if (state === 'held') return 'Held'
   if (state === 'withdrawn') return 'Withdrawn'
@@ -39,14 +45,15 @@ function whatBecameOf({ state, control, fate, whileBusy, screening }: MessageVie
 
 export const Message = memo(function Message({ message }: { message: MessageView }): ReactNode {
   const { client, isStaff } = useServer()
-  const { myName, maySteer } = useCompany()
+  const { myName, maySteer, isPaused } = useCompany()
   const shelf = useSessionShelf()
   const sessionId = useSessionId()
   const command = useCommand()
   const { id, number, author, role, state, control, edited, screening } = message
   const isOwn = author === myName
   const canChange = (isOwn || isStaff) && (isWaiting(message) || state === 'held')
-  const outcome = whatBecameOf(message)
+  const outcome = whatBecameOf(message, isPaused)
+  const canSend = state === 'held' || (!isPaused && (state !== 'queued' || maySteer))
   const receipt = `Received #${number}`
 
   return (
@@ -68,7 +75,7 @@ export const Message = memo(function Message({ message }: { message: MessageView
             <Button isSmall onClick={() => command.run(() => client.withdraw(sessionId, id))}>
               Withdraw
             </Button>
-            {(state !== 'queued' || maySteer) && (
+            {canSend && (
               <Button
                 isSmall
                 title={state === 'queued' ? 'Add it to the turn in progress' : undefined}
@@ -78,7 +85,7 @@ export const Message = memo(function Message({ message }: { message: MessageView
                   )
                 }
               >
-                Send now
+                {isGuessedStop(message) ? 'Send on' : 'Send now'}
               </Button>
             )}
           </span>

@@ -69,11 +69,12 @@ export function Thread({ view, unsent, sendCount, loadEarlier }: ThreadProps): R
           {unsent.map((message) => (
             <Unsent key={message.id} message={message} />
           ))}
-          {view?.batches.map(({ id, author, restartedAt, dueAt }) => (
-            <div key={id} className="batch" data-own={author === myName || undefined}>
-              <Countdown from={restartedAt} to={dueAt} label="Waiting for more ·" />
-            </div>
-          ))}
+          {!view?.paused &&
+            view?.batches.map(({ id, author, restartedAt, dueAt }) => (
+              <div key={id} className="batch" data-own={author === myName || undefined}>
+                <Countdown from={restartedAt} to={dueAt} label="Waiting for more ·" />
+              </div>
+            ))}
           {view?.verdict && <VerdictCard verdict={view.verdict} actions={view.actions} />}
         </div>
       </div>

@@ -30,7 +30,8 @@ function resumesAfterPerson(entries: Entry[], index: number): boolean {
 /** All that is said about a turn stands above it, so that after a hand-back nothing follows the agent's words. */
 export const Turn = memo(function Turn({ row }: { row: TurnRow }): ReactNode {
   const { item: turn, entries, announcement } = row
-  const { isShared } = useCompany()
+  const { isShared, isPaused } = useCompany()
+  const isHalted = isPaused && turn.state === 'live'
   const [showsDetails, setShowsDetails] = useState(false)
   const rounds = Map.groupBy(entries, ({ roundId }) => roundId)
   const rowOf = (entry: Entry): ReactNode => <EntryRow key={entry.key} entry={entry} showsDetails={showsDetails} />
@@ -41,11 +42,11 @@ export const Turn = memo(function Turn({ row }: { row: TurnRow }): ReactNode {
         <AgentName />
         <FoldButton isOpen={showsDetails} onToggle={setShowsDetails}>
           <span className="facts">
-            {(turn.state === 'live' || showsDetails) && announcement && <span>{announcement}</span>}
+            {((turn.state === 'live' && !isHalted) || showsDetails) && announcement && <span>{announcement}</span>}
             {turn.state !== 'live' && <Moment at={turn.startedAt} />}
             {turn.state === 'stopped' && <span>stopped</span>}
             {turn.state === 'failed' && <span>failed</span>}
-            <Elapsed from={turn.startedAt} to={turn.endedAt} />
+            {isHalted ? <span>paused</span> : <Elapsed from={turn.startedAt} to={turn.endedAt} />}
             <Tokens steps={turn.steps} />
           </span>
         </FoldButton>

@@ -5,6 +5,8 @@ import { Button } from './button.tsx'
 export interface Command {
   /** Runs one command at a time, and says whether it went through. */
   run(command: () => Promise<unknown>): Promise<boolean>
+  /** Runs one that must not wait for another, such as a stop. */
+  runAtOnce(command: () => Promise<unknown>): void
   isBusy: boolean
   /** Why the last one was refused. */
   refusal: string | undefined
@@ -36,7 +38,12 @@ export function useCommand(): Command {
     }
   }
 
-  return { run, isBusy, refusal, dismiss: () => setRefusal(undefined) }
+  function runAtOnce(command: () => Promise<unknown>): void {
+    setRefusal(undefined)
+    command().catch((error: unknown) => setRefusal(messageOf(error)))
+  }
+
+  return { run, runAtOnce, isBusy, refusal, dismiss: () => setRefusal(undefined) }
 }
 
 export function Refusal({ children }: { children: string | undefined }): ReactNode {

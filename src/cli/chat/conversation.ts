@@ -74,7 +74,10 @@ export class Conversation {
     return this.#follow()
   }
 
-  async send(text: string, how: Pick<MessageInput, 'whileBusy' | 'reportsTyping' | 'now' | 'internal'>): Promise<void> {
+  async send(
+    text: string,
+    how: Pick<MessageInput, 'id' | 'whileBusy' | 'reportsTyping' | 'now' | 'internal'>,
+  ): Promise<void> {
     await (await this.begin()).send({ text, ...how, whileBusy: how.whileBusy ?? this.whileBusy })
   }
 

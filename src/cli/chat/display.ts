@@ -81,7 +81,8 @@ export class Display {
     this.#screen.draw(this.#final.splice(0), this.#footer())
     const { view } = this.#conversation.snapshot
     if (!view || !isInFlight(view)) return
-    if (view.status !== 'awaiting_command' || view.batches.length > 0 || isWorkingMeanwhile(view)) this.refresh(TICK_MS)
+    const hasTimer = !view.paused && (view.status !== 'awaiting_command' || view.batches.length > 0)
+    if (hasTimer || isWorkingMeanwhile(view)) this.refresh(TICK_MS)
   }
 
   #newSession(): { id: string; transcript: Transcript } {

@@ -1,4 +1,5 @@
-import type { NoticeView, SessionView, StepView, TurnView } from '../../client/index.ts'
+import type { ActionView, NoticeView, SessionView, StepView, TurnView } from '../../client/index.ts'
+import { describeSentBack } from '../../view/sent-back.ts'
 import type { Tone } from '../terminal/style.ts'
 import { actionRows, activityRows, answerRows, messageRows, noteRows, questionRows, resultRows } from './cards.ts'
 import { type Page, replyRows } from './markdown.ts'
@@ -9,6 +10,8 @@ export type Kind = 'own_message' | 'message' | 'reply' | 'question' | 'action' |
 /** Something that has happened and will not change, so that it can be printed for good. */
 export interface Entry {
   key: string
+  /** The key of an entry that need not be printed once this one is. */
+  replaces?: string
   kind: Kind
   /** Where it goes among the others, on the scale of `seq`. */
   place(): number
@@ -20,6 +23,8 @@ const NARRATION = new Set<NoticeView['kind']>(['processing', 'running', 'approva
 const NOTICE_TONES: Partial<Record<NoticeView['kind'], Tone>> = {
   failure: 'red',
   approval_help: 'yellow',
+  paused: 'yellow',
+  step_limit: 'yellow',
   take_over_requested: 'yellow',
   taken_over: 'cyan',
   given_back: 'cyan',
@@ -59,12 +64,7 @@ export function* entriesOf(view: SessionView, reader: Reader): Generator<Entry> 
   }
   for (const action of view.actions) {
     const { id, seq, endedAt, late } = action
-    yield entry(
-      `action ${id}`,
-      'action',
-      () => seq,
-      (page) => actionRows(action, page),
-    )
+    yield* cardEntries(view, action)
     if (endedAt) yield entry(`result ${id}`, 'result', placeAt(view, endedAt, seq), (page) => resultRows(action, page))
     if (endedAt && late) {
       const text = `It returned after all: ${action.description}`
@@ -98,6 +98,19 @@ export function* entriesOf(view: SessionView, reader: Reader): Generator<Entry> 
       (page) => noteRows(text, 'green', page),
     )
   }
+}
+
+/** A printed card cannot change, so one that was sent back to its gate is printed anew, as it is now. */
+function* cardEntries({ notices }: SessionView, action: ActionView): Generator<Entry> {
+  const { id, seq, announcedSeq, sentBack, gate, description, preview, proposedArgs } = action
+  const first = `action ${id}`
+  const rows: Entry['rows'] = (page) => actionRows(action, page)
+  const why = proposedArgs === undefined && describeSentBack(action)
+  if (!why) return yield { key: first, kind: 'action', place: () => seq, rows }
+  const key = `${first} ${JSON.stringify([sentBack, gate, description, preview?.text])}`
+  const place = (): number => announcedSeq ?? notices.at(-1)?.seq ?? seq
+  yield { key, replaces: first, kind: 'action', place, rows }
+  yield { key: `why ${key}`, kind: 'note', place, rows: (page) => noteRows(why, 'yellow', page) }
 }
 
 function* stepEntries(

@@ -1,7 +1,10 @@
 import { hasCode } from '../../client/errors.ts'
 import type { QuestionView } from '../../client/index.ts'
+import { newId } from '../../client/sender.ts'
+import { stopMeantBy } from '../../client/typed-stop.ts'
 import { causeOf } from '../../core/errors.ts'
 import { STRATEGIES } from '../../core/vocabulary.ts'
+import type { StopInput } from '../../runtime/inputs.ts'
 import type { Composer } from './composer.ts'
 import type { Chat } from './controls/control.ts'
 import { readControl, submit, suggest } from './controls/index.ts'
@@ -15,32 +18,24 @@ import { canStop, isInFlight, openForOperators } from './reader.ts'
 /** Well within the time after which a typing signal lapses. */
 const TYPING_EVERY_MS = 1500
 
-/** What each key does. Requests leave in the order of their keys, so that a stop never overtakes its message. */
+/** What each key does. Requests leave in the order of their keys, but for a stop, which names the lines that it passes. */
 export class Input implements KeyListener {
   readonly #conversation: Conversation
   readonly #composer: Composer
   readonly #display: Display
-  readonly #chat: Chat
   readonly #leave: (cause?: Error) => void
   /** The questions for operators that were open while this line was written. A colleague may answer first. */
   #questions: QuestionView[] = []
   #requests: Promise<unknown> = Promise.resolve()
   #typingSinceMs: number | undefined
-  /** Lines that were entered, and that the server has not answered yet. */
-  readonly unanswered: string[] = []
+  /** Lines that were entered and that the server has not answered yet, by the id that each has as a message. */
+  readonly unanswered = new Map<string, string>()
 
   constructor(conversation: Conversation, composer: Composer, display: Display, leave: (cause?: Error) => void) {
     this.#leave = leave
     this.#conversation = conversation
     this.#composer = composer
     this.#display = display
-    this.#chat = {
-      conversation,
-      send: (text, whileBusy) => conversation.send(text, { whileBusy, reportsTyping: true }),
-      show: (text) => display.show(text),
-      offer: (line) => this.#offer(line),
-      quit: () => leave(),
-    }
   }
 
   /** Resolves when every request so far has had its answer. */
@@ -61,7 +56,7 @@ export class Input implements KeyListener {
     else if (name === 'shift+tab') this.#nextStrategy()
     else if (name === 'ctrl+c' && !isEmpty) this.#edit((composer) => composer.take())
     else if (name === 'ctrl+c' && this.#canStop()) this.#stop()
-    else if (name === 'ctrl+c' || (name === 'ctrl+d' && isEmpty)) this.#chat.quit()
+    else if (name === 'ctrl+c' || (name === 'ctrl+d' && isEmpty)) this.#leave()
     else if (editing) this.#edit(editing)
     this.#display.refresh()
   }
@@ -70,19 +65,52 @@ export class Input implements KeyListener {
     const line = this.#composer.take()
     this.#display.error = ''
     if (line.trim() === '') this.#request(() => this.#conversation.sendNow())
-    else if (readControl(line)?.name === 'quit') this.#chat.quit()
+    else if (readControl(line)?.name === 'quit') this.#leave()
     else this.#submit(line)
   }
 
   #submit(line: string): void {
-    this.unanswered.push(line)
+    const id = newId()
+    const chat = this.#chatFor(id)
+    const stop = this.#stopIn(line)
+    if (stop) this.#stopAhead(stop)
+    this.unanswered.set(id, line)
     const questions = this.#questions
     this.#questions = []
     const giveBack = (): void => this.#offer(line, questions)
-    this.#request(() => submit(line, this.#chat, questions).finally(() => this.unanswered.shift()), giveBack)
+    this.#request(() => submit(line, chat, questions).finally(() => this.unanswered.delete(id)), giveBack)
     // A message ends the typing by itself.
     if (readControl(line)) this.#reportTyping()
     this.#typingSinceMs = undefined
+  }
+
+  #chatFor(id: string): Chat {
+    const conversation = this.#conversation
+    return {
+      conversation,
+      shown: conversation.snapshot.view,
+      send: (text, whileBusy) => conversation.send(text, { id, whileBusy, reportsTyping: true }),
+      show: (text) => this.#display.show(text),
+      offer: (line) => this.#offer(line),
+      quit: () => this.#leave(),
+    }
+  }
+
+  #stopIn(line: string): StopInput | undefined {
+    const control = readControl(line)
+    if (control) return control.name === 'stop' && control.argument === '' ? {} : undefined
+    return stopMeantBy({ text: line }, this.#conversation.snapshot.view)
+  }
+
+  /**
+   * Stops now if earlier lines are still on their way, and has them held. The stop must also be given in its place,
+   * because what it passes may start the work anew, as /retry does.
+   */
+  #stopAhead(stop: StopInput): void {
+    const { client, id, exists } = this.#conversation
+    if (!exists || this.unanswered.size === 0) return
+    const stopping = client.stop(id, { ...stop, unsentIds: [...this.unanswered.keys()] })
+    this.#requests = Promise.all([this.#requests, this.#reported(stopping)])
   }
 
   #canStop(): boolean {
@@ -90,13 +118,14 @@ export class Input implements KeyListener {
     return (
       connection === 'live' &&
       view?.status !== 'stopped' &&
-      (canStop(view, this.#conversation.reader) || this.unanswered.length > 0)
+      (canStop(view, this.#conversation.reader) || this.unanswered.size > 0)
     )
   }
 
   #stop(): void {
     const conversation = this.#conversation
-    if (!isInFlight(conversation.snapshot.view) && this.unanswered.length === 0) return
+    if (!isInFlight(conversation.snapshot.view) && this.unanswered.size === 0) return
+    this.#stopAhead({})
     this.#request(() => conversation.client.stop(conversation.id))
   }
 
@@ -139,21 +168,24 @@ export class Input implements KeyListener {
     const sinceMs = this.#typingSinceMs
     const isDue = active ? sinceMs === undefined || Date.now() - sinceMs >= TYPING_EVERY_MS : sinceMs !== undefined
     const hasTimer = snapshot.view?.batches.length || snapshot.view?.actions.some(({ dueAt }) => dueAt)
-    if (!isDue || !(hasTimer || this.unanswered.length > 0) || snapshot.connection !== 'live') return
+    if (!isDue || !(hasTimer || this.unanswered.size > 0) || snapshot.connection !== 'live') return
     this.#typingSinceMs = active ? Date.now() : undefined
     // A lost signal only lets a timer run out as it would have anyway.
     this.#request(() => client.typing(id, { active }).catch(() => {}))
   }
 
   #request(send: () => Promise<unknown>, giveBack?: () => void): void {
-    const onRefusal = (error: unknown): void => {
+    this.#requests = this.#reported(this.#requests.then(send), giveBack)
+  }
+
+  async #reported(request: Promise<unknown>, giveBack?: () => void): Promise<void> {
+    try {
+      await request
+    } catch (error) {
       this.#display.error = causeOf(error)
       giveBack?.()
       if (hasCode(error, 'unauthorized')) this.#leave(error)
     }
-    this.#requests = this.#requests
-      .then(send)
-      .catch(onRefusal)
-      .finally(() => this.#display.refresh())
+    this.#display.refresh()
   }
 }

@@ -36,7 +36,7 @@ export async function chatInTerminal(conversation: Conversation, ownsServer: boo
   const patience = new AbortController()
   await Promise.race([input.answered, sleep(LAST_REQUESTS_MS, patience.signal)])
   patience.abort()
-  for (const line of input.unanswered) display.show(`This may not have arrived: ${line}`)
+  for (const line of input.unanswered.values()) display.show(`This may not have arrived: ${line}`)
   if (refusal && composer.text) display.show(`This was not sent: ${composer.text}`)
   if (!refusal && conversation.exists) display.show(farewell(conversation, ownsServer))
   display.close()

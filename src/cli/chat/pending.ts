@@ -1,4 +1,5 @@
 import type { ActionView, MessageView, QuestionView, SessionSnapshot, SessionView } from '../../client/index.ts'
+import { describePause } from '../../client/pauses.ts'
 import { may } from '../../core/rights.ts'
 import { saidSince } from '../../view/said-since.ts'
 import { plural, roughly, wrap } from '../terminal/layout.ts'
@@ -42,6 +43,7 @@ export function pendingRows({ view, unsent }: SessionSnapshot, moment: Moment): 
     ...requestRows(view, moment),
     ...waitingRows(view, moment),
     ...sending.slice(-MESSAGES_SHOWN),
+    ...pauseRows(view, moment),
   ]
 }
 
@@ -67,9 +69,13 @@ function actionRows(action: ActionView, view: SessionView, moment: Moment): stri
     const keys = `  ${style.bold(`/approve ${code}`)}${style.dim(` · /reject ${code} why · or say what to change`)}`
     return [`${style.yellow('▸ Approve?')} ${what}`, ...saidSinceRows(view, action, moment), keys]
   }
+  const approver = action.passed?.by ? `  approved by ${oneLine(action.passed.by)}` : ''
+  if (view.paused && (state === 'held' || state === 'ready')) {
+    const wait = state === 'ready' || action.passed ? 'Starts on resuming' : 'Held until resumed'
+    return [`${style.yellow(`▸ ${wait}`)}  ${what}${style.dim(approver)}`]
+  }
   if (state === 'held') return [`${style.yellow('▸ Held until the new message is read')}  ${what}`]
-  if (state === 'ready')
-    return [style.dim(`▸ Next  ${what}${action.passed?.by ? `  approved by ${oneLine(action.passed.by)}` : ''}`)]
+  if (state === 'ready') return [style.dim(`▸ Next  ${what}${approver}`)]
   if (state !== 'running') return []
   const notes = [
     startedAt && roughly(nowMs - Date.parse(startedAt)),
@@ -115,6 +121,14 @@ function requestRows({ takeOverRequest, status }: SessionView, moment: Moment): 
   ]
 }
 
+function pauseRows(view: SessionView, { style, width, reader }: Moment): string[] {
+  const pause = describePause(view, reader.person)
+  if (!pause) return []
+  const bar = `${style.dim('│')} `
+  const doubts = pause.mayHaveRun.map(({ description }) => `${bar}May have taken effect: ${brief(description)}`)
+  return [style.yellow(`‖ ${oneLine(pause.why)}`), ...doubts, ...wrap(pause.next, width, bar, bar)]
+}
+
 /** The actions of one step share a window. */
 function undoWindowRows(view: SessionView, { style, nowMs, reader }: Moment): string[] {
   const announced = view.actions.filter(({ state }) => state === 'undo_window')
@@ -147,20 +161,21 @@ function questionRow(question: QuestionView, isOnly: boolean, { style, reader }:
 }
 
 function waitingRows(view: SessionView, { style, nowMs, reader }: Moment): string[] {
-  const { messages, batches } = view
+  const { messages, paused } = view
+  const batches = paused ? [] : view.batches
   const waiting = messages.filter(({ state }) => state === 'batching' || state === 'queued')
   const held = heldFor(view, reader).map(({ number }) => `#${number}`)
   const row = ({ number, author, role, text, state, fate }: MessageView): string => {
     const marks = [
       `#${number}`,
       author !== reader.name && speakerOf({ author, role }),
-      state === 'queued' && FATES[fate ?? 'queued'],
+      paused ? 'kept' : state === 'queued' && FATES[fate ?? 'queued'],
     ]
     return `${style.cyan('›')} ${style.dim(marks.filter(Boolean).join(' · '))}  ${brief(text)}`
   }
   const unseen = waiting.length - MESSAGES_SHOWN
   return [
-    ...(held.length > 0 ? [style.dim(`› Held (/release, /edit, /withdraw): ${held.join(', ')}`)] : []),
+    ...(held.length > 0 ? [style.dim(`› Held (/release sends on, /edit, /withdraw): ${held.join(', ')}`)] : []),
     ...(unseen > 0 ? [style.dim(`› ${plural(unseen, 'earlier message')} waiting`)] : []),
     ...waiting.slice(-MESSAGES_SHOWN).map(row),
     ...batches.map(({ author, restartedAt, dueAt }) =>

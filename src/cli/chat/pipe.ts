@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline'
 import type { SessionView } from '../../client/index.ts'
+import { describePause } from '../../client/pauses.ts'
 import { may } from '../../core/rights.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import { tell } from '../terminal/output.ts'
@@ -16,7 +17,9 @@ import { isSetApart, Transcript } from './transcript.ts'
 
 const PAGE = { style: createStyle(false), width: Number.POSITIVE_INFINITY }
 /** These are about work in flight. Any other control waits until the agent rests, as a person would. */
-const AT_ONCE = new Set(['stop', 'go', 'busy', 'edit', 'withdraw', 'release', 'say', 'take-over', 'quit'])
+const AT_ONCE = new Set(['stop', 'pause', 'go', 'busy', 'edit', 'withdraw', 'release', 'say', 'take-over', 'quit'])
+/** The session has not done what it was asked, and will not until somebody resumes it. */
+const PAUSED_EXIT_CODE = 2
 
 /** Sends each line of the input, or the one message, and prints what follows. Gives the exit code. */
 export async function chatInPipe(
@@ -104,6 +107,13 @@ function reportEnding(view: SessionView | null, before: SessionView | null, read
   if (!view) return 0
   const turn = view.turns.at(-1)
   const hasFailed = turn?.state === 'failed' && turn.endedAt !== before?.turns.at(-1)?.endedAt
+  const pause = hasFailed ? null : describePause(view, reader)
+  if (pause) {
+    const how = pause.mayResume ? `Resume it with: turnwise resume ${view.id}` : `Pick it up with --session ${view.id}`
+    const doubts = pause.mayHaveRun.map(({ description }) => `May have taken effect: ${oneLine(description)}`)
+    tell([`${oneLine(pause.why)}. ${pause.next}`, ...doubts, how].join('\n'))
+    return PAUSED_EXIT_CODE
+  }
   const standing = hasFailed ? undefined : standingOf(view, reader)
   if (standing) tell(`${standing} Pick it up with --session ${view.id}`)
   return hasFailed ? 1 : 0

@@ -45,7 +45,11 @@ export const heldFor = ({ messages }: SessionView, { person, name }: Reader): Me
   messages.filter(({ state, author }) => state === 'held' && may(person, 'amend', author === name))
 
 export const isInFlight = (view: SessionView | null): boolean =>
-  view !== null && (view.status === 'working' || view.actions.some(({ endedAt }) => endedAt === undefined))
+  view !== null &&
+  (view.status === 'working' || view.actions.some(({ endedAt }) => endedAt === undefined) || hasPausedWork(view))
+
+const hasPausedWork = ({ paused, turns, batches }: SessionView): boolean =>
+  paused !== null && (turns.at(-1)?.state === 'live' || batches.length > 0)
 
 /** Whether there is something to stop that this person's stop would reach. */
 export function canStop(view: SessionView | null, reader: Reader): boolean {

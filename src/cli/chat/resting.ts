@@ -4,13 +4,15 @@ import type { Conversation } from './conversation.ts'
 
 const GIVE_UP_MS = 60_000
 
-/** The status says only that an approval waits, also while the agent answers a participant meanwhile. */
+/** The status may say that an approval waits while the agent answers a participant, or paused while work finishes. */
 export function isWorkingMeanwhile({ status, turns, actions, messages }: SessionView): boolean {
   const turn = turns.at(-1)
-  if (status !== 'awaiting_command' || turn?.state !== 'live') return false
+  if (status === 'paused' && actions.some(({ state }) => state === 'running')) return true
+  if ((status !== 'awaiting_command' && status !== 'paused') || turn?.state !== 'live') return false
   // A step that waits at its permit is live, and reads nothing until somebody decides.
   const blockedIds = actions.filter(({ permit, endedAt }) => permit && !endedAt).map(({ stepId }) => stepId)
   if (turn.steps.some(({ id, state }) => state === 'live' && !blockedIds.includes(id))) return true
+  if (status === 'paused') return false
   const isDue = messages.some(
     ({ author, role, state, fate }) =>
       author === turn.startedBy && role === 'participant' && state === 'queued' && fate === 'joined',

@@ -1,4 +1,5 @@
 import type { Connection, SessionView } from '../../client/index.ts'
+import { describePause } from '../../client/pauses.ts'
 import { may } from '../../core/rights.ts'
 import type { Status } from '../../core/vocabulary.ts'
 import { plural, roughly } from '../terminal/layout.ts'
@@ -40,6 +41,7 @@ export function placeholderOf(view: SessionView | null, reader: Reader): string 
   const [question] = openForOperators(view)
   if (question) return `/answer ${tagOf(question)} among operators, or /say something to everybody…`
   const participants = participantsIn(view)
+  if (participants && status === 'paused') return `The agent is paused, and ${participants} can read what you write…`
   if (!participants || isClosed) return PLACEHOLDERS[status]
   if (takenOver) return `Write to ${participants} as yourself, or /note, /give-back…`
   return status === 'awaiting_command'
@@ -57,8 +59,9 @@ function standingOf(view: SessionView | null, reader: Reader): Look {
     const by = named(view.takenOver.by)
     return { ...look, label: isStaff ? `Taken over by ${by}` : `Talking to ${by}, a person` }
   }
-  const stoppedBy = view.status === 'stopped' && view.notices.findLast(({ kind }) => kind === 'stopped')?.by
-  if (stoppedBy) return { ...look, label: `${look.label} by ${named(stoppedBy)}` }
+  const stop = view.status === 'stopped' ? view.notices.findLast(({ kind }) => kind === 'stopped') : undefined
+  const haltedBy = (view.paused ?? stop)?.by
+  if (haltedBy) return { ...look, label: `${look.label} by ${named(haltedBy)}` }
   if (view.status !== 'awaiting_operator' || !turn) return look
   if (isStaff) {
     const isTheirs = view.messages.some(({ author, role }) => author === turn.startedBy && role === 'participant')
@@ -81,6 +84,7 @@ export function statusLine({ snapshot, whileBusy, id, reader }: Conversation, st
     live && roughly(nowMs - Date.parse(live.startedAt)),
     tokens && plural(tokens, 'token'),
     view?.takenOver && view.needsYou && may(reader.person, 'take_over') && 'a reply is due',
+    view && describePause(view, reader.person)?.mayResume && '/resume',
     canStop(view, reader) && 'Esc stops',
     hasFailed && may(reader.person, 'retry', isOwnTurn(view, reader)) && '/retry',
     view && view.mode !== 'normal' && `${view.mode} mode`,

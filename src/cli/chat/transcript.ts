@@ -38,8 +38,8 @@ export class Transcript {
   advance(view: SessionView, page: Page): Block[] {
     const entries = [...entriesOf(view, readerOf(view, this.#person))].filter(({ key }) => !this.#printed.has(key))
     const endsLine = entries.some(({ kind }) => ENDS_LINE.has(kind))
-    const placed = entries.map(({ key, kind, place, rows }) => {
-      this.#printed.add(key)
+    const placed = entries.map(({ key, replaces = key, kind, place, rows }) => {
+      this.#printed.add(key).add(replaces)
       return { place: place(), blocks: [{ kind, rows: rows(page) }] as Block[] }
     })
     const steps = view.turns.flatMap((turn) => turn.steps)

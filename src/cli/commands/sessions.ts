@@ -8,7 +8,10 @@ export function addSessions(program: Command): void {
     .command('sessions')
     .summary('list sessions')
     .description('List sessions, the last updated first, with what each needs from you.')
-    .option('--needs-you', 'only those with an approval, an open question, a failure, or a wait for a person')
+    .option(
+      '--needs-you',
+      'only those with an approval, an open question, a failure, a pause at a limit or after a restore, or a wait for a person',
+    )
     .addOption(new Option('--status <status>', 'only those with this status').choices(STATUSES))
     .option('--search <text>', 'only those with this in their title, goal or opening')
     .option('--owner <person>', 'only those of this person: their id, or me')

@@ -19,7 +19,7 @@ const FACTS = `SELECT
   has_schema_privilege(current_schema(), 'CREATE') AS "mayCreate",
   to_regclass('turnwise_format') IS NOT NULL AS "hasTables"`
 
-async function clientFor(url: string): Promise<Client> {
+export async function clientFor(url: string): Promise<Client> {
   const pg = await importOptional('pg', () => import('pg'), 'The PostgreSQL store')
   return new pg.Client({ connectionString: url, connectionTimeoutMillis: ANSWER_MS, query_timeout: ANSWER_MS })
 }

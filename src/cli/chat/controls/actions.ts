@@ -1,5 +1,6 @@
 import type { ActionView, SessionView } from '../../../client/index.ts'
 import { causeOf, refuse } from '../../../core/errors.ts'
+import type { ApproveInput } from '../../../runtime/inputs.ts'
 import { outputOf } from '../cards.ts'
 import type { Conversation } from '../conversation.ts'
 import { type Controls, firstWord } from './control.ts'
@@ -17,6 +18,10 @@ async function findByCode(conversation: Conversation, code: string): Promise<Act
   const action = view.actions.find((each) => each.code === code)
   return action ?? refuse('invalid_input', `Nothing was decided. Give the action's code: ${codes(view).join(' or ')}.`)
 }
+
+/** Approves this showing of the action, and no later one. */
+const approve = ({ client, id }: Conversation, action: ActionView, input?: ApproveInput): Promise<void> =>
+  client.approve(id, action.id, { ...input, announcedSeq: action.announcedSeq })
 
 function parseArguments(json: string): unknown {
   try {
@@ -37,8 +42,8 @@ export const actionControls: Controls = {
     choices: codes,
     async run(argument, { conversation }) {
       const [code, json] = firstWord(argument)
-      const { id } = await findByCode(conversation, code)
-      return conversation.client.approve(conversation.id, id, json ? { args: parseArguments(json) } : {})
+      const action = await findByCode(conversation, code)
+      return approve(conversation, action, json ? { args: parseArguments(json) } : {})
     },
   },
   allow: {
@@ -46,8 +51,11 @@ export const actionControls: Controls = {
     usage: 'CODE',
     summary: 'approve this exact call from now on',
     choices: codes,
-    run: async (code, { conversation }) =>
-      conversation.client.approve(conversation.id, (await findByCode(conversation, code)).id, { allow: true }),
+    whyUseless: ({ mode }) =>
+      mode === 'normal'
+        ? undefined
+        : `Nothing was approved, since allowing a call has no effect in ${mode} mode. Use /approve.`,
+    run: async (code, { conversation }) => approve(conversation, await findByCode(conversation, code), { allow: true }),
   },
   reject: {
     verb: 'decide_undo',
@@ -73,11 +81,11 @@ export const actionControls: Controls = {
   go: {
     verb: 'decide_undo',
     summary: 'end the undo window, and run it now',
-    async run(_, { conversation }) {
-      // What is on the screen, and not what may have been proposed since.
-      const announced = conversation.snapshot.view?.actions.filter(isAnnounced) ?? []
+    async run(_, { conversation, shown = conversation.snapshot.view }) {
+      // What was on the screen, and not what may have been proposed since.
+      const announced = shown?.actions.filter(isAnnounced) ?? []
       if (announced.length === 0) refuse('wrong_state', 'No action is in an undo window.')
-      for (const { id } of announced) await conversation.client.approve(conversation.id, id)
+      for (const action of announced) await approve(conversation, action)
     },
   },
   revoke: {

@@ -7,6 +7,8 @@ import type { Conversation } from '../conversation.ts'
 export interface Chat {
   conversation: Conversation
   send(text: string, whileBusy?: Strategy): Promise<void>
+  /** The session as it was on the screen when the line was entered, where there is a screen. */
+  shown?: SessionView | null
   /** Shows something to this person only. It is no part of the session. */
   show(text: string): void
   /** Offers a line for editing, where there is a composer. */
@@ -19,6 +21,8 @@ export interface Control {
   verb: Verb
   /** Set if it is of no use with a token for one session. */
   leavesSession?: true
+  /** Why it would have no effect in the session as it is; then it is not offered. */
+  whyUseless?(view: SessionView): string | undefined
   usage?: string
   summary: string
   /** What Tab offers for its first argument. */

@@ -44,8 +44,11 @@ const describe = ([name, { usage = '', summary }]: [string, Control]): string[] 
 const isOffered = ({ verb, leavesSession }: Control, { info }: Conversation): boolean =>
   info.verbs.includes(verb) && !(leavesSession && info.sessionId !== undefined)
 
+const whyUseless = (control: Control, { snapshot: { view } }: Conversation): string | undefined =>
+  view ? control.whyUseless?.(view) : undefined
+
 const offeredIn = (conversation: Conversation): [string, Control][] =>
-  [...CONTROLS].filter(([, control]) => isOffered(control, conversation))
+  [...CONTROLS].filter(([, control]) => isOffered(control, conversation) && !whyUseless(control, conversation))
 
 const help = (conversation: Conversation): string =>
   table([...offeredIn(conversation).map(describe), [], ...KEYS]).join('\n')
@@ -65,6 +68,8 @@ export async function submit(line: string, chat: Chat, questions: readonly Quest
   if (!control) refuse('invalid_input', `There is no /${name}: see /help, or send it as text with /say.`)
   if (!isOffered(control, chat.conversation))
     refuse('forbidden', `Your token does not allow /${name}, and nothing was sent. /help lists what you can do.`)
+  const useless = whyUseless(control, chat.conversation)
+  if (useless) refuse('wrong_state', useless)
   // "/restart the server" must not end the session.
   if (argument && !control.usage)
     refuse('invalid_input', `/${name} takes nothing after it. It is to ${control.summary}.`)

@@ -10,7 +10,7 @@ import { type Control, type Controls, firstWord } from './control.ts'
 const SESSIONS_LISTED = 15
 
 /** A control that is one of the client's commands, and takes no argument. */
-const plain = (command: 'stop' | 'retry' | 'reopen' | 'end', summary: string): Control => ({
+const plain = (command: 'stop' | 'pause' | 'resume' | 'retry' | 'reopen' | 'end', summary: string): Control => ({
   verb: command,
   summary,
   run: async (_, { conversation }) => conversation.client[command]((await conversation.current()).id),
@@ -26,6 +26,8 @@ function oneOf<Choice extends string>(choices: readonly Choice[], given: string)
 
 export const sessionControls: Controls = {
   stop: plain('stop', 'stop the agent and its actions, as Esc does'),
+  pause: plain('pause', 'let what runs finish, and start nothing more'),
+  resume: plain('resume', 'end a pause, and grant anew what ran out'),
   retry: plain('retry', 'run the failed or stopped step again'),
   conclude: {
     verb: 'conclude',
