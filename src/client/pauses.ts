@@ -1,11 +1,11 @@
 import type { Pause, PauseReason } from '../core/events/pauses.ts'
-import { isSamePerson } from '../core/people.ts'
 import { may } from '../core/rights.ts'
 import type { Person } from '../core/vocabulary.ts'
 import { PAUSE_REASONS } from '../view/summary.ts'
 import type { ActionView, SessionView } from '../view/types.ts'
 import type { Client } from './client.ts'
 import { hasCode } from './errors.ts'
+import { ownNameIn } from './own-name.ts'
 
 /** A tool that was left to finish may belong to a turn before the last. */
 const TURNS_READ = 3
@@ -32,9 +32,9 @@ const RESUMING: Record<PauseReason, string> = {
 
 /** Null unless the session is paused. The view must be the one that this person gets. */
 export function describePause(view: SessionView, person: Person): PauseWording | null {
-  const { paused, people, turns } = view
+  const { paused, turns } = view
   if (!paused) return null
-  const myName = people.find((other) => isSamePerson(other, person))?.name
+  const myName = ownNameIn(view, person)
   const holder = paused.reason === 'step_limit' ? turns.at(-1)?.startedBy : paused.by
   const mayResume = may(person, 'resume', holder !== undefined && holder === myName)
   return {

@@ -1,5 +1,6 @@
 import type { MessageView, QuestionView, SessionView } from '../../client/index.ts'
-import { isSamePerson, nameIn, OPERATORS } from '../../core/people.ts'
+import { ownNameIn } from '../../client/own-name.ts'
+import { OPERATORS } from '../../core/people.ts'
 import { may } from '../../core/rights.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import { oneLine } from '../terminal/printable.ts'
@@ -11,16 +12,10 @@ export interface Reader {
   name: string | undefined
 }
 
-export function readerOf(view: SessionView | null, person: Person): Reader {
-  const { people = [], messages = [] } = view ?? {}
-  const known = people.find((other) => isSamePerson(other, person))
-  // Somebody who cannot see the other people cannot know that a name like their own is not another's.
-  if (known || !may(person, 'read_internal')) return { person, name: known?.name }
-  return {
-    person,
-    name: nameIn({ people, authors: messages.map(({ author, role }) => ({ name: author, role })) }, person),
-  }
-}
+export const readerOf = (view: SessionView | null, person: Person): Reader => ({
+  person,
+  name: ownNameIn(view, person),
+})
 
 /** The role comes first, so that no name can pass for one. */
 export const speakerOf = ({ author, role }: Pick<MessageView, 'author' | 'role'>): string =>
