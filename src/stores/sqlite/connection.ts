@@ -34,6 +34,9 @@ export async function connect(path: string): Promise<Connection> {
     checkFormat(db, path)
     db.pragma('journal_mode = WAL')
     db.pragma('synchronous = FULL')
+    // On macOS a plain sync leaves the data in the disk's own cache, which a power cut empties.
+    db.pragma('fullfsync = ON')
+    db.pragma('checkpoint_fullfsync = ON')
     // Busy sessions change the same few pages in every commit, and a checkpoint copies each of them only once.
     db.pragma(`wal_autocheckpoint = ${PAGES_PER_CHECKPOINT}`)
     // Otherwise an erased session would stay readable in the file's free pages.
