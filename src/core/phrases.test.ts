@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { isGentleStop } from './gentle-stops.ts'
-import { isBareAssent, isStopPhrase, plainWords, readTypedApproval } from './phrases.ts'
+import { isBareAssent, isStopPhrase, plainWords, readTypedApproval, withPlainDigits } from './phrases.ts'
 
 describe('a stop phrase', () => {
   const configured = new Set([plainWords('¡Basta ya!')])
@@ -80,6 +80,12 @@ describe('a typed approval', () => {
     ['@bot, /approve: 4821', 'approve', '4821', ''],
     ['“approve 4821”', 'approve', '4821', ''],
     ['approve 48210', 'approve', '48210', ''],
+    ['approve ５３１４', 'approve', '5314', ''],
+    ['ａｐｐｒｏｖｅ　＃５３１４。', 'approve', '5314', ''],
+    ['approve \u200f٥٣١٤\u200e', 'approve', '5314', ''],
+    ['۵۳۱۴', null, '5314', ''],
+    ['reject ५३१४： ２ are enough', 'reject', '5314', '２ are enough'],
+    ['reject 𝟱𝟯𝟭𝟰 no', 'reject', '5314', 'no'],
     ['approved', 'approve', null, ''],
     ['4821', null, '4821', ''],
     ['rejected 4821', 'reject', '4821', ''],
@@ -89,6 +95,8 @@ describe('a typed approval', () => {
   test.each([
     'approve 4821 but use staging',
     'approve 4821?',
+    'approve ４８２１？',
+    'approve ٤٨٢١؟',
     "don't approve 4821",
     'approve 4821 4822',
     'reject 2 of them',
@@ -97,4 +105,12 @@ describe('a typed approval', () => {
     '80',
     '',
   ])('is not %j', (text) => expect(readTypedApproval(text)).toBeUndefined())
+})
+
+test('the digits of every decimal numbering system are read', () => {
+  const written = Intl.supportedValuesOf('numberingSystem')
+    .map((numberingSystem) => (1_234_567_890).toLocaleString('en', { numberingSystem, useGrouping: false }))
+    .filter((text) => /^\p{Nd}+$/u.test(text))
+  expect(written.length).toBeGreaterThan(50)
+  expect(new Set(written.map(withPlainDigits))).toEqual(new Set(['1234567890']))
 })

@@ -16,16 +16,34 @@ const UNDOUBTED = /^[\p{L}\s.,!'’\p{Emoji_Modifier}\p{Variation_Selector}-]*$/
 
 /** Mentions and marks, the verb, the code, and the punctuation before whatever follows. */
 const APPROVAL_HEAD = new RegExp(
-  String.raw`^(?:${MENTION.source}|[\s/"'“‘\x60*,:])*(?:(approve|reject)(?:d|ed)?\b)?[\s:#]*(\d+\b)?[\s"'”’\x60*.,:;!—–-]*`,
+  String.raw`^(?:${MENTION.source}|[\s/"'“‘\x60*,:])*(?:(approve|reject)(?:d|ed)?\b)?[\s:#]*(\d+\b)?[\s"'”’\x60*.,:;!—–。、،-]*`,
   'iu',
 )
+
+const DIGIT = /\p{Nd}/u
+
+/** Writes the digits of every script as 0 to 9. Unicode keeps each set of ten together, in order. */
+export function withPlainDigits(text: string): string {
+  return text.replace(/(?![0-9])\p{Nd}/gu, (digit) => {
+    const point = digit.codePointAt(0) ?? 0
+    let before = 0
+    while (DIGIT.test(String.fromCodePoint(point - before - 1))) before++
+    return String(before % 10)
+  })
+}
+
+/** One plain character for a wide one, for a digit, or for a mark of writing direction. */
+function plainCharacter(character: string): string {
+  if (/\p{Bidi_Control}/u.test(character)) return ' '
+  return /[\uff01-\uff5e]/.test(character) ? character.normalize('NFKC') : withPlainDigits(character)
+}
 
 export const withoutMentions = (text: string): string => text.replace(MENTION, ' ').trim()
 
 /** The words of a short message, without case, punctuation or mentions. Empty for a long one. */
 export function plainWords(text: string): string {
   if (text.length > LONGEST_PHRASE) return ''
-  return withoutMentions(text.normalize('NFKC'))
+  return withoutMentions(withPlainDigits(text.normalize('NFKC')))
     .toLowerCase()
     .replace(/['’]/g, '')
     .replace(/[^\p{L}\p{M}\p{N}]+|\p{Variation_Selector}/gu, ' ')
@@ -52,12 +70,14 @@ export interface TypedApproval {
 
 /** Reads `approve 4821`, `reject 4821 why`, and the near misses that deserve a hint. */
 export function readTypedApproval(text: string): TypedApproval | undefined {
-  const [head = '', word, code = null] = APPROVAL_HEAD.exec(text.slice(0, LONGEST_PHRASE)) ?? []
-  const rest = text.slice(head.length)
+  const start = text.slice(0, LONGEST_PHRASE)
+  const [head = '', word, code = null] = APPROVAL_HEAD.exec(start.replace(/\P{ASCII}/gu, plainCharacter)) ?? []
+  // A reason stays as it was typed.
+  const rest = text.slice(head ? [...start].slice(0, [...head].length).join('').length : 0)
   const verb = word === undefined ? null : word.toLowerCase() === 'approve' ? 'approve' : 'reject'
   // "reject 2 of them" names no code.
   if (verb === 'reject' && code && code.length >= 3) return { verb, code, reason: rest.trim() }
   // "approve 4821 but use staging" is a change of plan, not an approval.
-  const bare = rest.length <= LONGEST_PHRASE && !rest.includes('?') && ONLY_COURTESY.test(plainWords(rest))
+  const bare = rest.length <= LONGEST_PHRASE && !/[?？؟]/.test(rest) && ONLY_COURTESY.test(plainWords(rest))
   return bare && (verb || code?.length === 4) ? { verb, code, reason: '' } : undefined
 }
