@@ -67,3 +67,10 @@ test('a remark may start with "no"', () => {
 test('without options everything is text', () => {
   expect(readAnswer(' B ', [])).toEqual({ text: 'B' })
 })
+
+test.each([
+  ['２', ['Yes', 'No'], 'B'],
+  ['option ٢', ['Yes', 'No'], 'B'],
+  ['४', ['2', '4', '8'], 'B'],
+  ['2', ['۴', '۸'], undefined],
+])('the digit in %j is read among %j', (text, options, choice) => expect(readAnswer(text, options).choice).toBe(choice))

@@ -1,3 +1,4 @@
+import { withPlainDigits } from '../core/phrases.ts'
 import { hasNumericLabel, OPTION_LETTERS } from '../core/questions.ts'
 
 export interface ReadAnswer {
@@ -17,7 +18,7 @@ const RETRACTION =
   /^(?:(?:no|nope|no way|never|not (?:this|that)(?: one)?)[ \t]*(?:$|[\n.,;!])|(?:no wait|actually,? no|i meant?|scratch that)\b)/i
 
 const folded = (text: string): string =>
-  text
+  withPlainDigits(text)
     .normalize('NFKC')
     .toLowerCase()
     .replace(/[‘’]/g, "'")
@@ -75,7 +76,7 @@ export function readAnswer(written: string, options: readonly string[]): ReadAns
   const whole = written.trim()
   if (options.length === 0) return { text: whole }
   const text = undecorated(whole)
-  const number = Number(NUMBER.exec(text)?.[1])
+  const number = Number(NUMBER.exec(withPlainDigits(text.normalize('NFKC')))?.[1])
   const isPosition = number <= options.length && !hasNumericLabel(options)
   const found =
     labelled(whole, options) ??

@@ -5,7 +5,7 @@ import { findStep } from './events/turns.ts'
 import type { Incoming, Use } from './intake.ts'
 import { createSession, type NewSession } from './lifecycle.ts'
 import { OPERATORS } from './people.ts'
-import { plainWords, withoutMentions } from './phrases.ts'
+import { plainWords, withoutMentions, withPlainDigits } from './phrases.ts'
 import { may, requireRight } from './rights.ts'
 import type { Round, SessionState, Step } from './state.ts'
 import { toIso, toMs } from './time.ts'
@@ -137,20 +137,20 @@ export function useAsAnswer(decision: Decision, { by, text, sentMs = decision.no
 
 function chosenOption(options: readonly string[], text: string): (typeof OPTION_LETTERS)[number] | undefined {
   const words = plainWords(text)
-  if (words === '' || (text.includes('?') && !options.includes(text.trim()))) return undefined
+  if (words === '' || (/[?？؟]/.test(text) && !options.includes(text.trim()))) return undefined
   const letters = OPTION_LETTERS.slice(0, options.length)
   // Labels first: among "2", "4" and "8" replicas, "2" means the first.
   const exact = options.indexOf(text.trim())
   const labelled =
     exact >= 0 ? [letters[exact]] : letters.filter((_, index) => plainWords(options[index] ?? '') === words)
   if (labelled.length > 0) return labelled.length === 1 ? labelled[0] : undefined
-  const named = POSITION.exec(withoutMentions(text.normalize('NFKC')))?.[1]?.toUpperCase()
+  const named = POSITION.exec(withoutMentions(withPlainDigits(text.normalize('NFKC'))))?.[1]?.toUpperCase()
   const isCounted = !hasNumericLabel(options)
   return letters.find((letter, index) => named === letter || (isCounted && named === String(index + 1)))
 }
 
 /** Among "2", "4" and "8" replicas, "3" is a count, not the third option. */
-export const hasNumericLabel = (options: readonly string[]): boolean => options.some((label) => /^\d/.test(label))
+export const hasNumericLabel = (options: readonly string[]): boolean => options.some((label) => /^\p{Nd}/u.test(label))
 
 export function expireQuestions(decision: Decision): void {
   for (const { id, expired, deadlineAt } of decision.state.questions) {
