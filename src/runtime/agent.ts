@@ -80,6 +80,11 @@ export interface CallContext {
   /** The application's own data about the session. */
   metadata: Metadata
   mode: Mode
+  /**
+   * Once an action has passed its gate, the text of the preview that it had there. `preview` may give it again if it
+   * still holds, and `run` can refuse if it doesn't.
+   */
+  earlierPreview?: string
 }
 
 export interface Tool<Args = unknown> {
@@ -132,7 +137,7 @@ export interface ToolContext extends LiveInput, CallContext {
   write(text: string): void
 }
 
-export interface Step extends LiveInput, CallContext {
+export interface Step extends LiveInput, Omit<CallContext, 'earlierPreview'> {
   /** Everybody who has acted in the session, has a token for it, or owns it. Its participants read whatever the step writes. */
   people: Person[]
   goal: string | undefined

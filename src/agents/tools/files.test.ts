@@ -1,12 +1,13 @@
 import { execFileSync } from 'node:child_process'
-import { mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { chatWith, SESSION } from '../../../test/agents/support.ts'
 import { tempDir } from '../../../test/support/runtime.ts'
+import type { Mode } from '../../core/vocabulary.ts'
 import { fileTools } from './files.ts'
 
-async function setUp() {
+async function setUp(mode: Mode = 'normal') {
   const base = tempDir()
   const at = (path: string) => join(base, 'work', path)
   for (const folder of ['src/deep/deeper', '.data', '../work-outside']) mkdirSync(at(folder), { recursive: true })
@@ -15,21 +16,28 @@ async function setUp() {
   writeFileSync(at('src/a.txt'), 'one\ntwo\ntwo\n')
   const chat = await chatWith({
     name: 'files',
-    tools: fileTools({ workdir: at('.'), offLimits: ['.data', 'questions'] }),
-    step: (step) => step.text && step.propose(...(JSON.parse(step.text) as [string, object])),
+    tools: {
+      ...fileTools({ workdir: at('.'), offLimits: ['.data', 'questions'] }),
+      // Stands for a person who saves a file while a later action waits.
+      by_hand: { gate: 'none', run: ({ path, text }: { path: string; text: string }) => writeFileSync(at(path), text) },
+    },
+    step(step) {
+      for (const call of JSON.parse(step.text || '[]') as [string, object][]) step.propose(...call)
+    },
   })
-  await chat.runtime.create({ id: SESSION })
+  await chat.runtime.create({ id: SESSION, mode })
   const last = async () => (await chat.view()).actions.at(-1)
   /** Gives the action at its gate, or when it has ended. */
   async function propose(tool: string, args: object) {
     const count = (await chat.states()).length
-    await chat.send(JSON.stringify([tool, args]))
+    await chat.send(JSON.stringify([[tool, args]]))
     await expect.poll(async () => (await chat.states())[count], { interval: 2 }).toMatch(/done|failed|undo|approval/)
     return last()
   }
   const finish = () => chat.clock.advance('7s').then(chat.reply).then(last)
   const call = (tool: string, args: object) => propose(tool, args).then(finish)
-  return { at, propose, finish, call }
+  const textOf = (path: string) => readFileSync(at(path), 'utf8')
+  return { ...chat, textOf, at, propose, finish, call }
 }
 
 describe('the file tools', () => {
@@ -123,5 +131,150 @@ describe('the file tools', () => {
     writeFileSync(at('.env'), 'KEY=1')
     symlinkSync('.env', at('alias'))
     expect(await propose(tool, { path, content: '' })).toMatchObject({ gate })
+  })
+})
+
+describe('a file that changes by hand', () => {
+  const LONG = Array.from({ length: 30_000 }, (_, line) => `line ${line}\n`).join('')
+  const TWENTY = LONG.slice(0, LONG.indexOf('line 20\n'))
+
+  it.each([
+    ['is added to', 'nails\n', 'nails\nmine\n'],
+    ['is created', undefined, 'mine\n'],
+    ['is deleted', 'nails\n', undefined],
+    ['changes where its diff is cut', LONG, LONG.replace('line 15000', 'mine 15000')],
+    ['changes deep in a long line', 'x'.repeat(300_000), `${'x'.repeat(150_000)}y${'x'.repeat(149_999)}`],
+  ])('and %s while a write waits is shown anew', async (_, before, after) => {
+    const { at, propose, clock, view } = await setUp()
+    if (before) writeFileSync(at('f'), before)
+    const first = await propose('write_file', { path: 'f', content: 'screws\n' })
+    if (after) writeFileSync(at('f'), after)
+    else rmSync(at('f'))
+    await clock.advance('7s')
+    await expect.poll(async () => (await view()).actions[0]?.preview?.text === first?.preview?.text).toBe(false)
+    expect((await view()).actions[0]?.state).toBe('undo_window')
+    expect(readdirSync(at('.')).includes('f') ? readFileSync(at('f'), 'utf8') : undefined).toBe(after)
+  })
+
+  it('and is no longer text is left alone', async () => {
+    const { at, propose, finish, textOf } = await setUp()
+    await propose('write_file', { path: 'src/a.txt', content: 'x' })
+    writeFileSync(at('src/a.txt'), '\0')
+    expect(await finish()).toMatchObject({ state: 'failed' })
+    expect(textOf('src/a.txt')).toBe('\0')
+  })
+
+  it('is left alone in auto mode, where nobody sees a diff', async () => {
+    const { send, actions, textOf } = await setUp('auto')
+    const path = 'src/a.txt'
+    await send(
+      JSON.stringify([
+        ['by_hand', { path, text: 'mine' }],
+        ['write_file', { path, content: 'x' }],
+      ]),
+    )
+    expect((await actions('done', 'failed'))[1]?.reason).toContain('changed since this write was proposed')
+    expect(textOf(path)).toBe('mine')
+  })
+
+  it('after the agent has read it must be read again from its start, whatever it edits meanwhile', async () => {
+    const { at, call, textOf } = await setUp()
+    const path = 'src/a.txt'
+    await call('read_file', { path })
+    writeFileSync(at(path), 'mine\none\n')
+    await call('edit_file', { path, oldText: 'one', newText: '1' })
+    await call('read_file', { path, fromLine: 2 })
+    expect((await call('write_file', { path, content: 'x' }))?.reason).toContain('changed since you last saw it')
+    expect(textOf(path)).toBe('mine\n1\n')
+
+    await call('read_file', { path })
+    await call('edit_file', { path, oldText: '1', newText: '2' })
+    for (const content of ['x', 'y'])
+      expect(await call('write_file', { path, content })).toMatchObject({ state: 'done' })
+  })
+
+  it('is no reason to ask again for an edit that leaves the change intact, nor is an edit before it', async () => {
+    const { at, send, actions, finish, textOf } = await setUp()
+    writeFileSync(at('f'), TWENTY)
+    const edit = (oldText: string, newText: string) => ['edit_file', { path: 'f', oldText, newText }]
+    await send(JSON.stringify([edit('line 5', 'a\nb'), edit('line 6', 'c')]))
+    await actions('undo_window', 'undo_window')
+    const mine = `mine\n${TWENTY.replace('line 7', 'mine too')}`
+    writeFileSync(at('f'), mine)
+    await finish()
+    await actions('done', 'done')
+    expect(textOf('f')).toBe(mine.replace('line 5\nline 6', 'a\nb\nc'))
+  })
+
+  it.each(['limit = 50\n', 'limit = 5\nlimit = 5\n'])('to %j, where an edit lands, is shown anew', async (mine) => {
+    const { at, propose, clock, view, textOf } = await setUp()
+    writeFileSync(at('f'), 'limit = 5\n')
+    await propose('edit_file', { path: 'f', oldText: '= 5', newText: '= 9', everywhere: true })
+    writeFileSync(at('f'), mine)
+    await clock.advance('7s')
+    await expect.poll(async () => (await view()).actions[0]?.preview?.text).toMatch(/= 90|= 9\n\+limit/)
+    expect(textOf('f')).toBe(mine)
+  })
+})
+
+describe('a file as people save it', () => {
+  it.each([
+    ['a\rb\rc\r', 'a\nb', 'x\ny\nb', 'x\ry\rb\rc\r'],
+    ['a\r\nb\nc\rd', 'a\nb\nc\nd', 'a\nB\nc\nd', 'a\r\nB\nc\rd'],
+    ['a\r\nb\nc\r\n', 'a\nb\nc', 'new\na\nb\nc', 'new\r\na\r\nb\nc\r\n'],
+    ['a\r\nb\nc\r\n', 'a\r\nb\n', 'b\n', 'b\nc\r\n'],
+    ['a\nb\r\n', 'b', 'b\nc', 'a\nb\r\nc\r\n'],
+    ['a\r\nb', 'b', 'b\nc', 'a\r\nb\r\nc'],
+    ['a\r\nb', '\nb', '', 'a'],
+    ['a\nb\n', 'a\r\nb', 'x\r\ny', 'x\ny\n'],
+    ['a\r\nb\r\n', '\r\n', '\n', 'a\nb\n'],
+    ['x\r\ny\nx\ry', 'x\ny', 'x\nz', 'x\r\nz\nx\rz'],
+  ])('%j, with %j edited to %j, becomes %j', async (before, oldText, newText, after) => {
+    const { at, call, textOf } = await setUp('auto')
+    writeFileSync(at('f'), before)
+    await call('edit_file', { path: 'f', oldText, newText, everywhere: true })
+    expect(textOf('f')).toBe(after)
+  })
+
+  it.each([
+    ['UTF-8', (text: string) => Buffer.from(text)],
+    ['UTF-16 LE', (text: string) => Buffer.from(text, 'utf16le')],
+    ['UTF-16 BE', (text: string) => Buffer.from(text, 'utf16le').swap16()],
+  ])('in %s with a byte order mark is read, edited and written in its form', async (_, encode) => {
+    const { at, call, textOf } = await setUp('auto')
+    writeFileSync(at('f'), encode('\ufeffsí\r\nno\r\n'))
+    expect((await call('read_file', { path: 'f' }))?.output).toBe('sí\r\nno\r\n')
+    await call('edit_file', { path: 'f', oldText: 'sí', newText: '👍' })
+    expect(readFileSync(at('f'))).toEqual(encode('\ufeff👍\r\nno\r\n'))
+    await call('write_file', { path: 'f', content: 'a\nb\nc\n' })
+    expect(readFileSync(at('f'))).toEqual(encode('\ufeffa\r\nb\r\nc\r\n'))
+    await call('write_file', { path: 'f', content: 'a\n', asGiven: true })
+    expect(textOf('f')).toBe('a\n')
+  })
+
+  it('with CR line ends and a very long line is read whole, a page at a time', async () => {
+    const { at, call } = await setUp()
+    const text = `first\r.${'👍'.repeat(40_000)}\rlast`
+    writeFileSync(at('f'), text)
+    const pages: string[] = []
+    for (let next: object | undefined = {}; next; ) {
+      const output = String((await call('read_file', { path: 'f', ...next }))?.output)
+      const [note = '', line, column = 1] = /\[.*fromLine (\d+)(?: and fromColumn (\d+))?\.\]$/.exec(output) ?? []
+      pages.push(output.replace(note, ''))
+      next = line ? { fromLine: Number(line), fromColumn: Number(column) } : undefined
+    }
+    expect(pages.join('')).toBe(text)
+    expect(pages.map((page) => page.isWellFormed())).toEqual([true, true, true, true])
+  })
+
+  it('that is minified shows its edit', async () => {
+    const { at, call, textOf } = await setUp()
+    const around = (middle: string) => `${'a;'.repeat(200_000)}${middle}${'b;'.repeat(200_000)}`
+    writeFileSync(at('f'), around('debug=0;'))
+    const action = await call('edit_file', { path: 'f', oldText: 'debug=0', newText: 'debug=1' })
+    expect(action?.preview?.text).toMatch(
+      /\n-\[…\].{300,400}debug=0.{400}\[…\]\n.*\n\+\[…\].{300,400}debug=1.{400}\[…\]\n/,
+    )
+    expect(textOf('f') === around('debug=1;')).toBe(true)
   })
 })

@@ -2,6 +2,7 @@ import type { Tool } from '../../runtime/agent.ts'
 import { Folder } from './folder.ts'
 import { forParticipants } from './participants.ts'
 import { listFilesTool, readFileTool } from './reading.ts'
+import { SeenFiles } from './seen-files.ts'
 import { requireNamesAmong } from './tool-name.ts'
 import { editFileTool, writeFileTool } from './writing.ts'
 
@@ -27,12 +28,13 @@ const WORDING: Record<keyof FileTools, string> = {
 export function fileTools({ workdir = '.', offLimits = [], participants = [] }: FileToolOptions = {}): FileTools {
   requireNamesAmong(Object.keys(WORDING), participants, 'participants')
   const folder = new Folder(workdir, offLimits)
+  const seen = new SeenFiles()
   const audienceOf = (name: keyof FileTools): Partial<Tool> =>
     forParticipants(participants.includes(name), WORDING[name])
   return {
-    read_file: { ...audienceOf('read_file'), ...readFileTool(folder) },
+    read_file: { ...audienceOf('read_file'), ...readFileTool(folder, seen) },
     list_files: { ...audienceOf('list_files'), ...listFilesTool(folder) },
-    write_file: { ...audienceOf('write_file'), ...writeFileTool(folder) },
-    edit_file: { ...audienceOf('edit_file'), ...editFileTool(folder) },
+    write_file: { ...audienceOf('write_file'), ...writeFileTool(folder, seen) },
+    edit_file: { ...audienceOf('edit_file'), ...editFileTool(folder, seen) },
   }
 }

@@ -3,6 +3,8 @@ import { join } from 'node:path'
 import { z } from 'zod'
 import type { Tool } from '../../runtime/agent.ts'
 import type { Folder } from './folder.ts'
+import { linesOf } from './line-ends.ts'
+import type { SeenFiles } from './seen-files.ts'
 import { readText } from './text-file.ts'
 
 const MOST_CHARS = 30_000
@@ -13,29 +15,44 @@ const HOLDS_SECRETS =
 
 export const pathInput = z.string().min(1).describe('Relative to the working folder.')
 
-const readInput = z.object({ path: pathInput, fromLine: z.int().positive().optional().describe('Default: 1.') })
+const readInput = z.object({
+  path: pathInput,
+  fromLine: z.int().positive().optional().describe('Default: 1.'),
+  fromColumn: z.int().positive().optional().describe('Where to go on in a very long line.'),
+})
 
-export function readFileTool(folder: Folder): Tool<z.output<typeof readInput>> {
+export function readFileTool(folder: Folder, seen: SeenFiles): Tool<z.output<typeof readInput>> {
   return {
     description: 'Reads a text file in the working folder. A long file comes a page at a time.',
     input: readInput,
     gate: ({ path }) => (HOLDS_SECRETS.test(folder.nameOf(folder.locate(path))) ? 'approve' : 'none'),
     idempotent: true,
     describe: ({ path }) => `read ${folder.nameOf(folder.locate(path))}`,
-    async run({ path, fromLine = 1 }) {
-      const text = await readText(folder.locate(path))
-      if (text === undefined) throw new Error(`There is no file ${path}.`)
-      return pageOf(text.split(/(?<=\n)/), fromLine)
+    async run({ path, fromLine = 1, fromColumn = 1 }, { sessionId }) {
+      const located = folder.locate(path)
+      const file = await readText(located)
+      // A later page doesn't show what has changed on the earlier ones.
+      if ((fromLine === 1 && fromColumn === 1) || !seen.hasChanged(sessionId, located, file?.bytes))
+        seen.note(sessionId, located, file?.bytes)
+      if (!file) throw new Error(`There is no file ${path}.`)
+      return pageOf(linesOf(file.text), fromLine, fromColumn)
     },
   }
 }
 
-function pageOf(lines: readonly string[], fromLine: number): string {
-  if (fromLine > lines.length) throw new Error(`The file ends at line ${lines.length}.`)
-  let page = ''
-  for (const [index, line] of lines.slice(fromLine - 1).entries()) {
-    if (index > 0 && page.length + line.length > MOST_CHARS)
-      return `${page}[The file has ${lines.length} lines. Read on with fromLine ${fromLine + index}.]`
+function pageOf(lines: readonly string[], fromLine: number, fromColumn: number): string {
+  const first = lines[fromLine - 1]
+  if (first === undefined) throw new Error(`The file ends at line ${lines.length}.`)
+  if (fromColumn > Math.max(1, first.length)) throw new Error(`Line ${fromLine} ends at column ${first.length}.`)
+  let page = first.slice(fromColumn - 1)
+  if (page.length > MOST_CHARS) {
+    // Half of an emoji would be lost on both pages.
+    const part = page.slice(0, MOST_CHARS).replace(/[\ud800-\udbff]$/, '')
+    return `${part}[Line ${fromLine} goes on. Read on with fromLine ${fromLine} and fromColumn ${fromColumn + part.length}.]`
+  }
+  for (const [index, line] of lines.slice(fromLine).entries()) {
+    if (page.length + line.length > MOST_CHARS)
+      return `${page}[The file has ${lines.length} lines. Read on with fromLine ${fromLine + index + 1}.]`
     page += line
   }
   return page

@@ -76,6 +76,7 @@ export class ToolWorker extends Worker {
     try {
       this.#limitTo(toolTimeMs)
       const context = callContextOf(this.session.committed, action.startedBy)
+      if (action.previewText !== undefined) context.earlierPreview = action.previewText
       const call = await resolveCall(agent, action.tool, action.args, context)
       const reading = this.#inbox.readInitial()
       if (reading) await reading
