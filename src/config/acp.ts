@@ -20,6 +20,7 @@ export const acpSettings = keysOf({
     switch_mode: gate,
     other: gate,
   }).prefault({}),
+  ownPermissions: z.boolean().default(false),
   participants: z.boolean().default(false),
   steering: z.boolean().default(false),
   processes: count.default(16),

@@ -23,6 +23,7 @@ export interface StepCommands {
   step_took_input: AboutStep & { messageIds: string[] }
   /** `index` counts the step's permits, so that a report that is repeated after an unconfirmed commit asks only once. */
   step_asked_permit: AboutStep & { index: number; proposal: CheckedProposal }
+  step_withdrew_permit: AboutStep & { actionId: string }
   step_returned: AboutStep & {
     proposals: CheckedProposal[]
     /** Waiting actions that the step takes back. */
@@ -58,6 +59,11 @@ export const stepHandlers: Handlers<StepCommands> = {
     const { turn, round, step } =
       findStep(decision.state, stepId) ?? refuse('wrong_state', 'The step is no longer running.')
     if (index >= step.permitIds.length) propose(decision, [proposal], { turn, round, stepId, permit: true })
+  },
+
+  step_withdrew_permit(decision, { stepId, actionId }) {
+    if (findStep(decision.state, stepId)?.step.permitIds.includes(actionId))
+      settle(decision, actionId, { state: 'cancelled', reason: 'The agent no longer asks for it.' })
   },
 
   step_returned(decision, { stepId, proposals, withdrawnIds = [], recommendation }) {

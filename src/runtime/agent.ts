@@ -213,8 +213,13 @@ export interface PermitRequest {
   tool?: string
   reason?: string
   preview?: Preview
-  /** Settles with the action's output, or its failure. Without it, the action is done when the step returns. */
+  /**
+   * Settles with the action's output, or as a tool's `run` throws. If the step returns first, the action may have taken
+   * effect. Without it, the action is done when the step returns.
+   */
   outcome?: Promise<unknown>
+  /** Aborting it withdraws the request: an action that still waits at its gate is cancelled. */
+  signal?: AbortSignal
 }
 
 /** Gives an agent its types: each tool's arguments follow from its `input` schema. */

@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { expect, onTestFinished } from 'vitest'
 import { type AcpOptions, acpAgent } from '../../src/agents/acp/index.ts'
 import { createRuntime, type Runtime } from '../../src/index.ts'
+import { silentLogger } from '../../src/runtime/log.ts'
 import { memoryStore } from '../../src/testing/index.ts'
 import { tempDir } from '../support/runtime.ts'
 
@@ -45,7 +46,9 @@ export function driverOf(runtime: Runtime, sessionId = 's') {
 
 export async function acpRuntime({ command = STUB, workdir = tempDir(), ...options }: Partial<AcpOptions> = {}) {
   const agent = await acpAgent({ command, workdir, ...options })
-  const runtime = await createRuntime({ agent, store: memoryStore(), config: { undo: { window: '10ms' } } })
+  const logged: object[] = []
+  const logger = { ...silentLogger, warn: (fields: object) => void logged.push(fields) }
+  const runtime = await createRuntime({ agent, logger, store: memoryStore(), config: { undo: { window: '10ms' } } })
   onTestFinished(() => runtime.close())
-  return { runtime, workdir, log: (method: string) => logIn(workdir, method), ...driverOf(runtime) }
+  return { runtime, workdir, logged, log: (method: string) => logIn(workdir, method), ...driverOf(runtime) }
 }

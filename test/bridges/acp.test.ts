@@ -9,8 +9,8 @@ describe('a turn', () => {
     const diffOf = (path: string) => [{ kind: 'diff', text: `--- ${path}\n+++ ${path}\n@@ -1,1 +1,1 @@\n-old\n+new\n` }]
     const activities = [
       { kind: 'plan', title: 'Plan: 1 of 2 done', details: [{ text: '[x] Read\n[~] Fix' }] },
-      { kind: 'tool', title: 'Edit /a.txt', state: 'done', details: diffOf('/a.txt') },
-      { kind: 'tool', title: 'Edit /b.txt', state: 'done', details: diffOf('/b.txt') },
+      { kind: 'tool', title: 'Without asking: Edit /a.txt', state: 'done', details: diffOf('/a.txt') },
+      { kind: 'tool', title: 'Without asking: Edit /b.txt', state: 'done', details: diffOf('/b.txt') },
     ]
     expect(await say('tour')).toMatchObject({
       state: 'done',
@@ -157,7 +157,7 @@ describe('a stop', () => {
 describe('a fault fails the turn with its cause, and the next turn works', () => {
   test.each([
     ['crash', 'Last words.', 'node exited with code 3. Its last error output: out of cheese'],
-    ['garbage', 'Hm.', 'node wrote something that is not the Agent Client Protocol: "Segmentation fault"'],
+    ['garbage', 'Hm.', expect.stringMatching(/^node was silent .* outside the protocol: "Segmentation fault"$/)],
     ['hang', 'Hm.', 'node was silent for 1500ms, so it was ended.'],
     ['error', '', 'node reported an error: the model is overloaded'],
     ['refusal', '', 'node refused to go on.'],

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { LLMock } from '@copilotkit/aimock'
 import { describe, expect, onTestFinished, test } from 'vitest'
@@ -11,7 +11,7 @@ import { opencodeEnv } from './opencode.ts'
 const PATIENT = { timeout: 120_000, interval: 100 }
 
 /** `turnwise serve --agent acp -- opencode acp`, with a model that calls a tool when it is told to. */
-async function setUp() {
+async function setUp(permission?: object) {
   const dir = tempDir()
   const model = new LLMock({ port: 0 })
   const prompts: string[] = []
@@ -28,6 +28,9 @@ async function setUp() {
     reasoning: 'A marker, then.',
     ...bash('touch marker; echo made'),
   })
+  model.on(when('remove it'), bash('rm marker'))
+  model.on(when('fail now'), bash('sh -c "echo why; exit 3"'))
+  model.on(when('delegate'), call('task', { description: 'Marker', prompt: 'make a marker', subagent_type: 'general' }))
   model.on(when('write notes'), call('write', { filePath: join(dir, 'notes.txt'), content: 'one\n' }))
   for (const name of ['first', 'second'])
     model.on(when(`sleep ${name}`), bash(`trap "" TERM; echo $$ > ${name}.pid; sleep 120`))
@@ -38,7 +41,7 @@ async function setUp() {
   const options = {
     dir,
     args: ['--agent', 'acp', '--', programs.opencode ?? '', 'acp'],
-    env: opencodeEnv(tempDir(), model.url),
+    env: opencodeEnv(tempDir(), model.url, permission),
     config: {
       acp: { gates: { edit: 'undo' }, startTime: '2m' },
       undo: { window: '50ms' },
@@ -58,12 +61,13 @@ async function setUp() {
     await server.kill('SIGKILL')
     server = await spawnServer(options)
   }
-  return { dir, prompts, post, settled, say, crash }
+  const problems = async () => (await server.request('GET', '/info')).body.problems
+  return { dir, problems, prompts, post, settled, say, crash }
 }
 
 describe.skipIf(!programs.opencode)('the real opencode', { timeout: 400_000 }, () => {
   test('runs a command only once it is approved, and an edit after its undo window', async () => {
-    const { dir, post, settled, say } = await setUp()
+    const { dir, problems, post, settled, say } = await setUp()
     const refused = await say('make a marker')
     expect(refused).toMatchObject({
       text: 'Making it.',
@@ -88,6 +92,28 @@ describe.skipIf(!programs.opencode)('the real opencode', { timeout: 400_000 }, (
       preview: { kind: 'diff', text: expect.stringContaining('+one') },
     })
     expect(readFileSync(join(dir, 'notes.txt'), 'utf8')).toBe('one\n')
+    expect(await problems()).toEqual([])
+  })
+
+  test('asks about what its config allows, never runs what that denies, and tells a failure', async () => {
+    const { dir, problems, post, settled, say } = await setUp({
+      '*': 'allow',
+      bash: { 'rm *': 'deny', 'sh *': 'allow' },
+    })
+    await post(`actions/${(await say('fail now')).action.id}/approve`)
+    const failed = { state: 'failed', reason: 'The command exited with code 3.', output: 'why\n' }
+    expect((await settled()).action).toMatchObject(failed)
+
+    writeFileSync(join(dir, 'marker'), '')
+    expect(await say('remove it')).toMatchObject({ state: 'done', action: failed })
+    expect(existsSync(join(dir, 'marker'))).toBe(true)
+    expect(await problems()).toEqual([])
+  })
+
+  test('runs no command through a subagent, and does not hang on one', async () => {
+    const { dir, say } = await setUp()
+    expect((await say('delegate')).state).toBe('done')
+    expect(existsSync(join(dir, 'marker'))).toBe(false)
   })
 
   test('leaves no command behind after a stop or kill -9, and resumes its session', async () => {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 
 /** An environment in which opencode talks to the mock model and to nothing else. */
-export function opencodeEnv(home: string, modelUrl: string): Record<string, string> {
+export function opencodeEnv(home: string, modelUrl: string, permission: object = {}): Record<string, string> {
   const disabled = [
     'AUTOUPDATE',
     'MODELS_FETCH',
@@ -26,7 +26,7 @@ export function opencodeEnv(home: string, modelUrl: string): Record<string, stri
       enabled_providers: ['mock'],
       model: 'mock/m',
       small_model: 'mock/m',
-      permission: { bash: 'ask', edit: 'ask', webfetch: 'deny', websearch: 'deny' },
+      permission: { ...permission, webfetch: 'deny', websearch: 'deny' },
       provider: {
         mock: {
           npm: '@ai-sdk/openai-compatible',

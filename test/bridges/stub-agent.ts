@@ -1,7 +1,7 @@
 /** An ACP agent on the stock SDK that does what the last word of a prompt says, faults included. */
 import { spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
-import { appendFileSync, existsSync, writeFileSync } from 'node:fs'
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { Readable, Writable } from 'node:stream'
 import * as acp from '@agentclientprotocol/sdk'
 
@@ -10,6 +10,21 @@ const never = () => new Promise<never>(() => setInterval(() => {}, 1000))
 const note = (entry: object) => appendFileSync('log.jsonl', `${JSON.stringify({ pid: process.pid, ...entry })}\n`)
 let cancelled = Promise.withResolvers<void>()
 const steered = Promise.withResolvers<void>()
+
+/** What the word "script" does next, from `script.json`. `after` and `withdraw` name files to wait for. */
+export interface ScriptLine {
+  ask?: Partial<acp.ToolCallUpdate>
+  tell?: Partial<acp.ToolCallUpdate>
+  print?: string
+  after?: string
+  withdraw?: string
+  goesOn?: true
+  exit?: true
+}
+
+async function fileIsMade(path: string) {
+  while (!existsSync(path)) await new Promise((resolve) => setTimeout(resolve, 10))
+}
 
 /** A command in a process group of its own that ignores TERM, as the worst of real ones do. */
 async function startStubbornCommand() {
@@ -91,6 +106,27 @@ async function prompt({ params, client }: acp.AgentRequestContext<acp.PromptRequ
     if (word === 'reuse') await finish('looked')
     await ask({ toolCallId, title: 'Wipe' })
     await finish('wiped')
+  } else if (word === 'script') {
+    for (const line of JSON.parse(readFileSync('script.json', 'utf8')) as ScriptLine[]) {
+      const { ask, tell, print, after, withdraw } = line
+      const toolCall = { toolCallId, title: 'Tests', kind: 'execute' as const, ...(ask ?? tell) }
+      if (after) await fileIsMade(after)
+      if (print) process.stdout.write(print)
+      if (tell) await update({ sessionUpdate: 'tool_call_update', ...toolCall })
+      if (ask) {
+        const options = [{ kind: 'allow_once' as const, name: 'Allow', optionId: 'yes' }]
+        const withdrawal = new AbortController()
+        if (withdraw) void fileIsMade(withdraw).then(() => withdrawal.abort())
+        const asking = client.request(
+          'session/request_permission',
+          { sessionId, toolCall, options },
+          { cancellationSignal: withdrawal.signal },
+        )
+        if (!line.goesOn) note({ method: 'permission', ...(await asking).outcome })
+      }
+      if (line.exit) await new Promise(() => process.stdout.write('', () => process.exit(1)))
+    }
+    await say('Played.')
   } else if (word === 'command') {
     await startStubbornCommand()
     await update({ sessionUpdate: 'tool_call', toolCallId, title: 'sleep', kind: 'execute', status: 'in_progress' })
@@ -116,6 +152,7 @@ async function prompt({ params, client }: acp.AgentRequestContext<acp.PromptRequ
   return { stopReason: 'end_turn' }
 }
 
+if (process.env.BANNER) process.stdout.write(process.env.BANNER)
 if (traits.includes('mute')) await never()
 if (traits.includes('migrates') && !existsSync('migrated')) {
   writeFileSync('migrating', '', { flag: 'wx' })
@@ -136,7 +173,12 @@ acp
   }))
   .onRequest('session/new', () => {
     if (traits.includes('locked')) throw acp.RequestError.authRequired()
-    return { sessionId: randomUUID() }
+    return { sessionId: randomUUID(), ...JSON.parse(process.env.MODES ?? '{}') }
+  })
+  .onRequest('session/set_mode', ({ params }) => note({ method: 'mode', mode: params.modeId }))
+  .onRequest('session/set_config_option', ({ params }) => {
+    note({ method: 'mode', mode: params.value })
+    return { configOptions: [] }
   })
   .onRequest('session/load', async ({ params: { sessionId }, client }) => {
     if (traits.includes('forgetful')) throw acp.RequestError.resourceNotFound(sessionId)

@@ -1,7 +1,8 @@
 import { z } from 'zod'
 import type { AcpSettings } from '../../config/acp.ts'
 import { formatDuration } from '../../config/duration.ts'
-import type { Agent, Step } from '../../runtime/agent.ts'
+import type { Agent, AgentHost, Step } from '../../runtime/agent.ts'
+import { silentLogger } from '../../runtime/log.ts'
 import type { HistoryEntry } from '../../view/history.ts'
 import { hasParticipants, isParticipant, isParticipantsTurn } from '../audience.ts'
 import { turnAway } from '../operators-only.ts'
@@ -10,6 +11,7 @@ import { Exchange } from './exchange.ts'
 import type { Launch } from './launch.ts'
 import { Pool } from './pool.ts'
 import { openingPrompt } from './prompts.ts'
+import { UnaskedCalls } from './unasked.ts'
 
 /** The agent's own id for the session, and the number of the last message that it was sent. */
 const memoShape = z.object({ acpSessionId: z.string(), heard: z.number() })
@@ -22,7 +24,10 @@ export function createAcpAgent(
   launch: Launch,
   settings: AcpSettings & { stepTimeMs: number; operatorsOnly: string },
 ): Agent {
-  const pool = new Pool(launch, settings)
+  // The runtime's own takes its place at the start.
+  const host: AgentHost = { log: silentLogger, setProblem() {} }
+  const pool = new Pool(launch, settings, host)
+  const unasked = new UnaskedCalls(launch.name, host)
 
   async function run(step: Step, connection: Connection, memo: Memo | undefined): Promise<void> {
     const known = memo?.acpSessionId === connection.sessionId ? memo : undefined
@@ -42,7 +47,7 @@ export function createAcpAgent(
     )
     if (prompt.length === 0) return
     noteHeard(history.filter((entry) => entry.type === 'message'))
-    await new Exchange({ name: launch.name, step, connection, settings, noteHeard }).run(prompt)
+    await new Exchange({ name: launch.name, step, connection, settings, unasked, noteHeard }).run(prompt)
   }
 
   return {
@@ -52,6 +57,7 @@ export function createAcpAgent(
     runsOwnTools: true,
     whileBusy: settings.steering ? 'extend' : undefined,
     timeout: formatDuration(settings.stepTimeMs),
+    start: (given) => void Object.assign(host, given),
     step(step) {
       // Its tools are its own, and it asks about only some of them, so no gate can keep them from a participant.
       if (isParticipantsTurn(step) && !settings.participants)

@@ -1,7 +1,9 @@
 import * as acp from '@agentclientprotocol/sdk'
 import type { AcpSettings } from '../../config/acp.ts'
 import { formatDuration } from '../../config/duration.ts'
+import { type Logger, traceOf } from '../../runtime/log.ts'
 import type { Launch } from './launch.ts'
+import { chooseAskingMode, type Modes } from './modes.ts'
 import { AgentProcess } from './process.ts'
 
 const AUTH_REQUIRED = -32_000
@@ -9,7 +11,7 @@ const AUTH_REQUIRED = -32_000
 /** Who hears from the agent while a prompt is open. */
 export interface Listener {
   update(update: acp.SessionUpdate): void
-  permission(request: acp.RequestPermissionRequest): Promise<acp.RequestPermissionOutcome>
+  permission(request: acp.RequestPermissionRequest, withdrawn: AbortSignal): Promise<acp.RequestPermissionOutcome>
 }
 
 /** One process of the agent, with one of its sessions. */
@@ -20,22 +22,24 @@ export class Connection {
   sessionId = ''
   readonly #launch: Launch
   readonly #settings: AcpSettings
+  readonly #log: Logger
   readonly #process: AgentProcess
   readonly #peer: acp.ClientConnection
   #greeting: acp.InitializeResponse | undefined
   #opened: Promise<void> | undefined
 
-  constructor(launch: Launch, settings: AcpSettings) {
+  constructor(launch: Launch, settings: AcpSettings, log: Logger) {
     this.#launch = launch
     this.#settings = settings
-    this.#process = new AgentProcess(launch)
+    this.#log = log
+    this.#process = new AgentProcess(launch, log)
     this.#peer = acp
       .client({ name: 'turnwise' })
       .onNotification('session/update', ({ params }) => {
         if (params.sessionId === this.sessionId) this.listener?.update(params.update)
       })
-      .onRequest('session/request_permission', async ({ params }) => ({
-        outcome: (await this.listener?.permission(params)) ?? { outcome: 'cancelled' },
+      .onRequest('session/request_permission', async ({ params, signal }) => ({
+        outcome: (await this.listener?.permission(params, signal)) ?? { outcome: 'cancelled' },
       }))
       .connect(this.#process.stream)
     void this.#peer.closed.then(() => this.#process.end())
@@ -80,7 +84,7 @@ export class Connection {
   }
 
   close(why = 'was closed'): Promise<void> {
-    this.#peer.close(new Error(`${this.#launch.name} ${why}.`))
+    this.#peer.close(new Error(`${this.#launch.name} ${why}.${this.#process.lastStray}`))
     return this.#process.end()
   }
 
@@ -110,20 +114,27 @@ export class Connection {
         `${name} speaks version ${version} of the Agent Client Protocol, and Turnwise speaks version ${acp.PROTOCOL_VERSION}.`,
       )
     }
-    if (earlierId !== undefined && (await this.#resume(earlierId))) this.sessionId = earlierId
-    else this.sessionId = (await agent.request('session/new', { cwd, mcpServers: [] }))?.sessionId
+    const resumed = earlierId === undefined ? undefined : await this.#resume(earlierId)
+    const session = resumed ?? (await agent.request('session/new', { cwd, mcpServers: [] }))
+    this.sessionId = session?.sessionId
     if (typeof this.sessionId !== 'string') throw new Error(`${name} gave no id for its new session.`)
+    if (this.#settings.ownPermissions) return
+    await chooseAskingMode(agent, this.sessionId, session).catch((error: unknown) =>
+      this.#log.warn({ agent: name, ...traceOf(error) }, 'The agent could not be put in a mode in which it asks.'),
+    )
   }
 
-  async #resume(sessionId: string): Promise<boolean> {
+  async #resume(sessionId: string): Promise<(Modes & { sessionId: string }) | undefined> {
     const { loadSession, sessionCapabilities } = this.#greeting?.agentCapabilities ?? {}
-    if (!sessionCapabilities?.resume && !loadSession) return false
+    if (!sessionCapabilities?.resume && !loadSession) return undefined
     const method = sessionCapabilities?.resume ? 'session/resume' : 'session/load'
     try {
-      await this.#peer.agent.request(method, { sessionId, cwd: this.#launch.cwd, mcpServers: [] })
-      return true
+      return {
+        ...(await this.#peer.agent.request(method, { sessionId, cwd: this.#launch.cwd, mcpServers: [] })),
+        sessionId,
+      }
     } catch (error) {
-      if (error instanceof acp.RequestError && error.code !== AUTH_REQUIRED) return false
+      if (error instanceof acp.RequestError && error.code !== AUTH_REQUIRED) return undefined
       throw error
     }
   }

@@ -9,6 +9,7 @@ import type { Connection, Listener } from './connection.ts'
 import { Narrator } from './narrator.ts'
 import { messageBlocks } from './prompts.ts'
 import { ToolCalls } from './tool-calls.ts'
+import type { UnaskedCalls } from './unasked.ts'
 
 const CUT_SHORT = new Map([
   ['max_tokens', 'reached its limit of tokens'],
@@ -24,6 +25,7 @@ interface Parts {
   step: Step
   connection: Connection
   settings: AcpSettings
+  unasked: UnaskedCalls
   noteHeard(messages: readonly Message[]): void
 }
 
@@ -42,7 +44,7 @@ export class Exchange implements Listener {
   constructor(parts: Parts) {
     this.#parts = parts
     this.#narrator = new Narrator(parts.step)
-    this.#calls = new ToolCalls(parts.step, parts.settings.gates)
+    this.#calls = new ToolCalls(parts.step, parts.settings.gates, parts.unasked)
   }
 
   /** Also after a stop it returns only when the agent is quiet or gone, so that the next prompt finds it ready. */
@@ -64,7 +66,7 @@ export class Exchange implements Listener {
     step.signal.removeEventListener('abort', cancel)
     clearTimeout(this.#silence)
     connection.listener = undefined
-    this.#calls.close(this.#failure === undefined ? 'done' : 'failed')
+    this.#calls.close()
     await this.#cancelled
     if (this.#failure !== undefined) throw this.#failure
   }
@@ -81,8 +83,11 @@ export class Exchange implements Listener {
     }
   }
 
-  async permission(request: acp.RequestPermissionRequest): Promise<acp.RequestPermissionOutcome> {
-    const outcome = await this.#calls.ask(request)
+  async permission(
+    request: acp.RequestPermissionRequest,
+    withdrawn: AbortSignal,
+  ): Promise<acp.RequestPermissionOutcome> {
+    const outcome = await this.#calls.ask(request, withdrawn)
     // The agent must hear of the stop first, or it would take this for a plain refusal and go on.
     await this.#cancelSent
     this.#silence?.refresh()

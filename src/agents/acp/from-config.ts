@@ -3,6 +3,7 @@ import { DEFAULT_SENTENCES } from '../../core/sentences.ts'
 import { importOptional } from '../../optional.ts'
 import type { Agent } from '../../runtime/agent.ts'
 import { launchOf } from './launch.ts'
+import { withOpencodeAsking } from './opencode.ts'
 
 const CODING_STEP_MS = 60 * 60_000
 
@@ -11,7 +12,8 @@ export async function acpAgentFrom(config: Config, command: string[]): Promise<A
   const launch = launchOf(config, command)
   await importOptional('@agentclientprotocol/sdk', () => import('@agentclientprotocol/sdk'), 'An ACP agent')
   const { createAcpAgent } = await import('./agent.ts')
-  return createAcpAgent(launch, {
+  const { ownPermissions, startTimeMs } = config.acp
+  return createAcpAgent(ownPermissions ? launch : await withOpencodeAsking(launch, startTimeMs), {
     ...config.acp,
     stepTimeMs: stepTimeMsOf(config),
     operatorsOnly: config.sentences.operatorsOnly ?? DEFAULT_SENTENCES.operatorsOnly,

@@ -1,5 +1,6 @@
 import { EventEmitter, once } from 'node:events'
 import type { AcpSettings } from '../../config/acp.ts'
+import type { AgentHost } from '../../runtime/agent.ts'
 import { Connection } from './connection.ts'
 import type { Launch } from './launch.ts'
 
@@ -13,15 +14,17 @@ interface Entry {
 export class Pool {
   readonly #launch: Launch
   readonly #settings: AcpSettings
+  readonly #host: AgentHost
   /** The longest unused comes first. A symbol is the key of a process that serves one step only. */
   readonly #entries = new Map<string | symbol, Entry>()
   readonly #ending = new Set<Promise<void>>()
   readonly #changes = new EventEmitter().setMaxListeners(0)
   #hasStartedOnce = false
 
-  constructor(launch: Launch, settings: AcpSettings) {
+  constructor(launch: Launch, settings: AcpSettings, host: AgentHost) {
     this.#launch = launch
     this.#settings = settings
+    this.#host = host
   }
 
   /** Waits until the key's last step has wound down and there is room for its process, and opens its session. */
@@ -72,7 +75,7 @@ export class Pool {
       if (idleKey === undefined) return undefined
       void this.#drop(idleKey)
     }
-    const entry = { connection: new Connection(this.#launch, this.#settings) }
+    const entry = { connection: new Connection(this.#launch, this.#settings, this.#host.log) }
     this.#entries.set(key, entry)
     return entry
   }

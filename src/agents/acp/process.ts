@@ -1,23 +1,27 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
 import { stripVTControlCharacters } from 'node:util'
 import type { Stream } from '@agentclientprotocol/sdk'
+import type { Logger } from '../../runtime/log.ts'
 import { type KeeperReport, keep } from './keeper.ts'
 import type { Launch } from './launch.ts'
 import { readMessages } from './wire.ts'
 
 const STDERR_TAIL_CHARS = 1000
 const DRAIN_MS = 1000
+const MOST_LOGGED_LINES = 20
 
 /** One run of the agent's program, under its keeper. */
 export class AgentProcess {
-  /** Its readable side fails with the cause when the process ends or writes garbage. */
+  /** Its readable side fails with the cause when the process ends. */
   readonly stream: Stream
   readonly #keeper: ChildProcessWithoutNullStreams
   readonly #gone: Promise<void>
   #how = 'ended'
   #stderr = ''
+  #stray = ''
+  #strayCount = 0
 
-  constructor({ name, program, args, cwd, env }: Launch) {
+  constructor({ name, program, args, cwd, env }: Launch, log: Logger) {
     // Detached, so that a signal to our own process group leaves it time to clear up.
     const keeper = spawn(process.execPath, ['--eval', `(${keep})()`, '--', program, ...args], {
       cwd,
@@ -43,10 +47,20 @@ export class AgentProcess {
     keeper.stderr.setEncoding('utf8').on('data', (text: string) => {
       this.#stderr = (this.#stderr + text).slice(-STDERR_TAIL_CHARS)
     })
+    const onStray = (line: string): void => {
+      this.#stray = line
+      if (++this.#strayCount <= MOST_LOGGED_LINES)
+        log.warn({ agent: name, line }, 'The agent printed a line that is not the protocol, and it was skipped.')
+    }
     this.stream = {
-      readable: ReadableStream.from(readMessages(name, this.#output(name))),
+      readable: ReadableStream.from(readMessages(name, this.#output(name), onStray)),
       writable: new WritableStream({ write: (message) => void keeper.stdin.write(`${JSON.stringify(message)}\n`) }),
     }
+  }
+
+  /** A sentence to end a cause with, since a program that was started wrongly often says why. Empty if it has not. */
+  get lastStray(): string {
+    return this.#stray && ` The last line that it printed outside the protocol: ${JSON.stringify(this.#stray)}`
   }
 
   /** Has the keeper note the commands that run now, so that it can end them even if they lose their parent. */
@@ -73,7 +87,7 @@ export class AgentProcess {
     }
     await this.#gone
     const said = stripVTControlCharacters(this.#stderr).trim()
-    throw new Error(`${name} ${this.#how}.${said && ` Its last error output: ${said}`}`)
+    throw new Error(`${name} ${this.#how}.${said && ` Its last error output: ${said}`}${this.lastStray}`)
   }
 
   #closePipes(): void {

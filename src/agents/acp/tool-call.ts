@@ -1,8 +1,12 @@
+import { isDeepStrictEqual } from 'node:util'
 import type { ToolCallStatus, ToolCallUpdate, ToolKind } from '@agentclientprotocol/sdk'
 import { z } from 'zod'
 import type { Activity } from '../../core/vocabulary.ts'
 import type { PermitRequest } from '../../runtime/agent.ts'
+import { ActionFailed, OutcomeUnknown } from '../../runtime/tool-errors.ts'
+import { signalBehind } from '../tools/run-command.ts'
 import { previewsOf, readContent } from './previews.ts'
+import { type RawOutput, readRawOutput } from './raw-output.ts'
 
 const SHOWN_OUTPUT_CHARS = 8000
 const LONGEST_TITLE_CHARS = 200
@@ -24,6 +28,9 @@ export class ToolCall {
   #paths: string[] = []
   #input: unknown
   #diff = ''
+  #raw: RawOutput | undefined
+  #wasInProgress = false
+  #isAbandoned = false
 
   constructor(id: string) {
     this.id = id
@@ -33,27 +40,65 @@ export class ToolCall {
     return this.status === 'completed' || this.status === 'failed'
   }
 
-  merge({ kind, status, title, locations, rawInput, content }: ToolCallUpdate): void {
+  get hasEffects(): boolean {
+    return ['execute', 'edit', 'delete', 'move'].includes(this.kind)
+  }
+
+  /** A call also fails when the agent's own checks refuse it, so only a command that got under way counts then. */
+  get hasRun(): boolean {
+    if (this.status !== 'failed' || this.kind !== 'execute') return this.status === 'completed'
+    const hasExited = this.#raw?.exitCode !== undefined || /\bexit(?:ed with)? code\b/i.test(this.output)
+    return hasExited || (this.#wasInProgress && !this.#raw?.isError)
+  }
+
+  /** Why it is no success. Some agents call a command completed whatever its exit code. */
+  get fault(): Error | undefined {
+    const output = this.output || undefined
+    const exitCode = this.isOver && this.kind === 'execute' ? this.#raw?.exitCode : undefined
+    if (this.#isAbandoned) return new OutcomeUnknown('The agent never reported how it ended.', { output })
+    if (exitCode === null || signalBehind(exitCode)) return new OutcomeUnknown('The command was cut off.', { output })
+    if (exitCode) return new ActionFailed(`The command exited with code ${exitCode}.`, { output })
+    return this.status === 'failed' ? new Error(output ?? 'The agent reported that it failed.') : undefined
+  }
+
+  /** Nothing more will be heard of it. */
+  abandon(): void {
+    this.#isAbandoned = true
+  }
+
+  isLike({ title, rawInput }: ToolCallUpdate): boolean {
+    return title === this.#title || (Object.keys(rawInput ?? {}).length > 0 && isDeepStrictEqual(rawInput, this.#input))
+  }
+
+  merge({ kind, status, title, locations, rawInput, rawOutput, content }: ToolCallUpdate): void {
     this.kind = kind ?? this.kind
     this.status = status ?? this.status
     this.#title = title || this.#title
     this.#paths = locations?.map(({ path }) => path) ?? this.#paths
     this.#input = rawInput ?? this.#input
-    if (!content) return
-    const { diff, output } = readContent(content)
+    this.#wasInProgress ||= status === 'in_progress'
+    const raw = rawOutput === undefined || rawOutput === null ? undefined : readRawOutput(rawOutput)
+    this.#raw = raw ?? this.#raw
+    const { diff, output } = readContent(content ?? [])
     // Agents replace the diff with a line such as "Wrote file", and the diff says more.
     this.#diff = diff || this.#diff
-    this.output = output
+    this.output = output || raw?.text || (content ? (this.#raw?.text ?? '') : this.output)
   }
 
   toActivity(): Activity {
     const text = this.output.length > SHOWN_OUTPUT_CHARS ? `…${this.output.slice(-SHOWN_OUTPUT_CHARS)}` : this.output
+    const { fault } = this
+    // An activity that is still running when its step is over shows as ended, with neither a tick nor a cross.
+    const isUnknown = fault instanceof OutcomeUnknown
     return {
       id: `tool-${this.id}`,
       kind: 'tool',
       title: shorten(this.#title),
-      state: this.status === 'failed' ? 'failed' : this.isOver ? 'done' : 'running',
-      details: previewsOf({ diff: this.#diff, text }),
+      state: isUnknown || !this.isOver ? 'running' : fault ? 'failed' : 'done',
+      details: [
+        ...previewsOf({ diff: this.#diff, text }),
+        ...previewsOf({ text: isUnknown ? `${fault.message} It may have taken effect.` : '' }),
+      ],
     }
   }
 

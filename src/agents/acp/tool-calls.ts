@@ -2,16 +2,24 @@ import type { RequestPermissionOutcome, RequestPermissionRequest, ToolCallUpdate
 import type { AcpSettings } from '../../config/acp.ts'
 import type { Step } from '../../runtime/agent.ts'
 import { ToolCall } from './tool-call.ts'
+import type { UnaskedCalls } from './unasked.ts'
 
 /** Agents announce a call just before they ask about it. This wait keeps it from showing as running at its gate. */
 const SHOW_AFTER_MS = 300
+/** opencode calls it "in progress" even before it asks, so that alone proves nothing until this long has passed. */
+const ASKS_WITHIN_MS = 2000
 
 interface Entry {
   call: ToolCall
   /** Unset if the agent has not asked about the call. */
   gate?: 'waiting' | 'passed' | 'refused'
   outcome?: PromiseWithResolvers<string>
+  /** Withdraws the request that waits at the gate. */
+  request?: AbortController
   showTimer?: NodeJS.Timeout
+  askTimer?: NodeJS.Timeout
+  /** Set once operators have been told that it ran without leave. */
+  takeBackAlarm?: () => void
   isShown: boolean
 }
 
@@ -19,66 +27,101 @@ interface Entry {
 export class ToolCalls {
   readonly #step: Step
   readonly #gates: AcpSettings['gates']
+  readonly #unasked: UnaskedCalls
   readonly #entries = new Map<string, Entry>()
   #count = 0
+  #isClosed = false
 
-  constructor(step: Step, gates: AcpSettings['gates']) {
+  constructor(step: Step, gates: AcpSettings['gates'], unasked: UnaskedCalls) {
     this.#step = step
     this.#gates = gates
+    this.#unasked = unasked
   }
 
   /** Whether a call is at its gate or running. */
   get isBusy(): boolean {
-    return [...this.#entries.values()].some((entry) => entry.gate === 'waiting' || isRunning(entry))
+    return this.#all.some((entry) => entry.gate === 'waiting' || isRunning(entry))
   }
 
   get isRunningCommand(): boolean {
-    return [...this.#entries.values()].some((entry) => entry.call.kind === 'execute' && isRunning(entry))
+    return this.#all.some((entry) => entry.call.kind === 'execute' && isRunning(entry))
+  }
+
+  get #all(): Entry[] {
+    return [...new Set(this.#entries.values())]
   }
 
   update(update: ToolCallUpdate & { sessionUpdate: string }): void {
     const status = update.status ?? (update.sessionUpdate === 'tool_call' ? 'pending' : undefined)
     const entry = this.#merge(update, status === 'pending' || status === 'in_progress')
-    const { call, gate, outcome, isShown } = entry
-    if (call.status === 'completed') outcome?.resolve(call.output)
-    if (call.status === 'failed') outcome?.reject(new Error(call.output || 'The agent reported that it failed.'))
+    const { call, gate, isShown } = entry
+    if (call.isOver) {
+      settle(entry)
+      entry.request?.abort()
+    }
+    if (gate === undefined ? call.hasRun : gate !== 'passed' && call.status === 'completed') this.#raiseAlarm(entry)
+    this.#watch(entry)
     // An action's card has the result, so a gated call needs an activity only for its output on the way.
     const hasNews = gate === undefined ? call.isOver : gate === 'passed' && !call.isOver && call.output !== ''
     if (isShown || hasNews) this.#show(entry)
     else if (gate === undefined) entry.showTimer ??= setTimeout(() => this.#show(entry), SHOW_AFTER_MS)
   }
 
-  async ask({ toolCall, options }: RequestPermissionRequest): Promise<RequestPermissionOutcome> {
-    const entry = this.#merge(toolCall, true)
+  async ask(
+    { toolCall, options }: RequestPermissionRequest,
+    withdrawn: AbortSignal,
+  ): Promise<RequestPermissionOutcome> {
+    const entry = this.#entryAskedAbout(toolCall)
     const { call } = entry
     const choose = (kind: string): RequestPermissionOutcome => {
       const option = options.find((option) => option.kind === kind)
       return option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' }
     }
     clearTimeout(entry.showTimer)
+    this.#takeBackAlarm(entry)
     // One call may ask twice, say for a folder and then for the command. Both actions share its outcome.
     entry.outcome ??= Promise.withResolvers()
+    entry.request = new AbortController()
     entry.gate = 'waiting'
+    for (const each of this.#all) this.#watch(each)
+    const signal = AbortSignal.any([withdrawn, entry.request.signal])
     const mayRun = await this.#step.permit({
       ...call.toPermit(),
       gate: this.#gates[call.kind],
       outcome: entry.outcome.promise,
+      signal,
     })
     // Never "always": the agent would stop asking, and later calls would pass no gate.
     const allowed = choose('allow_once')
     entry.gate = mayRun && allowed.outcome === 'selected' ? 'passed' : 'refused'
+    for (const each of this.#all) this.#watch(each)
     if (entry.gate === 'passed') return allowed
     if (mayRun) entry.outcome.reject(new Error('The agent offered no way to allow this just once, so it was refused.'))
-    return choose('reject_once')
+    return signal.aborted ? { outcome: 'cancelled' } : choose('reject_once')
   }
 
-  /** Seals the activities whose end the agent never reported. */
-  close(state: 'done' | 'failed'): void {
-    for (const { call, gate, showTimer, isShown } of this.#entries.values()) {
-      clearTimeout(showTimer)
-      if (call.isOver || (gate !== undefined && !isShown)) continue
-      this.#step.report({ ...call.toActivity(), state: gate === undefined || gate === 'passed' ? state : 'failed' })
+  /** Seals the calls whose end the agent never reported. */
+  close(): void {
+    this.#isClosed = true
+    for (const entry of this.#all) {
+      const { call, gate, isShown } = entry
+      clearTimeout(entry.showTimer)
+      clearTimeout(entry.askTimer)
+      if (call.isOver) continue
+      if (entry.askTimer && !this.#step.signal.aborted) this.#raiseAlarm(entry)
+      if (gate === undefined || gate === 'passed') call.abandon()
+      else call.status = 'failed'
+      if (gate === 'passed') settle(entry)
+      if (gate === undefined || isShown) this.#show(entry)
     }
+  }
+
+  /** Cursor asks under another id than that of the call, so an unknown id is matched by what the call is. */
+  #entryAskedAbout(asked: ToolCallUpdate): Entry {
+    const isTheOne = ({ call, gate }: Entry): boolean => gate === undefined && !call.isOver && call.isLike(asked)
+    const announced = this.#entries.has(asked.toolCallId) ? undefined : this.#all.find(isTheOne)
+    if (announced) this.#entries.set(asked.toolCallId, announced)
+    return this.#merge(asked, true)
   }
 
   #merge(update: ToolCallUpdate, isUnfinished: boolean): Entry {
@@ -92,11 +135,43 @@ export class ToolCalls {
     return entry
   }
 
+  /** Times a call that is in progress unasked. While one waits at its gate, the agent may keep the next request back. */
+  #watch(entry: Entry): void {
+    const isSuspect = !this.#isClosed && entry.gate === undefined && entry.call.status === 'in_progress'
+    if (isSuspect && !this.#all.some(({ gate }) => gate === 'waiting')) {
+      entry.askTimer ??= setTimeout(() => this.#raiseAlarm(entry), ASKS_WITHIN_MS)
+    } else {
+      clearTimeout(entry.askTimer)
+      entry.askTimer = undefined
+    }
+  }
+
+  #raiseAlarm(entry: Entry): void {
+    const { call } = entry
+    if (entry.takeBackAlarm || !call.hasEffects || this.#gates[call.kind] === 'none') return
+    entry.takeBackAlarm = this.#unasked.report(this.#step.sessionId)
+    this.#show(entry)
+  }
+
+  #takeBackAlarm(entry: Entry): void {
+    if (!entry.takeBackAlarm) return
+    entry.takeBackAlarm()
+    entry.takeBackAlarm = undefined
+    this.#show(entry)
+  }
+
   #show(entry: Entry): void {
     clearTimeout(entry.showTimer)
     entry.isShown = true
-    this.#step.report(entry.call.toActivity())
+    const activity = entry.call.toActivity()
+    this.#step.report(entry.takeBackAlarm ? { ...activity, title: `Without asking: ${activity.title}` } : activity)
   }
+}
+
+function settle({ call, outcome }: Entry): void {
+  const { fault } = call
+  if (fault) outcome?.reject(fault)
+  else outcome?.resolve(call.output)
 }
 
 const isRunning = ({ call, gate }: Entry): boolean => !call.isOver && (gate === undefined || gate === 'passed')

@@ -16,6 +16,10 @@ const SIGNALS_BY_EXIT_CODE = new Map(
   ]),
 )
 
+/** The signal that an exit code stands for, if any. */
+export const signalBehind = (exitCode: number | undefined): string | undefined =>
+  SIGNALS_BY_EXIT_CODE.get(exitCode ?? 0)
+
 export interface CommandOptions {
   cwd: string
   env: NodeJS.ProcessEnv
@@ -62,7 +66,7 @@ export async function runCommand(command: string, options: CommandOptions): Prom
     })
     // A command that finished in spite of the abort is reported, since the record must say so.
     if (exitCode !== 0) signal.throwIfAborted()
-    const killer = exitCode === null ? killedBy : SIGNALS_BY_EXIT_CODE.get(exitCode)
+    const killer = exitCode === null ? killedBy : signalBehind(exitCode)
     const exit = `exited with code ${exitCode}${killer ? `, as after ${killer}` : ''}`
     const ending = exitCode === null ? `was ended by ${killedBy}` : exit
     return { exitCode, wasKilled: Boolean(killer), ending, output: kept.toString() }

@@ -4,7 +4,7 @@ import type { PermitRequest } from '../agent.ts'
 import { checkPermit } from '../calls.ts'
 import { toOutput } from '../output.ts'
 import type { Session } from '../session.ts'
-import { outcomeOfError } from '../tool-errors.ts'
+import { OutcomeUnknown, outcomeOfError } from '../tool-errors.ts'
 
 interface Waiter {
   actionId: string
@@ -16,6 +16,8 @@ export class Permits {
   readonly #session: Session
   readonly #stepId: string
   #waiters: Waiter[] = []
+  /** The actions that were allowed, and whose outcome was promised and has not come. */
+  readonly #unreported = new Set<string>()
   #askedCount = 0
   #isClosed = false
 
@@ -40,17 +42,34 @@ export class Permits {
     await this.#session.report({ type: 'step_asked_permit', stepId: this.#stepId, index, proposal }).catch(() => {})
     const actionId = findStep(this.#session.committed, this.#stepId)?.step.permitIds[index]
     if (actionId === undefined || this.#isClosed) return false
+    const { signal } = request
+    const withdraw = (): void => this.#session.tell({ type: 'step_withdrew_permit', stepId: this.#stepId, actionId })
+    if (signal?.aborted) withdraw()
+    signal?.addEventListener('abort', withdraw)
     const allowed = await new Promise<boolean>((answer) => {
       this.#waiters.push({ actionId, answer })
       onWait()
     })
-    if (!allowed || this.#isClosed) return false
+    signal?.removeEventListener('abort', withdraw)
+    if (!allowed || this.#isClosed || signal?.aborted) return false
+    if (outcome) this.#unreported.add(actionId)
     void outcome?.then((settled) => {
+      this.#unreported.delete(actionId)
       const report = { type: 'tool_returned', actionId, run: 1, outcome: settled } as const
       if (this.#isClosed) this.#session.tellLate(report)
       else this.#session.tell(report)
     })
     return true
+  }
+
+  /** Called as the step returns, which would otherwise make these actions done. */
+  giveUpOnOutcomes(): void {
+    if (this.#isClosed) return
+    for (const actionId of this.#unreported) {
+      const error = new OutcomeUnknown('The agent never reported how it ended.')
+      const outcome = outcomeOfError(error, this.#session.env.config.limits.toolOutputChars)
+      this.#session.tell({ type: 'tool_returned', actionId, run: 1, outcome })
+    }
   }
 
   observe(): void {

@@ -99,6 +99,7 @@ export class StepWorker extends Worker {
       await agent.step(createStep(parts, input))
       const proposals = parts.proposals.length > 0 ? await this.#checkProposals() : []
       await this.#considerSummary()
+      parts.permits.giveUpOnOutcomes()
       const { withdrawnIds, recommendation } = parts
       this.finish({ type: 'step_returned', stepId, proposals, withdrawnIds, recommendation })
     } catch (error) {
