@@ -21,8 +21,10 @@ export async function withOpencodeAsking(launch: Launch, limitMs: number): Promi
   if (!launch.args.includes('acp') || ![launch.name, ...before].some((word) => PROGRAM.test(basename(word))))
     return launch
   const own = await ownPermissions({ ...launch, args: [...before, 'debug', 'config'] }, limitMs)
-  // A key that is there already would keep its place, so one with a wildcard stands in for it.
-  const asking = ['bash', 'edit'].map((tool) => [tool in own ? `${tool}*` : tool, askingRules(own, tool)])
+  // It never passes a subagent's requests on to us, so a subagent would wait for ever.
+  const wanted = { bash: askingRules(own, 'bash'), edit: askingRules(own, 'edit'), task: 'deny' }
+  // A key that is there already would keep its place, so one that ends in a wildcard stands in for it.
+  const asking = Object.entries(wanted).map(([tool, rules]) => [tool in own ? `${tool.slice(0, -1)}?` : tool, rules])
   const permission = JSON.stringify({ ...own, ...Object.fromEntries(asking) })
   return { ...launch, env: { ...launch.env, OPENCODE_PERMISSION: permission } }
 }
