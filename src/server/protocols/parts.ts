@@ -42,9 +42,10 @@ const UNSAID: readonly NoticeKind[] = ['processing', 'running', 'note']
 export const mayApprove = ({ state, code }: ActionView): boolean => state === 'awaiting_approval' && code !== undefined
 
 /** Why an action gave no output, or undefined if it is open or done. */
-export function faultOf({ state, reason, endedAt }: ActionView): string | undefined {
+export function faultOf({ state, reason, output, endedAt }: ActionView): string | undefined {
   if (endedAt === undefined || state === 'done') return undefined
-  return reason ? `${state}: ${reason}` : state
+  const printed = typeof output === 'string' ? output : JSON.stringify(output)
+  return [reason ? `${state}: ${reason}` : state, printed].filter(Boolean).join('\n')
 }
 
 interface Material {
