@@ -3,35 +3,22 @@ import { OPTION_LETTERS } from '../core/questions.ts'
 import { fill, type Sentences } from '../core/sentences.ts'
 import { toIso, toMs } from '../core/time.ts'
 import { saidSince } from '../view/said-since.ts'
-import type { ActionView, MessageView, QuestionView, SessionView } from '../view/types.ts'
+import type { ActionView, QuestionView, SessionView } from '../view/types.ts'
 import { localTime } from './active-hours.ts'
-import type { Card, Channel } from './channel.ts'
-import type { Hub, Placement, Subject } from './hub.ts'
+import type { Card, Channel, Face } from './channel.ts'
+import { holdFace, pauseFace } from './halt-cards.ts'
+import type { Hub, Placement } from './hub.ts'
 import type { Standing, TakeOverRequest } from './lookup.ts'
 import { pressValue } from './press-values.ts'
+import { quotesOf } from './quotes.ts'
 import { isStaff } from './readers.ts'
-import { clipped } from './split.ts'
-
-type Face = Omit<Card, 'kind' | 'shortenedNote'>
-
-/** A card that is too large cannot be approved, and a participant must not be able to make it so by writing. */
-const MOST_SAID = 5
-const SAID_BYTES = 600
-
-export const isUndecided = ({ state, passed }: ActionView): boolean =>
-  !passed && (state === 'awaiting_approval' || state === 'undo_window' || state === 'held')
+import { actionsOutcome, isOtherShowing, openActions } from './showings.ts'
+import type { Subject } from './subjects.ts'
 
 export const isAnswerable = ({ state }: QuestionView): boolean => state === 'open' || state === 'expired'
 
 export const describeAll = (actions: readonly ActionView[]): string =>
   actions.map(({ description }) => description).join(', then ')
-
-/** What the runtime keeps needs a token to fetch, so only an outside address is given. */
-export const attachmentLines = (words: Sentences, { attachments }: MessageView): string[] =>
-  attachments.map(({ name, mediaType, url }) => {
-    const line = fill(words.attached, { name: name || mediaType })
-    return /^https?:\/\//i.test(url) ? `${line} ${url}` : line
-  })
 
 /** The card for a subject as it stands now. It holds nothing but what the standing's reader may read. */
 export function cardOf(hub: Hub, placement: Placement, standing: Standing): Card {
@@ -45,11 +32,14 @@ export function cardOf(hub: Hub, placement: Placement, standing: Standing): Card
   return { kind: placement.subject.kind, shortenedNote: words.cardShortened, ...face, ...controls }
 }
 
-function faceOf(hub: Hub, { channel: name, subject, atMs }: Placement, standing: Standing): Face {
-  const { question, request, view } = standing
+function faceOf(hub: Hub, placement: Placement, standing: Standing): Face {
+  const { channel: name, subject, atMs } = placement
+  const { question, request, pause, hold, view } = standing
   const channel = hub.channel(name)
   if (question) return questionFace(hub, channel, subject, question)
   if (request) return takeOverFace(hub.sentences, channel, subject, request, view)
+  if (pause) return pauseFace(hub.sentences, channel, placement, standing, pause)
+  if (hold) return holdFace(hub.sentences, channel, placement, hold)
   const text = subject.kind === 'undo' ? announcementOf(hub, standing, atMs) : describeAll(standing.actions)
   return actionFace(hub.sentences, channel, subject, standing, text)
 }
@@ -93,24 +83,24 @@ export function questionOutcome(words: Sentences, { state, answer }: QuestionVie
   return fill(answer.late ? words.cardAnsweredLate : words.cardAnswered, { by: answer.by, answer: said })
 }
 
-function actionFace(
-  words: Sentences,
-  channel: Channel,
-  subject: Subject,
-  { reader, view, actions }: Standing,
-  text: string,
-): Face {
+function actionFace(words: Sentences, channel: Channel, subject: Subject, standing: Standing, text: string): Face {
+  const { reader, view, actions } = standing
   const [first] = actions
   const isApproval = subject.kind === 'approval'
-  const settled = !actions.some(isUndecided)
+  const settled = openActions(subject, standing).length === 0
+  // An old card must not show what its action has become, as if that had been decided there.
+  const hasChanged = isApproval && first !== undefined && isOtherShowing(subject, first)
   const hint = isApproval && !channel.buttons ? words.approveByReply : undefined
   return {
     title: isApproval ? words.approvalTitle : words.undoTitle,
-    text,
+    text: hasChanged ? words.cardChanged : text,
     options: [],
     details:
-      isApproval && first && isStaff(reader)
-        ? [...approvalDetails(words, first), ...(settled ? [] : saidDetails(words, saidSince(view, first)))]
+      isApproval && first && !hasChanged && isStaff(reader)
+        ? [
+            ...approvalDetails(words, first),
+            ...(settled ? [] : quotesOf(words, words.saidSinceLabel, saidSince(view, first))),
+          ]
         : [],
     buttons: [
       {
@@ -120,7 +110,7 @@ function actionFace(
       },
       { label: isApproval ? words.rejectButton : words.cancelButton, value: pressValue(subject, 'reject') },
     ],
-    note: settled ? actionsOutcome(words, actions) : hint,
+    note: settled ? actionsOutcome(words, subject, standing) : hint,
     settled,
   }
 }
@@ -130,16 +120,6 @@ function approvalDetails(words: Sentences, { args, why, estimateMs }: ActionView
   if (why) details.push({ label: words.reasonLabel, text: why })
   if (estimateMs !== undefined) details.push({ label: words.estimateLabel, text: formatDuration(estimateMs) })
   return details
-}
-
-function saidDetails(words: Sentences, messages: readonly MessageView[]): Card['details'] {
-  const texts = messages.slice(-MOST_SAID).map((message) => {
-    const said = [message.text, ...attachmentLines(words, message)].filter(Boolean).join('\n')
-    return clipped(`${message.author}: ${said}`, SAID_BYTES)
-  })
-  const count = messages.length - texts.length
-  if (count > 0) texts.unshift(fill(words.cardSaidEarlier, { count }))
-  return texts.map((text) => ({ label: words.saidSinceLabel, text }))
 }
 
 function takeOverFace(
@@ -164,14 +144,4 @@ export function requestOutcome(words: Sentences, { end }: TakeOverRequest): stri
   if (end?.type === 'taken_over') return fill(words.cardTakenOver, { by: end.by })
   if (end?.type === 'given_back' && end.by) return fill(words.cardDeclined, { by: end.by })
   return end && (end.type === 'given_back' ? words.takeOverDeclined : words.cardClosed)
-}
-
-export function actionsOutcome(words: Sentences, actions: readonly ActionView[]): string {
-  const outcomes = actions.map(({ state, passed, settledBy }) => {
-    if (state === 'rejected') return settledBy ? fill(words.cardRejected, { by: settledBy }) : words.cardRejectedBriefly
-    if (state === 'superseded') return words.cardSuperseded
-    if (state === 'cancelled' || !passed) return words.cardCancelled
-    return passed.by ? fill(words.cardApproved, { by: passed.by }) : words.cardPassed
-  })
-  return [...new Set(outcomes)].join(' ')
 }

@@ -75,7 +75,7 @@ export interface TakenThread {
 
 /** Something that a person can settle. All of its text is plain, and may be anybody's, so it must be escaped. */
 export interface Card {
-  kind: 'question' | 'approval' | 'undo' | 'take_over'
+  kind: 'question' | 'approval' | 'undo' | 'take_over' | 'pause' | 'held'
   title: string
   text: string
   /** A question's option labels, which stand for A to D. */
@@ -93,6 +93,9 @@ export interface Card {
   settled: boolean
 }
 
+/** The part of a card that differs by its kind. */
+export type Face = Omit<Card, 'kind' | 'shortenedNote'>
+
 export interface RateLimit {
   scope: string
   /** The least time between two writes in that scope. */
@@ -109,6 +112,7 @@ export interface IncomingMessage {
   by: PersonInput
   text: string
   attachments?: Attachment[]
+  /** When it was written. Without it, a backlog cannot be told from what was said after a stop or a restore. */
   sentMs?: number
   /** Whether it was meant for the agent, as by a mention. One that was only overheard starts no session. */
   addressed: boolean
@@ -118,6 +122,8 @@ export interface IncomingMessage {
   cardsOnly?: boolean
   /** Like `cardsOnly`, unless the sender is an operator, which a link can make them. */
   operatorsOnly?: boolean
+  /** Set if it is out of turn, because an earlier one failed. It is then taken only if it stops or pauses the work. */
+  ifStop?: boolean
 }
 
 export interface Press {
@@ -127,6 +133,8 @@ export interface Press {
   text?: string
   /** Where to explain a refusal, and the service's id of the event, so that it is explained once. */
   origin?: { id: string; to: string }
+  /** As on a message: it is taken only if it calls an action off. */
+  ifStop?: boolean
 }
 
 export type PressOutcome = { taken: true } | { taken: false; reason: string }

@@ -1,25 +1,17 @@
 import { causeOf, type ErrorCode, TurnwiseError } from '../core/errors.ts'
 import type { Sentences } from '../core/sentences.ts'
-import type { SessionState } from '../core/state.ts'
 import type { PluginHost } from '../runtime/plugin.ts'
-import type { Card, Channel, Records, SentCard, TakenThread } from './channel.ts'
+import type { Channel, Records, SentCard, TakenThread } from './channel.ts'
 import { ChannelError } from './channel-error.ts'
+import type { HeardCommands } from './commands.ts'
 import type { Conversation } from './conversations.ts'
 import { type Entry, OUTBOX } from './outbox/entries.ts'
 import { recordsIn } from './records.ts'
-import type { HeardCommands } from './take-over-commands.ts'
+import type { Subject } from './subjects.ts'
 import { TAKE_OVER_SEQS, TAKEN_THREADS } from './take-over-records.ts'
 
-/** What a card is about: one question, one approval, the actions that share an undo window, or a request for a person. */
-export interface Subject {
-  kind: Card['kind']
-  sessionId: string
-  ids: string[]
-  /** A session's requests for a person share one id, and this event tells them apart. */
-  seq?: number
-}
-
-export const requestId = ({ salt }: SessionState): string => `take-over-${salt}`
+export const CARDS = 'cards'
+export const CONVERSATIONS = 'conversations'
 
 /** The places where a subject's card is, or may be. It is kept under each of the subject's ids until it is settled. */
 export interface Placements {
@@ -33,6 +25,8 @@ export interface Placement extends SentCard {
   subject: Subject
   /** Whether it is in the operators' home, and not in the session's own thread. Older records don't say. */
   inHome?: boolean
+  /** What it says of actions that have passed their gate, but may yet be sent back. */
+  outcome?: string
 }
 
 /** What all parts of the channels plugin share. */
@@ -44,6 +38,10 @@ export class Hub {
   readonly sentences: Sentences
   readonly outbox: Records<Entry>
   readonly placements: Records<Placements>
+  /** Cards that wait for nobody but may yet change: those of held messages, and those that have an `outcome`. */
+  readonly quietCards: Records<Placements>
+  /** When the store was last restored from a backup. */
+  readonly restoredMs: number | undefined
   readonly conversations: Records<Conversation>
   /** The subject of each thread that a card began. It outlives the card, so that a late reply starts no session. */
   readonly cardThreads: Records<Subject>
@@ -53,14 +51,16 @@ export class Hub {
   /** Has the outbox looked at again, if this server is the one that sends. */
   wake: () => void = () => {}
 
-  constructor(host: PluginHost, channels: readonly Channel[], route: readonly Channel[]) {
+  constructor(host: PluginHost, channels: readonly Channel[], route: readonly Channel[], restoredMs?: number) {
+    this.restoredMs = restoredMs
     this.host = host
     this.channels = channels
     this.route = route
     this.sentences = host.sentences
     this.outbox = recordsIn(host.store, OUTBOX)
-    this.placements = recordsIn(host.store, 'cards')
-    this.conversations = recordsIn(host.store, 'conversations')
+    this.placements = recordsIn(host.store, CARDS)
+    this.quietCards = recordsIn(host.store, 'quiet-cards')
+    this.conversations = recordsIn(host.store, CONVERSATIONS)
     this.cardThreads = recordsIn(host.store, 'card-threads')
     this.commands = recordsIn(host.store, 'commands')
     this.#takeOverSeqs = recordsIn(host.store, TAKE_OVER_SEQS)

@@ -1,18 +1,20 @@
-import { plainWords } from '../core/phrases.ts'
-import { may } from '../core/rights.ts'
+import { isStopPhrase, plainWords } from '../core/phrases.ts'
 import { toMs } from '../core/time.ts'
+import { readStop } from '../judges/stop/judge.ts'
 import { toPerson } from '../runtime/people/person.ts'
 import { errorFor } from '../view/audience/projection.ts'
 import { readAnswer } from './answer-text.ts'
 import type { Channel, IncomingMessage } from './channel.ts'
+import { obey, predatesCommand, readCommand } from './commands.ts'
 import { hasMessage, isBoundTo, noteWriter, sessionsUntilOpen } from './conversations.ts'
-import { type Hub, hasCode, isRefusal, type Subject, threadKey } from './hub.ts'
+import { type Hub, hasCode, isRefusal, threadKey } from './hub.ts'
 import { standingOf } from './lookup.ts'
 import { pressValue } from './press-values.ts'
 import { explain, takePress } from './presses.ts'
 import { isStaff, personBehind, readerAt } from './readers.ts'
 import { keyOf } from './records.ts'
-import { obey, predatesCommand, readCommand } from './take-over-commands.ts'
+import { predatesRestore } from './restores.ts'
+import type { Subject } from './subjects.ts'
 import { Lines } from './waiting.ts'
 
 /** Gives each message that a channel hears to the card that it replies to, or else to its conversation's session. */
@@ -29,6 +31,7 @@ export class Intake {
   receive(message: IncomingMessage): Promise<void> {
     const to = message.direct ?? message.thread
     return this.#lines.run(to, async () => {
+      if (message.ifStop && !this.#callsOff(message)) return
       try {
         const subject = await this.#subjectOf(message)
         if (subject) await this.#replyToCard(subject, message)
@@ -41,6 +44,12 @@ export class Intake {
         await explain(this.#hub, this.#channel, { id: message.id, to }, errorFor(reader, error).message)
       }
     })
+  }
+
+  /** "/pause" and "/stop" are stop phrases too. */
+  #callsOff({ text }: IncomingMessage): boolean {
+    const phrases = new Set(this.#hub.host.config.stop.phrases.map(plainWords))
+    return isStopPhrase(text, phrases) || readStop(text).finding !== 'none'
   }
 
   async #subjectOf(message: IncomingMessage): Promise<Subject | undefined> {
@@ -83,6 +92,9 @@ export class Intake {
     else if (subject.kind === 'take_over') {
       if (/^\W*take[\s_-]?over[.!\s]*$/i.test(text)) await take('approve')
       else if (origin) await explain(this.#hub, this.#channel, origin, await this.#takeOverHint(subject))
+    } else if (subject.kind === 'pause') {
+      if (/^\W*resume[.!\s]*$/i.test(text)) await take('approve')
+      else if (origin) await explain(this.#hub, this.#channel, origin, this.#hub.sentences.resumeByReply)
     } else if (reason !== undefined) await take('reject', reason)
     else if (isApproval) await take('approve')
     else if (origin) await explain(this.#hub, this.#channel, origin, this.#hub.sentences.approveByReply)
@@ -105,7 +117,7 @@ export class Intake {
 
     const sessionIds = await sessionsUntilOpen(hub, address, known)
     const sessionId = sessionIds.at(-1) ?? ''
-    const command = may(by, 'take_over') ? readCommand(text) : undefined
+    const command = readCommand(text, by)
     if (command) return obey(hub, address, sessionId, message, { ...command, by })
     if (!addressed) {
       const state = await hub.host.state(sessionId)
@@ -115,12 +127,16 @@ export class Intake {
     }
 
     const account = direct === undefined ? undefined : toPerson(message.by)
-    await noteWriter(hub, address, known, { sessionIds, writer: by, account })
+    await noteWriter(hub, address, known, { sessionIds, writer: by, account }).catch((error: unknown) => {
+      // A stop holds even if it cannot be stored, so it must get as far as the session.
+      if (sessionId !== known?.sessionIds.at(-1) || !this.#callsOff(message)) throw error
+    })
     const channel = { name, thread, streams: stream !== undefined, hearsEveryReply }
     try {
       await hub.host.receive(sessionId, { id, text, attachments }, by, {
         channel,
         sentMs,
+        predatesRestore: predatesRestore(hub, sentMs),
         predecessorId: sessionIds.at(-2),
       })
     } catch (error) {

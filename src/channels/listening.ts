@@ -32,13 +32,13 @@ export async function keepPolling(hub: Hub, channel: Channel, signal: AbortSigna
 export async function keepListening(hub: Hub, channel: Channel, signal: AbortSignal): Promise<void> {
   const { clock } = hub.host
   for (let failures = 1; channel.listen && !signal.aborted; failures++) {
-    const startedMs = clock.now()
+    const startedMs = clock.elapsed()
     const recovered = clock.after(STEADY_MS, () => hub.setProblem(channel.name, 'listen', null), { background: true })
     try {
       await hub.watched(channel.name, 'listen', signal, async () => channel.listen?.(signal))
       return
     } catch (error) {
-      if (clock.now() - startedMs >= STEADY_MS) failures = 1
+      if (clock.elapsed() - startedMs >= STEADY_MS) failures = 1
       recovered()
       await pause(clock, backoffMs(failures, error), signal)
     } finally {

@@ -1,5 +1,6 @@
 import { refuse } from '../core/errors.ts'
 import type { SessionEvent } from '../core/events/index.ts'
+import { isTheirsToEnd } from '../core/pausing.ts'
 import { OPERATOR, OPERATORS, personNamed } from '../core/people.ts'
 import type { SessionState } from '../core/state.ts'
 import { toMs } from '../core/time.ts'
@@ -8,8 +9,9 @@ import type { PluginHost } from '../runtime/plugin.ts'
 import { readView } from '../runtime/reading.ts'
 import { Projection } from '../view/audience/projection.ts'
 import type { ActionView, MessageView, QuestionView, SessionView } from '../view/types.ts'
-import { requestId, type Subject } from './hub.ts'
+import { isClosed } from './conversations.ts'
 import { isStaff } from './readers.ts'
+import { requestId, type Subject } from './subjects.ts'
 
 const CHUNK = 64
 
@@ -19,6 +21,24 @@ export interface TakeOverRequest {
   end?: SessionEvent<'taken_over' | 'given_back' | 'verdict' | 'session_ended'>
 }
 
+/** A pause, and the event that ended or replaced it, if one has. */
+export interface PauseStanding {
+  text: string
+  isTheirsToEnd: boolean
+  end?: SessionEvent<'session_resumed' | 'session_paused'>
+}
+
+/** The messages that one event held. */
+export interface Hold {
+  messages: MessageView[]
+  /** What the runtime said of them. */
+  notices: string[]
+  /** Whether it still holds any. */
+  isOpen: boolean
+  /** Whether the session is. */
+  isClosed: boolean
+}
+
 /** A subject as it stands now, with only what its reader may read. */
 export interface Standing {
   reader: Person
@@ -26,6 +46,8 @@ export interface Standing {
   question?: QuestionView
   actions: ActionView[]
   request?: TakeOverRequest
+  pause?: PauseStanding
+  hold?: Hold
 }
 
 export const stateOf = async (host: PluginHost, sessionId: string): Promise<SessionState> =>
@@ -52,6 +74,11 @@ export async function standingOf(host: PluginHost, subject: Subject, reader = OP
     const view = await viewWith(host, state, reader, () => true)
     return { reader, view, actions: [], request: await requestOf(host, state, subject, reader) }
   }
+  if (subject.kind === 'pause') {
+    const view = await viewWith(host, state, reader, () => true)
+    return { reader, view, actions: [], pause: await pauseOf(host, state, subject, reader) }
+  }
+  if (subject.kind === 'held') return standingOfHold(host, state, subject, reader)
   const view = await viewWith(
     host,
     state,
@@ -100,14 +127,61 @@ async function requestOf(
   const asked = ids[0] === requestId(state) ? await eventAt(host, state, seq, reader) : undefined
   if (asked?.type !== 'take_over_requested') return undefined
   const { reason } = asked
-  for (let after = seq; after < state.seq; after += CHUNK) {
-    for (const end of new Projection(reader, state).events(await host.store.read(state.id, after, CHUNK))) {
-      const { type } = end
-      if (type === 'taken_over' || type === 'given_back' || type === 'verdict' || type === 'session_ended')
-        return { reason, end }
-    }
+  for await (const end of eventsAfter(host, state, seq, reader)) {
+    const { type } = end
+    if (type === 'taken_over' || type === 'given_back' || type === 'verdict' || type === 'session_ended')
+      return { reason, end }
   }
   return { reason }
+}
+
+async function pauseOf(
+  host: PluginHost,
+  state: SessionState,
+  { seq = 0 }: Subject,
+  reader: Person,
+): Promise<PauseStanding | undefined> {
+  const paused = await eventAt(host, state, seq, OPERATOR)
+  if (paused?.type !== 'session_paused') return undefined
+  const pause = { text: '', isTheirsToEnd: isTheirsToEnd(paused.reason) }
+  for await (const event of eventsAfter(host, state, seq, reader)) {
+    if (event.type === 'notice') pause.text ||= event.text
+    if (event.type === 'session_resumed' || event.type === 'session_paused') return { ...pause, end: event }
+  }
+  return pause
+}
+
+async function standingOfHold(
+  host: PluginHost,
+  state: SessionState,
+  { seq = 0 }: Subject,
+  reader: Person,
+): Promise<Standing> {
+  const held = await eventAt(host, state, seq, reader)
+  const ids = new Set(held?.type === 'messages_held' ? held.ids : [])
+  const isMeant = ({ id }: MessageView): boolean => ids.has(id)
+  const view = await viewWith(host, state, reader, ({ messages }) => messages.filter(isMeant).length === ids.size)
+  const notices = view.notices.filter(
+    (notice) => notice.seq > seq && notice.at === held?.at && notice.messageIds?.some((id) => ids.has(id)),
+  )
+  const hold = {
+    messages: view.messages.filter(isMeant),
+    notices: notices.map(({ text }) => text),
+    isOpen: state.held.some((each) => each.seq === seq),
+    isClosed: isClosed(state),
+  }
+  return { reader, view, actions: [], hold: ids.size > 0 ? hold : undefined }
+}
+
+async function* eventsAfter(
+  { store }: PluginHost,
+  state: SessionState,
+  seq: number,
+  reader: Person,
+): AsyncIterable<SessionEvent> {
+  const projection = new Projection(reader, state)
+  for (let after = seq; after < state.seq; after += CHUNK)
+    yield* projection.events(await store.read(state.id, after, CHUNK))
 }
 
 export async function eventAt(
@@ -170,6 +244,7 @@ export async function numbersOfBatch(
   let earliestMs: number | undefined
   for await (const event of backwardsFrom(host, state, seq, reader)) {
     if (toMs(event.at) < (earliestMs ?? 0)) break
+    if (event.type === 'clock_jumped' && earliestMs !== undefined) earliestMs -= event.byMs
     if (!('batchId' in event) || event.batchId !== batchId) continue
     earliestMs ??= event.seq < seq ? toMs(event.at) - host.config.batch.maxWaitMs : undefined
     if (event.type === 'message_received') numbers.push(event.number)

@@ -2,6 +2,7 @@ import type { Config } from '../config/index.ts'
 import { refuse } from '../core/errors.ts'
 import { traceOf } from '../runtime/log.ts'
 import type { Plugin } from '../runtime/plugin.ts'
+import { restoredMsOf } from '../runtime/restoring.ts'
 import type { Channel, ChannelContext } from './channel.ts'
 import { Drafts } from './drafts.ts'
 import { Hub } from './hub.ts'
@@ -13,6 +14,7 @@ import { entriesFor } from './outbox/planning.ts'
 import { Sender } from './outbox/sender.ts'
 import { takePress } from './presses.ts'
 import { asJson, recordsIn } from './records.ts'
+import { owingSessions, restoreRecords } from './restores.ts'
 import { takeOverRecords } from './take-over-records.ts'
 
 export interface ChannelsPlugin extends Plugin {
@@ -30,6 +32,7 @@ export function channelsPlugin(
   const duties = new Set<Promise<unknown>>()
   const drafts = new Drafts()
   let hub: Hub | undefined
+  let restoredMs: number | undefined
 
   function lead(hub: Hub, leading: AbortSignal): Promise<unknown> {
     const signal = AbortSignal.any([leading, closing.signal])
@@ -47,22 +50,29 @@ export function channelsPlugin(
   return {
     name: 'channels',
     async start(host) {
-      const started = new Hub(host, channels, route)
+      restoredMs = await restoredMsOf(host.store)
+      const started = new Hub(host, channels, route, restoredMs)
       hub = started
       for (const channel of channels) await channel.start?.(contextFor(started, channel))
       host.onRecords(OUTBOX, () => started.wake())
       host.lead('channels', (signal) => lead(started, signal))
     },
+    async owing(store) {
+      // The pauses of a restore are committed before `start`.
+      restoredMs = await restoredMsOf(store)
+      return owingSessions(store)
+    },
     recordsFor: (commit) => [
       ...takeOverRecords(commit),
-      ...entriesFor(commit, config, route).map((entry) => ({
+      ...restoreRecords(commit),
+      ...entriesFor(commit, { config, route, restoredMs }).map((entry) => ({
         space: OUTBOX,
         key: entry.key,
         sessionId: commit.state.id,
         value: asJson(entry),
       })),
     ],
-    committed: (commit) => drafts.show(named(commit.state.channel?.name), commit),
+    committed: (commit) => drafts.show(named(commit.state.channel?.name), commit, restoredMs),
     erasing: (sessionId) => hub && eraseCards(hub, sessionId),
     async close() {
       closing.abort()

@@ -7,13 +7,17 @@ import { checkTextSize } from '../runtime/sending.ts'
 import { errorFor } from '../view/audience/projection.ts'
 import type { QuestionView } from '../view/types.ts'
 import { readAnswer } from './answer-text.ts'
-import { actionsOutcome, isAnswerable, isUndecided, questionOutcome, requestOutcome } from './cards.ts'
+import { isAnswerable, questionOutcome, requestOutcome } from './cards.ts'
 import type { Channel, Press, PressOutcome } from './channel.ts'
-import { type Hub, hasCode, isRefusal, type Subject } from './hub.ts'
+import { holdOutcome, pauseOutcome } from './halt-cards.ts'
+import { type Hub, hasCode, isRefusal } from './hub.ts'
 import { shownTo, standingOf, stateOf } from './lookup.ts'
 import { refusalEntry } from './outbox/entries.ts'
 import { readPressValue, type Verb } from './press-values.ts'
 import { isStaff, personBehind, readerAt } from './readers.ts'
+import { sendOn } from './sending-on.ts'
+import { actionsOutcome, isOtherShowing, isUndecided, openActions } from './showings.ts'
+import type { Subject } from './subjects.ts'
 
 interface Reply {
   subject: Subject
@@ -25,7 +29,7 @@ interface Reply {
   reader: Person
 }
 
-const TAKERS = { question: answer, approval: decide, undo: decide, take_over: takeOver }
+const TAKERS = { question: answer, approval: decide, undo: decide, take_over: takeOver, pause: resume, held: release }
 
 /** Takes a press on a card. The same press again is taken too, and changes nothing. */
 export async function takePress(hub: Hub, channel: Channel, press: Press): Promise<PressOutcome> {
@@ -33,10 +37,13 @@ export async function takePress(hub: Hub, channel: Channel, press: Press): Promi
   let reader: Person | undefined
   try {
     const meant = readPressValue(value) ?? refuse('invalid_input', 'That button is not one of ours.')
+    if (press.ifStop && meant.verb !== 'reject')
+      return { taken: false, reason: 'An earlier event must be taken first.' }
     const by = await personBehind(hub, channel, press.by)
     // Both the person and the thread get a refusal, so it is worded for the one who may read less.
     const place = origin && (await readerAt(hub, channel, origin.to))
     reader = place && !isStaff(place) ? place : by
+    if (await isLost(hub, meant.subject)) refuse('wrong_state', hub.sentences.cardLost)
     const reply = { ...meant, via: channel.name, by, text, reader }
     const take = TAKERS[meant.subject.kind]
     // If somebody else got in between, a second look says who.
@@ -50,6 +57,15 @@ export async function takePress(hub: Hub, channel: Channel, press: Press): Promi
     if (origin) await explain(hub, channel, origin, reason)
     return { taken: false, reason }
   }
+}
+
+/** Whether a card is from before a restore and not open in the backup, so that its ids may now mean something else. */
+async function isLost(hub: Hub, { ids, seq, restoredMs }: Subject): Promise<boolean> {
+  if (restoredMs === hub.restoredMs) return false
+  const known = [await hub.placements.get(ids[0] ?? ''), await hub.quietCards.get(ids[0] ?? '')]
+  return !known.some((found) =>
+    found?.cards.some(({ subject }) => subject.seq === seq && subject.restoredMs === restoredMs),
+  )
 }
 
 /** Tells a person why their message or press was refused. */
@@ -100,19 +116,23 @@ async function decide(hub: Hub, { subject, verb, via, by, text, reader }: Reply)
   const whole = await standingOf(host, subject)
   const { actions } = whole
   if (actions.length === 0) refuse('not_found', 'There is no such action.')
-  const undecided = actions.filter(isUndecided)
+  // Calling an action off is safe from any of its cards.
+  const undecided = verb === 'approve' ? openActions(subject, whole) : actions.filter(isUndecided)
   if (undecided.length === 0) {
     const name = await nameOf(hub, subject, by)
-    const deciders = actions.map(({ state, passed, settledBy }) =>
-      verb === 'approve' ? passed?.by : state === 'rejected' ? settledBy : undefined,
-    )
+    const deciders = actions
+      .filter((action) => verb !== 'approve' || !isOtherShowing(subject, action))
+      .map(({ state, passed, settledBy }) =>
+        verb === 'approve' ? passed?.by : state === 'rejected' ? settledBy : undefined,
+      )
     if (name !== undefined && deciders.includes(name)) return
-    refuse('wrong_state', actionsOutcome(hub.sentences, (await shownTo(host, subject, whole, reader)).actions))
+    refuse('wrong_state', actionsOutcome(hub.sentences, subject, await shownTo(host, subject, whole, reader)))
   } else if (verb === 'approve') {
     const cards = (await hub.placements.get(subject.ids[0] ?? ''))?.cards ?? []
-    if (cards.some(({ channel, posted }) => channel === via && posted?.shortened))
+    if (cards.some((card) => card.channel === via && card.subject.seq === subject.seq && card.posted?.shortened))
       refuse('too_large', hub.sentences.cardShortened)
-    for (const { id } of undecided) await host.runtime.approve(subject.sessionId, id, {}, by)
+    for (const { id, announcedSeq } of undecided)
+      await host.runtime.approve(subject.sessionId, id, { announcedSeq }, by)
   } else {
     // Rejecting the first cancels those behind it.
     await host.runtime.reject(subject.sessionId, undecided[0]?.id ?? '', { reason: text?.trim() }, by)
@@ -129,4 +149,23 @@ async function takeOver(hub: Hub, { subject, by, reader }: Reply): Promise<void>
   if (end.type === 'taken_over' && end.by === (await nameOf(hub, subject, by))) return
   const { request } = await shownTo(host, subject, whole, reader)
   refuse('wrong_state', (request && requestOutcome(hub.sentences, request)) ?? hub.sentences.cardClosed)
+}
+
+/** A card stands for one pause, so an old press never grants anything anew. */
+async function resume(hub: Hub, { subject, by, reader }: Reply): Promise<void> {
+  const { host } = hub
+  const whole = await standingOf(host, subject)
+  const { end } = whole.pause ?? refuse('not_found', 'There is no such pause.')
+  if (!end) return host.runtime.resume(subject.sessionId, by)
+  if (end.type === 'session_resumed' && end.by !== undefined && end.by === (await nameOf(hub, subject, by))) return
+  const { pause } = await shownTo(host, subject, whole, reader)
+  refuse('wrong_state', (pause && pauseOutcome(hub.sentences, pause)) ?? hub.sentences.cardPauseOver)
+}
+
+async function release(hub: Hub, { subject, by }: Reply): Promise<void> {
+  const { host, sentences } = hub
+  const hold = (await standingOf(host, subject)).hold ?? refuse('not_found', 'There is no such message.')
+  const outcome = holdOutcome(sentences, hold)
+  if (outcome === undefined) await sendOn(hub, await stateOf(host, subject.sessionId), subject.seq ?? 0, by)
+  else if (outcome !== sentences.cardSentOn) refuse('wrong_state', outcome)
 }

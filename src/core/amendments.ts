@@ -17,8 +17,8 @@ interface AboutMessage {
 export interface AmendmentCommands {
   edit: AboutMessage & { text: string }
   withdraw: AboutMessage
-  /** `all` releases every held message of that author, so that they share a turn. */
-  release: AboutMessage & { all?: boolean; whileBusy?: Strategy }
+  /** `all` releases every held message of that author, so that they share a turn, and `alongWith` only these. */
+  release: AboutMessage & { all?: boolean; alongWith?: string[]; whileBusy?: Strategy }
 }
 
 export const amendmentHandlers: Handlers<AmendmentCommands> = {
@@ -38,9 +38,10 @@ export const amendmentHandlers: Handlers<AmendmentCommands> = {
 
   release(decision, command) {
     const { message, batch } = findUndelivered(decision.state, command)
-    const { by, all, whileBusy } = command
+    const { by, all, alongWith, whileBusy } = command
     const isReleased = (held: HeldMessage): boolean =>
-      all ? held.message.author === message.author : held.message.id === message.id
+      held.message.author === message.author &&
+      Boolean(all || held.message.id === message.id || alongWith?.includes(held.message.id))
     const batchId = batch?.id ?? releaseHeld(decision, decision.state.held.filter(isReleased), message.author, by)
     if (batch?.open) decision.emit('batch_extended', { batchId, dueAt: toIso(decision.nowMs) })
     if (whileBusy && batch?.route !== 'correction') decision.emit('batch_rechosen', { batchId, whileBusy })

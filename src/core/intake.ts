@@ -10,6 +10,7 @@ import { wasOvertaken } from './overtaken.ts'
 import { OPERATOR } from './people.ts'
 import { isStopPhrase } from './phrases.ts'
 import { useAsAnswer } from './questions.ts'
+import { pauseForLostInput } from './recovery.ts'
 import { requireRight } from './rights.ts'
 import { isGuess, isListeningForStop, isStopHeeded, liftStop, redirect, stopByMessage } from './stopping.ts'
 import { toIso, toMs } from './time.ts'
@@ -29,6 +30,8 @@ export interface Incoming extends Pace {
   attachments: Attachment[]
   /** When it was written, if it was heard only later. */
   sentMs?: number
+  /** Whether it was written before the store was restored from a backup. */
+  predatesRestore?: boolean
   /** What the stop judge found. With `pending` the message is accepted now and screened afterwards. */
   finding: StopFinding | 'pending'
   /** What the finding rests on. */
@@ -54,6 +57,7 @@ export const intakeHandlers: Handlers<IntakeCommands> = {
       refuse('already_exists', `The session "${decision.state.id}" does not belong to the channel "${message.via}".`)
     if (message.internal) return receive(decision, message, 'none', { control: 'internal' })
     requireOpen(decision.state)
+    if (message.predatesRestore) pauseForLostInput(decision)
     const finding = findingFor(decision, message)
     const use = finding === 'stop' ? undefined : findUse(decision, message, finding)
     if (finding === 'stop') stop(decision, message)
@@ -134,6 +138,12 @@ function hold(decision: Decision, message: Incoming): void {
   requireRoom(decision, 1)
   receive(decision, message, 'none', ownBatch(decision))
   decision.emit('messages_held', { ids: [message.id] })
+  decision.say({
+    kind: 'held',
+    text: decision.rules.sentences.messagesHeld,
+    messageIds: [message.id],
+    turnId: undefined,
+  })
 }
 
 export function requireRoom({ state, rules }: Decision, count: number): void {

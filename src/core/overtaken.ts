@@ -24,7 +24,10 @@ export function markStop(
 }
 
 /** A `sentMs` of 0 says only that the time is not known. */
-export function wasOvertaken({ stops }: SessionState, { id, by, sentMs = 0 }: Incoming): boolean {
+export function wasOvertaken(
+  { stops }: SessionState,
+  { id, by, sentMs = 0 }: Pick<Incoming, 'id' | 'by' | 'sentMs'>,
+): boolean {
   return stops.some(
     (stop) =>
       (stop.author ?? by.name) === by.name && (stop.unsentIds.includes(id) || (sentMs > 0 && sentMs < stop.sentMs)),

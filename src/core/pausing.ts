@@ -52,7 +52,7 @@ const SENTENCES: Record<PauseReason, keyof Sentences> = {
 }
 
 /** A participant can end a pause of these kinds in their own turn, so they are told what it is. */
-const isTheirsToEnd = (reason: PauseReason): boolean => reason === 'person' || reason === 'step_limit'
+export const isTheirsToEnd = (reason: PauseReason): boolean => reason === 'person' || reason === 'step_limit'
 
 export function pause(decision: Decision, details: PauseEvents['session_paused']): void {
   const { sentences, limits } = decision.rules

@@ -19,6 +19,8 @@ export interface RecoveryCommands {
   clock_jumped: { byMs: number }
   /** The store is a backup, and whatever was open in it may have gone on since. Repeating it changes nothing. */
   restored: Record<never, never>
+  /** Something has been heard that was said in the time which a restored store has lost. */
+  lost_input_found: Record<never, never>
 }
 
 export const recoveryHandlers: Handlers<RecoveryCommands> = {
@@ -58,6 +60,14 @@ export const recoveryHandlers: Handlers<RecoveryCommands> = {
     for (const round of turn?.rounds ?? []) if (turn && round.step) recoverStep(decision, turn, round)
     pause(decision, { reason: 'restore' })
   },
+
+  lost_input_found: pauseForLostInput,
+}
+
+/** The agent may have acted on such input already. While a person has the floor, it acts on nothing anyway. */
+export function pauseForLostInput(decision: Decision): void {
+  const { paused, takenOver } = decision.state
+  if (paused?.reason !== 'restore' && !takenOver) pause(decision, { reason: 'restore' })
 }
 
 function recoverStep(decision: Decision, turn: Turn, round: Round): void {

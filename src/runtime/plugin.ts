@@ -66,4 +66,6 @@ export interface Origin {
   predecessorId?: string
   /** When the message was written, if it was heard only later. */
   sentMs?: number
+  /** Whether it was written before the store was restored from a backup. It then pauses its session. */
+  predatesRestore?: boolean
 }

@@ -3,15 +3,23 @@ import { RESTORE_MARK, type Store } from '../stores/store.ts'
 import type { Engine } from './engine.ts'
 
 const PAGE_SIZE = 500
+const RESTORED_AT = { space: 'runtime', key: 'restored-at' }
+
+/** When the store was last restored from a backup; undefined if it never was. */
+export async function restoredMsOf(store: Store): Promise<number | undefined> {
+  const [record] = await store.records(RESTORED_AT.space, RESTORED_AT.key)
+  return typeof record?.value === 'number' ? record.value : undefined
+}
 
 /**
  * If the store is marked as a backup, pauses every session in which something was open or owed. It runs before any work
  * is taken up and before any plugin starts, and the mark goes last, so a start that is cut off does it all again.
  */
 export async function pauseIfRestored(engine: Engine): Promise<void> {
-  const { store, plugins, log } = engine.env
+  const { store, plugins, log, clock } = engine.env
   const { space, key } = RESTORE_MARK
   if ((await store.records(space, key)).length === 0) return
+  await store.putRecords([{ ...RESTORED_AT, value: clock.now() }])
   const owing = await Promise.all(plugins.all.map((plugin) => plugin.owing?.(store) ?? []))
   const sessionIds = [...new Set([...(await unsettledIds(store)), ...owing.flat()])]
   await engine.sessions.whileRestoring(async () => {

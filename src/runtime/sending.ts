@@ -125,7 +125,7 @@ export const ownerFor = (opener: Person): NewSession['owner'] =>
 export async function send(
   session: Session,
   message: CheckedMessage,
-  { sentMs, ...origin }: Origin = {},
+  { sentMs, predatesRestore, ...origin }: Origin = {},
 ): Promise<Receipt> {
   const { env } = session
   const { id } = message
@@ -161,6 +161,7 @@ export async function send(
       whileBusy,
       reportsTyping,
       sentMs,
+      predatesRestore,
       windowMs,
       finding,
       basis,

@@ -15,23 +15,27 @@ export class Hearing {
     this.#context = context
   }
 
-  async interaction({ kind, user, space, message, time, parameters, formInputs }: Interaction): Promise<void> {
+  async interaction(
+    { kind, user, space, message, time, parameters, formInputs }: Interaction,
+    ifStop?: boolean,
+  ): Promise<void> {
     if (!message) return
-    if (kind === 'message') return this.message(message, space, { sender: user ?? message.sender, addressed: true })
+    if (kind === 'message')
+      return this.message(message, space, { sender: user ?? message.sender, addressed: true, ifStop })
     const value = parameters?.[VALUE_PARAMETER]
     if (kind !== 'click' || !user || value === undefined) return
     const text = formInputs?.[INPUT_NAME]?.stringInputs?.value.join('\n')
     const to = isDirect(space) ? spaceOf(message.name) : (message.thread?.name ?? spaceOf(message.name))
     const id = keyOf(message.name, user.name, value, JSON.stringify(time ?? null))
-    await this.#context.press({ value, text, by: this.#personOf(user), origin: { id, to } })
+    await this.#context.press({ value, text, by: this.#personOf(user), origin: { id, to }, ifStop })
   }
 
   async message(
     message: Message,
     space: Space | undefined,
-    heard: { sender?: User; addressed: boolean },
+    heard: { sender?: User; addressed: boolean; ifStop?: boolean },
   ): Promise<void> {
-    const { sender, addressed } = heard
+    const { sender, addressed, ifStop } = heard
     if (sender?.type !== 'HUMAN') return
     const { conversations, webhook, pubsub } = this.#config
     const by = this.#personOf(sender)
@@ -51,6 +55,7 @@ export class Hearing {
       hearsEveryReply: direct !== undefined && (webhook ?? pubsub) !== undefined,
       cardsOnly: conversations === 'off',
       operatorsOnly: conversations === 'operators',
+      ifStop,
     })
   }
 

@@ -3,6 +3,7 @@ import type { ChannelContext, Records } from '../channel.ts'
 import { Lines, pause } from '../waiting.ts'
 import type { ChatApi } from './chat-api.ts'
 import { type Hearing, mentionsApp } from './hearing.ts'
+import { takeInOrder } from './in-order.ts'
 import { isDirect, type Message, spaceOf } from './payloads.ts'
 
 /** A message can be listed a little after a later one, and our clock is not Google's. */
@@ -60,8 +61,9 @@ export class Poller {
     const space = await this.#api.space(spaceOf(thread), signal)
     const filter = createdAfter(sinceMs - OVERLAP_MS) + (isDirect(space) ? '' : ` AND thread.name = ${thread}`)
     // These are read again at each poll, so they count as overheard: a refusal is not explained each time.
-    for await (const message of this.#api.list(space.name, filter, signal))
-      await this.#hearing.message(message, space, { sender: message.sender, addressed: false })
+    await takeInOrder(this.#api.list(space.name, filter, signal), (message, ifStop) =>
+      this.#hearing.message(message, space, { sender: message.sender, addressed: false, ifStop }),
+    )
   }
 
   async #readSpace(name: string, signal: AbortSignal): Promise<void> {
@@ -71,11 +73,11 @@ export class Poller {
     if (!stored) await this.#cursors.put(name, cursor)
     const space = await this.#api.space(name, signal)
     const taken = new Map(cursor.taken.map(({ name, atMs }) => [name, atMs]))
-    for await (const message of this.#api.list(name, createdAfter(cursor.afterMs), signal)) {
-      if (taken.has(message.name)) continue
-      await this.#hearing.message(message, space, { sender: message.sender, addressed: mentionsApp(message) })
+    await takeInOrder(this.#api.list(name, createdAfter(cursor.afterMs), signal), async (message, ifStop) => {
+      if (taken.has(message.name)) return
+      await this.#hearing.message(message, space, { sender: message.sender, addressed: mentionsApp(message), ifStop })
       taken.set(message.name, createdMs(message))
-    }
+    })
     if (taken.size === cursor.taken.length) return
     const afterMs = [...taken.values()].reduce((latest, atMs) => Math.max(latest, atMs - OVERLAP_MS), cursor.afterMs)
     const recent = [...taken].filter(([, atMs]) => atMs >= afterMs).map(([name, atMs]) => ({ name, atMs }))

@@ -3,6 +3,7 @@ import type { ChannelContext } from '../channel.ts'
 import { pause } from '../waiting.ts'
 import { type Google, SCOPES } from './google.ts'
 import type { Hearing } from './hearing.ts'
+import { takeInOrder } from './in-order.ts'
 import { readInteraction } from './payloads.ts'
 
 const MOST_MESSAGES = 100
@@ -55,12 +56,12 @@ export class Subscription {
     const received = pulled.parse(answer).receivedMessages
     // Pub/Sub keeps no order.
     received.sort((a, b) => Date.parse(a.message.publishTime) - Date.parse(b.message.publishTime))
-    const taken = this.#taking.then(async () => {
-      for (const { message } of received) {
+    const taken = this.#taking.then(() =>
+      takeInOrder(received, async ({ message }, ifStop) => {
         const interaction = readInteraction(Buffer.from(message.data, 'base64').toString())
-        if (interaction) await this.#hearing.interaction(interaction)
-      }
-    })
+        if (interaction) await this.#hearing.interaction(interaction, ifStop)
+      }),
+    )
     this.#taking = taken.catch(() => {})
     await taken
     const ackIds = received.map(({ ackId }) => ackId)

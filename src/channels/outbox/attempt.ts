@@ -4,6 +4,7 @@ import { type Hub, hasCode } from '../hub.ts'
 import { backoffMs } from '../waiting.ts'
 import { eraseCards, redraw, removeCard } from './card-posts.ts'
 import type { Courier } from './courier.ts'
+import { waitFrom } from './delays.ts'
 import type { Entry } from './entries.ts'
 import { escalate, fallBack } from './escalation.ts'
 import { postToThread } from './thread-posts.ts'
@@ -40,7 +41,7 @@ async function afterFailure(hub: Hub, entry: Entry, error: unknown): Promise<Ent
     return undefined
   }
   const failures = (entry.failures ?? 0) + 1
-  const retry = { ...entry, failures, notBeforeMs: clock.now() + backoffMs(failures, error) }
+  const retry = { ...entry, failures, ...waitFrom(clock.now(), backoffMs(failures, error)) }
   if (task.kind === 'escalate') return fallBack(hub, retry, task.subject, error) ?? retry
   if (!isPermanent(error) && failures < MOST_FAILURES) return retry
   log.error({ sessionId, seq: entry.seq, ...traceOf(error) }, 'A post was given up. It is still in the session.')

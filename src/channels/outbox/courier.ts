@@ -9,7 +9,7 @@ export type IsWanted = () => Promise<boolean>
 export class Courier {
   readonly hub: Hub
   readonly signal: AbortSignal
-  /** When each scope that was written to lately is free again. */
+  /** When each scope that was written to lately is free again, in elapsed time. */
   readonly #freeMs = new Map<string, number>()
 
   constructor(hub: Hub, signal: AbortSignal) {
@@ -33,12 +33,13 @@ export class Courier {
       scope: `${channel.name} ${scope}`,
       gapMs,
     }))
-    const waitMs = (): number => Math.max(0, ...limits.map(({ scope }) => (this.#freeMs.get(scope) ?? 0) - clock.now()))
+    const waitMs = (): number =>
+      Math.max(0, ...limits.map(({ scope }) => (this.#freeMs.get(scope) ?? 0) - clock.elapsed()))
     while (waitMs() > 0 && !this.signal.aborted) await pause(clock, waitMs(), this.signal)
     this.signal.throwIfAborted()
-    for (const [scope, freeMs] of this.#freeMs) if (freeMs <= clock.now()) this.#freeMs.delete(scope)
+    for (const [scope, freeMs] of this.#freeMs) if (freeMs <= clock.elapsed()) this.#freeMs.delete(scope)
     const occupy = (): void => {
-      for (const { scope, gapMs } of limits) this.#freeMs.set(scope, clock.now() + gapMs)
+      for (const { scope, gapMs } of limits) this.#freeMs.set(scope, clock.elapsed() + gapMs)
     }
     occupy()
     if (isWanted && !(await isWanted())) return undefined

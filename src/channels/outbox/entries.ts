@@ -1,7 +1,7 @@
 import type { SessionState } from '../../core/state.ts'
 import type { SentCard } from '../channel.ts'
-import type { Subject } from '../hub.ts'
 import { keyOf } from '../records.ts'
+import type { Subject } from '../subjects.ts'
 
 export const OUTBOX = 'outbox'
 
@@ -42,6 +42,8 @@ export interface Entry {
   /** Its place among the entries of that event. */
   rank: number
   notBeforeMs?: number
+  /** How long the wait until then was meant to be. */
+  waitMs?: number
   /** Failures in a row. */
   failures?: number
   /** How many parts of a long text have been confirmed. */
@@ -63,10 +65,18 @@ export function subjectsOf({ task }: Entry): string[] {
 export const inOrder = (a: Entry, b: Entry): number =>
   (a.sessionId === b.sessionId ? a.seq - b.seq : 0) || a.atMs - b.atMs || a.rank - b.rank
 
-export const stepKey = ({ id, salt }: SessionState, stepId: string): string => keyOf(id, salt, stepId)
+/** A restored log uses numbers again whose posts may have gone out, and a service would take the new ones for repeats. */
+export const entryKey = (
+  { id, salt }: SessionState,
+  restoredMs: number | undefined,
+  ...parts: (string | number)[]
+): string => keyOf(id, salt, ...parts, ...(restoredMs === undefined ? [] : [restoredMs]))
+
+export const stepKey = (state: SessionState, stepId: string, restoredMs: number | undefined): string =>
+  entryKey(state, restoredMs, stepId)
 
 /** The idempotency key of one post of an entry. */
-export const partKey = (entryKey: string, channel: string, part: number): string => keyOf(entryKey, channel, part)
+export const partKey = (key: string, channel: string, part: number): string => keyOf(key, channel, part)
 
 /** A sentence that answers one incoming event, and belongs to no session. */
 export const refusalEntry = (

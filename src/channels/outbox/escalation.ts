@@ -1,11 +1,14 @@
 import { nextActiveMs } from '../active-hours.ts'
-import { isUndecided } from '../cards.ts'
 import type { Channel } from '../channel.ts'
 import { isPermanent } from '../channel-error.ts'
-import { type Hub, type Subject, threadKey } from '../hub.ts'
+import { type Hub, type Placement, threadKey } from '../hub.ts'
 import { type Standing, standingOf } from '../lookup.ts'
+import { isStaff, readerOfThread } from '../readers.ts'
+import { openActions } from '../showings.ts'
+import type { Subject } from '../subjects.ts'
 import { confirmQuestion, postCard } from './card-posts.ts'
 import type { Courier } from './courier.ts'
+import { waitFrom } from './delays.ts'
 import { type Entry, partKey } from './entries.ts'
 
 /** The rest after every channel has failed. */
@@ -25,9 +28,22 @@ export function notifyFromMs({ host }: Hub): number {
   return nextActiveMs(host.clock.now(), host.config.questions.activeHours, host.config.timeZone)
 }
 
-function isDue({ question, request, actions }: Standing): boolean {
+function isDue(subject: Subject, standing: Standing): boolean {
+  const { question, request, pause } = standing
   if (question) return question.state === 'open' && !question.sent
-  return request ? !request.end : actions.some(isUndecided)
+  const lasting = request ?? pause
+  return lasting ? !lasting.end : openActions(subject, standing).length > 0
+}
+
+/** Whether an operator has this card already, in a conversation of their own. */
+async function hasReachedOperator(hub: Hub, { key, subject }: Placement): Promise<boolean> {
+  if (subject.kind !== 'approval' && subject.kind !== 'pause') return false
+  for (const card of (await hub.placements.get(subject.ids[0] ?? ''))?.cards ?? []) {
+    if (!card.posted || card.key === key || card.subject.seq !== subject.seq) continue
+    if (subject.kind === 'approval' || card.inHome) return true
+    if (isStaff(await readerOfThread(hub, hub.channel(card.channel), card.to))) return true
+  }
+  return false
 }
 
 /** Posts a card to a channel's home, unless it has been settled or has reached somebody. */
@@ -37,7 +53,7 @@ export async function escalate(courier: Courier, entry: Entry, subject: Subject)
   if (channel?.home === undefined) return
   const standing = await standingOf(hub.host, subject)
   const { question } = standing
-  if (!isDue(standing)) return
+  if (!isDue(subject, standing)) return
 
   const placement = {
     key: partKey(entry.key, channel.name, 0),
@@ -47,8 +63,7 @@ export async function escalate(courier: Courier, entry: Entry, subject: Subject)
     subject,
     inHome: true,
   }
-  const cards = (await hub.placements.get(subject.ids[0] ?? ''))?.cards ?? []
-  if (subject.kind === 'approval' && cards.some(({ key, posted }) => posted && key !== placement.key)) return
+  if (await hasReachedOperator(hub, placement)) return
   // A script's question is not the agent's, so a take-over leaves it open.
   const isWanted = async (): Promise<boolean> => question?.asker !== undefined || !(await hub.isTakenOverSince(entry))
   const posted = await postCard(courier, placement, standing, isWanted)
@@ -63,6 +78,6 @@ export function fallBack(hub: Hub, entry: Entry, subject: Subject, error: unknow
   const { length } = routeOf(hub, subject)
   if (length < 2 || !(isPermanent(error) || failures >= hub.host.config.questions.attempts)) return undefined
   const startsOver = (fallbacks + 1) % length === 0
-  const notBeforeMs = startsOver ? hub.host.clock.now() + ROUND_PAUSE_MS : 0
-  return { ...entry, fallbacks: fallbacks + 1, failures: 0, notBeforeMs }
+  const wait = waitFrom(hub.host.clock.now(), startsOver ? ROUND_PAUSE_MS : 0)
+  return { ...entry, fallbacks: fallbacks + 1, failures: 0, ...wait }
 }

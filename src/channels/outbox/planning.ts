@@ -1,5 +1,6 @@
 import type { Config } from '../../config/index.ts'
 import type { SessionEvent } from '../../core/events/index.ts'
+import type { NoticeKind } from '../../core/events/session.ts'
 import { waitingForOperators } from '../../core/meanwhile.ts'
 import { OPERATORS } from '../../core/people.ts'
 import type { SessionState } from '../../core/state.ts'
@@ -7,12 +8,16 @@ import { toMs } from '../../core/time.ts'
 import type { Commit } from '../../runtime/plugin.ts'
 import { ANY_PARTICIPANT, Projection } from '../../view/audience/projection.ts'
 import type { Channel } from '../channel.ts'
-import { requestId, type Subject } from '../hub.ts'
-import { keyOf } from '../records.ts'
-import { type Entry, stepKey, type Task } from './entries.ts'
+import { isClosed } from '../conversations.ts'
+import { holdId, pauseId, requestId, type Subject } from '../subjects.ts'
+import { waitFrom } from './delays.ts'
+import { type Entry, entryKey, stepKey, type Task } from './entries.ts'
 
 /** How long a session's own thread has to deliver a question, before it goes out like any other. */
 const THREAD_GRACE_MS = 2 * 60_000
+
+/** A card says these. */
+const ON_CARDS: readonly NoticeKind[] = ['held', 'paused', 'step_limit']
 
 type Planned = Task & { delayMs?: number }
 
@@ -20,14 +25,20 @@ interface Plan {
   state: SessionState
   config: Config
   route: readonly Channel[]
+  restoredMs: number | undefined
 }
 
 /** What a commit owes to channels. It is pure, so that the entries are committed together with their events. */
-export function entriesFor({ events, state }: Commit, config: Config, route: readonly Channel[]): Entry[] {
-  const plan = { state, config, route }
+export function entriesFor({ events, state }: Commit, setting: Omit<Plan, 'state'>): Entry[] {
+  const plan = { ...setting, state }
+  const { restoredMs } = plan
   const entries: Entry[] = []
   for (const event of events) {
-    for (const [rank, { delayMs, ...task }] of [...forThread(plan, event), ...forCards(plan, event)].entries()) {
+    for (const [rank, { delayMs, ...task }] of [
+      ...forThread(plan, event),
+      ...forCards(plan, event),
+      ...forHeldCards(plan, event),
+    ].entries()) {
       const previous = entries.at(-1)?.task
       // A receipt and the start of its turn are one post, not two notifications.
       if (previous?.kind === 'receipt' && event.type === 'notice' && event.kind === 'processing') {
@@ -37,20 +48,24 @@ export function entriesFor({ events, state }: Commit, config: Config, route: rea
       }
       const { seq } = event
       const atMs = toMs(event.at)
-      const key = task.kind === 'reply' ? stepKey(state, task.stepId) : keyOf(state.id, state.salt, seq, rank)
-      entries.push({ key, task, sessionId: state.id, seq, atMs, rank, notBeforeMs: delayMs && atMs + delayMs })
+      const key =
+        task.kind === 'reply' ? stepKey(state, task.stepId, restoredMs) : entryKey(state, restoredMs, seq, rank)
+      entries.push({ key, task, sessionId: state.id, seq, atMs, rank, ...(delayMs ? waitFrom(atMs, delayMs) : {}) })
     }
   }
   return entries
 }
 
-const subjectOf = (kind: Subject['kind'], { id }: SessionState, ids: string[]): Subject => ({
+const subjectOf = (kind: Subject['kind'], { state, restoredMs }: Plan, ids: string[], seq?: number): Subject => ({
   kind,
-  sessionId: id,
+  sessionId: state.id,
   ids,
+  seq,
+  restoredMs,
 })
 
-function forThread({ state, config, route }: Plan, event: SessionEvent): Planned[] {
+function forThread(plan: Plan, event: SessionEvent): Planned[] {
+  const { state, config, route } = plan
   if (!state.channel) return []
   const thread = { channel: state.channel.name, to: state.channel.thread }
   switch (event.type) {
@@ -70,7 +85,7 @@ function forThread({ state, config, route }: Plan, event: SessionEvent): Planned
         ({ stepId, to }) => stepId === event.stepId && (to !== OPERATORS || route.length === 0),
       )
       const cards = asked.map(
-        ({ id }): Planned => ({ ...thread, kind: 'card', subject: subjectOf('question', state, [id]) }),
+        ({ id }): Planned => ({ ...thread, kind: 'card', subject: subjectOf('question', plan, [id]) }),
       )
       return [...reply, ...cards]
     }
@@ -78,16 +93,24 @@ function forThread({ state, config, route }: Plan, event: SessionEvent): Planned
       return [{ ...thread, kind: 'addenda' }]
     case 'notice': {
       const { kind, actionIds = [] } = event
-      if (kind === 'processing' && config.receipts === 'off') return []
+      if (ON_CARDS.includes(kind) || (kind === 'processing' && config.receipts === 'off')) return []
       if (kind !== 'undo' && kind !== 'approval') return [{ ...thread, kind: 'say' }]
-      return [{ ...thread, kind: 'card', subject: subjectOf(kind, state, actionIds) }]
+      // The notice directly follows the event that opens the gate.
+      return [{ ...thread, kind: 'card', subject: subjectOf(kind, plan, actionIds, event.seq - 1) }]
     }
+    case 'messages_held':
+      return isClosed(state)
+        ? []
+        : [{ ...thread, kind: 'card', subject: subjectOf('held', plan, [holdId(state)], event.seq) }]
+    case 'session_paused':
+      return [{ ...thread, kind: 'card', subject: subjectOf('pause', plan, [pauseId(state)], event.seq) }]
     default:
       return []
   }
 }
 
-function forCards({ state, config, route }: Plan, event: SessionEvent): Planned[] {
+function forCards(plan: Plan, event: SessionEvent): Planned[] {
+  const { state, config, route } = plan
   const { escalateAfterMs, approvalsAfterMs } = config.questions
   const notifies = route.some(({ silent }) => !silent)
   const hasActionCards = state.channel !== null || notifies
@@ -96,16 +119,27 @@ function forCards({ state, config, route }: Plan, event: SessionEvent): Planned[
     case 'question_asked': {
       const { id, stepId, to } = event.question
       const delayMs = Math.max(escalateAfterMs, state.channel && stepId && to !== OPERATORS ? THREAD_GRACE_MS : 0)
-      return route.length > 0 ? [{ kind: 'escalate', subject: subjectOf('question', state, [id]), delayMs }] : []
+      return route.length > 0 ? [{ kind: 'escalate', subject: subjectOf('question', plan, [id]), delayMs }] : []
     }
     case 'approval_requested': {
-      const subject = subjectOf('approval', state, [event.actionId])
+      const subject = subjectOf('approval', plan, [event.actionId], event.seq)
       return notifies ? [{ kind: 'escalate', subject, delayMs: approvalsAfterMs }] : []
     }
     case 'take_over_requested': {
-      const subject = { ...subjectOf('take_over', state, [requestId(state)]), seq: event.seq }
+      const subject = subjectOf('take_over', plan, [requestId(state)], event.seq)
       return notifies ? [{ kind: 'escalate', subject, delayMs: escalateAfterMs }] : []
     }
+    case 'session_paused': {
+      const subject = subjectOf('pause', plan, [pauseId(state)], event.seq)
+      return notifies && event.reason !== 'person' ? [{ kind: 'escalate', subject, delayMs: escalateAfterMs }] : []
+    }
+    case 'session_resumed':
+      // A restore leaves entries waiting whatever the route is, and this one has the outbox looked at again.
+      return hasActionCards || plan.restoredMs !== undefined ? [{ kind: 'redraw', id: pauseId(state) }] : []
+    case 'action_sent_back':
+      return hasActionCards ? [{ kind: 'redraw', id: event.actionId }] : []
+    case 'undo_window_voided':
+      return state.channel ? event.actionIds.map((id) => ({ kind: 'redraw', id })) : []
     case 'taken_over':
     case 'given_back':
       return redrawRequest
@@ -122,14 +156,20 @@ function forCards({ state, config, route }: Plan, event: SessionEvent): Planned[
         ? [{ kind: 'redraw', id: event.actionId }]
         : []
     case 'action_settled': {
-      const neverRan = ['rejected', 'superseded', 'cancelled'].includes(event.state)
-      return hasActionCards && neverRan ? [{ kind: 'redraw', id: event.actionId }] : []
+      const mayBeOpen = ['rejected', 'superseded', 'cancelled', 'interrupted'].includes(event.state)
+      return hasActionCards && mayBeOpen ? [{ kind: 'redraw', id: event.actionId }] : []
     }
     default: {
       const waiting = hasActionCards && changesWhatWasSaid(event) ? waitingForOperators(state) : []
       return waiting.map(({ id }) => ({ kind: 'redraw', id }))
     }
   }
+}
+
+function forHeldCards({ state }: Plan, { type }: SessionEvent): Planned[] {
+  const isClosing = (type === 'verdict' || type === 'session_ended') && state.held.length > 0
+  const mayEndHold = isClosing || type === 'message_released' || type === 'message_withdrawn'
+  return state.channel && mayEndHold ? [{ kind: 'redraw', id: holdId(state) }] : []
 }
 
 /** Whether an approval's card may now have to show other words of a participant. */

@@ -1,8 +1,10 @@
 import { traceOf } from '../../runtime/log.ts'
 import { type Hub, hasCode } from '../hub.ts'
+import { sendable } from '../restores.ts'
 import { pause } from '../waiting.ts'
 import { attempt } from './attempt.ts'
 import { Courier } from './courier.ts'
+import { Delays } from './delays.ts'
 import { type Entry, inOrder, laneOf, subjectsOf } from './entries.ts'
 import { channelFor, notifyFromMs } from './escalation.ts'
 
@@ -10,6 +12,8 @@ const MOST_AT_ONCE = 64
 const STORE_RETRY_MS = 5000
 /** Each reading takes in the whole outbox, so a long one earns a rest, which caps its share of the processor. */
 const ENTRIES_PER_REST_MS = 20
+/** Active hours go by the clock, which may be set while an entry waits for them. */
+const CLOCK_CHECK_MS = 60_000
 const NEVER = Number.POSITIVE_INFINITY
 
 /** Works through the outbox for as long as this server leads. It keeps nothing that a restart would miss. */
@@ -17,6 +21,7 @@ export class Sender {
   readonly #hub: Hub
   readonly #signal: AbortSignal
   readonly #courier: Courier
+  readonly #delays: Delays
   /** Each attempt that is under way, with the lane and the subjects that it holds. */
   readonly #running = new Map<Promise<void>, string[]>()
   #restMs = 0
@@ -24,6 +29,7 @@ export class Sender {
   constructor(hub: Hub, signal: AbortSignal) {
     this.#hub = hub
     this.#signal = signal
+    this.#delays = new Delays(hub.host.clock)
     this.#courier = new Courier(hub, signal)
   }
 
@@ -36,9 +42,9 @@ export class Sender {
       this.#hub.wake = woken.resolve
       const nextMs = await this.#startDue().catch((error: unknown) => {
         log.error(traceOf(error), 'The outbox could not be read.')
-        return clock.now() + STORE_RETRY_MS
+        return clock.elapsed() + STORE_RETRY_MS
       })
-      const cancel = nextMs === NEVER ? undefined : clock.after(nextMs - clock.now(), woken.resolve)
+      const cancel = nextMs === NEVER ? undefined : clock.after(nextMs - clock.elapsed(), woken.resolve)
       await woken.promise
       cancel?.()
       // Changes that come together share one reading.
@@ -48,21 +54,25 @@ export class Sender {
     await Promise.all(this.#running.keys())
   }
 
-  /** Starts the first entry of each lane if it is due, and gives the time at which the next one will be. */
+  /** Starts the first entry of each lane if it is due, and gives the elapsed time at which the next one will be. */
   async #startDue(): Promise<number> {
+    const { clock } = this.#hub.host
     // Taken before the reading, which may still show an entry that ends meanwhile.
     const held = new Set([...this.#running.values()].flat())
     const entries = (await this.#hub.outbox.all()).sort((a, b) => a.atMs - b.atMs || a.seq - b.seq)
     this.#restMs = Math.floor(entries.length / ENTRIES_PER_REST_MS)
-    let fromMs: number | undefined
+    this.#delays.track(entries)
+    const lanes = Map.groupBy(await sendable(this.#hub, entries), laneOf)
+    let quietMs: number | undefined
     let nextMs = NEVER
-    for (const lane of Map.groupBy(entries, laneOf).values()) {
+    for (const lane of lanes.values()) {
       const entry = lane.reduce((first, other) => (inOrder(other, first) < 0 ? other : first))
       const claims = [laneOf(entry), ...subjectsOf(entry)]
       if (claims.some((claim) => held.has(claim))) continue
-      if (this.#notifies(entry)) fromMs ??= notifyFromMs(this.#hub)
-      const dueMs = Math.max(entry.notBeforeMs ?? 0, this.#notifies(entry) ? (fromMs ?? 0) : 0)
-      if (dueMs > this.#hub.host.clock.now()) nextMs = Math.min(nextMs, dueMs)
+      if (this.#notifies(entry)) quietMs ??= Math.min(notifyFromMs(this.#hub) - clock.now(), CLOCK_CHECK_MS)
+      const nowMs = clock.elapsed()
+      const dueMs = Math.max(this.#delays.dueOf(entry), nowMs + (this.#notifies(entry) ? (quietMs ?? 0) : 0))
+      if (dueMs > nowMs) nextMs = Math.min(nextMs, dueMs)
       else if (this.#running.size < MOST_AT_ONCE && !this.#signal.aborted) {
         for (const claim of claims) held.add(claim)
         this.#start(entry, claims)

@@ -6,12 +6,13 @@ import type { SessionState } from '../../core/state.ts'
 import { toIso } from '../../core/time.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import { ANY_PARTICIPANT } from '../../view/audience/projection.ts'
-import { announcementOf, describeAll, isUndecided } from '../cards.ts'
+import { announcementOf, describeAll } from '../cards.ts'
 import { hasWritten } from '../conversations.ts'
 import { type Hub, type Placement, threadKey } from '../hub.ts'
 import { poll } from '../listening.ts'
 import { shownTo, standingOf } from '../lookup.ts'
 import { isStaff } from '../readers.ts'
+import { openActions } from '../showings.ts'
 import { confirmQuestion, postCard } from './card-posts.ts'
 import type { Courier, IsWanted } from './courier.ts'
 import { type Entry, partKey, type Task } from './entries.ts'
@@ -30,9 +31,10 @@ interface Reading {
 type Poster = (courier: Courier, entry: Entry, task: CardTask, reading: Reading) => Promise<void>
 
 /** Posts a card in a session's own thread, or the notice that stands in for it. */
-export const postThreadCard: Poster = (courier, entry, task, reading) => {
+export const postThreadCard: Poster = async (courier, entry, task, reading) => {
+  const posters = { question: ask, undo: announce, approval: requestApproval, pause: showPause, held: showHold }
   const { kind } = task.subject
-  return (kind === 'question' ? ask : kind === 'undo' ? announce : requestApproval)(courier, entry, task, reading)
+  if (kind !== 'take_over') await posters[kind](courier, entry, task, reading)
 }
 
 const placementOf = (entry: Entry, { channel, to, subject }: CardTask): Placement => ({
@@ -66,7 +68,7 @@ async function requestApproval(courier: Courier, entry: Entry, task: CardTask, r
   const { hub } = courier
   const { reader, event, isWanted } = reading
   const standing = await standingOf(hub.host, task.subject, reader)
-  if (!standing.actions.some(isUndecided)) return
+  if (openActions(task.subject, standing).length === 0) return
   // Without a button, an approval needs the code that its notice gives.
   if (may(reader, 'approve') && hub.channel(task.channel).buttons) {
     await postCard(courier, placementOf(entry, task), standing, isWanted)
@@ -81,7 +83,7 @@ async function announce(courier: Courier, entry: Entry, task: CardTask, { reader
   const { hub, signal } = courier
   const { sessionId, ids } = task.subject
   const standing = await standingOf(hub.host, task.subject, reader)
-  const waiting = standing.actions.filter((action) => isUndecided(action) && action.announcedAt === toIso(entry.atMs))
+  const waiting = openActions(task.subject, standing).filter(({ announcedAt }) => announcedAt === toIso(entry.atMs))
   if (waiting.length === 0) return
   const channel = hub.channel(task.channel)
   const waitsFor = waiting[0]?.waitsFor
@@ -94,4 +96,25 @@ async function announce(courier: Courier, entry: Entry, task: CardTask, { reader
   if (waitsFor !== 'delivery') return
   await poll(hub, channel, signal)
   await hub.host.dispatch(sessionId, { type: 'announcement_delivered', actionIds: ids, announcedMs: entry.atMs })
+}
+
+async function showPause(courier: Courier, entry: Entry, task: CardTask, { reader, isWanted }: Reading): Promise<void> {
+  const standing = await standingOf(courier.hub.host, task.subject, reader)
+  if (standing.pause && !standing.pause.end) await postCard(courier, placementOf(entry, task), standing, isWanted)
+}
+
+/** The card is for those who wrote in the thread. Anybody else sees their held messages where they wrote them. */
+async function showHold(
+  courier: Courier,
+  entry: Entry,
+  task: CardTask,
+  { state, reader, isWanted }: Reading,
+): Promise<void> {
+  const { hub } = courier
+  const standing = await standingOf(hub.host, task.subject, reader)
+  const conversation = await hub.conversations.get(threadKey(task.channel, task.to))
+  const { hold } = standing
+  if (!conversation || !hold?.isOpen || hold.isClosed) return
+  if (hold.messages.some(({ author }) => hasWritten(conversation, state, author)))
+    await postCard(courier, placementOf(entry, task), standing, isWanted)
 }

@@ -1,0 +1,106 @@
+import { refuse } from '../core/errors.ts'
+import { nameIn } from '../core/people.ts'
+import { may } from '../core/rights.ts'
+import type { SessionState } from '../core/state.ts'
+import { toMs } from '../core/time.ts'
+import type { Person } from '../core/vocabulary.ts'
+import type { IncomingMessage } from './channel.ts'
+import type { Address } from './conversations.ts'
+import { type Hub, isRefusal, threadKey } from './hub.ts'
+import { predatesRestore } from './restores.ts'
+import { sendOn } from './sending-on.ts'
+
+const COMMANDS_KEPT = 100
+
+export type TypedCommand =
+  | { type: 'take_over'; force: boolean }
+  | { type: 'give_back' }
+  | { type: 'pause' }
+  | { type: 'resume' }
+  | { type: 'send_on' }
+
+/** The commands that were given in a thread. They leave no message in the session that would show a redelivery. */
+export interface HeardCommands {
+  messageIds: string[]
+  /** When the latest was written, by the service's clock. */
+  sentMs?: number
+}
+
+/** The hyphen is optional, since a service may not allow one in the name of a slash command. */
+const NAMES = [
+  ['give_back', /^\/give[-_]?back$/i],
+  ['pause', /^\/pause$/i],
+  ['resume', /^\/resume$/i],
+  ['send_on', /^\/send[-_]?on$/i],
+] as const
+
+const isAboutFloor = ({ type }: TypedCommand): boolean => type === 'take_over' || type === 'give_back'
+
+/** From somebody who can never take over, the commands for that are ordinary words. */
+export function readCommand(text: string, by: Person): TypedCommand | undefined {
+  const [isTakeOver, force] = /^\/take[-_]?over(\s+force)?$/i.exec(text.trim()) ?? []
+  const [type] = NAMES.find(([, name]) => name.test(text.trim())) ?? []
+  const command: TypedCommand | undefined = isTakeOver
+    ? { type: 'take_over', force: force !== undefined }
+    : type && { type }
+  return command && (!isAboutFloor(command) || may(by, 'take_over')) ? command : undefined
+}
+
+/** Whether this was written before the thread was last taken over or given back, and is heard only now. */
+export async function predatesCommand(hub: Hub, { channel, thread }: Address, sentMs?: number): Promise<boolean> {
+  return isBefore(sentMs, await hub.commands.get(threadKey(channel, thread)))
+}
+
+const isBefore = (sentMs: number | undefined, heard: HeardCommands | undefined): boolean =>
+  sentMs !== undefined && sentMs < (heard?.sentMs ?? 0)
+
+/** Carries out a command once. One that was refused is spent too, or a later reading of the thread would obey it. */
+export async function obey(
+  hub: Hub,
+  address: Address,
+  sessionId: string,
+  { id, sentMs }: IncomingMessage,
+  command: TypedCommand & { by: Person },
+): Promise<void> {
+  // A command outdates only those that it can undo.
+  const topic = isAboutFloor(command) ? '' : command.type === 'send_on' ? '\nheld' : '\npause'
+  const key = threadKey(address.channel, address.thread) + topic
+  const heard = await hub.commands.get(key)
+  const { messageIds = [] } = heard ?? {}
+  if (messageIds.includes(id) || isBefore(sentMs, heard)) return
+  const spend = (latestMs: number | undefined): Promise<void> =>
+    hub.commands.put(key, { messageIds: [...messageIds, id].slice(-COMMANDS_KEPT), sentMs: latestMs }, sessionId)
+  try {
+    const state = (await hub.host.state(sessionId)) ?? refuse('not_found', hub.sentences.noConversation)
+    await carryOut(hub, state, command, sentMs)
+  } catch (error) {
+    // Somebody who has no right to a command must not outdate that of somebody who has.
+    if (isRefusal(error)) await spend(isAboutFloor(command) ? sentMs : heard?.sentMs)
+    throw error
+  }
+  await spend(sentMs)
+}
+
+async function carryOut(
+  hub: Hub,
+  state: SessionState,
+  command: TypedCommand & { by: Person },
+  sentMs?: number,
+): Promise<void> {
+  const { host } = hub
+  const { id, paused } = state
+  // Whoever wrote it knew nothing of the restore, and even a take-over would end that pause.
+  if (predatesRestore(hub, sentMs)) await host.dispatch(id, { type: 'lost_input_found' })
+  else if (command.type === 'send_on') await sendLatestOn(hub, state, command.by)
+  else {
+    const isForEarlierPause = paused && paused.reason !== 'person' && sentMs !== undefined && sentMs < toMs(paused.at)
+    if (command.type !== 'resume' || !isForEarlierPause) await host.dispatch(id, command)
+  }
+}
+
+/** Only what the latest stop held: an older message may long have been given up. */
+async function sendLatestOn(hub: Hub, state: SessionState, by: Person): Promise<void> {
+  const own = state.held.findLast(({ message }) => message.author === nameIn(state, by))
+  const latest = own ?? (may(by, 'amend') ? state.held.at(-1) : undefined)
+  await sendOn(hub, state, latest?.seq ?? refuse('wrong_state', hub.sentences.nothingHeld), by)
+}

@@ -1,0 +1,57 @@
+import { fill, type Sentences } from '../core/sentences.ts'
+import { ANY_PARTICIPANT } from '../view/audience/projection.ts'
+import type { Channel, Face } from './channel.ts'
+import type { Placement } from './hub.ts'
+import type { Hold, PauseStanding, Standing } from './lookup.ts'
+import { pressValue } from './press-values.ts'
+import { quotesOf } from './quotes.ts'
+import { isStaff } from './readers.ts'
+
+/** A shared thread always has the way to resume, since an operator may be reading. */
+export function pauseFace(
+  words: Sentences,
+  channel: Channel,
+  { subject, inHome }: Placement,
+  { reader }: Standing,
+  pause: PauseStanding,
+): Face {
+  const mayResume = pause.isTheirsToEnd || isStaff(reader) || reader === ANY_PARTICIPANT
+  const hint = inHome ? words.resumeByReply : words.resumeByCommand
+  return {
+    title: words.pauseTitle,
+    text: pause.text,
+    options: [],
+    details: [],
+    buttons: mayResume ? [{ label: words.resumeButton, value: pressValue(subject, 'approve') }] : [],
+    note: pauseOutcome(words, pause) ?? (mayResume && !channel.buttons ? hint : undefined),
+    settled: pause.end !== undefined,
+  }
+}
+
+export function pauseOutcome(words: Sentences, { end }: PauseStanding): string | undefined {
+  if (!end) return undefined
+  if (end.type === 'session_paused') return words.cardPausedAgain
+  return end.by ? fill(words.cardResumed, { by: end.by }) : words.cardPauseOver
+}
+
+export function holdFace(words: Sentences, channel: Channel, { subject }: Placement, hold: Hold): Face {
+  const outcome = holdOutcome(words, hold)
+  return {
+    title: words.heldTitle,
+    text: hold.notices.join('\n') || words.messagesHeld,
+    options: [],
+    details: quotesOf(
+      words,
+      words.heldLabel,
+      hold.messages.filter(({ state }) => state !== 'withdrawn'),
+    ),
+    buttons: [{ label: words.sendOnButton, value: pressValue(subject, 'approve') }],
+    note: outcome ?? (channel.buttons ? undefined : words.sendOnByCommand),
+    settled: outcome !== undefined,
+  }
+}
+
+export function holdOutcome(words: Sentences, { messages, isOpen, isClosed }: Hold): string | undefined {
+  if (isOpen) return isClosed ? words.cardClosed : undefined
+  return messages.every(({ state }) => state === 'withdrawn') ? words.cardHeldWithdrawn : words.cardSentOn
+}

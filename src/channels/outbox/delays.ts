@@ -1,0 +1,36 @@
+import type { Clock } from '../../runtime/clock.ts'
+import type { Entry } from './entries.ts'
+
+/** The fields that make an entry wait. */
+export const waitFrom = (nowMs: number, waitMs: number): Pick<Entry, 'notBeforeMs' | 'waitMs'> => ({
+  notBeforeMs: nowMs + waitMs,
+  waitMs,
+})
+
+/** Counts each entry's wait in elapsed time from when it is first read, so that setting the clock changes none. */
+export class Delays {
+  readonly #clock: Clock
+  #ends = new Map<string, number>()
+
+  constructor(clock: Clock) {
+    this.#clock = clock
+  }
+
+  /** Takes in the whole outbox, and forgets the rest. */
+  track(entries: readonly Entry[]): void {
+    const waiting = entries.filter(({ notBeforeMs }) => notBeforeMs)
+    this.#ends = new Map(waiting.map((entry) => [waitKey(entry), this.#ends.get(waitKey(entry)) ?? this.#endOf(entry)]))
+  }
+
+  /** When the entry is due, in elapsed time. */
+  dueOf(entry: Entry): number {
+    return this.#ends.get(waitKey(entry)) ?? Number.NEGATIVE_INFINITY
+  }
+
+  /** The clock may also have been set back while no server was sending. */
+  #endOf({ notBeforeMs = 0, waitMs = Number.POSITIVE_INFINITY }: Entry): number {
+    return this.#clock.elapsed() + Math.min(notBeforeMs - this.#clock.now(), waitMs)
+  }
+}
+
+const waitKey = ({ key, notBeforeMs }: Entry): string => `${key} ${notBeforeMs}`
