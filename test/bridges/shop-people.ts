@@ -104,6 +104,7 @@ export function agUiAt({ api, lineOf }: Desk, person = PAT) {
     )
   const isText = ({ role, content }: Message) => (role === 'user' || role === 'assistant') && content
   return {
+    agent,
     line,
     errors,
     say(content: string, { options, metadata }: Options = {}) {

@@ -17,9 +17,12 @@ export async function shop(config: Config = {}) {
       return { secret: `receipt-${order}` }
     },
   })
+  /** What a repricing would overwrite. */
+  const price = { text: '10' }
+  const reprice = { ...tool('reprice', 'approve'), preview: () => ({ kind: 'text' as const, text: price.text }) }
   const agent = defineAgent({
     name: 'shop',
-    tools: { refund: tool('refund', 'approve'), cancel: tool('cancel', 'undo'), find: tool('find', 'none') },
+    tools: { refund: tool('refund', 'approve'), cancel: tool('cancel', 'undo'), find: tool('find', 'none'), reprice },
     async step(step) {
       steps.push({ text: step.text, signal: step.signal })
       const word = step.input.at(-1)?.text.split(' ')[0]
@@ -41,6 +44,7 @@ export async function shop(config: Config = {}) {
       if (word === 'broken') throw new Error('the database password is wrong')
       if (word === 'staff') return step.ask({ to: 'operators', text: 'Is this fraud?', options: ['Yes', 'No'] })
       if (word === 'human') return step.requestTakeOver('they sound angry')
+      if (word === 'find' || word === 'reprice') return step.propose(word, { order: 1 })
       if (word === 'other') return step.propose('refund', { order: 2 })
       if (word === 'ask') return step.ask({ text: 'Which size?', options: ['Small', 'Large'] })
       if (word !== 'refund' && word !== 'undoable' && word !== 'both') return step.write(`Heard: ${step.text}`)
@@ -63,7 +67,7 @@ export async function shop(config: Config = {}) {
       ({ messages }) => messages.length,
       () => 0,
     )
-  return { ...server, ran, steps, finish: gate.resolve, view, participant, received }
+  return { ...server, ran, price, steps, finish: gate.resolve, view, participant, received }
 }
 
 export type Shop = Awaited<ReturnType<typeof shop>>

@@ -15,6 +15,7 @@ export function deskAgent(clock) {
   const tool = (gate, forParticipants) => ({
     gate,
     describe: ({ what }) => `${SECRET} description of ${what}`,
+    preview: () => did.preview && { kind: 'text', text: did.preview },
     describeForParticipants: ({ what }) => `${forParticipants} ${what}`,
     run: ({ what }) => did.effects.push(what),
   })

@@ -18,6 +18,8 @@ export interface News extends Said {
   isLate: boolean
   /** Whether the request, and so its options, were made for this message. */
   isSubject: boolean
+  /** Whether the client holds something that was said after it, as it would a reply. */
+  isAnswered: boolean
 }
 
 /** Stands in for the URL of a file that a request had no room for. */
@@ -34,10 +36,16 @@ export function newsIn(history: readonly HistoryEntry[], view: SessionView, isRe
   const lastKnown = history.findLastIndex((entry) => isSaid(entry) && ids.has(entry.id))
   const start = (lastKnown < 0 ? history.findLastIndex((entry) => !isSaid(entry)) : lastKnown) + 1
   const news = history.slice(start).filter(isSaid)
+  const lastReply = history.findLastIndex((entry) => !isSaid(entry))
   // A message that failed to go stays in the history, with no time, and the reply above it may have grown since.
   return news.map((said) => {
     const isSubject = !isRepeat && said === news.at(-1)
-    return { ...said, isSubject, isLate: !isSubject || !showsPrompts(history, said, view) }
+    return {
+      ...said,
+      isSubject,
+      isAnswered: history.indexOf(said) < lastReply,
+      isLate: !isSubject || !showsPrompts(history, said, view),
+    }
   })
 }
 

@@ -2,15 +2,20 @@ import { z } from 'zod'
 import { describeIssues } from '../../config/fields.ts'
 import type { Config } from '../../config/index.ts'
 import { refuse, TurnwiseError } from '../../core/errors.ts'
+import { wasOvertaken } from '../../core/overtaken.ts'
+import { nameIn } from '../../core/people.ts'
 import { may, requireRight } from '../../core/rights.ts'
+import { toMs } from '../../core/time.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import { hostOf } from '../../runtime/host.ts'
 import { type ApproveInput, type MessageInput, messageInput, type PageInput } from '../../runtime/inputs.ts'
+import { restoredMsOf } from '../../runtime/restoring.ts'
 import type { Runtime } from '../../runtime/runtime.ts'
 import { checkContent } from '../../runtime/sending.ts'
 import { emptyView } from '../../view/reduce.ts'
 import type { SessionView } from '../../view/types.ts'
 import { LEFT_OUT, type News, type Said } from './history.ts'
+import { actionIdIn, approvalIdOf } from './parts.ts'
 import type { Reader } from './thread.ts'
 
 /** How far back a request looks for the messages and replies that it is about. */
@@ -33,6 +38,8 @@ export const internalIn = (metadata: unknown): boolean | undefined => internalMa
 export interface Caller extends Reader {
   runtime: Runtime
   sessionId: string
+  /** When the request began to arrive, if it was slow. */
+  sentMs?: number
 }
 
 /** An earlier message of the client's history that could not be accepted. */
@@ -69,29 +76,49 @@ export const recentView = (caller: Caller): Promise<SessionView> => viewOrEmpty(
 
 /** Sends messages in order. A refused one stays in the client's history, so only the last may fail the request. */
 export async function sendAll(
-  { runtime, sessionId, by }: Caller,
+  caller: Caller,
   news: readonly News[],
   { now, ...options }: SendOptions,
   view: SessionView,
 ): Promise<Refusal[]> {
+  const { runtime, sessionId, by } = caller
   const refusals: Refusal[] = []
   const host = hostOf(runtime)
   // Not even the newest is a reply to what those before it set off.
-  const arrivedMs = host.clock.now()
-  for (const [index, { isLate, isSubject, ...said }] of news.entries()) {
+  let sentMs = caller.sentMs ?? host.clock.now()
+  const mayBeLost = news.some(({ isAnswered }) => isAnswered) && (await isAsRestored(caller, view))
+  for (const [index, { isLate, isSubject, isAnswered, ...said }] of news.entries()) {
     const isLast = index === news.length - 1
     try {
       const message = messageOf(host.config.limits, said, { ...options, now: isLast ? now : undefined })
       // The options with which it was first sent are lost, and `internal` may have been among them.
       const isUnmarked = !isSubject && said.internal === undefined && !options.internal
       if (isUnmarked && may(by, 'write_internal') && hasParticipants(view)) refuseUnmarked()
-      await host.receive(sessionId, message, by, { sentMs: isLate ? LONG_AGO_MS : arrivedMs })
+      const isUntimed = isLate && !(await isOvertaken(caller, said.id, sentMs))
+      await host.receive(sessionId, message, by, {
+        sentMs: isUntimed ? LONG_AGO_MS : sentMs,
+        predatesRestore: mayBeLost && isAnswered,
+      })
+      // A late stop counts from now, and must not hold what follows it in this very request.
+      if (isUntimed && !isLast && (await isOvertaken(caller, said.id, sentMs))) sentMs = host.clock.now()
     } catch (error) {
       if (isLast || !isRefusal(error, 'invalid_input', 'too_large', 'id_reused', 'forbidden')) throw error
       refusals.push({ messageId: said.id, reason: error.message })
     }
   }
   return refusals
+}
+
+/** Whether a stop has come since that time. */
+async function isOvertaken({ runtime, sessionId, by }: Caller, id: string, sentMs: number): Promise<boolean> {
+  const state = await hostOf(runtime).state(sessionId)
+  return state !== undefined && wasOvertaken(state, { id, by: { ...by, name: nameIn(state, by) ?? by.name }, sentMs })
+}
+
+/** Whether the session has had no message since its store was restored. A client then holds what the backup lacks. */
+async function isAsRestored({ runtime }: Caller, { messages }: SessionView): Promise<boolean> {
+  const restoredMs = await restoredMsOf(hostOf(runtime).store)
+  return restoredMs !== undefined && messages.every(({ at }) => toMs(at) < restoredMs)
 }
 
 /** Refuses a message that no session would accept from this person. */
@@ -122,17 +149,21 @@ const refuseLeftOut = (requestBytes: number): never =>
     `The request had no room for this message's files. Send it again by itself, in ${requestBytes} bytes at most.`,
   )
 
-export interface ApprovalResponse extends ApproveInput {
-  actionId: string
+export interface ApprovalResponse extends Pick<ApproveInput, 'args' | 'allow'> {
+  approvalId: string
   approved: boolean
   reason?: string
 }
 
 /** The first decision stands. A later one is no error: the stream that follows shows what became of the action. */
-export async function decide({ runtime, sessionId, by }: Caller, response: ApprovalResponse): Promise<void> {
-  const { actionId, approved, reason, args, allow } = response
+export async function decide(caller: Caller, response: ApprovalResponse): Promise<void> {
+  const { runtime, sessionId, by } = caller
+  const { approvalId, approved, reason, args, allow } = response
+  const actionId = actionIdIn(approvalId)
+  const action = approved ? (await recentView(caller)).actions.find(({ id }) => id === actionId) : undefined
+  if (action && (approvalIdOf(action) !== approvalId || action.announcedSeq === undefined)) return
   try {
-    if (approved) await runtime.approve(sessionId, actionId, { args, allow }, by)
+    if (approved) await runtime.approve(sessionId, actionId, { args, allow, announcedSeq: action?.announcedSeq }, by)
     else await runtime.reject(sessionId, actionId, { reason }, by)
   } catch (error) {
     if (!isRefusal(error, 'wrong_state')) throw error

@@ -28,7 +28,7 @@ export interface ToolPart {
 export interface DataPart {
   type: 'data'
   id: string
-  name: 'action' | 'activity' | 'question'
+  name: 'action' | 'activity' | 'question' | 'held'
   data: object
 }
 
@@ -40,6 +40,12 @@ const UNSAID: readonly NoticeKind[] = ['processing', 'running', 'note']
 
 /** Only an operator's view has the code. */
 export const mayApprove = ({ state, code }: ActionView): boolean => state === 'awaiting_approval' && code !== undefined
+
+/** An action that was sent back is asked about under a new id, so that an answer says which showing it means. */
+export const approvalIdOf = ({ id, sentBack, announcedSeq }: ActionView): string =>
+  sentBack && announcedSeq !== undefined ? `${id}@${announcedSeq}` : id
+
+export const actionIdIn = (approvalId: string): string => approvalId.replace(/@\d+$/, '')
 
 /** Why an action gave no output, or undefined if it is open or done. */
 export function faultOf({ state, reason, endedAt }: ActionView): string | undefined {
@@ -57,15 +63,18 @@ interface Material {
 }
 
 export function partsOf({ steps, actions, questions, notices, turn }: Material): Part[] {
-  const announcedSeq = ({ id, seq }: ActionView): number =>
-    notices.find(({ actionIds }) => actionIds?.includes(id))?.seq ?? seq
-  // Once it is decided, a request to type a code would only mislead.
-  const isCurrent = ({ kind, actionIds }: NoticeView): boolean =>
+  // Once it is decided or shown anew, a request to type a code would only mislead.
+  const isCurrent = ({ kind, actionIds, seq }: NoticeView): boolean =>
     !kind.startsWith('approval') ||
-    actions.some(({ id, state }) => state === 'awaiting_approval' && actionIds?.includes(id))
+    actions.some(
+      ({ id, state, announcedSeq = 0 }) =>
+        state === 'awaiting_approval' && actionIds?.includes(id) && seq > announcedSeq,
+    )
+  const placeOf = ({ id, seq, sentBack, announcedSeq = 0 }: ActionView): number =>
+    notices.find((notice) => notice.actionIds?.includes(id) && (!sentBack || notice.seq > announcedSeq))?.seq ?? seq
   const placed = [
     ...steps.filter(({ state }) => state !== 'discarded').map((step) => ({ seq: step.seq, parts: stepParts(step) })),
-    ...actions.map((action) => ({ seq: announcedSeq(action) + 0.5, parts: actionParts(action) })),
+    ...actions.map((action) => ({ seq: placeOf(action) + 0.5, parts: actionParts(action) })),
     ...questions.map((question) => ({ seq: question.seq, parts: questionParts(question) })),
     ...notices
       .filter((notice) => isCurrent(notice) && !UNSAID.includes(notice.kind))
@@ -89,12 +98,12 @@ function stepParts({ id, state, text, thought, activities }: StepView): Part[] {
 }
 
 function actionParts(action: ActionView): Part[] {
-  const { id, description, state, gate, dueAt, preview, progress } = action
+  const { id, description, state, gate, dueAt, preview, progress, sentBack, announcedSeq } = action
   const status: Part = {
     type: 'data',
     id: `action-${id}`,
     name: 'action',
-    data: { id, description, state, gate, dueAt, preview, progress },
+    data: { id, description, state, gate, dueAt, preview, progress, sentBack, announcedSeq },
   }
   // To a client an unfinished call is running, and it sends no approval while one is.
   const isCall = mayApprove(action) || state === 'running' || action.endedAt !== undefined

@@ -10,8 +10,8 @@ export interface Reply {
   id: string
   seq: number
   turnId?: string
-  /** `waiting` means that nothing can happen until an approval is decided. */
-  state: 'live' | 'waiting' | 'done' | 'stopped' | 'failed'
+  /** `waiting` means that nothing can happen until an approval is decided, and `paused` until a resume. */
+  state: 'live' | 'waiting' | 'paused' | 'done' | 'stopped' | 'failed'
   steps: StepView[]
   actions: ActionView[]
   parts: Part[]
@@ -19,30 +19,43 @@ export interface Reply {
   failure?: string
   /** Set if these are a person's words. */
   spoken?: MessageView
+  /** Set if it says that these messages are on hold. */
+  heldIds?: string[]
 }
 
 /** Where a message is heading: to a reply, to one that has yet to start, or to none. */
 export type Destination = Reply | 'pending' | 'none'
 
-export const isOver = ({ state }: Reply): boolean => state !== 'live' && state !== 'waiting'
+export const isOver = ({ state }: Reply): boolean => state !== 'live' && state !== 'waiting' && state !== 'paused'
 
 export const isUndelivered = ({ state }: MessageView): boolean => state === 'batching' || state === 'queued'
 
 /** These come outside any turn. */
 const STANDALONE: readonly NoticeKind[] = ['note', 'taken_over', 'given_back']
 
+export const isPauseNotice = ({ kind }: NoticeView): boolean => kind === 'paused' || kind === 'step_limit'
+
+/** Whether the session is paused, and what was running has finished. No stream waits for what may take days. */
+export const isHalted = ({ paused, turns, actions }: SessionView): boolean =>
+  paused !== null &&
+  !actions.some(({ state }) => state === 'running') &&
+  !turns.at(-1)?.steps.some(({ state }) => state === 'live')
+
 /** What the agent and the runtime have said. */
 export function repliesOf(view: SessionView): Reply[] {
   const replies = view.turns.flatMap((turn) => repliesOfTurn(view, turn))
   const endings = view.turns.map((turn) => takeOverOf(view, turn))
   const notices = view.notices.filter((notice) => STANDALONE.includes(notice.kind) && !endings.includes(notice))
-  return [...replies, ...notices.map(noticeReply)].sort((a, b) => a.seq - b.seq)
+  return [...replies, ...notices.map(noticeReply), ...pauseReplies(view), ...holdReplies(view)].sort(
+    (a, b) => a.seq - b.seq,
+  )
 }
 
 export function destinationOf(view: SessionView, replies: readonly Reply[], messageId: string): Destination {
   const message = view.messages.find(({ id }) => id === messageId)
   if (!message) return 'none'
   if (isUndelivered(message)) return 'pending'
+  if (message.state === 'held') return replies.findLast(({ heldIds }) => heldIds?.includes(messageId)) ?? 'none'
   const { control, seq, stepId, actionId } = message
   if (control === 'approval' || control === 'assent')
     return (
@@ -51,7 +64,7 @@ export function destinationOf(view: SessionView, replies: readonly Reply[], mess
   if (control === 'note') return replies.find((reply) => reply.seq > seq && reply.steps.length === 0) ?? 'none'
   if (control === 'answer') {
     const next = replies.find((reply) => reply.steps.some((step) => step.seq > seq && step.roundId === undefined))
-    return next ?? (view.status === 'working' ? 'pending' : 'none')
+    return next ?? (view.status === 'working' || view.paused ? 'pending' : 'none')
   }
   const holds = (reply: Reply): boolean =>
     reply.steps.some(({ id }) => id === stepId) || reply.actions.some(({ id }) => id === actionId)
@@ -85,7 +98,8 @@ function repliesOfTurn(view: SessionView, turn: TurnView): Reply[] {
     const questions = view.questions.filter(isOwn)
     const parts = partsOf({ steps, actions, questions, notices: said, turn: isLast ? turn : undefined })
     // After a take-over people must be able to write, so no reply waits for a tool that was left to finish.
-    const state = stateOf(isMain && !isLast ? 'done' : turnState, takeOver ? [] : actions)
+    const ownState = stateOf(isMain && !isLast ? 'done' : turnState, takeOver ? [] : actions)
+    const state = ownState === 'live' && isHalted(view) ? 'paused' : ownState
     const id = `reply-${steps[0]?.id}`
     return {
       id,
@@ -141,4 +155,28 @@ function stateOf(turnState: Reply['state'], actions: readonly ActionView[]): Rep
 function noticeReply(notice: NoticeView): Reply {
   const { seq } = notice
   return { id: `reply-${seq}`, seq, state: 'done', steps: [], actions: [], parts: [noticePart(notice)] }
+}
+
+/** The notices of pauses that came while no reply was under way. */
+function pauseReplies({ notices, turns, paused }: SessionView): Reply[] {
+  const pauses = notices.filter(isPauseNotice)
+  const isInReply = ({ turnId, seq }: NoticeView): boolean =>
+    turns.some(({ id, steps }) => id === turnId && steps.some((step) => step.seq < seq))
+  return pauses
+    .filter((notice) => !isInReply(notice))
+    .map((notice) => ({ ...noticeReply(notice), state: paused && notice === pauses.at(-1) ? 'paused' : 'done' }))
+}
+
+/** Such a notice asks to send its messages on, so it is shown only while they are held. */
+function holdReplies({ notices, messages }: SessionView): Reply[] {
+  return notices.flatMap((notice): Reply[] => {
+    const { seq, messageIds } = notice
+    if (!messageIds) return []
+    const heldIds = messages
+      .filter(({ id, state, placedSeq }) => state === 'held' && placedSeq < seq && messageIds.includes(id))
+      .map(({ id }) => id)
+    const data: Part = { type: 'data', id: `held-${seq}`, name: 'held', data: { messageIds: heldIds } }
+    const reply = noticeReply(notice)
+    return heldIds.length > 0 ? [{ ...reply, state: 'stopped', parts: [...reply.parts, data], heldIds }] : []
+  })
 }

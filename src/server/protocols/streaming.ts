@@ -19,10 +19,10 @@ export interface StreamCaller extends Caller {
 
 export function callerOf(
   { runtime, host }: ServerContext,
-  { c, credential, by }: Authorized,
+  { c, credential, by, sentMs }: Authorized & Pick<Caller, 'sentMs'>,
   sessionId: string,
 ): StreamCaller {
-  return { runtime, sessionId, by, sentences: host.sentences, request: c.req.raw, credential }
+  return { runtime, sessionId, by, sentMs, sentences: host.sentences, request: c.req.raw, credential }
 }
 
 /**

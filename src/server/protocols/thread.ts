@@ -3,7 +3,7 @@ import { fill, type Sentences } from '../../core/sentences.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import type { MessageView, SessionView } from '../../view/types.ts'
 import type { Part } from './parts.ts'
-import { destinationOf, isUndelivered, type Reply, repliesOf } from './replies.ts'
+import { destinationOf, isPauseNotice, isUndelivered, type Reply, repliesOf } from './replies.ts'
 
 export interface Reader {
   by: Person
@@ -47,6 +47,20 @@ export function isUnasked(reply: Reply, thread: readonly Entry[], view: SessionV
   if (reply.spoken) return true
   const replies = thread.filter(isReply).filter(({ spoken }) => !spoken)
   return !thread.some((entry) => !isReply(entry) && destinationOf(view, replies, entry.id) === reply)
+}
+
+/**
+ * Finds the replies that came after a pause or a hold had ended a client's streams. `sinceSeq` is the client's last
+ * message: if the agent had moved on by then, that message's stream brought them.
+ */
+export function leftByHalt({ notices, turns, messages }: SessionView, sinceSeq: number): (reply: Reply) => boolean {
+  const movedSeq = turns.flatMap(({ steps }) => steps).findLast(({ seq }) => seq < sinceSeq)?.seq ?? 0
+  const pause = notices.find((notice) => isPauseNotice(notice) && notice.seq > movedSeq)
+  const onceHeld = new Set(notices.flatMap(({ messageIds = [] }) => messageIds))
+  const sentOn = messages.filter(({ id, placedSeq }) => onceHeld.has(id) && placedSeq > sinceSeq)
+  return ({ seq, turnId, steps }) =>
+    (pause !== undefined && (seq >= pause.seq || (turnId !== undefined && turnId === pause.turnId))) ||
+    sentOn.some(({ stepId }) => steps.some(({ id }) => id === stepId))
 }
 
 function isSaidTo(by: Person, view: SessionView, message: MessageView): boolean {

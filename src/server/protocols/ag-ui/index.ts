@@ -7,7 +7,7 @@ import { type Caller, decide, parseRequest, type Refusal, recentView, sendAll, v
 import { Siblings } from '../siblings.ts'
 import { callerOf, enter, streamItems, viewsFrom } from '../streaming.ts'
 import { awaitedBy } from '../thread.ts'
-import { entryOf, RUN_SHAPE, type RunRequest, runRequest } from './request.ts'
+import { entryOf, RUN_SHAPE, type RunRequest, refusalsOfFiles, runRequest } from './request.ts'
 import { emptyRun, runEvents } from './run.ts'
 
 /** The route for AG-UI clients. A thread's id is its session's. */
@@ -32,7 +32,7 @@ export function agUiRoutes(app: App, context: ServerContext): void {
       const first = said && !decides ? { said, options: request.forwardedProps ?? {} } : undefined
       if (!(await enter(context, caller, first))) {
         if (decides) refuse('not_found', `There is no session "${caller.sessionId}".`)
-        return streamItems(context, caller, () => emptyRun(request))
+        return streamItems(context, caller, () => emptyRun(request, refusalsOfFiles(request)))
       }
       const earlierIds = request.messages.map(({ id }) => id)
       const arrival = new AbortController()
@@ -58,14 +58,14 @@ export function agUiRoutes(app: App, context: ServerContext): void {
 async function takeIn(caller: Caller, request: RunRequest): Promise<{ sentId?: string; refusals: Refusal[] }> {
   const resume = request.resume ?? []
   for (const entry of resume) {
-    if (entry.status === 'resolved') await decide(caller, { actionId: entry.interruptId, ...entry.payload })
+    if (entry.status === 'resolved') await decide(caller, { approvalId: entry.interruptId, ...entry.payload })
   }
   const view = await recentView(caller)
   const news = newsIn(request.messages.map(entryOf), view)
   const refusals = await sendAll(caller, news, request.forwardedProps ?? {}, view)
   // A client must cancel its interrupts to send a message, and the message says better what became of them.
   for (const { status, interruptId } of news.length === 0 ? resume : []) {
-    if (status === 'cancelled') await decide(caller, { actionId: interruptId, approved: false })
+    if (status === 'cancelled') await decide(caller, { approvalId: interruptId, approved: false })
   }
-  return { sentId: news.at(-1)?.id, refusals }
+  return { sentId: news.at(-1)?.id, refusals: [...refusals, ...refusalsOfFiles(request)] }
 }

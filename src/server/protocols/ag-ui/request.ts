@@ -2,10 +2,10 @@ import { z } from 'zod'
 import type { Attachment } from '../../../core/vocabulary.ts'
 import { approveInput, identifier, rejectInput } from '../../../runtime/inputs.ts'
 import type { HistoryEntry } from '../history.ts'
-import { internalIn, sendOptions } from '../intake.ts'
+import { internalIn, type Refusal, sendOptions } from '../intake.ts'
 import type { HistoryShape } from '../long-history.ts'
 
-const source = z.object({ type: z.enum(['data', 'url']), value: z.string(), mimeType: z.string().optional() })
+const source = z.object({ type: z.enum(['data', 'url', 'file']), value: z.string(), mimeType: z.string().optional() })
 
 const contentPart = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), text: z.string() }),
@@ -54,12 +54,22 @@ export function entryOf(message: ClientMessage): HistoryEntry {
   const internal = internalIn(message.metadata)
   if (typeof content === 'string') return { id, text: content, attachments: [], internal }
   const texts = content.flatMap((part) => (part.type === 'text' ? [part.text] : []))
-  return {
-    id,
-    text: texts.join('\n'),
-    attachments: content.flatMap((part) => (part.type === 'text' ? [] : [attachmentOf(part.source)])),
-    internal,
-  }
+  const attachments = content.flatMap((part) =>
+    part.type === 'text' || isHandle(part) ? [] : [attachmentOf(part.source)],
+  )
+  const text = texts.join('\n')
+  const isNothingLeft = content.some(isHandle) && attachments.length === 0 && text.trim() === ''
+  return isNothingLeft ? '' : { id, text, attachments, internal }
+}
+
+/** A `file` source names a file that only some model's provider has. AG-UI has such a part dropped, and the run go on. */
+const isHandle = (part: z.output<typeof contentPart>): boolean => part.type !== 'text' && part.source.type === 'file'
+
+/** Says so if the newest message was nothing but such parts. */
+export function refusalsOfFiles({ messages }: RunRequest): Refusal[] {
+  const last = messages.at(-1)
+  if (last?.role !== 'user' || entryOf(last) !== '') return []
+  return [{ messageId: last.id, reason: 'A "file" source cannot be read here. Send the file as "data" or by "url".' }]
 }
 
 function attachmentOf({

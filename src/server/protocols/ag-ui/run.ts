@@ -2,8 +2,8 @@ import type { Interrupt, Message } from '@ag-ui/core'
 import { z } from 'zod'
 import type { ActionView, SessionView } from '../../../view/types.ts'
 import type { Refusal } from '../intake.ts'
-import { mayApprove } from '../parts.ts'
-import { type Destination, destinationOf, isOver, repliesOf } from '../replies.ts'
+import { approvalIdOf, mayApprove } from '../parts.ts'
+import { type Destination, destinationOf, isHalted, isOver, repliesOf } from '../replies.ts'
 import type { Family, Sibling } from '../siblings.ts'
 import { CUT_OFF } from '../streaming.ts'
 import type { Reader } from '../thread.ts'
@@ -29,7 +29,7 @@ export async function* runEvents(views: AsyncIterable<SessionView>, run: Run): A
   const writer = new EventWriter(messages as Message[])
   const finished = { type: 'RUN_FINISHED', threadId, runId } as const
   yield [{ type: 'RUN_STARTED', threadId, runId }]
-  yield run.refusals.map((value) => ({ type: 'CUSTOM', name: 'turnwise.refusal', value }))
+  yield run.refusals.map(refusalEvent)
   for await (const view of views) {
     // Each run of a client overwrites its whole thread, so only the newest may speak.
     const newer = run.family.members.slice(run.family.members.indexOf(run.self) + 1)
@@ -46,6 +46,11 @@ export async function* runEvents(views: AsyncIterable<SessionView>, run: Run): A
       .flatMap(({ actions }) => actions.filter(mayApprove).map(interruptOf))
     if (interrupts.length > 0)
       return yield [...writer.endAll(), { ...finished, outcome: { type: 'interrupt', interrupts } }]
+    // An interrupt would keep a client from sending until it had answered that.
+    if (isHalted(view)) {
+      const paused = { type: 'CUSTOM', name: 'turnwise.paused', value: { reason: view.paused?.reason } } as const
+      return yield [...writer.endAll(), paused, { ...finished, outcome: { type: 'cancelled' } }]
+    }
     if (reply === 'pending') continue
     // This run has ended the client's earlier ones, so it also follows what they did, such as an action that waits.
     const turnId = (reply === 'none' ? undefined : reply.turnId) ?? view.turns.at(-1)?.id
@@ -59,13 +64,27 @@ export async function* runEvents(views: AsyncIterable<SessionView>, run: Run): A
 }
 
 /** A run on a thread that has no session yet, and that brings no message. */
-export async function* emptyRun({ threadId, runId }: RunRequest): AsyncGenerator<RunEvent[]> {
+export async function* emptyRun(
+  { threadId, runId }: RunRequest,
+  refusals: readonly Refusal[],
+): AsyncGenerator<RunEvent[]> {
   yield [
     { type: 'RUN_STARTED', threadId, runId },
+    ...refusals.map(refusalEvent),
     { type: 'RUN_FINISHED', threadId, runId, outcome: { type: 'success' } },
   ]
 }
 
-function interruptOf({ id, description, why, preview }: ActionView): Interrupt {
-  return { id, reason: 'tool_call', toolCallId: id, message: description, responseSchema, metadata: { why, preview } }
+const refusalEvent = (value: Refusal): RunEvent => ({ type: 'CUSTOM', name: 'turnwise.refusal', value })
+
+function interruptOf(action: ActionView): Interrupt {
+  const { id, description, why, preview, sentBack } = action
+  return {
+    id: approvalIdOf(action),
+    reason: 'tool_call',
+    toolCallId: id,
+    message: description,
+    responseSchema,
+    metadata: { why, preview, sentBack },
+  }
 }

@@ -1,6 +1,6 @@
 import type { UIMessageChunk } from 'ai'
 import type { SessionView } from '../../../view/types.ts'
-import { type Destination, destinationOf, type Reply, repliesOf } from '../replies.ts'
+import { type Destination, destinationOf, isHalted, type Reply, repliesOf } from '../replies.ts'
 import type { Family, Sibling } from '../siblings.ts'
 import { CUT_OFF } from '../streaming.ts'
 import { ChunkWriter, ending } from './chunks.ts'
@@ -26,9 +26,10 @@ export async function* answer(views: AsyncGenerator<SessionView>, wanted: Wanted
       ('self' in wanted ? destinationOf(view, replies, wanted.self.messageId) : 'none')
     // Nothing follows the reply itself, since in Vue a second start overwrites the message before it.
     if ('self' in wanted && !(replyId && writer.has(replyId)))
-      yield wanted.missedIn(view, replies).flatMap((missed) => writer.write(missed))
+      yield wanted.missedIn(view, replies, wanted.family.members).flatMap((missed) => writer.write(missed))
     const duty = 'self' in wanted ? dutyOf(wanted.self, wanted.family.members, view, replies) : 'show'
     if (reply === 'none' || duty === 'leave') return yield ending()
+    if (reply === 'pending' && isHalted(view)) return yield [{ type: 'finish', finishReason: 'other' }]
     if (reply === 'pending') continue
     replyId = reply.id
     if (duty === 'show') {

@@ -70,6 +70,7 @@ const sealed = (part: Part): Part => (isText(part) ? { ...part, isDone: true } :
 /** Whether chunks can take the client from one to the other. */
 function canBecome(before: Part, after: Part | undefined): boolean {
   if (before.type !== 'tool' || after?.type !== 'tool') return after !== undefined
+  if (before.action.announcedSeq !== after.action.announcedSeq) return false
   return !mayApprove(before.action) || mayApprove(after.action)
 }
 
@@ -102,7 +103,8 @@ function toolChunks(before: ToolPart | undefined, { action }: ToolPart): UIMessa
 
 function outcomeChunks(part: ToolUIPart): UIMessageChunk[] {
   const { toolCallId } = part
-  const request = { type: 'tool-approval-request', toolCallId, approvalId: toolCallId } as const
+  const approvalId = part.approval?.id ?? toolCallId
+  const request = { type: 'tool-approval-request', toolCallId, approvalId } as const
   switch (part.state) {
     case 'approval-requested':
       return [{ ...request, reason: part.approval.requestReason }]
@@ -113,7 +115,7 @@ function outcomeChunks(part: ToolUIPart): UIMessageChunk[] {
     case 'output-denied':
       return [
         request,
-        { type: 'tool-approval-response', approvalId: toolCallId, approved: false, reason: part.approval.reason },
+        { type: 'tool-approval-response', approvalId, approved: false, reason: part.approval.reason },
         { type: 'tool-output-denied', toolCallId },
       ]
     default:

@@ -1,7 +1,7 @@
 import type { DataUIPart, FileUIPart, TextUIPart, ToolUIPart, UIDataTypes, UIMessage } from 'ai'
 import type { Attachment } from '../../../core/vocabulary.ts'
 import type { ActionView, MessageView, SessionView } from '../../../view/types.ts'
-import { type DataPart, faultOf, mayApprove, type Part, type TextPart } from '../parts.ts'
+import { approvalIdOf, type DataPart, faultOf, mayApprove, type Part, type TextPart } from '../parts.ts'
 import type { Reply } from '../replies.ts'
 import { isReply, type Reader, speakerOf, threadOf } from '../thread.ts'
 
@@ -69,8 +69,10 @@ export function toolUiPart(action: ActionView): ToolUIPart {
     providerExecuted: true,
   } as const
   const errorText = faultOf(action)
-  if (mayApprove(action)) return { ...call, state: 'approval-requested', approval: { id, requestReason: why } }
+  if (mayApprove(action))
+    return { ...call, state: 'approval-requested', approval: { id: approvalIdOf(action), requestReason: why } }
   if (state === 'done') return { ...call, state: 'output-available', output }
-  if (state === 'rejected') return { ...call, state: 'output-denied', approval: { id, approved: false, reason } }
+  if (state === 'rejected')
+    return { ...call, state: 'output-denied', approval: { id: approvalIdOf(action), approved: false, reason } }
   return errorText ? { ...call, state: 'output-error', errorText } : { ...call, state: 'input-available' }
 }

@@ -1,14 +1,18 @@
+import { z } from 'zod'
 import type { MessageView, SessionView } from '../../../view/types.ts'
-import type { Reply } from '../replies.ts'
-import { isReply, isUnasked, isWrittenBy, type Reader, threadOf } from '../thread.ts'
+import { destinationOf, type Reply } from '../replies.ts'
+import type { Sibling } from '../siblings.ts'
+import { isReply, isUnasked, isWrittenBy, leftByHalt, type Reader, threadOf } from '../thread.ts'
 import { withFailure } from './messages.ts'
 import type { ChatRequest } from './request.ts'
 
-export type Missed = (view: SessionView, replies: readonly Reply[]) => Reply[]
+export type Missed = (view: SessionView, replies: readonly Reply[], open: readonly Sibling[]) => Reply[]
+
+const pausedMark = z.object({ state: z.literal('paused') })
 
 /**
  * Finds what was said unasked since the client's message before this one, and that it lacks: a person's words, notices,
- * and replies to them. `first` is the view in which the request's messages have arrived.
+ * and replies to them. It also finds what came after a pause or a hold had ended the client's streams. `first` is the view in which the request's messages have arrived.
  */
 export function missedBy(reader: Reader, { messages }: ChatRequest, first: SessionView): Missed {
   const heldIds = new Set(messages.filter(({ role }) => role === 'assistant').map(({ id }) => id))
@@ -17,11 +21,18 @@ export function missedBy(reader: Reader, { messages }: ChatRequest, first: Sessi
   const newIds = new Set(messages.slice(lastHeld + 1).map(({ id }) => id))
   const isEarlier = (message: MessageView): boolean => !newIds.has(message.id) && isWrittenBy(reader.by, first, message)
   const sinceSeq = first.messages.findLast(isEarlier)?.seq ?? 0
-  return (view, replies) => {
+  const pausedIds = new Set(
+    messages.filter(({ metadata }) => pausedMark.safeParse(metadata).success).map(({ id }) => id),
+  )
+  const isLeft = leftByHalt(first, sinceSeq)
+  return (view, replies, open) => {
     const thread = threadOf(view, reader, replies)
-    return thread
-      .filter(isReply)
-      .filter((reply) => reply.seq > sinceSeq && !heldIds.has(reply.id) && isUnasked(reply, thread, view))
-      .map(withFailure)
+    function isMissed(reply: Reply): boolean {
+      const isHeld = heldIds.has(reply.id)
+      if (!isHeld && reply.seq > sinceSeq && isUnasked(reply, thread, view)) return true
+      const isOwed = isHeld ? pausedIds.has(reply.id) && reply.state !== 'paused' : isLeft(reply)
+      return isOwed && !open.some(({ messageId }) => destinationOf(view, replies, messageId) === reply)
+    }
+    return thread.filter(isReply).filter(isMissed).map(withFailure)
   }
 }

@@ -53,6 +53,6 @@ export function responsesIn({ role, parts }: UiMessage): ApprovalResponse[] {
   const responded = parts.filter(({ state }) => role === 'assistant' && state === 'approval-responded')
   return responded.map((part) => {
     const { id, approved, reason } = parseInput(respondedPart, part, 'An approval').approval
-    return { actionId: id, approved, reason }
+    return { approvalId: id, approved, reason }
   })
 }

@@ -1,8 +1,8 @@
 import type { UIMessageChunk } from 'ai'
 import type { SessionView } from '../../../view/types.ts'
-import { isOver, type Reply } from '../replies.ts'
+import { isHalted, isOver, type Reply } from '../replies.ts'
 import { CUT_OFF } from '../streaming.ts'
-import { awaitedBy, isReply, isUnasked, isWrittenBy, type Reader, threadOf } from '../thread.ts'
+import { awaitedBy, isReply, isUnasked, isWrittenBy, leftByHalt, type Reader, threadOf } from '../thread.ts'
 import { ChunkWriter, ending } from './chunks.ts'
 import { withFailure } from './messages.ts'
 
@@ -18,9 +18,11 @@ export function dueIn(view: SessionView, reader: Reader): Reply[] {
   const hadApproval = view.actions.some(({ turnId, gate }) => turnId === turn?.id && gate === 'approve')
   const wasTakenOver = ({ parts }: Reply): boolean => parts.some((part) => 'kind' in part && part.kind === 'taken_over')
   const isUnsure = (reply: Reply): boolean => hadApproval || reply.state === 'failed' || wasTakenOver(reply)
+  const isLeft = leftByHalt(view, sinceSeq)
   return replies.filter(
     (reply) =>
       !isOver(reply) ||
+      isLeft(reply) ||
       (turn !== undefined && reply.turnId === turn.id && isUnsure(reply)) ||
       (reply.seq > sinceSeq && isUnasked(reply, thread, view)),
   )
@@ -39,7 +41,7 @@ export async function* resume(
     const replies = threadOf(view, reader)
       .filter(isReply)
       .filter(({ id, seq }) => dueIds.has(id) || seq > afterSeq)
-    const isEnd = replies.every(({ state }) => state !== 'live') && !awaitedBy(reader.by, view)
+    const isEnd = replies.every(({ state }) => state !== 'live') && (isHalted(view) || !awaitedBy(reader.by, view))
     const last = replies.at(-1)
     const hasJustFailed = isEnd && last?.state === 'failed' && view.seq > afterSeq
     yield replies.flatMap((reply) => writer.write(hasJustFailed && reply === last ? reply : withFailure(reply)))

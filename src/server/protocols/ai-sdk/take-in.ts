@@ -1,9 +1,10 @@
+import type { MessageView, SessionView } from '../../../view/types.ts'
 import { type HistoryEntry, isSaid, newsIn } from '../history.ts'
 import { type Caller, decide, isRefusal, type Refusal, recentView, sendAll, sendOptions } from '../intake.ts'
 import { destinationOf, repliesOf } from '../replies.ts'
 import { type ChatRequest, responsesIn } from './request.ts'
 
-/** Commits what is new in a request: answers to approvals, and then messages, an edit or a retry. */
+/** Commits what is new in a request: answers to approvals, and then messages, an edit or a `regenerate()`. */
 export async function takeIn(
   caller: Caller,
   request: ChatRequest,
@@ -27,13 +28,24 @@ export async function takeIn(
     return sendAll(caller, newsIn(history, view, isRepeat), sendOptions.parse(request), view)
   }
 
-  if (request.trigger === 'regenerate-message') {
-    const replies = repliesOf(view)
-    const reply = destinationOf(view, replies, last.id)
-    const isUnfinished = typeof reply === 'object' && (reply.state === 'failed' || reply.state === 'stopped')
-    if (isUnfinished && reply === replies.at(-1)) await runtime.retry(sessionId, by)
-  } else if (request.messageId === last.id && stored.text !== last.text) {
+  if (request.trigger === 'regenerate-message') await regenerate(caller, view, stored)
+  else if (request.messageId === last.id && stored.text !== last.text) {
     await runtime.edit(sessionId, last.id, { text: last.text }, by)
   }
   return []
+}
+
+/** Does whatever gets this message its reply: sends it on, resumes, or retries. */
+async function regenerate({ runtime, sessionId, by }: Caller, view: SessionView, message: MessageView): Promise<void> {
+  if (message.state === 'held') return runtime.release(sessionId, message.id, {}, by)
+  const replies = repliesOf(view)
+  const reply = destinationOf(view, replies, message.id)
+  const state = typeof reply === 'object' ? reply.state : reply
+  if (view.paused && (state === 'paused' || state === 'pending')) {
+    await runtime.resume(sessionId, by).catch((error: unknown) => {
+      // The client has dropped the paused reply, and only a stream gives it back.
+      if (!isRefusal(error, 'forbidden', 'wrong_state')) throw error
+    })
+  } else if ((state === 'failed' || state === 'stopped') && reply === replies.findLast(({ heldIds }) => !heldIds))
+    await runtime.retry(sessionId, by)
 }
