@@ -111,7 +111,8 @@ describe.each(CLIENTS)('%s', (_, connect) => {
 })
 
 describe('useChat', () => {
-  const stateOf = ({ chat }: ReturnType<typeof useChatAt>) => (chat.lastMessage?.metadata as { state: string }).state
+  const stateOf = ({ chat }: ReturnType<typeof useChatAt>) =>
+    (chat.lastMessage?.metadata as { state: string } | undefined)?.state
 
   test('regenerate() resumes for who may, and gives the paused reply back to anybody else', async () => {
     const server = await desk(ONE_STEP)

@@ -22,7 +22,8 @@ export const sessionReducers: Reducers<SessionEvents> = {
   notice: (draft, { seq, at, kind, text, turnId, actionIds, messageIds, by }) =>
     draft.notices.add({ seq, at, kind, text, turnId, actionIds, messageIds, by }),
   session_stopped(draft, { messageId, seq }) {
-    if (messageId) draft.messages.change(messageId, () => ({ placedSeq: seq }))
+    // A stop that is held keeps its place among the held messages.
+    if (messageId) draft.messages.change(messageId, ({ state }) => (state === 'held' ? {} : { placedSeq: seq }))
   },
   stop_marked: ignore,
   stop_lifted: ignore,
