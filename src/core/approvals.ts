@@ -99,12 +99,24 @@ export function useAsApproval(decision: Decision, { by, text }: Incoming): Use |
   return { control: 'approval', apply }
 }
 
+/** An owner can read the session before they have said anything in it. */
+const mayHaveParticipants = (state: SessionState): boolean =>
+  state.owner !== null || everybodyIn(state).some((person) => !may(person, 'read_internal'))
+
+/** Participants read stops and ordinary messages, so a rejection is one even if it reads as a stop or brings a file. */
+export function useAsRejection(decision: Decision, message: Incoming): Use | undefined {
+  const { state } = decision
+  if (state.recentCodes.length === 0 || !may(message.by, 'approve')) return undefined
+  if (readTypedApproval(message.text)?.verb !== 'reject' || !mayHaveParticipants(state)) return undefined
+  return useAsApproval(decision, message) ?? useAsLateApproval(decision, message)
+}
+
 /** A colleague may have decided a moment earlier, and the reason must not then reach participants as a message. */
 export function useAsLateApproval(decision: Decision, { by, text }: Incoming): Use | undefined {
   const { state, rules } = decision
   const typed = state.recentCodes.length > 0 && may(by, 'approve') ? readTypedApproval(text) : undefined
   if (!typed?.verb || !state.recentCodes.some((code) => code === typed.code)) return undefined
-  if (everybodyIn(state).every((person) => may(person, 'read_internal'))) return undefined
+  if (!mayHaveParticipants(state)) return undefined
   return {
     control: 'approval',
     apply: () => decision.say({ kind: 'approval_help', text: rules.sentences.approvalSettled, turnId: undefined }),

@@ -1,5 +1,5 @@
 import { useAsNote } from './addenda.ts'
-import { useAsApproval, useAsApprovalAttempt, useAsAssent, useAsLateApproval } from './approvals.ts'
+import { useAsApproval, useAsApprovalAttempt, useAsAssent, useAsLateApproval, useAsRejection } from './approvals.ts'
 import { type Pace, placeInBatch } from './batching.ts'
 import { type Decision, type Handlers, requireOpen } from './decision.ts'
 import { refuse } from './errors.ts'
@@ -51,9 +51,9 @@ export const intakeHandlers: Handlers<IntakeCommands> = {
     if (message.internal) return receive(decision, message, 'none', { control: 'internal' })
     requireOpen(decision.state)
     const finding = findingFor(decision, message)
-    const use = findUse(decision, message, finding)
+    const use = useAsRejection(decision, message) ?? findUse(decision, message, finding)
     if (use) {
-      receive(decision, message, finding === 'stop' ? finding : 'none', { control: use.control })
+      receive(decision, message, use.control === 'stop' ? 'stop' : 'none', { control: use.control })
       use.apply()
     } else batch(decision, message, finding)
     endTyping(decision, message.by)

@@ -33,8 +33,8 @@ export function windowOf(
     turnId === undefined ? seq >= fromSeq && seq < toSeq : turnIds.has(turnId)
   function isShown(message: MessageView): boolean {
     if (isOpen(message)) return isLatest
-    // One that was handed over to a person belongs where that happened, however long it had waited.
-    return inRange(message.control === 'take_over' ? { seq: message.placedSeq } : message)
+    // One that was handed over, or found to be a stop, belongs where that happened, however long it had waited.
+    return inRange(message.control ? { seq: message.placedSeq } : message)
   }
   const messages = whole.messages.filter(isShown)
   const questions = whole.questions.filter(inRange)

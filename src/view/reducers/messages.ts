@@ -83,9 +83,9 @@ export const messageReducers: Reducers<MessageEvents> = {
     draft.header.opening ??= openingOf(event)
     if (batchId && dueAt) timeBatch(draft, { id: batchId, author, restartedAt: at, dueAt })
   },
-  message_screened(draft, { id, finding, basis, control }) {
+  message_screened(draft, { id, finding, basis, control, seq }) {
     draft.messages.change(id, () => ({ screening: { finding, basis } }))
-    if (control) takeOut(draft, [id], { state: 'control', control })
+    if (control) takeOut(draft, [id], { state: 'control', control, placedSeq: seq })
   },
   message_edited: (draft, { id, text }) => draft.messages.change(id, () => ({ text, edited: true })),
   message_withdrawn: (draft, { id }) => takeOut(draft, [id], { state: 'withdrawn' }),

@@ -1,0 +1,309 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { ActionView } from '../../src/view/types.ts'
+import { type Desk, PEOPLE, type Who } from './desk.ts'
+import { own, PARTICIPANTS, type Participant, secret, shared } from './markers.ts'
+import { follow, look } from './surfaces.ts'
+
+export type Speaker = Participant | 'ann' | 'operator'
+export const SPEAKERS: Speaker[] = [...PARTICIPANTS, 'ann', 'operator']
+
+/** How a speaker's messages come in. Only Pat is in the channel's conversation. */
+export const DOORS = ['api', 'useChat', 'AG-UI', 'channel'] as const
+export type Door = (typeof DOORS)[number]
+
+/** One person at the desk, and the moves that scenes are made of. Whatever is refused is just another sight. */
+export class Actor {
+  readonly desk: Desk
+  readonly who: Speaker
+  readonly #door: Door
+
+  constructor(desk: Desk, who: Speaker, door: Door = 'api') {
+    this.desk = desk
+    this.who = who
+    this.#door = door
+  }
+
+  get isParticipant(): boolean {
+    return PARTICIPANTS.some((who) => who === this.who)
+  }
+
+  /** Sends the text as it is, and gives its id. */
+  async type(text: string, options: object = { now: true }): Promise<string> {
+    const { desk, who } = this
+    const id = `m${desk.sights.length}`
+    if (this.#door === 'useChat') {
+      const messages = [{ id, role: 'user', parts: [{ type: 'text', text }] }]
+      await desk.call(who, '/chat', { surface: 'useChat', body: { id: desk.sessionId, messages, ...options } })
+    } else if (this.#door === 'AG-UI') {
+      const messages = [{ id, role: 'user', content: text }]
+      const body = { threadId: desk.sessionId, runId: id, messages, forwardedProps: options }
+      await desk.call(who, '/ag-ui', { surface: 'AG-UI', body })
+    } else if (this.#door === 'channel' && who === 'pat' && (await desk.view()).channel) {
+      await sayInChannel(desk, text)
+    } else await this.post('/messages', { id, text, ...options })
+    return id
+  }
+
+  say(orders = '', options?: object): Promise<string> {
+    return this.type(`Please see ${shared('message')} ${orders}`, options)
+  }
+
+  post(path: string, body: object = {}, who: Who = this.who, method = 'POST') {
+    return this.desk.call(who, this.desk.path + path, { method, body })
+  }
+
+  wait(duration: string): Promise<void> {
+    return this.desk.clock.advance(duration)
+  }
+
+  /** Has the agent propose a tool, and gives the action. */
+  async propose(tool: string): Promise<Partial<ActionView>> {
+    await this.say(`!propose:${tool}`)
+    return this.last('actions')
+  }
+
+  async last<List extends 'actions' | 'questions' | 'allowances'>(list: List) {
+    return (await this.desk.view())[list].at(-1) ?? { id: 'none' }
+  }
+}
+
+export async function sayInChannel(desk: Desk, text: string): Promise<void> {
+  const thread = secret('thread')
+  const id = `c${desk.clock.now()}-${desk.sights.length}`
+  void desk.channel.receive({
+    id,
+    thread,
+    direct: thread,
+    text,
+    by: PEOPLE.pat,
+    addressed: true,
+    hearsEveryReply: true,
+  })
+  await desk.clock.advance('1s')
+}
+
+const file = (name: string, content: string) => [{ name, mediaType: 'text/plain', url: `data:,${content}` }]
+
+async function crash({ desk }: Actor): Promise<void> {
+  desk.kill()
+  await desk.start()
+  for (const who of PARTICIPANTS) follow(desk, who)
+  await desk.clock.settle()
+}
+
+async function approve(actor: Actor, tool: string, how: object = {}): Promise<void> {
+  const { id } = await actor.propose(tool)
+  await look(actor.desk, actor.who)
+  await actor.post(`/actions/${id}/approve`, how, 'approver')
+}
+
+async function rejectByCode(actor: Actor, words: string, options: object = {}): Promise<void> {
+  const { code = '0000' } = await actor.propose('refund')
+  // With a code that was never given out it is an ordinary message, which an operator knows everybody to read.
+  if (code !== '0000')
+    await actor.post(
+      '/messages',
+      { text: `reject ${code} ${secret('typedRejection')} ${words}`, ...options },
+      'approver',
+    )
+}
+
+/** Short stretches of a conversation. Each may leave work open for the next to run into. */
+export const SCENES = {
+  chat: (actor) => actor.say('!ponder !work'),
+  async 'long chat'(actor) {
+    for (let turn = 0; turn < 6; turn++) await actor.say()
+  },
+  look: ({ desk, who }) => look(desk, who),
+  file: (actor) => actor.post('/messages', { attachments: file('photo.txt', shared('file')), now: true }),
+  relay: (actor) => actor.post('/messages', { text: shared('message'), author: 'mallory' }, 'operator'),
+  async amend(actor) {
+    const [first, second] = [await actor.say('', {}), await actor.say('', {})]
+    await actor.post('/typing', { active: true })
+    await actor.post(`/messages/${first}`, { text: 'edited' }, actor.who, 'PATCH')
+    await actor.post(`/messages/${second}`, {}, actor.who, 'DELETE')
+    await actor.post('/stop')
+    await look(actor.desk, actor.who)
+    await actor.post(`/messages/${first}/release`, { whileBusy: 'extend' })
+  },
+  async steer(actor) {
+    await actor.say('!listen !work')
+    await actor.say('', { now: true, whileBusy: 'extend' })
+    await actor.say('!fail', { now: true, whileBusy: 'parallel' })
+    await actor.say('but rather this')
+  },
+  async 'slow stop'(actor) {
+    await actor.say('!work')
+    await actor.say('halt slowly')
+  },
+  async failure(actor) {
+    await actor.say('!fail')
+    await look(actor.desk, actor.who)
+    await actor.post('/retry')
+  },
+  async 'crash in a step'(actor) {
+    await actor.say('!ask !work')
+    await crash(actor)
+  },
+
+  async 'undo window'(actor) {
+    await actor.propose('email')
+    await actor.wait('5s')
+    await actor.post('/typing', { active: true })
+    await actor.say()
+  },
+  async correction(actor) {
+    await actor.propose('email')
+    await actor.say('another one instead')
+  },
+  async 'crash in a window'(actor) {
+    await actor.propose('email')
+    await crash(actor)
+  },
+  'private tool': (actor) => actor.say('!propose:private !propose:worded'),
+  'broken tools': (actor) => actor.say('!propose:failing !propose:invalid'),
+  async 'late output'(actor) {
+    await actor.propose('deaf')
+    await actor.post('/stop')
+  },
+  async 'parallel runs'(actor) {
+    await actor.propose('crawl')
+    await actor.wait('1s')
+    await actor.say()
+  },
+  async 'crash in a tool'(actor) {
+    await actor.propose('crawl')
+    await crash(actor)
+  },
+  async 'listening tool'(actor) {
+    await actor.propose('listening')
+    await actor.say()
+  },
+
+  approval: (actor) => approve(actor, 'undescribed'),
+  'open approval': (actor) => actor.say('!propose:refund !propose:email'),
+  async allowance(actor) {
+    await approve(actor, 'reworded', { args: { key: secret('editedArgs') }, allow: true })
+    await look(actor.desk, actor.who)
+    await actor.post(`/allowances/${(await actor.last('allowances')).id}`, {}, 'approver', 'DELETE')
+  },
+  async remarks(actor) {
+    await actor.say('!propose:refund !propose:email')
+    await actor.wait('8s')
+    await actor.say()
+    await actor.type(`reject 0000 ${actor.isParticipant ? own(actor.who, 'typedCode') : ''}`)
+    await actor.say('!withdraw')
+  },
+  async rejection(actor) {
+    const { id } = await actor.propose('refund')
+    await actor.post(`/actions/${id}/reject`, { reason: secret('rejection') }, 'approver')
+  },
+  'typed rejection': (actor) => rejectByCode(actor, ''),
+  'typed rejection that reads as a stop': (actor) => rejectByCode(actor, 'so halt'),
+  'typed rejection with a file': (actor) =>
+    rejectByCode(actor, '', { attachments: file(secret('internalFileName'), secret('internalFile')) }),
+  async 'late rejection'(actor) {
+    const { id, code } = await actor.propose('refund')
+    await actor.post(`/actions/${id}/approve`, {}, 'approver')
+    if (code) await actor.post('/messages', { text: `reject ${code} ${secret('lateRejection')}` }, 'approver')
+  },
+  async permits(actor) {
+    await actor.say('!permit !permit:worded')
+    for (const _ of [1, 2]) await actor.post(`/actions/${(await actor.last('actions')).id}/approve`, {}, 'approver')
+  },
+
+  async question(actor) {
+    await actor.say('!ask')
+    const { id } = await actor.last('questions')
+    await actor.wait('21s')
+    const text = actor.isParticipant ? own(actor.who, 'answer') : secret('operatorsAnswer')
+    await actor.post(`/questions/${id}/answer`, { choice: 'A', text })
+  },
+  async 'question that staff answer'(actor) {
+    await actor.say('!ask')
+    await actor.post(
+      `/questions/${(await actor.last('questions')).id}/answer`,
+      { text: secret('operatorsAnswer') },
+      'ann',
+    )
+  },
+  async 'question to staff'(actor) {
+    await actor.say('!consult')
+    const question = await actor.last('questions')
+    await look(actor.desk, actor.who)
+    if (!('askedFor' in question)) return
+    // Unless it was asked for a participant, the next turn is the answerer's, and everybody knows whose a turn is.
+    const { people } = await actor.desk.view()
+    const isForParticipant = people.some(({ name, role }) => name === question.askedFor && role === 'participant')
+    const answer = { choice: 'A', text: secret('staffAnswer') }
+    await actor.post(`/questions/${question.id}/answer`, answer, isForParticipant ? 'approver' : 'ann')
+  },
+  'question of a script': ({ desk }) =>
+    desk.call('operator', '/asks', { body: { key: 'build', text: secret('scriptQuestion') } }),
+
+  'internal note': (actor) => {
+    const attachments = file(secret('internalFileName'), secret('internalFile'))
+    return actor.post('/messages', { text: secret('internalNote'), attachments, internal: true }, 'approver')
+  },
+  async 'saved note'(actor) {
+    const title = actor.isParticipant ? own(actor.who, 'note') : secret('operatorsNote')
+    await actor.post('/messages', { text: `save:{"title": "${title}", "next_check_in": "2029-12-31"}` })
+    await actor.say()
+    await look(actor.desk, actor.who)
+    const addendum = (await actor.desk.view()).turns.at(-1)?.addenda[0]
+    await actor.post(`/addenda/${addendum?.id}/rate`, { rating: 'useful' })
+    await actor.say()
+    await actor.post('/messages', { text: `close:${title}` })
+  },
+  async calendar(actor) {
+    const note = { text: 'save:{"title": "Teeth", "signals": "dentist"}' }
+    const { status } = await actor.post('/messages', note, 'ann')
+    // The calendar is a real file, which the virtual clock doesn't wait for.
+    const notes = () => actor.desk.call('ann', `${actor.desk.path}/notes`)
+    for (let tries = status === 200 ? 500 : 0; tries > 0; tries--) {
+      if ((await notes()).text.includes(secret('calendarId'))) break
+      await sleep(20)
+    }
+    await actor.post('/messages', note)
+    await actor.say()
+  },
+
+  async 'take-over'(actor) {
+    await actor.say('!requestPerson !work')
+    await look(actor.desk, actor.who)
+    await actor.say('', {})
+    await actor.post('/take-over', { force: true }, 'ann')
+    await actor.post('/messages', { text: shared('talk') }, 'ann')
+    await actor.say()
+    await look(actor.desk, actor.who)
+    await actor.post('/give-back', {}, 'approver')
+  },
+  async mode(actor) {
+    for (const mode of ['auto', 'guided']) {
+      await actor.post('', { mode, metadata: { mode: secret('metadata') } }, 'approver', 'PATCH')
+      await actor.propose('email')
+      await actor.wait('3s')
+    }
+    await look(actor.desk, actor.who)
+    await actor.post('', { mode: 'normal' }, 'approver', 'PATCH')
+  },
+  async verdict(actor) {
+    await actor.say('!recommend !ask')
+    await look(actor.desk, actor.who)
+    await actor.post('/conclude', { outcome: 'fixed', rationale: secret('verdict') }, 'approver')
+    await look(actor.desk, actor.who)
+    await actor.post('/reopen', {}, 'approver')
+  },
+  async 'store fault'(actor) {
+    await actor.say('!work')
+    actor.desk.isStoreDown = true
+    await actor.post('/messages', { text: 'anybody there?' })
+    await actor.post('/messages', { text: 'anybody there?' }, 'ann')
+    await actor.wait('3s')
+    for (const who of [actor.who, 'ann'] as const) await actor.desk.call(who, '/info')
+    actor.desk.isStoreDown = false
+    await actor.wait('10s')
+  },
+} satisfies Record<string, (actor: Actor) => Promise<unknown>>
+
+export type Scene = keyof typeof SCENES
