@@ -26,7 +26,9 @@ export function nameIn({ people, authors }: Roster, person: Person): string | un
   if (isFirstOperator(person)) return OPERATOR.name
   const known = people.find((other) => isSamePerson(other, person))
   if (known) return known.name
-  const isAuthor = authors.some(({ name, role }) => name === person.name && role === person.role)
+  // A name that both an operator and a participant have used is neither's, since the log doesn't say who got what.
+  const roles = authors.filter(({ name }) => name === person.name).map(({ role }) => role)
+  const isAuthor = roles.length === 1 && roles[0] === person.role
   const isFree = !isReservedName(person.name) && !people.some(({ name }) => name === person.name)
   return isAuthor && isFree ? person.name : undefined
 }

@@ -90,3 +90,15 @@ test('whatever an event leaves alone keeps its identity', async () => {
   expect(after.actions).toBe(before.actions)
   expect(before.turns).toHaveLength(1)
 })
+
+test('a message that waited through earlier turns is in the window where a person took it over', async () => {
+  const { runtime, clock } = await conversation()
+  await runtime.send('s', { id: 'slow', text: 'one moment' }, { name: 'pat', role: 'participant' })
+  await runtime.send('s', { id: 'quick', text: 'first', now: true })
+  await clock.settle()
+  await runtime.send('s', { id: 'next', text: 'second', now: true })
+  await clock.settle()
+  await runtime.takeOver('s')
+  expect(idsOf((await runtime.view('s', { turns: 1 })).messages)).toEqual(['slow', 'next'])
+  expect(idsOf((await runtime.view('s', { turns: 1, before: 2 })).messages)).toEqual(['quick'])
+})

@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import type { SessionEvent } from '../../src/index.ts'
 import { undeclaredInDelta, undeclaredInEvent, undeclaredInList, undeclaredInView } from './declarations.ts'
 import { Desk, PEOPLE, type Sight } from './desk.ts'
-import { markersIn, markersOf, PARTICIPANTS, SHARED_MARKERS, secret, shared } from './markers.ts'
+import { markersIn, markersOf, PARTICIPANTS, type Participant, SHARED_MARKERS, secret, shared } from './markers.ts'
 import { Actor, type Door, SCENES, type Scene, type Speaker, sayInChannel } from './scenes.ts'
 import { follow, look, routesOf, tryRoutes } from './surfaces.ts'
 
@@ -11,6 +11,8 @@ const CALENDAR = join(import.meta.dirname, 'calendar.ics')
 export interface Script {
   /** Whether Pat opens the session in the channel. Otherwise an operator opens it for him. */
   isInChannel: boolean
+  /** Whether Ann and Pat have their names before their namesakes come. */
+  areNamesakesLate?: boolean
   scenes: { scene: Scene; who: Speaker; door: Door; pause: string }[]
   /** Who then tries every route, and whether the store is down meanwhile. */
   prober?: { who: Sight['who']; isStoreDown: boolean }
@@ -22,10 +24,11 @@ export interface Played {
   log: SessionEvent[]
 }
 
-export async function play({ isInChannel, scenes, prober, ending }: Script): Promise<Played> {
+export async function play(script: Script): Promise<Played> {
+  const { scenes, prober, ending } = script
   const desk = new Desk({ calendars: scenes.some(({ scene }) => scene === 'calendar') ? [CALENDAR] : [] })
   await desk.start()
-  await open(desk, isInChannel)
+  await open(desk, script)
   for (const { scene, who, door, pause } of scenes) {
     await SCENES[scene](new Actor(desk, who, door))
     await desk.clock.advance(pause)
@@ -44,7 +47,7 @@ export async function play({ isInChannel, scenes, prober, ending }: Script): Pro
   return { sights: desk.sights, log }
 }
 
-async function open(desk: Desk, isInChannel: boolean): Promise<void> {
+async function open(desk: Desk, { isInChannel, areNamesakesLate }: Script): Promise<void> {
   const settings = {
     title: shared('title'),
     goal: secret('goal'),
@@ -57,12 +60,20 @@ async function open(desk: Desk, isInChannel: boolean): Promise<void> {
     desk.sessionId = (await desk.runtime.list()).sessions[0]?.id ?? ''
     await desk.call('approver', desk.path, { method: 'PATCH', body: settings })
   } else await desk.call('approver', '/sessions', { body: { id: desk.sessionId, ...settings } })
-  for (const who of ['kim', 'namesake', 'double'] as const) {
+  if (areNamesakesLate) {
+    for (const who of ['ann', 'pat'] as const)
+      await desk.call(who, `${desk.path}/messages`, { body: { text: 'Hi', now: true } })
+  }
+  await giveTokens(desk, ['kim', 'namesake', 'double'])
+  for (const who of [...PARTICIPANTS, 'stranger', 'ann'] as const) follow(desk, who)
+  await desk.clock.advance('1s')
+}
+
+export async function giveTokens(desk: Desk, participants: Participant[]): Promise<void> {
+  for (const who of participants) {
     const { id: personId, name } = PEOPLE[who]
     desk.tokens[who] = (await desk.runtime.createToken(desk.sessionId, { name, personId })).token
   }
-  for (const who of [...PARTICIPANTS, 'stranger', 'ann'] as const) follow(desk, who)
-  await desk.clock.advance('1s')
 }
 
 export const isOperators = ({ who }: Sight): boolean => who === 'operator' || who === 'ann' || who === 'approver'

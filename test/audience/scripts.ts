@@ -14,6 +14,7 @@ const prober = fc.record({ who: fc.constantFrom(...PARTICIPANTS, 'stranger', 'no
 
 const scripts: fc.Arbitrary<Script> = fc.record({
   isInChannel: fc.boolean(),
+  areNamesakesLate: fc.boolean(),
   scenes: fc.array(
     fc.record({
       scene: fc.constantFrom(...SCENE_NAMES),

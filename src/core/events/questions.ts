@@ -61,7 +61,10 @@ export const questionFolds: Folds<QuestionEvents> = {
   question_answered(state, { answer }) {
     const forAgent = state.questions.find(({ id, asker }) => id === answer.questionId && asker === undefined)
     const askedFor = forAgent?.askedFor ?? forAgent?.to
+    // In a log without `person_joined`, this may be the only sign that a name is taken. A participant has written before.
+    const isKnown = [...state.people, ...state.authors].some(({ name }) => name === answer.by)
     return {
+      authors: isKnown ? state.authors : [...state.authors, { name: answer.by, role: 'operator' }],
       questions: state.questions.filter(({ id }) => id !== answer.questionId),
       answers: forAgent ? [...state.answers, { answer, wakes: true, askedFor }] : state.answers,
     }

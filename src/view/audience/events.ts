@@ -24,7 +24,7 @@ const MESSAGE: Shape<Message> = {
   at: 'all',
 }
 
-const PERSON: Shape<Person> = { id: 'all', name: 'all', role: 'all', timeZone: 'all' }
+export const PERSON: Shape<Person> = { id: 'all', name: 'all', role: 'all', timeZone: 'all' }
 
 const QUESTION: Shape<AskedQuestion> = {
   id: 'all',

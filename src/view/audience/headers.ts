@@ -1,5 +1,6 @@
 import type { SessionSummary, ViewHeader } from '../types.ts'
-import { instead, type Shape } from './shape.ts'
+import { PERSON } from './events.ts'
+import { instead, project, type Shape } from './shape.ts'
 
 // What a view and a list take from the state, not from events.
 
@@ -25,7 +26,8 @@ export const HEADER_AUDIENCES: Shape<ViewHeader> = {
   addenda: 'all',
   takenOver: { by: 'all', at: 'all' },
   takeOverRequest: { at: 'all', reason: 'operators' },
-  people: ({ people }, reader) => people.filter(({ name }) => name === reader),
+  people: ({ people }, reader) =>
+    people.filter(({ name }) => name === reader).map((own) => project(PERSON, own, reader)),
   allowances: () => [],
   recommendation: instead(null),
   verdict: instead(null),
