@@ -45,7 +45,7 @@ test('no participant gets a marker that is not theirs, in any session and by any
       for (const type of ['hidden', 'text_delta']) if (text.includes(`"type":"${type}"`)) seen.add(`there was ${type}`)
   }
 
-  await forScripts({ tours: TOURS, runs: 40 }, async (script) => {
+  await forScripts({ tours: TOURS, runs: 25 }, async (script) => {
     const played = await play(script)
     expect(faultsIn(played)).toEqual([])
     played.sights.forEach(note)

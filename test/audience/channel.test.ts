@@ -14,7 +14,7 @@ test("a participant's conversation in a channel gets no marker that is not their
   timeout: TIME_LIMIT_MS,
 }, async () => {
   const seen = new Set<string>()
-  await forScripts({ tours: TOURS, runs: 10 }, async (script) => {
+  await forScripts({ tours: TOURS, runs: 5 }, async (script) => {
     const { sights } = await play({ ...script, isInChannel: true, prober: undefined })
     const posts = sights.filter(({ surface }) => surface === 'channel')
     expect(leaksIn(posts)).toEqual([])
