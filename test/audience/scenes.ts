@@ -191,7 +191,9 @@ export const SCENES = {
     await actor.say('!propose:refund !propose:email')
     await actor.wait('8s')
     await actor.say()
-    await actor.type(`reject 0000 ${actor.isParticipant ? own(actor.who, 'typedCode') : ''}`)
+    // With no approval open, a guess at the code is an ordinary message.
+    if (actor.isParticipant && (await actor.desk.view()).actions.some(({ code }) => code))
+      await actor.post('/messages', { text: `reject 0000 ${own(actor.who, 'typedCode')}` })
     await actor.say('!withdraw')
   },
   async rejection(actor) {
