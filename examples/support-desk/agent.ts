@@ -23,6 +23,8 @@ function respond(step: Step): string[] {
     return []
   }
   if (order && /\brefund\b/i.test(step.text)) {
+    // A new call replaces those that wait, unless they are proposed again.
+    if (!/\binstead\b/i.test(step.text)) for (const { tool, args } of step.waiting) step.propose(tool, args)
     step.propose('refund', { order }, { reason: 'The customer asked for their money back.' })
     return ['I will see about a refund.']
   }

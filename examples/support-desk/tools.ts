@@ -5,14 +5,20 @@ import { type Order, ordersOf } from './records.ts'
 const input = z.object({ order: z.int() })
 type Args = z.output<typeof input>
 
-/** An agent can be talked into any number. `person` comes from the sign-in, so it is what an order is checked against. */
-function ownOrder({ order }: Args, { person }: Pick<ToolContext, 'person'>): Order {
-  const found = ordersOf(person.id).find(({ number }) => number === order)
+type Whose = Pick<ToolContext, 'person' | 'owner'>
+
+/**
+ * An agent can be talked into any number, so an order is checked against who is signed in. A member of staff acts for
+ * the customer whose conversation it is.
+ */
+function ownOrder({ order }: Args, { person, owner }: Whose): Order {
+  const customer = person.role === 'operator' ? owner : person
+  const found = customer && ordersOf(customer.id).find(({ number }) => number === order)
   if (!found) throw new Error(`Order ${order} is not this customer's.`)
   return found
 }
 
-function refundable(args: Args, context: Pick<ToolContext, 'person'>): Order {
+function refundable(args: Args, context: Whose): Order {
   const order = ownOrder(args, context)
   if (order.state === 'refunded') throw new Error(`Order ${order.number} has been refunded already.`)
   return order

@@ -9,11 +9,13 @@ import { type Ask, type Asks, askInput, LONGEST_WAIT_MS } from './ask.ts'
 const LONGEST_TITLE = 120
 const SETTLING = new Set(['question_answered', 'question_expired', 'question_withdrawn'])
 
-/** Each question has a session of its own, found from its asker and key, so no asker can reach another's. */
-export function localAsks(host: PluginHost, asker: string): Asks {
+export const isAskId = (sessionId: string): boolean => /^ask-[\da-f]{20}$/.test(sessionId)
+
+/** Each question has a session of its own, found from its asker's identity and its key, so no asker can reach another's. */
+export function localAsks(host: PluginHost, asker: string, identity = asker): Asks {
   const { runtime, clock } = host
   const sessionIdOf = (key: string): string =>
-    `ask-${createHash('sha256').update(`${asker}\n${key}`).digest('hex').slice(0, 20)}`
+    `ask-${createHash('sha256').update(`${identity}\n${key}`).digest('hex').slice(0, 20)}`
 
   async function find(key: string): Promise<{ ask: Ask; question: QuestionView; seq: number }> {
     const sessionId = sessionIdOf(key)

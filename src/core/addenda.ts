@@ -56,7 +56,8 @@ export function addendaAreOn({ addenda, channel }: SessionState, rules: Rules): 
 
 export function useAsNote(decision: Decision, message: Incoming): Use | undefined {
   const command = decision.rules.addenda ? noteCommandOf(message.text) : undefined
-  if (!command) return undefined
+  // Between people, "Close: tomorrow" is talk. Only a note in braces is still plainly not meant for them.
+  if (!command || (decision.state.takenOver && !command.argument.startsWith('{'))) return undefined
   return {
     control: 'note',
     apply() {

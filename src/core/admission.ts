@@ -11,12 +11,13 @@ export function asKnownIn(state: SessionState, person: Person): Person {
 }
 
 /** Records who somebody is before the first thing that they do, and again when their time zone changes. */
-export function admit(decision: Decision, given: Person): Person {
+export function admit(decision: Decision, given: Person, invitedBy?: string): Person {
   const person = asKnownIn(decision.state, given)
   if (isFirstOperator(person) && person.timeZone === undefined) return person
   const known = decision.state.people.find((other) => isSamePerson(other, person))
   const { id, name, role, timeZone = known?.timeZone } = person
-  if (!known || timeZone !== known.timeZone) decision.emit('person_joined', { person: { id, name, role, timeZone } })
+  if (!known || timeZone !== known.timeZone)
+    decision.emit('person_joined', { person: { id, name, role, timeZone }, invitedBy })
   return person
 }
 
@@ -28,4 +29,4 @@ export function relayedAuthor(state: SessionState, name: string): Person {
 }
 
 export const refuseName = (name: string): never =>
-  refuse('forbidden', `author: "${name}" is somebody's own name, and only they can write under it.`)
+  refuse('forbidden', `"${name}" is somebody's own name, and only they can write under it.`)

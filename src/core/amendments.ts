@@ -1,8 +1,9 @@
+import { refuseName, relayedAuthor } from './admission.ts'
 import { newBatchId, openBatchOf } from './batching.ts'
 import { type Decision, type Handlers, requireOpen } from './decision.ts'
 import { refuse } from './errors.ts'
 import { requireRoom } from './intake.ts'
-import { requireRight } from './rights.ts'
+import { may, requireRight } from './rights.ts'
 import type { Batch, HeldMessage, SessionState } from './state.ts'
 import { liftStop } from './stopping.ts'
 import { toIso } from './time.ts'
@@ -25,6 +26,11 @@ export const amendmentHandlers: Handlers<AmendmentCommands> = {
   edit(decision, command) {
     const { message } = findUndelivered(decision.state, command)
     const { text, by } = command
+    // New words under an author's name are theirs to write, or their relayer's.
+    if (message.author !== by.name) {
+      if (!may(by, 'relay')) refuseName(message.author)
+      relayedAuthor(decision.state, message.author)
+    }
     if (text.trim() === '' && message.attachments.length === 0) {
       refuse('invalid_input', 'A message needs text or an attachment. Withdraw it instead.')
     }

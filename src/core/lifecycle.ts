@@ -1,6 +1,8 @@
+import { admit } from './admission.ts'
 import { type Decision, type Handlers, isOwnTurn, requireOpen } from './decision.ts'
 import { refuse } from './errors.ts'
 import type { SessionEvents } from './events/session.ts'
+import { nameIn } from './people.ts'
 import { withdrawQuestions } from './questions.ts'
 import { requireRight } from './rights.ts'
 import { discardStep } from './steps.ts'
@@ -17,8 +19,8 @@ export interface LifecycleCommands {
   update: { by: Person; changes: Omit<SessionEvents['session_updated'], 'by'> }
   /** Without `actionIds`, the verdict rests on the latest actions that ran. */
   conclude: { by: Person; outcome: string; rationale: string; actionIds?: string[] }
-  /** A participant was given a token, so from now on they may be reading. Being admitted is all that it does. */
-  invited: { by: Person }
+  /** A participant gets a token, so from now on they may be reading. */
+  invite: { by: Person; person: Person }
   reopen: { by: Person }
   end: { by: Person }
   /** Ends the session in favour of a successor. Repeating it changes nothing, so there is only ever one. */
@@ -52,7 +54,11 @@ export const lifecycleHandlers: Handlers<LifecycleCommands> = {
     decision.emit('verdict', { outcome, rationale, by: by.name, evidence })
   },
 
-  invited() {},
+  invite(decision, { by, person }) {
+    // Whoever issues a token can use it, and would then be writing as that person.
+    requireRight(by, nameIn(decision.state, person) === undefined ? 'manage_tokens' : 'reinvite')
+    admit(decision, person, by.name)
+  },
 
   reopen(decision, { by }) {
     requireRight(by, 'reopen')

@@ -1,4 +1,4 @@
-import type { Author, Person, PersonRef } from './vocabulary.ts'
+import type { Author, Owner, Person } from './vocabulary.ts'
 
 /** Who holds the server's own token, and who gives a command unless the caller says otherwise. */
 export const OPERATOR: Person = { id: 'operator', name: 'operator', role: 'operator' }
@@ -18,6 +18,9 @@ export const isFirstOperator = ({ id, role }: { id?: string; role: string }): bo
 
 /** An application may number its staff and its customers apart, so an id counts only together with its role. */
 export const isSamePerson = (a: Person, b: Person): boolean => a.id === b.id && a.role === b.role
+
+export const owns = ({ id, role }: Pick<Person, 'id' | 'role'>, owner: Owner | null): boolean =>
+  owner?.id === id && (owner.role ?? 'participant') === role
 
 export const isReservedName = (name: string): boolean => name === OPERATOR.name || name === OPERATORS
 
@@ -49,12 +52,12 @@ export function personNamed({ people, authors }: Roster, name: string): Person {
   return { id: name, name, role: isParticipant ? 'participant' : 'operator' }
 }
 
-/** Whoever may be reading. An owner who has yet to speak counts as a participant, which is the safe guess. */
-export function everybodyIn(roster: Roster & { owner: PersonRef | null }): Person[] {
+/** Whoever may be reading. That includes an owner who has yet to speak. */
+export function everybodyIn(roster: Roster & { owner: Owner | null }): Person[] {
   const { owner } = roster
   const names = new Set([...roster.people, ...roster.authors].map(({ name }) => name))
   const people = [...names].map((name) => personNamed(roster, name))
-  const isKnown =
-    !owner || owner.id === OPERATOR.id || people.some(({ id, role }) => id === owner.id && role === 'participant')
-  return isKnown ? people : [...people, { ...owner, role: 'participant' }]
+  return !owner || people.some((person) => owns(person, owner))
+    ? people
+    : [...people, { role: 'participant', ...owner }]
 }

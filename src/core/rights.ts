@@ -51,8 +51,11 @@ const RIGHTS = {
   monitor: ['yes', 'no', 'no', "read the server's figures"],
   manage_tokens: ['yes', 'no', 'no', "issue, list or revoke tokens, or unlink somebody's account"],
 
+  give_back: ['own', 'no', 'no', 'give back a session that you took over. Take it from your colleague first'],
+
   // Whoever can make an operator can act as one under any name, and could keep a way in after leaving.
   manage_people: ['no', 'no', 'no', "add an operator or link somebody's account"],
+  reinvite: ['no', 'no', 'no', 'issue a token for somebody who is in the session already'],
   relay: ['no', 'no', 'no', 'set the author'],
 } as const satisfies Record<string, Row>
 

@@ -15,6 +15,7 @@ import type {
   Metadata,
   Mode,
   OpenActionState,
+  Owner,
   PersonRef,
   Recommendation,
   Role,
@@ -42,7 +43,7 @@ export interface SessionState extends Roster {
   opening: string | null
   mode: Mode
   channel: ChannelBinding | null
-  owner: PersonRef | null
+  owner: Owner | null
   assignee: PersonRef | null
   metadata: Metadata
   takenOver: TakeOver | null

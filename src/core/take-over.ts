@@ -37,6 +37,7 @@ export const takeOverHandlers: Handlers<TakeOverCommands> = {
     requireOpen(decision.state)
     const { takenOver, takeOverRequest } = decision.state
     if (!takenOver && !takeOverRequest) refuse('wrong_state', 'Nobody has taken this session over.')
+    if (takenOver) requireRight(by, 'give_back', takenOver.by === by.name)
     const { givenBack, takeOverDeclined } = decision.rules.sentences
     decision.emit('given_back', { by: by.name })
     const text = takenOver ? fill(givenBack, { name: takenOver.by }) : takeOverDeclined

@@ -22,6 +22,9 @@ export type Author = Pick<Person, 'name' | 'role'>
 /** Whose a session is, or who looks after it. */
 export type PersonRef = Pick<Person, 'id' | 'name'>
 
+/** An owner is a participant unless it says otherwise. */
+export type Owner = PersonRef & { role?: Role }
+
 /** The application's own data about a session. */
 export type Metadata = Record<string, Json>
 

@@ -9,6 +9,7 @@ import type {
   Message,
   Metadata,
   Mode,
+  Owner,
   Person,
   Preview,
   Progress,
@@ -67,6 +68,8 @@ export interface CallContext {
   sessionId: string
   /** Whose turn it is. It comes from their credential, so a tool can trust it where it cannot trust its arguments. */
   person: Person
+  /** Whose session it is. In an operator's turn, this says which customer they are acting for. */
+  owner: Owner | null
   /** The application's own data about the session. */
   metadata: Metadata
 }

@@ -25,6 +25,7 @@ export interface RawProposal {
 export const callContextOf = (state: SessionState, startedBy: string): CallContext => ({
   sessionId: state.id,
   person: { ...personNamed(state, startedBy) },
+  owner: state.owner && { ...state.owner },
   metadata: Object.keys(state.metadata).length > 0 ? structuredClone(state.metadata) : {},
 })
 

@@ -1,8 +1,8 @@
 import { z } from 'zod'
 import { currencyCode, describeIssues, keysOf, positiveDuration } from '../config/fields.ts'
 import { causeOf, refuse } from '../core/errors.ts'
-import { OPERATORS } from '../core/people.ts'
-import { GATES, type Metadata, MODES, STATUSES, STRATEGIES } from '../core/vocabulary.ts'
+import { OPERATOR, OPERATORS } from '../core/people.ts'
+import { GATES, type Metadata, MODES, type Owner, ROLES, STATUSES, STRATEGIES } from '../core/vocabulary.ts'
 import { toJson } from './output.ts'
 
 export const WINDOW_TURNS = 200
@@ -31,6 +31,17 @@ const personRef = z
     typeof given === 'string' ? { id: given, name: given } : { ...given, name: given.name ?? given.id },
   )
 
+const owner = z
+  .union([identifier, z.object({ id: identifier, name: identifier.optional(), role: z.enum(ROLES).optional() })], {
+    error: "expected a person's id, or { id, name, role }",
+  })
+  .transform((given): Owner => {
+    const { id, name = id, role } = typeof given === 'string' ? { id: given } : given
+    return (role ?? (id === OPERATOR.id && OPERATOR.role)) === 'operator'
+      ? { id, name, role: 'operator' }
+      : { id, name }
+  })
+
 const metadata = z.record(identifier, z.unknown()).transform((given, context) => {
   try {
     return toJson(given) as Metadata
@@ -45,7 +56,7 @@ export const sessionInput = keysOf({
   title: title.optional(),
   goal: prose.optional(),
   mode: z.enum(MODES).optional(),
-  owner: personRef.optional(),
+  owner: owner.optional(),
   assignee: personRef.optional(),
   metadata: metadata.optional(),
 })
@@ -56,7 +67,7 @@ export const updateInput = keysOf({
   goal: prose.nullable().optional(),
   mode: z.enum(MODES).optional(),
   addenda: z.boolean().optional(),
-  owner: personRef.nullable().optional(),
+  owner: owner.nullable().optional(),
   assignee: personRef.nullable().optional(),
   metadata: metadata.optional(),
 })

@@ -1,4 +1,5 @@
 import { refuse } from '../core/errors.ts'
+import { owns } from '../core/people.ts'
 import { may, requireRight } from '../core/rights.ts'
 import type { Person } from '../core/vocabulary.ts'
 import { type ListFilter, type ListQuery, matchesFilter, type Store, withBelonging } from '../stores/store.ts'
@@ -15,7 +16,7 @@ export interface SessionList {
 /** Narrows a list further, as an application's own rules do. */
 export type MayList = (session: SessionSummary) => boolean | Promise<boolean>
 
-export const isListedFor = (by: Person, { owner }: SessionSummary): boolean => may(by, 'list', owner?.id === by.id)
+export const isListedFor = (by: Person, { owner }: SessionSummary): boolean => may(by, 'list', owns(by, owner))
 
 /** The store's filter is only a shortcut. Who gets what is decided here, so a store that ignores one leaks nothing. */
 export async function listSessions(

@@ -1,5 +1,5 @@
 import { refuse } from '../core/errors.ts'
-import { isSamePerson, OPERATOR } from '../core/people.ts'
+import { isFirstOperator, isSamePerson, OPERATOR } from '../core/people.ts'
 import type { Actor } from '../core/rights.ts'
 import { toMs } from '../core/time.ts'
 import type { Person, PersonInput } from '../core/vocabulary.ts'
@@ -91,6 +91,12 @@ export class Credentials {
     return token ? refuseToken() : refuse('unauthorized', 'This needs a token: send "Authorization: Bearer TOKEN".')
   }
 
+  /** A request's body can take long to arrive, and its token may have ended meanwhile. */
+  requireStillValid({ restsOn, expiresMs = Infinity }: Credential): void {
+    const { tokens, clock } = this.#host
+    if (expiresMs <= clock.now() || restsOn.some((id) => tokens.isKnownRevoked(id))) refuseToken()
+  }
+
   /**
    * Calls `end` once the credential no longer holds, until the returned function is called. `stillMay` is asked about
    * somebody whom the application has just signed in anew.
@@ -131,7 +137,7 @@ export class Credentials {
     const grant = own && !tokens.isKnownRevoked(own.id) ? readSignedToken(token, own.token) : undefined
     if (!own || !grant) return refuseToken()
     const credential = await this.#granted(grant, [idOfToken(token), own.id])
-    return (await tokens.admitSigned(token, grant)) ? credential : refuseToken()
+    return (await tokens.admitSigned(token, grant, own.id)) ? credential : refuseToken()
   }
 
   async #granted(grant: Grant, restsOn: readonly string[]): Promise<Credential> {
@@ -153,7 +159,9 @@ export class Credentials {
   async #signedIn(request: Request): Promise<Credential | undefined> {
     const given = await this.#authenticate?.(request)
     if (!given) return undefined
-    const by = toPerson(given)
+    const person = toPerson(given)
+    // Only the server's own token makes the first operator, whatever an application calls one of its users.
+    const by = isFirstOperator(person) ? { ...person, id: `signed-in ${person.id}` } : person
     return { by, actor: by, restsOn: [], mayEnter: given.mayEnter?.bind(given) }
   }
 }

@@ -84,6 +84,7 @@ function addRoute<Body extends z.ZodType, Query extends z.ZodObject>(
     return context.limits.admit(spec.urgent === true, async (checkSize, hold) => {
       const body = (spec.body &&
         (await (spec.readBody?.({ c, credential, by }, hold) ?? readJson(c.req.raw, checkSize)))) as z.input<Body>
+      context.credentials.requireStillValid(credential)
       const query = (spec.query && parseInput(spec.query, filledIn(c.req.query()))) as z.output<Query>
       return toResponse(await handler({ c, credential, by, sessionId, param, body, query }))
     })

@@ -1,4 +1,6 @@
+import { isAskId } from '../asks/local.ts'
 import { refuse, TurnwiseError } from '../core/errors.ts'
+import { owns } from '../core/people.ts'
 import { may } from '../core/rights.ts'
 import { initialState } from '../core/state.ts'
 import type { RuntimeHost } from '../runtime/host.ts'
@@ -16,7 +18,8 @@ export async function mayEnter(
 ): Promise<boolean> {
   const { by, actor, session } = credential
   if (session) return session.id === id
-  if (!credential.mayEnter) return may(actor, 'list', isNew || owner?.id === by.id)
+  if (isNew && isAskId(id) && !may(actor, 'ask')) return false
+  if (!credential.mayEnter) return may(actor, 'list', isNew || owns(by, owner))
   return (await credential.mayEnter(structuredClone({ id, owner, assignee, metadata, isNew }))) === true
 }
 

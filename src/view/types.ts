@@ -17,6 +17,7 @@ import type {
   Metadata,
   Mode,
   OpenActionState,
+  Owner,
   Person,
   PersonRef,
   Preview,
@@ -46,7 +47,7 @@ export interface SessionView extends ViewHeader {
 
 /** Whose a session is, who looks after it, and the application's own data about it. Only operators get these. */
 export interface Belonging {
-  owner: PersonRef | null
+  owner: Owner | null
   assignee: PersonRef | null
   metadata: Metadata
 }

@@ -44,6 +44,29 @@ test('a customer opens, enters and lists only sessions of their own, whatever th
   await expect(as('nobody').info()).rejects.toMatchObject({ code: 'unauthorized' })
 })
 
+test("an operator's session is not the customer's who has the same id, and no sign-in makes the first operator", async () => {
+  const { as, ids, runtime, users } = await shop()
+  await runtime.create({ id: 'a', owner: USERS.ann })
+  await expect(as('pat').view('a')).rejects.toThrow('may not enter')
+  expect(await ids('pat')).toEqual([])
+  await expect(as('pat').create({ id: `ask-${'0'.repeat(20)}` })).rejects.toThrow('may not open')
+  users.admin = { name: 'operator', role: 'operator' }
+  await expect(as('admin').createOperator({ name: 'eve' })).rejects.toThrow('Only the first operator')
+})
+
+test('mayEnter keeps an operator to the tokens of their sessions', async () => {
+  const { as, runtime } = await shop()
+  await runtime.create({ id: 'a', metadata: { brand: 'acme' } })
+  await runtime.create({ id: 'b' })
+  const [ours, theirs] = [
+    await runtime.createToken('a', { name: 'pat' }),
+    await runtime.createToken('b', { name: 'kim' }),
+  ]
+  expect(await as('vendor').tokens()).toMatchObject([{ id: ours.id }])
+  for (const id of [theirs.id, 'operator']) await expect(as('vendor').revokeToken(id)).rejects.toThrow('no such token')
+  await as('vendor').revokeToken(ours.id)
+})
+
 test('of two customers who open the same id at once, one gets it', async () => {
   const { as, runtime } = await shop()
   const sent = await Promise.allSettled(['pat', 'namesake'].map((who) => as(who).send('a', { text: who })))

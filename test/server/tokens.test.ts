@@ -70,6 +70,47 @@ test("nobody writes under another's name", async () => {
   ])
 })
 
+test("an operator cannot get a token in a customer's name, or put words in their message", async () => {
+  const { first, as } = await desk()
+  const ben = as(await first.createOperator({ name: 'ben' }))
+  const { id } = await as(await ben.createToken('s', { name: 'pat' })).send('s', { text: 'hello' })
+  expect(await first.log('s')).toContainEqual(expect.objectContaining({ type: 'person_joined', invitedBy: 'ben' }))
+  await expect(ben.createToken('s', { name: 'pat' })).rejects.toThrow('Only the first operator')
+  for (const operator of [ben, first])
+    await expect(operator.edit('s', id, { text: 'I agree' })).rejects.toThrow("somebody's own name")
+  await first.edit('s', (await first.send('s', { text: 'tpyo', author: 'zoe' })).id, { text: 'typo' })
+})
+
+test("only its holder or the first operator gives a session back, and an asker doesn't pass for an operator", async () => {
+  const { first, as } = await desk()
+  const annika = as(await first.createOperator({ name: 'annika' }))
+  const ben = as(await first.createOperator({ name: 'ben' }))
+  await annika.takeOver('s')
+  await expect(ben.giveBack('s')).rejects.toThrow('that you took over')
+  await first.giveBack('s')
+  await annika.request('POST', '/asks', { key: 'k', text: 'Ship?' })
+  const namesake = as(await ben.createAsker({ name: 'annika' }))
+  await expect(namesake.request('GET', '/asks/k')).rejects.toMatchObject({ code: 'not_found' })
+})
+
+test('a token that is revoked while its request is still arriving does nothing', async () => {
+  const { first, server } = await desk()
+  const ben = await first.createOperator({ name: 'ben' })
+  const body = new ReadableStream(
+    {
+      async pull(controller) {
+        await first.revokeToken(ben.id)
+        controller.enqueue(Buffer.from('{"text":"late"}'))
+        controller.close()
+      },
+    },
+    { highWaterMark: 0 },
+  )
+  const init = { method: 'POST', headers: bearer(ben.token), body, duplex: 'half' }
+  expect((await server.fetch(new Request('http://localhost/v1/sessions/s/messages', init))).status).toBe(401)
+  expect((await first.view('s')).messages).toEqual([])
+})
+
 test('a token is revoked alone, which ends its streams and its waits', async () => {
   const { first, as, url, status, request } = await desk()
   const issued = [
@@ -141,7 +182,9 @@ test("the first operator's token can be revoked, and takes with it only what it 
   const { first, as, status, url, close } = await desk({ store })
   const annika = await first.createOperator({ name: 'annika' })
   const stream = await openStream(`${url}/v1/sessions`)
+  await status(signed({ kind: 'asker', name: 'ci' }))
   await as(annika).revokeToken('operator')
+  expect(await as(annika).tokens()).toMatchObject([{ name: 'annika' }])
   await stream.ended
   const tokens = [TOKEN, signed({ kind: 'asker', name: 'ci' }), annika.token]
   expect(await Promise.all(tokens.map(status))).toEqual([401, 401, 200])

@@ -34,7 +34,7 @@ export function Readers({ view, isNote }: { view: SessionView; isNote: boolean }
     <div className="sub-block readers">
       <Eye />
       <span id={READERS_ID}>{formatList(view.takenOver ? readers : [...readers, 'the agent'])} will read this.</span>
-      {may('take_over') && !view.takenOver && !view.takeOverRequest && <TakeOverButton id={view.id} />}
+      {may('take_over') && !view.takenOver && !view.takeOverRequest && <TakeOverButton view={view} />}
     </div>
   )
 }

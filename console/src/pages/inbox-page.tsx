@@ -100,8 +100,7 @@ function InboxItem({ session, isNeeded }: { session: SessionSummary; isNeeded: b
 function WaitingPerson({ view, isWaiting }: { view: SessionView; isWaiting: boolean }): ReactNode {
   const { id, takenOver, takeOverRequest, messages } = view
   const route = { page: 'session', id } as const
-  if (takeOverRequest)
-    return <TakeOverRequest id={id} reason={takeOverRequest.reason} onTaken={() => navigate(route)} />
+  if (takeOverRequest) return <TakeOverRequest view={view} onTaken={() => navigate(route)} />
   if (!isWaiting || !takenOver) return null
   const last = messages.findLast(({ role }) => role === 'participant')
   return (

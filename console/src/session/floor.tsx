@@ -1,6 +1,7 @@
 import { Hand, Headset } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { SessionView } from 'turnwise/client'
+import { isFirstOperator } from '../../../src/core/people.ts'
 import { useServer } from '../app/context.ts'
 import { DecidingButton } from '../cards/deciding-button.tsx'
 import { focusComposer } from '../composer/focus.ts'
@@ -13,7 +14,7 @@ export function Floor({ view }: { view: SessionView }): ReactNode {
   const { may } = useServer()
   const { takenOver, takeOverRequest } = view
   if (takenOver) return <TakenOver id={view.id} by={takenOver.by} />
-  if (takeOverRequest && may('take_over')) return <TakeOverRequest id={view.id} reason={takeOverRequest.reason} />
+  if (takeOverRequest && may('take_over')) return <TakeOverRequest view={view} />
   return null
 }
 
@@ -23,17 +24,45 @@ function useFloorCommand(): { refusal?: string; run(command: () => Promise<void>
   return { refusal, run: (command) => run(() => command().then(focusComposer)) }
 }
 
-export function TakeOverButton({ id }: { id: string }): ReactNode {
+interface TakingOver {
+  command: ReturnType<typeof useFloorCommand>
+  dialog: ReactNode
+  begin(): unknown
+}
+
+/** A take-over cancels what waits for approval, which its operator may not expect. So then they are asked first. */
+function useTakeOver({ id, actions }: SessionView, onTaken?: () => void): TakingOver {
+  const waiting = actions.filter(({ state }) => state === 'awaiting_approval')
   const { client } = useServer()
   const command = useFloorCommand()
+  const [isAsking, setAsking] = useState(false)
+  const take = (): Promise<void> => client.takeOver(id).then(onTaken)
+  const dialog = isAsking && (
+    <CommandDialog
+      title="Take over, and cancel what waits?"
+      verb="Take over"
+      onConfirm={take}
+      onClose={() => setAsking(false)}
+    >
+      <p>Taking over cancels these. If one should go ahead, approve it first.</p>
+      <ul>
+        {waiting.map(({ id, description }) => (
+          <li key={id} dir="auto">
+            {description}
+          </li>
+        ))}
+      </ul>
+    </CommandDialog>
+  )
+  return { command, dialog, begin: () => (waiting.length > 0 ? setAsking(true) : command.run(take)) }
+}
+
+export function TakeOverButton({ view }: { view: SessionView }): ReactNode {
+  const { command, dialog, begin } = useTakeOver(view)
   return (
     <>
-      <DecidingButton
-        isSmall
-        icon={Headset}
-        title="Silence the agent, and answer as yourself"
-        onDecide={() => command.run(() => client.takeOver(id))}
-      >
+      {dialog}
+      <DecidingButton isSmall icon={Headset} title="Silence the agent, and answer as yourself" onDecide={begin}>
         Take over
       </DecidingButton>
       <Refusal>{command.refusal}</Refusal>
@@ -42,23 +71,25 @@ export function TakeOverButton({ id }: { id: string }): ReactNode {
 }
 
 interface TakeOverRequestProps {
-  id: string
-  reason: string | undefined
+  view: SessionView
   onTaken?(): void
 }
 
-export function TakeOverRequest({ id, reason, onTaken }: TakeOverRequestProps): ReactNode {
+export function TakeOverRequest({ view, onTaken }: TakeOverRequestProps): ReactNode {
+  const { id } = view
+  const reason = view.takeOverRequest?.reason
   const { client } = useServer()
-  const command = useFloorCommand()
+  const { command, dialog, begin } = useTakeOver(view, onTaken)
   return (
     <section className="floor" aria-label="Request for a person" data-asks>
+      {dialog}
       <Hand />
       <div>
         <strong>The agent asks for a person</strong>
         {reason && <p dir="auto">{reason}</p>}
       </div>
       <div className="buttons">
-        <DecidingButton tone="primary" onDecide={() => command.run(() => client.takeOver(id).then(onTaken))}>
+        <DecidingButton tone="primary" onDecide={begin}>
           Take over
         </DecidingButton>
         <DecidingButton tone="outline" onDecide={() => command.run(() => client.giveBack(id))}>
@@ -71,7 +102,7 @@ export function TakeOverRequest({ id, reason, onTaken }: TakeOverRequestProps): 
 }
 
 function TakenOver({ id, by }: { id: string; by: string }): ReactNode {
-  const { client, may } = useServer()
+  const { client, may, info } = useServer()
   const command = useFloorCommand()
   const [isAsking, setAsking] = useState(false)
   const isMine = by === useCompany().myName
@@ -88,9 +119,11 @@ function TakenOver({ id, by }: { id: string; by: string }): ReactNode {
               Take over
             </DecidingButton>
           )}
-          <DecidingButton tone="outline" onDecide={() => command.run(() => client.giveBack(id))}>
-            Give back
-          </DecidingButton>
+          {(isMine || isFirstOperator(info.person)) && (
+            <DecidingButton tone="outline" onDecide={() => command.run(() => client.giveBack(id))}>
+              Give back
+            </DecidingButton>
+          )}
         </div>
       )}
       <Refusal>{command.refusal}</Refusal>

@@ -38,7 +38,7 @@ function whatBecameOf({ state, control, fate, whileBusy, screening }: MessageVie
 }
 
 export const Message = memo(function Message({ message }: { message: MessageView }): ReactNode {
-  const { client, isStaff } = useServer()
+  const { client, isStaff, may } = useServer()
   const { myName, maySteer } = useCompany()
   const shelf = useSessionShelf()
   const sessionId = useSessionId()
@@ -62,9 +62,11 @@ export const Message = memo(function Message({ message }: { message: MessageView
       <div className="message-foot">
         {canChange && (
           <span className="message-controls">
-            <Button isSmall onClick={() => startEditing(shelf, message)}>
-              Edit
-            </Button>
+            {(isOwn || (message.relayedBy && may('relay'))) && (
+              <Button isSmall onClick={() => startEditing(shelf, message)}>
+                Edit
+              </Button>
+            )}
             <Button isSmall onClick={() => command.run(() => client.withdraw(sessionId, id))}>
               Withdraw
             </Button>

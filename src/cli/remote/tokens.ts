@@ -109,7 +109,10 @@ async function otherWaysIn(client: Client, revoked: TokenInfo, tokens: readonly 
     (each) => each.id !== id && each.kind === kind && each.personId === personId && each.sessionId === sessionId,
   )
   const links = (await client.links()).filter(({ person }) => person.id === personId && person.role === kind)
+  const issued = kind === 'operator' ? tokens.filter(({ issuedBy }) => issuedBy === name) : []
   return [
+    issued.length > 0 &&
+      `${name} issued ${plural(issued.length, 'token')} that can still be used: see "turnwise tokens list".`,
     others.length > 0 && `${name} still has ${plural(others.length, 'other token')}: see "turnwise tokens list".`,
     links.length > 0 && `${name} still has ${plural(links.length, 'linked account')}: see "turnwise accounts list".`,
   ].filter((line) => line !== false)

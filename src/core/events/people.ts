@@ -15,7 +15,7 @@ export interface TakeOverRequest {
 
 export interface PeopleEvents {
   /** Says who is behind a name in this session's log. It comes before the first thing that they do. */
-  person_joined: { person: Person }
+  person_joined: { person: Person; invitedBy?: string }
   take_over_requested: { reason?: string }
   /** `awaitsPerson` says that a participant's last words have had no reply. */
   taken_over: { by: string; awaitsPerson: boolean }

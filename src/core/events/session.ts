@@ -4,6 +4,7 @@ import type {
   Json,
   Metadata,
   Mode,
+  Owner,
   PersonRef,
   Recommendation,
   Status,
@@ -51,7 +52,7 @@ export interface SessionEvents {
     goal?: string
     channel?: ChannelBinding
     predecessorId?: string
-    owner?: PersonRef
+    owner?: Owner
     assignee?: PersonRef
     metadata?: Metadata
   }
@@ -61,7 +62,7 @@ export interface SessionEvents {
     goal?: string | null
     mode?: Mode
     addenda?: boolean
-    owner?: PersonRef | null
+    owner?: Owner | null
     assignee?: PersonRef | null
     /** Only the keys that change. Null removes one. */
     metadata?: Metadata

@@ -61,7 +61,7 @@ export async function issueParticipantToken(
   const grant = grantOf(engine.env, 'participant', parseInput(tokenInput, input), by)
   const { salt } = await engine.use(sessionId, ({ committed }) => committed)
   const { personId: id, name, timeZone } = grant
-  await engine.dispatch(sessionId, { type: 'invited', by: { id, name, role: 'participant', timeZone } })
+  await engine.dispatch(sessionId, { type: 'invite', by, person: { id, name, role: 'participant', timeZone } })
   return engine.env.tokens.issue({ ...grant, sessionId, salt })
 }
 

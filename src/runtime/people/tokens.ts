@@ -42,7 +42,7 @@ export interface IssuedToken {
 }
 
 /** A signed token stays valid in itself, so its revocation must be remembered for as long as it would last. */
-type Stored = Grant & { id: string; hash: string; isSigned?: true }
+type Stored = Grant & { id: string; hash: string; signerId?: string }
 
 const hashOf = (token: string): string => createHash('sha256').update(token).digest('hex')
 
@@ -93,12 +93,12 @@ export class Tokens {
   }
 
   /** Puts a signed token on the list at its first use, so that it can be revoked. False if it has been. */
-  async admitSigned(token: string, grant: Grant): Promise<boolean> {
+  async admitSigned(token: string, grant: Grant, signerId: string): Promise<boolean> {
     const id = idOfToken(token)
     if (await this.find(token)) return !this.isKnownRevoked(id)
     if ((await this.#read(REVOKED, id)).length > 0) return false
     // On a full disk its holder can still read.
-    await this.#put([recordOf({ ...grant, id, hash: hashOf(token), isSigned: true })]).catch(() => {})
+    await this.#put([recordOf({ ...grant, id, hash: hashOf(token), signerId })]).catch(() => {})
     return true
   }
 
@@ -106,8 +106,9 @@ export class Tokens {
   async list(): Promise<TokenInfo[]> {
     const stored = (await this.#read<Stored>(LIVE))
       .filter((token) => !this.#hasExpired(token) && !this.isKnownRevoked(token.id))
+      .filter(({ signerId }) => signerId === undefined || this.#liveOwn().includes(signerId))
       .sort((a, b) => (b.createdAt ?? '').localeCompare(a.createdAt ?? ''))
-      .map(({ hash, salt, isSigned, ...info }) => info)
+      .map(({ hash, salt, signerId, ...info }) => info)
     const own = { id: OPERATOR.id, kind: 'operator', name: OPERATOR.name, personId: OPERATOR.id } as const
     return this.#liveOwn().length > 0 ? [...stored, own] : stored
   }
@@ -116,7 +117,7 @@ export class Tokens {
     const [token] = await this.#read<Stored>(LIVE, id)
     const ids = id === OPERATOR.id ? this.#liveOwn() : token ? [id] : []
     if (ids.length === 0) refuse('not_found', 'There is no such token. It may have expired or been revoked.')
-    const expiresAt = token && (token.isSigned ? token.expiresAt : toIso(this.#clock.now() + REVOCATION_KEPT_MS))
+    const expiresAt = token && (token.signerId ? token.expiresAt : toIso(this.#clock.now() + REVOCATION_KEPT_MS))
     await this.#put(
       ids.flatMap((key): RecordChange[] => [
         { space: LIVE, key, value: null },

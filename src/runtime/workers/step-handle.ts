@@ -50,7 +50,7 @@ export function createStep(parts: StepParts, input: readonly Message[] = parts.w
   const state = session.committed
   const { id: stepId, messages, results, answers } = work.step
   const outcomes = rules.outcomes.filter((outcome) => outcome !== 'inconclusive')
-  const { person, metadata } = callContextOf(state, work.turn.startedBy)
+  const { person, owner, metadata } = callContextOf(state, work.turn.startedBy)
   const people = everybodyIn(state)
   const isMain = work.round.id === work.turn.id
   const waiting = isMain ? waitingForOperators(state) : []
@@ -72,6 +72,7 @@ export function createStep(parts: StepParts, input: readonly Message[] = parts.w
   return worker.withSignal<Omit<Step, 'signal'>>({
     sessionId: session.id,
     person,
+    owner,
     metadata,
     people: people.map((each) => ({ ...each })),
     goal: state.goal ?? undefined,

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { type Asks, askInput, askSchema, LONGEST_WAIT_MS } from '../../asks/ask.ts'
 import { localAsks } from '../../asks/local.ts'
 import { duration } from '../../config/fields.ts'
+import { isFirstOperator } from '../../core/people.ts'
 import type { App, ServerContext } from '../context.ts'
 import { type Authorized, endpoints } from '../endpoint.ts'
 
@@ -9,7 +10,9 @@ const waitQuery = z.object({ wait: duration.optional() })
 
 /** The caller's questions. A wait ends with their token, and then gives no answer. */
 export function asksOf({ host, credentials }: ServerContext, { c, by, credential }: Authorized): Asks {
-  const asks = localAsks(host, by.name)
+  // An asker is known by name. No name has a line break, so none can pass for a named operator.
+  const isNamed = credential.actor.role === 'operator' && !isFirstOperator(by)
+  const asks = localAsks(host, by.name, isNamed ? `operator\n\n${by.id}` : by.name)
   return {
     ...asks,
     async wait(key, waitMs, signal) {

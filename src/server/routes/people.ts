@@ -1,11 +1,35 @@
 import { z } from 'zod'
-import { askerInput, tokenInput, tokenQuery } from '../../runtime/people/issuing.ts'
+import { refuse } from '../../core/errors.ts'
+import type { Person } from '../../core/vocabulary.ts'
+import { askerInput, type TokenQuery, tokenInput, tokenQuery } from '../../runtime/people/issuing.ts'
 import { personInput } from '../../runtime/people/person.ts'
+import type { TokenInfo } from '../../runtime/people/tokens.ts'
 import type { App, ServerContext } from '../context.ts'
+import type { Credential } from '../credentials.ts'
 import { endpoints } from '../endpoint.ts'
+import { mayEnter } from '../entry.ts'
 import { issuedTokenSchema, linkSchema, personSchema, tokenInfoSchema } from '../schemas.ts'
 
 const ACCOUNT = '/accounts/:channel/:account'
+
+/** An operator whom the application keeps to some sessions has to do only with those sessions' tokens. */
+async function tokensInReach(
+  { runtime, host }: ServerContext,
+  credential: Credential,
+  query?: TokenQuery,
+): Promise<TokenInfo[]> {
+  const tokens = await runtime.tokens(query, credential.by)
+  if (!credential.mayEnter) return tokens
+  const inReach: TokenInfo[] = []
+  for (const token of tokens) {
+    const state = token.sessionId === undefined ? undefined : await host.state(token.sessionId)
+    if (state && (await mayEnter(credential, state))) inReach.push(token)
+  }
+  return inReach
+}
+
+const unbounded = ({ by, mayEnter }: Credential): Person =>
+  mayEnter ? refuse('forbidden', 'Only an operator who may enter every session can do this.') : by
 
 /** Operators, tokens, and the chat accounts that people are linked to. */
 export function peopleRoutes(app: App, context: ServerContext): void {
@@ -36,7 +60,7 @@ export function peopleRoutes(app: App, context: ServerContext): void {
 
   route(
     { ...issuing, path: '/askers', summary: 'Issue a token that can only ask questions', body: askerInput },
-    ({ body, by }) => runtime.createAsker(body, by),
+    ({ body, credential }) => runtime.createAsker(body, unbounded(credential)),
   )
 
   route(
@@ -47,7 +71,7 @@ export function peopleRoutes(app: App, context: ServerContext): void {
       query: z.object(tokenQuery.shape),
       response: z.looseObject({ tokens: z.array(tokenInfoSchema) }),
     },
-    async ({ query, by }) => ({ tokens: await runtime.tokens(query, by) }),
+    async ({ query, credential }) => ({ tokens: await tokensInReach(context, credential, query) }),
   )
 
   route(
@@ -58,7 +82,11 @@ export function peopleRoutes(app: App, context: ServerContext): void {
       verb: 'manage_tokens',
       urgent: true,
     },
-    ({ param, by }) => runtime.revokeToken(param('tokenId'), by),
+    async ({ param, by, credential }) => {
+      const isInReach =
+        !credential.mayEnter || (await tokensInReach(context, credential)).some(({ id }) => id === param('tokenId'))
+      await (isInReach ? runtime.revokeToken(param('tokenId'), by) : refuse('not_found', 'There is no such token.'))
+    },
   )
 
   route(
@@ -68,7 +96,7 @@ export function peopleRoutes(app: App, context: ServerContext): void {
       summary: 'List the linked chat accounts',
       response: z.looseObject({ links: z.array(linkSchema) }),
     },
-    async ({ by }) => ({ links: await runtime.links(by) }),
+    async ({ by, credential }) => ({ links: credential.mayEnter ? [] : await runtime.links(by) }),
   )
 
   route(
@@ -83,7 +111,9 @@ export function peopleRoutes(app: App, context: ServerContext): void {
     ({ param, body, by }) => runtime.link({ channel: param('channel'), account: param('account') }, body, by),
   )
 
-  route({ method: 'delete', path: ACCOUNT, summary: 'Unlink a chat account', verb: 'manage_tokens' }, ({ param, by }) =>
-    runtime.unlink({ channel: param('channel'), account: param('account') }, by),
+  route(
+    { method: 'delete', path: ACCOUNT, summary: 'Unlink a chat account', verb: 'manage_tokens' },
+    ({ param, credential }) =>
+      runtime.unlink({ channel: param('channel'), account: param('account') }, unbounded(credential)),
   )
 }

@@ -134,7 +134,10 @@ export const EVENT_AUDIENCES: { [Type in EventType]: 'operators' | Declaration<E
   memo_saved: 'operators',
   hidden: 'operators',
 
-  person_joined: { only: ({ person }, reader) => isReader(person.name, reader), fields: { person: PERSON } },
+  person_joined: {
+    only: ({ person }, reader) => isReader(person.name, reader),
+    fields: { person: PERSON, invitedBy: 'operators' },
+  },
   take_over_requested: { fields: { reason: 'operators' } },
   taken_over: { fields: { by: 'all', awaitsPerson: 'all' } },
   messages_handed_over: { fields: { ids: 'all' } },
