@@ -1,5 +1,5 @@
 import { useAsNote } from './addenda.ts'
-import { useAsApproval, useAsApprovalAttempt, useAsAssent, useAsLateApproval } from './approvals.ts'
+import { useAsApproval, useAsApprovalAttempt, useAsAssent, useAsLateApproval, useAsRejection } from './approvals.ts'
 import { newBatchId, type Pace, placeInBatch } from './batching.ts'
 import { type Decision, type Handlers, requireOpen } from './decision.ts'
 import { refuse } from './errors.ts'
@@ -59,8 +59,8 @@ export const intakeHandlers: Handlers<IntakeCommands> = {
     requireOpen(decision.state)
     if (message.predatesRestore) pauseForLostInput(decision)
     const finding = findingFor(decision, message)
-    const use = finding === 'stop' ? undefined : findUse(decision, message, finding)
-    if (finding === 'stop') stop(decision, message)
+    const use = useAsRejection(decision, message) ?? (finding === 'stop' ? undefined : findUse(decision, message, finding))
+    if (finding === 'stop' && !use) stop(decision, message)
     else if (use) {
       receive(decision, message, 'none', { control: use.control })
       use.apply()

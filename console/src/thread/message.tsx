@@ -44,7 +44,7 @@ function whatBecameOf(message: MessageView, isPaused: boolean): string | undefin
 }
 
 export const Message = memo(function Message({ message }: { message: MessageView }): ReactNode {
-  const { client, isStaff } = useServer()
+  const { client, isStaff, may } = useServer()
   const { myName, maySteer, isPaused } = useCompany()
   const shelf = useSessionShelf()
   const sessionId = useSessionId()
@@ -69,9 +69,11 @@ export const Message = memo(function Message({ message }: { message: MessageView
       <div className="message-foot">
         {canChange && (
           <span className="message-controls">
-            <Button isSmall onClick={() => startEditing(shelf, message)}>
-              Edit
-            </Button>
+            {(isOwn || (message.relayedBy && may('relay'))) && (
+              <Button isSmall onClick={() => startEditing(shelf, message)}>
+                Edit
+              </Button>
+            )}
             <Button isSmall onClick={() => command.run(() => client.withdraw(sessionId, id))}>
               Withdraw
             </Button>

@@ -1,6 +1,6 @@
 import { corrected } from '../evidence.ts'
 import { toMs } from '../time.ts'
-import type { ChannelBinding, Json, Metadata, Mode, PersonRef, Recommendation, Status, Verdict } from '../vocabulary.ts'
+import type { ChannelBinding, Json, Metadata, Mode, Owner, PersonRef, Recommendation, Status, Verdict } from '../vocabulary.ts'
 import { type Folds, unchanged } from './fold.ts'
 
 export const MOST_UNSENT_IDS = 100
@@ -49,7 +49,7 @@ export interface SessionEvents {
     goal?: string
     channel?: ChannelBinding
     predecessorId?: string
-    owner?: PersonRef
+    owner?: Owner
     assignee?: PersonRef
     metadata?: Metadata
   }
@@ -59,7 +59,7 @@ export interface SessionEvents {
     goal?: string | null
     mode?: Mode
     addenda?: boolean
-    owner?: PersonRef | null
+    owner?: Owner | null
     assignee?: PersonRef | null
     /** Only the keys that change. Null removes one. */
     metadata?: Metadata

@@ -1,6 +1,6 @@
 import type { SessionSummary, ViewHeader } from '../types.ts'
-import { theirPauseReason } from './events.ts'
-import { instead, type Shape } from './shape.ts'
+import { PERSON, theirPauseReason } from './events.ts'
+import { instead, project, type Shape } from './shape.ts'
 
 // What a view and a list take from the state, not from events.
 
@@ -27,7 +27,8 @@ export const HEADER_AUDIENCES: Shape<ViewHeader> = {
   paused: { reason: theirPauseReason, by: 'all', at: 'all', untilAt: 'operators' },
   takenOver: { by: 'all', at: 'all' },
   takeOverRequest: { at: 'all', reason: 'operators' },
-  people: ({ people }, reader) => people.filter(({ name }) => name === reader),
+  people: ({ people }, reader) =>
+    people.filter(({ name }) => name === reader).map((own) => project(PERSON, own, reader)),
   allowances: () => [],
   recommendation: instead(null),
   citable: instead(null),
