@@ -88,6 +88,11 @@ function checkRemarksAreAnswered(ledger: Ledger, view: SessionView): void {
   // A step that waits at a permit is busy, and a window that waits for a channel is judged against first.
   if (open.some(({ permit, waitsFor }) => permit || waitsFor)) return
   if (!open.some(({ state }) => state === 'awaiting_approval')) return
-  const unread = remarksIn(ledger, view).find(isWaiting)
+  const remarks = remarksIn(ledger, view)
+  const given = view.turns.flatMap(({ steps }) =>
+    steps.flatMap(({ answers }) => answers.map((each) => each.questionId)),
+  )
+  const answered = remarks.length > 0 ? view.questions.filter(({ state }) => state === 'answered') : []
+  const unread = remarks.find(isWaiting) ?? answered.find(({ id }) => !given.includes(id))
   demand(!unread, `${unread?.id} has to wait for an approval`)
 }
