@@ -59,7 +59,8 @@ export const intakeHandlers: Handlers<IntakeCommands> = {
     requireOpen(decision.state)
     if (message.predatesRestore) pauseForLostInput(decision)
     const finding = findingFor(decision, message)
-    const use = useAsRejection(decision, message) ?? (finding === 'stop' ? undefined : findUse(decision, message, finding))
+    const use =
+      useAsRejection(decision, message) ?? (finding === 'stop' ? undefined : findUse(decision, message, finding))
     if (finding === 'stop' && !use) stop(decision, message)
     else if (use) {
       receive(decision, message, 'none', { control: use.control })

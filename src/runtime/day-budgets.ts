@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import { type DaySpent, dayOf, minus, NOTHING_SPENT, plus, type Spent, todayOf } from '../core/events/spending.ts'
 import { exceeds } from '../core/pausing.ts'
-import { personNamed } from '../core/people.ts'
+import { owns, personNamed } from '../core/people.ts'
 import { may } from '../core/rights.ts'
 import type { SessionState } from '../core/state.ts'
 import { toIso } from '../core/time.ts'
@@ -15,13 +15,11 @@ import type { Commit } from './plugin.ts'
 
 const spaceOf = ({ id }: Person): string => `spent/${createHash('sha256').update(id).digest('hex').slice(0, 32)}`
 
-const isOwner = ({ owner }: SessionState, { id }: Person): boolean => owner?.id === id
-
 export function spendingRecords({ events, state }: Commit): RecordChange[] {
   if (!state.owner || !events.some(({ type }) => type === 'usage_reported' || type === 'session_resumed')) return []
   return state.spending.days.flatMap(({ name, day, spent, forgiven }) => {
     const person = personNamed(state, name)
-    if (may(person, 'unmetered') || !isOwner(state, person)) return []
+    if (may(person, 'unmetered') || !owns(person, state.owner)) return []
     const value = { day, spent: { ...spent }, forgiven: { ...forgiven } }
     return [{ space: spaceOf(person), key: state.id, sessionId: state.id, value }]
   })
@@ -34,7 +32,7 @@ export const hasDayBudget = ({ config }: Environment, state: SessionState, name:
 export async function overspentToday(env: Environment, state: SessionState, name: string): Promise<Spent | undefined> {
   const now = toIso(env.clock.now())
   const person = personNamed(state, name)
-  const records = isOwner(state, person) ? await env.store.records(spaceOf(person)) : []
+  const records = owns(person, state.owner) ? await env.store.records(spaceOf(person)) : []
   const elsewhere = records
     .filter(({ key }) => key !== state.id)
     .map(({ value }) => value as unknown as Omit<DaySpent, 'name'>)

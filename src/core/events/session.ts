@@ -1,6 +1,16 @@
 import { corrected } from '../evidence.ts'
 import { toMs } from '../time.ts'
-import type { ChannelBinding, Json, Metadata, Mode, Owner, PersonRef, Recommendation, Status, Verdict } from '../vocabulary.ts'
+import type {
+  ChannelBinding,
+  Json,
+  Metadata,
+  Mode,
+  Owner,
+  PersonRef,
+  Recommendation,
+  Status,
+  Verdict,
+} from '../vocabulary.ts'
 import { type Folds, unchanged } from './fold.ts'
 
 export const MOST_UNSENT_IDS = 100
