@@ -48,11 +48,11 @@ describe.skipIf(!programs.chromium)('halting work in the console', { timeout: 40
     const restart = card(page, 'run systemctl restart pool')
     await button(restart, 'Approve').click()
     await shows(restart, 'It starts when the session is resumed.')
-    expect(await composer(page).getAttribute('placeholder')).toContain('kept until it is resumed')
+    expect(await composer(page).getAttribute('placeholder')).toContain('Messages are kept')
     await type(page, 'and Carol too')
     await shows(message(page, 'and Carol too'), 'Kept until resumed')
     expect(await thread(page).locator('[role=timer], .spinning').count()).toBe(0)
-    expect(await button(page, 'Send now').count()).toBe(0)
+    expect(await page.getByRole('button', { name: /^(Send|Run) now$/ }).count()).toBe(0)
     await look(page, 'paused')
 
     await button(message(page, 'and Carol too'), 'Withdraw').click()

@@ -44,7 +44,8 @@ export function describeState({ state, settledBy, passed }: ActionView): string[
 
 /** What a pause means for an action that has yet to start. */
 export function describeWait({ state, passed }: ActionView): string | undefined {
-  if (state === 'ready' || (state === 'held' && passed)) return 'It starts when the session is resumed.'
+  if (state === 'ready') return 'It starts when the session is resumed.'
+  if (state === 'held' && passed) return 'It starts when the session is resumed, unless a waiting message changes it.'
   if (state === 'held') return 'Nothing counts down while the session is paused. It is taken up anew on resuming.'
   return state === 'awaiting_approval' ? 'Once approved, it starts when the session is resumed.' : undefined
 }

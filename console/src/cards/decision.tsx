@@ -22,7 +22,7 @@ function parseArguments(text: string): unknown {
 /** The controls of a gate. A refusal, and a form with what was typed in it, outlast the gate. */
 export function Decision({ action }: { action: ActionView }): ReactNode {
   const { client, may } = useServer()
-  const { maySteer, heedsAllowances } = useCompany()
+  const { maySteer, isPaused, heedsAllowances } = useCompany()
   const sessionId = useSessionId()
   const command = useCommand()
   const [form, setForm] = useState<{ kind: 'edit' | 'reject'; text: string; announcedSeq?: number }>()
@@ -84,7 +84,7 @@ export function Decision({ action }: { action: ActionView }): ReactNode {
         <div key={announcedSeq} className="buttons decision">
           {mayApprove && (
             <DecidingButton tone={isApproval ? 'primary' : 'outline'} onDecide={approve}>
-              {isApproval ? 'Approve' : 'Run now'}
+              {isApproval ? 'Approve' : isPaused ? 'Run on resuming' : 'Run now'}
             </DecidingButton>
           )}
           <Button tone="outline" onClick={reject}>

@@ -22,7 +22,7 @@ const PLACEHOLDERS: Record<SessionView['status'], string> = {
   awaiting_command: 'Decide above, or say what to do instead…',
   awaiting_operator: 'Reply to pick it back up…',
   taken_over: 'Write as yourself…',
-  paused: 'What you send is kept until it is resumed…',
+  paused: 'Messages are kept meanwhile…',
   stopped: 'Write a message to go on…',
   concluded: 'This session is concluded.',
   ended: 'This session has ended.',

@@ -18,7 +18,7 @@ export function PauseButton({ view, command }: { view: SessionView; command: Com
     const resume = (): Promise<void> => client.resume(view.id).then(focusComposer)
     return (
       <DecidingButton className="pause" icon={Play} title={pause.next} onDecide={() => command.run(resume)}>
-        Resume
+        <span>Resume</span>
       </DecidingButton>
     )
   }
@@ -32,7 +32,7 @@ export function PauseButton({ view, command }: { view: SessionView; command: Com
       // The second click of a double click was meant for Resume.
       onClick={({ detail }) => detail <= 1 && command.runAtOnce(() => client.pause(view.id).then(focusComposer))}
     >
-      Pause
+      <span>Pause</span>
     </Button>
   )
 }

@@ -71,7 +71,7 @@ function actionRows(action: ActionView, view: SessionView, moment: Moment): stri
   }
   const approver = action.passed?.by ? `  approved by ${oneLine(action.passed.by)}` : ''
   if (view.paused && (state === 'held' || state === 'ready')) {
-    const wait = state === 'ready' || action.passed ? 'Starts on resuming' : 'Held until resumed'
+    const wait = state === 'ready' ? 'Starts on resuming' : 'Held until resumed'
     return [`${style.yellow(`▸ ${wait}`)}  ${what}${style.dim(approver)}`]
   }
   if (state === 'held') return [`${style.yellow('▸ Held until the new message is read')}  ${what}`]
