@@ -1,8 +1,9 @@
+import { refuseName, relayedAuthor } from './admission.ts'
 import { newBatchId, openBatchOf } from './batching.ts'
 import { type Decision, type Handlers, requireOpen } from './decision.ts'
 import { refuse } from './errors.ts'
 import { requireRoom } from './intake.ts'
-import { requireRight } from './rights.ts'
+import { may, requireRight } from './rights.ts'
 import type { Batch, HeldMessage, SessionState } from './state.ts'
 import { liftStop } from './stopping.ts'
 import { toIso } from './time.ts'
@@ -17,14 +18,19 @@ interface AboutMessage {
 export interface AmendmentCommands {
   edit: AboutMessage & { text: string }
   withdraw: AboutMessage
-  /** `all` releases every held message of that author, so that they share a turn. */
-  release: AboutMessage & { all?: boolean; whileBusy?: Strategy }
+  /** `all` releases every held message of that author, so that they share a turn, and `alongWith` only these. */
+  release: AboutMessage & { all?: boolean; alongWith?: string[]; whileBusy?: Strategy }
 }
 
 export const amendmentHandlers: Handlers<AmendmentCommands> = {
   edit(decision, command) {
     const { message } = findUndelivered(decision.state, command)
     const { text, by } = command
+    // New words under an author's name are theirs to write, or their relayer's.
+    if (message.author !== by.name) {
+      if (!may(by, 'relay')) refuseName(message.author)
+      relayedAuthor(decision.state, message.author)
+    }
     if (text.trim() === '' && message.attachments.length === 0) {
       refuse('invalid_input', 'A message needs text or an attachment. Withdraw it instead.')
     }
@@ -38,9 +44,10 @@ export const amendmentHandlers: Handlers<AmendmentCommands> = {
 
   release(decision, command) {
     const { message, batch } = findUndelivered(decision.state, command)
-    const { by, all, whileBusy } = command
+    const { by, all, alongWith, whileBusy } = command
     const isReleased = (held: HeldMessage): boolean =>
-      all ? held.message.author === message.author : held.message.id === message.id
+      held.message.author === message.author &&
+      Boolean(all || held.message.id === message.id || alongWith?.includes(held.message.id))
     const batchId = batch?.id ?? releaseHeld(decision, decision.state.held.filter(isReleased), message.author, by)
     if (batch?.open) decision.emit('batch_extended', { batchId, dueAt: toIso(decision.nowMs) })
     if (whileBusy && batch?.route !== 'correction') decision.emit('batch_rechosen', { batchId, whileBusy })

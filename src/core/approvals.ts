@@ -3,7 +3,7 @@ import { type Decision, type Handlers, isOwnTurn, maySteer } from './decision.ts
 import { refuse } from './errors.ts'
 import { actionNumber, type Call } from './events/actions.ts'
 import { isAside } from './events/messages.ts'
-import { isAllowed } from './gates.ts'
+import { isAllowed, sameJson } from './gates.ts'
 import { batchesHolding } from './holds.ts'
 import type { Incoming, Use } from './intake.ts'
 import { everybodyIn } from './people.ts'
@@ -28,7 +28,7 @@ export interface ApprovalCommands {
 
 export const approvalHandlers: Handlers<ApprovalCommands> = {
   approve(decision, command) {
-    const { by, actionId, edited, allow, announcedSeq } = command
+    const { by, actionId, allow, announcedSeq } = command
     const action = findDecidable(decision.state, command)
     if (action.passed) refuse('wrong_state', 'That action is already past its gate.')
     if (announcedSeq !== undefined && announcedSeq !== action.announcedSeq)
@@ -36,9 +36,15 @@ export const approvalHandlers: Handlers<ApprovalCommands> = {
     if (action.announcedMs === null)
       refuse('wrong_state', 'That action is held until the waiting messages have been read.')
     if (batchesHolding(decision.state, action).some(({ author }) => author !== by.name)) requireRight(by, 'overrule')
-    if (edited || allow) requireRight(by, 'edit_action')
-    if (edited && action.permit)
+    if (command.edited || allow) requireRight(by, 'edit_action')
+    if (command.edited && action.permit)
       refuse('invalid_input', 'The agent runs this action itself, so its arguments cannot be edited.')
+    if (allow && decision.state.mode === 'guided')
+      refuse(
+        'wrong_state',
+        'Nothing was approved. Guided mode asks about every action, so none can be allowed for the session. Approve it alone, or change the mode first.',
+      )
+    const edited = sameJson(command.edited?.args, action.args) ? undefined : command.edited
     decision.emit('action_passed', { actionId, via: 'control', by: by.name, edited })
     const { tool, args, description } = { ...action, ...edited }
     if (allow && !isAllowed(decision.state, { ...action, args })) {
@@ -101,12 +107,24 @@ export function useAsApproval(decision: Decision, { by, text }: Incoming): Use |
   return { control: 'approval', apply }
 }
 
+/** An owner can read the session before they have said anything in it. */
+const mayHaveParticipants = (state: SessionState): boolean =>
+  state.owner !== null || everybodyIn(state).some((person) => !may(person, 'read_internal'))
+
+/** Participants read stops and ordinary messages, so a rejection is one even if it reads as a stop or brings a file. */
+export function useAsRejection(decision: Decision, message: Incoming): Use | undefined {
+  const { state } = decision
+  if (state.recentCodes.length === 0 || !may(message.by, 'approve')) return undefined
+  if (readTypedApproval(message.text)?.verb !== 'reject' || !mayHaveParticipants(state)) return undefined
+  return useAsApproval(decision, message) ?? useAsLateApproval(decision, message)
+}
+
 /** A colleague may have decided a moment earlier, and the reason must not then reach participants as a message. */
 export function useAsLateApproval(decision: Decision, { by, text }: Incoming): Use | undefined {
   const { state, rules } = decision
   const typed = state.recentCodes.length > 0 && may(by, 'approve') ? readTypedApproval(text) : undefined
   if (!typed?.verb || !state.recentCodes.some((code) => code === typed.code)) return undefined
-  if (everybodyIn(state).every((person) => may(person, 'read_internal'))) return undefined
+  if (!mayHaveParticipants(state)) return undefined
   return {
     control: 'approval',
     apply: () => decision.say({ kind: 'approval_help', text: rules.sentences.approvalSettled, turnId: undefined }),

@@ -38,6 +38,7 @@ export const takeOverHandlers: Handlers<TakeOverCommands> = {
     requireOpen(decision.state)
     const { takenOver, takeOverRequest } = decision.state
     if (!takenOver && !takeOverRequest) refuse('wrong_state', 'Nobody has taken this session over.')
+    if (takenOver) requireRight(by, 'give_back', takenOver.by === by.name)
     const { givenBack, takeOverDeclined } = decision.rules.sentences
     decision.emit('given_back', { by: by.name })
     const text = takenOver ? fill(givenBack, { name: takenOver.by }) : takeOverDeclined
@@ -56,7 +57,7 @@ function silenceAgent(decision: Decision): void {
   for (const { step } of decision.state.turn?.rounds ?? []) {
     if (step) discardStep(decision, step.id, 'take_over')
   }
-  abortWork(decision, { gentle: true, reason: 'A person took the session over.' })
+  abortWork(decision, { gentle: true, cause: 'A person took the session over.' })
   for (const { id, asker } of decision.state.questions) {
     if (asker === undefined) decision.emit('question_withdrawn', { questionId: id })
   }

@@ -22,6 +22,9 @@ export type Author = Pick<Person, 'name' | 'role'>
 /** Whose a session is, or who looks after it. */
 export type PersonRef = Pick<Person, 'id' | 'name'>
 
+/** An owner is a participant unless it says otherwise. */
+export type Owner = PersonRef & { role?: Role }
+
 /** The application's own data about a session. */
 export type Metadata = Record<string, Json>
 
@@ -138,11 +141,23 @@ export interface Allowance {
   by: string
 }
 
-/** An action that ran, as a verdict cites it. */
-export interface Evidence {
+/** What a verdict cites: an action that ran, or a person's answer. Long texts are cut short. */
+export type Evidence = ActionEvidence | AnswerEvidence
+
+export interface ActionEvidence {
   actionId: string
   description: string
   state: ResultState
+  /** Set if an operator edited the call: the arguments that it ran with, as JSON. */
+  editedTo?: string
+}
+
+export interface AnswerEvidence {
+  questionId: string
+  /** The question. */
+  description: string
+  answer: string
+  by: string
 }
 
 export interface Recommendation {
@@ -157,6 +172,8 @@ export interface Verdict {
   by: string
   at: string
   evidence: Evidence[]
+  /** How many other actions had run and answers had been given, if any. */
+  uncitedCount?: number
 }
 
 /** The chat channel that carries a session. */

@@ -9,6 +9,7 @@ import type {
   Message,
   Metadata,
   Mode,
+  Owner,
   Person,
   Preview,
   Progress,
@@ -16,6 +17,7 @@ import type {
   Usage,
 } from '../core/vocabulary.ts'
 import type { HistoryEntry } from '../view/history.ts'
+import type { Logger } from './log.ts'
 
 /** A value, or a function that gives it. Declared as a method, so that a tool with typed arguments is still a `Tool`. */
 type PerCall<Args, Value> = Value | { give(args: Args, context: CallContext): Value }['give']
@@ -38,12 +40,21 @@ export interface Agent {
   timeout?: string
   /** Turns old turns into `step.summary`. Without one, the agent sees only the last 200 turns. */
   summarizer?: Summarizer
+  /** Called once as the runtime starts, before any step. If it throws, the runtime does not start. */
+  start?(host: AgentHost): unknown
   /** Called for each step of a turn. If it throws, the turn fails with that cause. */
   step(step: Step): unknown
   /** Called when a session is deleted, to drop whatever the agent keeps about it. */
   forget?(sessionId: string): unknown
   /** Called when the runtime closes. */
   close?(): unknown
+}
+
+/** How an agent reaches operators outside any one turn. */
+export interface AgentHost {
+  log: Logger
+  /** Tells operators of a fault that lasts, such as a revoked credential. Null says that it is over. */
+  setProblem(key: string, message: string | null): void
 }
 
 export interface Summarizer {
@@ -67,9 +78,16 @@ export interface CallContext {
   sessionId: string
   /** Whose turn it is. It comes from their credential, so a tool can trust it where it cannot trust its arguments. */
   person: Person
+  /** Whose session it is. In an operator's turn, this says which customer they are acting for. */
+  owner: Owner | null
   /** The application's own data about the session. */
   metadata: Metadata
   mode: Mode
+  /**
+   * Once an action has passed its gate, the text of the preview that it had there. `preview` may give it again if it
+   * still holds, and `run` can refuse if it doesn't.
+   */
+  earlierPreview?: string
 }
 
 export interface Tool<Args = unknown> {
@@ -96,7 +114,10 @@ export interface Tool<Args = unknown> {
   describeForParticipants?(args: Args, context: CallContext): string
   /** What the action's card shows, such as a diff. Called before the gate; if it throws, the action fails. */
   preview?(args: Args, context: CallContext): Preview | undefined | Promise<Preview | undefined>
-  /** Called once the gate is passed. What it returns is stored as JSON; if it throws, the action fails. */
+  /**
+   * Called once the gate is passed. What it returns is stored as JSON. If it throws, the action fails: `ActionFailed`
+   * keeps an output too. Throw `OutcomeUnknown` if it may have taken effect.
+   */
   run(args: Args, context: ToolContext): unknown
 }
 
@@ -119,7 +140,7 @@ export interface ToolContext extends LiveInput, CallContext {
   write(text: string): void
 }
 
-export interface Step extends LiveInput, CallContext {
+export interface Step extends LiveInput, Omit<CallContext, 'earlierPreview'> {
   /** Everybody who has acted in the session, has a token for it, or owns it. Its participants read whatever the step writes. */
   people: Person[]
   goal: string | undefined
@@ -195,8 +216,13 @@ export interface PermitRequest {
   tool?: string
   reason?: string
   preview?: Preview
-  /** Settles with the action's output, or its failure. Without it, the action is done when the step returns. */
+  /**
+   * Settles with the action's output, or as a tool's `run` throws. If the step returns first, the action may have taken
+   * effect. Without it, the action is done when the step returns.
+   */
   outcome?: Promise<unknown>
+  /** Aborting it withdraws the request: an action that still waits at its gate is cancelled. */
+  signal?: AbortSignal
 }
 
 /** Gives an agent its types: each tool's arguments follow from its `input` schema. */

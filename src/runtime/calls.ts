@@ -27,6 +27,7 @@ export const callContextOf = (state: SessionState, startedBy: string): CallConte
   sessionId: state.id,
   mode: state.mode,
   person: { ...personNamed(state, startedBy) },
+  owner: state.owner && { ...state.owner },
   metadata: Object.keys(state.metadata).length > 0 ? structuredClone(state.metadata) : {},
 })
 

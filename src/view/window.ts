@@ -33,8 +33,8 @@ export function windowOf(
     turnId === undefined ? seq >= fromSeq && seq < toSeq : turnIds.has(turnId)
   function isShown(message: MessageView): boolean {
     if (isOpen(message)) return isLatest
-    // One that was handed over to a person belongs where that happened, however long it had waited.
-    return inRange(message.control === 'take_over' ? { seq: message.placedSeq } : message)
+    // One that was handed over, or found to be a stop, belongs where that happened, however long it had waited.
+    return inRange(message.control ? { seq: message.placedSeq } : message)
   }
   const messages = whole.messages.filter(isShown)
   const questions = whole.questions.filter(inRange)
@@ -102,6 +102,7 @@ function headerOf(state: SessionState): ViewHeader {
     ...{ id, seq, createdAt, updatedAt, status, needsYou, title, opening, mode, goal, channel },
     ...{ owner, assignee, metadata, people, takenOver, takeOverRequest, allowances, recommendation, verdict },
     paused: paused && { reason: paused.reason, by: paused.by, untilAt: paused.untilAt, at: paused.at },
+    citable: state.citable,
     addenda: state.addenda.enabled,
     successorId: state.ended?.successorId ?? null,
     summary: state.summary.latest,

@@ -1,13 +1,15 @@
+import { corrected } from '../evidence.ts'
 import { toMs } from '../time.ts'
 import type {
   ChannelBinding,
-  Evidence,
   Json,
   Metadata,
   Mode,
+  Owner,
   PersonRef,
   Recommendation,
   Status,
+  Verdict,
 } from '../vocabulary.ts'
 import { type Folds, unchanged } from './fold.ts'
 
@@ -57,7 +59,7 @@ export interface SessionEvents {
     goal?: string
     channel?: ChannelBinding
     predecessorId?: string
-    owner?: PersonRef
+    owner?: Owner
     assignee?: PersonRef
     metadata?: Metadata
   }
@@ -67,7 +69,7 @@ export interface SessionEvents {
     goal?: string | null
     mode?: Mode
     addenda?: boolean
-    owner?: PersonRef | null
+    owner?: Owner | null
     assignee?: PersonRef | null
     /** Only the keys that change. Null removes one. */
     metadata?: Metadata
@@ -80,7 +82,7 @@ export interface SessionEvents {
   stop_marked: { sentAt: string; author?: string; unsentIds?: string[] }
   stop_lifted: { by: string }
   verdict_recommended: Recommendation
-  verdict: { outcome: string; rationale: string; by: string; evidence: Evidence[] }
+  verdict: Omit<Verdict, 'at'>
   verdict_cancelled: { by: string }
   session_ended: { by: string; successorId?: string }
   memo_saved: { memo: Json }
@@ -131,8 +133,8 @@ export const sessionFolds: Folds<SessionEvents> = {
   },
   stop_lifted: () => ({ stopped: false }),
   verdict_recommended: (_, { outcome, rationale, turnId }) => ({ recommendation: { outcome, rationale, turnId } }),
-  verdict: (state, { outcome, rationale, by, evidence, at }) => ({
-    verdict: { outcome, rationale, by, at, evidence },
+  verdict: (state, { outcome, rationale, by, evidence, uncitedCount, at }) => ({
+    verdict: { outcome, rationale, by, at, evidence: corrected(evidence, state.citable), uncitedCount },
     recommendation: null,
     stopped: false,
     begun: true,

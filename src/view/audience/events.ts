@@ -25,7 +25,7 @@ const MESSAGE: Shape<Message> = {
   at: 'all',
 }
 
-const PERSON: Shape<Person> = { id: 'all', name: 'all', role: 'all', timeZone: 'all' }
+export const PERSON: Shape<Person> = { id: 'all', name: 'all', role: 'all', timeZone: 'all' }
 
 const QUESTION: Shape<AskedQuestion> = {
   id: 'all',
@@ -145,7 +145,10 @@ export const EVENT_AUDIENCES: { [Type in EventType]: 'operators' | Declaration<E
   memo_saved: 'operators',
   hidden: 'operators',
 
-  person_joined: { only: ({ person }, reader) => isReader(person.name, reader), fields: { person: PERSON } },
+  person_joined: {
+    only: ({ person }, reader) => isReader(person.name, reader),
+    fields: { person: PERSON, invitedBy: 'operators' },
+  },
   take_over_requested: { fields: { reason: 'operators' } },
   taken_over: { fields: { by: 'all', awaitsPerson: 'all' } },
   messages_handed_over: { fields: { ids: 'all' } },
