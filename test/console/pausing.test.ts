@@ -210,13 +210,14 @@ describe.skipIf(!programs.chromium)('halting work in the console', { timeout: 40
   })
 
   it('a stop that may have been a request is sent on with one press, by a participant too', async () => {
-    const { runtime, openAs, reply, nextStep } = await scene()
+    const { runtime, open, openAs, reply, nextStep } = await scene()
     await runtime.send('s', { text: 'why is it slow?', now: true }, ANN)
     await nextStep()
     const page = await openAs(await runtime.createToken('s', { name: 'Ann' }))
     await type(page, 'kill the process')
     await shows(message(page, 'kill the process'), 'Taken as a stop, and held')
     await look(page, 'guessed-stop')
+    await look(await open(), 'guessed-stop-staff')
     await button(page, 'Send on').click()
     expect((await reply('Done.')).text).toContain('kill the process')
   })

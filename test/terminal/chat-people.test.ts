@@ -145,10 +145,10 @@ describe.skipIf(!programs.tmux)('in a terminal', () => {
   })
 
   test('somebody with the same name is not taken for oneself', async () => {
-    const { asPat, runtime } = await openDesk()
+    const { using, runtime } = await openDesk()
     await runtime.takeOver('s', {}, ANNIKA)
-    await runtime.send('s', { text: 'the other one' }, { ...PAT, id: 'customer-8' })
-    const pat = await open(asPat)
+    await runtime.send('s', { text: 'the other one' }, PAT)
+    const pat = await open(using(await runtime.createToken('s', { name: PAT.name, personId: 'customer-8' })))
     await pat.enter('me')
     await pat.sees(/› Participant Pat: the other one {2}#1\n\n› me {2}#2/)
     expect((await runtime.view('s')).messages[1].author).toBe('Pat (2)')
