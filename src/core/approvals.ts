@@ -109,7 +109,7 @@ export function useAsApproval(decision: Decision, { by, text }: Incoming): Use |
 
 /** An owner can read the session before they have said anything in it. */
 const mayHaveParticipants = (state: SessionState): boolean =>
-  state.owner !== null || everybodyIn(state).some((person) => !may(person, 'read_internal'))
+  everybodyIn(state).some((person) => !may(person, 'read_internal'))
 
 /** Participants read stops and ordinary messages, so a rejection is one even if it reads as a stop or brings a file. */
 export function useAsRejection(decision: Decision, message: Incoming): Use | undefined {

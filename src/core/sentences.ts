@@ -27,7 +27,7 @@ export const DEFAULT_SENTENCES = {
   majorEstimate: 'about {minutes} min (major)',
   briefEstimate: 'under a minute',
   stopped: 'Stopped.',
-  paused: 'Paused, and letting the running action finish.',
+  paused: 'Stopped, and letting the running action finish.',
   redirected: 'Stopped, and taking your new instruction.',
   messagesHeld: 'Your waiting messages are on hold.',
   guessHeld: 'Message {numbers} was taken for a stop, so it is on hold. If it was a request for the agent, send it on.',

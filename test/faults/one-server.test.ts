@@ -99,7 +99,7 @@ test('a viewer that never reads holds nobody up', async () => {
   expect(turns.map(({ state, text }) => [state, text.includes('w19 echo')])).toEqual(Array(4).fill(['done', true]))
 })
 
-test('a backup of a live store opens with all that was committed', async () => {
+test('a backup of a live store opens with all that was committed, and paused', async () => {
   const servers = fleet()
   const server = await servers.start()
   await say(server, 'approve alice')
@@ -107,7 +107,12 @@ test('a backup of a live store opens with all that was committed', async () => {
   await run(process.execPath, [BIN, 'backup', 'copy.db'], { cwd: server.dir, env: cleanEnv() })
   expect(await refusal(server.dir, ['backup', 'copy.db'])).toMatch(/copy.db already exists/)
   const restored = await fleet(['--store', join(server.dir, 'copy.db')]).start()
-  expect(await viewOf(restored)).toEqual(before)
+  expect(await viewOf(restored)).toMatchObject({
+    messages: before.messages,
+    turns: before.turns,
+    actions: [{ id: before.actions[0].id, state: 'interrupted' }],
+    paused: { reason: 'restore' },
+  })
 })
 
 test('the printed link signs in, and the log holds neither token nor text', async () => {
