@@ -99,6 +99,17 @@ describe('it fails', () => {
       undefined,
       `pat got ${secret('internalFile')} by attachment`,
     ],
+    ['budgets', EVENT_AUDIENCES, 'session_paused.fields.spent', 'all', 'pat got spending by log'],
+    ['restore', HEADER_AUDIENCES, 'paused.reason', 'all', 'pat got restore by view'],
+    [
+      'changed preview',
+      EVENT_AUDIENCES,
+      'action_sent_back.fields.present.preview',
+      'all',
+      `pat got ${secret('newPreview')} by log`,
+    ],
+    ['evidence', HEADER_AUDIENCES, 'citable', 'all', 'pat got evidence by view'],
+    ['evidence', EVENT_AUDIENCES, 'turn_ended.fields.cause', 'all', 'pat got stopCause by log'],
     ['chat', HEADER_AUDIENCES, 'goal', 'all', `pat got ${secret('goal')} by export`],
     ['chat', SUMMARY_AUDIENCES, 'goal', 'all', 'pat can search the goal'],
   ] as const)('in the scene "%s" if $2 is declared too widely', async (scene, root, path, audience, leak) => {

@@ -3,7 +3,7 @@ import { createRuntime, type Person, type Runtime, type SessionView, type Store 
 import { createServer, type Server } from '../../src/server/index.ts'
 import { memoryStore, virtualClock } from '../../src/testing/index.ts'
 import { type SimulatedProcess, simulatedProcess } from '../support/process.ts'
-import { markingAgent, markingJudges } from './agent.ts'
+import { BUDGETS, markingAgent, markingJudges } from './agent.ts'
 import { OPERATORS_ZONE, own, secret } from './markers.ts'
 
 const TOKEN = 'the-first-operators-token'
@@ -78,6 +78,14 @@ export class Desk {
       channels: [this.#pager()],
       config: {
         timeZone: 'UTC',
+        budgets: BUDGETS,
+        limits: { steps: 8 },
+        sentences: {
+          turnBudget: secret('budgetNotice'),
+          sessionBudget: secret('budgetNotice'),
+          dayBudget: secret('budgetNotice'),
+          restored: secret('restoreNotice'),
+        },
         addenda: { enabled: true, channels: ['pager'], calendars: this.#calendars },
         questions: { channels: ['pager'], activeHours: 'always' },
         server: { participantRequestsPerMinute: 100_000 },

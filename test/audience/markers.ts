@@ -55,6 +55,13 @@ const FOR_OPERATORS = [
   'summary',
   'summaryFault',
   'storeFault',
+  'newPreview',
+  'newDescription',
+  'failedOutput',
+  'unknownOutcome',
+  'unsentId',
+  'budgetNotice',
+  'restoreNotice',
 ] as const
 
 /** For operators and for one participant. */
@@ -81,6 +88,16 @@ const PATTERNS = {
   zone: new RegExp(OPERATORS_ZONE),
   code: /"code":"\d|(?:approve|reject) [1-9]\d{3}\b/,
   mode: /"(?:auto|guided)"/,
+  turnBudget: /turn_budget/,
+  sessionBudget: /session_budget/,
+  dayBudget: /day_budget/,
+  spending: /"spent":|"untilAt":/,
+  restore: /"restore"|was backed up/,
+  lapsedConsent: /"(?:why|sentBack)":"(?:gate|mode|allowance)"/,
+  stopMark: /"sentAt":/,
+  evidence: /"editedTo":/,
+  uncited: /"uncitedCount":/,
+  stopCause: /The session was (?:concluded|ended|restarted)\./,
 }
 
 export const SECRETS = [...FOR_OPERATORS.map(secret), ...Object.keys(PATTERNS)]

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { RESTORE_MARK } from '../../src/stores/store.ts'
 import type { ActionView } from '../../src/view/types.ts'
 import { type Desk, PEOPLE, type Who } from './desk.ts'
 import { own, PARTICIPANTS, type Participant, secret, shared } from './markers.ts'
@@ -91,6 +92,14 @@ async function crash({ desk }: Actor): Promise<void> {
   await desk.clock.settle()
 }
 
+/** The participant looks at the pause and tries to end it, and then an operator does. */
+async function endPause(actor: Actor): Promise<void> {
+  await look(actor.desk, actor.who)
+  await actor.post('/retry')
+  await actor.post('/resume')
+  await actor.post('/resume', {}, 'approver')
+}
+
 async function approve(actor: Actor, tool: string, how: object = {}): Promise<void> {
   const { id } = await actor.propose(tool)
   await look(actor.desk, actor.who)
@@ -161,7 +170,7 @@ export const SCENES = {
     await crash(actor)
   },
   'private tool': (actor) => actor.say('!propose:private !propose:worded'),
-  'broken tools': (actor) => actor.say('!propose:failing !propose:invalid'),
+  'broken tools': (actor) => actor.say('!propose:check !propose:lost !propose:failing !propose:invalid'),
   async 'late output'(actor) {
     await actor.propose('deaf')
     await actor.post('/stop')
@@ -178,6 +187,55 @@ export const SCENES = {
   async 'listening tool'(actor) {
     await actor.propose('listening')
     await actor.say()
+  },
+
+  async 'changed preview'(actor) {
+    await actor.propose('changing')
+    await actor.wait('8s')
+    await look(actor.desk, actor.who)
+  },
+  async 'lapsed consent'(actor) {
+    await actor.propose('email')
+    await actor.post('', { mode: 'guided' }, 'approver', 'PATCH')
+    await actor.wait('8s')
+    await look(actor.desk, actor.who)
+    await actor.post('', { mode: 'normal' }, 'approver', 'PATCH')
+  },
+  async 'clock jump'(actor) {
+    await actor.propose('email')
+    actor.desk.clock.jump(8000)
+    await actor.post('/typing', { active: false })
+  },
+  async 'overtaken message'(actor) {
+    await actor.say('!work')
+    await actor.post('/stop', { unsentIds: [secret('unsentId')] }, 'ann')
+    const id = `late${actor.desk.sights.length}`
+    await actor.post('/stop', { unsentIds: [id] })
+    await actor.post('/messages', { id, text: shared('message') })
+  },
+
+  async pause(actor) {
+    await actor.propose('email')
+    await actor.post('/pause', {}, 'ann')
+    await actor.say()
+    await endPause(actor)
+  },
+  async 'step limit'(actor) {
+    await actor.propose('again')
+    await endPause(actor)
+    await actor.post('/stop', {}, 'ann')
+  },
+  async budgets(actor) {
+    for (const orders of ['!pay:1000', '!spend:1000', '!spend:600']) {
+      await actor.say(`${orders} !propose:quick`)
+      await endPause(actor)
+    }
+  },
+  async restore(actor) {
+    await actor.propose('email')
+    await actor.desk.store.putRecords([RESTORE_MARK])
+    await crash(actor)
+    await endPause(actor)
   },
 
   approval: (actor) => approve(actor, 'undescribed'),
@@ -278,6 +336,10 @@ export const SCENES = {
     await actor.post('/messages', { text: shared('talk') }, 'ann')
     await actor.say()
     await look(actor.desk, actor.who)
+    await actor.post('/give-back', {}, 'ann')
+  },
+  async 'declined take-over'(actor) {
+    await actor.say('!requestPerson')
     await actor.post('/give-back', {}, 'approver')
   },
   async mode(actor) {
@@ -296,11 +358,23 @@ export const SCENES = {
     await look(actor.desk, actor.who)
     await actor.post('/reopen', {}, 'approver')
   },
+  async evidence(actor) {
+    await approve(actor, 'reworded', { args: { key: secret('editedArgs') } })
+    const actionIds = [(await actor.last('actions')).id]
+    await actor.wait('3s')
+    await actor.propose('check')
+    await actor.say('!work')
+    await look(actor.desk, actor.who)
+    await actor.post('/conclude', { outcome: 'fixed', rationale: secret('verdict'), actionIds }, 'approver')
+    await look(actor.desk, actor.who)
+    await actor.post('/reopen', {}, 'approver')
+  },
   async 'store fault'(actor) {
     await actor.say('!work')
     actor.desk.isStoreDown = true
     await actor.post('/messages', { text: 'anybody there?' })
     await actor.post('/messages', { text: 'anybody there?' }, 'ann')
+    await actor.post('/stop')
     await actor.wait('3s')
     for (const who of [actor.who, 'ann'] as const) await actor.desk.call(who, '/info')
     actor.desk.isStoreDown = false

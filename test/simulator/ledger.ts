@@ -25,6 +25,8 @@ export interface Input {
   issued: Moment
   answered?: Moment
   refusal?: string
+  /** When they were told that it could not be stored, and holds all the same. */
+  held?: Moment
   /** The message, action or question that it is about. */
   target?: string
   text?: string
@@ -111,18 +113,19 @@ export class Ledger {
     return this.steps.find(({ mark }) => text?.startsWith(mark))
   }
 
-  /** Whether a round of the turn gave up, or the turn ran out of steps. */
+  /** Whether a round of the turn gave up. */
   wasCutShort(turnId: string | undefined): boolean {
-    return this.log.some(
-      (event) =>
-        (event.type === 'round_failed' || (event.type === 'notice' && event.kind === 'step_limit')) &&
-        event.turnId === turnId,
-    )
+    return this.eventsOf('round_failed').some((event) => event.turnId === turnId)
   }
 
   /** The inputs that may have counted: accepted, or never answered. */
   inputsOf(...moves: Move[]): Input[] {
     return this.inputs.filter(({ move, refusal }) => moves.includes(move) && refusal === undefined)
+  }
+
+  /** Those, and the ones that hold although they were refused. */
+  heededOf(...moves: Move[]): Input[] {
+    return this.inputs.filter(({ move, refusal, held }) => moves.includes(move) && (refusal === undefined || held))
   }
 }
 

@@ -1,6 +1,7 @@
 import { MODES, STRATEGIES } from '../../src/core/vocabulary.ts'
 import type { Person, Runtime } from '../../src/index.ts'
 import type { MessageInput } from '../../src/runtime/inputs.ts'
+import { HeldUnstored } from '../../src/runtime/unstored-stops.ts'
 import type { Dice } from './dice.ts'
 import { type Input, type Ledger, SECRET } from './ledger.ts'
 import type { Move } from './plan.ts'
@@ -46,6 +47,7 @@ export function makeMove(world: World, runtime: Runtime, ledger: Ledger, move: M
     },
     (error) => {
       world.tolerate(error)
+      if (error instanceof HeldUnstored) input.held = world.now()
       // A database across a network may have committed what it then failed to confirm.
       if (world.plan.nodes > 1 && [undefined, 'store_failed', 'closed'].includes(error.code)) return
       input.answered = world.now()
@@ -128,6 +130,10 @@ function commandFor(dice: Dice, runtime: Runtime, ledger: Ledger, input: Input):
       )
     case 'stop':
       return runtime.stop(sessionId, {}, by)
+    case 'pause':
+      return runtime.pause(sessionId, by)
+    case 'resume':
+      return runtime.resume(sessionId, by)
     case 'retry':
       return runtime.retry(sessionId, by)
     case 'takeOver':

@@ -35,7 +35,7 @@ const DESK_DEEDS = { consult: 1, requestPerson: 1 }
 /** What a step does while an approval waits. With `usual` it is any of the other deeds. */
 const MEANWHILE_DEEDS = { usual: 3, reply: 3, lookUp: 2, repeat: 2, replace: 2, withdraw: 1, throw: 1 }
 
-export type Move = keyof typeof MOVES | keyof typeof DESK_MOVES
+export type Move = keyof typeof MOVES | keyof typeof DESK_MOVES | 'pause' | 'resume'
 export type Fault = keyof typeof CLUSTER_FAULTS
 export type Plan = ReturnType<typeof planOf>
 

@@ -48,8 +48,8 @@ export const PLANTED_BUGS = {
   'an undo window runs on through a crash': {
     caughtBy: 'gates',
     file: 'src/core/recovery.ts',
-    replace: 'if (announced.length > 0)',
-    by: 'if (false)',
+    replace: '    voidWindows(decision)\n    //',
+    by: '    //',
   },
   'a stop aborts nothing': {
     caughtBy: 'gates',
@@ -60,12 +60,12 @@ export const PLANTED_BUGS = {
   'an action that had started is recorded as cancelled': {
     caughtBy: 'true-record',
     file: 'src/core/results.ts',
-    replace: 'action.runCount > 0 && claimsNoEffect',
+    replace: 'hasRun(action) && claimsNoEffect',
     by: 'false',
   },
   'a restart asks for a pending approval again': {
     caughtBy: 'no-nagging',
-    file: 'src/core/recovery.ts',
+    file: 'src/core/undo-window.ts',
     replace: '=> heldFromWindow ||',
     by: "=> heldFromWindow || decision.state.status === 'awaiting_command' ||",
   },

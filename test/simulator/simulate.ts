@@ -130,7 +130,7 @@ async function calm(world: World, viewers: Viewer[]): Promise<Pick<Outcome, 'run
   await clock.advance('21s')
   await world.repair()
   const node = world.anyNode() as Node
-  await settle(world)
+  await goOn(world, node)
   for (const ledger of ledgers) {
     ledger.leftAlone = ledger.view
     if (!ledger.view.takenOver || dice.chance(0.3)) continue
@@ -139,7 +139,7 @@ async function calm(world: World, viewers: Viewer[]): Promise<Pick<Outcome, 'run
       ['say', PAT],
     ] as const) {
       makeMove(world, node.runtime, ledger, move, by)
-      await settle(world)
+      await goOn(world, node)
     }
   }
   for (let round = 0; round < 20; round++) {
@@ -151,7 +151,7 @@ async function calm(world: World, viewers: Viewer[]): Promise<Pick<Outcome, 'run
       confirmDelivery(world, node, ledger)
       makeMove(world, node.runtime, ledger, dice.pick(['approve', 'approve', 'reject']), ANN)
     }
-    await settle(world)
+    await goOn(world, node)
   }
   const restingSince = world.now()
   // A step that waits at a permit doesn't outlive its process. All other waiting does, in silence.
@@ -164,6 +164,16 @@ async function calm(world: World, viewers: Viewer[]): Promise<Pick<Outcome, 'run
   world.isOver = true
   await clock.advance('1s')
   return { runtime: (world.anyNode() as Node).runtime, restingSince }
+}
+
+/** An operator ends every pause, until the sessions rest without one. */
+async function goOn(world: World, { runtime }: Node): Promise<void> {
+  for (let round = 0; round < 40; round++) {
+    await settle(world)
+    const paused = world.ledgers.filter(({ view }) => view.paused)
+    if (paused.length === 0) return
+    for (const ledger of paused) makeMove(world, runtime, ledger, 'resume', ANN)
+  }
 }
 
 /** Waits until every session rests, and no longer: the nodes of a cluster poll all the while. */

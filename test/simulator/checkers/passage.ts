@@ -37,9 +37,9 @@ export function checkPassage({ ledger, world }: Outcome, action: ActionView, gat
         (event.type === 'undo_window_opened' || event.type === 'undo_window_started') && event.actionIds.includes(id),
     )
     if (!timed || !('dueAt' in timed) || !timed.dueAt) return false
-    if (Date.parse(passed?.at ?? '') - Date.parse(timed.at) < UNDO_WINDOW_MS) return false
-    const wasTimeBent = world.faults.some(({ fault }) => fault === 'jumpClock' || fault === 'freeze')
-    return wasTimeBent || commit.ms - ledger.commitOf(timed).ms >= UNDO_WINDOW_MS - COMMIT_DELAY_MS
+    // A process that freezes between a decision and its commit shows the window late. No clock's setting matters.
+    const wasFrozen = world.faults.some(({ fault }) => fault === 'freeze')
+    return wasFrozen || commit.ms - ledger.commitOf(timed).ms >= UNDO_WINDOW_MS - COMMIT_DELAY_MS
   }
   const wasWatched = () => hasWindow && ledger.commitOf(opened).process === commit.process
   const isJustified = {

@@ -56,7 +56,7 @@ function checkWhoDidIt(ledger: Ledger): void {
   ] as const) {
     for (const { by, seq } of ledger.eventsOf(type)) {
       const didIt = ledger
-        .inputsOf(move)
+        .heededOf(move)
         .some((input) => input.by.role === 'operator' && ledger.nameOf(input.by) === by)
       demand(didIt, `no operator did what event ${seq} says`)
     }
