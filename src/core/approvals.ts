@@ -1,7 +1,7 @@
 import { descriptionForParticipants } from './announcements.ts'
 import { type Decision, type Handlers, isOwnTurn, maySteer } from './decision.ts'
 import { refuse } from './errors.ts'
-import { actionNumber, type Call } from './events/actions.ts'
+import { actionNumber, type Call, hasRun } from './events/actions.ts'
 import { isAside } from './events/messages.ts'
 import { isAllowed, sameJson } from './gates.ts'
 import { batchesHolding } from './holds.ts'
@@ -39,6 +39,11 @@ export const approvalHandlers: Handlers<ApprovalCommands> = {
     if (command.edited || allow) requireRight(by, 'edit_action')
     if (command.edited && action.permit)
       refuse('invalid_input', 'The agent runs this action itself, so its arguments cannot be edited.')
+    if (command.edited && hasRun(action) && !sameJson(command.edited.args, action.args))
+      refuse(
+        'wrong_state',
+        'That action was cut off and may have taken effect as it is, so its arguments cannot be edited. Approve or reject it.',
+      )
     if (allow && decision.state.mode === 'guided')
       refuse(
         'wrong_state',

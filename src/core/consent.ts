@@ -1,7 +1,7 @@
 import type { Decision, Handlers } from './decision.ts'
-import { type ActionEvents, stricterOf } from './events/actions.ts'
+import { type ActionEvents, hasRun, stricterOf } from './events/actions.ts'
 import { isAllowed } from './gates.ts'
-import { settleInOrder } from './results.ts'
+import { settle, settleInOrder } from './results.ts'
 import { findRunning, type RunRef } from './runs.ts'
 import type { Action, SessionState } from './state.ts'
 
@@ -26,11 +26,23 @@ export const consentHandlers: Handlers<ConsentCommands> = {
     if (!action) return
     const why = isStricter(action, present) ? 'gate' : 'changed'
     decision.emit('action_sent_back', { actionId, why, present, unstarted: true })
+    if (action.roundId !== decision.state.turn?.id) return leaveUnrun(decision, actionId)
     if (why === 'changed' && action.sentBack + 1 >= MOST_SHOWINGS) {
       const reason = `It was not run, because what it would do had changed each of the ${MOST_SHOWINGS} times that it was shown.`
       settleInOrder(decision, [action], { state: 'failed', reason })
     }
   },
+}
+
+/** Only a live turn's main round has gates. A round beside it can merely suggest what needs one. */
+function leaveUnrun(decision: Decision, actionId: string): void {
+  const wasCutOff = decision.state.actions.some((action) => action.id === actionId && hasRun(action))
+  const reason = 'It came to need consent when nobody could be asked for it.'
+  settle(
+    decision,
+    actionId,
+    wasCutOff || !decision.state.turn ? { state: 'cancelled', reason } : { state: 'suggested' },
+  )
 }
 
 const isStricter = (action: Action, { gate }: Present): boolean =>

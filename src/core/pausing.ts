@@ -3,9 +3,11 @@ import { refuse } from './errors.ts'
 import type { PauseEvents, PauseReason } from './events/pauses.ts'
 import type { Spent } from './events/spending.ts'
 import { findStep } from './events/turns.ts'
-import { requireRight } from './rights.ts'
+import { personNamed } from './people.ts'
+import { may, requireRight } from './rights.ts'
 import type { Budget } from './rules.ts'
 import { fill, type Sentences } from './sentences.ts'
+import type { SessionState } from './state.ts'
 import { discardStep } from './steps.ts'
 import { toIso, toMs } from './time.ts'
 import { voidWindows } from './undo-window.ts'
@@ -26,7 +28,8 @@ export const pausingHandlers: Handlers<PausingCommands> = {
     requireOpen(state)
     requireRight(by, 'pause', isOwnTurn(state, by))
     if (state.takenOver) refuse('wrong_state', 'A person has taken this session over, so the agent is doing nothing.')
-    if (!state.paused) pause(decision, { reason: 'person', by: by.name })
+    if (!state.paused || (may(by, 'pause') && mayEndWithoutOperator(state)))
+      pause(decision, { reason: 'person', by: by.name })
   },
 
   resume(decision, { by }) {
@@ -54,6 +57,15 @@ const SENTENCES: Record<PauseReason, keyof Sentences> = {
 /** A participant can end a pause of these kinds in their own turn, so they are told what it is. */
 export const isTheirsToEnd = (reason: PauseReason): boolean => reason === 'person' || reason === 'step_limit'
 
+const isForTurn = (reason?: PauseReason): boolean =>
+  reason === 'step_limit' || reason === 'turn_budget' || reason === 'day_budget'
+
+/** An operator's pause takes the place of such a one, or it would end with it. What had run out is still not granted. */
+function mayEndWithoutOperator(state: SessionState): boolean {
+  const { reason, by } = state.paused ?? {}
+  return by === undefined ? isForTurn(reason) : !may(personNamed(state, by), 'pause')
+}
+
 export function pause(decision: Decision, details: PauseEvents['session_paused']): void {
   const { sentences, limits } = decision.rules
   const { reason, by = '' } = details
@@ -77,10 +89,8 @@ export function resume(decision: Decision, by: Person): void {
 /** Ends a pause whose cause is gone: the turn that ran out is over, or the day is. */
 export function endLapsedPause(decision: Decision): void {
   const { paused, turn } = decision.state
-  const wasForTurn =
-    paused?.reason === 'step_limit' || paused?.reason === 'turn_budget' || paused?.reason === 'day_budget'
   const hasRunOut = paused?.untilAt !== undefined && toMs(paused.untilAt) <= decision.nowMs
-  if ((wasForTurn && !turn) || hasRunOut) decision.emit('session_resumed', {})
+  if ((isForTurn(paused?.reason) && !turn) || hasRunOut) decision.emit('session_resumed', {})
 }
 
 export const exceeds = (spent: Spent, { tokens = Infinity, cost = Infinity }: Budget): boolean =>

@@ -36,12 +36,7 @@ export const recoveryHandlers: Handlers<RecoveryCommands> = {
       if (wasCutOff && !action.permit) recoverAction(decision, action)
     }
     voidWindows(decision)
-    // Only a clock that was set back while nobody was acting leaves a batch that was opened in the future.
-    const aheadMs = Math.max(
-      0,
-      ...decision.state.batches.map(({ open, openedMs }) => (open ? openedMs - decision.nowMs : 0)),
-    )
-    if (aheadMs > decision.rules.batch.maxWaitMs) decision.emit('clock_jumped', { byMs: -aheadMs })
+    noticeClockSetBack(decision)
   },
 
   clock_jumped(decision, { byMs }) {
@@ -54,6 +49,7 @@ export const recoveryHandlers: Handlers<RecoveryCommands> = {
 
   restored(decision) {
     const { turn, actions, paused } = decision.state
+    noticeClockSetBack(decision)
     if (paused?.reason === 'restore') return
     const reason = 'It was waiting when this store was backed up, and may have taken effect since.'
     for (const { id } of actions) settle(decision, id, { state: 'interrupted', reason })
@@ -68,6 +64,17 @@ export const recoveryHandlers: Handlers<RecoveryCommands> = {
 export function pauseForLostInput(decision: Decision): void {
   const { paused, takenOver } = decision.state
   if (paused?.reason !== 'restore' && !takenOver) pause(decision, { reason: 'restore' })
+}
+
+/** Only a clock that was set back while nobody was acting leaves a batch or a stop that lies in the future. */
+function noticeClockSetBack(decision: Decision): void {
+  const { batches, stops } = decision.state
+  const latestMs = Math.max(
+    ...batches.map(({ open, openedMs }) => (open ? openedMs : 0)),
+    ...stops.map(({ sentMs }) => sentMs),
+  )
+  const aheadMs = latestMs - decision.nowMs
+  if (aheadMs > decision.rules.batch.maxWaitMs) decision.emit('clock_jumped', { byMs: -aheadMs })
 }
 
 function recoverStep(decision: Decision, turn: Turn, round: Round): void {

@@ -88,8 +88,10 @@ export async function describeCall(agent: Agent, name: string, rawArgs: Json, co
 /** What the tool says of a call now, just before it runs. Throws if it can no longer describe it. */
 export async function presentOf(name: string, rawArgs: Json, call: ResolvedCall): Promise<Present> {
   const { args, ...described } = await describe(name, rawArgs, call)
-  return { ...described, gate: gateOf(call, durationOf('estimate', call)) }
+  return { ...described, gate: presentGateOf(call) }
 }
+
+export const presentGateOf = (call: ResolvedCall): Gate => gateOf(call, durationOf('estimate', call))
 
 /** All that the core needs to know of a proposal. Whatever is wrong with it makes it `invalid`. */
 export async function checkProposal(

@@ -34,6 +34,8 @@ export interface JournalObserver {
   failed(owed: Entry[]): void
   /** Gives the entry by which a stop that could not be stored is tried again. */
   holding(command: Command): Entry
+  /** Whether such a stop, or a recovery, has yet to be decided. Until then, no decision starts anything. */
+  holdsBack(): boolean
   /** Another process has written first. Nothing more is committed until `absorb` or `rollBack`. */
   conflicted(): void
   /** Another process's events, or a change of owner, have been taken in. These entries must be decided again. */
@@ -89,6 +91,10 @@ export class Journal implements Writer {
     return !this.isDraining && this.owner !== 'other'
   }
 
+  get #mayStart(): boolean {
+    return this.#isActing && !this.#observer.holdsBack()
+  }
+
   /** The events that are decided and not yet committed. */
   uncommitted(): SessionEvent[] {
     return [...this.#committing, ...this.#pending].flatMap(({ events }) => events)
@@ -104,7 +110,7 @@ export class Journal implements Writer {
       const decided = decide(this.head, entry.command, {
         nowMs,
         entropy: random(),
-        acting: this.#isActing,
+        acting: this.#mayStart,
         rules,
       })
       events = decided.events
@@ -129,7 +135,11 @@ export class Journal implements Writer {
     if (Math.abs(byMs) < SMALLEST_JUMP_MS) return
     this.#settingMs = settingMs
     if (this.head.seq === 0 || !this.#isActing) return
-    this.submit({ command: { type: 'clock_jumped', byMs }, persistent: false, resolve() {}, reject() {} })
+    // One that the store doesn't take is noticed again.
+    const reject = (): void => {
+      this.#settingMs -= byMs
+    }
+    this.submit({ command: { type: 'clock_jumped', byMs }, persistent: false, resolve() {}, reject })
   }
 
   prepare(): Prepared | undefined {
@@ -149,7 +159,7 @@ export class Journal implements Writer {
     const summary = summaryOf(state)
     const guest = this.owner === 'other'
     // A decision that could start nothing may have left something for an owner to start.
-    const wakeMs = this.#isActing && isResting(state) ? nextTickMs(state) : 0
+    const wakeMs = this.#mayStart && isResting(state) ? nextTickMs(state) : 0
     return {
       append: {
         sessionId: state.id,

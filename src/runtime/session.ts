@@ -12,6 +12,7 @@ import type { Environment } from './environment.ts'
 import { type Entry, Journal } from './journal.ts'
 import type { Judgement, TimedText } from './judges.ts'
 import { traceOf } from './log.ts'
+import { callsOff } from './unstored-stops.ts'
 import { Supervisor } from './workers/supervisor.ts'
 
 const STORE_RETRY_MS = 1000
@@ -28,6 +29,7 @@ export interface Home {
   isRestoring(): boolean
   /** Tries a command again and again, with whichever copy of the session there is then, until the store takes it. */
   keepTrying(command: Command): void
+  isStillTrying(): boolean
   /** Runs a task with the session, bringing it back into memory if it has left. */
   revisit(task: (session: Session) => void): void
 }
@@ -50,6 +52,7 @@ export class Session {
   #outage: { owed: Entry[]; cancelRetry: () => void } | undefined
   #line: Promise<unknown> = Promise.resolve()
   #isRedeciding = false
+  #holdsBack = false
   #closedBy: TurnwiseError | undefined
 
   constructor(env: Environment, committer: Committer, state: SessionState, home: Home) {
@@ -63,6 +66,7 @@ export class Session {
       committed: () => this.#followState(),
       failed: (owed) => this.#waitForStore(owed),
       holding: (command) => this.#holding(command),
+      holdsBack: () => this.#holdsBack || home.isStillTrying(),
       conflicted: () => this.#resolveConflict(),
       absorbed: (undecided, formerOwner) => this.#decideAgain(undecided, formerOwner),
     })
@@ -211,7 +215,8 @@ export class Session {
       return
     }
     this.#supervisor.reconcile()
-    this.#setTimer(this.owner === 'me' && !this.#journal.isDraining ? nextTickMs(this.committed) : null)
+    const isTimed = this.owner === 'me' && !this.#journal.isDraining && !this.#home.isStillTrying()
+    this.#setTimer(isTimed ? nextTickMs(this.committed) : null)
     if (this.#tracker) this.#releaseIfResting()
   }
 
@@ -260,11 +265,14 @@ export class Session {
 
   /** No work starts until all are decided: until then, the head lacks a stop that has already aborted something. */
   #resubmit(entries: readonly Entry[], afterDowntime: boolean): void {
+    const holdsBack = afterDowntime || entries.some(({ command, persistent }) => persistent && callsOff(command))
     this.#isRedeciding = true
+    this.#holdsBack = holdsBack
     if (afterDowntime) this.recover()
     for (const entry of entries) this.#journal.submit(entry)
+    this.#holdsBack = false
     this.#isRedeciding = false
-    if (this.owner === 'me' && this.head.seq > 0) this.#nudge({ type: 'tick' })
+    if ((this.owner === 'me' || holdsBack) && this.head.seq > 0) this.#nudge({ type: 'tick' })
   }
 
   #waitForStore(owed: Entry[]): void {

@@ -30,6 +30,7 @@ export class Sessions {
   readonly #residents = new Map<string, Resident>()
   readonly #erasures = new Map<string, Promise<unknown>>()
   readonly #alarms = new Map<string, () => void>()
+  readonly #untriedStops = new Set<{ sessionId: string }>()
   #cancelSweep: (() => void) | undefined
   #sweepAtSize = SESSIONS_KEPT
   #isClosed = false
@@ -76,11 +77,17 @@ export class Sessions {
 
   /** For a stop that could not even be decided, because the store could not be read. */
   keepTrying(sessionId: string, command: Command): void {
+    const untried = { sessionId }
+    this.#untriedStops.add(untried)
     const attempt = (): Promise<void> =>
       this.use(sessionId, async (session) => {
         await session.catchUp()
-        await session.dispatch(command)
+        const stored = session.dispatch(command)
+        this.#untriedStops.delete(untried)
+        // Whatever waited for it, and is not called off, goes on.
+        await Promise.all([stored, session.dispatch({ type: 'tick' }).catch(() => {})])
       }).catch((error: unknown) => {
+        this.#untriedStops.delete(untried)
         const isRefusal = error instanceof TurnwiseError && error.code !== 'store_failed'
         if (!isRefusal && !(error instanceof HeldUnstored)) this.keepTrying(sessionId, command)
       })
@@ -150,6 +157,8 @@ export class Sessions {
       holdsLease: this.#holdsLease,
       isRestoring: () => this.#isRestoring,
       keepTrying: (command) => this.keepTrying(sessionId, command),
+      isStillTrying: () =>
+        this.#untriedStops.size > 0 && [...this.#untriedStops].some((stop) => stop.sessionId === sessionId),
       drop: () => this.#drop(session),
       revisit: (task) => void this.use(sessionId, task).catch(() => {}),
     })

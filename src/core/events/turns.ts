@@ -149,7 +149,7 @@ export const turnFolds: Folds<TurnEvents> = {
     const turn = changeRound(found.turn, found.round.id, (round) => afterStep(round, found.step, event))
     if (event.state !== 'discarded') return { turn }
     const restarts = turn.restarts + (event.reason === 'restart' ? 1 : 0)
-    return { turn: { ...turn, restarts, stepCount: turn.stepCount - 1 } }
+    return { turn: { ...turn, restarts, stepCount: Math.max(0, turn.stepCount - 1) } }
   },
   round_failed({ turn }, { roundId, cause }) {
     if (!turn) return NO_CHANGE

@@ -8,7 +8,7 @@ import type { Progress } from '../../core/vocabulary.ts'
 import type { WorkOf } from '../../core/work.ts'
 import type { Delta } from '../../view/types.ts'
 import type { CallContext, ToolContext } from '../agent.ts'
-import { callContextOf, presentOf, resolveCall, timeLimitOf } from '../calls.ts'
+import { callContextOf, presentGateOf, presentOf, type ResolvedCall, resolveCall, timeLimitOf } from '../calls.ts'
 import { toOutput } from '../output.ts'
 import type { Session } from '../session.ts'
 import { outcomeOfError } from '../tool-errors.ts'
@@ -80,7 +80,7 @@ export class ToolWorker extends Worker {
       const call = await resolveCall(agent, action.tool, action.args, context)
       const reading = this.#inbox.readInitial()
       if (reading) await reading
-      const present = this.#mayHaveChanged() ? await presentOf(action.tool, action.args, call) : undefined
+      const present = this.#mayHaveChanged(call) ? await presentOf(action.tool, action.args, call) : undefined
       if (present && !stillCovers(action, present))
         return this.finish({ type: 'tool_found_change', ...this.#ref, present })
       if (!this.isRunning) return
@@ -94,13 +94,12 @@ export class ToolWorker extends Worker {
     }
   }
 
-  /** Not if it starts in the commit that proposed it, or runs again for new input. */
-  #mayHaveChanged(): boolean {
+  /** A run for new input goes on with what has begun. Of one that has not waited, only the gate is read again. */
+  #mayHaveChanged(call: ResolvedCall): boolean {
     const { action, run } = this.#work
     const hasWaited = action.announcedMs !== null || action.proposedAt !== this.session.committed.updatedAt
-    // Guided mode may have begun while the gate was being read.
-    const mayNeedGate = action.gate === 'none' && this.session.committed.mode === 'guided'
-    return (hasWaited || mayNeedGate) && this.#isFirstRun && run.input.length === 0
+    const isForNewInput = !this.#isFirstRun || (run.input.length > 0 && action.cutOffs === 0)
+    return !isForNewInput && (hasWaited || presentGateOf(call) !== action.gate)
   }
 
   #limitTo(limitMs: number): void {
