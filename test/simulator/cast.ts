@@ -1,35 +1,31 @@
 import type { Addendum } from '../../src/core/events/addenda.ts'
-import type { Gate, Json, Step, Summarizer, Tool } from '../../src/index.ts'
+import { ActionFailed, type Json, OutcomeUnknown, type Step, type Summarizer, type Tool } from '../../src/index.ts'
 import type { Clock } from '../../src/runtime/clock.ts'
 import type { Plugin } from '../../src/runtime/plugin.ts'
 import type { Parts } from '../../src/runtime/start.ts'
 import { heardIn } from './checkers/history.ts'
 import { type Call, SECRET, type StepCall, type ToolCall } from './ledger.ts'
-import { PAT } from './people.ts'
+import { GUESS, PAT } from './people.ts'
+import { CHECK, TOOLS } from './toolbox.ts'
 import type { World } from './world.ts'
-
-type Declaration = Pick<Tool, 'gate' | 'estimate' | 'idempotent' | 'whileBusy'>
-
-export const TOOLS: Record<string, Declaration & { expectedGate: Gate }> = {
-  read: { expectedGate: 'none', gate: 'none', idempotent: true },
-  search: { expectedGate: 'none', gate: 'none', whileBusy: 'restart' },
-  crawl: { expectedGate: 'none', gate: 'none', whileBusy: 'parallel' },
-  email: { expectedGate: 'undo' },
-  save: { expectedGate: 'undo', idempotent: true, whileBusy: 'extend' },
-  pay: { expectedGate: 'approve', gate: 'approve' },
-  deploy: { expectedGate: 'approve', estimate: '1m' },
-}
 
 const PROPOSED = [...Object.keys(TOOLS), 'email', 'email', 'pay', 'unknown']
 const PROPOSED_AT_DESK = [...PROPOSED, 'pay', 'pay', 'pay', 'pay', 'deploy']
+const PROPOSED_AGAIN = ['read', 'pay', 'pay']
 const WORK_MS = [0, 0, 100, 1000, 3000, 9000]
 const HANG_MS = 200_000
 
-const findStop = (text: string) => (text === 'please stop' ? 'stop' : text.startsWith('stop, ') ? 'redirect' : 'none')
+const findStop = (text: string) =>
+  text === 'please stop' || text.startsWith(GUESS) ? 'stop' : text.startsWith('stop, ') ? 'redirect' : 'none'
 
 /** The agent, its tools and the judges of one process. They do as the dice say, and write down what they see and do. */
-export function castOf(world: World, clock: Clock): Pick<Parts, 'agent' | 'judges' | 'localStopJudge' | 'plugins'> {
-  const { plan, castDice: dice } = world
+export function castOf(
+  world: World,
+  clock: Clock,
+  process: number,
+): Pick<Parts, 'agent' | 'judges' | 'localStopJudge' | 'plugins'> {
+  const { plan, toolbox, castDice: dice } = world
+  const { edges } = plan
 
   /** One in five carries on when it is aborted. */
   function work(ms: number, signal?: AbortSignal): Promise<void> | undefined {
@@ -55,19 +51,39 @@ export function castOf(world: World, clock: Clock): Pick<Parts, 'agent' | 'judge
     }
   }
 
-  function toolOf(name: string, { expectedGate, ...declaration }: (typeof TOOLS)[string]): Tool<{ to: number }> {
+  function faultOf(call: ToolCall): Error {
+    call.fault = edges ? dice.pick(['error', 'failed', 'unknown']) : 'error'
+    if (call.fault === 'failed') return new ActionFailed(`${SECRET} fault`, { output: `${SECRET} ${call.mark}` })
+    return call.fault === 'unknown' ? new OutcomeUnknown(`${SECRET} fault`) : new Error(`${SECRET} fault`)
+  }
+
+  function toolOf(name: string): Tool<{ to: number }> {
+    const { expectedGate, ...declaration } = TOOLS[name] ?? {}
     return {
       ...declaration,
+      ...(edges && {
+        gate: (_, { mode }) => toolbox.gateOf(name, mode),
+        preview: () => ({ kind: 'text', text: toolbox.previewOf(name) }),
+      }),
       describe: ({ to }) => `${name} ${to}`,
-      run(args, { sessionId, actionId, signal, takeInput, onInput, write, progress }) {
-        const call: ToolCall = { mark: world.newMark(), began: world.now(), actionId, args, messages: takeInput() }
+      run(args, { sessionId, actionId, mode, signal, takeInput, onInput, write, progress }) {
+        const call: ToolCall = {
+          mark: world.newMark(),
+          began: world.now(),
+          process,
+          actionId,
+          args,
+          messages: takeInput(),
+          gate: toolbox.gateOf(name, mode),
+          preview: edges && toolbox.previewOf(name),
+        }
         world.ledgerOf(sessionId).runs.push(call)
         return observe(call, signal, async () => {
           if (dice.chance(0.5)) onInput(() => call.messages.push(...takeInput()))
           if (dice.chance(0.2)) write(`${SECRET} output ${call.mark}`)
           if (dice.chance(0.1)) progress(SECRET)
           await work(world.isCalm || dice.chance(0.95) ? dice.pick(WORK_MS) : HANG_MS, signal)
-          if (dice.chance(0.1)) throw new Error(`${SECRET} fault`)
+          if (dice.chance(0.1)) throw faultOf(call)
           return `${SECRET} ${call.mark}`
         })
       },
@@ -90,6 +106,7 @@ export function castOf(world: World, clock: Clock): Pick<Parts, 'agent' | 'judge
       step.propose(tool, args, { reason: SECRET })
     }
     write(call.mark)
+    if (call.tokens > 0) step.usage({ inputTokens: call.tokens, outputTokens: 0 })
     if (dice.chance(0.1)) step.think(SECRET)
     if (dice.chance(0.4)) step.onInput(() => call.messages.push(...step.takeInput()))
     const deed = deedOf(step)
@@ -113,8 +130,9 @@ export function castOf(world: World, clock: Clock): Pick<Parts, 'agent' | 'judge
       step.recommend('fixed', SECRET)
     }
     for (let left = deed === 'propose' ? dice.pick([1, 1, 1, 2, 3]) : 0; left > 0; left--) {
-      const tool = dice.pick(plan.desk ? PROPOSED_AT_DESK : PROPOSED)
-      propose(tool, tool === 'unknown' ? {} : { to: dice.below(2), key: SECRET })
+      const usual = plan.desk ? PROPOSED_AT_DESK : PROPOSED
+      const tool = dice.pick(edges?.isRepetitive ? PROPOSED_AGAIN : edges ? [...usual, CHECK, CHECK] : usual)
+      propose(tool, tool === 'unknown' ? {} : { to: dice.below(edges?.isRepetitive ? 1 : 2), key: SECRET })
     }
     if (plan.isReadBack) {
       const history = await step.history()
@@ -160,13 +178,15 @@ export function castOf(world: World, clock: Clock): Pick<Parts, 'agent' | 'judge
     agent: {
       name: 'dice',
       ...plan.agent,
-      tools: Object.fromEntries(Object.entries(TOOLS).map(([name, tool]) => [name, toolOf(name, tool)])),
+      tools: Object.fromEntries([...Object.keys(TOOLS), CHECK].map((name) => [name, toolOf(name)])),
       summarizer: plan.isReadBack ? summarizer : undefined,
       step(step) {
         const { input, results, answers, person, waiting } = step
         const call: StepCall = {
           mark: world.newMark(),
           began: world.now(),
+          process,
+          tokens: edges ? dice.pick([0, 50, 100]) : 0,
           messages: [...input],
           results,
           answers,

@@ -1,6 +1,6 @@
 import { isSamePerson } from '../../src/core/people.ts'
 import type { Relation } from '../../src/core/vocabulary.ts'
-import type { ActionResult, Answer, Json, Message, Person, SessionEvent, SessionView } from '../../src/index.ts'
+import type { ActionResult, Answer, Gate, Json, Message, Person, SessionEvent, SessionView } from '../../src/index.ts'
 import { emptyView, reduceView } from '../../src/view/reduce.ts'
 import type { Move } from './plan.ts'
 
@@ -23,6 +23,8 @@ export interface Input {
   move: Move
   by: Person
   issued: Moment
+  /** The process that it went to. */
+  process: number
   answered?: Moment
   refusal?: string
   /** When they were told that it could not be stored, and holds all the same. */
@@ -31,13 +33,28 @@ export interface Input {
   target?: string
   text?: string
   args?: Json
+  /** The showing that an approval names. */
+  announcedSeq?: number
+  /** For a stop, what its sender still had under way. */
+  unsentIds?: string[]
+  /** For a message that was long under way. */
+  slow?: SlowMessage
   receipt?: { number: number; duplicate: boolean }
+}
+
+export interface SlowMessage {
+  id: string
+  by: Person
+  written: Moment
+  /** Whether it says when it was written, as a channel's does. Otherwise only its sender knows of it. */
+  isDated: boolean
 }
 
 /** A real call of the agent or a tool. Its `mark` is in all that it writes, so the record of it can be found. */
 export interface Call {
   mark: string
   began: Moment
+  process: number
   messages: Message[]
   ending?: 'returned' | 'threw'
   ended?: Moment
@@ -48,6 +65,7 @@ export interface StepCall extends Call {
   results: ActionResult[]
   answers: Answer[]
   text: string
+  tokens: number
   /** Whose turn it was told that it is. */
   person: Person
   /** The actions that it was told are with an operator, and what it proposed and took back. */
@@ -62,6 +80,18 @@ export interface StepCall extends Call {
 export interface ToolCall extends Call {
   actionId: string
   args: Json
+  /** What its tool would have said of it at the moment when it was called. */
+  gate: Gate
+  preview?: string
+  fault?: 'error' | 'failed' | 'unknown'
+}
+
+/** From one commit to another, or to the end. */
+export interface Span<Type extends SessionEvent['type']> {
+  first: SessionEvent<Type>
+  last: SessionEvent | undefined
+  from: number
+  until: number
 }
 
 /** What really happened in one session, as its people, its agent, its tools and the store saw it. */
@@ -75,6 +105,9 @@ export class Ledger {
   readonly steps: StepCall[] = []
   readonly runs: ToolCall[] = []
   readonly permits: { description: string; granted: Moment }[] = []
+  readonly underWay = new Set<SlowMessage>()
+  /** Each time that a backup took the store's place, with the length of the log in it. */
+  readonly restores: { restored: Moment; seq: number }[] = []
   /** The view once the faults had stopped, before any operator came to decide what waited. */
   leftAlone: SessionView | undefined
   #view: SessionView
@@ -88,6 +121,61 @@ export class Ledger {
   get view(): SessionView {
     if (this.#view.seq < this.log.length) this.#view = reduceView(this.#view, this.log.slice(this.#view.seq))
     return this.#view
+  }
+
+  viewAt(seq: number): SessionView {
+    return reduceView(emptyView(this.sessionId), this.log.slice(0, seq))
+  }
+
+  /** Forgets what happened after a backup, as the store does that is restored from it. */
+  rewind(backedUp: Moment, restored: Moment): void {
+    const isKept = ({ order }: Moment) => order < backedUp.order
+    const keep = <Item>(items: Item[], keeps: (item: Item) => boolean) =>
+      items.splice(0, Infinity, ...items.filter(keeps))
+    keep(this.commits, isKept)
+    this.log.length = this.commits.length
+    keep(this.snapshots, ({ seq }) => seq <= this.log.length)
+    keep(this.inputs, ({ issued }) => isKept(issued))
+    keep(this.steps, ({ began }) => isKept(began))
+    keep(this.runs, ({ began }) => isKept(began))
+    keep(this.permits, ({ granted }) => isKept(granted))
+    for (const input of this.inputs) {
+      if (input.answered && !isKept(input.answered))
+        Object.assign(input, { answered: undefined, refusal: undefined, held: undefined, receipt: undefined })
+    }
+    this.#view = emptyView(this.sessionId)
+    this.restores.push({ restored, seq: this.log.length })
+  }
+
+  /** Each stretch from an event of one type to the next of the others. */
+  spansOf<Type extends SessionEvent['type']>(type: Type, ...endedBy: SessionEvent['type'][]): Span<Type>[] {
+    return this.eventsOf(type).map((first) => {
+      const last = this.log.slice(first.seq).find((event) => endedBy.includes(event.type))
+      return { first, last, from: this.commitOf(first).order, until: last ? this.commitOf(last).order : Infinity }
+    })
+  }
+
+  /** Whether a person had the floor at any time while this was on its way. */
+  metTakeOver({ issued, answered }: Input): boolean {
+    return this.spansOf('taken_over', 'given_back').some(
+      ({ from, until }) => from < (answered?.order ?? Infinity) && issued.order < until,
+    )
+  }
+
+  /** Each time that an action was put before people. */
+  showingsOf(actionId: string): SessionEvent[] {
+    return this.log.filter(
+      (event) =>
+        (event.type === 'approval_requested' && event.actionId === actionId) ||
+        (event.type === 'undo_window_opened' && event.actionIds.includes(actionId)),
+    )
+  }
+
+  /** The event that a real run followed from. */
+  startOf({ actionId, began }: ToolCall): SessionEvent<'action_started'> | undefined {
+    return this.eventsOf('action_started').findLast(
+      (start) => start.actionId === actionId && this.commitOf(start).order < began.order,
+    )
   }
 
   eventsOf<Type extends SessionEvent['type']>(type: Type): SessionEvent<Type>[] {

@@ -1,11 +1,12 @@
 import { MODES, STRATEGIES } from '../../src/core/vocabulary.ts'
 import type { Person, Runtime } from '../../src/index.ts'
+import { hostOf } from '../../src/runtime/host.ts'
 import type { MessageInput } from '../../src/runtime/inputs.ts'
 import { HeldUnstored } from '../../src/runtime/unstored-stops.ts'
 import type { Dice } from './dice.ts'
-import { type Input, type Ledger, SECRET } from './ledger.ts'
+import { type Input, type Ledger, SECRET, type SlowMessage } from './ledger.ts'
 import type { Move } from './plan.ts'
-import type { World } from './world.ts'
+import type { Node, World } from './world.ts'
 
 export const ANN: Person = { id: 'ann', name: 'ann', role: 'operator' }
 export const PAT: Person = { id: 'pat', name: 'pat', role: 'participant' }
@@ -17,9 +18,22 @@ const NAMESAKES: Person[] = [
   { ...PAT, id: 'another pat' },
 ]
 
-export const SENDING: Move[] = ['say', 'correct', 'assent', 'typeStop', 'redirect', 'typeCode', 'resend']
+/** It reads as a stop, and may as well be a request. */
+export const GUESS = 'kill the process'
+
+export const SENDING: Move[] = [
+  'say',
+  'correct',
+  'assent',
+  'typeStop',
+  'guessStop',
+  'redirect',
+  'typeCode',
+  'resend',
+  'arrive',
+]
 const TALKING: Move[] = ['say', 'correct', 'edit', 'withdraw', 'typing']
-const STAFF_WORK: Move[] = ['approve', 'reject', 'typeCode', 'takeOver', 'giveBack', 'leaveNote']
+const STAFF_WORK: Move[] = ['approve', 'reject', 'typeCode', 'takeOver', 'giveBack', 'leaveNote', 'revoke']
 
 function personFor({ plan: { desk, crowd }, peopleDice: dice }: World, move: Move): Person {
   if (desk?.hasNamesakes && dice.chance(0.25)) return dice.pick(NAMESAKES)
@@ -35,10 +49,24 @@ function choose<Item>(dice: Dice, items: Item[], fits: (item: Item) => boolean):
 }
 
 /** Somebody does something, and doesn't wait for the answer. */
-export function makeMove(world: World, runtime: Runtime, ledger: Ledger, move: Move, person?: Person): void {
+export function makeMove(
+  world: World,
+  node: Node,
+  ledger: Ledger,
+  move: Move,
+  person?: Person,
+  given: Pick<Input, 'slow' | 'target'> = {},
+): void {
   const by = person ?? personFor(world, move)
-  const input: Input = { move, by, issued: world.now() }
-  const command = commandFor(world.peopleDice, runtime, ledger, input)
+  if (move === 'stopUnstored') {
+    world.strike(world.plan.nodes > 1 && world.peopleDice.chance(0.5) ? 'disconnect' : 'failCommits', node)
+    makeMove(world, node, ledger, world.peopleDice.pick(['stop', 'typeStop', 'reject', 'pause']), by)
+  } else if (move === 'sendSlowly') sendSlowly(world, ledger, by)
+  else issue(world, node, ledger, { move, by, issued: world.now(), process: node.serial, ...given })
+}
+
+function issue(world: World, node: Node, ledger: Ledger, input: Input): void {
+  const command = commandFor(world, node.runtime, ledger, input)
   if (!command) return
   ledger.inputs.push(input)
   command.then(
@@ -56,7 +84,21 @@ export function makeMove(world: World, runtime: Runtime, ledger: Ledger, move: M
   )
 }
 
-function commandFor(dice: Dice, runtime: Runtime, ledger: Ledger, input: Input): Promise<unknown> | undefined {
+/** A large message on a slow link, which a stop can overtake. */
+function sendSlowly(world: World, ledger: Ledger, by: Person): void {
+  const { peopleDice: dice, clock } = world
+  const written = world.now()
+  const slow: SlowMessage = { id: `slow${written.order}.`, by, written, isDated: dice.chance(0.5) }
+  ledger.underWay.add(slow)
+  clock.after(dice.pick([1000, 5000, 15_000]), () => {
+    const node = world.anyNode()
+    ledger.underWay.delete(slow)
+    if (node) makeMove(world, node, ledger, 'arrive', by, { slow })
+  })
+}
+
+function commandFor(world: World, runtime: Runtime, ledger: Ledger, input: Input): Promise<unknown> | undefined {
+  const { peopleDice: dice, plan } = world
   const { sessionId, view, inputs } = ledger
   const { move, by } = input
   const fresh = `m${inputs.length}.`
@@ -65,7 +107,7 @@ function commandFor(dice: Dice, runtime: Runtime, ledger: Ledger, input: Input):
     fits: (item: Item) => boolean,
     command: (id: string) => Promise<unknown>,
   ) => {
-    input.target = choose(dice, items, fits)?.id
+    input.target ??= choose(dice, items, fits)?.id
     return input.target === undefined ? undefined : command(input.target)
   }
   const aboutMessage = (command: (id: string) => Promise<unknown>) =>
@@ -77,7 +119,9 @@ function commandFor(dice: Dice, runtime: Runtime, ledger: Ledger, input: Input):
     const message: MessageInput = { id, text, whileBusy, now: dice.chance(0.5), reportsTyping: dice.chance(0.2) }
     if (move === 'leaveNote') message.internal = true
     Object.assign(input, { target: id, text })
-    input.receipt = await runtime.send(sessionId, message, input.by)
+    input.receipt = await (input.slow?.isDated
+      ? hostOf(runtime).receive(sessionId, message, by, { sentMs: input.slow.written.ms })
+      : runtime.send(sessionId, message, input.by))
   }
 
   switch (move) {
@@ -89,6 +133,10 @@ function commandFor(dice: Dice, runtime: Runtime, ledger: Ledger, input: Input):
       return send(dice.pick(['yes', 'yes', 'yes', 'Left']))
     case 'typeStop':
       return send(dice.pick(['stop', 'STOP!!', 'wait', 'please stop']))
+    case 'guessStop':
+      return send(`${GUESS} ${fresh}`)
+    case 'arrive':
+      return send(`tell me about ${input.slow?.id}`, input.slow?.id)
     case 'redirect':
       return send(`stop, use ${fresh} instead`)
     case 'typeCode': {
@@ -119,7 +167,20 @@ function commandFor(dice: Dice, runtime: Runtime, ledger: Ledger, input: Input):
       return runtime.typing(sessionId, { active: dice.chance(0.8) }, by)
     case 'approve':
       input.args = dice.chance(0.15) ? { to: 2, key: SECRET } : undefined
-      return aboutAction((id) => runtime.approve(sessionId, id, { args: input.args, allow: dice.chance(0.2) }, by))
+      return aboutAction((id) => {
+        // A card that is out of date names an earlier showing.
+        const showings = ledger.showingsOf(id).slice(-2)
+        if (plan.edges && !world.isCalm && showings.length > 0 && dice.chance(0.6))
+          input.announcedSeq = dice.pick(showings).seq
+        const allow = dice.chance(plan.edges?.isRepetitive ? 0.7 : 0.2)
+        return runtime.approve(sessionId, id, { args: input.args, allow, announcedSeq: input.announcedSeq }, by)
+      })
+    case 'revoke':
+      return about(
+        view.allowances,
+        () => true,
+        (id) => runtime.revoke(sessionId, id, by),
+      )
     case 'reject':
       return aboutAction((id) => runtime.reject(sessionId, id, { reason: SECRET }, by))
     case 'answer':
@@ -129,7 +190,8 @@ function commandFor(dice: Dice, runtime: Runtime, ledger: Ledger, input: Input):
         (id) => runtime.answer(sessionId, id, { choice: 'B' }, by),
       )
     case 'stop':
-      return runtime.stop(sessionId, {}, by)
+      input.unsentIds = [...ledger.underWay].filter((slow) => slow.by === by && !slow.isDated).map(({ id }) => id)
+      return runtime.stop(sessionId, { unsentIds: input.unsentIds }, by)
     case 'pause':
       return runtime.pause(sessionId, by)
     case 'resume':

@@ -35,8 +35,12 @@ const DESK_DEEDS = { consult: 1, requestPerson: 1 }
 /** What a step does while an approval waits. With `usual` it is any of the other deeds. */
 const MEANWHILE_DEEDS = { usual: 3, reply: 3, lookUp: 2, repeat: 2, replace: 2, withdraw: 1, throw: 1 }
 
-export type Move = keyof typeof MOVES | keyof typeof DESK_MOVES | 'pause' | 'resume'
-export type Fault = keyof typeof CLUSTER_FAULTS
+const EDGE_MOVES = { pause: 2, resume: 1, revoke: 1, setMode: 2, sendSlowly: 2, guessStop: 2, stopUnstored: 1 }
+const EDGE_FAULTS = { changePreview: 4, changeGate: 4, release: 2, jumpClock: 4, backup: 3, restore: 2 }
+
+/** A message that was sent slowly makes the move `arrive` by itself. */
+export type Move = keyof typeof MOVES | keyof typeof DESK_MOVES | keyof typeof EDGE_MOVES | 'arrive'
+export type Fault = keyof typeof CLUSTER_FAULTS | keyof typeof EDGE_FAULTS
 export type Plan = ReturnType<typeof planOf>
 
 /** Half of the runs are at a support desk, where staff step in and customers talk while an approval waits. */
@@ -55,6 +59,21 @@ function deskOf(seed: number) {
   }
 }
 
+/** In half of the runs the world changes under what waits: tools, consent, the clock, the store and what may be spent. */
+function edgesOf(seed: number, nodes: number) {
+  const dice = new Dice(seed, 28)
+  if (dice.chance(0.5)) return undefined
+  const budget = (...tokens: number[]) => (dice.chance(0.25) ? { tokens: dice.pick(tokens) } : {})
+  return {
+    moves: dice.skewed(EDGE_MOVES, 'resume'),
+    faults: { ...dice.skewed(EDGE_FAULTS, 'backup'), ...(nodes > 1 && { backup: 0, restore: 0 }) },
+    steps: dice.pick([2, 4, 12]),
+    budgets: { turn: budget(100, 300), session: budget(300, 800), participantDay: budget(100, 400) },
+    /** Whether the agent keeps proposing the same few calls, so that allowances come to matter. */
+    isRepetitive: dice.chance(0.3),
+  }
+}
+
 /** What a seed's run is made of. */
 export function planOf(seed: number) {
   const dice = new Dice(seed, 0)
@@ -69,11 +88,13 @@ export function planOf(seed: number) {
   } satisfies Config
   const nodes = dice.chance(0.2) ? dice.pick([2, 2, 3]) : 1
   const desk = deskOf(seed)
+  const edges = edgesOf(seed, nodes)
   return {
     seed,
     desk,
+    edges,
     nodes,
-    config,
+    config: { ...config, budgets: edges?.budgets, limits: { ...config.limits, ...(edges && { steps: edges.steps }) } },
     sessions: dice.pick([1, 1, 1, 2]),
     length: dice.chance(0.03) ? 80 : dice.pick([6, 10, 14, 20]),
     /** Reading a session back in every way costs more than playing it, so only some runs do. */
@@ -85,8 +106,11 @@ export function planOf(seed: number) {
     hasSlowJudges: dice.chance(0.4),
     losesNews: dice.chance(0.5),
     hasSlowStore: dice.chance(0.5),
-    moves: { ...dice.skewed(MOVES, 'say'), ...desk?.moves } as Record<Move, number>,
+    moves: { ...dice.skewed(MOVES, 'say'), ...desk?.moves, ...edges?.moves } as Record<Move, number>,
     deeds: { ...dice.skewed(DEEDS, 'reply'), ...desk?.deeds },
-    faults: dice.skewed(nodes > 1 ? CLUSTER_FAULTS : { ...FAULTS, disconnect: 0, loseAnswer: 0 }, 'none'),
+    faults: {
+      ...dice.skewed(nodes > 1 ? CLUSTER_FAULTS : { ...FAULTS, disconnect: 0, loseAnswer: 0 }, 'none'),
+      ...edges?.faults,
+    } as Record<Fault, number>,
   }
 }

@@ -1,18 +1,23 @@
 import type { Runtime } from '../../src/index.ts'
 import { hostOf } from '../../src/runtime/host.ts'
+import { checkBudgets } from './checkers/budgets.ts'
 import { checkGates } from './checkers/gates.ts'
 import { checkHistory } from './checkers/history.ts'
 import { checkMeanwhile } from './checkers/meanwhile.ts'
 import { checkNoNagging } from './checkers/no-nagging.ts'
 import { checkNothingLost } from './checkers/nothing-lost.ts'
+import { checkPause } from './checkers/pause.ts'
 import { checkPrivacy } from './checkers/privacy.ts'
+import { checkRestore } from './checkers/restore.ts'
 import { checkSettled, unrestOf } from './checkers/settled.ts'
 import { checkSnapshots } from './checkers/snapshots.ts'
+import { checkStops } from './checkers/stops.ts'
 import { checkTakeOver } from './checkers/take-over.ts'
 import { checkTrueRecord } from './checkers/true-record.ts'
 import { checkViews } from './checkers/views.ts'
+import { checkWindows } from './checkers/windows.ts'
 import { type Ledger, type Moment, Violation } from './ledger.ts'
-import { ANN, makeMove, PAT } from './people.ts'
+import { ANN, GUESS, makeMove, PAT } from './people.ts'
 import { type Move, planOf } from './plan.ts'
 import { Viewer } from './viewer.ts'
 import { type Node, World } from './world.ts'
@@ -25,6 +30,11 @@ const CHECKERS = {
   'no-nagging': checkNoNagging,
   'take-over': checkTakeOver,
   meanwhile: checkMeanwhile,
+  windows: checkWindows,
+  stops: checkStops,
+  pause: checkPause,
+  budgets: checkBudgets,
+  restore: checkRestore,
 }
 const READ_BACK_CHECKERS = {
   ...CHECKERS,
@@ -92,16 +102,21 @@ async function open(world: World): Promise<void> {
 
 async function storm(world: World, viewers: Viewer[]): Promise<void> {
   const { plan, dice, clock, peopleDice } = world
-  for (let left = plan.length * (plan.desk ? 2 : 1); left > 0; left--) {
+  for (let left = plan.length * (plan.desk || plan.edges ? 2 : 1); left > 0; left--) {
     if (dice.chance(0.7) && ((await world.repair()) || dice.chance(0.1))) reconnect(world, viewers)
     const node = world.anyNode()
     const ledger = peopleDice.pick(world.ledgers)
     if (node) {
       if (dice.chance(0.7)) confirmDelivery(world, node, ledger)
-      makeMove(world, node.runtime, ledger, nextMove(world, ledger))
+      const [slow] = ledger.underWay
+      if (slow && dice.chance(0.4)) makeMove(world, node, ledger, 'stop', slow.by)
+      else makeMove(world, node, ledger, nextMove(world, ledger))
     }
+    const restores = ledger.restores.length
     world.strike(dice.weighted(plan.faults))
-    const gapMs = (plan.desk && dice.chance(0.2) ? gapToTimer(world, ledger) : undefined) ?? dice.pick(GAPS_MS)
+    if (ledger.restores.length > restores) for (const viewer of viewers) viewer.startOver()
+    const gapMs =
+      ((plan.desk || plan.edges) && dice.chance(0.2) ? gapToTimer(world, ledger) : undefined) ?? dice.pick(GAPS_MS)
     if (gapMs > 0 || dice.chance(0.5)) await clock.advance(gapMs)
   }
 }
@@ -110,6 +125,13 @@ async function storm(world: World, viewers: Viewer[]): Promise<void> {
 function nextMove({ plan, dice, peopleDice }: World, { view }: Ledger): Move {
   if (view.verdict && dice.chance(0.5)) return 'conclude'
   if (view.takenOver && dice.chance(0.3)) return 'giveBack'
+  if (view.paused && dice.chance(0.35)) return 'resume'
+  if (plan.edges && view.paused && dice.chance(0.3))
+    return view.paused.reason === 'person' ? 'say' : dice.pick(['pause', 'stop'])
+  if (plan.edges && view.actions.some(({ dueAt }) => dueAt) && dice.chance(0.15)) return 'stopUnstored'
+  const waitsInLine = view.actions.some(({ state, gate }) => state === 'ready' && gate !== 'none')
+  if (plan.edges && waitsInLine && dice.chance(0.5)) return view.allowances.length > 0 ? 'revoke' : 'setMode'
+  if (plan.edges && view.status === 'awaiting_command' && dice.chance(0.3)) return 'approve'
   const isWithOperators = view.actions.some(
     ({ gate, startedAt, endedAt }) => gate === 'approve' && !startedAt && !endedAt,
   )
@@ -138,9 +160,15 @@ async function calm(world: World, viewers: Viewer[]): Promise<Pick<Outcome, 'run
       ['giveBack', ANN],
       ['say', PAT],
     ] as const) {
-      makeMove(world, node.runtime, ledger, move, by)
+      makeMove(world, node, ledger, move, by)
       await goOn(world, node)
     }
+  }
+  for (const ledger of ledgers) {
+    const guess = ledger.view.messages.find(({ state, text }) => state === 'held' && text.startsWith(GUESS))
+    if (!guess) continue
+    makeMove(world, node, ledger, 'release', ANN, { target: guess.id })
+    await goOn(world, node)
   }
   for (let round = 0; round < 20; round++) {
     const waiting = ledgers.filter(
@@ -149,7 +177,7 @@ async function calm(world: World, viewers: Viewer[]): Promise<Pick<Outcome, 'run
     if (waiting.length === 0 || (round === 0 && waiting.every(({ view }) => !view.channel) && dice.chance(0.2))) break
     for (const ledger of waiting) {
       confirmDelivery(world, node, ledger)
-      makeMove(world, node.runtime, ledger, dice.pick(['approve', 'approve', 'reject']), ANN)
+      makeMove(world, node, ledger, dice.pick(['approve', 'approve', 'reject']), ANN)
     }
     await goOn(world, node)
   }
@@ -167,12 +195,12 @@ async function calm(world: World, viewers: Viewer[]): Promise<Pick<Outcome, 'run
 }
 
 /** An operator ends every pause, until the sessions rest without one. */
-async function goOn(world: World, { runtime }: Node): Promise<void> {
+async function goOn(world: World, node: Node): Promise<void> {
   for (let round = 0; round < 40; round++) {
     await settle(world)
     const paused = world.ledgers.filter(({ view }) => view.paused)
     if (paused.length === 0) return
-    for (const ledger of paused) makeMove(world, runtime, ledger, 'resume', ANN)
+    for (const ledger of paused) makeMove(world, node, ledger, 'resume', ANN)
   }
 }
 

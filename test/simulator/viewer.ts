@@ -13,6 +13,12 @@ export class Viewer {
     this.reader = reader
   }
 
+  /** What they had seen is no longer in the store. */
+  startOver(): void {
+    this.#connection?.abort()
+    this.view = undefined
+  }
+
   async connect(runtime: Runtime): Promise<void> {
     this.#connection?.abort()
     this.#connection = new AbortController()

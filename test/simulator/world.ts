@@ -2,6 +2,7 @@ import { type Config, parseConfig } from '../../src/config/index.ts'
 import { type Runtime, type Store, TurnwiseError } from '../../src/index.ts'
 import type { Logger } from '../../src/runtime/log.ts'
 import { startRuntime } from '../../src/runtime/start.ts'
+import { type Append, RESTORE_MARK } from '../../src/stores/store.ts'
 import { memoryStore, virtualClock } from '../../src/testing/index.ts'
 import { memoryCluster } from '../support/memory-cluster.ts'
 import { type SimulatedProcess, simulatedProcess } from '../support/process.ts'
@@ -9,8 +10,12 @@ import { castOf } from './cast.ts'
 import { Dice } from './dice.ts'
 import { type Finding, Ledger, type Moment } from './ledger.ts'
 import type { Fault, Plan } from './plan.ts'
+import { TOOLS, Toolbox } from './toolbox.ts'
 
 const LATENCIES_MS = [1, 5, 100]
+const JUMPS_MS = [-60_000, -2000, 2000, 60_000]
+/** Nodes that share a database keep their clocks closer than this. */
+const LONE_JUMPS_MS = [...JUMPS_MS, 8000, 8000, -3_600_000, 3_600_000]
 
 const configs = new Map<string, Config>()
 
@@ -42,6 +47,7 @@ export class World {
   readonly plan: Plan
   readonly clock = virtualClock()
   readonly ledgers: Ledger[]
+  readonly toolbox = new Toolbox()
   readonly findings: Finding[] = []
   readonly faults: { fault: Fault; struck: Moment }[] = []
   /** What the runtime threw or logged that it never should. */
@@ -55,7 +61,10 @@ export class World {
   isOver = false
 
   readonly #config: Config
-  readonly #connect: () => Store
+  /** All that the store has taken, from which a backup is made. */
+  readonly #appended: Append[] = []
+  #backup: { made: Moment; appends: number } | undefined
+  #connect: () => Store
   #order = 0
   #processes = 0
   #failsUntilMs = 0
@@ -103,9 +112,9 @@ export class World {
     if (!(error instanceof TurnwiseError || error instanceof Outage)) this.errors.push(error)
   }
 
-  strike(fault: Fault): void {
+  strike(fault: Fault, aimedAt?: Node): void {
     const { dice, clock } = this
-    const node = fault === 'none' ? undefined : this.anyNode()
+    const node = fault === 'none' ? undefined : (aimedAt ?? this.anyNode())
     if (!node) return
     this.faults.push({ fault, struck: this.now() })
     if (fault === 'crash') node.process.kill()
@@ -116,7 +125,35 @@ export class World {
     else if (fault === 'freeze') node.process.freeze(dice.pick([1000, 20_000]))
     else if (fault === 'disconnect') node.disconnectedUntilMs = clock.now() + dice.pick([500, 3000, 9000])
     else if (fault === 'loseAnswer') node.losesAnswer = true
-    else node.skewMs += dice.pick([-60_000, -2000, 2000, 60_000])
+    else if (fault === 'jumpClock')
+      node.skewMs += dice.pick(this.plan.edges && this.plan.nodes === 1 ? LONE_JUMPS_MS : JUMPS_MS)
+    else if (fault === 'backup') this.#backup = { made: this.now(), appends: this.#appended.length }
+    else if (fault === 'restore') this.#restore()
+    else if (fault === 'changePreview') this.toolbox.changePreview(this.#toolInUse())
+    else this.toolbox.changeGate(this.#toolInUse(), dice)
+    if (fault === 'release') node.process.kill()
+  }
+
+  #toolInUse(): string {
+    const waiting = this.ledgers.flatMap(({ view, steps }) => [
+      ...view.actions.filter(({ endedAt }) => !endedAt),
+      ...(steps.at(-1)?.proposed ?? []),
+    ])
+    return this.dice.pick(waiting.length > 0 ? waiting.map(({ tool }) => tool) : Object.keys(TOOLS))
+  }
+
+  /** The next process finds the latest backup in place of the store. */
+  #restore(): void {
+    const { made, appends } = this.#backup ?? { made: this.now(), appends: this.#appended.length }
+    for (const { process } of this.nodes.splice(0)) process.kill()
+    this.#backup = undefined
+    this.#failsUntilMs = 0
+    this.#appended.length = appends
+    const store = memoryStore()
+    void store.append(this.#appended)
+    void store.putRecords([RESTORE_MARK])
+    this.#connect = () => store
+    for (const ledger of this.ledgers) ledger.rewind(made, this.now())
   }
 
   async #boot(): Promise<Node> {
@@ -137,7 +174,7 @@ export class World {
     const { store, clock: ownClock } = node.process
     const random = new Dice(this.plan.seed, 100 + serial).bits
     node.runtime = await startRuntime({
-      ...castOf(this, ownClock),
+      ...castOf(this, ownClock, serial),
       config: this.#config,
       store,
       clock: ownClock,
@@ -167,8 +204,10 @@ export class World {
     if (node.process.state() === 'killed' && (this.nodes.includes(node) ? dice.chance(0.5) : true)) return []
     const outcomes = await store.append(appends)
     const commit = { ...this.now(), process: node.serial }
-    for (const [index, { sessionId, events, snapshot }] of appends.entries()) {
+    for (const [index, append] of appends.entries()) {
       if (outcomes[index] !== 'committed') continue
+      const { sessionId, events, snapshot } = append
+      this.#appended.push(append)
       const ledger = this.ledgerOf(sessionId)
       ledger.log.push(...events)
       ledger.commits.push(...events.map(() => commit))

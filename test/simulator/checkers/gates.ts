@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from 'node:util'
+import { stricterOf } from '../../../src/core/events/actions.ts'
 import type { Gate, SessionEvent, SessionView } from '../../../src/index.ts'
 import { emptyView, reduceView } from '../../../src/view/reduce.ts'
 import type { ActionView } from '../../../src/view/types.ts'
-import { TOOLS } from '../cast.ts'
-import { type Call, demand, type Ledger, type Moment, wasAccepted } from '../ledger.ts'
+import { type Call, demand, type Moment, wasAccepted } from '../ledger.ts'
 import type { Outcome } from '../simulate.ts'
+import { TOOLS } from '../toolbox.ts'
+import { checkConsent } from './consent.ts'
 import { checkPassage } from './passage.ts'
-
-/** A node that misses the news of another's commit finds it at its next poll. */
-const NEWS_DELAY_MS = 2000
+import { NEWS_DELAY_MS } from './windows.ts'
 
 /** Nothing is done without its gate: not before it is passed, not against an unread message, not after a stop, not twice. */
 export function checkGates(outcome: Outcome): void {
@@ -48,12 +48,21 @@ export function checkGates(outcome: Outcome): void {
   for (const start of starts) {
     view = reduceView(view, ledger.log.slice(view.seq, start.seq - 1))
     const action = view.actions.find(({ id }) => id === start.actionId) as ActionView
-    checkNoStop(ledger, action, start)
-    const gate = TOOLS[action.tool]?.expectedGate ?? (action.description.split(' ')[0] as Gate)
+    checkNoStop(outcome, action, start)
+    // A run for new input goes on with what has begun. Any other meets the gate that its tool has at that moment.
+    const run = start.rerun ? undefined : ledger.runs.find((each) => ledger.startOf(each) === start)
+    const gate = action.permit
+      ? (action.description.split(' ')[0] as Gate)
+      : stricterOf(action.gate, run?.gate ?? 'none')
+    if (start.rerun) continue
     if (gate === 'none') continue
     demand(action.roundId === undefined, `${action.id} ran in a parallel round`)
     checkPassage(outcome, action, gate, start)
+    checkConsent(ledger, view, action, start, run)
     checkNoObjection(outcome, view, action, ledger.commitOf(start))
+    // One that had no gate when an earlier one failed has since been put before people on its own.
+    if (ledger.eventsOf('action_proposed').some(({ actionId, gate }) => actionId === action.id && gate === 'none'))
+      continue
     const earlier = view.actions.filter(
       ({ stepId, seq, permit }) => stepId === action.stepId && seq < action.seq && !permit,
     )
@@ -78,9 +87,12 @@ function checkAborts({ ledger, world }: Outcome): void {
   for (const event of ledger.eventsOf('step_ended')) demandAborted(ledger.callOf(event.stepId), event)
 }
 
-function checkNoStop(ledger: Ledger, action: ActionView, start: SessionEvent<'action_started'>): void {
+function checkNoStop({ ledger, world }: Outcome, action: ActionView, start: SessionEvent<'action_started'>): void {
   const proposed = ledger.commitOf(action)
-  for (const stop of ledger.inputsOf('stop', 'typeStop').filter(wasAccepted)) {
+  const { hasSlowJudges } = world.plan
+  for (const stop of ledger
+    .inputsOf('stop', 'typeStop', ...(hasSlowJudges ? [] : (['guessStop'] as const)))
+    .filter(wasAccepted)) {
     // A slow judge may still be reading "please stop" when it is acknowledged.
     if (stop.by.role !== 'operator' || stop.text === 'please stop' || stop.issued.order < proposed.order) continue
     const isGentle = stop.text === 'wait' && start.run > 1

@@ -9,10 +9,14 @@ import type { Outcome } from '../simulate.ts'
 export function checkMeanwhile({ ledger }: Outcome): void {
   for (const request of ledger.eventsOf('approval_requested')) {
     const action = ledger.view.actions.find(({ id }) => id === request.actionId) as ActionView
-    checkEnding(ledger, action)
+    // Once it is sent back it is a proposal again, until it is put to operators anew.
+    if (!ledger.eventsOf('action_sent_back').some(({ actionId, seq }) => actionId === action.id && seq > request.seq))
+      checkEnding(ledger, action)
     if (action.permit) continue
     checkNotRepeated(ledger, action)
-    const start = ledger.eventsOf('action_started').find(({ actionId }) => actionId === action.id)
+    const start = ledger
+      .eventsOf('action_started')
+      .find(({ actionId, seq }) => actionId === action.id && seq > request.seq)
     if (start) checkRemarksWereRead(ledger, request, start)
   }
   for (const view of [ledger.leftAlone ?? ledger.view, ledger.view]) checkRemarksAreAnswered(ledger, view)

@@ -1,7 +1,14 @@
 import { demand } from '../ledger.ts'
 import type { Outcome } from '../simulate.ts'
 
-const UNPROMPTED = ['question_expired', 'action_returned_late', 'status_changed', 'summary_written', 'summary_failed']
+const UNPROMPTED = [
+  'question_expired',
+  'action_returned_late',
+  'status_changed',
+  'clock_jumped',
+  'summary_written',
+  'summary_failed',
+]
 
 /** Waiting for a person is rest, nothing is said twice, and silence is never an answer. */
 export function checkNoNagging({ ledger, restingSince }: Outcome): void {
@@ -24,7 +31,10 @@ export function checkNoNagging({ ledger, restingSince }: Outcome): void {
   }
 
   const requests = view.notices.filter(({ kind }) => kind === 'approval').flatMap(({ actionIds }) => actionIds ?? [])
-  demand(new Set(requests).size === requests.length, 'an approval was asked for twice')
+  for (const id of new Set(requests)) {
+    const changes = ledger.eventsOf('action_sent_back').filter(({ actionId }) => actionId === id).length
+    demand(requests.filter((each) => each === id).length <= 1 + changes, 'an approval was asked for twice')
+  }
   const permits = view.actions.filter(({ permit }) => permit).map(({ description }) => description)
   demand(new Set(permits).size === permits.length, 'a permit was asked for twice')
   const mentions = view.notices.filter(({ text }) => /conclud/i.test(text))

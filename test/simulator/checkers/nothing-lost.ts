@@ -45,7 +45,9 @@ function checkFate(ledger: Ledger, { id, state, text }: MessageView): void {
     `${id} is ${state}, against its author's word`,
   )
   demand(
-    state !== 'held' || ledger.heededOf('stop', 'typeStop', 'conclude', 'resend').length > 0,
+    state !== 'held' ||
+      ledger.heededOf('redirect').some(({ held }) => held) ||
+      ledger.heededOf('stop', 'typeStop', 'guessStop', 'conclude', 'resend').length > 0,
     `${id} is held without a stop`,
   )
   demand(state !== 'control' || !/^(?:tell|use|stop,) /.test(text), `${id} was swallowed`)

@@ -6,16 +6,19 @@ import { UNDO_WINDOW_MS } from '../plan.ts'
 import type { Outcome } from '../simulate.ts'
 
 /** A window starts at its decision, which a slow store commits a little later. */
-const COMMIT_DELAY_MS = 500
+export const COMMIT_DELAY_MS = 500
 
-function modeAt({ log }: Ledger, seq: number): Mode | undefined {
+export function modeAt({ log }: Ledger, seq: number): Mode | undefined {
   return log.slice(0, seq).reduce<Mode | undefined>((mode, event) => ('mode' in event && event.mode) || mode, undefined)
 }
 
 /** The log says how an action got past its gate. This holds that claim against what people really did. */
 export function checkPassage({ ledger, world }: Outcome, action: ActionView, gate: Gate, start: SessionEvent): void {
   const { id } = action
-  const before = ledger.log.slice(action.seq, start.seq)
+  const sentBack = ledger
+    .eventsOf('action_sent_back')
+    .findLast(({ actionId, seq }) => actionId === id && seq < start.seq)
+  const before = ledger.log.slice(sentBack?.seq ?? action.seq, start.seq)
   const passed = before.find((event) => event.type === 'action_passed' && event.actionId === id)
   demand(passed?.type === 'action_passed', `${id} started without passing its gate`)
   const request = before.find((event) => event.type === 'approval_requested' && event.actionId === id)
@@ -37,11 +40,17 @@ export function checkPassage({ ledger, world }: Outcome, action: ActionView, gat
         (event.type === 'undo_window_opened' || event.type === 'undo_window_started') && event.actionIds.includes(id),
     )
     if (!timed || !('dueAt' in timed) || !timed.dueAt) return false
-    // A process that freezes between a decision and its commit shows the window late. No clock's setting matters.
+    // A process that freezes between a decision and its commit shows the window late.
     const wasFrozen = world.faults.some(({ fault }) => fault === 'freeze')
-    return wasFrozen || commit.ms - ledger.commitOf(timed).ms >= UNDO_WINDOW_MS - COMMIT_DELAY_MS
+    // Servers must keep their clocks in step, since one may start a window that another ends.
+    const wasSkewed =
+      ledger.commitOf(timed).process !== commit.process && world.faults.some(({ fault }) => fault === 'jumpClock')
+    return wasFrozen || wasSkewed || commit.ms - ledger.commitOf(timed).ms >= UNDO_WINDOW_MS - COMMIT_DELAY_MS
   }
-  const wasWatched = () => hasWindow && ledger.commitOf(opened).process === commit.process
+  const wasWatched = () =>
+    hasWindow &&
+    ledger.commitOf(opened).process === commit.process &&
+    !before.some(({ type, seq }) => type === 'session_paused' && opened.seq < seq && seq < passed.seq)
   const isJustified = {
     window: () => wasWatched() && windowRanOut(),
     judged: () =>
@@ -58,6 +67,7 @@ export function checkPassage({ ledger, world }: Outcome, action: ActionView, gat
             input.target === id &&
             didBefore(input) &&
             mayDecide(input) &&
+            [undefined, (request ?? opened)?.seq].includes(input.announcedSeq) &&
             isDeepStrictEqual(input.args, passed.edited?.args),
         ),
     auto: () => mode === 'auto' && !request && !opened,

@@ -3,7 +3,7 @@ import { PAT } from '../people.ts'
 import type { Outcome } from '../simulate.ts'
 
 const FOR_OPERATORS = new RegExp(
-  String.raw`${SECRET}|"code":"\d|\\"approve \d|"(?:auto|guided|allowance|outcome)"|Conclude`,
+  String.raw`${SECRET}|"code":"\d|\\"approve \d|"(?:auto|guided|allowance|outcome)"|Conclude|_budget|"restore"`,
 )
 
 /** Approvals and their codes, modes, verdicts and the causes of failures are for operators, to read and to decide. */
@@ -24,7 +24,14 @@ export async function checkPrivacy({ ledger, runtime, viewer }: Outcome): Promis
     )
     demand(!isShown, `a participant can read the code of ${actionId}`)
   }
-  for (const { move, by, answered } of ledger.inputsOf('setMode', 'conclude', 'takeOver', 'giveBack', 'leaveNote')) {
+  for (const { move, by, answered } of ledger.inputsOf(
+    'revoke',
+    'setMode',
+    'conclude',
+    'takeOver',
+    'giveBack',
+    'leaveNote',
+  )) {
     demand(by.role === 'operator' || !answered, `a participant was allowed to ${move}`)
   }
   for (const { move, by, answered, target } of ledger.inputsOf('edit', 'withdraw', 'release')) {
@@ -33,5 +40,6 @@ export async function checkPrivacy({ ledger, runtime, viewer }: Outcome): Promis
       by.role === 'operator' || !answered || author === ledger.nameOf(by),
       `a participant was allowed to ${move} somebody else's message`,
     )
+    demand(move !== 'edit' || !answered || author === ledger.nameOf(by), `${by.name} put words in ${author}'s mouth`)
   }
 }

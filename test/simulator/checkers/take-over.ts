@@ -8,6 +8,10 @@ const WHILE_TAKEN_OVER: SessionEvent['type'][] = [
   'taken_over',
   'session_updated',
   'status_changed',
+  'clock_jumped',
+  'session_paused',
+  'session_resumed',
+  'allowance_revoked',
   'notice',
   'message_received',
   'message_edited',
@@ -35,7 +39,8 @@ export function checkTakeOver({ ledger, world }: Outcome): void {
     const given = ledger.eventsOf('given_back').find(({ seq }) => seq > taken.seq)
     const meanwhile = ledger.log.slice(taken.seq, given && given.seq - 1)
     for (const event of meanwhile) {
-      const isAgentsNotice = event.type === 'notice' && event.kind !== 'taken_over' && event.kind !== 'approval_help'
+      demand(event.type !== 'session_paused' || event.reason === 'restore', `event ${event.seq} pauses a take-over`)
+      const isAgentsNotice = event.type === 'notice' && !['taken_over', 'approval_help', 'paused'].includes(event.kind)
       demand(WHILE_TAKEN_OVER.includes(event.type) && !isAgentsNotice, `event ${event.seq} came during a take-over`)
     }
     checkNothingIsLeft(ledger, taken.seq)

@@ -1,3 +1,4 @@
+import type { SessionEvent } from '../../../src/index.ts'
 import type { ActionView } from '../../../src/view/types.ts'
 import { demand, type Ledger } from '../ledger.ts'
 import type { Outcome } from '../simulate.ts'
@@ -42,6 +43,25 @@ export async function checkTrueRecord({ ledger, world, runtime }: Outcome): Prom
   }
   const verdicts = ledger.inputsOf('conclude').filter(({ by }) => by.role === 'operator')
   demand(ledger.eventsOf('verdict').length <= verdicts.length, 'there is a verdict that no operator gave')
+  for (const verdict of ledger.eventsOf('verdict')) checkVerdict(ledger, verdict)
+}
+
+/** It cites every tool that ran before it, as that really ended, and what it cuts short doesn't pass for stopped. */
+function checkVerdict(ledger: Ledger, verdict: SessionEvent<'verdict'>): void {
+  const { actions } = ledger.viewAt(verdict.seq)
+  for (const { id, state, proposedArgs } of actions) {
+    const run = ledger.runs.find(({ actionId }) => actionId === id)
+    const cited = verdict.evidence.find((item) => 'actionId' in item && item.actionId === id)
+    if (!run) continue
+    demand(cited && 'state' in cited && cited.state === state, `the verdict doesn't cite ${id} as ${state}`)
+    demand(
+      cited.editedTo === (proposedArgs === undefined ? undefined : JSON.stringify(run.args)),
+      `${id} is cited as another call`,
+    )
+  }
+  const wasStopped = ledger.heededOf('stop', 'typeStop', 'guessStop', 'redirect', 'resend').length > 0
+  const blamed = actions.find(({ reason }) => reason?.startsWith('A person stopped'))
+  demand(wasStopped || !blamed, `${blamed?.id} is said to have been stopped, and nobody stopped anything`)
 }
 
 function checkAction(ledger: Ledger, action: ActionView, wasFaultless: boolean): void {
@@ -57,7 +77,10 @@ function checkAction(ledger: Ledger, action: ActionView, wasFaultless: boolean):
       `${id} is done, and its tool wasn't`,
     )
   else if (state === 'failed')
-    demand(!hasRun || runs.some(({ ending }) => ending === 'threw'), `${id} failed, and its tool didn't`)
+    demand(
+      !hasRun || runs.some(({ ending, fault }) => ending === 'threw' && fault !== 'unknown'),
+      `${id} failed, and its tool didn't`,
+    )
   else demand(!hasRun, `${id} is ${state}, and it ran`)
 
   const turn = ledger.view.turns.find((each) => each.id === action.turnId)
@@ -70,6 +93,8 @@ function checkAction(ledger: Ledger, action: ActionView, wasFaultless: boolean):
   )
 
   const [only, another] = runs
+  if (state === 'failed' && only?.fault === 'failed' && !another)
+    demand(String(output).includes(only.mark), `${id} failed, and its output is lost`)
   if (!wasFaultless || state !== 'interrupted' || !only || another || only.ending !== 'returned' || !only.wasAborted)
     return
   demand(late, `the tool of ${id} returned after all, and that is not recorded`)
