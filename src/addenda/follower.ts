@@ -1,16 +1,20 @@
 import type { SessionEvent } from '../core/events/index.ts'
 import type { SessionState } from '../core/state.ts'
 import { toMs } from '../core/time.ts'
-import { readSinceTurn } from '../runtime/reading.ts'
-import type { Store } from '../stores/store.ts'
+import type { PluginHost } from '../runtime/plugin.ts'
+import { readTurns } from '../runtime/reading.ts'
+import { shorten } from '../runtime/sizes.ts'
 import { mainText } from '../view/draft.ts'
 import { emptyView, reduceView } from '../view/reduce.ts'
 import type { SessionView } from '../view/types.ts'
+import { MOST_READ_CHARS } from './language/prose.ts'
 import type { Utterance } from './language/read.ts'
 
 /** Something in the log that bears on one person's topics. */
 export type Entry =
   { person: string; utterance: Utterance } | { turn: number; event: SessionEvent<'addenda_added' | 'addendum_rated'> }
+
+const MOST_MESSAGES_OF_TURN = 50
 
 const ENDS_A_STRETCH = new Set(['turn_ended', 'addenda_added', 'addendum_rated'])
 
@@ -29,13 +33,26 @@ export class Follower {
   }
 
   /** What has happened since the last call; at first, in the last `window` turns. */
-  async catchUp(store: Store, state: SessionState, window: number): Promise<Entry[]> {
+  async catchUp({ logs, config }: PluginHost, state: SessionState): Promise<Entry[]> {
     const { seq } = this.#view
     if (seq >= state.seq) return []
-    const events =
-      seq === 0
-        ? await readSinceTurn(store, state, state.counts.turns - window + 1)
-        : await store.read(state.id, seq, state.seq - seq)
+    if (seq === 0) {
+      const { events } = await readTurns(logs, state, {
+        turns: config.addenda.window,
+        mostBytes: config.limits.pageBytes,
+      })
+      return this.#follow(events)
+    }
+    const events: SessionEvent[] = []
+    for await (const piece of logs.forwards(state.id, seq, state.seq)) {
+      // Enough is kept to tell that a message was very long.
+      for (const event of piece) shorten(event, 5 * MOST_READ_CHARS)
+      events.push(...piece)
+    }
+    return this.#follow(events)
+  }
+
+  #follow(events: readonly SessionEvent[]): Entry[] {
     const entries: Entry[] = []
     let start = 0
     for (const [index, event] of events.entries()) {
@@ -56,6 +73,7 @@ export class Follower {
     if (!turn) return []
     const entries = messages
       .filter(({ state, control }) => state === 'delivered' && !control)
+      .slice(-MOST_MESSAGES_OF_TURN)
       .map(
         ({ author, id, at, text }): Entry => ({
           person: author,

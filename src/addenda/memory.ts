@@ -8,8 +8,9 @@ import { Tracker } from './topics/tracker.ts'
 /** A model's findings in the latest utterances, or undefined if it has none to give. */
 export type FindRemarks = (utterances: readonly Utterance[]) => Promise<Map<Utterance, Remark[]> | undefined>
 
-/** A rebuild lets other sessions have their turn this often. */
-const ENTRIES_AT_A_TIME = 100
+/** Other sessions have their turn this often. */
+const CHARS_AT_A_TIME = 2000
+const CHARS_PER_ENTRY = 100
 
 /** What addenda know of one session: a tracker for each person. All of it comes from the log. */
 export class Memory {
@@ -41,8 +42,8 @@ export class Memory {
   }
 
   async #catchUp(state: SessionState, findRemarks?: FindRemarks): Promise<Utterance[]> {
-    const { store, config, clock } = this.#host
-    const entries = await this.follower.catchUp(store, state, config.addenda.window)
+    const { config, pacer } = this.#host
+    const entries = await this.follower.catchUp(this.#host, state)
     const utterances = entries.flatMap((entry) => ('utterance' in entry ? [entry.utterance] : []))
     const found = await findRemarks?.(utterances)
 
@@ -54,8 +55,13 @@ export class Memory {
       const reading = read(utterance, config.timeZone)
       return { ...reading, remarks: found?.get(utterance) ?? reading.remarks }
     }
-    for (const [index, entry] of entries.entries()) {
-      if (index > 0 && index % ENTRIES_AT_A_TIME === 0) await new Promise<void>((resolve) => clock.defer(resolve))
+    let chars = 0
+    for (const entry of entries) {
+      chars += CHARS_PER_ENTRY + ('utterance' in entry ? entry.utterance.text.length : 0)
+      if (chars > CHARS_AT_A_TIME) {
+        await pacer.turn()
+        chars = 0
+      }
       this.#take(entry, readingOf)
     }
     for (const tracker of this.#trackers.values()) tracker.forgetBefore(state.counts.turns - config.addenda.window + 1)

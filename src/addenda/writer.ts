@@ -10,6 +10,7 @@ import { Calendars } from './calendar/calendars.ts'
 import type { CalendarEvent } from './calendar/expand.ts'
 import { checkInsOf, eventFor } from './calendar/links.ts'
 import { compose } from './compose.ts'
+import { firstBlocks } from './format/markdown.ts'
 import { errorsIn } from './format/validate.ts'
 import { MOST_READ_CHARS } from './language/prose.ts'
 import { Memory } from './memory.ts'
@@ -22,6 +23,7 @@ import { shifted } from './utility.ts'
 const SESSIONS_KEPT = 256
 /** Some Markdown takes the parser time that grows with the square of its length. */
 const MOST_REPLY_CHARS = 32_000
+const MOST_REPLY_LINES = 400
 const PASSING_PROBLEM_MS = 10 * MINUTE_MS
 
 /** Writes the addenda of a runtime's replies. */
@@ -84,7 +86,8 @@ export class Writer {
     }
     const text = memory.follower.reply
     if (text.length > MOST_REPLY_CHARS) this.#tell(`A reply of over ${MOST_REPLY_CHARS} characters got no addenda.`)
-    if (text.trim() === '' || text.length > MOST_REPLY_CHARS) return undefined
+    if (text.trim() === '' || text.length > MOST_REPLY_CHARS || firstBlocks(text, MOST_REPLY_LINES) !== text)
+      return undefined
 
     const tracker = memory.trackerOf(to)
     const reply = {

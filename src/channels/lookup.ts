@@ -33,13 +33,13 @@ export const stateOf = async (host: PluginHost, sessionId: string): Promise<Sess
 
 /** Looks at the latest turns first, and further back only if it must. */
 async function viewWith(
-  { store }: PluginHost,
+  { logs }: PluginHost,
   state: SessionState,
   reader: Person,
   isEnough: (view: SessionView) => boolean,
 ): Promise<SessionView> {
   for (let turns = 2; ; turns *= 16) {
-    const view = await readView(store, state, { turns }, reader)
+    const view = await readView(logs, state, { turns }, reader)
     if (isEnough(view) || view.earlier === null) return view
   }
 }

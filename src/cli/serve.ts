@@ -8,7 +8,7 @@ import type { Agent } from '../runtime/agent.ts'
 import { type Logger, traceOf } from '../runtime/log.ts'
 import { findConsole } from '../server/console-files.ts'
 import { Credentials } from '../server/credentials.ts'
-import { createServer } from '../server/index.ts'
+import { containStrayErrors, createServer } from '../server/index.ts'
 import { listen } from '../server/listen.ts'
 import type { Store } from '../stores/store.ts'
 import { type AgentFlags, chooseAgent } from './agents.ts'
@@ -69,6 +69,7 @@ async function start(
     baseUrl: flags.baseUrl ?? config.model.baseUrl,
   }
   const runtime = await createRuntime({ agent, store, config: { ...input, model }, configDir: config.dir, logger })
+  containStrayErrors(runtime)
   const server = createServer({ runtime, token, consoleDir: findConsole() })
   listener.handleWith(server.fetch)
   try {
@@ -78,10 +79,6 @@ async function start(
     logger.warn(traceOf(error), 'The address could not be written to the data folder.')
   }
 
-  // An agent's stray promise must not take every session down with it.
-  process.on('unhandledRejection', (error) =>
-    logger.error(traceOf(error), 'A promise was rejected, and nobody was waiting for it.'),
-  )
   onShutdown(config.server.shutdownGraceMs + CLOSING_MS, logger, async () => {
     logger.info({}, 'Shutting down.')
     data.removeAddress()

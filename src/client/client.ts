@@ -11,6 +11,7 @@ import type { Receipt } from '../runtime/sending.ts'
 import { attachmentPath, requireHash } from '../view/attachment-urls.ts'
 import type { Handoff } from '../view/handoff.ts'
 import type { Delta, SessionView } from '../view/types.ts'
+import { WINDOW_TURNS, withEarlier } from '../view/window.ts'
 import { Http, sessionPath, withQuery } from './http.ts'
 import { LiveSession } from './live-session.ts'
 import { Sender } from './sender.ts'
@@ -65,8 +66,15 @@ export class Client {
     return this.request('POST', '/sessions', input)
   }
 
-  view(sessionId: string, page: inputs.PageInput = {}): Promise<SessionView> {
-    return this.request('GET', withQuery(sessionPath(sessionId), page))
+  /** The server cuts a page that is too large, so this reads on until it has the turns that were asked for. */
+  async view(sessionId: string, page: inputs.PageInput = {}): Promise<SessionView> {
+    const read = (range: inputs.PageInput): Promise<SessionView> =>
+      this.request('GET', withQuery(sessionPath(sessionId), range))
+    const { turns = WINDOW_TURNS } = page
+    let view = await read(page)
+    while (view.earlier !== null && view.turns.length < turns)
+      view = withEarlier(view, await read({ turns: turns - view.turns.length, before: view.earlier }))
+    return view
   }
 
   /** The content of one of a message's attachments, as a view or an event lists it. Only one with `bytes` has any. */

@@ -44,12 +44,22 @@ export function keysOf<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<S
   })
 }
 
-/** Each fault as `path.to.key: what was expected`. */
-export function describeIssues({ issues }: z.ZodError): string {
-  const lines = issues.flatMap((issue) => {
-    const paths = issue.code === 'unrecognized_keys' ? issue.keys.map((key) => [...issue.path, key]) : [issue.path]
+const MOST_FAULTS_LISTED = 5
+const LONGEST_PATH = 80
+
+/** The first few faults, each as `path.to.key: what was expected`. A path is the sender's own text, so it is cut. */
+export function describeIssues({ issues }: Pick<z.ZodError, 'issues'>, most = MOST_FAULTS_LISTED): string {
+  const lines = issues.slice(0, most).flatMap((issue) => {
+    const keys = issue.code === 'unrecognized_keys' ? issue.keys.slice(0, most) : undefined
     const message = issue.message.replace(/^Invalid (?:input|option): /, '')
-    return paths.map((path) => (path.length > 0 ? `${z.core.toDotPath(path)}: ${message}` : message))
+    const paths = keys?.map((key) => [...issue.path, key]) ?? [issue.path]
+    return paths.map((path) => (path.length > 0 ? `${describePath(path)}: ${message}` : message))
   })
-  return lines.join('\n')
+  const count = issues.reduce((sum, issue) => sum + (issue.code === 'unrecognized_keys' ? issue.keys.length : 1), 0)
+  return [...lines.slice(0, most), ...(count > most ? [`And ${count - most} more.`] : [])].join('\n')
+}
+
+function describePath(path: readonly PropertyKey[]): string {
+  const cut = (key: string): string => (key.length > LONGEST_PATH ? `${key.slice(0, LONGEST_PATH)}…` : key)
+  return z.core.toDotPath(path.map((key) => (typeof key === 'string' ? cut(key) : key)))
 }

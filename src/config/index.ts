@@ -10,6 +10,9 @@ import { describeIssues, keysOf } from './fields.ts'
 import { judgeKeys } from './judges.ts'
 import { serverKeys } from './server.ts'
 
+/** Whoever wrote a config wants to mend all of it at once. */
+const MOST_FAULTS_LISTED = 50
+
 const schema = keysOf({
   ...conversationKeys,
   ...judgeKeys,
@@ -32,7 +35,8 @@ export type Config = z.output<typeof schema> & {
 
 export function parseConfig(input: unknown, dir = '.'): Config {
   const parsed = schema.safeParse(input ?? {})
-  if (!parsed.success) refuse('invalid_config', `The config is not valid.\n${describeIssues(parsed.error)}`)
+  if (!parsed.success)
+    refuse('invalid_config', `The config is not valid.\n${describeIssues(parsed.error, MOST_FAULTS_LISTED)}`)
   const timeZone = parsed.data.timeZone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone
   return { ...parsed.data, timeZone, dir: resolve(dir) }
 }

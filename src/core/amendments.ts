@@ -2,6 +2,7 @@ import { newBatchId, openBatchOf } from './batching.ts'
 import { type Decision, type Handlers, requireOpen } from './decision.ts'
 import { refuse } from './errors.ts'
 import { requireRoom } from './intake.ts'
+import { requireRoomForLoad } from './load.ts'
 import { requireRight } from './rights.ts'
 import type { Batch, HeldMessage, SessionState } from './state.ts'
 import { liftStop } from './stopping.ts'
@@ -28,6 +29,7 @@ export const amendmentHandlers: Handlers<AmendmentCommands> = {
     if (text.trim() === '' && message.attachments.length === 0) {
       refuse('invalid_input', 'A message needs text or an attachment. Withdraw it instead.')
     }
+    if (text.length > message.text.length) requireRoomForLoad(decision, { chars: text.length, bytes: 0 })
     if (text !== message.text) decision.emit('message_edited', { id: message.id, text, by: by.name })
   },
 

@@ -6,6 +6,7 @@ import { refuse } from './errors.ts'
 import type { ControlUse, MessageEvents } from './events/messages.ts'
 import { voidUnseenWindows } from './holds.ts'
 import type { NewSession } from './lifecycle.ts'
+import { loadOf, requireRoomForLoad } from './load.ts'
 import { wasOvertaken } from './overtaken.ts'
 import { OPERATOR } from './people.ts'
 import { isStopPhrase } from './phrases.ts'
@@ -15,6 +16,9 @@ import { isListeningForStop, isStopHeeded, liftStop, redirect, stopByMessage } f
 import { toIso, toMs } from './time.ts'
 import { endTyping } from './undo-window.ts'
 import type { Attachment, Person, StopFinding } from './vocabulary.ts'
+
+/** Each stop makes room for new messages, so those that it holds need a limit of their own. */
+const MOST_HELD = 2000
 
 export interface Incoming extends Pace {
   id: string
@@ -110,7 +114,7 @@ function findUseOfText(decision: Decision, message: Incoming, isRedirect: boolea
 }
 
 function batch(decision: Decision, message: Incoming, finding: Incoming['finding']): void {
-  requireRoom(decision, 1)
+  requireRoomForNew(decision, message)
   const unscreened = finding === 'pending' || undefined
   const pace = finding === 'redirect' ? { ...message, whileBusy: undefined } : message
   const { batchId, dueAt } = placeInBatch(decision, message.by.name, pace)
@@ -122,7 +126,7 @@ function batch(decision: Decision, message: Incoming, finding: Incoming['finding
 }
 
 function hold(decision: Decision, message: Incoming): void {
-  requireRoom(decision, 1)
+  requireRoomForNew(decision, message)
   receive(decision, message, 'none', { batchId: newBatchId(decision.state), dueAt: toIso(decision.nowMs) })
   decision.emit('messages_held', { ids: [message.id] })
 }
@@ -131,6 +135,14 @@ export function requireRoom({ state, rules }: Decision, count: number): void {
   const undelivered = state.batches.reduce((sum, { messages }) => sum + messages.length, 0)
   if (undelivered + count <= rules.limits.undelivered) return
   refuse('too_many_messages', `This session already has ${undelivered} undelivered messages. Wait, or withdraw some.`)
+}
+
+function requireRoomForNew(decision: Decision, message: Incoming): void {
+  const { length } = decision.state.held
+  if (length >= MOST_HELD)
+    refuse('too_many_messages', `This session already has ${length} held messages. Release or withdraw some.`)
+  requireRoom(decision, 1)
+  requireRoomForLoad(decision, loadOf([message]))
 }
 
 function receive(

@@ -14,7 +14,14 @@ export interface Rules {
   /** The configured stop phrases, in the form that `plainWords` gives. */
   stopPhrases: ReadonlySet<string>
   whileBusy: Strategy | undefined
-  limits: { undelivered: number; steps: number; restarts: number; parallelRounds: number }
+  limits: {
+    undelivered: number
+    undeliveredBytes: number
+    undeliveredChars: number
+    steps: number
+    restarts: number
+    parallelRounds: number
+  }
   budgets: { turn: Budget; session: Budget; participantDay: Budget }
   recoveryAttempts: number
   outcomes: readonly string[]

@@ -6,6 +6,9 @@ import { decodeDataUrl, encodeDataUrl } from '../stores/data-urls.ts'
 import type { Store } from '../stores/store.ts'
 import { hashIn, heldHashOf } from '../view/attachment-urls.ts'
 import { Projection } from '../view/audience/projection.ts'
+import type { Environment } from './environment.ts'
+
+const LIGHT_BYTES = 16 * 1024
 
 interface Address {
   messageId: string
@@ -23,11 +26,16 @@ export async function readAttachment(
 }
 
 /** Stored attachments with their content back in `data:` URLs. */
-export function inlined(store: Store, sessionId: string, attachments: readonly Attachment[]): Promise<Attachment[]> {
+export function inlined(
+  { store, pacer }: Pick<Environment, 'store' | 'pacer'>,
+  sessionId: string,
+  attachments: readonly Attachment[],
+): Promise<Attachment[]> {
   return Promise.all(
     attachments.map(async (attachment) => {
       const hash = heldHashOf(attachment)
       if (!hash) return attachment
+      if ((attachment.bytes ?? 0) > LIGHT_BYTES) await pacer.turn()
       return { ...attachment, url: encodeDataUrl(attachment.mediaType, await requireContent(store, sessionId, hash)) }
     }),
   )

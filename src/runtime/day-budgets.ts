@@ -13,9 +13,10 @@ import type { Commit } from './plugin.ts'
 // A participant's day spans the sessions that they own. Each keeps a record of its share, in the commit that spends it.
 // Elsewhere a token's name proves nothing, so there their day is that one session's.
 
-const spaceOf = ({ id }: Person): string => `spent/${createHash('sha256').update(id).digest('hex').slice(0, 32)}`
+export const spaceOf = ({ id }: Pick<Person, 'id'>, of = 'spent'): string =>
+  `${of}/${createHash('sha256').update(id).digest('hex').slice(0, 32)}`
 
-const isOwner = ({ owner }: SessionState, { id }: Person): boolean => owner?.id === id
+export const isOwner = ({ owner }: SessionState, { id }: Person): boolean => owner?.id === id
 
 export function spendingRecords({ events, state }: Commit): RecordChange[] {
   if (!state.owner || !events.some(({ type }) => type === 'usage_reported' || type === 'session_resumed')) return []

@@ -15,7 +15,8 @@ import type { Origin } from './plugin.ts'
 import { checkMessage, type Receipt, send } from './sending.ts'
 import type { Session } from './session.ts'
 import { Sessions } from './sessions.ts'
-import { callsOff, HeldUnstored } from './unstored-stops.ts'
+import { Unloadable } from './snapshots.ts'
+import { callsOff, HeldUnstored, isOutage } from './unstored-stops.ts'
 
 const TIDYING_MS = 10_000
 
@@ -69,12 +70,17 @@ export class Engine {
 
   /** Decides commands in the order that they were given, and resolves after the commit. */
   dispatch(sessionId: string, command: Command): Promise<SessionEvent[]> {
+    const { quotas } = this.env
     const decided = this.#retried(sessionId, async (session) => {
       const { committed } = await session.inOrder(async () => {
         await caughtUp(session)
+        const asking = quotas.requireRoomFor(session.head, command)
+        if (asking) await asking
         return { committed: session.dispatch(command) }
       })
-      return committed
+      const events = await committed
+      if ('by' in command) quotas.count(session.head, command.by, events)
+      return events
     })
     return callsOff(command) ? decided.catch((error: unknown) => this.#hold(sessionId, command, error)) : decided
   }
@@ -96,20 +102,24 @@ export class Engine {
   }
 
   #hold(sessionId: string, command: Command, error: unknown): never {
-    if (error instanceof HeldUnstored || (error instanceof TurnwiseError && error.code !== 'store_failed')) throw error
+    if (!isOutage(error)) throw error
     this.sessions.keepTrying(sessionId, command)
     throw new HeldUnstored(error instanceof TurnwiseError ? error : unreadable(error))
   }
 
-  erase(sessionId: string): Promise<void> {
+  async erase(sessionId: string): Promise<void> {
     const { store, hub } = this.env
-    return this.use(sessionId, (session) =>
-      this.sessions.erase(session, async () => {
-        await this.#forget(sessionId)
-        await store.erase(sessionId)
-        hub.erased(sessionId)
-      }),
-    )
+    const erase = async (): Promise<void> => {
+      await this.#forget(sessionId)
+      await store.erase(sessionId)
+      hub.erased(sessionId)
+    }
+    try {
+      await this.use(sessionId, (session) => this.sessions.erase(sessionId, session, erase))
+    } catch (error) {
+      if (!(error instanceof Unloadable)) throw error
+      await this.sessions.erase(sessionId, undefined, erase)
+    }
   }
 
   close(graceMs: number): Promise<void> {

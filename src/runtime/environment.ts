@@ -8,9 +8,12 @@ import type { Histories } from './histories.ts'
 import type { Hub } from './hub.ts'
 import type { Judges } from './judges.ts'
 import type { Logger } from './log.ts'
+import type { LogReader } from './log-reader.ts'
+import type { Pacer } from './pacer.ts'
 import type { Tokens } from './people/tokens.ts'
 import type { Plugins } from './plugins.ts'
 import type { Problems } from './problems.ts'
+import type { Quotas } from './quotas.ts'
 import type { Slots } from './slots.ts'
 import type { Tally } from './stats.ts'
 
@@ -28,6 +31,9 @@ export interface Environment {
   random(): number
   log: Logger
   hub: Hub
+  pacer: Pacer
+  logs: LogReader
+  quotas: Quotas
   histories: Histories
   tokens: Tokens
   duties: Duties
@@ -36,6 +42,8 @@ export interface Environment {
   problems: Problems
   stepSlots: Slots
   summarySlots: Slots
+  /** One for each byte of the attachments that running steps were given. */
+  inputRoom: Slots
 }
 
 /** A random id of lower-case letters and digits, with 31 bits to each word. */

@@ -1,16 +1,18 @@
 import { TurnwiseError } from '../core/errors.ts'
 import type { SessionEvent } from '../core/events/index.ts'
-import { may } from '../core/rights.ts'
 import { initialState } from '../core/state.ts'
 import type { Person, Status } from '../core/vocabulary.ts'
 import { Projection } from '../view/audience/projection.ts'
 import type { Delta } from '../view/types.ts'
 import type { Engine } from './engine.ts'
 import type { Session } from './session.ts'
+import { sizeOf } from './sizes.ts'
 
-const PAGE_SIZE = 1000
 /** A follower that falls further behind stops costing memory: it reads on from the store. */
 const MOST_QUEUED = 2000
+const MOST_QUEUED_BYTES = 512 * 1024
+/** A larger run waits its turn, since many followers may each have it to send. */
+const LIGHT_BYTES = 16 * 1024
 
 export interface FollowOptions {
   /** Only events with a later `seq`. Default: 0, the whole log. */
@@ -26,6 +28,17 @@ export interface Following extends FollowOptions {
 
 export type Update = SessionEvent | Delta
 
+const sizes = new WeakMap<object, number>()
+
+/** All followers are handed the same list of events, so it is measured once. */
+function sharedSizeOf(updates: readonly Update[]): number {
+  const [first] = updates
+  if (first && !('seq' in first)) return first.text.length
+  const size = sizes.get(updates) ?? sizeOf(updates)
+  sizes.set(updates, size)
+  return size
+}
+
 /**
  * A session's past events and then its live ones, each once and in order, in runs of whatever is ready.
  * It ends when the session is deleted or the runtime closes.
@@ -36,10 +49,12 @@ export async function* follow(
   { after = 0, signal, withDeltas, reader }: Following,
 ): AsyncGenerator<Update[]> {
   const { sessions } = engine
-  const { hub, store } = engine.env
-  const needsRoster = !may(reader, 'read_internal') && !sessions.isClosed
-  const projection = new Projection(reader, (needsRoster && (await engine.state(sessionId))) || initialState(sessionId))
+  const { hub, logs, pacer } = engine.env
+  let projection = new Projection(reader, initialState(sessionId))
   let queue: Update[] = []
+  let queuedBytes = 0
+  /** The last event that is known to be in the store. */
+  let lastSeq = 0
   let seq = after
   let isBehind = true
   let isOver = sessions.isClosed || signal?.aborted === true
@@ -47,11 +62,19 @@ export async function* follow(
 
   const mayRead = (delta: Delta): boolean => projection.mayRead(delta)
   function enqueue(updates: readonly Update[]): void {
-    if (queue.length + updates.length > MOST_QUEUED) {
-      queue = []
+    for (const update of updates) if ('seq' in update) lastSeq = Math.max(lastSeq, update.seq)
+    queuedBytes += sharedSizeOf(updates)
+    if (queue.length + updates.length > MOST_QUEUED || queuedBytes > MOST_QUEUED_BYTES) {
+      takeQueued()
       isBehind = true
     } else queue.push(...updates)
     wake()
+  }
+  function takeQueued(): Update[] {
+    const queued = queue
+    queue = []
+    queuedBytes = 0
+    return queued
   }
   function end(): void {
     isOver = true
@@ -60,9 +83,10 @@ export async function* follow(
 
   async function catchUp(): Promise<Update[]> {
     isBehind = false
-    const stored = await store.read(sessionId, seq, PAGE_SIZE)
-    const queued = queue.splice(0).filter((update) => 'seq' in update)
-    if (stored.length === PAGE_SIZE) {
+    const knownSeq = lastSeq
+    const stored = await logs.piece(sessionId, seq)
+    const queued = takeQueued().filter((update) => 'seq' in update)
+    if (stored.length > 0 && seq + stored.length < knownSeq) {
       isBehind = true
       return stored
     }
@@ -85,16 +109,22 @@ export async function* follow(
   const stopListening = hub.listen(sessionId, {
     events: enqueue,
     delta: withDeltas ? (delta) => mayRead(delta) && enqueue([delta]) : undefined,
-    movedOn(lastSeq) {
-      isBehind ||= lastSeq > seq
+    movedOn(storedSeq) {
+      lastSeq = Math.max(lastSeq, storedSeq)
+      isBehind ||= storedSeq > seq
       wake()
     },
     ended: end,
   })
   signal?.addEventListener('abort', end)
   try {
+    const state = isOver ? undefined : await engine.state(sessionId)
+    if (state) projection = new Projection(reader, state)
+    lastSeq = Math.max(lastSeq, state?.seq ?? 0)
     while (!isOver) {
-      const fresh = unseen(isBehind ? await catchUp() : queue.splice(0))
+      if (queuedBytes > LIGHT_BYTES || (isBehind && lastSeq > seq)) await pacer.turn()
+      if (isOver) return
+      const fresh = unseen(isBehind ? await catchUp() : takeQueued())
       if (fresh.length > 0) yield fresh
       else if (!isBehind && !isOver && queue.length === 0) {
         await new Promise<void>((resolve) => {

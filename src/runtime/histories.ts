@@ -1,12 +1,14 @@
 import type { SessionEvent } from '../core/events/index.ts'
 import { OPERATOR } from '../core/people.ts'
 import type { SessionState } from '../core/state.ts'
-import type { Store } from '../stores/store.ts'
 import { type HistoryEntry, historyOf } from '../view/history.ts'
 import { KeptHistory } from '../view/kept-history.ts'
+import type { LogReader } from './log-reader.ts'
 import { readView } from './reading.ts'
 
 const MOST_BYTES = 64 * 2 ** 20
+/** A history that is read anew has fewer turns past this, which is several times what any model takes. */
+export const HISTORY_BYTES = 16 * 2 ** 20
 /** A history gives up the turns that no step has asked for in this many turns. */
 const TURNS_BETWEEN_TRIMS = 16
 /** Further behind than this, as after another server has had the session, it is read anew. */
@@ -16,6 +18,8 @@ interface Kept {
   history: KeptHistory
   /** Tells the session from an earlier one with the same id. */
   salt: string
+  /** Whether earlier turns were asked for, and had no room. */
+  isCut: boolean
   countedBytes: number
   trimmedAtTurn: number
   /** The oldest turn that was asked for since then. */
@@ -27,14 +31,14 @@ interface Kept {
  * since a person often takes minutes to answer. Past a limit for all together, those read longest ago go.
  */
 export class Histories {
-  readonly #store: Store
+  readonly #logs: LogReader
   readonly #mostBytes: number
   /** In the order of their last reading. */
   readonly #kept = new Map<string, Kept>()
   #bytes = 0
 
-  constructor(store: Store, mostBytes = MOST_BYTES) {
-    this.#store = store
+  constructor(logs: LogReader, mostBytes = MOST_BYTES) {
+    this.#logs = logs
     this.#mostBytes = mostBytes
   }
 
@@ -42,14 +46,17 @@ export class Histories {
   async read(state: SessionState, stepId: string, page: { turns: number; before?: number }): Promise<HistoryEntry[]> {
     const latest = state.counts.turns
     if (page.before !== undefined && page.before <= latest)
-      return historyOf(await readView(this.#store, state, page, OPERATOR), stepId)
+      return historyOf(await readView(this.#logs, state, { ...page, mostBytes: HISTORY_BYTES }, OPERATOR), stepId)
     const first = Math.max(1, latest + 1 - page.turns)
     const found = this.#kept.get(state.id)
-    const usable = found?.salt === state.salt && found.history.firstTurn <= first ? found : undefined
+    const usable = found?.salt === state.salt && (found.isCut || found.history.firstTurn <= first) ? found : undefined
     const kept = usable?.history.seq === state.seq ? usable : await this.#load(state, page.turns, usable)
     kept.oldestAsked = Math.min(kept.oldestAsked, first)
     if (latest >= kept.trimmedAtTurn + TURNS_BETWEEN_TRIMS) {
-      if (kept.oldestAsked > kept.history.firstTurn) kept.history.forgetBefore(kept.oldestAsked)
+      if (kept.oldestAsked > kept.history.firstTurn) {
+        kept.history.forgetBefore(kept.oldestAsked)
+        kept.isCut = false
+      }
       kept.trimmedAtTurn = latest
       kept.oldestAsked = latest
     }
@@ -79,12 +86,13 @@ export class Histories {
     this.forget(state.id)
     const missing = behind ? state.seq - behind.history.seq : 0
     if (behind && missing > 0 && missing <= MOST_EVENTS_BEHIND) {
-      const events = await this.#store.read(state.id, behind.history.seq, missing)
-      if (behind.history.add(events)) return behind
+      const events = await this.#logs.piece(state.id, behind.history.seq, missing)
+      if (events.length === missing && behind.history.add(events)) return behind
     }
-    const history = new KeptHistory(await readView(this.#store, state, { turns }, OPERATOR))
+    const history = new KeptHistory(await readView(this.#logs, state, { turns, mostBytes: HISTORY_BYTES }, OPERATOR))
     const latest = state.counts.turns
-    return { history, salt: state.salt, countedBytes: 0, trimmedAtTurn: latest, oldestAsked: latest }
+    const isCut = history.firstTurn > Math.max(1, latest + 1 - turns)
+    return { history, isCut, salt: state.salt, countedBytes: 0, trimmedAtTurn: latest, oldestAsked: latest }
   }
 
   #recount(kept: Kept): void {

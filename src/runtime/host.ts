@@ -1,9 +1,17 @@
 import { refuse } from '../core/errors.ts'
+import { isGentleStop } from '../core/gentle-stops.ts'
+import { isStopPhrase } from '../core/phrases.ts'
+import type { Person } from '../core/vocabulary.ts'
+import type { SessionView } from '../view/types.ts'
 import type { Agent } from './agent.ts'
 import type { Engine } from './engine.ts'
 import { type Following, follow, type Update } from './following.ts'
+import { messageInput, type PageInput, pageInput, parseInput } from './inputs.ts'
+import { entitled } from './people/person.ts'
 import type { Tokens } from './people/tokens.ts'
 import type { PluginHost } from './plugin.ts'
+import type { Problems } from './problems.ts'
+import { readView } from './reading.ts'
 import type { Runtime } from './runtime.ts'
 import { newSession } from './sending.ts'
 import type { Stats } from './stats.ts'
@@ -12,8 +20,13 @@ import type { Stats } from './stats.ts'
 export interface RuntimeHost extends PluginHost {
   agent: Agent
   tokens: Tokens
+  problems: Problems
+  /** Like `runtime.view`, with fewer turns past `mostBytes`, which by default is `limits.pageBytes`. */
+  page(sessionId: string, page: PageInput, by: Person, mostBytes?: number): Promise<SessionView>
   /** Like `runtime.events`, in runs of whatever is ready. */
   follow(sessionId: string, following: Following): AsyncIterable<Update[]>
+  /** If this message is a stop phrase, a function that stops as it would. */
+  stopIn(message: unknown): ((sessionId: string, by: Person) => Promise<void>) | undefined
   /** Rejects with the cause if a message could not be accepted now. */
   checkReady(): Promise<void>
   stats(): Stats
@@ -35,6 +48,9 @@ export function createHost(engine: Engine, runtime: Runtime): RuntimeHost {
     config,
     sentences: env.rules.sentences,
     store,
+    logs: env.logs,
+    pacer: env.pacer,
+    problems,
     clock,
     log,
     state: (sessionId) => engine.state(sessionId),
@@ -46,6 +62,17 @@ export function createHost(engine: Engine, runtime: Runtime): RuntimeHost {
     lead: (name, duty) => duties.add(name, duty),
     onRecords: (space, listener) => hub.onRecords(space, listener),
     follow: (sessionId, following) => follow(engine, sessionId, following),
+    async page(sessionId, page, by, mostBytes = config.limits.pageBytes) {
+      const range = { ...parseInput(pageInput, page), mostBytes }
+      const reader = entitled(by, 'read')
+      return engine.use(sessionId, ({ committed }) => readView(env.logs, committed, range, reader))
+    },
+    stopIn(message) {
+      const { text = '', internal } = messageInput.safeParse(message).data ?? {}
+      if (internal || !isStopPhrase(text, env.rules.stopPhrases)) return undefined
+      return async (sessionId, by) =>
+        void (await engine.dispatch(sessionId, { type: 'stop', by, gentle: isGentleStop(text) }))
+    },
     async checkReady() {
       if (sessions.isClosed) refuse('closed', 'The runtime is closing.')
       // A write, since a full disk still reads.

@@ -4,9 +4,14 @@ import { causeOf, refuse } from '../core/errors.ts'
 import { MOST_UNSENT_IDS } from '../core/events/session.ts'
 import { OPERATORS } from '../core/people.ts'
 import { GATES, type Metadata, MODES, STATUSES, STRATEGIES } from '../core/vocabulary.ts'
+import { WINDOW_TURNS } from '../view/window.ts'
 import { toJson } from './output.ts'
 
-export const WINDOW_TURNS = 200
+export { WINDOW_TURNS }
+
+const MOST_EVIDENCE = 5000
+/** Up to this many are told that four is the most. */
+const MOST_OPTIONS_READ = 100
 
 /** An id or a name. It ends up in addresses and logs, so it is short, printable and no path. */
 export const identifier = z
@@ -113,7 +118,7 @@ export type TakeOverInput = z.input<typeof takeOverInput>
 export const concludeInput = keysOf({
   outcome: z.string(),
   rationale: prose.default(''),
-  actionIds: z.array(identifier).optional(),
+  actionIds: listOf(identifier, MOST_EVIDENCE).optional(),
 })
 export type ConcludeInput = z.input<typeof concludeInput>
 
@@ -151,8 +156,7 @@ export const historyInput = keysOf({
 
 export const questionInput = keysOf({
   text: prose.trim().min(1),
-  options: z
-    .array(title.trim().min(1))
+  options: listOf(title.trim().min(1), MOST_OPTIONS_READ)
     .refine(({ length }) => length !== 1 && length <= 4, 'expected two to four options, or none')
     .default([]),
   context: prose.optional(),

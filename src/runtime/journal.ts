@@ -9,6 +9,7 @@ import { summaryOf } from '../view/summary.ts'
 import type { Committer, Prepared, Writer } from './committer.ts'
 import { spendingRecords } from './day-budgets.ts'
 import type { Environment } from './environment.ts'
+import { loadRecords } from './quotas.ts'
 import { replay, snapshotIfDue } from './snapshots.ts'
 import { HeldUnstored, whatHolds } from './unstored-stops.ts'
 
@@ -145,7 +146,7 @@ export class Journal implements Writer {
     }
     const { plugins, hub, histories, problems, tally, store } = this.#env
     const staged = plugins.stage({ events, state })
-    const records = [...staged.flat(), ...spendingRecords({ events, state })]
+    const records = [...staged.flat(), ...spendingRecords({ events, state }), ...loadRecords(this.committed, state)]
     const summary = summaryOf(state)
     const guest = this.owner === 'other'
     // A decision that could start nothing may have left something for an owner to start.

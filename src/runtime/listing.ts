@@ -1,10 +1,14 @@
 import { refuse } from '../core/errors.ts'
 import { may, requireRight } from '../core/rights.ts'
 import type { Person } from '../core/vocabulary.ts'
-import { type ListFilter, type ListQuery, matchesFilter, type Store, withBelonging } from '../stores/store.ts'
+import { type ListFilter, type ListQuery, matchesFilter, withBelonging } from '../stores/store.ts'
 import { summaryFor } from '../view/audience/projection.ts'
 import type { SessionSummary } from '../view/types.ts'
+import type { Environment } from './environment.ts'
 import { type ListInput, listInput, parseInput } from './inputs.ts'
+import { sizeOf } from './sizes.ts'
+
+const LISTED_AT_ONCE = 101
 
 export interface SessionList {
   sessions: SessionSummary[]
@@ -19,7 +23,7 @@ export const isListedFor = (by: Person, { owner }: SessionSummary): boolean => m
 
 /** The store's filter is only a shortcut. Who gets what is decided here, so a store that ignores one leaks nothing. */
 export async function listSessions(
-  store: Store,
+  { store, config }: Pick<Environment, 'store' | 'config'>,
   input: ListInput,
   by: Person,
   mayList?: MayList,
@@ -27,8 +31,14 @@ export async function listSessions(
   const { cursor, limit, ...asked } = parseInput(listInput, input)
   const { search, ...filter } = filterFor(by, asked)
   // A search in the store would also match the goal, and so tell a participant what it says.
-  const query = { ...filter, search: may(by, 'read_internal') ? search : undefined, limit: limit + 1 }
+  const query = {
+    ...filter,
+    search: may(by, 'read_internal') ? search : undefined,
+    limit: Math.min(limit + 1, LISTED_AT_ONCE),
+  }
   const found: SessionSummary[] = []
+  let bytes = 0
+  let count = limit
   let after = cursor === undefined ? undefined : readCursor(cursor)
   do {
     const page = await store.list({ ...query, after })
@@ -36,13 +46,16 @@ export async function listSessions(
       const summary = withBelonging(stored)
       const shown = summaryFor(by, summary)
       const matches = matchesFilter(summary, filter) && matchesFilter(shown, { search })
-      if (matches && isListedFor(by, summary) && ((await mayList?.(summary)) ?? true)) found.push(shown)
+      if (!matches || !isListedFor(by, summary) || !((await mayList?.(summary)) ?? true)) continue
+      bytes += sizeOf(shown)
+      if (bytes > config.limits.pageBytes) count = Math.min(count, Math.max(1, found.length))
+      found.push(shown)
     }
     after = page.length < query.limit ? undefined : page.at(-1)
-  } while (after && found.length <= limit)
-  const last = found.length > limit ? found[limit - 1] : undefined
+  } while (after && found.length <= count)
+  const last = found.length > count ? found[count - 1] : undefined
   return {
-    sessions: found.slice(0, limit),
+    sessions: found.slice(0, count),
     next: last ? Buffer.from(`${last.updatedAt} ${last.id}`).toString('base64url') : null,
   }
 }

@@ -6,6 +6,7 @@ import { isPromiseLike, type TimedText } from './judges.ts'
 import { traceOf } from './log.ts'
 import type { CheckedMessage } from './sending.ts'
 import type { Session } from './session.ts'
+import { copyOf } from './sizes.ts'
 
 const SHORTEST_MS = 2000
 const LONGEST_MS = 20_000
@@ -27,7 +28,7 @@ export async function adaptiveWindow(
   const latest = {
     at: clock.now(),
     author: message.author ?? asKnownIn(session.head, message.by).name,
-    text: message.text.slice(-LONGEST_TEXT),
+    text: endOf(message.text),
   }
   session.recentMessages = [...earlier, latest].slice(-MESSAGES_KEPT)
   if (message.now || message.reportsTyping) return undefined
@@ -41,11 +42,14 @@ export async function adaptiveWindow(
   }
 }
 
-async function recallMessages({ env, id, committed }: Session): Promise<TimedText[]> {
-  const events = await env.store.read(id, Math.max(0, committed.seq - EVENTS_RECALLED), EVENTS_RECALLED)
-  return events.flatMap((event) =>
-    event.type === 'message_received'
-      ? [{ at: toMs(event.at), author: event.author, text: event.text.slice(-LONGEST_TEXT) }]
-      : [],
-  )
+const endOf = (text: string): string => (text.length > LONGEST_TEXT ? copyOf(text.slice(-LONGEST_TEXT)) : text)
+
+async function recallMessages({ env, id, committed: { seq } }: Session): Promise<TimedText[]> {
+  const messages: TimedText[] = []
+  for await (const events of env.logs.forwards(id, Math.max(0, seq - EVENTS_RECALLED), seq)) {
+    for (const event of events)
+      if (event.type === 'message_received')
+        messages.push({ at: toMs(event.at), author: event.author, text: endOf(event.text) })
+  }
+  return messages
 }

@@ -10,6 +10,8 @@ import type { RecordChange, Store } from '../stores/store.ts'
 import type { Clock } from './clock.ts'
 import type { MessageInput } from './inputs.ts'
 import type { Logger } from './log.ts'
+import type { LogReader } from './log-reader.ts'
+import type { Pacer } from './pacer.ts'
 import type { Runtime } from './runtime.ts'
 import type { Receipt } from './sending.ts'
 
@@ -42,6 +44,9 @@ export interface PluginHost {
   config: Config
   sentences: Sentences
   store: Store
+  /** Reads a log of any size in pieces. */
+  logs: LogReader
+  pacer: Pacer
   clock: Clock
   log: Logger
   /** The committed state; undefined if there is no such session. */

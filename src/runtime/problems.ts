@@ -9,9 +9,12 @@ export interface Problem {
   since: string
 }
 
+const PASSING_MS = 10 * 60_000
+
 /** The faults that last. Each is logged when it begins and when it ends, not each time that it recurs. */
 export class Problems {
   readonly #current = new Map<string, Problem>()
+  readonly #cancelClearing = new Map<string, () => void>()
   readonly #clock: Clock
   readonly #log: Logger
 
@@ -27,6 +30,14 @@ export class Problems {
       this.#current.set(key, { key, message, since: toIso(this.#clock.now()) })
       this.#log.error({ problem: key }, message)
     }
+  }
+
+  /** Shows a fault that is over for a while. It is not logged, so it may quote an error's message. */
+  showPassing(key: string, message: string): void {
+    this.#current.set(key, { key, message, since: toIso(this.#clock.now()) })
+    this.#cancelClearing.get(key)?.()
+    const clear = (): void => void this.#current.delete(key)
+    this.#cancelClearing.set(key, this.#clock.after(PASSING_MS, clear, { background: true }))
   }
 
   list(): Problem[] {

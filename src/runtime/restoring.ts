@@ -1,8 +1,11 @@
 import { TurnwiseError } from '../core/errors.ts'
 import { RESTORE_MARK, type Store } from '../stores/store.ts'
 import type { Engine } from './engine.ts'
+import { Unloadable } from './snapshots.ts'
 
 const PAGE_SIZE = 500
+/** The sessions of a backup that could not be opened. One that is mended later must not go on unasked. */
+const STILL_TO_PAUSE = 'restored-unopened'
 
 /**
  * If the store is marked as a backup, pauses every session in which something was open or owed. It runs before any work
@@ -11,23 +14,30 @@ const PAGE_SIZE = 500
 export async function pauseIfRestored(engine: Engine): Promise<void> {
   const { store, plugins, log } = engine.env
   const { space, key } = RESTORE_MARK
-  if ((await store.records(space, key)).length === 0) return
-  const owing = await Promise.all(plugins.all.map((plugin) => plugin.owing?.(store) ?? []))
-  const sessionIds = [...new Set([...(await unsettledIds(store)), ...owing.flat()])]
+  const isRestored = (await store.records(space, key)).length > 0
+  const owed = (await store.records(STILL_TO_PAUSE)).map(({ key }) => key)
+  if (!isRestored && owed.length === 0) return
+  const owing = isRestored ? [unsettledIds(store), ...plugins.all.map((plugin) => plugin.owing?.(store) ?? [])] : []
+  const sessionIds = [...new Set([...owed, ...(await Promise.all(owing)).flat()])]
   await engine.sessions.whileRestoring(async () => {
     for (let start = 0; start < sessionIds.length; start += PAGE_SIZE)
-      await Promise.all(sessionIds.slice(start, start + PAGE_SIZE).map((id) => pauseRestored(engine, id)))
+      await Promise.all(sessionIds.slice(start, start + PAGE_SIZE).map((id) => pauseRestored(engine, id, owed)))
   })
+  if (!isRestored) return
   await store.putRecords([{ space, key, value: null }])
   log.warn({ sessions: sessionIds.length }, 'The store is a backup. Its unfinished sessions are paused until resumed.')
 }
 
-async function pauseRestored(engine: Engine, sessionId: string): Promise<void> {
+async function pauseRestored(engine: Engine, sessionId: string, owed: readonly string[]): Promise<void> {
+  const mark = (value: true | null): Promise<void> =>
+    engine.env.store.putRecords([{ space: STILL_TO_PAUSE, key: sessionId, sessionId, value }])
   try {
     await engine.dispatch(sessionId, { type: 'restored' })
   } catch (error) {
+    if (error instanceof Unloadable) return mark(true)
     if (!(error instanceof TurnwiseError && error.code === 'not_found')) throw error
   }
+  if (owed.includes(sessionId)) await mark(null)
 }
 
 async function unsettledIds(store: Store): Promise<string[]> {

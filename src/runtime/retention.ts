@@ -3,6 +3,7 @@ import { toIso } from '../core/time.ts'
 import type { ListQuery } from '../stores/store.ts'
 import type { Plugin, PluginHost } from './plugin.ts'
 import { repeat } from './repeat.ts'
+import { Unloadable } from './snapshots.ts'
 
 const CHECK_EVERY_MS = 3_600_000
 const PAGE_SIZE = 200
@@ -36,11 +37,17 @@ async function eraseExpired(
   periodMs: number,
   signal: AbortSignal,
 ): Promise<void> {
+  /** A session that cannot be opened cannot have changed either. */
+  const changedAt = (id: string, listedAt: string): Promise<string | undefined> =>
+    state(id).then(
+      (found) => found?.updatedAt,
+      (error: unknown) => (error instanceof Unloadable ? listedAt : Promise.reject(error)),
+    )
   let after: ListQuery['after'] = { updatedAt: toIso(clock.now() - periodMs), id: '' }
   while (after && !signal.aborted) {
     const page = await store.list({ after, needsYou: false, limit: PAGE_SIZE })
     for (const { id, status, updatedAt } of page) {
-      const isUntouched = status !== 'working' && !signal.aborted && (await state(id))?.updatedAt === updatedAt
+      const isUntouched = status !== 'working' && !signal.aborted && (await changedAt(id, updatedAt)) === updatedAt
       if (isUntouched) await runtime.delete(id)
     }
     after = page.at(-1)

@@ -26,7 +26,7 @@ import * as issuing from './people/issuing.ts'
 import { entitled, relayedFor, toPerson } from './people/person.ts'
 import type { IssuedToken, TokenInfo } from './people/tokens.ts'
 import type { Problem } from './problems.ts'
-import { readView } from './reading.ts'
+import { readOutline, readView } from './reading.ts'
 import { checkTextSize, newSession, ownerFor, type Receipt } from './sending.ts'
 
 /**
@@ -200,7 +200,11 @@ export class Runtime {
       Object.values(settings).every((value) => value === undefined),
     )
     const owner = settings.owner ?? ownerFor(person)
-    await this.#engine.dispatch(id, { type: 'create', ...newSession(env, { ...settings, title, owner }) })
+    const reserving = env.quotas.reserveSession(person)
+    const releaseReserved = reserving && (await reserving)
+    await this.#engine
+      .dispatch(id, { type: 'create', ...newSession(env, { ...settings, title, owner }) })
+      .finally(releaseReserved)
     return this.view(id, {}, person)
   }
 
@@ -222,7 +226,7 @@ export class Runtime {
   async view(sessionId: string, page: inputs.PageInput = {}, by: PersonInput = OPERATOR): Promise<SessionView> {
     const range = parseInput(inputs.pageInput, page)
     const reader = entitled(by, 'read')
-    return this.#engine.use(sessionId, ({ env, committed }) => readView(env.store, committed, range, reader))
+    return this.#engine.use(sessionId, ({ env, committed }) => readView(env.logs, committed, range, reader))
   }
 
   /** The content of one of a message's attachments, as a view or an event lists it. Only one with `bytes` has any. */
@@ -241,21 +245,27 @@ export class Runtime {
 
   /** Sessions, the last updated first. A participant gets those that they own. */
   async list(query: inputs.ListInput = {}, by: PersonInput = OPERATOR): Promise<SessionList> {
-    return listSessions(this.#engine.env.store, query, toPerson(by))
+    return listSessions(this.#engine.env, query, toPerson(by))
   }
 
   /** What somebody who takes over needs to know. */
   async handoff(sessionId: string, by: PersonInput = OPERATOR): Promise<Handoff> {
-    return handoffOf(await this.view(sessionId, { turns: Number.MAX_SAFE_INTEGER }, entitled(by, 'handoff')))
+    const reader = entitled(by, 'handoff')
+    const outline = await this.#engine.use(sessionId, ({ env, committed }) => readOutline(env.logs, committed, reader))
+    return handoffOf(outline.view)
   }
 
   /** The events that are in the log now. */
   async log(sessionId: string, range: inputs.RangeInput = {}, by: PersonInput = OPERATOR): Promise<SessionEvent[]> {
     const { after, limit } = parseInput(inputs.rangeInput, range)
     const reader = entitled(by, 'read')
-    return this.#engine.use(sessionId, async ({ env, committed }) => [
-      ...new Projection(reader, committed).events(await env.store.read(sessionId, after, limit)),
-    ])
+    return this.#engine.use(sessionId, async ({ env, committed }) => {
+      const projection = new Projection(reader, committed)
+      const events: SessionEvent[] = []
+      for await (const piece of env.logs.forwards(sessionId, after, Math.min(committed.seq, after + limit)))
+        for (const event of piece) events.push(projection.event(event))
+      return events
+    })
   }
 
   /** Past events and then live ones. With `deltas`, streamed text also comes at once, ahead of its event. */

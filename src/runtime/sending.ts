@@ -6,6 +6,7 @@ import type { SessionEvent } from '../core/events/index.ts'
 import { sameJson } from '../core/gates.ts'
 import type { Incoming } from '../core/intake.ts'
 import type { NewSession } from '../core/lifecycle.ts'
+import { loadOf } from '../core/load.ts'
 import { isStopPhrase } from '../core/phrases.ts'
 import { may } from '../core/rights.ts'
 import { isListeningForStop } from '../core/stopping.ts'
@@ -32,6 +33,9 @@ export interface Receipt {
   /** Whether this message had been accepted before. */
   duplicate: boolean
 }
+
+/** A link stays in the log and in memory, as a text does. They can have this much even where texts are kept shorter. */
+const LINK_CHARS = 256 * 1024
 
 type Received = SessionEvent<'message_received'>
 
@@ -76,6 +80,9 @@ export function checkContent(
     text,
     sent.map(({ url }) => url.length),
   )
+  const linkChars = sent.reduce((sum, { url }) => sum + (isDataUrl(url) ? 0 : url.length), 0)
+  if (linkChars > Math.max(limits.textBytes, LINK_CHARS))
+    refuse('too_large', `This message's links have ${linkChars} characters, which is more than a text can have.`)
   const { attachments, contents } = detach(sent.map(({ bytes, ...attachment }) => attachment))
   const malformed = attachments.findIndex(({ url }) => isDataUrl(url))
   if (malformed >= 0)
@@ -129,8 +136,9 @@ export async function send(
 ): Promise<Receipt> {
   const { env } = session
   const { id } = message
+  let releaseReserved: (() => void) | undefined
   // The commit is awaited outside the line, so that a burst shares one.
-  const { committed, earlier } = await session.inOrder(async () => {
+  const decided = session.inOrder(async () => {
     const earlier = message.mayBeKnown ? await findMessage(session, id) : undefined
     if (earlier) return { earlier }
     const { by, author, internal, text, contents, now, whileBusy, reportsTyping } = message
@@ -145,6 +153,10 @@ export async function send(
     const attachments = message.attachments.some(isSentOn)
       ? await resolveAddresses(session, message)
       : message.attachments
+    const asking = env.quotas.requireRoom(session.head, by, loadOf([{ text, attachments }]))
+    if (asking) await asking
+    const reserving = session.head.seq === 0 && env.quotas.reserveSession(by)
+    if (reserving) releaseReserved = await reserving
     const windowMs = internal ? undefined : await adaptiveWindow(session, message, origin.channel)
     const ifNew = session.head.seq === 0 ? newSession(env, { ...origin, owner: ownerFor(by) }) : undefined
     const { finding, basis } = internal ? NOT_SCREENED : screen(session, id, text)
@@ -169,12 +181,16 @@ export async function send(
     return { committed: session.dispatch(command, (events) => !events.some((event) => brings(event, id)), contents) }
   })
   try {
-    const received = earlier ?? (await committed)?.find((event) => event.type === 'message_received')
+    const { committed, earlier } = await decided
+    const events = (await committed) ?? []
+    env.quotas.count(session.head, message.by, events)
+    const received = earlier ?? events.find((event) => event.type === 'message_received')
     if (!received) throw new Error('A message was committed without its event.')
     if (earlier && !isSame(earlier, message, session))
       refuse('id_reused', `The id "${id}" belongs to a different message. Send this one with a new id.`)
     return { id, number: received.number, duplicate: earlier !== undefined }
   } finally {
+    releaseReserved?.()
     session.screenings.delete(id)
   }
 }

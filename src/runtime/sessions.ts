@@ -1,17 +1,20 @@
 import type { Command } from '../core/decide.ts'
 import { causeOf, refuse, TurnwiseError } from '../core/errors.ts'
+import type { SessionState } from '../core/state.ts'
 import { nextTickMs } from '../core/work.ts'
 import { withinTime } from './clock.ts'
 import { Committer } from './committer.ts'
 import type { Environment } from './environment.ts'
 import { Session } from './session.ts'
-import { loadState } from './snapshots.ts'
-import { HeldUnstored } from './unstored-stops.ts'
+import { loadState, Unloadable } from './snapshots.ts'
+import { isOutage } from './unstored-stops.ts'
 
 const SWEEP_EVERY_MS = 30_000
 /** Past this many, resting sessions leave memory without waiting for a sweep. */
 const SESSIONS_KEPT = 5000
 const WAKE_RETRY_MS = 5000
+/** Finding that out may take a whole log, so a session that cannot be opened is not tried again for this long. */
+const UNLOADABLE_FOR_MS = 60_000
 const STOP_RETRY_MS = 250
 const LEFT_MEMORY = new TurnwiseError('closed', 'The session has left memory.')
 
@@ -30,6 +33,7 @@ export class Sessions {
   readonly #residents = new Map<string, Resident>()
   readonly #erasures = new Map<string, Promise<unknown>>()
   readonly #alarms = new Map<string, () => void>()
+  readonly #unloadable = new Map<string, { error: Unloadable; untilMs: number }>()
   #cancelSweep: (() => void) | undefined
   #sweepAtSize = SESSIONS_KEPT
   #isClosed = false
@@ -81,8 +85,7 @@ export class Sessions {
         await session.catchUp()
         await session.dispatch(command)
       }).catch((error: unknown) => {
-        const isRefusal = error instanceof TurnwiseError && error.code !== 'store_failed'
-        if (!isRefusal && !(error instanceof HeldUnstored)) this.keepTrying(sessionId, command)
+        if (isOutage(error)) this.keepTrying(sessionId, command)
       })
     if (!this.#isClosed) this.#env.clock.after(STOP_RETRY_MS, () => void attempt(), { background: true })
   }
@@ -96,21 +99,29 @@ export class Sessions {
     return [...this.#residents].flatMap(([id, { session }]) => (session?.owner === 'me' ? [id] : []))
   }
 
+  /** Nobody can object while the store is out of reach, so the undo windows that are open begin anew afterwards. */
+  noticeOutage(): void {
+    for (const { session } of this.#residents.values())
+      if (session?.committed.actions.some(({ window }) => window?.waitsFor === 'time')) session.recover()
+  }
+
   /** Aborts all work. Other processes take it over, or this one does under a new lease. */
   dropOwned(): void {
     for (const { session } of this.#residents.values()) if (session?.owner === 'me') this.#drop(session)
   }
 
   /** Aborts the session's work and runs `erase`. Whoever wants that id meanwhile waits, and finds it unused. */
-  async erase(session: Session, erase: () => Promise<void>): Promise<void> {
-    const erasure = session.close(new TurnwiseError('not_found', 'This session has been deleted.')).then(erase)
-    const waited = erasure.catch(() => this.#wakeAt(session.id, 0))
-    this.#residents.delete(session.id)
-    this.#erasures.set(session.id, waited)
+  async erase(sessionId: string, session: Session | undefined, erase: () => Promise<void>): Promise<void> {
+    const closed = session?.close(new TurnwiseError('not_found', 'This session has been deleted.'))
+    const erasure = Promise.resolve(closed).then(erase)
+    const waited = erasure.catch(() => this.#wakeAt(sessionId, 0))
+    this.#residents.delete(sessionId)
+    this.#erasures.set(sessionId, waited)
+    this.#setUnloadable(sessionId, undefined)
     try {
       await erasure
     } finally {
-      if (this.#erasures.get(session.id) === waited) this.#erasures.delete(session.id)
+      if (this.#erasures.get(sessionId) === waited) this.#erasures.delete(sessionId)
     }
   }
 
@@ -145,7 +156,7 @@ export class Sessions {
 
   async #load(sessionId: string): Promise<Session> {
     await this.#erasures.get(sessionId)
-    const state = await loadState(this.#env.store, sessionId)
+    const state = await this.#loadState(sessionId)
     const session: Session = new Session(this.#env, this.#committer, state, {
       holdsLease: this.#holdsLease,
       isRestoring: () => this.#isRestoring,
@@ -156,6 +167,26 @@ export class Sessions {
     await (session.catchUp() ?? session.recover())
     if (session.isClosed) refuse('store_failed', 'This server cannot act for the session just now. Try again.')
     return session
+  }
+
+  async #loadState(sessionId: string): Promise<SessionState> {
+    const known = this.#unloadable.get(sessionId)
+    if (known && this.#env.clock.now() < known.untilMs) throw known.error
+    try {
+      const state = await loadState(this.#env, sessionId)
+      if (known) this.#setUnloadable(sessionId, undefined)
+      return state
+    } catch (error) {
+      if (error instanceof Unloadable) this.#setUnloadable(sessionId, error)
+      throw error
+    }
+  }
+
+  #setUnloadable(sessionId: string, error: Unloadable | undefined): void {
+    const { clock, problems } = this.#env
+    if (error) this.#unloadable.set(sessionId, { error, untilMs: clock.now() + UNLOADABLE_FOR_MS })
+    else this.#unloadable.delete(sessionId)
+    problems.set(`session/${sessionId}`, error?.message ?? null)
   }
 
   #drop(session: Session): void {
@@ -174,6 +205,7 @@ export class Sessions {
     const wake = (): void => {
       this.#alarms.delete(sessionId)
       this.use(sessionId, () => {}).catch((error: unknown) => {
+        if (error instanceof Unloadable) return
         log.error({ sessionId, cause: causeOf(error) }, 'A session could not be taken up.')
         this.#wakeAt(sessionId, clock.now() + WAKE_RETRY_MS)
       })

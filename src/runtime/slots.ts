@@ -1,9 +1,11 @@
 /** Bounds how many things run at once. They get their turn in the order that they asked, which is fair across sessions. */
 export class Slots {
+  readonly #size: number
   #free: number
-  readonly #waiting = new Set<() => void>()
+  readonly #waiting = new Set<{ count: number; begin(): void }>()
 
   constructor(size: number) {
+    this.#size = size
     this.#free = size
   }
 
@@ -11,27 +13,37 @@ export class Slots {
     return this.#waiting.size
   }
 
-  /** Calls `start` once there is a slot. The returned function gives the slot back, or leaves the line. */
-  take(start: () => void): () => void {
-    let isHeld = false
-    const begin = (): void => {
-      isHeld = true
-      queueMicrotask(start)
-    }
-    if (this.#free > 0) {
-      this.#free--
-      begin()
-    } else this.#waiting.add(begin)
+  get isUnused(): boolean {
+    return this.#free === this.#size
+  }
 
+  /** Calls `start` once there are `wanted` slots, or all are free. The returned function gives them back, or leaves the line. */
+  take(start: () => void, wanted = 1): () => void {
+    const count = Math.min(wanted, this.#size)
+    let isHeld = false
+    const waiter = {
+      count,
+      begin(): void {
+        isHeld = true
+        queueMicrotask(start)
+      },
+    }
+    this.#waiting.add(waiter)
+    this.#admit()
     return () => {
-      this.#waiting.delete(begin)
-      if (!isHeld) return
+      this.#waiting.delete(waiter)
+      if (isHeld) this.#free += count
       isHeld = false
-      const [next] = this.#waiting
-      if (next) {
-        this.#waiting.delete(next)
-        next()
-      } else this.#free++
+      this.#admit()
+    }
+  }
+
+  #admit(): void {
+    for (const waiter of this.#waiting) {
+      if (waiter.count > this.#free) return
+      this.#free -= waiter.count
+      this.#waiting.delete(waiter)
+      waiter.begin()
     }
   }
 }

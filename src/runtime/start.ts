@@ -15,17 +15,23 @@ import { createHost } from './host.ts'
 import { Hub } from './hub.ts'
 import type { Judges } from './judges.ts'
 import { type Logger, silentLogger } from './log.ts'
+import { LogReader } from './log-reader.ts'
+import { Pacer } from './pacer.ts'
 import { Tokens } from './people/tokens.ts'
 import type { Plugin } from './plugin.ts'
 import { Plugins } from './plugins.ts'
 import { Problems } from './problems.ts'
+import { Quotas } from './quotas.ts'
 import { pauseIfRestored } from './restoring.ts'
 import { Runtime } from './runtime.ts'
 import { Slots } from './slots.ts'
 import { Tally } from './stats.ts'
+import { unattributed } from './workers/attribution.ts'
 
 /** Summaries have slots of their own, so that no step waits for one. */
 const SUMMARIES_AT_ONCE = 16
+/** More than one participant can have, so that others' steps still start. */
+const FULL_INPUTS_AT_ONCE = 3
 
 export interface Parts {
   agent: Agent
@@ -55,8 +61,11 @@ export async function startRuntime(parts: Parts): Promise<Runtime> {
 }
 
 function environmentOf(parts: Parts): Environment {
-  const { agent, store, config, judges, localStopJudge, clock = systemClock, logger: log = silentLogger } = parts
+  const { agent, store, config, judges, localStopJudge, logger: log = silentLogger } = parts
+  const clock = unattributed(parts.clock ?? systemClock)
   const hub = new Hub()
+  const pacer = new Pacer(clock)
+  const logs = new LogReader(store, pacer)
   return {
     agent,
     store,
@@ -68,14 +77,18 @@ function environmentOf(parts: Parts): Environment {
     random: parts.random ?? (() => randomInt(2 ** 32)),
     log,
     hub,
+    pacer,
+    logs,
+    quotas: new Quotas(store, clock, config.limits),
     tokens: new Tokens(store, clock, hub),
-    histories: new Histories(store),
+    histories: new Histories(logs),
     duties: new Duties(log, !store.cluster),
     tally: new Tally(),
     plugins: new Plugins(parts.plugins, log),
     problems: new Problems(clock, log),
     stepSlots: new Slots(config.limits.concurrentSteps),
     summarySlots: new Slots(SUMMARIES_AT_ONCE),
+    inputRoom: new Slots(FULL_INPUTS_AT_ONCE * config.limits.undeliveredBytes),
   }
 }
 

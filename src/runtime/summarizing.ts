@@ -3,21 +3,22 @@ import { everybodyIn, OPERATOR, OPERATORS } from '../core/people.ts'
 import { may } from '../core/rights.ts'
 import type { SessionState } from '../core/state.ts'
 import { lastSummarizedTurn, mayRequestSummary } from '../core/summary.ts'
-import type { Store } from '../stores/store.ts'
 import { type HistoryEntry, historyOf, withOnlyAddendaFor } from '../view/history.ts'
 import { windowOf } from '../view/window.ts'
 import type { Step } from './agent.ts'
+import { HISTORY_BYTES } from './histories.ts'
 import { tokensIn, tokensOf } from './history-size.ts'
 import { WINDOW_TURNS } from './inputs.ts'
 import { traceOf } from './log.ts'
+import type { LogReader } from './log-reader.ts'
 import type { Session } from './session.ts'
+import { shorten, sizeOf } from './sizes.ts'
 
 export const DEFAULT_HISTORY_TOKENS = 100_000
 /** A summary is due before the history is full, so that it is there in time. */
 const DUE_AT_SHARE = 0.9
 /** It takes most of the history at once, because each new summary costs the model's cache of the prompt. */
 const LEFT_SHARE = 0.1
-const EVENTS_PER_READ = 1000
 const MOST_UNCERTAIN_ACTIONS = 10
 const LONGEST_LISTED = 200
 
@@ -70,13 +71,21 @@ export interface UnsummarizedTurns {
 }
 
 /** The next turns that the summary lacks, a window of them at most. The log is read on from the last summary. */
-export async function readUnsummarized(store: Store, state: SessionState, wanted: number): Promise<UnsummarizedTurns> {
+export async function readUnsummarized(
+  logs: LogReader,
+  state: SessionState,
+  wanted: number,
+): Promise<UnsummarizedTurns> {
   const first = lastSummarizedTurn(state) + 1
-  const before = Math.min(wanted + 1, first + WINDOW_TURNS)
+  let before = Math.min(wanted + 1, first + WINDOW_TURNS)
   const events: SessionEvent[] = []
-  for (let after = state.summary.nextSeq - 1; after < state.seq; after += EVENTS_PER_READ) {
-    for (const event of await store.read(state.id, after, EVENTS_PER_READ)) {
+  let bytes = 0
+  for await (const piece of logs.forwards(state.id, state.summary.nextSeq - 1, state.seq)) {
+    for (const event of piece) {
+      bytes += sizeOf(event)
+      if (bytes > 2 * HISTORY_BYTES) shorten(event)
       events.push(event)
+      if (bytes > HISTORY_BYTES && event.type === 'turn_started' && event.number > first) before = event.number
       if (event.type !== 'turn_started' || event.number !== before) continue
       const history = withOnlyAddendaFor(undefined, historyOf(windowOf(state, events, { first, before }, OPERATOR)))
       return { history, throughTurn: before - 1, nextSeq: event.sinceSeq }

@@ -2,6 +2,7 @@ import type { Command } from '../core/decide.ts'
 import { TurnwiseError } from '../core/errors.ts'
 import type { SessionEvent } from '../core/events/index.ts'
 import { isGentleStop } from '../core/gentle-stops.ts'
+import { Unloadable } from './snapshots.ts'
 
 // Whatever calls something off must not be undone by a store that fails. Its sender is told that it is not stored, and
 // it is tried again until it is.
@@ -12,6 +13,12 @@ export class HeldUnstored extends TurnwiseError {
     const message = `${failure.message.replace(/ Try again.*$/, '')} It holds all the same, and is stored as soon as it can be.`
     super('store_failed', message, { cause: failure.cause })
   }
+}
+
+/** Whether a command failed only because the store does, and nobody is trying it again yet. */
+export function isOutage(error: unknown): boolean {
+  if (error instanceof HeldUnstored || error instanceof Unloadable) return false
+  return !(error instanceof TurnwiseError) || error.code === 'store_failed'
 }
 
 export const callsOff = ({ type }: Command): boolean =>

@@ -1,6 +1,12 @@
 import { causeOf, refuse } from '../core/errors.ts'
+import type { Pacer } from '../runtime/pacer.ts'
+import { hasMoreValues } from '../stores/json-bytes.ts'
 
 const utf8 = new TextDecoder('utf-8', { fatal: true })
+
+/** Parsing takes its time and memory by the values, not by the bytes. */
+const MOST_VALUES = 50_000
+const LIGHT_BYTES = 64 * 1024
 
 /** Told how much of a body is in memory, or is about to be. It throws to refuse the rest. */
 export type SizeCheck = (bytes: number) => void
@@ -25,11 +31,11 @@ export async function* chunksOf({ body }: Request): AsyncGenerator<Uint8Array> {
   }
 }
 
-async function receive(request: Request, checkSize: SizeCheck): Promise<Uint8Array | ArrayBuffer> {
+async function receive(request: Request, checkSize: SizeCheck): Promise<Buffer> {
   const declaredBytes = declaredBytesOf(request)
   if (declaredBytes !== undefined) {
     checkSize(declaredBytes)
-    return request.arrayBuffer().catch(brokeOff)
+    return Buffer.from(await request.arrayBuffer().catch(brokeOff))
   }
   const chunks: Uint8Array[] = []
   let bytes = 0
@@ -41,9 +47,25 @@ async function receive(request: Request, checkSize: SizeCheck): Promise<Uint8Arr
   return Buffer.concat(chunks)
 }
 
-/** A request's JSON. No body at all reads as `{}`. */
-export async function readJson(request: Request, checkSize: SizeCheck): Promise<unknown> {
+export const refuseValues = (most: number): never =>
+  refuse('too_large', `A request can have ${most} JSON values at most.`)
+
+/** A request's JSON. No body at all reads as `{}`. Others have their turn before and after a large one is parsed. */
+export async function readJson(
+  request: Request,
+  checkSize: SizeCheck,
+  pacer: Pacer,
+  mostValues = MOST_VALUES,
+): Promise<unknown> {
   const bytes = await receive(request, checkSize)
+  if (bytes.length > LIGHT_BYTES) await pacer.turn()
+  if (hasMoreValues(bytes, mostValues)) refuseValues(mostValues)
+  const body = parse(bytes)
+  if (bytes.length > LIGHT_BYTES) await pacer.turn()
+  return body
+}
+
+function parse(bytes: Buffer): unknown {
   try {
     const text = utf8.decode(bytes)
     return text.trim() === '' ? {} : JSON.parse(text)

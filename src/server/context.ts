@@ -3,6 +3,7 @@ import type { RuntimeHost } from '../runtime/host.ts'
 import type { Runtime } from '../runtime/runtime.ts'
 import type { Credentials } from './credentials.ts'
 import type { EventStreams } from './event-streams.ts'
+import type { HeldRequests } from './held-requests.ts'
 import type { Limits } from './limits.ts'
 import type { Metrics } from './metrics.ts'
 
@@ -15,6 +16,7 @@ export interface ServerContext {
   host: RuntimeHost
   credentials: Credentials
   limits: Limits
+  held: HeldRequests
   streams: EventStreams
   metrics: Metrics
 }

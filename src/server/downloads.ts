@@ -33,29 +33,52 @@ export const downloadHeaders = (attachment: Attachment): Record<string, string> 
   'cache-control': 'no-store',
 })
 
-/** Gives out a content as fast as it is taken. `onEnd` is called when it is all out, or the reader has gone. */
-export function downloadBody(content: Uint8Array, clock: Clock, onEnd: () => void): ReadableStream<Uint8Array> {
-  let sentBytes = 0
+/** Gives out a body as fast as it is taken. `onEnd` is called once, when it is all out or the reader has gone. */
+export function downloadBody(
+  content: Iterable<Uint8Array> | AsyncIterable<Uint8Array>,
+  clock: Clock,
+  onEnd: () => void = () => {},
+): ReadableStream<Uint8Array> {
+  const pieces = inPieces(content)
   let cancelStall: (() => void) | undefined
+  let isOver = false
   function end(): void {
+    if (isOver) return
+    isOver = true
     cancelStall?.()
+    pieces.return(undefined).catch(() => {})
     onEnd()
   }
   return new ReadableStream({
-    pull(controller) {
+    async pull(controller) {
+      const fail = (error: unknown): undefined => {
+        if (!isOver) controller.error(error)
+        end()
+      }
       cancelStall?.()
-      controller.enqueue(content.subarray(sentBytes, sentBytes + PIECE_BYTES))
-      sentBytes += PIECE_BYTES
-      if (sentBytes >= content.length) {
+      const piece = await pieces.next().catch(fail)
+      if (!piece || isOver) return
+      if (piece.done) {
         controller.close()
         return end()
       }
-      const cutOff = (): void => {
-        controller.error(new Error('The download stalled.'))
-        end()
-      }
-      cancelStall = clock.after(STALLED_MS, cutOff, { background: true })
+      controller.enqueue(piece.value)
+      cancelStall = clock.after(STALLED_MS, () => fail(new Error('The download stalled.')), { background: true })
     },
     cancel: end,
   })
+}
+
+async function* inPieces(content: Iterable<Uint8Array> | AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  for await (const chunk of content)
+    for (let start = 0; start < chunk.length; start += PIECE_BYTES) yield chunk.subarray(start, start + PIECE_BYTES)
+}
+
+/** The same response, which calls `onEnd` once it no longer waits in memory. */
+export function whenTaken(response: Response, clock: Clock, onEnd: () => void): Response {
+  const { body, headers } = response
+  if (body && headers.get('content-type') !== 'text/event-stream')
+    return new Response(downloadBody(body, clock, onEnd), response)
+  onEnd()
+  return response
 }

@@ -1,18 +1,23 @@
 import type { Context } from 'hono'
 import type { z } from 'zod'
-import { TurnwiseError } from '../core/errors.ts'
+import { refuse, TurnwiseError } from '../core/errors.ts'
+import { OPERATOR } from '../core/people.ts'
 import { type Actor, requireRight, type Verb } from '../core/rights.ts'
 import type { Person } from '../core/vocabulary.ts'
 import { parseInput } from '../runtime/inputs.ts'
+import { HeldUnstored, isOutage } from '../runtime/unstored-stops.ts'
 import { readJson, type SizeCheck } from './body.ts'
 import type { App, ServerContext } from './context.ts'
 import type { Credential } from './credentials.ts'
+import { whenTaken } from './downloads.ts'
 import { requireEntry } from './entry.ts'
-import { allowanceOf } from './limits.ts'
+import { type Admitted, allowanceOf } from './limits.ts'
 import { document } from './openapi.ts'
 
 /** Below this, the difference between two servers' clocks could say more than the order of sending does. */
 const SLOW_UPLOAD_MS = 50
+
+const LARGEST_HELD_BYTES = 32 * 1024
 
 export interface Spec<Body extends z.ZodType = z.ZodType, Query extends z.ZodObject = z.ZodObject> {
   method: 'get' | 'post' | 'put' | 'patch' | 'delete'
@@ -34,6 +39,8 @@ export interface Spec<Body extends z.ZodType = z.ZodType, Query extends z.ZodObj
   alsoAs?: string[]
   /** Such a route is served even under overload, as Stop must be. */
   urgent?: true
+  /** For a route that is not urgent: what to do later with a body that calls something off, if the store cannot be read now. */
+  ifUnchecked?(body: unknown): ((sessionId: string, by: Person) => Promise<void>) | undefined
 }
 
 /** A request whose sender is known. */
@@ -74,29 +81,74 @@ function addRoute<Body extends z.ZodType, Query extends z.ZodObject>(
   handler: (call: Call<z.input<Body>, z.output<Query>>) => unknown,
 ): void {
   document(app, spec)
+  const { host, limits, held } = context
+  const { clock, pacer } = host
+  type RouteCall = Parameters<typeof handler>[0]
+
+  async function check(c: Context, sessionId: string): Promise<Credential> {
+    const credential = await authorize(context, c, spec.verb, spec.urgent)
+    if (credential.tokenId !== OPERATOR.id) held.remember(c.req.raw)
+    if (sessionId !== '') await requireEntry(host, credential, sessionId, spec.opens)
+    return credential
+  }
+
+  /** Gives whether the request is kept until its sender can be checked. */
+  async function hold(c: Context, call: Pick<RouteCall, 'sessionId' | 'param'>): Promise<boolean> {
+    if (spec.method !== 'post' || !(spec.urgent || spec.ifUnchecked)) return false
+    const checkSize: SizeCheck = (bytes) => (bytes > LARGEST_HELD_BYTES ? refuse('too_large', '') : undefined)
+    const body = await readJson(c.req.raw, checkSize, pacer).catch(() => undefined)
+    const instead = spec.ifUnchecked?.(body)
+    if (body === undefined || !(spec.urgent || instead)) return false
+    return held.hold(c.req.raw, async () => {
+      const credential = await context.credentials.verify(c.req.raw)
+      const { by } = credential
+      requireRight(credential.actor, spec.verb, true)
+      await requireEntry(host, credential, call.sessionId)
+      await (instead ? instead(call.sessionId, by) : handler({ ...call, c, credential, by, body } as RouteCall))
+    })
+  }
+
   app.on(spec.method, spec.path, async (c) => {
     const param = (name: string): string => c.req.param(name) ?? ''
     const sessionId = param('id')
-    const { clock } = context.host
     const begunMs = clock.elapsed()
-    const credential = await authorize(context, c, spec.verb, spec.urgent)
-    const { by } = credential
+    let credential: Credential
     try {
-      if (sessionId !== '') await requireEntry(context.host, credential, sessionId, spec.opens)
+      credential = await check(c, sessionId)
     } catch (error) {
       if (spec.ifMissing && error instanceof TurnwiseError && error.code === 'not_found')
         return toResponse(spec.ifMissing())
+      if (error instanceof TurnwiseError && isOutage(error) && (await hold(c, { sessionId, param })))
+        throw new HeldUnstored(error)
       throw error
     }
-    return context.limits.admit(spec.urgent === true, async (checkSize, hold) => {
+    const { by } = credential
+    const caller = allowanceOf(credential)
+    const answer: Admitted<Response> = async (checkSize, holdBody) => {
       const body = (spec.body &&
-        (await (spec.readBody?.({ c, credential, by }, hold) ?? readJson(c.req.raw, checkSize)))) as z.input<Body>
+        (await (spec.readBody?.({ c, credential, by }, holdBody) ??
+          readJson(c.req.raw, checkSize, pacer)))) as z.input<Body>
       const query = (spec.query && parseInput(spec.query, filledIn(c.req.query()))) as z.output<Query>
       const tookMs = Math.round(clock.elapsed() - begunMs)
       const sentMs = tookMs >= SLOW_UPLOAD_MS ? clock.now() - tookMs : undefined
       return toResponse(await handler({ c, credential, by, sessionId, sentMs, param, body, query }))
-    })
+    }
+    const isRead = caller !== undefined && c.req.raw.method === 'GET' && spec.verb === 'read'
+    return limits.admit(caller, spec.urgent === true, isRead ? inTurn(context, caller, answer) : answer)
   })
+}
+
+/** A participant's reads wait for each other, so that answers which nobody takes cannot pile up. */
+function inTurn({ limits, host }: ServerContext, caller: string, answer: Admitted<Response>): Admitted<Response> {
+  return async (...checks) => {
+    const leave = await limits.awaitRead(caller)
+    try {
+      return whenTaken(await answer(...checks), host.clock, leave)
+    } catch (error) {
+      leave()
+      throw error
+    }
+  }
 }
 
 const toResponse = (result: unknown): Response => (result instanceof Response ? result : json(result ?? {}))

@@ -1,9 +1,12 @@
 import { Hono } from 'hono'
 import { ERROR_STATUS, refuse, TurnwiseError } from '../core/errors.ts'
+import type { Actor } from '../core/rights.ts'
 import { hostOf } from '../runtime/host.ts'
 import { type Logger, traceOf } from '../runtime/log.ts'
+import { capText } from '../runtime/output.ts'
 import type { TokenInput } from '../runtime/people/issuing.ts'
 import type { Runtime } from '../runtime/runtime.ts'
+import { HeldUnstored } from '../runtime/unstored-stops.ts'
 import { errorFor } from '../view/audience/projection.ts'
 import { createApi } from './app.ts'
 import { serveConsoleFile } from './console-files.ts'
@@ -12,11 +15,16 @@ import { type Authenticate, Credentials } from './credentials.ts'
 import { actorOf, json } from './endpoint.ts'
 import { EventStreams } from './event-streams.ts'
 import { allowOrigin, answerPreflight, checkSource } from './guard.ts'
+import { HeldRequests } from './held-requests.ts'
 import { Limits } from './limits.ts'
 import { Metrics } from './metrics.ts'
 
+export { containStrayErrors } from '../runtime/stray-errors.ts'
 export { findConsole } from './console-files.ts'
 export type { SessionAtDoor, SignedIn } from './credentials.ts'
+
+/** A refusal may quote what was sent. */
+const LONGEST_REFUSAL = 1000
 
 export interface ServerOptions {
   runtime: Runtime
@@ -52,10 +60,11 @@ export function createServer({ runtime, token, authenticate, basePath = '', cons
     metrics,
     credentials,
     limits: new Limits(host.config, host.clock),
+    held: new HeldRequests(host.clock),
   }
 
   const app = new Hono().route(`${base}/v1`, createApi(context, base))
-  app.onError((error, c) => errorResponse(errorFor(actorOf(c), error), host.log, c.req.method))
+  app.onError((error, c) => errorResponse(shownTo(actorOf(c), error), host.log, c.req.method))
   app.notFound((c) => {
     const path = c.req.path.slice(base.length)
     const isPage = consoleDir !== undefined && !path.startsWith('/v1/') && ['GET', 'HEAD'].includes(c.req.method)
@@ -85,6 +94,14 @@ export function createServer({ runtime, token, authenticate, basePath = '', cons
   }
 }
 
+/** Whoever may not know why the store failed is still told that their stop holds. */
+function shownTo(actor: Actor | undefined, error: Error): Error {
+  const shown = errorFor(actor, error)
+  return error instanceof HeldUnstored && shown !== error && shown instanceof TurnwiseError
+    ? new HeldUnstored(shown)
+    : shown
+}
+
 function errorResponse(error: unknown, log: Logger, method: string): Response {
   if (!(error instanceof TurnwiseError)) {
     log.error({ method, ...traceOf(error) }, 'A request failed.')
@@ -99,5 +116,5 @@ function errorResponse(error: unknown, log: Logger, method: string): Response {
   const headers: Record<string, string> = {}
   if (status === 401) headers['www-authenticate'] = 'Bearer'
   if (status === 429 || status === 503) headers['retry-after'] = '1'
-  return json({ error: { code, message } }, status, headers)
+  return json({ error: { code, message: capText(message, LONGEST_REFUSAL) } }, status, headers)
 }

@@ -2,6 +2,7 @@ import type { Config } from '../config/index.ts'
 import { refuse } from '../core/errors.ts'
 import { may } from '../core/rights.ts'
 import type { Clock } from '../runtime/clock.ts'
+import { Slots } from '../runtime/slots.ts'
 import type { SizeCheck } from './body.ts'
 import type { Credential } from './credentials.ts'
 
@@ -10,6 +11,20 @@ const MINUTE_MS = 60_000
 const LARGEST_REQUESTS_AT_ONCE = 16
 /** A body up to this size always has room, so that slow uploads cannot shut out plain messages. */
 const SMALL_BODY_BYTES = 16 * 1024
+
+/** Of those, how many one participant can take up. */
+const LARGEST_REQUESTS_PER_CALLER = 2
+/** How many answers one participant can have in the making, or unread. As many as a browser asks for at once. */
+const READS_PER_CALLER = 6
+
+/** What one participant or asker has under way. */
+interface Share {
+  requests: number
+  bytes: number
+  reads: Slots
+}
+
+export type Admitted<Value> = (checkSize: SizeCheck, hold: SizeCheck) => Promise<Value>
 
 const busy = (): never => refuse('overloaded', 'The server is busy, and has not accepted this. Try again in a moment.')
 
@@ -22,6 +37,7 @@ export class Limits {
   readonly #config: Config
   readonly #clock: Clock
   readonly #requestsThisMinute = new Map<string, number>()
+  readonly #shares = new Map<string, Share>()
   #minuteEndsMs = 0
   #pendingRequests = 0
   #pendingBytes = 0
@@ -53,17 +69,18 @@ export class Limits {
    * Runs a request if there is room for it and its body. An urgent one is refused only for its body.
    * `hold` asks only for room, and `checkSize` also applies the limit for one request.
    */
-  async admit<Value>(
-    isUrgent: boolean,
-    request: (checkSize: SizeCheck, hold: SizeCheck) => Promise<Value>,
-  ): Promise<Value> {
+  async admit<Value>(caller: string | undefined, isUrgent: boolean, request: Admitted<Value>): Promise<Value> {
     const { server, limits } = this.#config
     if (!isUrgent && this.#pendingRequests >= server.pendingRequests) busy()
+    const share = this.#shareOf(caller)
+    if (!isUrgent && share && share.requests >= server.participantRequestsPerMinute) busy()
     let heldBytes = 0
     const hold: SizeCheck = (bytes) => {
       if (bytes <= SMALL_BODY_BYTES) return
       this.#pendingBytes += bytes - heldBytes
+      if (share) share.bytes += bytes - heldBytes
       heldBytes = bytes
+      if (share && share.bytes > Math.max(bytes, limits.requestBytes * LARGEST_REQUESTS_PER_CALLER)) busy()
       if (this.#pendingBytes > limits.requestBytes * LARGEST_REQUESTS_AT_ONCE) busy()
     }
     const checkSize: SizeCheck = (bytes) => {
@@ -71,11 +88,30 @@ export class Limits {
       hold(bytes)
     }
     this.#pendingRequests++
+    if (share) share.requests++
     try {
       return await request(checkSize, hold)
     } finally {
       this.#pendingRequests--
       this.#pendingBytes -= heldBytes
+      if (share) {
+        share.requests--
+        share.bytes -= heldBytes
+        this.#dropIfUnused(caller, share)
+      }
+    }
+  }
+
+  /** Waits until a participant has room for another answer, and holds that until the returned function is called. */
+  async awaitRead(caller: string): Promise<() => void> {
+    const share = this.#shareOf(caller)
+    let leave: (() => void) | undefined
+    await new Promise<void>((resolve) => {
+      leave = share?.reads.take(resolve)
+    })
+    return () => {
+      leave?.()
+      if (share) this.#dropIfUnused(caller, share)
     }
   }
 
@@ -89,5 +125,16 @@ export class Limits {
       this.#downloadBytes -= heldBytes
       heldBytes = 0
     }
+  }
+
+  #shareOf(caller: string | undefined): Share | undefined {
+    if (caller === undefined) return undefined
+    const share = this.#shares.get(caller) ?? { requests: 0, bytes: 0, reads: new Slots(READS_PER_CALLER) }
+    this.#shares.set(caller, share)
+    return share
+  }
+
+  #dropIfUnused(caller = '', share: Share): void {
+    if (share.requests === 0 && share.reads.isUnused && this.#shares.get(caller) === share) this.#shares.delete(caller)
   }
 }

@@ -4,7 +4,10 @@ import type { SessionEvent } from '../core/events/index.ts'
 import type { Attachment } from '../core/vocabulary.ts'
 import { referenceTo } from '../view/attachment-urls.ts'
 import { decodeDataUrl } from './data-urls.ts'
+import { itemsOf } from './json-bytes.ts'
 import type { Content, Store } from './store.ts'
+
+const END_OF_ARRAY = 0x5d
 
 /** Takes the content out of `data:` URLs, and leaves references in their place. Other attachments stay as they are. */
 export function detach(inline: readonly Attachment[]): { attachments: Attachment[]; contents: Content[] } {
@@ -28,17 +31,26 @@ export function carrierOf(event: SessionEvent): { attachments?: Attachment[] } |
 /** Every stored row of events that has an attachment holds this text. Inside a string its quotes would be escaped. */
 export const ATTACHMENTS_MARK = '"attachments":[{'
 
-/** A row of events of format 1 as format 2 has it, with the contents that have left it. */
-export function detachFromRow(json: string): { json: string; contents: Content[] } {
-  const events: SessionEvent[] = JSON.parse(json)
-  const moved = events.flatMap((event) => {
-    const carrier = carrierOf(event)
-    if (!carrier?.attachments) return []
-    const { attachments, contents } = detach(carrier.attachments)
-    carrier.attachments = attachments
-    return contents
-  })
-  return { json: JSON.stringify(events), contents: moved }
+/**
+ * A row of events of format 1 as format 2 has it, with the contents that have left it. A row can be larger than the
+ * heap, so it is parsed one event at a time. A damaged one has no contents, and stays as it is.
+ */
+export function detachFromRow(row: Buffer): { json: string; contents: Content[] } {
+  const moved: Content[] = []
+  try {
+    const events = itemsOf(row).map((item) => {
+      const event: SessionEvent = JSON.parse(item.toString())
+      const carrier = carrierOf(event)
+      if (!carrier?.attachments) return event
+      const { attachments, contents } = detach(carrier.attachments)
+      carrier.attachments = attachments
+      moved.push(...contents)
+      return event
+    })
+    return { json: JSON.stringify(events), contents: row.at(-1) === END_OF_ARRAY ? moved : [] }
+  } catch {
+    return { json: '', contents: [] }
+  }
 }
 
 /** A content that an event refers to, and that the store must therefore have. */

@@ -70,7 +70,7 @@ async function readPiece(
   const events: SessionEvent[] = []
   const contents: Content[] = []
   let bytes = 0
-  for (const event of await from.read(sessionId, after, EVENTS_AT_ONCE)) {
+  for (const event of await from.read(sessionId, after, EVENTS_AT_ONCE, CONTENT_BYTES_AT_ONCE)) {
     if (bytes >= CONTENT_BYTES_AT_ONCE) break
     events.push(event)
     for (const hash of carrierOf(event)?.attachments?.map(heldHashOf) ?? []) {

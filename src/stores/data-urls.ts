@@ -8,9 +8,17 @@ export function decodeDataUrl(url: string): Buffer | undefined {
   if (comma < 0) return undefined
   const body = url.slice(comma + 1)
   if (!/;\s*base64$/i.test(url.slice(0, comma).trimEnd())) return decodePercents(body)
-  const base64 = body.includes('%') ? decodePercents(body).toString('latin1') : body
-  const isWhole = BASE64.test(base64) && base64.replace(/[\s=]+/g, '').length % 4 !== 1
-  return isWhole ? Buffer.from(base64, 'base64') : undefined
+  return decodeBase64(body.includes('%') ? decodePercents(body).toString('latin1') : body)
+}
+
+/** Node's decoder skips what is not base64, so the length of what it gives tells whether it has dropped anything. */
+function decodeBase64(text: string): Buffer | undefined {
+  const content = Buffer.from(text, 'base64')
+  const padding = text.endsWith('==') ? 2 : Number(text.endsWith('='))
+  const digits = text.length - padding
+  const isAscii = Buffer.byteLength(text) === text.length
+  if (isAscii && digits % 4 !== 1 && content.length === Math.floor((digits * 3) / 4)) return content
+  return BASE64.test(text) && text.replace(/[\s=]+/g, '').length % 4 !== 1 ? content : undefined
 }
 
 export function encodeDataUrl(mediaType: string, content: Uint8Array): string {

@@ -73,9 +73,15 @@ export function memoryStore(): Store {
     async open() {},
     async close() {},
     append: async (appends) => appends.map(appendOne),
-    async read(sessionId, after, limit) {
-      const stored = sessions.get(sessionId)?.events.slice(after, after + limit) ?? []
-      return stored.map((json): SessionEvent => JSON.parse(json))
+    async read(sessionId, after, limit, enoughBytes = Number.POSITIVE_INFINITY) {
+      const found: SessionEvent[] = []
+      let bytes = 0
+      for (const json of sessions.get(sessionId)?.events.slice(after, after + limit) ?? []) {
+        found.push(JSON.parse(json))
+        bytes += json.length
+        if (bytes >= enoughBytes) break
+      }
+      return found
     },
     async load(sessionId) {
       const session = sessions.get(sessionId)

@@ -17,8 +17,8 @@ export interface Store {
    */
   append(appends: readonly Append[]): Promise<AppendOutcome[]>
 
-  /** Up to `limit` events that follow `after`, in order. */
-  read(sessionId: string, after: number, limit: number): Promise<SessionEvent[]>
+  /** Up to `limit` events that follow `after`, in order. It may stop early once it has read `enoughBytes` of them. */
+  read(sessionId: string, after: number, limit: number, enoughBytes?: number): Promise<SessionEvent[]>
 
   /** The latest snapshot, or null in its place if there is none; undefined if there is no such session. */
   load(sessionId: string): Promise<{ seq: number; snapshot: string | null } | undefined>

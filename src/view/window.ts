@@ -6,6 +6,8 @@ import { Projection } from './audience/projection.ts'
 import { emptyView, reduceView } from './reduce.ts'
 import type { MessageView, QuestionView, SessionView, ViewHeader } from './types.ts'
 
+export const WINDOW_TURNS = 200
+
 /** The turns numbered from `first` up to, and not including, `before`. */
 export interface TurnRange {
   first: number

@@ -52,7 +52,7 @@ test("a session with a deleted one's id starts with no history", async () => {
 test('past their limit, the histories that were read longest ago leave memory', async () => {
   const { runtime, store, say } = await conversation()
   for (const id of ['a', 'b', 'c']) await say('x'.repeat(10_000), id)
-  const histories = new Histories(store, 25_000)
+  const histories = new Histories(hostOf(runtime).logs, 25_000)
   const read = vi.spyOn(store, 'read')
   for (const id of ['a', 'b', 'a', 'c', 'a', 'b'])
     await histories.read((await hostOf(runtime).state(id)) as never, '', { turns: 200 })

@@ -26,6 +26,14 @@ function parse(markdown: string): Root {
   return fromMarkdown(shallow, MAY_BE_GFM.test(markdown) ? GFM : undefined)
 }
 
+const BLOCK_MARK = /\r\n?|\n|[-+*.)][ \t](?=[-+*>\d])|>/g
+
+/** The start of a text, up to this many lines and nested blocks. The parser's time goes by these, at worst by their square. */
+export function firstBlocks(markdown: string, most: number): string {
+  if (markdown.length <= most) return markdown
+  return markdown.slice(0, markdown.matchAll(BLOCK_MARK).drop(most).next().value?.index)
+}
+
 /** One reply is read, appended to and validated in a row, so its latest trees are kept. Callers don't change them. */
 const TREES_KEPT = 4
 const trees = new Map<string, Root>()

@@ -1,7 +1,8 @@
-import { parseMarkdown, walk, wordsOf } from '../format/markdown.ts'
+import { firstBlocks, parseMarkdown, walk, wordsOf } from '../format/markdown.ts'
 
 /** Of a longer text only the start is read, so that a paste cannot hold up a reply. */
 export const MOST_READ_CHARS = 8000
+const MOST_READ_LINES = 200
 
 /** Stands for code or a quotation in a sentence. It is no word, so it gives no topic. */
 const GAP = '…'
@@ -35,7 +36,7 @@ function paragraphsOf(markdown: string): string[] {
 
 /** The lines that somebody wrote in their own voice: no code, logs, tables, quotes or pasted text. */
 export function proseOf(markdown: string): string[] {
-  const [own = ''] = markdown.slice(0, MOST_READ_CHARS).normalize().split(FORWARDED, 1)
+  const [own = ''] = firstBlocks(markdown.slice(0, MOST_READ_CHARS), MOST_READ_LINES).normalize().split(FORWARDED, 1)
   const [beforePaste = ''] = own.split(INTRODUCES_PASTE, 1)
   return paragraphsOf(beforePaste.replace(TIMES_SIGN, '×'))
     .flatMap((paragraph) => paragraph.replace(QUOTATION, GAP).split(/[\r\n]+/))

@@ -2,7 +2,8 @@ import { stripVTControlCharacters } from 'node:util'
 import { refuse } from '../../core/errors.ts'
 
 const SAMPLE_BYTES = 512
-const CONTROL = /[^\P{Cc}\t\n]/gu
+const LINE_END = /\r{0,2}\n|[\v\f\r\u0085\u2028\u2029]/g
+const CONTROL = /[^\P{Cc}\t\n]+/gu
 const PADDING = /(?<!\p{Cc})\p{Cc}+$/u
 const DOCUMENT = /^(?:\{\\rtf|%PDF-|PK\p{Cc}|<!doctype html|<html)/iu
 
@@ -28,7 +29,7 @@ function decodeBytes(bytes: Buffer): string {
 
 const normalized = (text: string): string =>
   stripVTControlCharacters(text)
-    .replace(/\r{0,2}\n|[\v\f\r\u0085\u2028\u2029]/g, '\n')
+    .replace(LINE_END, '\n')
     .replace(/[\u00a0\u202f]/g, ' ')
     .replace(/[\ufeff\u200b]/g, '')
 
@@ -36,10 +37,13 @@ const normalized = (text: string): string =>
 export const plainText = (text: string): string => normalized(text).replace(CONTROL, '')
 
 /** A text file as any editor saves it, as plain text. */
-export function decodeText(bytes: Buffer): string {
-  const text = normalized(decodeBytes(bytes))
-  const controls = text.replace(PADDING, '').match(CONTROL)?.length ?? 0
-  const isBinary = controls > 1 + text.length / 50
+export function decodeText(bytes: Buffer, mostLines?: number): string {
+  const decoded = decodeBytes(bytes)
+  if (mostLines !== undefined && decoded.split(LINE_END, mostLines + 2).length > mostLines + 1)
+    refuse('too_large', `It can have ${mostLines} lines at most. Shorten it.`)
+  const text = normalized(decoded)
+  const unpadded = text.replace(PADDING, '')
+  const isBinary = unpadded.length - unpadded.replace(CONTROL, '').length > 1 + text.length / 50
   if (isBinary || DOCUMENT.test(text))
     refuse('invalid_input', 'It is not plain text. Save it again as plain text, not as a document or rich text.')
   return text.replace(CONTROL, '')

@@ -59,13 +59,13 @@ export class Folder {
   }
 
   /** A file that a person saved. If it cannot be one, that is refused with the reason. */
-  async readText(name: string): Promise<string> {
+  async readText(name: string, mostLines?: number): Promise<string> {
     const path = join(this.path, name)
     const stats = await lstat(path)
     if (!stats.isFile()) refuse('invalid_input', 'It is a link or a folder. Save the answer as an ordinary file.')
     if (stats.size > LARGEST_RESPONSE_BYTES)
       refuse('too_large', `A response can be 1 MiB at most, and this one is ${stats.size} bytes. Shorten it.`)
-    return decodeText(await readFile(path))
+    return decodeText(await readFile(path), mostLines)
   }
 
   /** The file appears whole or not at all, and is on disk when this resolves. */

@@ -7,6 +7,8 @@ import { isResponse, type QuestionFiles } from './question-files.ts'
 import { answerOf, findStamp, questionIdOf } from './response-file.ts'
 
 const STILL_MS = 2000
+/** Reading takes its time by the lines, and holds up every session meanwhile. */
+const MOST_LINES = 10_000
 const ERROR_TITLE = '# Response Not Taken'
 
 interface Sighting {
@@ -63,7 +65,7 @@ export class Responses {
   async #read(name: string, sighting: Sighting): Promise<void> {
     let text: string
     try {
-      text = await this.#folder.readText(name)
+      text = await this.#folder.readText(name, MOST_LINES)
     } catch (error) {
       sighting.fault = isRefusal(error) ? error.message : `It cannot be read (${codeOf(error)}). Check its permissions.`
       await this.#look(name)

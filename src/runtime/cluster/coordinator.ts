@@ -3,6 +3,7 @@ import type { Cluster, Head, News } from '../../stores/cluster.ts'
 import type { Environment } from '../environment.ts'
 import { repeat } from '../repeat.ts'
 import type { Sessions } from '../sessions.ts'
+import { Unloadable } from '../snapshots.ts'
 import { Lease } from './lease.ts'
 import { unusedHead } from './tracker.ts'
 
@@ -31,9 +32,12 @@ export class Coordinator {
     this.#cluster = cluster
     this.#sessions = sessions
     this.#forget = forget
-    this.lease = new Lease(env, cluster, () => {
-      env.duties.hold([])
-      sessions.dropOwned()
+    this.lease = new Lease(env, cluster, {
+      unreachable: () => sessions.noticeOutage(),
+      lost() {
+        env.duties.hold([])
+        sessions.dropOwned()
+      },
     })
   }
 
@@ -129,7 +133,8 @@ export class Coordinator {
   }
 
   #warn(error: unknown): void {
-    if (!this.#sessions.isClosed)
+    // A session that cannot be opened is among the problems already.
+    if (!this.#sessions.isClosed && !(error instanceof Unloadable))
       this.#env.log.warn({ cause: causeOf(error) }, 'Keeping up with the other servers failed.')
   }
 }

@@ -7,20 +7,26 @@ import { repeat } from '../repeat.ts'
 const LEASE_MS = 6000
 const RENEW_EVERY_MS = 1000
 
+interface LeaseObserver {
+  /** A renewal has failed. The lease may outlast that. */
+  unreachable(): void
+  lost(): void
+}
+
 /** Keeps this process's lease, and gives up its work no later than the store could hand it to another. */
 export class Lease {
   readonly #env: Environment
   readonly #cluster: Cluster
-  readonly #onLost: () => void
+  readonly #observer: LeaseObserver
   /** Undefined while there is no lease. */
   #held: { untilMs: number; cancelExpiry: () => void } | undefined
   #stopRenewing: (() => void) | undefined
   #isStopped = false
 
-  constructor(env: Environment, cluster: Cluster, onLost: () => void) {
+  constructor(env: Environment, cluster: Cluster, observer: LeaseObserver) {
     this.#env = env
     this.#cluster = cluster
-    this.#onLost = onLost
+    this.#observer = observer
   }
 
   /** A process that was frozen sees here that its lease is over, before any timer has told it. */
@@ -37,7 +43,9 @@ export class Lease {
         await this.#keep()
         problems.set('lease', null)
       } catch (error) {
-        if (!this.#isStopped) problems.set('lease', `This server cannot reach its database: ${causeOf(error)}`)
+        if (this.#isStopped) return
+        problems.set('lease', `This server cannot reach its database: ${causeOf(error)}`)
+        this.#observer.unreachable()
       }
     })
   }
@@ -66,6 +74,6 @@ export class Lease {
     this.#held.cancelExpiry()
     this.#held = undefined
     this.#env.log.warn({}, 'This server has lost its lease, and has aborted its work.')
-    this.#onLost()
+    this.#observer.lost()
   }
 }

@@ -5,6 +5,7 @@ import type { Batch, SessionState } from '../../core/state.ts'
 import type { Message } from '../../core/vocabulary.ts'
 import { traceOf } from '../log.ts'
 import type { Session } from '../session.ts'
+import { onBehalfOf } from './attribution.ts'
 import { InputContents } from './input-contents.ts'
 import type { Worker } from './worker.ts'
 
@@ -102,7 +103,9 @@ export class Inbox {
 
   #call(listener: () => void): void {
     Promise.resolve()
-      .then(() => (this.#worker.isRunning && this.#listeners.has(listener) ? listener() : undefined))
+      .then(() =>
+        this.#worker.isRunning && this.#listeners.has(listener) ? onBehalfOf(this.#worker, listener) : undefined,
+      )
       .catch((error: unknown) =>
         this.#session.env.log.warn({ sessionId: this.#session.id, ...traceOf(error) }, 'An input listener threw.'),
       )

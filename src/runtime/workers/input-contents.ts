@@ -1,4 +1,5 @@
 import { TurnwiseError } from '../../core/errors.ts'
+import { loadOf } from '../../core/load.ts'
 import type { Attachment, Message } from '../../core/vocabulary.ts'
 import { inlined } from '../attachments.ts'
 import { traceOf } from '../log.ts'
@@ -31,7 +32,7 @@ export class InputContents {
 
   /** Reads ahead for these messages, and lets go of all others. Gives them up to the first that is not read yet. */
   readAhead(waiting: readonly Message[]): readonly Message[] {
-    const withContent = waiting.filter(hasContent)
+    const withContent = this.#fitting(waiting)
     const readings = withContent.map(
       (message) => [message.id, this.#ahead?.get(message.id) ?? this.#begin(message)] as const,
     )
@@ -51,9 +52,33 @@ export class InputContents {
   /** These messages with their content, once all reading ahead is over too. Undefined if there is nothing to wait for. */
   read(messages: readonly Message[]): Promise<Message[]> | undefined {
     if (!this.#ahead && !messages.some(hasContent)) return undefined
-    const read = messages.map(async (message) => ({ ...message, attachments: await this.#attachmentsOf(message) }))
+    const fitting = this.#fitting(messages)
+    const read = messages.map(async (message) =>
+      fitting.includes(message) ? { ...message, attachments: await this.#attachmentsOf(message) } : message,
+    )
     const ahead = [...(this.#ahead?.values() ?? [])].map(({ over }) => over)
     return Promise.all([Promise.all(read), ...ahead]).then(([inline]) => inline)
+  }
+
+  /**
+   * Those with content that there is room for, which is all of them unless the session was filled under other limits.
+   * The rest keep their references, which `readAttachment` takes.
+   */
+  #fitting(messages: readonly Message[]): Message[] {
+    const { id, env } = this.#session
+    const { undeliveredBytes } = env.config.limits
+    const withContent = messages.filter(hasContent)
+    let bytes = 0
+    const fitting = withContent.filter((message, index) => {
+      bytes += loadOf([message]).bytes
+      return index === 0 || bytes <= undeliveredBytes
+    })
+    if (fitting.length < withContent.length)
+      env.problems.showPassing(
+        'input',
+        `Over ${undeliveredBytes} bytes of attachments were waiting in the session "${id}". The agent got only references to the rest.`,
+      )
+    return fitting
   }
 
   #begin(message: Message): Reading {
@@ -70,7 +95,7 @@ export class InputContents {
     const { id: sessionId, env } = this.#session
     for (;;) {
       try {
-        return await inlined(env.store, sessionId, attachments)
+        return await inlined(env, sessionId, attachments)
       } catch (error) {
         if (!this.#worker.isRunning || (error instanceof TurnwiseError && error.code === 'not_found')) throw error
         env.log.warn({ sessionId, ...traceOf(error) }, 'An attachment could not be read. It will be tried again.')

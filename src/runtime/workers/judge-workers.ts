@@ -8,6 +8,9 @@ import { isPromiseLike, type Judgement, RELATIONS, readJudgement, STOP_FINDINGS 
 import type { Session } from '../session.ts'
 import { Worker } from './worker.ts'
 
+/** A batch can have several of the longest texts, and no judge is made for more than one. */
+const LONGEST_JUDGED = 256 * 1024
+
 /** Asks a judge. If it fails or is too slow, `fallback` gives the finding. */
 async function consult<Finding extends string>(
   { clock, config }: Environment,
@@ -72,6 +75,7 @@ export class JudgingWorker extends Worker {
       return { actionId, relation: 'change', basis: 'no judge can read an attachment' }
     }
     const reply = messages.map(({ text }) => text).join('\n')
+    if (reply.length > LONGEST_JUDGED) return { actionId, relation: 'change', basis: 'it is too long to judge' }
     const { finding, basis } = await consult(
       env,
       () => env.judges.relation(description, reply),

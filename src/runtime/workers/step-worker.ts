@@ -1,6 +1,7 @@
 import { formatDuration, parseDuration } from '../../config/duration.ts'
 import { causeOf } from '../../core/errors.ts'
 import { unreadBatches } from '../../core/live-input.ts'
+import { loadOf } from '../../core/load.ts'
 import type { CheckedProposal } from '../../core/proposals.ts'
 import type { WorkOf } from '../../core/work.ts'
 import type { Delta } from '../../view/types.ts'
@@ -10,6 +11,7 @@ import { hasDayBudget, overspentToday } from '../day-budgets.ts'
 import { traceOf } from '../log.ts'
 import type { Session } from '../session.ts'
 import { requestSummaryIfDue } from '../summarizing.ts'
+import { onBehalfOf } from './attribution.ts'
 import { Inbox } from './inbox.ts'
 import { Outlet } from './outlet.ts'
 import { Permits } from './permits.ts'
@@ -21,6 +23,7 @@ export class StepWorker extends Worker {
   readonly #parts: StepParts
   readonly #limit: TimeLimit
   #leaveSlot: (() => void) | undefined
+  #leaveRoom: (() => void) | undefined
   #hasBegun = false
 
   constructor(session: Session, work: WorkOf<'step'>) {
@@ -54,7 +57,13 @@ export class StepWorker extends Worker {
   }
 
   start(): void {
-    this.#leaveSlot = this.session.env.stepSlots.take(() => void this.#run())
+    const { stepSlots, inputRoom, config } = this.session.env
+    const takeSlot = (): void => {
+      if (this.isRunning) this.#leaveSlot = stepSlots.take(() => void onBehalfOf(this, () => this.#run()))
+    }
+    const bytes = Math.min(loadOf(this.#parts.work.step.messages).bytes, config.limits.undeliveredBytes)
+    if (bytes > 0) this.#leaveRoom = inputRoom.take(takeSlot, bytes)
+    else takeSlot()
   }
 
   override observe(): void {
@@ -73,11 +82,16 @@ export class StepWorker extends Worker {
     return this.#parts.outlet.streamed()
   }
 
+  override failOnStray(cause: string): void {
+    this.giveUp({ type: 'step_threw', stepId: this.#parts.work.step.id, cause })
+  }
+
   protected override release(): void {
     this.#limit.pause()
     this.#parts.outlet.close()
     this.#parts.permits.close()
     this.#leaveSlot?.()
+    this.#leaveRoom?.()
   }
 
   async #run(): Promise<void> {

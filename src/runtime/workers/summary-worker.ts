@@ -8,6 +8,7 @@ import { parseInput, usageInput } from '../inputs.ts'
 import { traceOf } from '../log.ts'
 import type { Session } from '../session.ts'
 import { mayHaveTakenEffect, readUnsummarized } from '../summarizing.ts'
+import { onBehalfOf } from './attribution.ts'
 import { Worker } from './worker.ts'
 
 /** The last resort against a summarizer that hangs. A model on a laptop can need many minutes. */
@@ -28,11 +29,15 @@ export class SummaryWorker extends Worker {
   }
 
   start(): void {
-    this.#leaveSlot = this.session.env.summarySlots.take(() => void this.#run())
+    this.#leaveSlot = this.session.env.summarySlots.take(() => void onBehalfOf(this, () => this.#run()))
   }
 
   /** A shutdown doesn't wait for it: the next start takes it up. */
   override async ended(): Promise<void> {}
+
+  override failOnStray(cause: string): void {
+    this.#fail(new Error(cause))
+  }
 
   protected override release(): void {
     this.#cancelLimit?.()
@@ -41,12 +46,12 @@ export class SummaryWorker extends Worker {
 
   async #run(): Promise<void> {
     if (!this.isRunning) return
-    const { agent, store, clock, config, problems } = this.session.env
+    const { agent, store, logs, clock, config, problems } = this.session.env
     const state = this.session.committed
     this.#cancelLimit = clock.after(TIME_LIMIT_MS, () => this.#fail(new Error('It took over half an hour.')))
     try {
       if (!agent.summarizer) throw new Error('The agent no longer has a summarizer.')
-      const { history, throughTurn, nextSeq } = await readUnsummarized(store, state, this.#wantedTurn)
+      const { history, throughTurn, nextSeq } = await readUnsummarized(logs, state, this.#wantedTurn)
       const uncertain = mayHaveTakenEffect(state, history)
       let usage: Usage | undefined
       const text = await agent.summarizer.write({

@@ -2,6 +2,7 @@ import { type Work, workOf } from '../../core/work.ts'
 import type { Delta } from '../../view/types.ts'
 import type { Session } from '../session.ts'
 import { AddendaWorker } from './addenda-worker.ts'
+import { onBehalfOf } from './attribution.ts'
 import { JudgingWorker, ScreeningWorker } from './judge-workers.ts'
 import { StepWorker } from './step-worker.ts'
 import { SummaryWorker } from './summary-worker.ts'
@@ -68,7 +69,7 @@ export class Supervisor {
   #start(work: Work): void {
     const worker = createWorker(this.#session, work)
     this.#workers.set(work.key, worker)
-    worker.start()
+    onBehalfOf(work.kind === 'tool' ? worker : undefined, () => worker.start())
   }
 }
 

@@ -64,6 +64,11 @@ export class ToolWorker extends Worker {
     return this.#outlet.streamed()
   }
 
+  override failOnStray(cause: string): void {
+    const reason = `Its code threw an error that nothing caught (${cause}). ${MAY_HAVE_TAKEN_EFFECT}`
+    this.giveUp({ type: 'tool_returned', ...this.#ref, outcome: { state: 'interrupted', reason } })
+  }
+
   protected override release(): void {
     this.#cancelLimit?.()
     this.#outlet.close()

@@ -1,6 +1,7 @@
 import type { Command } from '../../core/decide.ts'
 import type { Delta } from '../../view/types.ts'
 import type { Session } from '../session.ts'
+import { onBehalfOf } from './attribution.ts'
 
 const WORKER = Symbol('the worker whose signal this is')
 
@@ -23,6 +24,10 @@ export abstract class Worker {
 
   constructor(session: Session) {
     this.session = session
+  }
+
+  get sessionId(): string {
+    return this.session.id
   }
 
   get isRunning(): boolean {
@@ -50,6 +55,9 @@ export abstract class Worker {
 
   /** Called after each commit while it runs. */
   observe(): void {}
+
+  /** Something that it set up, such as a timer, has thrown, and so its end may never come. */
+  failOnStray(_cause: string): void {}
 
   /** Hands what it has streamed to the log. */
   flush(): void {}
@@ -96,6 +104,6 @@ export abstract class Worker {
 
   #signalAbort(reason: Error): void {
     this.#abortReason = reason
-    this.#controller?.abort(reason)
+    onBehalfOf(this, () => this.#controller?.abort(reason))
   }
 }

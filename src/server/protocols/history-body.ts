@@ -4,7 +4,7 @@ import { addressed } from '../../view/attachment-urls.ts'
 import { declaredBytesOf, readJson } from '../body.ts'
 import type { ServerContext } from '../context.ts'
 import type { BodyReader } from '../endpoint.ts'
-import { type HistoryShape, readLongHistory, refuseHistory } from './long-history.ts'
+import { type HistoryShape, MOST_HISTORY_VALUES, readLongHistory, refuseHistory } from './long-history.ts'
 import { callerOf, enter } from './streaming.ts'
 
 /** How many messages of the largest size a request can bring that the session lacks, as one does after an outage. */
@@ -12,7 +12,7 @@ const LARGEST_MESSAGES_AT_ONCE = 4
 
 /** Reads a request that holds a client's whole history, to which the limit for one message doesn't apply. */
 export function historyBody(context: ServerContext, shape: HistoryShape): BodyReader {
-  const { config, store } = context.host
+  const { config, store, pacer } = context.host
   const { requestBytes, historyBytes } = config.limits
   const keptBytes = requestBytes * LARGEST_MESSAGES_AT_ONCE
 
@@ -20,7 +20,8 @@ export function historyBody(context: ServerContext, shape: HistoryShape): BodyRe
     const request = call.c.req.raw
     const declaredBytes = declaredBytesOf(request)
     if (declaredBytes !== undefined && declaredBytes > historyBytes) refuseHistory(historyBytes)
-    if (declaredBytes !== undefined && declaredBytes <= requestBytes) return readJson(request, hold)
+    if (declaredBytes !== undefined && declaredBytes <= requestBytes)
+      return readJson(request, hold, pacer, MOST_HISTORY_VALUES)
     async function urlsOf(sessionId: string, id: string): Promise<string[] | undefined> {
       if (![sessionId, id].every((each) => identifier.safeParse(each).success)) return undefined
       if (!(await enter(context, callerOf(context, call, sessionId)))) return undefined

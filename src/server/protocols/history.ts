@@ -1,3 +1,4 @@
+import { refuse } from '../../core/errors.ts'
 import type { Attachment } from '../../core/vocabulary.ts'
 import type { SessionView } from '../../view/types.ts'
 
@@ -20,6 +21,9 @@ export interface News extends Said {
   isSubject: boolean
 }
 
+/** More than anybody writes during an outage. */
+const MOST_NEWS = 100
+
 /** Stands in for the URL of a file that a request had no room for. */
 export const LEFT_OUT = 'turnwise:left-out'
 
@@ -34,6 +38,8 @@ export function newsIn(history: readonly HistoryEntry[], view: SessionView, isRe
   const lastKnown = history.findLastIndex((entry) => isSaid(entry) && ids.has(entry.id))
   const start = (lastKnown < 0 ? history.findLastIndex((entry) => !isSaid(entry)) : lastKnown) + 1
   const news = history.slice(start).filter(isSaid)
+  if (news.length > MOST_NEWS)
+    refuse('too_large', `A request can bring ${MOST_NEWS} new messages at most, and this one has ${news.length}.`)
   // A message that failed to go stays in the history, with no time, and the reply above it may have grown since.
   return news.map((said) => {
     const isSubject = !isRepeat && said === news.at(-1)

@@ -15,6 +15,8 @@ import type { Reader } from './thread.ts'
 
 /** How far back a request looks for the messages and replies that it is about. */
 const RECENT_TURNS = 10
+/** Each open stream keeps such a view. */
+const RECENT_BYTES = 1024 * 1024
 
 /** Stands in for the unknown time at which a late message was written. */
 const LONG_AGO_MS = 0
@@ -44,28 +46,36 @@ export interface Refusal {
 export const isRefusal = (error: unknown, ...codes: TurnwiseError['code'][]): error is TurnwiseError =>
   error instanceof TurnwiseError && codes.includes(error.code)
 
+/** Zod leaves this switch out of its types. Without it, a long list of faults takes seconds. */
+const FIRST_FAULT_ONLY = { reportInput: false, abortEarly: true }
+
 export function parseRequest<Schema extends z.ZodType>(
   schema: Schema,
   body: unknown,
   client: string,
 ): z.output<Schema> {
-  const parsed = schema.safeParse(body)
+  const parsed = schema.safeParse(body, FIRST_FAULT_ONLY)
   if (parsed.success) return parsed.data
   const [fault] = describeIssues(parsed.error).split('\n')
   return refuse('invalid_input', `Send the body that ${client} sends (${fault}).`)
 }
 
 /** A chat exists for its client before its first message makes the session. */
-export async function viewOrEmpty({ runtime, sessionId, by }: Caller, page: PageInput): Promise<SessionView> {
+export async function viewOrEmpty(
+  { runtime, sessionId, by }: Caller,
+  page: PageInput,
+  mostBytes?: number,
+): Promise<SessionView> {
   try {
-    return await runtime.view(sessionId, page, by)
+    return await hostOf(runtime).page(sessionId, page, by, mostBytes)
   } catch (error) {
     if (isRefusal(error, 'not_found')) return emptyView(sessionId)
     throw error
   }
 }
 
-export const recentView = (caller: Caller): Promise<SessionView> => viewOrEmpty(caller, { turns: RECENT_TURNS })
+export const recentView = (caller: Caller): Promise<SessionView> =>
+  viewOrEmpty(caller, { turns: RECENT_TURNS }, RECENT_BYTES)
 
 /** Sends messages in order. A refused one stays in the client's history, so only the last may fail the request. */
 export async function sendAll(

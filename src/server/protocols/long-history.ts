@@ -2,9 +2,11 @@ import { getManyValues, none } from 'stream-chain/core'
 import { Assembler } from 'stream-json/core/assembler.js'
 import { jsonParser, type Token, type TokenSource } from 'stream-json/core/parser.js'
 import { causeOf, refuse } from '../../core/errors.ts'
-import { chunksOf, type SizeCheck } from '../body.ts'
+import { chunksOf, refuseValues, type SizeCheck } from '../body.ts'
 import { LEFT_OUT } from './history.ts'
 
+/** Enough for several thousand messages with their tools' results. */
+export const MOST_HISTORY_VALUES = 150_000
 /** What a value costs in memory beyond its text, so that a body of empty objects counts for what it takes. */
 const BYTES_PER_TOKEN = 16
 /** A string up to this long is not worth letting go of. It may well be an address already. */
@@ -70,6 +72,7 @@ class HistoryReader {
   readonly #assembler = new Assembler<Fields>()
   #bodyBytes = 0
   #keptBytes = 0
+  #values = 0
   /** The string that is being read. It has no pieces any more once it has proved too large. */
   #string: { pieces: string[] | undefined; isFile: boolean; chars: number } = { pieces: [], isFile: false, chars: 0 }
   /** The files whose content is in memory, oldest first. */
@@ -124,6 +127,8 @@ class HistoryReader {
       return
     }
     this.#keptBytes += BYTES_PER_TOKEN
+    const isValue = token.name !== 'keyValue' && !token.name.startsWith('end')
+    if (isValue && ++this.#values > MOST_HISTORY_VALUES) refuseValues(MOST_HISTORY_VALUES)
     if (token.name === 'startString') this.#string = { pieces: [], isFile: this.#isAtFile(), chars: 0 }
     else if (token.name === 'endString') this.#endString()
     else this.#assembler.consume(token)

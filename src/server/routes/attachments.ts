@@ -25,7 +25,7 @@ export function attachmentRoutes(app: App, context: ServerContext): void {
       const release = limits.holdDownload(attachment.bytes ?? 0)
       try {
         const content = await requireContent(host.store, sessionId, address.hash)
-        return new Response(downloadBody(content, host.clock, release), { headers })
+        return new Response(downloadBody([content], host.clock, release), { headers })
       } catch (error) {
         release()
         throw error

@@ -18,6 +18,7 @@ export function messageRoutes(app: App, context: ServerContext): void {
       opens: true,
       body: messageInput,
       response: receiptSchema,
+      ifUnchecked: (body) => host.stopIn(body),
     },
     ({ sessionId, body, by, sentMs }) => host.receive(sessionId, body, by, { sentMs }),
   )

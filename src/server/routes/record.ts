@@ -1,23 +1,20 @@
 import { z } from 'zod'
 import { refuse } from '../../core/errors.ts'
-import type { SessionEvent } from '../../core/events/index.ts'
 import { personNamed } from '../../core/people.ts'
 import type { SessionState } from '../../core/state.ts'
 import type { Person } from '../../core/vocabulary.ts'
-import { inlined } from '../../runtime/attachments.ts'
-import { parseInput } from '../../runtime/inputs.ts'
-import { carrierOf } from '../../stores/contents.ts'
-import type { Store } from '../../stores/store.ts'
+import { parseInput, rangeInput } from '../../runtime/inputs.ts'
 import { handoffMarkdown } from '../../view/markdown/handoff.ts'
-import { transcriptMarkdown } from '../../view/markdown/transcript.ts'
 import type { App, ServerContext } from '../context.ts'
+import { eventLines, eventsJson, transcript } from '../documents.ts'
+import { downloadBody } from '../downloads.ts'
 import { endpoints, wantsStream } from '../endpoint.ts'
 import { frame } from '../event-streams.ts'
 import { eventsSchema, handoffSchema, queryFlag, queryNumber } from '../schemas.ts'
 
 const MARKDOWN = 'text/markdown'
+const JSON_TYPE = 'application/json'
 const JSON_LINES = 'application/x-ndjson'
-const EXPORT_PIECE_CHARS = 64 * 1024
 
 const eventsQuery = z.object({
   after: queryNumber.optional(),
@@ -28,53 +25,34 @@ const eventsQuery = z.object({
 function document(body: string | ReadableStream<Uint8Array>, mediaType: string): Response {
   return new Response(body, {
     headers: {
-      'content-type': `${mediaType}; charset=utf-8`,
+      'content-type': mediaType === JSON_TYPE ? mediaType : `${mediaType}; charset=utf-8`,
       'cache-control': 'no-store',
       'x-content-type-options': 'nosniff',
     },
   })
 }
 
-/** An export stands alone, so it has the attachments' content. That is read as it is sent, one message at a time. */
-async function* exportedLines(
-  store: Store,
-  sessionId: string,
-  events: readonly SessionEvent[],
-): AsyncGenerator<Uint8Array> {
-  let lines = ''
-  for (const stored of events) {
-    const event = carrierOf(stored)?.attachments ? structuredClone(stored) : stored
-    const carrier = carrierOf(event)
-    if (carrier?.attachments) carrier.attachments = await inlined(store, sessionId, carrier.attachments)
-    lines += `${JSON.stringify(event)}\n`
-    if (lines.length < EXPORT_PIECE_CHARS) continue
-    yield Buffer.from(lines)
-    lines = ''
-  }
-  yield Buffer.from(lines)
-}
-
-function streamOf(pieces: AsyncIterator<Uint8Array>): ReadableStream<Uint8Array> {
-  return new ReadableStream({
-    async pull(controller) {
-      const piece = await pieces.next()
-      if (piece.done) controller.close()
-      else controller.enqueue(piece.value)
-    },
-  })
-}
-
-function participantNamed(state: SessionState | undefined, name: string): Person {
-  const person = state && personNamed(state, name)
-  return person?.role === 'participant'
-    ? person
-    : refuse('not_found', `for: this session has no participant "${name}".`)
+function participantNamed(state: SessionState, name: string): Person {
+  const person = personNamed(state, name)
+  return person.role === 'participant' ? person : refuse('not_found', `for: this session has no participant "${name}".`)
 }
 
 /** The routes that read a session's record. */
 export function recordRoutes(app: App, context: ServerContext): void {
   const { runtime, host, streams } = context
   const route = endpoints(app, context)
+  const stateOf = async (sessionId: string): Promise<SessionState> =>
+    (await host.state(sessionId)) ?? refuse('not_found', `There is no session "${sessionId}".`)
+
+  /** The first piece is read before the status is sent, so that a store that fails gets its usual answer. */
+  async function streamed(pieces: AsyncGenerator<Uint8Array>, mediaType: string): Promise<Response> {
+    const first = await pieces.next()
+    async function* all(): AsyncGenerator<Uint8Array> {
+      if (!first.done) yield first.value
+      yield* pieces
+    }
+    return document(downloadBody(all(), host.clock), mediaType)
+  }
 
   route(
     {
@@ -87,10 +65,13 @@ export function recordRoutes(app: App, context: ServerContext): void {
       alsoAs: ['text/event-stream'],
     },
     async ({ c, sessionId, query: { deltas = false, ...range }, by, credential }) => {
-      if (!wantsStream(c)) return { events: await runtime.log(sessionId, range, by) }
+      if (!wantsStream(c)) {
+        const { after, limit } = parseInput(rangeInput, range)
+        return streamed(eventsJson({ host, state: await stateOf(sessionId), reader: by }, after, limit), JSON_TYPE)
+      }
       const lastEventId = c.req.header('last-event-id')
       const after = lastEventId ? parseInput(queryNumber, lastEventId, 'Last-Event-ID') : (range.after ?? 0)
-      const { seq } = (await host.state(sessionId)) ?? refuse('not_found', `There is no session "${sessionId}".`)
+      const { seq } = await stateOf(sessionId)
       if (after > seq) refuse('wrong_state', `This session has only ${seq} events. Read its view again.`)
       async function* frames(signal: AbortSignal): AsyncGenerator<string> {
         for await (const updates of host.follow(sessionId, { after, signal, withDeltas: deltas, reader: by })) {
@@ -134,13 +115,11 @@ export function recordRoutes(app: App, context: ServerContext): void {
       alsoAs: [MARKDOWN, JSON_LINES],
     },
     async ({ sessionId, query, by }) => {
-      const reader = query.for === undefined ? by : participantNamed(await host.state(sessionId), query.for)
-      if (query.format === 'markdown') {
-        const view = await runtime.view(sessionId, { turns: Number.MAX_SAFE_INTEGER }, reader)
-        return document(transcriptMarkdown(view), MARKDOWN)
-      }
-      const events = await runtime.log(sessionId, {}, reader)
-      return document(streamOf(exportedLines(host.store, sessionId, events)), JSON_LINES)
+      const state = await stateOf(sessionId)
+      const source = { host, state, reader: query.for === undefined ? by : participantNamed(state, query.for) }
+      return query.format === 'markdown'
+        ? streamed(transcript(source), MARKDOWN)
+        : streamed(eventLines(source), JSON_LINES)
     },
   )
 }

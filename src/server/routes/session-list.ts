@@ -60,7 +60,7 @@ export function sessionListRoutes(app: App, context: ServerContext): void {
         }
       }
       const filter = { ...query, assignee: unassigned ? null : query.assignee, metadata: metadataIn(c.req.url) }
-      return listSessions(host.store, filter, by, (summary) => mayEnter(credential, summary))
+      return listSessions(host, filter, by, (summary) => mayEnter(credential, summary))
     },
   )
 }

@@ -9,7 +9,7 @@ import { queryNumber, viewSchema } from '../schemas.ts'
 const pageQuery = z.object({ turns: queryNumber.optional(), before: queryNumber.optional() })
 
 export function sessionRoutes(app: App, context: ServerContext): void {
-  const { runtime } = context
+  const { runtime, host } = context
   const route = endpoints(app, context)
 
   route(
@@ -38,7 +38,7 @@ export function sessionRoutes(app: App, context: ServerContext): void {
       query: pageQuery,
       response: viewSchema,
     },
-    ({ sessionId, query, by }) => runtime.view(sessionId, query, by),
+    ({ sessionId, query, by }) => host.page(sessionId, query, by),
   )
 
   route(
@@ -52,7 +52,7 @@ export function sessionRoutes(app: App, context: ServerContext): void {
     },
     async ({ sessionId, body, by }) => {
       await runtime.update(sessionId, body, by)
-      return runtime.view(sessionId, {}, by)
+      return host.page(sessionId, {}, by)
     },
   )
 

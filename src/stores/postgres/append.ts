@@ -1,3 +1,4 @@
+import { rowsOf } from '../rows.ts'
 import { type Append, type AppendOutcome, metadataLinesOf, type RecordChange, searchTextOf } from '../store.ts'
 import { CHANNEL, type Database, type Statement } from './database.ts'
 
@@ -23,7 +24,7 @@ const appendStatement = (name: string, alsoWrite = ''): Statement => ({
   ), input AS (
     SELECT * FROM json_to_recordset($2) AS input (
       id text, expected integer, seq integer, guest boolean, wake_ms bigint, status text, needs_you boolean,
-      created_at text, updated_at text, search_text text, summary text, events text, snapshot text,
+      created_at text, updated_at text, search_text text, summary text, events text, earlier_rows json, snapshot text,
       owner_id text, assignee_id text, metadata_text text)
   ), locked AS MATERIALIZED (
     SELECT key, id FROM turnwise_sessions WHERE id = ANY($3) ORDER BY id FOR NO KEY UPDATE
@@ -49,6 +50,7 @@ const appendStatement = (name: string, alsoWrite = ''): Statement => ({
     SELECT d.key, i.* FROM (TABLE updated UNION ALL TABLE inserted) d JOIN input i USING (id)
   ), events AS (
     INSERT INTO turnwise_appends SELECT key, seq, events FROM done
+    UNION ALL SELECT key, r.* FROM done, json_to_recordset(earlier_rows) AS r ("lastSeq" integer, json text)
   ), message_ids AS (
     INSERT INTO turnwise_message_ids SELECT d.key, m.id, m.seq
     FROM json_to_recordset($4) AS m (session text, id text, seq integer) JOIN done d ON d.id = m.session
@@ -101,6 +103,7 @@ const lastSeqOf = ({ events }: Append): number => events.at(-1)?.seq ?? 0
 
 function sessionRow(append: Append): object {
   const { sessionId, events, summary, wakeMs, snapshot, guest = false } = append
+  const rows = rowsOf(events)
   return {
     id: sessionId,
     expected: lastSeqOf(append) - events.length,
@@ -116,7 +119,8 @@ function sessionRow(append: Append): object {
     owner_id: summary.owner?.id,
     assignee_id: summary.assignee?.id,
     metadata_text: metadataLinesOf(summary.metadata).join(''),
-    events: JSON.stringify(events),
+    events: rows.at(-1)?.json,
+    earlier_rows: rows.length > 1 ? rows.slice(0, -1) : undefined,
     snapshot,
   }
 }

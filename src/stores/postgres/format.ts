@@ -79,6 +79,14 @@ const MIGRATIONS: (string | ((client: Client) => Promise<void>))[] = [
   },
 ]
 
+/** The driver makes a string of each value, and a row can be larger than the heap. */
+const READ_IN_PIECES = `
+  WITH whole AS MATERIALIZED (
+    SELECT convert_to(events, 'UTF8') AS bytes FROM turnwise_appends WHERE session = $1 AND last_seq = $2
+  )
+  SELECT substring(bytes FROM start FOR $3::integer) AS piece
+  FROM whole, generate_series(1, length(bytes), $3::integer) AS start`
+
 async function moveContentsOutOfEvents(client: Client): Promise<void> {
   // Adding the foreign key also holds off every append and erasure of a server that is still running, until the commit.
   // Most contents are compressed already, so the database is told not to try.
@@ -91,15 +99,15 @@ async function moveContentsOutOfEvents(client: Client): Promise<void> {
   );
   ALTER TABLE turnwise_contents ALTER data SET STORAGE EXTERNAL`)
   await client.query(
-    'DECLARE attached NO SCROLL CURSOR FOR SELECT session, last_seq, events FROM turnwise_appends WHERE strpos(events, $1) > 0',
+    'DECLARE attached NO SCROLL CURSOR FOR SELECT session, last_seq FROM turnwise_appends WHERE strpos(events, $1) > 0',
     [ATTACHMENTS_MARK],
   )
   // One row at a time, since the store may be larger than memory.
-  const fetchNext = async () =>
-    (await client.query<{ session: string; last_seq: number; events: string }>('FETCH attached')).rows[0]
+  const fetchNext = async () => (await client.query<{ session: string; last_seq: number }>('FETCH attached')).rows[0]
   for (let row = await fetchNext(); row; row = await fetchNext()) {
     const { session, last_seq: lastSeq } = row
-    const { json, contents } = detachFromRow(row.events)
+    const { rows: pieces } = await client.query<{ piece: Buffer }>(READ_IN_PIECES, [session, lastSeq, 2 ** 22])
+    const { json, contents } = detachFromRow(Buffer.concat(pieces.map(({ piece }) => piece)))
     if (contents.length === 0) continue
     await client.query('UPDATE turnwise_appends SET events = $3 WHERE session = $1 AND last_seq = $2', [
       session,

@@ -1,20 +1,27 @@
 import type { SessionEvent } from '../../core/events/index.ts'
-import type { SessionSummary } from '../../view/types.ts'
-import { foldForSearch, metadataLinesOf, type Store, type StoredRecord } from '../store.ts'
+import { LARGEST_SNAPSHOT_BYTES, type RecordRow, recordsIn, type SummaryRow, summaryIn } from '../rows.ts'
+import { foldForSearch, metadataLinesOf, type Store } from '../store.ts'
 import type { Database } from './database.ts'
 
 const LARGEST_SEQ = 2 ** 31 - 1
 const SESSION_KEY = '(SELECT key FROM turnwise_sessions WHERE id = $1)'
 
-/** The second bound is the end of the append that holds the last event wanted, so that the scan stops there. */
+/**
+ * The second bound is the end of the row that holds the last event wanted, so that the scan stops there.
+ * A large row's size is known without fetching it.
+ */
 const READ = {
   name: 'read',
-  text: `SELECT events FROM turnwise_appends WHERE session = ${SESSION_KEY} AND last_seq > $2 AND last_seq <= coalesce(
-    (SELECT min(last_seq) FROM turnwise_appends WHERE session = ${SESSION_KEY} AND last_seq >= $3), $3) ORDER BY last_seq`,
+  text: `SELECT events FROM (
+    SELECT events, last_seq, sum(octet_length(events)) OVER (ORDER BY last_seq) - octet_length(events) AS bytes_before
+    FROM turnwise_appends WHERE session = ${SESSION_KEY} AND last_seq > $2 AND last_seq <= coalesce(
+      (SELECT min(last_seq) FROM turnwise_appends WHERE session = ${SESSION_KEY} AND last_seq >= $3), $3)
+  ) AS wanted WHERE bytes_before < $4::bigint ORDER BY last_seq`,
 }
 const LOAD = {
   name: 'load',
-  text: 'SELECT seq, state AS snapshot FROM turnwise_sessions LEFT JOIN turnwise_snapshots ON session = key WHERE id = $1',
+  text: `SELECT seq, CASE WHEN octet_length(state) <= ${LARGEST_SNAPSHOT_BYTES} THEN state END AS snapshot
+    FROM turnwise_sessions LEFT JOIN turnwise_snapshots ON session = key WHERE id = $1`,
 }
 const FIND_MESSAGE = {
   name: 'find message',
@@ -29,9 +36,9 @@ type Reads = Pick<Store, 'read' | 'load' | 'findMessage' | 'readContent' | 'list
 
 export function readsOf(db: () => Database): Reads {
   return {
-    async read(sessionId, after, limit) {
+    async read(sessionId, after, limit, enoughBytes = Number.MAX_SAFE_INTEGER) {
       const bounds = [after, after + limit].map((seq) => Math.min(seq, LARGEST_SEQ))
-      const rows = await db().query<{ events: string }>(READ, [sessionId, ...bounds])
+      const rows = await db().query<{ events: string }>(READ, [sessionId, ...bounds, enoughBytes])
       const events = rows.flatMap((row): SessionEvent[] => JSON.parse(row.events))
       return events.filter(({ seq }) => seq > after && seq <= after + limit)
     },
@@ -48,8 +55,8 @@ export function readsOf(db: () => Database): Reads {
       (await db().query<{ data: Buffer }>(READ_CONTENT, [sessionId, hash]))[0]?.data,
 
     async list({ status, needsYou, search, owner, assignee, metadata = {}, after, limit }) {
-      const rows = await db().query<{ summary: string }>(
-        `SELECT summary FROM turnwise_sessions
+      const rows = await db().query<SummaryRow>(
+        `SELECT id, summary, status, updated_at AS "updatedAt" FROM turnwise_sessions
         WHERE ($1::text IS NULL OR status = $1) AND ($2::boolean IS NULL OR needs_you = $2)
           AND ($3::text IS NULL OR strpos(search_text, $3) > 0) AND ($4::text IS NULL OR (updated_at, id) < ($4, $5))
           AND ($7::text IS NULL OR owner_id = $7) AND ($8::text IS NULL OR assignee_id = $8) AND (NOT $9 OR assignee_id IS NULL)
@@ -68,7 +75,7 @@ export function readsOf(db: () => Database): Reads {
           metadataLinesOf(metadata),
         ],
       )
-      return rows.map((row): SessionSummary => JSON.parse(row.summary))
+      return rows.map(summaryIn)
     },
 
     unfinished: () =>
@@ -77,18 +84,12 @@ export function readsOf(db: () => Database): Reads {
       ),
 
     async records(space, key) {
-      const rows = await db().query<{ space: string; key: string; session_id: string | null; value: string }>(
-        'SELECT * FROM turnwise_records WHERE ($1::text IS NULL OR space = $1) AND ($2::text IS NULL OR key = $2) ORDER BY key',
+      const rows = await db().query<RecordRow>(
+        `SELECT space, key, session_id AS "sessionId", value FROM turnwise_records
+        WHERE ($1::text IS NULL OR space = $1) AND ($2::text IS NULL OR key = $2) ORDER BY key`,
         [space, key],
       )
-      return rows.map(
-        (row): StoredRecord => ({
-          space: row.space,
-          key: row.key,
-          sessionId: row.session_id ?? undefined,
-          value: JSON.parse(row.value),
-        }),
-      )
+      return recordsIn(rows)
     },
   }
 }

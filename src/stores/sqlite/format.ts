@@ -73,8 +73,8 @@ function moveContentsOutOfEvents(db: Database): void {
   CREATE UNIQUE INDEX contents_by_hash ON contents (session, hash);
   `)
   // One row at a time, since the store may be larger than memory.
-  const selectNext = db.prepare<[number, string], { rowid: number; session: number; events: string }>(
-    'SELECT rowid, session, events FROM appends WHERE rowid > ? AND instr(events, ?) > 0 ORDER BY rowid LIMIT 1',
+  const selectNext = db.prepare<[number, string], { rowid: number; session: number; events: Buffer }>(
+    'SELECT rowid, session, CAST(events AS BLOB) AS events FROM appends WHERE rowid > ? AND instr(events, ?) > 0 ORDER BY rowid LIMIT 1',
   )
   const rewrite = db.prepare('UPDATE appends SET events = ? WHERE rowid = ?')
   const insert = db.prepare('INSERT OR IGNORE INTO contents (session, hash, data) VALUES (?, ?, ?)')

@@ -14,7 +14,7 @@ export function sqliteStore(path: string): Store {
       opened = { connection, queries: prepareQueries(connection.db) }
     },
     append: async (appends) => queries().append(appends),
-    read: async (sessionId, after, limit) => queries().read(sessionId, after, limit),
+    read: async (...range) => queries().read(...range),
     load: async (sessionId) => queries().load(sessionId),
     findMessage: async (sessionId, messageId) => queries().findMessage(sessionId, messageId),
     readContent: async (sessionId, hash) => queries().readContent(sessionId, hash),

@@ -1,6 +1,7 @@
 import type { Database } from 'better-sqlite3'
 import type { SessionEvent } from '../../core/events/index.ts'
-import type { Append, AppendOutcome, RecordChange, Store, StoredRecord } from '../store.ts'
+import { LARGEST_SNAPSHOT_BYTES, type RecordRow, recordsIn, rowsOf } from '../rows.ts'
+import type { Append, AppendOutcome, RecordChange, Store } from '../store.ts'
 import { sessionRows } from './session-rows.ts'
 
 /** The store's operations, as SQLite runs them: at once. */
@@ -8,13 +9,6 @@ export type Queries = {
   [Name in Exclude<keyof Store, 'open' | 'close' | 'cluster'>]: (
     ...args: Parameters<Store[Name]>
   ) => Awaited<ReturnType<Store[Name]>>
-}
-
-interface RecordRow {
-  space: string
-  key: string
-  sessionId: string | null
-  value: string
 }
 
 const SESSION_KEY = '(SELECT key FROM sessions WHERE id = ?)'
@@ -34,7 +28,8 @@ export function prepareQueries(db: Database): Queries {
   const selectMessage = column<number>(`SELECT seq FROM message_ids WHERE session = ${SESSION_KEY} AND id = ?`)
   const selectContent = column<Buffer>(`SELECT data FROM contents WHERE session = ${SESSION_KEY} AND hash = ?`)
   const selectHead = db.prepare<[string], { seq: number; snapshot: string | null }>(
-    'SELECT seq, state AS snapshot FROM sessions LEFT JOIN snapshots ON session = key WHERE id = ?',
+    `SELECT seq, iif(octet_length(state) <= ${LARGEST_SNAPSHOT_BYTES}, state, NULL) AS snapshot
+    FROM sessions LEFT JOIN snapshots ON session = key WHERE id = ?`,
   )
   const selectUnfinished = db.prepare<[], { sessionId: string; wakeMs: number }>(
     'SELECT id AS sessionId, wake_ms AS wakeMs FROM sessions WHERE wake_ms IS NOT NULL',
@@ -56,7 +51,7 @@ export function prepareQueries(db: Database): Queries {
     const { events, snapshot, records, contents } = append
     const key = sessions.advance(append)
     if (key === undefined) return 'conflict'
-    insertAppend.run(key, events.at(-1)?.seq, JSON.stringify(events))
+    for (const { lastSeq, json } of rowsOf(events)) insertAppend.run(key, lastSeq, json)
     for (const event of events) if (event.type === 'message_received') insertMessageId.run(key, event.id, event.seq)
     if (snapshot !== undefined) putSnapshot.run(key, snapshot)
     if (records) putRecords(records)
@@ -82,12 +77,14 @@ export function prepareQueries(db: Database): Queries {
         throw error
       }
     },
-    read(sessionId, after, limit) {
+    read(sessionId, after, limit, enoughBytes = Number.POSITIVE_INFINITY) {
       const found: SessionEvent[] = []
+      let bytes = 0
       for (const json of selectAppends.iterate(sessionId, after)) {
         const events: SessionEvent[] = JSON.parse(json)
         for (const event of events) if (event.seq > after && found.length < limit) found.push(event)
-        if (found.length >= limit) break
+        bytes += json.length
+        if (found.length >= limit || bytes >= enoughBytes) break
       }
       return found
     },
@@ -104,10 +101,7 @@ export function prepareQueries(db: Database): Queries {
     },
     records(space, key) {
       const address = [space, key].filter((part) => part !== undefined)
-      const rows = selectRecords[address.length]?.all(...address) ?? []
-      return rows.map(
-        (row): StoredRecord => ({ ...row, sessionId: row.sessionId ?? undefined, value: JSON.parse(row.value) }),
-      )
+      return recordsIn(selectRecords[address.length]?.all(...address) ?? [])
     },
     putRecords: db.transaction(putRecords),
   }

@@ -1,5 +1,6 @@
 import type { Database } from 'better-sqlite3'
 import type { SessionSummary } from '../../view/types.ts'
+import { type SummaryRow, summaryIn } from '../rows.ts'
 import { type Append, foldForSearch, type ListQuery, metadataLinesOf, searchTextOf } from '../store.ts'
 
 const ROWS_KEPT = 10_000
@@ -86,8 +87,8 @@ export function sessionRows(db: Database): {
       ]
       const where = conditions.filter(Boolean).join(' AND ') || 'true'
       return db
-        .prepare<object, { summary: string } & Pick<SessionSummary, 'status' | 'updatedAt'>>(
-          `SELECT summary, status, updated_at AS updatedAt FROM sessions WHERE ${where} ORDER BY updated_at DESC, id DESC LIMIT @limit`,
+        .prepare<object, SummaryRow>(
+          `SELECT id, summary, status, updated_at AS updatedAt FROM sessions WHERE ${where} ORDER BY updated_at DESC, id DESC LIMIT @limit`,
         )
         .all({
           ...lines,
@@ -99,7 +100,7 @@ export function sessionRows(db: Database): {
           id: after?.id,
           limit,
         })
-        .map(({ summary, ...latest }): SessionSummary => ({ ...JSON.parse(summary), ...latest }))
+        .map(summaryIn)
     },
   }
 }

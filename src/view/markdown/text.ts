@@ -1,6 +1,8 @@
+const MARKUP = /[\\`*_[\]<>#|~&!]/g
+
 /** Text that a Markdown reader shows as it is, on one line. */
 export function inline(text: string): string {
-  return text.replace(/\s+/g, ' ').replace(/[\\`*_[\]<>#|~&!]/g, '\\$&')
+  return text.replace(/\s+/g, ' ').replace(MARKUP, '\\$&')
 }
 
 /** A code block whose fence is longer than any inside it, so that the text cannot end it. */
@@ -20,8 +22,14 @@ export function quoted(markdown: string): string {
 
 /** Somebody's plain text as a quotation, with its line breaks. */
 export function quotedText(text: string): string {
-  const lines = text.trim().split(/\r\n|\r|\n/)
-  return quoted(lines.map((line) => inline(line).replace(/^\s*(\d*)([-+=.)])/, '$1\\$2')).join('  \n'))
+  // All lines at once, since a text can have a great many.
+  const escaped = text
+    .trim()
+    .replace(/\r\n?/g, '\n')
+    .replace(/[^\S\n]+/g, ' ')
+    .replace(MARKUP, '\\$&')
+    .replace(/^ ?(\d*)([-+=.)])/gm, '$1\\$2')
+  return escaped === '' ? '>' : `> ${escaped.replaceAll('\n', '  \n> ')}`
 }
 
 export const paragraphs = (parts: readonly (string | false | null | undefined)[]): string =>

@@ -88,28 +88,36 @@ export function summaryMarkdown({ throughTurn, text, mayHaveTakenEffect }: Summa
   ])
 }
 
-function replies({ steps, addendaText }: TurnView): [number, string][] {
+function replies({ steps, addendaText }: TurnView): [number, TranscriptPart][] {
   const written = steps.filter(({ state, text }) => state !== 'discarded' && text !== '')
-  return written.map((step) => [step.seq + 0.5, reply(step, step === written.at(-1) ? addendaText : '')])
+  return written.map((step) => [step.seq + 0.5, () => reply(step, step === written.at(-1) ? addendaText : '')])
 }
 
-/** A whole session as a document, in the order that things happened. */
-export function transcriptMarkdown(view: SessionView): string {
+/** A message or an action, or else what writes the part. Nothing is written yet, so that a long transcript can be sent in pieces. */
+export type TranscriptPart = MessageView | ActionView | (() => string)
+
+/** A whole session as a document, in the order that things happened. Its parts are joined by empty lines. */
+export function transcriptParts(view: SessionView): TranscriptPart[] {
   const notices = view.notices.filter(({ kind }) => !REPEATED_NOTICES.includes(kind))
-  const entries: [seq: number, markdown: string][] = [
-    ...view.messages.map((each): [number, string] => [each.seq, message(each)]),
+  const entries: [seq: number, part: TranscriptPart][] = [
+    ...[...view.messages, ...view.actions].map((each): [number, TranscriptPart] => [each.seq, each]),
     ...view.turns.flatMap(replies),
-    ...view.actions.map((each): [number, string] => [each.seq, action(each)]),
-    ...view.questions.map((each): [number, string] => [each.seq, question(each)]),
-    ...notices.map(({ seq, text }): [number, string] => [seq, `*${inline(text.trim())}*`]),
+    ...view.questions.map((each): [number, TranscriptPart] => [each.seq, () => question(each)]),
+    ...notices.map(({ seq, text }): [number, TranscriptPart] => [seq, () => `*${inline(text.trim())}*`]),
   ]
-  return `${paragraphs([
+  const head = paragraphs([
     `# ${inline(view.title ?? `Session ${view.id}`)}`,
     `Started at ${view.createdAt}. It is ${spaced(view.status)}, in ${view.mode} mode.`,
     view.goal && `Goal: ${inline(view.goal)}`,
     view.verdict && verdict(view.verdict),
     view.summary && summaryMarkdown(view.summary),
     '## Conversation',
-    ...entries.sort(([a], [b]) => a - b).map(([, markdown]) => markdown),
-  ])}\n`
+  ])
+  return [() => head, ...entries.sort(([a], [b]) => a - b).map(([, part]) => part)]
 }
+
+export const partMarkdown = (part: TranscriptPart): string =>
+  typeof part === 'function' ? part() : 'description' in part ? action(part) : message(part)
+
+export const transcriptMarkdown = (view: SessionView): string =>
+  `${paragraphs(transcriptParts(view).map(partMarkdown))}\n`
