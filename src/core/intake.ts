@@ -139,7 +139,7 @@ export function requireRoom({ state, rules }: Decision, count: number): void {
 
 function requireRoomForNew(decision: Decision, message: Incoming): void {
   const { length } = decision.state.held
-  if (length >= MOST_HELD)
+  if (length >= Math.max(MOST_HELD, 2 * decision.rules.limits.undelivered))
     refuse('too_many_messages', `This session already has ${length} held messages. Release or withdraw some.`)
   requireRoom(decision, 1)
   requireRoomForLoad(decision, loadOf([message]))

@@ -155,3 +155,17 @@ test('over HTTP a rating shows in the view and counts once in the quality figure
   expect((await request('GET', '/sessions/s/notes')).body.notes).toMatchObject([{ topic_id: 'tax-return' }])
   expect((await request('GET', '/addenda/quality?days=0')).status).toBe(400)
 })
+
+test('of many lines only the first are read, and a reply of many gets no addenda', async () => {
+  const tables = '|a|b|\n|-|-|\n|1|2|\n\n'.repeat(150)
+  const chat = await talk()
+  await chat.say(`${tables}${DRAFT}`)
+  await chat.clock.advance('2d')
+  expect((await chat.say('What is the capital of Peru?', 'Lima.')).addenda).toEqual([])
+
+  const other = await talk()
+  await other.say(`${DRAFT}\n\n${tables}`)
+  await other.clock.advance('2d')
+  expect((await other.say('Tabulate it.', `${tables}That is all.`)).addenda).toEqual([])
+  expect((await other.say('What is the capital of Peru?', 'Lima.')).addenda).toHaveLength(1)
+})

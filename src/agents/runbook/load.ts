@@ -35,7 +35,8 @@ export function parseRunbook(yaml: string, source: string): Runbook {
 
 function parseYaml(yaml: string): unknown {
   const lineCounter = new LineCounter()
-  const document = parseDocument(yaml, { schema: 'failsafe', merge: true, lineCounter })
+  // The parser would print a warning of its own about a key that the schema then refuses.
+  const document = parseDocument(yaml, { schema: 'failsafe', merge: true, lineCounter, logLevel: 'error' })
   if (document.errors[0]) throw document.errors[0]
   // YAML reads the "!" of `command: ! grep …` as a tag and drops it, which would run the opposite check.
   visit(document, {

@@ -1,0 +1,180 @@
+import * as fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { parseRunbook } from '../../src/agents/runbook/load.ts'
+import { SAMPLE_RUNBOOK } from '../../src/agents/runbook/sample.ts'
+import { readAnswer } from '../../src/channels/answer-text.ts'
+import { decodeText } from '../../src/channels/files/decoding.ts'
+import { answerOf, findStamp, questionIdOf } from '../../src/channels/files/response-file.ts'
+import { formatDuration, parseDuration } from '../../src/config/duration.ts'
+import { TurnwiseError } from '../../src/index.ts'
+import { decodeDataUrl } from '../../src/stores/data-urls.ts'
+import { hasMoreValues, itemsOf } from '../../src/stores/json-bytes.ts'
+
+const numRuns = Number(process.env.FUZZ_RUNS ?? 300)
+
+const madeOf = (...pieces: string[]) =>
+  fc
+    .array(
+      fc.oneof({ arbitrary: fc.constantFrom(...pieces), weight: 9 }, fc.string({ unit: 'binary', maxLength: 3 })),
+      {
+        maxLength: 40,
+        size: 'max',
+      },
+    )
+    .map((chosen) => chosen.join(''))
+
+/** A parser may refuse, but only in its own words. */
+function unlessRefused<Value>(parse: () => Value): Value | undefined {
+  try {
+    return parse()
+  } catch (error) {
+    if (error instanceof TurnwiseError) return undefined
+    throw error
+  }
+}
+
+const ASKED = '# Pending Question\n\n**From**: a\n\n## Question\n\nWhich?\n\n## Options\n\nA) Red\nB) Blue\n'
+const MARKS = [
+  '\n',
+  '\n',
+  '\r\n',
+  ' ',
+  '#',
+  '**',
+  '_',
+  '-',
+  '> ',
+  ':',
+  '```',
+  '---',
+  '<!--',
+  '-->',
+  '\u001b[0m',
+  '\0',
+  '✓',
+]
+const LABELS = ['Answer', 'From', 'Question ID', 'Additional context', 'Response', '2026-01-02T030405', 'B) ', 'Blue']
+const response = madeOf(...MARKS, ...LABELS, ...ASKED.split('\n'))
+
+test('any bytes are read as a response, or refused', () => {
+  const encoded = fc.tuple(response, fc.constantFrom('utf8', 'utf16le', 'latin1' as const))
+  const bytes = fc.oneof(
+    fc.uint8Array().map((array) => Buffer.from(array)),
+    encoded.map(([text, encoding]) => Buffer.from(text, encoding)),
+  )
+  fc.assert(
+    fc.property(bytes, fc.constantFrom('', ASKED), (saved, asked) => {
+      const text = unlessRefused(() => decodeText(saved)) ?? ''
+      expect(text).not.toMatch(/[^\P{Cc}\t\n]/u)
+      expect(findStamp(questionIdOf(text) ?? '') ?? '').toMatch(/^(?:\d{4}-\d\d-\d\dT\d{6})?$/)
+      const answer = answerOf(text, asked)
+      expect(answer).toBe(answer.trim())
+      expect(answer.length).toBeLessThanOrEqual(text.length + 4)
+      expect([undefined, 'A', 'B', 'C', 'D']).toContain(readAnswer(answer, ['Red', 'Blue']).choice)
+    }),
+    { numRuns },
+  )
+})
+
+test('a sentence under the Answer heading is never lost, whatever follows it', () => {
+  fc.assert(
+    fc.property(response, (rest) => {
+      const text = unlessRefused(() => decodeText(Buffer.from(`## Answer\n\nTake the green one\n\n${rest}`)))
+      if (text?.includes('green')) expect(answerOf(text, ASKED)).toContain('Take the green one')
+    }),
+    { numRuns },
+  )
+})
+
+test('a response of too many lines is refused, however they end', () => {
+  for (const end of ['\n', '\r\n', '\r', '\u2028']) {
+    expect(decodeText(Buffer.from(`a${end}`.repeat(10)), 10)).toBe('a\n'.repeat(10))
+    expect(() => decodeText(Buffer.from(`a${end}`.repeat(11)), 10)).toThrow('It can have 10 lines at most.')
+  }
+})
+
+test('a duration is whole milliseconds that read back the same, or nothing', () => {
+  const written = madeOf('0', '1', '9', '99999', '.', ' ', 'ms', 's', 'm', 'h', 'd', '-', 'e', '1s', '2.5m')
+  const short = fc.tuple(written, fc.nat(12)).map(([text, length]) => text.slice(0, length))
+  fc.assert(
+    fc.property(fc.oneof(short, written, fc.anything()), (text) => {
+      const ms = parseDuration(text)
+      if (ms === undefined) return
+      expect(Number.isSafeInteger(ms) && ms >= 0).toBe(true)
+      expect(parseDuration(formatDuration(ms))).toBe(ms)
+    }),
+    { numRuns },
+  )
+  expect(parseDuration('1s'.repeat(3_000_000))).toBeUndefined()
+})
+
+test('any text is a runbook, or is refused', () => {
+  const yaml = madeOf(
+    ...[
+      '\n',
+      '\n  ',
+      '\n    ',
+      '- ',
+      ': ',
+      '[',
+      ']',
+      '{',
+      '}',
+      ',',
+      '"',
+      '&a ',
+      '*a',
+      '<<: ',
+      '? ',
+      '!',
+      '!!binary ',
+      '|',
+    ],
+    ...[
+      'checks:',
+      'name: a',
+      'command: b',
+      'question: c',
+      'expect:',
+      'pattern: (',
+      'options:',
+      '__proto__',
+      '!!set ',
+      '~',
+    ],
+  )
+  const edited = fc
+    .tuple(fc.nat(SAMPLE_RUNBOOK.length), fc.nat(30), yaml, fc.nat(20))
+    .map(
+      ([at, cut, text, length]) => SAMPLE_RUNBOOK.slice(0, at) + text.slice(0, length) + SAMPLE_RUNBOOK.slice(at + cut),
+    )
+  fc.assert(
+    fc.property(fc.oneof(yaml, edited), (text) => {
+      const runbook = unlessRefused(() => parseRunbook(text, 'runbook.yaml'))
+      for (const check of runbook?.checks ?? [])
+        expect('command' in check ? check.command : check.question).toMatch(/\S/)
+    }),
+    { numRuns },
+  )
+})
+
+test('base64 is decoded only if nothing of it is dropped', () => {
+  fc.assert(
+    fc.property(fc.string({ unit: fc.constantFrom(...'AAbb9+/-_= \n!Łé') }), (text) => {
+      const isWhole = /^[\w+/\s-]*(?:=\s*){0,2}$/.test(text) && text.replace(/[\s=]/g, '').length % 4 !== 1
+      expect(decodeDataUrl(`data:;base64,${text}`) !== undefined).toBe(isWhole)
+    }),
+    { numRuns },
+  )
+})
+
+test('JSON is split where it would be parsed', () => {
+  fc.assert(
+    fc.property(fc.array(fc.jsonValue(), { minLength: 2 }), (items) => {
+      const json = Buffer.from(JSON.stringify(items))
+      expect(itemsOf(json).map(String)).toEqual(items.map((item) => JSON.stringify(item)))
+      expect(hasMoreValues(json, items.length - 1)).toBe(true)
+    }),
+    { numRuns },
+  )
+})
