@@ -118,6 +118,8 @@ async function measureGrowth(kind: string, count: number): Promise<void> {
   )
 }
 
+// Each server and each sender is cleaned up at the exit.
+process.setMaxListeners(0)
 for (const [kind, { worst, within }] of Object.entries(FLOODS)) {
   if (!kind.includes(process.argv[2] ?? '')) continue
   await measureWorst(kind, worst)

@@ -5,7 +5,7 @@ const BYTES_PER_VALUE = 16
 const KEPT_CHARS = 500
 /** JSON writes some characters as six bytes, which matters only in a long text. */
 const MEASURED_FROM_CHARS = 1000
-const UNPLAIN = /[^\n -~]/
+const UNPLAIN = /[^ -~]/
 
 /** About how many bytes it takes as JSON. */
 export function sizeOf(value: unknown): number {

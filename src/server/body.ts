@@ -50,7 +50,7 @@ async function receive(request: Request, checkSize: SizeCheck): Promise<Buffer> 
 export const refuseValues = (most: number): never =>
   refuse('too_large', `A request can have ${most} JSON values at most.`)
 
-/** A request's JSON. No body at all reads as `{}`. Others have their turn before and after a large one is parsed. */
+/** A request's JSON. No body at all reads as `{}`. Others have their turn between the steps of reading a large one. */
 export async function readJson(
   request: Request,
   checkSize: SizeCheck,
@@ -60,15 +60,12 @@ export async function readJson(
   const bytes = await receive(request, checkSize)
   if (bytes.length > LIGHT_BYTES) await pacer.turn()
   if (hasMoreValues(bytes, mostValues)) refuseValues(mostValues)
-  const body = parse(bytes)
-  if (bytes.length > LIGHT_BYTES) await pacer.turn()
-  return body
-}
-
-function parse(bytes: Buffer): unknown {
   try {
     const text = utf8.decode(bytes)
-    return text.trim() === '' ? {} : JSON.parse(text)
+    if (bytes.length > LIGHT_BYTES) await pacer.turn()
+    const body: unknown = text.trim() === '' ? {} : JSON.parse(text)
+    if (bytes.length > LIGHT_BYTES) await pacer.turn()
+    return body
   } catch (error) {
     return refuse('invalid_input', `The body is not JSON in UTF-8: ${causeOf(error)}`)
   }

@@ -9,10 +9,17 @@ import { writtenIn } from '../runtime/sizes.ts'
 import { carrierOf } from '../stores/contents.ts'
 import { Projection } from '../view/audience/projection.ts'
 import { partMarkdown, type TranscriptPart, transcriptParts } from '../view/markdown/transcript.ts'
+import type { SessionView } from '../view/types.ts'
+import { downloadBody } from './downloads.ts'
 
-// Answers that hold a whole log. They are read from the store as they are sent, so their size costs no memory.
+// Answers that can be large. Those that hold a whole log are read from the store as they are sent.
 
 const PIECE_CHARS = 64 * 1024
+const JSON_TYPE = 'application/json'
+export const MARKDOWN = 'text/markdown'
+export const JSON_LINES = 'application/x-ndjson'
+
+export const inUtf8 = (mediaType: string): string => `${mediaType}; charset=utf-8`
 
 export interface Source {
   host: RuntimeHost
@@ -26,19 +33,54 @@ async function requireSame({ host, state }: Source): Promise<void> {
     throw new TurnwiseError('not_found', 'The session was deleted while it was being read.')
 }
 
-/** Sends texts on in pieces, and lets others go on between two. */
-async function* encoded(source: Source, texts: AsyncIterable<string>): AsyncGenerator<Uint8Array> {
-  let piece = ''
-  for await (const text of texts) {
-    piece += text
-    if (piece.length < PIECE_CHARS) continue
-    await requireSame(source)
+/** Answers with these texts. Many are sent in pieces, and others go on between two. `check` comes before each piece. */
+export async function documentOf(
+  { pacer, clock }: RuntimeHost,
+  mediaType: string,
+  texts: Iterable<string> | AsyncIterable<string>,
+  check?: () => Promise<void>,
+): Promise<Response> {
+  let isWhole = false
+  async function* inPieces(): AsyncGenerator<Uint8Array> {
+    let piece = ''
+    for await (const text of texts) {
+      piece += text
+      if (piece.length < PIECE_CHARS) continue
+      await check?.()
+      yield Buffer.from(piece)
+      piece = ''
+      await pacer.turn()
+    }
+    await check?.()
+    isWhole = true
     yield Buffer.from(piece)
-    piece = ''
-    await source.host.pacer.turn()
   }
-  await requireSame(source)
-  yield Buffer.from(piece)
+  // The first piece is made before the status is sent, so that a store that fails gets its usual answer.
+  const pieces = inPieces()
+  const first: Uint8Array<ArrayBuffer> = (await pieces.next()).value
+  async function* all(): AsyncGenerator<Uint8Array> {
+    yield first
+    yield* pieces
+  }
+  const headers = { 'content-type': mediaType, 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' }
+  return new Response(isWhole ? first : downloadBody(all(), clock), { headers })
+}
+
+const logDocument = (source: Source, mediaType: string, texts: AsyncIterable<string>): Promise<Response> =>
+  documentOf(source.host, mediaType, texts, () => requireSame(source))
+
+export function viewJson(host: RuntimeHost, view: SessionView): Promise<Response> {
+  const { messages, turns, actions, ...rest } = view
+  function* texts(): Generator<string> {
+    yield JSON.stringify(rest).slice(0, -1)
+    for (const [name, items] of Object.entries({ messages, turns, actions })) {
+      yield `,"${name}":[`
+      for (const [index, item] of items.entries()) yield `${index > 0 ? ',' : ''}${JSON.stringify(item)}`
+      yield ']'
+    }
+    yield '}'
+  }
+  return documentOf(host, JSON_TYPE, texts())
 }
 
 async function* eventsOf({ host, state, reader }: Source, after: number, limit: number): AsyncGenerator<SessionEvent> {
@@ -48,18 +90,18 @@ async function* eventsOf({ host, state, reader }: Source, after: number, limit: 
 }
 
 /** `{ "events": […] }`. */
-export function eventsJson(source: Source, after: number, limit: number): AsyncGenerator<Uint8Array> {
+export function eventsJson(source: Source, after: number, limit: number): Promise<Response> {
   async function* texts(): AsyncGenerator<string> {
     yield '{"events":['
     for await (const event of eventsOf(source, after, limit))
       yield `${event.seq === after + 1 ? '' : ','}${JSON.stringify(event)}`
     yield ']}'
   }
-  return encoded(source, texts())
+  return logDocument(source, JSON_TYPE, texts())
 }
 
 /** An export stands alone, so it has the attachments' content. */
-export function eventLines(source: Source): AsyncGenerator<Uint8Array> {
+export function eventLines(source: Source): Promise<Response> {
   const { host, state } = source
   async function* texts(): AsyncGenerator<string> {
     for await (const event of eventsOf(source, 0, state.seq)) {
@@ -68,10 +110,10 @@ export function eventLines(source: Source): AsyncGenerator<Uint8Array> {
       yield `${JSON.stringify(event)}\n`
     }
   }
-  return encoded(source, texts())
+  return logDocument(source, inUtf8(JSON_LINES), texts())
 }
 
-export function transcript(source: Source): AsyncGenerator<Uint8Array> {
+export function transcript(source: Source): Promise<Response> {
   const { host, state, reader } = source
   const eventAt = async (seq: number | undefined): Promise<SessionEvent | undefined> =>
     seq === undefined ? undefined : (await host.store.read(state.id, seq - 1, 1))[0]
@@ -93,5 +135,5 @@ export function transcript(source: Source): AsyncGenerator<Uint8Array> {
       yield `${index > 0 ? '\n\n' : ''}${partMarkdown(await whole(part, outline))}`
     yield '\n'
   }
-  return encoded(source, texts())
+  return logDocument(source, inUtf8(MARKDOWN), texts())
 }

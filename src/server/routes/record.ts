@@ -6,31 +6,16 @@ import type { Person } from '../../core/vocabulary.ts'
 import { parseInput, rangeInput } from '../../runtime/inputs.ts'
 import { handoffMarkdown } from '../../view/markdown/handoff.ts'
 import type { App, ServerContext } from '../context.ts'
-import { eventLines, eventsJson, transcript } from '../documents.ts'
-import { downloadBody } from '../downloads.ts'
+import { documentOf, eventLines, eventsJson, inUtf8, JSON_LINES, MARKDOWN, transcript } from '../documents.ts'
 import { endpoints, wantsStream } from '../endpoint.ts'
 import { frame } from '../event-streams.ts'
 import { eventsSchema, handoffSchema, queryFlag, queryNumber } from '../schemas.ts'
-
-const MARKDOWN = 'text/markdown'
-const JSON_TYPE = 'application/json'
-const JSON_LINES = 'application/x-ndjson'
 
 const eventsQuery = z.object({
   after: queryNumber.optional(),
   limit: queryNumber.optional(),
   deltas: queryFlag.optional(),
 })
-
-function document(body: string | ReadableStream<Uint8Array>, mediaType: string): Response {
-  return new Response(body, {
-    headers: {
-      'content-type': mediaType === JSON_TYPE ? mediaType : `${mediaType}; charset=utf-8`,
-      'cache-control': 'no-store',
-      'x-content-type-options': 'nosniff',
-    },
-  })
-}
 
 function participantNamed(state: SessionState, name: string): Person {
   const person = personNamed(state, name)
@@ -43,16 +28,6 @@ export function recordRoutes(app: App, context: ServerContext): void {
   const route = endpoints(app, context)
   const stateOf = async (sessionId: string): Promise<SessionState> =>
     (await host.state(sessionId)) ?? refuse('not_found', `There is no session "${sessionId}".`)
-
-  /** The first piece is read before the status is sent, so that a store that fails gets its usual answer. */
-  async function streamed(pieces: AsyncGenerator<Uint8Array>, mediaType: string): Promise<Response> {
-    const first = await pieces.next()
-    async function* all(): AsyncGenerator<Uint8Array> {
-      if (!first.done) yield first.value
-      yield* pieces
-    }
-    return document(downloadBody(all(), host.clock), mediaType)
-  }
 
   route(
     {
@@ -67,7 +42,7 @@ export function recordRoutes(app: App, context: ServerContext): void {
     async ({ c, sessionId, query: { deltas = false, ...range }, by, credential }) => {
       if (!wantsStream(c)) {
         const { after, limit } = parseInput(rangeInput, range)
-        return streamed(eventsJson({ host, state: await stateOf(sessionId), reader: by }, after, limit), JSON_TYPE)
+        return eventsJson({ host, state: await stateOf(sessionId), reader: by }, after, limit)
       }
       const lastEventId = c.req.header('last-event-id')
       const after = lastEventId ? parseInput(queryNumber, lastEventId, 'Last-Event-ID') : (range.after ?? 0)
@@ -95,7 +70,7 @@ export function recordRoutes(app: App, context: ServerContext): void {
     async ({ c, sessionId, query, by }) => {
       const note = await runtime.handoff(sessionId, by)
       const format = query.format ?? (c.req.header('accept')?.includes(MARKDOWN) ? 'markdown' : 'json')
-      return format === 'markdown' ? document(handoffMarkdown(note), MARKDOWN) : note
+      return format === 'markdown' ? documentOf(host, inUtf8(MARKDOWN), [handoffMarkdown(note)]) : note
     },
   )
 
@@ -117,9 +92,7 @@ export function recordRoutes(app: App, context: ServerContext): void {
     async ({ sessionId, query, by }) => {
       const state = await stateOf(sessionId)
       const source = { host, state, reader: query.for === undefined ? by : participantNamed(state, query.for) }
-      return query.format === 'markdown'
-        ? streamed(transcript(source), MARKDOWN)
-        : streamed(eventLines(source), JSON_LINES)
+      return query.format === 'markdown' ? transcript(source) : eventLines(source)
     },
   )
 }

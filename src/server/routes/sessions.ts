@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { refuse } from '../../core/errors.ts'
 import { parseInput, sessionInput, updateInput } from '../../runtime/inputs.ts'
 import type { App, ServerContext } from '../context.ts'
+import { viewJson } from '../documents.ts'
 import { endpoints } from '../endpoint.ts'
 import { mayEnter } from '../entry.ts'
 import { queryNumber, viewSchema } from '../schemas.ts'
@@ -38,7 +39,7 @@ export function sessionRoutes(app: App, context: ServerContext): void {
       query: pageQuery,
       response: viewSchema,
     },
-    ({ sessionId, query, by }) => host.page(sessionId, query, by),
+    async ({ sessionId, query, by }) => viewJson(host, await host.page(sessionId, query, by)),
   )
 
   route(
@@ -52,7 +53,7 @@ export function sessionRoutes(app: App, context: ServerContext): void {
     },
     async ({ sessionId, body, by }) => {
       await runtime.update(sessionId, body, by)
-      return host.page(sessionId, {}, by)
+      return viewJson(host, await host.page(sessionId, {}, by))
     },
   )
 
