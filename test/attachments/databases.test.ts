@@ -159,9 +159,20 @@ describe.each(kinds)('in $name', (kind) => {
       expect(await sql(place, 'SELECT hash FROM $contents WHERE length(data) = 3000000')).toHaveLength(40)
     })
 
-    test('stays as it was if the migration fails halfway', async () => {
+    test('opens with a damaged row, which stays as it was', async () => {
       const { place, key, seq } = await formatOne([[cat.attachment]])
-      await sql(place, `INSERT INTO $appends VALUES (${key}, ${seq + 1}, '"attachments":[{ damaged')`)
+      const damaged = '"attachments":[{ damaged'
+      await sql(place, `INSERT INTO $appends VALUES (${key}, ${seq + 1}, '${damaged}')`)
+      const store = kind.storeAt(place)
+      await store.open()
+      await store.close()
+      expect(await sql(place, 'SELECT hash FROM $contents')).toContainEqual({ hash: cat.hash })
+      expect(await sql(place, 'SELECT events FROM $appends')).toContainEqual({ events: damaged })
+    })
+
+    test('stays as it was if the migration fails halfway', async () => {
+      const { place } = await formatOne([[cat.attachment]])
+      await sql(place, 'ALTER TABLE $sessions ADD COLUMN assignee_id text')
       const before = await sql(place, 'SELECT * FROM $appends ORDER BY session, last_seq')
       await expect(kind.storeAt(place).open()).rejects.toMatchObject({ code: 'store_failed' })
       expect(await sql(place, 'SELECT * FROM $appends ORDER BY session, last_seq')).toEqual(before)

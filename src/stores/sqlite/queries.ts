@@ -13,6 +13,13 @@ export type Queries = {
 
 const SESSION_KEY = '(SELECT key FROM sessions WHERE id = ?)'
 
+const LARGE_CONTENTS_BYTES = 2 * 1024 * 1024
+/** Long enough for the requests that waited behind a large commit to be answered first. */
+const CHECKPOINT_AFTER_MS = 10
+
+const hasLargeContents = ({ contents = [] }: Append): boolean =>
+  contents.reduce((sum, { data }) => sum + data.length, 0) >= LARGE_CONTENTS_BYTES
+
 export function prepareQueries(db: Database): Queries {
   const column = <Value>(sql: string) => db.prepare<unknown[], Value>(sql).pluck()
   const sessions = sessionRows(db)
@@ -68,10 +75,24 @@ export function prepareQueries(db: Database): Queries {
     db.prepare('DELETE FROM sessions WHERE id = ?').run(sessionId)
   })
 
+  /** Left to SQLite, it would come inside a later large commit, and hold up every session for both at once. */
+  function checkpointSoon(): void {
+    const checkpoint = (): void => {
+      try {
+        db.pragma('wal_checkpoint(PASSIVE)')
+      } catch {
+        // The database was closed, or its disk is failing, which the next commit reports.
+      }
+    }
+    setTimeout(checkpoint, CHECKPOINT_AFTER_MS).unref()
+  }
+
   return {
     append(appends) {
       try {
-        return appendAll(appends)
+        const outcomes = appendAll(appends)
+        if (appends.some(hasLargeContents)) checkpointSoon()
+        return outcomes
       } catch (error) {
         sessions.forget()
         throw error
