@@ -4,6 +4,8 @@ import type { Clock } from '../runtime/clock.ts'
 const PIECE_BYTES = 64 * 1024
 /** A reader that takes nothing for this long is cut off, since the content waits in memory. */
 const STALLED_MS = 120_000
+/** With room for two pieces, a body of one is over at once, whether or not anybody reads it. */
+const READ_AHEAD = { highWaterMark: 2 }
 
 /**
  * Types that no browser runs. All others are served as plain bytes: headers don't follow a body into a `blob:` URL,
@@ -49,24 +51,27 @@ export function downloadBody(
     pieces.return(undefined).catch(() => {})
     onEnd()
   }
-  return new ReadableStream({
-    async pull(controller) {
-      const fail = (error: unknown): undefined => {
-        if (!isOver) controller.error(error)
-        end()
-      }
-      cancelStall?.()
-      const piece = await pieces.next().catch(fail)
-      if (!piece || isOver) return
-      if (piece.done) {
-        controller.close()
-        return end()
-      }
-      controller.enqueue(piece.value)
-      cancelStall = clock.after(STALLED_MS, () => fail(new Error('The download stalled.')), { background: true })
+  return new ReadableStream(
+    {
+      async pull(controller) {
+        const fail = (error: unknown): undefined => {
+          if (!isOver) controller.error(error)
+          end()
+        }
+        cancelStall?.()
+        const piece = await pieces.next().catch(fail)
+        if (!piece || isOver) return
+        if (piece.done) {
+          controller.close()
+          return end()
+        }
+        controller.enqueue(piece.value)
+        cancelStall = clock.after(STALLED_MS, () => fail(new Error('The download stalled.')), { background: true })
+      },
+      cancel: end,
     },
-    cancel: end,
-  })
+    READ_AHEAD,
+  )
 }
 
 async function* inPieces(content: Iterable<Uint8Array> | AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {

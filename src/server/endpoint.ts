@@ -134,16 +134,29 @@ function addRoute<Body extends z.ZodType, Query extends z.ZodObject>(
       return toResponse(await handler({ c, credential, by, sessionId, sentMs, param, body, query }))
     }
     const isRead = caller !== undefined && c.req.raw.method === 'GET' && spec.verb === 'read'
-    return limits.admit(caller, spec.urgent === true, isRead ? inTurn(context, caller, answer) : answer)
+    return limits.admit(
+      caller,
+      spec.urgent === true,
+      isRead ? inTurn(context, caller, c.req.raw.signal, answer) : answer,
+    )
   })
 }
 
 /** A participant's reads wait for each other, so that answers which nobody takes cannot pile up. */
-function inTurn({ limits, host }: ServerContext, caller: string, answer: Admitted<Response>): Admitted<Response> {
+function inTurn(
+  { limits, host }: ServerContext,
+  caller: string,
+  signal: AbortSignal,
+  answer: Admitted<Response>,
+): Admitted<Response> {
   return async (...checks) => {
     const leave = await limits.awaitRead(caller)
     try {
-      return whenTaken(await answer(...checks), host.clock, leave)
+      const response = await answer(...checks)
+      // An answer to somebody who has gone is neither read nor cancelled.
+      if (signal.aborted) leave()
+      else signal.addEventListener('abort', leave)
+      return whenTaken(response, host.clock, leave)
     } catch (error) {
       leave()
       throw error

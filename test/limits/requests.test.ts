@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { serverFor } from '../server/support.ts'
-import { file, long } from './support.ts'
+import { file } from './support.ts'
 
 const many = <Item>(count: number, item: (index: number) => Item) => Array.from({ length: count }, (_, at) => item(at))
 
@@ -67,9 +67,15 @@ test("a participant's reads wait while their earlier answers are unread, and the
   const { server, runtime, clock, request } = await serverFor()
   await runtime.create({ id: 's' })
   const { token } = await runtime.createToken('s', { name: 'Ann' })
-  await request('POST', '/sessions/s/messages', long(250_000), token)
-  const call = (path: string, method = 'GET') =>
-    server.fetch(new Request(`http://localhost/v1${path}`, { method, headers: { authorization: `Bearer ${token}` } }))
+  await request('POST', '/sessions/s/messages', { text: '\0'.repeat(250_000) }, token)
+  const call = (path: string, method = 'GET', signal?: AbortSignal) =>
+    server.fetch(
+      new Request(`http://localhost/v1${path}`, { method, signal, headers: { authorization: `Bearer ${token}` } }),
+    )
+  for (let read = 0; read < 7; read++) {
+    await call('/sessions/s/events?limit=1')
+    await call('/sessions/s', 'GET', AbortSignal.abort())
+  }
   const answered: Response[] = []
   for (let read = 0; read < 7; read++) void call('/sessions/s').then((response) => answered.push(response))
   await expect.poll(() => answered.length).toBe(6)
