@@ -11,7 +11,7 @@ import { type Logger, traceOf } from '../runtime/log.ts'
 import { idOfToken } from '../runtime/people/tokens.ts'
 import { findConsole } from '../server/console-files.ts'
 import { Credentials, isIssuedToken } from '../server/credentials.ts'
-import { createServer } from '../server/index.ts'
+import { containStrayErrors, createServer } from '../server/index.ts'
 import { listen } from '../server/listen.ts'
 import type { Store } from '../stores/store.ts'
 import { type AgentFlags, chooseAgent } from './agents.ts'
@@ -76,6 +76,7 @@ async function start(
   const runtime = await createRuntime({ agent, store, config: { ...input, model }, configDir: config.dir, logger })
   const isRevoked = hostOf(runtime).tokens.isKnownRevoked(idOfToken(foundToken))
   const token = isRevoked && !givenToken ? data.replaceToken() : foundToken
+  containStrayErrors(runtime)
   const server = createServer({ runtime, token, consoleDir: findConsole() })
   listener.handleWith(server.fetch)
   try {
@@ -85,10 +86,6 @@ async function start(
     logger.warn(traceOf(error), 'The address could not be written to the data folder.')
   }
 
-  // An agent's stray promise must not take every session down with it.
-  process.on('unhandledRejection', (error) =>
-    logger.error(traceOf(error), 'A promise was rejected, and nobody was waiting for it.'),
-  )
   onShutdown(config.server.shutdownGraceMs + CLOSING_MS, logger, async () => {
     logger.info({}, 'Shutting down.')
     data.removeAddress()

@@ -16,7 +16,14 @@ export interface Rules {
   /** Whether a text is nothing but words for stopping, and courtesy. It is pure, and no judge can replace it. */
   isBareStop(text: string): boolean
   whileBusy: Strategy | undefined
-  limits: { undelivered: number; steps: number; restarts: number; parallelRounds: number }
+  limits: {
+    undelivered: number
+    undeliveredBytes: number
+    undeliveredChars: number
+    steps: number
+    restarts: number
+    parallelRounds: number
+  }
   budgets: { turn: Budget; session: Budget; participantDay: Budget }
   recoveryAttempts: number
   outcomes: readonly string[]

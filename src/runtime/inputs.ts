@@ -5,9 +5,13 @@ import { MOST_UNSENT_IDS } from '../core/events/session.ts'
 import { MOST_EVIDENCE } from '../core/evidence.ts'
 import { OPERATOR, OPERATORS } from '../core/people.ts'
 import { GATES, type Metadata, MODES, type Owner, ROLES, STATUSES, STRATEGIES } from '../core/vocabulary.ts'
+import { WINDOW_TURNS } from '../view/window.ts'
 import { toJson } from './output.ts'
 
-export const WINDOW_TURNS = 200
+export { WINDOW_TURNS }
+
+/** Up to this many are told that four is the most. */
+const MOST_OPTIONS_READ = 100
 
 /** An id or a name. It ends up in addresses and logs, so it is short, printable and no path. */
 export const identifier = z
@@ -170,8 +174,7 @@ export const historyInput = keysOf({
 
 export const questionInput = keysOf({
   text: prose.trim().min(1),
-  options: z
-    .array(title.trim().min(1))
+  options: listOf(title.trim().min(1), MOST_OPTIONS_READ)
     .refine(({ length }) => length !== 1 && length <= 4, 'expected two to four options, or none')
     .default([]),
   context: prose.optional(),

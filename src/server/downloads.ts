@@ -4,6 +4,8 @@ import type { Clock } from '../runtime/clock.ts'
 const PIECE_BYTES = 64 * 1024
 /** A reader that takes nothing for this long is cut off, since the content waits in memory. */
 const STALLED_MS = 120_000
+/** With room for two pieces, a body of one is over at once, whether or not anybody reads it. */
+const READ_AHEAD = { highWaterMark: 2 }
 
 /**
  * Types that no browser runs. All others are served as plain bytes: headers don't follow a body into a `blob:` URL,
@@ -33,29 +35,55 @@ export const downloadHeaders = (attachment: Attachment): Record<string, string> 
   'cache-control': 'no-store',
 })
 
-/** Gives out a content as fast as it is taken. `onEnd` is called when it is all out, or the reader has gone. */
-export function downloadBody(content: Uint8Array, clock: Clock, onEnd: () => void): ReadableStream<Uint8Array> {
-  let sentBytes = 0
+/** Gives out a body as fast as it is taken. `onEnd` is called once, when it is all out or the reader has gone. */
+export function downloadBody(
+  content: Iterable<Uint8Array> | AsyncIterable<Uint8Array>,
+  clock: Clock,
+  onEnd: () => void = () => {},
+): ReadableStream<Uint8Array> {
+  const pieces = inPieces(content)
   let cancelStall: (() => void) | undefined
+  let isOver = false
   function end(): void {
+    if (isOver) return
+    isOver = true
     cancelStall?.()
+    pieces.return(undefined).catch(() => {})
     onEnd()
   }
-  return new ReadableStream({
-    pull(controller) {
-      cancelStall?.()
-      controller.enqueue(content.subarray(sentBytes, sentBytes + PIECE_BYTES))
-      sentBytes += PIECE_BYTES
-      if (sentBytes >= content.length) {
-        controller.close()
-        return end()
-      }
-      const cutOff = (): void => {
-        controller.error(new Error('The download stalled.'))
-        end()
-      }
-      cancelStall = clock.after(STALLED_MS, cutOff, { background: true })
+  return new ReadableStream(
+    {
+      async pull(controller) {
+        const fail = (error: unknown): undefined => {
+          if (!isOver) controller.error(error)
+          end()
+        }
+        cancelStall?.()
+        const piece = await pieces.next().catch(fail)
+        if (!piece || isOver) return
+        if (piece.done) {
+          controller.close()
+          return end()
+        }
+        controller.enqueue(piece.value)
+        cancelStall = clock.after(STALLED_MS, () => fail(new Error('The download stalled.')), { background: true })
+      },
+      cancel: end,
     },
-    cancel: end,
-  })
+    READ_AHEAD,
+  )
+}
+
+async function* inPieces(content: Iterable<Uint8Array> | AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  for await (const chunk of content)
+    for (let start = 0; start < chunk.length; start += PIECE_BYTES) yield chunk.subarray(start, start + PIECE_BYTES)
+}
+
+/** The same response, which calls `onEnd` once it no longer waits in memory. */
+export function whenTaken(response: Response, clock: Clock, onEnd: () => void): Response {
+  const { body, headers } = response
+  if (body && headers.get('content-type') !== 'text/event-stream')
+    return new Response(downloadBody(body, clock, onEnd), response)
+  onEnd()
+  return response
 }

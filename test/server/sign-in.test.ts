@@ -151,7 +151,7 @@ test('steps and tools are told whose turn it is, also when staff approve', async
   const tell =
     (where: string) =>
     (_, { person, metadata }) =>
-      String(told.push([where, person, metadata]))
+      told.push([where, person, metadata]) && 'refund'
   const agent = scriptedAgent(
     [
       (step) => {
@@ -171,6 +171,7 @@ test('steps and tools are told whose turn it is, also when staff approve', async
   const whose = [USERS.pat, { plan: 'pro' }]
   expect(told).toEqual([
     ['step', ...whose, 'Asia/Tokyo'],
+    ['describe', ...whose],
     ['describe', ...whose],
     ['run', ...whose],
   ])

@@ -7,6 +7,8 @@ import { isResponse, type QuestionFiles } from './question-files.ts'
 import { answerOf, findStamp, questionIdOf } from './response-file.ts'
 
 const STILL_MS = 2000
+/** Reading takes its time by the lines, and holds up every session meanwhile. */
+const MOST_LINES = 10_000
 const ERROR_TITLE = '# Response Not Taken'
 
 interface Sighting {
@@ -41,7 +43,7 @@ export class Responses {
       .filter(([, { fault }]) => fault === undefined)
       .sort(([, a], [, b]) => a.sinceMs - b.sinceMs)
     for (const [name, sighting] of unread) {
-      if (this.#context.clock.now() >= sighting.sinceMs + STILL_MS) await this.#read(name, sighting)
+      if (this.#context.clock.elapsed() >= sighting.sinceMs + STILL_MS) await this.#read(name, sighting)
     }
     await this.#explain(names)
     const changing = [...this.#seen.values()].filter(({ fault }) => fault === undefined)
@@ -56,14 +58,14 @@ export class Responses {
     const version = await this.#folder.version(name)
     if (version === this.#seen.get(name)?.version) return version !== undefined
     if (version === undefined) this.#seen.delete(name)
-    else this.#seen.set(name, { version, sinceMs: this.#context.clock.now() })
+    else this.#seen.set(name, { version, sinceMs: this.#context.clock.elapsed() })
     return false
   }
 
   async #read(name: string, sighting: Sighting): Promise<void> {
     let text: string
     try {
-      text = await this.#folder.readText(name)
+      text = await this.#folder.readText(name, MOST_LINES)
     } catch (error) {
       sighting.fault = isRefusal(error) ? error.message : `It cannot be read (${codeOf(error)}). Check its permissions.`
       await this.#look(name)

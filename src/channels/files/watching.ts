@@ -37,7 +37,7 @@ export class Watcher {
         watcher = this.#watch()
         const { stillAtMs, isAwaiting } = await scan()
         const sweepMs = isAwaiting ? SWEEP_MS : IDLE_SWEEP_MS
-        const waitMs = stillAtMs === undefined ? sweepMs : stillAtMs - this.#clock.now()
+        const waitMs = stillAtMs === undefined ? sweepMs : stillAtMs - this.#clock.elapsed()
         await pause(this.#clock, waitMs, this.#nudged.signal, isAwaiting ? undefined : { background: true })
         if (this.#nudged.signal.aborted) await pause(this.#clock, GATHER_MS, signal)
       }

@@ -61,7 +61,7 @@ export function sessionListRoutes(app: App, context: ServerContext): void {
           next: null,
         }
       }
-      return listSessions(host.store, filter, by, (summary) => mayEnter(credential, summary))
+      return listSessions(host, filter, by, (summary) => mayEnter(credential, summary))
     },
   )
 }
