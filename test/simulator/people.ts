@@ -33,9 +33,10 @@ export const SENDING: Move[] = [
   'arrive',
 ]
 const TALKING: Move[] = ['say', 'correct', 'edit', 'withdraw', 'typing']
-const STAFF_WORK: Move[] = ['approve', 'reject', 'typeCode', 'takeOver', 'giveBack', 'leaveNote', 'revoke']
+const STAFF_WORK: Move[] = ['approve', 'reject', 'typeCode', 'takeOver', 'giveBack', 'leaveNote']
 
-function personFor({ plan: { desk, crowd }, peopleDice: dice }: World, move: Move): Person {
+function personFor({ plan: { desk, edges, crowd }, peopleDice: dice }: World, move: Move): Person {
+  if (edges && ['approve', 'revoke', 'setMode', 'resume'].includes(move) && dice.chance(0.6)) return ANN
   if (desk?.hasNamesakes && dice.chance(0.25)) return dice.pick(NAMESAKES)
   if (desk && TALKING.includes(move) && dice.chance(desk.customerShare)) return PAT
   if (desk && STAFF_WORK.includes(move) && dice.chance(0.8)) return dice.pick([ANN, BOB])

@@ -48,8 +48,8 @@ export const PLANTED_BUGS = {
   'an undo window runs on through a crash': {
     caughtBy: 'gates',
     file: 'src/core/recovery.ts',
-    replace: '    voidWindows(decision)\n    //',
-    by: '    //',
+    replace: 'voidWindows(decision)\n    noticeClockSetBack',
+    by: 'noticeClockSetBack',
   },
   'a stop aborts nothing': {
     caughtBy: 'gates',
@@ -255,11 +255,13 @@ export const PLANTED_BUGS = {
     replace: 'if (paused) return changes(decision, endLapsedPause)',
     by: 'if (paused && actions.length === 0) return changes(decision, endLapsedPause)',
   },
-  'an undo window runs on through a pause': {
+  'a resume ends the window that the pause froze': {
     caughtBy: 'gates',
     file: 'src/core/pausing.ts',
-    replace: '  voidWindows(decision)\n',
-    by: '',
+    replace: "decision.emit('session_resumed', { by: by.name })",
+    by: `decision.emit('session_resumed', { by: by.name })
+      for (const { id, state: is, gate, announcedMs } of state.actions)
+        if (is === 'held' && gate === 'undo' && announcedMs) decision.emit('action_passed', { actionId: id, via: 'window' })`,
   },
   "a participant ends an operator's pause": {
     caughtBy: 'pause',

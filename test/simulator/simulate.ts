@@ -18,7 +18,7 @@ import { checkViews } from './checkers/views.ts'
 import { checkWindows } from './checkers/windows.ts'
 import { type Ledger, type Moment, Violation } from './ledger.ts'
 import { ANN, GUESS, makeMove, PAT } from './people.ts'
-import { type Move, planOf } from './plan.ts'
+import { type Fault, type Move, planOf } from './plan.ts'
 import { Viewer } from './viewer.ts'
 import { type Node, World } from './world.ts'
 
@@ -65,6 +65,7 @@ export interface Failure {
 /** Gaps on and around the timers' own durations, so that inputs race them. */
 const GAPS_MS = [0, 0, 0, 1, 5, 100, 500, 1000, 1000, 2000, 3000, 3000, 6999, 7000, 10_000, 30_000]
 const MEANWHILE_MOVES = ['say', 'say', 'say', 'correct', 'approve', 'approve', 'typeCode', 'reject'] as const
+const AIMED_FAULTS = ['jumpClock', 'changePreview', 'changeGate', 'release'] as const
 /** Longer than any chain of windows and time limits that a calm agent leaves. */
 const SETTLING_MS = 15 * 60_000
 
@@ -106,6 +107,10 @@ async function storm(world: World, viewers: Viewer[]): Promise<void> {
     if (dice.chance(0.7) && ((await world.repair()) || dice.chance(0.1))) reconnect(world, viewers)
     const node = world.anyNode()
     const ledger = peopleDice.pick(world.ledgers)
+    if (node && plan.edges && ledger.view.actions.some(({ dueAt }) => dueAt) && dice.chance(0.25)) {
+      await jumpInWindow(world, node, ledger)
+      continue
+    }
     if (node) {
       if (dice.chance(0.7)) confirmDelivery(world, node, ledger)
       const [slow] = ledger.underWay
@@ -113,12 +118,34 @@ async function storm(world: World, viewers: Viewer[]): Promise<void> {
       else makeMove(world, node, ledger, nextMove(world, ledger))
     }
     const restores = ledger.restores.length
-    world.strike(dice.weighted(plan.faults))
+    world.strike(nextFault(world, ledger))
     if (ledger.restores.length > restores) for (const viewer of viewers) viewer.startOver()
     const gapMs =
       ((plan.desk || plan.edges) && dice.chance(0.2) ? gapToTimer(world, ledger) : undefined) ?? dice.pick(GAPS_MS)
-    if (gapMs > 0 || dice.chance(0.5)) await clock.advance(gapMs)
+    if (plan.edges && dice.chance(0.6)) await waitForProposal(world, ledger, gapMs)
+    else if (gapMs > 0 || dice.chance(0.5)) await clock.advance(gapMs)
   }
+}
+
+/** The clock is set, a request makes the session read it, and then the window is left to run out. */
+async function jumpInWindow(world: World, node: Node, ledger: Ledger): Promise<void> {
+  world.strike('jumpClock', node)
+  makeMove(world, node, ledger, 'typing')
+  await world.clock.advance('10s')
+}
+
+/** Lets the time pass, but no further than to the next proposal or start, so that much happens while actions wait. */
+async function waitForProposal({ clock }: World, ledger: Ledger, gapMs: number): Promise<void> {
+  const count = () => ledger.eventsOf('action_proposed').length + ledger.eventsOf('action_started').length
+  const [before, untilMs] = [count(), clock.now() + gapMs]
+  do await clock.advance(Math.min(1000, untilMs - clock.now()))
+  while (clock.now() < untilMs && count() === before)
+}
+
+function nextFault({ plan, dice }: World, { view }: Ledger): Fault {
+  const isAimed =
+    plan.edges && view.actions.some(({ startedAt, endedAt }) => !startedAt && !endedAt) && dice.chance(0.3)
+  return isAimed ? dice.pick(AIMED_FAULTS) : dice.weighted(plan.faults)
 }
 
 /** People mostly do anything, but they also react to what they see. */
@@ -130,7 +157,7 @@ function nextMove({ plan, dice, peopleDice }: World, { view }: Ledger): Move {
     return view.paused.reason === 'person' ? 'say' : dice.pick(['pause', 'stop'])
   if (plan.edges && view.actions.some(({ dueAt }) => dueAt) && dice.chance(0.15)) return 'stopUnstored'
   const waitsInLine = view.actions.some(({ state, gate }) => state === 'ready' && gate !== 'none')
-  if (plan.edges && waitsInLine && dice.chance(0.5)) return view.allowances.length > 0 ? 'revoke' : 'setMode'
+  if (plan.edges && waitsInLine && dice.chance(0.7)) return view.allowances.length > 0 ? 'revoke' : 'setMode'
   if (plan.edges && view.status === 'awaiting_command' && dice.chance(0.3)) return 'approve'
   const isWithOperators = view.actions.some(
     ({ gate, startedAt, endedAt }) => gate === 'approve' && !startedAt && !endedAt,

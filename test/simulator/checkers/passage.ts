@@ -7,6 +7,8 @@ import type { Outcome } from '../simulate.ts'
 
 /** A window starts at its decision, which a slow store commits a little later. */
 export const COMMIT_DELAY_MS = 500
+/** No fault holds a process up for longer. */
+export const LONGEST_STALL_MS = 30_000
 
 export function modeAt({ log }: Ledger, seq: number): Mode | undefined {
   return log.slice(0, seq).reduce<Mode | undefined>((mode, event) => ('mode' in event && event.mode) || mode, undefined)
@@ -41,7 +43,9 @@ export function checkPassage({ ledger, world }: Outcome, action: ActionView, gat
     )
     if (!timed || !('dueAt' in timed) || !timed.dueAt) return false
     // A process that freezes between a decision and its commit shows the window late.
-    const wasFrozen = world.faults.some(({ fault }) => fault === 'freeze')
+    const wasFrozen = world.faults.some(
+      ({ fault, struck }) => fault === 'freeze' && Math.abs(ledger.commitOf(timed).ms - struck.ms) < LONGEST_STALL_MS,
+    )
     // Servers must keep their clocks in step, since one may start a window that another ends.
     const wasSkewed =
       ledger.commitOf(timed).process !== commit.process && world.faults.some(({ fault }) => fault === 'jumpClock')
@@ -68,7 +72,8 @@ export function checkPassage({ ledger, world }: Outcome, action: ActionView, gat
             didBefore(input) &&
             mayDecide(input) &&
             [undefined, (request ?? opened)?.seq].includes(input.announcedSeq) &&
-            isDeepStrictEqual(input.args, passed.edited?.args),
+            isDeepStrictEqual(input.args ?? action.args, action.args) &&
+            (input.args !== undefined || !passed.edited),
         ),
     auto: () => mode === 'auto' && !request && !opened,
     allowance: () =>

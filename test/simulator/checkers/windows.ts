@@ -1,10 +1,9 @@
 import { demand } from '../ledger.ts'
 import { type Fault, UNDO_WINDOW_MS } from '../plan.ts'
 import type { Outcome } from '../simulate.ts'
-import { COMMIT_DELAY_MS } from './passage.ts'
+import { COMMIT_DELAY_MS, LONGEST_STALL_MS } from './passage.ts'
 
 const STALLING: Fault[] = ['failCommits', 'freeze', 'disconnect', 'loseAnswer', 'shutdown']
-const LONGEST_STALL_MS = 30_000
 /** A node that misses the news of another's commit finds it at its next poll. */
 export const NEWS_DELAY_MS = 2000
 

@@ -1,0 +1,37 @@
+import { expect, test } from 'vitest'
+import type { Agent } from '../../src/index.ts'
+import { virtualClock } from '../../src/testing/index.ts'
+import { memoryCluster } from '../support/memory-cluster.ts'
+import { simulatedProcess } from '../support/process.ts'
+import { testRuntime } from '../support/runtime.ts'
+
+/** The store can't be read just as a window runs out, and is back before a refused command is tried again. */
+async function atEndOfWindow(stop: { turnId?: string }) {
+  const clock = virtualClock()
+  let isDown = false
+  let runs = 0
+  const { store } = simulatedProcess(clock, memoryCluster(clock).node(), (call) =>
+    isDown ? Promise.reject(new Error('the connection is lost')) : call(),
+  )
+  const agent: Agent = {
+    name: 'mailer',
+    tools: { email: { run: () => runs++ } },
+    step: (step) => void (step.results.length === 0 && step.propose('email')),
+  }
+  const { runtime } = await testRuntime({ agent, clock, store })
+  await runtime.send('s', { text: 'go', now: true })
+  await clock.advance(6900)
+  isDown = true
+  await expect(runtime.stop('s', stop)).rejects.toThrow('It holds all the same')
+  isDown = false
+  await clock.advance('1m')
+  return { runs, state: (await runtime.view('s')).actions[0]?.state }
+}
+
+test('a window does not run out ahead of a stop that could not even be decided', async () => {
+  expect(await atEndOfWindow({})).toEqual({ runs: 0, state: 'cancelled' })
+})
+
+test('if that stop is then refused, what waited for it goes on', async () => {
+  expect(await atEndOfWindow({ turnId: 't9' })).toEqual({ runs: 1, state: 'done' })
+})
