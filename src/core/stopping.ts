@@ -14,13 +14,14 @@ import { idsOf } from './undo-window.ts'
 import type { Author, Message, Person } from './vocabulary.ts'
 
 export interface StoppingCommands {
-  /** With `gentle`, a tool that is running may finish. */
-  stop: Overtaking & { by: Person; turnId?: string; gentle?: boolean }
+  /** With `gentle`, a tool that is running may finish. `insteadOfId` names a message that stopped, and seemed not to be stored. */
+  stop: Overtaking & { by: Person; turnId?: string; gentle?: boolean; insteadOfId?: string }
 }
 
 export const stoppingHandlers: Handlers<StoppingCommands> = {
-  stop(decision, { by, turnId, gentle = false, ...overtaking }) {
+  stop(decision, { by, turnId, gentle = false, insteadOfId, ...overtaking }) {
     const { state } = decision
+    if (insteadOfId !== undefined && isInFlight(state, insteadOfId)) return
     requireOpen(state)
     const turnInFlight = state.turn?.id ?? state.actions[0]?.turnId
     if (turnId !== undefined && turnId !== turnInFlight) refuse('wrong_state', 'That turn is already over.')
@@ -32,6 +33,11 @@ export const stoppingHandlers: Handlers<StoppingCommands> = {
     if (scope === 'session') stopSession(decision, by, gentle)
     else holdOwnMessages(decision, by)
   },
+}
+
+function isInFlight({ batches, turn }: SessionState, messageId: string): boolean {
+  const delivered = turn?.rounds.flatMap(({ step, next }) => [...(step?.messages ?? []), ...next.messages]) ?? []
+  return [...messagesOf(batches), ...delivered].some(({ id }) => id === messageId)
 }
 
 /** With nothing in flight, "cancel" is an ordinary message: it may answer what the agent just asked. */

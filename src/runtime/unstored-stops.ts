@@ -23,5 +23,12 @@ export function whatHolds(command: Command, events: readonly SessionEvent[]): Co
   if (command.type !== 'send') return undefined
   const finding = events.find((event) => event.type === 'message_received')?.screening?.finding
   // The message itself is its sender's to send again, under its id.
-  return finding && { type: 'stop', by: command.by, gentle: finding === 'stop' && isGentleStop(command.text) }
+  return (
+    finding && {
+      type: 'stop',
+      by: command.by,
+      insteadOfId: command.id,
+      gentle: finding === 'stop' && isGentleStop(command.text),
+    }
+  )
 }

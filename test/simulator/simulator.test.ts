@@ -25,7 +25,7 @@ test(`the first ${QUICK_SEEDS} seeds keep every promise`, async () => {
   expect(code).toBe(0)
 })
 
-test.each([71_860, 94_491, 95_036])('so does seed %i, a rare meeting of faults or strategies', async (seed) => {
+test.each([5231, 71_860, 94_491, 95_036])('so does seed %i, a rare meeting of faults or strategies', async (seed) => {
   expect((await simulate(seed)).failures.map(({ message }) => message)).toEqual([])
 })
 
