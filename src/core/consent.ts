@@ -17,6 +17,8 @@ export type Present = NonNullable<ActionEvents['action_sent_back']['present']>
 export interface ConsentCommands {
   /** The run has not begun, and won't: its call is no longer the one that passed the gate. */
   tool_found_change: RunRef & { present: Present }
+  /** The same was found as an operator went to edit the action, while it was still at its gate. */
+  editor_found_change: { actionId: string; present: Present }
 }
 
 export const consentHandlers: Handlers<ConsentCommands> = {
@@ -31,6 +33,12 @@ export const consentHandlers: Handlers<ConsentCommands> = {
       const reason = `It was not run, because what it would do had changed each of the ${MOST_SHOWINGS} times that it was shown.`
       settleInOrder(decision, [action], { state: 'failed', reason })
     }
+  },
+
+  editor_found_change(decision, { actionId, present }) {
+    if (!decision.state.actions.some(({ id, passed }) => id === actionId && !passed)) return
+    decision.emit('undo_window_voided', { actionIds: [actionId] })
+    decision.emit('action_sent_back', { actionId, why: 'changed', present })
   },
 }
 

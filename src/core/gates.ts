@@ -20,6 +20,10 @@ export function openGates(decision: Decision): void {
     const actionId = action.id
     if (action.passed) decision.emit('action_released', { actionId })
     else if (state.mode === 'guided') guide(decision, action)
+    // Somebody consented to what it showed before, and no mode or allowance stands in for showing them the change.
+    else if (action.sentBack > 0 && action.gate === 'approve' && action.announcedMs === null)
+      requestApproval(decision, action)
+    else if (action.sentBack > 0) sharingWindow.push(action)
     // Only an undo window is ever announced twice, and a change of mode must not skip it.
     else if (action.announcedMs !== null) sharingWindow.push(action)
     else if (state.mode === 'auto') decision.emit('action_passed', { actionId, via: 'auto' })

@@ -80,10 +80,11 @@ export function pause(decision: Decision, details: PauseEvents['session_paused']
 
 export function resume(decision: Decision, by: Person): void {
   const { state } = decision
-  const { reason, by: pausedBy } = state.paused ?? {}
+  const { reason, by: pausedBy, coversPauseBy } = state.paused ?? {}
   if (reason && !isTheirsToEnd(reason)) requireRight(by, 'grant')
   requireRight(by, 'resume', reason === 'person' ? pausedBy === by.name : isOwnTurn(state, by))
   decision.emit('session_resumed', { by: by.name })
+  if (coversPauseBy !== undefined) pause(decision, { reason: 'person', by: coversPauseBy })
 }
 
 /** Ends a pause whose cause is gone: the turn that ran out is over, or the day is. */

@@ -73,7 +73,8 @@ export interface SessionState extends Roster {
   stopped: boolean
   /** The latest stop of the whole session, and of each participant's own messages. */
   stops: StopMark[]
-  paused: (Pause & { spent?: Spent }) | null
+  /** `coversPauseBy` names whoever had paused it when a restore paused it anew. */
+  paused: (Pause & { spent?: Spent; coversPauseBy?: string }) | null
   spending: Spending
   begun: boolean
   citable: Citable

@@ -1,4 +1,6 @@
 import type { Decision } from './decision.ts'
+import { personNamed } from './people.ts'
+import { may } from './rights.ts'
 import type { Action, SessionState } from './state.ts'
 import { hasWakingAnswer } from './turns.ts'
 import type { Status } from './vocabulary.ts'
@@ -17,9 +19,16 @@ function statusOf(state: SessionState): Status {
   return state.begun ? 'awaiting_operator' : 'idle'
 }
 
-function isNeeded({ questions, unfinishedTurn, awaitsPerson, paused, actions }: SessionState, status: Status): boolean {
+/** Only an operator or the participant can end a participant's pause, and they may have left. */
+function keepsAnotherWaiting(state: SessionState): boolean {
+  const by = state.paused?.by
+  return by !== undefined && !may(personNamed(state, by), 'resume') && state.batches.some(({ author }) => author !== by)
+}
+
+function isNeeded(state: SessionState, status: Status): boolean {
+  const { questions, unfinishedTurn, awaitsPerson, paused, actions } = state
   if (awaitsPerson && status !== 'concluded' && status !== 'ended') return true
-  if (paused && (paused.reason !== 'person' || actions.some(waitsForPerson))) return true
+  if (paused && (paused.reason !== 'person' || actions.some(waitsForPerson) || keepsAnotherWaiting(state))) return true
   if (status === 'awaiting_command' || questions.some(({ expired }) => !expired)) return true
   return status === 'awaiting_operator' && unfinishedTurn !== null && unfinishedTurn.failure !== null
 }

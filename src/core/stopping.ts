@@ -24,7 +24,10 @@ export const stoppingHandlers: Handlers<StoppingCommands> = {
     if (insteadOfId !== undefined && isInFlight(state, insteadOfId)) return
     requireOpen(state)
     const turnInFlight = state.turn?.id ?? state.actions[0]?.turnId
-    if (turnId !== undefined && turnId !== turnInFlight) refuse('wrong_state', 'That turn is already over.')
+    if (turnId !== undefined && turnId !== turnInFlight) {
+      if (!overtaking.unsentIds?.length) refuse('wrong_state', 'That turn is already over.')
+      return markStop(decision, overtaking, by.name)
+    }
     const scope = stopScope(state, by)
     requireRight(by, 'stop', scope !== 'none' || Boolean(overtaking.unsentIds?.length))
     // The agent is silent already, so no latch is needed. Only a tool that was left to finish can be stopped.

@@ -26,7 +26,6 @@ export const takeOverHandlers: Handlers<TakeOverCommands> = {
     const isUnanswered = turn !== null || Boolean(unfinishedTurn?.failure)
     const awaitsPerson = decision.state.awaitsPerson || (isUnanswered && isParticipantsTurn(decision.state))
     silenceAgent(decision)
-    if (decision.state.paused) decision.emit('session_resumed', {})
     decision.emit('taken_over', { by: by.name, awaitsPerson })
     if (assignee?.id !== by.id)
       decision.emit('session_updated', { by: by.name, assignee: { id: by.id, name: by.name } })

@@ -234,7 +234,7 @@ export class Journal implements Writer {
       const held = entry.persistent ? undefined : whatHolds(entry.command, events)
       if (entry.persistent) owed.push(entry)
       else if (held) owed.push(this.#observer.holding(held))
-      if (!entry.persistent) entry.reject(held ? new HeldUnstored(error) : error)
+      if (!entry.persistent) entry.reject(held ? new HeldUnstored(error, held !== entry.command) : error)
     }
     this.#takeBack()
     this.#observer.failed(owed)

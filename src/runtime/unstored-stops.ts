@@ -9,8 +9,12 @@ import { Unloadable } from './snapshots.ts'
 
 /** A refusal that says so. Whoever catches it need not try again. */
 export class HeldUnstored extends TurnwiseError {
-  constructor(failure: TurnwiseError) {
-    const message = `${failure.message.replace(/ Try again.*$/, '')} It holds all the same, and is stored as soon as it can be.`
+  /** With `isPart`, only the stop in the command holds. */
+  constructor(failure: TurnwiseError, isPart = false) {
+    const outlook = isPart
+      ? 'It holds as a stop all the same. Send it again for the rest of it.'
+      : 'It holds all the same, and is stored as soon as it can be.'
+    const message = `${failure.message.replace(/ Try again.*$/, '')} ${outlook}`
     super('store_failed', message, { cause: failure.cause })
   }
 }
@@ -21,12 +25,17 @@ export function isOutage(error: unknown): boolean {
   return !(error instanceof TurnwiseError) || error.code === 'store_failed'
 }
 
-export const callsOff = ({ type }: Command): boolean =>
-  type === 'stop' || type === 'reject' || type === 'pause' || type === 'take_over'
+const CALLING_OFF = new Set<Command['type']>(['stop', 'reject', 'pause', 'take_over', 'withdraw', 'revoke_allowance'])
+
+/** Whether the command is kept as it is. A mode other than `auto` may take consent back. */
+export const callsOff = (command: Command): boolean =>
+  CALLING_OFF.has(command.type) || (command.type === 'update' && (command.changes.mode ?? 'auto') !== 'auto')
 
 /** The command that keeps this one's effect after its commit has failed; undefined if it called nothing off. */
 export function whatHolds(command: Command, events: readonly SessionEvent[]): Command | undefined {
   if (callsOff(command)) return command
+  if (command.type === 'end' || command.type === 'conclude' || command.type === 'restart')
+    return { type: 'stop', by: command.by }
   if (command.type !== 'send') return undefined
   const finding = events.find((event) => event.type === 'message_received')?.screening?.finding
   // The message itself is its sender's to send again, under its id.

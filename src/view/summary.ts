@@ -52,5 +52,6 @@ function needOf({
   if (awaitsPerson) return { kind: 'person', text: shorten(takeOverRequest?.reason ?? '') }
   const question = questions.find(({ expired }) => !expired)
   if (question) return { kind: 'question', text: shorten(question.text) }
+  if (paused) return { kind: 'paused', text: PAUSE_REASONS[paused.reason] }
   return { kind: 'failure', text: shorten(unfinishedTurn?.failure ?? '') }
 }

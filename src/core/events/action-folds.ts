@@ -148,6 +148,7 @@ export const actionFolds: Folds<ActionEvents> = {
       state: 'held',
       passed: null,
       wasPutToOperators: false,
+      code: null,
       announcedMs: null,
       announcedSeq: undefined,
       runs: [],

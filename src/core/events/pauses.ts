@@ -43,8 +43,8 @@ function grant({ paused, turn, spending }: SessionState, at: string): Patch {
 }
 
 export const pauseFolds: Folds<PauseEvents> = {
-  session_paused: (_, { reason, by, untilAt, spent, at }) => ({
-    paused: { reason, by, untilAt, spent, at },
+  session_paused: ({ paused }, { reason, by, untilAt, spent, at }) => ({
+    paused: { reason, by, untilAt, spent, at, coversPauseBy: paused?.by },
     begun: true,
   }),
   session_resumed: (state, { by, at }) => ({ ...(by !== undefined && grant(state, at)), paused: null }),

@@ -95,7 +95,11 @@ export const actionReducers: Reducers<ActionEvents> = {
         proposedArgs,
       }),
     })),
-  action_sent_back: (draft, { actionId, why, present, unstarted }) =>
+  action_sent_back(draft, { actionId, why, present, unstarted }) {
+    const started = draft.notices.items.findLast(
+      ({ kind, actionIds }) => kind === 'running' && actionIds?.includes(actionId),
+    )
+    if (unstarted) draft.notices.takeOut((notice) => notice === started)
     draft.actions.change(actionId, (action) => {
       const runs = unstarted ? action.runs.slice(0, -1) : action.runs
       return {
@@ -113,7 +117,8 @@ export const actionReducers: Reducers<ActionEvents> = {
         startedAt: runs.length > 0 ? action.startedAt : undefined,
         runs,
       }
-    }),
+    })
+  },
   action_released: (draft, { actionId }) => changeAll(draft, [actionId], { state: 'ready' }),
   action_started(draft, event) {
     const { actionId, run, rerun, at } = event
