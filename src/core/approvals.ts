@@ -1,10 +1,11 @@
 import { descriptionForParticipants } from './announcements.ts'
 import { type Decision, type Handlers, isOwnTurn, maySteer } from './decision.ts'
 import { refuse } from './errors.ts'
-import { actionNumber, type Call, hasRun } from './events/actions.ts'
+import { type Call, hasRun } from './events/actions.ts'
 import { isAside } from './events/messages.ts'
 import { isAllowed, sameJson } from './gates.ts'
 import { batchesHolding } from './holds.ts'
+import { wasGivenOut } from './ids.ts'
 import type { Incoming, Use } from './intake.ts'
 import { everybodyIn } from './people.ts'
 import { isBareAssent, readTypedApproval } from './phrases.ts'
@@ -79,18 +80,13 @@ function reject(decision: Decision, action: Action, by: Person, reason = ''): vo
 function findDecidable(state: SessionState, { by, actionId }: AboutAction): Action {
   const action = state.actions.find(({ id }) => id === actionId)
   if (!action) {
-    if (wasProposed(state, actionId)) refuse('wrong_state', 'That action has already been settled.')
+    if (wasGivenOut(state, 'actions', actionId)) refuse('wrong_state', 'That action has already been settled.')
     refuse('not_found', 'There is no such action in this session.')
   }
   if (action.gate !== 'undo' || action.wasPutToOperators) requireRight(by, 'approve')
   requireRight(by, 'decide_undo', isOwnTurn(state, by))
   if (!isPendingGated(action)) refuse('wrong_state', 'That action has already started. Use Stop to interrupt it.')
   return action
-}
-
-function wasProposed({ salt, counts }: SessionState, actionId: string): boolean {
-  const number = actionNumber(actionId)
-  return actionId === `a${number}-${salt}` && number <= counts.actions
 }
 
 const awaitingApproval = ({ actions }: SessionState): Action[] =>

@@ -1,5 +1,6 @@
 import type { Decision } from './decision.ts'
 import type { Proposal } from './events/actions.ts'
+import { nextId } from './ids.ts'
 import { settle } from './results.ts'
 import type { Round, SessionState, Turn } from './state.ts'
 
@@ -22,7 +23,7 @@ export function propose(decision: Decision, proposals: readonly CheckedProposal[
   const roundId = round.id === turn.id ? undefined : round.id
   let failed: Proposal | undefined
   for (const { invalid, ...proposal } of proposals) {
-    const actionId = nextActionId(decision.state)
+    const actionId = nextId(decision, 'actions')
     const onlySuggested = isOnlySuggested(decision.state, proposal, origin)
     decision.emit('action_proposed', { actionId, turnId: turn.id, roundId, stepId, permit, ...proposal })
     // A failure earns the agent another step, which a report doesn't get.
@@ -38,8 +39,6 @@ export function propose(decision: Decision, proposals: readonly CheckedProposal[
     }
   }
 }
-
-export const nextActionId = ({ counts, salt }: SessionState): string => `a${counts.actions + 1}-${salt}`
 
 function isOnlySuggested(state: SessionState, { gate }: Proposal, { turn, round, permit }: Origin): boolean {
   if (round.id !== turn.id) return gate !== 'none'

@@ -2,12 +2,13 @@ import { type Decision, type Handlers, isParticipantsTurn, requireOpen } from '.
 import { refuse } from './errors.ts'
 import type { AskedQuestion, Question, QuestionContent } from './events/questions.ts'
 import { findStep } from './events/turns.ts'
+import { nextId, wasGivenOut } from './ids.ts'
 import type { Incoming, Use } from './intake.ts'
 import { createSession, type NewSession } from './lifecycle.ts'
 import { OPERATORS } from './people.ts'
 import { plainWords, withoutMentions, withPlainDigits } from './phrases.ts'
 import { may, requireRight } from './rights.ts'
-import type { Round, SessionState, Step } from './state.ts'
+import type { Round, Step } from './state.ts'
 import { toIso, toMs } from './time.ts'
 import type { Person } from './vocabulary.ts'
 
@@ -64,7 +65,8 @@ export const questionHandlers: Handlers<QuestionCommands> = {
     const { state } = decision
     const question = state.questions.find(({ id }) => id === questionId)
     if (!question) {
-      if (wasAskedIn(state, questionId)) refuse('wrong_state', 'That question has already been answered or withdrawn.')
+      if (wasGivenOut(state, 'questions', questionId))
+        refuse('wrong_state', 'That question has already been answered or withdrawn.')
       refuse('not_found', 'There is no such question in this session.')
     }
     requireOpen(state)
@@ -78,16 +80,10 @@ function wasAsked({ asked, cutOffs }: Round, { askCount }: Step, text: string): 
   return asked.includes(text) || (cutOffs > 0 && askCount < asked.length)
 }
 
-function wasAskedIn({ salt, counts }: SessionState, questionId: string): boolean {
-  const [, number, itsSalt] = /^q(\d+)-(.+)$/.exec(questionId) ?? []
-  return itsSalt === salt && Number(number) <= counts.questions
-}
-
 export function ask(decision: Decision, { deadlineMs, ...content }: Asking, origin: Partial<AskedQuestion>): void {
-  const { counts, salt } = decision.state
   const deadlineAt = deadlineMs === undefined ? undefined : toIso(decision.nowMs + deadlineMs)
   decision.emit('question_asked', {
-    question: { id: `q${counts.questions + 1}-${salt}`, ...content, ...origin, deadlineAt },
+    question: { id: nextId(decision, 'questions'), ...content, ...origin, deadlineAt },
   })
 }
 

@@ -9,6 +9,8 @@ export interface Budget {
 
 /** The settings that decisions depend on. They may differ between runs, so events record their effects. */
 export interface Rules {
+  /** When the store was last restored from a backup, if it ever was. */
+  restoredMs?: number
   batch: { windowMs: number; maxWaitMs: number; typingWindowMs: number; typingLapseMs: number }
   undoWindowMs: number
   /** The configured stop phrases, in the form that `plainWords` gives. */

@@ -19,12 +19,13 @@ export async function restoredMsOf(store: Store): Promise<number | undefined> {
  * is taken up and before any plugin starts, and the mark goes last, so a start that is cut off does it all again.
  */
 export async function pauseIfRestored(engine: Engine): Promise<void> {
-  const { store, plugins, log, clock } = engine.env
+  const { store, plugins, log, clock, rules } = engine.env
   const { space, key } = RESTORE_MARK
   const isRestored = (await store.records(space, key)).length > 0
   const owed = (await store.records(STILL_TO_PAUSE)).map(({ key }) => key)
-  if (!isRestored && owed.length === 0) return
   if (isRestored) await store.putRecords([{ ...RESTORED_AT, value: clock.now() }])
+  rules.restoredMs = await restoredMsOf(store)
+  if (!isRestored && owed.length === 0) return
   const owing = isRestored ? [unsettledIds(store), ...plugins.all.map((plugin) => plugin.owing?.(store) ?? [])] : []
   const sessionIds = [...new Set([...owed, ...(await Promise.all(owing)).flat()])]
   await engine.sessions.whileRestoring(async () => {

@@ -115,6 +115,20 @@ test('a backup of a live store opens with all that was committed, and paused', a
   })
 })
 
+test('an action after a restore has another id than the one that took its place in the lost time', async () => {
+  const server = await fleet().start()
+  await say(server, 'hello')
+  await untilStatus(server, 'awaiting_operator')
+  await run(process.execPath, [BIN, 'backup', 'copy.db'], { cwd: server.dir, env: cleanEnv() })
+  const restored = await fleet(['--store', join(server.dir, 'copy.db')]).start()
+  await say(server, 'approve alice')
+  await say(restored, 'approve bob')
+  const [lost] = (await untilStatus(server, 'awaiting_command')).actions
+  const [later] = (await untilStatus(restored, 'awaiting_command')).actions
+  expect(later.description).toContain('bob')
+  expect(later.id).not.toBe(lost.id)
+})
+
 test('the printed link signs in, and the log holds neither token nor text', async () => {
   const server = await spawnServer({ args: ['--agent', AGENT], config: QUICK, env: { TURNWISE_TOKEN: undefined } })
   const token = /#token=(\S+)/.exec(server.output())?.[1] ?? ''

@@ -1,5 +1,5 @@
 import { Plus } from 'lucide-react'
-import { type ReactNode, useId, useRef, useState } from 'react'
+import { type ReactNode, useEffect, useId, useRef, useState } from 'react'
 import { Button } from '../ui/button.tsx'
 import { CommandDialog } from '../ui/dialog.tsx'
 import { changingPeople } from './use-people.ts'
@@ -30,11 +30,18 @@ export function Roll({ title, about, entries, adding }: RollProps): ReactNode {
   const heading = useRef<HTMLHeadingElement>(null)
   const [count, setCount] = useState(PAGE_SIZE)
   const [ending, setEnding] = useState<RollEntry['ending']>()
+  const hasEnded = useRef(false)
+
+  // The button that opened the dialog goes with its row, and nothing takes the focus while the dialog is open.
+  useEffect(() => {
+    if (ending || !hasEnded.current) return
+    hasEnded.current = false
+    heading.current?.focus()
+  }, [ending])
 
   async function end(command: Promise<void>): Promise<void> {
     await changingPeople(command)
-    // The button that opened the dialog goes with its row.
-    requestAnimationFrame(() => requestAnimationFrame(() => heading.current?.focus()))
+    hasEnded.current = true
   }
 
   return (

@@ -36,12 +36,13 @@ export async function findToken(
 export function checkToken(token: OwnToken | undefined, { tokenFile }: DataFolder): Result {
   if (!token) return ok('One will be made at the first start.')
   const { text, source, isRevoked } = token
+  if (source !== tokenFile && isIssuedToken(text))
+    return isRevoked ? failed(`The token from ${source} has been revoked. Get a new one.`) : warning(ISSUED_NOT_OWN)
   Credentials.check(text)
   if (source === tokenFile) {
     if (isRevoked) return warning(`The token in ${source} has been revoked. The server's next start replaces it.`)
     const isExposed = process.platform !== 'win32' && (statSync(source).mode & READABLE_BY_OTHERS) !== 0
     return isExposed ? warning(`Other users may read it: run "chmod 600 ${source}".`) : ok(source)
   }
-  if (!isIssuedToken(text)) return isRevoked ? failed(revokedOwn(source)) : ok(`From ${source}.`)
-  return isRevoked ? failed(`The token from ${source} has been revoked. Get a new one.`) : warning(ISSUED_NOT_OWN)
+  return isRevoked ? failed(revokedOwn(source)) : ok(`From ${source}.`)
 }

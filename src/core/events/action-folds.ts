@@ -1,9 +1,10 @@
 import { withCheckFailure } from '../check-results.ts'
 import { evidenceOfAction, withEvidence } from '../evidence.ts'
+import { numberOf } from '../ids.ts'
 import type { Action, Round, SessionState, Turn } from '../state.ts'
 import { toMs } from '../time.ts'
 import type { ActionResult } from '../vocabulary.ts'
-import { type ActionEvents, actionNumber, hasRun, stricterOf } from './actions.ts'
+import { type ActionEvents, hasRun, stricterOf } from './actions.ts'
 import {
   changeById,
   changeRound,
@@ -18,8 +19,7 @@ import { changeStep } from './turns.ts'
 
 const CODES_KEPT = 20
 
-const inOrderOfProposal = (a: ActionResult, b: ActionResult): number =>
-  actionNumber(a.actionId) - actionNumber(b.actionId)
+const inOrderOfProposal = (a: ActionResult, b: ActionResult): number => numberOf(a.actionId) - numberOf(b.actionId)
 
 function change(state: SessionState, ids: string | string[], patch: (action: Action) => Partial<Action>): Patch {
   const matches = (action: Action): boolean => (Array.isArray(ids) ? ids.includes(action.id) : ids === action.id)

@@ -81,9 +81,6 @@ export interface ActionEvents {
   allowance_revoked: { id: string; by: string }
 }
 
-/** An action's id is `a`, its number in the session, and the session's salt. */
-export const actionNumber = (actionId: string): number => Number.parseInt(actionId.slice(1), 10)
-
 /** Whether its tool has ever been called. */
 export const hasRun = ({ runCount, unstartedRuns }: Action): boolean => runCount > unstartedRuns
 
