@@ -1,7 +1,6 @@
 import { duration } from '../config/fields.ts'
 import type { Command } from '../core/decide.ts'
-import { causeOf, refuse, TurnwiseError } from '../core/errors.ts'
-import type { Call } from '../core/events/actions.ts'
+import { refuse, TurnwiseError } from '../core/errors.ts'
 import type { SessionEvent } from '../core/events/index.ts'
 import { OPERATOR } from '../core/people.ts'
 import { requireRight } from '../core/rights.ts'
@@ -12,7 +11,7 @@ import { Projection } from '../view/audience/projection.ts'
 import { type Handoff, handoffOf } from '../view/handoff.ts'
 import type { Delta, SessionView } from '../view/types.ts'
 import { requireAttachment } from './attachments.ts'
-import { callContextOf, describeCall } from './calls.ts'
+import { editCall } from './edited-calls.ts'
 import type { Engine } from './engine.ts'
 import { randomId } from './environment.ts'
 import { type FollowOptions, follow, oneByOne } from './following.ts'
@@ -20,7 +19,6 @@ import type { ListChange } from './hub.ts'
 import * as inputs from './inputs.ts'
 import { parseInput } from './inputs.ts'
 import { listSessions, type SessionList } from './listing.ts'
-import { toJson } from './output.ts'
 import { type Account, type Link, link, listLinks, unlink } from './people/accounts.ts'
 import * as issuing from './people/issuing.ts'
 import { entitled, relayedFor, toPerson } from './people/person.ts'
@@ -85,7 +83,7 @@ export class Runtime {
     by: PersonInput = OPERATOR,
   ): Promise<void> {
     const { args, allow, announcedSeq } = parseInput(inputs.approveInput, input)
-    const edited = args === undefined ? undefined : await this.#editCall(sessionId, actionId, args, by)
+    const edited = args === undefined ? undefined : await editCall(this.#engine, sessionId, actionId, args, by)
     await this.#engine.dispatch(sessionId, { type: 'approve', by: toPerson(by), actionId, edited, allow, announcedSeq })
   }
 
@@ -369,36 +367,5 @@ export class Runtime {
       }
       throw error
     }
-  }
-
-  async #editCall(sessionId: string, actionId: string, args: unknown, by: PersonInput): Promise<Call | undefined> {
-    entitled(by, 'edit_action')
-    const state = await this.#engine.use(sessionId, ({ committed }) => committed)
-    const action = state.actions.find(({ id }) => id === actionId)
-    const { agent } = this.#engine.env
-    const invalid = (error: unknown): never => refuse('invalid_input', causeOf(error))
-    const edited = await Promise.resolve(args)
-      .then((given) => toJson(given) ?? null)
-      .catch(invalid)
-    // The core refuses these, and with the right reason.
-    if (!action || action.permit) return { args: edited, description: '' }
-    const context = callContextOf(state, action.startedBy)
-    const call = await describeCall(agent, action.tool, edited, context).catch(invalid)
-    // The edited call's preview is made now, so it would hide a change to what the operator was looking at.
-    const asShown = { ...context, earlierPreview: action.previewText }
-    const present = await describeCall(agent, action.tool, action.args, asShown).catch(() => undefined)
-    if (present && present.preview?.text !== action.previewText) {
-      const { args: _, ...described } = present
-      await this.#engine.dispatch(sessionId, {
-        type: 'editor_found_change',
-        actionId,
-        present: { ...described, gate: action.gate },
-      })
-      refuse(
-        'wrong_state',
-        'What this action would do has changed since it was shown. Look at it again, and then edit it.',
-      )
-    }
-    return call
   }
 }
