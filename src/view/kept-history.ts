@@ -2,7 +2,7 @@ import type { EventType, SessionEvent } from '../core/events/index.ts'
 import { ViewDraft } from './draft.ts'
 import { type HistoryEntry, historyOf } from './history.ts'
 import { applyEvent } from './reduce.ts'
-import { isWaiting } from './reducers/messages.ts'
+import { isUndelivered } from './reducers/messages.ts'
 import type { MessageView, SessionView } from './types.ts'
 
 /** No history shows these, so they need not be folded in. */
@@ -81,7 +81,9 @@ export class KeptHistory {
     const isEarlier = ({ seq }: { seq: number }): boolean => seq < latestSeq
     const finished = historyOf({
       turns: draft.turns.takeOut(isEarlier),
-      messages: draft.messages.takeOut((message: MessageView) => !isWaiting(message) && message.placedSeq < latestSeq),
+      messages: draft.messages.takeOut(
+        (message: MessageView) => !isUndelivered(message) && message.placedSeq < latestSeq,
+      ),
       actions: draft.actions.takeOut(isEarlier),
       questions: draft.questions.takeOut(isEarlier),
     })

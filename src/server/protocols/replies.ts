@@ -1,4 +1,5 @@
 import type { NoticeKind } from '../../core/events/session.ts'
+import { isUndelivered } from '../../view/reducers/messages.ts'
 import type { ActionView, MessageView, NoticeView, SessionView, StepView, TurnView } from '../../view/types.ts'
 import { mayApprove, noticePart, type Part, partsOf } from './parts.ts'
 
@@ -27,8 +28,6 @@ export interface Reply {
 export type Destination = Reply | 'pending' | 'none'
 
 export const isOver = ({ state }: Reply): boolean => state !== 'live' && state !== 'waiting' && state !== 'paused'
-
-export const isUndelivered = ({ state }: MessageView): boolean => state === 'batching' || state === 'queued'
 
 /** These come outside any turn. */
 const STANDALONE: readonly NoticeKind[] = ['note', 'taken_over', 'given_back']

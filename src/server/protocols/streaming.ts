@@ -1,5 +1,6 @@
 import { refuse } from '../../core/errors.ts'
 import { reduceView } from '../../view/reduce.ts'
+import { isUndelivered } from '../../view/reducers/messages.ts'
 import type { SessionView } from '../../view/types.ts'
 import type { ServerContext } from '../context.ts'
 import type { Credential } from '../credentials.ts'
@@ -8,7 +9,6 @@ import { requireEntry } from '../entry.ts'
 import { frame } from '../event-streams.ts'
 import type { Said } from './history.ts'
 import { type Caller, checkSaid, isRefusal, type SendOptions } from './intake.ts'
-import { isUndelivered } from './replies.ts'
 
 export const CUT_OFF = 'The stream ended before the reply did. Resume it to read on.'
 

@@ -1,9 +1,10 @@
 import { isSamePerson } from '../../core/people.ts'
 import { fill, type Sentences } from '../../core/sentences.ts'
 import type { Person } from '../../core/vocabulary.ts'
+import { isUndelivered } from '../../view/reducers/messages.ts'
 import type { MessageView, SessionView } from '../../view/types.ts'
 import type { Part } from './parts.ts'
-import { destinationOf, isPauseNotice, isUndelivered, type Reply, repliesOf } from './replies.ts'
+import { destinationOf, isPauseNotice, type Reply, repliesOf } from './replies.ts'
 
 export interface Reader {
   by: Person

@@ -12,16 +12,17 @@ const FATES: Record<Route, Fate> = {
   parallel: 'alongside',
 }
 
-export const isWaiting = ({ state }: MessageView): boolean => state === 'batching' || state === 'queued'
+export const isUndelivered = ({ state }: MessageView): boolean => state === 'batching' || state === 'queued'
 
 function firstWaiting(draft: ViewDraft): number {
   const { items } = draft.messages
-  for (let message = items[draft.waitingFrom]; message && !isWaiting(message); ) message = items[++draft.waitingFrom]
+  for (let message = items[draft.waitingFrom]; message && !isUndelivered(message); )
+    message = items[++draft.waitingFrom]
   return draft.waitingFrom
 }
 
 function changeBatchMessages(draft: ViewDraft, batchIds: readonly string[], change: Partial<MessageView>): void {
-  const isMember = (message: MessageView): boolean => isWaiting(message) && batchIds.includes(message.batchId ?? '')
+  const isMember = (message: MessageView): boolean => isUndelivered(message) && batchIds.includes(message.batchId ?? '')
   draft.messages.changeWhere(isMember, () => change, firstWaiting(draft))
 }
 
@@ -30,7 +31,7 @@ function timeBatch(draft: ViewDraft, batch: BatchView): void {
 }
 
 function dropEmptyBatches(draft: ViewDraft): void {
-  const waiting = draft.messages.items.slice(firstWaiting(draft)).filter(isWaiting)
+  const waiting = draft.messages.items.slice(firstWaiting(draft)).filter(isUndelivered)
   draft.batches.replace(draft.batches.items.filter(({ id }) => waiting.some(({ batchId }) => batchId === id)))
 }
 
