@@ -8,6 +8,8 @@ import { channelKeys } from './channels.ts'
 import { conversationKeys } from './conversation.ts'
 import { describeIssues, keysOf } from './fields.ts'
 import { judgeKeys } from './judges.ts'
+import { ruleKeys } from './rules.ts'
+import { sandboxKeys } from './sandbox.ts'
 import { serverKeys } from './server.ts'
 
 /** Whoever wrote a config wants to mend all of it at once. */
@@ -20,6 +22,8 @@ const schema = keysOf({
   ...addendaKeys,
   ...agentKeys,
   ...acpKeys,
+  ...ruleKeys,
+  ...sandboxKeys,
   ...serverKeys,
 })
 

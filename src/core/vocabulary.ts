@@ -54,6 +54,21 @@ export type Route = Strategy | 'correction'
 export const GATES = ['none', 'undo', 'approve'] as const
 export type Gate = (typeof GATES)[number]
 
+/** How far a command that an action runs can reach. */
+export const CONFINEMENTS = [
+  /** It writes only in the working folder, and reaches only the hosts that are listed. */
+  'confined',
+  /** It can do what the server's user can, except reach the server's token, store, config and environment. */
+  'keys_hidden',
+  /** The operator has turned the sandbox off. */
+  'off',
+  /** The agent asks to run it outside the sandbox. */
+  'outside',
+  /** This system has no sandbox. */
+  'unavailable',
+] as const
+export type Confinement = (typeof CONFINEMENTS)[number]
+
 export type StopFinding = 'stop' | 'redirect' | 'none'
 export type Relation = 'change' | 'assent' | 'unrelated'
 

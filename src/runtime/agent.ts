@@ -4,6 +4,7 @@ import type {
   Activity,
   Answer,
   Attachment,
+  Confinement,
   Gate,
   Json,
   Message,
@@ -40,6 +41,10 @@ export interface Agent {
   timeout?: string
   /** Turns old turns into `step.summary`. Without one, the agent sees only the last 200 turns. */
   summarizer?: Summarizer
+  /** The agent's own model, which then also writes addenda and gives the judges a second opinion. */
+  consult?: Consult
+  /** For an agent that runs its own tools: how far they can reach. */
+  confinement?: Confinement | (() => Confinement)
   /** Called once as the runtime starts, before any step. If it throws, the runtime does not start. */
   start?(host: AgentHost): unknown
   /** Called for each step of a turn. If it throws, the turn fails with that cause. */
@@ -49,6 +54,16 @@ export interface Agent {
   /** Called when the runtime closes. */
   close?(): unknown
 }
+
+/** Puts one question to a model, outside any step and with no tools, and gives the answer's text. */
+export type Consult = (question: {
+  instructions: string
+  prompt: string
+  signal: AbortSignal
+  /** Set if nobody is waiting for it. On a server that answers one request at a time it then gives way to a reply. */
+  canWait?: boolean
+  onUsage?(usage: Usage): void
+}) => Promise<string>
 
 /** How an agent reaches operators outside any one turn. */
 export interface AgentHost {
@@ -108,6 +123,10 @@ export interface Tool<Args = unknown> {
    * propose it unless this is `false`.
    */
   participants?: boolean
+  /** For a tool that runs commands: how far this one can reach. With `outside` or `unavailable` it always needs approval. */
+  confinement?: PerCall<Args, Confinement | undefined>
+  /** What the config's `rules` match in this call. */
+  subject?(args: Args, context: CallContext): RuleSubject | undefined | Promise<RuleSubject | undefined>
   /** Completes "I plan to: …". Called before the gate; if it throws, the action fails. */
   describe?(args: Args, context: CallContext): string
   /** What participants read in its place. Default: `describe`, unless `participants` is `false`. */
@@ -120,6 +139,9 @@ export interface Tool<Args = unknown> {
    */
   run(args: Args, context: ToolContext): unknown
 }
+
+/** A shell command or the files that a call touches, with the folder that relative paths start from. */
+export type RuleSubject = { workdir: string } & ({ command: string } | { paths: string[] })
 
 /** How a running step or tool hears of messages that extend the turn. */
 export interface LiveInput {

@@ -23,7 +23,7 @@ export async function assemble(options: RuntimeOptions): Promise<Runtime> {
     )
   }
   const config = parseConfig(options.config, options.configDir)
-  const judges = await judgesFor(config, options.judges)
+  const judges = await judgesFor(config, options)
   const plugins = [...(await addendaPlugins(config, options)), ...(await channelPlugins(config, options))]
   if (config.retention !== undefined) plugins.push(retentionPlugin(config.retention))
   return startRuntime({

@@ -6,12 +6,16 @@ import { type AskModel, modelBackedJudges } from '../judges/second-opinion.ts'
 import { readStop } from '../judges/stop/judge.ts'
 import { importOptional } from '../optional.ts'
 import type { Judges } from '../runtime/judges.ts'
+import type { RuntimeOptions } from './options.ts'
 
 /** Enough for a model that thinks a little before its one line. */
 const ANSWER_TOKENS = 1000
 
 /** A replacement in code goes before the config's choice. */
-export async function judgesFor(config: Config, replacements: Partial<Judges> = {}): Promise<Judges> {
+export async function judgesFor(
+  config: Config,
+  { judges: replacements = {} }: Partial<RuntimeOptions> = {},
+): Promise<Judges> {
   const usesModel = (name: 'stop' | 'relation'): boolean => config.judges[name] === 'model' && !replacements[name]
   const backed = usesModel('stop') || usesModel('relation') ? modelBackedJudges(await connect(config)) : undefined
   const {

@@ -8,6 +8,7 @@ import { tokensIn } from '../../runtime/history-size.ts'
 import { hasParticipants, isParticipantsTurn } from '../audience.ts'
 import { asToolName } from '../tools/tool-name.ts'
 import { ModelClient, type ModelOptions } from './client.ts'
+import { consultOn } from './consult.ts'
 import type { Head } from './conversation.ts'
 import { DEFAULT_ROLE, instructionsFor } from './instructions.ts'
 import { ModelStep } from './model-step.ts'
@@ -105,6 +106,7 @@ export function modelAgent<Inputs extends Record<string, unknown>>(options: Mode
     close,
     tools,
     summarizer,
+    consult: consultOn(client),
     forget,
     step: takeStep,
   }

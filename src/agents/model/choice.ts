@@ -14,10 +14,11 @@ export interface ModelChoice {
 const DEFAULT_MODELS: Partial<Record<Provider, string>> = { anthropic: 'claude-sonnet-5-5', openai: 'gpt-6-astra' }
 const OLLAMA_URL = 'http://127.0.0.1:11434/v1'
 
-export function hasModel({ model }: Config, env: NodeJS.ProcessEnv): boolean {
-  const named = model.name || model.provider || model.baseUrl || env.TURNWISE_MODEL
-  return Boolean(named || env.ANTHROPIC_API_KEY || env.OPENAI_API_KEY)
-}
+export const namesModel = ({ model }: Config, env: NodeJS.ProcessEnv): boolean =>
+  Boolean(model.name || model.provider || model.baseUrl || env.TURNWISE_MODEL)
+
+export const hasModel = (config: Config, env: NodeJS.ProcessEnv): boolean =>
+  namesModel(config, env) || Boolean(env.ANTHROPIC_API_KEY || env.OPENAI_API_KEY)
 
 /** Which model the config and the environment name. Refuses a choice that is incomplete. */
 export function chooseModel({ model }: Config, env: NodeJS.ProcessEnv): ModelChoice {

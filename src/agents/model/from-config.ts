@@ -5,9 +5,8 @@ import type { Agent } from '../../runtime/agent.ts'
 import { fileTools, mcpTools, shellTool } from '../tools/index.ts'
 import { requireNamesAmong } from '../tools/tool-name.ts'
 import { modelAgent } from './agent.ts'
-import { chooseModel, withoutModelKey } from './choice.ts'
-import { isOllama, ollamaContext } from './ollama.ts'
-import { modelFor } from './provider.ts'
+import { hasModel, withoutModelKey } from './choice.ts'
+import { configuredModel } from './configured.ts'
 
 export interface Workplace {
   workdir: string
@@ -15,19 +14,15 @@ export interface Workplace {
   offLimits: readonly string[]
 }
 
-const THIS_MACHINE = /^(?:localhost|127\.[\d.]+|\[::1\])$/
-
 /** The model agent of `turnwise serve`. */
 export async function modelAgentFrom(config: Config, env: NodeJS.ProcessEnv, workplace: Workplace): Promise<Agent> {
   const { workdir, commandEnv } = workplace
-  const model =
-    (await modelFor(config, env)) ??
+  if (!hasModel(config, env))
     refuse(
       'invalid_config',
       'The model agent needs a model: set ANTHROPIC_API_KEY or OPENAI_API_KEY, or pass --model and --base-url.',
     )
-  const { instructions, historyTokens, contextTokens, maxOutputTokens, retries, idleTimeout, prices } = config.model
-  const { name, baseUrl } = chooseModel(config, env)
+  const model = await configuredModel(config, env)
   const { participants } = config.tools
   requireNamesAmong(config.tools.enabled, participants, 'tools.participants')
   const ours = {
@@ -41,17 +36,10 @@ export async function modelAgentFrom(config: Config, env: NodeJS.ProcessEnv, wor
   const enabled = Object.fromEntries(config.tools.enabled.map((name) => [name, ours[name]]))
   const mcp = await mcpTools(config.mcpServers, { workdir: config.dir, env: withoutModelKey(config, env) })
   return modelAgent({
-    name,
-    model,
-    instructions,
+    ...model,
+    instructions: config.model.instructions,
     tools: { ...mcp.tools, ...enabled },
     requestsTakeOver: config.model.requestsTakeOver,
-    historyTokens,
-    contextTokens: contextTokens ?? (isOllama(baseUrl) ? (signal) => ollamaContext(baseUrl, name, signal) : undefined),
-    idleTimeout: idleTimeout === undefined ? undefined : `${idleTimeout}ms`,
-    oneAtATime: THIS_MACHINE.test(URL.parse(baseUrl ?? '')?.hostname ?? ''),
-    prices,
-    settings: { maxOutputTokens, maxRetries: retries },
     closing: config.addenda.closing,
     tooLong: config.sentences.tooLong,
     start: mcp.start,

@@ -8,7 +8,7 @@ export async function modelFor(config: Config, env: NodeJS.ProcessEnv): Promise<
   return hasModel(config, env) ? loadModel(chooseModel(config, env)) : undefined
 }
 
-async function loadModel({ provider, name, baseUrl, apiKey }: ModelChoice): Promise<LanguageModel> {
+export async function loadModel({ provider, name, baseUrl, apiKey }: ModelChoice): Promise<LanguageModel> {
   const neededFor = `The model ${name}`
   if (provider === 'anthropic') {
     const sdk = await importOptional('@ai-sdk/anthropic', () => import('@ai-sdk/anthropic'), neededFor)

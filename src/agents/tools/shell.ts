@@ -46,6 +46,7 @@ export function shellTool({
     ...forParticipants(participants, 'run a command'),
     estimate: ({ estimateMinutes }) => (estimateMinutes ? `${Math.ceil(estimateMinutes * 60)}s` : undefined),
     describe: ({ command }) => `run ${capText(command, LONGEST_DESCRIPTION).replaceAll('\n', ' ⏎ ')}`,
+    subject: ({ command }) => ({ command, workdir: cwd }),
     preview: ({ command }) => ({ kind: 'command', text: command }),
     async run({ command }, { signal, write }) {
       const options = { cwd, env, signal, mostChars: MOST_OUTPUT_CHARS, onOutput: write }

@@ -1,18 +1,12 @@
-import type { Addendum, TopicMark } from '../../core/events/addenda.ts'
-import type { EventBodies, EventType } from '../../core/events/index.ts'
+import type { EventBodies } from '../../core/events/index.ts'
 import type { ControlUse } from '../../core/events/messages.ts'
 import type { PauseReason } from '../../core/events/pauses.ts'
 import type { AskedQuestion } from '../../core/events/questions.ts'
 import type { NoticeKind } from '../../core/events/session.ts'
 import { DEFAULT_SENTENCES } from '../../core/sentences.ts'
 import type { Attachment, Message, Person } from '../../core/vocabulary.ts'
-import { instead, type Shape } from './shape.ts'
-
-/** The fields of an event that participants may read, and with `only` which participants, or when. */
-export interface Declaration<Body> {
-  only?(event: Body, reader: string | undefined): boolean
-  fields: Shape<Body>
-}
+import { ADDENDA_AUDIENCES } from './addenda.ts'
+import { type Audiences, instead, isReader, type Shape } from './shape.ts'
 
 const ATTACHMENT: Shape<Attachment> = { url: 'all', mediaType: 'all', name: 'all', bytes: 'all' }
 
@@ -40,22 +34,6 @@ const QUESTION: Shape<AskedQuestion> = {
   asker: 'operators',
 }
 
-const TOPIC: Shape<TopicMark> = { title: 'all', terms: 'all', noteId: 'all' }
-
-const ADDENDUM: Shape<Addendum> = {
-  id: 'all',
-  text: 'all',
-  sticker: 'all',
-  to: 'all',
-  topic: TOPIC,
-  reason: 'all',
-  utility: 'all',
-  scores: { recency: 'all', frequency: 'all', promise: 'all', emotion: 'all', action: 'all', redundancy: 'all' },
-  sources: { kind: 'all', id: 'all', at: 'all', quote: 'all', day: 'all' },
-  useful: 'all',
-  closed: 'all',
-}
-
 /** The uses that leave a message part of the conversation. After any other, only its author may read it. */
 const OPEN_USES: readonly ControlUse[] = ['stop', 'assent', 'take_over']
 
@@ -74,9 +52,6 @@ const OPEN_NOTICES: readonly NoticeKind[] = [
   'given_back',
 ]
 
-const isReader = (name: string | undefined, reader: string | undefined): boolean =>
-  name !== undefined && name === reader
-
 const theirWording = ({ participantDescription }: { participantDescription?: string }): string =>
   participantDescription ?? DEFAULT_SENTENCES.undescribed
 
@@ -90,7 +65,7 @@ const ownWords =
     isReader(answer.by, reader) ? answer[field] : undefined
 
 /** The audience of every event. A new type or field doesn't compile until it is here, and is hidden until then. */
-export const EVENT_AUDIENCES: { [Type in EventType]: 'operators' | Declaration<EventBodies[Type]> } = {
+export const EVENT_AUDIENCES: Audiences<EventBodies> = {
   session_created: {
     fields: {
       title: 'all',
@@ -289,17 +264,7 @@ export const EVENT_AUDIENCES: { [Type in EventType]: 'operators' | Declaration<E
   question_repeated: 'operators',
   question_sent: 'operators',
 
-  addenda_added: {
-    only: ({ addenda }, reader) => addenda.every(({ to }) => isReader(to, reader)),
-    fields: { turnId: 'all', addenda: ADDENDUM, suffix: 'all' },
-  },
-  addendum_rated: {
-    only: ({ to }, reader) => isReader(to, reader),
-    fields: { turnId: 'all', addendumId: 'all', rating: 'all', by: 'all', to: 'all', topic: TOPIC, shownAt: 'all' },
-  },
-  addenda_considered: 'operators',
-  note_saved: 'operators',
-  note_closed: 'operators',
+  ...ADDENDA_AUDIENCES,
 
   summary_requested: 'operators',
   summary_written: 'operators',

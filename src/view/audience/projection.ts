@@ -4,9 +4,9 @@ import { isSamePerson, nameIn, type Roster } from '../../core/people.ts'
 import { type Actor, may } from '../../core/rights.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import type { Delta, SessionSummary, ViewHeader } from '../types.ts'
-import { type Declaration, EVENT_AUDIENCES } from './events.ts'
+import { EVENT_AUDIENCES } from './events.ts'
 import { HEADER_AUDIENCES, SUMMARY_AUDIENCES } from './headers.ts'
-import { project } from './shape.ts'
+import { type Declaration, project } from './shape.ts'
 
 /** A reader who stands for every participant, such as a thread with several. They get what all may read. */
 export const ANY_PARTICIPANT: Person = { id: '', name: '', role: 'participant' }

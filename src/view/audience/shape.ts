@@ -27,6 +27,17 @@ type Nested<Value> = [Value] extends [Plain | readonly Plain[]]
 /** The audience of every field of an object. */
 export type Shape<Whole> = { [Field in keyof Required<Whole>]: Audience<Whole, Whole[Field]> }
 
+/** The fields of an event that participants may read, and with `only` which participants, or when. */
+export interface Declaration<Body> {
+  only?(event: Body, reader: string | undefined): boolean
+  fields: Shape<Body>
+}
+
+export type Audiences<Events> = { [Type in keyof Events]: 'operators' | Declaration<Events[Type]> }
+
+export const isReader = (name: string | undefined, reader: string | undefined): boolean =>
+  name !== undefined && name === reader
+
 /** A field for operators, with what participants get in its place. */
 export const instead =
   <const Value>(value: Value) =>
