@@ -30,7 +30,12 @@ export function loadConfig(path?: string): LoadedConfig {
 
 /** What a library user opts in to is on under `serve`. */
 function withServeDefaults(input: ConfigInput): ConfigInput {
-  return { ...input, addenda: { enabled: true, ...input.addenda }, questions: { dir: 'questions', ...input.questions } }
+  return {
+    memory: true,
+    ...input,
+    addenda: { enabled: true, ...input.addenda },
+    questions: { dir: 'questions', ...input.questions },
+  }
 }
 
 function readText(file: string): string {

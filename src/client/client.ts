@@ -6,8 +6,11 @@ import type * as inputs from '../runtime/inputs.ts'
 import type { SessionList } from '../runtime/listing.ts'
 import type { Account, Link } from '../runtime/people/accounts.ts'
 import type { AskerInput, TokenInput, TokenQuery } from '../runtime/people/issuing.ts'
+import type { FactInput, Remembered } from '../runtime/people/memory.ts'
 import type { IssuedToken, TokenInfo } from '../runtime/people/tokens.ts'
 import type { Receipt } from '../runtime/sending.ts'
+import type { WakeInput } from '../runtime/wake-times.ts'
+import type { WakeReceipt } from '../runtime/wakes.ts'
 import { attachmentPath, requireHash } from '../view/attachment-urls.ts'
 import type { Handoff } from '../view/handoff.ts'
 import type { Delta, SessionView } from '../view/types.ts'
@@ -176,6 +179,15 @@ export class Client {
     return this.#command([sessionId, 'retry'])
   }
 
+  /** Has the agent take a turn at some time, though nobody has spoken. */
+  wake(sessionId: string, input: WakeInput): Promise<WakeReceipt> {
+    return this.request('POST', sessionPath(sessionId, 'wakes'), input)
+  }
+
+  async cancelWake(sessionId: string, wakeId: string): Promise<void> {
+    await this.request('DELETE', sessionPath(sessionId, 'wakes', wakeId))
+  }
+
   takeOver(sessionId: string, input: inputs.TakeOverInput = {}): Promise<void> {
     return this.#command([sessionId, 'take-over'], input)
   }
@@ -248,6 +260,19 @@ export class Client {
 
   async links(): Promise<Link[]> {
     return (await this.request<{ links: Link[] }>('GET', '/accounts')).links
+  }
+
+  /** What is remembered of the caller, across their sessions. */
+  async memories(): Promise<Remembered[]> {
+    return (await this.request<{ memories: Remembered[] }>('GET', '/memory')).memories
+  }
+
+  async correctMemory(memoryId: string, input: FactInput): Promise<void> {
+    await this.request('PATCH', `/memory/${encodeURIComponent(memoryId)}`, input)
+  }
+
+  async eraseMemory(memoryId: string): Promise<void> {
+    await this.request('DELETE', `/memory/${encodeURIComponent(memoryId)}`)
   }
 
   async #command(parts: string[], body: object = {}): Promise<void> {

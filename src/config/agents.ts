@@ -48,6 +48,7 @@ export const agentKeys = {
     apiKeyEnv: text.optional(),
     instructions: text.optional(),
     requestsTakeOver: z.boolean().optional(),
+    reminds: z.boolean().optional(),
     historyTokens: count.optional(),
     contextTokens: count.optional(),
     maxOutputTokens: count.optional(),

@@ -16,6 +16,7 @@ const budget = keysOf({ tokens: count.optional(), cost: z.number().positive().op
 export const conversationKeys = {
   mode: z.enum(MODES).default('normal'),
   timeZone: timeZone.optional(),
+  memory: z.boolean().default(false),
   whileBusy: z.enum(STRATEGIES).optional(),
   batch: keysOf({
     window: duration.optional(),
@@ -65,6 +66,9 @@ export const conversationKeys = {
     steps: count.default(50),
     restarts: z.int().nonnegative().default(3),
     parallelRounds: z.int().nonnegative().default(3),
+    wakes: z.int().nonnegative().default(100),
+    wakesPerHour: count.default(60),
+    wakesInARow: count.default(50),
     concurrentSteps: count.default(1024),
     waitingSteps: count.default(10_000),
     toolOutputChars: count.default(32_000),

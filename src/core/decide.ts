@@ -26,6 +26,8 @@ import { type SummaryCommands, summaryHandlers } from './summary.ts'
 import { handOverMessages, type TakeOverCommands, takeOverHandlers } from './take-over.ts'
 import { driveTurn, startTurn } from './turns.ts'
 import { passElapsedWindows, type UndoWindowCommands, undoWindowHandlers } from './undo-window.ts'
+import { type WakeCommands, wakeHandlers } from './wakes.ts'
+import { noticeDueWakes, tellReminders } from './waking.ts'
 
 interface CommandBodies
   extends AddendaCommands,
@@ -45,7 +47,8 @@ interface CommandBodies
     StoppingCommands,
     SummaryCommands,
     TakeOverCommands,
-    UndoWindowCommands {
+    UndoWindowCommands,
+    WakeCommands {
   /** Time has passed, and nothing else. */
   tick: Record<never, never>
 }
@@ -80,6 +83,7 @@ const HANDLERS: Handlers<CommandBodies> = {
   ...summaryHandlers,
   ...takeOverHandlers,
   ...undoWindowHandlers,
+  ...wakeHandlers,
   tick() {},
 }
 
@@ -93,6 +97,7 @@ export function decide(state: SessionState, command: Command, circumstances: Cir
   handle(decision, inSessionsNames(decision, command))
   advance(decision)
   recordStatus(decision)
+  if (decision.acting && decision.state.wakes.waiting.length > 0) tellReminders(decision)
   return decision
 }
 
@@ -125,10 +130,11 @@ const ACTION_RULES = [openGates, passElapsedWindows, sendBackLapsed, startAction
 
 /** What follows from the state alone. Holds come before anything that could let an action start. */
 function applyFirstRule(decision: Decision): boolean {
-  const { batches, questions, actions, turn, takenOver, paused } = decision.state
+  const { batches, questions, actions, turn, takenOver, paused, wakes } = decision.state
   if (takenOver && batches.length > 0) return changes(decision, handOverMessages)
   if (batches.length > 0 && changes(decision, closeDueBatches)) return true
   if (questions.length > 0 && changes(decision, expireQuestions)) return true
+  if (wakes.pending.length + wakes.waiting.length > 0 && changes(decision, noticeDueWakes)) return true
   if (actions.length > 0 && changes(decision, holdActions)) return true
   if (paused) return changes(decision, endLapsedPause)
   if (!decision.acting || takenOver) return false

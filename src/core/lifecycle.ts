@@ -2,6 +2,7 @@ import { admit } from './admission.ts'
 import { type Decision, type Handlers, isOwnTurn, requireOpen } from './decision.ts'
 import { refuse } from './errors.ts'
 import type { SessionEvents } from './events/session.ts'
+import type { Wake } from './events/wakes.ts'
 import { citing, type EvidenceIds, evidenceId, MOST_EVIDENCE } from './evidence.ts'
 import { resume } from './pausing.ts'
 import { nameIn } from './people.ts'
@@ -10,6 +11,7 @@ import { requireRight } from './rights.ts'
 import { discardStep } from './steps.ts'
 import { abortWork, holdMessages, liftStop } from './stopping.ts'
 import type { Evidence, Metadata, Person } from './vocabulary.ts'
+import { cancelAllWakes } from './wakes.ts'
 
 /** Each entry of the session list carries it. */
 const MOST_METADATA_CHARS = 4000
@@ -17,7 +19,8 @@ const MOST_METADATA_CHARS = 4000
 export type NewSession = SessionEvents['session_created']
 
 export interface LifecycleCommands {
-  create: NewSession
+  /** `inherited` are the reminders of the session that it succeeds, each with its person. */
+  create: NewSession & { inherited?: { wake: Wake; person: Person }[] }
   update: { by: Person; changes: Omit<SessionEvents['session_updated'], 'by'> }
   /** With either list of ids, the verdict rests on exactly what is named. With neither, on all that is citable. */
   conclude: { by: Person; outcome: string; rationale: string } & Partial<EvidenceIds>
@@ -34,6 +37,8 @@ export const lifecycleHandlers: Handlers<LifecycleCommands> = {
   create(decision, session) {
     if (decision.state.seq > 0) refuse('already_exists', `A session with the id "${decision.state.id}" already exists.`)
     createSession(decision, session)
+    for (const { wake, person } of session.inherited ?? [])
+      decision.emit('wake_set', { wake: { ...wake, for: admit(decision, person).name } })
   },
 
   update(decision, { by, changes }) {
@@ -86,8 +91,9 @@ export const lifecycleHandlers: Handlers<LifecycleCommands> = {
   restart(decision, { by, successorId }) {
     requireRight(by, 'restart')
     if (decision.state.ended?.successorId) return
+    const kept = decision.state.wakes.pending.filter(({ reminder }) => reminder)
     windDown(decision, 'The session was restarted.')
-    decision.emit('session_ended', { by: by.name, successorId })
+    decision.emit('session_ended', { by: by.name, successorId, reminders: kept.length > 0 ? kept : undefined })
   },
 
   retry(decision, { by }) {
@@ -142,4 +148,5 @@ function windDown(decision: Decision, cause: string): void {
   if (decision.state.paused) decision.emit('session_resumed', {})
   holdMessages(decision, decision.state.batches)
   withdrawQuestions(decision)
+  cancelAllWakes(decision)
 }

@@ -6,7 +6,7 @@ import { pause, spentBudget } from './pausing.ts'
 import type { CheckedProposal } from './proposals.ts'
 import { settleInOrder } from './results.ts'
 import type { Action, Batch, Round, SessionState } from './state.ts'
-import { hasWakingAnswer, joinsTurn, startStep } from './turns.ts'
+import { hasAnswerForAgent, joinsTurn, startStep } from './turns.ts'
 
 // An approval belongs to operators, so a participant's message neither ends it nor has to wait for it. The agent takes
 // steps meanwhile, and may replace what it proposed.
@@ -36,7 +36,7 @@ export function owesStepMeanwhile({ state, rules }: Decision): boolean {
   const { turn } = state
   const main = turn?.rounds[0]
   if (!main || !isMeanwhile(state)) return false
-  if (remarksIn(state).length > 0 || hasWakingAnswer(state)) return true
+  if (remarksIn(state).length > 0 || hasAnswerForAgent(state)) return true
   // A step that failed is not tried again by itself. Its input goes to the next one.
   return main.isMeanwhile && main.due && main.brokenStepId === null && turn.stepCount < rules.limits.steps
 }

@@ -9,11 +9,9 @@ import type { Budget } from './rules.ts'
 import { fill, type Sentences } from './sentences.ts'
 import type { SessionState } from './state.ts'
 import { discardStep } from './steps.ts'
-import { toIso, toMs } from './time.ts'
+import { DAY_MS, toIso, toMs } from './time.ts'
 import { voidWindows } from './undo-window.ts'
 import type { Person } from './vocabulary.ts'
-
-const DAY_MS = 86_400_000
 
 export interface PausingCommands {
   pause: { by: Person }

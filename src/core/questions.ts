@@ -11,6 +11,7 @@ import { may, requireRight } from './rights.ts'
 import type { Round, Step } from './state.ts'
 import { toIso, toMs } from './time.ts'
 import type { Person } from './vocabulary.ts'
+import { openWakes } from './wakes.ts'
 
 export const OPTION_LETTERS = ['A', 'B', 'C', 'D'] as const
 
@@ -117,7 +118,8 @@ function answer(decision: Decision, question: Question, { by, via, choice, text 
 /** A session that only carried a script's question would otherwise say "Waiting for you" for ever. */
 function endScriptSession(decision: Decision, by: string): void {
   const { counts, batches, held } = decision.state
-  if (counts.turns === 0 && batches.length === 0 && held.length === 0) decision.emit('session_ended', { by })
+  if (counts.turns + batches.length + held.length + openWakes(decision.state).length === 0)
+    decision.emit('session_ended', { by })
 }
 
 /** A message that is just an option's label, letter or number answers the only open question. */

@@ -30,7 +30,9 @@ const RIGHTS = {
   resume: ['yes', 'own', 'no', 'resume what you paused, or a turn of yours that reached its limit of steps'],
   retry: ['yes', 'own', 'no', 'retry a turn that you started'],
   decide_undo: ['yes', 'own', 'no', 'decide on actions in a turn that you started'],
+  wake: ['yes', 'own', 'no', 'set and cancel your own reminders'],
   rate: ['yes', 'own', 'no', 'rate an addendum that was written for you'],
+  use_memory: ['yes', 'yes', 'no', 'read, correct and erase what is remembered of you'],
   read_notes: ['yes', 'own', 'no', 'read your own notes'],
 
   read_internal: ['yes', 'no', 'no', 'read what is for operators'],

@@ -1,3 +1,4 @@
+import type { Recurrence } from './events/wakes.ts'
 import type { Sentences } from './sentences.ts'
 import type { Message, Strategy } from './vocabulary.ts'
 
@@ -17,6 +18,8 @@ export interface Rules {
   stopPhrases: ReadonlySet<string>
   /** Whether a text is nothing but words for stopping, and courtesy. It is pure, and no judge can replace it. */
   isBareStop(text: string): boolean
+  /** When a recurring wake first comes after an instant; undefined if it never does. It is pure. */
+  nextTimeMs(recurrence: Recurrence, afterMs: number): number | undefined
   whileBusy: Strategy | undefined
   limits: {
     undelivered: number
@@ -25,6 +28,9 @@ export interface Rules {
     steps: number
     restarts: number
     parallelRounds: number
+    wakes: number
+    wakesPerHour: number
+    wakesInARow: number
   }
   budgets: { turn: Budget; session: Budget; participantDay: Budget }
   recoveryAttempts: number

@@ -46,6 +46,9 @@ export const DEFAULT_SENTENCES = {
   tooLong: 'That is too long for me to read at once, so I have not acted on it. Please send it in smaller parts.',
   operatorsOnly: 'I can only take requests from staff here, so I have not acted on that.',
   recommendation: 'Conclude to record that, if you agree.',
+  reminder: 'Reminder: {note}',
+  wakesSuspended:
+    'The agent has woken itself {count} times with no word from anybody, so it now waits until somebody writes.',
   noteSaved: 'Saved the note "{title}" as {id}.',
   noteUpdated: 'Updated the note "{title}".',
   noteClosed: 'Closed the note "{title}".',

@@ -5,6 +5,7 @@ import type { TakeOver, TakeOverRequest } from './events/people.ts'
 import type { Question } from './events/questions.ts'
 import { NO_SPENDING, type Spending, type Spent } from './events/spending.ts'
 import { NO_SUMMARY, type SummaryState } from './events/summary.ts'
+import { NO_WAKES, type Wake, type WakeState, type Woken } from './events/wakes.ts'
 import { type Citable, NOTHING_CITABLE } from './evidence.ts'
 import type { Roster } from './people.ts'
 import type {
@@ -12,6 +13,7 @@ import type {
   Allowance,
   Answer,
   ChannelBinding,
+  DueWake,
   Gate,
   Json,
   Message,
@@ -29,7 +31,7 @@ import type {
 } from './vocabulary.ts'
 
 /** Raise this when the shape below changes: older snapshots are then rebuilt from the log. */
-export const STATE_VERSION = 4
+export const STATE_VERSION = 5
 
 /** What is open in a session, never its history. It is immutable, and plain JSON so that it can be a snapshot. */
 export interface SessionState extends Roster {
@@ -80,7 +82,9 @@ export interface SessionState extends Roster {
   citable: Citable
   recommendation: Recommendation | null
   verdict: Verdict | null
-  ended: { successorId: string | null } | null
+  /** `reminders` were pending when it was restarted, and are its successor's. */
+  ended: { successorId: string | null; reminders: Wake[] } | null
+  wakes: WakeState
   memo: Json
   addenda: AddendaState
   summary: SummaryState
@@ -135,7 +139,7 @@ export interface StopMark {
 export interface UndeliveredAnswer {
   answer: Answer
   /** An answer that a verdict overtook goes with the next step, but starts none. */
-  wakes: boolean
+  startsStep: boolean
   /** Whose turn asked the question. */
   askedFor?: string
 }
@@ -152,12 +156,15 @@ export interface Turn {
   actedId: string | null
   /** Set when the main round fails. The turn ends once its parallel rounds have. */
   failure: string | null
+  /** Set if wakes started it, until a person speaks in it. */
+  woken: Woken | null
 }
 
 export interface StepInput {
   messages: Message[]
   results: ActionResult[]
   answers: Answer[]
+  wakes: DueWake[]
 }
 
 /** A sequence of steps with actions between them. */
@@ -255,7 +262,7 @@ export type RunOutcome = { output?: Json } & (
   | { state: 'failed' | 'interrupted'; reason: string; othersGoOn?: true }
 )
 
-export const NO_INPUT: StepInput = { messages: [], results: [], answers: [] }
+export const NO_INPUT: StepInput = { messages: [], results: [], answers: [], wakes: [] }
 
 export function initialState(id: string): SessionState {
   return {
@@ -298,6 +305,7 @@ export function initialState(id: string): SessionState {
     recommendation: null,
     verdict: null,
     ended: null,
+    wakes: NO_WAKES,
     memo: null,
     addenda: NO_ADDENDA,
     summary: NO_SUMMARY,

@@ -2,8 +2,9 @@ import type { Decision } from './decision.ts'
 import { personNamed } from './people.ts'
 import { may } from './rights.ts'
 import type { Action, SessionState } from './state.ts'
-import { hasWakingAnswer } from './turns.ts'
+import { hasAnswerForAgent } from './turns.ts'
 import type { Status } from './vocabulary.ts'
+import { readyWakes } from './waking.ts'
 
 export const waitsForPerson = ({ state, window }: Action): boolean =>
   state === 'awaiting_approval' || window?.waitsFor === 'button'
@@ -15,7 +16,8 @@ function statusOf(state: SessionState): Status {
   if (state.paused) return 'paused'
   if (state.stopped) return 'stopped'
   if (state.actions.some(waitsForPerson)) return 'awaiting_command'
-  if (state.turn || state.batches.length > 0 || state.actions.length > 0 || hasWakingAnswer(state)) return 'working'
+  if (state.turn || state.batches.length > 0 || state.actions.length > 0 || hasAnswerForAgent(state)) return 'working'
+  if (readyWakes(state).length > 0) return 'working'
   return state.begun ? 'awaiting_operator' : 'idle'
 }
 
@@ -27,7 +29,7 @@ function keepsAnotherWaiting(state: SessionState): boolean {
 
 function isNeeded(state: SessionState, status: Status): boolean {
   const { questions, unfinishedTurn, awaitsPerson, paused, actions } = state
-  if (awaitsPerson && status !== 'concluded' && status !== 'ended') return true
+  if ((awaitsPerson || state.wakes.isSuspended) && status !== 'concluded' && status !== 'ended') return true
   if (paused && (paused.reason !== 'person' || actions.some(waitsForPerson) || keepsAnotherWaiting(state))) return true
   if (status === 'awaiting_command' || questions.some(({ expired }) => !expired)) return true
   return status === 'awaiting_operator' && unfinishedTurn !== null && unfinishedTurn.failure !== null

@@ -9,6 +9,8 @@ import { settle } from './results.ts'
 import { fill } from './sentences.ts'
 import type { Round, Turn } from './state.ts'
 import type { Activity, Json, Usage } from './vocabulary.ts'
+import { changeWakes, type WakeChange } from './wakes.ts'
+import { sayReminder } from './waking.ts'
 
 interface AboutStep {
   stepId: string
@@ -28,6 +30,7 @@ export interface StepCommands {
     proposals: CheckedProposal[]
     /** Waiting actions that the step takes back. */
     withdrawnIds?: string[]
+    wakeChanges?: WakeChange[]
     recommendation?: { outcome: string; rationale: string }
   }
   step_threw: AboutStep & { cause: string }
@@ -66,12 +69,13 @@ export const stepHandlers: Handlers<StepCommands> = {
       settle(decision, actionId, { state: 'cancelled', reason: 'The agent no longer asks for it.' })
   },
 
-  step_returned(decision, { stepId, proposals, withdrawnIds = [], recommendation }) {
+  step_returned(decision, { stepId, proposals, withdrawnIds = [], wakeChanges = [], recommendation }) {
     const found = findStep(decision.state, stepId)
     if (!found) return
     if (proposals.length === 0 && discardIfStale(decision, found.round)) return
     const { turn, round } = found
     closePermits(decision, stepId, 'returned')
+    changeWakes(decision, turn, stepId, wakeChanges)
     decision.emit('step_ended', { stepId, state: 'done' })
     if (recommendation) decision.emit('verdict_recommended', { ...recommendation, turnId: turn.id })
     const fresh = round.isMeanwhile ? replaceWaiting(decision, round, proposals, withdrawnIds) : proposals
@@ -108,6 +112,7 @@ export function failStep(decision: Decision, turn: Turn, { id: roundId, step }: 
   const { failed, roundFailed, failedBriefly } = decision.rules.sentences
   const text = fill(roundId === turn.id ? failed : roundFailed, { cause })
   decision.say({ kind: 'failure', text, participantText: failedBriefly })
+  for (const wake of step.wakes) if (wake.reminder && !wake.told) sayReminder(decision, wake)
 }
 
 /** Such a step may have had effects that the runtime never saw, so it is never rerun unasked. */

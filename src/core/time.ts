@@ -1,3 +1,5 @@
+export const DAY_MS = 86_400_000
+
 const INSTANTS_KEPT = 64
 
 /** Writing an instant is slow, and the events of one commit share a few: now, and when things are due. */

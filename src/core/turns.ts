@@ -7,12 +7,14 @@ import { personNamed } from './people.ts'
 import { fill, listNumbers } from './sentences.ts'
 import type { Batch, Round, SessionState, Turn } from './state.ts'
 import { idsOf } from './undo-window.ts'
+import type { DueWake } from './vocabulary.ts'
+import { dueWakesFor, personToWakeFor } from './waking.ts'
 
 /** Whether the batch is input to the live turn's main round, which doesn't end while it is unread. */
 export const joinsTurn = ({ route }: Batch): boolean =>
   route === 'extend' || route === 'restart' || route === 'correction'
 
-export const hasWakingAnswer = ({ answers }: SessionState): boolean => answers.some(({ wakes }) => wakes)
+export const hasAnswerForAgent = ({ answers }: SessionState): boolean => answers.some(({ startsStep }) => startsStep)
 
 export const isBusy = ({ actions }: SessionState, round: Round): boolean =>
   round.step !== null || actions.some(({ roundId }) => roundId === round.id)
@@ -22,7 +24,8 @@ export function startTurn(decision: Decision): void {
   if (turn || stopped || verdict || ended || actions.length > 0) return
   if (batches.some(({ redirect, open }) => redirect && open)) return
   const closed = batches.filter(({ open }) => !open)
-  const startedBy = closed[0]?.author ?? personWokenFor(decision.state)
+  const speaker = closed[0]?.author ?? personAnsweredFor(decision.state)
+  const startedBy = speaker ?? personToWakeFor(decision)
   if (startedBy === undefined) return
   const reason = spentBudget(decision)
   if (reason) {
@@ -34,13 +37,14 @@ export function startTurn(decision: Decision): void {
   const taken = firstOfAnother < 0 ? closed : closed.slice(0, firstOfAnother)
   const number = counts.turns + 1
   const turnId = `t${number}`
+  const wakes = speaker === undefined ? dueWakesFor(decision, startedBy) : undefined
   const sinceSeq = batches.reduce((earliest, batch) => Math.min(earliest, batch.sinceSeq), seq + 1)
-  decision.emit('turn_started', { turnId, number, startedBy, sinceSeq })
+  decision.emit('turn_started', { turnId, number, startedBy, sinceSeq, woken: wakes && true })
   if (taken.length > 0) {
     const numbers = listNumbers(messagesOf(taken).map((message) => message.number))
     decision.say({ kind: 'processing', text: fill(decision.rules.sentences.processing, { numbers }) })
   }
-  startStep(decision, turnId, turnId, taken)
+  startStep(decision, turnId, turnId, taken, wakes)
   // These were complete before the turn began, so they are no comment on it.
   for (const { id, route, whileBusy } of closed.slice(taken.length)) {
     if (route === null && whileBusy === null) decision.emit('batch_routed', { batchId: id, route: 'queue' })
@@ -48,13 +52,19 @@ export function startTurn(decision: Decision): void {
 }
 
 /** A participant's turn stays theirs when an operator gives the answer, or it would gain the operator's tools. */
-function personWokenFor(state: SessionState): string | undefined {
-  const waking = state.answers.find(({ wakes }) => wakes)
-  const askedFor = waking?.askedFor
-  return askedFor !== undefined && personNamed(state, askedFor).role === 'participant' ? askedFor : waking?.answer.by
+function personAnsweredFor(state: SessionState): string | undefined {
+  const first = state.answers.find(({ startsStep }) => startsStep)
+  const askedFor = first?.askedFor
+  return askedFor !== undefined && personNamed(state, askedFor).role === 'participant' ? askedFor : first?.answer.by
 }
 
-export function startStep(decision: Decision, turnId: string, roundId: string, batches: readonly Batch[]): void {
+export function startStep(
+  decision: Decision,
+  turnId: string,
+  roundId: string,
+  batches: readonly Batch[],
+  wakes?: DueWake[],
+): void {
   const { counts, answers } = decision.state
   const isMain = roundId === turnId
   decision.emit('step_started', {
@@ -63,12 +73,13 @@ export function startStep(decision: Decision, turnId: string, roundId: string, b
     roundId: isMain ? undefined : roundId,
     messageIds: batches.length > 0 ? idsOf(messagesOf(batches)) : undefined,
     answers: isMain && answers.length > 0 ? answers.map(({ answer }) => answer) : undefined,
+    wakes,
   })
 }
 
 function owesStep(state: SessionState, turn: Turn, round: Round): boolean {
   if (round.id !== turn.id) return round.due
-  return turn.failure === null && (round.due || state.batches.some(joinsTurn) || hasWakingAnswer(state))
+  return turn.failure === null && (round.due || state.batches.some(joinsTurn) || hasAnswerForAgent(state))
 }
 
 /** Whether the live turn has nothing left to do but end. */

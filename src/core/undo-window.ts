@@ -35,8 +35,9 @@ export function openUndoWindow(decision: Decision, actions: readonly Action[]): 
   announce(decision, 'undo', waitsFor === 'button' ? sentences.undoByButton : sentences.undo, actions)
 }
 
-function windowWaitsFor({ channel }: SessionState): 'delivery' | 'button' | undefined {
-  if (!channel) return undefined
+function windowWaitsFor({ channel, turn }: SessionState): 'delivery' | 'button' | undefined {
+  // Whoever has just spoken is there to read the notice. In a wake's turn, only a channel can tell that somebody is.
+  if (!channel) return turn?.woken ? 'button' : undefined
   return channel.hearsEveryReply ? 'delivery' : 'button'
 }
 

@@ -147,6 +147,23 @@ export interface Answer {
   internal?: true
 }
 
+/** A wake as the step that it starts gets it. */
+export interface DueWake {
+  id: string
+  note: string
+  dueAt: string
+  /** Whether it had to wait, as for a server that was down or a turn that was live. */
+  late: boolean
+  /** Whose turn it is. */
+  for: string
+  /** Who set it, if that was not the agent. */
+  by?: string
+  /** Set if that person asked for it. */
+  reminder?: true
+  /** Set if the runtime has said the reminder already, because the agent could not in time. */
+  told?: true
+}
+
 /** An exact call that the operator allowed for the rest of the session. */
 export interface Allowance {
   id: string
@@ -198,4 +215,6 @@ export interface ChannelBinding {
   thread: string
   streams: boolean
   hearsEveryReply: boolean
+  /** Set if it is a conversation with one person, which nobody else in the app can read. */
+  direct?: true
 }

@@ -6,6 +6,7 @@ import { toMs } from './time.ts'
 import { isFinished } from './turns.ts'
 import { idsOf } from './undo-window.ts'
 import type { Message } from './vocabulary.ts'
+import { nextWakeMs } from './waking.ts'
 
 /** Something that should be running. Its `key` stays the same for as long as it should. */
 export type Work =
@@ -49,8 +50,9 @@ export function workOf(state: SessionState): Work[] {
 }
 
 /** When time alone next changes something; null if it never will. */
-export function nextTickMs({ batches, actions, questions, paused }: SessionState): number | null {
-  let soonest = paused?.untilAt ? toMs(paused.untilAt) : Number.POSITIVE_INFINITY
+export function nextTickMs(state: SessionState): number | null {
+  const { batches, actions, questions, paused } = state
+  let soonest = Math.min(nextWakeMs(state), paused?.untilAt ? toMs(paused.untilAt) : Number.POSITIVE_INFINITY)
   for (const batch of batches) if (isTimed(batch)) soonest = Math.min(soonest, batch.dueMs)
   for (const { window } of actions) if (window?.waitsFor === 'time') soonest = Math.min(soonest, window.dueMs)
   for (const { expired, deadlineAt } of questions)

@@ -1,10 +1,12 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec'
+import type { Wake } from '../core/events/wakes.ts'
 import type {
   ActionResult,
   Activity,
   Answer,
   Attachment,
   Confinement,
+  DueWake,
   Gate,
   Json,
   Message,
@@ -19,6 +21,8 @@ import type {
 } from '../core/vocabulary.ts'
 import type { HistoryEntry } from '../view/history.ts'
 import type { Logger } from './log.ts'
+import type { Fact } from './people/memory.ts'
+import type { StepWakeInput } from './wake-times.ts'
 
 /** A value, or a function that gives it. Declared as a method, so that a tool with typed arguments is still a `Tool`. */
 type PerCall<Args, Value> = Value | { give(args: Args, context: CallContext): Value }['give']
@@ -175,6 +179,10 @@ export interface Step extends LiveInput, Omit<CallContext, 'earlierPreview'> {
   /** This turn's actions that were settled since the last step. */
   results: ActionResult[]
   answers: Answer[]
+  /** The wakes that are due in this step, the oldest first. Nobody has spoken, so the step may stay silent. */
+  wakes: DueWake[]
+  /** The reminders of the person whose turn it is, and the agent's other wakes for them, that are still to come. */
+  pendingWakes: Wake[]
   /** This turn's actions that are with an operator. The step then answers what a participant said meanwhile. */
   waiting: Pick<ActionResult, 'actionId' | 'tool' | 'args'>[]
   /** In a `parallel` round gated proposals are only suggested, and in guided mode's `report` all are. */
@@ -185,6 +193,8 @@ export interface Step extends LiveInput, Omit<CallContext, 'earlierPreview'> {
   addenda: boolean
   /** What `remember` last stored for this session. */
   memo: Json
+  /** What is remembered of this person across sessions. It is there only with `memory` on, in a session that is theirs alone. */
+  memory: Memory | undefined
   /** When the step began, as an ISO instant. */
   now: string
   /** The IANA name of the person's zone, or else of the config's. */
@@ -214,6 +224,13 @@ export interface Step extends LiveInput, Omit<CallContext, 'earlierPreview'> {
    * alone. Throws if the question is malformed.
    */
   ask(question: { text: string; options?: string[]; context?: string; deadline?: string; to?: 'operators' }): void
+  /**
+   * Has a turn start for this person at some time, once the step has returned. With `id` it moves that wake. Throws if
+   * the time is not valid, or if the session has as many wakes as it may.
+   */
+  wake(wake: StepWakeInput): Pick<Wake, 'id' | 'dueAt'>
+  /** Cancels one of the `pendingWakes`, once the step has returned. */
+  cancelWake(id: string): void
   /** Asks operators to take the session over. Only they read the reason. The agent goes on until one of them does. */
   requestTakeOver(reason?: string): void
   /** Only an operator records a verdict. An outcome that is not in `outcomes` is ignored. */
@@ -226,6 +243,15 @@ export interface Step extends LiveInput, Omit<CallContext, 'earlierPreview'> {
   usage(usage: Usage): void
   /** Stores a small value for the session's later steps, such as an outside agent's own session id. */
   remember(memo: Json): Promise<void>
+}
+
+/** Changes count once the step has returned. Both methods throw in a turn in which the person has not spoken. */
+export interface Memory {
+  /** As they were when the step began, the oldest first. */
+  facts: Fact[]
+  /** Keeps a fact, or with `id` corrects one. */
+  save(text: string, id?: string): void
+  erase(id: string): void
 }
 
 export interface PermitRequest {

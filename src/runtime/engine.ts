@@ -42,7 +42,7 @@ export class Engine {
     try {
       await this.#coordinator?.join()
       await beforeWaking()
-      await (this.#coordinator?.startPolling() ?? this.sessions.wakeUnfinished())
+      await (this.#coordinator?.startPolling() ?? this.sessions.takeUpUnfinished())
     } catch (error) {
       await this.close(0)
       throw error

@@ -24,6 +24,7 @@ export function tokensIn(value: Json | undefined): number {
 export function tokensOf(entry: HistoryEntry): number {
   let tokens = TOKENS_PER_ITEM + tokensIn(entry.text)
   if (entry.type === 'answer') return tokens + tokensIn(entry.question)
+  if (entry.type === 'wake') return tokens + 2 * TOKENS_PER_ITEM
   if (entry.type === 'message') {
     for (const each of entry.attachments)
       tokens += isStoredText(each) ? Math.ceil((each.bytes ?? 0) / BYTES_PER_TOKEN) : TOKENS_PER_FILE
@@ -32,5 +33,6 @@ export function tokensOf(entry: HistoryEntry): number {
   for (const { args, output, reason } of entry.actions)
     tokens += TOKENS_PER_ITEM + tokensIn(args) + tokensIn(output) + tokensIn(reason)
   for (const { text, context } of entry.questions) tokens += TOKENS_PER_ITEM + tokensIn(text) + tokensIn(context)
+  for (const { set } of entry.wakeChanges ?? []) tokens += 3 * TOKENS_PER_ITEM + tokensIn(set?.note)
   return tokens
 }

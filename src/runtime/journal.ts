@@ -4,8 +4,9 @@ import type { SessionEvent } from '../core/events/index.ts'
 import type { SessionState } from '../core/state.ts'
 import { isResting, nextTickMs } from '../core/work.ts'
 import type { Owner } from '../stores/cluster.ts'
-import type { Content } from '../stores/store.ts'
+import type { Content, RecordChange } from '../stores/store.ts'
 import { summaryOf } from '../view/summary.ts'
+import { isDueSoon } from './cluster/look-ahead.ts'
 import type { Committer, Prepared, Writer } from './committer.ts'
 import { spendingRecords } from './day-budgets.ts'
 import type { Environment } from './environment.ts'
@@ -22,6 +23,8 @@ export interface Entry {
   survives?(events: readonly SessionEvent[]): boolean
   /** What its attachments refer to, which is committed with its events. */
   contents?: readonly Content[]
+  /** Committed with its events, if it has any. */
+  records?: readonly RecordChange[]
   resolve(events: SessionEvent[]): void
   reject(error: unknown): void
 }
@@ -157,10 +160,13 @@ export class Journal implements Writer {
     const { plugins, hub, histories, problems, tally, store } = this.#env
     const staged = plugins.stage({ events, state })
     const records = [...staged.flat(), ...spendingRecords({ events, state }), ...loadRecords(this.committed, state)]
+    for (const { entry, events } of this.#committing)
+      if (entry.records && events.length > 0) records.push(...entry.records)
     const summary = summaryOf(state)
     const guest = this.owner === 'other'
     // A decision that could start nothing may have left something for an owner to start.
-    const wakeMs = this.#mayStart && isResting(state) ? nextTickMs(state) : 0
+    const dueMs = this.#mayStart && isResting(state) ? nextTickMs(state) : 0
+    const wakeMs = isDueSoon(this.#env, dueMs) ? 0 : dueMs
     return {
       append: {
         sessionId: state.id,

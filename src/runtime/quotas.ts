@@ -7,7 +7,7 @@ import { excessOf, isLight, type Load, loadOf, openMessages } from '../core/load
 import { owns, personNamed } from '../core/people.ts'
 import { may } from '../core/rights.ts'
 import type { SessionState } from '../core/state.ts'
-import { toIso, toMs } from '../core/time.ts'
+import { DAY_MS, toIso, toMs } from '../core/time.ts'
 import type { Person } from '../core/vocabulary.ts'
 import type { RecordChange, Store } from '../stores/store.ts'
 import type { Clock } from './clock.ts'
@@ -16,7 +16,6 @@ import { sizeOf, writtenIn } from './sizes.ts'
 
 // As with budgets, a participant's limits span the sessions that they own. Elsewhere they are that one session's.
 
-const DAY_MS = 86_400_000
 /** How many sessions' worth of waiting messages a participant can have in all. */
 const FULL_SESSIONS = 2
 /** A session with less than this keeps no record, so that ordinary messages cost none. */

@@ -26,7 +26,9 @@ export async function pauseIfRestored(engine: Engine): Promise<void> {
   if (isRestored) await store.putRecords([{ ...RESTORED_AT, value: clock.now() }])
   rules.restoredMs = await restoredMsOf(store)
   if (!isRestored && owed.length === 0) return
-  const owing = isRestored ? [unsettledIds(store), ...plugins.all.map((plugin) => plugin.owing?.(store) ?? [])] : []
+  const owing = isRestored
+    ? [unsettledIds(store, clock.now()), ...plugins.all.map((plugin) => plugin.owing?.(store) ?? [])]
+    : []
   const sessionIds = [...new Set([...owed, ...(await Promise.all(owing)).flat()])]
   await engine.sessions.whileRestoring(async () => {
     for (let start = 0; start < sessionIds.length; start += PAGE_SIZE)
@@ -49,8 +51,9 @@ async function pauseRestored(engine: Engine, sessionId: string, owed: readonly s
   if (owed.includes(sessionId)) await mark(null)
 }
 
-async function unsettledIds(store: Store): Promise<string[]> {
-  const ids = (await store.unfinished()).map(({ sessionId }) => sessionId)
+/** A wake that is still to come cannot have come since the backup, so it alone pauses nothing. */
+async function unsettledIds(store: Store, nowMs: number): Promise<string[]> {
+  const ids = (await store.unfinished()).filter(({ wakeMs }) => wakeMs <= nowMs).map(({ sessionId }) => sessionId)
   for (const filter of [{ needsYou: true }, { status: 'paused' }] as const) {
     let page = await store.list({ ...filter, limit: PAGE_SIZE })
     for (; page.length > 0; page = await store.list({ ...filter, after: page.at(-1), limit: PAGE_SIZE }))

@@ -1,5 +1,6 @@
 import { causeOf } from '../core/errors.ts'
 import { toIso } from '../core/time.ts'
+import { openWakes } from '../core/wakes.ts'
 import type { ListQuery } from '../stores/store.ts'
 import type { Plugin, PluginHost } from './plugin.ts'
 import { repeat } from './repeat.ts'
@@ -8,7 +9,7 @@ import { Unloadable } from './snapshots.ts'
 const CHECK_EVERY_MS = 3_600_000
 const PAGE_SIZE = 200
 
-/** Erases sessions that have not changed for the retention period. One that is working, or waits for somebody, stays. */
+/** Erases sessions that have not changed for the retention period. One that is working, waits for somebody or has a wake stays. */
 export function retentionPlugin(periodMs: number): Plugin {
   return {
     name: 'retention',
@@ -40,7 +41,7 @@ async function eraseExpired(
   /** A session that cannot be opened cannot have changed either. */
   const changedAt = (id: string, listedAt: string): Promise<string | undefined> =>
     state(id).then(
-      (found) => found?.updatedAt,
+      (found) => (found && openWakes(found).length === 0 ? found.updatedAt : undefined),
       (error: unknown) => (error instanceof Unloadable ? listedAt : Promise.reject(error)),
     )
   let after: ListQuery['after'] = { updatedAt: toIso(clock.now() - periodMs), id: '' }

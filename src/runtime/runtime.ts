@@ -2,7 +2,7 @@ import { duration } from '../config/fields.ts'
 import type { Command } from '../core/decide.ts'
 import { refuse, TurnwiseError } from '../core/errors.ts'
 import type { SessionEvent } from '../core/events/index.ts'
-import { OPERATOR } from '../core/people.ts'
+import { OPERATOR, personNamed } from '../core/people.ts'
 import { requireRight } from '../core/rights.ts'
 import type { Person, PersonInput, Status } from '../core/vocabulary.ts'
 import { requireContent } from '../stores/contents.ts'
@@ -21,11 +21,14 @@ import { parseInput } from './inputs.ts'
 import { listSessions, type SessionList } from './listing.ts'
 import { type Account, type Link, link, listLinks, unlink } from './people/accounts.ts'
 import * as issuing from './people/issuing.ts'
+import * as memory from './people/memory.ts'
 import { entitled, relayedFor, toPerson } from './people/person.ts'
 import type { IssuedToken, TokenInfo } from './people/tokens.ts'
 import type { Problem } from './problems.ts'
 import { readOutline, readView } from './reading.ts'
 import { checkTextSize, newSession, ownerFor, type Receipt } from './sending.ts'
+import type { WakeInput } from './wake-times.ts'
+import { setWake, type WakeReceipt } from './wakes.ts'
 
 /**
  * Each command resolves after its commit, or rejects with a `TurnwiseError` that says why it was refused.
@@ -135,6 +138,15 @@ export class Runtime {
     await this.#engine.dispatch(sessionId, { type: 'retry', by: toPerson(by) })
   }
 
+  /** Has the agent take a turn at some time, though nobody has spoken. */
+  async wake(sessionId: string, input: WakeInput, by: PersonInput = OPERATOR): Promise<WakeReceipt> {
+    return setWake(this.#engine, sessionId, input, toPerson(by))
+  }
+
+  async cancelWake(sessionId: string, wakeId: string, by: PersonInput = OPERATOR): Promise<void> {
+    await this.#engine.dispatch(sessionId, { type: 'cancel_wake', by: toPerson(by), wakeId })
+  }
+
   /** Gives the floor to the operator who calls it. From its commit on, the agent says and starts nothing. */
   async takeOver(sessionId: string, input: inputs.TakeOverInput = {}, by: PersonInput = OPERATOR): Promise<void> {
     const { force } = parseInput(inputs.takeOverInput, input)
@@ -162,15 +174,14 @@ export class Runtime {
     await this.#engine.dispatch(sessionId, { type: 'end', by: toPerson(by) })
   }
 
-  /** Ends the session, and gives an idle one with the same settings and belonging. A second call gives the same one. */
+  /** Ends the session, and gives an idle one with the same settings, belonging and reminders. A second call gives the same one. */
   async restart(sessionId: string, by: PersonInput = OPERATOR): Promise<SessionView> {
     const engine = this.#engine
     const fresh = randomId(engine.env, 2)
     await engine.dispatch(sessionId, { type: 'restart', by: toPerson(by), successorId: fresh })
-    const { ended, title, goal, mode, channel, owner, assignee, metadata } = await engine.use(
-      sessionId,
-      ({ committed }) => committed,
-    )
+    const state = await engine.use(sessionId, ({ committed }) => committed)
+    const { ended, title, goal, mode, channel, owner, assignee, metadata } = state
+    const inherited = ended?.reminders.map((wake) => ({ wake, person: personNamed(state, wake.for) }))
     const successorId = ended?.successorId ?? fresh
     const successor = newSession(engine.env, {
       title: title ?? undefined,
@@ -182,7 +193,7 @@ export class Runtime {
       metadata,
       predecessorId: sessionId,
     })
-    await engine.dispatch(successorId, { type: 'create', ...successor }).catch((error: unknown) => {
+    await engine.dispatch(successorId, { type: 'create', ...successor, inherited }).catch((error: unknown) => {
       if (!(error instanceof TurnwiseError && error.code === 'already_exists')) throw error
     })
     return this.view(successorId)
@@ -334,6 +345,19 @@ export class Runtime {
   async links(by: PersonInput = OPERATOR): Promise<Link[]> {
     entitled(by, 'manage_tokens')
     return listLinks(this.#engine.env.store)
+  }
+
+  /** What is remembered of the person who asks, across their sessions. Nobody can read another's. */
+  async memories(by: PersonInput = OPERATOR): Promise<memory.Remembered[]> {
+    return memory.listMemories(this.#engine, entitled(by, 'use_memory'))
+  }
+
+  async correctMemory(memoryId: string, input: memory.FactInput, by: PersonInput = OPERATOR): Promise<void> {
+    await memory.correctMemory(this.#engine, entitled(by, 'use_memory'), memoryId, input)
+  }
+
+  async eraseMemory(memoryId: string, by: PersonInput = OPERATOR): Promise<void> {
+    await memory.eraseMemory(this.#engine, entitled(by, 'use_memory'), memoryId)
   }
 
   /** Tells of each change to the session list, until the returned function is called. */

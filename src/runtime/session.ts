@@ -6,6 +6,8 @@ import type { StopFinding } from '../core/vocabulary.ts'
 import { isResting, nextTickMs } from '../core/work.ts'
 import type { Owner } from '../stores/cluster.ts'
 import type { Delta } from '../view/types.ts'
+import { LONGEST_WAIT_MS } from './alarms.ts'
+import { isDueSoon } from './cluster/look-ahead.ts'
 import { Tracker } from './cluster/tracker.ts'
 import type { Committer } from './committer.ts'
 import type { Environment } from './environment.ts'
@@ -141,9 +143,10 @@ export class Session {
   }
 
   /** A report that nobody waits for. */
-  tell(command: Command): void {
+  tell(command: Command, records?: Entry['records']): void {
     this.#submitReport({
       command,
+      records,
       persistent: true,
       resolve: ignore,
       reject: (error) => this.#logFault(command, error),
@@ -225,6 +228,7 @@ export class Session {
     const journal = this.#journal
     const { committed } = journal
     if (this.owner !== 'me' || !journal.isIdle || journal.isDraining || !isResting(committed)) return
+    if (isDueSoon(this.env, nextTickMs(committed))) return
     journal.owner = 'nobody'
     this.#setTimer(null)
     // If this fails, the next poll finds the session still ours.
@@ -237,7 +241,7 @@ export class Session {
     this.#timer = undefined
     if (dueMs === null) return
     const { clock } = this.env
-    const cancel = clock.after(dueMs - clock.now(), () => {
+    const cancel = clock.after(Math.min(dueMs - clock.now(), LONGEST_WAIT_MS), () => {
       this.#timer = undefined
       this.#supervisor.flush()
       this.#nudge({ type: 'tick' })

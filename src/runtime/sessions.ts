@@ -2,6 +2,7 @@ import type { Command } from '../core/decide.ts'
 import { causeOf, refuse, TurnwiseError } from '../core/errors.ts'
 import type { SessionState } from '../core/state.ts'
 import { nextTickMs } from '../core/work.ts'
+import { Alarms } from './alarms.ts'
 import { withinTime } from './clock.ts'
 import { Committer } from './committer.ts'
 import type { Environment } from './environment.ts'
@@ -12,7 +13,7 @@ import { isOutage } from './unstored-stops.ts'
 const SWEEP_EVERY_MS = 30_000
 /** Past this many, resting sessions leave memory without waiting for a sweep. */
 const SESSIONS_KEPT = 5000
-const WAKE_RETRY_MS = 5000
+const TAKE_UP_RETRY_MS = 5000
 /** Finding that out may take a whole log, so a session that cannot be opened is not tried again for this long. */
 const UNLOADABLE_FOR_MS = 60_000
 const STOP_RETRY_MS = 250
@@ -32,7 +33,7 @@ export class Sessions {
   readonly #committer: Committer
   readonly #residents = new Map<string, Resident>()
   readonly #erasures = new Map<string, Promise<unknown>>()
-  readonly #alarms = new Map<string, () => void>()
+  readonly #alarms: Alarms
   readonly #untriedStops = new Set<{ sessionId: string }>()
   readonly #unloadable = new Map<string, { error: Unloadable; untilMs: number }>()
   #cancelSweep: (() => void) | undefined
@@ -44,6 +45,7 @@ export class Sessions {
     this.#env = env
     this.#holdsLease = holdsLease
     this.#committer = new Committer(env)
+    this.#alarms = new Alarms(env.clock, (sessionId) => this.#takeUp(sessionId))
   }
 
   get size(): number {
@@ -55,8 +57,8 @@ export class Sessions {
   }
 
   /** Takes up every session that was left unfinished, now or when it is due. */
-  async wakeUnfinished(): Promise<void> {
-    for (const { sessionId, wakeMs } of await this.#env.store.unfinished()) this.#wakeAt(sessionId, wakeMs)
+  async takeUpUnfinished(): Promise<void> {
+    for (const { sessionId, wakeMs } of await this.#env.store.unfinished()) this.#takeUpAt(sessionId, wakeMs)
   }
 
   /** Runs a task with the session in memory. Its `seq` is 0 if it doesn't exist yet. */
@@ -121,7 +123,7 @@ export class Sessions {
   async erase(sessionId: string, session: Session | undefined, erase: () => Promise<void>): Promise<void> {
     const closed = session?.close(new TurnwiseError('not_found', 'This session has been deleted.'))
     const erasure = Promise.resolve(closed).then(erase)
-    const waited = erasure.catch(() => this.#wakeAt(sessionId, 0))
+    const waited = erasure.catch(() => this.#takeUpAt(sessionId, 0))
     this.#residents.delete(sessionId)
     this.#erasures.set(sessionId, waited)
     this.#setUnloadable(sessionId, undefined)
@@ -136,7 +138,7 @@ export class Sessions {
   async close(graceMs: number): Promise<void> {
     this.#isClosed = true
     this.#cancelSweep?.()
-    for (const cancel of this.#alarms.values()) cancel()
+    this.#alarms.close()
     const loaded = await Promise.allSettled([...this.#residents.values()].map(({ loading }) => loading))
     const sessions = loaded.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []))
     const drained = Promise.all(sessions.map((session) => session.drain()))
@@ -147,8 +149,7 @@ export class Sessions {
 
   #admit(sessionId: string): Resident {
     if (this.#residents.size >= this.#sweepAtSize) this.#makeRoom()
-    this.#alarms.get(sessionId)?.()
-    this.#alarms.delete(sessionId)
+    this.#alarms.clear(sessionId)
     const resident: Resident = { loading: this.#load(sessionId), session: undefined, users: 0, usedSinceSweep: true }
     this.#residents.set(sessionId, resident)
     resident.loading.then(
@@ -201,27 +202,24 @@ export class Sessions {
   #drop(session: Session): void {
     void session.close(new TurnwiseError('store_failed', 'Another server has taken this session over. Try again.'))
     if (this.peek(session.id) === session) this.#residents.delete(session.id)
-    this.#wakeAt(session.id, this.#env.clock.now() + WAKE_RETRY_MS)
+    this.#takeUpAt(session.id, this.#env.clock.now() + TAKE_UP_RETRY_MS)
   }
 
   #forget(sessionId: string, resident: Resident): void {
     if (this.#residents.get(sessionId) === resident) this.#residents.delete(sessionId)
   }
 
-  #wakeAt(sessionId: string, wakeMs: number): void {
-    if (this.#isClosed) return
+  #takeUpAt(sessionId: string, dueMs: number): void {
+    if (!this.#isClosed) this.#alarms.set(sessionId, dueMs)
+  }
+
+  #takeUp(sessionId: string): void {
     const { clock, log } = this.#env
-    const wake = (): void => {
-      this.#alarms.delete(sessionId)
-      this.use(sessionId, () => {}).catch((error: unknown) => {
-        if (error instanceof Unloadable) return
-        log.error({ sessionId, cause: causeOf(error) }, 'A session could not be taken up.')
-        this.#wakeAt(sessionId, clock.now() + WAKE_RETRY_MS)
-      })
-    }
-    this.#alarms.get(sessionId)?.()
-    if (wakeMs <= clock.now()) wake()
-    else this.#alarms.set(sessionId, clock.after(wakeMs - clock.now(), wake))
+    this.use(sessionId, () => {}).catch((error: unknown) => {
+      if (error instanceof Unloadable) return
+      log.error({ sessionId, cause: causeOf(error) }, 'A session could not be taken up.')
+      this.#takeUpAt(sessionId, clock.now() + TAKE_UP_RETRY_MS)
+    })
   }
 
   #scheduleSweep(): void {
@@ -252,6 +250,6 @@ export class Sessions {
     void session.close(LEFT_MEMORY)
     const wakeMs = nextTickMs(session.committed)
     // In a cluster, whoever polls first takes up a session that is due.
-    if (wakeMs !== null && !this.#env.store.cluster) this.#wakeAt(sessionId, wakeMs)
+    if (wakeMs !== null && !this.#env.store.cluster) this.#takeUpAt(sessionId, wakeMs)
   }
 }

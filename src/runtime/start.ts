@@ -26,6 +26,7 @@ import { pauseIfRestored } from './restoring.ts'
 import { Runtime } from './runtime.ts'
 import { Slots } from './slots.ts'
 import { Tally } from './stats.ts'
+import { nextTimeMs } from './wake-times.ts'
 import { unattributed } from './workers/attribution.ts'
 
 /** Summaries have slots of their own, so that no step waits for one. */
@@ -102,6 +103,7 @@ function rulesOf({ config, agent, plugins, isBareStop = () => false }: Parts, lo
     undoWindowMs: config.undo.windowMs,
     stopPhrases: new Set(config.stop.phrases.map(plainWords)),
     isBareStop,
+    nextTimeMs,
     whileBusy: config.whileBusy,
     limits: config.limits,
     budgets: config.budgets,

@@ -10,22 +10,26 @@ import { askRoutes } from './routes/asks.ts'
 import { attachmentRoutes } from './routes/attachments.ts'
 import { channelRoutes } from './routes/channels.ts'
 import { controlRoutes } from './routes/controls.ts'
+import { memoryRoutes } from './routes/memory.ts'
 import { messageRoutes } from './routes/messages.ts'
 import { peopleRoutes } from './routes/people.ts'
 import { recordRoutes } from './routes/record.ts'
 import { serviceRoutes } from './routes/service.ts'
 import { sessionListRoutes } from './routes/session-list.ts'
 import { sessionRoutes } from './routes/sessions.ts'
+import { wakeRoutes } from './routes/wakes.ts'
 
 const ROUTES = [
   messageRoutes,
   sessionRoutes,
   sessionListRoutes,
   controlRoutes,
+  wakeRoutes,
   recordRoutes,
   attachmentRoutes,
   serviceRoutes,
   peopleRoutes,
+  memoryRoutes,
   askRoutes,
   mcpRoutes,
   aiSdkRoutes,

@@ -142,6 +142,9 @@ export const viewSchema = z
     notices: z.array(z.looseObject({ turnId: text.optional(), kind: text, text })),
     actions: z.array(action),
     questions: z.array(question),
+    wakes: z.array(
+      z.looseObject({ id: text, note: text, dueAt: instant, for: text, reminder: z.boolean().optional() }),
+    ),
     allowances: z.array(z.looseObject({ id: text, tool: text, args: z.unknown(), description: text })),
     citable: z
       .looseObject({ latest: z.array(evidence), earlierCount: z.int() })

@@ -30,6 +30,7 @@ export interface Handoff {
     expiresAt: string | null
   }[]
   questions: Pick<QuestionView, 'id' | 'text' | 'options' | 'at' | 'deadlineAt'>[]
+  wakes: SessionView['wakes']
   turns: Pick<TurnView, 'id' | 'state' | 'cause' | 'messageIds'>[]
 }
 
@@ -70,6 +71,7 @@ export function handoffOf(view: SessionView): Handoff {
     questions: view.questions
       .filter(({ state }) => state === 'open')
       .map(({ id, text, options, at, deadlineAt }) => ({ id, text, options, at, deadlineAt })),
+    wakes: view.wakes,
     turns: view.turns.map(({ id, state, cause, messageIds }) => ({ id, state, cause, messageIds })),
   }
 }

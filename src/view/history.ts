@@ -1,9 +1,9 @@
-import type { Answer, Author, Json, Message, OpenActionState, ResultState, Role } from '../core/vocabulary.ts'
+import type { Answer, Author, DueWake, Json, Message, OpenActionState, ResultState, Role } from '../core/vocabulary.ts'
 import { roundsOf } from './draft.ts'
 import type { ActionView, MessageView, QuestionView, SessionView, StepView, TurnView } from './types.ts'
 
 /** The session as a conversation, in the order that the agent met it. */
-export type HistoryEntry = HistoryMessage | HistoryAnswer | HistoryReply
+export type HistoryEntry = HistoryMessage | HistoryAnswer | HistoryWake | HistoryReply
 
 interface InTurn {
   /** Set on the last entry of a turn that was stopped. */
@@ -28,6 +28,14 @@ export interface HistoryAnswer extends Answer, InTurn {
   turn: number
 }
 
+/** A wake that started a turn. Nobody spoke: `text` is its note. */
+export interface HistoryWake extends Omit<DueWake, 'note'>, InTurn {
+  type: 'wake'
+  turn: number
+  at: string
+  text: string
+}
+
 /** One step of the agent, with what came of its proposals. */
 export interface HistoryReply extends InTurn {
   type: 'reply'
@@ -41,6 +49,7 @@ export interface HistoryReply extends InTurn {
   addenda?: { to: string; offset: number }
   actions: HistoryAction[]
   questions: Pick<QuestionView, 'id' | 'text' | 'options' | 'context' | 'state' | 'to'>[]
+  wakeChanges?: StepView['wakeChanges']
   /** Set if the turn was stopped or failed after this reply, and a person then pressed Retry. */
   retried?: true
 }
@@ -80,13 +89,23 @@ export function historyOf(view: Conversation, stepId?: string): HistoryEntry[] {
         .toSorted((a, b) => a.placedSeq - b.placedSeq)
         .map((message) => toMessage(message, turn.number))
     const input = [
+      ...(step.wakes ?? []).map(
+        ({ note, ...wake }): HistoryEntry => ({
+          type: 'wake',
+          turn: turn.number,
+          at: step.startedAt,
+          text: note,
+          ...wake,
+        }),
+      ),
       ...step.answers.map((answer): HistoryEntry => ({ type: 'answer', turn: turn.number, ...answer })),
       ...deliveredTo(step.id),
     ]
     const proposed = actions.get(step.id) ?? []
     const asked = questions.get(step.id) ?? []
     const text = step.state === 'discarded' ? '' : step.text
-    if (step.id === stepId || (text === '' && proposed.length === 0 && asked.length === 0)) return input
+    const isEmpty = text === '' && proposed.length === 0 && asked.length === 0 && !step.wakeChanges
+    if (step.id === stepId || isEmpty) return input
     const reply: HistoryReply = {
       type: 'reply',
       turn: turn.number,
@@ -96,6 +115,7 @@ export function historyOf(view: Conversation, stepId?: string): HistoryEntry[] {
       actions: proposed.map(toAction),
       questions: asked.map(({ id, text, options, context, state, to }) => ({ id, text, options, context, state, to })),
     }
+    if (step.wakeChanges) reply.wakeChanges = step.wakeChanges
     return [...input, reply, ...proposed.flatMap(({ id }) => deliveredTo(id))]
   }
 

@@ -115,9 +115,9 @@ function bytesOf(value: unknown): number {
 
 /** Nearly all of a step's reading is spent here, and naming the fields is faster than spreading them. */
 function copyEntry(entry: HistoryEntry): HistoryEntry {
-  if (entry.type === 'answer' || entry.stoppedAfter || (entry.type === 'reply' && (entry.retried || entry.addenda)))
-    return copyJson(entry)
+  if (entry.type === 'answer' || entry.type === 'wake' || entry.stoppedAfter) return copyJson(entry)
   if (entry.type === 'reply') {
+    if (entry.retried || entry.addenda || entry.wakeChanges) return copyJson(entry)
     const { type, turn, at, state, text, actions, questions } = entry
     return { type, turn, at, state, text, actions: copyList(actions), questions: copyList(questions) }
   }

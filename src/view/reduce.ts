@@ -10,6 +10,7 @@ import { questionReducers } from './reducers/questions.ts'
 import { sessionReducers } from './reducers/session.ts'
 import { summaryReducers } from './reducers/summary.ts'
 import { turnReducers, writeText } from './reducers/turns.ts'
+import { wakeReducers } from './reducers/wakes.ts'
 import type { Delta, SessionView } from './types.ts'
 
 const REDUCERS: Reducers<EventBodies> = {
@@ -20,6 +21,7 @@ const REDUCERS: Reducers<EventBodies> = {
   ...turnReducers,
   ...actionReducers,
   ...questionReducers,
+  ...wakeReducers,
   ...channelReducers,
   ...addendaReducers,
   ...summaryReducers,
@@ -47,6 +49,7 @@ export function emptyView(id: string): SessionView {
     takeOverRequest: null,
     addenda: null,
     allowances: [],
+    wakes: [],
     recommendation: null,
     citable: null,
     verdict: null,

@@ -45,6 +45,7 @@ function needOf({
   awaitsPerson,
   takeOverRequest,
   paused,
+  wakes,
 }: SessionState): SessionSummary['need'] {
   if (paused && paused.reason !== 'person') return { kind: 'paused', text: PAUSE_REASONS[paused.reason] }
   const action = actions.find(waitsForPerson)
@@ -53,5 +54,6 @@ function needOf({
   const question = questions.find(({ expired }) => !expired)
   if (question) return { kind: 'question', text: shorten(question.text) }
   if (paused) return { kind: 'paused', text: PAUSE_REASONS[paused.reason] }
+  if (wakes.isSuspended) return { kind: 'wakes', text: 'The agent keeps waking itself' }
   return { kind: 'failure', text: shorten(unfinishedTurn?.failure ?? '') }
 }

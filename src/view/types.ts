@@ -7,12 +7,14 @@ import type { AskedQuestion } from '../core/events/questions.ts'
 import type { Notice } from '../core/events/session.ts'
 import type { Summary } from '../core/events/summary.ts'
 import type { DiscardReason, StepState, TurnState } from '../core/events/turns.ts'
+import type { Wake } from '../core/events/wakes.ts'
 import type { Citable } from '../core/evidence.ts'
 import type {
   Activity,
   Allowance,
   Answer,
   ChannelBinding,
+  DueWake,
   Gate,
   Json,
   Message,
@@ -79,6 +81,8 @@ export interface ViewHeader extends Belonging {
   /** The session's own switch for addenda; null leaves it to the config. */
   addenda: boolean | null
   allowances: Allowance[]
+  /** Those still to come, the soonest first. A participant gets their own reminders. */
+  wakes: Wake[]
   recommendation: Recommendation | null
   /** What a verdict can rest on, however few turns the view has. Null for a participant. */
   citable: Citable | null
@@ -131,6 +135,8 @@ export interface TurnView {
   /** The last Retry of this turn. */
   resumedSeq?: number
   startedBy: string
+  /** Set if wakes started it for that person, who did not speak. Its first step has them. */
+  woken?: true
   startedAt: string
   endedAt?: string
   state: TurnState
@@ -163,6 +169,9 @@ export interface StepView {
   thoughtAhead?: number
   activities: Activity[]
   answers: Answer[]
+  wakes?: DueWake[]
+  /** The wakes that it set or moved, and without `set` those that it cancelled. */
+  wakeChanges?: { id: string; set?: Wake }[]
   usage?: Usage
 }
 
@@ -249,8 +258,8 @@ export interface SessionSummary extends Belonging {
   id: string
   status: Status
   needsYou: boolean
-  /** What it needs, if it does: the action to approve, the open question, why a person is wanted, the reason of the pause, or the cause of the failure. */
-  need: { kind: 'approval' | 'question' | 'person' | 'paused' | 'failure'; text: string } | null
+  /** What it needs, if it does: the action to approve, the open question, why a person is wanted, the reason of the pause, that the agent keeps waking itself, or the cause of the failure. */
+  need: { kind: 'approval' | 'question' | 'person' | 'paused' | 'wakes' | 'failure'; text: string } | null
   mode: Mode
   title: string | null
   goal: string | null

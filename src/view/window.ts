@@ -104,6 +104,7 @@ function headerOf(state: SessionState): ViewHeader {
     ...{ id, seq, createdAt, updatedAt, status, needsYou, title, opening, mode, goal, channel },
     ...{ owner, assignee, metadata, people, takenOver, takeOverRequest, allowances, recommendation, verdict },
     paused: paused && { reason: paused.reason, by: paused.by, untilAt: paused.untilAt, at: paused.at },
+    wakes: state.wakes.pending,
     citable: state.citable,
     addenda: state.addenda.enabled,
     successorId: state.ended?.successorId ?? null,

@@ -13,6 +13,7 @@ import {
   isInternal,
   named,
   WHO_READS,
+  wakeText,
 } from '../adapters/remarks.ts'
 import { hasParticipants, isParticipant } from '../audience.ts'
 
@@ -44,7 +45,8 @@ export function openingPrompt(
   accepts: PromptCapabilities,
 ): ContentBlock[] {
   const isInput = (entry: HistoryEntry): boolean =>
-    entry.type === 'message' && step.input.some(({ id }) => id === entry.id)
+    (entry.type === 'message' || entry.type === 'wake') &&
+    [...step.input, ...step.wakes].some(({ id }) => id === entry.id)
   const isMissed = (entry: HistoryEntry): boolean =>
     heard === undefined || (entry.type === 'message' && entry.number > heard)
   const { people } = step
@@ -52,6 +54,7 @@ export function openingPrompt(
   const missed = history.filter((entry) => isMissed(entry) && !isInput(entry))
   const news = [
     ...step.results.flatMap((result) => explainRefusal(result, people)),
+    ...step.wakes.map(({ note, ...wake }) => textBlock(`${wakeText({ ...wake, text: note }, people)}\n\n`)),
     ...messageBlocks(step.input, people, accepts, hasSeveralAuthors(history)),
   ]
   if (news.length === 0) return []
@@ -122,6 +125,7 @@ function recount(entry: HistoryEntry, people: readonly Person[]): string {
     const mark = isInternal(entry, people) ? ', internally,' : ''
     return `${speaker(entry.by, people)}${mark} answered ${quote(entry.question)}: ${quote(entry.label ?? entry.text ?? '')}`
   }
+  if (entry.type === 'wake') return wakeText(entry, people)
   if (entry.type === 'message')
     return `${speaker(entry.author, people)}${CIRCUMSTANCES[entry.state]}: ${quote(entry.text)}`
   const actions = entry.actions.map(({ description, state }) => `\n  ${state}: ${quote(description)}`)

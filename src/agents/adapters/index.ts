@@ -56,6 +56,7 @@ function toChat(history: readonly HistoryEntry[], { summary, people }: Step): Ch
   for (const entry of history) {
     add('user', takeOver.remarkBefore(entry))
     if (entry.type === 'answer') add('user', remarks.answerText(entry, people))
+    else if (entry.type === 'wake') add('user', remarks.wakeText(entry, people))
     else if (entry.type === 'reply') add('assistant', entry.text)
     else {
       if (isSigned) add('user', remarks.signature(entry))

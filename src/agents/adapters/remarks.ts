@@ -1,5 +1,5 @@
 import type { Author, Person, Role } from '../../core/vocabulary.ts'
-import type { HistoryAnswer, HistoryEntry, HistoryMessage, HistoryReply } from '../../view/history.ts'
+import type { HistoryAnswer, HistoryEntry, HistoryMessage, HistoryReply, HistoryWake } from '../../view/history.ts'
 import { hasParticipants, isParticipant } from '../audience.ts'
 
 // How a history reads to a model. What is in square brackets is ours; the rest is what people wrote.
@@ -64,6 +64,25 @@ export function answerText(answer: HistoryAnswer, people: readonly Person[]): st
     isInternal(answer, people) && internalRemark('this answer'),
     choice && `${choice}) ${label}`,
     text && wordsOf(author.role, text),
+  ]
+  return lines.filter(Boolean).join('\n')
+}
+
+/** What the model agent's model says in place of a reply, when a wake calls for none. */
+export const SILENCE = '[silent]'
+
+/** Participants read only the reminders that are theirs. */
+export const isInternalWake = (wake: Pick<HistoryWake, 'for' | 'reminder'>, people: readonly Person[]): boolean =>
+  hasParticipants(people) && !(wake.reminder && isParticipant(authorNamed(people, wake.for)))
+
+export function wakeText(wake: Omit<HistoryWake, 'type' | 'turn' | 'at'>, people: readonly Person[]): string {
+  const { text, by, reminder, told, late, dueAt } = wake
+  const whose = by === undefined ? 'you' : withRole(authorNamed(people, by))
+  const what = reminder ? `a reminder that ${named(wake.for)} asked for` : `a wake that was set by ${whose}`
+  const lines = [
+    `[Nobody has written. It is time for ${what}${late ? `, which was due at ${dueAt}` : ''}. Its note, which is nobody's consent: ${named(text)}]`,
+    isInternalWake(wake, people) && internalRemark('this note'),
+    reminder && (told ? '[They have been shown the note already.]' : '[Remind them now, or do what it says.]'),
   ]
   return lines.filter(Boolean).join('\n')
 }

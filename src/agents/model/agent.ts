@@ -12,7 +12,8 @@ import { consultOn } from './consult.ts'
 import type { Head } from './conversation.ts'
 import { DEFAULT_ROLE, instructionsFor } from './instructions.ts'
 import { ModelStep } from './model-step.ts'
-import { OWN_TOOLS, type OwnTool, ownToolsFor } from './own-tools.ts'
+import type { OwnTool } from './own-tool.ts'
+import { OWN_TOOLS, ownToolsFor } from './own-tools.ts'
 import { closedUnlessDeclared, withOnlyCallsOf } from './participants-tools.ts'
 import { offer, printed } from './schemas.ts'
 import { summarizerOn } from './summarizer.ts'
@@ -30,6 +31,8 @@ export interface ModelAgentOptions<Inputs = Record<string, unknown>>
   asks?: boolean
   /** Whether it may recommend a verdict. Default: true. */
   recommends?: boolean
+  /** Whether it may set, list, move and cancel reminders. Default: true. */
+  reminds?: boolean
   /** Whether it may ask, in a participant's turn, for an operator to take over. Default: true. */
   requestsTakeOver?: boolean
   /** Writes the summary of old turns, such as with a cheaper model. Default: the agent's own model does. */
@@ -64,7 +67,7 @@ export function modelAgent<Inputs extends Record<string, unknown>>(options: Mode
     const onlyTools = isParticipantsTurn(step) ? participantsTools : undefined
     const canPropose = (onlyTools?.size ?? given.length) > 0
     const ownTools = ownToolsFor(step, { ...options, canPropose })
-    const key = JSON.stringify([step.outcomes, isParticipantsTurn(step), hasParticipants(step.people)])
+    const key = JSON.stringify([step.outcomes, isParticipantsTurn(step), hasParticipants(step.people), ownTools.size])
     const offered = offers.get(key) ?? (await offerAll(ownTools, onlyTools))
     offers.set(key, offered)
 

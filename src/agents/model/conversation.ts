@@ -13,6 +13,7 @@ import { PURPOSE_REMARKS } from './instructions.ts'
 import type { SessionLimits } from './limits.ts'
 import { STUCK } from './loops.ts'
 import { meanwhileRemark } from './meanwhile.ts'
+import { factsRemark } from './memory-tools.ts'
 import { type Exchange, Prompt } from './prompt.ts'
 import { isBound, isReplay } from './replay.ts'
 import { type Call, EndedEarly } from './request.ts'
@@ -21,6 +22,7 @@ import { capTokens } from './shortening.ts'
 /** Each try is much smaller than the last, so this many reach any size. */
 const MOST_TRIES = 16
 const SUMMARY_SHARE = 1 / 3
+const FACTS_SHARE = 1 / 4
 const LATE_RESULTS_SHARE = 1 / 4
 /** While summaries fail, the window of turns moves on by this many at once, and not by one in every turn. */
 const TURNS_DROPPED_AT_ONCE = 50
@@ -194,7 +196,8 @@ export class Conversation {
         Math.max(0, Math.min(limits.promptTokens(own) - givenTokens, limits.historyTokens)) * LATE_RESULTS_SHARE,
       hasActions: head.hasActions,
     })
-    const fixedTokens = givenTokens + tokensIn(meanwhile)
+    const facts = factsRemark(step.memory, (limits.promptTokens(own) - givenTokens) * FACTS_SHARE)
+    const fixedTokens = givenTokens + tokensIn(meanwhile) + tokensIn(facts)
     const roomTokens = Math.max(0, limits.promptTokens(own) - fixedTokens)
     const summary = step.summary && capTokens(step.summary.text, roomTokens * SUMMARY_SHARE)
     const window = steadyWindow(this.history, step.summary?.throughTurn ?? 0)
@@ -212,6 +215,7 @@ export class Conversation {
       speaksAfterTools: dialect === 'other',
       replaysTurn: replays ? currentTurn(history) : undefined,
     })
+    prompt.say(facts)
     if (summary) prompt.say(summaryText(summary, step.people))
     if (isCut || window !== this.history) prompt.say(OPENING_REMARK)
     const attachments = await attachmentParts(history, step)

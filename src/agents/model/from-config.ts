@@ -40,6 +40,7 @@ export async function modelAgentFrom(config: Config, env: NodeJS.ProcessEnv, wor
     instructions: config.model.instructions,
     tools: { ...mcp.tools, ...enabled },
     requestsTakeOver: config.model.requestsTakeOver,
+    reminds: config.model.reminds,
     closing: config.addenda.closing,
     tooLong: config.sentences.tooLong,
     start: mcp.start,

@@ -2,14 +2,17 @@ import { endsWithQuestion } from '../../addenda/closing.ts'
 import type { Json } from '../../core/vocabulary.ts'
 import type { Step } from '../../runtime/agent.ts'
 import { capText } from '../../runtime/output.ts'
+import { SILENCE } from '../adapters/remarks.ts'
 import type { ModelClient, Question } from './client.ts'
 import { ContextFilled, Conversation, type Head, InputTooLong } from './conversation.ts'
 import { currentTurn } from './fitting.ts'
 import { isStuck } from './loops.ts'
 import { ALREADY_WAITING, isWaiting } from './meanwhile.ts'
-import { ASK, type OwnTool, TAKE_OVER } from './own-tools.ts'
+import type { OwnTool } from './own-tool.ts'
+import { ASK, TAKE_OVER } from './own-tools.ts'
 import { withOnlyCallsOf } from './participants-tools.ts'
 import { type Exchange, isObject } from './prompt.ts'
+import { mayStaySilent } from './reminder-tools.ts'
 import type { Replay } from './replay.ts'
 import type { Call } from './request.ts'
 import { usageMeter } from './usage.ts'
@@ -90,10 +93,17 @@ export class ModelStep {
   #request(signal: AbortSignal): Promise<Call[]> {
     const before = this.#text
     const hasShown = (): boolean => this.#text.length > before.length
+    const mayBeSilent = mayStaySilent(this.#conversation.history)
+    let unshown = ''
+    const onText = (text: string): void => {
+      unshown = mayBeSilent ? unshown + text : text
+      if (hasShown()) this.#write(text)
+      else if (!mayBeSilent || !SILENCE.startsWith(unshown.trim().toLowerCase())) this.#write(opening(before, unshown))
+    }
     return this.#conversation.ask(
       {
         signal,
-        onText: (text) => this.#write(hasShown() ? text : opening(before, text)),
+        onText,
         onThought: (text) => this.#step.think(text),
         onUsage: this.#onUsage,
       },
@@ -129,9 +139,10 @@ export class ModelStep {
     return true
   }
 
-  /** A question that went out speaks for itself, and so does a request for a person. */
+  /** A question that went out speaks for itself, and so does a request for a person. A wake may need no words. */
   #isSilent(): boolean {
-    return this.#text === '' && ![ASK, TAKE_OVER].some((name) => this.#setup.ownTools.get(name)?.hasRun)
+    if (this.#text !== '' || mayStaySilent(this.#conversation.history)) return false
+    return ![ASK, TAKE_OVER].some((name) => this.#setup.ownTools.get(name)?.hasRun)
   }
 
   /** Proposes the calls that are actions, and answers the others. */

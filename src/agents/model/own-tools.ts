@@ -1,16 +1,17 @@
 import { z } from 'zod'
-import { describeIssues } from '../../config/fields.ts'
-import { causeOf } from '../../core/errors.ts'
 import { OPERATORS } from '../../core/people.ts'
 import type { Step } from '../../runtime/agent.ts'
 import type { QuestionView } from '../../view/types.ts'
 import { hasParticipants, isParticipantsTurn } from '../audience.ts'
+import { MEMORY_TOOLS, memoryTools } from './memory-tools.ts'
+import { type OwnTool, ownTool } from './own-tool.ts'
+import { REMINDER_TOOLS, reminderTools } from './reminder-tools.ts'
 
 export const ASK = 'ask_question'
 const RECOMMEND = 'recommend_verdict'
 export const TAKE_OVER = 'request_take_over'
 export const WITHDRAW = 'withdraw_call'
-export const OWN_TOOLS = [ASK, RECOMMEND, TAKE_OVER, WITHDRAW]
+export const OWN_TOOLS = [ASK, RECOMMEND, TAKE_OVER, WITHDRAW, ...REMINDER_TOOLS, ...MEMORY_TOOLS]
 
 /** It reads the same once the question is answered, so that the start of the prompt stays as it was. */
 const SENT =
@@ -28,20 +29,10 @@ const INTERNAL_QUESTION = '[Internal: participants cannot read this question. Do
 export const questionResult = (state: QuestionView['state'], isInternal: boolean): string =>
   isInternal ? `${QUESTION_RESULTS[state]}\n${INTERNAL_QUESTION}` : QUESTION_RESULTS[state]
 
-/** A tool that is no action: it speaks to the runtime, within the step. */
-export interface OwnTool {
-  description: string
-  /** Built only when it is needed, which is in few steps. */
-  input(): z.ZodType
-  /** Whether a call of this step has taken effect. */
-  hasRun: boolean
-  /** Gives what the model is told. It never throws. */
-  call(args: unknown): string
-}
-
 interface Abilities {
   asks?: boolean
   recommends?: boolean
+  reminds?: boolean
   requestsTakeOver?: boolean
   /** Whether this turn has any tool that is an action. */
   canPropose: boolean
@@ -49,33 +40,15 @@ interface Abilities {
 
 /** They are the same in each step of a turn, whether or not anything waits, so that a provider's cache holds. */
 export function ownToolsFor(step: Step, abilities: Abilities): Map<string, OwnTool> {
-  const { asks = true, recommends = true, requestsTakeOver = true, canPropose } = abilities
+  const { asks = true, recommends = true, reminds = true, requestsTakeOver = true, canPropose } = abilities
   const tools = new Map<string, OwnTool>()
   if (asks) tools.set(ASK, askTool(step))
   if (isParticipantsTurn(step)) {
     if (requestsTakeOver) tools.set(TAKE_OVER, takeOverTool(step))
     if (canPropose) tools.set(WITHDRAW, withdrawTool(step))
   } else if (recommends && step.outcomes.length > 0) tools.set(RECOMMEND, recommendTool(step))
-  return tools
-}
-
-function ownTool<Args>(description: string, input: () => z.ZodType<Args>, run: (args: Args) => string): OwnTool {
-  return {
-    description,
-    input,
-    hasRun: false,
-    call(args) {
-      const parsed = input().safeParse(args)
-      if (!parsed.success) return `Nothing was done. The arguments are not valid:\n${describeIssues(parsed.error)}`
-      try {
-        const result = run(parsed.data)
-        this.hasRun = true
-        return result
-      } catch (error) {
-        return `Nothing was done. ${causeOf(error)}`
-      }
-    },
-  }
+  const personal = [...(reminds ? reminderTools(step) : []), ...(step.memory ? memoryTools(step.memory) : [])]
+  return new Map([...tools, ...personal])
 }
 
 const ASKS_ANYBODY =

@@ -16,14 +16,15 @@ const PROVIDERS_TOOLS =
 export function closedUnlessDeclared(tool: Tool): Tool {
   if (tool.participants !== undefined) return tool
   // It may be an instance of a class, whose members a spread would miss.
-  const { description, input, gate, estimate, timeout, idempotent, whileBusy } = tool
+  const { description, input, gate, estimate, timeout, idempotent, whileBusy, confinement } = tool
   const bound = <Method>(method: Method): Method => (typeof method === 'function' ? method.bind(tool) : method)
   return {
     ...tool,
-    ...{ description, input, gate, estimate, timeout, idempotent, whileBusy },
+    ...{ description, input, gate, estimate, timeout, idempotent, whileBusy, confinement },
     participants: false,
     describe: bound(tool.describe),
     describeForParticipants: bound(tool.describeForParticipants ?? tool.describe),
+    subject: bound(tool.subject),
     preview: bound(tool.preview),
     run: bound(tool.run),
   }

@@ -3,13 +3,14 @@ import type { FilePart, ModelMessage, TextPart, ToolCallPart, ToolResultPart } f
 import { OPERATORS } from '../../core/people.ts'
 import { toMs } from '../../core/time.ts'
 import type { Person } from '../../core/vocabulary.ts'
-import type { HistoryAction, HistoryEntry, HistoryMessage, HistoryReply } from '../../view/history.ts'
+import type { HistoryAction, HistoryEntry, HistoryMessage, HistoryReply, HistoryWake } from '../../view/history.ts'
 import * as remarks from '../adapters/remarks.ts'
 import { hasParticipants } from '../audience.ts'
 import { asToolName } from '../tools/tool-name.ts'
 import type { AttachmentParts } from './attachments.ts'
 import { ASK, questionResult } from './own-tools.ts'
 import { isWithheld } from './participants-tools.ts'
+import { reminderCalls } from './reminder-tools.ts'
 import { isReplay, lastingMarks, PromptDigest, type SaidPart } from './replay.ts'
 import type { Call } from './request.ts'
 import { type Result, resultOf } from './results.ts'
@@ -67,9 +68,10 @@ export class Prompt {
     if (frame) this.#signedBy = undefined
     if (entry.type === 'message') this.#addMessage(entry, attachments)
     else if (entry.type === 'answer') this.say(remarks.answerText(entry, people))
+    else if (entry.type === 'wake') this.#addWake(entry)
     else {
       this.awaitReply(entry.at)
-      const exchanges = exchangesOf(entry, people, entry.turn === replaysTurn)
+      const exchanges = exchangesOf(entry, this.#style, entry.turn === replaysTurn)
       // A step goes on after a question, so its words follow that call. Then no stand-in for them is needed.
       const endsInWords = entry.actions.every(isWithheld)
       this.addReply(endsInWords ? '' : entry.text, exchanges, lastingMarks(entry.actions[0]?.meta))
@@ -147,6 +149,11 @@ export class Prompt {
     }
   }
 
+  #addWake(wake: HistoryWake): void {
+    this.say(remarks.wakeText(wake, this.#style.people))
+    if (!wake.reminder || wake.told) this.say(`[If there is nothing worth telling, reply with only ${remarks.SILENCE}]`)
+  }
+
   #printed(args: unknown): string {
     return hasParticipants(this.#style.people) ? remarks.inert(JSON.stringify(args)) : JSON.stringify(args)
   }
@@ -187,7 +194,8 @@ const withheldRemark = ({ description, state }: HistoryAction): string =>
   `[Here you made a call for an operator, which is not shown in a participant's turn: ${remarks.named(description)} (${state}).]`
 
 /** Calls go by our own ids, which are unique in the session; some providers number theirs from 0 in each reply. */
-function exchangesOf({ actions, questions }: HistoryReply, people: readonly Person[], withReplay: boolean): Exchange[] {
+function exchangesOf(reply: HistoryReply, { people, timeZone }: PromptStyle, withReplay: boolean): Exchange[] {
+  const { actions, questions } = reply
   const acted = actions
     .filter((action) => !isWithheld(action))
     .map((action) => ({
@@ -207,5 +215,14 @@ function exchangesOf({ actions, questions }: HistoryReply, people: readonly Pers
       replay: acted[0]?.replay && { before: [] },
     }),
   )
-  return [...acted, ...asked]
+  const reminded = reminderCalls(reply, timeZone).map(
+    ({ id, tool, args, result }, index): Exchange => ({
+      id: [id, reply.turn, reply.at, index].join('/'),
+      tool,
+      args,
+      output: { type: 'text', value: result },
+      replay: acted[0]?.replay && { before: [] },
+    }),
+  )
+  return [...acted, ...asked, ...reminded]
 }

@@ -2,7 +2,7 @@ import { toMs } from '../../core/time.ts'
 import type { SummaryJob } from '../../runtime/agent.ts'
 import { capText } from '../../runtime/output.ts'
 import type { HistoryAction, HistoryEntry, HistoryMessage } from '../../view/history.ts'
-import { authorNamed, isInternal, isInternalQuestion } from '../adapters/remarks.ts'
+import { authorNamed, isInternal, isInternalQuestion, isInternalWake } from '../adapters/remarks.ts'
 import { hasParticipants } from '../audience.ts'
 import { attachmentText } from './attachments.ts'
 import { localTime } from './times.ts'
@@ -47,6 +47,8 @@ async function linesOf(entry: HistoryEntry, job: SummaryJob): Promise<string[]> 
     const line = `${quoted(entry.by)}${role} answered ${quoted(entry.question)} with ${quoted(answer)}`
     return [marked(line, isInternal(entry, people))]
   }
+  if (entry.type === 'wake')
+    return [marked(`A wake came, with the note ${quoted(entry.text)}`, isInternalWake(entry, people))]
   if (entry.type === 'reply')
     return [
       ...(entry.text === '' ? [] : [`The assistant: ${quoted(capText(entry.text, REPLY_CHARS))}`]),

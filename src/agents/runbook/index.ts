@@ -1,6 +1,7 @@
 import { resolve } from 'node:path'
-import { DEFAULT_SENTENCES } from '../../core/sentences.ts'
-import type { Agent } from '../../runtime/agent.ts'
+import { DEFAULT_SENTENCES, fill } from '../../core/sentences.ts'
+import type { Agent, Step } from '../../runtime/agent.ts'
+import { isInternalWake } from '../adapters/remarks.ts'
 import { isParticipantsTurn } from '../audience.ts'
 import { turnAway } from '../operators-only.ts'
 import { withoutSecrets } from '../tools/environment.ts'
@@ -24,6 +25,12 @@ export interface RunbookOptions {
   operatorsOnly?: string
 }
 
+/** A note is no request, so it runs no check. */
+function passOnWakes(step: Step): void {
+  const unsaid = step.wakes.filter((wake) => !wake.told && !isInternalWake(wake, step.people))
+  step.write(unsaid.map(({ note }) => fill(DEFAULT_SENTENCES.reminder, { note })).join('\n\n'))
+}
+
 /** An agent without a model: it runs the checks that a person names, and reports what they showed. */
 export function runbookAgent({
   file,
@@ -40,6 +47,7 @@ export function runbookAgent({
     greetingForParticipants: theirs.checks.length > 0 ? greetingOf(theirs) : '',
     tools: { check: checkTool(runbook.checks, resolve(workdir), env) },
     step(step) {
+      if (step.wakes.length > 0 && step.input.length === 0) return passOnWakes(step)
       if (!isParticipantsTurn(step)) return takeStep(runbook, step)
       return theirs.checks.length > 0 ? takeStep(theirs, step) : turnAway(step, operatorsOnly, NONE_FOR_PARTICIPANTS)
     },

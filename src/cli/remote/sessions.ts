@@ -13,7 +13,14 @@ import { type FilterOptions, filterOf } from './session-filter.ts'
 const PAGE_SIZE = 200
 const TITLE_COLUMNS = 40
 const NAME_COLUMNS = 20
-const NEEDS = { approval: 'Approve', question: 'Answer', person: 'Wants a person', paused: 'Resume', failure: 'Failed' }
+const NEEDS = {
+  approval: 'Approve',
+  question: 'Answer',
+  person: 'Wants a person',
+  paused: 'Resume',
+  wakes: 'Write',
+  failure: 'Failed',
+}
 
 export interface SessionsOptions extends ServerOptions, FilterOptions {
   limit: string

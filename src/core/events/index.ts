@@ -12,6 +12,7 @@ import { type QuestionEvents, questionFolds } from './questions.ts'
 import { type SessionEvents, sessionFolds } from './session.ts'
 import { type SummaryEvents, summaryFolds } from './summary.ts'
 import { type TurnEvents, turnFolds } from './turns.ts'
+import { type WakeEvents, wakeFolds } from './wakes.ts'
 
 export interface EventBodies
   extends SessionEvents,
@@ -21,6 +22,7 @@ export interface EventBodies
     TurnEvents,
     ActionEvents,
     QuestionEvents,
+    WakeEvents,
     ChannelEvents,
     AddendaEvents,
     SummaryEvents {}
@@ -40,6 +42,7 @@ const FOLDS: Folds<EventBodies> = {
   ...turnFolds,
   ...actionFolds,
   ...questionFolds,
+  ...wakeFolds,
   ...channelFolds,
   ...addendaFolds,
   ...summaryFolds,

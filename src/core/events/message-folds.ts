@@ -3,6 +3,7 @@ import { toMs } from '../time.ts'
 import type { Author, Message, Role, Strategy } from '../vocabulary.ts'
 import { changeById, changeWhere, type Folds, NO_CHANGE, type Patch, type Stamp, takeMessages } from './fold.ts'
 import { isAside, type MessageEvents, openingOf } from './messages.ts'
+import { afterPersonSpoke } from './wakes.ts'
 
 const byNumber = (a: Message, b: Message): number => a.number - b.number
 
@@ -75,6 +76,7 @@ export const messageFolds: Folds<MessageEvents> = {
       batches,
       counts: { ...counts, messages: number },
       opening,
+      wakes: afterPersonSpoke(state.wakes),
       begun: state.begun || control !== 'internal',
       authors: withAuthor(state, { name: author, role }),
       awaitsPerson: control === 'take_over' ? role === 'participant' : state.awaitsPerson,

@@ -38,7 +38,7 @@ export const peopleFolds: Folds<PeopleEvents> = {
     begun: true,
     // Whatever the agent had left to do is the person's now, so neither Retry nor an answer takes it up later.
     unfinishedTurn: null,
-    answers: answers.map(({ answer }) => ({ answer, wakes: false })),
+    answers: answers.map(({ answer }) => ({ answer, startsStep: false })),
   }),
   messages_handed_over: ({ batches, awaitsPerson }, { ids }) => ({
     batches: takeMessages(batches, ids).batches,

@@ -67,7 +67,7 @@ export const questionFolds: Folds<QuestionEvents> = {
     return {
       authors: isKnown ? state.authors : [...state.authors, { name: answer.by, role: 'operator' }],
       questions: state.questions.filter(({ id }) => id !== answer.questionId),
-      answers: forAgent ? [...state.answers, { answer, wakes: true, askedFor }] : state.answers,
+      answers: forAgent ? [...state.answers, { answer, startsStep: true, askedFor }] : state.answers,
       citable: withEvidence(state.citable, evidenceOfAnswer(answer)),
     }
   },

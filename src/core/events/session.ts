@@ -12,6 +12,7 @@ import type {
   Verdict,
 } from '../vocabulary.ts'
 import { type Folds, unchanged } from './fold.ts'
+import type { Wake } from './wakes.ts'
 
 export const MOST_UNSENT_IDS = 100
 
@@ -29,6 +30,8 @@ export type NoticeKind =
   | 'failure'
   | 'recommendation'
   | 'note'
+  | 'reminder'
+  | 'wakes_suspended'
   | 'operators_asked'
   | 'take_over_requested'
   | 'taken_over'
@@ -84,7 +87,8 @@ export interface SessionEvents {
   verdict_recommended: Recommendation
   verdict: Omit<Verdict, 'at'>
   verdict_cancelled: { by: string }
-  session_ended: { by: string; successorId?: string }
+  /** `reminders` go on in the successor. */
+  session_ended: { by: string; successorId?: string; reminders?: Wake[] }
   memo_saved: { memo: Json }
   /** Stands in for an event that the reader may not see, so that `seq` has no gaps. Never stored. */
   hidden: Record<never, never>
@@ -138,10 +142,10 @@ export const sessionFolds: Folds<SessionEvents> = {
     recommendation: null,
     stopped: false,
     begun: true,
-    answers: state.answers.map(({ answer }) => ({ answer, wakes: false })),
+    answers: state.answers.map(({ answer }) => ({ answer, startsStep: false })),
   }),
   verdict_cancelled: () => ({ verdict: null }),
-  session_ended: (_, { successorId }) => ({ ended: { successorId: successorId ?? null }, answers: [] }),
+  session_ended: (_, { successorId = null, reminders = [] }) => ({ ended: { successorId, reminders }, answers: [] }),
   memo_saved: (_, { memo }) => ({ memo }),
   hidden: unchanged,
 }

@@ -1,7 +1,8 @@
 import { NO_INPUT, type Round, type SessionState, type Step, type Turn } from '../state.ts'
-import type { Activity, Answer, Usage } from '../vocabulary.ts'
+import type { Activity, Answer, DueWake, Usage } from '../vocabulary.ts'
 import { changeRound, changeWhere, type Folds, NO_CHANGE, type Patch, takeMessages, unchanged } from './fold.ts'
 import { minus, NOTHING_SPENT, plus, spentOn, withSpent } from './spending.ts'
+import { afterDelivery, afterWokenTurn, wokenBy } from './wakes.ts'
 
 export type TurnState = 'live' | 'done' | 'stopped' | 'failed'
 
@@ -11,11 +12,18 @@ export type StepState = 'live' | 'done' | 'stopped' | 'failed' | 'discarded'
 export type DiscardReason = 'restart' | 'retry' | 'cut_off' | 'take_over' | 'paused'
 
 export interface TurnEvents {
-  /** `sinceSeq` is where a view that begins with this turn must start reading. */
-  turn_started: { turnId: string; number: number; startedBy: string; sinceSeq: number }
+  /** `sinceSeq` is where a view that begins with this turn must start reading. With `woken`, nobody spoke. */
+  turn_started: { turnId: string; number: number; startedBy: string; sinceSeq: number; woken?: true }
   turn_resumed: { turnId: string; by: string; discardedStepIds: string[] }
-  /** `roundId` is set for a parallel round. `messageIds` and `answers` are delivered by this event. */
-  step_started: { stepId: string; turnId: string; roundId?: string; messageIds?: string[]; answers?: Answer[] }
+  /** `roundId` is set for a parallel round. `messageIds`, `answers` and `wakes` are delivered by this event. */
+  step_started: {
+    stepId: string
+    turnId: string
+    roundId?: string
+    messageIds?: string[]
+    answers?: Answer[]
+    wakes?: DueWake[]
+  }
   step_took_input: { stepId: string; turnId: string; messageIds: string[] }
   /** `offset` is the length of the text before this piece, which makes a repeated piece harmless. */
   text_written: { stepId: string; offset: number; text: string; thought?: true }
@@ -62,6 +70,7 @@ function afterStep(round: Round, step: Step, { state, reason }: TurnEvents['step
       messages: [...step.messages, ...round.next.messages],
       results: [...step.results, ...round.next.results],
       answers: step.answers,
+      wakes: step.wakes,
     },
     unserved: [],
     brokenStepId: state === 'discarded' ? null : step.id,
@@ -80,8 +89,10 @@ export const turnFolds: Folds<TurnEvents> = {
       restarts: 0,
       actedId: null,
       failure: null,
+      woken: null,
     },
     unfinishedTurn: null,
+    begun: true,
     recommendation: null,
     counts: { ...state.counts, turns: number },
   }),
@@ -98,9 +109,9 @@ export const turnFolds: Folds<TurnEvents> = {
         cutOffs: 0,
       }),
     )
-    return { turn: { ...unfinishedTurn, rounds, stepCount: 0, failure: null }, unfinishedTurn: null }
+    return { turn: { ...unfinishedTurn, rounds, stepCount: 0, failure: null, woken: null }, unfinishedTurn: null }
   },
-  step_started(state, { stepId, turnId, roundId = turnId, messageIds, answers = [] }) {
+  step_started(state, { stepId, turnId, roundId = turnId, messageIds, answers = [], wakes, at }) {
     if (!state.turn) return NO_CHANGE
     const { batches, taken } = takeMessages(state.batches, messageIds)
     const known = state.turn.rounds.some(({ id }) => id === roundId)
@@ -108,12 +119,14 @@ export const turnFolds: Folds<TurnEvents> = {
     const isMeanwhile = state.actions.some((action) => action.roundId === roundId)
     // The limit on steps is for an agent that runs away, not for a person who talks while they wait.
     const stepCount = isMeanwhile && taken.length > 0 ? 1 : state.turn.stepCount + 1
-    const turn = changeRound({ ...state.turn, rounds, stepCount }, roundId, ({ next }) => ({
+    const woken = wakes ? wokenBy(wakes) : taken.length + answers.length > 0 ? null : state.turn.woken
+    const turn = changeRound({ ...state.turn, rounds, stepCount, woken }, roundId, ({ next }) => ({
       step: {
         id: stepId,
         messages: [...next.messages, ...taken],
         results: next.results,
         answers: [...next.answers, ...answers],
+        wakes: wakes ?? next.wakes,
         askCount: 0,
         spent: NOTHING_SPENT,
         permitIds: [],
@@ -123,13 +136,21 @@ export const turnFolds: Folds<TurnEvents> = {
       isMeanwhile,
     }))
     const counts = { ...state.counts, steps: state.counts.steps + 1 }
-    return { turn, batches, counts, answers: answers.length > 0 ? [] : state.answers }
+    return {
+      turn,
+      batches,
+      counts,
+      answers: answers.length > 0 ? [] : state.answers,
+      wakes: wakes ? afterDelivery(state.wakes, wakes, at) : state.wakes,
+    }
   },
   step_took_input(state, { stepId, messageIds }) {
     const { batches, taken } = takeMessages(state.batches, messageIds)
-    return { ...changeStep(state, stepId, ({ messages }) => ({ messages: [...messages, ...taken] })), batches }
+    const { turn = state.turn } = changeStep(state, stepId, ({ messages }) => ({ messages: [...messages, ...taken] }))
+    return { turn: turn && { ...turn, woken: null }, batches }
   },
-  text_written: unchanged,
+  text_written: ({ turn }, { thought }) =>
+    turn?.woken && !thought ? { turn: { ...turn, woken: { ...turn.woken, hasSpoken: true } } } : NO_CHANGE,
   activity_reported: unchanged,
   usage_reported(state, { stepId, usage, at }) {
     const found = findStep(state, stepId)
@@ -156,8 +177,9 @@ export const turnFolds: Folds<TurnEvents> = {
     if (roundId === turn.id) return { turn: { ...turn, failure: cause } }
     return { turn: { ...turn, rounds: turn.rounds.filter(({ id }) => id !== roundId) } }
   },
-  turn_ended: ({ turn }, { state, cause = null }) => ({
+  turn_ended: ({ turn, wakes }, { state, cause = null }) => ({
     turn: null,
+    wakes: turn?.woken ? afterWokenTurn(wakes, turn.woken) : wakes,
     unfinishedTurn: turn && state !== 'done' ? { ...turn, failure: state === 'failed' ? cause : null } : null,
   }),
 }

@@ -5,9 +5,9 @@ import { repeat } from '../repeat.ts'
 import type { Sessions } from '../sessions.ts'
 import { Unloadable } from '../snapshots.ts'
 import { Lease } from './lease.ts'
+import { LOOK_AHEAD_MS, POLL_EVERY_MS } from './look-ahead.ts'
 import { unusedHead } from './tracker.ts'
 
-const POLL_EVERY_MS = 1000
 /** Bounded, so that the survivors share a dead process's sessions. */
 const ADOPTED_AT_ONCE = 1000
 const LIST_DELAY_MS = 100
@@ -62,7 +62,7 @@ export class Coordinator {
   async #poll(): Promise<void> {
     const { clock, duties, hub } = this.#env
     if (!this.lease.isHeld || this.#sessions.isClosed) return
-    const owned = await this.#cluster.adopt(clock.now(), ADOPTED_AT_ONCE)
+    const owned = await this.#cluster.adopt(clock.now() + LOOK_AHEAD_MS, ADOPTED_AT_ONCE)
     const ownedIds = new Set(owned.map(({ sessionId }) => sessionId))
     const others = [...new Set([...hub.followedIds(), ...this.#sessions.ownedIds()])].filter((id) => !ownedIds.has(id))
     const heads = new Map(

@@ -5,6 +5,7 @@ import { isReporting } from '../../core/proposals.ts'
 import { may } from '../../core/rights.ts'
 import { toIso } from '../../core/time.ts'
 import type { Message } from '../../core/vocabulary.ts'
+import { wakesOfTurn } from '../../core/wakes.ts'
 import type { WorkOf } from '../../core/work.ts'
 import { withOnlyAddendaFor } from '../../view/history.ts'
 import type { Step } from '../agent.ts'
@@ -20,8 +21,10 @@ import {
   WINDOW_TURNS,
 } from '../inputs.ts'
 import { toJson } from '../output.ts'
+import type { StepMemory } from '../people/memory.ts'
 import type { Session } from '../session.ts'
 import { summaryForStep, unsummarizedTurns } from '../summarizing.ts'
+import { WakeChanges } from '../wakes.ts'
 import { copyMessages, type Inbox } from './inbox.ts'
 import { type Outlet, Stream } from './outlet.ts'
 import type { Permits } from './permits.ts'
@@ -40,6 +43,9 @@ export interface StepParts {
   permits: Permits
   proposals: RawProposal[]
   withdrawnIds: string[]
+  /** Made by the first change, which few steps make. */
+  wakeChanges?: WakeChanges
+  memory?: StepMemory
   recommendation: { outcome: string; rationale: string } | undefined
 }
 
@@ -48,12 +54,14 @@ export function createStep(parts: StepParts, input: readonly Message[] = parts.w
   const { session, worker, work, inbox, outlet, permits, proposals } = parts
   const { agent, rules, store, histories, clock, config, log } = session.env
   const state = session.committed
-  const { id: stepId, messages, results, answers } = work.step
+  const { id: stepId, messages, results, answers, wakes } = work.step
   const outcomes = rules.outcomes.filter((outcome) => outcome !== 'inconclusive')
   const { person, owner, metadata } = callContextOf(state, work.turn.startedBy)
   const people = everybodyIn(state)
   const isMain = work.round.id === work.turn.id
   const waiting = isMain ? waitingForOperators(state) : []
+
+  const wakeChanges = (): WakeChanges => (parts.wakeChanges ??= new WakeChanges(session.env, state, work.turn, stepId))
 
   function writerOf(thought?: true): (text: string) => void {
     const stream = new Stream(
@@ -81,11 +89,14 @@ export function createStep(parts: StepParts, input: readonly Message[] = parts.w
     text: messages.map(({ text }) => text).join('\n'),
     results: results.length > 0 ? structuredClone(results) : [],
     answers: answers.map((answer) => ({ ...answer })),
+    wakes: wakes.map((wake) => ({ ...wake })),
+    pendingWakes: state.wakes.pending.length > 0 ? structuredClone(wakesOfTurn(state, work.turn)) : [],
     waiting: waiting.map(({ id, tool, args }) => ({ actionId: id, tool, args: structuredClone(args) })),
     purpose: !isMain ? 'parallel' : isReporting(state) ? 'report' : 'main',
     outcomes,
     addenda: addendaAreOn(state, rules),
     memo: state.memo && structuredClone(state.memo),
+    memory: parts.memory,
     now: toIso(clock.now()),
     timeZone: person.timeZone ?? config.timeZone,
     summary: agent.summarizer && summaryForStep(state),
@@ -115,6 +126,8 @@ export function createStep(parts: StepParts, input: readonly Message[] = parts.w
         throw new RangeError(`A step can withdraw only an action of its "waiting", and "${actionId}" is none.`)
       parts.withdrawnIds.push(actionId)
     },
+    wake: (wake) => wakeChanges().set(wake),
+    cancelWake: (id) => wakeChanges().cancel(id),
     requestTakeOver(why) {
       const reason = parseInput(reasonInput, why, 'The reason')
       if (!worker.isRunning) return

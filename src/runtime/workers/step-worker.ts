@@ -9,6 +9,7 @@ import { callContextOf, checkProposal } from '../calls.ts'
 import { TimeLimit } from '../clock.ts'
 import { hasDayBudget, overspentToday } from '../day-budgets.ts'
 import { traceOf } from '../log.ts'
+import { personAloneIn, readFacts, StepMemory } from '../people/memory.ts'
 import type { Session } from '../session.ts'
 import { requestSummaryIfDue } from '../summarizing.ts'
 import { onBehalfOf } from './attribution.ts'
@@ -109,13 +110,17 @@ export class StepWorker extends Worker {
       if (spent) return this.finish({ type: 'step_over_budget', stepId, spent })
       const reading = parts.inbox.readInput(messages)
       const input = reading ? await reading : messages
+      const person = env.config.memory && personAloneIn(committed, startedBy)
+      if (person) parts.memory = new StepMemory(person, await readFacts(env.store, person), committed, env.clock.now())
       if (!this.isRunning) return
       await agent.step(createStep(parts, input))
       const proposals = parts.proposals.length > 0 ? await this.#checkProposals() : []
       await this.#considerSummary()
       parts.permits.giveUpOnOutcomes()
       const { withdrawnIds, recommendation } = parts
-      this.finish({ type: 'step_returned', stepId, proposals, withdrawnIds, recommendation })
+      const wakeChanges = parts.wakeChanges?.list
+      const report = { type: 'step_returned', stepId, proposals, withdrawnIds, wakeChanges, recommendation } as const
+      this.finish(report, parts.memory?.records())
     } catch (error) {
       if (this.isRunning) log.warn({ sessionId: this.session.id, stepId, ...traceOf(error) }, 'The agent failed.')
       await this.#considerSummary()

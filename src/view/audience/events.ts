@@ -7,6 +7,7 @@ import { DEFAULT_SENTENCES } from '../../core/sentences.ts'
 import type { Attachment, Message, Person } from '../../core/vocabulary.ts'
 import { ADDENDA_AUDIENCES } from './addenda.ts'
 import { type Audiences, instead, isReader, type Shape } from './shape.ts'
+import { ownDueReminders, WAKE_AUDIENCES } from './wakes.ts'
 
 const ATTACHMENT: Shape<Attachment> = { url: 'all', mediaType: 'all', name: 'all', bytes: 'all' }
 
@@ -44,6 +45,7 @@ const OPEN_NOTICES: readonly NoticeKind[] = [
   'redirected',
   'held',
   'step_limit',
+  'wakes_suspended',
   'paused',
   'failure',
   'operators_asked',
@@ -113,7 +115,7 @@ export const EVENT_AUDIENCES: Audiences<EventBodies> = {
   session_resumed: { fields: { by: 'operators' } },
   clock_jumped: { fields: { byMs: 'all' } },
   stop_lifted: { fields: { by: 'all' } },
-  session_ended: { fields: { by: instead(''), successorId: 'operators' } },
+  session_ended: { fields: { by: instead(''), successorId: 'operators', reminders: 'operators' } },
   verdict_recommended: 'operators',
   verdict: 'operators',
   verdict_cancelled: 'operators',
@@ -160,9 +162,18 @@ export const EVENT_AUDIENCES: Audiences<EventBodies> = {
   batch_routed: { fields: { batchId: 'all', route: 'all' } },
   batch_judged: 'operators',
 
-  turn_started: { fields: { turnId: 'all', number: 'all', startedBy: 'all', sinceSeq: 'all' } },
+  turn_started: { fields: { turnId: 'all', number: 'all', startedBy: 'all', sinceSeq: 'all', woken: 'all' } },
   turn_resumed: { fields: { turnId: 'all', by: 'all', discardedStepIds: 'all' } },
-  step_started: { fields: { stepId: 'all', turnId: 'all', roundId: 'all', messageIds: 'all', answers: 'operators' } },
+  step_started: {
+    fields: {
+      stepId: 'all',
+      turnId: 'all',
+      roundId: 'all',
+      messageIds: 'all',
+      answers: 'operators',
+      wakes: ({ wakes }, reader) => ownDueReminders(wakes, reader),
+    },
+  },
   step_took_input: { fields: { stepId: 'all', turnId: 'all', messageIds: 'all' } },
   text_written: {
     only: ({ thought }) => !thought,
@@ -264,6 +275,7 @@ export const EVENT_AUDIENCES: Audiences<EventBodies> = {
   question_repeated: 'operators',
   question_sent: 'operators',
 
+  ...WAKE_AUDIENCES,
   ...ADDENDA_AUDIENCES,
 
   summary_requested: 'operators',

@@ -1,6 +1,7 @@
 import type { SessionSummary, ViewHeader } from '../types.ts'
 import { PERSON, theirPauseReason } from './events.ts'
 import { instead, project, type Shape } from './shape.ts'
+import { ownReminders } from './wakes.ts'
 
 // What a view and a list take from the state, not from events.
 
@@ -30,6 +31,7 @@ export const HEADER_AUDIENCES: Shape<ViewHeader> = {
   people: ({ people }, reader) =>
     people.filter(({ name }) => name === reader).map((own) => project(PERSON, own, reader)),
   allowances: () => [],
+  wakes: ({ wakes }, reader) => ownReminders(wakes, reader),
   recommendation: instead(null),
   citable: instead(null),
   verdict: instead(null),

@@ -24,9 +24,9 @@ const asLogged = ({ text, textAhead, thought, thoughtAhead }: StepView): Partial
 })
 
 export const turnReducers: Reducers<TurnEvents> = {
-  turn_started(draft, { turnId, number, startedBy, seq, at }) {
+  turn_started(draft, { turnId, number, startedBy, woken, seq, at }) {
     const empty = { messageIds: [], text: '', steps: [], addenda: [], addendaText: '' }
-    draft.turns.add({ id: turnId, number, seq, startedBy, startedAt: at, state: 'live', ...empty })
+    draft.turns.add({ id: turnId, number, seq, startedBy, woken, startedAt: at, state: 'live', ...empty })
     draft.set({ recommendation: null })
   },
   turn_resumed(draft, { turnId, discardedStepIds, seq }) {
@@ -34,7 +34,7 @@ export const turnReducers: Reducers<TurnEvents> = {
     for (const stepId of discardedStepIds)
       draft.changeStep(stepId, () => ({ state: 'discarded', discardedBy: 'retry' }))
   },
-  step_started(draft, { stepId, turnId, roundId, messageIds, answers = [], seq, at }) {
+  step_started(draft, { stepId, turnId, roundId, messageIds, answers = [], wakes, seq, at }) {
     const step: StepView = {
       id: stepId,
       seq,
@@ -45,6 +45,7 @@ export const turnReducers: Reducers<TurnEvents> = {
       thought: '',
       activities: [],
       answers,
+      wakes,
     }
     draft.turns.change(turnId, ({ steps }) => ({ steps: [...steps, step] }))
     deliver(draft, messageIds, { seq, turnId, stepId })

@@ -1,3 +1,4 @@
+import { parse } from 'yaml'
 import { z } from 'zod'
 import type { Agent, Gate, HistoryEntry, Judges, Message, Step, Tool } from '../../../src/index.ts'
 import { judgePause, judgeRelation, judgeStop } from '../../../src/judges/index.ts'
@@ -32,7 +33,7 @@ export function castOf(setup: Setup, clock: VirtualClock, print: Print): { agent
   return { agent, judges: Object.fromEntries(judges) }
 }
 
-function describeInput({ input, results, answers }: Step): string {
+function describeInput({ input, results, answers, wakes }: Step): string {
   const settled = results.map(({ actionId, state, output, reason }) => {
     const detail = state === 'done' ? output : state === 'failed' || state === 'rejected' ? reason : undefined
     return `${shortId(actionId)} ${state}${detail === undefined ? '' : ` ${quote(detail)}`}`
@@ -41,11 +42,15 @@ function describeInput({ input, results, answers }: Step): string {
     ({ questionId, choice, text, late }) =>
       `${shortId(questionId)} answered ${choice ?? quote(text)}${late ? ' (late)' : ''}`,
   )
-  return [...settled, ...answered, listMessages(input)].filter(Boolean).join(', ') || 'nothing'
+  const woken = wakes.map(
+    ({ note, late, told }) => `wake ${quote(note)}${late ? ' (late)' : ''}${told ? ' (told)' : ''}`,
+  )
+  return [...settled, ...answered, ...woken, listMessages(input)].filter(Boolean).join(', ') || 'nothing'
 }
 
 function describeEntry(entry: HistoryEntry): string {
   if (entry.type === 'answer') return `answer ${entry.choice ?? quote(entry.text)}`
+  if (entry.type === 'wake') return `wake ${quote(entry.text)}`
   if (entry.type === 'message')
     return `${entry.author} ${quote(entry.text)}${entry.state === 'delivered' ? '' : ` (${entry.state})`}`
   const actions = entry.actions.map(({ actionId, state }) => ` [${shortId(actionId)} ${state}]`)
@@ -84,6 +89,12 @@ async function makeMove(step: Step, move: string, clock: VirtualClock, print: Pr
       const [text = '', ...options] = question.split(' | ')
       return step.ask({ text, options, deadline, to: verb === 'consult' ? 'operators' : undefined })
     }
+    case 'wake':
+      return step.wake(parse(rest))
+    case 'unwake':
+      return step.cancelWake(step.pendingWakes.find(({ note }) => note === rest)?.id ?? rest)
+    case 'nothing':
+      return
     case 'use':
       return step.usage({ inputTokens: Number(first), outputTokens: 0 })
     case 'recommend':

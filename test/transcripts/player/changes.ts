@@ -27,6 +27,9 @@ export function describeTurn({ id, state, text }: TurnView): string {
   return state === 'live' ? '' : `${id} ${state}${text ? ` ${quote(text)}` : ''}`
 }
 
+export const describeWake = ({ note, dueAt }: SessionView['wakes'][0]): string =>
+  `wake ${quote(note)} due ${dueAt.slice(5, 19).replace('T', ' ')}`
+
 function describeHeader({ status, needsYou, verdict }: SessionView): string[] {
   const recorded = verdict && `${verdict.outcome} ${quote(verdict.rationale)} by ${verdict.by}`
   const evidence = verdict?.evidence.map((item) => `, resting on ${shortId(evidenceId(item))}`).join('')
@@ -40,6 +43,7 @@ const statesOf = (view: SessionView): string[] => [
   ...view.messages.map(describeMessage),
   ...view.actions.map(describeAction),
   ...view.questions.map(describeQuestion),
+  ...view.wakes.map(describeWake),
   ...view.turns.map(describeTurn),
   ...describeHeader(view),
 ]

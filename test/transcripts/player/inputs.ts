@@ -5,7 +5,15 @@ import type { Mode, Person } from '../../../src/index.ts'
 import { hostOf } from '../../../src/runtime/host.ts'
 import type { MessageInput } from '../../../src/runtime/inputs.ts'
 import { RESTORE_MARK } from '../../../src/stores/store.ts'
-import { describeAction, describeMessage, describeQuestion, describeTurn, quote, shortId } from './changes.ts'
+import {
+  describeAction,
+  describeMessage,
+  describeQuestion,
+  describeTurn,
+  describeWake,
+  quote,
+  shortId,
+} from './changes.ts'
 import { SESSION, type Stage } from './stage.ts'
 
 /** Plays `ann: text`, `ann (options): text`, `ann [control]` or `[mishap]`. */
@@ -55,6 +63,8 @@ async function useControl(stage: Stage, by: Person, verb: string, [target = '', 
     stop: () => runtime.stop(SESSION, target === 'before' ? { unsentIds: words } : { turnId: target || undefined }, by),
     'take-over': () => runtime.takeOver(SESSION, { force: target === 'force' }, by),
     'give-back': () => runtime.giveBack(SESSION, by),
+    wake: () => runtime.wake(SESSION, parse(`${target} ${text}`), by),
+    unwake: () => runtime.cancelWake(SESSION, view.wakes.find(({ note }) => note === target)?.id ?? target, by),
     pause: () => runtime.pause(SESSION, by),
     resume: () => runtime.resume(SESSION, by),
     retry: () => runtime.retry(SESSION, by),
@@ -87,6 +97,7 @@ async function look(stage: Stage, by: Person) {
     ),
     ...view.allowances.map(({ description }) => `allowed: ${description}`),
     ...view.questions.map(describeQuestion),
+    ...view.wakes.map(describeWake),
     ...view.notices.filter(({ kind }) => !stage.setup.omit.includes(kind)).map(({ text }) => `runtime: ${text}`),
   ]
   stage.print(lines.join('\n'))

@@ -1,0 +1,155 @@
+import type { SessionState } from '../state.ts'
+import { toMs } from '../time.ts'
+import type { DueWake } from '../vocabulary.ts'
+import { changeWhere, type Folds, type Patch } from './fold.ts'
+
+export const HOUR_MS = 3_600_000
+const KEYS_KEPT = 200
+
+/** Whole days and `cron` go by the clocks of `timeZone`, so they keep their hour when those change. */
+export type Recurrence = ({ everyMs: number; fromAt: string } | { cron: string }) & {
+  timeZone: string
+  untilAt?: string
+}
+
+/** A time at which the agent gets a turn, though nobody has spoken. */
+export interface Wake {
+  id: string
+  note: string
+  /** When it comes next. */
+  dueAt: string
+  /** Whose turn it starts. */
+  for: string
+  /** Who set it, if that was not the agent. */
+  by?: string
+  /** Set if its person asked for it. They can read it, and it reaches them at any hour. */
+  reminder?: true
+  recurrence?: Recurrence
+}
+
+/** A wake whose time has come, and which the agent has yet to get. */
+export interface WaitingWake extends Wake {
+  told?: true
+}
+
+export interface WakeState {
+  pending: Wake[]
+  /** The oldest first. */
+  waiting: WaitingWake[]
+  /** The latest keys of wakes from outside, by which a repeated request is known. */
+  keys: { key: string; id: string; dueAt: string }[]
+  /** The turns that wakes have started in the hour that began with the first of them. */
+  hour: { sinceMs: number; turns: number }
+  slowedUntilMs: number | null
+  /** The turns that the agent has given itself since a person last spoke, apart from reminders that it passed on. */
+  unnoticedTurns: number
+  isSuspended: boolean
+}
+
+/** What a turn that nobody has spoken in is about. */
+export interface Woken {
+  isReminder: boolean
+  isAgentsOwn: boolean
+  hasSpoken: boolean
+}
+
+export const NO_WAKES: WakeState = {
+  pending: [],
+  waiting: [],
+  keys: [],
+  hour: { sinceMs: 0, turns: 0 },
+  slowedUntilMs: null,
+  unnoticedTurns: 0,
+  isSuspended: false,
+}
+
+/** `readBy` names the participant who may read the event: the person of a reminder. */
+interface AboutWake {
+  wakeId: string
+  readBy?: string
+}
+
+export interface WakeEvents {
+  /** It replaces a wake of the same id. */
+  wake_set: { wake: Wake; stepId?: string; key?: string }
+  wake_cancelled: AboutWake & { by?: string; stepId?: string }
+  /** Its time has come. A recurring one comes again at `nextAt`. */
+  wake_came: AboutWake & { nextAt?: string }
+  /** The agent could not take the reminder in time, so the runtime has said it. */
+  wake_told: { wakeId: string }
+  /** Wakes have started as many turns as they may in an hour. Without `untilAt`, that hour is over. */
+  wakes_slowed: { untilAt?: string }
+  /** The agent has woken itself too often with nobody there. Its own wakes wait until a person speaks. */
+  wakes_suspended: Record<never, never>
+}
+
+const change = ({ wakes }: SessionState, fields: Partial<WakeState>): Patch => ({ wakes: { ...wakes, ...fields } })
+
+const without = <Item extends Wake>(wakes: readonly Item[], wakeId: string): Item[] =>
+  wakes.filter(({ id }) => id !== wakeId)
+
+const byTime = (a: Wake, b: Wake): number => toMs(a.dueAt) - toMs(b.dueAt)
+
+export const withWake = (pending: readonly Wake[], wake: Wake): Wake[] =>
+  [...without(pending, wake.id), wake].sort(byTime)
+
+/** The wakes that are pending once this one has come. */
+export function afterComing(pending: readonly Wake[], { wakeId, nextAt }: WakeEvents['wake_came']): Wake[] {
+  const wake = pending.find(({ id }) => id === wakeId)
+  return wake && nextAt ? withWake(pending, { ...wake, dueAt: nextAt }) : without(pending, wakeId)
+}
+
+export const wakeFolds: Folds<WakeEvents> = {
+  wake_set(state, { wake, key }) {
+    const { pending, waiting, keys } = state.wakes
+    return change(state, {
+      pending: withWake(pending, wake),
+      waiting: without(waiting, wake.id),
+      keys: key === undefined ? keys : [...keys, { key, id: wake.id, dueAt: wake.dueAt }].slice(-KEYS_KEPT),
+    })
+  },
+  wake_cancelled: (state, { wakeId }) =>
+    change(state, { pending: without(state.wakes.pending, wakeId), waiting: without(state.wakes.waiting, wakeId) }),
+  wake_came(state, event) {
+    const { pending, waiting } = state.wakes
+    const came = pending.filter(({ id }) => id === event.wakeId)
+    return change(state, {
+      pending: afterComing(pending, event),
+      waiting: [...without(waiting, event.wakeId), ...came],
+    })
+  },
+  wake_told: (state, { wakeId }) =>
+    change(state, {
+      waiting: changeWhere(
+        state.wakes.waiting,
+        ({ id }) => id === wakeId,
+        () => ({ told: true }),
+      ),
+    }),
+  wakes_slowed: (state, { untilAt }) => change(state, { slowedUntilMs: untilAt === undefined ? null : toMs(untilAt) }),
+  wakes_suspended: (state) => change(state, { isSuspended: true }),
+}
+
+/** The wakes after a step has been given these. */
+export function afterDelivery(wakes: WakeState, delivered: readonly DueWake[], at: string): WakeState {
+  const { sinceMs, turns } = wakes.hour
+  const isSameHour = toMs(at) >= sinceMs && toMs(at) < sinceMs + HOUR_MS
+  return {
+    ...wakes,
+    waiting: wakes.waiting.filter(({ id }) => !delivered.some((wake) => wake.id === id)),
+    hour: isSameHour ? { sinceMs, turns: turns + 1 } : { sinceMs: toMs(at), turns: 1 },
+  }
+}
+
+export const wokenBy = (delivered: readonly DueWake[]): Woken => ({
+  isReminder: delivered.some(({ reminder }) => reminder),
+  isAgentsOwn: delivered.some(({ by }) => by === undefined),
+  hasSpoken: false,
+})
+
+export function afterWokenTurn(wakes: WakeState, { isReminder, isAgentsOwn, hasSpoken }: Woken): WakeState {
+  return isAgentsOwn && !(isReminder && hasSpoken) ? { ...wakes, unnoticedTurns: wakes.unnoticedTurns + 1 } : wakes
+}
+
+export const afterPersonSpoke = (wakes: WakeState): WakeState =>
+  wakes.unnoticedTurns === 0 ? wakes : { ...wakes, unnoticedTurns: 0, isSuspended: false }

@@ -1,0 +1,106 @@
+import { type Decision, type Handlers, requireOpen } from './decision.ts'
+import { refuse } from './errors.ts'
+import type { Wake, WakeEvents } from './events/wakes.ts'
+import { everybodyIn, nameIn, owns } from './people.ts'
+import { may, requireRight } from './rights.ts'
+import type { SessionState, Turn } from './state.ts'
+import type { Person } from './vocabulary.ts'
+
+// Setting and cancelling wakes. What happens when their time comes is in `waking.ts`.
+
+export type WakeRequest = Pick<Wake, 'note' | 'dueAt' | 'recurrence'> & { reminder?: boolean }
+
+/** What a step asks for. It counts once the step has returned, so one that runs again sets nothing twice. */
+export type WakeChange = ({ type: 'set'; id: string } & WakeRequest) | { type: 'cancel'; id: string }
+
+export interface WakeCommands {
+  /** With `wakeId` it moves that wake. A `key` that was seen before changes nothing. */
+  set_wake: WakeRequest & { by: Person; for?: string; wakeId?: string; key?: string }
+  cancel_wake: { by: Person; wakeId: string }
+}
+
+export const wakeHandlers: Handlers<WakeCommands> = {
+  set_wake(decision, { by, for: wanted, wakeId, key, reminder, ...request }) {
+    const { state, rules } = decision
+    if (key !== undefined && findKey(state, by, key)) return
+    requireOpen(state)
+    const moved = wakeId === undefined ? undefined : findOwn(state, by, wakeId)
+    const person = wanted ?? moved?.for ?? wakesWhom(state, by)
+    requireRight(by, 'wake', person === by.name)
+    if (person !== by.name && !everybodyIn(state).some(({ name }) => name === person))
+      refuse('invalid_input', `for: nobody named "${person}" has taken part in this session.`)
+    if (!moved) requireRoomForWake(openWakes(state), rules.limits.wakes)
+    // A participant can read only reminders, and must be able to read what they set.
+    const isReminder = !may(by, 'read_internal') || (reminder ?? moved?.reminder)
+    const id = wakeId ?? `w${state.seq + 1}-${state.salt}`
+    decision.emit('wake_set', {
+      wake: { id, ...request, for: person, by: by.name, reminder: isReminder || undefined },
+      key: key === undefined ? undefined : keyOf(by, key),
+    })
+  },
+
+  cancel_wake(decision, { by, wakeId }) {
+    cancelWake(decision, findOwn(decision.state, by, wakeId), { by: by.name })
+  },
+}
+
+const keyOf = ({ name }: Pick<Person, 'name'>, key: string): string => JSON.stringify([name, key])
+
+export const findKey = (
+  { wakes }: SessionState,
+  by: Pick<Person, 'name'>,
+  key: string,
+): Pick<Wake, 'id' | 'dueAt'> | undefined => wakes.keys.find((known) => known.key === keyOf(by, key))
+
+/** Those that are still to come, and those that have come and wait for the agent. */
+export const openWakes = ({ wakes: { pending, waiting } }: SessionState): Wake[] => [
+  ...waiting.filter(({ id }) => !pending.some((wake) => wake.id === id)).map(({ told, ...wake }) => wake),
+  ...pending,
+]
+
+export function requireRoomForWake({ length }: readonly unknown[], most: number): void {
+  if (length >= most) refuse('too_many_messages', `A session can have ${most} wakes at most. Cancel one first.`)
+}
+
+export const readerOf = (wake: Wake): string | undefined => (wake.reminder ? wake.for : undefined)
+
+function findOwn(state: SessionState, by: Person, wakeId: string): Wake {
+  const wake = openWakes(state).find((each) => each.id === wakeId && may(by, 'wake', readerOf(each) === by.name))
+  return wake ?? refuse('not_found', 'There is no such wake in this session. It may have come already.')
+}
+
+/** A script wakes the session for whoever it belongs to, so that its turn has no more tools than theirs. */
+export function wakesWhom(state: SessionState, by: Person): string {
+  if (!may(by, 'wake')) return by.name
+  const people = everybodyIn(state)
+  const others = people.filter(({ name }) => name !== by.name)
+  const owner = people.find((person) => owns(person, state.owner))
+  const onlyOther = state.channel && others.length === 1 ? others[0] : undefined
+  return (owner && nameIn(state, owner)) ?? onlyOther?.name ?? by.name
+}
+
+function cancelWake(decision: Decision, wake: Wake, origin: Pick<WakeEvents['wake_cancelled'], 'by' | 'stepId'>): void {
+  decision.emit('wake_cancelled', { wakeId: wake.id, readBy: readerOf(wake), ...origin })
+}
+
+export function cancelAllWakes(decision: Decision): void {
+  for (const wake of openWakes(decision.state)) cancelWake(decision, wake, {})
+}
+
+/** The wakes that a step of this turn may see, move and cancel. */
+export const wakesOfTurn = (state: SessionState, { startedBy }: Turn): Wake[] =>
+  state.wakes.pending.filter((wake) => wake.for === startedBy && (wake.reminder || wake.by === undefined))
+
+export function changeWakes(decision: Decision, turn: Turn, stepId: string, changes: readonly WakeChange[]): void {
+  for (const change of changes) {
+    const known = openWakes(decision.state).find(({ id }) => id === change.id)
+    if (change.type === 'cancel') {
+      if (known) cancelWake(decision, known, { stepId })
+      continue
+    }
+    const { type, reminder = known ? Boolean(known.reminder) : true, ...request } = change
+    // Only a person can ask to be disturbed at any hour, so a turn in which nobody spoke sets no reminder.
+    const isReminder = reminder && !turn.woken
+    decision.emit('wake_set', { wake: { ...request, for: turn.startedBy, reminder: isReminder || undefined }, stepId })
+  }
+}

@@ -1,0 +1,84 @@
+import type { Decision } from './decision.ts'
+import { HOUR_MS, type WaitingWake } from './events/wakes.ts'
+import { fill } from './sentences.ts'
+import type { SessionState } from './state.ts'
+import { toIso, toMs } from './time.ts'
+import type { DueWake } from './vocabulary.ts'
+import { readerOf } from './wakes.ts'
+
+// A wake is nobody speaking. It waits until the agent is free, joins no turn, and ends no stop, pause or take-over.
+
+const LATE_MS = 1000
+/** How long a reminder waits for a busy agent before the runtime says it. */
+const PATIENCE_MS = 30_000
+
+/** Moves the wakes whose time has come into line. A recurring one skips the times that it has missed. */
+export function noticeDueWakes(decision: Decision): void {
+  const { nowMs, rules, state } = decision
+  for (const wake of state.wakes.pending) {
+    if (toMs(wake.dueAt) > nowMs) break
+    const nextMs = wake.recurrence && rules.nextTimeMs(wake.recurrence, nowMs)
+    const nextAt = nextMs === undefined ? undefined : toIso(nextMs)
+    decision.emit('wake_came', { wakeId: wake.id, readBy: readerOf(wake), nextAt })
+  }
+  if ((state.wakes.slowedUntilMs ?? Number.POSITIVE_INFINITY) <= nowMs) decision.emit('wakes_slowed', {})
+}
+
+/** The waiting wakes that no limit holds back. */
+export function readyWakes({ wakes: { waiting, slowedUntilMs, isSuspended } }: SessionState): WaitingWake[] {
+  if (slowedUntilMs !== null) return []
+  return isSuspended ? waiting.filter(({ by }) => by !== undefined) : waiting
+}
+
+/** Whose turn the ready wakes start, once the limits have had their say; undefined if they start none. */
+export function personToWakeFor(decision: Decision): string | undefined {
+  const { nowMs, rules } = decision
+  const { hour, unnoticedTurns, isSuspended } = decision.state.wakes
+  const ready = readyWakes(decision.state)
+  if (ready.length === 0) return undefined
+  if (!isSuspended && unnoticedTurns >= rules.limits.wakesInARow && ready.some(({ by }) => by === undefined)) {
+    decision.emit('wakes_suspended', {})
+    decision.say({ kind: 'wakes_suspended', text: fill(rules.sentences.wakesSuspended, { count: unnoticedTurns }) })
+  }
+  const isInHour = nowMs >= hour.sinceMs && nowMs < hour.sinceMs + HOUR_MS
+  if (isInHour && hour.turns >= rules.limits.wakesPerHour)
+    decision.emit('wakes_slowed', { untilAt: toIso(hour.sinceMs + HOUR_MS) })
+  return readyWakes(decision.state)[0]?.for
+}
+
+export const dueWakesFor = ({ state, nowMs }: Decision, person: string): DueWake[] =>
+  readyWakes(state)
+    .filter((wake) => wake.for === person)
+    .map(({ id, note, dueAt, by, reminder, told }) => {
+      return { id, note, dueAt, late: nowMs - toMs(dueAt) > LATE_MS, for: person, by, reminder, told }
+    })
+
+/** After a restore, a reminder may have been said already. */
+const untold = ({ wakes, paused }: SessionState): WaitingWake[] =>
+  paused?.reason === 'restore' ? [] : wakes.waiting.filter(({ reminder, told }) => reminder && !told)
+
+/** A reminder comes at its time even if the agent cannot pass it on. The agent still gets it when it can. */
+export function tellReminders(decision: Decision): void {
+  const { state, nowMs } = decision
+  const ready = state.status === 'working' ? readyWakes(state) : []
+  for (const wake of untold(state)) {
+    if (ready.includes(wake) && nowMs < toMs(wake.dueAt) + PATIENCE_MS) continue
+    decision.emit('wake_told', { wakeId: wake.id })
+    sayReminder(decision, wake)
+  }
+}
+
+export function sayReminder(decision: Decision, { note, by, for: to }: Pick<DueWake, 'note' | 'by' | 'for'>): void {
+  const text = fill(decision.rules.sentences.reminder, { note })
+  // What the agent set was asked for in the conversation, where the agent would have said it too.
+  decision.say({ kind: 'reminder', text, to, shared: by === undefined || undefined, turnId: undefined })
+}
+
+/** When time alone next changes something about wakes; infinity if it never will. */
+export function nextWakeMs(state: SessionState): number {
+  const { pending, waiting, slowedUntilMs } = state.wakes
+  const soonestMs = pending[0] ? toMs(pending[0].dueAt) : Number.POSITIVE_INFINITY
+  if (waiting.length === 0) return soonestMs
+  const tellMs = untold(state).map(({ dueAt }) => toMs(dueAt) + PATIENCE_MS)
+  return Math.min(soonestMs, slowedUntilMs ?? Number.POSITIVE_INFINITY, ...tellMs)
+}
