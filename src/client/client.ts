@@ -131,6 +131,16 @@ export class Client {
     await this.request('PATCH', sessionPath(sessionId, 'messages', messageId), input)
   }
 
+  /** Keeps a message from being delivered while somebody edits it. The hold lapses unless it is renewed. */
+  editing(sessionId: string, messageId: string, input: inputs.EditingInput): Promise<void> {
+    return this.#command([sessionId, 'messages', messageId, 'editing'], input)
+  }
+
+  /** Puts queued messages in this order. It is refused if one of them has been delivered meanwhile. */
+  async reorder(sessionId: string, input: inputs.QueueInput): Promise<void> {
+    await this.request('PUT', sessionPath(sessionId, 'queue'), input)
+  }
+
   async withdraw(sessionId: string, messageId: string): Promise<void> {
     await this.request('DELETE', sessionPath(sessionId, 'messages', messageId))
   }

@@ -23,13 +23,17 @@ export const conversationKeys = {
     maxWait: duration.prefault('60s'),
     typingWindow: duration.prefault('2s'),
     typingLapse: duration.prefault('5s'),
+    editLapse: positiveDuration.prefault('90s'),
+    longestEdit: positiveDuration.prefault('15m'),
     adaptive: z.boolean().optional(),
   })
-    .transform(({ window, maxWait, typingWindow, typingLapse, adaptive }) => ({
+    .transform(({ window, maxWait, typingWindow, typingLapse, editLapse, longestEdit, adaptive }) => ({
       windowMs: window ?? 10_000,
       maxWaitMs: maxWait,
       typingWindowMs: typingWindow,
       typingLapseMs: typingLapse,
+      editLapseMs: editLapse,
+      longestEditMs: longestEdit,
       // Left open, it is on for chat channels. A window that somebody chose is not overruled unasked.
       adaptive: adaptive ?? (window === undefined ? undefined : false),
     }))

@@ -1,6 +1,7 @@
 import { refuseName, relayedAuthor } from './admission.ts'
 import { newBatchId, openBatchOf } from './batching.ts'
 import { type Decision, type Handlers, requireOpen } from './decision.ts'
+import { endEditing, holdForEditing } from './editing.ts'
 import { refuse } from './errors.ts'
 import { requireRoom } from './intake.ts'
 import { requireRoomForLoad } from './load.ts'
@@ -18,6 +19,8 @@ interface AboutMessage {
 /** What people can do to a message until it is delivered. */
 export interface AmendmentCommands {
   edit: AboutMessage & { text: string }
+  /** `active` takes or renews a hold on its delivery. An `edit` ends that too. */
+  editing: AboutMessage & { active: boolean }
   withdraw: AboutMessage
   /** `all` releases every held message of that author, so that they share a turn, and `alongWith` only these. */
   release: AboutMessage & { all?: boolean; alongWith?: string[]; whileBusy?: Strategy }
@@ -37,6 +40,14 @@ export const amendmentHandlers: Handlers<AmendmentCommands> = {
     }
     if (text.length > message.text.length) requireRoomForLoad(decision, { chars: text.length, bytes: 0 })
     if (text !== message.text) decision.emit('message_edited', { id: message.id, text, by: by.name })
+    endEditing(decision, message.id)
+  },
+
+  editing(decision, command) {
+    const { message, batch } = findUndelivered(decision.state, command)
+    if (!command.active) endEditing(decision, message.id)
+    // One that a stop holds has no batch, and goes nowhere by itself.
+    else if (batch) holdForEditing(decision, batch, message.id)
   },
 
   withdraw(decision, command) {
@@ -51,6 +62,7 @@ export const amendmentHandlers: Handlers<AmendmentCommands> = {
       held.message.author === message.author &&
       Boolean(all || held.message.id === message.id || alongWith?.includes(held.message.id))
     const batchId = batch?.id ?? releaseHeld(decision, decision.state.held.filter(isReleased), message.author, by)
+    endEditing(decision, message.id)
     if (batch?.open) decision.emit('batch_extended', { batchId, dueAt: toIso(decision.nowMs) })
     if (whileBusy && batch?.route !== 'correction') decision.emit('batch_rechosen', { batchId, whileBusy })
     liftStop(decision, by)

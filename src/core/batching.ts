@@ -64,8 +64,20 @@ function conflicts(earlier: Strategy | null, later: Strategy | undefined): boole
   return earlier !== null && later !== undefined && earlier !== later
 }
 
-/** A batch stays open past its time while the stop judge is still reading one of its messages. */
-export const isTimed = (batch: Batch): boolean => batch.open && batch.unscreened.length === 0
+/** A batch stays open past its time while the stop judge is still reading one of its messages, or one is being edited. */
+export const isTimed = (batch: Batch): boolean => batch.open && batch.unscreened.length + batch.editing.length === 0
+
+/** Whether its author is still writing or changing it, so that it cannot be delivered. */
+export const isUnfinished = ({ open, editing }: Batch): boolean => open || editing.length > 0
+
+/** The batches that can be delivered. None overtakes one of its author's that is being edited. */
+export function finishedOf(batches: readonly Batch[]): Batch[] {
+  const editors = new Set<string>()
+  return batches.filter((batch) => {
+    if (batch.editing.length > 0) editors.add(batch.author)
+    return !batch.open && !editors.has(batch.author)
+  })
+}
 
 export function closeDueBatches(decision: Decision): void {
   const due = decision.state.batches.filter((batch) => isTimed(batch) && batch.dueMs <= decision.nowMs)

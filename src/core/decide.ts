@@ -6,6 +6,7 @@ import { type BatchingCommands, batchingHandlers, closeDueBatches } from './batc
 import { type ChannelCommands, channelHandlers } from './channels.ts'
 import { type ConsentCommands, consentHandlers, sendBackLapsed } from './consent.ts'
 import { type Circumstances, Decision, type Handlers } from './decision.ts'
+import { endLapsedEditing } from './editing.ts'
 import { refuse } from './errors.ts'
 import type { SessionEvent } from './events/index.ts'
 import { openGates } from './gates.ts'
@@ -16,6 +17,7 @@ import { routeBatch } from './live-input.ts'
 import { routeRemark, startStepMeanwhile } from './meanwhile.ts'
 import { endLapsedPause, type PausingCommands, pausingHandlers } from './pausing.ts'
 import { expireQuestions, type QuestionCommands, questionHandlers } from './questions.ts'
+import { type QueueCommands, queueHandlers } from './queue.ts'
 import { type RecoveryCommands, recoveryHandlers } from './recovery.ts'
 import { type RunCommands, runHandlers, startActions } from './runs.ts'
 import type { SessionState } from './state.ts'
@@ -41,6 +43,7 @@ interface CommandBodies
     LifecycleCommands,
     PausingCommands,
     QuestionCommands,
+    QueueCommands,
     RecoveryCommands,
     RunCommands,
     StepCommands,
@@ -76,6 +79,7 @@ const HANDLERS: Handlers<CommandBodies> = {
   ...lifecycleHandlers,
   ...pausingHandlers,
   ...questionHandlers,
+  ...queueHandlers,
   ...recoveryHandlers,
   ...runHandlers,
   ...stepHandlers,
@@ -131,7 +135,8 @@ const ACTION_RULES = [openGates, passElapsedWindows, sendBackLapsed, startAction
 /** What follows from the state alone. Holds come before anything that could let an action start. */
 function applyFirstRule(decision: Decision): boolean {
   const { batches, questions, actions, turn, takenOver, paused, wakes } = decision.state
-  if (takenOver && batches.length > 0) return changes(decision, handOverMessages)
+  if (batches.length > 0 && changes(decision, endLapsedEditing)) return true
+  if (takenOver && batches.length > 0 && changes(decision, handOverMessages)) return true
   if (batches.length > 0 && changes(decision, closeDueBatches)) return true
   if (questions.length > 0 && changes(decision, expireQuestions)) return true
   if (wakes.pending.length + wakes.waiting.length > 0 && changes(decision, noticeDueWakes)) return true

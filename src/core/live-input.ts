@@ -1,4 +1,4 @@
-import { authorOf, messageIdsOf } from './batching.ts'
+import { authorOf, finishedOf, isUnfinished, messageIdsOf } from './batching.ts'
 import { type Decision, maySteer } from './decision.ts'
 import { isAside } from './events/messages.ts'
 import { actionsHeldBy } from './holds.ts'
@@ -21,7 +21,7 @@ export function routeBatch(decision: Decision): void {
 }
 
 function isUnrouted(state: SessionState, batch: Batch): boolean {
-  if (batch.open || batch.route !== null || actionsHeldBy(state, batch).length > 0) return false
+  if (isUnfinished(batch) || batch.route !== null || actionsHeldBy(state, batch).length > 0) return false
   // A quick finding on this batch must not let it overtake an earlier one that the judge is still reading.
   const firstUnrouted = state.batches.find(({ author, route }) => author === batch.author && route === null)
   return firstUnrouted === batch || isAside(batch.whileBusy)
@@ -95,7 +95,7 @@ function rerun(decision: Decision, action: Action, batches: readonly Batch[], ho
 
 /** What has extended the turn and can be taken now. Taking a batch that holds an action would free it unjudged. */
 export function unreadBatches(state: SessionState): Batch[] {
-  const unread = state.batches.filter((batch) => !batch.open && joinsTurn(batch))
+  const unread = finishedOf(state.batches.filter(joinsTurn))
   const firstHolding = unread.findIndex((batch) => actionsHeldBy(state, batch).length > 0)
   return firstHolding < 0 ? unread : unread.slice(0, firstHolding)
 }
@@ -108,7 +108,7 @@ export function discardIfStale(decision: Decision, round: Round): boolean {
   const { channel, turn, batches } = decision.state
   if (channel?.streams !== false || !turn || round.id !== turn.id || !round.step) return false
   if (!mayRestart(decision, turn) || hasOwnEffects(decision, round)) return false
-  const batch = batches.find((each) => each.open && chooseStrategy(decision, turn, each) === 'restart')
+  const batch = batches.find((each) => isUnfinished(each) && chooseStrategy(decision, turn, each) === 'restart')
   if (!batch) return false
   route(decision, batch, 'restart')
   discardStep(decision, round.step.id, 'restart')

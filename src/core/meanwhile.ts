@@ -1,3 +1,4 @@
+import { isUnfinished } from './batching.ts'
 import { type Decision, isParticipantsTurn } from './decision.ts'
 import { isAside } from './events/messages.ts'
 import { sameJson } from './gates.ts'
@@ -47,7 +48,7 @@ export function startStepMeanwhile(decision: Decision): void {
   const joining = batches.filter(joinsTurn)
   const isUnsettled = ({ roundId, state }: Action): boolean =>
     roundId === turn.id && (state === 'running' || state === 'held')
-  if (actions.some(isUnsettled) || joining.some(({ open }) => open)) return
+  if (actions.some(isUnsettled) || joining.some(isUnfinished)) return
   const reason = spentBudget(decision)
   if (reason) pause(decision, { reason })
   else startStep(decision, turn.id, turn.id, joining)

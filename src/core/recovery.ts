@@ -1,3 +1,4 @@
+import { isUnfinished } from './batching.ts'
 import type { Decision, Handlers } from './decision.ts'
 import { pause } from './pausing.ts'
 import { MAY_HAVE_TAKEN_EFFECT, settle, settleInOrder } from './results.ts'
@@ -41,7 +42,7 @@ export const recoveryHandlers: Handlers<RecoveryCommands> = {
 
   clock_jumped(decision, { byMs }) {
     const { batches, actions, stops } = decision.state
-    const isTimed = batches.some(({ open }) => open) || actions.some(({ window }) => window?.waitsFor === 'time')
+    const isTimed = batches.some(isUnfinished) || actions.some(({ window }) => window?.waitsFor === 'time')
     if (!isTimed && !stops.some(({ sentMs }) => sentMs > decision.nowMs)) return
     decision.emit('clock_jumped', { byMs })
     if (byMs > SLEEP_MS) voidWindows(decision)

@@ -12,7 +12,14 @@ export interface Budget {
 export interface Rules {
   /** When the store was last restored from a backup, if it ever was. */
   restoredMs?: number
-  batch: { windowMs: number; maxWaitMs: number; typingWindowMs: number; typingLapseMs: number }
+  batch: {
+    windowMs: number
+    maxWaitMs: number
+    typingWindowMs: number
+    typingLapseMs: number
+    editLapseMs: number
+    longestEditMs: number
+  }
   undoWindowMs: number
   /** The configured stop phrases, in the form that `plainWords` gives. */
   stopPhrases: ReadonlySet<string>

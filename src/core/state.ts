@@ -118,10 +118,18 @@ export interface Batch {
   redirect: boolean
   /** Messages that a slow stop judge is still reading. */
   unscreened: string[]
+  /** While any of its messages is being edited, it is not delivered. */
+  editing: Editing[]
   /** Actions that this batch was judged not to change. */
   cleared: string[]
   /** Counts changes to the messages, so that a finding about older text is ignored. */
   revision: number
+}
+
+export interface Editing {
+  id: string
+  sinceMs: number
+  untilMs: number
 }
 
 export interface HeldMessage {

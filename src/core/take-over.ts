@@ -64,5 +64,6 @@ function silenceAgent(decision: Decision): void {
 
 /** While a person has the floor, nothing waits for the agent. */
 export function handOverMessages(decision: Decision): void {
-  decision.emit('messages_handed_over', { ids: messageIdsOf(decision.state.batches) })
+  const ids = messageIdsOf(decision.state.batches.filter(({ editing }) => editing.length === 0))
+  if (ids.length > 0) decision.emit('messages_handed_over', { ids })
 }

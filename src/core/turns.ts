@@ -1,5 +1,5 @@
 import { addendaAreOn } from './addenda.ts'
-import { messagesOf } from './batching.ts'
+import { finishedOf, isUnfinished, messagesOf } from './batching.ts'
 import type { Decision } from './decision.ts'
 import type { TurnEvents } from './events/turns.ts'
 import { pause, spentBudget } from './pausing.ts'
@@ -22,8 +22,8 @@ export const isBusy = ({ actions }: SessionState, round: Round): boolean =>
 export function startTurn(decision: Decision): void {
   const { turn, stopped, verdict, ended, actions, batches, counts, seq } = decision.state
   if (turn || stopped || verdict || ended || actions.length > 0) return
-  if (batches.some(({ redirect, open }) => redirect && open)) return
-  const closed = batches.filter(({ open }) => !open)
+  if (batches.some((batch) => batch.redirect && isUnfinished(batch))) return
+  const closed = finishedOf(batches)
   const speaker = closed[0]?.author ?? personAnsweredFor(decision.state)
   const startedBy = speaker ?? personToWakeFor(decision)
   if (startedBy === undefined) return
@@ -111,7 +111,7 @@ function startOwedStep(decision: Decision, turn: Turn): void {
     if (isBusy(state, round) || !owesStep(state, turn, round)) continue
     const joining = round.id === turn.id ? state.batches.filter(joinsTurn) : []
     // A correction that is still being typed is waited for.
-    if (joining.some(({ open }) => open)) continue
+    if (joining.some(isUnfinished)) continue
     startStep(decision, turn.id, round.id, joining)
     return
   }

@@ -1,4 +1,4 @@
-import { isTimed } from './batching.ts'
+import { isTimed, isUnfinished } from './batching.ts'
 import { actionsHeldBy } from './holds.ts'
 import type { Action, Batch, Round, Run, SessionState, Step, Turn } from './state.ts'
 import { lastSummarizedTurn, summaryIsDue } from './summary.ts'
@@ -40,7 +40,7 @@ export function workOf(state: SessionState): Work[] {
     for (const message of batch.unscreened.length > 0 ? batch.messages : []) {
       if (batch.unscreened.includes(message.id)) work.push({ kind: 'screening', key: `screen/${message.id}`, message })
     }
-    const held = batch.open ? [] : actionsHeldBy(state, batch)
+    const held = isUnfinished(batch) ? [] : actionsHeldBy(state, batch)
     if (held.length > 0)
       work.push({ kind: 'judging', key: `${batch.id}/${batch.revision}/${idsOf(held)}`, batch, actions: held })
   }
@@ -53,7 +53,10 @@ export function workOf(state: SessionState): Work[] {
 export function nextTickMs(state: SessionState): number | null {
   const { batches, actions, questions, paused } = state
   let soonest = Math.min(nextWakeMs(state), paused?.untilAt ? toMs(paused.untilAt) : Number.POSITIVE_INFINITY)
-  for (const batch of batches) if (isTimed(batch)) soonest = Math.min(soonest, batch.dueMs)
+  for (const batch of batches) {
+    if (isTimed(batch)) soonest = Math.min(soonest, batch.dueMs)
+    for (const { untilMs } of batch.editing) soonest = Math.min(soonest, untilMs)
+  }
   for (const { window } of actions) if (window?.waitsFor === 'time') soonest = Math.min(soonest, window.dueMs)
   for (const { expired, deadlineAt } of questions)
     if (!expired && deadlineAt) soonest = Math.min(soonest, toMs(deadlineAt))
@@ -62,7 +65,7 @@ export function nextTickMs(state: SessionState): number | null {
 
 /** Whether the session only waits for a person, so that no process needs to keep it in memory. */
 export function isResting(state: SessionState): boolean {
-  if (state.status === 'working' || state.batches.some(({ open }) => open)) return false
+  if (state.status === 'working' || state.batches.some(isUnfinished)) return false
   if (state.actions.some(({ window }) => window && window.waitsFor !== 'button')) return false
   return (
     workOf(state).length === 0 && (state.paused !== null || !state.actions.some((action) => action.state === 'held'))

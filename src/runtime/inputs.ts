@@ -12,6 +12,7 @@ export { WINDOW_TURNS }
 
 /** Up to this many are told that four is the most. */
 const MOST_OPTIONS_READ = 100
+const MOST_REORDERED = 1000
 
 /** An id or a name. It ends up in addresses and logs, so it is short, printable and no path. */
 export const identifier = z
@@ -101,6 +102,12 @@ export type MessageInput = z.input<typeof messageInput>
 
 export const editInput = keysOf({ text: z.string() })
 export type EditInput = z.input<typeof editInput>
+
+export const editingInput = keysOf({ active: z.boolean() })
+export type EditingInput = z.input<typeof editingInput>
+
+export const queueInput = keysOf({ messageIds: listOf(identifier, MOST_REORDERED) })
+export type QueueInput = z.input<typeof queueInput>
 
 export const releaseInput = keysOf({ all: z.boolean().optional(), whileBusy: strategy.optional() })
 export type ReleaseInput = z.input<typeof releaseInput>

@@ -53,6 +53,26 @@ export class Runtime {
     await this.#amend(sessionId, { type: 'edit', by: toPerson(by), messageId, text })
   }
 
+  /** Keeps a message from being delivered while somebody edits it. The hold lapses unless it is renewed. */
+  async editing(
+    sessionId: string,
+    messageId: string,
+    input: inputs.EditingInput,
+    by: PersonInput = OPERATOR,
+  ): Promise<void> {
+    const { active } = parseInput(inputs.editingInput, input)
+    await this.#amend(sessionId, { type: 'editing', by: toPerson(by), messageId, active })
+  }
+
+  /** Puts queued messages in this order. It is refused if one of them has been delivered meanwhile. */
+  async reorder(sessionId: string, input: inputs.QueueInput, by: PersonInput = OPERATOR): Promise<void> {
+    await this.#engine.dispatch(sessionId, {
+      type: 'reorder',
+      by: toPerson(by),
+      ...parseInput(inputs.queueInput, input),
+    })
+  }
+
   async withdraw(sessionId: string, messageId: string, by: PersonInput = OPERATOR): Promise<void> {
     await this.#amend(sessionId, { type: 'withdraw', by: toPerson(by), messageId })
   }
@@ -381,7 +401,7 @@ export class Runtime {
   }
 
   /** The state knows only undelivered messages, so the store tells a late change from a wrong id. */
-  async #amend(sessionId: string, command: Command<'edit' | 'withdraw' | 'release'>): Promise<void> {
+  async #amend(sessionId: string, command: Command<'edit' | 'editing' | 'withdraw' | 'release'>): Promise<void> {
     try {
       await this.#engine.dispatch(sessionId, command)
     } catch (error) {

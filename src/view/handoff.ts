@@ -1,4 +1,5 @@
 import type { Json, Mode, Status } from '../core/vocabulary.ts'
+import { inLine } from './reducers/messages.ts'
 import type { ActionView, MessageView, QuestionView, SessionView, TurnView } from './types.ts'
 
 type HandoffMessage = Pick<MessageView, 'id' | 'number' | 'author' | 'text'>
@@ -37,7 +38,10 @@ export interface Handoff {
 export function handoffOf(view: SessionView): Handoff {
   const { id, updatedAt, status, mode, title, goal, owner, assignee, paused, takenOver, takeOverRequest } = view
   const messagesWhere = (matches: (message: MessageView) => boolean): HandoffMessage[] =>
-    view.messages.filter(matches).map(({ id, number, author, text }) => ({ id, number, author, text }))
+    view.messages
+      .filter(matches)
+      .sort(inLine)
+      .map(({ id, number, author, text }) => ({ id, number, author, text }))
   return {
     sessionId: id,
     at: updatedAt,

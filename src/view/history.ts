@@ -1,5 +1,6 @@
 import type { Answer, Author, DueWake, Json, Message, OpenActionState, ResultState, Role } from '../core/vocabulary.ts'
 import { roundsOf } from './draft.ts'
+import { inLine } from './reducers/messages.ts'
 import type { ActionView, MessageView, QuestionView, SessionView, StepView, TurnView } from './types.ts'
 
 /** The session as a conversation, in the order that the agent met it. */
@@ -86,7 +87,7 @@ export function historyOf(view: Conversation, stepId?: string): HistoryEntry[] {
   function entriesOf(turn: TurnView, step: StepView): HistoryEntry[] {
     const deliveredTo = (id: string): HistoryEntry[] =>
       (delivered.get(id) ?? [])
-        .toSorted((a, b) => a.placedSeq - b.placedSeq)
+        .toSorted((a, b) => a.placedSeq - b.placedSeq || inLine(a, b))
         .map((message) => toMessage(message, turn.number))
     const input = [
       ...(step.wakes ?? []).map(

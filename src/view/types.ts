@@ -114,6 +114,10 @@ export interface MessageView extends Message {
   control?: ControlUse
   screening?: { finding: StopFinding; basis: string }
   edited?: true
+  /** Set while somebody is editing it: when that hold lapses, unless it is renewed. */
+  editingUntilAt?: string
+  /** Set once the queue has been reordered: the number whose place in line it has. */
+  place?: number
   /** Where it was delivered: to a step, or to a running action. */
   turnId?: string
   stepId?: string

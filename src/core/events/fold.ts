@@ -54,7 +54,8 @@ export function takeMessages(
     if (messages.length === batch.messages.length) rest.push(batch)
     else if (messages.length > 0) {
       const unscreened = batch.unscreened.filter((id) => !wanted.has(id))
-      rest.push({ ...batch, messages, unscreened, revision: batch.revision + 1 })
+      const editing = batch.editing.filter(({ id }) => !wanted.has(id))
+      rest.push({ ...batch, messages, unscreened, editing, revision: batch.revision + 1 })
     }
   }
   return { batches: rest, taken: ids.map((id) => found.get(id)).filter((message) => message !== undefined) }

@@ -1,4 +1,4 @@
-import type { Batch, SessionState } from '../state.ts'
+import type { Batch, Editing, SessionState } from '../state.ts'
 import { toMs } from '../time.ts'
 import type { Author, Message, Role, Strategy } from '../vocabulary.ts'
 import { changeById, changeWhere, type Folds, NO_CHANGE, type Patch, type Stamp, takeMessages } from './fold.ts'
@@ -9,6 +9,18 @@ const byNumber = (a: Message, b: Message): number => a.number - b.number
 
 function changeBatch(state: SessionState, id: string, change: (batch: Batch) => Partial<Batch>): Patch {
   return { batches: changeById(state.batches, id, change) }
+}
+
+function changeEditing({ batches }: SessionState, id: string, change: (held?: Editing) => Editing[]): Patch {
+  return {
+    batches: changeWhere(
+      batches,
+      ({ messages }) => messages.some((message) => message.id === id),
+      ({ editing }) => ({
+        editing: [...editing.filter((held) => held.id !== id), ...change(editing.find((held) => held.id === id))],
+      }),
+    ),
+  }
 }
 
 interface Placement extends Stamp {
@@ -50,6 +62,7 @@ function place(state: SessionState, message: Message, placement: Placement): Pic
     route: null,
     redirect: false,
     unscreened,
+    editing: [],
     cleared: [],
     revision: 0,
   }
@@ -103,6 +116,9 @@ export const messageFolds: Folds<MessageEvents> = {
       ({ message }) => ({ message: { ...message, text } }),
     ),
   }),
+  editing_held: (state, { id, untilAt, at }) =>
+    changeEditing(state, id, (held) => [{ id, sinceMs: held?.sinceMs ?? toMs(at), untilMs: toMs(untilAt) }]),
+  editing_ended: (state, { id }) => changeEditing(state, id, () => []),
   message_withdrawn: (state, { id }) => ({
     batches: takeMessages(state.batches, [id]).batches,
     held: state.held.filter(({ message }) => message.id !== id),
@@ -128,6 +144,7 @@ export const messageFolds: Folds<MessageEvents> = {
       ...batch,
       messages: parts.flatMap(({ messages }) => messages).sort(byNumber),
       unscreened: parts.flatMap(({ unscreened }) => unscreened),
+      editing: parts.flatMap(({ editing }) => editing),
       sinceSeq: Math.min(...parts.map(({ sinceSeq }) => sinceSeq)),
       redirect: true,
       whileBusy: null,
@@ -141,6 +158,17 @@ export const messageFolds: Folds<MessageEvents> = {
   batch_rechosen: (state, { batchId, whileBusy }) =>
     changeBatch(state, batchId, () => ({ whileBusy, route: null, cleared: [] })),
   batch_routed: (state, { batchId, route }) => changeBatch(state, batchId, () => ({ route })),
+  queue_reordered({ batches }, { places }) {
+    const homes = new Map(batches.flatMap((batch) => batch.messages.map((message) => [message.id, { batch, message }])))
+    const parts = places.flatMap(({ id, batchId }): Batch[] => {
+      const { batch, message } = homes.get(id) ?? {}
+      const editing = batch?.editing.filter((held) => held.id === id) ?? []
+      return batch && message ? [{ ...batch, id: batchId, messages: [message], editing }] : []
+    })
+    const replaced = new Set(places.map(({ id }) => homes.get(id)?.batch))
+    const first = batches.find((batch) => replaced.has(batch))
+    return { batches: batches.flatMap((batch) => (batch === first ? parts : replaced.has(batch) ? [] : batch)) }
+  },
   batch_judged: (state, { batchId, findings }) =>
     changeBatch(state, batchId, ({ cleared }) => ({
       cleared: [...cleared, ...findings.map(({ actionId }) => actionId)],

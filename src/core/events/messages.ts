@@ -37,6 +37,9 @@ export interface MessageEvents {
   /** A slow stop judge has read the message. With `control`, it leaves its batch. */
   message_screened: { id: string; finding: StopFinding; basis: string; control?: ControlUse }
   message_edited: { id: string; text: string; by: string }
+  /** Somebody is editing the message, so it is not delivered before `untilAt`. */
+  editing_held: { id: string; untilAt: string }
+  editing_ended: { id: string }
   message_withdrawn: { id: string; by: string }
   messages_held: { ids: string[] }
   /** Carries the whole message, since a view may begin long after it was held. */
@@ -48,6 +51,8 @@ export interface MessageEvents {
   /** Its author chose another strategy for a batch that is still waiting. */
   batch_rechosen: { batchId: string; whileBusy: Strategy }
   batch_routed: { batchId: string; route: Route }
+  /** The whole queue in its new order, with the batch that each message is now alone in. */
+  queue_reordered: { by: string; places: { id: string; batchId: string }[] }
   batch_judged: { batchId: string; findings: RelationFinding[] }
 }
 

@@ -54,6 +54,11 @@ export const pauseFolds: Folds<PauseEvents> = {
       openedMs: batch.openedMs + byMs,
       quietMs: batch.quietMs + byMs,
       dueMs: batch.dueMs + byMs,
+      editing: batch.editing.map(({ id, sinceMs, untilMs }) => ({
+        id,
+        sinceMs: sinceMs + byMs,
+        untilMs: untilMs + byMs,
+      })),
     })),
     actions: actions.map((action) => {
       const { window, announcedMs } = action

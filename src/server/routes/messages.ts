@@ -1,4 +1,4 @@
-import { editInput, messageInput, releaseInput, typingInput } from '../../runtime/inputs.ts'
+import { editInput, editingInput, messageInput, queueInput, releaseInput, typingInput } from '../../runtime/inputs.ts'
 import type { App, ServerContext } from '../context.ts'
 import { endpoints } from '../endpoint.ts'
 import { receiptSchema } from '../schemas.ts'
@@ -26,6 +26,28 @@ export function messageRoutes(app: App, context: ServerContext): void {
   route(
     { method: 'patch', path: MESSAGE, summary: 'Edit an undelivered message', verb: 'amend', body: editInput },
     ({ sessionId, param, body, by }) => runtime.edit(sessionId, param('mid'), body, by),
+  )
+
+  route(
+    {
+      method: 'post',
+      path: `${MESSAGE}/editing`,
+      summary: 'Hold a message while it is being edited, or end that hold',
+      verb: 'amend',
+      body: editingInput,
+    },
+    ({ sessionId, param, body, by }) => runtime.editing(sessionId, param('mid'), body, by),
+  )
+
+  route(
+    {
+      method: 'put',
+      path: '/sessions/:id/queue',
+      summary: 'Put queued messages in a new order',
+      verb: 'amend',
+      body: queueInput,
+    },
+    ({ sessionId, body, by }) => runtime.reorder(sessionId, body, by),
   )
 
   route(

@@ -152,6 +152,8 @@ export const EVENT_AUDIENCES: Audiences<EventBodies> = {
   },
   message_screened: { fields: { id: 'all', finding: 'all', control: 'all', basis: instead('') } },
   message_edited: { fields: { id: 'all', text: 'all', by: 'all' } },
+  editing_held: { fields: { id: 'all', untilAt: 'all' } },
+  editing_ended: { fields: { id: 'all' } },
   message_withdrawn: { fields: { id: 'all', by: 'all' } },
   messages_held: { fields: { ids: 'all' } },
   message_released: { fields: { message: MESSAGE, role: 'all', batchId: 'all', by: 'all' } },
@@ -160,6 +162,7 @@ export const EVENT_AUDIENCES: Audiences<EventBodies> = {
   batch_redirected: { fields: { batchId: 'all', mergedIds: 'all' } },
   batch_rechosen: { fields: { batchId: 'all', whileBusy: 'all' } },
   batch_routed: { fields: { batchId: 'all', route: 'all' } },
+  queue_reordered: { fields: { by: instead(''), places: { id: 'all', batchId: 'all' } } },
   batch_judged: 'operators',
 
   turn_started: { fields: { turnId: 'all', number: 'all', startedBy: 'all', sinceSeq: 'all', woken: 'all' } },

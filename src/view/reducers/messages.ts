@@ -14,6 +14,11 @@ const FATES: Record<Route, Fate> = {
 
 export const isUndelivered = ({ state }: MessageView): boolean => state === 'batching' || state === 'queued'
 
+const placeOf = ({ place, number }: MessageView): number => place ?? number
+
+/** Sorts messages into the order in which they are delivered. */
+export const inLine = (a: MessageView, b: MessageView): number => placeOf(a) - placeOf(b)
+
 function firstWaiting(draft: ViewDraft): number {
   const { items } = draft.messages
   for (let message = items[draft.waitingFrom]; message && !isUndelivered(message); )
@@ -36,7 +41,8 @@ function dropEmptyBatches(draft: ViewDraft): void {
 }
 
 export function takeOut(draft: ViewDraft, ids: readonly string[], change: Partial<MessageView>): void {
-  for (const id of ids) draft.messages.change(id, () => ({ ...change, batchId: undefined, fate: undefined }))
+  for (const id of ids)
+    draft.messages.change(id, () => ({ ...change, batchId: undefined, fate: undefined, editingUntilAt: undefined }))
   dropEmptyBatches(draft)
 }
 
@@ -89,6 +95,8 @@ export const messageReducers: Reducers<MessageEvents> = {
     if (control) takeOut(draft, [id], { state: 'control', control, placedSeq: seq })
   },
   message_edited: (draft, { id, text }) => draft.messages.change(id, () => ({ text, edited: true })),
+  editing_held: (draft, { id, untilAt }) => draft.messages.change(id, () => ({ editingUntilAt: untilAt })),
+  editing_ended: (draft, { id }) => draft.messages.change(id, () => ({ editingUntilAt: undefined })),
   message_withdrawn: (draft, { id }) => takeOut(draft, [id], { state: 'withdrawn' }),
   messages_held: (draft, { ids, seq }) => takeOut(draft, ids, { state: 'held', placedSeq: seq }),
   message_released(draft, { message, role, batchId, seq, at }) {
@@ -97,6 +105,7 @@ export const messageReducers: Reducers<MessageEvents> = {
       batchId,
       placedSeq: seq,
       whileBusy: undefined,
+      place: undefined,
       fate: fateOfBatch(draft, batchId),
     } as const
     draft.messages.change(message.id, () => released)
@@ -124,6 +133,15 @@ export const messageReducers: Reducers<MessageEvents> = {
   batch_rechosen: (draft, { batchId, whileBusy }) =>
     changeBatchMessages(draft, [batchId], { whileBusy, fate: undefined }),
   batch_routed: (draft, { batchId, route }) => changeBatchMessages(draft, [batchId], { fate: FATES[route] }),
+  queue_reordered(draft, { places }) {
+    const ids = new Set(places.map(({ id }) => id))
+    const line = draft.messages.items
+      .filter(({ id }) => ids.has(id))
+      .sort(inLine)
+      .map(placeOf)
+    for (const [index, { id, batchId }] of places.entries())
+      draft.messages.change(id, () => ({ batchId, place: line[index] }))
+  },
   batch_judged(draft, { findings }) {
     for (const finding of findings)
       draft.actions.change(finding.actionId, (action) => ({ findings: [...action.findings, finding] }))

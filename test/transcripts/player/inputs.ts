@@ -52,6 +52,9 @@ async function useControl(stage: Stage, by: Person, verb: string, [target = '', 
   const controls: Record<string, () => Promise<unknown>> = {
     typing: () => runtime.typing(SESSION, { active: target !== 'ends' }, by),
     edit: () => runtime.edit(SESSION, id, { text }, by),
+    editing: () => runtime.editing(SESSION, id, { active: text !== 'ends' }, by),
+    reorder: () =>
+      runtime.reorder(SESSION, { messageIds: [target, ...words].map((word) => word.replace('#', 'm')) }, by),
     withdraw: () => runtime.withdraw(SESSION, id, by),
     release: () =>
       runtime.release(SESSION, id, { all: text === 'all', whileBusy: STRATEGIES.find((each) => each === text) }, by),
