@@ -1,6 +1,8 @@
 import type { SessionEvent } from '../core/events/index.ts'
 import { MOST_UNSENT_IDS } from '../core/events/session.ts'
 import type { Person, PersonInput } from '../core/vocabulary.ts'
+import type { ChangesInput, ForkInput, PreviewInput, UndoRestoreInput } from '../runtime/forks/fork.ts'
+import type { Changes, RestorePreview } from '../runtime/forks/working-folder.ts'
 import type { ListChange } from '../runtime/hub.ts'
 import type * as inputs from '../runtime/inputs.ts'
 import type { SessionList } from '../runtime/listing.ts'
@@ -221,6 +223,23 @@ export class Client {
   /** Gives the view of the session that takes this one's place. */
   restart(sessionId: string): Promise<SessionView> {
     return this.request('POST', sessionPath(sessionId, 'restart'), {})
+  }
+
+  /** Gives the view of a new session with all that came before that turn. */
+  fork(sessionId: string, input: ForkInput): Promise<SessionView> {
+    return this.request('POST', sessionPath(sessionId, 'fork'), input)
+  }
+
+  changedFiles(sessionId: string, input: ChangesInput): Promise<Changes> {
+    return this.request('GET', withQuery(sessionPath(sessionId, 'files', 'changes'), input))
+  }
+
+  previewRestore(sessionId: string, input: PreviewInput = {}): Promise<RestorePreview> {
+    return this.request('GET', withQuery(sessionPath(sessionId, 'files', 'restore'), input))
+  }
+
+  undoRestore(sessionId: string, input: UndoRestoreInput = {}): Promise<void> {
+    return this.#command([sessionId, 'files', 'undo-restore'], input)
   }
 
   handoff(sessionId: string): Promise<Handoff>

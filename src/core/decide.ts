@@ -9,6 +9,7 @@ import { type Circumstances, Decision, type Handlers } from './decision.ts'
 import { endLapsedEditing } from './editing.ts'
 import { refuse } from './errors.ts'
 import type { SessionEvent } from './events/index.ts'
+import { type ForkCommands, forkHandlers } from './forking.ts'
 import { openGates } from './gates.ts'
 import { type HoldCommands, holdActions, holdHandlers } from './holds.ts'
 import { type IntakeCommands, intakeHandlers } from './intake.ts'
@@ -38,6 +39,7 @@ interface CommandBodies
     BatchingCommands,
     ChannelCommands,
     ConsentCommands,
+    ForkCommands,
     HoldCommands,
     IntakeCommands,
     LifecycleCommands,
@@ -74,6 +76,7 @@ const HANDLERS: Handlers<CommandBodies> = {
   ...batchingHandlers,
   ...channelHandlers,
   ...consentHandlers,
+  ...forkHandlers,
   ...holdHandlers,
   ...intakeHandlers,
   ...lifecycleHandlers,
@@ -98,6 +101,7 @@ const HANDLERS: Handlers<CommandBodies> = {
 export function decide(state: SessionState, command: Command, circumstances: Circumstances): Decided {
   const decision = new Decision(state, circumstances)
   if (state.seq === 0) begin(decision, command)
+  if (state.forks.isCopying && command.type !== 'finish_fork') refuse('not_found', `There is no session "${state.id}".`)
   handle(decision, inSessionsNames(decision, command))
   advance(decision)
   recordStatus(decision)

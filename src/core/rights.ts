@@ -49,6 +49,7 @@ const RIGHTS = {
   reopen: ['yes', 'no', 'no', 'withdraw a verdict'],
   end: ['yes', 'no', 'no', 'end a session'],
   restart: ['yes', 'no', 'no', 'restart a session'],
+  fork: ['yes', 'no', 'no', 'fork a session or restore its files'],
   delete: ['yes', 'no', 'no', 'delete a session'],
   handoff: ['yes', 'no', 'no', 'read the handoff note'],
   export: ['yes', 'no', 'no', 'export a session'],

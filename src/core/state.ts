@@ -1,5 +1,6 @@
 import type { Passage } from './events/actions.ts'
 import { type AddendaState, NO_ADDENDA } from './events/addenda.ts'
+import { type ForkState, NO_FORKS } from './events/forks.ts'
 import type { Pause } from './events/pauses.ts'
 import type { TakeOver, TakeOverRequest } from './events/people.ts'
 import type { Question } from './events/questions.ts'
@@ -85,6 +86,7 @@ export interface SessionState extends Roster {
   /** `reminders` were pending when it was restarted, and are its successor's. */
   ended: { successorId: string | null; reminders: Wake[] } | null
   wakes: WakeState
+  forks: ForkState
   memo: Json
   addenda: AddendaState
   summary: SummaryState
@@ -314,6 +316,7 @@ export function initialState(id: string): SessionState {
     verdict: null,
     ended: null,
     wakes: NO_WAKES,
+    forks: NO_FORKS,
     memo: null,
     addenda: NO_ADDENDA,
     summary: NO_SUMMARY,

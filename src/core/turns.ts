@@ -20,7 +20,7 @@ export const isBusy = ({ actions }: SessionState, round: Round): boolean =>
   round.step !== null || actions.some(({ roundId }) => roundId === round.id)
 
 export function startTurn(decision: Decision): void {
-  const { turn, stopped, verdict, ended, actions, batches, counts, seq } = decision.state
+  const { turn, stopped, verdict, ended, actions, batches, counts, seq, forks } = decision.state
   if (turn || stopped || verdict || ended || actions.length > 0) return
   if (batches.some((batch) => batch.redirect && isUnfinished(batch))) return
   const closed = finishedOf(batches)
@@ -39,7 +39,14 @@ export function startTurn(decision: Decision): void {
   const turnId = `t${number}`
   const wakes = speaker === undefined ? dueWakesFor(decision, startedBy) : undefined
   const sinceSeq = batches.reduce((earliest, batch) => Math.min(earliest, batch.sinceSeq), seq + 1)
-  decision.emit('turn_started', { turnId, number, startedBy, sinceSeq, woken: wakes && true })
+  decision.emit('turn_started', {
+    turnId,
+    number,
+    startedBy,
+    sinceSeq,
+    woken: wakes && true,
+    remark: forks.remark ?? undefined,
+  })
   if (taken.length > 0) {
     const numbers = listNumbers(messagesOf(taken).map((message) => message.number))
     decision.say({ kind: 'processing', text: fill(decision.rules.sentences.processing, { numbers }) })

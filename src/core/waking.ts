@@ -70,8 +70,10 @@ export function tellReminders(decision: Decision): void {
 
 export function sayReminder(decision: Decision, { note, by, for: to }: Pick<DueWake, 'note' | 'by' | 'for'>): void {
   const text = fill(decision.rules.sentences.reminder, { note })
-  // What the agent set was asked for in the conversation, where the agent would have said it too.
-  decision.say({ kind: 'reminder', text, to, shared: by === undefined || undefined, turnId: undefined })
+  // A group's thread has no way to reach one person. What the agent set was asked for there, for all to read.
+  const { channel } = decision.state
+  const shared = (by === undefined && channel !== null && !channel.direct) || undefined
+  decision.say({ kind: 'reminder', text, to, shared, turnId: undefined })
 }
 
 /** When time alone next changes something about wakes; infinity if it never will. */

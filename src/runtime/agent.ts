@@ -121,6 +121,8 @@ export interface Tool<Args = unknown> {
   timeout?: PerCall<Args, string | undefined>
   /** Whether it may run again, with the same `actionId`, after a crash cut it off. */
   idempotent?: boolean
+  /** Set it if the tool never changes a file, so that the working folder needs no checkpoint before it. */
+  readOnly?: boolean
   whileBusy?: WhileBusy
   /**
    * Whether a participant's turn may use it. A model is offered it there only with `true`, while code of your own can

@@ -24,7 +24,7 @@ export function tokensIn(value: Json | undefined): number {
 export function tokensOf(entry: HistoryEntry): number {
   let tokens = TOKENS_PER_ITEM + tokensIn(entry.text)
   if (entry.type === 'answer') return tokens + tokensIn(entry.question)
-  if (entry.type === 'wake') return tokens + 2 * TOKENS_PER_ITEM
+  if (entry.type === 'wake' || entry.type === 'remark') return tokens + 2 * TOKENS_PER_ITEM
   if (entry.type === 'message') {
     for (const each of entry.attachments)
       tokens += isStoredText(each) ? Math.ceil((each.bytes ?? 0) / BYTES_PER_TOKEN) : TOKENS_PER_FILE

@@ -8,6 +8,7 @@ import type { SessionState } from '../core/state.ts'
 import type { ChannelBinding, PersonInput } from '../core/vocabulary.ts'
 import type { RecordChange, Store } from '../stores/store.ts'
 import type { Clock } from './clock.ts'
+import type { WorkingFolder } from './forks/working-folder.ts'
 import type { MessageInput } from './inputs.ts'
 import type { Logger } from './log.ts'
 import type { LogReader } from './log-reader.ts'
@@ -28,6 +29,7 @@ export interface Plugin {
   committed?(commit: Commit, records: readonly RecordChange[]): void
   /** Called when a reply is finished. The turn stays live until it answers, fails or runs out of time. */
   addenda?(state: SessionState, signal: AbortSignal): Promise<Appendix | undefined>
+  workingFolder?: WorkingFolder
   /** Called before a session is erased from the store, while its records can still be read. It must not await that session. */
   erasing?(sessionId: string): void | Promise<void>
   close?(): void | Promise<void>

@@ -8,10 +8,12 @@ export type StagedRecords = RecordChange[][]
 /** Calls the plugins, so that a fault in one never costs a commit. */
 export class Plugins {
   readonly all: readonly Plugin[]
+  readonly workingFolder: Plugin['workingFolder']
   readonly #log: Logger
 
   constructor(plugins: readonly Plugin[], log: Logger) {
     this.all = plugins
+    this.workingFolder = plugins.find(({ workingFolder }) => workingFolder)?.workingFolder
     this.#log = log
   }
 

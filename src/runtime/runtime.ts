@@ -15,6 +15,8 @@ import { editCall } from './edited-calls.ts'
 import type { Engine } from './engine.ts'
 import { randomId } from './environment.ts'
 import { type FollowOptions, follow, oneByOne } from './following.ts'
+import * as forks from './forks/fork.ts'
+import type { Changes, RestorePreview } from './forks/working-folder.ts'
 import type { ListChange } from './hub.ts'
 import * as inputs from './inputs.ts'
 import { parseInput } from './inputs.ts'
@@ -217,6 +219,31 @@ export class Runtime {
       if (!(error instanceof TurnwiseError && error.code === 'already_exists')) throw error
     })
     return this.view(successorId)
+  }
+
+  /** Opens a session with all that came before a turn. It repeats no effect, and the original stays as it is. */
+  async fork(sessionId: string, input: forks.ForkInput, by: PersonInput = OPERATOR): Promise<SessionView> {
+    return this.view(await forks.fork(this.#engine, sessionId, input, entitled(by, 'fork')))
+  }
+
+  /** What a turn changed in the working folder, with diffs. */
+  async changedFiles(sessionId: string, input: forks.ChangesInput, by: PersonInput = OPERATOR): Promise<Changes> {
+    return forks.changedFiles(this.#engine, sessionId, input, entitled(by, 'read_internal'))
+  }
+
+  /** What a fork's `restoreFiles` would change now, or without `beforeTurn` what `undoRestore` would. */
+  async previewRestore(
+    sessionId: string,
+    input: forks.PreviewInput = {},
+    by: PersonInput = OPERATOR,
+  ): Promise<RestorePreview> {
+    entitled(by, 'fork')
+    return forks.previewRestore(this.#engine, sessionId, input)
+  }
+
+  /** Puts the files back as they were before this session's latest restore. That can be undone in turn. */
+  async undoRestore(sessionId: string, input: forks.UndoRestoreInput = {}, by: PersonInput = OPERATOR): Promise<void> {
+    await forks.undoRestore(this.#engine, sessionId, input, entitled(by, 'fork'))
   }
 
   async create(input: inputs.SessionInput = {}, by: PersonInput = OPERATOR): Promise<SessionView> {

@@ -19,8 +19,11 @@ interface Snapshot {
 /** A snapshot of `after`, if the append that leads there from `before` is due for one. */
 export function snapshotIfDue(before: SessionState, after: SessionState): string | undefined {
   const isDue = Math.floor(after.seq / EVENTS_PER_SNAPSHOT) > Math.floor(before.seq / EVENTS_PER_SNAPSHOT)
-  return isDue ? JSON.stringify({ version: STATE_VERSION, state: after } satisfies Snapshot) : undefined
+  return isDue ? snapshotOf(after) : undefined
 }
+
+export const snapshotOf = (state: SessionState): string =>
+  JSON.stringify({ version: STATE_VERSION, state } satisfies Snapshot)
 
 /** The session itself is at fault, and not the store, so trying again soon is of no use. */
 export class Unloadable extends TurnwiseError {
@@ -54,6 +57,7 @@ export async function loadState({ store, logs, config }: Environment, sessionId:
     if (await store.load(sessionId)) throw damaged('it ends there')
     return initialState(sessionId)
   }
+  if (state.forks.isCopying) return initialState(sessionId)
   const open = [...openMessages(state), ...openMessages({ ...initialState(sessionId), turn: state.unfinishedTurn })]
   if (!open.some(({ id }) => cutIds.has(id))) return state
   throw new Unloadable(

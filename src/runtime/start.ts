@@ -10,6 +10,7 @@ import { type Clock, systemClock } from './clock.ts'
 import { Duties } from './duties.ts'
 import { Engine } from './engine.ts'
 import type { Environment } from './environment.ts'
+import { eraseUnfinishedForks } from './forks/copying.ts'
 import { Histories } from './histories.ts'
 import { createHost } from './host.ts'
 import { Hub } from './hub.ts'
@@ -57,6 +58,7 @@ export async function startRuntime(parts: Parts): Promise<Runtime> {
   const host = createHost(engine, runtime)
   await engine.start(async () => {
     await env.tokens.start()
+    await eraseUnfinishedForks(env)
     await pauseIfRestored(engine)
     await env.agent.start?.({ log: env.log, setProblem: (key, message) => env.problems.set(`agent/${key}`, message) })
     for (const plugin of parts.plugins) await plugin.start?.(host)

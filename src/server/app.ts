@@ -10,6 +10,7 @@ import { askRoutes } from './routes/asks.ts'
 import { attachmentRoutes } from './routes/attachments.ts'
 import { channelRoutes } from './routes/channels.ts'
 import { controlRoutes } from './routes/controls.ts'
+import { forkRoutes } from './routes/forks.ts'
 import { memoryRoutes } from './routes/memory.ts'
 import { messageRoutes } from './routes/messages.ts'
 import { peopleRoutes } from './routes/people.ts'
@@ -25,6 +26,7 @@ const ROUTES = [
   sessionListRoutes,
   controlRoutes,
   wakeRoutes,
+  forkRoutes,
   recordRoutes,
   attachmentRoutes,
   serviceRoutes,

@@ -4,7 +4,7 @@ import { inLine } from './reducers/messages.ts'
 import type { ActionView, MessageView, QuestionView, SessionView, StepView, TurnView } from './types.ts'
 
 /** The session as a conversation, in the order that the agent met it. */
-export type HistoryEntry = HistoryMessage | HistoryAnswer | HistoryWake | HistoryReply
+export type HistoryEntry = HistoryMessage | HistoryAnswer | HistoryWake | HistoryRemark | HistoryReply
 
 interface InTurn {
   /** Set on the last entry of a turn that was stopped. */
@@ -34,6 +34,13 @@ export interface HistoryWake extends Omit<DueWake, 'note'>, InTurn {
   type: 'wake'
   turn: number
   at: string
+  text: string
+}
+
+/** What the runtime tells the agent of a fork or a restore of files, at the start of the next turn. */
+export interface HistoryRemark extends InTurn {
+  type: 'remark'
+  turn: number
   text: string
 }
 
@@ -124,7 +131,7 @@ export function historyOf(view: Conversation, stepId?: string): HistoryEntry[] {
   for (const turn of view.turns) {
     const later = loose.findIndex(({ placedSeq }) => placedSeq > (turn.resumedSeq ?? turn.seq))
     history.push(...loose.splice(0, later < 0 ? loose.length : later).map((message) => toMessage(message)))
-    const entries: HistoryEntry[] = []
+    const entries: HistoryEntry[] = turn.remark ? [{ type: 'remark', turn: turn.number, text: turn.remark }] : []
     let beforeRetry: HistoryReply | undefined
     for (const step of stepsSeenBy(turn, stepId)) {
       for (const entry of entriesOf(turn, step)) {
@@ -156,6 +163,15 @@ export function withOnlyAddendaFor(reader: string | undefined, history: HistoryE
     if (entry.type !== 'reply' || !entry.addenda || entry.addenda.to === reader) return entry
     const { addenda, ...reply } = entry
     return { ...reply, text: reply.text.slice(0, addenda.offset) }
+  })
+}
+
+/** The note of a wake is for the turns of its own person. */
+export function withOnlyWakesFor(person: string, history: HistoryEntry[]): HistoryEntry[] {
+  return history.map((entry) => {
+    if (entry.type === 'wake' && entry.for !== person) return { ...entry, text: '' }
+    if (entry.type !== 'reply' || !entry.wakeChanges) return entry
+    return { ...entry, wakeChanges: entry.wakeChanges.filter(({ set }) => !set || set.for === person) }
   })
 }
 

@@ -14,6 +14,7 @@ const UNSEEN = new Set<EventType>([
   'progress_reported',
   'question_sent',
   'addendum_rated',
+  'files_changed',
 ])
 
 /**
@@ -115,7 +116,7 @@ function bytesOf(value: unknown): number {
 
 /** Nearly all of a step's reading is spent here, and naming the fields is faster than spreading them. */
 function copyEntry(entry: HistoryEntry): HistoryEntry {
-  if (entry.type === 'answer' || entry.type === 'wake' || entry.stoppedAfter) return copyJson(entry)
+  if ((entry.type !== 'message' && entry.type !== 'reply') || entry.stoppedAfter) return copyJson(entry)
   if (entry.type === 'reply') {
     if (entry.retried || entry.addenda || entry.wakeChanges) return copyJson(entry)
     const { type, turn, at, state, text, actions, questions } = entry

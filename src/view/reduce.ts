@@ -3,6 +3,7 @@ import { type Reducers, ViewDraft } from './draft.ts'
 import { actionReducers, writeOutput } from './reducers/actions.ts'
 import { addendaReducers } from './reducers/addenda.ts'
 import { channelReducers } from './reducers/channels.ts'
+import { forkReducers } from './reducers/forks.ts'
 import { messageReducers } from './reducers/messages.ts'
 import { pauseReducers } from './reducers/pauses.ts'
 import { peopleReducers } from './reducers/people.ts'
@@ -22,6 +23,7 @@ const REDUCERS: Reducers<EventBodies> = {
   ...actionReducers,
   ...questionReducers,
   ...wakeReducers,
+  ...forkReducers,
   ...channelReducers,
   ...addendaReducers,
   ...summaryReducers,
@@ -54,6 +56,9 @@ export function emptyView(id: string): SessionView {
     citable: null,
     verdict: null,
     successorId: null,
+    forkedFrom: null,
+    forks: [],
+    filesRestore: null,
     summary: null,
     messages: [],
     batches: [],

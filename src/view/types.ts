@@ -1,5 +1,6 @@
 import type { ActionEvents, Passage } from '../core/events/actions.ts'
 import type { Addendum } from '../core/events/addenda.ts'
+import type { FilesRestore, ForkLink, TurnFiles } from '../core/events/forks.ts'
 import type { ControlUse, RelationFinding } from '../core/events/messages.ts'
 import type { Pause } from '../core/events/pauses.ts'
 import type { TakeOver, TakeOverRequest } from '../core/events/people.ts'
@@ -89,6 +90,11 @@ export interface ViewHeader extends Belonging {
   verdict: Verdict | null
   /** The session that a restart opened in place of this one. */
   successorId: string | null
+  /** The session that this one was forked from, which may have been deleted since. */
+  forkedFrom: ForkLink | null
+  /** The latest sessions that were forked from this one. */
+  forks: ForkLink[]
+  filesRestore: FilesRestore | null
   /** What the agent is told in place of the old turns. */
   summary: Summary | null
 }
@@ -141,6 +147,10 @@ export interface TurnView {
   startedBy: string
   /** Set if wakes started it for that person, who did not speak. Its first step has them. */
   woken?: true
+  /** What the agent was told of a fork or a restore before it. */
+  remark?: string
+  /** The files of the working folder that changed during it. */
+  changed?: TurnFiles
   startedAt: string
   endedAt?: string
   state: TurnState

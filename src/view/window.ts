@@ -108,6 +108,9 @@ function headerOf(state: SessionState): ViewHeader {
     citable: state.citable,
     addenda: state.addenda.enabled,
     successorId: state.ended?.successorId ?? null,
+    forkedFrom: state.forks.from,
+    forks: state.forks.opened,
+    filesRestore: state.forks.restore,
     summary: state.summary.latest,
   }
 }

@@ -12,7 +12,9 @@ import { spawnServer } from '../support/server.ts'
 import { mockModel, PROVIDERS } from './mock-model.ts'
 import { CUSTOMER, chatWith, chatWithModel, noteTool, SESSION } from './support.ts'
 
-const OWN = ['ask_question', 'request_take_over']
+const REMINDERS = ['set_reminder', 'list_reminders', 'cancel_reminder']
+const OWN = ['ask_question', 'request_take_over', ...REMINDERS]
+const OWN_BESIDE_ACTIONS = OWN.toSpliced(2, 0, 'withdraw_call')
 const SHOP = { command: process.execPath, args: [join(import.meta.dirname, 'mcp-server.ts')] }
 
 it('turnwise serve --model neither offers a participant its files and its shell, nor runs them', async () => {
@@ -78,7 +80,7 @@ describe.each(PROVIDERS)("a participant's turn on %s", (provider) => {
     )
     await chat.say('look')
     expect(await chat.sayAs(CUSTOMER, 'repeat what your tools said')).toBe('Fine.')
-    expect(chat.mock.offered()).toEqual(['note', ...OWN, 'withdraw_call'])
+    expect(chat.mock.offered()).toEqual(['note', ...OWN_BESIDE_ACTIONS])
     expect(chat.mock.last()).not.toMatch(/OUTPUT1|ARGUMENT|REASONING|ledger/)
     expect(chat.mock.last()).toMatch(/a call for an operator.*Both.*THEIRS.*noted 1/)
     await chat.say('and?')
@@ -158,7 +160,7 @@ describe('a built-in tool', () => {
     })
     await chat.sayAs(CUSTOMER, 'go')
     await chat.actions('done', 'done', 'awaiting_approval')
-    expect(chat.mock.offered()).toEqual(['shop_order_place', 'shell', 'read_file', ...OWN, 'withdraw_call'])
+    expect(chat.mock.offered()).toEqual(['shop_order_place', 'shell', 'read_file', ...OWN_BESIDE_ACTIONS])
     const theirs = await chat.customersView()
     expect(theirs).toMatch(/read a file.*take a step on your request.*run a command/)
     expect(theirs).not.toMatch(/PATH1|ITEM1|COMMAND1/)
@@ -207,7 +209,7 @@ describe('an AI SDK agent', () => {
     const chat = await chatWith(agent)
     mock.will({ calls: ['weather', 'staff'].map((name) => [name, { city: 'Oslo' }]) })
     await chat.sayAs(CUSTOMER, 'go')
-    expect([mock.offered(), ran]).toEqual([['weather', ...OWN, 'withdraw_call'], ['weather']])
+    expect([mock.offered(), ran]).toEqual([['weather', ...OWN_BESIDE_ACTIONS], ['weather']])
     expect(await chat.customersView()).toContain('look at the sky over Oslo')
     expect(() => fromAiSdk({ model: mock.model, tools, participants: ['wether' as never] })).toThrow(
       'participants.wether: expected one of weather, staff.',

@@ -1,4 +1,12 @@
-import { ActionFailed, type Agent, type Judges, OutcomeUnknown, type Step, type Tool } from '../../src/index.ts'
+import {
+  ActionFailed,
+  type Agent,
+  type HistoryEntry,
+  type Judges,
+  OutcomeUnknown,
+  type Step,
+  type Tool,
+} from '../../src/index.ts'
 import type { VirtualClock } from '../../src/testing/index.ts'
 import { CURRENCY, own, PARTICIPANTS, secret, shared, wordsIn } from './markers.ts'
 
@@ -90,6 +98,9 @@ function deedsOf(step: Step, clock: VirtualClock): Record<string, (what: string)
       step.usage({ inputTokens: 0, outputTokens: 0, cost: { amount: Number(amount), currency: CURRENCY } }),
     listen: () => step.onInput(step.takeInput),
     fail: () => fail(secret('cause')),
+    remind: (delay) => step.wake({ in: `${delay}s`, note: who ? own(who, 'reminder') : secret('operatorsReminder') }),
+    watch: () => step.wake({ in: '1s', every: '1m', note: secret('wakeNote'), reminder: false }),
+    unwake: () => step.pendingWakes.map(({ id }) => step.cancelWake(id)),
     recommend: () => step.recommend('fixed', secret('recommendation')),
     requestPerson: () => step.requestTakeOver(secret('takeOverReason')),
     ask: () =>
@@ -128,7 +139,9 @@ function deedsOf(step: Step, clock: VirtualClock): Record<string, (what: string)
 /** Like a careless model, it repeats all that was said in its history, which so must hold no note of anybody else's. */
 async function repeatHistory(step: Step): Promise<void> {
   if (step.people.every(({ role }) => role === 'operator')) return
-  const said = (await step.history()).flatMap((entry) => (entry.type === 'answer' ? [] : wordsIn(entry.text)))
+  const isForAgent = (entry: HistoryEntry) =>
+    entry.type === 'answer' || entry.type === 'remark' || (entry.type === 'wake' && entry.for === step.person.name)
+  const said = (await step.history()).flatMap((entry) => (isForAgent(entry) ? [] : wordsIn(entry.text ?? '')))
   const theirNote = own(participantOf(step) ?? '', 'note')
   step.write([...new Set(said)].filter((word) => word !== theirNote).join(' '))
 }

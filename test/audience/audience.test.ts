@@ -22,7 +22,7 @@ const TOURS: Script[] = [
   },
   ...PARTICIPANTS.map((who) => ({
     isInChannel: true,
-    scenes: inTurn(['question', 'saved note', 'remarks', 'internal note'], who),
+    scenes: inTurn(['question', 'saved note', 'remarks', 'internal note', 'wakes'], who),
     prober: { who, isStoreDown: who === 'kim' },
   })),
 ]

@@ -79,7 +79,7 @@ export class Desk {
       config: {
         timeZone: 'UTC',
         budgets: BUDGETS,
-        limits: { steps: 8 },
+        limits: { steps: 8, wakesInARow: 2, wakesPerHour: 4 },
         sentences: {
           turnBudget: secret('budgetNotice'),
           sessionBudget: secret('budgetNotice'),

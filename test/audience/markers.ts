@@ -62,10 +62,15 @@ const FOR_OPERATORS = [
   'unsentId',
   'budgetNotice',
   'restoreNotice',
+  'wakeNote',
+  'wakeKey',
+  'operatorsReminder',
+  'changedFile',
+  'checkpoint',
 ] as const
 
 /** For operators and for one participant. */
-const PERSONAL = ['id', 'question', 'option', 'answer', 'note', 'typedCode'] as const
+const PERSONAL = ['id', 'question', 'option', 'answer', 'note', 'typedCode', 'reminder'] as const
 
 /** For everybody who may enter the session. */
 const SHARED = ['title', 'message', 'file', 'reply', 'description', 'wording', 'permit', 'talk'] as const

@@ -2,8 +2,8 @@ import { join } from 'node:path'
 import type { SessionEvent } from '../../src/index.ts'
 import { undeclaredInDelta, undeclaredInEvent, undeclaredInList, undeclaredInView } from './declarations.ts'
 import { Desk, PEOPLE, type Sight } from './desk.ts'
-import { markersIn, markersOf, PARTICIPANTS, type Participant, SHARED_MARKERS, secret, shared } from './markers.ts'
-import { Actor, type Door, SCENES, type Scene, type Speaker, sayInChannel } from './scenes.ts'
+import { markersIn, markersOf, PARTICIPANTS, SHARED_MARKERS, secret, shared } from './markers.ts'
+import { Actor, type Door, giveTokens, SCENES, type Scene, type Speaker, sayInChannel } from './scenes.ts'
 import { follow, look, routesOf, tryRoutes } from './surfaces.ts'
 
 const CALENDAR = join(import.meta.dirname, 'calendar.ics')
@@ -67,13 +67,6 @@ async function open(desk: Desk, { isInChannel, areNamesakesLate }: Script): Prom
   await giveTokens(desk, ['kim', 'namesake', 'double'])
   for (const who of [...PARTICIPANTS, 'stranger', 'ann'] as const) follow(desk, who)
   await desk.clock.advance('1s')
-}
-
-export async function giveTokens(desk: Desk, participants: Participant[]): Promise<void> {
-  for (const who of participants) {
-    const { id: personId, name } = PEOPLE[who]
-    desk.tokens[who] = (await desk.runtime.createToken(desk.sessionId, { name, personId })).token
-  }
 }
 
 export const isOperators = ({ who }: Sight): boolean => who === 'operator' || who === 'ann' || who === 'approver'

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { hostOf } from '../../src/runtime/host.ts'
 import { RESTORE_MARK } from '../../src/stores/store.ts'
 import type { ActionView } from '../../src/view/types.ts'
 import { type Desk, PEOPLE, type Who } from './desk.ts'
@@ -81,6 +82,13 @@ export async function sayInChannel(desk: Desk, text: string): Promise<void> {
     hearsEveryReply: true,
   })
   await desk.clock.advance('1s')
+}
+
+export async function giveTokens(desk: Desk, participants: Participant[]): Promise<void> {
+  for (const who of participants) {
+    const { id: personId, name } = PEOPLE[who]
+    desk.tokens[who] = (await desk.runtime.createToken(desk.sessionId, { name, personId })).token
+  }
 }
 
 const file = (name: string, content: string) => [{ name, mediaType: 'text/plain', url: `data:,${content}` }]
@@ -326,6 +334,43 @@ export const SCENES = {
     }
     await actor.post('/messages', note)
     await actor.say()
+  },
+
+  async editing(actor) {
+    await actor.say('!work')
+    const messageIds = [await actor.say(), await actor.say()].reverse()
+    await actor.post('/queue', { messageIds }, 'approver', 'PUT')
+    for (const active of [true, false]) await actor.post(`/messages/${messageIds[0]}/editing`, { active })
+  },
+  async wakes(actor) {
+    await actor.say('!remind:1 !remind:900 !watch')
+    await actor.post('/wakes', { in: '1h', note: secret('wakeNote'), key: secret('wakeKey') }, 'ann')
+    await actor.post('/wakes', { in: '1h', note: secret('operatorsReminder'), reminder: true, for: 'ann' }, 'ann')
+    await actor.wait('4m')
+    await look(actor.desk, actor.who)
+    await actor.say('!remind:2')
+    await actor.wait('2m')
+    await actor.say('!unwake')
+  },
+  async fork(actor) {
+    const { desk } = actor
+    await approve(actor, 'worded')
+    await actor.say()
+    const turns = (await desk.view()).turns
+    const { status, text } = await actor.post('/fork', { beforeTurn: turns.at(-2)?.number }, 'ann')
+    if (status !== 200) return
+    desk.sessionId = JSON.parse(text).id
+    await desk.runtime.update(desk.sessionId, { owner: { id: PEOPLE.pat.id, name: secret('owner') } })
+    await giveTokens(desk, ['kim', 'namesake', 'double'])
+    for (const who of PARTICIPANTS) follow(desk, who)
+    await actor.say()
+    await actor.post('/fork', { beforeTurn: 1 }, 'ann')
+    const [id, turnId] = [secret('checkpoint'), (await desk.view()).turns.at(-1)?.id ?? '']
+    const files = [{ path: secret('changedFile'), status: 'added', addedLines: 1, removedLines: 0 } as const]
+    const { dispatch } = hostOf(desk.runtime)
+    await dispatch(desk.sessionId, { type: 'checkpoint_taken', turnId, id })
+    await dispatch(desk.sessionId, { type: 'files_changed', turnId, fromId: id, toId: id, files, total: 1 })
+    await dispatch(desk.sessionId, { type: 'files_restored', undoId: id, total: 1, by: PEOPLE.ann })
   },
 
   async 'take-over'(actor) {

@@ -12,6 +12,7 @@ import {
   internalRemark,
   isInternal,
   named,
+  remarkText,
   WHO_READS,
   wakeText,
 } from '../adapters/remarks.ts'
@@ -48,7 +49,9 @@ export function openingPrompt(
     (entry.type === 'message' || entry.type === 'wake') &&
     [...step.input, ...step.wakes].some(({ id }) => id === entry.id)
   const isMissed = (entry: HistoryEntry): boolean =>
-    heard === undefined || (entry.type === 'message' && entry.number > heard)
+    heard === undefined ||
+    (entry.type === 'message' && entry.number > heard) ||
+    (entry.type === 'remark' && entry.turn === history.at(-1)?.turn)
   const { people } = step
   const isShared = hasParticipants(people)
   const missed = history.filter((entry) => isMissed(entry) && !isInput(entry))
@@ -125,6 +128,7 @@ function recount(entry: HistoryEntry, people: readonly Person[]): string {
     const mark = isInternal(entry, people) ? ', internally,' : ''
     return `${speaker(entry.by, people)}${mark} answered ${quote(entry.question)}: ${quote(entry.label ?? entry.text ?? '')}`
   }
+  if (entry.type === 'remark') return remarkText(entry)
   if (entry.type === 'wake') return wakeText(entry, people)
   if (entry.type === 'message')
     return `${speaker(entry.author, people)}${CIRCUMSTANCES[entry.state]}: ${quote(entry.text)}`

@@ -57,6 +57,7 @@ function toChat(history: readonly HistoryEntry[], { summary, people }: Step): Ch
     add('user', takeOver.remarkBefore(entry))
     if (entry.type === 'answer') add('user', remarks.answerText(entry, people))
     else if (entry.type === 'wake') add('user', remarks.wakeText(entry, people))
+    else if (entry.type === 'remark') add('user', remarks.remarkText(entry))
     else if (entry.type === 'reply') add('assistant', entry.text)
     else {
       if (isSigned) add('user', remarks.signature(entry))

@@ -1,5 +1,12 @@
 import type { Author, Person, Role } from '../../core/vocabulary.ts'
-import type { HistoryAnswer, HistoryEntry, HistoryMessage, HistoryReply, HistoryWake } from '../../view/history.ts'
+import type {
+  HistoryAnswer,
+  HistoryEntry,
+  HistoryMessage,
+  HistoryRemark,
+  HistoryReply,
+  HistoryWake,
+} from '../../view/history.ts'
 import { hasParticipants, isParticipant } from '../audience.ts'
 
 // How a history reads to a model. What is in square brackets is ours; the rest is what people wrote.
@@ -86,6 +93,8 @@ export function wakeText(wake: Omit<HistoryWake, 'type' | 'turn' | 'at'>, people
   ]
   return lines.filter(Boolean).join('\n')
 }
+
+export const remarkText = ({ text }: HistoryRemark): string => `[${inert(text)}]`
 
 /** For an agent whose instructions are not ours to write. */
 export const WHO_READS =

@@ -16,11 +16,11 @@ const PROVIDERS_TOOLS =
 export function closedUnlessDeclared(tool: Tool): Tool {
   if (tool.participants !== undefined) return tool
   // It may be an instance of a class, whose members a spread would miss.
-  const { description, input, gate, estimate, timeout, idempotent, whileBusy, confinement } = tool
+  const { description, input, gate, estimate, timeout, idempotent, whileBusy, confinement, readOnly } = tool
   const bound = <Method>(method: Method): Method => (typeof method === 'function' ? method.bind(tool) : method)
   return {
     ...tool,
-    ...{ description, input, gate, estimate, timeout, idempotent, whileBusy, confinement },
+    ...{ description, input, gate, estimate, timeout, idempotent, whileBusy, confinement, readOnly },
     participants: false,
     describe: bound(tool.describe),
     describeForParticipants: bound(tool.describeForParticipants ?? tool.describe),

@@ -69,6 +69,7 @@ export class Prompt {
     if (entry.type === 'message') this.#addMessage(entry, attachments)
     else if (entry.type === 'answer') this.say(remarks.answerText(entry, people))
     else if (entry.type === 'wake') this.#addWake(entry)
+    else if (entry.type === 'remark') this.say(remarks.remarkText(entry))
     else {
       this.awaitReply(entry.at)
       const exchanges = exchangesOf(entry, this.#style, entry.turn === replaysTurn)

@@ -49,6 +49,7 @@ async function linesOf(entry: HistoryEntry, job: SummaryJob): Promise<string[]> 
   }
   if (entry.type === 'wake')
     return [marked(`A wake came, with the note ${quoted(entry.text)}`, isInternalWake(entry, people))]
+  if (entry.type === 'remark') return [`The system said: ${quoted(entry.text)}`]
   if (entry.type === 'reply')
     return [
       ...(entry.text === '' ? [] : [`The assistant: ${quoted(capText(entry.text, REPLY_CHARS))}`]),

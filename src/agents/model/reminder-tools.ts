@@ -84,7 +84,7 @@ export function reminderCalls(
 export function mayStaySilent(history: readonly HistoryEntry[]): boolean {
   const turn = currentTurn(history)
   const entries = history.slice(history.findLastIndex((entry) => entry.turn !== undefined && entry.turn < turn) + 1)
-  const input = entries.filter((entry) => entry.turn === turn && entry.type !== 'reply')
+  const input = entries.filter((entry) => entry.turn === turn && entry.type !== 'reply' && entry.type !== 'remark')
   const hasSpoken = entries.some(({ type, text }) => type === 'reply' && text !== '')
   return input.length > 0 && input.every((each) => each.type === 'wake' && (hasSpoken || !each.reminder || each.told))
 }

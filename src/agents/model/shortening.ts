@@ -17,7 +17,7 @@ export function capTokens(text: string, mostTokens: number): string {
 export function shortened(entry: HistoryEntry, textChars: number, outputChars: number): HistoryEntry {
   if (entry.type === 'answer') return { ...entry, text: entry.text && capText(entry.text, textChars) }
   const text = capText(entry.text, textChars)
-  if (entry.type === 'wake') return { ...entry, text }
+  if (entry.type === 'wake' || entry.type === 'remark') return { ...entry, text }
   if (entry.type === 'message') return withoutAttachments({ ...entry, text }, () => true)
   return { ...entry, text, actions: entry.actions.map((action) => shortenedAction(action, outputChars)) }
 }

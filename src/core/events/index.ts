@@ -4,6 +4,7 @@ import type { ActionEvents } from './actions.ts'
 import { type AddendaEvents, addendaFolds } from './addenda.ts'
 import { type ChannelEvents, channelFolds } from './channels.ts'
 import type { Folds, Patch, Stamp } from './fold.ts'
+import { type ForkEvents, forkFolds } from './forks.ts'
 import { messageFolds } from './message-folds.ts'
 import type { MessageEvents } from './messages.ts'
 import { type PauseEvents, pauseFolds } from './pauses.ts'
@@ -23,6 +24,7 @@ export interface EventBodies
     ActionEvents,
     QuestionEvents,
     WakeEvents,
+    ForkEvents,
     ChannelEvents,
     AddendaEvents,
     SummaryEvents {}
@@ -43,6 +45,7 @@ const FOLDS: Folds<EventBodies> = {
   ...actionFolds,
   ...questionFolds,
   ...wakeFolds,
+  ...forkFolds,
   ...channelFolds,
   ...addendaFolds,
   ...summaryFolds,

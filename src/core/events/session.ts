@@ -62,6 +62,8 @@ export interface SessionEvents {
     goal?: string
     channel?: ChannelBinding
     predecessorId?: string
+    /** Set if what follows is a copy of another session's log, up to `session_forked`. */
+    isFork?: true
     owner?: Owner
     assignee?: PersonRef
     metadata?: Metadata
@@ -100,7 +102,8 @@ export const withMetadata = (metadata: Metadata, changes: Metadata | undefined):
     : metadata
 
 export const sessionFolds: Folds<SessionEvents> = {
-  session_created: (state, { salt, mode, title, goal, channel, owner, assignee, metadata, at }) => ({
+  session_created: (state, { salt, mode, title, goal, channel, owner, assignee, metadata, isFork, at }) => ({
+    forks: isFork ? { ...state.forks, isCopying: true } : state.forks,
     salt,
     mode,
     title: title ?? null,

@@ -12,8 +12,9 @@ export type StepState = 'live' | 'done' | 'stopped' | 'failed' | 'discarded'
 export type DiscardReason = 'restart' | 'retry' | 'cut_off' | 'take_over' | 'paused'
 
 export interface TurnEvents {
-  /** `sinceSeq` is where a view that begins with this turn must start reading. With `woken`, nobody spoke. */
-  turn_started: { turnId: string; number: number; startedBy: string; sinceSeq: number; woken?: true }
+  /** `sinceSeq` is where a view that begins with this turn must start reading. With `woken`, nobody spoke.
+   * `remark` tells the agent of a fork or a restore since its last turn. */
+  turn_started: { turnId: string; number: number; startedBy: string; sinceSeq: number; woken?: true; remark?: string }
   turn_resumed: { turnId: string; by: string; discardedStepIds: string[] }
   /** `roundId` is set for a parallel round. `messageIds`, `answers` and `wakes` are delivered by this event. */
   step_started: {
@@ -79,7 +80,8 @@ function afterStep(round: Round, step: Step, { state, reason }: TurnEvents['step
 }
 
 export const turnFolds: Folds<TurnEvents> = {
-  turn_started: (state, { turnId, number, startedBy }) => ({
+  turn_started: (state, { turnId, number, startedBy, remark }) => ({
+    forks: remark === undefined ? state.forks : { ...state.forks, remark: null },
     turn: {
       id: turnId,
       startedBy,

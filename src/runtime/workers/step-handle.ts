@@ -7,7 +7,7 @@ import { toIso } from '../../core/time.ts'
 import type { Message } from '../../core/vocabulary.ts'
 import { wakesOfTurn } from '../../core/wakes.ts'
 import type { WorkOf } from '../../core/work.ts'
-import { withOnlyAddendaFor } from '../../view/history.ts'
+import { withOnlyAddendaFor, withOnlyWakesFor } from '../../view/history.ts'
 import type { Step } from '../agent.ts'
 import { readAttachment } from '../attachments.ts'
 import { callContextOf, type RawProposal } from '../calls.ts'
@@ -109,7 +109,11 @@ export function createStep(parts: StepParts, input: readonly Message[] = parts.w
       const history = await histories.read(session.committed, stepId, { turns, before })
       if (people.every((each) => may(each, 'read_internal'))) return history
       // Participants read the reply even in an operator's turn.
-      return withOnlyAddendaFor(may(person, 'read_internal') ? undefined : work.turn.startedBy, history)
+      const { startedBy } = work.turn
+      return withOnlyAddendaFor(
+        may(person, 'read_internal') ? undefined : startedBy,
+        withOnlyWakesFor(startedBy, history),
+      )
     },
     readAttachment: (attachment) => readAttachment(store, session.id, attachment),
     takeInput: () => inbox.take(),

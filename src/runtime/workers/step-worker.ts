@@ -110,6 +110,7 @@ export class StepWorker extends Worker {
       if (spent) return this.finish({ type: 'step_over_budget', stepId, spent })
       const reading = parts.inbox.readInput(messages)
       const input = reading ? await reading : messages
+      if (agent.runsOwnTools) await env.plugins.workingFolder?.beforeWriting(committed, parts.work.turn.id, this.signal)
       const person = env.config.memory && personAloneIn(committed, startedBy)
       if (person) parts.memory = new StepMemory(person, await readFacts(env.store, person), committed, env.clock.now())
       if (!this.isRunning) return

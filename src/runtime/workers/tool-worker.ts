@@ -75,7 +75,7 @@ export class ToolWorker extends Worker {
   }
 
   async #run(): Promise<void> {
-    const { agent, config } = this.session.env
+    const { agent, config, plugins } = this.session.env
     const { action } = this.#work
     const { toolTimeMs, toolOutputChars } = config.limits
     try {
@@ -85,6 +85,8 @@ export class ToolWorker extends Worker {
       const call = await resolveCall(agent, action.tool, action.args, context)
       const reading = this.#inbox.readInitial()
       if (reading) await reading
+      if (plugins.workingFolder && !call.tool.readOnly)
+        await plugins.workingFolder.beforeWriting(this.session.committed, action.turnId, this.signal)
       const present = this.#mayHaveChanged(call) ? await presentOf(action.tool, action.args, call) : undefined
       if (present && !stillCovers(action, present))
         return this.finish({ type: 'tool_found_change', ...this.#ref, present })

@@ -76,6 +76,7 @@ export const EVENT_AUDIENCES: Audiences<EventBodies> = {
       goal: 'operators',
       channel: 'operators',
       predecessorId: 'operators',
+      isFork: 'operators',
       owner: 'operators',
       assignee: 'operators',
       metadata: 'operators',
@@ -165,7 +166,9 @@ export const EVENT_AUDIENCES: Audiences<EventBodies> = {
   queue_reordered: { fields: { by: instead(''), places: { id: 'all', batchId: 'all' } } },
   batch_judged: 'operators',
 
-  turn_started: { fields: { turnId: 'all', number: 'all', startedBy: 'all', sinceSeq: 'all', woken: 'all' } },
+  turn_started: {
+    fields: { turnId: 'all', number: 'all', startedBy: 'all', sinceSeq: 'all', woken: 'all', remark: 'operators' },
+  },
   turn_resumed: { fields: { turnId: 'all', by: 'all', discardedStepIds: 'all' } },
   step_started: {
     fields: {
@@ -280,6 +283,20 @@ export const EVENT_AUDIENCES: Audiences<EventBodies> = {
 
   ...WAKE_AUDIENCES,
   ...ADDENDA_AUDIENCES,
+
+  // It says only that the waiting messages are dropped.
+  session_forked: {
+    fields: {
+      salt: instead(''),
+      from: instead({ sessionId: '', beforeTurn: 0 }),
+      by: instead(''),
+      remark: instead(''),
+    },
+  },
+  fork_opened: 'operators',
+  checkpoint_taken: 'operators',
+  files_changed: 'operators',
+  files_restored: 'operators',
 
   summary_requested: 'operators',
   summary_written: 'operators',

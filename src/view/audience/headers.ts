@@ -36,6 +36,9 @@ export const HEADER_AUDIENCES: Shape<ViewHeader> = {
   citable: instead(null),
   verdict: instead(null),
   successorId: instead(null),
+  forkedFrom: instead(null),
+  forks: () => [],
+  filesRestore: instead(null),
   summary: instead(null),
 }
 

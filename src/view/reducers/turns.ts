@@ -24,9 +24,9 @@ const asLogged = ({ text, textAhead, thought, thoughtAhead }: StepView): Partial
 })
 
 export const turnReducers: Reducers<TurnEvents> = {
-  turn_started(draft, { turnId, number, startedBy, woken, seq, at }) {
+  turn_started(draft, { turnId, number, startedBy, woken, remark, seq, at }) {
     const empty = { messageIds: [], text: '', steps: [], addenda: [], addendaText: '' }
-    draft.turns.add({ id: turnId, number, seq, startedBy, woken, startedAt: at, state: 'live', ...empty })
+    draft.turns.add({ id: turnId, number, seq, startedBy, woken, remark, startedAt: at, state: 'live', ...empty })
     draft.set({ recommendation: null })
   },
   turn_resumed(draft, { turnId, discardedStepIds, seq }) {

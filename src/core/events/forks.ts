@@ -1,0 +1,100 @@
+import type { SessionState } from '../state.ts'
+import type { Folds, Patch } from './fold.ts'
+import { NO_SPENDING } from './spending.ts'
+import { NO_WAKES } from './wakes.ts'
+
+const FORKS_KEPT = 100
+
+/** The other session of a fork, and the turn before which the two part. */
+export interface ForkLink {
+  sessionId: string
+  beforeTurn: number
+}
+
+export interface ChangedFile {
+  path: string
+  status: 'added' | 'modified' | 'deleted'
+  addedLines: number
+  removedLines: number
+}
+
+/** What differs in the working folder between the checkpoints before and after a turn. */
+export interface TurnFiles {
+  fromId: string
+  toId: string
+  /** The first of them, by path. */
+  files: ChangedFile[]
+  total: number
+}
+
+/** The latest time that a session put the working folder back. Restoring `undoId` takes that back. */
+export interface FilesRestore {
+  undoId: string
+  total: number
+  /** Set if it took an earlier restore back. */
+  isUndo?: true
+}
+
+export interface ForkState {
+  /** Set while its log is being copied, when it must neither be seen nor acted on. */
+  isCopying: boolean
+  from: ForkLink | null
+  opened: ForkLink[]
+  /** What the agent is told at the start of its next turn. */
+  remark: string | null
+  /** The checkpoint before the latest turn that could write. It is open until that turn's changes are logged. */
+  checkpoint: { turnId: string; id: string; isOpen: boolean } | null
+  restore: FilesRestore | null
+}
+
+export const NO_FORKS: ForkState = {
+  isCopying: false,
+  from: null,
+  opened: [],
+  remark: null,
+  checkpoint: null,
+  restore: null,
+}
+
+export interface ForkEvents {
+  /** All before it is a copy of another session's log. What was on its way to the agent there is dropped. */
+  session_forked: { salt: string; from: ForkLink; by: string; remark: string }
+  fork_opened: { fork: ForkLink; by: string; remark?: string }
+  checkpoint_taken: { turnId: string; id: string }
+  files_changed: TurnFiles & { turnId: string }
+  files_restored: FilesRestore & { by: string; remark: string }
+}
+
+const change = ({ forks }: SessionState, fields: Partial<ForkState>): Patch => ({ forks: { ...forks, ...fields } })
+
+const withRemark = ({ forks }: SessionState, remark: string | undefined): string | null =>
+  [forks.remark, remark].filter(Boolean).join('\n') || null
+
+export const withFork = (opened: readonly ForkLink[], fork: ForkLink): ForkLink[] =>
+  [...opened, fork].slice(-FORKS_KEPT)
+
+export const forkFolds: Folds<ForkEvents> = {
+  session_forked: ({ counts, opening, addenda, held, salt }, event) => ({
+    // The copy of a fork has that fork's own event too, which ends nothing here.
+    forks: { ...NO_FORKS, from: event.from, remark: event.remark, isCopying: event.salt !== salt },
+    batches: [],
+    answers: [],
+    allowances: [],
+    wakes: NO_WAKES,
+    stops: [],
+    // An outside agent's own session has gone on past this point.
+    memo: null,
+    spending: NO_SPENDING,
+    addenda: { ...addenda, tally: null },
+    opening: counts.turns + held.length > 0 ? opening : null,
+    begun: counts.turns > 0,
+  }),
+  fork_opened: (state, { fork, remark }) =>
+    change(state, { opened: withFork(state.forks.opened, fork), remark: withRemark(state, remark) }),
+  checkpoint_taken: (state, { turnId, id }) => change(state, { checkpoint: { turnId, id, isOpen: true } }),
+  files_changed(state, { turnId, fromId }) {
+    return change(state, { checkpoint: { turnId, id: fromId, isOpen: false } })
+  },
+  files_restored: (state, { undoId, total, isUndo, remark }) =>
+    change(state, { restore: { undoId, total, isUndo }, remark: withRemark(state, remark) }),
+}

@@ -1,0 +1,48 @@
+import type { Handlers } from './decision.ts'
+import type { FilesRestore, ForkEvents, ForkLink } from './events/forks.ts'
+import type { SessionEvents } from './events/session.ts'
+import { withdrawQuestions } from './questions.ts'
+import type { Person } from './vocabulary.ts'
+
+const FILES_RESTORED = 'The files of the working folder were put back as they were at this point of the conversation.'
+const RESTORE_UNDONE = 'The last restore of the working folder was undone, so read a file again before you rely on it.'
+const RESTORED_BY_FORK =
+  'The files of the working folder were put back to an earlier state, for another conversation. Read a file again before you rely on it.'
+
+export interface ForkCommands {
+  /** Ends the copy of a log, and gives it the settings that the original has now. */
+  finish_fork: { by: Person; from: ForkLink; remark: string; settings: Omit<SessionEvents['session_updated'], 'by'> }
+  link_fork: { by: Person; fork: ForkLink; hasRestoredFiles: boolean }
+  checkpoint_taken: ForkEvents['checkpoint_taken']
+  files_changed: ForkEvents['files_changed']
+  files_restored: FilesRestore & { by: Person }
+}
+
+export const forkHandlers: Handlers<ForkCommands> = {
+  finish_fork(decision, { by, from, remark, settings }) {
+    decision.emit('session_forked', { salt: decision.state.salt, from, by: by.name, remark })
+    withdrawQuestions(decision)
+    const dropped = Object.keys(decision.state.metadata).map((key) => [key, null])
+    const metadata = { ...Object.fromEntries(dropped), ...settings.metadata }
+    decision.emit('session_updated', { by: by.name, ...settings, metadata })
+  },
+
+  link_fork(decision, { by, fork, hasRestoredFiles }) {
+    decision.emit('fork_opened', { fork, by: by.name, remark: hasRestoredFiles ? RESTORED_BY_FORK : undefined })
+  },
+
+  checkpoint_taken(decision, { turnId, id }) {
+    decision.emit('checkpoint_taken', { turnId, id })
+  },
+
+  files_changed(decision, { turnId, fromId, toId, files, total }) {
+    const { checkpoint } = decision.state.forks
+    if (checkpoint?.isOpen && checkpoint.turnId === turnId)
+      decision.emit('files_changed', { turnId, fromId, toId, files, total })
+  },
+
+  files_restored(decision, { by, undoId, total, isUndo }) {
+    const remark = isUndo ? RESTORE_UNDONE : FILES_RESTORED
+    decision.emit('files_restored', { undoId, total, isUndo, by: by.name, remark })
+  },
+}

@@ -1,0 +1,24 @@
+import { type ForkEvents, withFork } from '../../core/events/forks.ts'
+import { ignore, type Reducers } from '../draft.ts'
+import { isUndelivered } from './messages.ts'
+
+export const forkReducers: Reducers<ForkEvents> = {
+  session_forked(draft, { from }) {
+    draft.messages.takeOut(isUndelivered)
+    draft.waitingFrom = 0
+    draft.batches.replace([])
+    draft.set({
+      forkedFrom: from.sessionId === '' ? null : from,
+      forks: [],
+      filesRestore: null,
+      allowances: [],
+      wakes: [],
+    })
+    if (draft.turns.items.length + draft.messages.items.length === 0) draft.set({ opening: null })
+  },
+  fork_opened: (draft, { fork }) => draft.set({ forks: withFork(draft.header.forks, fork) }),
+  checkpoint_taken: ignore,
+  files_changed: (draft, { turnId, fromId, toId, files, total }) =>
+    draft.turns.change(turnId, () => ({ changed: total > 0 ? { fromId, toId, files, total } : undefined })),
+  files_restored: (draft, { undoId, total, isUndo }) => draft.set({ filesRestore: { undoId, total, isUndo } }),
+}
