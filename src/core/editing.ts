@@ -9,7 +9,7 @@ export function holdForEditing(decision: Decision, batch: Batch, messageId: stri
   const { nowMs, rules } = decision
   const { editLapseMs, longestEditMs } = rules.batch
   const latestMs = (editingOf(batch, messageId)?.sinceMs ?? nowMs) + longestEditMs
-  decision.emit('editing_held', { id: messageId, untilAt: toIso(Math.min(nowMs + editLapseMs, latestMs)) })
+  decision.emit('editing_held', { id: messageId, lapsesAt: toIso(Math.min(nowMs + editLapseMs, latestMs)) })
 }
 
 const editingOf = ({ editing }: Batch, messageId: string): Editing | undefined =>

@@ -15,26 +15,24 @@ export type WakeChange = ({ type: 'set'; id: string } & WakeRequest) | { type: '
 
 export interface WakeCommands {
   /** With `wakeId` it moves that wake. A `key` that was seen before changes nothing. */
-  set_wake: WakeRequest & { by: Person; for?: string; wakeId?: string; key?: string }
+  set_wake: WakeRequest & { by: Person; personId?: string; wakeId?: string; key?: string }
   cancel_wake: { by: Person; wakeId: string }
 }
 
 export const wakeHandlers: Handlers<WakeCommands> = {
-  set_wake(decision, { by, for: wanted, wakeId, key, reminder, ...request }) {
+  set_wake(decision, { by, personId, wakeId, key, reminder, note, dueAt, recurrence }) {
     const { state, rules } = decision
     if (key !== undefined && findKey(state, by, key)) return
     requireOpen(state)
     const moved = wakeId === undefined ? undefined : findOwn(state, by, wakeId)
-    const person = wanted ?? moved?.for ?? wakesWhom(state, by)
-    requireRight(by, 'wake', person === by.name)
-    if (person !== by.name && !everybodyIn(state).some(({ name }) => name === person))
-      refuse('invalid_input', `for: nobody named "${person}" has taken part in this session.`)
+    requireRight(by, 'wake', (personId ?? by.id) === by.id)
+    const person = wakesWhom(state, by, personId, moved)
     if (!moved) requireRoomForWake(openWakes(state), rules.limits.wakes)
     // A participant can read only reminders, and must be able to read what they set.
     const isReminder = !may(by, 'read_internal') || (reminder ?? moved?.reminder)
     const id = wakeId ?? `w${state.seq + 1}-${state.salt}`
     decision.emit('wake_set', {
-      wake: { id, ...request, for: person, by: by.name, reminder: isReminder || undefined },
+      wake: { id, note, dueAt, recurrence, for: person, by: by.name, reminder: isReminder || undefined },
       key: key === undefined ? undefined : keyOf(by, key),
     })
   },
@@ -64,19 +62,36 @@ export function requireRoomForWake({ length }: readonly unknown[], most: number)
 
 export const readerOf = (wake: Wake): string | undefined => (wake.reminder ? wake.for : undefined)
 
+/** Whether participants are present who must not learn of it. They read only the reminders that are theirs. */
+export function isInternalWake(wake: Pick<Wake, 'for' | 'reminder'>, people: readonly Person[]): boolean {
+  const participants = people.filter((person) => !may(person, 'read_internal'))
+  return participants.length > 0 && !(wake.reminder && participants.some(({ name }) => name === wake.for))
+}
+
 function findOwn(state: SessionState, by: Person, wakeId: string): Wake {
   const wake = openWakes(state).find((each) => each.id === wakeId && may(by, 'wake', readerOf(each) === by.name))
   return wake ?? refuse('not_found', 'There is no such wake in this session. It may have come already.')
 }
 
 /** A script wakes the session for whoever it belongs to, so that its turn has no more tools than theirs. */
-export function wakesWhom(state: SessionState, by: Person): string {
-  if (!may(by, 'wake')) return by.name
+export function wakesWhom(state: SessionState, by: Person, personId?: string, moved?: Wake): string {
+  if (!may(by, 'wake') || personId === by.id) return by.name
+  if (personId !== undefined) return nameWithId(state, personId)
+  if (moved) return moved.for
   const people = everybodyIn(state)
   const others = people.filter(({ name }) => name !== by.name)
   const owner = people.find((person) => owns(person, state.owner))
   const onlyOther = state.channel && others.length === 1 ? others[0] : undefined
   return (owner && nameIn(state, owner)) ?? onlyOther?.name ?? by.name
+}
+
+function nameWithId({ people }: SessionState, personId: string): string {
+  const [person, another] = people.filter(({ id }) => id === personId)
+  if (person && !another) return person.name
+  return refuse(
+    'invalid_input',
+    `for: ${another ? 'more than one person' : 'nobody'} in this session has the id "${personId}".`,
+  )
 }
 
 function cancelWake(decision: Decision, wake: Wake, origin: Pick<WakeEvents['wake_cancelled'], 'by' | 'stepId'>): void {

@@ -1,10 +1,11 @@
 import type { Decision } from './decision.ts'
 import { HOUR_MS, type WaitingWake } from './events/wakes.ts'
+import { everybodyIn } from './people.ts'
 import { fill } from './sentences.ts'
 import type { SessionState } from './state.ts'
 import { toIso, toMs } from './time.ts'
 import type { DueWake } from './vocabulary.ts'
-import { readerOf } from './wakes.ts'
+import { isInternalWake, readerOf } from './wakes.ts'
 
 // A wake is nobody speaking. It waits until the agent is free, joins no turn, and ends no stop, pause or take-over.
 
@@ -43,6 +44,8 @@ export function personToWakeFor(decision: Decision): string | undefined {
   const isInHour = nowMs >= hour.sinceMs && nowMs < hour.sinceMs + HOUR_MS
   if (isInHour && hour.turns >= rules.limits.wakesPerHour)
     decision.emit('wakes_slowed', { untilAt: toIso(hour.sinceMs + HOUR_MS) })
+  // Participants read all that the agent says, so it cannot pass on an operator's reminder among them.
+  for (const wake of untold(decision.state)) if (isInternalWake(wake, everybodyIn(decision.state))) tell(decision, wake)
   return readyWakes(decision.state)[0]?.for
 }
 
@@ -62,17 +65,21 @@ export function tellReminders(decision: Decision): void {
   const { state, nowMs } = decision
   const ready = state.status === 'working' ? readyWakes(state) : []
   for (const wake of untold(state)) {
-    if (ready.includes(wake) && nowMs < toMs(wake.dueAt) + PATIENCE_MS) continue
-    decision.emit('wake_told', { wakeId: wake.id })
-    sayReminder(decision, wake)
+    if (!ready.includes(wake) || nowMs >= toMs(wake.dueAt) + PATIENCE_MS) tell(decision, wake)
   }
+}
+
+function tell(decision: Decision, wake: WaitingWake): void {
+  decision.emit('wake_told', { wakeId: wake.id })
+  sayReminder(decision, wake)
 }
 
 export function sayReminder(decision: Decision, { note, by, for: to }: Pick<DueWake, 'note' | 'by' | 'for'>): void {
   const text = fill(decision.rules.sentences.reminder, { note })
   // A group's thread has no way to reach one person. What the agent set was asked for there, for all to read.
   const { channel } = decision.state
-  const shared = (by === undefined && channel !== null && !channel.direct) || undefined
+  const isInternal = isInternalWake({ for: to, reminder: true }, everybodyIn(decision.state))
+  const shared = (by === undefined && channel !== null && !channel.direct && !isInternal) || undefined
   decision.say({ kind: 'reminder', text, to, shared, turnId: undefined })
 }
 

@@ -29,7 +29,12 @@ export const stepWakeInput = keysOf({
 })
 export type StepWakeInput = z.input<typeof stepWakeInput>
 
-export const wakeInput = keysOf({ ...stepWakeInput.shape, for: identifier.optional(), key: identifier.optional() })
+export const wakeInput = keysOf({
+  ...stepWakeInput.shape,
+  /** A person's id. */
+  for: identifier.optional(),
+  key: identifier.optional(),
+})
 export type WakeInput = z.input<typeof wakeInput>
 
 /** When a wake comes first, and how it recurs. A time without an offset is read in its own zone, else in `personsZone`. */

@@ -20,7 +20,7 @@ const zoneOf = ({ config }: Environment, state: SessionState, name: string): str
 
 /** Sets a wake from outside the agent. */
 export async function setWake(engine: Engine, sessionId: string, input: WakeInput, by: Person): Promise<WakeReceipt> {
-  const { for: wanted, key, ...when } = parseInput(wakeInput, input)
+  const { for: personId, key, ...when } = parseInput(wakeInput, input)
   const repeated = (state: SessionState): WakeReceipt | undefined => {
     const known = key === undefined ? undefined : findKey(state, asKnownIn(state, by), key)
     return known && { id: known.id, dueAt: known.dueAt, duplicate: true }
@@ -30,14 +30,19 @@ export async function setWake(engine: Engine, sessionId: string, input: WakeInpu
   const earlier = repeated(state)
   if (earlier) return earlier
   const caller = asKnownIn(state, by)
-  const name = wanted ?? openWakes(state).find(({ id }) => id === when.id)?.for ?? wakesWhom(state, caller)
+  const name = wakesWhom(
+    state,
+    caller,
+    personId,
+    openWakes(state).find(({ id }) => id === when.id),
+  )
   const timeZone = (name === caller.name ? by.timeZone : undefined) ?? zoneOf(engine.env, state, name)
   const request = readWake(when, engine.env.clock.now(), timeZone)
   const events = await engine.dispatch(sessionId, {
     type: 'set_wake',
     by,
     ...request,
-    for: wanted,
+    personId,
     wakeId: when.id,
     key,
   })

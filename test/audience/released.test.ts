@@ -8,7 +8,8 @@ import { summaryOf } from '../../src/view/summary.ts'
 import { undeclaredInEvent } from './declarations.ts'
 import { Desk } from './desk.ts'
 import { markersIn, own, PARTICIPANTS, SECRETS, secret, shared } from './markers.ts'
-import { giveTokens, leaksIn } from './play.ts'
+import { leaksIn } from './play.ts'
+import { giveTokens } from './scenes.ts'
 import { follow, look } from './surfaces.ts'
 
 const FIXTURE = readFileSync(join(import.meta.dirname, 'released.jsonl'), 'utf8')

@@ -345,7 +345,11 @@ export const SCENES = {
   async wakes(actor) {
     await actor.say('!remind:1 !remind:900 !watch')
     await actor.post('/wakes', { in: '1h', note: secret('wakeNote'), key: secret('wakeKey') }, 'ann')
-    await actor.post('/wakes', { in: '1h', note: secret('operatorsReminder'), reminder: true, for: 'ann' }, 'ann')
+    await actor.post(
+      '/wakes',
+      { in: '1h', note: secret('operatorsReminder'), reminder: true, for: PEOPLE.ann.id },
+      'ann',
+    )
     await actor.wait('4m')
     await look(actor.desk, actor.who)
     await actor.say('!remind:2')

@@ -1,4 +1,5 @@
 import type { Author, Person, Role } from '../../core/vocabulary.ts'
+import { isInternalWake } from '../../core/wakes.ts'
 import type {
   HistoryAnswer,
   HistoryEntry,
@@ -77,10 +78,6 @@ export function answerText(answer: HistoryAnswer, people: readonly Person[]): st
 
 /** What the model agent's model says in place of a reply, when a wake calls for none. */
 export const SILENCE = '[silent]'
-
-/** Participants read only the reminders that are theirs. */
-export const isInternalWake = (wake: Pick<HistoryWake, 'for' | 'reminder'>, people: readonly Person[]): boolean =>
-  hasParticipants(people) && !(wake.reminder && isParticipant(authorNamed(people, wake.for)))
 
 export function wakeText(wake: Omit<HistoryWake, 'type' | 'turn' | 'at'>, people: readonly Person[]): string {
   const { text, by, reminder, told, late, dueAt } = wake

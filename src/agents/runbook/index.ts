@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
 import { DEFAULT_SENTENCES, fill } from '../../core/sentences.ts'
+import { isInternalWake } from '../../core/wakes.ts'
 import type { Agent, Step } from '../../runtime/agent.ts'
-import { isInternalWake } from '../adapters/remarks.ts'
 import { isParticipantsTurn } from '../audience.ts'
 import { turnAway } from '../operators-only.ts'
 import { withoutSecrets } from '../tools/environment.ts'

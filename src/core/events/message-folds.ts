@@ -116,8 +116,8 @@ export const messageFolds: Folds<MessageEvents> = {
       ({ message }) => ({ message: { ...message, text } }),
     ),
   }),
-  editing_held: (state, { id, untilAt, at }) =>
-    changeEditing(state, id, (held) => [{ id, sinceMs: held?.sinceMs ?? toMs(at), untilMs: toMs(untilAt) }]),
+  editing_held: (state, { id, lapsesAt, at }) =>
+    changeEditing(state, id, (held) => [{ id, sinceMs: held?.sinceMs ?? toMs(at), untilMs: toMs(lapsesAt) }]),
   editing_ended: (state, { id }) => changeEditing(state, id, () => []),
   message_withdrawn: (state, { id }) => ({
     batches: takeMessages(state.batches, [id]).batches,

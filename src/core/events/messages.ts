@@ -37,8 +37,8 @@ export interface MessageEvents {
   /** A slow stop judge has read the message. With `control`, it leaves its batch. */
   message_screened: { id: string; finding: StopFinding; basis: string; control?: ControlUse }
   message_edited: { id: string; text: string; by: string }
-  /** Somebody is editing the message, so it is not delivered before `untilAt`. */
-  editing_held: { id: string; untilAt: string }
+  /** Somebody is editing the message, so it is not delivered before `lapsesAt`. */
+  editing_held: { id: string; lapsesAt: string }
   editing_ended: { id: string }
   message_withdrawn: { id: string; by: string }
   messages_held: { ids: string[] }

@@ -153,7 +153,7 @@ export const EVENT_AUDIENCES: Audiences<EventBodies> = {
   },
   message_screened: { fields: { id: 'all', finding: 'all', control: 'all', basis: instead('') } },
   message_edited: { fields: { id: 'all', text: 'all', by: 'all' } },
-  editing_held: { fields: { id: 'all', untilAt: 'all' } },
+  editing_held: { fields: { id: 'all', lapsesAt: 'all' } },
   editing_ended: { fields: { id: 'all' } },
   message_withdrawn: { fields: { id: 'all', by: 'all' } },
   messages_held: { fields: { ids: 'all' } },

@@ -95,7 +95,7 @@ export const messageReducers: Reducers<MessageEvents> = {
     if (control) takeOut(draft, [id], { state: 'control', control, placedSeq: seq })
   },
   message_edited: (draft, { id, text }) => draft.messages.change(id, () => ({ text, edited: true })),
-  editing_held: (draft, { id, untilAt }) => draft.messages.change(id, () => ({ editingUntilAt: untilAt })),
+  editing_held: (draft, { id, lapsesAt }) => draft.messages.change(id, () => ({ editingUntilAt: lapsesAt })),
   editing_ended: (draft, { id }) => draft.messages.change(id, () => ({ editingUntilAt: undefined })),
   message_withdrawn: (draft, { id }) => takeOut(draft, [id], { state: 'withdrawn' }),
   messages_held: (draft, { ids, seq }) => takeOut(draft, ids, { state: 'held', placedSeq: seq }),
