@@ -1,7 +1,15 @@
 import type { Git } from './git.ts'
 import { MIB } from './limits.ts'
 import { inSlices } from './loops.ts'
-import { type Difference, differences, readManifest, sizesOf, type TreeEntry, writeTree } from './objects.ts'
+import {
+  type Difference,
+  differences,
+  mayHaveExisted,
+  readManifest,
+  sizesOf,
+  type TreeEntry,
+  writeTree,
+} from './objects.ts'
 import { type BytePath, covers, toText } from './paths.ts'
 
 export interface FileChange {
@@ -58,7 +66,7 @@ export async function changesBetween(
   if (from === to) return []
   const [earlier, later] = [await readManifest(git, from, signal), await readManifest(git, to, signal)]
   const [largeBefore, largeAfter] = [new Map(earlier.large), new Map(later.large)]
-  const [outBefore, outAfter] = [new Set(earlier.leftOut), new Set(later.leftOut)]
+  const [outBefore, outAfter] = [mayHaveExisted(earlier), mayHaveExisted(later)]
   const candidates = new Map<BytePath, Difference>()
   for (const path of [...largeBefore.keys(), ...largeAfter.keys()])
     if (largeBefore.get(path) !== largeAfter.get(path))
@@ -70,7 +78,7 @@ export async function changesBetween(
     const { path } = difference
     const before = difference.before ?? largeBefore.get(path)
     const after = difference.after ?? largeAfter.get(path)
-    if (covers(excluded, path) || (!before && covers(outBefore, path)) || (!after && covers(outAfter, path))) return
+    if (covers(excluded, path) || (!before && outBefore(path)) || (!after && outAfter(path))) return
     const isLarge = largeBefore.has(path) || largeAfter.has(path)
     found.push(isLarge ? { ...difference, unstored: statusOf(before, after) } : difference)
   })

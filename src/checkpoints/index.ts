@@ -9,7 +9,7 @@ import { Git } from './git.ts'
 import { type CheckpointLimits, DEFAULT_LIMITS } from './limits.ts'
 import type { Folder } from './listing.ts'
 import { inSlices } from './loops.ts'
-import { deleteObjectsBut, objectsOf } from './objects.ts'
+import { objectsOf } from './objects.ts'
 import { type KeptCheckpoint, Owners } from './owners.ts'
 import { below, placesOf, stampOf, statOf, toBytePath } from './paths.ts'
 import { applyRestore } from './restore.ts'
@@ -300,10 +300,7 @@ class Checkpoints {
     if (!(await statOf(this.#sweepMark))) return
     const ids = new Set<string>()
     await inSlices(this.#owners.all(), ({ id }) => ids.add(id))
-    const wanted = await objectsOf(this.#git, ids, signal)
-    // The index goes first, so that it never names a content that is gone.
-    await this.#scanner.keepOnly(wanted, signal)
-    await deleteObjectsBut(this.#git, wanted, signal)
+    await this.#scanner.keepOnly(await objectsOf(this.#git, ids, signal), signal)
     await rm(this.#sweepMark)
     this.#mayHoldStrays = false
   }

@@ -18,16 +18,29 @@ export interface Listing {
   leftOut: BytePath[]
 }
 
+interface Status {
+  files: BytePath[]
+  /** Repositories, each with a slash at its end. */
+  nested: BytePath[]
+  /** As git names them, from the top of their repository. */
+  ignored: BytePath[]
+}
+
 /** Against an empty index, this names every file, and an ignored folder without entering it. */
 const STATUS = ['status', '--porcelain', '-z', '--untracked-files=all', '--ignored=matching', '--no-renames']
 
 /** Git stores no such path. */
 const REFUSED = /(^|\/)(\.git|\.\.?|)(\/|$)/i
 
+const isAllowed = (path: BytePath, excluded: ReadonlySet<BytePath>): boolean =>
+  !covers(excluded, path) && !REFUSED.test(path)
+
 /** Says which files a checkpoint covers. Each repository in the folder goes by its own ignore rules, as in git. */
 export class Lister {
   readonly #git: Git
   readonly #limits: CheckpointLimits
+  /** Each repository's last listing. Mostly the next is the same, and need not be parsed again. */
+  readonly #statuses = new Map<BytePath, Status & { key: string; output: Buffer }>()
   readonly #tracked = new Map<string, { key: string; paths: BytePath[] }>()
 
   constructor(git: Git, limits: CheckpointLimits) {
@@ -60,39 +73,56 @@ export class Lister {
     const prefix = toBytePath(way)
     const inside = (paths: BytePath[]): BytePath[] =>
       paths.flatMap((path) => (path.startsWith(prefix) ? [part + path.slice(prefix.length).replace(/\/$/, '')] : []))
-    // This only spares git the walk through them. `add` is what keeps them out.
+    // This only spares git the walk through them. `isAllowed` is what keeps them out.
     const skips = [...excluded]
       .filter((path) => path.startsWith(part) && toBytePath(toText(path)) === path)
       .map((path) => `:(exclude,literal)${way}${toText(path.slice(part.length))}`)
     const { output, warnings } = await this.#git.run([...STATUS, ...scope, ...skips], call)
 
-    const add = (path: BytePath): void => {
-      if (covers(excluded, path) || REFUSED.test(path)) return
-      if (files.add(path).size > this.#limits.files)
-        throw tooLarge(`it has more than ${this.#limits.files.toLocaleString('en')} files`)
-    }
-    const ignored: BytePath[] = []
-    await inSlices(recordsOf(output.toString('latin1')), (record) => {
-      const path = part + record.slice(3 + prefix.length)
-      if (record.startsWith('!!')) ignored.push(record.slice(3))
-      else if (!path.endsWith('/')) add(path)
+    const key = [way, ...excluded].join('\0')
+    const known = this.#statuses.get(part)
+    const status =
+      known?.key === key && known.output.equals(output)
+        ? known
+        : { key, output, ...(await this.#parse(output, prefix, part, excluded)) }
+    this.#statuses.set(part, status)
+    const { ignored } = status
+    const add = (path: BytePath): void => this.#limitFiles(files.add(path).size)
+    await inSlices(status.files, add)
+    for (const path of status.nested) {
       // A process can't be started in a folder whose name is not UTF-8.
-      else if (toBytePath(toText(path)) !== path) leftOut.push(path.slice(0, -1))
-      else if (path !== part && !covers(excluded, path)) nested.push(path)
-    })
+      if (toBytePath(toText(path)) === path) nested.push(path)
+      else leftOut.push(path.slice(0, -1))
+    }
     const unreadable = Array.from(warnings.matchAll(/could not open directory '(.+?)': /gs), ([, path]) => `${path}`)
     await inSlices(inside([...ignored, ...unreadable]), (path) => leftOut.push(path))
 
     if (ignored.length === 0 || !repository.index) return
     const tracked = inside(await this.#trackedThoughIgnored(repository.index, ignored, scope, call))
     await inParallel(
-      tracked.filter((path) => !REFUSED.test(path)),
+      tracked.filter((path) => isAllowed(path, excluded)),
       async (path) => {
         // Git has not walked here, so a link may be on the way.
         if (!(await brokenParent(root, path).catch(() => true))) add(path)
       },
       signal,
     )
+  }
+
+  async #parse(output: Buffer, prefix: BytePath, part: BytePath, excluded: ReadonlySet<BytePath>): Promise<Status> {
+    const status: Status = { files: [], nested: [], ignored: [] }
+    await inSlices(recordsOf(output.toString('latin1')), (record) => {
+      const path = part + record.slice(3 + prefix.length)
+      if (record.startsWith('!!')) status.ignored.push(record.slice(3))
+      else if (!isAllowed(path.replace(/\/$/, ''), excluded)) return
+      else if (path.endsWith('/')) status.nested.push(path)
+      else this.#limitFiles(status.files.push(path))
+    })
+    return status
+  }
+
+  #limitFiles(count: number): void {
+    if (count > this.#limits.files) throw tooLarge(`it has more than ${this.#limits.files.toLocaleString('en')} files`)
   }
 
   /** Lists from the top of the repository around the folder, so that its rules count, unless they ignore the folder whole. */

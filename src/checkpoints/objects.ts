@@ -4,13 +4,15 @@ import { join } from 'node:path'
 import type { Git } from './git.ts'
 import { MIB } from './limits.ts'
 import { inParallel, inSlices } from './loops.ts'
-import type { BytePath } from './paths.ts'
+import { type BytePath, covers } from './paths.ts'
 
 export interface Manifest {
   /** The working folder's path, and the way to it from our own. One of them outlasts a move of the project. */
   folder: [string, string]
   /** What was there but is not held, so that its absence from `files` is not taken for its absence from the disk. */
   leftOut: BytePath[]
+  /** Tracked files that were not there, though the ignored folder around them was. */
+  missing: BytePath[]
   /** The files that were too large, each with its size and time. */
   large: [BytePath, string][]
   /** The modes of files that not everybody may read. Git keeps only whether a file is executable. */
@@ -54,6 +56,12 @@ export async function writeCheckpoint(git: Git, tree: string, manifest: string, 
 
 export async function readManifest(git: Git, id: string, signal: AbortSignal): Promise<Manifest> {
   return JSON.parse(await git.text(['cat-file', 'blob', `${id}:manifest`], { signal }))
+}
+
+/** Whether a file that a checkpoint lacks may have been on the disk all the same. */
+export function mayHaveExisted(manifest: Manifest): (path: BytePath) => boolean {
+  const [leftOut, missing] = [new Set(manifest.leftOut), new Set(manifest.missing)]
+  return (path) => covers(leftOut, path) && !missing.has(path)
 }
 
 export async function differences(git: Git, from: string, to: string, signal: AbortSignal): Promise<Difference[]> {

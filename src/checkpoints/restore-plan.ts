@@ -5,7 +5,7 @@ import { refuse } from '../core/errors.ts'
 import type { Git } from './git.ts'
 import type { Folder } from './listing.ts'
 import { inParallel, inSlices } from './loops.ts'
-import { type Difference, differences, readManifest } from './objects.ts'
+import { type Difference, differences, mayHaveExisted, readManifest } from './objects.ts'
 import { type BytePath, brokenParent, covers, onDisk, statOf, toText } from './paths.ts'
 import type { Present } from './scanner.ts'
 
@@ -47,13 +47,13 @@ export async function planRestore(
   const reasons = new Map<BytePath, SkippedFile['reason']>()
   const largeNow = new Map(present.manifest.large)
   for (const [path, stamp] of target.large) if (largeNow.get(path) !== stamp) reasons.set(path, 'not_held')
-  const leftOut = new Set(target.leftOut)
+  const wasLeftOut = mayHaveExisted(target)
   const leaving = new Set<BytePath>()
   const coming: BytePath[] = []
   await inSlices(all, ({ path, before, after }) => {
     if (covers(excluded, path)) return
     if (!before) coming.push(path)
-    else if (!after && (reasons.has(path) || covers(leftOut, path))) reasons.set(path, 'not_held')
+    else if (!after && (reasons.has(path) || wasLeftOut(path))) reasons.set(path, 'not_held')
     else if (!after) leaving.add(path)
   })
 

@@ -7,7 +7,7 @@ import { type Git, GitFailed } from './git.ts'
 import { type CheckpointLimits, MIB } from './limits.ts'
 import { type Folder, Lister } from './listing.ts'
 import { both, inParallel, inSlices } from './loops.ts'
-import { type Manifest, writeCheckpoint } from './objects.ts'
+import { deleteObjectsBut, type Manifest, writeCheckpoint } from './objects.ts'
 import { type BytePath, onDisk, stampOf, statOf } from './paths.ts'
 
 /** A file in our index, as it was just before git read it. */
@@ -75,26 +75,50 @@ export class Scanner {
         await this.#startOver()
         if (!(error instanceof GitFailed) || attempt === ATTEMPTS) throw error
         // Mostly a file changed while git read it. If that was not it, the index may be at fault.
-        if (attempt === ATTEMPTS - 1) await rm(this.#index, { force: true })
+        if (attempt === ATTEMPTS - 1) await this.#discardIndex()
       }
     }
   }
 
-  /** Drops the files whose contents are about to be deleted, so that the next scan stores them anew. */
+  /** Deletes all other objects, and keeps the index from naming one of them. */
   async keepOnly(objects: Set<string>, signal: AbortSignal): Promise<void> {
-    if (this.#last && objects.has(this.#last.id)) return
+    if (this.#last && objects.has(this.#last.id)) return deleteObjectsBut(this.#git, objects, signal)
     this.#last = undefined
+    // Git takes a tree that the index remembers for whole if it exists. So a deletion that is broken off costs the index.
+    const aside = `${this.#index}.aside.lock`
+    const isKept = objects.size > 0 && (await this.#dropAllBut(objects, signal))
+    try {
+      await (isKept ? rename(this.#index, aside) : this.#discardIndex())
+      await deleteObjectsBut(this.#git, objects, signal)
+      if (isKept) await rename(aside, this.#index)
+    } catch (error) {
+      await this.#discardIndex()
+      await rm(aside, { force: true })
+      throw error
+    }
+  }
+
+  /** Says whether there is an index that is still of use. */
+  async #dropAllBut(objects: Set<string>, signal: AbortSignal): Promise<boolean> {
     try {
       const dropped: BytePath[] = []
-      await inSlices(await this.#git.fields(['ls-files', '-z', '--stage'], { index: this.#index, signal }), (line) => {
-        if (!objects.has(line.slice(7, 47))) dropped.push(line.slice(line.indexOf('\t') + 1))
+      const lines = await this.#git.fields(['ls-files', '-z', '--stage'], { index: this.#index, signal })
+      await inSlices(lines, (line) => {
+        const [, blob = ''] = line.split(' ', 2)
+        if (!objects.has(blob)) dropped.push(line.slice(line.indexOf('\t') + 1))
       })
       await this.#drop(dropped, signal)
+      return dropped.length < lines.length
     } catch (error) {
       await this.#startOver()
-      if (!(error instanceof GitFailed)) throw error
-      await rm(this.#index, { force: true })
+      if (error instanceof GitFailed) return false
+      throw error
     }
+  }
+
+  async #discardIndex(): Promise<void> {
+    await this.#startOver()
+    await rm(this.#index, { force: true })
   }
 
   async #startOver(): Promise<void> {
@@ -131,6 +155,7 @@ export class Scanner {
     })
 
     const large: Manifest['large'] = []
+    const missing: BytePath[] = []
     const changed = new Set<BytePath>()
     const examine = async (path: BytePath): Promise<void> => {
       const atMs = Date.now()
@@ -138,7 +163,8 @@ export class Scanner {
       if (typeof stats === 'string' || stats.size > this.#limits.fileBytes) {
         files.delete(path)
         if (stats === 'unreadable') leftOut.push(path)
-        else if (stats !== 'absent') large.push([path, `${stats.size} ${stats.mtimeMs}`])
+        else if (stats === 'absent') missing.push(path)
+        else large.push([path, `${stats.size} ${stats.mtimeMs}`])
         return
       }
       const old = entries.get(path)
@@ -172,6 +198,7 @@ export class Scanner {
     const manifest: Manifest = {
       folder: [encodeURI(root), encodeURI(relative(this.#git.dir, root))],
       leftOut: leftOut.sort(),
+      missing: missing.sort(),
       large: large.sort(byPath),
       privateModes: privateModes.sort(byPath),
     }
