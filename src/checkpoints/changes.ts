@@ -1,3 +1,4 @@
+import type { Changes, FileChange } from '../runtime/forks/working-folder.ts'
 import type { Git } from './git.ts'
 import { MIB } from './limits.ts'
 import { inSlices } from './loops.ts'
@@ -11,29 +12,6 @@ import {
   writeTree,
 } from './objects.ts'
 import { type BytePath, covers, toText } from './paths.ts'
-
-export interface FileChange {
-  /** From the working folder. It may hold any character, so it is to be shown as text. */
-  path: string
-  status: 'added' | 'modified' | 'deleted'
-  /** Both are 0 for a file that is only named. */
-  addedLines: number
-  removedLines: number
-  /** Why it is only named. `too_many` means that the files before it used up the room: ask for it by `path`. */
-  omitted?: 'binary' | 'too_large' | 'too_many'
-  /** Set if it became, or ceased to be, executable or a link. */
-  kind?: { before: 'file' | 'executable' | 'link'; after: 'file' | 'executable' | 'link' }
-  /** The hunks of a unified diff, with no header. A link's content is where it leads. */
-  diff?: string
-  /** The diff is only the start of a longer one. */
-  isCut?: true
-}
-
-export interface Changes {
-  /** The first 1,000, by path. */
-  files: FileChange[]
-  total: number
-}
 
 export interface ChangeOptions {
   /** With `false`, files come with their counts of lines, but no diffs. */

@@ -2,8 +2,10 @@ import { setMaxListeners } from 'node:events'
 import { mkdir, realpath, rm, writeFile } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
 import { causeOf, refuse, TurnwiseError } from '../core/errors.ts'
+import type { SkippedFile } from '../core/events/forks.ts'
+import type { Changes, RestorePreview } from '../runtime/forks/working-folder.ts'
 import { Slots } from '../runtime/slots.ts'
-import { type ChangeOptions, type Changes, changesBetween, describe, LISTED_FILES } from './changes.ts'
+import { type ChangeOptions, changesBetween, describe, LISTED_FILES } from './changes.ts'
 import { CheckpointGone, CheckpointsUnavailable, FolderChanged } from './errors.ts'
 import { Git } from './git.ts'
 import { type CheckpointLimits, DEFAULT_LIMITS } from './limits.ts'
@@ -13,13 +15,11 @@ import { objectsOf } from './objects.ts'
 import { type KeptCheckpoint, Owners } from './owners.ts'
 import { below, placesOf, stampOf, statOf, toBytePath } from './paths.ts'
 import { applyRestore } from './restore.ts'
-import { planRestore, type SkippedFile } from './restore-plan.ts'
+import { planRestore } from './restore-plan.ts'
 import { type Present, Scanner } from './scanner.ts'
 
-export type { Changes, FileChange } from './changes.ts'
 export { CheckpointGone, CheckpointsUnavailable, FolderChanged } from './errors.ts'
 export type { CheckpointLimits } from './limits.ts'
-export type { SkippedFile } from './restore-plan.ts'
 
 export interface CheckpointOptions {
   workdir: string
@@ -33,15 +33,7 @@ export interface CheckpointOptions {
   onError?: (error: unknown) => void
 }
 
-interface Skips {
-  /** The first 1,000. */
-  skipped: SkippedFile[]
-  skippedTotal: number
-}
-
-export interface RestorePreview extends Changes, Skips {
-  token: string
-}
+type Skips = Pick<RestorePreview, 'skipped' | 'skippedTotal'>
 
 export interface Restored extends Changes, Skips {
   /** The checkpoint of the folder just before. Restoring that one undoes this. */

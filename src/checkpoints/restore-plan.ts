@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto'
 import type { Stats } from 'node:fs'
 import { readdir } from 'node:fs/promises'
 import { refuse } from '../core/errors.ts'
+import type { SkippedFile } from '../core/events/forks.ts'
 import type { Git } from './git.ts'
 import type { Folder } from './listing.ts'
 import { inParallel, inSlices } from './loops.ts'
@@ -10,17 +11,6 @@ import { type BytePath, brokenParent, covers, onDisk, statOf, toText } from './p
 import type { Present } from './scanner.ts'
 
 /** A file that a restore leaves as it is, though it may differ from the checkpoint. */
-export interface SkippedFile {
-  path: string
-  /**
-   * - `in_the_way`: something that no checkpoint holds stands in its place, or in that of a folder above it.
-   * - `not_held`: it was ignored or too large at the time, so the checkpoint does not know what it was.
-   * - `changed`: somebody changed it during the restore.
-   * - `failed`: the system refused, and `cause` says why.
-   */
-  reason: 'in_the_way' | 'not_held' | 'changed' | 'failed'
-  cause?: string
-}
 
 export interface RestorePlan {
   /** From the present to the checkpoint. */

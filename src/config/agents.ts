@@ -40,6 +40,7 @@ export const modelTuning = z.object({ idleTimeout: positiveDuration.optional(), 
 export const agentKeys = {
   agent: text.optional(),
   workdir: text.optional(),
+  checkpoints: z.boolean().default(true),
   runbook: text.optional(),
   model: keysOf({
     name: text.optional(),

@@ -16,6 +16,7 @@ export interface ForkCommands {
   checkpoint_taken: ForkEvents['checkpoint_taken']
   files_changed: ForkEvents['files_changed']
   files_restored: FilesRestore & { by: Person }
+  files_skipped: ForkEvents['files_skipped']
 }
 
 export const forkHandlers: Handlers<ForkCommands> = {
@@ -44,5 +45,9 @@ export const forkHandlers: Handlers<ForkCommands> = {
   files_restored(decision, { by, undoId, total, isUndo }) {
     const remark = isUndo ? RESTORE_UNDONE : FILES_RESTORED
     decision.emit('files_restored', { undoId, total, isUndo, by: by.name, remark })
+  },
+
+  files_skipped(decision, { skipped }) {
+    decision.emit('files_skipped', { skipped })
   },
 }

@@ -25,6 +25,10 @@ export async function assemble(options: RuntimeOptions): Promise<Runtime> {
   const config = parseConfig(options.config, options.configDir)
   const judges = await judgesFor(config, options)
   const plugins = [...(await addendaPlugins(config, options)), ...(await channelPlugins(config, options))]
+  if (options.checkpoints) {
+    const { CheckpointsPlugin } = await import('../checkpoints/plugin.ts')
+    plugins.push(new CheckpointsPlugin(options.checkpoints))
+  }
   if (config.retention !== undefined) plugins.push(retentionPlugin(config.retention))
   return startRuntime({
     agent,

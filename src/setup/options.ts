@@ -1,3 +1,4 @@
+import type { WorkingFolderOptions } from '../checkpoints/plugin.ts'
 import type { ConfigInput } from '../config/index.ts'
 import type { Agent } from '../runtime/agent.ts'
 import type { Clock } from '../runtime/clock.ts'
@@ -14,6 +15,8 @@ export interface RuntimeOptions extends AddendaOptions, ChannelOptions {
   /** The folder that the config's paths are relative to. Default: the working folder. */
   configDir?: string
   judges?: Partial<Judges>
+  /** The folder that the agent works in, and another in which its checkpoints are kept. */
+  checkpoints?: WorkingFolderOptions
   /** Default: nothing is logged. */
   logger?: Logger
   /** For tests: the virtual clock, and a repeatable source of 32 random bits. */

@@ -27,12 +27,27 @@ export interface TurnFiles {
   total: number
 }
 
+/** A file that a restore leaves as it is. */
+export interface SkippedFile {
+  path: string
+  /**
+   * - `in_the_way`: something that no checkpoint holds stands in its place, or in that of a folder above it.
+   * - `not_held`: it was ignored or too large at the time, so the checkpoint does not know what it was.
+   * - `changed`: somebody changed it during the restore.
+   * - `failed`: the system refused, and `cause` says why.
+   */
+  reason: 'in_the_way' | 'not_held' | 'changed' | 'failed'
+  cause?: string
+}
+
 /** The latest time that a session put the working folder back. Restoring `undoId` takes that back. */
 export interface FilesRestore {
   undoId: string
   total: number
   /** Set if it took an earlier restore back. */
   isUndo?: true
+  /** The first of the files that it left as they were. */
+  skipped?: SkippedFile[]
 }
 
 export interface ForkState {
@@ -63,6 +78,7 @@ export interface ForkEvents {
   checkpoint_taken: { turnId: string; id: string }
   files_changed: TurnFiles & { turnId: string }
   files_restored: FilesRestore & { by: string; remark: string }
+  files_skipped: { skipped: SkippedFile[] }
 }
 
 const change = ({ forks }: SessionState, fields: Partial<ForkState>): Patch => ({ forks: { ...forks, ...fields } })
@@ -97,4 +113,6 @@ export const forkFolds: Folds<ForkEvents> = {
   },
   files_restored: (state, { undoId, total, isUndo, remark }) =>
     change(state, { restore: { undoId, total, isUndo }, remark: withRemark(state, remark) }),
+  files_skipped: (state, { skipped }) =>
+    change(state, { restore: state.forks.restore && { ...state.forks.restore, skipped } }),
 }

@@ -29,6 +29,8 @@ export type UndoRestoreInput = z.input<typeof undoRestoreInput>
 const changesInput = keysOf({ turn: turnNumber, path: z.string().optional() })
 export type ChangesInput = z.input<typeof changesInput>
 
+const LOGGED_SKIPS = 50
+
 const NOTHING_TO_RESTORE: RestorePreview = { files: [], total: 0, skipped: [], skippedTotal: 0, token: 'nothing' }
 
 const stateOf = (engine: Engine, sessionId: string): Promise<SessionState> =>
@@ -59,7 +61,7 @@ export async function fork(engine: Engine, sessionId: string, input: ForkInput, 
     settings,
   })
   try {
-    await env.plugins.workingFolder?.inherit(forkId, sessionId)
+    await env.plugins.workingFolder?.inherit(forkId, original)
     if (restore) await apply(engine, forkId, restore, { by })
   } catch (error) {
     if (!(await stateOf(engine, forkId)).forks.restore) await engine.erase(forkId)
@@ -131,15 +133,17 @@ async function prepare(
 }
 
 /** The way back is in the log before any file changes, so that no crash can cost somebody their own edit. */
-function apply(
+async function apply(
   engine: Engine,
   sessionId: string,
   { id, token, total }: Restore,
   origin: { by: Person; isUndo?: true },
 ): Promise<void> {
-  return folderOf(engine).restore(id, {
+  const { skipped } = await folderOf(engine).restore(id, {
     sessionId,
     token,
     beforeWriting: (undoId) => engine.dispatch(sessionId, { type: 'files_restored', undoId, total, ...origin }),
   })
+  if (skipped.length > 0)
+    await engine.dispatch(sessionId, { type: 'files_skipped', skipped: skipped.slice(0, LOGGED_SKIPS) })
 }

@@ -1,4 +1,4 @@
-import type { ChangedFile } from '../../core/events/forks.ts'
+import type { ChangedFile, SkippedFile } from '../../core/events/forks.ts'
 import type { SessionState } from '../../core/state.ts'
 
 export interface FileChange extends ChangedFile {
@@ -20,7 +20,7 @@ export interface Changes {
 
 export interface RestorePreview extends Changes {
   /** The first 1,000 that a restore would leave as they are, each with the reason. */
-  skipped: { path: string; reason: string }[]
+  skipped: SkippedFile[]
   skippedTotal: number
   /** Names the state of the folder that this preview is of. */
   token: string
@@ -36,7 +36,7 @@ export interface WorkingFolder {
   restore(
     id: string,
     options: { sessionId: string; token: string; beforeWriting(undoId: string): Promise<unknown> },
-  ): Promise<void>
+  ): Promise<Pick<RestorePreview, 'skipped' | 'skippedTotal'>>
   /** Keeps the original's checkpoints for a fork too. */
-  inherit(forkId: string, originalId: string): Promise<void>
+  inherit(forkId: string, original: SessionState): Promise<void>
 }

@@ -297,6 +297,7 @@ export const EVENT_AUDIENCES: Audiences<EventBodies> = {
   checkpoint_taken: 'operators',
   files_changed: 'operators',
   files_restored: 'operators',
+  files_skipped: 'operators',
 
   summary_requested: 'operators',
   summary_written: 'operators',

@@ -21,4 +21,6 @@ export const forkReducers: Reducers<ForkEvents> = {
   files_changed: (draft, { turnId, fromId, toId, files, total }) =>
     draft.turns.change(turnId, () => ({ changed: total > 0 ? { fromId, toId, files, total } : undefined })),
   files_restored: (draft, { undoId, total, isUndo }) => draft.set({ filesRestore: { undoId, total, isUndo } }),
+  files_skipped: (draft, { skipped }) =>
+    draft.set({ filesRestore: draft.header.filesRestore && { ...draft.header.filesRestore, skipped } }),
 }

@@ -1,0 +1,121 @@
+import { causeOf, TurnwiseError } from '../core/errors.ts'
+import type { SessionState } from '../core/state.ts'
+import type { WorkingFolder } from '../runtime/forks/working-folder.ts'
+import type { Commit, Plugin, PluginHost } from '../runtime/plugin.ts'
+import { type CheckpointOptions, type Checkpoints, openCheckpoints } from './index.ts'
+
+export type WorkingFolderOptions = Pick<CheckpointOptions, 'workdir' | 'dir' | 'exclude' | 'limits'>
+
+/** The log names this many of a turn's files. The rest are read from the checkpoints. */
+const LOGGED_FILES = 50
+
+/** Checkpoints the working folder before each turn that may write, and logs what differs after it. */
+export class CheckpointsPlugin implements Plugin, WorkingFolder {
+  readonly name = 'checkpoints'
+  readonly workingFolder = this
+  readonly #checkpoints: Checkpoints
+  /** Each session's latest task, so that a turn's end is checkpointed before the next turn writes. */
+  readonly #lines = new Map<string, Promise<void>>()
+  #host!: PluginHost
+
+  constructor(options: WorkingFolderOptions) {
+    const nowMs = (): number => this.#host.clock.now()
+    this.#checkpoints = openCheckpoints({ ...options, nowMs, onError: (error) => this.#report(error) })
+  }
+
+  start(host: PluginHost): void {
+    this.#host = host
+    this.#checkpoints.prune().catch((error: unknown) => this.#report(error))
+  }
+
+  beforeWriting({ id: sessionId, forks }: SessionState, turnId: string, signal: AbortSignal): Promise<void> {
+    if (isOpenFor(forks, turnId) && !this.#lines.has(sessionId)) return Promise.resolve()
+    return this.#inLine(sessionId, signal, async (state) => {
+      const { checkpoint } = state.forks
+      if (isOpenFor(state.forks, turnId)) return
+      // A crash came between an earlier turn's end and its checkpoint.
+      if (checkpoint?.isOpen) await this.#logChanges(state)
+      // A turn that is retried goes on from its first checkpoint.
+      const id =
+        checkpoint?.turnId === turnId
+          ? checkpoint.id
+          : await this.#checkpoints.take(sessionId, `before ${turnId}`, { signal })
+      await this.#host.dispatch(sessionId, { type: 'checkpoint_taken', turnId, id })
+      this.#host.setProblem(this.name, null)
+    })
+  }
+
+  committed({ state, events }: Commit): void {
+    const { checkpoint } = state.forks
+    if (!checkpoint?.isOpen || isAtWork(state, checkpoint.turnId)) return
+    if (!events.some(({ type }) => type === 'turn_ended' || type === 'action_settled')) return
+    void this.#inLine(state.id, undefined, async (now) => {
+      if (isOpenFor(now.forks, checkpoint.turnId)) await this.#logChanges(now)
+    })
+  }
+
+  changes: WorkingFolder['changes'] = (fromId, toId, options) => this.#checkpoints.changes(fromId, toId, options)
+
+  preview: WorkingFolder['preview'] = (id, options) => this.#checkpoints.previewRestore(id, options)
+
+  restore: WorkingFolder['restore'] = async (id, { sessionId, token, beforeWriting }) => {
+    await beforeWriting(await this.#checkpoints.take(sessionId, 'before a restore'))
+    return this.#checkpoints.restore(id, { expected: token, owner: sessionId })
+  }
+
+  async inherit(forkId: string, original: SessionState): Promise<void> {
+    if (!original.forks.checkpoint && !original.forks.from) return
+    const ids = (await this.#checkpoints.list(original.id)).map(({ id }) => id)
+    await this.#checkpoints.keep(forkId, ids)
+  }
+
+  erasing(sessionId: string): Promise<void> {
+    return this.#checkpoints.forget(sessionId)
+  }
+
+  close(): Promise<void> {
+    return this.#checkpoints.close()
+  }
+
+  async #logChanges({ id: sessionId, forks: { checkpoint } }: SessionState): Promise<void> {
+    if (!checkpoint) return
+    const { turnId, id: fromId } = checkpoint
+    const toId = await this.#checkpoints.take(sessionId, `after ${turnId}`)
+    const changes = await this.#checkpoints.changes(fromId, toId, { diffs: false }).catch((error: unknown) => {
+      if (error instanceof TurnwiseError && error.code === 'not_found') return { files: [], total: 0 }
+      throw error
+    })
+    const files = changes.files
+      .slice(0, LOGGED_FILES)
+      .map(({ path, status, addedLines, removedLines }) => ({ path, status, addedLines, removedLines }))
+    await this.#host.dispatch(sessionId, { type: 'files_changed', turnId, fromId, toId, files, total: changes.total })
+  }
+
+  #inLine(
+    sessionId: string,
+    signal: AbortSignal | undefined,
+    task: (state: SessionState) => Promise<void>,
+  ): Promise<void> {
+    const done = Promise.resolve(this.#lines.get(sessionId))
+      .then(async () => {
+        const state = await this.#host.state(sessionId)
+        if (state) await task(state)
+      })
+      .catch((error: unknown) => void (signal?.aborted || this.#report(error)))
+      .finally(() => this.#lines.get(sessionId) === done && this.#lines.delete(sessionId))
+    this.#lines.set(sessionId, done)
+    return done
+  }
+
+  #report(error: unknown): void {
+    const isOver = error instanceof TurnwiseError && (error.code === 'closed' || error.code === 'not_found')
+    if (!isOver) this.#host.setProblem(this.name, causeOf(error))
+  }
+}
+
+const isOpenFor = ({ checkpoint }: SessionState['forks'], turnId: string): boolean =>
+  checkpoint?.turnId === turnId && checkpoint.isOpen
+
+/** After a gentle stop, an action outlives its turn. */
+const isAtWork = ({ turn, actions }: SessionState, turnId: string): boolean =>
+  turn?.id === turnId || actions.some((action) => action.turnId === turnId)

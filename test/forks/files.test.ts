@@ -1,0 +1,86 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect, it } from 'vitest'
+import { z } from 'zod'
+import { createClient } from '../../src/client/index.ts'
+import { defineAgent } from '../../src/index.ts'
+import { tempDir } from '../support/runtime.ts'
+import { testServer } from '../support/server.ts'
+
+async function workshop(limits = {}) {
+  const [workdir, dir] = [tempDir(), join(tempDir(), 'checkpoints')]
+  const put = (name: string, text: string) => writeFileSync(join(workdir, name), text)
+  const read = (name: string) => (existsSync(join(workdir, name)) ? readFileSync(join(workdir, name), 'utf8') : null)
+  const remarks: string[] = []
+  const input = z.array(z.string())
+  const agent = defineAgent({
+    name: 'writer',
+    tools: {
+      put: { input, gate: 'none', run: ([name, text]) => put(name, `${text}\n`) },
+      look: { input, gate: 'none', readOnly: true, run() {} },
+      wait: { input, gate: 'approve', run() {} },
+    },
+    async step(step) {
+      const [tool, ...args] = step.text.split(' ')
+      if (tool) step.propose(tool, args)
+      remarks.push(...(await step.history()).flatMap(({ type, text }) => (type === 'remark' ? [text ?? ''] : [])))
+    },
+  })
+  const { runtime, url, token } = await testServer({ agent, checkpoints: { workdir, dir, limits } })
+  const say = (id: string, text: string) => runtime.send(id, { text, now: true }).then(() => runtime.settled(id))
+  return { runtime, client: createClient({ url, token }), dir, put, read, say, remarks }
+}
+
+describe('the working folder', { timeout: 60_000 }, () => {
+  it('a turn shows what it changed, and a fork puts that back, undoably', async () => {
+    const { client, put, read, say, remarks } = await workshop()
+    for (const text of ['put a.txt one', 'look', 'put a.txt two', 'put b.txt new']) await say('s', text)
+    const changed = async () =>
+      (await client.view('s')).turns.map(({ changed }) => changed?.files.map(({ path }) => path))
+    await expect.poll(changed, { timeout: 30_000 }).toEqual([['a.txt'], undefined, ['a.txt'], ['b.txt']])
+    expect((await client.changedFiles('s', { turn: 3 })).files).toMatchObject([
+      { diff: expect.stringContaining('-one\n+two') },
+    ])
+
+    const stale = await client.previewRestore('s', { beforeTurn: 2 })
+    put('mine.txt', 'my own edit')
+    await expect(client.fork('s', { beforeTurn: 2, restoreFiles: stale.token })).rejects.toThrow('changed since')
+    const { token, files } = await client.previewRestore('s', { beforeTurn: 2 })
+    expect(files.map(({ path, status }) => `${status} ${path}`)).toEqual([
+      'modified a.txt',
+      'deleted b.txt',
+      'deleted mine.txt',
+    ])
+    const fork = await client.fork('s', { beforeTurn: 2, restoreFiles: token })
+    expect([['a.txt', 'b.txt', 'mine.txt'].map(read), fork.filesRestore?.total]).toEqual([['one\n', null, null], 3])
+    expect((await client.list()).sessions).toHaveLength(2)
+    await say('s', 'look')
+    expect(remarks.at(-1)).toMatch(/put back to an earlier state/)
+
+    await client.delete('s')
+    expect((await client.changedFiles(fork.id, { turn: 1 })).total).toBe(1)
+    await client.undoRestore(fork.id, { token: (await client.previewRestore(fork.id)).token })
+    expect(['a.txt', 'b.txt', 'mine.txt'].map(read)).toEqual(['two\n', 'new\n', 'my own edit'])
+    await say(fork.id, 'look')
+    expect(remarks.at(-1)).toMatch(/does not undo them.*were put back.*was undone/s)
+  })
+
+  it('is not restored under an agent at work, and not checkpointed for reading', async () => {
+    const { client, say, dir } = await workshop()
+    await say('s', 'look')
+    expect(existsSync(dir)).toBe(false)
+    await say('s', 'put a.txt one')
+    await say('s', 'wait')
+    await expect(client.fork('s', { beforeTurn: 1, restoreFiles: true })).rejects.toThrow('Stop it first')
+  })
+
+  it('says once that it is too large, and work goes on', async () => {
+    const { runtime, put, read, say } = await workshop({ files: 1 })
+    for (const name of ['one', 'two']) put(name, '')
+    await say('s', 'put a.txt one')
+    const problems = runtime.problems()
+    await say('s', 'put a.txt two')
+    expect(problems).toMatchObject([{ message: expect.stringContaining('too large') }])
+    expect([runtime.problems(), read('a.txt')]).toEqual([problems, 'two\n'])
+  })
+})
