@@ -11,7 +11,13 @@ const RESTORED_BY_FORK =
 
 export interface ForkCommands {
   /** Ends the copy of a log, and gives it the settings that the original has now. */
-  finish_fork: { by: Person; from: ForkLink; remark: string; settings: Omit<SessionEvents['session_updated'], 'by'> }
+  finish_fork: {
+    by: Person
+    from: ForkLink
+    remark: string
+    earlierChanges: ForkEvents['files_changed'][]
+    settings: Omit<SessionEvents['session_updated'], 'by'>
+  }
   link_fork: { by: Person; fork: ForkLink; hasRestoredFiles: boolean }
   checkpoint_taken: ForkEvents['checkpoint_taken']
   files_changed: ForkEvents['files_changed']
@@ -20,7 +26,8 @@ export interface ForkCommands {
 }
 
 export const forkHandlers: Handlers<ForkCommands> = {
-  finish_fork(decision, { by, from, remark, settings }) {
+  finish_fork(decision, { by, from, remark, earlierChanges, settings }) {
+    for (const changes of earlierChanges) forkHandlers.files_changed(decision, changes)
     decision.emit('session_forked', { salt: decision.state.salt, from, by: by.name, remark })
     withdrawQuestions(decision)
     const dropped = Object.keys(decision.state.metadata).map((key) => [key, null])

@@ -58,6 +58,7 @@ export async function fork(engine: Engine, sessionId: string, input: ForkInput, 
     by,
     from,
     remark: remarkOn(later),
+    earlierChanges: later.earlierChanges,
     settings,
   })
   try {

@@ -1,4 +1,5 @@
 import { refuse } from '../../core/errors.ts'
+import type { ForkEvents } from '../../core/events/forks.ts'
 import { everybodyIn } from '../../core/people.ts'
 import { may } from '../../core/rights.ts'
 import type { SessionState } from '../../core/state.ts'
@@ -23,6 +24,8 @@ export interface Later {
   effects: Effect[]
   /** The working folder as it was before anything later wrote to it. */
   checkpointId: string | undefined
+  /** What earlier turns changed, where that was logged only after the cut. */
+  earlierChanges: ForkEvents['files_changed'][]
 }
 
 export async function readLater(logs: LogReader, state: SessionState, fromTurn: number): Promise<Later> {
@@ -34,9 +37,13 @@ export async function readLater(logs: LogReader, state: SessionState, fromTurn: 
   const word = (call: { description: string; participantDescription?: string }): string =>
     capText(isPrivate ? call.description : (call.participantDescription ?? 'use a tool'), LONGEST_LISTED)
   const actions = new Map<string, Effect>()
+  const earlierChanges: Later['earlierChanges'] = []
+  const laterTurnIds = new Set<string>()
   let checkpointId: string | undefined
   for await (const piece of logs.forwards(state.id, cutSeq, state.seq)) {
     for (const event of piece) {
+      if (event.type === 'turn_started') laterTurnIds.add(event.turnId)
+      if (event.type === 'files_changed' && !laterTurnIds.has(event.turnId)) earlierChanges.push(event)
       if (event.type === 'checkpoint_taken') checkpointId ??= event.id
       if (event.type === 'action_proposed')
         actions.set(event.actionId, { description: word(event), isGated: event.gate !== 'none', runs: 0 })
@@ -48,7 +55,7 @@ export async function readLater(logs: LogReader, state: SessionState, fromTurn: 
       else if (event.type === 'action_settled') action.state = event.state
     }
   }
-  return { cutSeq, checkpointId, effects: [...actions.values()].filter(({ runs }) => runs > 0) }
+  return { cutSeq, checkpointId, earlierChanges, effects: [...actions.values()].filter(({ runs }) => runs > 0) }
 }
 
 async function seqBefore(logs: LogReader, { id, seq }: SessionState, turn: number): Promise<number> {
