@@ -1,5 +1,5 @@
+import type { Consult } from '../runtime/agent.ts'
 import type { Plugin } from '../runtime/plugin.ts'
-import type { Assist } from './model/assistant.ts'
 import { qualityRecords } from './quality/ledger.ts'
 import { Writer } from './writer.ts'
 
@@ -8,15 +8,14 @@ export interface AddendaPlugin extends Plugin {
   writer?: Writer
 }
 
-export function addendaPlugin(assist?: Assist): AddendaPlugin {
+export function addendaPlugin(consult?: Consult): AddendaPlugin {
   const plugin: AddendaPlugin = {
     name: 'addenda',
     start(host) {
-      plugin.writer = new Writer(host, assist)
+      plugin.writer = new Writer(host, consult)
     },
     addenda: async (state, signal) => plugin.writer?.write(state, signal),
     recordsFor: qualityRecords,
-    erasing: (sessionId) => plugin.writer?.forget(sessionId),
     close: () => plugin.writer?.close(),
   }
   return plugin

@@ -4,11 +4,9 @@ import type { Config } from '../config/index.ts'
 import { causeOf, refuse } from '../core/errors.ts'
 import type { Addendum } from '../core/events/addenda.ts'
 import { endsWithQuestion } from './closing.ts'
-import { compose } from './compose.ts'
-import { errorsIn } from './format/validate.ts'
-import { read } from './language/read.ts'
-import { Tracker } from './topics/tracker.ts'
-import type { Thresholds } from './utility.ts'
+import { type Composition, compose, isReadable } from './compose.ts'
+import type { Ask } from './model/ask.ts'
+import type { Moment, Showing, Utterance } from './situation.ts'
 
 const conversation = z.object({
   id: z.union([z.string(), z.number()]),
@@ -25,8 +23,12 @@ export type Conversation = z.output<typeof conversation>
 
 export interface Replay {
   replies: number
+  /** For how many of them the model was asked. */
+  calls: number
   withAddenda: number
   violations: number
+  /** The calls that were late, failed or gave a malformed answer. */
+  failed: { conversation: Conversation['id']; turn: number; cause: string }[]
   /** The replies that break the format, each with the rules that it breaks. */
   broken: { conversation: Conversation['id']; turn: number; rules: string[] }[]
   /** `turn` is an index into the conversation's turns. */
@@ -45,37 +47,49 @@ export function parseConversations(jsonl: string): Conversation[] {
 }
 
 /** Offers each assistant turn as a reply of the model agent, which closes one that ends with a question. */
+export async function* repliesIn(
+  { turns }: Conversation,
+  { addenda: config, timeZone }: Config,
+  ask?: Ask,
+): AsyncGenerator<Composition & { index: number }> {
+  let talk: Utterance[] = []
+  let shown: Showing[] = []
+  let turn = 1
+  for (const [index, { at, role, text }] of turns.entries()) {
+    const now = { turn, atMs: new Date(at).getTime() }
+    if (role === 'user') talk.push({ kind: 'message', id: String(index), ...now, text })
+    if (role !== 'assistant') continue
+
+    const reply = isReadable(text) && endsWithQuestion(text) ? `${text}\n\n${config.closing}` : text
+    const situation = { turnId: `t${turn}`, to: 'user', now, timeZone, reply, talk, shown }
+    const composed = isReadable(reply)
+      ? await compose({ ...situation, notes: [], events: [], muted: [] }, config, ask)
+      : { addenda: [], suffix: '', violations: [], doneNoteIds: [] }
+    yield { ...composed, index }
+
+    turn++
+    const isInWindow = (moment: Moment): boolean => moment.turn > turn - Math.max(config.window, config.spacing + 1)
+    talk = [...talk, { kind: 'reply', id: String(index), ...now, text: reply } as const].filter(isInWindow)
+    shown = [...shown, ...composed.addenda.map((addendum) => ({ ...addendum, ...now }))].filter(isInWindow)
+  }
+}
+
 export async function replay(
   conversations: readonly Conversation[],
   config: Config,
-  options: { thresholds?: Thresholds; onTurn?: () => void } = {},
+  { ask, onReply }: { ask?: Ask; onReply?: () => void } = {},
 ): Promise<Replay> {
-  const { thresholds = config.addenda.thresholds, onTurn } = options
-  const result: Replay = { replies: 0, withAddenda: 0, violations: 0, broken: [], addenda: [] }
-  for (const { id, turns } of conversations) {
-    const tracker = new Tracker()
-    let turn = 1
-    for (const [index, { at, role, text }] of turns.entries()) {
-      onTurn?.()
-      if (role !== 'user' && role !== 'assistant') continue
-      const now = { turn, atMs: new Date(at).getTime() }
-      const utterance = { ...now, by: role === 'user' ? 'person' : 'agent', id: String(index), text } as const
-      const reading = read(utterance, config.timeZone)
-      tracker.hear(utterance, reading)
-      if (role === 'user') continue
-
-      tracker.forgetBefore(++turn - config.addenda.window)
-      const main = endsWithQuestion(text) ? `${text}\n\n${config.addenda.closing}` : text
-      const reply = { turnId: `t${now.turn}`, to: 'user', text: main, content: reading.content, thresholds }
-      const { addenda, suffix } = await compose(tracker, { ...reply, now, muted: [], events: [] }, config)
+  const result: Replay = { replies: 0, calls: 0, withAddenda: 0, violations: 0, failed: [], broken: [], addenda: [] }
+  for (const conversation of conversations) {
+    for await (const { index, addenda, violations, call } of repliesIn(conversation, config, ask)) {
+      const place = { conversation: conversation.id, turn: index }
+      onReply?.()
       result.replies++
+      if (call) result.calls++
+      if (call?.failure !== undefined) result.failed.push({ ...place, cause: call.failure })
       if (addenda.length > 0) result.withAddenda++
-      const rules = errorsIn(main + suffix).map(({ rule }) => rule)
-      if (rules.length > 0) result.broken.push({ conversation: id, turn: index, rules })
-      for (const { id: _id, to: _to, ...addendum } of addenda) {
-        tracker.show(addendum.topic, now)
-        result.addenda.push({ conversation: id, turn: index, ...addendum })
-      }
+      if (violations.length > 0) result.broken.push({ ...place, rules: violations })
+      for (const { id: _id, to: _to, ...addendum } of addenda) result.addenda.push({ ...place, ...addendum })
     }
   }
   return { ...result, violations: result.broken.length }

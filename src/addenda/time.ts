@@ -15,7 +15,7 @@ export function readTime(iso: string, timeZone: string): number {
 }
 
 /** How many midnights lie between two moments; negative if the second is the earlier. */
-export const daysBetween = (fromMs: number, toMs: number, timeZone: string): number =>
+const daysBetween = (fromMs: number, toMs: number, timeZone: string): number =>
   inZone(fromMs, timeZone).toPlainDate().until(inZone(toMs, timeZone).toPlainDate()).days
 
 const WEEKDAYS = 'Monday Tuesday Wednesday Thursday Friday Saturday Sunday'.split(' ')
@@ -29,8 +29,13 @@ export function nameDay(ms: number, nowMs: number, timeZone: string): string {
   return near ?? `on ${Math.abs(days) < 7 ? WEEKDAYS[dayOfWeek - 1] : `${day} ${MONTHS[month - 1]}`}`
 }
 
-/** How far off a day is: "tomorrow", "in 3 days". */
-export function timeUntil(ms: number, nowMs: number, timeZone: string): string {
+/** A day for a model, which is better at reading a distance than at working it out: "Fri 2030-01-11 (in 4 days)". */
+export function describeDay(ms: number, nowMs: number, timeZone: string): string {
   const days = daysBetween(nowMs, ms, timeZone)
-  return ['today', 'tomorrow'][days] ?? `in ${days} days`
+  const date = inZone(ms, timeZone).toPlainDate()
+  const distance = ['yesterday', 'today', 'tomorrow'][days + 1] ?? (days < 0 ? `${-days} days ago` : `in ${days} days`)
+  return `${WEEKDAYS[date.dayOfWeek - 1]?.slice(0, 3)} ${date} (${distance})`
 }
+
+export const timeOfDay = (ms: number, timeZone: string): string =>
+  inZone(ms, timeZone).toPlainTime().toString({ smallestUnit: 'minute' })

@@ -1,14 +1,20 @@
+import { hash } from 'node:crypto'
 import { readFile } from 'node:fs/promises'
 import { HORIZON_MS, readCalendar } from '../addenda/calendar/read.ts'
 import { loadSource, nameOfSource } from '../addenda/calendar/source.ts'
+import { type Ask, askWith, type Call } from '../addenda/model/ask.ts'
 import type { Replay } from '../addenda/replay.ts'
-import { inZone, readTime } from '../addenda/time.ts'
+import { inZone, readTime, timeOfDay } from '../addenda/time.ts'
 import { shifted } from '../addenda/utility.ts'
+import { namesModel } from '../agents/model/choice.ts'
 import { type Config, parseConfig } from '../config/index.ts'
 import { causeOf, refuse } from '../core/errors.ts'
+import { systemClock } from '../runtime/clock.ts'
+import { consultConfigured } from '../setup/model.ts'
+import { withFlags } from './agents.ts'
 import { loadConfig } from './config-file.ts'
 import { doubtsAbout, tidied } from './recorded-turns.ts'
-import { table, wrap } from './terminal/layout.ts'
+import { plural, table, wrap } from './terminal/layout.ts'
 import { jsonLine, oneLine } from './terminal/printable.ts'
 
 interface Flags {
@@ -18,6 +24,8 @@ interface Flags {
 }
 
 export interface ReplayFlags extends Flags {
+  model?: string
+  baseUrl?: string
   threshold?: number
   compare?: number[]
 }
@@ -56,6 +64,33 @@ function progressBar(total: number): () => void {
   }
 }
 
+const FAILURES_AT_START = 3
+
+/** The model that the flags or the config name. Runs at other thresholds share its answer to the same record. */
+async function modelFor(base: Config, flags: ReplayFlags): Promise<{ ask: Ask; calls: Map<string, Call> } | undefined> {
+  const config = withFlags(base, flags)
+  const { useModel, modelTimeMs } = config.addenda
+  if (!(flags.model ?? flags.baseUrl) && !(useModel ?? namesModel(config, process.env))) return undefined
+  const askModel = askWith(await consultConfigured(config), systemClock, modelTimeMs)
+  const calls = new Map<string, Call>()
+  async function ask(record: string): Promise<Call> {
+    const key = hash('sha256', record)
+    const call = calls.get(key) ?? (await askModel(record))
+    calls.set(key, call)
+    // A wrong address or key is no result to report.
+    if (calls.size === FAILURES_AT_START && calls.values().every(({ failure, usage }) => failure && !usage))
+      refuse('invalid_config', `The model did not answer: ${oneLine(call.failure ?? '')}`)
+    return call
+  }
+  return { ask, calls }
+}
+
+function usageOf(calls: Map<string, Call> | undefined): { inputTokens: number; outputTokens: number } {
+  const sum = (kind: 'inputTokens' | 'outputTokens'): number =>
+    calls?.values().reduce((total, { usage }) => total + (usage?.[kind] ?? 0), 0) ?? 0
+  return { inputTokens: sum('inputTokens'), outputTokens: sum('outputTokens') }
+}
+
 export async function printReplay(file: string, flags: ReplayFlags): Promise<void> {
   const { parseConversations, replay } = await import('../addenda/replay.ts')
   const config = configFor(flags)
@@ -63,26 +98,33 @@ export async function printReplay(file: string, flags: ReplayFlags): Promise<voi
     tidied(parseConversations(await readFile(file, 'utf8')), config.timeZone),
   )
   for (const doubt of doubtsAbout(conversations)) console.error(oneLine(doubt))
+  const model = await modelFor(config, flags)
+  if (!model) console.error('Without a model only the format is checked. To get addenda, pass --model.')
   const { thresholds } = config.addenda
   const firsts = [flags.threshold ?? thresholds.first, ...(flags.compare ?? [])]
-  const onTurn = progressBar(firsts.length * conversations.reduce((sum, { turns }) => sum + turns.length, 0))
+  const replies = conversations.flatMap(({ turns }) => turns).filter(({ role }) => role === 'assistant')
+  const onReply = progressBar(firsts.length * replies.length)
   const runs: (Replay & { threshold: number })[] = []
   for (const threshold of firsts) {
-    const options = { thresholds: shifted(thresholds, threshold - thresholds.first), onTurn }
-    runs.push({ threshold, ...(await replay(conversations, config, options)) })
+    const addenda = { ...config.addenda, thresholds: shifted(thresholds, threshold - thresholds.first) }
+    runs.push({ threshold, ...(await replay(conversations, { ...config, addenda }, { ask: model?.ask, onReply })) })
   }
 
   const [main] = runs
+  const usage = usageOf(model?.calls)
+  const [failure] = main?.failed ?? []
+  if (main && failure)
+    console.error(oneLine(`${main.failed.length} of ${plural(main.calls, 'call')} failed. The first: ${failure.cause}`))
   if (flags.json) {
-    const compared = flags.compare && runs.slice(1).map(({ addenda, broken, ...counts }) => counts)
-    process.stdout.write(jsonLine({ ...main, compared }))
+    const compared = flags.compare && runs.slice(1).map(({ addenda, broken, failed, ...counts }) => counts)
+    process.stdout.write(jsonLine({ ...main, usage, compared }))
     return
   }
   const distinct = new Map(runs.map((run) => [run.threshold, run]))
   const rows = [...distinct.values()]
     .sort((a, b) => a.threshold - b.threshold)
-    .map(({ threshold, replies, withAddenda, violations }) =>
-      [threshold, replies, withAddenda, `${((100 * withAddenda) / (replies || 1)).toFixed(1)}%`, violations].map(
+    .map(({ threshold, replies, calls, withAddenda, violations }) =>
+      [threshold, replies, calls, withAddenda, `${((100 * withAddenda) / (replies || 1)).toFixed(1)}%`, violations].map(
         String,
       ),
     )
@@ -98,7 +140,8 @@ export async function printReplay(file: string, flags: ReplayFlags): Promise<voi
       ({ conversation, turn, rules }) =>
         `${oneLine(`${conversation}, turn ${turn} breaks the format: ${rules.join(', ')}`)}\n`,
     ),
-    ...table([['Threshold', 'Replies', 'With addenda', 'Rate', 'Violations'], ...rows]),
+    ...table([['Threshold', 'Replies', 'Calls', 'With addenda', 'Rate', 'Violations'], ...rows]),
+    ...(model ? ['', `Tokens: ${usage.inputTokens} in, ${usage.outputTokens} out.`] : []),
   ])
 }
 
@@ -117,9 +160,8 @@ export async function printCalendar(source: string, flags: CalendarFlags): Promi
     return
   }
   const rows = events.map(({ title, startMs, allDay }) => {
-    const local = inZone(startMs, timeZone)
-    const time = allDay ? 'all day' : local.toPlainTime().toString({ smallestUnit: 'minute' })
-    return [local.toPlainDate().toString(), time, oneLine(title)]
+    const time = allDay ? 'all day' : timeOfDay(startMs, timeZone)
+    return [inZone(startMs, timeZone).toPlainDate().toString(), time, oneLine(title)]
   })
   const none = `No event starts in the 30 days from ${inZone(fromMs, timeZone).toPlainDate()}.`
   print(rows.length > 0 ? table([['Date', timeZone, 'Event'], ...rows]) : [none])

@@ -8,14 +8,16 @@ import type { Rules } from './rules.ts'
 import { fill } from './sentences.ts'
 import type { SessionState } from './state.ts'
 import { toIso } from './time.ts'
-import { handBack, isFinished } from './turns.ts'
-import type { Person } from './vocabulary.ts'
+import { handBack, hasWakingAnswer, isFinished } from './turns.ts'
+import type { Person, Usage } from './vocabulary.ts'
 
 export interface Appendix extends Omit<AddendaEvents['addenda_added'], 'turnId'> {
   /** The rules of the format that the whole reply breaks. */
   violations?: string[]
   /** Notes of the person addressed that they have said are done. */
   doneNoteIds?: string[]
+  /** What asking the model took. */
+  usage?: Usage
 }
 
 export interface AddendaCommands {
@@ -32,9 +34,9 @@ export const addendaHandlers: Handlers<AddendaCommands> = {
     const { state } = decision
     if (state.turn?.id !== turnId || state.counts.steps !== stepCount || !isFinished(state)) return
     if (appendix) {
-      const { addenda, suffix, violations, doneNoteIds = [] } = appendix
+      const { addenda, suffix, violations, usage, doneNoteIds = [] } = appendix
       for (const id of doneNoteIds) markDone(decision, state.turn.startedBy, id)
-      decision.emit('addenda_considered', { turnId, count: addenda.length, violations })
+      decision.emit('addenda_considered', { turnId, count: addenda.length, violations, usage })
       if (addenda.length > 0) decision.emit('addenda_added', { turnId, addenda, suffix })
     }
     handBack(decision)
@@ -53,6 +55,9 @@ export function addendaAreOn({ addenda, channel }: SessionState, rules: Rules): 
     rules.addenda && (addenda.enabled ?? (channel === null || (rules.addendaChannels ?? []).includes(channel.name)))
   )
 }
+
+/** Whether the next turn's input is there already. It waits for no addenda, which it may have made stale anyway. */
+export const isAwaited = (state: SessionState): boolean => state.batches.length > 0 || hasWakingAnswer(state)
 
 export function useAsNote(decision: Decision, message: Incoming): Use | undefined {
   const command = decision.rules.addenda ? noteCommandOf(message.text) : undefined

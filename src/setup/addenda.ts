@@ -1,40 +1,30 @@
-import type { EmbeddingModel, LanguageModel } from 'ai'
-import type { Assist } from '../addenda/model/assistant.ts'
+import type { LanguageModel } from 'ai'
 import type { Config } from '../config/index.ts'
-import { refuse } from '../core/errors.ts'
-import { importOptional } from '../optional.ts'
+import type { Agent, Consult } from '../runtime/agent.ts'
+import { checkAgent } from '../runtime/agent-check.ts'
 import type { Plugin } from '../runtime/plugin.ts'
+import { consultConfigured, consultModel, defaultConsult } from './model.ts'
 
 export interface AddendaOptions {
-  /** Does what `addenda.useModel` lists. Default: the configured model. */
+  /** Finds, scores and words addenda. Default: the agent's own model, or else the configured one. */
   addendaModel?: LanguageModel
-  /** Measures how much a topic overlaps the reply, in place of TF-IDF. */
-  embeddingModel?: EmbeddingModel
 }
 
-async function configuredModel(config: Config): Promise<LanguageModel> {
-  const { modelFor } = await import('../agents/model/provider.ts')
-  const model = await modelFor(config, process.env)
-  return model ?? refuse('invalid_config', 'addenda.useModel needs a model: configure one, or pass addendaModel.')
+type Options = AddendaOptions & { agent: Agent }
+
+async function consultFor(config: Config, { addendaModel, agent }: Options): Promise<Consult | undefined> {
+  const { useModel } = config.addenda
+  if (useModel === false) return undefined
+  if (addendaModel)
+    return consultModel({ model: addendaModel, prices: config.model.prices, settings: { maxRetries: 0 } })
+  checkAgent(agent)
+  if (useModel) return agent.consult ?? consultConfigured(config)
+  // Nobody asked for it, so a model that cannot be loaded costs the addenda and not the start. Operators see why.
+  return defaultConsult(config, agent).catch((error: unknown) => () => Promise.reject(error))
 }
 
-async function assistFor(
-  config: Config,
-  { addendaModel, embeddingModel }: AddendaOptions,
-): Promise<Assist | undefined> {
-  const model = config.addenda.useModel.length > 0 ? (addendaModel ?? (await configuredModel(config))) : undefined
-  if (!model && !embeddingModel) return undefined
-  const { assistWith } = await importOptional(
-    'ai',
-    () => import('../addenda/model/assistant.ts'),
-    'A model for addenda',
-  )
-  return assistWith({ model, embeddingModel })
-}
-
-/** The language model takes time and memory, so it is loaded only here. */
-export async function addendaPlugins(config: Config, options: AddendaOptions): Promise<Plugin[]> {
+export async function addendaPlugins(config: Config, options: Options): Promise<Plugin[]> {
   if (!config.addenda.enabled) return []
   const { addendaPlugin } = await import('../addenda/plugin.ts')
-  return [addendaPlugin(await assistFor(config, options))]
+  return [addendaPlugin(await consultFor(config, options))]
 }

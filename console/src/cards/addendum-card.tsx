@@ -19,7 +19,7 @@ const SCORES: [score: keyof Addendum['scores'], label: string, weight: string][]
   ['redundancy', 'Repeats the reply', '−0.10'],
 ]
 
-const SOURCES = { message: 'Message', reply: 'Reply', note: 'Note', calendar: 'Calendar' }
+const SOURCES = { message: 'Message', reply: 'Reply', note: 'Note', calendar: 'Calendar', summary: 'Summary' }
 
 export function AddendumCard({ addendum }: { addendum: Addendum }): ReactNode {
   const { client, isStaff } = useServer()

@@ -19,8 +19,10 @@ export function addAddenda(program: Command): void {
   const addenda = program.command('addenda').description('try addenda on recorded conversations and calendars')
 
   withSharedOptions(addenda.command('replay'))
-    .description('run the addenda rules over recorded conversations')
+    .description('write addenda for recorded conversations, with a model')
     .argument('<file>', 'one conversation a line: { id, turns: [{ at, role, text }] }')
+    .option('--model <model>', "the model, as PROVIDER/NAME (default: the config's)")
+    .option('--base-url <url>', "an OpenAI-compatible address, such as Ollama's")
     .option('--threshold <utility>', 'what a first addendum needs; the other two move with it', share)
     .option('--compare <utilities>', 'also run with each of these thresholds, such as 0.5,0.6,0.7', shares)
     .action(async (file: string, flags: ReplayFlags) => (await import('../addenda.ts')).printReplay(file, flags))

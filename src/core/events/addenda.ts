@@ -1,5 +1,7 @@
 import type { SessionState } from '../state.ts'
+import type { Usage } from '../vocabulary.ts'
 import { changeWhere, type Folds, NO_CHANGE, type Patch } from './fold.ts'
+import { plus, spentOn, withSpent } from './spending.ts'
 
 /** The six parts of a topic's utility, each from 0 to 1. */
 export interface Scores {
@@ -13,8 +15,8 @@ export interface Scores {
 
 /** Words that an addendum rests on. */
 export interface AddendumSource {
-  kind: 'message' | 'reply' | 'note' | 'calendar'
-  /** The id of the message, turn, note or calendar event. */
+  kind: 'message' | 'reply' | 'note' | 'calendar' | 'summary'
+  /** The id of the message, turn, note or calendar event, or of the summary's last turn. */
   id: string
   at: string
   quote: string
@@ -25,7 +27,7 @@ export interface AddendumSource {
 /** A topic as the log knows it: enough to recognise it again. */
 export interface TopicMark {
   title: string
-  /** The things that it is about, as base forms. */
+  /** The things that it is about, as base forms. Only older logs have any. */
   terms: string[]
   noteId?: string
 }
@@ -95,8 +97,8 @@ export const NO_ADDENDA: AddendaState = { enabled: null, notes: [], muted: [], t
 const MUTED_KEPT = 200
 
 export interface AddendaEvents {
-  /** A reply was finished with addenda on. `violations` names the rules of the format that it breaks. */
-  addenda_considered: { turnId: string; count: number; violations?: string[] }
+  /** A reply was finished with addenda on. `violations` names the rules of the format that it breaks, and `usage` is the model's. */
+  addenda_considered: { turnId: string; count: number; violations?: string[]; usage?: Usage }
   /** `suffix` is the Markdown that follows the turn's main text. */
   addenda_added: { turnId: string; addenda: Addendum[]; suffix: string }
   addendum_rated: {
@@ -132,7 +134,7 @@ function mute(state: SessionState, owner: string, { title, terms, noteId }: Topi
 }
 
 export const addendaFolds: Folds<AddendaEvents> = {
-  addenda_considered(state, { count, violations, at }) {
+  addenda_considered(state, { count, violations, usage, at }) {
     const day = at.slice(0, 'YYYY-MM-DD'.length)
     const before = state.addenda.tally?.day === day ? state.addenda.tally : undefined
     const tally = {
@@ -141,7 +143,14 @@ export const addendaFolds: Folds<AddendaEvents> = {
       withAddenda: (before?.withAddenda ?? 0) + (count > 0 ? 1 : 0),
       violations: (before?.violations ?? 0) + (violations ? 1 : 0),
     }
-    return change(state, { tally })
+    const { turn, spending } = state
+    if (!usage || !turn) return change(state, { tally })
+    const spent = spentOn(usage)
+    return {
+      ...change(state, { tally }),
+      turn: { ...turn, spent: plus(turn.spent, spent) },
+      spending: withSpent(spending, turn.startedBy, spent, at),
+    }
   },
   addenda_added(state, { addenda, at }) {
     const isShown = (kept: KeptNote): boolean => addenda.some(({ to, topic }) => isNote(to, topic.noteId)(kept))

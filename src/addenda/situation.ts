@@ -1,0 +1,87 @@
+import type { AddendaState, Addendum, KeptNote } from '../core/events/addenda.ts'
+import { personNamed } from '../core/people.ts'
+import { may } from '../core/rights.ts'
+import type { SessionState, Turn } from '../core/state.ts'
+import { toMs } from '../core/time.ts'
+import type { PluginHost } from '../runtime/plugin.ts'
+import { readView } from '../runtime/reading.ts'
+import { mainText } from '../view/draft.ts'
+import type { CalendarEvent } from './calendar/expand.ts'
+
+/** A point in a conversation. People count distance both ways: in turns and in time. */
+export interface Moment {
+  turn: number
+  atMs: number
+}
+
+export interface Utterance extends Moment {
+  kind: 'message' | 'reply'
+  /** The id of the message or the turn. */
+  id: string
+  text: string
+}
+
+export type Showing = Moment & Pick<Addendum, 'topic' | 'text' | 'sources' | 'useful' | 'closed'>
+
+/** All that a reply's addenda may draw on. The person addressed may read every part of it. */
+export interface Situation {
+  turnId: string
+  to: string
+  now: Moment
+  timeZone: string
+  /** The main text. */
+  reply: string
+  /** What the person and the agent said to each other before it, the oldest first. */
+  talk: Utterance[]
+  summary?: { text: string; throughTurn: number; at: string }
+  notes: KeptNote[]
+  events: CalendarEvent[]
+  /** Their addenda in those turns, the oldest first. */
+  shown: Showing[]
+  muted: AddendaState['muted']
+}
+
+export type Calendar = () => Promise<CalendarEvent[]>
+
+/** The calendars are the operators', and an addendum reaches no participant but the one that it is for. */
+export const eventsFor = async (state: SessionState, name: string, calendar: Calendar): Promise<CalendarEvent[]> =>
+  may(personNamed(state, name), 'read_internal') ? calendar() : []
+
+/** The situation at the end of the live turn, from the last `turns` turns as the person addressed reads them. */
+export async function situationOf(
+  { logs, config, clock }: PluginHost,
+  state: SessionState & { turn: Turn },
+  turns: number,
+  calendar: Calendar,
+): Promise<Situation> {
+  const { id: turnId, startedBy: to } = state.turn
+  const person = personNamed(state, to)
+  const view = await readView(logs, state, { turns, mostBytes: config.limits.pageBytes }, person)
+  const messages = Map.groupBy(
+    view.messages.filter(({ author, state, control }) => author === to && state === 'delivered' && !control),
+    (message) => message.turnId,
+  )
+  const talk: Utterance[] = []
+  const shown: Showing[] = []
+  for (const turn of view.turns) {
+    for (const { id, at, text } of messages.get(turn.id) ?? [])
+      talk.push({ kind: 'message', id, turn: turn.number, atMs: toMs(at), text })
+    if (turn.startedBy !== to || turn.id === turnId) continue
+    const moment = { turn: turn.number, atMs: toMs(turn.endedAt ?? turn.startedAt) }
+    if (turn.state === 'done') talk.push({ kind: 'reply', id: turn.id, ...moment, text: mainText(turn) })
+    shown.push(...turn.addenda.map((addendum) => ({ ...addendum, ...moment })))
+  }
+  return {
+    turnId,
+    to,
+    now: { turn: state.counts.turns, atMs: clock.now() },
+    timeZone: person.timeZone ?? config.timeZone,
+    reply: mainText(view.turns.at(-1) ?? { steps: [] }),
+    talk,
+    summary: view.summary ?? undefined,
+    notes: state.addenda.notes.filter(({ owner }) => owner === to),
+    events: await eventsFor(state, to, calendar),
+    shown,
+    muted: state.addenda.muted.filter(({ owner }) => owner === to),
+  }
+}
