@@ -1,9 +1,9 @@
-/** The cost of a reply's addenda as a session grows: the time in the plugin, from reading the log to the validated text. */
+/** The cost of a reply's addenda as a session grows: the time in the plugin, from reading the log to the validated text. The model answers at once. */
 import { createRuntime } from '../src/index.ts'
 import { hostOf } from '../src/runtime/host.ts'
 import { memoryStore, virtualClock } from '../src/testing/index.ts'
 
-const TURNS = 5000
+const TURNS = 2000
 const SAMPLE = 300
 const THINGS = 'draft invoice passport boiler budget contract garden lease survey poster visa roof'.split(' ')
 const REPLY = `There are **two** ways to go about it, and the first is usually enough.
@@ -19,11 +19,23 @@ function message(turn: number): string {
   return turn % 11 === 0 ? `I sent the ${thing}.` : `What would be a good way to plan part ${turn} of the evening?`
 }
 
+/** It names the latest deadline. */
+async function consult({ prompt }: { prompt: string }): Promise<string> {
+  const quote = prompt.match(/send the \w+ by Friday/g)?.at(-1) ?? 'nothing yet'
+  const scores = { recency: 1, frequency: 0.4, promise: 1, emotion: 0.5, action: 1, redundancy: 0 }
+  return JSON.stringify({ open: [{ topic: quote, quote, scores, text: `You meant to ${quote}. Today would do.` }] })
+}
+
+const hasModel = !process.argv.includes('--no-model')
 /** No two replies are the same, so that none is parsed only once for all. */
 let replyCount = 0
 const clock = virtualClock()
 const runtime = await createRuntime({
-  agent: { name: 'bench', step: (step) => step.write(`${REPLY} This is reply ${++replyCount}.`) },
+  agent: {
+    name: 'bench',
+    step: (step) => step.write(`${REPLY} This is reply ${++replyCount}.`),
+    consult: hasModel ? consult : undefined,
+  },
   store: memoryStore(),
   config: { addenda: { enabled: true } },
   clock,
@@ -52,7 +64,7 @@ for (let turn = 1; turn <= TURNS; turn++) {
 }
 await runtime.close()
 
-for (const end of [450 + SAMPLE, TURNS]) {
+for (const end of [200 + SAMPLE, TURNS]) {
   const sample = costs.slice(end - SAMPLE, end)
   const mean = (name: 'wallMs' | 'cpuMs'): string =>
     (sample.reduce((sum, cost) => sum + cost[name], 0) / SAMPLE).toFixed(2)

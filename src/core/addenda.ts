@@ -59,6 +59,13 @@ export function addendaAreOn({ addenda, channel }: SessionState, rules: Rules): 
 /** Whether the next turn's input is there already. It waits for no addenda, which it may have made stale anyway. */
 export const isAwaited = (state: SessionState): boolean => state.batches.length > 0 || hasWakingAnswer(state)
 
+/** A reply that only waits for its addenda is whole. So a message doesn't join its turn, and a stop doesn't cut it short. */
+export function forgoAddenda(decision: Decision): void {
+  const { state, rules } = decision
+  if (state.turn?.failure === null && !state.paused && addendaAreOn(state, rules) && isFinished(state))
+    handBack(decision)
+}
+
 export function useAsNote(decision: Decision, message: Incoming): Use | undefined {
   const command = decision.rules.addenda ? noteCommandOf(message.text) : undefined
   // Between people, "Close: tomorrow" is talk. Only a note in braces is still plainly not meant for them.

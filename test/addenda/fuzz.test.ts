@@ -1,12 +1,14 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { readCalendar } from '../../src/addenda/calendar/read.ts'
+import { askWith } from '../../src/addenda/model/ask.ts'
 import { replay } from '../../src/addenda/replay.ts'
 import { readTime } from '../../src/addenda/time.ts'
 import { parseConfig } from '../../src/config/index.ts'
 import { TurnwiseError } from '../../src/core/errors.ts'
 import { readNoteFields } from '../../src/core/notes.ts'
-import { ics } from './support.ts'
+import { virtualClock } from '../../src/testing/index.ts'
+import { DRAFT, finding, ics, modelNaming } from './support.ts'
 
 const mix = (pieces: string[], separator = '') =>
   fc
@@ -79,13 +81,14 @@ test('a garbled event never costs its neighbour', async () => {
   )
 })
 
-test('whatever a person writes, no reply breaks the format', async () => {
+test('whatever a model writes, no reply breaks the format', async () => {
   const pieces = [
     'I need to send the draft',
-    'by Friday',
-    'on 31 February',
-    'on the 99th',
-    'at 25:61',
+    '#',
+    '---',
+    '1.',
+    '🎉',
+    '+',
     'constructor',
     '?',
     '.',
@@ -101,12 +104,13 @@ test('whatever a person writes, no reply breaks the format', async () => {
   const config = parseConfig({ timeZone: 'Australia/Lord_Howe' })
   await fc.assert(
     fc.asyncProperty(mix(pieces, ' '), async (text) => {
-      const turns = [text, 'Fine.', 'Hello', 'Hi.'].map((line, index) => ({
+      const turns = [DRAFT, 'Fine.', 'Hello', 'Hi.'].map((line, index) => ({
         at: index * 1e7,
         role: index % 2 ? 'assistant' : 'user',
         text: line,
       }))
-      expect(await replay([{ id: 'a', turns }], config)).toMatchObject({ replies: 2, violations: 0 })
+      const ask = askWith(modelNaming(finding({ text, quote: `due on Friday` })).consult, virtualClock(), 1000)
+      expect(await replay([{ id: 'a', turns }], config, { ask })).toMatchObject({ replies: 2, calls: 1, violations: 0 })
     }),
   )
 })

@@ -4,9 +4,10 @@ import { createServer } from 'node:http'
 import { expect, onTestFinished, test } from 'vitest'
 import { listNotes } from '../../src/addenda/index.ts'
 import { tempDir } from '../support/runtime.ts'
-import { ics, talk } from './support.ts'
+import { finding, ics, modelNaming, talk } from './support.ts'
 
 const NOTE = 'save:{“topic_id”: “tax”, “title”: “File the tax return”, “next_check_in”: “2030-01-09”}'
+const PASSPORT = 'save:{title: "Renew my passport", next_check_in: "2030-01-07"}'
 const CALENDAR = ics(
   'UID:e1|DTSTART:20300120T100000Z|SUMMARY:Passport Office',
   'UID:e2|DTSTART:20300108T100000Z|SUMMARY:Yoga',
@@ -37,7 +38,7 @@ test('a note starts no turn, waits for its check-in, and then comes first whatev
   expect((await chat.chatter(1))[0].text).toContain('waiting for the P60')
 })
 
-test.each(['close:tax', 'Close: Tax.', 'I filed the tax return.'])(
+test.each(['close:tax', 'Close: Tax.', 'update:{topic_id: tax, state: done}'])(
   'after "%s" a note never returns',
   async (ending) => {
     const chat = await talk({ addenda: { window: 2 } })
@@ -48,6 +49,52 @@ test.each(['close:tax', 'Close: Tax.', 'I filed the tax return.'])(
     expect(await chat.chatter(4, '1d')).toEqual([])
   },
 )
+
+test('a model words a due note, but can neither bring it early nor lose it', async () => {
+  const model = modelNaming(finding({ note: 'tax', text: 'Die Steuererklärung steht an. Fang mit den Belegen an.' }))
+  const chat = await talk({ consult: model.consult })
+  await chat.say(NOTE)
+  expect(await chat.chatter(2)).toEqual([])
+  expect(await chat.chatter(1, '2d')).toMatchObject([{ reason: 'check_in', text: expect.stringContaining('Steuer') }])
+  for (const answer of ['{"open":[]}', 'Sorry.']) {
+    model.answer = answer
+    expect((await chat.chatter(1, '2d'))[0].text).toContain('You asked me to check in on “File the tax return”.')
+  }
+})
+
+test("a model marks a note done only on the person's own words", async () => {
+  const model = modelNaming()
+  model.answer = JSON.stringify({ open: [], done: [{ note: 'tax', quote: 'I filed it today' }] })
+  const chat = await talk({ consult: model.consult })
+  await chat.say(NOTE)
+  await chat.say('Hello', 'I filed it today.')
+  await chat.chatter(1)
+  expect((await listNotes(chat.runtime, 's'))[0].state).toBeUndefined()
+  await chat.clock.advance('2d')
+  expect((await chat.say('I filed it today.')).addenda).toEqual([])
+  expect(await listNotes(chat.runtime, 's')).toMatchObject([{ state: 'done' }])
+})
+
+test('a model can cite an event beside a topic, but not alone', async () => {
+  const model = modelNaming(finding({ topic: 'Yoga', quote: 'Passport Office', event: 'e1' }))
+  const chat = await talk({ consult: model.consult, addenda: { calendars: [calendarFile(CALENDAR)] } })
+  await chat.say('I need a new passport.')
+  expect(await chat.chatter(1)).toEqual([])
+  model.answer = JSON.stringify({ open: [finding({ quote: 'a new passport', event: 'e2' })] })
+  expect((await chat.chatter(1))[0].sources).toMatchObject([{ kind: 'message' }, { kind: 'calendar', id: 'e1' }])
+})
+
+test.each([
+  ['Call the plumber', 'Call with Bob', false],
+  ['Hair appointment', 'Dentist appointment', false],
+  ["Pay Anna's invoices", 'Invoice run', true],
+  ['Zahnarzt anrufen', 'Termin beim Zahnarzt', true],
+])('the note "%s" and the event "%s" are linked: %s', async (title, summary, isLinked) => {
+  const calendar = calendarFile(ics(`UID:e1|DTSTART:20300120T100000Z|SUMMARY:${summary}`))
+  const chat = await talk({ addenda: { calendars: [calendar] } })
+  await chat.say(`save:${JSON.stringify({ title })}`)
+  expect((await listNotes(chat.runtime, 's'))[0].calendar_event_id).toBe(isLinked ? 'e1' : undefined)
+})
 
 test.each([
   ['save:{"title": "x", "next_check_in": "2030-02-30"}', 'next_check_in: expected a date'],
@@ -86,9 +133,9 @@ test('an event without a time is cited by its day', async () => {
 
 test("a participant learns nothing from the calendar, by their own addendum or by an operator's", async () => {
   const chat = await talk({ addenda: { calendars: [calendarFile(CALENDAR)] } })
-  await chat.say('I need to renew my passport.')
+  await chat.say(PASSPORT)
   const ann = { name: 'ann', role: 'participant' } as const
-  await chat.say('I need to renew my passport.', 'Noted.', ann)
+  await chat.say(PASSPORT, '', ann)
   expect((await chat.chatter(1, '1h'))[0].text).toContain('Passport Office')
   expect((await chat.say('Hello', 'Hi.', ann)).addenda).toMatchObject([{ to: 'ann' }])
   const theirs = [await chat.runtime.view('s', {}, ann), await chat.runtime.log('s', {}, ann)]
@@ -102,7 +149,8 @@ test('a calendar that goes down keeps its events, and the operator sees the caus
   onTestFinished(() => void server.close())
   const host = `127.0.0.1:${server.address().port}`
   const chat = await talk({ addenda: { calendars: [`http://${host}/secret.ics`] } })
-  await chat.say('I need to renew my passport.')
+  await chat.chatter(1)
+  await chat.say(PASSPORT)
   status = 503
   expect((await chat.chatter(1, '1h'))[0].text).toContain('Passport Office')
   expect(chat.problems()).toEqual([`The calendar at ${host} could not be read: it answered 503.`])

@@ -1,120 +1,146 @@
 import { expect, test } from 'vitest'
 import { addendaQuality, rateAddendum, utility, validateReply } from '../../src/addenda/index.ts'
 import { testServer } from '../support/server.ts'
-import { DRAFT, talk } from './support.ts'
+import { DRAFT, finding, modelNaming, SCORES, talk } from './support.ts'
 
 const ann = { name: 'ann', role: 'participant' } as const
 const bob = { name: 'bob', role: 'participant' } as const
 
-test('a deadline from Monday comes up on Wednesday, and never again once it is met', async () => {
-  const chat = await talk()
-  const monday = await chat.say(DRAFT)
-  expect(monday.addenda).toEqual([])
-  await chat.clock.advance('2d')
-  const wednesday = await chat.say('What is the capital of Peru?', 'Lima.')
-  expect(wednesday.text).toBe(
-    'Lima.\n\n──────────────\n➕\n\n🗓️ On Monday you said: “The draft is due on Friday.” That is in 2 days. ' +
-      'If it is not finished yet, I can help you plan what is left.',
-  )
-  expect(validateReply(wednesday.text)).toEqual([])
-  const [addendum] = wednesday.addenda
-  expect(addendum.utility).toBe(utility(addendum.scores))
-  expect(addendum.sources).toMatchObject([{ kind: 'message', id: monday.messageIds[0], quote: DRAFT }])
+const withDraft = async (fields: object = {}, addenda = {}) => {
+  const model = modelNaming(finding(fields))
+  const chat = await talk({ consult: model.consult, addenda })
+  return { model, chat, first: await chat.say(DRAFT) }
+}
 
-  await chat.say('Sent it!')
-  await chat.restart()
-  expect(await chat.chatter(12, '8h')).toEqual([])
+test('what a model names is scored, placed and traced to the words that it rests on', async () => {
+  const { chat, model, first } = await withDraft({ quote: 'the draft is due on friday' })
+  expect(model.questions).toEqual([])
+  await chat.clock.advance('2d')
+  const turn = await chat.say('What is the capital of Peru?', 'Lima.')
+  expect(turn.text).toBe('Lima.\n\n──────────────\n➕\n\n🗓️ Your draft is due on Friday. An outline today would help.')
+  expect(validateReply(turn.text)).toEqual([])
+  expect(turn.addenda).toMatchObject([
+    { scores: SCORES, utility: utility(SCORES), sources: [{ kind: 'message', id: first.messageIds[0], quote: DRAFT }] },
+  ])
 })
 
-test.each([false, true])(
-  'no nagging: ignored backs off and ends; done and dismissed stay away (restarts: %s)',
-  async (restarts) => {
-    const chat = await talk()
-    await chat.say('Remind me to call the plumber. I need to pay the invoice. Remind me to renew my passport.')
-    await chat.say('I paid the invoice.')
-    const [first] = (await chat.runtime.view('s')).turns.flatMap(({ addenda }) => addenda)
-    expect(first.text).toContain('plumber')
-    await rateAddendum(chat.runtime, 's', first.id, { rating: 'dismissed' })
-    await chat.say('I still need to call the plumber.')
+test('without a model, talk alone gives no addendum', async () => {
+  const chat = await talk()
+  await chat.say(`Remind me: ${DRAFT}`)
+  expect(await chat.chatter(3, '1d')).toEqual([])
+})
 
-    for (let round = 0; round < 8; round++) {
-      await chat.chatter(10)
-      if (restarts) await chat.restart()
-    }
-    const shown = (await chat.runtime.view('s')).turns
-      .flatMap(({ addenda, number }) => addenda.map((addendum) => ({ ...addendum, turn: number })))
-      .filter(({ id }) => id !== first.id)
-    expect(shown.map(({ topic }) => topic.terms)).toEqual([['passport'], ['passport'], ['passport']])
-    const [a, b, c] = shown.map(({ turn }) => turn)
-    expect(c - b).toBeGreaterThan(b - a)
-  },
-)
+test.each([
+  ['a low utility', { scores: { ...SCORES, recency: 0.4 } }],
+  ['a topic that the reply covers', { scores: { ...SCORES, redundancy: 0.61 } }],
+  ['words that nobody said', { quote: 'I owe Bob money.' }],
+  ['words of this very turn', { quote: 'capital of Peru' }],
+  ['a note that does not exist', { quote: null, note: 'tax' }],
+  ['a question at the end', { text: 'The draft is open. Shall we start?' }],
+  ['seven sentences', { text: 'One. Two. Three. Four. Five. Six. Seven.' }],
+])('%s gives no addendum', async (_, fields) => {
+  const { chat, model } = await withDraft(fields)
+  expect((await chat.say('What is the capital of Peru?')).addenda).toEqual([])
+  expect([model.questions.length, chat.problems()]).toEqual([1, []])
+})
 
-test('a dismissal outlasts the window, and a topic does not', async () => {
-  const chat = await talk({ addenda: { window: 4, spacing: 0 } })
-  await chat.say('I need to renew my passport.')
+test('a second comes only beside a strong first, and one topic never twice', async () => {
+  const other = finding({ topic: 'Rent', quote: 'The rent is late', text: 'Das ist noch offen. Zahl heute die Miete.' })
+  for (const [open, count] of [
+    [[finding(), other], 2],
+    [[finding({ scores: { ...SCORES, action: 0.7 } }), { ...other, scores: { ...SCORES, action: 0 } }], 1],
+    [[finding(), { ...other, quote: DRAFT }], 1],
+  ] as const) {
+    const chat = await talk({ consult: modelNaming(...open).consult })
+    await chat.say(`${DRAFT} The rent is late.`)
+    expect(await chat.chatter(1)).toHaveLength(count)
+  }
+})
+
+test('the model is not asked where spacing forbids an addendum, until eight hours have passed', async () => {
+  const { chat, model } = await withDraft()
+  const calls = []
+  for (const gap of ['1m', '1m', '1m', '1m', '1d', '1m', '8h']) {
+    await chat.chatter(1, gap)
+    calls.push(model.questions.length)
+  }
+  expect(calls).toEqual([1, 1, 1, 2, 3, 3, 4])
+})
+
+test('a topic that a model keeps naming rests longer each time and ends, across restarts and under any name', async () => {
+  const { chat, model } = await withDraft()
+  const days = []
+  for (let day = 1; day <= 12; day++) {
+    model.answer = JSON.stringify({ open: [finding({ topic: `Draft ${day}`, quote: DRAFT.slice(0, 16 + day) })] })
+    if ((await chat.chatter(1, '1d')).length > 0) days.push(day)
+    await chat.restart()
+  }
+  expect(days).toEqual([1, 2, 4])
+})
+
+test.each(['done', 'dismissed', 'not_useful'] as const)('a topic rated %s stays away', async (rating) => {
+  const { chat, model } = await withDraft()
+  const [shown] = await chat.chatter(1)
+  await rateAddendum(chat.runtime, 's', shown.id, { rating })
+  expect(await chat.chatter(3, '2d')).toEqual([])
+  expect(model.questions.at(-1)?.prompt).toMatch(/(?:dismissed\n|so ended: )"The draft"/)
+})
+
+test('a dismissal outlasts the window', async () => {
+  const { chat } = await withDraft({}, { window: 3 })
   const [shown] = await chat.chatter(1)
   await rateAddendum(chat.runtime, 's', shown.id, { rating: 'dismissed' })
-  await chat.say('I need to pay the invoice.')
-  for (let turn = 0; turn < 5; turn++) await chat.say('As JSON, please', '{"a":1}')
-  await chat.restart()
-  await chat.say('I need to renew my passport.')
-  expect(await chat.chatter(3, '1h')).toEqual([])
+  await chat.chatter(4)
+  await chat.say(DRAFT)
+  expect(await chat.chatter(1, '3d')).toEqual([])
 })
 
 test("one person's topics never reach another, who cannot rate them either", async () => {
-  const chat = await talk()
+  const chat = await talk({ consult: modelNaming(finding()).consult })
   await chat.runtime.create({ id: 's' })
-  await chat.say('I need to book the biopsy.', 'Noted.', ann)
+  await chat.say('Hello', 'Hi.', bob)
+  await chat.say(DRAFT, 'Noted.', ann)
   expect((await chat.say('Hello', 'Hi.', bob)).addenda).toEqual([])
   const [addendum] = (await chat.say('Hello', 'Hi.', ann)).addenda
-  expect(addendum).toMatchObject({ to: 'ann', sticker: '💊' })
+  expect(addendum).toMatchObject({ to: 'ann' })
   await expect(rateAddendum(chat.runtime, 's', addendum.id, { rating: 'done' }, bob)).rejects.toThrow(
     'no such addendum',
   )
 })
 
-test('none on data, on a reply that is about the topic, or when switched off; the topic waits', async () => {
-  const chat = await talk()
-  await chat.say(DRAFT)
-  expect((await chat.say('JSON, please', '{"a":1}')).text).toBe('{"a":1}')
-  expect((await chat.say('And now?', 'Your draft is due on Friday.')).addenda).toEqual([])
-  await chat.runtime.update('s', { addenda: false })
-  expect(await chat.chatter(2)).toEqual([])
-  await chat.runtime.update('s', { addenda: true })
-  expect(await chat.chatter(1)).toHaveLength(1)
-})
-
-test("a failed turn gets none, and the agent's history holds those that were shown", async () => {
-  const histories: string[] = []
+test('no call is made for data, for a failed turn, or when switched off', async () => {
+  const model = modelNaming(finding())
   const chat = await talk({
     agent: {
       name: 'moody',
-      async step(step) {
-        histories.push(JSON.stringify(await step.history()))
-        step.write('Well.')
+      consult: model.consult,
+      step(step) {
+        step.write(step.text === 'json' ? '{"a":1}' : 'Well.')
         if (step.text === 'fail') throw new Error('broken')
       },
     },
   })
   await chat.say(DRAFT)
+  expect((await chat.say('json')).text).toBe('{"a":1}')
   expect(await chat.say('fail')).toMatchObject({ state: 'failed', addenda: [] })
+  await chat.runtime.update('s', { addenda: false })
   await chat.chatter(2)
-  expect(histories.at(-1)).toContain('➕')
+  expect(model.questions).toEqual([])
+  await chat.runtime.update('s', { addenda: true })
+  expect(await chat.chatter(1)).toHaveLength(1)
 })
 
-test('a huge message or reply costs at most the addendum, and the operator learns why', async () => {
-  const chat = await talk()
-  expect(await chat.say(`${DRAFT}\n\n${'word '.repeat(52_000)}`)).toMatchObject({ state: 'done' })
-  expect(chat.problems()).toEqual([expect.stringContaining('very long')])
+test('a huge reply costs only its addenda, and the operator learns why', async () => {
+  const { chat } = await withDraft()
   expect(await chat.say('Go on', 'word '.repeat(52_000))).toMatchObject({ state: 'done', addenda: [] })
+  expect(chat.problems()).toEqual([expect.stringContaining('over 32000 characters')])
+  expect((await chat.say('Tabulate it.', `${'|a|b|\n|-|-|\n|1|2|\n\n'.repeat(150)}That is all.`)).addenda).toEqual([])
   expect(await chat.chatter(1, '11m')).toHaveLength(1)
   expect(chat.problems()).toEqual([])
 })
 
 test('a deleted session leaves no topic and no figure behind', async () => {
-  const chat = await talk()
-  await chat.say(DRAFT)
+  const { chat } = await withDraft()
   await chat.runtime.delete('s')
   expect((await addendaQuality(chat.runtime)).total.replies).toBe(0)
   expect(await chat.chatter(3)).toEqual([])
@@ -134,9 +160,13 @@ test('autoTune lowers the thresholds step by step when it is quiet, and no furth
 })
 
 test('over HTTP a rating shows in the view and counts once in the quality figures', async () => {
-  const agent = { name: 'asker', step: (step) => step.write(step.text === 'ask' ? 'Which one?' : 'Fine.') }
+  const agent = {
+    name: 'asker',
+    consult: modelNaming(finding()).consult,
+    step: (step) => step.write(step.text === 'ask' ? 'Which one?' : 'Fine.'),
+  }
   const { request, runtime } = await testServer({ agent, config: { addenda: { enabled: true } } })
-  for (const text of ['I need to renew my passport.', 'hello', 'ask', 'save:{"title":"Tax return"}']) {
+  for (const text of [DRAFT, 'hello', 'ask', 'save:{"title":"Tax return"}']) {
     await request('POST', '/sessions/s/messages', { text, now: true })
     await runtime.settled('s')
   }
@@ -154,18 +184,4 @@ test('over HTTP a rating shows in the view and counts once in the quality figure
   expect(body.total).toMatchObject({ replies: 3, withAddenda: 1, violations: 1, useful: 1, notUseful: 0 })
   expect((await request('GET', '/sessions/s/notes')).body.notes).toMatchObject([{ topic_id: 'tax-return' }])
   expect((await request('GET', '/addenda/quality?days=0')).status).toBe(400)
-})
-
-test('of many lines only the first are read, and a reply of many gets no addenda', async () => {
-  const tables = '|a|b|\n|-|-|\n|1|2|\n\n'.repeat(150)
-  const chat = await talk()
-  await chat.say(`${tables}${DRAFT}`)
-  await chat.clock.advance('2d')
-  expect((await chat.say('What is the capital of Peru?', 'Lima.')).addenda).toEqual([])
-
-  const other = await talk()
-  await other.say(`${DRAFT}\n\n${tables}`)
-  await other.clock.advance('2d')
-  expect((await other.say('Tabulate it.', `${tables}That is all.`)).addenda).toEqual([])
-  expect((await other.say('What is the capital of Peru?', 'Lima.')).addenda).toHaveLength(1)
 })

@@ -78,7 +78,7 @@ export function adviceFor({ replies, rate, useful, notUseful, usefulShare }: Qua
   if (rate < TARGETS.minRate) {
     return {
       direction: 'lower',
-      text: 'Few replies carry an addendum. Lower the thresholds if open things are missed.',
+      text: 'Few replies carry an addendum. Without a model only due notes do. With one, lower the thresholds if open things are missed.',
     }
   }
   const finding =
