@@ -21,7 +21,7 @@ function message(turn: number): string {
 
 /** It names the latest deadline. */
 async function consult({ prompt }: { prompt: string }): Promise<string> {
-  const quote = prompt.match(/send the \w+ by Friday/g)?.at(-1) ?? 'nothing yet'
+  const quote = prompt.match(/(?<=I need to )send the \w+ by Friday/g)?.at(-1) ?? 'nothing yet'
   const scores = { recency: 1, frequency: 0.4, promise: 1, emotion: 0.5, action: 1, redundancy: 0 }
   return JSON.stringify({ open: [{ topic: quote, quote, scores, text: `You meant to ${quote}. Today would do.` }] })
 }

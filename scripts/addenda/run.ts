@@ -95,7 +95,9 @@ export class Run {
   #read(id: string, kind: 'answers' | 'verdicts'): Map<string, string> {
     const path = this.pathOf(id, kind)
     const lines = existsSync(path) ? readFileSync(path, 'utf8').split(/\r?\n/) : []
-    const entries = lines.map((line) => /^(\S+)\s*(.*)$/s.exec(line.trim())).filter((match) => match !== null)
+    const entries = lines
+      .map((line) => /^\[?([^\s\]]+)\]?\s*(.*)$/s.exec(line.trim()))
+      .filter((match) => match !== null)
     return new Map(entries.map(([, key = '', rest = '']) => [key, rest]))
   }
 }

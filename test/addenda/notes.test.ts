@@ -133,6 +133,7 @@ test('an event without a time is cited by its day', async () => {
 
 test("a participant learns nothing from the calendar, by their own addendum or by an operator's", async () => {
   const chat = await talk({ addenda: { calendars: [calendarFile(CALENDAR)] } })
+  await chat.chatter(1)
   await chat.say(PASSPORT)
   const ann = { name: 'ann', role: 'participant' } as const
   await chat.say(PASSPORT, '', ann)

@@ -71,6 +71,6 @@ describe('turnwise serve', () => {
       await expect.poll(async () => (await turns())[index]?.state).toBe('done')
     }
     expect(await turns()).toMatchObject([{ text: 'Staging or production?\n\nNo hurry.' }, { text: 'Staging it is.' }])
-    expect(mock.last()).toContain('never ends with one')
+    expect(mock.requests[0]?.text).toContain('never ends with one')
   })
 })
