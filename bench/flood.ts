@@ -37,7 +37,7 @@ async function serve(dir: string): Promise<Server> {
   throw new Error('The server did not start.')
 }
 
-/** The first reply with addenda builds their language model, which is no part of a flood. */
+/** The first reply with addenda loads their code, which is no part of a flood. */
 async function warmedUp(): Promise<Server> {
   const server = await serve(scratchDir())
   await flood(server, 'long texts', 1, 'warm-up')

@@ -8,7 +8,7 @@ import type { Rules } from './rules.ts'
 import { fill } from './sentences.ts'
 import type { SessionState } from './state.ts'
 import { toIso } from './time.ts'
-import { handBack, hasWakingAnswer, isFinished } from './turns.ts'
+import { handBack, hasAnswerForAgent, isFinished } from './turns.ts'
 import type { Person, Usage } from './vocabulary.ts'
 
 export interface Appendix extends Omit<AddendaEvents['addenda_added'], 'turnId'> {
@@ -57,7 +57,7 @@ export function addendaAreOn({ addenda, channel }: SessionState, rules: Rules): 
 }
 
 /** Whether the next turn's input is there already. It waits for no addenda, which it may have made stale anyway. */
-export const isAwaited = (state: SessionState): boolean => state.batches.length > 0 || hasWakingAnswer(state)
+export const isAwaited = (state: SessionState): boolean => state.batches.length > 0 || hasAnswerForAgent(state)
 
 /** A reply that only waits for its addenda is whole. So a message doesn't join its turn, and a stop doesn't cut it short. */
 export function forgoAddenda(decision: Decision): void {

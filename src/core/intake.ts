@@ -1,4 +1,4 @@
-import { useAsNote } from './addenda.ts'
+import { forgoAddenda, useAsNote } from './addenda.ts'
 import { useAsApproval, useAsApprovalAttempt, useAsAssent, useAsLateApproval, useAsRejection } from './approvals.ts'
 import { newBatchId, type Pace, placeInBatch } from './batching.ts'
 import { type Decision, type Handlers, requireOpen } from './decision.ts'
@@ -62,6 +62,7 @@ export const intakeHandlers: Handlers<IntakeCommands> = {
     if (message.internal) return receive(decision, message, 'none', { control: 'internal' })
     requireOpen(decision.state)
     if (message.predatesRestore) pauseForLostInput(decision)
+    forgoAddenda(decision)
     const finding = findingFor(decision, message)
     const use =
       useAsRejection(decision, message) ?? (finding === 'stop' ? undefined : findUse(decision, message, finding))

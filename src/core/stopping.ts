@@ -1,3 +1,4 @@
+import { forgoAddenda } from './addenda.ts'
 import { authorOf, messagesOf } from './batching.ts'
 import { type Decision, type Handlers, maySteer, requireOpen } from './decision.ts'
 import { refuse } from './errors.ts'
@@ -32,6 +33,7 @@ export const stoppingHandlers: Handlers<StoppingCommands> = {
     requireRight(by, 'stop', scope !== 'none' || Boolean(overtaking.unsentIds?.length))
     // The agent is silent already, so no latch is needed. Only a tool that was left to finish can be stopped.
     if (state.takenOver) return scope === 'session' ? abortWork(decision, { gentle: false }) : undefined
+    forgoAddenda(decision)
     markStop(decision, overtaking, scope === 'session' ? undefined : by.name)
     if (scope === 'session') stopSession(decision, by, gentle)
     else holdOwnMessages(decision, by)

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto'
+import type { SessionEvent } from '../core/events/index.ts'
 import { type DaySpent, dayOf, minus, NOTHING_SPENT, plus, type Spent, todayOf } from '../core/events/spending.ts'
 import { exceeds } from '../core/pausing.ts'
 import { owns, personNamed } from '../core/people.ts'
@@ -16,8 +17,13 @@ import type { Commit } from './plugin.ts'
 export const spaceOf = ({ id }: Pick<Person, 'id'>, of = 'spent'): string =>
   `${of}/${createHash('sha256').update(id).digest('hex').slice(0, 32)}`
 
+const changesSpending = (event: SessionEvent): boolean =>
+  event.type === 'addenda_considered'
+    ? event.usage !== undefined
+    : event.type === 'usage_reported' || event.type === 'session_resumed'
+
 export function spendingRecords({ events, state }: Commit): RecordChange[] {
-  if (!state.owner || !events.some(({ type }) => type === 'usage_reported' || type === 'session_resumed')) return []
+  if (!state.owner || !events.some(changesSpending)) return []
   return state.spending.days.flatMap(({ name, day, spent, forgiven }) => {
     const person = personNamed(state, name)
     if (may(person, 'unmetered') || !owns(person, state.owner)) return []

@@ -39,6 +39,8 @@ export interface Question extends Pick<Request, 'messages' | 'tools' | 'signal' 
   sessionId?: string
   /** Whether the provider may run tools of its own, if the settings ask for any. */
   mayUseAnyTool: boolean
+  /** Set if it gets one request, whatever goes wrong. */
+  isOneTry?: boolean
 }
 
 /** One model, with what has been learned about it. */
@@ -95,7 +97,15 @@ export class ModelClient {
   }
 
   /** Asks the model, and again after a fault that may pass, unless it has given text. */
-  async ask({ instructions, messages, sessionId, mayUseAnyTool, onText, ...rest }: Question): Promise<Call[]> {
+  async ask({
+    instructions,
+    messages,
+    sessionId,
+    mayUseAnyTool,
+    isOneTry,
+    onText,
+    ...rest
+  }: Question): Promise<Call[]> {
     const settings = mayUseAnyTool ? this.#settings : withoutProvidersTools(this.#settings)
     const sent = inDialect(this.dialect, { settings, instructions, messages }, sessionId)
     let hasText = false
@@ -120,7 +130,7 @@ export class ModelClient {
         else if (hasText && this.#repliesHeldBack > 0) this.#repliesHeldBack--
         return calls
       } catch (error) {
-        const pauseMs = hasText || rest.signal.aborted ? undefined : pauseBeforeRetry(error, retries)
+        const pauseMs = isOneTry || hasText || rest.signal.aborted ? undefined : pauseBeforeRetry(error, retries)
         if (pauseMs === undefined || retries >= this.#settings.maxRetries)
           throw retries > 0 && pauseMs !== undefined ? new TriedAgain(error, retries + 1) : error
         await sleep(pauseMs, undefined, { signal: rest.signal })

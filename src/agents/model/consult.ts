@@ -15,6 +15,7 @@ export function consultOn(client: ModelClient): Consult {
         instructions,
         messages: [{ role: 'user', content: prompt.toWellFormed() }],
         mayUseAnyTool: false,
+        isOneTry: true,
         signal: AbortSignal.any([ownSignal, tooLong.signal]),
         onText(piece) {
           answer += piece

@@ -1,4 +1,4 @@
-import { chooseModel } from '../../agents/model/choice.ts'
+import { chooseModel, namesModel } from '../../agents/model/choice.ts'
 import { modelFor } from '../../agents/model/provider.ts'
 import type { Config } from '../../config/index.ts'
 import { causeOf } from '../../core/errors.ts'
@@ -23,7 +23,8 @@ export async function checkChosenAgent(flags: AgentFlags, config: Config, env: N
 /** Only a real call shows that the address, the key and the name all fit. */
 export async function checkModel(flags: AgentFlags, base: Config, env: NodeJS.ProcessEnv): Promise<Result> {
   const config = withFlags(base, flags)
-  const isNeeded = (flags.agent ?? config.agent ?? 'model') === 'model' || config.addenda.useModel.length > 0
+  const { enabled, useModel = namesModel(config, env) } = config.addenda
+  const isNeeded = (flags.agent ?? config.agent ?? 'model') === 'model' || (enabled && useModel)
   const model = isNeeded ? await modelFor(config, env) : undefined
   if (!model)
     return ok(
