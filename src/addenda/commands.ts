@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { keysOf } from '../config/fields.ts'
 import { refuse } from '../core/errors.ts'
 import { type Note, RATINGS } from '../core/events/addenda.ts'
-import { nameIn, OPERATOR } from '../core/people.ts'
+import { everybodyIn, nameIn, OPERATOR } from '../core/people.ts'
 import { may } from '../core/rights.ts'
 import type { SessionState } from '../core/state.ts'
 import type { PersonInput } from '../core/vocabulary.ts'
@@ -10,6 +10,7 @@ import { hostOf } from '../runtime/host.ts'
 import { parseInput } from '../runtime/inputs.ts'
 import { toPerson } from '../runtime/people/person.ts'
 import type { Runtime } from '../runtime/runtime.ts'
+import { personalNotes } from './personal-notes.ts'
 import type { AddendaPlugin } from './plugin.ts'
 import { Ledger } from './quality/ledger.ts'
 import type { QualityReport } from './quality/report.ts'
@@ -58,7 +59,13 @@ export async function listNotes(
   const reader = toPerson(by)
   // A link names an event of the operators' calendars.
   const writer = may(reader, 'read_internal') ? writerOf(runtime) : undefined
-  const notes = state.addenda.notes.filter(({ owner }) => may(reader, 'read_notes', owner === nameIn(state, reader)))
+  const isOwn = (name: string): boolean => name === nameIn(state, reader)
+  // Of somebody's own notes, others learn only those that were saved here, whose messages they can read.
+  const personal = await Promise.all(everybodyIn(state).map((person) => personalNotes(hostOf(runtime), state, person)))
+  const notes = [
+    ...personal.flat().filter(({ owner, record }) => isOwn(owner) || record.sessionId === sessionId),
+    ...state.addenda.notes,
+  ].filter(({ owner }) => may(reader, 'read_notes', isOwn(owner)))
   return Promise.all(
     notes.map(async (kept) => ({ ...((await writer?.linked(state, kept)) ?? kept.note), owner: kept.owner })),
   )

@@ -1,5 +1,7 @@
+import { noteCommandIn } from '../core/addenda.ts'
 import type { Consult } from '../runtime/agent.ts'
-import type { Plugin } from '../runtime/plugin.ts'
+import type { Plugin, PluginHost } from '../runtime/plugin.ts'
+import { endedNoteRecords, takeNoteCommand } from './personal-notes.ts'
 import { qualityRecords } from './quality/ledger.ts'
 import { Writer } from './writer.ts'
 
@@ -9,13 +11,19 @@ export interface AddendaPlugin extends Plugin {
 }
 
 export function addendaPlugin(consult?: Consult): AddendaPlugin {
+  let host: PluginHost
   const plugin: AddendaPlugin = {
     name: 'addenda',
-    start(host) {
+    start(given) {
+      host = given
       plugin.writer = new Writer(host, consult)
     },
     addenda: async (state, signal) => plugin.writer?.write(state, signal),
-    recordsFor: qualityRecords,
+    noteTaker(state, text) {
+      const command = host.config.memory && noteCommandIn(state, text)
+      return command ? (now, by) => takeNoteCommand(host, now, by, command) : undefined
+    },
+    recordsFor: (commit) => [...qualityRecords(commit), ...endedNoteRecords(commit)],
     close: () => plugin.writer?.close(),
   }
   return plugin

@@ -63,7 +63,7 @@ export async function* repliesIn(
     const reply = isReadable(text) && endsWithQuestion(text) ? `${text}\n\n${config.closing}` : text
     const situation = { turnId: `t${turn}`, to: 'user', now, timeZone, reply, talk, shown }
     const composed = isReadable(reply)
-      ? await compose({ ...situation, notes: [], events: [], muted: [] }, config, ask)
+      ? await compose({ ...situation, notes: [], events: [], reminders: [], muted: [] }, config, ask)
       : { addenda: [], suffix: '', violations: [], doneNoteIds: [] }
     yield { ...composed, index }
 

@@ -1,4 +1,5 @@
 import type { AddendaState, Addendum, KeptNote } from '../core/events/addenda.ts'
+import type { Wake } from '../core/events/wakes.ts'
 import { personNamed } from '../core/people.ts'
 import { may } from '../core/rights.ts'
 import type { SessionState, Turn } from '../core/state.ts'
@@ -36,6 +37,8 @@ export interface Situation {
   summary?: { text: string; throughTurn: number; at: string }
   notes: KeptNote[]
   events: CalendarEvent[]
+  /** Theirs that are still to come. */
+  reminders: Wake[]
   /** Their addenda in those turns, the oldest first. */
   shown: Showing[]
   muted: AddendaState['muted']
@@ -80,6 +83,7 @@ export async function situationOf(
     talk,
     summary: view.summary ?? undefined,
     notes: state.addenda.notes.filter(({ owner }) => owner === to),
+    reminders: view.wakes.filter((wake) => wake.reminder && wake.for === to),
     events: await eventsFor(state, to, calendar),
     shown,
     muted: state.addenda.muted.filter(({ owner }) => owner === to),

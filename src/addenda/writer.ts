@@ -1,4 +1,4 @@
-import { type Appendix, isAwaited } from '../core/addenda.ts'
+import { isAwaited } from '../core/addenda.ts'
 import { causeOf } from '../core/errors.ts'
 import type { KeptNote, Note } from '../core/events/addenda.ts'
 import { exceeds } from '../core/pausing.ts'
@@ -6,11 +6,12 @@ import { personNamed } from '../core/people.ts'
 import type { SessionState, Turn } from '../core/state.ts'
 import { toIso } from '../core/time.ts'
 import type { Consult } from '../runtime/agent.ts'
-import type { PluginHost } from '../runtime/plugin.ts'
+import type { PluginHost, Written } from '../runtime/plugin.ts'
 import { Calendars } from './calendar/calendars.ts'
 import { linked } from './check-ins.ts'
 import { compose, isReadable, MOST_REPLY_CHARS } from './compose.ts'
 import { type Ask, askWith, type Call } from './model/ask.ts'
+import { personalNotes, showingRecords } from './personal-notes.ts'
 import { Ledger } from './quality/ledger.ts'
 import { type Calendar, eventsFor, situationOf } from './situation.ts'
 import { MINUTE_MS } from './time.ts'
@@ -39,7 +40,7 @@ export class Writer {
     this.#calendars.refresh()
   }
 
-  async write(state: SessionState, signal: AbortSignal): Promise<Appendix | undefined> {
+  async write(state: SessionState, signal: AbortSignal): Promise<Written | undefined> {
     try {
       return state.turn ? await this.#write({ ...state, turn: state.turn }, signal) : undefined
     } catch (error) {
@@ -63,7 +64,7 @@ export class Writer {
     return this.#calendars.close()
   }
 
-  async #write(state: SessionState & { turn: Turn }, signal: AbortSignal): Promise<Appendix | undefined> {
+  async #write(state: SessionState & { turn: Turn }, signal: AbortSignal): Promise<Written | undefined> {
     const { addenda: config } = this.#host.config
     const ask = this.#askFor(state, signal)
     // Templates need no more of the past than the spacing does.
@@ -75,9 +76,20 @@ export class Writer {
 
     const thresholds = shifted(config.thresholds, await this.ledger.offset())
     signal.throwIfAborted()
-    const { call, violations, ...composed } = await compose(situation, { ...config, thresholds }, ask)
+    const person = personNamed(state, situation.to)
+    const personal = await personalNotes(this.#host, state, person)
+    const notes = [...personal, ...situation.notes]
+    const { call, violations, ...composed } = await compose({ ...situation, notes }, { ...config, thresholds }, ask)
     if (call && !signal.aborted) this.#note(call)
-    return { ...composed, violations: violations.length > 0 ? violations : undefined, usage: call?.usage }
+    for (const { topic } of composed.addenda)
+      if (personal.some(({ note }) => note.topic_id === topic.noteId)) topic.isPersonal = true
+    const shownIds = composed.addenda.map(({ topic }) => topic.noteId)
+    const records = showingRecords(person, personal, {
+      shownIds,
+      doneIds: composed.doneNoteIds,
+      at: toIso(situation.now.atMs),
+    })
+    return { ...composed, violations: violations.length > 0 ? violations : undefined, usage: call?.usage, records }
   }
 
   #askFor(state: SessionState & { turn: Turn }, signal: AbortSignal): Ask | undefined {

@@ -1,15 +1,14 @@
 import type { Decision, Handlers } from './decision.ts'
-import { refuse, TurnwiseError } from './errors.ts'
-import { type AddendaEvents, type Addendum, isNote, type Note, type Rating } from './events/addenda.ts'
+import { type AddendaEvents, type Addendum, isNote, type Rating } from './events/addenda.ts'
 import type { Incoming, Use } from './intake.ts'
-import { idAmong, noteCommandOf, readClosedId, readNoteFields, withFields } from './notes.ts'
+import { type NoteCommand, noteCommandOf, obeyNoteCommand } from './notes.ts'
 import { requireRight } from './rights.ts'
 import type { Rules } from './rules.ts'
-import { fill } from './sentences.ts'
 import type { SessionState } from './state.ts'
 import { toIso } from './time.ts'
 import { handBack, hasAnswerForAgent, isFinished } from './turns.ts'
 import type { Person, Usage } from './vocabulary.ts'
+import { readyWakes } from './waking.ts'
 
 export interface Appendix extends Omit<AddendaEvents['addenda_added'], 'turnId'> {
   /** The rules of the format that the whole reply breaks. */
@@ -26,8 +25,6 @@ export interface AddendaCommands {
   /** The state holds no past addenda, so the command brings the one that is meant. */
   rate_addendum: { by: Person; turnId: string; addendum: Addendum; shownAt: string; rating: Rating }
 }
-
-const MOST_NOTES = 100
 
 export const addendaHandlers: Handlers<AddendaCommands> = {
   addenda_written(decision, { turnId, stepCount, appendix }) {
@@ -57,7 +54,8 @@ export function addendaAreOn({ addenda, channel }: SessionState, rules: Rules): 
 }
 
 /** Whether the next turn's input is there already. It waits for no addenda, which it may have made stale anyway. */
-export const isAwaited = (state: SessionState): boolean => state.batches.length > 0 || hasAnswerForAgent(state)
+export const isAwaited = (state: SessionState): boolean =>
+  state.batches.length + readyWakes(state).length > 0 || hasAnswerForAgent(state)
 
 /** A reply that only waits for its addenda is whole. So a message doesn't join its turn, and a stop doesn't cut it short. */
 export function forgoAddenda(decision: Decision): void {
@@ -66,53 +64,24 @@ export function forgoAddenda(decision: Decision): void {
     handBack(decision)
 }
 
-export function useAsNote(decision: Decision, message: Incoming): Use | undefined {
-  const command = decision.rules.addenda ? noteCommandOf(message.text) : undefined
-  // Between people, "Close: tomorrow" is talk. Only a note in braces is still plainly not meant for them.
-  if (!command || (decision.state.takenOver && !command.argument.startsWith('{'))) return undefined
-  return {
-    control: 'note',
-    apply() {
-      const { sentences } = decision.rules
-      const say = (text: string): void => decision.say({ kind: 'note', text, to: message.by.name })
-      try {
-        const { verb, argument } = command
-        const note = verb === 'close' ? close(decision, message, argument) : save(decision, message, verb, argument)
-        const sentence = { save: sentences.noteSaved, update: sentences.noteUpdated, close: sentences.noteClosed }[verb]
-        say(fill(sentence, { title: note.title, id: note.topic_id }))
-      } catch (error) {
-        if (!(error instanceof TurnwiseError)) throw error
-        say(fill(sentences.noteRefused, { cause: error.message }))
-      }
-    },
+/** Between people, "Close: tomorrow" is talk. Only a note in braces is still plainly not meant for them. */
+export function noteCommandIn({ takenOver }: SessionState, text: string): NoteCommand | undefined {
+  const command = noteCommandOf(text)
+  return command && (!takenOver || command.argument.startsWith('{')) ? command : undefined
+}
+
+export function useAsNote(decision: Decision, { id, by, text, noteReply }: Incoming): Use | undefined {
+  const { state, rules, nowMs } = decision
+  const command = rules.addenda ? noteCommandIn(state, text) : undefined
+  if (!command) return undefined
+  function obey(given: NoteCommand): string {
+    const notes = state.addenda.notes.filter(({ owner }) => owner === by.name).map(({ note }) => note)
+    const { reply, saved, closed } = obeyNoteCommand(given, notes, toIso(nowMs), rules.sentences)
+    if (saved) decision.emit('note_saved', { owner: by.name, note: saved, messageId: id })
+    if (closed) decision.emit('note_closed', { owner: by.name, noteId: closed.topic_id })
+    return reply
   }
-}
-
-function findNote({ state }: Decision, { name }: Person, id: string | null | undefined): Note {
-  const ids = state.addenda.notes.filter(({ owner }) => owner === name).map(({ note }) => note.topic_id)
-  const expected = ids.length > 0 ? `expected one of your notes: ${ids.join(', ')}` : 'you have no open notes'
-  return (
-    state.addenda.notes.find(isNote(name, idAmong(ids, id ?? '')))?.note ??
-    refuse('not_found', `topic_id: ${expected}.`)
-  )
-}
-
-function save(decision: Decision, { id, by }: Incoming, verb: 'save' | 'update', source: string): Note {
-  const fields = readNoteFields(source)
-  const before = verb === 'update' ? findNote(decision, by, fields.topic_id) : undefined
-  const note = withFields(before, { ...fields, topic_id: before?.topic_id ?? fields.topic_id }, toIso(decision.nowMs))
-  const { notes } = decision.state.addenda
-  if (notes.length >= MOST_NOTES && !notes.some(isNote(by.name, note.topic_id))) {
-    refuse('wrong_state', `A session keeps ${MOST_NOTES} notes at most. Close one first.`)
-  }
-  decision.emit('note_saved', { owner: by.name, note, messageId: id })
-  return note
-}
-
-function close(decision: Decision, { by }: Incoming, argument: string): Note {
-  const note = findNote(decision, by, readClosedId(argument))
-  decision.emit('note_closed', { owner: by.name, noteId: note.topic_id })
-  return note
+  return { control: 'note', apply: () => decision.say({ kind: 'note', text: noteReply ?? obey(command), to: by.name }) }
 }
 
 /** The note stays, so that an update can take it up again if its owner was misread. */

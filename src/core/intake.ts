@@ -40,6 +40,8 @@ export interface Incoming extends Pace {
   finding: StopFinding | 'pending'
   /** What the finding rests on. */
   basis?: string
+  /** Set if it is a note command that was obeyed outside the log: what its author is told. */
+  noteReply?: string
 }
 
 export interface IntakeCommands {

@@ -1,6 +1,7 @@
-import { refuse } from './errors.ts'
+import { refuse, TurnwiseError } from './errors.ts'
 import type { Note } from './events/addenda.ts'
 import { readLooseObject } from './loose-json.ts'
+import { fill, type Sentences } from './sentences.ts'
 
 export const STICKERS = {
   personal: '❤️',
@@ -25,12 +26,50 @@ const COMMAND = /^\s*(?:(save|update)\s*:\s*(\{.*)|(close)\s*:\s*(\{.*:.*|\S+)\s
 const ISO_TIME =
   /^(\d{4}-\d\d-\d\d)(?:[T ](?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d{1,9})?)?(?:Z|[+-](?:0\d|1[0-4]):?[0-5]\d)?)?$/
 const MOST_SIGNALS = 12
+const MOST_NOTES = 100
+
+export interface NoteCommand {
+  verb: 'save' | 'update' | 'close'
+  argument: string
+}
 
 /** "save: the file as PDF" and "close: the second tab" are ordinary messages. */
-export function noteCommandOf(text: string): { verb: 'save' | 'update' | 'close'; argument: string } | undefined {
+export function noteCommandOf(text: string): NoteCommand | undefined {
   const [, verb, fields = '', close, id = ''] = COMMAND.exec(text) ?? []
   if (close) return { verb: 'close', argument: id }
   return verb ? { verb: verb.toLowerCase() === 'save' ? 'save' : 'update', argument: fields } : undefined
+}
+
+/** What a command does to somebody's notes, and what they are told. A refused one does nothing. */
+export function obeyNoteCommand(
+  { verb, argument }: NoteCommand,
+  notes: readonly Note[],
+  now: string,
+  sentences: Sentences,
+): { reply: string; saved?: Note; closed?: Note } {
+  const reply = (sentence: string, { title, topic_id: id }: Note): string => fill(sentence, { title, id })
+  try {
+    if (verb === 'close') {
+      const closed = findNote(notes, readClosedId(argument))
+      return { closed, reply: reply(sentences.noteClosed, closed) }
+    }
+    const fields = readNoteFields(argument)
+    const before = verb === 'update' ? findNote(notes, fields.topic_id) : undefined
+    const saved = withFields(before, { ...fields, topic_id: before?.topic_id ?? fields.topic_id }, now)
+    if (notes.length >= MOST_NOTES && !notes.some(({ topic_id }) => topic_id === saved.topic_id))
+      refuse('wrong_state', `You can have ${MOST_NOTES} notes at most. Close one first.`)
+    return { saved, reply: reply(before ? sentences.noteUpdated : sentences.noteSaved, saved) }
+  } catch (error) {
+    if (!(error instanceof TurnwiseError)) throw error
+    return { reply: fill(sentences.noteRefused, { cause: error.message }) }
+  }
+}
+
+function findNote(notes: readonly Note[], typed: string | null | undefined): Note {
+  const ids = notes.map(({ topic_id }) => topic_id)
+  const id = idAmong(ids, typed ?? '')
+  const expected = ids.length > 0 ? `expected one of your notes: ${ids.join(', ')}` : 'you have no open notes'
+  return notes.find(({ topic_id }) => topic_id === id) ?? refuse('not_found', `topic_id: ${expected}.`)
 }
 
 /** The id after `close:`, which may be in quotes, or in a field as for `update:`. */

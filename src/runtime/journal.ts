@@ -23,8 +23,8 @@ export interface Entry {
   survives?(events: readonly SessionEvent[]): boolean
   /** What its attachments refer to, which is committed with its events. */
   contents?: readonly Content[]
-  /** Committed with its events, if it has any. */
-  records?: readonly RecordChange[]
+  /** What is committed together with its events, if it has any. */
+  records?(events: readonly SessionEvent[]): readonly RecordChange[]
   resolve(events: SessionEvent[]): void
   reject(error: unknown): void
 }
@@ -161,7 +161,7 @@ export class Journal implements Writer {
     const staged = plugins.stage({ events, state })
     const records = [...staged.flat(), ...spendingRecords({ events, state }), ...loadRecords(this.committed, state)]
     for (const { entry, events } of this.#committing)
-      if (entry.records && events.length > 0) records.push(...entry.records)
+      if (entry.records && events.length > 0) records.push(...entry.records(events))
     const summary = summaryOf(state)
     const guest = this.owner === 'other'
     // A decision that could start nothing may have left something for an owner to start.

@@ -5,7 +5,7 @@ import type { SessionEvent } from '../core/events/index.ts'
 import type { NewSession } from '../core/lifecycle.ts'
 import type { Sentences } from '../core/sentences.ts'
 import type { SessionState } from '../core/state.ts'
-import type { ChannelBinding, PersonInput } from '../core/vocabulary.ts'
+import type { ChannelBinding, Person, PersonInput } from '../core/vocabulary.ts'
 import type { RecordChange, Store } from '../stores/store.ts'
 import type { Clock } from './clock.ts'
 import type { WorkingFolder } from './forks/working-folder.ts'
@@ -28,11 +28,25 @@ export interface Plugin {
   /** Called after each commit, with the records that this plugin put in it. */
   committed?(commit: Commit, records: readonly RecordChange[]): void
   /** Called when a reply is finished. The turn stays live until it answers, fails or runs out of time. */
-  addenda?(state: SessionState, signal: AbortSignal): Promise<Appendix | undefined>
+  addenda?(state: SessionState, signal: AbortSignal): Promise<Written | undefined>
+  /** If it obeys this message as a note command itself, gives the work that does so, with the session as it is by then. */
+  noteTaker?(
+    state: SessionState,
+    text: string,
+  ): ((state: SessionState, by: Person) => Promise<TakenMessage | undefined>) | undefined
   workingFolder?: WorkingFolder
   /** Called before a session is erased from the store, while its records can still be read. It must not await that session. */
   erasing?(sessionId: string): void | Promise<void>
   close?(): void | Promise<void>
+}
+
+/** A reply's addenda, and the records that are committed with them. */
+export type Written = Appendix & { records?: RecordChange[] }
+
+export interface TakenMessage {
+  reply: string
+  /** Committed together with the message. */
+  records: RecordChange[]
 }
 
 export interface Commit {

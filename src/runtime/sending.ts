@@ -24,7 +24,7 @@ import { toJson } from './output.ts'
 import { adaptiveWindow } from './pacing.ts'
 import { namedOperator } from './people/issuing.ts'
 import { relayedFor, toPerson } from './people/person.ts'
-import type { Origin } from './plugin.ts'
+import type { Origin, TakenMessage } from './plugin.ts'
 import type { Session } from './session.ts'
 
 export interface Receipt {
@@ -159,6 +159,8 @@ export async function send(
     if (reserving) releaseReserved = await reserving
     const windowMs = internal ? undefined : await adaptiveWindow(session, message, origin.channel)
     const ifNew = session.head.seq === 0 ? newSession(env, { ...origin, owner: ownerFor(by) }) : undefined
+    const taking = !internal && author === undefined && takeAsNote(session, message, ifNew)
+    const taken = taking ? await taking : undefined
     const { finding, basis } = internal ? NOT_SCREENED : screen(session, id, text)
     const command = {
       type: 'send',
@@ -177,9 +179,12 @@ export async function send(
       windowMs,
       finding,
       basis,
+      noteReply: taken?.reply,
       ifNew,
     } as const
-    return { committed: session.dispatch(command, (events) => !events.some((event) => brings(event, id)), contents) }
+    const survives = (events: readonly SessionEvent[]): boolean => !events.some((event) => brings(event, id))
+    const records = taken && ((events: readonly SessionEvent[]) => (events.some(isNoteCommand) ? taken.records : []))
+    return { committed: session.dispatch(command, { survives, contents, records }) }
   })
   try {
     const { committed, earlier } = await decided
@@ -194,6 +199,26 @@ export async function send(
     releaseReserved?.()
     session.screenings.delete(id)
   }
+}
+
+const isNoteCommand = (event: SessionEvent): boolean => event.type === 'message_received' && event.control === 'note'
+
+function takeAsNote(
+  session: Session,
+  { text, by }: CheckedMessage,
+  ifNew?: NewSession,
+): Promise<TakenMessage | undefined> | undefined {
+  const take = session.env.plugins.all.find(({ noteTaker }) => noteTaker)?.noteTaker?.(session.head, text)
+  // An earlier command's records must be in the store before they are read.
+  return (
+    take &&
+    Promise.resolve(session.commitPending()).then(() => {
+      const state = ifNew
+        ? { ...session.head, owner: ifNew.owner ?? null, channel: ifNew.channel ?? null }
+        : session.head
+      return take(state, asKnownIn(state, by))
+    })
+  )
 }
 
 const brings = (event: SessionEvent, id: string): boolean => event.type === 'message_received' && event.id === id

@@ -122,12 +122,12 @@ export class Session {
   }
 
   /** Decides a command now, and resolves to its events once they are committed. */
-  dispatch(command: Command, survives?: Entry['survives'], contents?: Entry['contents']): Promise<SessionEvent[]> {
+  dispatch(command: Command, more?: Pick<Entry, 'survives' | 'contents' | 'records'>): Promise<SessionEvent[]> {
     return new Promise((resolve, reject) => {
       this.#resumeAfterOutage()
       // What has been streamed comes before whatever this command does to it.
       this.#supervisor.flush()
-      this.#journal.submit({ command, persistent: false, survives, contents, resolve, reject })
+      this.#journal.submit({ command, persistent: false, ...more, resolve, reject })
     })
   }
 

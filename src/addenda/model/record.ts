@@ -7,7 +7,7 @@ import type { Showing, Situation, Utterance } from '../situation.ts'
 import { describeDay, HOUR_MS, timeOfDay } from '../time.ts'
 
 /** The most tokens of each part, by the runtime's estimate, which is about a third too high for English. */
-const TOKENS = { talk: 3000, summary: 700, notes: 600, events: 300, shown: 500, ended: 200 }
+const TOKENS = { talk: 3000, summary: 700, notes: 600, events: 300, reminders: 200, shown: 500, ended: 200 }
 /** People say more of what is open than the agent does, so further back than this only their messages are kept. */
 const TOKENS_WITH_REPLIES = 1500
 const TEXT_TOKENS = { reply: 400, message: 250, earlierReply: 100, title: 70 }
@@ -109,6 +109,10 @@ export function recordOf(situation: Situation, notes: readonly StandingNote[]): 
     Talk: talkLines(talk, situation),
     "The person's notes": within(TOKENS.notes, ranked.values().map(noteLine)),
     Calendar: eventLines,
+    'Reminders that are set, whose matters need no addendum': within(
+      TOKENS.reminders,
+      situation.reminders.map(({ note, dueAt }) => `${day(toMs(dueAt))}: ${titled(note)}`),
+    ),
     'Addenda so far, the latest first': within(TOKENS.shown, shown.toReversed().values().map(shownLine)),
     'Ended: done or dismissed': within(TOKENS.ended, muted.map(({ title }) => titled(title)).reverse()),
     Now: [`${day(now.atMs)} ${timeOfDay(now.atMs, timeZone)}. Answer with the JSON.`],

@@ -30,6 +30,8 @@ export interface TopicMark {
   /** The things that it is about, as base forms. Only older logs have any. */
   terms: string[]
   noteId?: string
+  /** Set if that note belongs to its person, and not to the session. */
+  isPersonal?: true
 }
 
 export const RATINGS = ['useful', 'not_useful', 'done', 'dismissed'] as const

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto'
 import { z } from 'zod'
 import { keysOf } from '../../config/fields.ts'
 import { refuse } from '../../core/errors.ts'
-import { everybodyIn, isFirstOperator, isSamePerson, owns, personNamed } from '../../core/people.ts'
+import { everybodyIn, isFirstOperator, isSamePerson, owns } from '../../core/people.ts'
 import type { SessionState } from '../../core/state.ts'
 import { toIso } from '../../core/time.ts'
 import type { Person } from '../../core/vocabulary.ts'
@@ -39,28 +39,31 @@ export interface Fact {
 
 export type Remembered = Fact & { kind: 'fact' | 'note' }
 
-export const memorySpace = ({ id, role }: Person, kind: 'facts' | 'notes'): string =>
-  `memory/${kind}/${hash('sha256', JSON.stringify([role, id]))}`
+type Shelf = 'facts' | 'notes'
 
-/** The person of that name, if the session is theirs alone, so that what is remembered of them may come up in it. */
-export function personAloneIn(state: SessionState, name: string): Person | undefined {
-  const person = personNamed(state, name)
-  // A relayed author is only a name, and so is a participant to whom the session does not belong.
-  const isKnown = isFirstOperator(person) || state.people.includes(person)
+export const memorySpace = ({ id, role }: Person, shelf: Shelf | 'showings'): string =>
+  `memory/${shelf}/${hash('sha256', JSON.stringify([role, id]))}`
+
+/** Whether the session is this person's alone, so that what is remembered of them may come up in it. */
+export function isAloneIn(state: SessionState, person: Person): boolean {
+  // A participant in a session that is not theirs may be no more than a name on a token.
   const isTheirs = person.role === 'operator' || owns(person, state.owner)
-  const isAlone = everybodyIn(state).every((other) => isSamePerson(other, person))
+  const isRelayed =
+    !isFirstOperator(person) &&
+    state.authors.some(({ name }) => name === person.name) &&
+    !state.people.some((other) => isSamePerson(other, person))
   const isDirect = state.channel === null || state.channel.direct === true
-  return isKnown && isTheirs && isAlone && isDirect ? person : undefined
+  return isTheirs && !isRelayed && isDirect && everybodyIn(state).every((other) => isSamePerson(other, person))
 }
 
 /** The oldest first. */
-export async function readFacts(store: Store, person: Person): Promise<Fact[]> {
-  const records = await store.records(memorySpace(person, 'facts')).catch(storeFailed)
-  return records.map(({ value }) => value as unknown as Fact).sort((a, b) => a.at.localeCompare(b.at))
+export async function readMemory<Kept extends Fact>(store: Store, person: Person, shelf: Shelf): Promise<Kept[]> {
+  const records = await store.records(memorySpace(person, shelf)).catch(storeFailed)
+  return records.map(({ value }) => value as unknown as Kept).sort((a, b) => a.at.localeCompare(b.at))
 }
 
-const recordOf = (person: Person, id: string, fact: Fact | null): RecordChange => ({
-  space: memorySpace(person, 'facts'),
+const recordOf = (person: Person, shelf: Shelf, id: string, fact: Fact | null): RecordChange => ({
+  space: memorySpace(person, shelf),
   key: id,
   sessionId: fact?.sessionId,
   value: fact && asRecord(fact),
@@ -70,18 +73,35 @@ const find = (facts: readonly Fact[], id: string): Fact =>
   facts.find((fact) => fact.id === id) ?? refuse('not_found', `Nothing is remembered with the id "${id}".`)
 
 export async function listMemories({ env }: Engine, person: Person): Promise<Remembered[]> {
-  return (await readFacts(env.store, person)).map((fact) => ({ kind: 'fact', ...fact }))
+  const read = async (shelf: Shelf, kind: Remembered['kind']): Promise<Remembered[]> =>
+    (await readMemory(env.store, person, shelf)).map(({ id, text, at, sessionId }) => ({
+      id,
+      kind,
+      text,
+      at,
+      sessionId,
+    }))
+  return [...(await read('facts', 'fact')), ...(await read('notes', 'note'))]
 }
 
-export async function correctMemory({ env }: Engine, person: Person, id: string, input: FactInput): Promise<void> {
+export function correctMemory(engine: Engine, person: Person, id: string, input: FactInput): Promise<void> {
   const { text } = parseInput(factInput, input)
-  const fact = find(await readFacts(env.store, person), id)
-  await env.store.putRecords([recordOf(person, id, { ...fact, text, at: toIso(env.clock.now()) })]).catch(storeFailed)
+  return replace(engine, person, id, (kept) => ({ ...kept, text, at: toIso(engine.env.clock.now()) }))
 }
 
-export async function eraseMemory({ env }: Engine, person: Person, id: string): Promise<void> {
-  find(await readFacts(env.store, person), id)
-  await env.store.putRecords([recordOf(person, id, null)]).catch(storeFailed)
+export const eraseMemory = (engine: Engine, person: Person, id: string): Promise<void> =>
+  replace(engine, person, id, () => null)
+
+async function replace(
+  { env }: Engine,
+  person: Person,
+  id: string,
+  change: (kept: Fact) => Fact | null,
+): Promise<void> {
+  const notes = await readMemory(env.store, person, 'notes')
+  const shelf = notes.some((note) => note.id === id) ? 'notes' : 'facts'
+  const kept = find(shelf === 'notes' ? notes : await readMemory(env.store, person, shelf), id)
+  await env.store.putRecords([recordOf(person, shelf, id, change(kept))]).catch(storeFailed)
 }
 
 /** A person's facts as one step reads and changes them. The changes are committed with the step's end. */
@@ -116,7 +136,7 @@ export class StepMemory {
   }
 
   records(): RecordChange[] {
-    return [...this.#changes].map(([id, fact]) => recordOf(this.#person, id, fact))
+    return [...this.#changes].map(([id, fact]) => recordOf(this.#person, 'facts', id, fact))
   }
 
   #change(id: string, fact: Fact | null): void {

@@ -67,7 +67,7 @@ export class Inbox {
             ('id' in event && ids.includes(event.id)),
         )
       // If the delivery is not recorded, the worker knows what the log doesn't, and must not go on.
-      this.#session.dispatch(this.#source.claim(ids), survives).catch(() => this.#worker.abort())
+      this.#session.dispatch(this.#source.claim(ids), { survives }).catch(() => this.#worker.abort())
     }
     return copyMessages(taken)
   }

@@ -2,6 +2,7 @@ import { formatDuration, parseDuration } from '../../config/duration.ts'
 import { causeOf } from '../../core/errors.ts'
 import { unreadBatches } from '../../core/live-input.ts'
 import { loadOf } from '../../core/load.ts'
+import { personNamed } from '../../core/people.ts'
 import type { CheckedProposal } from '../../core/proposals.ts'
 import type { WorkOf } from '../../core/work.ts'
 import type { Delta } from '../../view/types.ts'
@@ -9,7 +10,7 @@ import { callContextOf, checkProposal } from '../calls.ts'
 import { TimeLimit } from '../clock.ts'
 import { hasDayBudget, overspentToday } from '../day-budgets.ts'
 import { traceOf } from '../log.ts'
-import { personAloneIn, readFacts, StepMemory } from '../people/memory.ts'
+import { isAloneIn, readMemory, StepMemory } from '../people/memory.ts'
 import type { Session } from '../session.ts'
 import { requestSummaryIfDue } from '../summarizing.ts'
 import { onBehalfOf } from './attribution.ts'
@@ -111,8 +112,9 @@ export class StepWorker extends Worker {
       const reading = parts.inbox.readInput(messages)
       const input = reading ? await reading : messages
       if (agent.runsOwnTools) await env.plugins.workingFolder?.beforeWriting(committed, parts.work.turn.id, this.signal)
-      const person = env.config.memory && personAloneIn(committed, startedBy)
-      if (person) parts.memory = new StepMemory(person, await readFacts(env.store, person), committed, env.clock.now())
+      const person = env.config.memory && personNamed(committed, startedBy)
+      if (person && isAloneIn(committed, person))
+        parts.memory = new StepMemory(person, await readMemory(env.store, person, 'facts'), committed, env.clock.now())
       if (!this.isRunning) return
       await agent.step(createStep(parts, input))
       const proposals = parts.proposals.length > 0 ? await this.#checkProposals() : []

@@ -87,7 +87,7 @@ export abstract class Worker {
     if (!this.isRunning) return
     this.flush()
     this.#end('finished')
-    this.session.tell(report, records)
+    this.session.tell(report, records && (() => records))
   }
 
   /** Ends work that is still going on, such as one past its time limit. */

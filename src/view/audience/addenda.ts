@@ -1,7 +1,7 @@
 import type { AddendaEvents, Addendum, TopicMark } from '../../core/events/addenda.ts'
 import { type Audiences, isReader, type Shape } from './shape.ts'
 
-const TOPIC: Shape<TopicMark> = { title: 'all', terms: 'all', noteId: 'all' }
+const TOPIC: Shape<TopicMark> = { title: 'all', terms: 'all', noteId: 'all', isPersonal: 'all' }
 
 const ADDENDUM: Shape<Addendum> = {
   id: 'all',
