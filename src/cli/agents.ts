@@ -9,6 +9,8 @@ import type { Config } from '../config/index.ts'
 import { causeOf, refuse } from '../core/errors.ts'
 import { importOptional } from '../optional.ts'
 import type { Agent } from '../runtime/agent.ts'
+import { keepKeys } from '../sandbox/keys.ts'
+import { Sandbox, settingOf } from '../sandbox/sandbox.ts'
 
 export interface AgentFlags {
   agent?: string
@@ -18,16 +20,12 @@ export interface AgentFlags {
   runbook?: string
   /** What follows `--`. */
   command?: string[]
-  /** The server's data folder, which the file tools must not reach. */
-  dataDir?: string
-  /** The server's files outside that folder, which they must not reach either. */
-  offLimits?: string[]
 }
 
 /** The agent that the flags, the config or the environment name, in that order. Only that one is loaded. */
 export async function chooseAgent(flags: AgentFlags, base: Config, env: NodeJS.ProcessEnv): Promise<Agent> {
   const config = withFlags(base, flags)
-  const { command = [], dataDir, offLimits = [] } = flags
+  const { command = [] } = flags
   const kind = flags.agent ?? impliedBy(flags) ?? config.agent ?? defaultKind(config, env)
   if (command.length > 0 && kind !== 'acp')
     refuse('invalid_config', `The command "${command[0]}" is only for an ACP agent: add --agent acp, or leave it out.`)
@@ -38,15 +36,15 @@ export async function chooseAgent(flags: AgentFlags, base: Config, env: NodeJS.P
   }
   if (kind !== 'runbook' && kind !== 'model') return loadAgent(resolve(flags.agent ? '.' : config.dir, kind))
 
-  const workdir = config.workdir === undefined ? process.cwd() : resolve(config.dir, config.workdir)
+  const sandbox = sandboxOf(config)
+  const { workdir } = sandbox
   if (!statSync(workdir, { throwIfNoEntry: false })?.isDirectory())
     refuse('invalid_config', `There is no folder ${workdir}: make it, or name another with --workdir.`)
   const commandEnv = withoutSecrets(withoutModelKey(config, env), config.tools.passEnv)
   if (kind === 'runbook') {
-    const { runbookAgent } = await import('../agents/runbook/index.ts')
-    return runbookAgent({
+    const { runbookAgentIn } = await import('../agents/runbook/agent.ts')
+    return runbookAgentIn(sandbox, {
       file: config.runbook && resolve(config.dir, config.runbook),
-      workdir,
       env: commandEnv,
       operatorsOnly: config.sentences.operatorsOnly,
     })
@@ -56,8 +54,11 @@ export async function chooseAgent(flags: AgentFlags, base: Config, env: NodeJS.P
     () => import('../agents/model/from-config.ts'),
     'The model agent',
   )
-  return modelAgentFrom(config, env, { workdir, commandEnv, offLimits: offLimits.concat(dataDir ?? []) })
+  return modelAgentFrom(config, env, { sandbox, commandEnv })
 }
+
+export const sandboxOf = (config: Config): Sandbox =>
+  new Sandbox(config.workdir === undefined ? process.cwd() : resolve(config.dir, config.workdir), settingOf(config))
 
 /** The config with the flags laid over it. A flag's path is relative to the current folder. */
 export function withFlags(config: Config, { model, baseUrl, workdir, runbook }: AgentFlags): Config {
@@ -81,6 +82,7 @@ const defaultKind = (config: Config, env: NodeJS.ProcessEnv): string =>
 async function loadAgent(file: string): Promise<Agent> {
   if (!statSync(file, { throwIfNoEntry: false })?.isFile())
     refuse('invalid_config', `There is no agent at ${file}: --agent takes runbook, model, acp or a module's path.`)
+  keepKeys({ readOnly: [file] })
   const module: { default?: Partial<Agent> } = await import(pathToFileURL(file).href).catch((error: unknown) =>
     refuse('invalid_config', `The agent ${file} could not be loaded: ${causeOf(error)}`),
   )

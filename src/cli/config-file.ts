@@ -4,25 +4,27 @@ import { parse } from 'yaml'
 import { decodeText } from '../channels/files/decoding.ts'
 import { type Config, type ConfigInput, parseConfig } from '../config/index.ts'
 import { causeOf, refuse } from '../core/errors.ts'
-
-export const DEFAULT_FILES = ['turnwise.yaml', 'turnwise.yml', 'turnwise.json']
+import { DEFAULT_CONFIG_FILES } from '../sandbox/known-keys.ts'
 
 export interface LoadedConfig {
   /** The file that was read, if there is one. */
   file: string | undefined
+  /** As it is written there. */
+  text: string
   input: ConfigInput
   config: Config
 }
 
 /** Reads the named config, or else the one in the working folder. */
 export function loadConfig(path?: string): LoadedConfig {
-  const file = path ?? DEFAULT_FILES.find((name) => existsSync(name))
+  const file = path ?? DEFAULT_CONFIG_FILES.find((name) => existsSync(name))
   const dir = dirname(resolve(file ?? 'turnwise.yaml'))
   try {
-    const written = file === undefined ? {} : (parse(readText(file)) ?? {})
+    const text = file === undefined ? '' : readText(file)
+    const written = parse(text) ?? {}
     parseConfig(written, dir)
     const input = withServeDefaults(written)
-    return { file, input, config: parseConfig(input, dir) }
+    return { file, text, input, config: parseConfig(input, dir) }
   } catch (error) {
     return refuse('invalid_config', `${file}: ${causeOf(error)}`)
   }

@@ -1,20 +1,22 @@
+import { randomUUID } from 'node:crypto'
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { LLMock } from '@copilotkit/aimock'
 import { describe, expect, onTestFinished, test } from 'vitest'
+import { processesWith } from '../sandbox/processes.ts'
 import { programs } from '../support/programs.ts'
 import { tempDir } from '../support/runtime.ts'
 import { spawnServer } from '../support/server.ts'
-import { isAlive, pidIn } from './acp-support.ts'
 import { opencodeEnv } from './opencode.ts'
 
 const PATIENT = { timeout: 120_000, interval: 100 }
 
 /** `turnwise serve --agent acp -- opencode acp`, with a model that calls a tool when it is told to. */
-async function setUp(permission?: object) {
+async function setUp(permission?: object, isConfined = false) {
   const dir = tempDir()
   const model = new LLMock({ port: 0 })
   const prompts: string[] = []
+  const mark = randomUUID()
   const call = (name: string, args: object) => ({ toolCalls: [{ name, arguments: JSON.stringify(args) }] })
   const bash = (command: string) => call('bash', { command, description: 'A command' })
   const when = (words: string) => ({
@@ -33,7 +35,13 @@ async function setUp(permission?: object) {
   model.on(when('delegate'), call('task', { description: 'Marker', prompt: 'make a marker', subagent_type: 'general' }))
   model.on(when('write notes'), call('write', { filePath: join(dir, 'notes.txt'), content: 'one\n' }))
   for (const name of ['first', 'second'])
-    model.on(when(`sleep ${name}`), bash(`trap "" TERM; echo $$ > ${name}.pid; sleep 120`))
+    model.on(
+      when(`sleep ${name}`),
+      bash(`(setsid sh -c 'trap "" TERM; touch ${name}; sleep 120; :' ${mark} &); sleep 120`),
+    )
+  const beside = join(tempDir(), 'beside')
+  const look = `cat turnwise.json .turnwise/server.json; env; sh -c "touch ${beside}"; touch marker`
+  model.on(when('look around'), bash(look))
   model.on({ predicate: ({ messages }) => prompts.push(JSON.stringify(messages)) > 0 }, { content: 'I remember.' })
   await model.start()
   onTestFinished(() => model.stop())
@@ -41,11 +49,12 @@ async function setUp(permission?: object) {
   const options = {
     dir,
     args: ['--agent', 'acp', '--', programs.opencode ?? '', 'acp'],
-    env: opencodeEnv(tempDir(), model.url, permission),
+    env: { ...opencodeEnv(tempDir(), model.url, permission), SLACK_BOT_TOKEN: 'of-the-server' },
     config: {
       acp: { gates: { edit: 'undo' }, startTime: '2m' },
       undo: { window: '50ms' },
       addenda: { enabled: false },
+      sandbox: isConfined ? { hosts: [new URL(model.url).host] } : undefined,
     },
   }
   let server = await spawnServer(options)
@@ -62,7 +71,7 @@ async function setUp(permission?: object) {
     server = await spawnServer(options)
   }
   const problems = async () => (await server.request('GET', '/info')).body.problems
-  return { dir, problems, prompts, post, settled, say, crash }
+  return { dir, beside, mark, problems, prompts, post, settled, say, crash }
 }
 
 describe.skipIf(!programs.opencode)('the real opencode', { timeout: 400_000 }, () => {
@@ -110,23 +119,34 @@ describe.skipIf(!programs.opencode)('the real opencode', { timeout: 400_000 }, (
     expect(await problems()).toEqual([])
   })
 
+  test.each([false, true])("cannot reach the server's keys (confined: %s)", async (isConfined) => {
+    const { dir, beside, problems, post, settled, say } = await setUp(undefined, isConfined)
+    await post(`actions/${(await say('look around')).action.id}/approve`)
+    const { text, action } = await settled()
+    expect(text).toBe('All done.')
+    expect(action.output).toContain('OPENCODE_PURE=1')
+    expect(action.output).not.toMatch(/startTime|"pid"|TURNWISE_TOKEN|of-the-server/)
+    expect([existsSync(join(dir, 'marker')), existsSync(beside)]).toEqual([true, !isConfined])
+    expect(await problems()).toEqual([])
+  })
+
   test('runs no command through a subagent, and does not hang on one', async () => {
     const { dir, say } = await setUp()
     expect((await say('delegate')).state).toBe('done')
     expect(existsSync(join(dir, 'marker'))).toBe(false)
   })
 
-  test('leaves no command behind after a stop or kill -9, and resumes its session', async () => {
-    const { dir, prompts, post, settled, say, crash } = await setUp()
+  test('leaves no daemon behind after a stop or kill -9, and resumes its session', async () => {
+    const { dir, mark, prompts, post, settled, say, crash } = await setUp()
     for (const [name, end] of [
       ['first', () => post('stop')],
       ['second', crash],
     ] as const) {
       await post(`actions/${(await say(`sleep ${name}`)).action.id}/approve`)
-      const pid = await pidIn(dir, `${name}.pid`)
-      expect(isAlive(pid)).toBe(true)
+      await expect.poll(() => existsSync(join(dir, name)), PATIENT).toBe(true)
+      expect(processesWith(mark)).not.toEqual([])
       await end()
-      await expect.poll(() => isAlive(pid)).toBe(false)
+      await expect.poll(() => processesWith(mark)).toEqual([])
       expect((await settled()).action.state).toBe('interrupted')
     }
 

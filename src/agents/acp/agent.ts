@@ -19,6 +19,7 @@ type Memo = z.output<typeof memoShape>
 
 const CATCH_UP_TURNS = 10
 const NOT_FOR_PARTICIPANTS = 'The coding agent was not asked: it works for participants only with acp.participants'
+const IF_REFUSED = 'If the sandbox refuses something that you need, say so, and what it was.'
 
 export function createAcpAgent(
   launch: Launch,
@@ -46,6 +47,9 @@ export function createAcpAgent(
       connection.accepts,
     )
     if (prompt.length === 0) return
+    // Its commands are its own, so nothing else would tell it why one fails.
+    const { briefing } = launch.sandbox
+    if (briefing && !known) prompt.unshift({ type: 'text', text: `[${briefing} ${IF_REFUSED}]` })
     noteHeard(history.filter((entry) => entry.type === 'message'))
     await new Exchange({ name: launch.name, step, connection, settings, unasked, noteHeard }).run(prompt)
   }
@@ -57,7 +61,14 @@ export function createAcpAgent(
     runsOwnTools: true,
     whileBusy: settings.steering ? 'extend' : undefined,
     timeout: formatDuration(settings.stepTimeMs),
-    start: (given) => void Object.assign(host, given),
+    confinement: () => launch.sandbox.confinement(),
+    start(given) {
+      Object.assign(host, given)
+      const { sandbox, name } = launch
+      sandbox.start(given)
+      if (sandbox.setting && sandbox.confinement() === 'confined' && sandbox.setting.hosts.length === 0)
+        given.setProblem('sandbox/model', `${name} is confined, and reaches its model only if sandbox.hosts lists it.`)
+    },
     step(step) {
       // Its tools are its own, and it asks about only some of them, so no gate can keep them from a participant.
       if (isParticipantsTurn(step) && !settings.participants)

@@ -2,6 +2,7 @@ import * as acp from '@agentclientprotocol/sdk'
 import type { AcpSettings } from '../../config/acp.ts'
 import { formatDuration } from '../../config/duration.ts'
 import { type Logger, traceOf } from '../../runtime/log.ts'
+import type { Enclosure } from '../../sandbox/enclosure.ts'
 import type { Launch } from './launch.ts'
 import { chooseAskingMode, type Modes } from './modes.ts'
 import { AgentProcess } from './process.ts'
@@ -23,16 +24,18 @@ export class Connection {
   readonly #launch: Launch
   readonly #settings: AcpSettings
   readonly #log: Logger
+  readonly #enclosure: Enclosure
   readonly #process: AgentProcess
   readonly #peer: acp.ClientConnection
   #greeting: acp.InitializeResponse | undefined
   #opened: Promise<void> | undefined
 
-  constructor(launch: Launch, settings: AcpSettings, log: Logger) {
+  constructor(launch: Launch, enclosure: Enclosure, settings: AcpSettings, log: Logger) {
     this.#launch = launch
     this.#settings = settings
     this.#log = log
-    this.#process = new AgentProcess(launch, log)
+    this.#enclosure = enclosure
+    this.#process = new AgentProcess(launch.name, enclosure, log)
     this.#peer = acp
       .client({ name: 'turnwise' })
       .onNotification('session/update', ({ params }) => {
@@ -47,6 +50,11 @@ export class Connection {
 
   get isClosed(): boolean {
     return this.#peer.signal.aborted
+  }
+
+  /** Whether the server has keys by now that this process could reach. */
+  get isStale(): boolean {
+    return this.#enclosure.isStale()
   }
 
   get accepts(): acp.PromptCapabilities {

@@ -1,7 +1,12 @@
-import { accessSync, constants, statSync } from 'node:fs'
+import { statSync } from 'node:fs'
 import { basename, delimiter, resolve } from 'node:path'
 import type { Config } from '../../config/index.ts'
 import { refuse } from '../../core/errors.ts'
+import type { Enclosure } from '../../sandbox/enclosure.ts'
+import { Sandbox, settingOf } from '../../sandbox/sandbox.ts'
+import { isProgram } from '../../sandbox/system.ts'
+import { serversVariables, withoutSecrets } from '../tools/environment.ts'
+import { isProvidersVariable, recordFolders } from './homes.ts'
 
 /** How to start the agent's process. */
 export interface Launch {
@@ -9,11 +14,18 @@ export interface Launch {
   program: string
   args: string[]
   cwd: string
+  /** What it gets beside the harmless part of our environment. */
   env: NodeJS.ProcessEnv
+  /** The variables that it gets although they look like secrets. */
+  passEnv: string[]
+  sandbox: Sandbox
+  /** What it may write beside the working folder. */
+  writable: string[]
 }
 
 /** Refuses a command that cannot work at the start, rather than at the first turn. */
-export function launchOf({ acp, dir, workdir }: Config, command: string[]): Launch {
+export function launchOf(config: Config, command: string[]): Launch {
+  const { acp, dir, workdir, tools } = config
   const [name, ...args] = command.length > 0 ? command : acp.command
   if (!name) {
     refuse(
@@ -25,21 +37,21 @@ export function launchOf({ acp, dir, workdir }: Config, command: string[]): Laun
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
     refuse('invalid_config', `workdir: there is no folder ${cwd}, so make it or name another.`)
   }
-  // The agent needs its provider's keys, but with our token it could approve its own requests.
-  const inherited = Object.entries(process.env).filter(([key]) => !key.startsWith('TURNWISE_'))
-  const env = { ...Object.fromEntries(inherited), ...acp.env }
+  const env = { ...process.env, ...acp.env }
   const base = command.length > 0 ? process.cwd() : dir
   const folders = name === basename(name) ? (env.PATH ?? '').split(delimiter) : [base]
   const program = folders.map((folder) => resolve(folder, name)).find(isProgram)
   if (!program) refuse('invalid_config', `There is no program "${name}" to run: install it, or give its full path.`)
-  return { name: basename(name), program, args, cwd, env }
+  const sandbox = new Sandbox(cwd, settingOf(config))
+  const writable = recordFolders([name, ...args], env)
+  return { name: basename(name), program, args, cwd, env: acp.env, passEnv: tools.passEnv, sandbox, writable }
 }
 
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK)
-    return statSync(path).isFile()
-  } catch {
-    return false
-  }
+/** One run of it, in its sandbox. */
+export async function encloseLaunch(launch: Launch, wantsLifeline: boolean): Promise<Enclosure> {
+  const { name, program, args, cwd, passEnv, sandbox, writable } = launch
+  const isServers = serversVariables(process.env)
+  const forItsModel = Object.keys(process.env).filter((key) => isProvidersVariable(key) && !isServers(key))
+  const env = { ...withoutSecrets(process.env, [...passEnv, ...forItsModel]), ...launch.env }
+  return sandbox.enclose({ program, args, cwd, env }, { name, writable, wantsLifeline })
 }

@@ -3,7 +3,7 @@ import { basename } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { z } from 'zod'
 import { spawnGroup } from '../tools/process-group.ts'
-import type { Launch } from './launch.ts'
+import { encloseLaunch, type Launch } from './launch.ts'
 
 // opencode asks about nothing by default. `OPENCODE_PERMISSION` is laid over its config, and the last rule that
 // matches wins, so its own rules are read first: a plain "ask" would lift what its user has denied.
@@ -30,8 +30,8 @@ export async function withOpencodeAsking(launch: Launch, limitMs: number): Promi
 }
 
 /** None if it cannot say. */
-async function ownPermissions({ program, args, cwd, env }: Launch, limitMs: number): Promise<Permissions> {
-  const { child, end } = spawnGroup(program, args, { cwd, env })
+async function ownPermissions(launch: Launch, limitMs: number): Promise<Permissions> {
+  const { child, end } = spawnGroup(await encloseLaunch(launch, true))
   const timer = setTimeout(end, limitMs)
   try {
     child.stdin.on('error', () => {}).end()

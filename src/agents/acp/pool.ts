@@ -2,10 +2,12 @@ import { EventEmitter, once } from 'node:events'
 import type { AcpSettings } from '../../config/acp.ts'
 import type { AgentHost } from '../../runtime/agent.ts'
 import { Connection } from './connection.ts'
-import type { Launch } from './launch.ts'
+import { encloseLaunch, type Launch } from './launch.ts'
 
 interface Entry {
-  connection: Connection
+  started: Promise<Connection>
+  /** Set once it has started. */
+  connection?: Connection
   /** Set while no step uses the process. */
   idleTimer?: NodeJS.Timeout
 }
@@ -40,6 +42,7 @@ export class Pool {
       signal.throwIfAborted()
     }
     try {
+      entry.connection = await entry.started
       await entry.connection.open(earlierId)
       this.#hasStartedOnce = true
       this.#changes.emit('room')
@@ -50,7 +53,7 @@ export class Pool {
   }
 
   async forget(key: string): Promise<void> {
-    await this.#entries.get(key)?.connection.erase()
+    await this.#entries.get(key)?.connection?.erase()
     await this.#drop(key)
   }
 
@@ -62,7 +65,7 @@ export class Pool {
   #take(key: string | symbol): Entry | undefined {
     const own = this.#entries.get(key)
     if (own && !own.idleTimer) return undefined
-    if (own && !own.connection.isClosed) {
+    if (own?.connection && !own.connection.isClosed && !own.connection.isStale) {
       clearTimeout(own.idleTimer)
       own.idleTimer = undefined
       return own
@@ -75,14 +78,18 @@ export class Pool {
       if (idleKey === undefined) return undefined
       void this.#drop(idleKey)
     }
-    const entry = { connection: new Connection(this.#launch, this.#settings, this.#host.log) }
+    const entry = { started: this.#start() }
     this.#entries.set(key, entry)
     return entry
   }
 
+  async #start(): Promise<Connection> {
+    return new Connection(this.#launch, await encloseLaunch(this.#launch, false), this.#settings, this.#host.log)
+  }
+
   #giveBack(key: string | symbol, entry: Entry): void {
     if (this.#entries.get(key) !== entry) return
-    if (typeof key === 'symbol' || entry.connection.isClosed) return void this.#drop(key)
+    if (typeof key === 'symbol' || !entry.connection || entry.connection.isClosed) return void this.#drop(key)
     entry.idleTimer = setTimeout(() => this.#drop(key), this.#settings.idleTimeMs)
     this.#entries.delete(key)
     this.#entries.set(key, entry)
@@ -94,7 +101,10 @@ export class Pool {
     if (!entry) return
     this.#entries.delete(key)
     clearTimeout(entry.idleTimer)
-    const ended = entry.connection.close()
+    const ended = entry.started.then(
+      (connection) => connection.close(),
+      () => {},
+    )
     this.#ending.add(ended)
     this.#changes.emit('room')
     await ended

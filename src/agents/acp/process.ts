@@ -2,8 +2,8 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
 import { stripVTControlCharacters } from 'node:util'
 import type { Stream } from '@agentclientprotocol/sdk'
 import type { Logger } from '../../runtime/log.ts'
+import type { Enclosure } from '../../sandbox/enclosure.ts'
 import { type KeeperReport, keep } from './keeper.ts'
-import type { Launch } from './launch.ts'
 import { readMessages } from './wire.ts'
 
 const STDERR_TAIL_CHARS = 1000
@@ -21,7 +21,9 @@ export class AgentProcess {
   #stray = ''
   #strayCount = 0
 
-  constructor({ name, program, args, cwd, env }: Launch, log: Logger) {
+  /** It releases the enclosure when all is gone. */
+  constructor(name: string, enclosure: Enclosure, log: Logger) {
+    const { program, args, cwd, env, exposed, release } = enclosure
     // Detached, so that a signal to our own process group leaves it time to clear up.
     const keeper = spawn(process.execPath, ['--eval', `(${keep})()`, '--', program, ...args], {
       cwd,
@@ -37,8 +39,10 @@ export class AgentProcess {
         resolve()
       })
     })
+    void this.#gone.then(release)
+    exposed.addEventListener('abort', () => this.end())
     keeper.on('message', (report: KeeperReport) => {
-      if ('ended' in report) this.#how = report.ended
+      if ('ended' in report) this.#how = exposed.reason ?? report.ended
     })
     // A daemon that got away may hold the pipes open.
     keeper.on('exit', () => setTimeout(() => this.#closePipes(), DRAIN_MS).unref())

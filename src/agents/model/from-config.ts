@@ -1,22 +1,23 @@
-import { resolve } from 'node:path'
 import type { Config } from '../../config/index.ts'
 import { refuse } from '../../core/errors.ts'
 import type { Agent } from '../../runtime/agent.ts'
-import { fileTools, mcpTools, shellTool } from '../tools/index.ts'
+import type { Sandbox } from '../../sandbox/sandbox.ts'
+import { fileToolsIn } from '../tools/guarded-files.ts'
+import { mcpToolsIn } from '../tools/mcp.ts'
+import { shellToolIn } from '../tools/shell.ts'
 import { requireNamesAmong } from '../tools/tool-name.ts'
 import { modelAgent } from './agent.ts'
 import { hasModel, withoutModelKey } from './choice.ts'
 import { configuredModel } from './configured.ts'
 
 export interface Workplace {
-  workdir: string
+  sandbox: Sandbox
   commandEnv: NodeJS.ProcessEnv
-  offLimits: readonly string[]
 }
 
 /** The model agent of `turnwise serve`. */
 export async function modelAgentFrom(config: Config, env: NodeJS.ProcessEnv, workplace: Workplace): Promise<Agent> {
-  const { workdir, commandEnv } = workplace
+  const { sandbox, commandEnv } = workplace
   if (!hasModel(config, env))
     refuse(
       'invalid_config',
@@ -25,16 +26,14 @@ export async function modelAgentFrom(config: Config, env: NodeJS.ProcessEnv, wor
   const model = await configuredModel(config, env)
   const { participants } = config.tools
   requireNamesAmong(config.tools.enabled, participants, 'tools.participants')
+  const unconfined = config.sandbox ? config.sandbox.unconfinedMcpServers : []
+  requireNamesAmong(Object.keys(config.mcpServers), unconfined, 'sandbox.unconfinedMcpServers')
   const ours = {
-    shell: shellTool({ workdir, env: commandEnv, participants: participants.includes('shell') }),
-    ...fileTools({
-      workdir,
-      offLimits: serverPaths(config, workplace),
-      participants: participants.filter((name) => name !== 'shell'),
-    }),
+    shell: shellToolIn(sandbox, { env: commandEnv, participants: participants.includes('shell') }),
+    ...fileToolsIn(sandbox, { participants: participants.filter((name) => name !== 'shell') }),
   }
   const enabled = Object.fromEntries(config.tools.enabled.map((name) => [name, ours[name]]))
-  const mcp = await mcpTools(config.mcpServers, { workdir: config.dir, env: withoutModelKey(config, env) })
+  const mcp = await mcpToolsIn(config.mcpServers, { workdir: config.dir, env: withoutModelKey(config, env), sandbox })
   return modelAgent({
     ...model,
     instructions: config.model.instructions,
@@ -42,13 +41,10 @@ export async function modelAgentFrom(config: Config, env: NodeJS.ProcessEnv, wor
     requestsTakeOver: config.model.requestsTakeOver,
     closing: config.addenda.closing,
     tooLong: config.sentences.tooLong,
-    start: mcp.start,
+    start(host) {
+      if (config.tools.enabled.includes('shell')) sandbox.start(host)
+      mcp.start(host)
+    },
     close: mcp.close,
   })
-}
-
-/** With the token the model could approve its own actions, and with a response file answer its own questions. */
-function serverPaths({ dir, questions, googleChat }: Config, { offLimits }: Workplace): string[] {
-  const configured = [questions.dir, googleChat?.credentials].flatMap((path) => (path ? [resolve(dir, path)] : []))
-  return [...offLimits.map((path) => resolve(path)), ...configured]
 }

@@ -21,10 +21,11 @@ const PASSED = 'Passed.\n'
 
 /** The output of a check that passed. For any other it throws, so that the action ends as the check did. */
 export function judgeCommand({ expect, stopOnFailure }: CommandCheck, result: CommandResult): string {
-  const { exitCode, wasKilled, ending, output } = result
+  const { exitCode, wasKilled, ending, output, refusal } = result
   if (wasKilled && exitCode !== expect.exitCode) throw new OutcomeUnknown(`The command ${ending}.`, { output })
   const fault = faultOf(expect, result)
-  if (fault) throw new ActionFailed(`${CHECK_FAILED}${fault}.`, { output, othersGoOn: !stopOnFailure })
+  const reason = `${CHECK_FAILED}${fault}. ${refusal.text}`.trim()
+  if (fault) throw new ActionFailed(reason, { output, othersGoOn: !stopOnFailure })
   return PASSED + output
 }
 

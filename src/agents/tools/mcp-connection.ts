@@ -1,15 +1,17 @@
 import { Client, ProtocolError, SdkHttpError, type Transport } from '@modelcontextprotocol/client'
 import type { McpServerConfig } from '../../config/agents.ts'
 import { causeOf, refuse } from '../../core/errors.ts'
+import type { Confinement } from '../../core/vocabulary.ts'
+import type { Sandbox } from '../../sandbox/sandbox.ts'
 import { withoutSecrets } from './environment.ts'
 import { CommandTransport, HttpTransport } from './mcp-transports.ts'
-import { spawnGroup } from './process-group.ts'
 
 export interface Surroundings {
   /** Where a server's command starts. Default: the current folder. */
   workdir: string
   /** What `${NAME}` in `env` and `headers` is read from. A command gets it without its secrets. */
   env: NodeJS.ProcessEnv
+  sandbox: Sandbox
 }
 
 /** One MCP server. A connection that is lost is made again by the next call, and no call is ever repeated. */
@@ -26,7 +28,29 @@ export class McpConnection {
     this.#surroundings = surroundings
   }
 
-  client(): Promise<Client> {
+  /** None for a server that we don't start. */
+  get confinement(): Confinement | undefined {
+    if (this.config.url) return undefined
+    const confinement = this.#surroundings.sandbox.confinement()
+    return confinement === 'confined' && this.#isUnconfined ? 'keys_hidden' : confinement
+  }
+
+  get #isUnconfined(): boolean {
+    const { setting } = this.#surroundings.sandbox
+    return setting !== false && setting.unconfinedMcpServers.includes(this.name)
+  }
+
+  /** Ends a command that was started before some of the keys were there to hide. The next call starts it again. */
+  async dropIfStale(): Promise<void> {
+    const transport = this.#transport
+    if (!(transport instanceof CommandTransport && transport.isStale)) return
+    this.#transport = undefined
+    this.#client = undefined
+    await transport.close()
+  }
+
+  async client(): Promise<Client> {
+    await this.dropIfStale()
     this.#client ??= this.#connect().catch((error: unknown) => {
       this.#client = undefined
       const said = this.#transport instanceof CommandTransport ? this.#transport.stderr : ''
@@ -73,11 +97,10 @@ export class McpConnection {
   #newTransport(): Transport {
     const { command = '', args, url, env, headers } = this.config
     if (url) return new HttpTransport(new URL(url), { requestInit: { headers: this.#fill(headers) } })
-    const options = {
-      cwd: this.#surroundings.workdir,
-      env: { ...withoutSecrets(this.#surroundings.env), ...this.#fill(env) },
-    }
-    return new CommandTransport(() => spawnGroup(command, args, options))
+    const { workdir: cwd, sandbox, env: ours } = this.#surroundings
+    const program = { program: command, args, cwd, env: { ...withoutSecrets(ours), ...this.#fill(env) } }
+    const options = { outside: this.#isUnconfined, wantsLifeline: true, name: `the MCP server "${this.name}"` }
+    return new CommandTransport(() => sandbox.enclose(program, options))
   }
 
   #fill(values: Record<string, string>): Record<string, string> {

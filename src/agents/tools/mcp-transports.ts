@@ -8,7 +8,8 @@ import {
   serializeMessage,
   type Transport,
 } from '@modelcontextprotocol/client'
-import type { ProcessGroup } from './process-group.ts'
+import type { Enclosure } from '../../sandbox/enclosure.ts'
+import { type ProcessGroup, spawnGroup } from './process-group.ts'
 
 const KEPT_STDERR_CHARS = 500
 
@@ -19,16 +20,25 @@ export class CommandTransport implements Transport {
   onmessage?: (message: JSONRPCMessage) => void
   /** The end of what it has written there, which says why it could not start. */
   stderr = ''
-  readonly #spawn: () => ProcessGroup
+  readonly #enclose: () => Promise<Enclosure>
   readonly #buffer = new ReadBuffer()
+  #enclosure: Enclosure | undefined
   #group: ProcessGroup | undefined
+  #isClosed = false
 
-  constructor(spawn: () => ProcessGroup) {
-    this.#spawn = spawn
+  constructor(enclose: () => Promise<Enclosure>) {
+    this.#enclose = enclose
+  }
+
+  /** Whether the server has keys by now that the command could reach. */
+  get isStale(): boolean {
+    return this.#enclosure?.isStale() ?? false
   }
 
   async start(): Promise<void> {
-    this.#group = this.#spawn()
+    this.#enclosure = await this.#enclose()
+    this.#group = spawnGroup(this.#enclosure)
+    if (this.#isClosed) void this.close()
     const { child } = this.#group
     child.stdin.on('error', (error) => this.onerror?.(error))
     child.stdout.on('data', (chunk: Buffer) => this.#receive(chunk))
@@ -44,6 +54,7 @@ export class CommandTransport implements Transport {
   }
 
   async close(): Promise<void> {
+    this.#isClosed = true
     await this.#group?.end()
   }
 

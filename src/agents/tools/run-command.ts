@@ -1,6 +1,9 @@
 import { existsSync } from 'node:fs'
 import { constants } from 'node:os'
 import { stripVTControlCharacters } from 'node:util'
+import type { Refusal } from '../../sandbox/refusals.ts'
+import type { Sandbox } from '../../sandbox/sandbox.ts'
+import { withoutSecrets } from './environment.ts'
 import { spawnGroup } from './process-group.ts'
 
 /** Bash takes a socket for a remote login and would read `.bashrc`, where people export the secrets that we left out. */
@@ -21,8 +24,11 @@ export const signalBehind = (exitCode: number | undefined): string | undefined =
   SIGNALS_BY_EXIT_CODE.get(exitCode ?? 0)
 
 export interface CommandOptions {
-  cwd: string
-  env: NodeJS.ProcessEnv
+  /** It starts in the sandbox's working folder. */
+  sandbox: Sandbox
+  outside?: boolean
+  /** Default: this process's, without its secrets. */
+  env?: NodeJS.ProcessEnv
   signal: AbortSignal
   /** How much of the output to keep: half from its head, and half from its tail. */
   mostChars: number
@@ -38,22 +44,31 @@ export interface CommandResult {
   ending: string
   /** Standard output and standard error, in the order that they were written. */
   output: string
+  refusal: Refusal
 }
 
 /** Runs a shell command to its end. An abort ends its whole process group, and then rejects. */
 export async function runCommand(command: string, options: CommandOptions): Promise<CommandResult> {
-  const { cwd, env, signal, mostChars, onOutput } = options
+  const { sandbox, outside, env = withoutSecrets(process.env), signal, mostChars, onOutput } = options
+  const cwd = sandbox.workdir
   signal.throwIfAborted()
   if (!existsSync(cwd)) throw new Error(`The working folder ${cwd} does not exist.`)
   const joinStreams = ['-c', 'exec "$@" </dev/null 2>&1', 'sh', ...SHELL, '-c', command]
-  const { child, end } = spawnGroup('/bin/sh', joinStreams, { cwd, env: { ...env, ...UNATTENDED } })
+  const program = { program: '/bin/sh', args: joinStreams, cwd, env: { ...env, ...UNATTENDED } }
+  const enclosure = await sandbox.enclose(program, { outside, wantsLifeline: true })
+  if (signal.aborted) enclosure.release()
+  signal.throwIfAborted()
+  const { child, end } = spawnGroup(enclosure)
   const kept = new HeadAndTail(mostChars)
   child.stdin.on('error', () => {}).end()
-  child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
-    const text = stripVTControlCharacters(chunk)
-    kept.add(text)
-    onOutput(text)
-  })
+  // On standard error, only the sandbox itself can say something: why it could not start.
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.setEncoding('utf8').on('data', (chunk: string) => {
+      const text = stripVTControlCharacters(chunk)
+      kept.add(text)
+      onOutput(text)
+    })
+  }
   // A daemon that left the group may hold the output open for ever.
   child.once('exit', async () => {
     await end()
@@ -66,10 +81,16 @@ export async function runCommand(command: string, options: CommandOptions): Prom
     })
     // A command that finished in spite of the abort is reported, since the record must say so.
     if (exitCode !== 0) signal.throwIfAborted()
+    // What it left behind is known only once all of it is gone.
+    if (enclosure.hasLifeline) await end()
+    const output = kept.toString()
+    const refusal = enclosure.refusalIn(output, exitCode !== 0)
+    if (exitCode !== 0 && enclosure.exposed.aborted)
+      return { exitCode, wasKilled: true, ending: enclosure.exposed.reason, output, refusal }
     const killer = exitCode === null ? killedBy : signalBehind(exitCode)
     const exit = `exited with code ${exitCode}${killer ? `, as after ${killer}` : ''}`
     const ending = exitCode === null ? `was ended by ${killedBy}` : exit
-    return { exitCode, wasKilled: Boolean(killer), ending, output: kept.toString() }
+    return { exitCode, wasKilled: Boolean(killer), ending, output, refusal }
   } finally {
     signal.removeEventListener('abort', end)
   }

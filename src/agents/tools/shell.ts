@@ -1,18 +1,19 @@
-import { resolve } from 'node:path'
 import { z } from 'zod'
 import type { Tool } from '../../runtime/agent.ts'
 import { capText } from '../../runtime/output.ts'
 import { ActionFailed, OutcomeUnknown } from '../../runtime/tool-errors.ts'
-import { withoutSecrets } from './environment.ts'
+import { type Sandbox, type SandboxOption, sandboxIn } from '../../sandbox/sandbox.ts'
 import { forParticipants } from './participants.ts'
 import { runCommand } from './run-command.ts'
 
 const MOST_OUTPUT_CHARS = 30_000
 const LONGEST_DESCRIPTION = 300
 const LONGEST_ESTIMATE_MINUTES = 240
+const ASK_FOR_OUTSIDE =
+  'If there is no other way, ask to run it again with outsideSandbox, which a person must approve.'
 
-export interface ShellOptions {
-  /** Where commands start. They are not confined to it. Default: the current folder. */
+export interface ShellOptions extends SandboxOption {
+  /** Where commands start. Only `sandbox: true` confines them to it. Default: the current folder. */
   workdir?: string
   /** Default: this process's, without its secrets. */
   env?: NodeJS.ProcessEnv
@@ -20,7 +21,7 @@ export interface ShellOptions {
   participants?: boolean
 }
 
-const input = z.object({
+const plainInput = z.object({
   command: z.string().min(1).describe('A command line for bash.'),
   estimateMinutes: z
     .number()
@@ -29,31 +30,46 @@ const input = z.object({
     .optional()
     .describe('Give it if the command should take a minute or more. It also raises the time limit.'),
 })
+const confinedInput = plainInput.extend({
+  outsideSandbox: z
+    .boolean()
+    .optional()
+    .describe('Set it only if the sandbox has refused this command. A person must then approve it.'),
+})
+type ShellTool = Tool<z.output<typeof confinedInput>>
 
 /** Runs a command after approval. An exit code other than 0 fails the action, which cancels the gated ones after it. */
-export function shellTool({
-  workdir = '.',
-  env = withoutSecrets(process.env),
-  participants = false,
-}: ShellOptions = {}): Tool<z.output<typeof input>> {
-  const cwd = resolve(workdir)
+export function shellTool({ workdir = '.', sandbox, ...options }: ShellOptions = {}): ShellTool {
+  return shellToolIn(sandboxIn(workdir, sandbox), options)
+}
+
+export function shellToolIn(
+  sandbox: Sandbox,
+  { env, participants = false }: Pick<ShellOptions, 'env' | 'participants'>,
+): ShellTool {
+  const hasOutside = sandbox.isToConfine && sandbox.confinement() === 'confined'
   return {
     description:
       `Runs a shell command in the working folder, on ${process.platform}, and gives its output. It has no input and ` +
-      'no terminal. Each call is a new shell, and whatever it leaves in the background is ended with it.',
-    input,
+      'no terminal. Each call is a new shell, and whatever it leaves in the background is ended with it.' +
+      (hasOutside ? ` ${sandbox.briefing}` : ''),
+    input: hasOutside ? confinedInput : plainInput,
     gate: 'approve',
     ...forParticipants(participants, 'run a command'),
+    confinement: ({ outsideSandbox }) => sandbox.confinement(outsideSandbox),
     estimate: ({ estimateMinutes }) => (estimateMinutes ? `${Math.ceil(estimateMinutes * 60)}s` : undefined),
-    describe: ({ command }) => `run ${capText(command, LONGEST_DESCRIPTION).replaceAll('\n', ' ⏎ ')}`,
-    subject: ({ command }) => ({ command, workdir: cwd }),
+    describe: ({ command, outsideSandbox }) =>
+      `run ${outsideSandbox ? 'outside the sandbox: ' : ''}${capText(command, LONGEST_DESCRIPTION).replaceAll('\n', ' ⏎ ')}`,
+    subject: ({ command }) => ({ command, workdir: sandbox.workdir }),
     preview: ({ command }) => ({ kind: 'command', text: command }),
-    async run({ command }, { signal, write }) {
-      const options = { cwd, env, signal, mostChars: MOST_OUTPUT_CHARS, onOutput: write }
-      const { exitCode, wasKilled, ending, output } = await runCommand(command, options)
-      if (wasKilled) throw new OutcomeUnknown(`The command ${ending}.`, { output })
-      if (exitCode !== 0) throw new ActionFailed(`The command ${ending}.`, { output })
-      return output
+    async run({ command, outsideSandbox: outside }, { signal, write }) {
+      const options = { sandbox, outside, env, signal, mostChars: MOST_OUTPUT_CHARS, onOutput: write }
+      const { exitCode, wasKilled, ending, output, refusal } = await runCommand(command, options)
+      const note = refusal.mayWorkOutside && hasOutside ? `${refusal.text} ${ASK_FOR_OUTSIDE}` : refusal.text
+      const reason = `The command ${ending}. ${note}`.trim()
+      if (wasKilled) throw new OutcomeUnknown(reason, { output })
+      if (exitCode !== 0) throw new ActionFailed(reason, { output })
+      return note ? `${output}\n[${note}]` : output
     },
   }
 }

@@ -1,8 +1,8 @@
 import { checkChannels } from '../../channels/doctor.ts'
-import type { Config } from '../../config/index.ts'
-import type { AgentFlags } from '../agents.ts'
-import { loadConfig } from '../config-file.ts'
+import { type AgentFlags, sandboxOf, withFlags } from '../agents.ts'
+import { type LoadedConfig, loadConfig } from '../config-file.ts'
 import { DataFolder } from '../data-folder.ts'
+import { keepServerKeys, openStoreNotice } from '../server-keys.ts'
 import { storeAddress } from '../stores.ts'
 import { pad, plural, wrap } from '../terminal/layout.ts'
 import { jsonLine, printable } from '../terminal/printable.ts'
@@ -10,6 +10,7 @@ import { styleFor } from '../terminal/style.ts'
 import { checkChosenAgent, checkModel } from './agent.ts'
 import { checkCalendars } from './calendars.ts'
 import { check, type Finding, failed, ok, warning } from './finding.ts'
+import { checkSandbox } from './sandbox.ts'
 import { checkServer } from './server.ts'
 import { checkFolder, checkStore } from './store.ts'
 import { checkToken, findToken, type OwnToken } from './token.ts'
@@ -33,34 +34,40 @@ export async function doctor(options: DoctorOptions): Promise<number> {
 async function examine(options: DoctorOptions, env: NodeJS.ProcessEnv): Promise<Finding[]> {
   const data = new DataFolder(options.data)
   const token = findToken(data, options.store, env)
-  let config: Config | undefined
+  let loaded: LoadedConfig | undefined
   const groups = await Promise.all([
     // On an older Node, no command gets this far.
     check('Node', () => ok(process.versions.node)),
     check('Config', () => {
-      const loaded = loadConfig(options.config)
-      config = loaded.config
-      return ok(`${loaded.file ?? 'No file, so the defaults'}, in the time zone ${config.timeZone}.`)
+      loaded = loadConfig(options.config)
+      return ok(`${loaded.file ?? 'No file, so the defaults'}, in the time zone ${loaded.config.timeZone}.`)
     }),
     check('Data folder', () => checkFolder(data.dir)),
     check('Token', async () => checkToken(await token, data)),
     check('Store', () => checkStore(storeAddress(options.store, data))),
-    ...(config
-      ? configuredChecks({ ...options, dataDir: data.dir }, data, config, env, token)
+    ...(loaded
+      ? configuredChecks(options, data, loaded, env, token)
       : [check('The rest', () => warning('Not checked until the config is mended.'))]),
   ])
   return groups.flat()
 }
 
 function configuredChecks(
-  flags: AgentFlags,
+  flags: DoctorOptions,
   data: DataFolder,
-  config: Config,
+  loaded: LoadedConfig,
   env: NodeJS.ProcessEnv,
   token: Promise<OwnToken | undefined>,
 ): Promise<Finding[]>[] {
+  const { config } = loaded
   return [
     check('Server', async () => checkServer(data, config, await token)),
+    // It comes before the agent, whose MCP servers must not reach the keys here either.
+    check('Sandbox', () => {
+      const [address, sandbox] = [storeAddress(flags.store, data), sandboxOf(withFlags(config, flags))]
+      keepServerKeys(address, loaded, { hidden: [data.dir] })
+      return checkSandbox(sandbox, [openStoreNotice(address, sandbox)])
+    }),
     check('Agent', () => checkChosenAgent(flags, config, env)),
     check('Model', () => checkModel(flags, config, env)),
     check('Channel', async () =>

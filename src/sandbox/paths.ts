@@ -1,0 +1,59 @@
+import { lstatSync, readFileSync, readlinkSync, realpathSync, type Stats } from 'node:fs'
+import { homedir } from 'node:os'
+import { basename, dirname, join, resolve, sep } from 'node:path'
+
+const MOST_LINKS = 40
+
+/** Whether `path` is `folder` or lies in it. Both are absolute and normal. */
+export const isWithin = (folder: string, path: string): boolean =>
+  path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep)
+
+/** A path from the config, which may start with `~`. */
+export const pathFrom = (dir: string, written: string): string => resolve(dir, written.replace(/^~(?=\/|$)/, homedir))
+
+/** Undefined if there is nothing that this user can see. It never opens the file, which would release a lock on it. */
+export function entryAt(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false })
+  } catch {
+    return undefined
+  }
+}
+
+/** Where a path leads, also if its end does not exist yet. */
+export function realPath(path: string): string {
+  try {
+    return realpathSync.native(path)
+  } catch {
+    return path === dirname(path) ? path : join(realPath(dirname(path)), basename(path))
+  }
+}
+
+/** The folders above a path, from the nearest up, without the root. */
+export function foldersAbove(path: string): string[] {
+  const parent = dirname(path)
+  return parent === dirname(parent) ? [] : [parent, ...foldersAbove(parent)]
+}
+
+export interface Link {
+  path: string
+  target: string
+}
+
+/** The symbolic links that are followed on the way to a path. */
+export function linksOn(path: string, mostLinks = MOST_LINKS): Link[] {
+  const first = [path, ...foldersAbove(path)].findLast((each) => entryAt(each)?.isSymbolicLink())
+  if (first === undefined || mostLinks === 0) return []
+  const target = readlinkSync(first)
+  const onward = resolve(dirname(first), target) + path.slice(first.length)
+  return [{ path: first, target }, ...linksOn(onward, mostLinks - 1)]
+}
+
+/** Empty if it cannot be read. */
+export function textAt(path: string): string {
+  try {
+    return readFileSync(path, 'utf8')
+  } catch {
+    return ''
+  }
+}
