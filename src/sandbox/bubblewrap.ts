@@ -92,7 +92,8 @@ function mountsOf(layout: Layout, hidden: string[], scratch: string): Mount[] {
   const covered = [...hidden, ...readOnly]
   // A mount that is not needed would only keep files from being moved or linked across it.
   const opened = writable.filter((path) => isConfined || covered.some((each) => isWithin(each, path)))
-  const isOwn = (path: string): boolean => sockets.includes(path) || isWithin(layout.workdir, path)
+  const isOwn = (path: string): boolean =>
+    sockets.includes(path) || [layout.workdir, scratch].some((own) => isWithin(own, path))
   const strangers = isConfined ? ['/run', ...boundSockets().filter((path) => !isOwn(path))] : []
   return [
     ...as('write', [...opened.filter(isMadeReady), scratch]),

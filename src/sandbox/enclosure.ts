@@ -113,7 +113,11 @@ export async function enclose(given: Program, options: EnclosureOptions): Promis
       program: system.program,
       args: [...args, given.program, ...given.args],
       cwd: given.cwd,
-      env: { ...given.env, ...(layout.isConfined && confinedEnv(scratch, proxy && (proxy.port ?? BRIDGE_PORT))) },
+      env: {
+        ...given.env,
+        ...(layout.isConfined &&
+          confinedEnv(scratch, proxy && (proxy.port ?? BRIDGE_PORT), hosts.length > localPorts.length)),
+      },
       hasLifeline,
       exposed: exposure.signal,
       isStale() {
@@ -140,7 +144,7 @@ function localPortsOf(hosts: readonly ListedHost[]): { name: string; port: numbe
   return [...new Map(local.map((each) => [each.port, each])).values()]
 }
 
-function confinedEnv(scratch: string, proxyPort: number | undefined): NodeJS.ProcessEnv {
+function confinedEnv(scratch: string, proxyPort: number | undefined, hasRemoteHosts: boolean): NodeJS.ProcessEnv {
   const temporary = join(scratch, 'tmp')
   mkdirSync(temporary)
   const proxy = proxyPort && `http://127.0.0.1:${proxyPort}`
@@ -150,8 +154,8 @@ function confinedEnv(scratch: string, proxyPort: number | undefined): NodeJS.Pro
   return {
     ...network,
     ...Object.fromEntries(Object.entries(network).map(([name, value]) => [name.toLowerCase(), value])),
-    // Node's own fetch goes through a proxy only with this.
-    NODE_USE_ENV_PROXY: '1',
+    // Node's own fetch goes through a proxy only with this, which makes some versions print a warning.
+    ...(hasRemoteHosts && { NODE_USE_ENV_PROXY: '1' }),
     TMPDIR: temporary,
     // Without a cache that it can write, npm does nothing at all.
     npm_config_cache: join(temporary, 'npm'),

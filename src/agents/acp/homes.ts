@@ -1,3 +1,4 @@
+import { mkdirSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, join } from 'node:path'
 import { realPath } from '../../sandbox/paths.ts'
@@ -9,6 +10,26 @@ const PROVIDERS_VARIABLE =
   /_API_KEY$|^(?:ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|OPENCODE|OPENROUTER|QWEN|DASHSCOPE|AZURE_OPENAI)_|^AWS_BEARER_TOKEN_BEDROCK$|^(?:https?|all)_proxy$/i
 
 export const isProvidersVariable = (name: string): boolean => PROVIDERS_VARIABLE.test(name)
+
+const starts = (command: readonly string[], agent: string): boolean =>
+  command.some((word) => basename(word).split(/[-@]/)[0] === agent)
+
+/**
+ * opencode does not start unless this file exists or can be made. Its folder stays read-only, since the settings there
+ * name programs that would run outside the sandbox when a person next uses opencode.
+ */
+export function prepareSettingsFolder(command: readonly string[], env: NodeJS.ProcessEnv): void {
+  if (!starts(command, 'opencode')) return
+  const folder = join(env.XDG_CONFIG_HOME || join(env.HOME || homedir(), '.config'), 'opencode')
+  try {
+    mkdirSync(folder, { recursive: true })
+    writeFileSync(join(folder, '.gitignore'), 'node_modules\npackage.json\npackage-lock.json\nbun.lock\n.gitignore', {
+      flag: 'wx',
+    })
+  } catch {
+    // It is there already, or opencode will say what is wrong.
+  }
+}
 
 /** The folders in which the agents that we know keep their sessions and their login. */
 export function recordFolders(command: readonly string[], env: NodeJS.ProcessEnv): string[] {
@@ -24,6 +45,5 @@ export function recordFolders(command: readonly string[], env: NodeJS.ProcessEnv
     gemini: [join(home, '.gemini')],
     qwen: [join(home, '.qwen')],
   }
-  const isStarted = (agent: string): boolean => command.some((word) => basename(word).split(/[-@]/)[0] === agent)
-  return Object.entries(folders).flatMap(([agent, paths]) => (isStarted(agent) ? paths.map(realPath) : []))
+  return Object.entries(folders).flatMap(([agent, paths]) => (starts(command, agent) ? paths.map(realPath) : []))
 }

@@ -6,7 +6,7 @@ import type { Enclosure } from '../../sandbox/enclosure.ts'
 import { Sandbox, settingOf } from '../../sandbox/sandbox.ts'
 import { isProgram } from '../../sandbox/system.ts'
 import { serversVariables, withoutSecrets } from '../tools/environment.ts'
-import { isProvidersVariable, recordFolders } from './homes.ts'
+import { isProvidersVariable, prepareSettingsFolder, recordFolders } from './homes.ts'
 
 /** How to start the agent's process. */
 export interface Launch {
@@ -43,6 +43,7 @@ export function launchOf(config: Config, command: string[]): Launch {
   const program = folders.map((folder) => resolve(folder, name)).find(isProgram)
   if (!program) refuse('invalid_config', `There is no program "${name}" to run: install it, or give its full path.`)
   const sandbox = new Sandbox(cwd, settingOf(config))
+  if (sandbox.confinement() === 'confined') prepareSettingsFolder([name, ...args], env)
   const writable = recordFolders([name, ...args], env)
   return { name: basename(name), program, args, cwd, env: acp.env, passEnv: tools.passEnv, sandbox, writable }
 }
