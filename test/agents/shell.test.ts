@@ -3,16 +3,17 @@ import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { shellTool } from '../../src/agents/tools/index.ts'
 import { MAY_HAVE_TAKEN_EFFECT } from '../../src/core/results.ts'
+import { hasBubblewrap } from '../sandbox/support.ts'
 import { tempDir } from '../support/runtime.ts'
 import { ended, isAlive, pidIn, STUBBORN } from './processes.ts'
 import { chatWith, SESSION } from './support.ts'
 
-async function approved(command: string, estimateMinutes?: number) {
+async function approvedIn(sandbox: false | undefined, command: string, estimateMinutes?: number) {
   const workdir = tempDir()
   writeFileSync(join(workdir, '.bashrc'), 'export API_KEY=secret')
   const chat = await chatWith({
     name: 'shell',
-    tools: { shell: shellTool({ workdir, env: { PATH: process.env.PATH, HOME: workdir, SSH_CLIENT: 'x' } }) },
+    tools: { shell: shellTool({ workdir, sandbox, env: { PATH: process.env.PATH, HOME: workdir, SSH_CLIENT: 'x' } }) },
     step: (step) => step.text && step.propose('shell', { command, estimateMinutes }),
   })
   await chat.send('go')
@@ -22,7 +23,11 @@ async function approved(command: string, estimateMinutes?: number) {
   return { ...chat, workdir, result }
 }
 
-describe('the shell tool', () => {
+describe.each([undefined, false] as const)('the shell tool, with the sandbox %s', (sandbox) => {
+  const approved = approvedIn.bind(null, sandbox)
+  // The sandbox passes a signal on as an exit code.
+  const byTerm = sandbox === false || !hasBubblewrap ? 'was ended by SIGTERM' : 'exited with code 143, as after SIGTERM'
+
   it('gives both streams in order, without colours, and has no input to wait for', async () => {
     const { result, workdir } = await approved("pwd -P; echo two >&2; cat; printf '\\033[31mthree\\033[0m'")
     expect(await result()).toMatchObject({ state: 'done', output: `${realpathSync(workdir)}\ntwo\nthree` })
@@ -31,7 +36,7 @@ describe('the shell tool', () => {
   it.each([
     ['exit 3', 'failed', 'The command exited with code 3.'],
     ['exit 129', 'failed', 'The command exited with code 129.'],
-    ['kill -TERM $$', 'interrupted', `The command was ended by SIGTERM. ${MAY_HAVE_TAKEN_EFFECT}`],
+    ['kill -TERM $$', 'interrupted', `The command ${byTerm}. ${MAY_HAVE_TAKEN_EFFECT}`],
     [
       "exec 2>/dev/null; sh -c 'kill -KILL $$'; exit $?",
       'interrupted',

@@ -1,33 +1,35 @@
-import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs'
+import { readdirSync, readFileSync, readlinkSync, realpathSync } from 'node:fs'
 
-/** Shell words that print a process's id as `hostPid` takes it. In a sandbox, the id alone names another process. */
-export const idOf = (pid: string) => `echo ${pid} $(readlink /proc/self/ns/pid)`
+const NO_PROCESS = 2 ** 22 + 1
 
-/** The same, of this process. */
-export const ownId = () => `${process.pid} ${existsSync('/proc/self/ns/pid') ? readlinkSync('/proc/self/ns/pid') : ''}`
-
-/** The id that such a process has out here. If it has ended, one that no process has. */
-export function hostPid(id: string): number {
-  const [pid, namespace] = id.trim().split(' ')
-  if (!namespace) return Number(pid)
-  const isIt = (each: string) => {
+const processesWhere = (isIt: (proc: string) => boolean) =>
+  readdirSync('/proc').filter((pid) => {
     try {
-      const inner = /^NSpid:.*\s(\d+)$/m.exec(readFileSync(`/proc/${each}/status`, 'utf8'))?.[1]
-      return inner === pid && readlinkSync(`/proc/${each}/ns/pid`) === namespace
-    } catch {
-      return false
-    }
-  }
-  return Number(readdirSync('/proc').find((each) => /^\d+$/.test(each) && isIt(each)) ?? 2 ** 22 + 1)
-}
-
-/** The processes whose command line has this text. */
-export function processesWith(text: string): string[] {
-  return readdirSync('/proc').filter((pid) => {
-    try {
-      return readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes(text)
+      return /^\d+$/.test(pid) && isIt(`/proc/${pid}`)
     } catch {
       return false
     }
   })
+
+/** The processes whose command line has this text. */
+export const processesWith = (text: string) =>
+  processesWhere((proc) => readFileSync(`${proc}/cmdline`, 'utf8').includes(text))
+
+/**
+ * The id out here of the process in `dir` that knows itself by `pid`, since a sandbox has ids of its own. If it has
+ * ended, an id that no process has. Where several sandboxes share the folder, `started` tells them apart.
+ */
+export function hostPid(dir: string, pid: number, started?: string): number {
+  if (process.platform !== 'linux') return pid
+  const [found = NO_PROCESS] = processesWhere(
+    (proc) =>
+      readlinkSync(`${proc}/cwd`) === realpathSync(dir) &&
+      new RegExp(`^NSpid:.*\\s${pid}$`, 'm').test(readFileSync(`${proc}/status`, 'utf8')) &&
+      (started === undefined || startOf(proc) === started),
+  )
+  return Number(found)
 }
+
+/** When a process started, in the kernel's ticks. */
+export const startOf = (proc = '/proc/self') =>
+  process.platform === 'linux' ? readFileSync(`${proc}/stat`, 'utf8').replace(/.*\) /s, '').split(' ')[19] : undefined
