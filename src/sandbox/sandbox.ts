@@ -43,6 +43,9 @@ export function settingOf({ sandbox, dir }: Config): SandboxSetting | undefined 
 export const sandboxIn = (workdir: string, sandbox: SandboxInput | undefined): Sandbox =>
   new Sandbox(workdir, settingOf(parseConfig({ sandbox }, workdir)))
 
+/** By the tool's `run`, which a copy of the tool has too. */
+export const sandboxOfTool = new WeakMap<object, Sandbox>()
+
 /** Where the commands of one working folder run. */
 export class Sandbox {
   readonly workdir: string

@@ -4,6 +4,8 @@ import { existsSync, openSync, readdirSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { mockModel } from '../agents/mock-model.ts'
+import { startPostgres } from '../support/postgres.ts'
+import { programs } from '../support/programs.ts'
 import { BIN, call, cleanEnv, spawnServer, TOKEN } from '../support/server.ts'
 import { processesWith } from './processes.ts'
 import { folderWith, hasBubblewrap } from './support.ts'
@@ -124,6 +126,28 @@ describe.skipIf(!hasBubblewrap)('turnwise serve', () => {
     for (const told of [next.output(), await problemsOf(next)])
       expect(told).toContain('turnwise.yaml was written while')
   })
+
+  it.skipIf(!programs.initdb)(
+    'says that a PostgreSQL store without a password is safe only from confined commands',
+    async () => {
+      const postgres = await startPostgres()
+      onTestFinished(() => postgres.stop())
+      const url = await postgres.newDatabase()
+      const { hostname, port } = new URL(url)
+      const look = runbookOf(`env; echo > /dev/tcp/${hostname}/${port} && echo reached; true`)
+      for (const sandbox of [undefined, true]) {
+        const { dir } = folderWith({ 'book.yaml': look })
+        const env = { TURNWISE_STORE: await postgres.newDatabase() }
+        const server = await spawnServer({ dir, env, config: { sandbox, runbook: 'book.yaml' } })
+        await say(server, 'look')
+        const { output } = await firstAction(server)
+        expect(output).not.toContain('postgres:')
+        expect(output.includes('reached')).toBe(!sandbox)
+        expect((await problemsOf(server)).includes('without a password')).toBe(!sandbox)
+        await server.kill()
+      }
+    },
+  )
 
   it('keeps the keys from an MCP server, also those that did not exist when it first started', async () => {
     const mock = await mockModel()

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
+import { hasBubblewrap } from '../sandbox/support.ts'
 import { query, startPostgres } from '../support/postgres.ts'
 import { programs } from '../support/programs.ts'
 import { tempDir } from '../support/runtime.ts'
@@ -45,6 +46,19 @@ test('a new folder is fine, and is left as it was', async () => {
   const dir = folderWith({})
   expect(await run(['doctor'], { dir })).toMatchObject({ code: 0, stdout: expect.stringContaining('Nothing to fix.') })
   expect(readdirSync(dir)).toEqual(['turnwise.json'])
+})
+
+test.skipIf(!hasBubblewrap).each([
+  [undefined, {}, 0, /^ok: Commands cannot reach/],
+  [true, {}, 0, /^ok: Commands are confined/],
+  [false, {}, 0, /^warning: It is turned off/],
+  [undefined, { PATH: '/nowhere' }, 0, /^warning: .*apt install bubblewrap/],
+  [true, { PATH: '/nowhere' }, 1, /^failed: .*apt install bubblewrap/],
+])('it tries the sandbox %s with %j', async (sandbox, env, code, finding) => {
+  expect(await doctor(folderWith({ sandbox }), [], env)).toMatchObject({
+    code,
+    Sandbox: expect.stringMatching(finding),
+  })
 })
 
 test('it reads the store beside a running server, and changes no file of a stopped one', async () => {

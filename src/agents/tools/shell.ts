@@ -2,7 +2,7 @@ import { z } from 'zod'
 import type { Tool } from '../../runtime/agent.ts'
 import { capText } from '../../runtime/output.ts'
 import { ActionFailed, OutcomeUnknown } from '../../runtime/tool-errors.ts'
-import { type Sandbox, type SandboxOption, sandboxIn } from '../../sandbox/sandbox.ts'
+import { type Sandbox, type SandboxOption, sandboxIn, sandboxOfTool } from '../../sandbox/sandbox.ts'
 import { forParticipants } from './participants.ts'
 import { runCommand } from './run-command.ts'
 
@@ -48,7 +48,7 @@ export function shellToolIn(
   { env, participants = false }: Pick<ShellOptions, 'env' | 'participants'>,
 ): ShellTool {
   const hasOutside = sandbox.isToConfine && sandbox.confinement() === 'confined'
-  return {
+  const tool: ShellTool = {
     description:
       `Runs a shell command in the working folder, on ${process.platform}, and gives its output. It has no input and ` +
       'no terminal. Each call is a new shell, and whatever it leaves in the background is ended with it.' +
@@ -72,4 +72,6 @@ export function shellToolIn(
       return note ? `${output}\n[${note}]` : output
     },
   }
+  sandboxOfTool.set(tool.run, sandbox)
+  return tool
 }
