@@ -4,7 +4,7 @@ import type { ListedHost } from '../config/sandbox.ts'
 import { BRIDGE_PORT, bubblewrapArguments } from './bubblewrap.ts'
 import { allKeys } from './keys.ts'
 import { identityOf, type Layout } from './layout.ts'
-import { realPath } from './paths.ts'
+import { findProgram, realPath } from './paths.ts'
 import { type HostProxy, startProxy } from './proxy.ts'
 import { type Refusal, refusalIn, type Traces } from './refusals.ts'
 import { newScratch } from './scratch.ts'
@@ -59,6 +59,9 @@ export function unenclosed(program: Program): Enclosure {
 
 export async function enclose(given: Program, options: EnclosureOptions): Promise<Enclosure> {
   const { system, hosts } = options
+  // Inside, it would look as if the program had started and failed.
+  if (!findProgram(given.program, given.env.PATH ?? '/usr/bin:/bin', given.cwd))
+    throw new Error(`There is no program "${given.program}" to run (ENOENT).`)
   const layout = options.layoutNow()
   const isLinux = system.kind === 'bubblewrap'
   // The rules of macOS go by name, so they also hold for what is made or replaced later.

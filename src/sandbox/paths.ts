@@ -1,6 +1,15 @@
-import { lstatSync, readFileSync, readlinkSync, realpathSync, type Stats } from 'node:fs'
+import {
+  accessSync,
+  constants,
+  lstatSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  type Stats,
+  statSync,
+} from 'node:fs'
 import { homedir } from 'node:os'
-import { basename, dirname, join, resolve, sep } from 'node:path'
+import { basename, delimiter, dirname, join, resolve, sep } from 'node:path'
 
 const MOST_LINKS = 40
 
@@ -47,6 +56,21 @@ export function linksOn(path: string, mostLinks = MOST_LINKS): Link[] {
   const target = readlinkSync(first)
   const onward = resolve(dirname(first), target) + path.slice(first.length)
   return [{ path: first, target }, ...linksOn(onward, mostLinks - 1)]
+}
+
+/** The program that a shell in `cwd` would run, with this `PATH`. */
+export function findProgram(name: string, path: string, cwd: string): string | undefined {
+  const folders = name === basename(name) ? path.split(delimiter) : ['.']
+  return folders.map((folder) => resolve(cwd, folder, name)).find(isProgram)
+}
+
+function isProgram(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK)
+    return statSync(path).isFile()
+  } catch {
+    return false
+  }
 }
 
 /** Empty if it cannot be read. */

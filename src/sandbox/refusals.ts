@@ -1,4 +1,4 @@
-import { basename } from 'node:path'
+import { basename, resolve } from 'node:path'
 import type { Layout } from './layout.ts'
 import { isWithin } from './paths.ts'
 
@@ -36,14 +36,16 @@ export function refusalIn(output: string, hasFailed: boolean, layout: Layout, tr
     READ_ONLY.test(line) || BUSY.test(line) || (process.platform === 'darwin' && NOT_PERMITTED.test(line))
   const writes = lines.filter(isRefusedWrite)
   const faults = lines.filter((line) => isRefusedWrite(line) || DENIED.test(line) || NO_NETWORK.test(line))
+  const namedIn = namerFor(layout.workdir)
   const hidden = namedIn(faults, layout.hidden)
-  const services = namedIn(
-    faults,
-    layout.services.filter((path) => basename(path).includes('.')),
+  const services = listOf(
+    layout.services
+      .map((path) => basename(path))
+      .filter((name) => name.includes('.') && faults.some((line) => line.includes(name))),
   )
   const code = namedIn(
     writes,
-    layout.readOnly.filter((path) => isWithin(layout.workdir, path) && !path.includes('/.git/')),
+    layout.readOnly.filter((path) => !path.includes('/.git/')),
   )
 
   const ofConfinement = [
@@ -76,10 +78,13 @@ export function refusalIn(output: string, hasFailed: boolean, layout: Layout, tr
   }
 }
 
-/** The names of those paths that the lines mention. */
-function namedIn(lines: readonly string[], paths: readonly string[]): string {
-  const words = new Set(lines.flatMap((line) => line.split(/[\s/'"`‘’:,]+/)).map((word) => word.replace(/\.$/, '')))
-  return listOf(paths.map((path) => basename(path)).filter((name) => words.has(name)))
-}
+/** Gives the names of those paths that the lines mention, or a file in them. */
+const namerFor =
+  (workdir: string) =>
+  (lines: readonly string[], paths: readonly string[]): string => {
+    const words = new Set(lines.flatMap((line) => line.split(/[\s'"`‘’:,]+/)))
+    const mentioned = [...words].map((word) => resolve(workdir, word))
+    return listOf(paths.filter((path) => mentioned.some((each) => isWithin(path, each))).map((path) => basename(path)))
+  }
 
 const listOf = (names: readonly string[]): string => [...new Set(names)].slice(0, MOST_NAMED).join(', ')

@@ -1,12 +1,12 @@
 import { spawnSync } from 'node:child_process'
-import { accessSync, constants, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { delimiter, isAbsolute, join } from 'node:path'
 import { KEYS_ONLY } from '../config/sandbox.ts'
 import { causeOf } from '../core/errors.ts'
 import { bubblewrapArguments } from './bubblewrap.ts'
 import { resolveKeys } from './keys.ts'
 import { layoutOf } from './layout.ts'
-import { realPath } from './paths.ts'
+import { findProgram, realPath } from './paths.ts'
 import { newScratch } from './scratch.ts'
 import { seatbeltArguments } from './seatbelt.ts'
 
@@ -48,17 +48,8 @@ function onPath(name: string): string | undefined {
   const folders = (process.env.PATH ?? '')
     .split(delimiter)
     .filter((dir) => isAbsolute(dir) && !/node_modules/.test(dir))
-  const program = folders.map((folder) => join(folder, name)).find(isProgram)
+  const program = findProgram(name, folders.join(delimiter), '/')
   return program && realPath(program)
-}
-
-export function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK)
-    return statSync(path).isFile()
-  } catch {
-    return false
-  }
 }
 
 /** A sandbox counts only once a real command in it has been refused. */

@@ -33,7 +33,8 @@ describe.skipIf(!hasBubblewrap)('a confined command', () => {
 
   it('blames the sandbox for no ordinary failure', async () => {
     const run = shellIn(folderWith({ notes: 'On a read-only file system, it fails.' }).dir, true)
-    for (const command of ['cat missing', 'cat notes', 'exit 3']) expect((await run(command)).refusal.text).toBe('')
+    for (const command of ['cat missing', 'cat docs/turnwise.yaml', 'cat notes', 'exit 3'])
+      expect((await run(command)).refusal.text).toBe('')
   })
 
   it('cannot make a writable folder lead elsewhere', async () => {

@@ -1,10 +1,10 @@
 import { statSync } from 'node:fs'
-import { basename, delimiter, resolve } from 'node:path'
+import { basename, resolve } from 'node:path'
 import type { Config } from '../../config/index.ts'
 import { refuse } from '../../core/errors.ts'
 import type { Enclosure } from '../../sandbox/enclosure.ts'
+import { findProgram } from '../../sandbox/paths.ts'
 import { Sandbox, settingOf } from '../../sandbox/sandbox.ts'
-import { isProgram } from '../../sandbox/system.ts'
 import { serversVariables, withoutSecrets } from '../tools/environment.ts'
 import { isProvidersVariable, prepareSettingsFolder, recordFolders } from './homes.ts'
 
@@ -39,8 +39,7 @@ export function launchOf(config: Config, command: string[]): Launch {
   }
   const env = { ...process.env, ...acp.env }
   const base = command.length > 0 ? process.cwd() : dir
-  const folders = name === basename(name) ? (env.PATH ?? '').split(delimiter) : [base]
-  const program = folders.map((folder) => resolve(folder, name)).find(isProgram)
+  const program = findProgram(name, env.PATH ?? '', base)
   if (!program) refuse('invalid_config', `There is no program "${name}" to run: install it, or give its full path.`)
   const sandbox = new Sandbox(cwd, settingOf(config))
   if (sandbox.confinement() === 'confined') prepareSettingsFolder([name, ...args], env)

@@ -18,7 +18,9 @@ export function fileToolsIn(
   { offLimits = [], participants }: Omit<PlainOptions, 'workdir'>,
 ): FileTools {
   const { workdir } = sandbox
-  const tools = plainFileTools({ workdir, participants, offLimits: [...offLimits, ...sandbox.keys.hidden] })
+  const root = realPath(workdir)
+  const within = sandbox.keys.hidden.filter((path) => isAmong([root], path))
+  const tools = plainFileTools({ workdir, participants, offLimits: [...offLimits, ...within] })
 
   /** A store that was opened after these tools were made has added keys since. */
   function guarded(tool: Tool, writes: boolean): Tool {

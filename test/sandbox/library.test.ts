@@ -1,0 +1,46 @@
+import { existsSync } from 'node:fs'
+import { describe, expect, it, onTestFinished, vi } from 'vitest'
+import { fileTools, shellTool } from '../../src/agents/tools/index.ts'
+import { type Agent, createRuntime } from '../../src/index.ts'
+import * as systems from '../../src/sandbox/system.ts'
+import { sqliteStore } from '../../src/stores/sqlite/index.ts'
+import { folderWith, hasBubblewrap } from './support.ts'
+
+async function open(config: object, calls: [string, object][] = []) {
+  const { dir, at } = folderWith({ 'work/questions/pending.md': 'MARKED' })
+  const agent: Agent = {
+    name: 'mine',
+    tools: { shell: shellTool({ workdir: at('work') }), ...fileTools({ workdir: at('work') }) },
+    step: (step) => step.text && Promise.all(calls.map(([tool, args]) => step.propose(tool, args))),
+  }
+  const store = sqliteStore(at('work/chat.db'))
+  const runtime = await createRuntime({ agent, store, configDir: dir, config: { mode: 'auto', ...config } })
+  onTestFinished(() => runtime.close())
+  return { runtime, at }
+}
+
+describe.skipIf(!hasBubblewrap)('tools that are made in code', () => {
+  it("keep to the runtime's store, question files and setting, without being told", async () => {
+    const command = 'cat chat.db chat.db-wal questions/pending.md; touch ../beside; echo ran'
+    const { runtime, at } = await open({ sandbox: true, questions: { dir: 'work/questions' } }, [
+      ['shell', { command }],
+      ['read_file', { path: 'chat.db' }],
+    ])
+    await runtime.send('s', { text: 'go', now: true })
+    await runtime.settled('s')
+    const [ran, read] = (await runtime.view('s')).actions
+    expect(ran?.output).toContain('ran\n')
+    expect(ran?.output).not.toMatch(/SQLite|MARKED/)
+    expect(read?.reason).toContain('off limits')
+    expect(existsSync(at('beside'))).toBe(false)
+  })
+})
+
+it.each([
+  [undefined, 1],
+  [false, 0],
+])('on a system without a sandbox, the setting %s gives %i problems', async (sandbox, count) => {
+  const missing = vi.spyOn(systems, 'system').mockReturnValue({ kind: 'none', fault: 'Install one.' })
+  onTestFinished(() => missing.mockRestore())
+  expect((await open({ sandbox })).runtime.problems()).toHaveLength(count)
+})
