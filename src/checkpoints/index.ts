@@ -26,7 +26,7 @@ export interface CheckpointOptions {
   /** A folder for nothing else, used by one process at a time. It may lie in the working folder. */
   dir: string
   /** Files and folders that are never stored, shown or restored. A relative one starts at the working folder. */
-  exclude?: readonly string[]
+  exclude?: readonly string[] | (() => readonly string[])
   limits?: Partial<CheckpointLimits>
   nowMs?: () => number
   /** Hears of a failure of the pruning, which runs in the background. */
@@ -254,7 +254,8 @@ class Checkpoints {
       new CheckpointsUnavailable('no_folder', `The working folder ${this.#workdir} gets no checkpoints: ${why}.`)
     const root = await realpath(this.#workdir).catch(() => undefined)
     if (!root || !(await statOf(root))?.isDirectory()) throw unusable('there is no such folder')
-    const paths = [this.#dir, ...(this.#options.exclude ?? [])]
+    const { exclude = [] } = this.#options
+    const paths = [this.#dir, ...(typeof exclude === 'function' ? exclude() : exclude)]
     const places = (await Promise.all(paths.map((path) => placesOf(resolve(root, path))))).flat()
     const around = places.find((place) => below(place, root) !== undefined)
     if (around) throw unusable(`it lies in ${around}, which is off limits`)

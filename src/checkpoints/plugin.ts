@@ -2,9 +2,10 @@ import { causeOf, TurnwiseError } from '../core/errors.ts'
 import type { SessionState } from '../core/state.ts'
 import type { WorkingFolder } from '../runtime/forks/working-folder.ts'
 import type { Commit, Plugin, PluginHost } from '../runtime/plugin.ts'
+import { allKeys, keepKeys } from '../sandbox/keys.ts'
 import { type CheckpointOptions, type Checkpoints, openCheckpoints } from './index.ts'
 
-export type WorkingFolderOptions = Pick<CheckpointOptions, 'workdir' | 'dir' | 'exclude' | 'limits'>
+export type WorkingFolderOptions = Pick<CheckpointOptions, 'workdir' | 'dir' | 'limits'> & { exclude?: string[] }
 
 /** The log names this many of a turn's files. The rest are read from the checkpoints. */
 const LOGGED_FILES = 50
@@ -16,11 +17,15 @@ export class CheckpointsPlugin implements Plugin, WorkingFolder {
   readonly #checkpoints: Checkpoints
   /** Each session's latest task, so that a turn's end is checkpointed before the next turn writes. */
   readonly #lines = new Map<string, Promise<void>>()
+  readonly #releaseDir: () => void
   #host!: PluginHost
 
   constructor(options: WorkingFolderOptions) {
+    // Diffs and restores run in the server, past the sandbox.
+    const exclude = (): string[] => [...(options.exclude ?? []), ...allKeys().hidden]
+    this.#releaseDir = keepKeys({ hidden: [options.dir] })
     const nowMs = (): number => this.#host.clock.now()
-    this.#checkpoints = openCheckpoints({ ...options, nowMs, onError: (error) => this.#report(error) })
+    this.#checkpoints = openCheckpoints({ ...options, exclude, nowMs, onError: (error) => this.#report(error) })
   }
 
   start(host: PluginHost): void {
@@ -74,6 +79,7 @@ export class CheckpointsPlugin implements Plugin, WorkingFolder {
   }
 
   close(): Promise<void> {
+    this.#releaseDir()
     return this.#checkpoints.close()
   }
 

@@ -1,11 +1,12 @@
 import { mkdir } from 'node:fs/promises'
+import { join, resolve } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { destination, pino, stdTimeFunctions } from 'pino'
 import { questionsFolder } from '../channels/configured.ts'
 import { formatDuration } from '../config/duration.ts'
 import type { Config } from '../config/index.ts'
 import { refuse } from '../core/errors.ts'
-import { createRuntime } from '../index.ts'
+import { createRuntime, type RuntimeOptions } from '../index.ts'
 import type { Agent } from '../runtime/agent.ts'
 import { hostOf } from '../runtime/host.ts'
 import { type Logger, traceOf } from '../runtime/log.ts'
@@ -64,6 +65,11 @@ export async function serve(flags: ServeFlags): Promise<void> {
   }
 }
 
+function checkpointsFor(agent: Agent, config: Config, data: DataFolder): RuntimeOptions['checkpoints'] {
+  const workdir = agent.workdir ?? (config.workdir && resolve(config.dir, config.workdir))
+  return config.checkpoints && workdir ? { workdir, dir: join(data.dir, 'checkpoints') } : undefined
+}
+
 /** Like the data folder, it is made before the agent's `start` and used by its real path. */
 async function settleQuestionsFolder(config: Config): Promise<{ dir?: string }> {
   const dir = questionsFolder(config)
@@ -97,6 +103,7 @@ async function start(
     store,
     config: { ...input, model, questions },
     configDir: config.dir,
+    checkpoints: checkpointsFor(agent, withFlags(config, flags), data),
     logger,
   })
   const isRevoked = hostOf(runtime).tokens.isKnownRevoked(idOfToken(foundToken))

@@ -41,6 +41,8 @@ export interface Agent {
   tools?: Record<string, Tool>
   /** Set it if a step has effects of its own. Such a step is never run again unasked. */
   runsOwnTools?: boolean
+  /** The folder whose files it changes, which `turnwise serve` keeps checkpoints of. */
+  workdir?: string
   /** Replaces `limits.stepTime`. */
   timeout?: string
   /** Turns old turns into `step.summary`. Without one, the agent sees only the last 200 turns. */

@@ -5,6 +5,7 @@ import { isBareStop } from '../judges/stop/bare.ts'
 import { retentionPlugin } from '../runtime/retention.ts'
 import type { Runtime } from '../runtime/runtime.ts'
 import { startRuntime } from '../runtime/start.ts'
+import { sandboxPlugin } from '../sandbox/plugin.ts'
 import { addendaPlugins } from './addenda.ts'
 import { channelPlugins } from './channels.ts'
 import { judgesFor } from './judges.ts'
@@ -30,6 +31,7 @@ export async function assemble(options: RuntimeOptions): Promise<Runtime> {
     plugins.push(new CheckpointsPlugin(options.checkpoints))
   }
   if (config.retention !== undefined) plugins.push(retentionPlugin(config.retention))
+  plugins.push(sandboxPlugin(config, options))
   return startRuntime({
     agent,
     store,

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
+import { hostPid } from '../sandbox/processes.ts'
 
 /** A command whose grandchild ignores TERM, notes its id, and would write a file after a minute. */
 export const STUBBORN = `sh -c 'trap "" TERM; echo $$ > pid; sleep 60; touch late'`
@@ -8,7 +9,7 @@ export const STUBBORN = `sh -c 'trap "" TERM; echo $$ > pid; sleep 60; touch lat
 export async function pidIn(dir: string) {
   const file = join(dir, 'pid')
   await expect.poll(() => existsSync(file) && readFileSync(file, 'utf8')).toMatch(/^\d+\n/)
-  return Number(readFileSync(file, 'utf8'))
+  return hostPid(dir, Number(readFileSync(file, 'utf8')))
 }
 
 export function isAlive(pid: number) {

@@ -6,6 +6,7 @@ import { type AcpOptions, acpAgent } from '../../src/agents/acp/index.ts'
 import { createRuntime, type Runtime } from '../../src/index.ts'
 import { silentLogger } from '../../src/runtime/log.ts'
 import { memoryStore } from '../../src/testing/index.ts'
+import { hostPid } from '../sandbox/processes.ts'
 import { tempDir } from '../support/runtime.ts'
 
 export const STUB = [process.execPath, join(import.meta.dirname, 'stub-agent.ts')]
@@ -20,7 +21,7 @@ const readIfThere = (path: string) => (existsSync(path) ? readFileSync(path, 'ut
 export async function pidIn(dir: string, file = 'command.pid') {
   const read = () => Number(readIfThere(join(dir, file)))
   await expect.poll(read, { timeout: 90_000 }).toBeGreaterThan(0)
-  return read()
+  return hostPid(dir, read())
 }
 
 /** What the stub agent has been sent. */
@@ -30,6 +31,7 @@ export const logIn = (dir: string, method: string) =>
     .slice(0, -1)
     .map((line) => JSON.parse(line))
     .filter((entry) => entry.method === method)
+    .map((entry) => ({ ...entry, pid: hostPid(dir, entry.ownPid, entry.started) }))
 
 export function driverOf(runtime: Runtime, sessionId = 's') {
   const view = () => runtime.view(sessionId)

@@ -226,8 +226,12 @@ describe('processes', () => {
     expect(isAlive(pid)).toBe(false)
   })
 
-  test.each(['stop', 'close'] as const)('leave no command behind after %s, even one that ignores TERM', async (way) => {
-    const { runtime, send, view, workdir } = await acpRuntime()
+  test.each([
+    ['stop', undefined],
+    ['close', undefined],
+    ['stop', false],
+  ] as const)('leave no command behind after %s, even one that ignores TERM (sandbox: %s)', async (way, sandbox) => {
+    const { runtime, send, view, workdir } = await acpRuntime({ sandbox })
     await send('command')
     const pid = await pidIn(workdir)
     await expect.poll(async () => (await view()).turns[0]?.steps[0]?.activities).toMatchObject([{ state: 'running' }])

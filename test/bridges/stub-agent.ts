@@ -4,10 +4,12 @@ import { randomUUID } from 'node:crypto'
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { Readable, Writable } from 'node:stream'
 import * as acp from '@agentclientprotocol/sdk'
+import { startOf } from '../sandbox/processes.ts'
 
 const traits = process.argv.slice(2)
 const never = () => new Promise<never>(() => setInterval(() => {}, 1000))
-const note = (entry: object) => appendFileSync('log.jsonl', `${JSON.stringify({ pid: process.pid, ...entry })}\n`)
+const note = (entry: object) =>
+  appendFileSync('log.jsonl', `${JSON.stringify({ ownPid: process.pid, started: startOf(), ...entry })}\n`)
 let cancelled = Promise.withResolvers<void>()
 const steered = Promise.withResolvers<void>()
 

@@ -59,6 +59,7 @@ export function createAcpAgent(
     greeting: `${launch.name} works in ${launch.cwd}. Tell it what to do.`,
     greetingForParticipants: settings.participants ? `Tell ${launch.name} what to do.` : '',
     runsOwnTools: true,
+    workdir: launch.cwd,
     whileBusy: settings.steering ? 'extend' : undefined,
     timeout: formatDuration(settings.stepTimeMs),
     confinement: () => launch.sandbox.confinement(),

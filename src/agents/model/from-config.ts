@@ -34,7 +34,7 @@ export async function modelAgentFrom(config: Config, env: NodeJS.ProcessEnv, wor
   }
   const enabled = Object.fromEntries(config.tools.enabled.map((name) => [name, ours[name]]))
   const mcp = await mcpToolsIn(config.mcpServers, { workdir: config.dir, env: withoutModelKey(config, env), sandbox })
-  return modelAgent({
+  const agent = modelAgent({
     ...model,
     instructions: config.model.instructions,
     tools: { ...mcp.tools, ...enabled },
@@ -48,4 +48,5 @@ export async function modelAgentFrom(config: Config, env: NodeJS.ProcessEnv, wor
     },
     close: mcp.close,
   })
+  return { ...agent, workdir: sandbox.workdir }
 }

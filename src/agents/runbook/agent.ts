@@ -1,5 +1,6 @@
-import { DEFAULT_SENTENCES } from '../../core/sentences.ts'
-import type { Agent } from '../../runtime/agent.ts'
+import { DEFAULT_SENTENCES, fill } from '../../core/sentences.ts'
+import { isInternalWake } from '../../core/wakes.ts'
+import type { Agent, Step } from '../../runtime/agent.ts'
 import { keepKeys } from '../../sandbox/keys.ts'
 import { type Sandbox, type SandboxOption, sandboxIn } from '../../sandbox/sandbox.ts'
 import { isParticipantsTurn } from '../audience.ts'
@@ -24,6 +25,12 @@ export interface RunbookOptions extends SandboxOption {
   operatorsOnly?: string
 }
 
+/** A note is no request, so it runs no check. */
+function passOnWakes(step: Step): void {
+  const unsaid = step.wakes.filter((wake) => !wake.told && !isInternalWake(wake, step.people))
+  step.write(unsaid.map(({ note }) => fill(DEFAULT_SENTENCES.reminder, { note })).join('\n\n'))
+}
+
 /** An agent without a model: it runs the checks that a person names, and reports what they showed. */
 export function runbookAgent({ workdir = '.', sandbox, ...options }: RunbookOptions = {}): Agent {
   return runbookAgentIn(sandboxIn(workdir, sandbox), options)
@@ -46,6 +53,7 @@ export function runbookAgentIn(
     start: (host) => sandbox.start(host),
     close: releaseFile,
     step(step) {
+      if (step.wakes.length > 0 && step.input.length === 0) return passOnWakes(step)
       if (!isParticipantsTurn(step)) return takeStep(runbook, step)
       return theirs.checks.length > 0 ? takeStep(theirs, step) : turnAway(step, operatorsOnly, NONE_FOR_PARTICIPANTS)
     },

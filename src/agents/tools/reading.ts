@@ -68,6 +68,7 @@ export function listFilesTool(folder: Folder): Tool<z.output<typeof listInput>> 
     description: 'Lists the working folder, or a folder in it. Folders end with "/", and links with "@".',
     input: listInput,
     gate: 'none',
+    readOnly: true,
     idempotent: true,
     describe: ({ path = '.' }) => `list ${folder.nameOf(folder.locate(path))}`,
     async run({ path = '.', depth = 2 }) {

@@ -1,4 +1,6 @@
 import { refuse } from '../../core/errors.ts'
+import { keepKeys } from '../../sandbox/keys.ts'
+import { keysOfPostgres } from '../../sandbox/known-keys.ts'
 import type { Store } from '../store.ts'
 import { append, putRecords } from './append.ts'
 import { CHANNEL, Database } from './database.ts'
@@ -11,6 +13,7 @@ export function postgresStore(url: string): Store {
   if (typeof url !== 'string' || url.trim() === '')
     refuse('invalid_config', "postgresStore needs an address, such as 'postgres://localhost/turnwise'.")
   let opened: Database | undefined
+  let releaseKeys: (() => void) | undefined
   const db = (): Database => opened ?? refuse('closed', 'The database is not open.')
   const ownership = new Ownership(db)
 
@@ -18,6 +21,7 @@ export function postgresStore(url: string): Store {
     cluster: ownership,
     async open() {
       opened = await Database.open(url)
+      releaseKeys = keepKeys(keysOfPostgres(url))
     },
     append: async (appends) => append(db(), ownership.epoch, appends),
     putRecords: async (changes) => putRecords(db(), changes),
@@ -34,6 +38,7 @@ export function postgresStore(url: string): Store {
       if (opened) await ownership.leave().catch(() => {})
       await opened?.close()
       opened = undefined
+      releaseKeys?.()
     },
   }
 }

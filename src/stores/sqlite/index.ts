@@ -1,4 +1,6 @@
 import { refuse } from '../../core/errors.ts'
+import { keepKeys } from '../../sandbox/keys.ts'
+import { keysOfSqlite } from '../../sandbox/known-keys.ts'
 import type { Store } from '../store.ts'
 import { type Connection, connect } from './connection.ts'
 import { prepareQueries, type Queries } from './queries.ts'
@@ -6,12 +8,14 @@ import { prepareQueries, type Queries } from './queries.ts'
 /** A store in one SQLite file, which is made if it is missing. One runtime at a time can hold it. */
 export function sqliteStore(path: string): Store {
   let opened: { connection: Connection; queries: Queries } | undefined
+  let releaseKeys: (() => void) | undefined
   const queries = (): Queries => opened?.queries ?? refuse('closed', `The database ${path} is not open.`)
 
   return {
     async open() {
       const connection = await connect(path)
       opened = { connection, queries: prepareQueries(connection.db) }
+      if (!connection.db.memory) releaseKeys = keepKeys(keysOfSqlite(path))
     },
     append: async (appends) => queries().append(appends),
     read: async (...range) => queries().read(...range),
@@ -26,6 +30,7 @@ export function sqliteStore(path: string): Store {
     async close() {
       opened?.connection.close()
       opened = undefined
+      releaseKeys?.()
     },
   }
 }
