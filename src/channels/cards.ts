@@ -1,15 +1,18 @@
 import { formatDuration } from '../config/duration.ts'
-import { OPTION_LETTERS } from '../core/questions.ts'
+import { OPTION_LETTERS } from '../core/replies.ts'
 import { fill, type Sentences } from '../core/sentences.ts'
 import { toIso, toMs } from '../core/time.ts'
+import type { Person } from '../core/vocabulary.ts'
 import { saidSince } from '../view/said-since.ts'
 import type { ActionView, QuestionView, SessionView } from '../view/types.ts'
 import { localTime } from './active-hours.ts'
+import { hasButtons } from './capabilities.ts'
 import type { Card, Channel, Face } from './channel.ts'
-import { holdFace, pauseFace } from './halt-cards.ts'
+import { holdFace, pauseFace, workFace } from './halt-cards.ts'
+import { replyHint } from './hints.ts'
 import type { Hub, Placement } from './hub.ts'
 import type { Standing, TakeOverRequest } from './lookup.ts'
-import { pressValue } from './press-values.ts'
+import { PRESS_VALUE_BYTES, pressValue } from './press-values.ts'
 import { quotesOf } from './quotes.ts'
 import { isStaff } from './readers.ts'
 import { actionsOutcome, isOtherShowing, openActions } from './showings.ts'
@@ -28,7 +31,10 @@ export function cardOf(hub: Hub, placement: Placement, standing: Standing): Card
   if (question?.asker) face.details.push({ label: words.askerLabel, text: question.asker })
   // In a session's own thread everybody knows what it is about.
   else if (placement.inHome) face.details.push({ label: words.sessionLabel, text: view.title ?? view.id })
-  const controls = face.settled ? { buttons: [], input: undefined } : {}
+  // Values that are too long for a service would have it refuse the whole card.
+  const { buttons, buttonBytes } = hub.channel(placement.channel)
+  const areTooLong = buttons && (buttonBytes ?? PRESS_VALUE_BYTES) < PRESS_VALUE_BYTES
+  const controls = face.settled || areTooLong ? { buttons: [], input: undefined } : {}
   return { kind: placement.subject.kind, shortenedNote: words.cardShortened, ...face, ...controls }
 }
 
@@ -36,7 +42,8 @@ function faceOf(hub: Hub, placement: Placement, standing: Standing): Face {
   const { channel: name, subject, atMs } = placement
   const { question, request, pause, hold, view } = standing
   const channel = hub.channel(name)
-  if (question) return questionFace(hub, channel, subject, question)
+  if (subject.kind === 'work') return workFace(hub.sentences, subject)
+  if (question) return questionFace(hub, channel, placement, question, standing.reader)
   if (request) return takeOverFace(hub.sentences, channel, subject, request, view)
   if (pause) return pauseFace(hub.sentences, channel, placement, standing, pause)
   if (hold) return holdFace(hub.sentences, channel, placement, hold)
@@ -54,10 +61,19 @@ export function announcementOf({ sentences, host }: Hub, { view, actions }: Stan
   return notice?.text ?? fill(template, values)
 }
 
-function questionFace(hub: Hub, channel: Channel, subject: Subject, question: QuestionView): Face {
+function questionFace(
+  hub: Hub,
+  channel: Channel,
+  { subject, inHome }: Placement,
+  question: QuestionView,
+  reader: Person,
+): Face {
   const { sentences: words, host } = hub
   const { text, options, context, deadlineAt } = question
-  const deadline = deadlineAt && localTime(toMs(deadlineAt), host.config.timeZone)
+  const deadline = deadlineAt && localTime(toMs(deadlineAt), reader.timeZone ?? host.config.timeZone)
+  const hasField = channel.inputs !== false
+  // In a session's own thread, words that quote no card are a message to the agent.
+  const hint = hasField || inHome ? replyHint(words, channel, 'question') : words.answerByQuote
   return {
     title: words.questionTitle,
     text,
@@ -68,8 +84,10 @@ function questionFace(hub: Hub, channel: Channel, subject: Subject, question: Qu
       label: `${letter}) ${options[index]}`,
       value: pressValue(subject, letter),
     })),
-    input: { label: words.answerLabel, button: words.sendButton, value: pressValue(subject, 'text') },
-    note: questionOutcome(words, question) ?? (channel.buttons ? undefined : words.answerByReply),
+    input: hasField
+      ? { label: words.answerLabel, button: words.sendButton, value: pressValue(subject, 'text') }
+      : undefined,
+    note: questionOutcome(words, question) ?? (hasButtons(channel) && hasField ? undefined : hint),
     settled: !isAnswerable(question),
   }
 }
@@ -90,7 +108,9 @@ function actionFace(words: Sentences, channel: Channel, subject: Subject, standi
   const settled = openActions(subject, standing).length === 0
   // An old card must not show what its action has become, as if that had been decided there.
   const hasChanged = isApproval && first !== undefined && isOtherShowing(subject, first)
-  const hint = isApproval && !channel.buttons ? words.approveByReply : undefined
+  const reasonHint = channel.inputs === false ? words.reasonByReply : undefined
+  const approvalHint = hasButtons(channel) ? reasonHint : replyHint(words, channel, 'approval')
+  const hint = isApproval ? approvalHint : undefined
   return {
     title: isApproval ? words.approvalTitle : words.undoTitle,
     text: hasChanged ? words.cardChanged : text,
@@ -135,7 +155,7 @@ function takeOverFace(
     options: [],
     details: owner ? [{ label: words.ownerLabel, text: owner.name }] : [],
     buttons: [{ label: words.takeOverButton, value: pressValue(subject, 'approve') }],
-    note: requestOutcome(words, request) ?? (channel.buttons ? undefined : words.takeOverByReply),
+    note: requestOutcome(words, request) ?? (hasButtons(channel) ? undefined : replyHint(words, channel, 'take_over')),
     settled: request.end !== undefined,
   }
 }

@@ -3,6 +3,8 @@ interface ChannelErrorOptions extends ErrorOptions {
   permanent?: boolean
   /** How long the service asked us to wait. */
   retryAfterMs?: number
+  /** The service surely did not take the post, as when it refused or could not be connected to. Both of the above imply it. */
+  unsent?: boolean
 }
 
 /** A failure of a channel. Operators read its message, so it says what to fix, and quotes no secret and nobody's text. */
@@ -10,12 +12,24 @@ export class ChannelError extends Error {
   override readonly name = 'ChannelError'
   readonly permanent: boolean
   readonly retryAfterMs: number
+  readonly unsent: boolean
 
-  constructor(message: string, { permanent = false, retryAfterMs = 0, ...options }: ChannelErrorOptions = {}) {
+  constructor(
+    message: string,
+    { permanent = false, retryAfterMs = 0, unsent = false, ...options }: ChannelErrorOptions = {},
+  ) {
     super(message, options)
     this.permanent = permanent
     this.retryAfterMs = retryAfterMs
+    this.unsent = unsent || permanent || retryAfterMs > 0
   }
 }
 
 export const isPermanent = (error: unknown): boolean => error instanceof ChannelError && error.permanent
+
+export const isUnsent = (error: unknown): boolean => error instanceof ChannelError && error.unsent
+
+/** For a `catch`, where what can never be done is as good as done. */
+export function unlessPermanent(error: unknown): undefined {
+  if (!isPermanent(error)) throw error
+}

@@ -6,7 +6,9 @@ import { toMs } from '../core/time.ts'
 import type { Person } from '../core/vocabulary.ts'
 import type { IncomingMessage } from './channel.ts'
 import type { Address } from './conversations.ts'
+import { tell } from './explaining.ts'
 import { type Hub, isRefusal, threadKey } from './hub.ts'
+import { keyOf } from './records.ts'
 import { predatesRestore } from './restores.ts'
 import { sendOn } from './sending-on.ts'
 
@@ -18,6 +20,7 @@ export type TypedCommand =
   | { type: 'pause' }
   | { type: 'resume' }
   | { type: 'send_on' }
+  | { type: 'start_afresh' }
 
 /** The commands that were given in a thread. They leave no message in the session that would show a redelivery. */
 export interface HeardCommands {
@@ -32,7 +35,18 @@ const NAMES = [
   ['pause', /^\/pause$/i],
   ['resume', /^\/resume$/i],
   ['send_on', /^\/send[-_]?on$/i],
+  ['start_afresh', /^\/new$/i],
 ] as const
+
+/** A command outdates only those of its own topic, which are those that it can undo. */
+const TOPICS: Record<TypedCommand['type'], string> = {
+  take_over: '',
+  give_back: '',
+  pause: '\npause',
+  resume: '\npause',
+  send_on: '\nheld',
+  start_afresh: '\nnew',
+}
 
 const isAboutFloor = ({ type }: TypedCommand): boolean => type === 'take_over' || type === 'give_back'
 
@@ -59,20 +73,22 @@ export async function obey(
   hub: Hub,
   address: Address,
   sessionId: string,
-  { id, sentMs }: IncomingMessage,
+  message: IncomingMessage,
   command: TypedCommand & { by: Person },
 ): Promise<void> {
-  // A command outdates only those that it can undo.
-  const topic = isAboutFloor(command) ? '' : command.type === 'send_on' ? '\nheld' : '\npause'
-  const key = threadKey(address.channel, address.thread) + topic
+  const { id, sentMs } = message
+  const key = threadKey(address.channel, address.thread) + TOPICS[command.type]
   const heard = await hub.commands.get(key)
   const { messageIds = [] } = heard ?? {}
   if (messageIds.includes(id) || isBefore(sentMs, heard)) return
   const spend = (latestMs: number | undefined): Promise<void> =>
     hub.commands.put(key, { messageIds: [...messageIds, id].slice(-COMMANDS_KEPT), sentMs: latestMs }, sessionId)
   try {
-    const state = (await hub.host.state(sessionId)) ?? refuse('not_found', hub.sentences.noConversation)
-    await carryOut(hub, state, command, sentMs)
+    const state = await hub.host.state(sessionId)
+    // Whoever wrote it knew nothing of the restore, and even a take-over would end that pause.
+    if (state && predatesRestore(hub, sentMs)) await hub.host.dispatch(sessionId, { type: 'lost_input_found' })
+    else if (command.type === 'start_afresh') await startAfresh(hub, address, state, message, command.by)
+    else await carryOut(hub, state ?? refuse('not_found', hub.sentences.noConversation), command, sentMs)
   } catch (error) {
     // Somebody who has no right to a command must not outdate that of somebody who has.
     if (isRefusal(error)) await spend(isAboutFloor(command) ? sentMs : heard?.sentMs)
@@ -84,14 +100,12 @@ export async function obey(
 async function carryOut(
   hub: Hub,
   state: SessionState,
-  command: TypedCommand & { by: Person },
+  command: Exclude<TypedCommand, { type: 'start_afresh' }> & { by: Person },
   sentMs?: number,
 ): Promise<void> {
   const { host } = hub
   const { id, paused } = state
-  // Whoever wrote it knew nothing of the restore, and even a take-over would end that pause.
-  if (predatesRestore(hub, sentMs)) await host.dispatch(id, { type: 'lost_input_found' })
-  else if (command.type === 'send_on') await sendLatestOn(hub, state, command.by)
+  if (command.type === 'send_on') await sendLatestOn(hub, state, command.by)
   else {
     const isForEarlierPause = paused && paused.reason !== 'person' && sentMs !== undefined && sentMs < toMs(paused.at)
     if (command.type !== 'resume' || !isForEarlierPause) await host.dispatch(id, command)
@@ -103,4 +117,23 @@ async function sendLatestOn(hub: Hub, state: SessionState, by: Person): Promise<
   const own = state.held.findLast(({ message }) => message.author === nameIn(state, by))
   const latest = own ?? (may(by, 'amend') ? state.held.at(-1) : undefined)
   await sendOn(hub, state, latest?.seq ?? refuse('wrong_state', hub.sentences.nothingHeld), by)
+}
+
+/** A session in which nothing has been said is fresh already. */
+async function startAfresh(
+  hub: Hub,
+  { channel, thread }: Address,
+  state: SessionState | undefined,
+  { id, direct }: IncomingMessage,
+  by: Person,
+): Promise<void> {
+  const { host, sentences } = hub
+  if (direct === undefined) refuse('wrong_state', sentences.afreshOnlyDirect)
+  if (state && state.counts.messages > 0) {
+    const successorId = `${channel}-${keyOf(state.id, state.salt).slice(0, 16)}`
+    await host.dispatch(state.id, { type: 'start_afresh', by, successorId })
+    // The session has its successor's id now, so this only opens that one, with the same settings.
+    await host.runtime.restart(state.id)
+  }
+  await tell(hub, hub.channel(channel), { id, to: thread }, sentences.startedAfresh)
 }

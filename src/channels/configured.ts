@@ -2,6 +2,7 @@ import { resolve } from 'node:path'
 import type { Config } from '../config/index.ts'
 import { refuse } from '../core/errors.ts'
 import type { Channel } from './channel.ts'
+import { SERVICES } from './services.ts'
 
 export interface ChannelOptions {
   /** Channels of your own, beside those in the config. */
@@ -23,13 +24,14 @@ export function routeOf({ questions }: Config, channels: readonly Channel[]): Ch
     refuse('invalid_config', `channels: "${misnamed}" must be unique, and of lower-case letters, digits and hyphens.`)
   const reachable = channels.filter(({ home }) => home !== undefined)
   const known = reachable.map(({ name }) => name).join(', ') || 'none'
-  const find = (name: string): Channel =>
-    reachable.find((channel) => channel.name === name) ??
-    refuse(
-      'invalid_config',
-      name === 'google-chat'
-        ? 'questions.channels: google-chat needs googleChat.space, the space that questions go to.'
-        : `questions.channels: "${name}" is not a channel that takes questions (those are: ${known}).`,
+  const find = (name: string): Channel => {
+    const homeKey = SERVICES.find((service) => service.name === name)?.homeKey
+    const fault = homeKey
+      ? `${name} needs ${homeKey}, the place that questions go to.`
+      : `"${name}" is not a channel that takes questions (those are: ${known}).`
+    return (
+      reachable.find((channel) => channel.name === name) ?? refuse('invalid_config', `questions.channels: ${fault}`)
     )
+  }
   return questions.channels?.map(find) ?? reachable
 }

@@ -48,13 +48,19 @@ export async function sessionsUntilOpen({ host }: Hub, address: Address, known?:
   }
 }
 
-/** Whether one of the conversation's sessions has this message already. */
-export async function hasMessage({ host }: Hub, address: Address, known: Conversation, id: string): Promise<boolean> {
+/** The one of the conversation's sessions that has this message, and the `seq` of its event. */
+export async function findMessage(
+  { host }: Hub,
+  address: Address,
+  known: Conversation,
+  id: string,
+): Promise<{ state: SessionState; seq: number } | undefined> {
   for (const sessionId of known.sessionIds) {
-    const state = (await host.store.findMessage(sessionId, id)) && (await host.state(sessionId))
-    if (state && isBoundTo(state, address)) return true
+    const seq = await host.store.findMessage(sessionId, id)
+    const state = seq && (await host.state(sessionId))
+    if (state && isBoundTo(state, address)) return { state, seq }
   }
-  return false
+  return undefined
 }
 
 /** Notes who has written, and to which session. It comes before the message, whose replies need to know their reader. */

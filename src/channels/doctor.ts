@@ -3,6 +3,9 @@ import { dirname } from 'node:path'
 import type { Config } from '../config/index.ts'
 import { causeOf } from '../core/errors.ts'
 import { questionsFolder } from './configured.ts'
+import { SERVICES } from './services.ts'
+
+type Probes = Record<string, () => Promise<string>>
 
 export interface ChannelCheck {
   name: string
@@ -13,10 +16,10 @@ export interface ChannelCheck {
 /** Tries each configured channel, and says what to fix. It writes nothing and alerts nobody. */
 export async function checkChannels(config: Config): Promise<ChannelCheck[]> {
   const folder = questionsFolder(config)
-  const { googleChat } = config
-  const probes: Record<string, () => Promise<string>> = {
-    ...(folder && { 'Question files': () => checkFolder(folder) }),
-    ...(googleChat && (await import('./google-chat/checks.ts')).chatProbes(googleChat, config.dir)),
+  const probes: Probes = folder ? { 'Question files': () => checkFolder(folder) } : {}
+  for (const { title, open } of SERVICES) {
+    const failed = (error: unknown): Probes => ({ [title]: () => Promise.reject(error) })
+    Object.assign(probes, await open(config)?.then((channel) => channel.checks?.(), failed))
   }
   return Promise.all(
     Object.entries(probes).map(([name, probe]) =>

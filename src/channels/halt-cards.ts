@@ -1,11 +1,14 @@
 import { fill, type Sentences } from '../core/sentences.ts'
 import { ANY_PARTICIPANT } from '../view/audience/projection.ts'
+import { hasButtons } from './capabilities.ts'
 import type { Channel, Face } from './channel.ts'
+import { replyHint } from './hints.ts'
 import type { Placement } from './hub.ts'
 import type { Hold, PauseStanding, Standing } from './lookup.ts'
 import { pressValue } from './press-values.ts'
 import { quotesOf } from './quotes.ts'
 import { isStaff } from './readers.ts'
+import type { Subject } from './subjects.ts'
 
 /** A shared thread always has the way to resume, since an operator may be reading. */
 export function pauseFace(
@@ -16,14 +19,14 @@ export function pauseFace(
   pause: PauseStanding,
 ): Face {
   const mayResume = pause.isTheirsToEnd || isStaff(reader) || reader === ANY_PARTICIPANT
-  const hint = inHome ? words.resumeByReply : words.resumeByCommand
+  const hint = inHome ? replyHint(words, channel, 'pause') : words.resumeByCommand
   return {
     title: words.pauseTitle,
     text: pause.text,
     options: [],
     details: [],
     buttons: mayResume ? [{ label: words.resumeButton, value: pressValue(subject, 'approve') }] : [],
-    note: pauseOutcome(words, pause) ?? (mayResume && !channel.buttons ? hint : undefined),
+    note: pauseOutcome(words, pause) ?? (mayResume && !hasButtons(channel) ? hint : undefined),
     settled: pause.end !== undefined,
   }
 }
@@ -46,7 +49,7 @@ export function holdFace(words: Sentences, channel: Channel, { subject }: Placem
       hold.messages.filter(({ state }) => state !== 'withdrawn'),
     ),
     buttons: [{ label: words.sendOnButton, value: pressValue(subject, 'approve') }],
-    note: outcome ?? (channel.buttons ? undefined : words.sendOnByCommand),
+    note: outcome ?? (hasButtons(channel) ? undefined : words.sendOnByCommand),
     settled: outcome !== undefined,
   }
 }
@@ -55,3 +58,13 @@ export function holdOutcome(words: Sentences, { messages, isOpen, isClosed }: Ho
   if (isOpen) return isClosed ? words.cardClosed : undefined
   return messages.every(({ state }) => state === 'withdrawn') ? words.cardHeldWithdrawn : words.cardSentOn
 }
+
+/** It is never settled, but taken down. */
+export const workFace = (words: Sentences, subject: Subject): Face => ({
+  title: words.workTitle,
+  text: words.workText,
+  options: [],
+  details: [],
+  buttons: [{ label: words.stopButton, value: pressValue(subject, 'reject') }],
+  settled: false,
+})

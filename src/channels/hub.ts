@@ -6,7 +6,7 @@ import { ChannelError } from './channel-error.ts'
 import type { HeardCommands } from './commands.ts'
 import type { Conversation } from './conversations.ts'
 import { type Entry, OUTBOX } from './outbox/entries.ts'
-import { recordsIn } from './records.ts'
+import { keyOf, recordsIn } from './records.ts'
 import type { Subject } from './subjects.ts'
 import { TAKE_OVER_SEQS, TAKEN_THREADS } from './take-over-records.ts'
 
@@ -43,8 +43,10 @@ export class Hub {
   /** When the store was last restored from a backup. */
   readonly restoredMs: number | undefined
   readonly conversations: Records<Conversation>
-  /** The subject of each thread that a card began. It outlives the card, so that a late reply starts no session. */
+  /** The subject of each card, by its thread and by its own id. It outlives the card, so that a late reply starts no session. */
   readonly cardThreads: Records<Subject>
+  /** The subject behind each button's reference. */
+  readonly references: Records<Subject>
   readonly commands: Records<HeardCommands>
   readonly #takeOverSeqs: Records<number>
   readonly #takenThreads: Records<TakenThread & { channel: string }>
@@ -62,6 +64,7 @@ export class Hub {
     this.quietCards = recordsIn(host.store, 'quiet-cards')
     this.conversations = recordsIn(host.store, CONVERSATIONS)
     this.cardThreads = recordsIn(host.store, 'card-threads')
+    this.references = recordsIn(host.store, 'references')
     this.commands = recordsIn(host.store, 'commands')
     this.#takeOverSeqs = recordsIn(host.store, TAKE_OVER_SEQS)
     this.#takenThreads = recordsIn(host.store, TAKEN_THREADS)
@@ -107,6 +110,11 @@ export class Hub {
 }
 
 export const threadKey = (channel: string, thread: string): string => `${channel} ${thread}`
+
+/** For what is kept of one message, beside what is kept of threads. */
+export const messageKey = (channel: string, id: string): string => threadKey(channel, keyOf(id))
+
+export const cardKey = (channel: string, postId: string): string => threadKey(channel, keyOf('card', postId))
 
 export const hasCode = (error: unknown, code: ErrorCode): boolean =>
   error instanceof TurnwiseError && error.code === code

@@ -1,41 +1,59 @@
-import { isStopPhrase, plainWords } from '../core/phrases.ts'
-import { toMs } from '../core/time.ts'
-import { readStop } from '../judges/stop/judge.ts'
-import { toPerson } from '../runtime/people/person.ts'
+import type { Person } from '../core/vocabulary.ts'
 import { errorFor } from '../view/audience/projection.ts'
-import { readAnswer } from './answer-text.ts'
-import type { Channel, IncomingMessage } from './channel.ts'
+import { Amending } from './amending.ts'
+import { replyToCard, subjectRepliedTo } from './card-replies.ts'
+import type { Channel, DeletedMessage, EditedMessage, IncomingMessage } from './channel.ts'
 import { obey, predatesCommand, readCommand } from './commands.ts'
-import { hasMessage, isBoundTo, noteWriter, sessionsUntilOpen } from './conversations.ts'
+import { findMessage, isBoundTo, noteWriter, sessionsUntilOpen } from './conversations.ts'
+import { type Downloaded, Downloads } from './downloads.ts'
+import { explain, tell } from './explaining.ts'
 import { type Hub, hasCode, isRefusal, threadKey } from './hub.ts'
-import { standingOf } from './lookup.ts'
-import { pressValue } from './press-values.ts'
-import { explain, takePress } from './presses.ts'
-import { isStaff, personBehind, readerAt } from './readers.ts'
-import { keyOf } from './records.ts'
+import { accountOf, isLinked, isStaff, personBehind, readerAt } from './readers.ts'
 import { predatesRestore } from './restores.ts'
-import type { Subject } from './subjects.ts'
-import { Lines } from './waiting.ts'
+import { Strangers } from './strangers.ts'
+import { Lines, pause } from './waiting.ts'
+import { callsOff, withQuote } from './wording.ts'
+
+const LEAST_TYPING_GAP_MS = 500
 
 /** Gives each message that a channel hears to the card that it replies to, or else to its conversation's session. */
 export class Intake {
   readonly #hub: Hub
   readonly #channel: Channel
   readonly #lines = new Lines()
+  readonly #amending: Amending
+  readonly #downloads: Downloads
+  readonly #strangers: Strangers
 
   constructor(hub: Hub, channel: Channel) {
     this.#hub = hub
     this.#channel = channel
+    this.#amending = new Amending(hub, channel)
+    this.#downloads = new Downloads(hub)
+    this.#strangers = new Strangers(hub, channel.name)
   }
 
   receive(message: IncomingMessage): Promise<void> {
+    if (message.ifStop && !callsOff(this.#hub, message.text)) return Promise.resolve()
+    return this.#inTurn(message, () => this.#take(message))
+  }
+
+  edited(message: EditedMessage): Promise<void> {
+    if (message.ifStop) return Promise.resolve()
+    return this.#inTurn(message, () => this.#amending.edit(message, (told) => this.#take(told)))
+  }
+
+  deleted(message: DeletedMessage): Promise<void> {
+    return this.#lines.run(message.direct ?? message.thread, () => this.#amending.delete(message))
+  }
+
+  /** Runs after whatever came earlier in the conversation, unless the sender is a stranger, and explains a refusal. */
+  #inTurn(message: IncomingMessage, task: () => Promise<void>): Promise<void> {
     const to = message.direct ?? message.thread
     return this.#lines.run(to, async () => {
-      if (message.ifStop && !this.#callsOff(message)) return
+      if (message.stranger && !(await isLinked(this.#hub, this.#channel, message.by))) return this.#turnAway(message)
       try {
-        const subject = await this.#subjectOf(message)
-        if (subject) await this.#replyToCard(subject, message)
-        else if (!message.cardsOnly) await this.#converse(to, message)
+        await task()
       } catch (error) {
         if (!isRefusal(error)) throw error
         // A reused id is a message that was edited before it was read again.
@@ -46,94 +64,53 @@ export class Intake {
     })
   }
 
-  /** "/pause" and "/stop" are stop phrases too. */
-  #callsOff({ text }: IncomingMessage): boolean {
-    const phrases = new Set(this.#hub.host.config.stop.phrases.map(plainWords))
-    return isStopPhrase(text, phrases) || readStop(text).finding !== 'none'
+  #turnAway({ by, addressed }: IncomingMessage): void {
+    if (addressed) this.#strangers.turnedAway({ ...by, id: by.id ?? by.name })
   }
 
-  async #subjectOf(message: IncomingMessage): Promise<Subject | undefined> {
-    const { cardThreads } = this.#hub
-    const { name, home } = this.#channel
-    const subject = await cardThreads.get(threadKey(name, message.thread))
-    if (subject || message.direct === undefined || message.direct !== home) return subject
-    // Noted for a redelivery, under the message alone: its thread may be the whole conversation.
-    const key = threadKey(name, keyOf(message.id))
-    const chosen = (await cardThreads.get(key)) ?? (await this.#onlyQuestionChosenFrom(message))
-    if (chosen) await cardThreads.put(key, chosen, chosen.sessionId)
-    return chosen
-  }
-
-  /** In a direct conversation people answer below a card, not in its thread. Only a bare option counts there. */
-  async #onlyQuestionChosenFrom({ text, direct, sentMs }: IncomingMessage): Promise<Subject | undefined> {
-    const [card, another] = await this.#hub.openCards(
-      ({ channel, to, subject, posted }) =>
-        channel === this.#channel.name && to === direct && subject.kind === 'question' && posted !== undefined,
-    )
-    if (!card || another) return undefined
-    const { question } = await standingOf(this.#hub.host, card.subject)
-    if (question?.state !== 'open' || !question.sent) return undefined
-    const { choice, text: remark } = readAnswer(text, question.options)
-    if (!choice || remark || (sentMs !== undefined && sentMs < toMs(question.at))) return undefined
-    // A "yes" or a "stop" is for the conversation, if that is busy or has spoken since.
-    const conversation = await this.#hub.conversations.get(threadKey(this.#channel.name, card.to))
-    const state = conversation && (await this.#hub.host.state(conversation.sessionIds.at(-1) ?? ''))
-    const isTalking = state && (state.turn || state.batches.length > 0 || state.updatedAt >= question.sent.at)
-    return isTalking ? undefined : card.subject
-  }
-
-  async #replyToCard(subject: Subject, { id, thread, direct, by, text, addressed }: IncomingMessage): Promise<void> {
-    const origin = addressed ? { id, to: direct ?? thread } : undefined
-    const [, reason] = /^\W*reject(?:ed)?\b[\s:,.—–-]*(.*)$/is.exec(text) ?? []
-    const isApproval = /^approved?$/.test(plainWords(text)) && !text.includes('?')
-    const take = (verb: 'text' | 'approve' | 'reject', said?: string): Promise<unknown> =>
-      takePress(this.#hub, this.#channel, { value: pressValue(subject, verb), by, text: said, origin })
-    if (subject.kind === 'question') await take('text', text)
-    else if (subject.kind === 'take_over') {
-      if (/^\W*take[\s_-]?over[.!\s]*$/i.test(text)) await take('approve')
-      else if (origin) await explain(this.#hub, this.#channel, origin, await this.#takeOverHint(subject))
-    } else if (subject.kind === 'pause') {
-      if (/^\W*resume[.!\s]*$/i.test(text)) await take('approve')
-      else if (origin) await explain(this.#hub, this.#channel, origin, this.#hub.sentences.resumeByReply)
-    } else if (reason !== undefined) await take('reject', reason)
-    else if (isApproval) await take('approve')
-    else if (origin) await explain(this.#hub, this.#channel, origin, this.#hub.sentences.approveByReply)
-  }
-
-  async #takeOverHint(subject: Subject): Promise<string> {
-    const { host, sentences } = this.#hub
-    return (await standingOf(host, subject)).request?.end ? sentences.takeOverHint : sentences.takeOverByReply
+  async #take(message: IncomingMessage): Promise<void> {
+    const subject = await subjectRepliedTo(this.#hub, this.#channel, message)
+    if (subject) await replyToCard(this.#hub, this.#channel, subject, message)
+    else if (!message.cardsOnly) await this.#converse(message.direct ?? message.thread, message)
   }
 
   async #converse(thread: string, message: IncomingMessage): Promise<void> {
     const hub = this.#hub
-    const { id, text, attachments, sentMs, direct, addressed, hearsEveryReply } = message
+    const { id, sentMs, direct, addressed, hearsEveryReply } = message
     const { name, stream } = this.#channel
     const address = { channel: name, thread }
     const known = await hub.conversations.get(threadKey(name, thread))
-    if (known ? await hasMessage(hub, address, known, id) : !addressed) return
+    if (known ? (await findMessage(hub, address, known, id)) || (await this.#amending.wasDeleted(id)) : !addressed)
+      return
     const by = await personBehind(hub, this.#channel, message.by)
-    if (message.operatorsOnly && !isStaff(by)) return
+    if (message.operatorsOnly && !isStaff(by)) return this.#turnAway(message)
+    this.#strangers.letIn(message.by.id ?? message.by.name)
 
     const sessionIds = await sessionsUntilOpen(hub, address, known)
     const sessionId = sessionIds.at(-1) ?? ''
-    const command = readCommand(text, by)
+    const command = readCommand(message.text, by)
     if (command) return obey(hub, address, sessionId, message, { ...command, by })
+    const state = await hub.host.state(sessionId)
     if (!addressed) {
-      const state = await hub.host.state(sessionId)
       if (!state && sessionId !== known?.sessionIds.at(-1)) return
       // What an operator told a participant before giving back is no instruction to the agent, however late it is heard.
       if (isStaff(by) && !state?.takenOver && (await predatesCommand(hub, address, sentMs))) return
     }
 
-    const account = direct === undefined ? undefined : toPerson(message.by)
+    const said = withQuote(hub, message, state)
+    const { attachments, omissions } = await this.#download(message, said, state && { sessionId, by })
+    const text = [said, ...omissions.map((omission) => `[${omission}]`)].filter(Boolean).join('\n\n')
+    const account = direct === undefined ? undefined : accountOf(message.by)
     await noteWriter(hub, address, known, { sessionIds, writer: by, account }).catch((error: unknown) => {
       // A stop holds even if it cannot be stored, so it must get as far as the session.
-      if (sessionId !== known?.sessionIds.at(-1) || !this.#callsOff(message)) throw error
+      if (sessionId !== known?.sessionIds.at(-1) || !callsOff(hub, message.text)) throw error
     })
     const channel = { name, thread, streams: stream !== undefined, hearsEveryReply }
+    const { windowMs, typingWindowMs } = hub.host.config.batch
+    // An album's messages come apart by up to a second or two, which a short window would not bridge.
+    const reportsTyping = (message.album && windowMs < typingWindowMs) || undefined
     try {
-      await hub.host.receive(sessionId, { id, text, attachments }, by, {
+      await hub.host.receive(sessionId, { id, text, attachments, reportsTyping }, by, {
         channel,
         sentMs,
         predatesRestore: predatesRestore(hub, sentMs),
@@ -141,9 +118,34 @@ export class Intake {
       })
     } catch (error) {
       // Somebody may have opened a session under this id just now.
-      const state = isRefusal(error) ? await hub.host.state(sessionId) : undefined
-      if (!state || isBoundTo(state, address)) throw error
-      await this.#converse(thread, message)
+      const opened = isRefusal(error) ? await hub.host.state(sessionId) : undefined
+      if (!opened || isBoundTo(opened, address)) throw error
+      return this.#converse(thread, message)
     }
+    if (text !== message.text) await this.#amending.noteWords(message, sessionId)
+    if (omissions.length > 0) await tell(hub, this.#channel, { id, to: thread }, omissions.join('\n'))
+  }
+
+  /** While files are on their way their sender counts as typing, which keeps their batch and any undo window open. */
+  async #download(
+    message: IncomingMessage,
+    text: string,
+    typist?: { sessionId: string; by: Person },
+  ): Promise<Downloaded> {
+    if (!typist || !message.files?.length) return this.#downloads.of(message, text)
+    const { runtime, clock, config } = this.#hub.host
+    const fetched = new AbortController()
+    const keepTyping = async (): Promise<void> => {
+      while (!fetched.signal.aborted) {
+        await runtime.typing(typist.sessionId, { active: true }, typist.by)
+        await pause(clock, Math.max(config.batch.typingLapseMs / 2, LEAST_TYPING_GAP_MS), fetched.signal)
+      }
+    }
+    // If the session cannot be told, taking the message will show why.
+    const typing = keepTyping().catch(() => {})
+    return this.#downloads.of(message, text).finally(() => {
+      fetched.abort()
+      return typing
+    })
   }
 }

@@ -78,6 +78,7 @@ export async function standingOf(host: PluginHost, subject: Subject, reader = OP
     const view = await viewWith(host, state, reader, () => true)
     return { reader, view, actions: [], pause: await pauseOf(host, state, subject, reader) }
   }
+  if (subject.kind === 'work') return { reader, view: await viewWith(host, state, reader, () => true), actions: [] }
   if (subject.kind === 'held') return standingOfHold(host, state, subject, reader)
   const view = await viewWith(
     host,
@@ -173,7 +174,7 @@ async function standingOfHold(
   return { reader, view, actions: [], hold: ids.size > 0 ? hold : undefined }
 }
 
-async function* eventsAfter(
+export async function* eventsAfter(
   { store }: PluginHost,
   state: SessionState,
   seq: number,
@@ -218,19 +219,22 @@ async function* backwardsFrom(
   }
 }
 
-/** The text of the step that ended with this event. */
+/** The text of the step that ended with this event, and its turn. */
 export async function textOfStep(
   host: PluginHost,
   state: SessionState,
-  { seq, stepId }: SessionEvent<'step_ended'>,
+  { seq, stepId }: { seq: number; stepId: string },
   reader: Person,
-): Promise<string> {
+): Promise<{ text: string; turnId?: string }> {
   const pieces: SessionEvent<'text_written'>[] = []
+  let turnId: string | undefined
   for await (const event of backwardsFrom(host, state, seq, reader)) {
-    if (event.type === 'step_started' && event.stepId === stepId) break
     if (event.type === 'text_written' && event.stepId === stepId && !event.thought) pieces.push(event)
+    if (event.type !== 'step_started' || event.stepId !== stepId) continue
+    turnId = event.turnId
+    break
   }
-  return pieces.reduceRight((whole, { offset, text }) => whole.slice(0, offset) + text, '')
+  return { text: pieces.reduceRight((whole, { offset, text }) => whole.slice(0, offset) + text, ''), turnId }
 }
 
 /** The numbers of the messages in the batch that closed with this event. */

@@ -3,9 +3,9 @@ import { refuse } from '../core/errors.ts'
 import { traceOf } from '../runtime/log.ts'
 import type { Plugin } from '../runtime/plugin.ts'
 import { restoredMsOf } from '../runtime/restoring.ts'
+import { Backlog } from './backlog.ts'
 import type { Channel, ChannelContext } from './channel.ts'
-import { Drafts } from './drafts.ts'
-import { Hub } from './hub.ts'
+import { Hub, threadKey } from './hub.ts'
 import { Intake } from './intake.ts'
 import { keepListening, keepPolling } from './listening.ts'
 import { eraseCards } from './outbox/card-posts.ts'
@@ -15,6 +15,7 @@ import { Sender } from './outbox/sender.ts'
 import { takePress } from './presses.ts'
 import { asJson, recordsIn } from './records.ts'
 import { owingSessions, restoreRecords } from './restores.ts'
+import { Streams } from './streams.ts'
 import { takeOverRecords } from './take-over-records.ts'
 
 export interface ChannelsPlugin extends Plugin {
@@ -30,7 +31,8 @@ export function channelsPlugin(
   const named = (name?: string): Channel | undefined => channels.find((channel) => channel.name === name)
   const closing = new AbortController()
   const duties = new Set<Promise<unknown>>()
-  const drafts = new Drafts()
+  const streams = new Streams()
+  const backlog = new Backlog()
   let hub: Hub | undefined
   let restoredMs: number | undefined
 
@@ -38,7 +40,7 @@ export function channelsPlugin(
     const signal = AbortSignal.any([leading, closing.signal])
     const hearing = channels.flatMap((channel) => [
       keepListening(hub, channel, signal),
-      keepPolling(hub, channel, signal),
+      keepPolling(hub, channel, backlog, signal),
     ])
     const duty = Promise.all([new Sender(hub, signal).run(), ...hearing])
       .catch((error: unknown) => hub.host.log.error(traceOf(error), 'The channels stopped.'))
@@ -53,10 +55,16 @@ export function channelsPlugin(
       restoredMs = await restoredMsOf(host.store)
       const started = new Hub(host, channels, route, restoredMs)
       hub = started
+      for (const { name, poll } of channels) if (poll) backlog.hold(name)
       for (const channel of channels) await channel.start?.(contextFor(started, channel))
       host.onRecords(OUTBOX, () => started.wake())
       host.lead('channels', (signal) => lead(started, signal))
     },
+    started() {
+      // Another server is listening, so there is no backlog.
+      if (hub && duties.size === 0) for (const { name } of channels) backlog.release(hub.host, name)
+    },
+    holdsBack: (state) => backlog.holdsBack(state),
     async owing(store) {
       // The pauses of a restore are committed before `start`.
       restoredMs = await restoredMsOf(store)
@@ -65,14 +73,14 @@ export function channelsPlugin(
     recordsFor: (commit) => [
       ...takeOverRecords(commit),
       ...restoreRecords(commit),
-      ...entriesFor(commit, { config, route, restoredMs }).map((entry) => ({
+      ...entriesFor(commit, { config, route, restoredMs, channel: named(commit.state.channel?.name) }).map((entry) => ({
         space: OUTBOX,
         key: entry.key,
         sessionId: commit.state.id,
         value: asJson(entry),
       })),
     ],
-    committed: (commit) => drafts.show(named(commit.state.channel?.name), commit, restoredMs),
+    committed: (commit) => streams.show(named(commit.state.channel?.name), commit, restoredMs),
     erasing: (sessionId) => hub && eraseCards(hub, sessionId),
     async close() {
       closing.abort()
@@ -90,9 +98,15 @@ function contextFor(hub: Hub, channel: Channel): ChannelContext {
     clock,
     timeZone: config.timeZone,
     receive: (message) => intake.receive(message),
+    edited: (message) => intake.edited(message),
+    deleted: (message) => intake.deleted(message),
     press: (press) => takePress(hub, channel, press),
     openCards: () => hub.openCards((card) => card.channel === channel.name),
     takenThreads: () => hub.takenThreads(channel.name),
+    async isKnown(thread) {
+      const key = threadKey(channel.name, thread)
+      return ((await hub.conversations.get(key)) ?? (await hub.cardThreads.get(key))) !== undefined
+    },
     records: (name) => recordsIn(store, `channel:${channel.name}:${name}`),
     setProblem: (topic, message) => hub.setProblem(channel.name, topic, message),
   }

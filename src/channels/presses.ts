@@ -1,23 +1,22 @@
 import { refuse } from '../core/errors.ts'
 import { nameIn } from '../core/people.ts'
+import { readAnswer } from '../core/replies.ts'
 import { requireRight } from '../core/rights.ts'
-import { fill } from '../core/sentences.ts'
 import type { Person } from '../core/vocabulary.ts'
 import { checkTextSize } from '../runtime/sending.ts'
 import { errorFor } from '../view/audience/projection.ts'
 import type { QuestionView } from '../view/types.ts'
-import { readAnswer } from './answer-text.ts'
 import { isAnswerable, questionOutcome, requestOutcome } from './cards.ts'
 import type { Channel, Press, PressOutcome } from './channel.ts'
+import { explain } from './explaining.ts'
 import { holdOutcome, pauseOutcome } from './halt-cards.ts'
 import { type Hub, hasCode, isRefusal } from './hub.ts'
 import { shownTo, standingOf, stateOf } from './lookup.ts'
-import { refusalEntry } from './outbox/entries.ts'
-import { readPressValue, type Verb } from './press-values.ts'
-import { isStaff, personBehind, readerAt } from './readers.ts'
+import { type Pressed, readPressValue, type Verb } from './press-values.ts'
+import { isLinked, isStaff, personBehind, readerAt } from './readers.ts'
 import { sendOn } from './sending-on.ts'
 import { actionsOutcome, isOtherShowing, isUndecided, openActions } from './showings.ts'
-import type { Subject } from './subjects.ts'
+import { type Subject, workId } from './subjects.ts'
 
 interface Reply {
   subject: Subject
@@ -25,18 +24,40 @@ interface Reply {
   via: string
   by: Person
   text?: string
+  sentMs?: number
   /** Who will read a refusal. */
   reader: Person
 }
 
-const TAKERS = { question: answer, approval: decide, undo: decide, take_over: takeOver, pause: resume, held: release }
+const TAKERS = {
+  question: answer,
+  approval: decide,
+  undo: decide,
+  take_over: takeOver,
+  pause: resume,
+  held: release,
+  work: stop,
+}
 
 /** Takes a press on a card. The same press again is taken too, and changes nothing. */
 export async function takePress(hub: Hub, channel: Channel, press: Press): Promise<PressOutcome> {
-  const { value, text, origin } = press
+  if (press.stranger && !(await isLinked(hub, channel, press.by)))
+    return { taken: false, reason: 'You have not been let in here.' }
+  return takeReply(hub, channel, await readPressValue(hub.references, press.value), press)
+}
+
+/** Takes what a press, or a typed reply to a card, was read as. */
+export async function takeReply(
+  hub: Hub,
+  channel: Channel,
+  meant: Pressed | 'lost' | undefined,
+  press: Omit<Press, 'value'> & { sentMs?: number },
+): Promise<PressOutcome> {
+  const { text, origin, sentMs } = press
   let reader: Person | undefined
   try {
-    const meant = readPressValue(value) ?? refuse('invalid_input', 'That button is not one of ours.')
+    if (!meant) refuse('invalid_input', 'That button is not one of ours.')
+    if (meant === 'lost') refuse('wrong_state', hub.sentences.cardLost)
     if (press.ifStop && meant.verb !== 'reject')
       return { taken: false, reason: 'An earlier event must be taken first.' }
     const by = await personBehind(hub, channel, press.by)
@@ -44,7 +65,7 @@ export async function takePress(hub: Hub, channel: Channel, press: Press): Promi
     const place = origin && (await readerAt(hub, channel, origin.to))
     reader = place && !isStaff(place) ? place : by
     if (await isLost(hub, meant.subject)) refuse('wrong_state', hub.sentences.cardLost)
-    const reply = { ...meant, via: channel.name, by, text, reader }
+    const reply = { ...meant, via: channel.name, by, text, sentMs, reader }
     const take = TAKERS[meant.subject.kind]
     // If somebody else got in between, a second look says who.
     await take(hub, reply).catch((error: unknown) =>
@@ -68,24 +89,11 @@ async function isLost(hub: Hub, { ids, seq, restoredMs }: Subject): Promise<bool
   )
 }
 
-/** Tells a person why their message or press was refused. */
-export async function explain(
-  hub: Hub,
-  channel: Channel,
-  origin: { id: string; to: string },
-  cause: string,
-): Promise<void> {
-  const entry = refusalEntry(channel.name, origin, fill(hub.sentences.notTaken, { cause }), hub.host.clock.now())
-  if (await hub.outbox.get(entry.key)) return
-  await hub.outbox.put(entry.key, entry)
-  hub.wake()
-}
-
 /** The name by which the session's log knows who pressed; undefined if they have not acted there. */
 const nameOf = async ({ host }: Hub, { sessionId }: Subject, by: Person): Promise<string | undefined> =>
   nameIn(await stateOf(host, sessionId), by)
 
-async function answer(hub: Hub, { subject, verb, via, by, text = '', reader }: Reply): Promise<void> {
+async function answer(hub: Hub, { subject, verb, via, by, text = '', sentMs, reader }: Reply): Promise<void> {
   const { host } = hub
   const whole = await standingOf(host, subject)
   const question = whole.question ?? refuse('not_found', 'There is no such question.')
@@ -94,7 +102,7 @@ async function answer(hub: Hub, { subject, verb, via, by, text = '', reader }: R
   checkTextSize(host.config.limits, text)
   const said = verb === 'text' ? readAnswer(text, question.options) : { choice: verb, text: text.trim() || undefined }
   if (isAnswerable(question)) {
-    await host.dispatch(subject.sessionId, { type: 'answer', questionId: question.id, by, via, ...said })
+    await host.dispatch(subject.sessionId, { type: 'answer', questionId: question.id, by, via, sentMs, ...said })
     return
   }
   const first = question.answer
@@ -168,4 +176,12 @@ async function release(hub: Hub, { subject, by }: Reply): Promise<void> {
   const outcome = holdOutcome(sentences, hold)
   if (outcome === undefined) await sendOn(hub, await stateOf(host, subject.sessionId), subject.seq ?? 0, by)
   else if (outcome !== sentences.cardSentOn) refuse('wrong_state', outcome)
+}
+
+/** A card stands for one turn, so an old press never stops a later one. */
+async function stop({ host }: Hub, { subject, by }: Reply): Promise<void> {
+  const state = await stateOf(host, subject.sessionId)
+  const { turn, stopped } = state
+  if (turn && workId(state, turn.id) === subject.ids[0]) await host.runtime.stop(state.id, { turnId: turn.id }, by)
+  else if (!stopped) refuse('wrong_state', 'That turn is already over.')
 }

@@ -1,3 +1,4 @@
+import { timeZone } from '../config/fields.ts'
 import { OPERATOR } from '../core/people.ts'
 import { may } from '../core/rights.ts'
 import type { Person, PersonInput } from '../core/vocabulary.ts'
@@ -9,10 +10,21 @@ import { type Hub, threadKey } from './hub.ts'
 
 export const isStaff = (person: Person): boolean => may(person, 'read_internal')
 
+/** The account as its channel gives it. A zone that we don't know must not cost a message. */
+export const accountOf = (by: PersonInput): Person =>
+  toPerson(by.timeZone === undefined || timeZone.safeParse(by.timeZone).success ? by : { ...by, timeZone: undefined })
+
+const linkOf = ({ host }: Hub, channel: Channel, by: PersonInput): Promise<Person | undefined> =>
+  linkedPerson(host.store, { channel: channel.name, account: by.id ?? by.name })
+
+export const isLinked = async (hub: Hub, channel: Channel, by: PersonInput): Promise<boolean> =>
+  (await linkOf(hub, channel, by)) !== undefined
+
 /** Who is behind an account: the person that it is linked to, or else whoever the channel says. */
-export async function personBehind({ host }: Hub, channel: Channel, by: PersonInput): Promise<Person> {
-  const stated = toPerson(by)
-  return (await linkedPerson(host.store, { channel: channel.name, account: stated.id })) ?? stated
+export async function personBehind(hub: Hub, channel: Channel, by: PersonInput): Promise<Person> {
+  const stated = accountOf(by)
+  const linked = await linkOf(hub, channel, stated)
+  return linked && stated.timeZone ? { timeZone: stated.timeZone, ...linked } : (linked ?? stated)
 }
 
 /** Who reads a session's thread: the one person of a direct conversation, and otherwise any participant. */

@@ -3,7 +3,7 @@ import type { Card } from './channel.ts'
 
 /**
  * What a card is about: one question, one approval, the actions that share an undo window, a request for a person, a
- * pause, or the messages that one stop held.
+ * pause, the messages that one stop held, or a turn that is at work.
  */
 export interface Subject {
   kind: Card['kind']
@@ -19,3 +19,5 @@ export interface Subject {
 export const requestId = ({ salt }: SessionState): string => `take-over-${salt}`
 export const pauseId = ({ salt }: SessionState): string => `pause-${salt}`
 export const holdId = ({ salt }: SessionState): string => `held-${salt}`
+
+export const workId = ({ salt }: SessionState, turnId: string): string => `work-${turnId}-${salt}`

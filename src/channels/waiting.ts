@@ -33,6 +33,28 @@ export function unlessAborted<Value>(work: Promise<Value>, signal?: AbortSignal)
   })
 }
 
+/** Runs work under a signal that aborts only some time after this one. That is real time, since a shutdown waits for it. */
+export async function withGrace<Value>(
+  signal: AbortSignal,
+  graceMs: number,
+  work: (signal: AbortSignal) => Promise<Value>,
+): Promise<Value> {
+  if (graceMs === 0) return work(signal)
+  const late = new AbortController()
+  let timer: NodeJS.Timeout | undefined
+  const countDown = (): void => {
+    timer = setTimeout(() => late.abort(signal.reason), graceMs)
+  }
+  if (signal.aborted) countDown()
+  signal.addEventListener('abort', countDown)
+  try {
+    return await work(late.signal)
+  } finally {
+    signal.removeEventListener('abort', countDown)
+    clearTimeout(timer)
+  }
+}
+
 /** How long to wait after this many failures in a row, the last of them `error`. */
 export function backoffMs(failures: number, error?: unknown): number {
   const askedMs = error instanceof ChannelError ? error.retryAfterMs : 0

@@ -49,6 +49,15 @@ const path = z.string().min(1)
 const space = z.string().regex(/^spaces\/[\w-]+$/, 'expected the name of a space, such as "spaces/AAAAbc123"')
 const projectNumber = z.union([z.int().positive(), z.string().regex(/^\d+$/)], 'expected a project number')
 
+/** Who may talk to the agent, for a service whose accounts have ids of this form. */
+export const accessKeys = (accountId: z.ZodType<string>) => ({
+  operators: z.array(accountId).default([]),
+  participants: z.array(accountId).default([]),
+  conversations: z.enum(['listed', 'everyone', 'off']).default('listed'),
+})
+
+export type AccessConfig = z.output<z.ZodObject<ReturnType<typeof accessKeys>>>
+
 export const googleChatSchema = keysOf({
   credentials: path,
   space: space.optional(),
@@ -86,6 +95,8 @@ export type GoogleChatInput = z.input<typeof googleChatSchema>
 
 export const channelKeys = {
   receipts: z.enum(['each', 'batch', 'off']).default('batch'),
+  drafts: z.boolean().default(true),
+  stopButton: z.boolean().default(true),
   questions: keysOf({
     dir: path.optional(),
     from: z.string().regex(/^.+$/, 'expected one line of text').default('s3-communicator'),

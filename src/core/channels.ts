@@ -1,13 +1,36 @@
+import { isTimed } from './batching.ts'
 import type { Handlers } from './decision.ts'
+import { lifecycleHandlers } from './lifecycle.ts'
+import { requireRight } from './rights.ts'
+import type { Person } from './vocabulary.ts'
 
 export interface ChannelCommands {
   /** A channel has confirmed that a question went out. */
   question_sent: { questionId: string; channel: string }
+  /** The session's channel has passed on all that was said while nobody was listening. */
+  backlog_read: Record<never, never>
+  /** The one person of a direct conversation restarts its session. */
+  start_afresh: { by: Person; successorId: string }
 }
 
 export const channelHandlers: Handlers<ChannelCommands> = {
   question_sent(decision, { questionId, channel }) {
     if (decision.state.questions.some(({ id }) => id === questionId))
       decision.emit('question_sent', { questionId, channel })
+  },
+
+  /** A batch that fell due meanwhile has closed without the rest of its burst. Closed, the rest shares its turn. */
+  backlog_read(decision) {
+    const { batches } = decision.state
+    const waiting = new Set(batches.filter(({ open, route }) => !open && route === null).map(({ author }) => author))
+    for (const batch of batches)
+      if (isTimed(batch) && waiting.has(batch.author)) decision.emit('batch_closed', { batchId: batch.id })
+  },
+
+  start_afresh(decision, { by, successorId }) {
+    const { owner, takenOver, paused } = decision.state
+    // A participant must not get away from a person who has the floor, or from a pause that is not theirs to end.
+    if (owner?.id !== by.id || takenOver || paused) requireRight(by, 'restart')
+    lifecycleHandlers.restart(decision, { by: { ...by, role: 'operator' }, successorId })
   },
 }

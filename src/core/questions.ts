@@ -6,16 +6,14 @@ import { nextId, wasGivenOut } from './ids.ts'
 import type { Incoming, Use } from './intake.ts'
 import { createSession, type NewSession } from './lifecycle.ts'
 import { OPERATORS } from './people.ts'
-import { plainWords, withoutMentions, withPlainDigits } from './phrases.ts'
+import { OPTION_LETTERS, readAnswer } from './replies.ts'
+import { isPendingGated } from './results.ts'
 import { may, requireRight } from './rights.ts'
 import type { Round, Step } from './state.ts'
 import { toIso, toMs } from './time.ts'
 import type { Person } from './vocabulary.ts'
 
-export const OPTION_LETTERS = ['A', 'B', 'C', 'D'] as const
-
-/** A letter or a number with nothing but brackets, quotes or a full stop: not "+1", "$2" or "C++". */
-const POSITION = /^[\s*_`"'“‘([#,:]*(?:option[\s:#]+)?([a-d1-4])[\s*_`"'”’)\].,!]*$/i
+export { OPTION_LETTERS }
 
 export interface Asking extends QuestionContent {
   deadlineMs?: number
@@ -26,6 +24,8 @@ interface Reply {
   via: string
   choice?: string
   text?: string
+  /** When it was written, if it was heard only later. */
+  sentMs?: number
 }
 
 export interface QuestionCommands {
@@ -89,7 +89,11 @@ export function ask(decision: Decision, { deadlineMs, ...content }: Asking, orig
 
 const mayAnswer = ({ to }: Question, by: Person): boolean => may(by, 'answer', to === by.name)
 
-function answer(decision: Decision, question: Question, { by, via, choice, text }: Reply): void {
+/** An answer that waited in a channel's backlog is not late for that. */
+const wasInTime = ({ deadlineAt }: Question, sentMs = 0): boolean =>
+  deadlineAt !== undefined && sentMs > 0 && sentMs < toMs(deadlineAt)
+
+function answer(decision: Decision, question: Question, { by, via, choice, text, sentMs }: Reply): void {
   const letters: readonly string[] = OPTION_LETTERS.slice(0, question.options.length)
   const label = choice === undefined ? undefined : question.options[letters.indexOf(choice)]
   if (choice !== undefined && label === undefined) {
@@ -97,7 +101,9 @@ function answer(decision: Decision, question: Question, { by, via, choice, text 
     refuse('invalid_input', `That question has no option "${choice}". ${hint}`)
   }
   if (choice === undefined && !text?.trim()) refuse('invalid_input', 'An answer needs a choice or some text.')
-  const late = question.expired || (question.deadlineAt !== undefined && toMs(question.deadlineAt) <= decision.nowMs)
+  const isOverdue =
+    question.expired || (question.deadlineAt !== undefined && toMs(question.deadlineAt) <= decision.nowMs)
+  const late = isOverdue && !wasInTime(question, sentMs)
   decision.emit('question_answered', {
     answer: {
       questionId: question.id,
@@ -120,33 +126,21 @@ function endScriptSession(decision: Decision, by: string): void {
   if (counts.turns === 0 && batches.length === 0 && held.length === 0) decision.emit('session_ended', { by })
 }
 
-/** A message that is just an option's label, letter or number answers the only open question. */
-export function useAsAnswer(decision: Decision, { by, text, sentMs = decision.nowMs }: Incoming): Use | undefined {
-  const [question, another] = decision.state.questions.filter((each) => !each.expired && mayAnswer(each, by))
-  if (!question || another || sentMs < toMs(question.at)) return undefined
+/** A message that chooses an option answers the only open question. */
+export function useAsAnswer(decision: Decision, { by, text, sentMs }: Incoming): Use | undefined {
+  const { questions, actions } = decision.state
+  const [question, another] = questions.filter(
+    (each) => (!each.expired || wasInTime(each, sentMs)) && mayAnswer(each, by),
+  )
+  if (!question || another || (sentMs ?? decision.nowMs) < toMs(question.at)) return undefined
+  const said = readAnswer(text, question.options)
+  const isChoice = OPTION_LETTERS.slice(0, question.options.length).some((letter) => letter === said.choice)
   // A script has no agent that would read a free answer out of the conversation.
-  if (question.asker !== undefined && question.options.length === 0)
-    return { control: 'answer', apply: () => answer(decision, question, { by, via: 'message', text }) }
-  const choice = chosenOption(question.options, text)
-  return choice && { control: 'answer', apply: () => answer(decision, question, { by, via: 'message', choice }) }
+  const isFreeAnswer = question.asker !== undefined && question.options.length === 0
+  // A remark may object to an action that waits, and only an ordinary message holds that.
+  if (!isFreeAnswer && (!isChoice || (said.text && actions.some(isPendingGated)))) return undefined
+  return { control: 'answer', apply: () => answer(decision, question, { by, via: 'message', sentMs, ...said }) }
 }
-
-function chosenOption(options: readonly string[], text: string): (typeof OPTION_LETTERS)[number] | undefined {
-  const words = plainWords(text)
-  if (words === '' || (/[?？؟]/.test(text) && !options.includes(text.trim()))) return undefined
-  const letters = OPTION_LETTERS.slice(0, options.length)
-  // Labels first: among "2", "4" and "8" replicas, "2" means the first.
-  const exact = options.indexOf(text.trim())
-  const labelled =
-    exact >= 0 ? [letters[exact]] : letters.filter((_, index) => plainWords(options[index] ?? '') === words)
-  if (labelled.length > 0) return labelled.length === 1 ? labelled[0] : undefined
-  const named = POSITION.exec(withoutMentions(withPlainDigits(text.normalize('NFKC'))))?.[1]?.toUpperCase()
-  const isCounted = !hasNumericLabel(options)
-  return letters.find((letter, index) => named === letter || (isCounted && named === String(index + 1)))
-}
-
-/** Among "2", "4" and "8" replicas, "3" is a count, not the third option. */
-export const hasNumericLabel = (options: readonly string[]): boolean => options.some((label) => /^\p{Nd}/u.test(label))
 
 export function expireQuestions(decision: Decision): void {
   for (const { id, expired, deadlineAt } of decision.state.questions) {

@@ -20,6 +20,13 @@ export interface Plugin {
   name: string
   /** Called before any session is woken. If it throws, the runtime doesn't start. */
   start?(host: PluginHost): void | Promise<void>
+  /** Called once the unfinished sessions are being taken up, and this process has the duties that were free. */
+  started?(): void
+  /**
+   * Whether the session must start nothing and run no timer for now, as while a channel reads its backlog. It still takes
+   * commands. Once the plugin no longer says so, it dispatches a command to that session, such as `tick`.
+   */
+  holdsBack?(state: SessionState): boolean
   /** The sessions for which it has something left to do, such as a post. After a restore they are paused. It is called before `start`. */
   owing?(store: Store): Promise<string[]>
   /** Records that are to be committed together with these events, such as outbox entries. It must be pure. */

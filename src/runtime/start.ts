@@ -60,6 +60,7 @@ export async function startRuntime(parts: Parts): Promise<Runtime> {
     await env.agent.start?.({ log: env.log, setProblem: (key, message) => env.problems.set(`agent/${key}`, message) })
     for (const plugin of parts.plugins) await plugin.start?.(host)
   })
+  for (const plugin of parts.plugins) plugin.started?.()
   return runtime
 }
 

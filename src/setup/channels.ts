@@ -1,15 +1,13 @@
 import { type ChannelOptions, questionsFolder, routeOf } from '../channels/configured.ts'
+import { SERVICES } from '../channels/services.ts'
 import type { Config } from '../config/index.ts'
 import type { Plugin } from '../runtime/plugin.ts'
 
 export type { ChannelOptions }
 
 export async function channelPlugins(config: Config, options: ChannelOptions): Promise<Plugin[]> {
-  const channels = [...(options.channels ?? [])]
-  if (config.googleChat) {
-    const { openGoogleChat } = await import('../channels/google-chat/channel.ts')
-    channels.unshift(await openGoogleChat(config.googleChat, config.dir))
-  }
+  const configured = await Promise.all(SERVICES.flatMap((service) => service.open(config) ?? []))
+  const channels = [...configured, ...(options.channels ?? [])]
   const dir = questionsFolder(config, options)
   if (dir !== undefined) {
     const { fileChannel } = await import('../channels/files/index.ts')

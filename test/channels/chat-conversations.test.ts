@@ -212,11 +212,9 @@ test('in a direct conversation, an option is for the conversation if that has sp
 })
 
 test('without buttons, an operator in a direct conversation gets the code to type', async () => {
-  const world = await startChat({ config, chat: { webhook: undefined, poll: { every: '5s', spaces: [DM.space] } } })
-  await world.until(() => world.google.calls.some((call) => call.includes('/messages')))
-  await world.clock.advance('1s')
-  write(world.google, 'wipe disk', DM)
-  const [typed] = /approve \d{4}/.exec((await world.posted('Approval needed')).text)
-  write(world.google, typed, DM)
+  const world = await startChat({ config, chat: { ...PUBSUB, pubsub: { ...PUBSUB.pubsub, addOn: true } } })
+  const say = (text) => world.google.publish(messageEvent(write(world.google, text, DM), 'add-on'))
+  say('wipe disk')
+  say(/approve \d{4}/.exec((await world.posted('Approval needed')).text)[0])
   await world.until(() => world.did.effects.length === 1)
 })

@@ -23,7 +23,7 @@ const POLL = { webhook: undefined, poll: {} }
 const creations = (google) => google.calls.filter((call) => /^POST .*messages/.test(call))
 
 describe('conformance', () => {
-  describeChannel(test, async () => {
+  async function open() {
     let clock = { now: Date.now }
     const google = await GoogleMock.start(() => clock.now())
     const chat = await googleChatChannel(chatConfig(google))
@@ -32,14 +32,26 @@ describe('conformance', () => {
       clock = context.clock
       return chat.start(context)
     }
-    const deliver = (message) => chat.webhook(webhookRequest(messageEvent(message)))
+    const deliver = (event) => chat.webhook(webhookRequest(event))
+    const hasButton = (post, label) => post.cardsV2 && buttonsOf(post).some(({ text }) => text.startsWith(label))
     return {
       channel: { ...chat, start },
       shown: () => google.posts.map(shown),
-      answer: (text) => deliver(write(google, text, { thread: google.posts.at(-1).thread })),
-      say: (id, text) => deliver(said.set(id, said.get(id) ?? write(google, text, { space: 'spaces/dm' })).get(id)),
+      answer: (text) => deliver(messageEvent(write(google, text, { thread: google.posts.at(-1).thread }))),
+      press: (label) =>
+        deliver(
+          clickEvent(
+            google.posts.findLast((post) => hasButton(post, label)),
+            label,
+          ),
+        ),
+      say(id, text, extras) {
+        if (!said.has(id)) said.set(id, write(google, text, { space: 'spaces/dm', ...extras }))
+        return deliver(messageEvent(said.get(id)))
+      },
     }
-  })
+  }
+  describeChannel(test, open, { hears: ['quotes', 'files'] })
 })
 
 test.each(['app', 'add-on'])('a press in the %s shape answers once, and the card shows it', async (shape) => {
@@ -225,10 +237,9 @@ describe('without a public address', () => {
   })
 
   test('in a direct conversation a bare option below the card answers it', async () => {
-    const world = await startChat({ chat: { ...POLL, space: 'spaces/dm', conversations: 'off' } })
+    const world = await startChat({ chat: { space: 'spaces/dm', conversations: 'off' } })
     await world.ask()
-    for (const text of ['thinking about it', 'production']) write(world.google, text, { space: 'spaces/dm' })
-    await world.clock.advance('10m')
+    for (const text of ['thinking about it', 'production']) await world.say(text, { space: 'spaces/dm' })
     expect((await world.answered()).choice).toBe('B')
   })
 

@@ -1,6 +1,6 @@
 import { createServer } from '../../src/server/index.ts'
 import { virtualClock } from '../../src/testing/index.ts'
-import { CHAT_ACCOUNT, GoogleMock, signedToken, spaceNamed } from './google-mock.ts'
+import { APP, CHAT_ACCOUNT, GoogleMock, signedToken, spaceNamed } from './google-mock.ts'
 import { startWorld } from './support.ts'
 
 export const ANN = { name: 'users/1', displayName: 'Ann', email: 'ann@example.com', type: 'HUMAN' }
@@ -32,11 +32,26 @@ export const chatConfig = (google, rest) => ({
 })
 
 /** Has somebody write in a space. Outside a direct conversation they mention the app, unless told not to. */
-export function write(google, text, { space = 'spaces/team', thread, by = ANN, mention = space !== 'spaces/dm' } = {}) {
-  const annotations = mention
-    ? [{ type: 'USER_MENTION', userMention: { user: { name: 'users/app', type: 'BOT' } } }]
-    : []
+export function write(
+  google,
+  text,
+  { space = 'spaces/team', thread, by = ANN, mention = !space.startsWith('spaces/dm'), quote, file } = {},
+) {
+  const annotations = mention ? [{ type: 'USER_MENTION', length: '@Agent'.length, userMention: { user: APP } }] : []
   const fields = { sender: by, thread, annotations, text: mention ? `@Agent ${text}` : text, argumentText: ` ${text}` }
+  if (quote)
+    fields.quotedMessageMetadata = {
+      name: `${space}/messages/q`,
+      quotedMessageSnapshot: { sender: 'Bob', text: quote },
+    }
+  if (file) {
+    const resourceName = `${crypto.randomUUID()}+/=`
+    google.files.set(resourceName, Buffer.from(file.content))
+    const downloadUri = `${google.url}/for-people-only`
+    fields.attachment = [
+      { contentName: file.name, contentType: 'text/plain', downloadUri, attachmentDataRef: { resourceName } },
+    ]
+  }
   return google.add(thread ? spaceOf(thread).name : space, fields)
 }
 

@@ -29,17 +29,27 @@ export function signedToken(claims, privateKey = KEYS.google.privateKey) {
 }
 
 class Refusal extends Error {
-  constructor(code, status) {
+  constructor(code, status, explanation) {
     super(status)
+    this.explanation = explanation
     this.code = code
   }
 }
 
-function must(condition, code = 400, status = 'INVALID_ARGUMENT') {
-  if (!condition) throw new Refusal(code, status)
+function must(condition, code = 400, status = 'INVALID_ARGUMENT', explanation = undefined) {
+  if (!condition) throw new Refusal(code, status, explanation)
 }
 
-export const spaceNamed = (name) => ({ name, spaceType: SPACES[name], singleUserBotDm: name === 'spaces/dm' })
+export const APP = { name: 'users/100', type: 'BOT' }
+
+/** There are as many direct conversations as a test needs: `spaces/dm-1` and so on. */
+const typeOf = (name) => SPACES[name?.replace(/^(spaces\/dm)-\d+$/, '$1')]
+
+export const spaceNamed = (name) => ({
+  name,
+  spaceType: typeOf(name),
+  singleUserBotDm: typeOf(name) === 'DIRECT_MESSAGE',
+})
 
 /** Google's token endpoint, Chat and Pub/Sub on loopback, as strict as their documentation. */
 export class GoogleMock {
@@ -48,6 +58,12 @@ export class GoogleMock {
   calls = []
   queue = []
   isRevoked = false
+  /** The content of each uploaded file, by its `resourceName`. */
+  files = new Map()
+  /** What is left of the messages that people have deleted. */
+  deleted = []
+  /** What a failure from `fault` says. */
+  explanation = undefined
   /** Gives a status to fail a request with, or `lost` to carry it out and drop the answer. */
   fault = () => undefined
   #tokens = new Map()
@@ -80,6 +96,16 @@ export class GoogleMock {
     return message
   }
 
+  edit(message, text) {
+    Object.assign(message, { text, argumentText: text, lastUpdateTime: new Date(this.now()).toISOString() })
+  }
+
+  delete(message) {
+    const { name, sender, thread, createTime } = message
+    this.messages.splice(this.messages.indexOf(message), 1)
+    this.deleted.push({ name, sender, thread, createTime, deleteTime: new Date(this.now()).toISOString() })
+  }
+
   publish(event) {
     const message = {
       data: Buffer.from(JSON.stringify(event)).toString('base64'),
@@ -95,17 +121,18 @@ export class GoogleMock {
     const fault = this.fault(call)
     let [status, answer] = [200, {}]
     try {
-      must(typeof fault !== 'number', fault, 'UNAVAILABLE')
+      must(typeof fault !== 'number', fault, 'UNAVAILABLE', this.explanation)
       answer = this.#answer(request, url, body)
     } catch (error) {
       status = error.code ?? 500
       answer =
         url.pathname === '/token'
           ? { error: error.message, error_description: 'Invalid JWT Signature.' }
-          : { error: { status: error.message } }
+          : { error: { status: error.message, message: error.explanation } }
     }
     this.calls.push(`${call} ${status}`)
     if (fault === 'lost') response.destroy()
+    else if (answer instanceof Uint8Array) response.end(answer)
     else response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(answer))
   }
 
@@ -123,7 +150,13 @@ export class GoogleMock {
     needs(verb ? 'pubsub' : isList ? 'chat.app.messages.readonly' : 'chat.bot')
     if (verb) return this.#pubsub(verb, JSON.parse(body))
     if (pathname === '/v1/spaces') return { spaces: Object.keys(SPACES).map(spaceNamed) }
-    must(SPACES[space], 404, 'NOT_FOUND')
+    if (pathname.startsWith('/v1/media/')) {
+      const file = this.files.get(decodeURIComponent(pathname.slice('/v1/media/'.length)))
+      must(query.alt === 'media')
+      must(file, 404, 'NOT_FOUND')
+      return file
+    }
+    must(typeOf(space), 404, 'NOT_FOUND')
     if (!messages) return spaceNamed(space)
     if (isList) return this.#list(space, query)
     if (method !== 'GET') this.#countWrite(space, body)
@@ -160,7 +193,7 @@ export class GoogleMock {
       SPACES[space] === 'SPACE' &&
       /^REPLY_MESSAGE_(FALLBACK_TO_NEW_THREAD|OR_FAIL)$/.test(messageReplyOption) &&
       this.messages.some((message) => message.thread.name === thread?.name)
-    const sender = { name: 'users/app', type: 'BOT' }
+    const sender = APP
     const created = this.add(space, {
       ...content,
       sender,
@@ -178,17 +211,21 @@ export class GoogleMock {
     must(message, 404, 'NOT_FOUND')
     if (method === 'DELETE') this.messages.splice(this.messages.indexOf(message), 1)
     if (method === 'PATCH') {
-      must(updateMask === 'cards_v2')
-      message.cardsV2 = JSON.parse(body).cardsV2
+      const field = { cards_v2: 'cardsV2', text: 'text' }[updateMask]
+      must(field && JSON.parse(body)[field]?.length > 0)
+      message[field] = JSON.parse(body)[field]
     }
     return method === 'DELETE' ? {} : message
   }
 
-  #list(space, { filter, pageToken = '0' }) {
+  #list(space, { filter, showDeleted, pageToken = '0' }) {
+    const noDms = 'DMs are not supported for methods requiring app authentication with administrator approval.'
+    must(typeOf(space) === 'SPACE', 400, 'INVALID_ARGUMENT', noDms)
     const [, after, thread] = /^create_time > "([^"]+)"(?: AND thread\.name = (\S+))?$/.exec(filter) ?? []
     must(after)
-    const found = this.messages.filter(
+    const found = [...this.messages, ...(showDeleted === 'true' ? this.deleted : [])].filter(
       (message) =>
+        !message.privateMessageViewer &&
         message.name.startsWith(`${space}/`) &&
         message.createTime > after &&
         (thread ?? message.thread.name) === message.thread.name,

@@ -1,8 +1,12 @@
 import type { Posted } from '../channel.ts'
+import { ChannelError } from '../channel-error.ts'
 import { type Google, hasStatus, SCOPES } from './google.ts'
 import { type Message, message, messagePage, type Space, space, spaceOf } from './payloads.ts'
 
 const ROOT = 'https://chat.googleapis.com/v1'
+
+/** Chat allows a write a second in a space. A margin covers the network's jitter. */
+export const SPACE_GAP_MS = 1100
 
 /** A message's own id lets it be found again after a crash. */
 const nameOf = (key: string, to: string): string => `${ROOT}/${spaceOf(to)}/messages/client-${key}`
@@ -13,6 +17,9 @@ const asUuid = (key: string): string => key.replace(/^(.{8})(.{4})(.{4})(.{4})/,
 export class ChatApi {
   readonly #google: Google
   readonly #spaces = new Map<string, Space>()
+
+  /** The app's own user, once one of its posts has shown it. */
+  appName: string | undefined
 
   constructor(google: Google) {
     this.#google = google
@@ -33,12 +40,25 @@ export class ChatApi {
     let created = message.safeParse(answer).data
     if (!created?.thread?.name)
       created = message.parse(await this.#google.call(SCOPES.post, nameOf(key, to), { signal }))
+    this.appName = created.sender?.name ?? this.appName
     return { id: created.name, thread: created.thread?.name ?? to }
   }
 
   async replaceCard(key: string, to: string, body: object, signal: AbortSignal): Promise<void> {
     const query = { updateMask: 'cards_v2' }
     await this.#google.call(SCOPES.post, nameOf(key, to), { method: 'PATCH', query, body, signal }).catch(unlessMissing)
+  }
+
+  async replaceText(key: string, to: string, text: string, signal: AbortSignal): Promise<void> {
+    const query = { updateMask: 'text' }
+    await this.#google.call(SCOPES.post, nameOf(key, to), { method: 'PATCH', query, body: { text }, signal })
+  }
+
+  /** The address that a message gives for a file is for people. An app fetches it by its reference. */
+  download(resourceName: string, signal: AbortSignal): Promise<Response> {
+    const path = resourceName.split('/').map(encodeURIComponent).join('/')
+    if (/(?:^|\/)\.\.?(?:\/|$)/.test(path)) throw new ChannelError('That is no name of a file.', { permanent: true })
+    return this.#google.request(SCOPES.post, `${ROOT}/media/${path}`, { query: { alt: 'media' }, signal })
   }
 
   async delete(key: string, to: string, signal: AbortSignal): Promise<void> {
@@ -52,11 +72,11 @@ export class ChatApi {
     return found
   }
 
-  /** The messages of a space that match, oldest first. */
+  /** The messages of a space that match, oldest first. Google refuses this for a direct conversation. */
   async *list(spaceName: string, filter: string, signal?: AbortSignal): AsyncIterable<Message> {
     let pageToken: string | undefined
     do {
-      const query = { filter, pageSize: '100', pageToken }
+      const query = { filter, pageSize: '100', pageToken, showDeleted: 'true' }
       const page = messagePage.parse(
         await this.#google.call(SCOPES.read, `${ROOT}/${spaceName}/messages`, { query, signal }),
       )

@@ -2,7 +2,8 @@ import { resolve } from 'node:path'
 import type { GoogleChatConfig } from '../../config/channels.ts'
 import { ChatApi } from './chat-api.ts'
 import { Google, loadAuthLibrary, readKey, SCOPES } from './google.ts'
-import { createdAfter } from './polling.ts'
+import { isDirect } from './payloads.ts'
+import { createdAfter, directIsUnread } from './polling.ts'
 import { subscriptionUrl } from './subscription.ts'
 
 const CONSUME = 'pubsub.subscriptions.consume'
@@ -22,7 +23,10 @@ export function chatProbes(config: GoogleChatConfig, dir: string): Record<string
   for (const space of spaces) {
     probes[`Google Chat ${space}`] = async () => {
       const api = new ChatApi(await connect())
-      await api.space(space)
+      if (isDirect(await api.space(space))) {
+        if (!(config.webhook ?? config.pubsub)) throw new Error(directIsUnread(space))
+        return 'The app is a member.'
+      }
       if (config.poll) await api.list(space, createdAfter(Date.now()))[Symbol.asyncIterator]().next()
       return config.poll ? 'The app is a member, and can read it.' : 'The app is a member.'
     }

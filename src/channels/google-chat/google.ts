@@ -44,9 +44,9 @@ export async function readKey(path: string): Promise<Key> {
 export class GoogleError extends ChannelError {
   readonly status: number
 
-  constructor({ status, headers }: Response, reason: string) {
+  constructor({ status, headers }: Response, reason: string, explanation = '') {
     const retryAfterMs = Number(headers.get('retry-after')) * 1000 || 0
-    super(`Google answered ${status} ${reason}. ${ADVICE[status] ?? ''}`.trim(), {
+    super([`Google answered ${status} ${reason}.`, explanation, ADVICE[status]].filter(Boolean).join(' '), {
       permanent: status === 400 || status === 404,
       retryAfterMs,
     })
@@ -91,11 +91,18 @@ export class Google {
     return fetch(target, { ...init, signal })
   }
 
-  async call(
+  async call(scope: string, url: string, call?: Call): Promise<unknown> {
+    const answer: unknown = await (await this.request(scope, url, call)).json().catch(() => undefined)
+    if (answer === undefined) throw new ChannelError("Google's answer was cut off.")
+    return answer
+  }
+
+  /** Gives an answer that is no error, with its body unread. */
+  async request(
     scope: string,
     url: string,
     { method = 'GET', query = {}, body, signal, timeMs }: Call = {},
-  ): Promise<unknown> {
+  ): Promise<Response> {
     const target = new URL(url)
     for (const [name, value] of Object.entries(query)) if (value !== undefined) target.searchParams.set(name, value)
     const headers = {
@@ -110,12 +117,10 @@ export class Google {
       const why = causeOf(cause instanceof Error && cause.cause ? cause.cause : cause)
       throw new ChannelError(`Google cannot be reached (${why}).`, { cause })
     })
-    const answer: unknown = await response.json().catch(() => undefined)
+    if (response.ok) return response
     if (response.status === 401) this.#clients.delete(scope)
-    if (!response.ok)
-      throw new GoogleError(response, failure.safeParse(answer).data?.error.status ?? response.statusText)
-    if (answer === undefined) throw new ChannelError("Google's answer was cut off.")
-    return answer
+    const { status, message } = failure.safeParse(await response.json().catch(() => undefined)).data?.error ?? {}
+    throw new GoogleError(response, status ?? response.statusText, message && withoutPosted(message, body))
   }
 
   async #token(scope: string): Promise<string> {
@@ -139,5 +144,28 @@ export class Google {
   }
 }
 
-/** Only the status is used: an error's message may quote what was posted. */
-const failure = z.object({ error: z.object({ status: z.string() }) })
+const failure = z.object({ error: z.object({ status: z.string().optional(), message: z.string().optional() }) })
+
+const EXPLANATION_CHARS = 400
+/** A shorter run of words may be in both by chance. */
+const QUOTED_WORDS = 3
+
+function textsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value]
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn) : []
+}
+
+/** Google's explanation may quote what was posted, and an error goes to the log. */
+function withoutPosted(explanation: string, body: object | undefined): string {
+  const posted = textsIn(body).join('\n').replace(/\s+/g, ' ')
+  const words = explanation
+    .slice(0, EXPLANATION_CHARS)
+    .replace(/(["'])(.+?)\1/g, (whole, _, inner: string) => (posted.includes(inner) ? '"…"' : whole))
+    .split(/[\s\p{Cc}]+/u)
+  const quoted = new Set<number>()
+  for (let start = 0; start + QUOTED_WORDS <= words.length; start++) {
+    if (!posted.includes(words.slice(start, start + QUOTED_WORDS).join(' '))) continue
+    for (let index = start; index < start + QUOTED_WORDS; index++) quoted.add(index)
+  }
+  return words.flatMap((word, index) => (!quoted.has(index) ? word : quoted.has(index - 1) ? [] : '…')).join(' ')
+}

@@ -1,86 +1,139 @@
 import type { GoogleChatConfig } from '../../config/channels.ts'
-import type { Attachment, Person } from '../../core/vocabulary.ts'
-import type { ChannelContext } from '../channel.ts'
+import type { Person } from '../../core/vocabulary.ts'
+import { shownName } from '../access.ts'
+import type { ChannelContext, IncomingFile, IncomingMessage, Quote } from '../channel.ts'
+import { ChannelError } from '../channel-error.ts'
 import { keyOf } from '../records.ts'
 import { INPUT_NAME, VALUE_PARAMETER } from './card.ts'
-import { type Interaction, isDirect, type Message, type Space, spaceOf, type User } from './payloads.ts'
+import type { ChatApi } from './chat-api.ts'
+import { appMentions, Identity, type IsOurs } from './identity.ts'
+import {
+  type ChatAttachment,
+  type Interaction,
+  isDirect,
+  type Message,
+  type Space,
+  spaceOf,
+  type User,
+} from './payloads.ts'
+
+type Heard = Pick<IncomingMessage, 'addressed' | 'ifStop' | 'text'> & { sender: User; timeZone?: string }
 
 /** Turns what people do in Chat into messages and presses, by whichever way it arrived. */
 export class Hearing {
   readonly #config: GoogleChatConfig
+  readonly #api: ChatApi
   readonly #context: ChannelContext
+  readonly #identity: Identity
 
-  constructor(config: GoogleChatConfig, context: ChannelContext) {
+  constructor(config: GoogleChatConfig, api: ChatApi, context: ChannelContext) {
     this.#config = config
+    this.#api = api
     this.#context = context
+    this.#identity = new Identity(api, context)
   }
 
-  async interaction(
-    { kind, user, space, message, time, parameters, formInputs }: Interaction,
-    ifStop?: boolean,
-  ): Promise<void> {
+  async interaction(interaction: Interaction, ifStop?: boolean): Promise<void> {
+    const { kind, user, space, message, time, parameters, formInputs } = interaction
+    const timeZone = interaction.timeZone?.id
     if (!message) return
-    if (kind === 'message')
-      return this.message(message, space, { sender: user ?? message.sender, addressed: true, ifStop })
+    if (kind === 'message') {
+      const sender = user ?? message.sender
+      if (sender?.type !== 'HUMAN') return
+      if (!isDirect(space)) this.#identity.learnFromEvent(message)
+      // An event must be answered soon, and is ours whatever else it mentions.
+      const text = textOf(message, this.#identity.knownTest())
+      return this.#context.receive(this.#incoming(message, space, { sender, timeZone, text, addressed: true, ifStop }))
+    }
     const value = parameters?.[VALUE_PARAMETER]
     if (kind !== 'click' || !user || value === undefined) return
     const text = formInputs?.[INPUT_NAME]?.stringInputs?.value.join('\n')
-    const to = isDirect(space) ? spaceOf(message.name) : (message.thread?.name ?? spaceOf(message.name))
+    const to = isDirect(space) ? spaceOf(message.name) : threadOf(message)
     const id = keyOf(message.name, user.name, value, JSON.stringify(time ?? null))
-    await this.#context.press({ value, text, by: this.#personOf(user), origin: { id, to }, ifStop })
+    await this.#context.press({ value, text, by: this.#personOf(user, timeZone), origin: { id, to }, ifStop })
   }
 
-  async message(
+  /** Takes a message of a space's list. `overheard` is set if it is read again at each poll, and `taken` if only a change is new. */
+  async listed(
     message: Message,
-    space: Space | undefined,
-    heard: { sender?: User; addressed: boolean; ifStop?: boolean },
+    space: Space,
+    how: { overheard?: boolean; taken?: boolean; ifStop: boolean },
   ): Promise<void> {
-    const { sender, addressed, ifStop } = heard
-    if (sender?.type !== 'HUMAN') return
+    const { name: id, sender, deleteTime, lastUpdateTime = '' } = message
+    const { overheard, taken, ifStop } = how
+    if (deleteTime) return this.#context.deleted({ id, thread: threadOf(message) })
+    const editedMs = Date.parse(lastUpdateTime)
+    if (sender?.type !== 'HUMAN' || (taken && !editedMs)) return
+    const isOurs = await this.#identity.testFor(message)
+    const mentions = appMentions(message)
+    const mentionsUs = mentions.some(isOurs)
+    if (mentions.length > 0 && !mentionsUs) return
+    const addressed = mentionsUs && !overheard && !taken
+    const incoming = this.#incoming(message, space, { sender, text: textOf(message, isOurs), addressed, ifStop })
+    if (!taken) await this.#context.receive(incoming)
+    if (editedMs) await this.#context.edited({ ...incoming, addressed: false, editedMs })
+  }
+
+  #incoming(message: Message, space: Space | undefined, { sender, timeZone, text, ...heard }: Heard): IncomingMessage {
     const { conversations, webhook, pubsub } = this.#config
-    const by = this.#personOf(sender)
     const direct = isDirect(space) ? spaceOf(message.name) : undefined
-    // Chat strips the command from a slash command's arguments, and "/stop" is all command.
-    const text = (message.slashCommand ? message.text : (message.argumentText ?? withoutAppMention(message))) ?? ''
-    await this.#context.receive({
+    const attached = [
+      ...(message.attachment ?? []),
+      ...(message.quotedMessageMetadata?.quotedMessageSnapshot?.attachments ?? []),
+    ]
+    return {
+      ...heard,
       id: message.name,
-      thread: message.thread?.name ?? spaceOf(message.name),
+      thread: threadOf(message),
       direct,
-      by,
-      text: text.trim(),
-      attachments: attachmentsOf(message),
+      by: this.#personOf(sender, timeZone),
+      text: [text.trim(), ...attached.flatMap(driveLink)].filter(Boolean).join('\n'),
+      quote: quoteOf(message),
+      files: attached.filter(({ driveDataRef }) => !driveDataRef).map((attachment) => this.#fileOf(attachment)),
       sentMs: Date.parse(message.createTime ?? '') || undefined,
-      addressed: addressed || direct !== undefined,
       // In a space, a reply without a mention never arrives as an event.
       hearsEveryReply: direct !== undefined && (webhook ?? pubsub) !== undefined,
       cardsOnly: conversations === 'off',
       operatorsOnly: conversations === 'operators',
-      ifStop,
-    })
+    }
   }
 
-  /** Anybody can choose a display name, so the id is part of who they are. */
-  #personOf({ name, displayName = '', email }: User): Person {
+  #fileOf({ contentName, contentType = '', attachmentDataRef }: ChatAttachment): IncomingFile {
+    const fetch = async (signal: AbortSignal): Promise<Response> => {
+      if (!attachmentDataRef?.resourceName)
+        throw new ChannelError('Chat gave no reference to a file.', { permanent: true })
+      return this.#api.download(attachmentDataRef.resourceName, signal)
+    }
+    return { name: contentName, mediaType: contentType, fetch }
+  }
+
+  #personOf({ name: id, displayName, email }: User, timeZone?: string): Person {
     const isOperator = this.#config.operators.some(
-      (listed) => listed === name || listed.toLowerCase() === email?.toLowerCase(),
+      (listed) => listed === id || listed.toLowerCase() === email?.toLowerCase(),
     )
-    const shown = displayName
-      .replace(/\p{Cc}/gu, ' ')
-      .slice(0, 100)
-      .toWellFormed()
-      .trim()
-    return { id: name, name: shown ? `${shown} (${name})` : name, role: isOperator ? 'operator' : 'participant' }
+    return { id, name: shownName({ id, name: displayName }), role: isOperator ? 'operator' : 'participant', timeZone }
   }
 }
 
-export const mentionsApp = ({ annotations = [] }: Message): boolean =>
-  annotations.some(({ userMention }) => userMention?.user?.type === 'BOT')
+const threadOf = ({ thread, name }: Message): string => thread?.name ?? spaceOf(name)
 
-/** Chat leaves `argumentText` out when it is empty, as it is for a bare mention. */
-const withoutAppMention = (message: Message): string | undefined => (mentionsApp(message) ? '' : message.text)
+/** The text without the mentions of our app. Chat's `argumentText` lacks those of other apps too. */
+function textOf(message: Message, isOurs: IsOurs): string {
+  const { text = '', argumentText, slashCommand } = message
+  const mentions = appMentions(message)
+  // Chat strips the command from a slash command's arguments, and "/stop" is all command.
+  if (slashCommand) return text
+  // It leaves `argumentText` out when that is empty, as it is for a bare mention.
+  if (mentions.every(isOurs)) return argumentText ?? (mentions.length > 0 ? '' : text)
+  const ours = mentions.filter(isOurs).sort((a, b) => b.start - a.start)
+  return ours.reduce((rest, { start, end }) => rest.slice(0, start) + rest.slice(end), text)
+}
 
-const attachmentsOf = ({ attachment = [] }: Message): Attachment[] =>
-  attachment.flatMap(({ name, contentName, contentType, downloadUri, driveDataRef }) => {
-    const url = downloadUri ?? (driveDataRef ? `https://drive.google.com/open?id=${driveDataRef.driveFileId}` : name)
-    return url ? [{ url, mediaType: contentType || 'application/octet-stream', name: contentName?.slice(0, 500) }] : []
-  })
+/** An app cannot read a file in Drive, so the agent gets its address as words. */
+const driveLink = ({ contentName = '', driveDataRef }: ChatAttachment): string[] =>
+  driveDataRef ? [`${contentName} https://drive.google.com/open?id=${driveDataRef.driveFileId}`.trim()] : []
+
+function quoteOf({ quotedMessageMetadata: quoted }: Message): Quote | undefined {
+  const { sender: author, text = '' } = quoted?.quotedMessageSnapshot ?? {}
+  return quoted && { id: quoted.name, author, text, forwarded: quoted.quoteType === 'FORWARD' }
+}

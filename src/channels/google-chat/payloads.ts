@@ -16,29 +16,40 @@ export const space = z.object({
 })
 export type Space = z.output<typeof space>
 
+const attachment = z.object({
+  contentName: z.string().optional(),
+  contentType: z.string().optional(),
+  attachmentDataRef: z.object({ resourceName: z.string().optional() }).optional(),
+  driveDataRef: z.object({ driveFileId: z.string() }).optional(),
+})
+export type ChatAttachment = z.output<typeof attachment>
+
+const annotation = z.object({
+  startIndex: z.number().default(0),
+  length: z.number().default(0),
+  userMention: z.object({ user: user.partial().optional() }).optional(),
+})
+
+const quoted = z.object({
+  name: z.string().optional(),
+  quoteType: z.string().optional(),
+  quotedMessageSnapshot: z
+    .object({ sender: z.string().optional(), text: z.string().optional(), attachments: z.array(attachment).optional() })
+    .optional(),
+})
+
 export const message = z.object({
   name: z.string().regex(/^spaces\/[\w-]+\/messages\/[^/\s]{1,150}$/),
   sender: user.optional(),
   createTime: z.string().optional(),
+  lastUpdateTime: z.string().optional(),
+  deleteTime: z.string().optional(),
   text: z.string().optional(),
   argumentText: z.string().optional(),
   thread: z.object({ name: z.string().optional() }).optional(),
-  annotations: z
-    .array(
-      z.object({ userMention: z.object({ user: z.object({ type: z.string().optional() }).optional() }).optional() }),
-    )
-    .optional(),
-  attachment: z
-    .array(
-      z.object({
-        name: z.string().optional(),
-        contentName: z.string().optional(),
-        contentType: z.string().optional(),
-        downloadUri: z.string().optional(),
-        driveDataRef: z.object({ driveFileId: z.string() }).optional(),
-      }),
-    )
-    .optional(),
+  annotations: z.array(annotation).optional(),
+  attachment: z.array(attachment).optional(),
+  quotedMessageMetadata: quoted.optional(),
   slashCommand: z.object({}).optional(),
 })
 export type Message = z.output<typeof message>
@@ -46,6 +57,7 @@ export type Message = z.output<typeof message>
 export const messagePage = z.object({ messages: z.array(message).default([]), nextPageToken: z.string().optional() })
 
 const common = z.object({
+  timeZone: z.object({ id: z.string().optional() }).optional(),
   parameters: z.record(z.string(), z.string()).optional(),
   formInputs: z
     .record(z.string(), z.object({ stringInputs: z.object({ value: z.array(z.string()).default([]) }).optional() }))
@@ -79,6 +91,7 @@ export interface Interaction extends z.output<typeof payload> {
   kind: 'message' | 'click' | 'other'
   user?: User
   time?: unknown
+  timeZone?: { id?: string }
   parameters?: Record<string, string>
   formInputs?: z.output<typeof common>['formInputs']
 }

@@ -1,10 +1,11 @@
+import type { GoogleChatConfig } from '../../config/channels.ts'
 import { toIso } from '../../core/time.ts'
 import type { ChannelContext, Records } from '../channel.ts'
 import { Lines, pause } from '../waiting.ts'
 import type { ChatApi } from './chat-api.ts'
-import { type Hearing, mentionsApp } from './hearing.ts'
+import type { Hearing } from './hearing.ts'
 import { takeInOrder } from './in-order.ts'
-import { isDirect, type Message, spaceOf } from './payloads.ts'
+import { isDirect, type Message, type Space, spaceOf } from './payloads.ts'
 
 /** A message can be listed a little after a later one, and our clock is not Google's. */
 const OVERLAP_MS = 60_000
@@ -13,6 +14,9 @@ const OVERLAP_MS = 60_000
 type Cursor = { afterMs: number; taken: { name: string; atMs: number }[] }
 
 export const createdAfter = (ms: number): string => `create_time > "${toIso(ms)}"`
+
+export const directIsUnread = (space: string): string =>
+  `Google lets no app list a direct conversation, so nothing in ${space} is heard. Add googleChat.webhook or googleChat.pubsub.`
 
 const createdMs = ({ createTime = '' }: Message): number => Date.parse(createTime) || 0
 
@@ -23,14 +27,16 @@ export class Poller {
   readonly #context: ChannelContext
   /** The spaces whose every message is read. */
   readonly #followed: readonly string[]
+  readonly #hasEvents: boolean
   readonly #cursors: Records<Cursor>
   readonly #lines = new Lines()
 
-  constructor(api: ChatApi, hearing: Hearing, context: ChannelContext, followed: readonly string[]) {
+  constructor(api: ChatApi, hearing: Hearing, context: ChannelContext, config: GoogleChatConfig) {
     this.#api = api
     this.#hearing = hearing
     this.#context = context
-    this.#followed = followed
+    this.#followed = config.poll?.spaces ?? []
+    this.#hasEvents = (config.webhook ?? config.pubsub) !== undefined
     this.#cursors = context.records('cursors')
   }
 
@@ -57,12 +63,19 @@ export class Poller {
     })
   }
 
+  /** Where events arrive too, they bring all that is said in a direct conversation. */
+  #cannotRead(space: Space): boolean {
+    if (isDirect(space) && !this.#hasEvents) this.#context.setProblem('direct', directIsUnread(space.name))
+    return isDirect(space)
+  }
+
   async #readReplies(thread: string, sinceMs: number, signal: AbortSignal): Promise<void> {
     const space = await this.#api.space(spaceOf(thread), signal)
-    const filter = createdAfter(sinceMs - OVERLAP_MS) + (isDirect(space) ? '' : ` AND thread.name = ${thread}`)
+    if (this.#cannotRead(space)) return
+    const filter = `${createdAfter(sinceMs - OVERLAP_MS)} AND thread.name = ${thread}`
     // These are read again at each poll, so they count as overheard: a refusal is not explained each time.
     await takeInOrder(this.#api.list(space.name, filter, signal), (message, ifStop) =>
-      this.#hearing.message(message, space, { sender: message.sender, addressed: false, ifStop }),
+      this.#hearing.listed(message, space, { overheard: true, ifStop }),
     )
   }
 
@@ -72,10 +85,10 @@ export class Poller {
     const cursor = stored ?? { afterMs: this.#context.clock.now(), taken: [] }
     if (!stored) await this.#cursors.put(name, cursor)
     const space = await this.#api.space(name, signal)
+    if (this.#cannotRead(space)) return
     const taken = new Map(cursor.taken.map(({ name, atMs }) => [name, atMs]))
     await takeInOrder(this.#api.list(name, createdAfter(cursor.afterMs), signal), async (message, ifStop) => {
-      if (taken.has(message.name)) return
-      await this.#hearing.message(message, space, { sender: message.sender, addressed: mentionsApp(message), ifStop })
+      await this.#hearing.listed(message, space, { taken: taken.has(message.name), ifStop })
       taken.set(message.name, createdMs(message))
     })
     if (taken.size === cursor.taken.length) return

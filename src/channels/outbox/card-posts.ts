@@ -1,9 +1,10 @@
 import { cardOf } from '../cards.ts'
-import type { Posted, Records, SentCard } from '../channel.ts'
-import { isPermanent } from '../channel-error.ts'
+import type { Channel, Posted, Records, SentCard } from '../channel.ts'
+import { unlessPermanent } from '../channel-error.ts'
 import { isBoundTo } from '../conversations.ts'
-import type { Hub, Placement, Placements } from '../hub.ts'
+import { cardKey, type Hub, type Placement, type Placements, threadKey } from '../hub.ts'
 import { type Standing, shownTo, standingOf, stateOf } from '../lookup.ts'
+import { keepReference } from '../press-values.ts'
 import { readerOfThread } from '../readers.ts'
 import { isOtherShowing } from '../showings.ts'
 import type { Courier, IsWanted } from './courier.ts'
@@ -33,11 +34,29 @@ export async function postCard(
   const { key, to, subject } = placement
   const channel = hub.channel(placement.channel)
   if (subject.kind === 'undo') await settleEarlierShowings(courier, placement)
+  await keepReference(hub.references, subject)
   await changePlacements(hub, placement, placement)
   const card = cardOf(hub, placement, standing)
-  const posted = await courier.send(channel, { key, to, sessionId: subject.sessionId, card }, isWanted)
-  if (posted) await changePlacements(hub, placement, { ...placement, posted })
+  const quiet = subject.kind === 'work' || undefined
+  const posted = await courier.send(channel, { key, to, sessionId: subject.sessionId, quiet, card }, isWanted)
+  if (posted) await notePosted(hub, channel, placement, posted)
   return posted
+}
+
+/** From here on, a reply in the card's thread or one that quotes it is known to be about it. */
+async function notePosted(hub: Hub, channel: Channel, placement: Placement, posted: Posted): Promise<void> {
+  const { subject, inHome, to } = placement
+  const beginsThread = inHome && channel.threads !== false && posted.thread !== to
+  const keys = [cardKey(channel.name, posted.id), ...(beginsThread ? [threadKey(channel.name, posted.thread)] : [])]
+  if (subject.kind !== 'work') for (const key of keys) await hub.cardThreads.put(key, subject, subject.sessionId)
+  await changePlacements(hub, placement, { ...placement, posted })
+}
+
+/** The card as its channel can change it. Without a key to go by, one that was never confirmed must first be found. */
+async function located(courier: Courier, channel: Channel, card: SentCard): Promise<SentCard | undefined> {
+  const { key, to, atMs } = card
+  const posted = card.posted ?? (await courier.find(channel, { key, to, sinceMs: atMs }))
+  return posted || channel.idempotent !== false ? { key, to, atMs, posted } : undefined
 }
 
 /** A window that a message held is announced again, with no event that ends the earlier one. */
@@ -64,7 +83,7 @@ export async function redraw(courier: Courier, id: string): Promise<void> {
 
 async function redrawOne(courier: Courier, placement: Placement): Promise<void> {
   const { hub, signal } = courier
-  const { key, to, atMs, posted, subject } = placement
+  const { to, subject } = placement
   const channel = hub.channel(placement.channel)
   const inHome =
     placement.inHome ?? !isBoundTo(await stateOf(hub.host, subject.sessionId), { channel: channel.name, thread: to })
@@ -73,17 +92,19 @@ async function redrawOne(courier: Courier, placement: Placement): Promise<void> 
   const card = cardOf(hub, { ...placement, inHome }, shown)
   const hasChanged =
     subject.kind === 'held' ? card.settled : placement.outcome === undefined || placement.outcome !== card.note
-  try {
-    if (channel.update && hasChanged)
-      await courier.write(channel, to, async () => channel.update?.({ key, to, atMs, posted, card }, signal))
-  } catch (error) {
-    if (!isPermanent(error)) throw error
+  const sent = channel.update && hasChanged ? await located(courier, channel, placement) : undefined
+  if (sent) {
+    if (sent.posted && !placement.posted) await notePosted(hub, channel, placement, sent.posted)
+    if (!card.settled) await keepReference(hub.references, subject)
+    await courier
+      .write(channel, to, 'edit', async () => channel.update?.({ ...sent, card }, signal))
+      .catch(unlessPermanent)
   }
   if (!card.settled) return
   const mayBeSentBack = whole.actions.some(
     (action) => action.passed && !action.endedAt && !isOtherShowing(subject, action),
   )
-  const passed = { ...placement, outcome: card.note }
+  const passed = { ...placement, ...sent, outcome: card.note }
   if (mayBeSentBack) await changePlacements(hub, passed, passed)
   if (!mayBeSentBack || placement.outcome === undefined) await changePlacements(hub, placement, null)
 }
@@ -103,5 +124,11 @@ export async function eraseCards(hub: Hub, sessionId: string): Promise<void> {
 
 export async function removeCard(courier: Courier, name: string, card: SentCard): Promise<void> {
   const channel = courier.hub.channel(name)
-  await courier.write(channel, card.to, async () => channel.remove?.(card, courier.signal))
+  const sent = await located(courier, channel, card)
+  if (sent) await courier.write(channel, card.to, 'edit', async () => channel.remove?.(sent, courier.signal))
+}
+
+export async function takeDown(courier: Courier, placement: Placement): Promise<void> {
+  await removeCard(courier, placement.channel, placement).catch(unlessPermanent)
+  await changePlacements(courier.hub, placement, null)
 }

@@ -1,49 +1,151 @@
-import type { Channel, Post, Posted } from '../channel.ts'
+import type { RecordChange } from '../../stores/store.ts'
+import type { Channel, FilePost, Post, Posted, UnconfirmedPost, WriteKind } from '../channel.ts'
+import { isUnsent, unlessPermanent } from '../channel-error.ts'
 import type { Hub } from '../hub.ts'
-import { pause } from '../waiting.ts'
+import { asJson, keyOf, recordsIn } from '../records.ts'
+import { predatesRestore } from '../restores.ts'
+import { pause, withGrace } from '../waiting.ts'
+import { type Entry, OUTBOX, sendsKeyOf } from './entries.ts'
+import type { Rates } from './rates.ts'
+import { type Memory, SENDS, type Send, type Sends } from './sends.ts'
+
+/** A request that was cut off may still be on its way, and would not be found yet. */
+const SETTLING_MS = 3000
+/** At a shutdown, a post that cannot be repeated safely gets this long for its confirmation. */
+const CLOSING_GRACE_MS = 5000
 
 /** Asked at the last moment, since a post may have waited long for its turn. */
 export type IsWanted = () => Promise<boolean>
 
-/** Makes each write to a channel, within its rate limits, and shows its failures to operators. */
+/** Makes the writes of one attempt at an entry: within the rate limits, each post once, and showing failures to operators. */
 export class Courier {
   readonly hub: Hub
   readonly signal: AbortSignal
-  /** When each scope that was written to lately is free again, in elapsed time. */
-  readonly #freeMs = new Map<string, number>()
+  readonly memory: Memory
+  readonly #rates: Rates
+  readonly #entry: Entry
+  /** Committed together with the entry's removal. */
+  readonly lastChanges: RecordChange[] = []
 
-  constructor(hub: Hub, signal: AbortSignal) {
+  constructor(hub: Hub, signal: AbortSignal, rates: Rates, entry: Entry, memory: Memory) {
     this.hub = hub
     this.signal = signal
+    this.memory = memory
+    this.#rates = rates
+    this.#entry = entry
   }
 
-  /** Undefined if the post was no longer wanted. */
-  send(channel: Channel, post: Post, isWanted?: IsWanted): Promise<Posted | undefined> {
-    return this.write(channel, post.to, () => channel.send(post, this.signal), isWanted)
+  async sends(): Promise<Sends> {
+    this.memory.sends ??= (await recordsIn<Sends>(this.hub.host.store, SENDS).get(sendsKeyOf(this.#entry))) ?? {
+      posts: {},
+    }
+    return this.memory.sends
+  }
+
+  /** An entry that is gone was erased with its session, and nothing of that may come back. */
+  async saveSends(): Promise<void> {
+    const { key, sessionId } = this.#entry
+    if (!(await this.hub.outbox.get(key))) throw new Error('The entry has left the outbox.')
+    const value = asJson(await this.sends())
+    await this.hub.host.store.putRecords([{ space: SENDS, key: sendsKeyOf(this.#entry), sessionId, value }])
+  }
+
+  /** Takes the entry out of the outbox. What a draft knows stays for its reply. */
+  finish(): Promise<void> {
+    const { key, task } = this.#entry
+    const spaces = task.kind === 'draft' ? [OUTBOX] : [OUTBOX, SENDS]
+    return this.hub.host.store.putRecords([
+      ...spaces.map((space) => ({ space, key, value: null })),
+      ...this.lastChanges,
+    ])
+  }
+
+  /** Undefined if the post was no longer wanted. Where a repeat is harmless, nothing needs to be noted. */
+  send(channel: Channel, post: Post | FilePost, isWanted?: IsWanted): Promise<Posted | undefined> {
+    if (channel.idempotent === false) return this.sendNoted(channel, post, isWanted)
+    return this.write(channel, post.to, 'post', () => handOver(channel, post, this.signal), isWanted)
+  }
+
+  /** Commits that the post may go out, sends it, and commits its confirmation. An earlier attempt is looked for first. */
+  async sendNoted(channel: Channel, post: Post | FilePost, isWanted?: IsWanted): Promise<Posted | undefined> {
+    const { key, to } = post
+    const { text, card } = 'file' in post ? ({} as Partial<Post>) : post
+    const { posts } = await this.sends()
+    // A backup doesn't know what was sent after it was made.
+    const { atMs } = this.#entry
+    const earlier = posts[key] ?? (predatesRestore(this.hub, atMs) ? { sinceMs: atMs } : undefined)
+    if (earlier?.posted) return earlier.posted
+    const confirm = async (posted: Posted, shown: string | undefined): Promise<Posted> => {
+      posts[key] = { sinceMs: posts[key]?.sinceMs ?? atMs, posted, shows: shown && keyOf(shown) }
+      await this.saveSends()
+      return posted
+    }
+    const found = earlier && (await this.find(channel, { key, to, ...(posts[key] ?? { sinceMs: atMs, text, card }) }))
+    if (found) return confirm(found, earlier?.text)
+
+    // A service with a key shows whichever attempt reached it first.
+    const standing = channel.idempotent === false ? undefined : earlier
+    const shown = standing && standing.text !== text ? undefined : text
+    const call = async (): Promise<Posted> => {
+      posts[key] = { sinceMs: standing?.sinceMs ?? this.hub.host.clock.now(), text: shown, card }
+      await this.saveSends().catch((error: unknown) => this.#takeBack(key, standing, error))
+      return withGrace(this.signal, channel.idempotent === false ? CLOSING_GRACE_MS : 0, (signal) =>
+        handOver(channel, post, signal),
+      ).catch((error: unknown) => (isUnsent(error) ? this.#takeBack(key, standing, error) : Promise.reject(error)))
+    }
+    const posted = await this.write(channel, to, 'post', call, isWanted)
+    return posted && confirm(posted, shown)
+  }
+
+  /** The post surely did not go out this time. */
+  async #takeBack(key: string, standing: Send | undefined, error: unknown): Promise<never> {
+    const { posts } = await this.sends()
+    if (standing) posts[key] = standing
+    else delete posts[key]
+    await this.saveSends()
+    throw error
+  }
+
+  /** Undefined if the post is not there, or the channel cannot tell or has no need to. */
+  async find(channel: Channel, post: UnconfirmedPost): Promise<Posted | undefined> {
+    if (channel.idempotent !== false || !channel.find) return undefined
+    const { clock } = this.hub.host
+    const waitMs = Math.min(SETTLING_MS, post.sinceMs + SETTLING_MS - clock.now())
+    if (waitMs > 0) await pause(clock, waitMs, this.signal)
+    this.signal.throwIfAborted()
+    const look = async (): Promise<Posted | undefined> => channel.find?.(post, this.signal)
+    return this.hub.watched(channel.name, 'look for a post', this.signal, look).catch(unlessPermanent)
+  }
+
+  isFree(channel: Channel, to: string, kind: WriteKind): boolean {
+    return this.#rates.waitMs(this.#rates.limitsOf(channel, to, kind)) === 0
   }
 
   async write<Value>(
     channel: Channel,
     to: string,
+    kind: WriteKind,
     call: () => Promise<Value>,
     isWanted?: IsWanted,
   ): Promise<Value | undefined> {
-    const { clock } = this.hub.host
-    const limits = (channel.limits?.(to) ?? []).map(({ scope, gapMs }) => ({
-      scope: `${channel.name} ${scope}`,
-      gapMs,
-    }))
-    const waitMs = (): number =>
-      Math.max(0, ...limits.map(({ scope }) => (this.#freeMs.get(scope) ?? 0) - clock.elapsed()))
-    while (waitMs() > 0 && !this.signal.aborted) await pause(clock, waitMs(), this.signal)
-    this.signal.throwIfAborted()
-    for (const [scope, freeMs] of this.#freeMs) if (freeMs <= clock.elapsed()) this.#freeMs.delete(scope)
-    const occupy = (): void => {
-      for (const { scope, gapMs } of limits) this.#freeMs.set(scope, clock.elapsed() + gapMs)
-    }
-    occupy()
+    const limits = this.#rates.limitsOf(channel, to, kind)
+    await this.#rates.take(limits, this.signal)
     if (isWanted && !(await isWanted())) return undefined
-    // The service counts from when the write reached it, which may be as late as its answer.
-    return this.hub.watched(channel.name, 'send', this.signal, call).finally(occupy)
+    let failure: unknown
+    try {
+      return await this.hub.watched(channel.name, kind === 'sign' ? 'show signs' : 'send', this.signal, call)
+    } catch (error) {
+      failure = error
+      throw error
+    } finally {
+      // The service counts from when the write reached it, which may be as late as its answer.
+      this.#rates.occupy(limits, failure)
+    }
   }
+}
+
+function handOver(channel: Channel, post: Post | FilePost, signal: AbortSignal): Promise<Posted> {
+  if (!('file' in post)) return channel.send(post, signal)
+  if (!channel.sendFile) throw new Error('A file was given to a channel that takes none.')
+  return channel.sendFile(post, signal)
 }

@@ -11,6 +11,8 @@ export const waitFrom = (nowMs: number, waitMs: number): Pick<Entry, 'notBeforeM
 export class Delays {
   readonly #clock: Clock
   #ends = new Map<string, number>()
+  /** The next attempts of ongoing entries, which are too frequent to store. */
+  readonly #repeats = new Map<string, number>()
 
   constructor(clock: Clock) {
     this.#clock = clock
@@ -18,13 +20,20 @@ export class Delays {
 
   /** Takes in the whole outbox, and forgets the rest. */
   track(entries: readonly Entry[]): void {
+    const keys = new Set(entries.map(({ key }) => key))
+    for (const key of this.#repeats.keys()) if (!keys.has(key)) this.#repeats.delete(key)
     const waiting = entries.filter(({ notBeforeMs }) => notBeforeMs)
     this.#ends = new Map(waiting.map((entry) => [waitKey(entry), this.#ends.get(waitKey(entry)) ?? this.#endOf(entry)]))
   }
 
+  repeat({ key }: Entry, afterMs: number): void {
+    this.#repeats.set(key, this.#clock.elapsed() + afterMs)
+  }
+
   /** When the entry is due, in elapsed time. */
   dueOf(entry: Entry): number {
-    return this.#ends.get(waitKey(entry)) ?? Number.NEGATIVE_INFINITY
+    const atOnce = Number.NEGATIVE_INFINITY
+    return Math.max(this.#ends.get(waitKey(entry)) ?? atOnce, this.#repeats.get(entry.key) ?? atOnce)
   }
 
   /** The clock may also have been set back while no server was sending. */

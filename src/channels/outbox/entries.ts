@@ -14,10 +14,17 @@ interface Thread {
 export type Task =
   /** A notice, or one message's receipt. An older entry without a session has a `text` that only operators may read. */
   | (Thread & { kind: 'say'; text?: string })
-  /** Why a message or a press was not taken, in words for the thread's reader. */
+  /** The answer to a message or a press, such as why it was not taken, in words for the thread's reader. */
   | (Thread & { kind: 'refusal'; text: string })
   | (Thread & { kind: 'receipt'; notice?: string })
+  /** A step has ended: its text, or the mark on its draft. */
   | (Thread & { kind: 'reply'; stepId: string })
+  /** A step is live, and its text so far is to be shown. `replyKey` is the key of the entry that will end it. */
+  | (Thread & { kind: 'draft'; stepId: string; replyKey: string })
+  /** A turn is at work: the typing sign, and the card with the Stop button. */
+  | (Thread & { kind: 'work'; turnId: string })
+  /** A receipt as a reaction to that message. */
+  | (Thread & { kind: 'reaction'; messageId: string })
   | (Thread & { kind: 'addenda' })
   /** What a person wrote elsewhere. */
   | (Thread & { kind: 'message' })
@@ -52,8 +59,22 @@ export interface Entry {
   fallbacks?: number
 }
 
+/** Entries that stay for as long as something lasts. They give way to their thread's other entries, and never hold one up. */
+export const isOngoing = ({ task }: Entry): boolean => task.kind === 'draft' || task.kind === 'work'
+
+export const threadLaneOf = ({ key, task }: Entry): string => ('to' in task ? `${task.channel} ${task.to}` : key)
+
 /** The entries of one lane go out one at a time and in order. */
-export const laneOf = ({ key, task }: Entry): string => ('to' in task ? `${task.channel} ${task.to}` : key)
+export function laneOf(entry: Entry): string {
+  const { kind } = entry.task
+  if (kind === 'draft') return entry.key
+  return kind === 'work' || kind === 'reaction' ? `${kind}\n${threadLaneOf(entry)}` : threadLaneOf(entry)
+}
+
+/** A draft and its reply are the same posts, so they share what is known of them. */
+export const sendsKeyOf = ({ key, task }: Entry): string => (task.kind === 'draft' ? task.replyKey : key)
+
+export const draftKey = (replyKey: string): string => keyOf(replyKey, 'draft')
 
 /** The ids whose cards the entry touches. Two entries that share one never run at once. */
 export function subjectsOf({ task }: Entry): string[] {

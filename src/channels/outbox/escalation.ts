@@ -1,7 +1,7 @@
 import { nextActiveMs } from '../active-hours.ts'
 import type { Channel } from '../channel.ts'
 import { isPermanent } from '../channel-error.ts'
-import { type Hub, type Placement, threadKey } from '../hub.ts'
+import type { Hub, Placement } from '../hub.ts'
 import { type Standing, standingOf } from '../lookup.ts'
 import { isStaff, readerOfThread } from '../readers.ts'
 import { openActions } from '../showings.ts'
@@ -67,9 +67,7 @@ export async function escalate(courier: Courier, entry: Entry, subject: Subject)
   // A script's question is not the agent's, so a take-over leaves it open.
   const isWanted = async (): Promise<boolean> => question?.asker !== undefined || !(await hub.isTakenOverSince(entry))
   const posted = await postCard(courier, placement, standing, isWanted)
-  if (!posted) return
-  await hub.cardThreads.put(threadKey(channel.name, posted.thread), subject, subject.sessionId)
-  if (question) await confirmQuestion(hub, placement)
+  if (posted && question) await confirmQuestion(hub, placement)
 }
 
 /** Moves on to the next channel once this one has kept failing. Undefined while this one deserves another try. */

@@ -7,14 +7,18 @@ import type { SessionState } from '../../core/state.ts'
 import { toMs } from '../../core/time.ts'
 import type { Commit } from '../../runtime/plugin.ts'
 import { ANY_PARTICIPANT, Projection } from '../../view/audience/projection.ts'
+import { showsDrafts, showsStopButton } from '../capabilities.ts'
 import type { Channel } from '../channel.ts'
 import { isClosed } from '../conversations.ts'
 import { holdId, pauseId, requestId, type Subject } from '../subjects.ts'
 import { waitFrom } from './delays.ts'
-import { type Entry, entryKey, stepKey, type Task } from './entries.ts'
+import { draftKey, type Entry, entryKey, isOngoing, stepKey, type Task } from './entries.ts'
 
 /** How long a session's own thread has to deliver a question, before it goes out like any other. */
 const THREAD_GRACE_MS = 2 * 60_000
+
+/** A reply that is whole sooner than this is posted whole. */
+const DRAFT_AFTER_MS = 1000
 
 /** A card says these. */
 const ON_CARDS: readonly NoticeKind[] = ['held', 'paused', 'step_limit']
@@ -26,20 +30,22 @@ interface Plan {
   config: Config
   route: readonly Channel[]
   restoredMs: number | undefined
+  /** The session's own channel. */
+  channel: Channel | undefined
 }
 
 /** What a commit owes to channels. It is pure, so that the entries are committed together with their events. */
 export function entriesFor({ events, state }: Commit, setting: Omit<Plan, 'state'>): Entry[] {
   const plan = { ...setting, state }
-  const { restoredMs } = plan
   const entries: Entry[] = []
   for (const event of events) {
     for (const [rank, { delayMs, ...task }] of [
       ...forThread(plan, event),
       ...forCards(plan, event),
       ...forHeldCards(plan, event),
+      ...forSigns(plan, event),
     ].entries()) {
-      const previous = entries.at(-1)?.task
+      const previous = entries.findLast((entry) => !isOngoing(entry))?.task
       // A receipt and the start of its turn are one post, not two notifications.
       if (previous?.kind === 'receipt' && event.type === 'notice' && event.kind === 'processing') {
         const shown = new Projection(ANY_PARTICIPANT, state).event(event)
@@ -48,12 +54,16 @@ export function entriesFor({ events, state }: Commit, setting: Omit<Plan, 'state
       }
       const { seq } = event
       const atMs = toMs(event.at)
-      const key =
-        task.kind === 'reply' ? stepKey(state, task.stepId, restoredMs) : entryKey(state, restoredMs, seq, rank)
+      const key = keyFor(plan, task, seq, rank)
       entries.push({ key, task, sessionId: state.id, seq, atMs, rank, ...(delayMs ? waitFrom(atMs, delayMs) : {}) })
     }
   }
   return entries
+}
+
+function keyFor({ state, restoredMs }: Plan, task: Task, seq: number, rank: number): string {
+  if (task.kind === 'draft') return draftKey(task.replyKey)
+  return task.kind === 'reply' ? stepKey(state, task.stepId, restoredMs) : entryKey(state, restoredMs, seq, rank)
 }
 
 const subjectOf = (kind: Subject['kind'], { state, restoredMs }: Plan, ids: string[], seq?: number): Subject => ({
@@ -65,21 +75,23 @@ const subjectOf = (kind: Subject['kind'], { state, restoredMs }: Plan, ids: stri
 })
 
 function forThread(plan: Plan, event: SessionEvent): Planned[] {
-  const { state, config, route } = plan
+  const { state, config, route, channel } = plan
   if (!state.channel) return []
   const thread = { channel: state.channel.name, to: state.channel.thread }
+  const receipts = channel?.react ? 'off' : config.receipts
   switch (event.type) {
     case 'message_received': {
       const { control, role, via } = event
       // The agent's answer to an operator's message would make no sense without it.
       const isTalk = control === 'take_over' || (!control && role === 'operator')
       const message: Planned[] = isTalk && via !== thread.channel ? [{ ...thread, kind: 'message' }] : []
-      return config.receipts === 'each' && !control ? [...message, { ...thread, kind: 'say' }] : message
+      return receipts === 'each' && !control ? [...message, { ...thread, kind: 'say' }] : message
     }
     case 'batch_closed':
-      return config.receipts === 'batch' ? [{ ...thread, kind: 'receipt' }] : []
+      return receipts === 'batch' ? [{ ...thread, kind: 'receipt' }] : []
     case 'step_ended': {
-      const reply: Planned[] = event.state === 'done' ? [{ ...thread, kind: 'reply', stepId: event.stepId }] : []
+      const reply: Planned[] =
+        event.state === 'done' || channel?.edit ? [{ ...thread, kind: 'reply', stepId: event.stepId }] : []
       // A step's questions follow its text, which is sent only when it is whole.
       const asked = state.questions.filter(
         ({ stepId, to }) => stepId === event.stepId && (to !== OPERATORS || route.length === 0),
@@ -93,7 +105,7 @@ function forThread(plan: Plan, event: SessionEvent): Planned[] {
       return [{ ...thread, kind: 'addenda' }]
     case 'notice': {
       const { kind, actionIds = [] } = event
-      if (ON_CARDS.includes(kind) || (kind === 'processing' && config.receipts === 'off')) return []
+      if (ON_CARDS.includes(kind) || (kind === 'processing' && (receipts === 'off' || channel?.typing))) return []
       if (kind !== 'undo' && kind !== 'approval') return [{ ...thread, kind: 'say' }]
       // The notice directly follows the event that opens the gate.
       return [{ ...thread, kind: 'card', subject: subjectOf(kind, plan, actionIds, event.seq - 1) }]
@@ -107,6 +119,24 @@ function forThread(plan: Plan, event: SessionEvent): Planned[] {
     default:
       return []
   }
+}
+
+/** What shows that a message has arrived and is being worked on, without alerting anybody. */
+function forSigns({ state, config, channel, restoredMs }: Plan, event: SessionEvent): Planned[] {
+  if (!state.channel || !channel) return []
+  const thread = { channel: channel.name, to: state.channel.thread }
+  if (event.type === 'message_received') {
+    const isReceipted = channel.react && config.receipts !== 'off' && !event.control && event.via === channel.name
+    return isReceipted ? [{ ...thread, kind: 'reaction', messageId: event.id }] : []
+  }
+  if (event.type === 'step_started' && showsDrafts(channel, config)) {
+    const { stepId } = event
+    return [{ ...thread, kind: 'draft', stepId, replyKey: stepKey(state, stepId, restoredMs), delayMs: DRAFT_AFTER_MS }]
+  }
+  const goesToWork =
+    ['turn_started', 'turn_resumed', 'status_changed'].includes(event.type) && state.status === 'working'
+  const isShown = channel.typing || showsStopButton(channel, config)
+  return goesToWork && isShown && state.turn ? [{ ...thread, kind: 'work', turnId: state.turn.id }] : []
 }
 
 function forCards(plan: Plan, event: SessionEvent): Planned[] {

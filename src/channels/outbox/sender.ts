@@ -5,8 +5,10 @@ import { pause } from '../waiting.ts'
 import { attempt } from './attempt.ts'
 import { Courier } from './courier.ts'
 import { Delays } from './delays.ts'
-import { type Entry, inOrder, laneOf, subjectsOf } from './entries.ts'
+import { type Entry, inOrder, isOngoing, laneOf, sendsKeyOf, subjectsOf, threadLaneOf } from './entries.ts'
 import { channelFor, notifyFromMs } from './escalation.ts'
+import { Rates } from './rates.ts'
+import type { Memory } from './sends.ts'
 
 const MOST_AT_ONCE = 64
 const STORE_RETRY_MS = 5000
@@ -20,7 +22,8 @@ const NEVER = Number.POSITIVE_INFINITY
 export class Sender {
   readonly #hub: Hub
   readonly #signal: AbortSignal
-  readonly #courier: Courier
+  readonly #rates: Rates
+  readonly #memories = new Map<string, Memory>()
   readonly #delays: Delays
   /** Each attempt that is under way, with the lane and the subjects that it holds. */
   readonly #running = new Map<Promise<void>, string[]>()
@@ -30,7 +33,7 @@ export class Sender {
     this.#hub = hub
     this.#signal = signal
     this.#delays = new Delays(hub.host.clock)
-    this.#courier = new Courier(hub, signal)
+    this.#rates = new Rates(hub.host.clock)
   }
 
   async run(): Promise<void> {
@@ -62,12 +65,15 @@ export class Sender {
     const entries = (await this.#hub.outbox.all()).sort((a, b) => a.atMs - b.atMs || a.seq - b.seq)
     this.#restMs = Math.floor(entries.length / ENTRIES_PER_REST_MS)
     this.#delays.track(entries)
+    const remembered = new Set(entries.map(sendsKeyOf))
+    for (const key of this.#memories.keys()) if (!remembered.has(key)) this.#memories.delete(key)
     const lanes = Map.groupBy(await sendable(this.#hub, entries), laneOf)
     let quietMs: number | undefined
     let nextMs = NEVER
     for (const lane of lanes.values()) {
       const entry = lane.reduce((first, other) => (inOrder(other, first) < 0 ? other : first))
-      const claims = [laneOf(entry), ...subjectsOf(entry)]
+      if (isOngoing(entry) && lanes.has(threadLaneOf(entry))) continue
+      const claims = [isOngoing(entry) ? threadLaneOf(entry) : laneOf(entry), ...subjectsOf(entry)]
       if (claims.some((claim) => held.has(claim))) continue
       if (this.#notifies(entry)) quietMs ??= Math.min(notifyFromMs(this.#hub) - clock.now(), CLOCK_CHECK_MS)
       const nowMs = clock.elapsed()
@@ -87,7 +93,10 @@ export class Sender {
 
   #start(entry: Entry, claims: string[]): void {
     const { clock, log } = this.#hub.host
-    const running = attempt(this.#courier, entry)
+    const memory = this.#memories.get(sendsKeyOf(entry)) ?? {}
+    this.#memories.set(sendsKeyOf(entry), memory)
+    const running = attempt(new Courier(this.#hub, this.#signal, this.#rates, entry, memory), entry)
+      .then((againMs) => (againMs === undefined ? undefined : this.#delays.repeat(entry, againMs)))
       .catch((error: unknown) => {
         if (!this.#signal.aborted && !hasCode(error, 'closed'))
           log.error(traceOf(error), 'The outbox could not be written.')

@@ -4,6 +4,7 @@ import { type Entry, partKey, type ThreadTask } from './entries.ts'
 interface TextPost {
   text?: string
   syntax?: 'markdown' | 'plain'
+  quiet?: boolean
   isWanted?: IsWanted
 }
 
@@ -12,7 +13,7 @@ export async function postText(
   courier: Courier,
   entry: Entry,
   { channel: name, to }: ThreadTask,
-  { text = '', syntax = 'plain', isWanted }: TextPost,
+  { text = '', syntax = 'plain', quiet, isWanted }: TextPost,
 ): Promise<void> {
   if (text.trim() === '') return
   const { hub } = courier
@@ -21,7 +22,11 @@ export async function postText(
   const parts = channel.format?.(text, syntax) ?? [text]
   for (const [index, part] of parts.entries()) {
     if (index < (entry.partsSent ?? 0)) continue
-    const sent = await courier.send(channel, { key: partKey(key, name, index), to, sessionId, text: part }, isWanted)
+    const sent = await courier.send(
+      channel,
+      { key: partKey(key, name, index), to, sessionId, quiet, text: part },
+      isWanted,
+    )
     if (!sent || index === parts.length - 1) return
     if (!(await hub.outbox.get(key))) return
     Object.assign(entry, { partsSent: index + 1, failures: 0 })

@@ -1,11 +1,9 @@
-import type { SessionEvent } from '../../core/events/index.ts'
 import { everybodyIn, personNamed } from '../../core/people.ts'
 import { may } from '../../core/rights.ts'
 import { fill } from '../../core/sentences.ts'
-import type { SessionState } from '../../core/state.ts'
 import { toIso } from '../../core/time.ts'
-import type { Person } from '../../core/vocabulary.ts'
 import { ANY_PARTICIPANT } from '../../view/audience/projection.ts'
+import { hasButtons } from '../capabilities.ts'
 import { announcementOf, describeAll } from '../cards.ts'
 import { hasWritten } from '../conversations.ts'
 import { type Hub, type Placement, threadKey } from '../hub.ts'
@@ -14,19 +12,12 @@ import { shownTo, standingOf } from '../lookup.ts'
 import { isStaff } from '../readers.ts'
 import { openActions } from '../showings.ts'
 import { confirmQuestion, postCard } from './card-posts.ts'
-import type { Courier, IsWanted } from './courier.ts'
+import type { Courier } from './courier.ts'
 import { type Entry, partKey, type Task } from './entries.ts'
+import type { Reading } from './replies.ts'
 import { postText } from './text-posts.ts'
 
 type CardTask = Extract<Task, { kind: 'card' }>
-
-interface Reading {
-  state: SessionState
-  reader: Person
-  /** The entry's own event, as the reader gets it. */
-  event: SessionEvent
-  isWanted: IsWanted
-}
 
 type Poster = (courier: Courier, entry: Entry, task: CardTask, reading: Reading) => Promise<void>
 
@@ -34,7 +25,7 @@ type Poster = (courier: Courier, entry: Entry, task: CardTask, reading: Reading)
 export const postThreadCard: Poster = async (courier, entry, task, reading) => {
   const posters = { question: ask, undo: announce, approval: requestApproval, pause: showPause, held: showHold }
   const { kind } = task.subject
-  if (kind !== 'take_over') await posters[kind](courier, entry, task, reading)
+  if (kind !== 'take_over' && kind !== 'work') await posters[kind](courier, entry, task, reading)
 }
 
 const placementOf = (entry: Entry, { channel, to, subject }: CardTask): Placement => ({
@@ -70,7 +61,7 @@ async function requestApproval(courier: Courier, entry: Entry, task: CardTask, r
   const standing = await standingOf(hub.host, task.subject, reader)
   if (openActions(task.subject, standing).length === 0) return
   // Without a button, an approval needs the code that its notice gives.
-  if (may(reader, 'approve') && hub.channel(task.channel).buttons) {
+  if (may(reader, 'approve') && hasButtons(hub.channel(task.channel))) {
     await postCard(courier, placementOf(entry, task), standing, isWanted)
     return
   }
@@ -87,14 +78,14 @@ async function announce(courier: Courier, entry: Entry, task: CardTask, { reader
   if (waiting.length === 0) return
   const channel = hub.channel(task.channel)
   const waitsFor = waiting[0]?.waitsFor
-  if (channel.buttons) await postCard(courier, placementOf(entry, task), standing, isWanted)
+  if (hasButtons(channel)) await postCard(courier, placementOf(entry, task), standing, isWanted)
   else {
     const byReply = fill(hub.sentences.undoByReply, { action_description: describeAll(waiting) })
     const text = waitsFor === 'button' ? byReply : announcementOf(hub, standing, entry.atMs)
     await postText(courier, entry, task, { text, isWanted })
   }
   if (waitsFor !== 'delivery') return
-  await poll(hub, channel, signal)
+  await poll(hub, channel, signal, task.to)
   await hub.host.dispatch(sessionId, { type: 'announcement_delivered', actionIds: ids, announcedMs: entry.atMs })
 }
 

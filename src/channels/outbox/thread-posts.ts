@@ -1,15 +1,15 @@
 import type { SessionEvent } from '../../core/events/index.ts'
 import type { NoticeKind } from '../../core/events/session.ts'
-import { fill, listNumbers, type Sentences } from '../../core/sentences.ts'
+import { fill, listNumbers } from '../../core/sentences.ts'
 import type { SessionState } from '../../core/state.ts'
 import type { Person } from '../../core/vocabulary.ts'
-import type { MessageView } from '../../view/types.ts'
 import type { Hub } from '../hub.ts'
 import { eventAt, messageOf, numbersOfBatch, stateOf, textOfStep } from '../lookup.ts'
-import { attachmentLines } from '../quotes.ts'
 import { isStaff, readerAt, readerOfThread } from '../readers.ts'
 import type { Courier } from './courier.ts'
 import type { Entry, ThreadTask } from './entries.ts'
+import { relay } from './relaying.ts'
+import { appendAddenda, endReply } from './replies.ts'
 import { postText } from './text-posts.ts'
 import { postThreadCard } from './thread-cards.ts'
 
@@ -29,12 +29,21 @@ export async function postToThread(courier: Courier, entry: Entry, task: ThreadT
   const event = await eventAt(hub.host, state, entry.seq, reader)
   const isPeoples = task.kind === 'message' || (event?.type === 'notice' && PEOPLES_NOTICES.includes(event.kind))
   const isWanted = async (): Promise<boolean> => isPeoples || !(await hub.isTakenOverSince(entry))
+  const reading = { state, reader, isWanted }
+  if (event?.type === 'step_ended' && task.kind === 'reply' && channel.edit && !channel.stream)
+    return endReply(courier, entry, task, { ...reading, event })
   if (!event || !(await isWanted())) return
-  if (task.kind === 'card') return postThreadCard(courier, entry, task, { state, reader, event, isWanted })
+  if (task.kind === 'card') return postThreadCard(courier, entry, task, { ...reading, event })
+  if (task.kind === 'message' && event.type === 'message_received')
+    return relay(courier, entry, task, await messageOf(hub.host, state, event.id, reader))
+  if (event.type === 'addenda_added' && (await appendAddenda(courier, entry, task, { ...reading, event }))) return
   const text = await textFor(hub, task, state, event, reader)
   const syntax = task.kind === 'reply' || task.kind === 'addenda' ? 'markdown' : 'plain'
-  return postText(courier, entry, task, { text, syntax, isWanted })
+  return postText(courier, entry, task, { text, syntax, quiet: isQuiet(event) || undefined, isWanted })
 }
+
+const isQuiet = (event: SessionEvent): boolean =>
+  event.type === 'notice' ? event.kind === 'processing' || event.kind === 'running' : event.type !== 'step_ended'
 
 /** `event` is the entry's own, as the reader gets it. One that is hidden from them gives no text. */
 async function textFor(
@@ -52,22 +61,14 @@ async function textFor(
     case 'addenda_added':
       return event.suffix
     case 'step_ended':
-      return textOfStep(host, state, event, reader)
+      return event.state === 'done' ? (await textOfStep(host, state, event, reader)).text : ''
     case 'batch_closed': {
       const numbers = await numbersOfBatch(host, state, event, reader)
       return [receipt(numbers), task.kind === 'receipt' && task.notice].filter(Boolean).join('\n')
     }
     case 'message_received':
-      if (task.kind !== 'message') return receipt([event.number])
-      return signed(sentences, await messageOf(host, state, event.id, reader))
+      return receipt([event.number])
     default:
       return ''
   }
-}
-
-/** A person's words under their name, since the service shows every post as the app's. */
-function signed(sentences: Sentences, message: MessageView | undefined): string {
-  if (!message || message.state === 'withdrawn') return ''
-  const text = [message.text, ...attachmentLines(sentences, message)].filter(Boolean).join('\n')
-  return fill(sentences.personWrites, { name: message.author, text })
 }

@@ -1,4 +1,5 @@
 import { refuse } from '../../../core/errors.ts'
+import { readAnswer } from '../../../core/replies.ts'
 import { type Controls, firstWord } from './control.ts'
 
 export const answerControls: Controls = {
@@ -27,12 +28,3 @@ export const answerControls: Controls = {
 
 /** The short name of a question, such as Q2. */
 export const tagOf = ({ id }: { id: string }): string => (id.split('-')[0] ?? id).toUpperCase()
-
-/** A letter needs punctuation before any more words, so that "A good idea, but no" chooses nothing. */
-export function readAnswer(reply: string, options: readonly string[]): { choice?: string; text?: string } {
-  const letters = 'ABCD'.slice(0, options.length)
-  const labelled = options.findIndex((label) => label.toLowerCase() === reply.toLowerCase())
-  if (labelled >= 0) return { choice: letters[labelled] }
-  const [, letter = '', text] = /^([a-d])(?:\)?$|\s*[),:.—–-]\s+(.*)$)/is.exec(reply) ?? []
-  return letter && letters.includes(letter.toUpperCase()) ? { choice: letter.toUpperCase(), text } : { text: reply }
-}

@@ -3,7 +3,6 @@ import { testServer } from '../../../../test/support/server.ts'
 import agent from '../../../../test/terminal/agent.ts'
 import { followServer } from '../../remote/connect.ts'
 import { Conversation } from '../conversation.ts'
-import { readAnswer } from './answers.ts'
 import { readControl, submit } from './index.ts'
 
 async function setUp() {
@@ -88,12 +87,16 @@ test('with two questions open, an answer must say which it is for', async () => 
 })
 
 test.each([
-  ['b', { choice: 'B' }],
-  ['B) after lunch', { choice: 'B', text: 'after lunch' }],
-  ['yes', { choice: 'A' }],
+  ['2', { choice: 'B' }],
+  ['B, because it is late', { choice: 'B', text: 'because it is late' }],
   ['A good idea, but no', { text: 'A good idea, but no' }],
-  ['c', { text: 'c' }],
-])('the answer %j', (reply, answer) => expect(readAnswer(reply, ['Yes', 'No'])).toEqual(answer))
+])('the answer %j is read as it is everywhere', async (reply, answer) => {
+  const { enter } = await setUp()
+  await enter('question')
+  const { questions } = await enter(`/answer ${reply}`)
+  const { choice, text } = questions[0].answer
+  expect({ choice, text }).toEqual(answer)
+})
 
 test.each(['/etc/hosts is wrong', ' /end', 'and /end', '// a comment'])('%j is a message', (line) =>
   expect(readControl(line)).toBeUndefined(),

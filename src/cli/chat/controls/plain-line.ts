@@ -1,8 +1,9 @@
 import type { QuestionView } from '../../../client/index.ts'
 import { refuse } from '../../../core/errors.ts'
+import { readAnswer } from '../../../core/replies.ts'
 import type { Conversation } from '../conversation.ts'
 import { openForOperators, readerOf } from '../reader.ts'
-import { readAnswer, tagOf } from './answers.ts'
+import { tagOf } from './answers.ts'
 import type { Chat } from './control.ts'
 
 // Participants read an ordinary message, and it cannot be taken back. So a line that may be meant for operators is

@@ -4,7 +4,7 @@ import type { Channel } from './channel.ts'
 import { partKey, stepKey } from './outbox/entries.ts'
 
 /** Shows the replies that are being written to the channels that stream. Nothing here is durable: the outbox follows. */
-export class Drafts {
+export class Streams {
   readonly #texts = new Map<string, string>()
 
   show(channel: Channel | undefined, { events, state }: Commit, restoredMs: number | undefined): void {

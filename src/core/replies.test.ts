@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { readAnswer } from './answer-text.ts'
+import { readAnswer, readDecision } from './replies.ts'
 
 const OPTIONS = ['Staging', 'Production', 'Nowhere yet']
 
@@ -74,3 +74,26 @@ test.each([
   ['४', ['2', '4', '8'], 'B'],
   ['2', ['۴', '۸'], undefined],
 ])('the digit in %j is read among %j', (text, options, choice) => expect(readAnswer(text, options).choice).toBe(choice))
+
+test.each([
+  ['@Agent b', { choice: 'B' }],
+  ['Ｂ', { choice: 'B' }],
+  ['ship it', { choice: 'A' }],
+  ['2, because it is late', { choice: 'B', text: 'because it is late' }],
+  ['2 of them', { text: '2 of them' }],
+  ['ship it ❌', { text: 'ship it ❌' }],
+])('%j among labels with marks', (text, answer) => expect(readAnswer(text, ['🚀 Ship it!', 'Wait'])).toEqual(answer))
+
+test.each([
+  ['Approve!', 'approval', { verb: 'approve' }],
+  ['yes', 'approval', undefined],
+  ['approve?', 'approval', undefined],
+  ['approve 4821', 'approval', undefined],
+  ['approve but use staging', 'approval', undefined],
+  ['reject: too much', 'approval', { verb: 'reject', reason: 'too much' }],
+  ['yes', 'undo', { verb: 'approve' }],
+  ['Take-over.', 'take_over', { verb: 'approve' }],
+  ['take over?', 'take_over', undefined],
+  ['resume', 'pause', { verb: 'approve' }],
+  ['approve', 'pause', undefined],
+])('%j in reply to %s', (text, repliedTo, decision) => expect(readDecision(text, repliedTo)).toEqual(decision))

@@ -1,0 +1,15 @@
+import type { Sentences } from '../core/sentences.ts'
+import type { Channel } from './channel.ts'
+
+const HINTS = {
+  question: ['answerByReply', 'answerByQuote'],
+  approval: ['approveByReply', 'approveByQuote'],
+  take_over: ['takeOverByReply', 'takeOverByQuote'],
+  pause: ['resumeByReply', 'resumeByQuote'],
+} as const
+
+/** How to settle a card in words: in its thread, or where it has none, by quoting it. */
+export function replyHint(words: Sentences, { threads }: Channel, kind: keyof typeof HINTS): string {
+  const [inThread, byQuote] = HINTS[kind]
+  return words[threads === false ? byQuote : inThread]
+}

@@ -1,0 +1,54 @@
+import { fill } from '../../core/sentences.ts'
+import type { Attachment } from '../../core/vocabulary.ts'
+import { readAttachment } from '../../runtime/attachments.ts'
+import type { MessageView } from '../../view/types.ts'
+import type { Channel } from '../channel.ts'
+import { isPermanent } from '../channel-error.ts'
+import { attachmentLines } from '../quotes.ts'
+import { keyOf } from '../records.ts'
+import type { Courier } from './courier.ts'
+import type { Entry, ThreadTask } from './entries.ts'
+import { postText } from './text-posts.ts'
+
+const takes = ({ sendFile, fileBytes = Number.POSITIVE_INFINITY }: Channel, { bytes }: Attachment): boolean =>
+  sendFile !== undefined && bytes !== undefined && bytes <= fileBytes
+
+/**
+ * Posts what a person wrote elsewhere, under their name, since the service shows every post as the app's. Their files
+ * follow, and one that the channel cannot take is named.
+ */
+export async function relay(
+  courier: Courier,
+  entry: Entry,
+  task: ThreadTask,
+  message: MessageView | undefined,
+): Promise<void> {
+  if (!message || message.state === 'withdrawn') return
+  const { sentences, host } = courier.hub
+  const { sessionId = '' } = entry
+  const { to } = task
+  const channel = courier.hub.channel(task.channel)
+  const linesOf = (attachments: Attachment[]): string[] => attachmentLines(sentences, { ...message, attachments })
+  const text = [message.text, ...linesOf(message.attachments.filter((each) => !takes(channel, each)))]
+    .filter(Boolean)
+    .join('\n')
+  await postText(courier, entry, task, { text: fill(sentences.personWrites, { name: message.author, text }) })
+  for (const [index, attachment] of message.attachments.entries()) {
+    const data = takes(channel, attachment) && (await readAttachment(host.store, sessionId, attachment))
+    if (!data) continue
+    const { name = 'file', mediaType } = attachment
+    const key = keyOf(entry.key, channel.name, 'file', index)
+    await courier
+      .send(channel, { key, to, sessionId, file: { name, mediaType, data } })
+      .catch(async (error: unknown) => {
+        if (!isPermanent(error)) throw error
+        const [line = ''] = linesOf([attachment])
+        await courier.send(channel, {
+          key: keyOf(key, 'named'),
+          to,
+          sessionId,
+          text: channel.format?.(line, 'plain')[0] ?? line,
+        })
+      })
+  }
+}
