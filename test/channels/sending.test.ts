@@ -144,7 +144,7 @@ describe('a draft', () => {
     await world.say('count')
     expect(edit.mock.calls.length).toBeOneOf([3, 4])
     await clock.advance('1m')
-    expect(world.app.shown().slice(1)).toEqual([expect.stringMatching(/^0 1 .* 99\n\n.*Passport/s)])
+    expect(world.app.shown().slice(1)).toEqual([expect.stringMatching(/^0 1 .* 99 \n\n.*Passport/s)])
   })
 
   test.each([
