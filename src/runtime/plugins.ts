@@ -1,3 +1,4 @@
+import type { SessionState } from '../core/state.ts'
 import type { RecordChange } from '../stores/store.ts'
 import { type Logger, traceOf } from './log.ts'
 import type { Commit, Plugin } from './plugin.ts'
@@ -24,6 +25,10 @@ export class Plugins {
   committed(commit: Commit, staged: StagedRecords): void {
     for (const [index, plugin] of this.all.entries())
       this.#guard(plugin, () => plugin.committed?.(commit, staged[index] ?? []))
+  }
+
+  holdBack(state: SessionState): boolean {
+    return this.all.some((plugin) => this.#guard(plugin, () => plugin.holdsBack?.(state)))
   }
 
   async close(): Promise<void> {

@@ -170,7 +170,8 @@ export class Sessions {
       isRestoring: () => this.#isRestoring,
       keepTrying: (command) => this.keepTrying(sessionId, command),
       isStillTrying: () =>
-        this.#untriedStops.size > 0 && [...this.#untriedStops].some((stop) => stop.sessionId === sessionId),
+        (this.#untriedStops.size > 0 && [...this.#untriedStops].some((stop) => stop.sessionId === sessionId)) ||
+        this.#env.plugins.holdBack(session.head),
       drop: () => this.#drop(session),
       revisit: (task) => void this.use(sessionId, task).catch(() => {}),
     })
