@@ -9,6 +9,8 @@ import type { Clock } from '../runtime/clock.ts'
 export interface Channel {
   /** Lower-case letters, digits and hyphens. It names the channel in the config, the log and its webhook's address. */
   name: string
+  /** Put before an account's id to make its person's, so that the service's user 42 is not your application's. */
+  idPrefix?: string
   /** Where cards for operators go. Without it the channel carries only conversations. */
   home?: string
   /** A silent channel alerts nobody, so it is written at any hour, and gets only questions. */

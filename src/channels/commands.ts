@@ -8,6 +8,7 @@ import type { IncomingMessage } from './channel.ts'
 import type { Address } from './conversations.ts'
 import { tell } from './explaining.ts'
 import { type Hub, isRefusal, threadKey } from './hub.ts'
+import { answerTo, type PersonalCommand, readPersonalCommand } from './personal-commands.ts'
 import { keyOf } from './records.ts'
 import { predatesRestore } from './restores.ts'
 import { sendOn } from './sending-on.ts'
@@ -21,6 +22,7 @@ export type TypedCommand =
   | { type: 'resume' }
   | { type: 'send_on' }
   | { type: 'start_afresh' }
+  | PersonalCommand
 
 /** The commands that were given in a thread. They leave no message in the session that would show a redelivery. */
 export interface HeardCommands {
@@ -46,12 +48,17 @@ const TOPICS: Record<TypedCommand['type'], string> = {
   resume: '\npause',
   send_on: '\nheld',
   start_afresh: '\nnew',
+  reminders: '\nown',
+  memory: '\nown',
+  timezone: '\nown',
 }
 
 const isAboutFloor = ({ type }: TypedCommand): boolean => type === 'take_over' || type === 'give_back'
 
 /** From somebody who can never take over, the commands for that are ordinary words. */
 export function readCommand(text: string, by: Person): TypedCommand | undefined {
+  const personal = readPersonalCommand(text)
+  if (personal) return personal
   const [isTakeOver, force] = /^\/take[-_]?over(\s+force)?$/i.exec(text.trim()) ?? []
   const [type] = NAMES.find(([, name]) => name.test(text.trim())) ?? []
   const command: TypedCommand | undefined = isTakeOver
@@ -80,14 +87,17 @@ export async function obey(
   const key = threadKey(address.channel, address.thread) + TOPICS[command.type]
   const heard = await hub.commands.get(key)
   const { messageIds = [] } = heard ?? {}
-  if (messageIds.includes(id) || isBefore(sentMs, heard)) return
+  if (messageIds.includes(id) || (!('rest' in command) && isBefore(sentMs, heard))) return
   const spend = (latestMs: number | undefined): Promise<void> =>
     hub.commands.put(key, { messageIds: [...messageIds, id].slice(-COMMANDS_KEPT), sentMs: latestMs }, sessionId)
   try {
     const state = await hub.host.state(sessionId)
     // Whoever wrote it knew nothing of the restore, and even a take-over would end that pause.
     if (state && predatesRestore(hub, sentMs)) await hub.host.dispatch(sessionId, { type: 'lost_input_found' })
-    else if (command.type === 'start_afresh') await startAfresh(hub, address, state, message, command.by)
+    else if ('rest' in command) {
+      const answer = await answerTo(hub, command, { channel: address.channel, message, by: command.by, state })
+      await tell(hub, hub.channel(address.channel), { id, to: address.thread }, answer)
+    } else if (command.type === 'start_afresh') await startAfresh(hub, address, state, message, command.by)
     else await carryOut(hub, state ?? refuse('not_found', hub.sentences.noConversation), command, sentMs)
   } catch (error) {
     // Somebody who has no right to a command must not outdate that of somebody who has.
@@ -100,7 +110,7 @@ export async function obey(
 async function carryOut(
   hub: Hub,
   state: SessionState,
-  command: Exclude<TypedCommand, { type: 'start_afresh' }> & { by: Person },
+  command: Exclude<TypedCommand, { type: 'start_afresh' } | PersonalCommand> & { by: Person },
   sentMs?: number,
 ): Promise<void> {
   const { host } = hub

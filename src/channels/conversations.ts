@@ -43,6 +43,8 @@ export async function sessionsUntilOpen({ host }: Hub, address: Address, known?:
     const isOurs = state !== undefined && isBoundTo(state, address)
     if (!state || (isOurs && !isClosed(state))) return [...earlier, id].slice(-SESSIONS_KEPT)
     if (isOurs) earlier.push(id)
+    // A crash in the middle of a restart must not strand the reminders that its successor was to get.
+    if (isOurs && state.ended?.reminders.length && id === known?.sessionIds.at(-1)) await host.runtime.restart(id)
     const restarted = isOurs && state.ended?.successorId ? await host.state(state.ended.successorId) : undefined
     id = restarted && isBoundTo(restarted, address) ? restarted.id : idAfter(id)
   }

@@ -48,6 +48,8 @@ export class Hub {
   /** The subject behind each button's reference. */
   readonly references: Records<Subject>
   readonly commands: Records<HeardCommands>
+  /** The zones that people have chosen, by channel and account. */
+  readonly timeZones: Records<string>
   readonly #takeOverSeqs: Records<number>
   readonly #takenThreads: Records<TakenThread & { channel: string }>
   /** Has the outbox looked at again, if this server is the one that sends. */
@@ -66,6 +68,7 @@ export class Hub {
     this.cardThreads = recordsIn(host.store, 'card-threads')
     this.references = recordsIn(host.store, 'references')
     this.commands = recordsIn(host.store, 'commands')
+    this.timeZones = recordsIn(host.store, 'time-zones')
     this.#takeOverSeqs = recordsIn(host.store, TAKE_OVER_SEQS)
     this.#takenThreads = recordsIn(host.store, TAKEN_THREADS)
   }

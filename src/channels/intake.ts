@@ -105,7 +105,13 @@ export class Intake {
       // A stop holds even if it cannot be stored, so it must get as far as the session.
       if (sessionId !== known?.sessionIds.at(-1) || !callsOff(hub, message.text)) throw error
     })
-    const channel = { name, thread, streams: stream !== undefined, hearsEveryReply }
+    const channel = {
+      name,
+      thread,
+      streams: stream !== undefined,
+      hearsEveryReply,
+      ...(direct !== undefined && { direct: true as const }),
+    }
     const { windowMs, typingWindowMs } = hub.host.config.batch
     // An album's messages come apart by up to a second or two, which a short window would not bridge.
     const reportsTyping = (message.album && windowMs < typingWindowMs) || undefined

@@ -1,4 +1,4 @@
-import { timeZone } from '../config/fields.ts'
+import { timeZone as timeZoneSchema } from '../config/fields.ts'
 import { OPERATOR } from '../core/people.ts'
 import { may } from '../core/rights.ts'
 import type { Person, PersonInput } from '../core/vocabulary.ts'
@@ -12,7 +12,9 @@ export const isStaff = (person: Person): boolean => may(person, 'read_internal')
 
 /** The account as its channel gives it. A zone that we don't know must not cost a message. */
 export const accountOf = (by: PersonInput): Person =>
-  toPerson(by.timeZone === undefined || timeZone.safeParse(by.timeZone).success ? by : { ...by, timeZone: undefined })
+  toPerson(
+    by.timeZone === undefined || timeZoneSchema.safeParse(by.timeZone).success ? by : { ...by, timeZone: undefined },
+  )
 
 const linkOf = ({ host }: Hub, channel: Channel, by: PersonInput): Promise<Person | undefined> =>
   linkedPerson(host.store, { channel: channel.name, account: by.id ?? by.name })
@@ -24,7 +26,9 @@ export const isLinked = async (hub: Hub, channel: Channel, by: PersonInput): Pro
 export async function personBehind(hub: Hub, channel: Channel, by: PersonInput): Promise<Person> {
   const stated = accountOf(by)
   const linked = await linkOf(hub, channel, stated)
-  return linked && stated.timeZone ? { timeZone: stated.timeZone, ...linked } : (linked ?? stated)
+  const person = linked ?? { ...stated, id: (channel.idPrefix ?? '') + stated.id }
+  const timeZone = (await hub.timeZones.get(threadKey(channel.name, stated.id))) ?? person.timeZone ?? stated.timeZone
+  return timeZone === undefined ? person : { ...person, timeZone }
 }
 
 /** Who reads a session's thread: the one person of a direct conversation, and otherwise any participant. */

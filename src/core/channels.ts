@@ -1,6 +1,7 @@
 import { isTimed } from './batching.ts'
 import type { Handlers } from './decision.ts'
-import { lifecycleHandlers } from './lifecycle.ts'
+import { restart } from './lifecycle.ts'
+import { owns } from './people.ts'
 import { requireRight } from './rights.ts'
 import type { Person } from './vocabulary.ts'
 
@@ -30,7 +31,7 @@ export const channelHandlers: Handlers<ChannelCommands> = {
   start_afresh(decision, { by, successorId }) {
     const { owner, takenOver, paused } = decision.state
     // A participant must not get away from a person who has the floor, or from a pause that is not theirs to end.
-    if (owner?.id !== by.id || takenOver || paused) requireRight(by, 'restart')
-    lifecycleHandlers.restart(decision, { by: { ...by, role: 'operator' }, successorId })
+    requireRight(by, 'start_afresh', owns(by, owner) && !takenOver && !paused)
+    restart(decision, by, successorId)
   },
 }

@@ -90,10 +90,7 @@ export const lifecycleHandlers: Handlers<LifecycleCommands> = {
 
   restart(decision, { by, successorId }) {
     requireRight(by, 'restart')
-    if (decision.state.ended?.successorId) return
-    const kept = decision.state.wakes.pending.filter(({ reminder }) => reminder)
-    windDown(decision, 'The session was restarted.')
-    decision.emit('session_ended', { by: by.name, successorId, reminders: kept.length > 0 ? kept : undefined })
+    restart(decision, by, successorId)
   },
 
   retry(decision, { by }) {
@@ -113,6 +110,13 @@ export const lifecycleHandlers: Handlers<LifecycleCommands> = {
     const discardedStepIds = unfinishedTurn.rounds.flatMap(({ brokenStepId }) => brokenStepId ?? [])
     decision.emit('turn_resumed', { turnId: unfinishedTurn.id, by: by.name, discardedStepIds })
   },
+}
+
+export function restart(decision: Decision, by: Person, successorId: string): void {
+  if (decision.state.ended?.successorId) return
+  const kept = decision.state.wakes.pending.filter(({ reminder }) => reminder)
+  windDown(decision, 'The session was restarted.')
+  decision.emit('session_ended', { by: by.name, successorId, reminders: kept.length > 0 ? kept : undefined })
 }
 
 export function createSession(decision: Decision, session: NewSession): void {

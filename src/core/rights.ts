@@ -50,6 +50,7 @@ const RIGHTS = {
   end: ['yes', 'no', 'no', 'end a session'],
   restart: ['yes', 'no', 'no', 'restart a session'],
   fork: ['yes', 'no', 'no', 'fork a session or restore its files'],
+  start_afresh: ['yes', 'own', 'no', 'start your own conversation afresh, and not while it is paused or taken over'],
   delete: ['yes', 'no', 'no', 'delete a session'],
   handoff: ['yes', 'no', 'no', 'read the handoff note'],
   export: ['yes', 'no', 'no', 'export a session'],

@@ -158,8 +158,9 @@ export class Journal implements Writer {
       return undefined
     }
     const { plugins, hub, histories, problems, tally, store } = this.#env
-    const staged = plugins.stage({ events, state })
-    const records = [...staged.flat(), ...spendingRecords({ events, state }), ...loadRecords(this.committed, state)]
+    const commit = { events, before: this.committed, state }
+    const staged = plugins.stage(commit)
+    const records = [...staged.flat(), ...spendingRecords(commit), ...loadRecords(this.committed, state)]
     for (const { entry, events } of this.#committing)
       if (entry.records && events.length > 0) records.push(...entry.records(events))
     const summary = summaryOf(state)
@@ -187,7 +188,7 @@ export class Journal implements Writer {
         hub.publish(state.id, events, summary)
         tally.countEvents(events)
         if (records.length > 0) hub.recordsChanged(records.map(({ space }) => space))
-        plugins.committed({ events, state }, staged)
+        plugins.committed(commit, staged)
         this.#answer()
       },
       failed: (error) => this.rollBack(error),

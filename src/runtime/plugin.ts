@@ -58,6 +58,7 @@ export interface TakenMessage {
 
 export interface Commit {
   events: readonly SessionEvent[]
+  before: SessionState
   /** The state after them. */
   state: SessionState
 }

@@ -48,6 +48,8 @@ export interface Entry {
   atMs: number
   /** Its place among the entries of that event. */
   rank: number
+  /** Set if nobody asked for it: the time zone whose active hours it waits for. */
+  activeIn?: string
   notBeforeMs?: number
   /** How long the wait until then was meant to be. */
   waitMs?: number

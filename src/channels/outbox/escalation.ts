@@ -24,8 +24,8 @@ export function channelFor(hub: Hub, { fallbacks = 0 }: Entry, subject: Subject)
 }
 
 /** When whatever would notify may next go out. It is never stored, so a change of hours or zone applies at once. */
-export function notifyFromMs({ host }: Hub): number {
-  return nextActiveMs(host.clock.now(), host.config.questions.activeHours, host.config.timeZone)
+export function notifyFromMs({ host }: Hub, timeZone: string): number {
+  return nextActiveMs(host.clock.now(), host.config.questions.activeHours, timeZone)
 }
 
 function isDue(subject: Subject, standing: Standing): boolean {

@@ -13,6 +13,7 @@ import { isClosed } from '../conversations.ts'
 import { holdId, pauseId, requestId, type Subject } from '../subjects.ts'
 import { waitFrom } from './delays.ts'
 import { draftKey, type Entry, entryKey, isOngoing, stepKey, type Task } from './entries.ts'
+import { unaskedIn } from './unasked.ts'
 
 /** How long a session's own thread has to deliver a question, before it goes out like any other. */
 const THREAD_GRACE_MS = 2 * 60_000
@@ -35,7 +36,9 @@ interface Plan {
 }
 
 /** What a commit owes to channels. It is pure, so that the entries are committed together with their events. */
-export function entriesFor({ events, state }: Commit, setting: Omit<Plan, 'state'>): Entry[] {
+export function entriesFor(commit: Commit, setting: Omit<Plan, 'state'>): Entry[] {
+  const { events, state } = commit
+  const unasked = state.channel && unaskedIn(commit, setting.config.timeZone)
   const plan = { ...setting, state }
   const entries: Entry[] = []
   for (const event of events) {
@@ -43,7 +46,7 @@ export function entriesFor({ events, state }: Commit, setting: Omit<Plan, 'state
       ...forThread(plan, event),
       ...forCards(plan, event),
       ...forHeldCards(plan, event),
-      ...forSigns(plan, event),
+      ...(unasked?.has(event) ? [] : forSigns(plan, event)),
     ].entries()) {
       const previous = entries.findLast((entry) => !isOngoing(entry))?.task
       // A receipt and the start of its turn are one post, not two notifications.
@@ -55,7 +58,17 @@ export function entriesFor({ events, state }: Commit, setting: Omit<Plan, 'state
       const { seq } = event
       const atMs = toMs(event.at)
       const key = keyFor(plan, task, seq, rank)
-      entries.push({ key, task, sessionId: state.id, seq, atMs, rank, ...(delayMs ? waitFrom(atMs, delayMs) : {}) })
+      const activeIn = 'to' in task ? unasked?.get(event) : undefined
+      entries.push({
+        key,
+        task,
+        sessionId: state.id,
+        seq,
+        atMs,
+        rank,
+        activeIn,
+        ...(delayMs ? waitFrom(atMs, delayMs) : {}),
+      })
     }
   }
   return entries
@@ -134,7 +147,9 @@ function forSigns({ state, config, channel, restoredMs }: Plan, event: SessionEv
     return [{ ...thread, kind: 'draft', stepId, replyKey: stepKey(state, stepId, restoredMs), delayMs: DRAFT_AFTER_MS }]
   }
   const goesToWork =
-    ['turn_started', 'turn_resumed', 'status_changed'].includes(event.type) && state.status === 'working'
+    ['turn_started', 'turn_resumed', 'status_changed'].includes(event.type) &&
+    state.status === 'working' &&
+    state.turn?.woken?.isReminder !== false
   const isShown = channel.typing || showsStopButton(channel, config)
   return goesToWork && isShown && state.turn ? [{ ...thread, kind: 'work', turnId: state.turn.id }] : []
 }

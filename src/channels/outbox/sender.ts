@@ -68,16 +68,18 @@ export class Sender {
     const remembered = new Set(entries.map(sendsKeyOf))
     for (const key of this.#memories.keys()) if (!remembered.has(key)) this.#memories.delete(key)
     const lanes = Map.groupBy(await sendable(this.#hub, entries), laneOf)
-    let quietMs: number | undefined
+    const quietMsByZone = new Map<string, number>()
     let nextMs = NEVER
     for (const lane of lanes.values()) {
       const entry = lane.reduce((first, other) => (inOrder(other, first) < 0 ? other : first))
       if (isOngoing(entry) && lanes.has(threadLaneOf(entry))) continue
       const claims = [isOngoing(entry) ? threadLaneOf(entry) : laneOf(entry), ...subjectsOf(entry)]
       if (claims.some((claim) => held.has(claim))) continue
-      if (this.#notifies(entry)) quietMs ??= Math.min(notifyFromMs(this.#hub) - clock.now(), CLOCK_CHECK_MS)
+      const zone = this.#zoneToWaitIn(entry, lane)
+      if (zone !== undefined && !quietMsByZone.has(zone))
+        quietMsByZone.set(zone, Math.min(notifyFromMs(this.#hub, zone) - clock.now(), CLOCK_CHECK_MS))
       const nowMs = clock.elapsed()
-      const dueMs = Math.max(this.#delays.dueOf(entry), nowMs + (this.#notifies(entry) ? (quietMs ?? 0) : 0))
+      const dueMs = Math.max(this.#delays.dueOf(entry), nowMs + ((zone && quietMsByZone.get(zone)) || 0))
       if (dueMs > nowMs) nextMs = Math.min(nextMs, dueMs)
       else if (this.#running.size < MOST_AT_ONCE && !this.#signal.aborted) {
         for (const claim of claims) held.add(claim)
@@ -87,8 +89,11 @@ export class Sender {
     return nextMs
   }
 
-  #notifies(entry: Entry): boolean {
-    return entry.task.kind === 'escalate' && !channelFor(this.#hub, entry, entry.task.subject)?.silent
+  /** Whose active hours the entry waits for, if any. What nobody asked for goes early if a reply is behind it. */
+  #zoneToWaitIn(entry: Entry, lane: readonly Entry[]): string | undefined {
+    const { task, activeIn } = entry
+    if (task.kind !== 'escalate') return lane.every((each) => each.activeIn) ? activeIn : undefined
+    return channelFor(this.#hub, entry, task.subject)?.silent ? undefined : this.#hub.host.config.timeZone
   }
 
   #start(entry: Entry, claims: string[]): void {

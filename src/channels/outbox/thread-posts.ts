@@ -14,9 +14,9 @@ import { postText } from './text-posts.ts'
 import { postThreadCard } from './thread-cards.ts'
 
 /** These tell of what a person did, so a take-over doesn't silence them. */
-const PEOPLES_NOTICES: readonly NoticeKind[] = ['taken_over', 'given_back', 'note']
+const PEOPLES_NOTICES: readonly NoticeKind[] = ['taken_over', 'given_back', 'note', 'reminder']
 
-/** Delivers an entry to its thread, with what that thread's reader may read. These are replies, so they go at any hour. */
+/** Delivers an entry to its thread, with what that thread's reader may read. */
 export async function postToThread(courier: Courier, entry: Entry, task: ThreadTask): Promise<void> {
   const { hub } = courier
   const channel = hub.channel(task.channel)
