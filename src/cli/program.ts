@@ -8,6 +8,7 @@ import { addAsk } from './commands/ask.ts'
 import { addChat } from './commands/chat.ts'
 import { addDoctor } from './commands/doctor.ts'
 import { addExport } from './commands/export.ts'
+import { addGate } from './commands/gate.ts'
 import { addHandoff } from './commands/handoff.ts'
 import { addMcp } from './commands/mcp.ts'
 import { addPause, addResume } from './commands/pausing.ts'
@@ -29,6 +30,7 @@ const COMMANDS = [
   addAccounts,
   addMcp,
   addDoctor,
+  addGate,
   addRunbookCommand,
   addBackup,
   addRestored,

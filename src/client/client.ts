@@ -1,6 +1,7 @@
 import type { SessionEvent } from '../core/events/index.ts'
 import { MOST_UNSENT_IDS } from '../core/events/session.ts'
 import type { Person, PersonInput } from '../core/vocabulary.ts'
+import type { GateExplanation } from '../runtime/explaining.ts'
 import type { ListChange } from '../runtime/hub.ts'
 import type * as inputs from '../runtime/inputs.ts'
 import type { SessionList } from '../runtime/listing.ts'
@@ -146,6 +147,19 @@ export class Client {
 
   reject(sessionId: string, actionId: string, input: inputs.RejectInput = {}): Promise<void> {
     return this.#command([sessionId, 'actions', actionId, 'reject'], input)
+  }
+
+  approveMany(sessionId: string, input: inputs.ApproveManyInput): Promise<void> {
+    return this.#command([sessionId, 'actions', 'approve'], input)
+  }
+
+  rejectMany(sessionId: string, input: inputs.RejectManyInput): Promise<void> {
+    return this.#command([sessionId, 'actions', 'reject'], input)
+  }
+
+  /** Which gate a call would get, and why. Nothing runs. */
+  explainGate(input: inputs.GateInput): Promise<GateExplanation> {
+    return this.request('POST', '/gate', input)
   }
 
   async revoke(sessionId: string, allowanceId: string): Promise<void> {

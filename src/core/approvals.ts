@@ -1,16 +1,18 @@
+import { type Allow, grantAllowance } from './allowances.ts'
 import { descriptionForParticipants } from './announcements.ts'
 import { type Decision, type Handlers, isOwnTurn, maySteer } from './decision.ts'
 import { refuse } from './errors.ts'
 import { type Call, hasRun } from './events/actions.ts'
 import { isAside } from './events/messages.ts'
-import { isAllowed, sameJson } from './gates.ts'
 import { batchesHolding } from './holds.ts'
 import { wasGivenOut } from './ids.ts'
 import type { Incoming, Use } from './intake.ts'
 import { everybodyIn } from './people.ts'
 import { isBareAssent, readTypedApproval } from './phrases.ts'
-import { isPendingGated, settleInOrder } from './results.ts'
+import { isPendingGated, owesStepForReason, settleInOrder } from './results.ts'
 import { may, requireRight } from './rights.ts'
+import { isForbidden } from './rulings.ts'
+import { sameJson } from './same-json.ts'
 import { fill } from './sentences.ts'
 import type { Action, SessionState } from './state.ts'
 import type { Person } from './vocabulary.ts'
@@ -20,46 +22,33 @@ interface AboutAction {
   actionId: string
 }
 
+interface Approval {
+  actionId: string
+  /** Names the showing that is meant. */
+  announcedSeq?: number
+  edited?: Call
+  allow?: Allow
+}
+
 export interface ApprovalCommands {
-  /** `allow` lets this exact call pass for the rest of the session. `announcedSeq` names the showing that is meant. */
-  approve: AboutAction & { edited?: Call; allow?: boolean; announcedSeq?: number }
-  reject: AboutAction & { reason?: string }
+  approve: AboutAction & Approval
+  /** If one of them is refused, none is approved. */
+  approve_many: { by: Person; approvals: Approval[] }
+  /** The actions in `otherIds` are rejected with it, or none is. */
+  reject: AboutAction & { reason?: string; otherIds?: string[] }
   revoke_allowance: { by: Person; allowanceId: string }
 }
 
 export const approvalHandlers: Handlers<ApprovalCommands> = {
-  approve(decision, command) {
-    const { by, actionId, allow, announcedSeq } = command
-    const action = findDecidable(decision.state, command)
-    if (action.passed) refuse('wrong_state', 'That action is already past its gate.')
-    if (announcedSeq !== undefined && announcedSeq !== action.announcedSeq)
-      refuse('wrong_state', 'That action is no longer as it was shown, so nothing was approved. Look at it again.')
-    if (action.announcedMs === null)
-      refuse('wrong_state', 'That action is held until the waiting messages have been read.')
-    if (batchesHolding(decision.state, action).some(({ author }) => author !== by.name)) requireRight(by, 'overrule')
-    if (command.edited || allow) requireRight(by, 'edit_action')
-    if (command.edited && action.permit)
-      refuse('invalid_input', 'The agent runs this action itself, so its arguments cannot be edited.')
-    if (command.edited && hasRun(action) && !sameJson(command.edited.args, action.args))
-      refuse(
-        'wrong_state',
-        'That action was cut off and may have taken effect as it is, so its arguments cannot be edited. Approve or reject it.',
-      )
-    if (allow && decision.state.mode === 'guided')
-      refuse(
-        'wrong_state',
-        'Nothing was approved. Guided mode asks about every action, so none can be allowed for the session. Approve it alone, or change the mode first.',
-      )
-    const edited = sameJson(command.edited?.args, action.args) ? undefined : command.edited
-    decision.emit('action_passed', { actionId, via: 'control', by: by.name, edited })
-    const { tool, args, description } = { ...action, ...edited }
-    if (allow && !isAllowed(decision.state, { ...action, args })) {
-      decision.emit('allowance_granted', { id: actionId, tool, args, description, by: by.name })
-    }
+  approve: (decision, command) => approve(decision, command, command.by),
+
+  approve_many(decision, { by, approvals }) {
+    for (const approval of approvals) approve(decision, approval, by)
   },
 
-  reject(decision, command) {
-    reject(decision, findDecidable(decision.state, command), command.by, command.reason)
+  reject(decision, { by, actionId, otherIds = [], reason }) {
+    const actions = [actionId, ...otherIds].map((id) => findDecidable(decision.state, { by, actionId: id }))
+    reject(decision, actions, by, reason)
   },
 
   revoke_allowance(decision, { by, allowanceId }) {
@@ -70,11 +59,41 @@ export const approvalHandlers: Handlers<ApprovalCommands> = {
   },
 }
 
-function reject(decision: Decision, action: Action, by: Person, reason = ''): void {
-  // An outside agent's protocol refuses without a reason, so only a further step can tell it why.
-  const owesStep = (action.permit && decision.rules.agent.runsOwnTools && reason !== '') || undefined
-  const { name, role } = by
-  settleInOrder(decision, [action], { state: 'rejected', reason: reason || undefined, by: name, role, owesStep })
+function approve(decision: Decision, approval: Approval, by: Person): void {
+  const { actionId, allow, announcedSeq } = approval
+  const action = findDecidable(decision.state, { by, actionId })
+  if (action.passed) refuse('wrong_state', 'That action is already past its gate.')
+  if (announcedSeq !== undefined && announcedSeq !== action.announcedSeq)
+    refuse('wrong_state', 'That action is no longer as it was shown, so nothing was approved. Look at it again.')
+  if (action.announcedMs === null)
+    refuse('wrong_state', 'That action is held until the waiting messages have been read.')
+  if (batchesHolding(decision.state, action).some(({ author }) => author !== by.name)) requireRight(by, 'overrule')
+  if (approval.edited || allow) requireRight(by, 'edit_action')
+  if (approval.edited && action.permit)
+    refuse('invalid_input', 'The agent runs this action itself, so its arguments cannot be edited.')
+  if (approval.edited && hasRun(action) && !sameJson(approval.edited.args, action.args))
+    refuse(
+      'wrong_state',
+      'That action was cut off and may have taken effect as it is, so its arguments cannot be edited. Approve or reject it.',
+    )
+  if (approval.edited && isForbidden(approval.edited))
+    refuse('invalid_input', `Nothing was approved. ${approval.edited.ruling?.why}`)
+  if (allow && decision.state.mode === 'guided')
+    refuse(
+      'wrong_state',
+      'Nothing was approved. Guided mode asks about every action, so none can be allowed for the session. Approve it alone, or change the mode first.',
+    )
+  const edited = sameJson(approval.edited?.args, action.args) ? undefined : approval.edited
+  decision.emit('action_passed', { actionId, via: 'control', by: by.name, edited })
+  if (allow) grantAllowance(decision, { ...action, ...edited }, allow, by)
+}
+
+function reject(decision: Decision, actions: readonly Action[], by: Person, reason = ''): void {
+  const result = { state: 'rejected', reason: reason || undefined, by: by.name, role: by.role } as const
+  const permits = actions.filter(({ permit }) => permit)
+  const proposals = actions.filter(({ permit }) => !permit)
+  settleInOrder(decision, permits, { ...result, owesStep: owesStepForReason(decision, reason !== '') })
+  settleInOrder(decision, proposals, result)
 }
 
 function findDecidable(state: SessionState, { by, actionId }: AboutAction): Action {
@@ -103,7 +122,7 @@ export function useAsApproval(decision: Decision, { by, text }: Incoming): Use |
   const apply = (): void => {
     if (!action) explainApproval(decision, awaiting, by)
     else if (typed.verb === 'approve') decision.emit('action_passed', { actionId: action.id, via: 'code', by: by.name })
-    else reject(decision, action, by, typed.reason)
+    else reject(decision, [action], by, typed.reason)
   }
   return { control: 'approval', apply }
 }

@@ -1,7 +1,8 @@
+import { isAllowed } from './allowances.ts'
 import type { Decision, Handlers } from './decision.ts'
-import { type ActionEvents, hasRun, stricterOf } from './events/actions.ts'
-import { isAllowed } from './gates.ts'
-import { settle, settleInOrder } from './results.ts'
+import { type ActionEvents, hasRun, stricterOf, wasApproved } from './events/actions.ts'
+import { owesStepForReason, settle, settleInOrder } from './results.ts'
+import { isForbidden, refusalOf } from './rulings.ts'
 import { findRunning, type RunRef } from './runs.ts'
 import type { Action, SessionState } from './state.ts'
 
@@ -26,8 +27,12 @@ export const consentHandlers: Handlers<ConsentCommands> = {
     const { actionId, present } = command
     const action = findRunning(decision.state, command)
     if (!action) return
-    const why = isStricter(action, present) ? 'gate' : 'changed'
+    const why = isStricter(action, present) || outgrowsAllowance(decision.state, action, present) ? 'gate' : 'changed'
     decision.emit('action_sent_back', { actionId, why, present, unstarted: true })
+    if (isForbidden(present)) {
+      const owesStep = owesStepForReason(decision, action.permit)
+      return settleInOrder(decision, [action], { state: 'rejected', reason: refusalOf(present), owesStep })
+    }
     if (action.roundId !== decision.state.turn?.id) return leaveUnrun(decision, actionId)
     if (why === 'changed' && action.sentBack + 1 >= MOST_SHOWINGS) {
       const reason = `It was not run, because what it would do had changed each of the ${MOST_SHOWINGS} times that it was shown.`
@@ -53,12 +58,26 @@ function leaveUnrun(decision: Decision, actionId: string): void {
   )
 }
 
-const isStricter = (action: Action, { gate }: Present): boolean =>
-  stricterOf(action.gate, gate) !== action.gate && !action.wasPutToOperators
+function isStricter(action: Action, present: Present): boolean {
+  if (isForbidden(present)) return true
+  const asksMore = stricterOf(action.gate, present.gate) !== action.gate || present.ruling?.mustAsk === true
+  return asksMore && !wasApproved(action)
+}
+
+/** A link may lead elsewhere by now, or a rule may be new. */
+const outgrowsAllowance = (state: SessionState, action: Action, { gate, ruling, confinement }: Present): boolean =>
+  action.passed === 'allowance' &&
+  gate !== 'none' &&
+  (ruling ?? action.ruling) !== undefined &&
+  !isAllowed(state, { ...action, ruling, confinement })
 
 /** Whether the gate that the action has passed still covers the call as its tool describes it now. */
-export function stillCovers(action: Action, present: Present): boolean {
+export function stillCovers(state: SessionState, action: Action, present: Present): boolean {
   if (isStricter(action, present)) return false
+  if (outgrowsAllowance(state, action, present)) return false
+  // Its card said how far it can reach.
+  const isLessConfined = action.confinement !== undefined && present.confinement !== 'confined'
+  if (action.announcedMs !== null && isLessConfined && present.confinement !== action.confinement) return false
   // A run that was cut off may itself have changed what a preview shows.
   if (action.announcedMs === null || action.cutOffs > 0) return true
   // Words that tell the time differ at every reading, so new words alone are shown only once.
@@ -68,7 +87,7 @@ export function stillCovers(action: Action, present: Present): boolean {
 
 /** Why a gated action that has passed may no longer start, as far as the state can tell. */
 function lapsedConsent(state: SessionState, action: Action): 'mode' | 'allowance' | undefined {
-  if (state.mode === 'guided' && !action.wasPutToOperators) return 'mode'
+  if (state.mode === 'guided' && !wasApproved(action)) return 'mode'
   if (state.mode === 'auto') return undefined
   if (action.passed === 'auto') return 'mode'
   return action.passed === 'allowance' && !isAllowed(state, action) ? 'allowance' : undefined

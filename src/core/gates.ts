@@ -1,3 +1,4 @@
+import { type AllowableCall, isAllowed } from './allowances.ts'
 import { descriptionForParticipants } from './announcements.ts'
 import type { Decision } from './decision.ts'
 import { hasRun } from './events/actions.ts'
@@ -6,7 +7,8 @@ import { settle } from './results.ts'
 import { fill, type Sentences } from './sentences.ts'
 import type { Action, SessionState } from './state.ts'
 import { openUndoWindow } from './undo-window.ts'
-import type { Json } from './vocabulary.ts'
+
+export { sameJson } from './same-json.ts'
 
 const MINUTE_MS = 60_000
 const LONGEST_MINOR_MS = 5 * MINUTE_MS
@@ -18,6 +20,7 @@ export function openGates(decision: Decision): void {
   const sharingWindow: Action[] = []
   for (const action of free) {
     const actionId = action.id
+    const via = passageWithoutAsking(state, action)
     if (action.passed) decision.emit('action_released', { actionId })
     else if (state.mode === 'guided') guide(decision, action)
     // Somebody consented to what it showed before, and no mode or allowance stands in for showing them the change.
@@ -26,12 +29,18 @@ export function openGates(decision: Decision): void {
     else if (action.sentBack > 0) sharingWindow.push(action)
     // Only an undo window is ever announced twice, and a change of mode must not skip it.
     else if (action.announcedMs !== null) sharingWindow.push(action)
-    else if (state.mode === 'auto') decision.emit('action_passed', { actionId, via: 'auto' })
-    else if (isAllowed(state, action)) decision.emit('action_passed', { actionId, via: 'allowance' })
+    else if (via) decision.emit('action_passed', { actionId, via })
     else if (action.gate === 'undo') sharingWindow.push(action)
     else requestApproval(decision, action)
   }
   if (sharingWindow.length > 0) openUndoWindow(decision, sharingWindow)
+}
+
+/** What lets a gated call pass with nobody asked, if anything does. The tool and the rules have had their say in its ruling. */
+export function passageWithoutAsking(state: SessionState, call: AllowableCall): 'auto' | 'allowance' | undefined {
+  if (state.mode === 'guided' || call.ruling?.mustAsk) return undefined
+  if (state.mode === 'auto') return 'auto'
+  return isAllowed(state, call) ? 'allowance' : undefined
 }
 
 /** A turn that began in another mode may have several actions waiting, and only one of them is put to the operator. */
@@ -76,20 +85,4 @@ function describeEstimate(estimateMs: number | null, sentences: Sentences): stri
   if (estimateMs < MINUTE_MS) return sentences.briefEstimate
   const template = estimateMs > LONGEST_MINOR_MS ? sentences.majorEstimate : sentences.minorEstimate
   return fill(template, { minutes: Math.round(estimateMs / MINUTE_MS) })
-}
-
-/** A permit need not give a tool or arguments, so its description is part of what makes it the same call. */
-export function isAllowed({ allowances }: SessionState, { tool, args, description, permit }: Action): boolean {
-  return allowances.some(
-    (allowance) =>
-      allowance.tool === tool && sameJson(allowance.args, args) && (!permit || allowance.description === description),
-  )
-}
-
-export function sameJson(a: Json | undefined, b: Json | undefined): boolean {
-  if (a === null || b === null || typeof a !== 'object' || typeof b !== 'object') return a === b
-  if (Array.isArray(a) !== Array.isArray(b)) return false
-  const others = new Map<string, Json>(Object.entries(b))
-  const entries = Object.entries(a)
-  return entries.length === others.size && entries.every(([key, value]) => sameJson(value, others.get(key)))
 }

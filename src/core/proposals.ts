@@ -1,7 +1,8 @@
 import type { Decision } from './decision.ts'
 import type { Proposal } from './events/actions.ts'
 import { nextId } from './ids.ts'
-import { settle } from './results.ts'
+import { owesStepForReason, settle } from './results.ts'
+import { hasEffects, isForbidden } from './rulings.ts'
 import type { Round, SessionState, Turn } from './state.ts'
 
 /** A proposal as the runtime hands it in: `invalid` says why it cannot run at all. */
@@ -28,10 +29,11 @@ export function propose(decision: Decision, proposals: readonly CheckedProposal[
     decision.emit('action_proposed', { actionId, turnId: turn.id, roundId, stepId, permit, ...proposal })
     // A failure earns the agent another step, which a report doesn't get.
     if (invalid !== undefined && !isReporting(decision.state)) {
-      settle(decision, actionId, { state: 'failed', reason: invalid })
+      const state = isForbidden(proposal) ? 'rejected' : 'failed'
+      settle(decision, actionId, { state, reason: invalid, owesStep: owesStepForReason(decision, permit) })
       failed ??= proposal
     } else if (onlySuggested) settle(decision, actionId, { state: 'suggested' })
-    else if (failed && proposal.gate !== 'none') {
+    else if (failed && hasEffects(proposal)) {
       settle(decision, actionId, {
         state: 'cancelled',
         reason: `It was to follow "${failed.description}", which could not run.`,
@@ -40,8 +42,9 @@ export function propose(decision: Decision, proposals: readonly CheckedProposal[
   }
 }
 
-function isOnlySuggested(state: SessionState, { gate }: Proposal, { turn, round, permit }: Origin): boolean {
-  if (round.id !== turn.id) return gate !== 'none'
+function isOnlySuggested(state: SessionState, proposal: Proposal, { turn, round, permit }: Origin): boolean {
+  const { gate } = proposal
+  if (round.id !== turn.id) return hasEffects(proposal)
   if (isReporting(state)) return !(permit && gate === 'none')
   return state.mode === 'guided' && gate !== 'none' && state.actions.some((action) => action.gate !== 'none')
 }

@@ -1,5 +1,6 @@
 import type { Decision } from './decision.ts'
 import { type ActionEvents, hasRun } from './events/actions.ts'
+import { hasEffects } from './rulings.ts'
 import type { Action } from './state.ts'
 
 type Result = Omit<ActionEvents['action_settled'], 'actionId'>
@@ -20,6 +21,10 @@ export function settle(decision: Decision, actionId: string, result: Result): vo
   } else decision.emit('action_settled', { actionId, ...result })
 }
 
+/** An outside agent's protocol refuses without a reason, so only a further step can tell it why. */
+export const owesStepForReason = ({ rules }: Decision, isPermitWithReason: boolean | undefined): true | undefined =>
+  (isPermitWithReason && rules.agent.runsOwnTools) || undefined
+
 /** Settles actions, and cancels the gated ones that were to follow: no delete after a failed backup. */
 export function settleInOrder(decision: Decision, actions: readonly Action[], result: Result): void {
   const before = decision.state.actions
@@ -29,7 +34,7 @@ export function settleInOrder(decision: Decision, actions: readonly Action[], re
     if (action.permit) continue
     const later = before.slice(before.findIndex(({ id }) => id === action.id) + 1)
     for (const follower of later) {
-      if (follower.stepId !== action.stepId || !isPendingGated(follower)) continue
+      if (follower.stepId !== action.stepId || follower.state === 'running' || !hasEffects(follower)) continue
       settle(decision, follower.id, {
         state: 'cancelled',
         reason: `It was to follow "${action.description}", which did not succeed.`,

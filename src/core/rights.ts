@@ -39,6 +39,7 @@ const RIGHTS = {
   approve: ['yes', 'no', 'no', 'decide on an approval'],
   overrule: ['yes', 'no', 'no', "run an action that somebody else's message holds"],
   edit_action: ['yes', 'no', 'no', 'edit or allow an action'],
+  explain_gate: ['yes', 'no', 'no', 'ask which gate a call would get'],
   revoke_allowance: ['yes', 'no', 'no', 'revoke an allowance'],
   grant: ['yes', 'no', 'no', 'let this session go on'],
   take_over: ['yes', 'no', 'no', 'take a session over or give it back'],

@@ -7,6 +7,7 @@ import { NO_SPENDING, type Spending, type Spent } from './events/spending.ts'
 import { NO_SUMMARY, type SummaryState } from './events/summary.ts'
 import { type Citable, NOTHING_CITABLE } from './evidence.ts'
 import type { Roster } from './people.ts'
+import type { Ruled } from './rulings.ts'
 import type {
   ActionResult,
   Allowance,
@@ -29,7 +30,7 @@ import type {
 } from './vocabulary.ts'
 
 /** Raise this when the shape below changes: older snapshots are then rebuilt from the log. */
-export const STATE_VERSION = 4
+export const STATE_VERSION = 5
 
 /** What is open in a session, never its history. It is immutable, and plain JSON so that it can be a snapshot. */
 export interface SessionState extends Roster {
@@ -188,7 +189,7 @@ export interface Step extends StepInput {
   permitIds: string[]
 }
 
-export interface Action {
+export interface Action extends Ruled {
   id: string
   turnId: string
   roundId: string

@@ -147,13 +147,21 @@ export interface Answer {
   internal?: true
 }
 
-/** An exact call that the operator allowed for the rest of the session. */
+/** What an operator allowed for the rest of the session: an exact call, unless it has `patterns` or `sandbox`. */
 export interface Allowance {
   id: string
   tool: string
   args: Json
   description: string
   by: string
+  /** The commands or files that it allows for its tool. */
+  patterns?: string[]
+  /** The name of each rule that had asked about the call at hand, and that the patterns therefore override. */
+  despite?: string[]
+  /** Set if it allows every call that is confined, whatever its tool. */
+  sandbox?: true
+  /** Set if patterns or the sandbox were allowed in a participant's turn. Only then do they count in one. */
+  participants?: true
 }
 
 /** What a verdict cites: an action that ran, or a person's answer. Long texts are cut short. */

@@ -1,8 +1,10 @@
 import { z } from 'zod'
 import { describeIssues, duration } from '../config/fields.ts'
+import type { Config } from '../config/index.ts'
+import { matchesText } from '../core/patterns.ts'
 import { refuse } from '../core/errors.ts'
 import type { AgentTraits } from '../core/rules.ts'
-import { GATES, type Message, STRATEGIES, type Strategy } from '../core/vocabulary.ts'
+import { CONFINEMENTS, GATES, type Message, STRATEGIES, type Strategy } from '../core/vocabulary.ts'
 import type { Agent, WhileBusy } from './agent.ts'
 import { type Logger, traceOf } from './log.ts'
 import { copyMessages } from './workers/inbox.ts'
@@ -15,6 +17,8 @@ const orFunction = (value: z.ZodType, expected: string): z.ZodType =>
 const whileBusy = orFunction(z.enum(STRATEGIES), `one of ${STRATEGIES.join(', ')}`)
 const durationPerCall = orFunction(duration, 'a duration such as "5m"')
 
+const confinement = orFunction(z.enum(CONFINEMENTS), `one of ${CONFINEMENTS.join(', ')}`)
+
 const toolShape = z.object({
   input: z
     .custom((value) => '~standard' in Object(value), 'expected a Standard Schema, such as one from Zod')
@@ -24,6 +28,8 @@ const toolShape = z.object({
   timeout: durationPerCall,
   whileBusy,
   participants: z.boolean().optional(),
+  confinement,
+  subject: callable.optional(),
   describe: callable.optional(),
   describeForParticipants: callable.optional(),
   preview: callable.optional(),
@@ -36,6 +42,8 @@ const agentShape = z.object(
     whileBusy,
     tools: z.record(z.string(), toolShape).optional(),
     timeout: duration.optional(),
+    confinement,
+    workdir: z.string().optional(),
     summarizer: z.object({ write: callable }).optional(),
     step: callable,
   },
@@ -46,6 +54,17 @@ const agentShape = z.object(
 export function checkAgent(agent: unknown): asserts agent is Agent {
   const checked = agentShape.safeParse(agent)
   if (!checked.success) refuse('invalid_config', `The agent is not valid.\n${describeIssues(checked.error)}`)
+}
+
+/** One config can serve several agents, so a rule for one of our own tools is no slip. */
+const OUR_TOOLS = ['shell', 'read_file', 'list_files', 'write_file', 'edit_file']
+
+/** A misspelt name would silently do nothing, and a `never` would not hold. Null if every rule has a tool. */
+export function problemWithRules({ tools = {}, runsOwnTools }: Agent, config: Config): string | null {
+  const names = [...OUR_TOOLS, ...Object.keys(tools), ...(runsOwnTools ? ['permit', ...Object.keys(config.acp.gates)] : [])]
+  const stray = config.rules.find(({ tool }) => !names.some((name) => matchesText(tool, name)))
+  if (!stray) return null
+  return `A rule is for the tool "${stray.tool}", which the agent is not known to have. The names are: ${[...new Set(names)].join(', ')}.`
 }
 
 export function traitsOf(agent: Agent, log: Logger): AgentTraits {

@@ -17,8 +17,11 @@ import type {
   Strategy,
   Usage,
 } from '../core/vocabulary.ts'
+import type { RuleSubject } from '../rules/subjects.ts'
 import type { HistoryEntry } from '../view/history.ts'
 import type { Logger } from './log.ts'
+
+export type { RuleSubject }
 
 /** A value, or a function that gives it. Declared as a method, so that a tool with typed arguments is still a `Tool`. */
 type PerCall<Args, Value> = Value | { give(args: Args, context: CallContext): Value }['give']
@@ -45,6 +48,8 @@ export interface Agent {
   consult?: Consult
   /** For an agent that runs its own tools: how far they can reach. */
   confinement?: Confinement | (() => Confinement)
+  /** For an agent that runs its own tools: where it works, and so where rules for files start from. Default: the config's. */
+  workdir?: string
   /** Called once as the runtime starts, before any step. If it throws, the runtime does not start. */
   start?(host: AgentHost): unknown
   /** Called for each step of a turn. If it throws, the turn fails with that cause. */
@@ -125,7 +130,9 @@ export interface Tool<Args = unknown> {
   participants?: boolean
   /** For a tool that runs commands: how far this one can reach. With `outside` or `unavailable` it always needs approval. */
   confinement?: PerCall<Args, Confinement | undefined>
-  /** What the config's `rules` match in this call. */
+  /** Set it if an operator wrote its commands, and no model. They then keep their gate where the system has no sandbox. */
+  writtenByOperator?: boolean
+  /** What the `match` of a rule is about in this call. Default: each text among its arguments. */
   subject?(args: Args, context: CallContext): RuleSubject | undefined | Promise<RuleSubject | undefined>
   /** Completes "I plan to: …". Called before the gate; if it throws, the action fails. */
   describe?(args: Args, context: CallContext): string
@@ -139,9 +146,6 @@ export interface Tool<Args = unknown> {
    */
   run(args: Args, context: ToolContext): unknown
 }
-
-/** A shell command or the files that a call touches, with the folder that relative paths start from. */
-export type RuleSubject = { workdir: string } & ({ command: string } | { paths: string[] })
 
 /** How a running step or tool hears of messages that extend the turn. */
 export interface LiveInput {
@@ -238,6 +242,8 @@ export interface PermitRequest {
   tool?: string
   reason?: string
   preview?: Preview
+  /** With it, the rules for `shell` or for the file tools count too. Its `workdir` defaults to the agent's. */
+  subject?: RuleSubject
   /**
    * Settles with the action's output, or as a tool's `run` throws. If the step returns first, the action may have taken
    * effect. Without it, the action is done when the step returns.

@@ -1,19 +1,28 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec'
 import { EXPECTED_DURATION, parseDuration } from '../config/duration.ts'
+import type { Config } from '../config/index.ts'
 import type { Present } from '../core/consent.ts'
 import { causeOf } from '../core/errors.ts'
 import type { Call } from '../core/events/actions.ts'
 import { personNamed } from '../core/people.ts'
 import type { CheckedProposal } from '../core/proposals.ts'
 import { may } from '../core/rights.ts'
+import { isForbidden, type Ruled, refusalOf } from '../core/rulings.ts'
 import type { SessionState } from '../core/state.ts'
-import { GATES, type Gate, type Json, type Person } from '../core/vocabulary.ts'
-import type { Agent, CallContext, PermitRequest, Tool } from './agent.ts'
-import { parseInput, permitInput } from './inputs.ts'
-import { capText, toJson } from './output.ts'
+import { CONFINEMENTS, type Confinement, GATES, type Gate, type Json, type Person } from '../core/vocabulary.ts'
+import { type CallRuling, namesTool, ruleOn } from '../rules/ruling.ts'
+import type { Agent, CallContext, Tool } from './agent.ts'
+import { parseInput, subjectInput } from './inputs.ts'
+import { capText } from './output.ts'
 
 const APPROVAL_FROM_MS = 60_000
 const LONGEST_DEFAULT_DESCRIPTION = 200
+
+/** What a gate depends on, apart from the call and its session. */
+export interface Ruler {
+  agent: Agent
+  config: Config
+}
 
 export interface RawProposal {
   tool: string
@@ -68,10 +77,15 @@ function describeIssue({ path = [], message }: StandardSchemaV1.Issue): string {
 const plainDescription = (name: string, args: Json): string =>
   `run ${name} with ${capText(JSON.stringify(args), LONGEST_DEFAULT_DESCRIPTION).replaceAll('\n', ' ')}`
 
-async function describe(name: string, rawArgs: Json, { tool, args, context }: ResolvedCall): Promise<Call> {
+async function describe(
+  name: string,
+  rawArgs: Json,
+  { tool, args, context }: ResolvedCall,
+  withPreview: boolean,
+): Promise<Call> {
   const described = tool.describe?.(args, context)
   const theirs = tool.describeForParticipants?.(args, context) ?? (tool.participants === false ? undefined : described)
-  const preview = await tool.preview?.(args, context)
+  const preview = withPreview ? await tool.preview?.(args, context) : undefined
   return {
     args: rawArgs,
     description: String(described ?? plainDescription(name, rawArgs)),
@@ -80,37 +94,63 @@ async function describe(name: string, rawArgs: Json, { tool, args, context }: Re
   }
 }
 
-/** A call with other arguments, as an operator has edited them. Throws if they are not valid. */
-export async function describeCall(agent: Agent, name: string, rawArgs: Json, context: CallContext): Promise<Call> {
-  return describe(name, rawArgs, await resolveCall(agent, name, rawArgs, context))
+/** A call's gate, as its tool, the rules and the sandbox give it. */
+export type Gated = Ruled & { gate: Gate }
+
+export const gated = ({ gate, ruling, confinement }: CallRuling): Gated => ({ gate, ruling, confinement })
+
+/** Most calls have nothing to rule on, and those are not made to wait. */
+export const isRuled = ({ config }: Ruler, name: string, { subject, confinement }: Tool): boolean =>
+  Boolean(subject ?? confinement) || namesTool(config.rules, name)
+
+export async function ruleOnCall({ config }: Ruler, name: string, call: ResolvedCall): Promise<CallRuling> {
+  const { tool, args, context } = call
+  const subject = parseInput(subjectInput, await tool.subject?.(args, context), "The tool's subject")
+  const confinement = checkConfinement(
+    typeof tool.confinement === 'function' ? tool.confinement(args, context) : tool.confinement,
+  )
+  const { mode, person } = context
+  const { writtenByOperator } = tool
+  return ruleOn(
+    { tool: name, args, toolGate: toolGateOf(call), subject, confinement, writtenByOperator, mode, role: person.role },
+    config.rules,
+  )
 }
 
-/** What the tool says of a call now, just before it runs. Throws if it can no longer describe it. */
-export async function presentOf(name: string, rawArgs: Json, call: ResolvedCall): Promise<Present> {
-  const { args, ...described } = await describe(name, rawArgs, call)
-  return { ...described, gate: presentGateOf(call) }
+export function checkConfinement(given: Confinement | undefined): Confinement | undefined {
+  if (given === undefined || CONFINEMENTS.includes(given)) return given
+  throw new Error(`A confinement must be one of ${CONFINEMENTS.join(', ')}.`)
 }
 
-export const presentGateOf = (call: ResolvedCall): Gate => gateOf(call, durationOf('estimate', call))
+/** What the tool and the rules say of a call now. Throws if the tool can no longer describe it. */
+export async function presentOf(env: Ruler, name: string, rawArgs: Json, call: ResolvedCall): Promise<Present> {
+  const gate = isRuled(env, name, call.tool) ? gated(await ruleOnCall(env, name, call)) : { gate: toolGateOf(call) }
+  // A preview would read the very file that a rule may be there to protect.
+  const { args, ...described } = await describe(name, rawArgs, call, !isForbidden(gate))
+  return { ...described, ...gate }
+}
+
+export const toolGateOf = (call: ResolvedCall): Gate => gateOf(call, durationOf('estimate', call))
 
 /** All that the core needs to know of a proposal. Whatever is wrong with it makes it `invalid`. */
 export async function checkProposal(
-  agent: Agent,
+  env: Ruler,
   { tool: name, args: rawArgs = null, reason, meta }: RawProposal,
   context: CallContext,
 ): Promise<CheckedProposal> {
   try {
-    const call = await resolveCall(agent, name, rawArgs, context)
+    const call = await resolveCall(env.agent, name, rawArgs, context)
     const estimateMs = durationOf('estimate', call)
-    const gate = gateOf(call, estimateMs)
+    const present = await presentOf(env, name, rawArgs, call)
     return {
       tool: name,
-      ...(await describe(name, rawArgs, call)),
-      gate,
+      args: rawArgs,
+      ...present,
       estimateMs,
       idempotent: call.tool.idempotent ? true : undefined,
       reason,
       meta,
+      invalid: isForbidden(present) ? refusalOf(present) : undefined,
     }
   } catch (error) {
     return {
@@ -123,11 +163,6 @@ export async function checkProposal(
       invalid: causeOf(error),
     }
   }
-}
-
-export function checkPermit(request: PermitRequest): CheckedProposal {
-  const { args, ...rest } = parseInput(permitInput, request)
-  return { ...rest, args: toJson(args) ?? {} }
 }
 
 function gateOf({ tool: { gate }, args, context }: ResolvedCall, estimateMs = 0): Gate {

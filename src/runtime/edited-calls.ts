@@ -1,7 +1,10 @@
+import type { Present } from '../core/consent.ts'
 import { causeOf, refuse } from '../core/errors.ts'
 import type { Call } from '../core/events/actions.ts'
-import type { PersonInput } from '../core/vocabulary.ts'
-import { callContextOf, describeCall } from './calls.ts'
+import { isForbidden } from '../core/rulings.ts'
+import type { Json, PersonInput } from '../core/vocabulary.ts'
+import type { CallContext } from './agent.ts'
+import { callContextOf, presentOf, resolveCall } from './calls.ts'
 import type { Engine } from './engine.ts'
 import { toJson } from './output.ts'
 import { entitled } from './people/person.ts'
@@ -17,7 +20,7 @@ export async function editCall(
   entitled(by, 'edit_action')
   const state = await engine.use(sessionId, ({ committed }) => committed)
   const action = state.actions.find(({ id }) => id === actionId)
-  const { agent } = engine.env
+  const { env } = engine
   const invalid = (error: unknown): never => refuse('invalid_input', causeOf(error))
   const edited = await Promise.resolve(args)
     .then((given) => toJson(given) ?? null)
@@ -25,21 +28,23 @@ export async function editCall(
   // The core refuses these, and with the right reason.
   if (!action || action.permit) return { args: edited, description: '' }
   const context = callContextOf(state, action.startedBy)
-  const call = await describeCall(agent, action.tool, edited, context).catch(invalid)
+  const read = async (given: Json, within: CallContext): Promise<Present> =>
+    presentOf(env, action.tool, given, await resolveCall(env.agent, action.tool, given, within))
+  // The gate of the edited call is read as it starts.
+  const { gate: _, ...call } = await read(edited, context).catch(invalid)
   // The edited call's preview is made now, so it would hide a change to what the operator was looking at.
   const asShown = { ...context, earlierPreview: action.previewText }
-  const present = await describeCall(agent, action.tool, action.args, asShown).catch(() => undefined)
-  if (present && present.preview?.text !== action.previewText) {
-    const { args: _, ...described } = present
+  const present = await read(action.args, asShown).catch(() => undefined)
+  if (present && !isForbidden(present) && present.preview?.text !== action.previewText) {
     await engine.dispatch(sessionId, {
       type: 'editor_found_change',
       actionId,
-      present: { ...described, gate: action.gate },
+      present: { ...present, gate: action.gate },
     })
     refuse(
       'wrong_state',
       'What this action would do has changed since it was shown. Look at it again, and then edit it.',
     )
   }
-  return call
+  return { ...call, args: edited }
 }

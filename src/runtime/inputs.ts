@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { currencyCode, describeIssues, keysOf, listOf, positiveDuration } from '../config/fields.ts'
+import { MOST_PATTERNS, pattern } from '../config/rules.ts'
 import { causeOf, refuse } from '../core/errors.ts'
 import { MOST_UNSENT_IDS } from '../core/events/session.ts'
 import { MOST_EVIDENCE } from '../core/evidence.ts'
@@ -12,6 +13,8 @@ export { WINDOW_TURNS }
 
 /** Up to this many are told that four is the most. */
 const MOST_OPTIONS_READ = 100
+/** As many as a step can propose. */
+const MOST_ACTIONS_AT_ONCE = 200
 
 /** An id or a name. It ends up in addresses and logs, so it is short, printable and no path. */
 export const identifier = z
@@ -108,15 +111,37 @@ export type ReleaseInput = z.input<typeof releaseInput>
 export const typingInput = keysOf({ author: identifier.optional(), active: z.boolean() })
 export type TypingInput = z.input<typeof typingInput>
 
+const announcedSeq = z.int().positive().optional()
+const several = <Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[], z.input<Item>[]> =>
+  listOf(item, MOST_ACTIONS_AT_ONCE).refine(({ length }) => length > 0, 'expected at least one')
+
 export const approveInput = keysOf({
   args: z.unknown().optional(),
-  allow: z.boolean().optional(),
-  announcedSeq: z.int().positive().optional(),
+  allow: z
+    .union([z.boolean(), z.literal('sandbox'), keysOf({ patterns: z.array(pattern).min(1).max(MOST_PATTERNS) })], {
+      error: `expected true, "sandbox", or { patterns } with 1 to ${MOST_PATTERNS} of them`,
+    })
+    .optional(),
+  announcedSeq,
 })
 export type ApproveInput = z.input<typeof approveInput>
 
+export const approveManyInput = keysOf({ actions: several(keysOf({ id: identifier, announcedSeq })) })
+export type ApproveManyInput = z.input<typeof approveManyInput>
+
 export const rejectInput = keysOf({ reason: prose.optional() })
 export type RejectInput = z.input<typeof rejectInput>
+
+export const rejectManyInput = keysOf({ actionIds: several(identifier), reason: prose.optional() })
+export type RejectManyInput = z.input<typeof rejectManyInput>
+
+export const gateInput = keysOf({
+  tool: identifier,
+  args: z.unknown().optional(),
+  /** With it, that session's mode and allowances count too. */
+  sessionId: identifier.optional(),
+})
+export type GateInput = z.input<typeof gateInput>
 
 export const answerInput = keysOf({ choice: z.string().trim().toUpperCase().optional(), text: z.string().optional() })
 export type AnswerInput = z.input<typeof answerInput>
@@ -185,6 +210,18 @@ export const stepQuestionInput = keysOf({ ...questionInput.shape, to: z.literal(
 
 export const reasonInput = prose.optional()
 
+const workdir = z.string().optional()
+
+export const subjectInput = z
+  .union(
+    [
+      z.object({ workdir, command: z.string(), cwd: z.string().optional() }),
+      z.object({ workdir, paths: z.array(z.string()), access: z.enum(['read', 'edit', 'write']).optional() }),
+    ],
+    { error: 'expected { command } or { paths }' },
+  )
+  .optional()
+
 export const permitInput = z.object({
   tool: z.string().default('permit'),
   description: z.string().min(1),
@@ -193,6 +230,7 @@ export const permitInput = z.object({
   gate: z.enum(GATES).default('approve'),
   reason: z.string().optional(),
   preview: preview.optional(),
+  subject: subjectInput,
 })
 
 export const activityInput = keysOf({

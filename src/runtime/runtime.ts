@@ -14,6 +14,7 @@ import { requireAttachment } from './attachments.ts'
 import { editCall } from './edited-calls.ts'
 import type { Engine } from './engine.ts'
 import { randomId } from './environment.ts'
+import { explainGate, type GateExplanation } from './explaining.ts'
 import { type FollowOptions, follow, oneByOne } from './following.ts'
 import type { ListChange } from './hub.ts'
 import * as inputs from './inputs.ts'
@@ -75,7 +76,7 @@ export class Runtime {
     await this.#engine.dispatch(sessionId, { type: 'typing', by: person, author: relayedFor(person, author), active })
   }
 
-  /** Lets an action pass its gate now: with other `args` if given, and with `allow` from now on. */
+  /** Lets an action pass its gate now: with other `args` if given, and with `allow` its like from now on. */
   async approve(
     sessionId: string,
     actionId: string,
@@ -84,7 +85,21 @@ export class Runtime {
   ): Promise<void> {
     const { args, allow, announcedSeq } = parseInput(inputs.approveInput, input)
     const edited = args === undefined ? undefined : await editCall(this.#engine, sessionId, actionId, args, by)
-    await this.#engine.dispatch(sessionId, { type: 'approve', by: toPerson(by), actionId, edited, allow, announcedSeq })
+    await this.#engine.dispatch(sessionId, {
+      type: 'approve',
+      by: toPerson(by),
+      actionId,
+      edited,
+      allow: allow || undefined,
+      announcedSeq,
+    })
+  }
+
+  /** Lets several actions pass their gates in one commit. If one is refused, none passes. */
+  async approveMany(sessionId: string, input: inputs.ApproveManyInput, by: PersonInput = OPERATOR): Promise<void> {
+    const { actions } = parseInput(inputs.approveManyInput, input)
+    const approvals = [...new Map(actions.map(({ id, announcedSeq }) => [id, { actionId: id, announcedSeq }])).values()]
+    await this.#engine.dispatch(sessionId, { type: 'approve_many', by: toPerson(by), approvals })
   }
 
   async reject(
@@ -99,6 +114,21 @@ export class Runtime {
       actionId,
       ...parseInput(inputs.rejectInput, input),
     })
+  }
+
+  /** Refuses several actions in one commit, or none of them. */
+  async rejectMany(sessionId: string, input: inputs.RejectManyInput, by: PersonInput = OPERATOR): Promise<void> {
+    const { actionIds, reason } = parseInput(inputs.rejectManyInput, input)
+    const [actionId, ...otherIds] = actionIds as [string, ...string[]]
+    await this.#engine.dispatch(sessionId, { type: 'reject', by: toPerson(by), actionId, otherIds, reason })
+  }
+
+  /** Which gate a call would get, and why. Nothing runs, and nothing is logged. */
+  async explainGate(input: inputs.GateInput, by: PersonInput = OPERATOR): Promise<GateExplanation> {
+    const person = entitled(by, 'explain_gate')
+    const { sessionId, ...call } = parseInput(inputs.gateInput, input)
+    const state = sessionId === undefined ? undefined : await this.#engine.use(sessionId, ({ committed }) => committed)
+    return explainGate(this.#engine.env, call, person, state)
   }
 
   async revoke(sessionId: string, allowanceId: string, by: PersonInput = OPERATOR): Promise<void> {

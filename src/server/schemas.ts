@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { GATES, MODES, ROLES, STATUSES } from '../core/vocabulary.ts'
+import { CONFINEMENTS, GATES, MODES, ROLES, STATUSES } from '../core/vocabulary.ts'
 
 // What the API answers, for its OpenAPI description. Objects are open, since a release may add fields.
 
@@ -72,6 +72,20 @@ const turn = z.looseObject({
   steps: z.array(z.looseObject({ id: text, state: z.enum(['live', 'done', 'stopped', 'failed', 'discarded']), text })),
 })
 
+const ruleGate = z.enum([...GATES, 'never'])
+const rule = z.looseObject({ tool: text, match: text.optional(), gate: ruleGate, reason: text.optional() })
+const confinement = z.enum(CONFINEMENTS).optional()
+
+export const gateSchema = z.looseObject({
+  gate: ruleGate,
+  passes: z.enum(['auto', 'allowance']).optional().describe('What would let it through that gate with nobody asked.'),
+  why: text,
+  rule: rule.optional(),
+  confinement,
+  parts: z.array(z.looseObject({ text, gate: ruleGate, why: text })),
+  suggestedPatterns: z.array(text),
+})
+
 const action = z.looseObject({
   id: text,
   turnId: text,
@@ -79,6 +93,16 @@ const action = z.looseObject({
   args: z.unknown(),
   description: text,
   gate: z.enum(GATES),
+  ruling: z
+    .looseObject({
+      why: text,
+      rule: rule.optional(),
+      mustAsk: z.literal(true).optional(),
+      suggestedPatterns: z.array(text),
+    })
+    .optional()
+    .describe('How it came by its gate. Only operators get it.'),
+  confinement,
   state: z.enum([
     'held',
     'undo_window',
@@ -142,7 +166,16 @@ export const viewSchema = z
     notices: z.array(z.looseObject({ turnId: text.optional(), kind: text, text })),
     actions: z.array(action),
     questions: z.array(question),
-    allowances: z.array(z.looseObject({ id: text, tool: text, args: z.unknown(), description: text })),
+    allowances: z.array(
+      z.looseObject({
+        id: text,
+        tool: text,
+        args: z.unknown(),
+        description: text,
+        patterns: z.array(text).optional(),
+        sandbox: z.literal(true).optional(),
+      }),
+    ),
     citable: z
       .looseObject({ latest: z.array(evidence), earlierCount: z.int() })
       .nullable()

@@ -8,6 +8,7 @@ import type { Notice } from '../core/events/session.ts'
 import type { Summary } from '../core/events/summary.ts'
 import type { DiscardReason, StepState, TurnState } from '../core/events/turns.ts'
 import type { Citable } from '../core/evidence.ts'
+import type { Ruled } from '../core/rulings.ts'
 import type {
   Activity,
   Allowance,
@@ -171,7 +172,8 @@ export interface NoticeView extends Omit<Notice, 'participantText' | 'shared' | 
   at: string
 }
 
-export interface ActionView {
+/** Only operators get its `ruling` and `confinement`. */
+export interface ActionView extends Ruled {
   id: string
   seq: number
   turnId: string

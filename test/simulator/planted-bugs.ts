@@ -180,7 +180,7 @@ export const PLANTED_BUGS = {
   'an undo window is enough in guided mode': {
     caughtBy: 'gates',
     file: 'src/core/consent.ts',
-    replace: "state.mode === 'guided' && !action.wasPutToOperators",
+    replace: "state.mode === 'guided' && !wasApproved(action)",
     by: 'false',
   },
   'a guided turn goes on to a second action': {

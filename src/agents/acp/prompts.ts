@@ -96,8 +96,9 @@ const speaker = (name: string, people: readonly Person[]): string =>
 function explainRefusal({ state, args, reason, by }: ActionResult, people: readonly Person[]): ContentBlock[] {
   if (state !== 'rejected' || !reason) return []
   const request = `Your request ${JSON.stringify(args)} was rejected`
-  if (!by || !hasParticipants(people)) return [textBlock(`${request}, for this reason: ${reason}\n\n`)]
-  const mark = isParticipant(by) ? '' : `${internalRemark('the reason that follows')}\n`
+  const isOpen = !hasParticipants(people) || (by && isParticipant(by))
+  const mark = isOpen ? '' : `${internalRemark('the reason that follows')}\n`
+  if (!by || !hasParticipants(people)) return [textBlock(`${mark}${request}, for this reason: ${reason}\n\n`)]
   const words = quoterFor(by.name, people)(reason)
   return [textBlock(`${mark}${request} by ${speaker(by.name, people)}, for this reason: ${words}\n\n`)]
 }

@@ -7,6 +7,7 @@ import { ActionFailed, OutcomeUnknown } from '../../runtime/tool-errors.ts'
 import { signalBehind } from '../tools/run-command.ts'
 import { previewsOf, readContent } from './previews.ts'
 import { type RawOutput, readRawOutput } from './raw-output.ts'
+import { subjectOf } from './subjects.ts'
 
 const SHOWN_OUTPUT_CHARS = 8000
 const LONGEST_TITLE_CHARS = 200
@@ -27,6 +28,7 @@ export class ToolCall {
   #title = 'use a tool'
   #paths: string[] = []
   #input: unknown
+  #diffPaths: string[] = []
   #diff = ''
   #raw: RawOutput | undefined
   #wasInProgress = false
@@ -82,6 +84,7 @@ export class ToolCall {
     const { diff, output } = readContent(content ?? [])
     // Agents replace the diff with a line such as "Wrote file", and the diff says more.
     this.#diff = diff || this.#diff
+    if (diff) this.#diffPaths = (content ?? []).flatMap((item) => (item.type === 'diff' ? [item.path] : []))
     this.output = output || raw?.text || (content ? (this.#raw?.text ?? '') : this.output)
   }
 
@@ -102,7 +105,7 @@ export class ToolCall {
     }
   }
 
-  toPermit(): Pick<PermitRequest, 'tool' | 'description' | 'args' | 'preview'> {
+  toPermit(): Pick<PermitRequest, 'tool' | 'description' | 'args' | 'preview' | 'subject'> {
     const command = this.kind === 'execute' ? commandInput.safeParse(this.#input).data?.command : undefined
     // An allowance covers every call with the same arguments, so they must tell calls apart.
     const hasInput = Object.keys(this.#input ?? {}).length > 0
@@ -111,6 +114,7 @@ export class ToolCall {
       description: shorten(command ? `run ${command}` : this.#describe()),
       args: hasInput ? this.#input : { title: this.#title, paths: this.#paths, diff: this.#diff, text: this.output },
       preview: previewsOf({ command, diff: this.#diff, text: this.output })[0],
+      subject: subjectOf(this.kind, this.#input, [...this.#paths, ...this.#diffPaths]),
     }
   }
 

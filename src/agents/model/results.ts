@@ -11,6 +11,8 @@ export interface Result {
 const NOT_STARTED = 'It has not started yet.'
 const NOT_AGAIN = 'Do not try it again, or another way, unless they ask.'
 
+const FORBIDDEN = "It did not run: the operator's rules forbid it."
+
 const WHAT_BECAME_OF_IT: Record<HistoryAction['state'], string> = {
   done: '',
   failed: 'It failed.',
@@ -41,10 +43,12 @@ function whatBecameOf({ state, by, reason }: HistoryAction): string {
 export function resultOf(action: HistoryAction, people: readonly Person[]): Result {
   const { state, output, reason, edited, participantDescription } = action
   const isShared = hasParticipants(people)
+  const isForbidden = state === 'rejected' && !action.by
   const printed = typeof output === 'string' || output === undefined ? output : JSON.stringify(output)
   const lines = [
     edited && '[The operator changed your arguments to the ones shown in this call.]',
-    isShared ? whatBecameOf(action) : WHAT_BECAME_OF_IT[state],
+    isForbidden ? FORBIDDEN : isShared ? whatBecameOf(action) : WHAT_BECAME_OF_IT[state],
+    isForbidden && isShared && internalRemark('the rule, which follows'),
     // A tool may give back what a participant wrote.
     ...[reason, printed].map((text) => (isShared && text ? inert(text) : text)),
   ]

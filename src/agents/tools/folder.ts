@@ -1,5 +1,7 @@
 import { lstatSync, realpathSync } from 'node:fs'
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { basename, dirname, join, relative, resolve } from 'node:path'
+import { contains } from '../../rules/files.ts'
+import type { RuleSubject } from '../../rules/subjects.ts'
 
 /** The working folder, as far as the file tools may go. */
 export class Folder {
@@ -19,6 +21,11 @@ export class Folder {
     return real
   }
 
+  /** The rules follow links themselves, and want to know the name that a file was given too. */
+  subjectOf(path: string, access: 'read' | 'edit' | 'write'): RuleSubject {
+    return { workdir: this.#root, paths: [resolve(this.#root, path)], access }
+  }
+
   /** Case is ignored, since many disks ignore it. */
   isOffLimits(real: string): boolean {
     return this.#offLimits.some((path) => contains(realPathOf(path).toLowerCase(), real.toLowerCase()))
@@ -28,11 +35,6 @@ export class Folder {
   nameOf(real: string): string {
     return relative(this.#root, real) || '.'
   }
-}
-
-function contains(folder: string, path: string): boolean {
-  const way = relative(folder, path)
-  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way)
 }
 
 /** Like `realpath`, for a file that may not exist yet. */

@@ -1,6 +1,7 @@
 import { readdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
+import { HOLDS_SECRETS } from '../../rules/files.ts'
 import type { Tool } from '../../runtime/agent.ts'
 import type { Folder } from './folder.ts'
 import { linesOf } from './line-ends.ts'
@@ -10,8 +11,6 @@ import { readText } from './text-file.ts'
 const MOST_CHARS = 30_000
 const MOST_ENTRIES = 500
 const NEVER_ENTERED = new Set(['.git', 'node_modules'])
-const HOLDS_SECRETS =
-  /(?:^|\/)(?:\.env(?!.*\.(?:example|sample)$)[^/]*$|\.(?:npmrc|netrc)$|\.(?:ssh|aws)\/|turnwise\.(?:ya?ml|json)$)/i
 
 export const pathInput = z.string().min(1).describe('Relative to the working folder.')
 
@@ -27,6 +26,7 @@ export function readFileTool(folder: Folder, seen: SeenFiles): Tool<z.output<typ
     input: readInput,
     gate: ({ path }) => (HOLDS_SECRETS.test(folder.nameOf(folder.locate(path))) ? 'approve' : 'none'),
     idempotent: true,
+    subject: ({ path }) => folder.subjectOf(path, 'read'),
     describe: ({ path }) => `read ${folder.nameOf(folder.locate(path))}`,
     async run({ path, fromLine = 1, fromColumn = 1 }, { sessionId }) {
       const located = folder.locate(path)
@@ -69,6 +69,7 @@ export function listFilesTool(folder: Folder): Tool<z.output<typeof listInput>> 
     input: listInput,
     gate: 'none',
     idempotent: true,
+    subject: ({ path = '.' }) => folder.subjectOf(path, 'read'),
     describe: ({ path = '.' }) => `list ${folder.nameOf(folder.locate(path))}`,
     async run({ path = '.', depth = 2 }) {
       const names: string[] = []

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { RUNS_COMMANDS } from '../../rules/files.ts'
 import type { Tool } from '../../runtime/agent.ts'
 import { changeIn, diffOf } from './file-diff.ts'
 import type { Folder } from './folder.ts'
@@ -7,8 +8,6 @@ import { pathInput } from './reading.ts'
 import type { SeenFiles } from './seen-files.ts'
 import { encode, readText, replaceFile, type TextFile, withoutMark } from './text-file.ts'
 
-/** Git and this server run the commands that these files name, so writing them is as good as a shell. */
-const RUNS_COMMANDS = /(?:^|\/)(?:\.git(?:\/|$)|turnwise\.(?:ya?ml|json)$)/i
 const READ_AGAIN = 'Nothing was written. Read it again from its start, and keep those changes.'
 
 /** What a call would do to the file as it is now. */
@@ -101,10 +100,14 @@ export function editFileTool(folder: Folder, seen: SeenFiles): Tool<EditArgs> {
   }
 }
 
-function changing(folder: Folder, verb: string): Pick<Tool<{ path: string }>, 'gate' | 'describe'> {
+function changing(
+  folder: Folder,
+  verb: 'write' | 'edit',
+): Pick<Tool<{ path: string }>, 'gate' | 'subject' | 'describe'> {
   const nameOf = ({ path }: { path: string }): string => folder.nameOf(folder.locate(path))
   return {
     gate: (args) => (RUNS_COMMANDS.test(nameOf(args)) ? 'approve' : 'undo'),
+    subject: ({ path }) => folder.subjectOf(path, verb),
     describe: (args) => `${verb} ${nameOf(args)}`,
   }
 }

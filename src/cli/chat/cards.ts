@@ -1,7 +1,9 @@
 import type { ActionView, MessageView, QuestionView } from '../../client/index.ts'
 import { OPTION_LETTERS } from '../../core/questions.ts'
 import { MAY_HAVE_TAKEN_EFFECT } from '../../core/results.ts'
+import { isForbidden } from '../../core/rulings.ts'
 import type { Activity, Json, Preview, ResultState } from '../../core/vocabulary.ts'
+import { CONFINEMENT_LABELS } from '../../view/rulings.ts'
 import type { Fate } from '../../view/types.ts'
 import { plural, roughly, wrap } from '../terminal/layout.ts'
 import { oneLine, printable, verbatim } from '../terminal/printable.ts'
@@ -61,9 +63,16 @@ export function messageRows(message: MessageView, reader: Reader, { style, width
 /** What is proposed, whole: nothing that somebody may approve is cut short. */
 export function actionRows(action: ActionView, page: Page): string[] {
   const { style, width } = page
-  const { description, tool, args, why, estimateMs, preview, gate } = action
+  const { description, tool, args, why, estimateMs, preview, gate, ruling, confinement } = action
   const title = wrap(style.bold(verbatim(description)), width, `${style.yellow('▸')} `, `${style.dim('│')} `)
-  if (gate === 'none') return title
+  const reach =
+    confinement &&
+    `${style.dim('Sandbox:')} ${style[confinement === 'confined' ? 'green' : 'yellow'](CONFINEMENT_LABELS[confinement])}`
+  // A file that no rule is about has its tool's gate, which needs no explaining.
+  const isExplained =
+    ruling && (ruling.rule || ruling.mustAsk || ruling.subject === 'command' || gate !== ruling.toolGate)
+  const grounds = [isExplained && `${style.dim('Gate:')} ${verbatim(ruling.why)}`, reach]
+  if (gate === 'none') return [...title, ...grounds.flatMap((row) => (row ? barred(row, page) : []))]
   const compact = JSON.stringify(args)
   const json = compact.length > INLINE_ARGUMENTS && !preview ? JSON.stringify(args, null, 2) : compact
   const details = [
@@ -71,6 +80,7 @@ export function actionRows(action: ActionView, page: Page): string[] {
     estimateMs && `${style.dim('Estimate:')} about ${roughly(estimateMs)}`,
     args !== null && `${style.dim(`${oneLine(tool)}:`)} ${preview ? style.dim(verbatim(json)) : verbatim(json)}`,
     preview && previewText(preview, style),
+    ...grounds,
   ]
   return [...title, ...details.flatMap((detail) => (detail ? barred(detail, page) : []))]
 }
@@ -87,12 +97,12 @@ export function resultRows(action: ActionView, page: Page): string[] {
   const [mark, label, tone] = RESULTS[state as ResultState]
   const notes = [
     startedAt && endedAt && roughly(Date.parse(endedAt) - Date.parse(startedAt)),
-    passed?.by && `approved by ${passed.by}`,
+    passed?.by && `${passed.via === 'allowance' ? 'allowed' : 'approved'} by ${passed.by}`,
     passed?.via === 'auto' && 'approved automatically',
-    passed?.via === 'allowance' && 'allowed earlier',
+    passed?.via === 'allowance' && !passed.by && 'allowed earlier',
     proposedArgs !== undefined && `edited to ${JSON.stringify(args)}`,
     settledBy && `by ${settledBy}`,
-    reason?.replace(MAY_HAVE_TAKEN_EFFECT, '').trim(),
+    isForbidden(action) ? action.ruling?.why : reason?.replace(MAY_HAVE_TAKEN_EFFECT, '').trim(),
   ].flatMap((note) => (note ? [oneLine(note)] : []))
   const { style, width } = page
   const summary = `${style[tone](`${label}:`)} ${oneLine(action.description)}  ${style.dim(notes.join(' · '))}`

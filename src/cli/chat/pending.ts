@@ -1,6 +1,7 @@
 import type { ActionView, MessageView, QuestionView, SessionSnapshot, SessionView } from '../../client/index.ts'
 import { describePause } from '../../client/pauses.ts'
 import { may } from '../../core/rights.ts'
+import { allowancesOffered } from '../../view/rulings.ts'
 import { saidSince } from '../../view/said-since.ts'
 import { plural, roughly, wrap } from '../terminal/layout.ts'
 import { oneLine, printable } from '../terminal/printable.ts'
@@ -38,6 +39,7 @@ export function pendingRows({ view, unsent }: SessionSnapshot, moment: Moment): 
   return [
     ...workRows(view, moment),
     ...view.actions.flatMap((action) => actionRows(action, view, moment)),
+    ...togetherRows(view, moment),
     ...undoWindowRows(view, moment),
     ...open.map((question) => questionRow(question, open.length === 1, moment)),
     ...requestRows(view, moment),
@@ -67,7 +69,12 @@ function actionRows(action: ActionView, view: SessionView, moment: Moment): stri
   if (state === 'awaiting_approval') {
     if (!code) return [`${style.yellow('▸ An operator has to approve')}  ${what}`]
     const keys = `  ${style.bold(`/approve ${code}`)}${style.dim(` · /reject ${code} why · or say what to change`)}`
-    return [`${style.yellow('▸ Approve?')} ${what}`, ...saidSinceRows(view, action, moment), keys]
+    return [
+      `${style.yellow('▸ Approve?')} ${what}`,
+      ...saidSinceRows(view, action, moment),
+      keys,
+      ...offerRows(action, view, moment),
+    ]
   }
   const approver = action.passed?.by ? `  approved by ${oneLine(action.passed.by)}` : ''
   if (view.paused && (state === 'held' || state === 'ready')) {
@@ -84,6 +91,20 @@ function actionRows(action: ActionView, view: SessionView, moment: Moment): stri
   ]
   const title = `${style.cyan(spinner(nowMs))} ${what}  ${style.dim(notes.filter(Boolean).join(' · '))}`
   return [title, ...lastLines(liveOutput, style)]
+}
+
+function offerRows(action: ActionView, { mode }: SessionView, { style }: Page): string[] {
+  const { patterns, sandbox } = allowancesOffered(action, mode)
+  const offers = [
+    patterns.length > 0 && `/allow-like ${action.code} allows ${brief(patterns.join(', '))}`,
+    sandbox && `/allow-sandbox ${action.code} allows whatever stays in the sandbox`,
+  ]
+  return offers.flatMap((offer) => (offer ? [style.dim(`  ${offer}`)] : []))
+}
+
+function togetherRows({ actions }: SessionView, { style }: Page): string[] {
+  const codes = actions.flatMap(({ code }) => code ?? [])
+  return codes.length > 1 ? [style.dim(`  All ${codes.length} at once: /approve ${codes.join(' ')}`)] : []
 }
 
 /** A printed card cannot change, so what is said after it stays here, beside the keys that decide. */

@@ -4,7 +4,7 @@ import { numberOf } from '../ids.ts'
 import type { Action, Round, SessionState, Turn } from '../state.ts'
 import { toMs } from '../time.ts'
 import type { ActionResult } from '../vocabulary.ts'
-import { type ActionEvents, hasRun, stricterOf } from './actions.ts'
+import { type ActionEvents, allowanceOf, hasRun, stricterOf } from './actions.ts'
 import {
   changeById,
   changeRound,
@@ -61,6 +61,8 @@ export const actionFolds: Folds<ActionEvents> = {
       participantDescription: event.participantDescription ?? null,
       reason: event.reason ?? null,
       gate,
+      ruling: event.ruling,
+      confinement: event.confinement,
       estimateMs: event.estimateMs ?? null,
       idempotent: event.idempotent ?? false,
       permit: event.permit ?? false,
@@ -124,6 +126,8 @@ export const actionFolds: Folds<ActionEvents> = {
       ...(edited && {
         args: edited.args,
         proposedArgs,
+        ruling: edited.ruling,
+        confinement: edited.confinement,
         previewText: edited.preview?.text,
         description: edited.description,
         participantDescription: edited.participantDescription ?? null,
@@ -141,6 +145,8 @@ export const actionFolds: Folds<ActionEvents> = {
     change(state, actionId, (action) => ({
       ...(present && {
         gate: stricterOf(action.gate, present.gate),
+        ruling: present.ruling,
+        confinement: present.confinement,
         description: present.description,
         participantDescription: present.participantDescription ?? null,
         previewText: present.preview?.text,
@@ -209,8 +215,6 @@ export const actionFolds: Folds<ActionEvents> = {
     }
   },
   action_returned_late: unchanged,
-  allowance_granted: (state, { id, tool, args, description, by }) => ({
-    allowances: [...state.allowances, { id, tool, args, description, by }],
-  }),
+  allowance_granted: (state, event) => ({ allowances: [...state.allowances, allowanceOf(event)] }),
   allowance_revoked: (state, { id }) => ({ allowances: state.allowances.filter((allowance) => allowance.id !== id) }),
 }

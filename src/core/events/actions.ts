@@ -1,3 +1,4 @@
+import type { Ruled } from '../rulings.ts'
 import type { Action, RunOutcome, Typist } from '../state.ts'
 import {
   type Allowance,
@@ -11,7 +12,7 @@ import {
 } from '../vocabulary.ts'
 
 /** A call as its tool describes it. */
-export interface Call {
+export interface Call extends Ruled {
   args: Json
   description: string
   /** What participants are told of it. Without this they learn only that something is done. */
@@ -51,7 +52,7 @@ export interface ActionEvents {
   action_sent_back: {
     actionId: string
     why: 'gate' | 'changed' | 'mode' | 'allowance'
-    present?: Pick<Proposal, 'gate' | 'description' | 'participantDescription' | 'preview'>
+    present?: Pick<Proposal, 'gate' | 'description' | 'participantDescription' | 'preview' | keyof Ruled>
     unstarted?: true
   }
   /** An action that had passed its gate is no longer held. */
@@ -69,6 +70,7 @@ export interface ActionEvents {
     state: ResultState
     output?: Json
     reason?: string
+    /** A rejection without it is a rule's. */
     by?: string
     /** The role of whoever rejected it. Without one, it counts as an operator's word. */
     role?: Role
@@ -84,4 +86,14 @@ export interface ActionEvents {
 /** Whether its tool has ever been called. */
 export const hasRun = ({ runCount, unstartedRuns }: Action): boolean => runCount > unstartedRuns
 
+/** Whether an operator was asked about it, and no allowance has answered in their place. */
+export const wasApproved = ({ wasPutToOperators, passed }: Action): boolean =>
+  wasPutToOperators && passed !== 'allowance'
+
 export const stricterOf = (a: Gate, b: Gate): Gate => (GATES.indexOf(b) > GATES.indexOf(a) ? b : a)
+
+/** The allowance that an event grants, without the event's own fields. */
+export function allowanceOf(event: Allowance): Allowance {
+  const { id, tool, args, description, by, patterns, despite, sandbox, participants } = event
+  return { id, tool, args, description, by, patterns, despite, sandbox, participants }
+}

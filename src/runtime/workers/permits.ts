@@ -1,8 +1,11 @@
+import { stillCovers } from '../../core/consent.ts'
 import { findStep } from '../../core/events/turns.ts'
+import { isForbidden, refusalOf } from '../../core/rulings.ts'
 import type { RunOutcome } from '../../core/state.ts'
 import type { PermitRequest } from '../agent.ts'
-import { checkPermit } from '../calls.ts'
+import { callContextOf, type Gated, gated } from '../calls.ts'
 import { toOutput } from '../output.ts'
+import { type CheckedPermit, checkPermit, isRuledPermit, ruleOnPermit } from '../permit-calls.ts'
 import type { Session } from '../session.ts'
 import { OutcomeUnknown, outcomeOfError } from '../tool-errors.ts'
 
@@ -15,13 +18,15 @@ interface Waiter {
 export class Permits {
   readonly #session: Session
   readonly #stepId: string
+  readonly #startedBy: string
   #waiters: Waiter[] = []
-  /** The actions that were allowed, and whose outcome was promised and has not come. */
-  readonly #unreported = new Set<string>()
+  /** The actions that were allowed, and whose outcome was promised and has not come, each with its run. */
+  readonly #unreported = new Map<string, number>()
   #askedCount = 0
   #isClosed = false
 
-  constructor(session: Session, stepId: string) {
+  constructor(session: Session, stepId: string, startedBy: string) {
+    this.#startedBy = startedBy
     this.#session = session
     this.#stepId = stepId
   }
@@ -37,38 +42,66 @@ export class Permits {
       (value): RunOutcome => ({ state: 'done', output: toOutput(value, toolOutputChars) }),
       (error: unknown) => outcomeOfError(error, toolOutputChars),
     )
-    const proposal = checkPermit(request)
-    const index = this.#askedCount++
-    await this.#session.report({ type: 'step_asked_permit', stepId: this.#stepId, index, proposal }).catch(() => {})
-    const actionId = findStep(this.#session.committed, this.#stepId)?.step.permitIds[index]
+    const permit = checkPermit(request)
+    const actionId = await this.#ask(permit)
     if (actionId === undefined || this.#isClosed) return false
     const { signal } = request
     const withdraw = (): void => this.#session.tell({ type: 'step_withdrew_permit', stepId: this.#stepId, actionId })
     if (signal?.aborted) withdraw()
     signal?.addEventListener('abort', withdraw)
-    const allowed = await new Promise<boolean>((answer) => {
-      this.#waiters.push({ actionId, answer })
-      onWait()
-    })
-    signal?.removeEventListener('abort', withdraw)
-    if (!allowed || this.#isClosed || signal?.aborted) return false
-    if (outcome) this.#unreported.add(actionId)
+    const run = await this.#pass(permit, actionId, onWait).finally(() => signal?.removeEventListener('abort', withdraw))
+    if (run === undefined || this.#isClosed || signal?.aborted) return false
+    if (outcome) this.#unreported.set(actionId, run)
     void outcome?.then((settled) => {
       this.#unreported.delete(actionId)
-      const report = { type: 'tool_returned', actionId, run: 1, outcome: settled } as const
+      const report = { type: 'tool_returned', actionId, run, outcome: settled } as const
       if (this.#isClosed) this.#session.tellLate(report)
       else this.#session.tell(report)
     })
     return true
   }
 
+  /** Gives the id of the action that stands for the request. */
+  async #ask(permit: CheckedPermit): Promise<string | undefined> {
+    const ruled: Partial<Gated> = isRuledPermit(this.#session.env, permit) ? this.#rule(permit) : {}
+    const { subject, ...call } = permit
+    const proposal = { ...call, ...ruled, invalid: isForbidden(ruled) ? refusalOf(ruled) : undefined }
+    const index = this.#askedCount++
+    await this.#session.report({ type: 'step_asked_permit', stepId: this.#stepId, index, proposal }).catch(() => {})
+    return findStep(this.#session.committed, this.#stepId)?.step.permitIds[index]
+  }
+
+  /** Waits at the gate, and again if the call is by then not the one that passed it. Gives the run that may go ahead. */
+  async #pass(permit: CheckedPermit, actionId: string, onWait: () => void): Promise<number | undefined> {
+    const session = this.#session
+    while (!this.#isClosed) {
+      const isAllowed = await new Promise<boolean>((answer) => {
+        this.#waiters.push({ actionId, answer })
+        onWait()
+      })
+      const action = session.committed.actions.find(({ id }) => id === actionId)
+      if (!isAllowed || !action) return undefined
+      if (!isRuledPermit(session.env, permit)) return action.runCount
+      const { description, participantDescription, preview } = permit
+      const present = { description, participantDescription, preview, ...this.#rule(permit) }
+      if (stillCovers(session.committed, action, present)) return action.runCount
+      await session.report({ type: 'tool_found_change', actionId, run: action.runCount, present })
+    }
+    return undefined
+  }
+
+  #rule(permit: CheckedPermit): Gated {
+    const { env, committed } = this.#session
+    return gated(ruleOnPermit(env, permit, callContextOf(committed, this.#startedBy)))
+  }
+
   /** Called as the step returns, which would otherwise make these actions done. */
   giveUpOnOutcomes(): void {
     if (this.#isClosed) return
-    for (const actionId of this.#unreported) {
+    for (const [actionId, run] of this.#unreported) {
       const error = new OutcomeUnknown('The agent never reported how it ended.')
       const outcome = outcomeOfError(error, this.#session.env.config.limits.toolOutputChars)
-      this.#session.tell({ type: 'tool_returned', actionId, run: 1, outcome })
+      this.#session.tell({ type: 'tool_returned', actionId, run, outcome })
     }
   }
 

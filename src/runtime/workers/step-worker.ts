@@ -41,7 +41,7 @@ export class StepWorker extends Worker {
       work,
       inbox,
       outlet,
-      permits: new Permits(session, stepId),
+      permits: new Permits(session, stepId, work.turn.startedBy),
       proposals: [],
       withdrawnIds: [],
       recommendation: undefined,
@@ -127,7 +127,7 @@ export class StepWorker extends Worker {
     const { env, committed } = this.session
     const { proposals, work } = this.#parts
     const context = callContextOf(committed, work.turn.startedBy)
-    return Promise.all(proposals.map((call) => checkProposal(env.agent, call, context)))
+    return Promise.all(proposals.map((call) => checkProposal(env, call, context)))
   }
 
   #considerSummary(): Promise<void> | undefined {

@@ -8,7 +8,7 @@ import type { Progress } from '../../core/vocabulary.ts'
 import type { WorkOf } from '../../core/work.ts'
 import type { Delta } from '../../view/types.ts'
 import type { CallContext, ToolContext } from '../agent.ts'
-import { callContextOf, presentGateOf, presentOf, type ResolvedCall, resolveCall, timeLimitOf } from '../calls.ts'
+import { callContextOf, isRuled, presentOf, type ResolvedCall, resolveCall, timeLimitOf, toolGateOf } from '../calls.ts'
 import { toOutput } from '../output.ts'
 import type { Session } from '../session.ts'
 import { outcomeOfError } from '../tool-errors.ts'
@@ -85,8 +85,10 @@ export class ToolWorker extends Worker {
       const call = await resolveCall(agent, action.tool, action.args, context)
       const reading = this.#inbox.readInitial()
       if (reading) await reading
-      const present = this.#mayHaveChanged(call) ? await presentOf(action.tool, action.args, call) : undefined
-      if (present && !stillCovers(action, present))
+      const present = this.#mayHaveChanged(call)
+        ? await presentOf(this.session.env, action.tool, action.args, call)
+        : undefined
+      if (present && !stillCovers(this.session.committed, action, present))
         return this.finish({ type: 'tool_found_change', ...this.#ref, present })
       if (!this.isRunning) return
       this.#limitTo(timeLimitOf(call, action.estimateMs, toolTimeMs))
@@ -99,12 +101,15 @@ export class ToolWorker extends Worker {
     }
   }
 
-  /** A run for new input goes on with what has begun. Of one that has not waited, only the gate is read again. */
+  /** A run for new input goes on with what has begun. Of one that has not waited, only the gate is read again, unless rules bear on it. */
   #mayHaveChanged(call: ResolvedCall): boolean {
     const { action, run } = this.#work
     const hasWaited = action.announcedMs !== null || action.proposedAt !== this.session.committed.updatedAt
     const isForNewInput = !this.#isFirstRun || (run.input.length > 0 && action.cutOffs === 0)
-    return !isForNewInput && (hasWaited || presentGateOf(call) !== action.gate)
+    return (
+      !isForNewInput &&
+      (hasWaited || isRuled(this.session.env, action.tool, call.tool) || toolGateOf(call) !== action.gate)
+    )
   }
 
   #limitTo(limitMs: number): void {

@@ -1,14 +1,17 @@
 import {
   answerInput,
   approveInput,
+  approveManyInput,
   concludeInput,
+  gateInput,
   rejectInput,
+  rejectManyInput,
   stopInput,
   takeOverInput,
 } from '../../runtime/inputs.ts'
 import type { App, ServerContext } from '../context.ts'
 import { endpoints } from '../endpoint.ts'
-import { viewSchema } from '../schemas.ts'
+import { gateSchema, viewSchema } from '../schemas.ts'
 
 const ACTION = '/sessions/:id/actions/:aid'
 
@@ -42,9 +45,44 @@ export function controlRoutes(app: App, context: ServerContext): void {
 
   route(
     {
+      ...post,
+      path: '/sessions/:id/actions/approve',
+      summary: 'Let several actions pass their gates, or none',
+      verb: 'decide_undo',
+      body: approveManyInput,
+    },
+    ({ sessionId, body, by }) => runtime.approveMany(sessionId, body, by),
+  )
+
+  route(
+    {
+      ...post,
+      path: '/sessions/:id/actions/reject',
+      summary: 'Refuse several actions, or none',
+      verb: 'decide_undo',
+      body: rejectManyInput,
+      urgent: true,
+    },
+    ({ sessionId, body, by }) => runtime.rejectMany(sessionId, body, by),
+  )
+
+  route(
+    {
+      ...post,
+      path: '/gate',
+      summary: 'Which gate a call would get, and why',
+      verb: 'explain_gate',
+      body: gateInput,
+      response: gateSchema,
+    },
+    ({ body, by }) => runtime.explainGate(body, by),
+  )
+
+  route(
+    {
       method: 'delete',
       path: '/sessions/:id/allowances/:aid',
-      summary: 'Revoke an allowed call',
+      summary: 'Revoke an allowance',
       verb: 'revoke_allowance',
     },
     ({ sessionId, param, by }) => runtime.revoke(sessionId, param('aid'), by),

@@ -34,6 +34,8 @@ const QUESTION: Shape<AskedQuestion> = {
   asker: 'operators',
 }
 
+const RULED = { ruling: 'operators', confinement: 'operators' } as const
+
 /** The uses that leave a message part of the conversation. After any other, only its author may read it. */
 const OPEN_USES: readonly ControlUse[] = ['stop', 'assent', 'take_over']
 
@@ -191,6 +193,7 @@ export const EVENT_AUDIENCES: Audiences<EventBodies> = {
       preview: 'operators',
       reason: 'operators',
       meta: 'operators',
+      ...RULED,
     },
   },
   undo_window_opened: { fields: { actionIds: 'all', dueAt: 'all', waitsFor: 'all' } },
@@ -207,6 +210,7 @@ export const EVENT_AUDIENCES: Audiences<EventBodies> = {
         args: instead(null),
         participantDescription: 'operators',
         preview: 'operators',
+        ...RULED,
       },
       via: instead('control'),
       by: 'operators',
@@ -217,7 +221,13 @@ export const EVENT_AUDIENCES: Audiences<EventBodies> = {
       actionId: 'all',
       unstarted: 'all',
       why: instead('changed'),
-      present: { gate: 'all', description: theirWording, participantDescription: 'operators', preview: 'operators' },
+      present: {
+        gate: 'all',
+        description: theirWording,
+        participantDescription: 'operators',
+        preview: 'operators',
+        ...RULED,
+      },
     },
   },
   action_released: { fields: { actionId: 'all' } },

@@ -2,6 +2,7 @@ import type { Summary } from '../../core/events/summary.ts'
 import { OPERATORS } from '../../core/people.ts'
 import type { Json, Verdict } from '../../core/vocabulary.ts'
 import { evidenceFacts, uncitedNote } from '../evidence.ts'
+import { CONFINEMENT_LABELS } from '../rulings.ts'
 import type { ActionView, MessageView, NoticeView, QuestionView, SessionView, StepView, TurnView } from '../types.ts'
 import { fenced, inline, paragraphs, quoted, quotedText } from './text.ts'
 
@@ -45,6 +46,8 @@ function action({
   args,
   proposedArgs,
   why,
+  ruling,
+  confinement,
   passed,
   settledBy,
   reason,
@@ -56,6 +59,8 @@ function action({
   const facts = [
     `Tool: ${inline(tool)}`,
     why && `Why: ${inline(why)}`,
+    ruling && `Gate: ${inline(ruling.why)}`,
+    confinement && `Sandbox: ${CONFINEMENT_LABELS[confinement]}`,
     passed && `Passed its gate: ${passed.via}${passed.by ? `, by ${inline(passed.by)}` : ''}`,
     settledBy && `Decided by: ${inline(settledBy)}`,
     reason && `Reason: ${inline(reason)}`,

@@ -1,5 +1,5 @@
 import { withCheckFailure } from '../../core/check-results.ts'
-import { type ActionEvents, stricterOf } from '../../core/events/actions.ts'
+import { type ActionEvents, allowanceOf, stricterOf } from '../../core/events/actions.ts'
 import { evidenceOfAction } from '../../core/evidence.ts'
 import type { Reducers, ViewDraft } from '../draft.ts'
 import { loggedPart, type Piece, withPiece } from '../streamed.ts'
@@ -46,7 +46,7 @@ export const actionReducers: Reducers<ActionEvents> = {
     const { actionId, seq, turnId, stepId, roundId, tool, args, description, gate, estimateMs, preview, meta, permit } =
       event
     const call = { tool, args, description, why: event.reason, gate, estimateMs, preview, meta, permit }
-    const { participantDescription } = event
+    const { participantDescription, ruling, confinement } = event
     const fresh = { state: gate === 'none' ? 'ready' : 'held', proposedAt: event.at, liveOutput: '' } as const
     draft.actions.add({
       id: actionId,
@@ -56,6 +56,8 @@ export const actionReducers: Reducers<ActionEvents> = {
       roundId,
       ...call,
       participantDescription,
+      ruling,
+      confinement,
       ...fresh,
       findings: [],
       runs: [],
@@ -92,6 +94,8 @@ export const actionReducers: Reducers<ActionEvents> = {
         description: edited.description,
         participantDescription: edited.participantDescription,
         preview: edited.preview,
+        ruling: edited.ruling,
+        confinement: edited.confinement,
         proposedArgs,
       }),
     })),
@@ -108,6 +112,8 @@ export const actionReducers: Reducers<ActionEvents> = {
           description: present.description,
           participantDescription: present.participantDescription,
           preview: present.preview,
+          ruling: present.ruling,
+          confinement: present.confinement,
         }),
         state: 'held',
         sentBack: why,
@@ -165,8 +171,7 @@ export const actionReducers: Reducers<ActionEvents> = {
     }),
   action_returned_late: (draft, { actionId, output }) =>
     draft.actions.change(actionId, ({ state }) => (state === 'interrupted' ? { late: { output } } : {})),
-  allowance_granted: (draft, { id, tool, args, description, by }) =>
-    draft.set({ allowances: [...draft.header.allowances, { id, tool, args, description, by }] }),
+  allowance_granted: (draft, event) => draft.set({ allowances: [...draft.header.allowances, allowanceOf(event)] }),
   allowance_revoked: (draft, { id }) =>
     draft.set({ allowances: draft.header.allowances.filter((allowance) => allowance.id !== id) }),
 }

@@ -69,7 +69,8 @@ async function makeMove(step: Step, move: string, clock: VirtualClock, print: Pr
       return step.propose(first, what ? { what } : {}, { reason })
     }
     case 'permit': {
-      const isAllowed = await step.permit({ gate: first as Gate, description: others })
+      const subject = others.startsWith('$ ') ? { command: others.slice(2) } : undefined
+      const isAllowed = await step.permit({ gate: first as Gate, description: others, subject })
       return print(`agent ${isAllowed ? 'may' : 'may not'} ${others}`)
     }
     case 'withdraw':
@@ -98,11 +99,13 @@ async function makeMove(step: Step, move: string, clock: VirtualClock, print: Pr
 }
 
 function toolOf(name: string, setup: ToolSetup, clock: VirtualClock, print: Print): Tool<{ what: string }> {
-  const { takes, fails, returns, listens, deaf, shows, ...declared } = setup
+  const { takes, fails, returns, listens, deaf, shows, shell, confinement, ...declared } = setup
   return {
     ...declared,
     input: z.object({ what: z.string({ error: 'is missing' }) }),
     gate: () => setup.gate,
+    ...(confinement && { confinement: () => setup.confinement }),
+    ...(shell && { subject: ({ what }) => ({ command: what }) }),
     describe: ({ what }) => `${name} ${what}`,
     preview: () =>
       setup.shows ? { kind: 'text', text: setup.shows === 'time' ? `${clock.now()}` : setup.shows } : undefined,

@@ -41,6 +41,7 @@ async function useControl(stage: Stage, by: Person, verb: string, [target = '', 
     view.messages.find(({ number }) => `#${number}` === target)?.id ??
     [...view.actions, ...view.questions].find(({ id }) => shortId(id) === target)?.id ??
     target
+  const actionIds = [target, ...words].map((short) => view.actions.find(({ id }) => shortId(id) === short)?.id ?? short)
   const controls: Record<string, () => Promise<unknown>> = {
     typing: () => runtime.typing(SESSION, { active: target !== 'ends' }, by),
     edit: () => runtime.edit(SESSION, id, { text }, by),
@@ -49,6 +50,15 @@ async function useControl(stage: Stage, by: Person, verb: string, [target = '', 
       runtime.release(SESSION, id, { all: text === 'all', whileBusy: STRATEGIES.find((each) => each === text) }, by),
     approve: () => runtime.approve(SESSION, id, text ? { args: { what: text } } : {}, by),
     allow: () => runtime.approve(SESSION, id, { allow: true }, by),
+    'allow-like': () => runtime.approve(SESSION, id, { allow: { patterns: text.split('; ') } }, by),
+    'allow-sandbox': () => runtime.approve(SESSION, id, { allow: 'sandbox' }, by),
+    'approve-all': () => runtime.approveMany(SESSION, { actions: actionIds.map((id) => ({ id })) }, by),
+    'reject-all': () => runtime.rejectMany(SESSION, { actionIds }, by),
+    async card() {
+      const { ruling, confinement } = view.actions.find((action) => action.id === id) ?? {}
+      const offer = ruling?.suggestedPatterns.join('; ')
+      stage.print([ruling?.why, confinement, offer && `it offers ${offer}`].filter(Boolean).join('\n'))
+    },
     revoke: () => runtime.revoke(SESSION, id, by),
     reject: () => runtime.reject(SESSION, id, { reason: text }, by),
     answer: () => runtime.answer(SESSION, id, text.length === 1 ? { choice: text } : { text }, by),
@@ -121,6 +131,7 @@ async function befall(stage: Stage, verb: string, words: string[]): Promise<void
     await stage.start()
   } else if (verb === 'clock') stage.clock.jump((words[0] === 'back' ? -1 : 1) * parseDuration(words[1]))
   else if (verb === 'change') Object.assign(stage.setup.tools[words[0]], parse(words.slice(1).join(' ')))
+  else if (verb === 'config') stage.setup.config = parse(words.join(' '))
   else if (verb === 'store') stage.isStoreFailing = words[0] === 'fails'
   else if (verb === 'delivered') {
     const waiting = stage.view.actions.filter(({ waitsFor }) => waitsFor === 'delivery')

@@ -1,8 +1,15 @@
 import { parse } from 'yaml'
+import type { Confinement } from '../../../src/core/vocabulary.ts'
 import type { Agent, Config, Tool } from '../../../src/index.ts'
 
 export interface ToolSetup
-  extends Pick<Tool, 'participants' | 'gate' | 'estimate' | 'timeout' | 'idempotent' | 'whileBusy'> {
+  extends Pick<
+    Tool,
+    'participants' | 'gate' | 'estimate' | 'timeout' | 'idempotent' | 'whileBusy' | 'writtenByOperator'
+  > {
+  /** Rules read its calls as shell commands. */
+  shell?: boolean
+  confinement?: Confinement
   takes?: string
   fails?: string
   returns?: string
@@ -23,7 +30,7 @@ export interface JudgeSetup {
 
 export interface Setup {
   config: Config
-  agent: Pick<Agent, 'whileBusy' | 'runsOwnTools'>
+  agent: Pick<Agent, 'whileBusy' | 'runsOwnTools' | 'confinement'>
   channel?: { streams: boolean; hearsEveryReply: boolean }
   participants: string[]
   /** Kinds of notice that are beside the point here. */

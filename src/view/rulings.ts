@@ -1,0 +1,23 @@
+import type { Confinement, Mode } from '../core/vocabulary.ts'
+import type { ActionView } from './types.ts'
+
+export const CONFINEMENT_LABELS: Record<Confinement, string> = {
+  confined: 'Confined to the working folder and the listed hosts',
+  keys_hidden: "Not confined, but it cannot reach this server's keys",
+  off: 'Not confined: the sandbox is turned off',
+  outside: 'Not confined: it asks to run outside the sandbox',
+  unavailable: 'Not confined: this system has no sandbox',
+}
+
+/** The allowances that a card can offer for an action. `patterns` is empty if it has none to suggest. */
+export function allowancesOffered(
+  { ruling, confinement }: ActionView,
+  mode: Mode,
+): { exact: boolean; patterns: string[]; sandbox: boolean } {
+  const exact = mode === 'normal' && !ruling?.mustAsk
+  return {
+    exact,
+    patterns: exact ? (ruling?.suggestedPatterns ?? []) : [],
+    sandbox: exact && confinement === 'confined',
+  }
+}
