@@ -8,6 +8,7 @@ export const HOLDS_SECRETS =
   /(?:^|\/)(?:\.env(?![^/]*\.(?:example|sample)$)[^/]*$|\.(?:npmrc|netrc)$|\.(?:ssh|aws)\/|turnwise\.(?:ya?ml|json)$)/i
 
 export const MAY_HOLD_SECRETS = 'it names a file that may hold secrets'
+export const NAMES_COMMANDS = 'it changes a file that can name commands to run'
 
 /** As many as Linux follows. */
 const MOST_LINKS = 40
@@ -63,7 +64,7 @@ export function filePart(kind: 'read' | 'write', given: string, workdir: string)
   const real = followLinks(given)
   const path = nameOf(real)
   const isSpecial = (kind === 'read' ? HOLDS_SECRETS : RUNS_COMMANDS).test(path)
-  const caution = kind === 'read' ? MAY_HOLD_SECRETS : 'that file can name commands to run'
+  const caution = kind === 'read' ? MAY_HOLD_SECRETS : NAMES_COMMANDS
   return {
     kind,
     text: path,

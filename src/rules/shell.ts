@@ -12,6 +12,8 @@ import {
   HOLDS_SECRETS,
   LONGEST_PATH,
   MAY_HOLD_SECRETS,
+  NAMES_COMMANDS,
+  RUNS_COMMANDS,
   unknownFile,
 } from './files.ts'
 import type { FoundPart } from './found-part.ts'
@@ -214,6 +216,7 @@ class ShellReader {
     // A pattern for `sed -i *` does mean it.
     const writesUnseen = programs.writesByOption(name, name === 'sed' && /^-i/.test(textOf(args[0] ?? '')) ? [] : args)
     if (writesUnseen) return 'one of its options writes or deletes files'
+    if (programs.writesFiles(name, args) && args.some((word) => RUNS_COMMANDS.test(textOf(word)))) return NAMES_COMMANDS
     const isSecret = (word: Word): boolean =>
       textOf(word)
         .split(/[=:]/)

@@ -1,8 +1,8 @@
 import { z } from 'zod'
 import { describeIssues, duration } from '../config/fields.ts'
 import type { Config } from '../config/index.ts'
-import { matchesText } from '../core/patterns.ts'
 import { refuse } from '../core/errors.ts'
+import { matchesText } from '../core/patterns.ts'
 import type { AgentTraits } from '../core/rules.ts'
 import { CONFINEMENTS, GATES, type Message, STRATEGIES, type Strategy } from '../core/vocabulary.ts'
 import type { Agent, WhileBusy } from './agent.ts'
@@ -61,7 +61,11 @@ const OUR_TOOLS = ['shell', 'read_file', 'list_files', 'write_file', 'edit_file'
 
 /** A misspelt name would silently do nothing, and a `never` would not hold. Null if every rule has a tool. */
 export function problemWithRules({ tools = {}, runsOwnTools }: Agent, config: Config): string | null {
-  const names = [...OUR_TOOLS, ...Object.keys(tools), ...(runsOwnTools ? ['permit', ...Object.keys(config.acp.gates)] : [])]
+  const names = [
+    ...OUR_TOOLS,
+    ...Object.keys(tools),
+    ...(runsOwnTools ? ['permit', ...Object.keys(config.acp.gates)] : []),
+  ]
   const stray = config.rules.find(({ tool }) => !names.some((name) => matchesText(tool, name)))
   if (!stray) return null
   return `A rule is for the tool "${stray.tool}", which the agent is not known to have. The names are: ${[...new Set(names)].join(', ')}.`

@@ -12,7 +12,7 @@ const RULES: Rules = [
   {
     tool: 'shell',
     gate: 'none',
-    match: ['cat *', 'echo *', 'cd *', 'find *', 'sed -n *', 'npx *', 'node *', '[ *', 'PORT=*'],
+    match: ['cat *', 'echo *', 'cd *', 'find *', 'sed -n *', 'npx *', 'node *', '[ *', 'PORT=*', 'cp *'],
   },
   { tool: 'shell', gate: 'undo', match: 'git commit *' },
   { tool: 'shell', gate: 'approve', match: 'git push *' },
@@ -99,6 +99,7 @@ const COMMANDS = {
     'cd "$dir" && npm test',
     'cd src && ./check.sh',
     'find . -delete',
+    'cp hook .git/hooks/pre-commit',
     'find . -exec touch {} \\;',
     'git diff --output=x',
     'sed -n -i 1p src/a.js',
