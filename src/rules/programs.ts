@@ -150,6 +150,9 @@ const UNREADABLE_BUILTINS = setOf(
     'compgen complete bind fc jobs',
 )
 
+/** Bash rewrites `$(>f ! x)` as `$(! x >f)`, where such a word is no longer a program's name. */
+const KEYWORDS = setOf('! { } [[ if then elif else fi for while until do done case esac select function coproc')
+
 /** Interpreters, with their options that take a program's text. */
 const INLINE_CODE = new Map([
   ['node', /^(?:-[ep]+$|--(?:eval|print)|(?:--[\w-]+=)?data:)/],
@@ -250,6 +253,7 @@ function isPlainTest(args: readonly Word[]): boolean {
 export function doubtAbout(name: string, args: readonly Word[]): string | undefined {
   if (UNREADABLE_BUILTINS.has(name) || IS_PLAIN_WITH.get(name)?.(args) === false)
     return `${name} can run text as commands, or change what they mean`
+  if (KEYWORDS.has(name)) return `bash may take ${name} for a keyword`
   if (hasInlineCode(name, args)) return `${name} is given code that is not shell`
   if (name === 'sed' && !isPlainSed(args)) return 'its sed script does more than print, delete or replace'
   const mayRun = (word: Word): boolean =>
