@@ -22,8 +22,6 @@ export interface CallToRule {
   confinement: Confinement | undefined
   /** An outside agent runs it, so the rules for our tools of that kind count too. */
   permit?: boolean
-  /** No model wrote its command, so it keeps its gate where there is no sandbox. */
-  writtenByOperator?: boolean
   mode: Mode
   /** Whose turn it is. */
   role: Role
@@ -71,9 +69,7 @@ export function ruleOn(call: CallToRule, rules: readonly GateRule[]): CallRuling
   const isFirm = ({ gate, mustAsk }: PartRuling): boolean => gate === 'never' || mustAsk === true
   const deciding = strictest(parts.some(isFirm) ? parts.filter(isFirm) : parts)
   if (!deciding) throw new Error('A call has no part to rule on.')
-  const isForbidden = deciding.gate === 'never'
-  const isSpared = isForbidden || (call.writtenByOperator && confinement === 'unavailable')
-  const unconfined = confinement && !isSpared ? UNCONFINED[confinement] : undefined
+  const unconfined = confinement && deciding.gate !== 'never' ? UNCONFINED[confinement] : undefined
   const mustAsk = isFirm(deciding) || unconfined !== undefined || undefined
   const gate = mustAsk || deciding.gate === 'never' ? 'approve' : deciding.gate
   const gatedParts = mustAsk ? [] : partsToRecord(parts)

@@ -130,8 +130,6 @@ export interface Tool<Args = unknown> {
   participants?: boolean
   /** For a tool that runs commands: how far this one can reach. With `outside` or `unavailable` it always needs approval. */
   confinement?: PerCall<Args, Confinement | undefined>
-  /** Set it if an operator wrote its commands, and no model. They then keep their gate where the system has no sandbox. */
-  writtenByOperator?: boolean
   /** What the `match` of a rule is about in this call. Default: each text among its arguments. */
   subject?(args: Args, context: CallContext): RuleSubject | undefined | Promise<RuleSubject | undefined>
   /** Completes "I plan to: …". Called before the gate; if it throws, the action fails. */

@@ -110,9 +110,8 @@ export async function ruleOnCall({ config }: Ruler, name: string, call: Resolved
     typeof tool.confinement === 'function' ? tool.confinement(args, context) : tool.confinement,
   )
   const { mode, person } = context
-  const { writtenByOperator } = tool
   return ruleOn(
-    { tool: name, args, toolGate: toolGateOf(call), subject, confinement, writtenByOperator, mode, role: person.role },
+    { tool: name, args, toolGate: toolGateOf(call), subject, confinement, mode, role: person.role },
     config.rules,
   )
 }

@@ -3,10 +3,7 @@ import type { Confinement } from '../../../src/core/vocabulary.ts'
 import type { Agent, Config, Tool } from '../../../src/index.ts'
 
 export interface ToolSetup
-  extends Pick<
-    Tool,
-    'participants' | 'gate' | 'estimate' | 'timeout' | 'idempotent' | 'whileBusy' | 'writtenByOperator'
-  > {
+  extends Pick<Tool, 'participants' | 'gate' | 'estimate' | 'timeout' | 'idempotent' | 'whileBusy'> {
   /** Rules read its calls as shell commands. */
   shell?: boolean
   confinement?: Confinement
