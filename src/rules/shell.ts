@@ -243,11 +243,11 @@ class ShellReader {
     if (descriptor?.type === 'FileDescriptorVariable') this.#assign(descriptor.name, descriptor.name, false)
     if (!target) return
     const word = wordOf(target)
-    const isDescriptor = operator.endsWith('&') && /^(?:\d+-?|-)$/.test(textOf(word))
+    const isDescriptor = operator.endsWith('&') && /^(?:\d+-?|-)$/.test(target.text)
     if (isDescriptor || NO_FILE.test(textOf(word))) return
-    // Bash expands the word after `>&` a second time.
-    if (operator === '>&' && (typeof word !== 'string' || /[^\w./-]/.test(word)))
-      this.doubt(`>&${target.text}`, 'bash reads its target twice')
+    // Bash expands the word after `>&` a second time, and reads `>&-x` as `>&- x`.
+    if (operator.endsWith('&') && !/^[\w./][\w./-]*$/.test(target.text))
+      this.doubt(operator + target.text, 'bash may take its target for something else than a file')
     const kinds =
       operator === '<>' ? (['read', 'write'] as const) : ([operator.startsWith('<') ? 'read' : 'write'] as const)
     // The command inside is a part of its own.

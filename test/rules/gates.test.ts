@@ -151,6 +151,7 @@ const COMMANDS = {
     'npm test\r',
     'echo x > "$file"',
     'r{m},m} x',
+    '<&-rm echo x',
     'echo $(>/dev/null ! rm x)',
     'cat secrets/key',
     'cat src/key',
