@@ -1,11 +1,11 @@
 import { isUnfinished } from './batching.ts'
 import { type Decision, isParticipantsTurn } from './decision.ts'
 import { isAside } from './events/messages.ts'
-import { sameJson } from './gates.ts'
 import { actionsHeldBy } from './holds.ts'
 import { pause, spentBudget } from './pausing.ts'
 import type { CheckedProposal } from './proposals.ts'
 import { settleInOrder } from './results.ts'
+import { sameJson } from './same-json.ts'
 import type { Action, Batch, Round, SessionState } from './state.ts'
 import { hasAnswerForAgent, joinsTurn, startStep } from './turns.ts'
 

@@ -14,8 +14,6 @@ import { toIso, toMs } from './time.ts'
 import type { Person } from './vocabulary.ts'
 import { openWakes } from './wakes.ts'
 
-export { OPTION_LETTERS }
-
 export interface Asking extends QuestionContent {
   deadlineMs?: number
 }

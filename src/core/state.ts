@@ -9,6 +9,7 @@ import { NO_SUMMARY, type SummaryState } from './events/summary.ts'
 import { NO_WAKES, type Wake, type WakeState, type Woken } from './events/wakes.ts'
 import { type Citable, NOTHING_CITABLE } from './evidence.ts'
 import type { Roster } from './people.ts'
+import type { Ruled } from './rulings.ts'
 import type {
   ActionResult,
   Allowance,
@@ -205,7 +206,7 @@ export interface Step extends StepInput {
   permitIds: string[]
 }
 
-export interface Action {
+export interface Action extends Ruled {
   id: string
   turnId: string
   roundId: string

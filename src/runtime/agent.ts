@@ -19,10 +19,13 @@ import type {
   Strategy,
   Usage,
 } from '../core/vocabulary.ts'
+import type { RuleSubject } from '../rules/subjects.ts'
 import type { HistoryEntry } from '../view/history.ts'
 import type { Logger } from './log.ts'
 import type { Fact } from './people/memory.ts'
 import type { StepWakeInput } from './wake-times.ts'
+
+export type { RuleSubject }
 
 /** A value, or a function that gives it. Declared as a method, so that a tool with typed arguments is still a `Tool`. */
 type PerCall<Args, Value> = Value | { give(args: Args, context: CallContext): Value }['give']
@@ -41,7 +44,7 @@ export interface Agent {
   tools?: Record<string, Tool>
   /** Set it if a step has effects of its own. Such a step is never run again unasked. */
   runsOwnTools?: boolean
-  /** The folder whose files it changes, which `turnwise serve` keeps checkpoints of. */
+  /** Where it works. `turnwise serve` keeps checkpoints of that folder, and rules for its own tools start there. */
   workdir?: string
   /** Replaces `limits.stepTime`. */
   timeout?: string
@@ -133,7 +136,7 @@ export interface Tool<Args = unknown> {
   participants?: boolean
   /** For a tool that runs commands: how far this one can reach. With `outside` or `unavailable` it always needs approval. */
   confinement?: PerCall<Args, Confinement | undefined>
-  /** What the config's `rules` match in this call. */
+  /** What the `match` of a rule is about in this call. Default: each text among its arguments. */
   subject?(args: Args, context: CallContext): RuleSubject | undefined | Promise<RuleSubject | undefined>
   /** Completes "I plan to: …". Called before the gate; if it throws, the action fails. */
   describe?(args: Args, context: CallContext): string
@@ -147,9 +150,6 @@ export interface Tool<Args = unknown> {
    */
   run(args: Args, context: ToolContext): unknown
 }
-
-/** A shell command or the files that a call touches, with the folder that relative paths start from. */
-export type RuleSubject = { workdir: string } & ({ command: string } | { paths: string[] })
 
 /** How a running step or tool hears of messages that extend the turn. */
 export interface LiveInput {
@@ -268,6 +268,8 @@ export interface PermitRequest {
   tool?: string
   reason?: string
   preview?: Preview
+  /** With it, the rules for `shell` or for the file tools count too. Its `workdir` defaults to the agent's. */
+  subject?: RuleSubject
   /**
    * Settles with the action's output, or as a tool's `run` throws. If the step returns first, the action may have taken
    * effect. Without it, the action is done when the step returns.

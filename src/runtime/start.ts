@@ -5,7 +5,7 @@ import type { Rules } from '../core/rules.ts'
 import { DEFAULT_SENTENCES } from '../core/sentences.ts'
 import type { Store } from '../stores/store.ts'
 import type { Agent } from './agent.ts'
-import { checkAgent, traitsOf } from './agent-check.ts'
+import { checkAgent, problemWithRules, traitsOf } from './agent-check.ts'
 import { type Clock, systemClock } from './clock.ts'
 import { Duties } from './duties.ts'
 import { Engine } from './engine.ts'
@@ -61,6 +61,7 @@ export async function startRuntime(parts: Parts): Promise<Runtime> {
     await eraseUnfinishedForks(env)
     await pauseIfRestored(engine)
     await env.agent.start?.({ log: env.log, setProblem: (key, message) => env.problems.set(`agent/${key}`, message) })
+    env.problems.set('rules', problemWithRules(env.agent, env.config))
     for (const plugin of parts.plugins) await plugin.start?.(host)
   })
   for (const plugin of parts.plugins) plugin.started?.()

@@ -197,7 +197,7 @@ function forCards(plan: Plan, event: SessionEvent): Planned[] {
     case 'question_withdrawn':
       return [{ kind: 'redraw', id: event.questionId }]
     case 'action_passed':
-      return hasActionCards && !['auto', 'allowance'].includes(event.via)
+      return hasActionCards && (event.by !== undefined || !['auto', 'allowance'].includes(event.via))
         ? [{ kind: 'redraw', id: event.actionId }]
         : []
     case 'action_settled': {
