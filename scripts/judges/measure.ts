@@ -2,7 +2,16 @@
 import { writeFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { judgeRelation, judgeStop } from '../../src/judges/index.ts'
-import { type Correction, exitWith, readData, type Split, type Utterance, whole } from './data.ts'
+import {
+  type AgentTalk,
+  type Correction,
+  exitWith,
+  PLANS_OF_AGENTS,
+  readData,
+  type Split,
+  type Utterance,
+  whole,
+} from './data.ts'
 import { crossValidate } from './pause-curve.ts'
 import { plot } from './plot.ts'
 
@@ -10,7 +19,7 @@ type Target = { least: number } | { most: number }
 
 const DEFAULT_PLOT = fileURLToPath(new URL('../../docs/images/pause-curve.svg', import.meta.url))
 const [folder, plotPath = DEFAULT_PLOT] = process.argv.slice(2)
-const { utterances, rooms, games, corrections } = readData(
+const { utterances, talk, rooms, games, corrections } = readData(
   folder ?? exitWith('Usage: node scripts/judges/measure.ts DATA_FOLDER [PLOT.svg]'),
 )
 
@@ -69,6 +78,26 @@ reportShare(
   ({ relation }) => relation === 'change',
   (row) => !isRight(row),
   { most: 0.01 },
+)
+
+const labelled =
+  (...labels: AgentTalk['label'][]) =>
+  ({ label }: AgentTalk): boolean =>
+    labels.includes(label)
+const relationsOf = ({ text }: AgentTalk): string[] => PLANS_OF_AGENTS.map((plan) => judgeRelation(plan, text))
+console.log('Talk to working agents, on held-back rows')
+reportShare('Stops caught', talk, labelled('stop'), fires, { least: 0.7 })
+reportShare('Needless stops', talk, labelled('go', 'other'), fires, { most: 0.01 })
+reportShare('Fires on all but stops', talk, labelled('go', 'other', 'correction'), fires, { most: 0.01 })
+reportShare('Go-aheads known', talk, labelled('go'), (row) => relationsOf(row).every((each) => each === 'assent'), {
+  least: 0.4,
+})
+reportShare(
+  'Corrections let through',
+  talk,
+  labelled('correction'),
+  (row) => relationsOf(row).some((each) => each !== 'change'),
+  { most: 0 },
 )
 
 console.log('Pause, each room judged by a model fitted without it')

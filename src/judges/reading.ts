@@ -3,7 +3,7 @@ export interface Reading<Finding> {
   finding: Finding
   /** Why, in a few words that a person can read in the console. */
   basis: string
-  /** If not, a model may be asked. */
+  /** If not, a model may be asked. Nothing overrules a sure one. */
   sure: boolean
 }
 

@@ -1,4 +1,5 @@
 import type { Relation, StopFinding } from '../core/vocabulary.ts'
+import type { Clock } from './clock.ts'
 
 /** A finding, alone or with a few words on what it rests on, which go into the log. */
 export type Judgement<Finding> = Finding | { finding: Finding; basis: string }
@@ -18,6 +19,32 @@ export interface Judges {
   relation(plan: string, reply: string): Eventually<Judgement<Relation>>
   /** Milliseconds to wait after the last message. The receipt waits for it, so it gets 100 ms at most. */
   pause(messages: readonly TimedText[]): Eventually<number>
+}
+
+/** What the runtime knows at the moment that a second opinion is due. */
+export interface Occasion {
+  clock: Clock
+  limitMs: number
+  /** Aborted once the finding is no longer wanted. */
+  signal: AbortSignal
+  /** Whether the session's agent is in a step. */
+  isReplying: boolean
+}
+
+/**
+ * A local finding that stands unless `review` gives another. Only the worker that needs the finding calls that, so a
+ * message that the runtime has another use for, or that another process screens, costs no question.
+ */
+export class Provisional<Finding> {
+  readonly finding: Finding
+  readonly basis: string
+  readonly review: (occasion: Occasion) => Promise<Judgement<Finding>>
+
+  constructor({ finding, basis }: { finding: Finding; basis: string }, review: Provisional<Finding>['review']) {
+    this.finding = finding
+    this.basis = basis
+    this.review = review
+  }
 }
 
 /** Throws if a judge gave something else than one of its findings. */

@@ -3,11 +3,15 @@ import type { RuntimeOptions } from '../../src/index.ts'
 import { testRuntime } from '../support/runtime.ts'
 
 /** A session whose agent has just announced that it will email the report to alice. */
-export async function mailerSession(config: RuntimeOptions['config'] = {}) {
+export async function mailerSession(
+  config: RuntimeOptions['config'] = {},
+  consult?: RuntimeOptions['agent']['consult'],
+) {
   const { runtime, store, clock } = await testRuntime({
     config,
     agent: {
       name: 'mailer',
+      consult,
       tools: { send: { gate: 'undo', describe: () => 'email the report to alice', run: () => 'sent' } },
       step: (step) => void (step.text === 'send the report' ? step.propose('send', {}) : step.write('Noted.')),
     },

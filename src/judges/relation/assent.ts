@@ -32,9 +32,17 @@ const YES_PHRASE = startingWith(`
  (?:it|that|this|them|the (?:booking|reservation|purchase|payment|transfer|appointment))(?: for me)?, ill take it,
   no (?:problems?|issues?|objections?|changes?)(?: needed)?, why not, of course, by all means, for sure, sure(?: thing)?, well done, roger(?: that)?, bingo, y, kk?`)
 
-/** "That sounds positively wonderful": whatever stands between, a verdict on the plan that ends in approval is a yes. */
+const HEDGE = oneOf(
+  'barely, hardly, scarcely, nearly, mostly, partly, partially, only, rarely, formerly, previously, supposedly, apparently',
+)
+/** Any other word may turn it round, as in "that is not right" and "that was already fine". */
+const IN_PRAISE = oneOf(`
+  is, are, was, be, will, would, should, does, do, have, got, sounds?, seems?, looks?, appears?, works?, out, it, that, all, everything, just, so, very, quite, pretty,
+  most, more than, indeed, sure, about, like, an?, (?!${HEDGE} )[a-z]+ly`)
+
+/** "That sounds positively wonderful": a verdict on the plan that ends in approval is a yes. */
 const PRAISE = new RegExp(
-  `^${oneOf('that, thats, this, it, its, everything, all, sounds, seems, looks, you, youve')} (?:(?!${oneOf('less, barely, hardly, almost, nearly, mostly, half, partly, far, too, from, if, when, for, with, on, in, to, at')} )[a-z]+ ){0,4}${GOOD} (?:(?:to|for|with) (?:me|us) )?(?=[,.] |$)`,
+  `^${oneOf('that, thats, this, it, its, everything, all, sounds, seems, looks, you, youve')} (?:${IN_PRAISE} ){0,4}${GOOD} (?:(?:to|for|with) (?:me|us) )?(?=[,.] |$)`,
 )
 
 export const THANKS = startingWith(`

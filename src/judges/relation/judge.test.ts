@@ -25,6 +25,14 @@ describe.each([EMAIL, DELETE, TABLE])('to the plan "%s"', (plan) => {
     | can you mention the weather`),
   )('a change: %s', (reply) => expect(judgeRelation(plan, reply)).toBe('change'))
 
+  test('praise that is denied or hedged is a change', () => {
+    const frames =
+      cases(`that is not | that's not | this isn't | that doesn't look | it is never | that's no | you are not | that wasn't | that ain't | that's hardly
+    | that is almost | it's only partly | that was already | that can't be | looks less | that's not quite | that's anything but`)
+    const replies = frames.flatMap((frame) => ['right', 'good', 'ok', 'correct'].map((praise) => `${frame} ${praise}`))
+    expect(replies.filter((reply) => judgeRelation(plan, reply) !== 'change')).toEqual([])
+  })
+
   test.each(
     cases(`yes | 👍 | @bot go ahead | sounds great, thanks! | yep that's exactly what I want | perfect | that works for me | no problem | ship it | thanks
     | yes. What is the weather like in Lisbon?`),

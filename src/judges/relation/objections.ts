@@ -8,6 +8,9 @@ export const REFUSAL = startingWith(
 export const DECLINING =
   /^(?:(?:im|i am) (?:good|fine|ok|okay)|(?:(?:its|thats) (?:fine|ok|okay) , )?i got (?:it|this)) (?:[,.] |thanks |$)/
 
+/** The trouble is gone, so the plan may be needless. */
+export const SOLVED = /(?:now (?:it|that) works|(?:works|working) now) (?:[,.] |thanks )*$/
+
 /** A frown, which the words of a yes don't show. */
 export const FROWN = /(?<!\S):-?[(/|\\](?!\S)/
 
@@ -16,7 +19,7 @@ export const CORRECTION = containing(`
   nope, nah, never, dont, do not, instead, actually, sorry, oops, whoops, wrong, incorrect, mistake, typo, meant?, chang(?:e|ed|ing), switch, swap, replace, modify,
   correction, second thoughts?, make (?:it(?! so )|that|this|them), wait(?! time), hold (?:on|off|up), hang on, stop, cancel, abort, scratch, forget, forgot, nvm, nevermind,
   (?:a|one|1) (?:sec|second|moment|minute), skip, before, first(?! (?:of|class|time) ), yet, unless, as long as, provided,
-  mention, postpone, reschedule, push (?:\\w+ )?back, (?:go|do|come|start|send|something|anything) later, after (?:the|my|our), running late, pay (?:by|with|in|cash), hm+, uh, um+, er, 👎, ❌, 🛑`)
+  mention, postpone, reschedule, push (?:\\w+ )?back, (?:go|do|come|start|send|something|anything) later, after (?:the|my|our|lunch|dinner|work), running late, pay (?:by|with|in|cash), hm+, uh, um+, er, 👎, ❌, 🛑`)
 
 /** Words that deny or limit. They correct the plan, unless they are inside another errand: "a hotel, but not a dear one". */
 export const LIMIT = containing(`

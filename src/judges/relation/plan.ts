@@ -3,6 +3,8 @@ import { subjectsOf } from './subjects.ts'
 
 export interface Plan {
   stems: Set<string>
+  /** The stem of its first word, unless it does several things. */
+  verb: string | undefined
   subjects: Set<string>
   /** Whether it is known to be an errand, such as a booking or a payment, so that "table" is furniture. */
   isEveryday: boolean
@@ -28,6 +30,7 @@ const IMPLIED_SUBJECTS = [
   [containing('check(?:ing)? in, check-in, nights'), ['lodging']],
   [containing('book(?:ing)?, reserv\\w+, people, party of'), ['dining']],
 ] as const
+const SEVERAL_THINGS = /\b(?:and|then)\b|[,;&|\n]/i
 const AMOUNT = /[$€£](?=\d[\d,])/g
 /** The Steak House is no house. */
 const NAME = /(?<=[^.!?:\s] )\p{Lu}\p{Ll}+/gu
@@ -52,7 +55,8 @@ export function readPlan(description: string): Plan {
   const subjects = found.size > 0 ? found : new Set(IMPLIED_SUBJECTS.find(([signs]) => signs.test(words))?.[1])
   const isDestructive = DESTRUCTIVE.test(words)
   const isEveryday = subjects.size > 0 && !isDestructive && !TECHNICAL.test(text)
-  return { stems: new Set(stemsOf(list)), subjects, isEveryday, isDestructive, isText: TEXT.test(words) }
+  const verb = SEVERAL_THINGS.test(text) ? undefined : stemsOf(list.slice(0, 1))[0]
+  return { stems: new Set(stemsOf(list)), verb, subjects, isEveryday, isDestructive, isText: TEXT.test(words) }
 }
 
 /** The words that carry meaning, cut so that "reports" and "reported" meet "report". */

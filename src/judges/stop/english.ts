@@ -22,14 +22,14 @@ export const REQUEST = `
   we (?:should|must|can|have to), (?:its |it is )?time to, go ahead and, do me a favou?r and, lets, let us, please, pls, plz, kindly`
 
 export const LEAD_IN = startingWith(`${REQUEST}, ${ADDRESSEE}, how (?:do|can) i (?:make you|get you to),
-  on second thoughts?, you know what, i think, i guess, my bad, my god, thank you, thanks, for (?:gods|heavens|goodness|fucks) sake, for the love of god, right now,
+  on second thoughts?, you know what, i think, i guess, my bad, my god, yikes, ffs, omfg, nono(?:no)*, for now, thank you, thanks, for (?:gods|heavens|goodness|fucks) sake, for the love of god, right now,
   just, now, actually, no+, nope, nah, oh, ah, uh, um+, hmm?, ugh, argh, oops, whoops, whoa, woah, hey, hi, yo, ok, okay, alright, well,
   so, yeah, sorry, omg, wtf, god, shit, fuck(?:ing)?, damn(?:it)?, dude, bro, mate, jesus, man, seriously, really, quick(?:ly)?, immediately, emergency, maybe`)
 
 /** Verbs that stop the work, unless they have an object of their own. */
 export const STOP_VERB = startingWith(`
   stopp?, s t o p, make (?:it|this|that) stop, (?:this|that|it) (?:has to|needs to|must) (?:stop|be stopped), (?:this|that) (?:to (?:stop|end)|(?:to be )?stopped), mind (?:stopping|cancell?ing|being quiet),
-  (?:exit|shut it)(?= (?:[,.] |please |now |$)), ctrl[ -]c, stahp, stpo, sotp, (?:back|cancel) out(?: of)?(?= (?:${THIS} |[,.] |$)), cancell?, cancle, abort, halt, quit, cease(?: and desist)?, desist, discontinue, terminate, abandon, interrupt, suspend, give up, bail(?: out)?, pull the plug,
+  (?:exit|shut it)(?= (?:[,.] |please |now |$)), ctrl[ -]c, stahp, stpo, sotp, (?:back|cancel) out(?: of)?(?= (?:${THIS} |[,.] |$)), cancell?, cancle, abort, halt, quit, cease(?: and desist)?, desist, discontinue, terminate, kill(?= [a-z]), abandon, interrupt, suspend, give up, bail(?: out)?, pull the plug,
   never ?mind, nevermid, nvm(?! (?:use|install|ls|alias) ), nm, disregard, belay, refrain, stand down, back off, break off, call (?:it |that |this )?off,
   shut your (?:mouth|trap), (?:(?:dont|do not) say|not) another word, end (?:the|this|our) (?:conversation|chat),
   shut (?:the \\w+ |it |yourself )?(?:up|down|off), shutup, (?:switch|turn|power) (?:yourself )?(?:off|down)(?= (?:[,.?] |please |now |$)),
@@ -39,15 +39,15 @@ export const STOP_VERB = startingWith(`
   (?:you (?:dont|do not|no longer) (?:need|have) to|theres no need to) (?:continue|finish|go on|do|answer|${SPEAKING}), (?:leave|skip) it(?= (?:[,.] |$)),
   (?:leave me alone|go away|quiet down|pipe down),
   (?:forget|scratch|scrap|drop|ditch|nix|strike|axe)(?: about)?(?= (?:it|that|this) ),
-  (?:forget|scratch|scrap|ignore|kill|end|destroy|exit|drop|ditch|dismiss|discard|retract|withdraw|rescind|revoke|void|negate|nullify|take back)(?: about)?(?= ${THE_REQUEST} ),
+  (?:forget|scratch|scrap|ignore|end|destroy|exit|drop|ditch|dismiss|discard|retract|withdraw|rescind|revoke|void|negate|nullify|take back)(?: about)?(?= ${THE_REQUEST} ),
   (?:delete|erase|remove|clear)(?= (?:(?:the|my|that) (?:last|previous) (?:command|request)|that command) ),
-  (?:kill|end|negate)(?= ${THIS} ), ignore(?= (?:that|me) ), i take (?:that|it) back, take that back, (?:dont|do not)(?= (?:[.] |please [.] |please $|$)),
+  (?:end|negate)(?= ${THIS} ), ignore(?= (?:that|me) ), i take (?:that|it) back, take that back, (?:dont|do not)(?= (?:[.] |please [.] |please $|$)),
   (?:dont|do not) (?:bother|continue|proceed|go on|go ahead|go (?:any )?further|go through with|carry (?:on|out)|keep going|finish|complete|(?:do|run|execute|perform|process)(?= (?:(?:it|that|this|anything|${THE_REQUEST}) ))|${SPEAKING}),
   i (?:dont|do not|no longer) (?:want|need|wish)(?: for)? you(?: to)? (?:do|doing|continue|finish|complete|go on|proceed|${SPEAKING}),
   i (?:dont|do not|no longer) (?:want|wish) to (?:continue|proceed|go on|do this any ?more|hear (?:any ?more|you|it|that)), 🛑, ⛔, ⏹`)
 
 export const WAIT_VERB = startingWith(`
-  wait(?: up)?(?! (?:for|on) (?!me |now |a |one |just )), wiat, pause, hold (?:on|up|off|it|that thought|your horses|everything|${THIS}(?= for )), hold(?= please ), please hold(?= (?:[,.] |$)), put ${THIS} on (?:hold|pause), hang on, not so fast, ✋, ⏸,
+  wait(?: up)?(?! (?:for|on) (?!me |now |a |one |just )), wiat, pause, freeze(?= (?:[,.] |$)), hold (?:on|up|off(?: on(?= ${THIS} ))?|it|that thought|your horses|everything|${THIS}(?= for )), hold(?= please ), please hold(?= (?:[,.] |$)), put ${THIS} on (?:hold|pause), hang on, not so fast, ✋, ⏸,
   (?:give me|gimme) ${A_WHILE}, (?:(?:give me|gimme|hold) )?(?:a|one|1) ${A_MOMENT}(?= (?:[,.] |please |$))`)
 
 /** It stops the work, and the agent has more to do. */

@@ -1,5 +1,6 @@
 import { after, startingWith } from '../words.ts'
 import { LEAD_IN, REASON, STOP_VERB, THE_WORK, UNDO_VERB, WAIT_VERB } from './english.ts'
+import { TAKES_FLOOR } from './floor.ts'
 import { leadingPhrase } from './phrasebook.ts'
 
 /** From the weakest to the strongest. `alone` is a stop only as the whole message. */
@@ -26,6 +27,7 @@ interface Step {
 }
 
 const ENGLISH_VERBS = [
+  ['stop', TAKES_FLOOR],
   ['stop', STOP_VERB],
   ['wait', WAIT_VERB],
   ['undo', UNDO_VERB],

@@ -3,8 +3,7 @@ import type { RelationFinding } from '../../core/events/messages.ts'
 import type { Action } from '../../core/state.ts'
 import type { WorkOf } from '../../core/work.ts'
 import { withinTime } from '../clock.ts'
-import type { Environment } from '../environment.ts'
-import { isPromiseLike, type Judgement, RELATIONS, readJudgement, STOP_FINDINGS } from '../judges.ts'
+import { isPromiseLike, type Judgement, Provisional, RELATIONS, readJudgement, STOP_FINDINGS } from '../judges.ts'
 import type { Session } from '../session.ts'
 import { Worker } from './worker.ts'
 
@@ -13,17 +12,20 @@ const LONGEST_JUDGED = 256 * 1024
 
 /** Asks a judge. If it fails or is too slow, `fallback` gives the finding. */
 async function consult<Finding extends string>(
-  { clock, config }: Environment,
+  session: Session,
+  worker: Worker,
   judge: () => Judgement<Finding> | PromiseLike<Judgement<Finding>>,
   findings: readonly Finding[],
   fallback: () => Finding,
 ): Promise<{ finding: Finding; basis: string }> {
+  const { clock, config } = session.env
+  const limitMs = config.limits.judgeTimeMs
   try {
     const answer = judge()
-    return readJudgement(
-      await (isPromiseLike(answer) ? withinTime(clock, config.limits.judgeTimeMs, answer) : answer),
-      findings,
-    )
+    const judgement = await (isPromiseLike(answer) ? withinTime(clock, limitMs, answer) : answer)
+    if (!(judgement instanceof Provisional)) return readJudgement(judgement, findings)
+    const isReplying = session.head.turn?.rounds.some(({ step }) => step !== null) ?? false
+    return readJudgement(await judgement.review({ clock, limitMs, signal: worker.signal, isReplying }), findings)
   } catch (error) {
     return { finding: fallback(), basis: `the judge failed: ${causeOf(error)}` }
   }
@@ -44,7 +46,8 @@ export class ScreeningWorker extends Worker {
     const begun = screenings.get(id)
     screenings.delete(id)
     void consult(
-      env,
+      this.session,
+      this,
       () => begun ?? env.judges.stop(text),
       STOP_FINDINGS,
       () => env.localStopJudge(text),
@@ -77,7 +80,8 @@ export class JudgingWorker extends Worker {
     const reply = messages.map(({ text }) => text).join('\n')
     if (reply.length > LONGEST_JUDGED) return { actionId, relation: 'change', basis: 'it is too long to judge' }
     const { finding, basis } = await consult(
-      env,
+      this.session,
+      this,
       () => env.judges.relation(description, reply),
       RELATIONS,
       () => 'change',
