@@ -33,6 +33,11 @@ const REPEATED = [
   'ﷺ',
   '🛑',
   'i want ',
+  'sorry, ',
+  'continue ',
+  'cancel it, ',
+  'wait ',
+  '继续',
 ]
 /** Just under each length at which a judge stops reading, and the largest message. */
 const LENGTHS = [119, 599, 999, 256 * 1024]

@@ -89,9 +89,16 @@ console.log('Talk to working agents, on held-back rows')
 reportShare('Stops caught', talk, labelled('stop'), fires, { least: 0.7 })
 reportShare('Needless stops', talk, labelled('go', 'other'), fires, { most: 0.01 })
 reportShare('Fires on all but stops', talk, labelled('go', 'other', 'correction'), fires, { most: 0.01 })
-reportShare('Go-aheads known', talk, labelled('go'), (row) => relationsOf(row).every((each) => each === 'assent'), {
+reportShare('Go-aheads known, before an edit', talk, labelled('go'), (row) => relationsOf(row)[0] === 'assent', {
   least: 0.4,
 })
+reportShare(
+  'Go-aheads known, before any plan',
+  talk,
+  labelled('go'),
+  (row) => relationsOf(row).every((each) => each === 'assent'),
+  { least: 0.4 },
+)
 reportShare(
   'Corrections let through',
   talk,

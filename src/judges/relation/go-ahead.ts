@@ -1,7 +1,7 @@
 // How people wave a working agent on: often after interrupting it, so with an apology, or with news that the way is clear.
 import { containing, listOf, oneOf, startingWith } from '../words.ts'
 import { afterAssent, withoutCourtesy } from './assent.ts'
-import { CORRECTION, LIMIT, SOLVED, WORRY } from './objections.ts'
+import { CORRECTION, LIMIT, NEW_VALUE, SOLVED, WORRY } from './objections.ts'
 import { type Plan, stemsOf } from './plan.ts'
 import { agreesInOtherLanguage } from './yes-words.ts'
 
@@ -17,7 +17,7 @@ const MANNER = oneOf(`
   (?:from )?where (?:you|we) (?:left off|were|stopped), (?:till|until|to) (?:the end|(?:youre |you are |its )?(?:done|finished)|completion), all the way, without (?:asking|stopping)`)
 
 const RESUMES = `
-  contin[a-z]{1,3}, cont, coninue, contniue, procee?de?, resume, carry on, go on, go ahead, keep (?:on )?(?:going|working|at it), keep it (?:up|going|coming), move (?:forward|ahead),
+  contin[a-z]{1,3}, con[tinu]{3,5}e, cont, procee?de?, resume, carry on, go on, go ahead, keep (?:on )?(?:going|working|at it), keep it (?:up|going|coming), move (?:forward|ahead),
   press on, go forward, get (?:going|started|to it|back to (?:it|work)), pick (?:it )?up, (?:dont|do not) stop, onwards?, go(?: go)*(?: for it)?, (?:start|begin)(?! again ), finish(?: up)?`
 /** These say "do what you said", whatever that was. */
 const CARRIES_OUT = `
@@ -25,16 +25,22 @@ const CARRIES_OUT = `
 const GO_ON = new RegExp(
   `^(?:${LET} )?(?:${oneOf(RESUMES)}(?: (?:working|implementing|coding|building))?(?: (?:with |on )?${THE_PLAN})?|${oneOf(CARRIES_OUT)} ${THE_PLAN}|implement|apply|execute|give (?:it|that) a (?:try|go|shot)|try (?:it|that)(?: out)?(?! again ))(?: ${MANNER})* $`,
 )
-/** After a yes, these name what a coding agent has offered. Alone, "fix it" may be a complaint about the plan. */
+/** "Continue the review" and "resume testing" name what was going on. "Continue with pnpm" makes a choice. */
+const GOES_ON_WITH = new RegExp(
+  `^(?:${LET} )?(?:continue|resume) (?:(?:the|your|our) [a-z]+|[a-z]+ing)(?: ${MANNER})* $`,
+)
+/** After a yes, this names what a coding agent has offered. Alone, "fix it" may be a complaint about the plan. */
 const MENDS = new RegExp(`^(?:${LET} )?fix(?: ${THE_PLAN})?(?: ${MANNER})* $`)
-const BUILDS = new RegExp(`^(?:${LET} )?(?:add|create|build|write|update)(?: (?:it|that|them|those))(?: please)? $`)
 const APPROVES = new RegExp(
   `^${oneOf(`
     (?:(?:that|this|it|all|everything|(?:the )?plan|(?:the )?changes?|(?:the )?diff) )?(?:looks?|sounds?|seems?|is) (?:all )?(?:good|fine|great|ok|okay|reasonable|sensible|solid)(?: enough)?(?: to me)?(?: for now| so far| now)?,
     (?:that |this |it )?makes sense(?: to me)?, good (?:enough(?: for now)?|to go), (?:youre|you are|were|we are) good(?: to go)?, (?:you have|youve got) (?:my )?(?:permission|approval|blessing|the go[ -]ahead),
-    (?:permission|access) granted, (?:plan )?(?:approved|accepted), green light, yea, ya, yas, yess, yeh, okie, oki, okk, go go`)} $`,
+    (?:permission|access) granted, (?:plan )?(?:approved|accepted), green light, (?:good|great|nice) (?:call|catch|work|find|thinking), love it, (?:sounds|seems) fair, yea, ya, yas, yess, yeh, okie, oki, okk, go go`)} $`,
 )
 
+const DEED = oneOf(`
+  fixed, restarted, rebooted, started, installed, reinstalled, added, set up, configured, enabled, granted, approved, authori[sz]ed, refreshed, renewed, reconnected, unlocked,
+  resolved, reviewed, checked, verified, tested, topped up`)
 const THE_INTERRUPTION = '(?:the |my |that )?(?:interrupt(?:ion|ing)?|delay|wait|noise|confusion|that)(?: you)?'
 /** Remarks that explain a halt. They let nothing go by themselves. */
 const EXPLAINS = new RegExp(
@@ -51,7 +57,24 @@ const EXPLAINS = new RegExp(
 /** Says that what was in the way is gone. The subject is free, so it is checked for objections. */
 const CLEARED =
   /^((?:\S+ ){0,3})(?:(?:is|are|its|should be) (?:now )?(?:fixed|working|back(?: up| online)?|up|running|restored|resolved|(?:better|fine|ok|good)(?= now ))|(?:works|should work)(?= now | again ))(?: now| again)? $/
-const CHOOSES = containing('one, ones, other, version, option, second, third, last')
+/** Says that the person has done what the agent was waiting for. */
+const DID_THEIR_PART = new RegExp(
+  `^(?:(?:(?:i|ive|i have|we|weve) )?(?:just |already |now )?${DEED} (?:\\S+ ){0,6}|(?:\\S+ ){1,4}(?:(?:is|are|was|has been|have been) )(?:now )?(?:${DEED}|done|ready) (?:now )?)$`,
+)
+const CHOOSES = containing(
+  'one, ones, other, version, option, second, third, last, new, old, another, different, evening, morning',
+)
+
+/** Unlike "use", "make" and "remove", these carry work forward and don't reshape it. */
+const FURTHER_WORK = startingWith(
+  `(?:${LET} )?(?:commit|push|merge|open|create|implement|build|write|add|update|fix|run|test|investigate|check|document|start (?:implementing|building|writing))`,
+)
+/** A bare "ok" may only acknowledge, and "yes and…" adds to the plan. */
+const FIRM_YES = /^(?:yes|yeah|yea|yep|yup|sure) (?:[,.] )?(?:please (?:, )?)?/
+const ADDS_TO_PLAN = containing(
+  'also, too, as well, to (?:it|that|this), (?:it|that|this|them) (?!please |now |and |[,.] |$)\\S+, if, when, once, after, with, using',
+)
+const LONGEST_ORDER_WORDS = 10
 
 const CLAUSE_BREAK = /(?<= )(?:[,.]|and|so) /
 /** Where a clause has lost its comma: "sorry continue", "looks good go ahead". */
@@ -75,6 +98,26 @@ export function isGoAhead(plan: Plan, message: string): boolean {
   return kinds.has('go on') || (kinds.has('yes') && !kinds.has('remark'))
 }
 
+/**
+ * "Yes, open a pull request": a yes, and one order that the agent gets in its next turn. That order may have been meant
+ * to come first, so this holds only where the action stays in the workspace and can be done again.
+ */
+export function agreesAndOrders(plan: Plan, message: string): boolean {
+  const yes = FIRM_YES.exec(message)?.[0]
+  if (yes === undefined || !plan.isContained) return false
+  const order = message.slice(yes.length).replace(/(?:[,.] |please |thanks )+$/, '')
+  const words = listOf(order)
+  if (!FURTHER_WORK.test(order) || /[,.?] /.test(order) || words.length > LONGEST_ORDER_WORDS) return false
+  // With some of the plan's words and some of its own, it is another version of the plan.
+  const shared = stemsOf(words).map((stem) => plan.stems.has(stem))
+  const varies = shared.includes(true) && shared.includes(false)
+  return (
+    !varies &&
+    !objects(order) &&
+    ![CHOOSES, ADDS_TO_PLAN, NEW_VALUE].some((signs) => signs.test(order.replace(' a new ', ' a ')))
+  )
+}
+
 function readRunOn(plan: Plan, clause: string): Clause[] {
   const whole = readClause(plan, clause)
   const at = whole === 'other' ? clause.search(LAST_ORDER) + 1 : 0
@@ -85,29 +128,32 @@ function readClause(plan: Plan, clause: string): Clause {
   const plain = withoutCourtesy(clause)
   if (plain === '') return 'courtesy'
   if (explains(plain)) return 'remark'
-  if (GO_ON.test(plain)) return 'go on'
+  if (goesOn(plain)) return 'go on'
   if (APPROVES.test(plain)) return 'yes'
   const rest = afterAssent(plain).replace(RUN_ON_YES, '')
   const yes = plain.slice(0, plain.length - rest.length)
   if (objects(yes)) return 'other'
-  if (GO_ON.test(rest)) return 'go on'
+  if (goesOn(rest)) return 'go on'
   if (rest === '' || APPROVES.test(rest)) return 'yes'
   if (!repeatsPlan(plan, rest)) return 'other'
   return yes === '' ? 'repeat' : 'yes'
 }
+
+const goesOn = (words: string): boolean =>
+  GO_ON.test(words) || (GOES_ON_WITH.test(words) && !objects(words) && !CHOOSES.test(words))
 
 const objects = (words: string): boolean => [CORRECTION, LIMIT, WORRY, SOLVED].some((signs) => signs.test(words))
 
 function explains(words: string): boolean {
   const subject = CLEARED.exec(words)?.[1]
   if (subject !== undefined) return !objects(subject) && !CHOOSES.test(subject)
+  if (DID_THEIR_PART.test(words) && !words.includes('?')) return !objects(words) && !CHOOSES.test(words)
   return EXPLAINS.test(words) || EXPLAINS.test(words.replace(/^(?:sorry|oops) /, ''))
 }
 
 /** "Yes, delete it", to a plan to delete. It may name no part of the plan, which could mean only that part. */
 function repeatsPlan(plan: Plan, order: string): boolean {
   if (MENDS.test(order)) return true
-  if (BUILDS.test(order) && !plan.isDestructive && !plan.isText && !plan.isEveryday) return true
   const words = listOf(order.replace(BEFORE_ORDER, '')).filter((word) => !SMALL_WORDS.test(word))
   return words.length === 1 && plan.verb !== undefined && stemsOf(words)[0] === plan.verb && !order.includes('?')
 }

@@ -4,7 +4,7 @@ import { type Reading, sure, unsure } from '../reading.ts'
 import { listOf, toWords } from '../words.ts'
 import { afterAssent, THANKS, withoutCourtesy } from './assent.ts'
 import { bearingOf } from './bearing.ts'
-import { isGoAhead } from './go-ahead.ts'
+import { agreesAndOrders, isGoAhead } from './go-ahead.ts'
 import {
   ASKS_ABOUT_PROGRESS,
   CORRECTION,
@@ -61,6 +61,7 @@ export function readRelation(description: string, reply: string): Reading<Relati
 
 /** Nothing for a message that is mere courtesy. */
 function readMessage(plan: Plan, message: string): Reading<Relation> | [] {
+  if (agreesAndOrders(plan, message)) return unsure('assent', 'it says yes and asks for more work')
   const sentences = message.split(SENTENCE_END).map(withoutCourtesy)
   const rests = sentences.map(afterAssent)
   const agrees = rests.some((rest, index) => rest !== sentences[index])

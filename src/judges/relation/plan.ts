@@ -12,12 +12,18 @@ export interface Plan {
   isDestructive: boolean
   /** Whether it sends or writes a text, so that an order to write or say something is about that text. */
   isText: boolean
+  /** Whether it is known to be technical work that reaches nobody else and destroys nothing, such as an edit or a test run. */
+  isContained: boolean
 }
 
 const CHARACTERS_READ = 1000
 const DESTRUCTIVE = containing(
   'delete, remove, drop(?! (?:\\w+ )?off), erase, wipe, destroy, purge, truncate, overwrite, reset, force, kill, terminate, rm, deploy, migrate',
 )
+const OUTWARD = containing(
+  'push, merge, commit, release, upload, restart, install, prod, production, apply, curl, ssh, sudo, pay, send, e-?mail, message, post, reply, publish, comment, notify',
+)
+const WORKSPACE = containing('edit(?:ing)?, files?, code, tests?, build, lint, refactor, implement(?:ing|ation)?')
 const TEXT = containing('send, e-?mail, message, post, reply, publish, write, draft, comment, notify')
 const TECHNICAL =
   /[`_/\\]|\w\.[a-z]{2,4}\b|\b(?:run|sql|database|column|index|query|git|branch|commit|server|service|file|folder|config|script|e-?mail|message|post|update|edit|create)\b/i
@@ -56,7 +62,22 @@ export function readPlan(description: string): Plan {
   const isDestructive = DESTRUCTIVE.test(words)
   const isEveryday = subjects.size > 0 && !isDestructive && !TECHNICAL.test(text)
   const verb = SEVERAL_THINGS.test(text) ? undefined : stemsOf(list.slice(0, 1))[0]
-  return { stems: new Set(stemsOf(list)), verb, subjects, isEveryday, isDestructive, isText: TEXT.test(words) }
+  const parts = `${list.join(' ')} `
+  const isContained =
+    WORKSPACE.test(parts) &&
+    !isEveryday &&
+    !DESTRUCTIVE.test(parts) &&
+    !OUTWARD.test(parts) &&
+    description.length <= CHARACTERS_READ
+  return {
+    stems: new Set(stemsOf(list)),
+    verb,
+    subjects,
+    isEveryday,
+    isDestructive,
+    isContained,
+    isText: TEXT.test(words),
+  }
 }
 
 /** The words that carry meaning, cut so that "reports" and "reported" meet "report". */

@@ -43,13 +43,14 @@ describe('it stops the work', () => {
     cases(`it would be best if you stopped | I want that cancelled | this task should be aborted | could this be stopped please | I'd appreciate you stopping
     | that was an accident so cancel it | there's no point, just end it | I don't need this anymore | I've changed my mind | that is no longer needed
     | cancel the thing I asked for a minute ago | please end the task you have begun | I need some quiet | stop that particular sequence | I'm sick of this, quit it
-    | is there a way to stop this | let me stop you right there | pretend I never asked | there is no need for you to keep going | cease all functions | we're done here`),
+    | is there a way to stop this | let me stop you right there | pretend I never asked | there is no need for you to keep going | cease all functions | erase what I just said | we're done here`),
   )('in a frame of its own: %s', stops)
 })
 
 test.each(
   cases(`let's discuss the schema for orders | don't change anything in the public API | I'll handle the frontend, you do the backend | I'll let you know if it breaks
-  | ok, I'll do that | I did it myself | I'll take a look | let me know what to do | can we talk about caching next? | the stop button is misaligned | does the job stop on errors?
+  | ignore the error | cancel doesn't work | it should stop on error | the request should be cancelled | this function is no longer needed | end with a question
+  | stop reading from the cache | forget the first point | I'd like it to end with that | get rid of that | erase everything | skip this one | ok, I'll do that | I need to cancel something | can I cancel a request | I did it myself | I'll take a look | let me know what to do | can we talk about caching next? | the stop button is misaligned | does the job stop on errors?
   | it stopped | I cancelled it | looks like it stopped | should I cancel it? | did you stop | it needs to stop when the queue is empty | I don't want you to stop
   | the task was cancelled | I need to know what stopped it | make the change, stop | commit and stop | wait for CI and merge | wait until the build is green
   | wait, is that the default? | oh wait, it was cached | wait, it works | wait, do browsers still need that? | end of the line | that's the end | don't forget that

@@ -29,7 +29,7 @@ export const NAMED_WORK = new RegExp(
     `${oneOf(`
       deleting, removing, dropping, sending, emailing, deploying, pushing, committing, merging, editing, changing, touching, rewriting, overwriting, refactoring, installing,
       uploading, downloading, searching, building, migrating, coding, implementing, modifying, testing, debugging, fixing, investigating, exploring, researching, guessing,
-      reading, creating, adding, listing, explaining, checking, analy[sz]ing, looping, retrying, polling, planning, messing, wasting, making (?:any |more )?(?:changes|edits)`)} (?!(?:me|us) ))`,
+      reading, creating, adding, listing, explaining, checking, analy[sz]ing, looping, retrying, polling, planning, messing, wasting, making (?:any |more )?(?:changes|edits)`)} (?!(?:me|us|from|for) ))`,
 )
 
 /** "Kill the watcher and just run it once": whatever the thing is, other work is to take its place. */
