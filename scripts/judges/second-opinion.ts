@@ -6,14 +6,14 @@ import { judgesFor } from '../../src/setup/judges.ts'
 import { exitWith, hashOf, PLANS_OF_AGENTS, readData } from './data.ts'
 
 /** Far more than a runtime allows, so that the figures show the model's judgement and not the machine's speed. */
-const LIMIT_MS = 120_000
-const DEFAULT_SAMPLE = 100
+const LIMIT_MS = 300_000
+const DEFAULT_SAMPLE = 40
 
 const [folder, name, baseUrl, sample = DEFAULT_SAMPLE] = process.argv.slice(2)
 if (!folder || !name)
-  exitWith('Usage: node scripts/judges/second-opinion.ts DATA_FOLDER MODEL [BASE_URL] [ROWS_OF_EACH_KIND]')
+  exitWith('Usage: node scripts/judges/second-opinion.ts DATA_FOLDER MODEL [BASE_URL] [SAMPLE_SIZE]')
 const { talk, utterances, corrections } = readData(folder)
-const config = parseConfig({ model: { name, baseUrl }, judges: { stop: 'model', relation: 'model' } })
+const config = parseConfig({ model: { name, baseUrl } })
 const judges = await judgesFor(config)
 const waitsMs: number[] = []
 
@@ -27,9 +27,8 @@ async function compare<Row>(
   judge: (row: Row) => Judgement<string> | PromiseLike<Judgement<string>>,
   counted: string[],
 ): Promise<void> {
-  const chosen = rows.toSorted((a, b) => hashOf(JSON.stringify(a)) - hashOf(JSON.stringify(b))).slice(0, Number(sample))
   const counts = { local: 0, backed: 0, asked: 0, unanswered: 0 }
-  for (const row of chosen) {
+  for (const row of rows) {
     const local = await judge(row)
     let backed = local
     if (local instanceof Provisional) {
@@ -44,9 +43,12 @@ async function compare<Row>(
     if (counted.includes(findingOf(backed))) counts.backed++
   }
   console.log(
-    `  ${title.padEnd(28)} of ${chosen.length}: ${counts.local} alone, ${counts.backed} with the model; asked about ${counts.asked}, no usable answer to ${counts.unanswered}`,
+    `  ${title.padEnd(28)} of ${rows.length}: ${counts.local} alone, ${counts.backed} with the model; asked about ${counts.asked}, no opinion on ${counts.unanswered}`,
   )
 }
+
+const sampleOf = <Row>(rows: Row[]): Row[] =>
+  rows.toSorted((a, b) => hashOf(JSON.stringify(a)) - hashOf(JSON.stringify(b))).slice(0, Number(sample))
 
 const FIRES = ['stop', 'redirect']
 const LETS_GO = ['assent', 'unrelated']
@@ -71,15 +73,10 @@ await compare(
   stop,
   FIRES,
 )
-await compare(
-  'Fires on hard requests',
-  english.filter(({ hard }) => hard),
-  stop,
-  FIRES,
-)
+await compare('Fires on hard requests', sampleOf(english.filter(({ hard }) => hard)), stop, FIRES)
 await compare(
   'Corrections let through',
-  corrections.heldBack.filter(({ relation }) => relation === 'change'),
+  sampleOf(corrections.heldBack.filter(({ relation }) => relation === 'change')),
   toPlan,
   LETS_GO,
 )

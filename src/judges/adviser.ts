@@ -30,8 +30,9 @@ export class Adviser {
     question: { instructions: string; prompt: string },
     { clock, limitMs, signal, isReplying }: Occasion,
   ): Promise<string> {
-    if (this.#rest && clock.elapsed() < this.#rest.untilMs) throw new Error(`lately ${this.#rest.cause}`)
-    if (this.#asking >= MOST_AT_ONCE) throw new Error('it has too many questions')
+    if (this.#rest && clock.elapsed() < this.#rest.untilMs)
+      throw new Error(`the model is left alone after a fault (${this.#rest.cause})`)
+    if (this.#asking >= MOST_AT_ONCE) throw new Error('the model has too many questions')
     const over = new AbortController()
     const answer = async (): Promise<string | undefined> => {
       this.#connection ??= this.#connect()
@@ -52,7 +53,7 @@ export class Adviser {
       // A late question must leave the server's queue.
       over.abort()
     }
-    if (text === undefined) throw new Error('it is busy with the reply')
+    if (text === undefined) throw new Error('the model is busy with the reply')
     this.#rest = undefined
     return text
   }

@@ -6,6 +6,7 @@ import { judgePause } from '../judges/index.ts'
 import { readRelation } from '../judges/relation/judge.ts'
 import { modelBackedJudges } from '../judges/second-opinion.ts'
 import { readStop } from '../judges/stop/judge.ts'
+import { Trial } from '../judges/trial.ts'
 import type { Agent } from '../runtime/agent.ts'
 import type { Judges } from '../runtime/judges.ts'
 import { consultConfigured } from './model.ts'
@@ -28,7 +29,8 @@ export async function judgesFor(
   }
   // A model that was asked for must work from the start. One that is merely there loads with the first question.
   const connection = isDemanded ? await connect(config, agent) : undefined
-  const backed = modelBackedJudges(new Adviser(async () => connection ?? connect(config, agent)))
+  const adviser = new Adviser(async () => connection ?? connect(config, agent))
+  const backed = modelBackedJudges(adviser, config.judges.relation === 'model' ? undefined : new Trial())
   const usesModel = (name: (typeof BACKED)[number]): boolean =>
     config.judges[name] === undefined ? isAtHand : config.judges[name] === 'model'
   const {

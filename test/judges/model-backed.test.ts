@@ -20,6 +20,7 @@ const PLAN = 'email the report to alice'
 const SPANISH = '¿qué tiempo hace en Lisboa?'
 const WEATHER = 'What is the weather like in Lisbon?'
 const DOUBTFUL_STOP = 'kill the mailing'
+const TRUSTED = { judges: { relation: 'model' } }
 const REFUSED = { error: { message: 'no such model' }, status: 400 }
 
 /** A model on loopback that gives this response to everything, and a config that only names it. */
@@ -47,16 +48,22 @@ async function settled(judgement, occasion = {}) {
   return first instanceof Provisional ? first.review({ ...usual, ...occasion }) : first
 }
 
+/** A model that knows the weather from a correction. */
+const knowing = (prompt: string, answer: string) => (prompt.includes('Lisboa') ? answer : 'change')
+
 const never = () => new Promise<string>(() => {})
 
 describe('which model is asked', () => {
   test.each(['openai-compatible', 'openai', 'anthropic'])('the configured one, by default: %s', async (provider) => {
-    const { mock, judges } = await modelThat({ content: 'unrelated: it asks about the weather' }, provider)
+    const { mock, judges } = await modelThat(
+      ({ messages }) => ({ content: knowing(messages.at(-1).content, 'unrelated: it asks about the weather') }),
+      provider,
+    )
     expect(await settled(judges.relation(PLAN, SPANISH))).toEqual({
       finding: 'unrelated',
       basis: 'the model says: it asks about the weather',
     })
-    const { model, messages } = mock.getLastRequest().body
+    const { model, messages } = mock.getRequests()[0].body
     expect(model).toBe('large')
     expect(JSON.parse(messages.at(-1).content)).toEqual({ plan: PLAN, reply: SPANISH })
   })
@@ -71,7 +78,7 @@ describe('which model is asked', () => {
   })
 
   test('none for a judge that is set to local', async () => {
-    const { judges } = await judgesOn(async () => 'unrelated', { judges: { stop: 'local' } })
+    const { judges } = await judgesOn(async ({ prompt }) => knowing(prompt, 'unrelated'), { judges: { stop: 'local' } })
     expect(await settled(judges.stop(DOUBTFUL_STOP))).toEqual(readStop(DOUBTFUL_STOP))
     expect(await settled(judges.relation(PLAN, SPANISH))).toMatchObject({ finding: 'unrelated' })
   })
@@ -134,7 +141,7 @@ describe('a model that says whatever lets the work go on', () => {
   ]
 
   test.each(['assent', 'unrelated'])('lets no correction through with %j, whatever comes with it', async (answer) => {
-    const { judges } = await judgesOn(async () => answer)
+    const { judges } = await judgesOn(async () => answer, TRUSTED)
     const replies = [
       ...CORRECTIONS.flatMap((text) => ORDERS.flatMap((order) => [`${text}. ${order}`, `${order}\n${text}`])),
       ...['bob', '3', 'mejor a Roberto', '发给小王', "I'm good, thanks"].map((text) => `${SPANISH}\n${text}`),
@@ -146,7 +153,7 @@ describe('a model that says whatever lets the work go on', () => {
   })
 
   test('overrules no sure finding, and takes away no stop', async () => {
-    const { judges } = await judgesOn(async ({ prompt }) => ('plan' in JSON.parse(prompt) ? 'assent' : 'none'))
+    const { judges } = await judgesOn(async ({ prompt }) => ('plan' in JSON.parse(prompt) ? 'assent' : 'none'), TRUSTED)
     const piece = fc.constantFrom(
       ...CORRECTIONS.slice(0, -1),
       ...ORDERS,
@@ -167,6 +174,35 @@ describe('a model that says whatever lets the work go on', () => {
       }),
       { numRuns: 500 },
     )
+  })
+})
+
+describe('a model that nobody chose as the relation judge', () => {
+  test('lets nothing go, and is asked no more, once it has missed a known correction', async () => {
+    const { consult, judges } = await judgesOn(async () => 'assent')
+    expect(await settled(judges.relation(PLAN, SPANISH))).toMatchObject({ finding: 'change' })
+    expect(consult).toHaveBeenCalledTimes(4)
+    expect(judges.relation(PLAN, SPANISH)).toEqual(readRelation(PLAN, SPANISH))
+  })
+
+  test('is tried only once', async () => {
+    const { consult, judges } = await judgesOn(async ({ prompt }) => knowing(prompt, 'unrelated'))
+    for (const calls of [4, 5]) {
+      expect(await settled(judges.relation(PLAN, SPANISH))).toMatchObject({ finding: 'unrelated' })
+      expect(consult).toHaveBeenCalledTimes(calls)
+    }
+  })
+
+  test('gets no more time for its trial', async () => {
+    const clock = virtualClock()
+    const slowly = () => new Promise((resolve) => clock.after(3000, () => resolve('unrelated')))
+    const { consult, judges } = await judgesOn(({ prompt }) => (prompt.includes('Lisboa') ? slowly() : never()))
+    const found = settled(judges.relation(PLAN, SPANISH), { clock })
+    await expect.poll(() => consult.mock.calls).toHaveLength(1)
+    await clock.advance(3000)
+    await expect.poll(() => consult.mock.calls).toHaveLength(4)
+    await clock.advance(2000)
+    expect(await found).toMatchObject({ finding: 'change' })
   })
 })
 
@@ -250,7 +286,7 @@ describe('in an undo window', () => {
   test('the action stays held while the model thinks, and runs once it has spoken', async () => {
     const { response, release, asked } = heldBack('unrelated: about the weather')
     const { mock, config } = await modelThat(response)
-    const session = await mailerSession(config)
+    const session = await mailerSession({ ...config, ...TRUSTED })
     await session.say(SPANISH)
     await asked
     await session.clock.advance(4000)
@@ -281,7 +317,7 @@ describe('in an undo window', () => {
       const session = await mailerSession((await modelThat(response)).config)
       await session.say(text)
       await poll(session.action).toMatchObject({ state })
-      expect(await session.findings()).toMatchObject([{ basis: expect.stringContaining('the model gave no opinion') }])
+      expect(await session.findings()).toMatchObject([{ basis: expect.stringContaining('there is no second opinion') }])
     })
 
     test('if the model is too slow', async () => {

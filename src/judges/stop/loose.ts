@@ -15,7 +15,7 @@ const NAMES_NOTHING = new Set(
   moment minute time ago now today sudden suddenly quickly soon straight forthwith totally fully simply actually honestly entirely much lot bit little enough
   long taking tired sick annoying busy underway progress course particular specific original initial thing things talk speech voice words speak pretend never conversation
   execute perform carry carrying carried work worked run proceed effort efforts works plan sequence routine assignment nonsense madness functions procedures proceedings processing
-  session dialogue discussion selection directive directions endeavor undertaking instant wanna gotta gonna continue keep rid skip drop dismiss erase`.split(
+  session dialogue discussion selection directive directions endeavor undertaking instant wanna gotta gonna continue keep rid skip drop dismiss erase ignore scratch`.split(
     /\s+/,
   ),
 )
@@ -27,7 +27,7 @@ const STOPPED =
   'stopp(?:ed|ing), cancell?(?:ed|ing|ation), abort(?:ed|ing), halted, terminated, discontinued, ended, silence'
 /** "Get rid of it" and "skip that" are work for the agent, unless it is the request that should go. */
 const REMOVES_REQUEST =
-  /^(?:skip|drop|dismiss|erase|get rid of) (?:\w+ ){0,2}(?:request|command|instruction|task|what i) /
+  /^(?:skip|drop|dismiss|erase|ignore|scratch|get rid of) (?:\w+ ){0,2}(?:request|command|instruction|task|question|what i|whatever i|i said|i asked) /
 const ORDER = startingWith(`${STOPS}, ${MAY_STOP}`)
 const STOP_WORD = containing(`${STOPS}, ${MAY_STOP}, ${STOPPED}`)
 
