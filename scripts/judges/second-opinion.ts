@@ -13,9 +13,11 @@ const [folder, name, baseUrl, sample = DEFAULT_SAMPLE] = process.argv.slice(2)
 if (!folder || !name)
   exitWith('Usage: node scripts/judges/second-opinion.ts DATA_FOLDER MODEL [BASE_URL] [SAMPLE_SIZE]')
 const { talk, utterances, corrections } = readData(folder)
-const config = parseConfig({ model: { name, baseUrl } })
+const config = parseConfig({ model: { name, baseUrl, idleTimeout: `${LIMIT_MS}ms` } })
 const judges = await judgesFor(config)
 const waitsMs: number[] = []
+/** An hour passes between questions, so that one failure doesn't keep the model from the rows after it. */
+const clock = { ...systemClock, elapsed: (): number => systemClock.elapsed() + waitsMs.length * 3_600_000 }
 
 const findingOf = (judgement: Judgement<string>): string =>
   typeof judgement === 'string' ? judgement : judgement.finding
@@ -34,7 +36,7 @@ async function compare<Row>(
     if (local instanceof Provisional) {
       const startMs = performance.now()
       const signal = new AbortController().signal
-      backed = await local.review({ clock: systemClock, limitMs: LIMIT_MS, signal, isReplying: false })
+      backed = await local.review({ clock, limitMs: LIMIT_MS, signal, isReplying: false })
       waitsMs.push(performance.now() - startMs)
       counts.asked++
       if (typeof backed !== 'string' && !backed.basis.startsWith('the model says')) counts.unanswered++
