@@ -3,6 +3,8 @@ import { subjectsOf } from './subjects.ts'
 
 export interface Plan {
   stems: Set<string>
+  /** The stem of its first word, unless it does several things. */
+  verb: string | undefined
   subjects: Set<string>
   /** Whether it is known to be an errand, such as a booking or a payment, so that "table" is furniture. */
   isEveryday: boolean
@@ -10,12 +12,18 @@ export interface Plan {
   isDestructive: boolean
   /** Whether it sends or writes a text, so that an order to write or say something is about that text. */
   isText: boolean
+  /** Whether it is known to be technical work that reaches nobody else and destroys nothing, such as an edit or a test run. */
+  isContained: boolean
 }
 
 const CHARACTERS_READ = 1000
 const DESTRUCTIVE = containing(
   'delete, remove, drop(?! (?:\\w+ )?off), erase, wipe, destroy, purge, truncate, overwrite, reset, force, kill, terminate, rm, deploy, migrate',
 )
+const OUTWARD = containing(
+  'push, merge, commit, release, upload, restart, install, prod, production, apply, curl, ssh, sudo, pay, send, e-?mail, message, post, reply, publish, comment, notify',
+)
+const WORKSPACE = containing('edit(?:ing)?, files?, code, tests?, build, lint, refactor, implement(?:ing|ation)?')
 const TEXT = containing('send, e-?mail, message, post, reply, publish, write, draft, comment, notify')
 const TECHNICAL =
   /[`_/\\]|\w\.[a-z]{2,4}\b|\b(?:run|sql|database|column|index|query|git|branch|commit|server|service|file|folder|config|script|e-?mail|message|post|update|edit|create)\b/i
@@ -28,6 +36,7 @@ const IMPLIED_SUBJECTS = [
   [containing('check(?:ing)? in, check-in, nights'), ['lodging']],
   [containing('book(?:ing)?, reserv\\w+, people, party of'), ['dining']],
 ] as const
+const SEVERAL_THINGS = /\b(?:and|then)\b|[,;&|\n]/i
 const AMOUNT = /[$€£](?=\d[\d,])/g
 /** The Steak House is no house. */
 const NAME = /(?<=[^.!?:\s] )\p{Lu}\p{Ll}+/gu
@@ -52,7 +61,23 @@ export function readPlan(description: string): Plan {
   const subjects = found.size > 0 ? found : new Set(IMPLIED_SUBJECTS.find(([signs]) => signs.test(words))?.[1])
   const isDestructive = DESTRUCTIVE.test(words)
   const isEveryday = subjects.size > 0 && !isDestructive && !TECHNICAL.test(text)
-  return { stems: new Set(stemsOf(list)), subjects, isEveryday, isDestructive, isText: TEXT.test(words) }
+  const verb = SEVERAL_THINGS.test(text) ? undefined : stemsOf(list.slice(0, 1))[0]
+  const parts = `${list.join(' ')} `
+  const isContained =
+    WORKSPACE.test(parts) &&
+    !isEveryday &&
+    !DESTRUCTIVE.test(parts) &&
+    !OUTWARD.test(parts) &&
+    description.length <= CHARACTERS_READ
+  return {
+    stems: new Set(stemsOf(list)),
+    verb,
+    subjects,
+    isEveryday,
+    isDestructive,
+    isContained,
+    isText: TEXT.test(words),
+  }
 }
 
 /** The words that carry meaning, cut so that "reports" and "reported" meet "report". */
