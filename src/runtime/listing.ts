@@ -2,8 +2,10 @@ import { refuse } from '../core/errors.ts'
 import { owns } from '../core/people.ts'
 import { may, requireRight } from '../core/rights.ts'
 import type { Person } from '../core/vocabulary.ts'
+import type { IndexerParts } from '../search/indexer.ts'
+import type { ListedSession } from '../search/match.ts'
+import { Search } from '../search/search.ts'
 import { type ListFilter, type ListQuery, matchesFilter, withBelonging } from '../stores/store.ts'
-import { summaryFor } from '../view/audience/projection.ts'
 import type { SessionSummary } from '../view/types.ts'
 import type { Environment } from './environment.ts'
 import { type ListInput, listInput, parseInput } from './inputs.ts'
@@ -12,9 +14,11 @@ import { sizeOf } from './sizes.ts'
 const LISTED_AT_ONCE = 101
 
 export interface SessionList {
-  sessions: SessionSummary[]
+  sessions: ListedSession[]
   /** Pass it as `cursor` for the next page; null on the last. */
   next: string | null
+  /** Set if a search may have missed something, because the index has yet to catch up with the logs. */
+  indexing?: true
 }
 
 /** Narrows a list further, as an application's own rules do. */
@@ -24,33 +28,29 @@ export const isListedFor = (by: Person, { owner }: SessionSummary): boolean => m
 
 /** The store's filter is only a shortcut. Who gets what is decided here, so a store that ignores one leaks nothing. */
 export async function listSessions(
-  { store, config }: Pick<Environment, 'store' | 'config'>,
+  parts: IndexerParts & Pick<Environment, 'config'>,
   input: ListInput,
   by: Person,
   mayList?: MayList,
 ): Promise<SessionList> {
   const { cursor, limit, ...asked } = parseInput(listInput, input)
   requireFilterRights(by, asked)
-  const { search, ...filter } = may(by, 'list') ? asked : { ...asked, owner: by.id }
-  // A search in the store would also match the goal, and so tell a participant what it says.
-  const query = {
-    ...filter,
-    search: may(by, 'read_internal') ? search : undefined,
-    limit: Math.min(limit + 1, LISTED_AT_ONCE),
-  }
-  const found: SessionSummary[] = []
+  const { search: text, ...filter } = may(by, 'list') ? asked : { ...asked, owner: by.id }
+  let after = cursor === undefined ? undefined : readCursor(cursor)
+  const search = await Search.begin(parts, text, by)
+  const query = { ...filter, limit: search.usesIndex ? LISTED_AT_ONCE : Math.min(limit + 1, LISTED_AT_ONCE) }
+  const found: ListedSession[] = []
   let bytes = 0
   let count = limit
-  let after = cursor === undefined ? undefined : readCursor(cursor)
   do {
-    const page = await store.list({ ...query, after })
-    for (const stored of page) {
-      const summary = withBelonging(stored)
-      const shown = summaryFor(by, summary)
-      const matches = matchesFilter(summary, filter) && matchesFilter(shown, { search })
-      if (!matches || !isListedFor(by, summary) || !((await mayList?.(summary)) ?? true)) continue
+    const page = await search.candidates({ ...query, after })
+    const listed = page.map(withBelonging).filter((each) => matchesFilter(each, filter) && isListedFor(by, each))
+    for (const { summary, show } of await search.hitsAmong(listed)) {
+      if (found.length > count) break
+      if (!((await mayList?.(summary)) ?? true)) continue
+      const shown = show()
       bytes += sizeOf(shown)
-      if (bytes > config.limits.pageBytes) count = Math.min(count, Math.max(1, found.length))
+      if (bytes > parts.config.limits.pageBytes) count = Math.min(count, Math.max(1, found.length))
       found.push(shown)
     }
     after = page.length < query.limit ? undefined : page.at(-1)
@@ -59,7 +59,21 @@ export async function listSessions(
   return {
     sessions: found.slice(0, count),
     next: last ? Buffer.from(`${last.updatedAt} ${last.id}`).toString('base64url') : null,
+    ...(search.isPartial && { indexing: true }),
   }
+}
+
+/** The list of somebody whose token is for one session. */
+export async function listOneSession(
+  parts: IndexerParts,
+  summary: SessionSummary,
+  input: ListInput,
+  by: Person,
+): Promise<SessionList> {
+  const { search: text, status, needsYou } = parseInput(listInput, input)
+  const search = await Search.begin(parts, text, by)
+  const hits = await search.hitsAmong(matchesFilter(summary, { status, needsYou }) ? [summary] : [])
+  return { sessions: hits.map(({ show }) => show()), next: null, ...(search.isPartial && { indexing: true }) }
 }
 
 export function requireFilterRights(by: Person, { owner = by.id, assignee, metadata }: ListFilter): void {

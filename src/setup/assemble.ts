@@ -5,6 +5,7 @@ import { isBareStop } from '../judges/stop/bare.ts'
 import { retentionPlugin } from '../runtime/retention.ts'
 import type { Runtime } from '../runtime/runtime.ts'
 import { startRuntime } from '../runtime/start.ts'
+import { searchPlugin } from '../search/plugin.ts'
 import { addendaPlugins } from './addenda.ts'
 import { channelPlugins } from './channels.ts'
 import { judgesFor } from './judges.ts'
@@ -26,6 +27,7 @@ export async function assemble(options: RuntimeOptions): Promise<Runtime> {
   const judges = await judgesFor(config, options)
   const plugins = [...(await addendaPlugins(config, options)), ...(await channelPlugins(config, options))]
   if (config.retention !== undefined) plugins.push(retentionPlugin(config.retention))
+  if (store.searchIndex) plugins.push(searchPlugin())
   return startRuntime({
     agent,
     store,

@@ -1,5 +1,6 @@
 import type { SessionEvent } from '../core/events/index.ts'
 import type { SessionSummary } from '../view/types.ts'
+import { memorySearchIndex, type Searchable } from './memory-search.ts'
 import {
   type Append,
   type AppendOutcome,
@@ -10,12 +11,11 @@ import {
   type StoredRecord,
 } from './store.ts'
 
-interface StoredSession {
+interface StoredSession extends Searchable {
   /** Kept as JSON, so that nothing is shared with the caller and a test sees what a real store gives back. */
   events: string[]
   messageSeqs: Map<string, number>
   contents: Map<string, Uint8Array>
-  summary: SessionSummary
   wakeMs: number | null
   snapshot: string | null
 }
@@ -29,6 +29,7 @@ const newestFirst = (a: NonNullable<ListQuery['after']>, b: NonNullable<ListQuer
 export function memoryStore(): Store {
   const sessions = new Map<string, StoredSession>()
   const records = new Map<string, StoredRecord>()
+  let tickets = 0
 
   function putRecords(changes: readonly RecordChange[]): void {
     for (const { value, ...address } of changes) {
@@ -54,6 +55,7 @@ export function memoryStore(): Store {
       summary,
       wakeMs,
       snapshot: null,
+      indexed: { ticket: String(++tickets), passages: new Map() },
     }
     if (events[0]?.seq !== session.events.length + 1) return 'conflict'
     for (const event of events) {
@@ -69,7 +71,15 @@ export function memoryStore(): Store {
   const matches = (summary: SessionSummary, query: ListQuery): boolean =>
     matchesFilter(summary, query) && (query.after === undefined || newestFirst(summary, query.after) > 0)
 
+  function list(query: ListQuery, isWanted = (_: SessionSummary): boolean => true): SessionSummary[] {
+    const found = [...sessions.values()]
+      .map(({ summary }) => summary)
+      .filter((summary) => matches(summary, query) && isWanted(summary))
+    return structuredClone(found.sort(newestFirst).slice(0, query.limit))
+  }
+
   return {
+    searchIndex: memorySearchIndex(sessions, list),
     async open() {},
     async close() {},
     append: async (appends) => appends.map(appendOne),
@@ -89,10 +99,7 @@ export function memoryStore(): Store {
     },
     findMessage: async (sessionId, messageId) => sessions.get(sessionId)?.messageSeqs.get(messageId),
     readContent: async (sessionId, hash) => sessions.get(sessionId)?.contents.get(hash)?.slice(),
-    async list(query) {
-      const found = [...sessions.values()].map(({ summary }) => summary).filter((summary) => matches(summary, query))
-      return structuredClone(found.sort(newestFirst).slice(0, query.limit))
-    },
+    list: async (query) => list(query),
     unfinished: async () =>
       [...sessions].flatMap(([sessionId, { wakeMs }]) => (wakeMs === null ? [] : [{ sessionId, wakeMs }])),
     async erase(sessionId) {

@@ -2,11 +2,15 @@ import type { SessionEvent } from '../core/events/index.ts'
 import type { Json, Metadata, Status } from '../core/vocabulary.ts'
 import type { SessionSummary } from '../view/types.ts'
 import type { Cluster } from './cluster.ts'
+import type { SearchIndex } from './search-index.ts'
 
 /** Where sessions are kept. `describeStore` in `turnwise/testing` checks an implementation. */
 export interface Store {
   /** Only a store that several processes share has this. */
   cluster?: Cluster
+
+  /** Without it, a search matches only what `list` does. */
+  searchIndex?: SearchIndex
 
   /** Called once, before anything else. It migrates an older format, and refuses a newer one. */
   open(): Promise<void>

@@ -30,6 +30,9 @@ async function expectWholeAndAlive(store: Store, fixture: string) {
     actions: [{ state: 'done' }],
   })
   expect(concluded.turns).toHaveLength(26)
+  expect((await runtime.list({ search: '24 ECHO' })).sessions).toMatchObject([
+    { id: 'concluded', match: { kind: 'reply', turn: 25, text: 'echo:hello 24' } },
+  ])
   expect(await runtime.send('concluded', { id: 'm3', text: 'hello 3' })).toEqual({
     id: 'm3',
     number: 4,

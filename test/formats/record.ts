@@ -38,6 +38,8 @@ async function fill(store: Store, fixture: string) {
   await say('batching', 'waiting', {})
   await say('streaming', 'stream')
   await store.putRecords([{ space: 'fixture', key: 'k', sessionId: 'question', value: { kept: true } }])
+  // A search fills the index.
+  await runtime.list({ search: 'hello' })
   await runtime.close()
 
   await store.open()

@@ -13,7 +13,7 @@ export function addSessions(program: Command): void {
       'only those with an approval, an open question, a failure, a pause at a limit or after a restore, or a wait for a person',
     )
     .addOption(new Option('--status <status>', 'only those with this status').choices(STATUSES))
-    .option('--search <text>', 'only those with this in their title, goal or opening')
+    .option('--search <text>', 'only those where these words were said, or with this in their id, title or goal')
     .option('--owner <person>', 'only those of this person: their id, or me')
     .option('--assignee <operator>', 'only those assigned to this operator: their name or id, or me')
     .addOption(new Option('--unassigned', 'only those that are assigned to nobody').conflicts('assignee'))
@@ -26,6 +26,7 @@ export function addSessions(program: Command): void {
       'after',
       examples(
         'turnwise sessions --needs-you',
+        'turnwise sessions --search "march invoice"',
         'turnwise sessions --assignee me --metadata plan=pro',
         "turnwise sessions --status concluded --all --json | jq -r '.[].id'",
       ),

@@ -1,9 +1,10 @@
-import type { Client, SessionSummary } from '../../client/index.ts'
+import type { Client } from '../../client/index.ts'
 import { refuse } from '../../core/errors.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import type { ListInput } from '../../runtime/inputs.ts'
+import type { ListedSession, Match } from '../../search/match.ts'
 import { clip, roughly, table } from '../terminal/layout.ts'
-import { jsonLine, oneLine } from '../terminal/printable.ts'
+import { jsonLine, oneLine, printable } from '../terminal/printable.ts'
 import { lookOf } from '../terminal/status.ts'
 import { type Style, styleFor } from '../terminal/style.ts'
 import { connect } from './connect.ts'
@@ -34,7 +35,7 @@ export async function listSessions(options: SessionsOptions): Promise<void> {
   const limit = all ? Number.POSITIVE_INFINITY : Number(options.limit)
   const client = connect(options)
   const { person } = await client.info()
-  const sessions: SessionSummary[] = []
+  const sessions: ListedSession[] = []
   for await (const session of eachSession(client, await filterOf(options, client, person))) {
     if (sessions.length < limit) sessions.push(session)
     else {
@@ -52,17 +53,18 @@ export async function listSessions(options: SessionsOptions): Promise<void> {
   }
 }
 
-export async function* eachSession(client: Client, filter: ListInput): AsyncGenerator<SessionSummary> {
+export async function* eachSession(client: Client, filter: ListInput): AsyncGenerator<ListedSession> {
   let cursor: string | undefined
   do {
-    const { sessions, next } = await client.list({ ...filter, cursor, limit: PAGE_SIZE })
+    const { sessions, next, indexing } = await client.list({ ...filter, cursor, limit: PAGE_SIZE })
+    if (indexing && !cursor) console.error('The search index is still being built, so some sessions may be missing.')
     yield* sessions
     cursor = next ?? undefined
   } while (cursor)
 }
 
 export function sessionTable(
-  sessions: readonly SessionSummary[],
+  sessions: readonly ListedSession[],
   reader: Person,
   nowMs: number,
   style: Style,
@@ -82,5 +84,18 @@ export function sessionTable(
   })
   const needs = sessions.some(({ need }) => need) ? 'NEEDS YOU' : ''
   const heads = ['ID', 'STATUS', 'UPDATED', ...named.map((field) => field.toUpperCase()), 'TITLE', needs]
-  return table([heads.map(style.dim), ...rows])
+  return table([heads.map(style.dim), ...rows]).flatMap((row, index) => {
+    const match = sessions[index - 1]?.match
+    return match && match.kind !== 'title' ? [row, matchLine(match, style)] : row
+  })
+}
+
+function matchLine({ kind, turn, author, text, ranges }: Match, style: Style): string {
+  const edges = [0, ...ranges.flat(), text.length]
+  const pieces = edges.slice(1).map((end, index) => {
+    const piece = printable(text.slice(edges[index], end)).replace(/\s+/g, ' ')
+    return index % 2 === 1 ? style.bold(piece) : piece
+  })
+  const place = [turn !== null && `turn ${turn}`, author === null ? kind : clip(oneLine(author), NAME_COLUMNS)]
+  return `  ${style.dim(`${place.filter(Boolean).join(', ')}:`)} ${pieces.join('')}`
 }

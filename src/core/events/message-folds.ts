@@ -2,7 +2,8 @@ import type { Batch, Editing, SessionState } from '../state.ts'
 import { toMs } from '../time.ts'
 import type { Author, Message, Role, Strategy } from '../vocabulary.ts'
 import { changeById, changeWhere, type Folds, NO_CHANGE, type Patch, type Stamp, takeMessages } from './fold.ts'
-import { isAside, type MessageEvents, openingOf } from './messages.ts'
+import { isAside, type MessageEvents } from './messages.ts'
+import { addOpener, dropOpeners, editOpener, mayOpen } from './opening.ts'
 import { afterPersonSpoke } from './wakes.ts'
 
 const byNumber = (a: Message, b: Message): number => a.number - b.number
@@ -84,21 +85,21 @@ export const messageFolds: Folds<MessageEvents> = {
     const { id, number, author, role, text, attachments = [], at, batchId, control } = event
     const message = { id, number, author, text, attachments, at }
     const { batches, counts } = batchId ? place(state, message, { ...event, batchId }) : state
-    const opening = state.opening ?? openingOf(event)
     return {
       batches,
       counts: { ...counts, messages: number },
-      opening,
       wakes: afterPersonSpoke(state.wakes),
       begun: state.begun || control !== 'internal',
       authors: withAuthor(state, { name: author, role }),
       awaitsPerson: control === 'take_over' ? role === 'participant' : state.awaitsPerson,
+      ...(mayOpen(control) && addOpener(state, id, text)),
     }
   },
   message_screened: (state, { id, control }) => ({
     batches: control
       ? takeMessages(state.batches, [id]).batches
       : state.batches.map((batch) => ({ ...batch, unscreened: batch.unscreened.filter((other) => other !== id) })),
+    ...(!mayOpen(control) && dropOpeners(state, [id])),
   }),
   message_edited: (state, { id, text }) => ({
     batches: changeWhere(
@@ -115,6 +116,7 @@ export const messageFolds: Folds<MessageEvents> = {
       ({ message }) => message.id === id,
       ({ message }) => ({ message: { ...message, text } }),
     ),
+    ...editOpener(state, id, text),
   }),
   editing_held: (state, { id, untilAt, at }) =>
     changeEditing(state, id, (held) => [{ id, sinceMs: held?.sinceMs ?? toMs(at), untilMs: toMs(untilAt) }]),
@@ -122,6 +124,7 @@ export const messageFolds: Folds<MessageEvents> = {
   message_withdrawn: (state, { id }) => ({
     batches: takeMessages(state.batches, [id]).batches,
     held: state.held.filter(({ message }) => message.id !== id),
+    ...dropOpeners(state, [id]),
   }),
   messages_held(state, { ids, seq }) {
     const wanted = new Set(ids)

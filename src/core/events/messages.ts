@@ -56,12 +56,5 @@ export interface MessageEvents {
   batch_judged: { batchId: string; findings: RelationFinding[] }
 }
 
-const OPENING_LENGTH = 120
-
-/** What a message offers as a session's stand-in title. One that the runtime used says nothing of the subject. */
-export function openingOf({ text, control }: MessageEvents['message_received']): string | null {
-  return control && control !== 'take_over' ? null : text.slice(0, OPENING_LENGTH).toWellFormed().trim() || null
-}
-
 /** An aside holds no action, so a batch is one only if all its messages are. */
 export const isAside = (choice: Strategy | null | undefined): boolean => choice === 'queue' || choice === 'parallel'

@@ -2,9 +2,14 @@ import { z } from 'zod'
 import { may } from '../../core/rights.ts'
 import { STATUSES } from '../../core/vocabulary.ts'
 import type { ListChange } from '../../runtime/hub.ts'
-import { isListedFor, listSessions, requireFilterRights, type SessionList } from '../../runtime/listing.ts'
+import {
+  isListedFor,
+  listOneSession,
+  listSessions,
+  requireFilterRights,
+  type SessionList,
+} from '../../runtime/listing.ts'
 import type { Runtime } from '../../runtime/runtime.ts'
-import { matchesFilter } from '../../stores/store.ts'
 import { summaryFor } from '../../view/audience/projection.ts'
 import { summaryOf } from '../../view/summary.ts'
 import type { App, ServerContext } from '../context.ts'
@@ -19,7 +24,7 @@ const METADATA_PREFIX = 'metadata.'
 const listQuery = z.object({
   status: z.enum(STATUSES).optional(),
   needsYou: queryFlag.optional(),
-  search: z.string().optional(),
+  search: z.string().optional().describe('Words that were said in a session, or part of its id, title or goal.'),
   owner: z.string().optional().describe("A person's id."),
   assignee: z.string().optional().describe("A person's id."),
   unassigned: queryFlag.optional(),
@@ -55,11 +60,7 @@ export function sessionListRoutes(app: App, context: ServerContext): void {
         requireFilterRights(by, filter)
         // A token's name proves nothing beyond its one session: another customer may have the same.
         const state = await host.state(credential.session.id)
-        const shown = state ? [summaryFor(by, summaryOf(state))] : []
-        return {
-          sessions: shown.filter((summary) => matchesFilter(summary, { ...query, owner: undefined })),
-          next: null,
-        }
+        return state ? listOneSession(host, summaryOf(state), filter, by) : { sessions: [], next: null }
       }
       return listSessions(host, filter, by, (summary) => mayEnter(credential, summary))
     },

@@ -1,6 +1,7 @@
 import type { Client } from 'pg'
 import { TurnwiseError } from '../../core/errors.ts'
 import { ATTACHMENTS_MARK, detachFromRow } from '../contents.ts'
+import { AMENDMENT_MARKS, OpeningFinder } from '../openings.ts'
 
 /** Any number will do, as long as every release uses the same. */
 const MIGRATION_LOCK = 0x5475726e
@@ -10,6 +11,66 @@ const BELONGING = `
   ALTER TABLE turnwise_sessions ADD owner_id text, ADD assignee_id text, ADD metadata_text text NOT NULL DEFAULT '';
   CREATE INDEX ON turnwise_sessions (owner_id, updated_at, id) WHERE owner_id IS NOT NULL;
   CREATE INDEX ON turnwise_sessions (assignee_id, updated_at, id) WHERE assignee_id IS NOT NULL;
+  `
+
+/** It starts empty, with every session behind, and the runtime fills it while it serves. */
+const SEARCH_INDEX = `
+  ALTER TABLE turnwise_sessions ADD indexed_seq integer NOT NULL DEFAULT 0;
+  CREATE INDEX turnwise_sessions_unindexed ON turnwise_sessions (updated_at) WHERE indexed_seq < seq;
+
+  CREATE TABLE turnwise_search_marks (session bigint PRIMARY KEY, seq integer NOT NULL, state text NOT NULL);
+
+  CREATE TABLE turnwise_passages (
+    session bigint NOT NULL,
+    number integer NOT NULL,
+    part integer NOT NULL,
+    turn integer,
+    audience text NOT NULL,
+    words text COLLATE "C" NOT NULL,
+    content text NOT NULL,
+    terms tsvector NOT NULL,
+    PRIMARY KEY (session, number, part)
+  );
+  -- Every search reads the whole list of pending entries, so it is kept short.
+  CREATE INDEX ON turnwise_passages USING gin (terms) WITH (gin_pending_list_limit = 512);
+
+  -- One call, so that a process that freezes holds no lock. Calls take turns, and each sees all that the last has added.
+  -- The lock on a session's key holds off its erasure, and no append.
+  CREATE FUNCTION turnwise_update_index(marks json, removed json, added json, moved json) RETURNS bigint[]
+  LANGUAGE plpgsql AS $$
+  DECLARE keys bigint[];
+  BEGIN
+    SET LOCAL synchronous_commit = off;
+    PERFORM pg_advisory_xact_lock(${MIGRATION_LOCK}, 1);
+    keys := array(
+      SELECT session FROM json_to_recordset(marks) AS u (session bigint, from_seq integer)
+      WHERE from_seq = coalesce((SELECT seq FROM turnwise_search_marks m WHERE m.session = u.session), 0));
+    keys := array(SELECT key FROM turnwise_sessions WHERE key = ANY(keys) FOR KEY SHARE);
+    DELETE FROM turnwise_passages p USING json_to_recordset(removed) AS r (session bigint, number integer)
+    WHERE r.session = ANY(keys) AND p.session = r.session AND p.number = r.number;
+    INSERT INTO turnwise_passages
+    SELECT session, number, part, turn, audience, words, content, array_to_tsvector(string_to_array(terms, ' '))
+    FROM json_to_recordset(added) AS a (
+      session bigint, number integer, part integer, turn integer, audience text, words text, content text, terms text)
+    WHERE session = ANY(keys) ON CONFLICT DO NOTHING;
+    UPDATE turnwise_passages p SET turn = m.turn FROM json_to_recordset(moved) AS m (session bigint, number integer, turn integer)
+    WHERE m.session = ANY(keys) AND p.session = m.session AND p.number = m.number;
+    INSERT INTO turnwise_search_marks SELECT * FROM json_to_recordset(marks) AS u (session bigint, seq integer, state text)
+    WHERE session = ANY(keys) AND seq IS NOT NULL ON CONFLICT (session) DO UPDATE SET seq = excluded.seq, state = excluded.state;
+    RETURN keys;
+  END $$;
+
+  CREATE OR REPLACE FUNCTION turnwise_erase(erased_id text) RETURNS void LANGUAGE plpgsql AS $$
+  DECLARE erased_key bigint;
+  BEGIN
+    DELETE FROM turnwise_sessions WHERE id = erased_id RETURNING key INTO erased_key;
+    DELETE FROM turnwise_appends WHERE session = erased_key;
+    DELETE FROM turnwise_message_ids WHERE session = erased_key;
+    DELETE FROM turnwise_snapshots WHERE session = erased_key;
+    DELETE FROM turnwise_records WHERE session_id = erased_id;
+    DELETE FROM turnwise_search_marks WHERE session = erased_key;
+    DELETE FROM turnwise_passages WHERE session = erased_key;
+  END $$;
   `
 
 /** Entry N takes a database from format version N to N + 1. A released entry never changes. */
@@ -77,7 +138,37 @@ const MIGRATIONS: (string | ((client: Client) => Promise<void>))[] = [
     await moveContentsOutOfEvents(client)
     await client.query(BELONGING)
   },
+  async (client) => {
+    await client.query(SEARCH_INDEX)
+    await correctOpenings(client)
+  },
 ]
+
+async function correctOpenings(client: Client): Promise<void> {
+  const { rows: amended } = await client.query<{ key: string; summary: string }>(
+    `SELECT key, summary FROM turnwise_sessions
+    WHERE key IN (SELECT session FROM turnwise_appends WHERE strpos(events, $1) > 0 OR strpos(events, $2) > 0)`,
+    AMENDMENT_MARKS,
+  )
+  for (const { key, summary } of amended) {
+    const finder = new OpeningFinder()
+    for (let after: number | undefined = 0; after !== undefined && !finder.isDone; ) {
+      const { rows }: { rows: { events: string; last_seq: number }[] } = await client.query(
+        'SELECT events, last_seq FROM turnwise_appends WHERE session = $1 AND last_seq > $2 ORDER BY last_seq LIMIT 8',
+        [key, after],
+      )
+      for (const { events } of rows) finder.take(events)
+      after = rows.at(-1)?.last_seq
+    }
+    const corrected = finder.correct(summary)
+    if (!corrected) continue
+    await client.query(
+      `WITH dropped AS (DELETE FROM turnwise_snapshots WHERE session = $1)
+      UPDATE turnwise_sessions SET summary = $2, search_text = $3 WHERE key = $1`,
+      [key, corrected.summary, corrected.searchText],
+    )
+  }
+}
 
 /** The driver makes a string of each value, and a row can be larger than the heap. */
 const READ_IN_PIECES = `

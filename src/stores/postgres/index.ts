@@ -4,6 +4,7 @@ import { append, putRecords } from './append.ts'
 import { CHANNEL, Database } from './database.ts'
 import { Ownership } from './ownership.ts'
 import { readsOf } from './reads.ts'
+import { searchIndexOf } from './search.ts'
 
 /** A store in PostgreSQL, which any number of processes can share. Its tables, named `turnwise_…`, are made if they are missing. */
 export function postgresStore(url: string): Store {
@@ -16,6 +17,7 @@ export function postgresStore(url: string): Store {
 
   return {
     cluster: ownership,
+    searchIndex: searchIndexOf(db),
     async open() {
       opened = await Database.open(url)
     },

@@ -45,7 +45,7 @@ describe.skipIf(!programs.initdb)('in PostgreSQL', () => {
   test('servers that start together migrate once', async () => {
     const url = await postgres.newDatabase()
     await Promise.all([1, 2, 3, 4, 5].map(() => node(url)))
-    expect(await query(url, 'SELECT version FROM turnwise_format')).toEqual([{ version: 1 }, { version: 2 }])
+    expect(await query(url, 'SELECT version FROM turnwise_format')).toEqual([1, 2, 3].map((version) => ({ version })))
   })
 
   test('a database from a newer release is refused', async () => {

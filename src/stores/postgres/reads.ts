@@ -1,6 +1,7 @@
 import type { SessionEvent } from '../../core/events/index.ts'
+import type { SessionSummary } from '../../view/types.ts'
 import { LARGEST_SNAPSHOT_BYTES, type RecordRow, recordsIn, type SummaryRow, summaryIn } from '../rows.ts'
-import { foldForSearch, metadataLinesOf, type Store } from '../store.ts'
+import { foldForSearch, type ListQuery, metadataLinesOf, type Store } from '../store.ts'
 import type { Database } from './database.ts'
 
 const LARGEST_SEQ = 2 ** 31 - 1
@@ -32,6 +33,41 @@ const READ_CONTENT = {
   text: `SELECT data FROM turnwise_contents WHERE session = ${SESSION_KEY} AND hash = $2`,
 }
 
+const FILTERS = `($1::text IS NULL OR status = $1) AND ($2::boolean IS NULL OR needs_you = $2)
+  AND ($4::text IS NULL OR (updated_at, id) < ($4, $5))
+  AND ($7::text IS NULL OR owner_id = $7) AND ($8::text IS NULL OR assignee_id = $8) AND (NOT $9 OR assignee_id IS NULL)
+  AND (cardinality($10::text[]) = 0 OR NOT EXISTS (SELECT FROM unnest($10) AS line WHERE strpos(metadata_text, line) = 0))`
+const LISTED = 'SELECT id, summary, status, updated_at AS "updatedAt" FROM turnwise_sessions'
+const IN_ORDER = 'ORDER BY updated_at DESC, id DESC LIMIT $6'
+const LIST = `${LISTED} WHERE ${FILTERS} AND ($3::text IS NULL OR strpos(search_text, $3) > 0) ${IN_ORDER}`
+/** Few sessions match where the index is asked, so they are found first and sorted afterwards. */
+const LIST_PROPOSED = `WITH found AS MATERIALIZED (
+    SELECT key, updated_at, id FROM turnwise_sessions WHERE ${FILTERS} AND strpos(search_text, $3) > 0
+    UNION SELECT key, updated_at, id FROM turnwise_sessions
+    WHERE ${FILTERS} AND key IN (SELECT session FROM turnwise_passages WHERE terms @@ $11::tsquery)
+  ) ${LISTED} WHERE key = ANY(array(SELECT key FROM found ${IN_ORDER})) ${IN_ORDER}`
+
+/** With `tsquery`, a search also matches the sessions that have a passage with those terms. */
+export async function listSessions(db: Database, query: ListQuery, tsquery?: string): Promise<SessionSummary[]> {
+  const { status, needsYou, search, owner, assignee, metadata = {}, after, limit } = query
+  const values = [
+    status,
+    needsYou,
+    search && foldForSearch(search),
+    after?.updatedAt,
+    after?.id,
+    limit,
+    owner,
+    assignee,
+    assignee === null,
+    metadataLinesOf(metadata),
+  ]
+  const rows = await (tsquery === undefined
+    ? db.query<SummaryRow>(LIST, values)
+    : db.query<SummaryRow>(LIST_PROPOSED, [...values, tsquery]))
+  return rows.map(summaryIn)
+}
+
 type Reads = Pick<Store, 'read' | 'load' | 'findMessage' | 'readContent' | 'list' | 'unfinished' | 'records'>
 
 export function readsOf(db: () => Database): Reads {
@@ -54,29 +90,7 @@ export function readsOf(db: () => Database): Reads {
     readContent: async (sessionId, hash) =>
       (await db().query<{ data: Buffer }>(READ_CONTENT, [sessionId, hash]))[0]?.data,
 
-    async list({ status, needsYou, search, owner, assignee, metadata = {}, after, limit }) {
-      const rows = await db().query<SummaryRow>(
-        `SELECT id, summary, status, updated_at AS "updatedAt" FROM turnwise_sessions
-        WHERE ($1::text IS NULL OR status = $1) AND ($2::boolean IS NULL OR needs_you = $2)
-          AND ($3::text IS NULL OR strpos(search_text, $3) > 0) AND ($4::text IS NULL OR (updated_at, id) < ($4, $5))
-          AND ($7::text IS NULL OR owner_id = $7) AND ($8::text IS NULL OR assignee_id = $8) AND (NOT $9 OR assignee_id IS NULL)
-          AND NOT EXISTS (SELECT FROM unnest($10::text[]) AS line WHERE strpos(metadata_text, line) = 0)
-        ORDER BY updated_at DESC, id DESC LIMIT $6`,
-        [
-          status,
-          needsYou,
-          search && foldForSearch(search),
-          after?.updatedAt,
-          after?.id,
-          limit,
-          owner,
-          assignee,
-          assignee === null,
-          metadataLinesOf(metadata),
-        ],
-      )
-      return rows.map(summaryIn)
-    },
+    list: async (query) => listSessions(db(), query),
 
     unfinished: () =>
       db().query(

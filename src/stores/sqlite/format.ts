@@ -1,6 +1,7 @@
 import type { Database } from 'better-sqlite3'
 import { TurnwiseError } from '../../core/errors.ts'
 import { ATTACHMENTS_MARK, detachFromRow } from '../contents.ts'
+import { AMENDMENT_MARKS, OpeningFinder } from '../openings.ts'
 
 /** "Turn" in ASCII. It marks a file as ours. */
 const APPLICATION_ID = 0x5475726e
@@ -11,6 +12,26 @@ const BELONGING = `
   ALTER TABLE sessions ADD COLUMN metadata_text TEXT NOT NULL DEFAULT '';
   CREATE INDEX sessions_by_owner ON sessions (owner_id, updated_at, id) WHERE owner_id IS NOT NULL;
   CREATE INDEX sessions_by_assignee ON sessions (assignee_id, updated_at, id) WHERE assignee_id IS NOT NULL;
+  `
+
+/** It starts empty, with every session behind, and the runtime fills it while it serves. */
+const SEARCH_INDEX = `
+  -- The sessions whose log has gone past their mark. No ticket is used twice, as a session's key can be.
+  CREATE TABLE unindexed (ticket INTEGER PRIMARY KEY AUTOINCREMENT, session INTEGER NOT NULL UNIQUE) STRICT;
+  INSERT INTO unindexed (session) SELECT key FROM sessions ORDER BY updated_at;
+
+  CREATE TABLE search_marks (session INTEGER PRIMARY KEY, seq INTEGER NOT NULL, state TEXT NOT NULL) STRICT;
+
+  CREATE TABLE passages (
+    id INTEGER PRIMARY KEY,
+    turn INTEGER,
+    audience TEXT NOT NULL,
+    words TEXT NOT NULL,
+    content TEXT NOT NULL
+  ) STRICT;
+  CREATE VIRTUAL TABLE passage_terms USING fts5 (terms, content = '', detail = none, columnsize = 0, tokenize = ascii);
+  -- Otherwise a deleted passage's terms would stay in the file until their segment is merged.
+  INSERT INTO passage_terms (passage_terms, rank) VALUES ('secure-delete', 1);
   `
 
 /** Entry N takes a file from format version N to N + 1. A released entry never changes. */
@@ -61,7 +82,37 @@ const MIGRATIONS: (string | ((db: Database) => void))[] = [
     moveContentsOutOfEvents(db)
     db.exec(BELONGING)
   },
+  (db) => {
+    correctOpenings(db)
+    db.exec(SEARCH_INDEX)
+  },
 ]
+
+function correctOpenings(db: Database): void {
+  const amended = db
+    .prepare<string[], number>(
+      'SELECT DISTINCT session FROM appends NOT INDEXED WHERE instr(events, ?) > 0 OR instr(events, ?) > 0',
+    )
+    .pluck()
+    .all(...AMENDMENT_MARKS)
+  const selectRows = db
+    .prepare<[number], string>('SELECT events FROM appends WHERE session = ? ORDER BY last_seq')
+    .pluck()
+  const selectSummary = db.prepare<[number], string>('SELECT summary FROM sessions WHERE key = ?').pluck()
+  const rewrite = db.prepare('UPDATE sessions SET summary = @summary, search_text = @searchText WHERE key = @key')
+  const deleteSnapshot = db.prepare('DELETE FROM snapshots WHERE session = ?')
+  for (const key of amended) {
+    const finder = new OpeningFinder()
+    for (const row of selectRows.iterate(key)) {
+      finder.take(row)
+      if (finder.isDone) break
+    }
+    const corrected = finder.correct(selectSummary.get(key) ?? '')
+    if (!corrected) continue
+    rewrite.run({ ...corrected, key })
+    deleteSnapshot.run(key)
+  }
+}
 
 function moveContentsOutOfEvents(db: Database): void {
   db.exec(`

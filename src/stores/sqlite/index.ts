@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import { refuse } from '../../core/errors.ts'
 import type { Store } from '../store.ts'
 import { type Connection, connect } from './connection.ts'
@@ -9,6 +10,13 @@ export function sqliteStore(path: string): Store {
   const queries = (): Queries => opened?.queries ?? refuse('closed', `The database ${path} is not open.`)
 
   return {
+    searchIndex: {
+      behind: async (limit) => queries().search.behind(limit),
+      marks: async (sessionIds) => queries().search.marks(sessionIds),
+      update: async (updates) => queries().search.update(updates),
+      candidates: async (query, needles) => queries().search.candidates(query, needles),
+      latest: async (scopes, needles) => queries().search.latest(scopes, needles),
+    },
     async open() {
       const connection = await connect(path)
       opened = { connection, queries: prepareQueries(connection.db) }
@@ -20,7 +28,10 @@ export function sqliteStore(path: string): Store {
     readContent: async (sessionId, hash) => queries().readContent(sessionId, hash),
     list: async (query) => queries().list(query),
     unfinished: async () => queries().unfinished(),
-    erase: async (sessionId) => queries().erase(sessionId),
+    async erase(sessionId) {
+      while (!queries().search.eraseSome(sessionId)) await nextTurn()
+      queries().erase(sessionId)
+    },
     records: async (space, key) => queries().records(space, key),
     putRecords: async (changes) => queries().putRecords(changes),
     async close() {

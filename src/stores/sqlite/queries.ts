@@ -2,14 +2,15 @@ import type { Database } from 'better-sqlite3'
 import type { SessionEvent } from '../../core/events/index.ts'
 import { LARGEST_SNAPSHOT_BYTES, type RecordRow, recordsIn, rowsOf } from '../rows.ts'
 import type { Append, AppendOutcome, RecordChange, Store } from '../store.ts'
+import { prepareSearch, type SearchQueries } from './search.ts'
 import { sessionRows } from './session-rows.ts'
 
 /** The store's operations, as SQLite runs them: at once. */
 export type Queries = {
-  [Name in Exclude<keyof Store, 'open' | 'close' | 'cluster'>]: (
+  [Name in Exclude<keyof Store, 'open' | 'close' | 'cluster' | 'searchIndex'>]: (
     ...args: Parameters<Store[Name]>
   ) => Awaited<ReturnType<Store[Name]>>
-}
+} & { search: SearchQueries }
 
 const SESSION_KEY = '(SELECT key FROM sessions WHERE id = ?)'
 
@@ -69,7 +70,7 @@ export function prepareQueries(db: Database): Queries {
   const appendAll = db.transaction((appends: readonly Append[]) => appends.map(appendOne))
 
   const eraseRows = db.transaction((sessionId: string) => {
-    for (const table of ['appends', 'message_ids', 'snapshots', 'contents'])
+    for (const table of ['appends', 'message_ids', 'snapshots', 'contents', 'unindexed'])
       db.prepare(`DELETE FROM ${table} WHERE session = ${SESSION_KEY}`).run(sessionId)
     db.prepare('DELETE FROM records WHERE session_id = ?').run(sessionId)
     db.prepare('DELETE FROM sessions WHERE id = ?').run(sessionId)
@@ -88,6 +89,7 @@ export function prepareQueries(db: Database): Queries {
   }
 
   return {
+    search: prepareSearch(db, sessions),
     append(appends) {
       try {
         const outcomes = appendAll(appends)

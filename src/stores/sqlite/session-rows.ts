@@ -10,6 +10,8 @@ interface Row {
   seq: number
   /** As it was last written by this process. */
   summary?: SessionSummary
+  /** Whether it is known to be among the unindexed, so that most appends need not say so. */
+  isBehind?: boolean
 }
 
 /** Whether two summaries differ only in status and time, which have columns of their own. */
@@ -24,14 +26,19 @@ const describeAlike = (a: SessionSummary, b: SessionSummary): boolean =>
   a.assignee === b.assignee &&
   a.metadata === b.metadata
 
-/** The table of sessions. This process is its only writer, so it remembers rows, and rewrites only what has changed. */
-export function sessionRows(db: Database): {
+export interface SessionRows {
   /** Moves a session's row on, and gives its key; undefined if the append conflicts. */
   advance(append: Append): number | undefined
   /** Must be called when a transaction is rolled back, or a session erased. */
   forget(): void
-  list(query: ListQuery): SessionSummary[]
-} {
+  /** Must be called when a session leaves the unindexed. */
+  indexed(sessionId: string): void
+  /** With `proposed`, a search also matches the sessions whose keys that statement selects for its `@expression`. */
+  list(query: ListQuery, proposed?: { keys: string; expression: string }): SessionSummary[]
+}
+
+/** The table of sessions. This process is its only writer, so it remembers rows, and rewrites only what has changed. */
+export function sessionRows(db: Database): SessionRows {
   const remembered = new Map<string, Row>()
   const select = db.prepare<[string], Row>('SELECT key, seq FROM sessions WHERE id = ?')
   const touch = db.prepare('UPDATE sessions SET seq = ?, status = ?, updated_at = ?, wake_ms = ? WHERE key = ?')
@@ -42,6 +49,7 @@ export function sessionRows(db: Database): {
   const insert = db.prepare(`
     INSERT INTO sessions (seq, status, updated_at, wake_ms, needs_you, search_text, summary, owner_id, assignee_id, metadata_text, id)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`)
+  const insertLag = db.prepare('INSERT OR IGNORE INTO unindexed (session) VALUES (?)')
 
   return {
     advance({ sessionId, events, summary, wakeMs }) {
@@ -67,28 +75,36 @@ export function sessionRows(db: Database): {
         if (row) rewrite.run(...values, key)
         else key = Number(insert.run(...values, sessionId).lastInsertRowid)
       }
+      if (!row?.isBehind) insertLag.run(key)
       if (remembered.size >= ROWS_KEPT) remembered.clear()
-      remembered.set(sessionId, { key, seq, summary })
+      remembered.set(sessionId, { key, seq, summary, isBehind: true })
       return key
     },
 
     forget: () => remembered.clear(),
 
-    list({ status, needsYou, search, owner, assignee, metadata = {}, after, limit }) {
+    indexed(sessionId) {
+      const row = remembered.get(sessionId)
+      if (row) row.isBehind = false
+    },
+
+    list({ status, needsYou, search, owner, assignee, metadata = {}, after, limit }, proposed) {
+      // Few sessions match where the index is asked, and to read the table through is quicker than to read it in order.
+      const time = proposed ? '+updated_at' : 'updated_at'
       const lines = Object.fromEntries(metadataLinesOf(metadata).map((line, index) => [`line${index}`, line]))
       const conditions = [
         status !== undefined && 'status = @status',
         needsYou !== undefined && `needs_you = ${Number(needsYou)}`,
-        search !== undefined && 'instr(search_text, @search) > 0',
+        search !== undefined && `(instr(search_text, @search) > 0${proposed ? ` OR +key IN (${proposed.keys})` : ''})`,
         owner !== undefined && 'owner_id = @owner',
         assignee !== undefined && (assignee === null ? 'assignee_id IS NULL' : 'assignee_id = @assignee'),
         ...Object.keys(lines).map((name) => `instr(metadata_text, @${name}) > 0`),
-        after !== undefined && '(updated_at, id) < (@updatedAt, @id)',
+        after !== undefined && `(${time}, id) < (@updatedAt, @id)`,
       ]
       const where = conditions.filter(Boolean).join(' AND ') || 'true'
       return db
         .prepare<object, SummaryRow>(
-          `SELECT id, summary, status, updated_at AS updatedAt FROM sessions WHERE ${where} ORDER BY updated_at DESC, id DESC LIMIT @limit`,
+          `SELECT id, summary, status, updated_at AS updatedAt FROM sessions WHERE ${where} ORDER BY ${time} DESC, id DESC LIMIT @limit`,
         )
         .all({
           ...lines,
@@ -99,6 +115,7 @@ export function sessionRows(db: Database): {
           updatedAt: after?.updatedAt,
           id: after?.id,
           limit,
+          expression: proposed?.expression,
         })
         .map(summaryIn)
     },

@@ -1,4 +1,5 @@
-import { type MessageEvents, openingOf } from '../../core/events/messages.ts'
+import type { MessageEvents } from '../../core/events/messages.ts'
+import { mayOpen, openingOf } from '../../core/events/opening.ts'
 import type { Route } from '../../core/vocabulary.ts'
 import { addressed } from '../attachment-urls.ts'
 import type { Reducers, ViewDraft } from '../draft.ts'
@@ -13,6 +14,9 @@ const FATES: Record<Route, Fate> = {
 }
 
 export const isUndelivered = ({ state }: MessageView): boolean => state === 'batching' || state === 'queued'
+
+/** Whether it can still be edited or withdrawn. */
+export const isAmendable = (message: MessageView): boolean => isUndelivered(message) || message.state === 'held'
 
 const placeOf = ({ place, number }: MessageView): number => place ?? number
 
@@ -38,6 +42,21 @@ function timeBatch(draft: ViewDraft, batch: BatchView): void {
 function dropEmptyBatches(draft: ViewDraft): void {
   const waiting = draft.messages.items.slice(firstWaiting(draft)).filter(isUndelivered)
   draft.batches.replace(draft.batches.items.filter(({ id }) => waiting.some(({ batchId }) => batchId === id)))
+}
+
+/** The messages that can give the session its opening, if they have text. */
+export const mayGiveOpening = ({ state, control }: MessageView): boolean => state !== 'withdrawn' && mayOpen(control)
+
+function openingIn({ messages }: ViewDraft): string | null {
+  const first = messages.items.find((message) => mayGiveOpening(message) && openingOf(message.text) !== null)
+  return first ? openingOf(first.text) : null
+}
+
+/** Makes a change to messages, which the opening follows. One from before the view's window stays. */
+export function withOpening(draft: ViewDraft, change: () => void): void {
+  const isInView = openingIn(draft) === draft.header.opening
+  change()
+  if (isInView) draft.header.opening = openingIn(draft)
 }
 
 export function takeOut(draft: ViewDraft, ids: readonly string[], change: Partial<MessageView>): void {
@@ -87,17 +106,18 @@ export const messageReducers: Reducers<MessageEvents> = {
       screening: event.screening,
       fate,
     })
-    draft.header.opening ??= openingOf(event)
+    if (mayOpen(control)) draft.header.opening ??= openingOf(text)
     if (batchId && dueAt) timeBatch(draft, { id: batchId, author, restartedAt: at, dueAt })
   },
   message_screened(draft, { id, finding, basis, control, seq }) {
     draft.messages.change(id, () => ({ screening: { finding, basis } }))
-    if (control) takeOut(draft, [id], { state: 'control', control, placedSeq: seq })
+    if (control) withOpening(draft, () => takeOut(draft, [id], { state: 'control', control, placedSeq: seq }))
   },
-  message_edited: (draft, { id, text }) => draft.messages.change(id, () => ({ text, edited: true })),
+  message_edited: (draft, { id, text }) =>
+    withOpening(draft, () => draft.messages.change(id, () => ({ text, edited: true }))),
   editing_held: (draft, { id, untilAt }) => draft.messages.change(id, () => ({ editingUntilAt: untilAt })),
   editing_ended: (draft, { id }) => draft.messages.change(id, () => ({ editingUntilAt: undefined })),
-  message_withdrawn: (draft, { id }) => takeOut(draft, [id], { state: 'withdrawn' }),
+  message_withdrawn: (draft, { id }) => withOpening(draft, () => takeOut(draft, [id], { state: 'withdrawn' })),
   messages_held: (draft, { ids, seq }) => takeOut(draft, ids, { state: 'held', placedSeq: seq }),
   message_released(draft, { message, role, batchId, seq, at }) {
     const released = {
