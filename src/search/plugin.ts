@@ -6,8 +6,9 @@ import { type Indexer, indexerOf } from './indexer.ts'
 const PASS_AFTER_MS = 1000
 const RETRY_AFTER_MS = 30_000
 /** From this rate of commits on, turns come first: the indexer rests this many times as long as it has worked. */
-const BUSY_COMMITS_PER_MS = 1
+const BUSY_COMMITS_PER_MS = 0.2
 const BUSY_REST_FACTOR = 60
+const RATE_WINDOW_MS = 250
 const LONGEST_REST_MS = 10_000
 
 /** Keeps the search index up to date in the background. A commit costs no more than its being counted. */
@@ -18,18 +19,19 @@ export function searchPlugin(): Plugin {
 
   async function follow(host: PluginHost, indexer: Indexer, signal: AbortSignal): Promise<void> {
     const { clock, store } = host
-    let rested = { atMs: clock.elapsed(), commits }
+    let since = { atMs: clock.elapsed(), commits }
+    let wokeMs = since.atMs
     let isBusy = false
 
     async function rest(forMs: number): Promise<boolean> {
       await untilAborted(signal, (wake) => clock.after(forMs, wake, { background: true }))
-      const before = rested
-      rested = { atMs: clock.elapsed(), commits }
-      isBusy = commits - before.commits > BUSY_COMMITS_PER_MS * (rested.atMs - before.atMs)
+      wokeMs = clock.elapsed()
+      isBusy = commits - since.commits > BUSY_COMMITS_PER_MS * Math.max(wokeMs - since.atMs, RATE_WINDOW_MS)
+      if (wokeMs - since.atMs >= RATE_WINDOW_MS) since = { atMs: wokeMs, commits }
       return !signal.aborted
     }
     const restAfterSlice = (): Promise<boolean> =>
-      rest(isBusy ? Math.min(LONGEST_REST_MS, BUSY_REST_FACTOR * (clock.elapsed() - rested.atMs)) : 0)
+      rest(isBusy ? Math.min(LONGEST_REST_MS, BUSY_REST_FACTOR * (clock.elapsed() - wokeMs)) : 0)
 
     while (await rest(PASS_AFTER_MS)) {
       const commitsBefore = commits
@@ -50,7 +52,7 @@ export function searchPlugin(): Plugin {
           onCommit = undefined
         }
       })
-      rested = { atMs: clock.elapsed(), commits }
+      since = { atMs: clock.elapsed(), commits }
     }
   }
 

@@ -26,6 +26,18 @@ test('the index catches up by itself, soon after a commit', async () => {
   expect(await indexOf(store).behind(9)).toEqual([])
 })
 
+test('while turns are many, the indexer rests far longer than it works', async () => {
+  const { store, clock, say } = await deskOn(memoryStore())
+  const index = indexOf(store)
+  const { update } = index
+  index.update = (updates) => clock.sleep(10).then(() => update(updates))
+  await Promise.all(Array.from({ length: 200 }, (_, number) => say(`s${number}`, 'hello')))
+  await clock.advance('1500ms')
+  expect((await index.behind(999)).length).toBeGreaterThan(150)
+  await clock.advance('300ms')
+  expect(await index.behind(999)).toEqual([])
+})
+
 test('a log gives the same passages wherever the indexer breaks off, and leaves a small mark', async () => {
   const { runtime, store, say, rest } = await deskOn(memoryStore())
   for (const text of ['ask', 'tell', 'fail']) await say('s', text, PAT)
@@ -59,7 +71,10 @@ test('a log gives the same passages wherever the indexer breaks off, and leaves 
   expect(whole.length).toBeGreaterThan(10)
   for (const count of [1, 2, 3, 7]) expect(indexedBy(count)).toEqual(whole)
   for (const { turn, content } of whole) {
-    const { messages, questions, turns } = await runtime.view('s', { turns: 1, before: turn === null ? undefined : turn + 1 })
+    const { messages, questions, turns } = await runtime.view('s', {
+      turns: 1,
+      before: turn === null ? undefined : turn + 1,
+    })
     const ids = [...messages, ...questions, ...turns.flatMap(({ steps }) => steps)].map(({ id }) => id)
     expect(ids, content).toContain(JSON.parse(content).id)
   }
@@ -105,6 +120,9 @@ test("erasing a session leaves neither its words nor their terms in SQLite's fil
   await say('kept', 'tell')
   for (let turn = 0; turn < 5; turn++)
     await say('gone', Array.from({ length: 200 }, (_, index) => `hunter${turn}x${index}`).join(' '))
+  await runtime.send('gone', { id: 'm', text: 'hunter5' })
+  expect(await found('hunter5')).toHaveLength(1)
+  await runtime.withdraw('gone', 'm')
   expect(await found('hunter4x199')).toHaveLength(1)
   // The index leaves out what a term shares with the one before it.
   const ends = Array.from({ length: 200 }, (_, index) =>

@@ -79,7 +79,8 @@ function describeSearch(newStore: () => Store | Promise<Store>) {
     await runtime.withdraw('t', 'a')
     await runtime.edit('t', 'b', { text: 'at eight' })
     expect(await hits()).toEqual([])
-    expect(await found('eight')).toEqual(['t at [eight]'])
+    await runtime.update('s', { title: 'Sonate für' })
+    expect([await found('eight'), await found('fur')]).toEqual([['t at [eight]'], ['s Sonate [für]']])
   })
 
   test('a participant finds only what they may read', async () => {

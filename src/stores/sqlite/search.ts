@@ -26,11 +26,15 @@ const idsBetween = (key: number, from: number, to: number): { first: bigint; las
   last: firstId(key, to) - 1n,
 })
 
-/** Overwriting a term in the index is slow, so a long session is erased in turns, with other work between them. */
+/**
+ * Overwriting a term in the index is slow. So a long session is erased in turns, with other work between them, and a
+ * passage that is removed only loses its `content`. Its terms go with its session, as its text in the log does.
+ */
 const ERASED_CHARS_AT_ONCE = 4000
 
 const IS_WANTED = `(@audiences IS NULL OR audience IN (SELECT value FROM json_each(@audiences)))
-  AND instr(words, @needle) > 0 AND NOT EXISTS (SELECT 1 FROM json_each(@needles) WHERE instr(words, value) = 0)`
+  AND instr(words, @needle) > 0 AND NOT EXISTS (SELECT 1 FROM json_each(@needles) WHERE instr(words, value) = 0)
+  AND content != ''`
 
 const expressionOf = (needles: readonly string[]): string =>
   termsWanted(needles)
@@ -63,6 +67,10 @@ export function prepareSearch(db: Database, sessions: SessionRows): SearchQuerie
   const selectWords = db
     .prepare<object, Words>('SELECT id, words FROM passages WHERE id BETWEEN @first AND @last')
     .safeIntegers()
+  const selectRemoved = db
+    .prepare<[bigint], Words>("SELECT id, words FROM passages WHERE id = ? AND content = ''")
+    .safeIntegers()
+  const removePassage = db.prepare("UPDATE passages SET content = '' WHERE id BETWEEN @first AND @last")
   const insertPassage = db.prepare(
     'INSERT OR IGNORE INTO passages (id, audience, words, turn, content) VALUES (?, ?, ?, ?, ?)',
   )
@@ -79,7 +87,7 @@ export function prepareSearch(db: Database, sessions: SessionRows): SearchQuerie
     ORDER BY t.rowid DESC LIMIT 1`,
   )
 
-  function remove(passages: readonly Words[]): void {
+  function erase(passages: readonly Words[]): void {
     for (const { id } of passages) deletePassage.run(id)
     for (const { id, words } of passages) deleteTerms.run(id, termsOf(words))
   }
@@ -88,10 +96,11 @@ export function prepareSearch(db: Database, sessions: SessionRows): SearchQuerie
     const { sessionId, ticket, fromSeq, removed, added, moved, mark } = update
     const { key, seq } = selectUpdatable.get(ticket, fromSeq) ?? {}
     if (key === undefined || erasing.has(key)) return false
-    for (const number of removed) remove(selectWords.all(idsBetween(key, number, number + 1)))
+    for (const number of removed) removePassage.run(idsBetween(key, number, number + 1))
     for (const { number, part, audience, words, turn, content } of added) {
       if (number >= NUMBER_COUNT) throw new Error(`The session "${sessionId}" has too many events to be searched.`)
       const id = firstId(key, number) + BigInt(part)
+      erase(selectRemoved.all(id))
       if (insertPassage.run(id, audience, words, turn, content).changes > 0) inserted.push({ id, words })
     }
     for (const { number, turn } of moved) movePassage.run({ turn, ...idsBetween(key, number, number + 1) })
@@ -122,7 +131,7 @@ export function prepareSearch(db: Database, sessions: SessionRows): SearchQuerie
       chars += passage.words.length
       if (chars >= ERASED_CHARS_AT_ONCE) break
     }
-    remove(some)
+    erase(some)
     return chars < ERASED_CHARS_AT_ONCE
   })
 
