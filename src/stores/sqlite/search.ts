@@ -30,7 +30,7 @@ const idsBetween = (key: number, from: number, to: number): { first: bigint; las
  * Overwriting a term in the index is slow. So a long session is erased in turns, with other work between them, and a
  * passage that is removed only loses its `content`. Its terms go with its session, as its text in the log does.
  */
-const ERASED_CHARS_AT_ONCE = 4000
+const ERASED_CHARS_AT_ONCE = 1000
 
 const IS_WANTED = `(@audiences IS NULL OR audience IN (SELECT value FROM json_each(@audiences)))
   AND instr(words, @needle) > 0 AND NOT EXISTS (SELECT 1 FROM json_each(@needles) WHERE instr(words, value) = 0)
