@@ -20,6 +20,9 @@ const SEARCH_INDEX = `
   CREATE TABLE unindexed (ticket INTEGER PRIMARY KEY AUTOINCREMENT, session INTEGER NOT NULL UNIQUE) STRICT;
   INSERT INTO unindexed (session) SELECT key FROM sessions ORDER BY updated_at;
 
+  -- Much less to read through than the table.
+  CREATE INDEX sessions_by_text ON sessions (search_text);
+
   CREATE TABLE search_marks (session INTEGER PRIMARY KEY, seq INTEGER NOT NULL, state TEXT NOT NULL) STRICT;
 
   CREATE TABLE passages (

@@ -5,6 +5,9 @@ import { type Append, foldForSearch, type ListQuery, metadataLinesOf, searchText
 
 const ROWS_KEPT = 10_000
 
+const HAS_TEXT = 'instr(search_text, @search) > 0'
+const KEYS_BY_TEXT = `SELECT key FROM sessions INDEXED BY sessions_by_text WHERE ${HAS_TEXT}`
+
 interface Row {
   key: number
   seq: number
@@ -89,13 +92,13 @@ export function sessionRows(db: Database): SessionRows {
     },
 
     list({ status, needsYou, search, owner, assignee, metadata = {}, after, limit }, proposed) {
-      // Few sessions match where the index is asked, and to read the table through is quicker than to read it in order.
+      // Few sessions match where the index is asked, so they are found first and sorted afterwards.
       const time = proposed ? '+updated_at' : 'updated_at'
       const lines = Object.fromEntries(metadataLinesOf(metadata).map((line, index) => [`line${index}`, line]))
       const conditions = [
         status !== undefined && 'status = @status',
         needsYou !== undefined && `needs_you = ${Number(needsYou)}`,
-        search !== undefined && `(instr(search_text, @search) > 0${proposed ? ` OR +key IN (${proposed.keys})` : ''})`,
+        search !== undefined && (proposed ? `key IN (${KEYS_BY_TEXT} UNION ALL ${proposed.keys})` : HAS_TEXT),
         owner !== undefined && 'owner_id = @owner',
         assignee !== undefined && (assignee === null ? 'assignee_id IS NULL' : 'assignee_id = @assignee'),
         ...Object.keys(lines).map((name) => `instr(metadata_text, @${name}) > 0`),
