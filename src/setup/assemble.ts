@@ -6,6 +6,7 @@ import { retentionPlugin } from '../runtime/retention.ts'
 import type { Runtime } from '../runtime/runtime.ts'
 import { startRuntime } from '../runtime/start.ts'
 import { sandboxPlugin } from '../sandbox/plugin.ts'
+import { searchPlugin } from '../search/plugin.ts'
 import { addendaPlugins } from './addenda.ts'
 import { channelPlugins } from './channels.ts'
 import { judgesFor } from './judges.ts'
@@ -32,6 +33,7 @@ export async function assemble(options: RuntimeOptions): Promise<Runtime> {
   }
   if (config.retention !== undefined) plugins.push(retentionPlugin(config.retention))
   plugins.push(sandboxPlugin(config, options))
+  if (store.searchIndex) plugins.push(searchPlugin())
   return startRuntime({
     agent,
     store,
