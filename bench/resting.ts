@@ -16,6 +16,8 @@ const dir = scratchDir()
 const runtime = await instantRuntime(storeAt({ dir }))
 for (let first = 0; first < SESSIONS; first += AT_ONCE)
   await Promise.all(times(AT_ONCE, (index) => takeTurn(runtime, `session-${first + index}`)))
+// Otherwise the server would begin by indexing them.
+while ((await runtime.list({ search: 'report' })).indexing);
 await runtime.close()
 
 const startedMs = performance.now()

@@ -33,7 +33,7 @@ import type {
 } from './vocabulary.ts'
 
 /** Raise this when the shape below changes: older snapshots are then rebuilt from the log. */
-export const STATE_VERSION = 5
+export const STATE_VERSION = 6
 
 /** What is open in a session, never its history. It is immutable, and plain JSON so that it can be a snapshot. */
 export interface SessionState extends Roster {
@@ -48,6 +48,8 @@ export interface SessionState extends Roster {
   goal: string | null
   /** The start of the first message, which stands in for a title. */
   opening: string | null
+  /** The messages that may yet give the opening, up to the first that can no longer change. Empty once that is the first. */
+  openers: { id: string; opening: string | null }[]
   mode: Mode
   channel: ChannelBinding | null
   owner: Owner | null
@@ -285,6 +287,7 @@ export function initialState(id: string): SessionState {
     title: null,
     goal: null,
     opening: null,
+    openers: [],
     mode: 'normal',
     channel: null,
     owner: null,

@@ -101,6 +101,8 @@ const LIST_EVENTS = new Set<SessionEvent['type']>([
   'session_created',
   'session_updated',
   'status_changed',
+  'message_edited',
+  'message_withdrawn',
   'take_over_requested',
   'taken_over',
   'session_paused',

@@ -201,8 +201,22 @@ export const viewSchema = z
   })
   .meta({ id: 'View' })
 
+const match = z
+  .looseObject({
+    kind: z.enum(['message', 'reply', 'question', 'answer', 'title', 'goal']),
+    id: text.nullable().describe("The id of the message, of the reply's step, or of the question."),
+    author: text.nullable(),
+    turn: z.int().nullable().describe('The turn with which a view shows it; null if the latest view does.'),
+    text,
+    ranges: z.array(z.array(z.int()).length(2)).describe('The start and end of each part of `text` to mark.'),
+  })
+  .describe('In a search: the latest passage that matches.')
+
 export const listSchema = z.looseObject({
-  sessions: z.array(z.looseObject({ ...header, opening: text.nullable() }).meta({ id: 'Summary' })),
+  sessions: z.array(
+    z.looseObject({ ...header, opening: text.nullable(), match: match.optional() }).meta({ id: 'Summary' }),
+  ),
+  indexing: z.literal(true).optional().describe('The search index is behind, so sessions may be missing.'),
   next: text.nullable().describe('Pass it as `cursor` for the next page.'),
 })
 

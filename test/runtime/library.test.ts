@@ -178,7 +178,7 @@ test('a resting session leaves memory, and comes back the same from its snapshot
     reads.push(events.length)
     return events
   }
-  const { runtime, clock } = await testRuntime({ agent: echo, store: { ...inner, read } })
+  const { runtime, clock } = await testRuntime({ agent: echo, store: { ...inner, read, searchIndex: undefined } })
   const host = hostOf(runtime)
   for (let turn = 0; turn < 100; turn++) {
     await runtime.send('s', now('hi'))

@@ -6,13 +6,7 @@ import type { ControlUse } from './messages.ts'
 
 const OPENING_LENGTH = 120
 
-export interface OpeningState {
-  /** The messages that may yet give the opening, up to the first that can no longer change. Empty once that is the first. */
-  openers?: { id: string; opening: string | null }[]
-}
-
-type State = SessionState & OpeningState
-type Change = Pick<State, 'opening' | 'openers'>
+type Change = Pick<SessionState, 'opening' | 'openers'>
 
 /** One that the runtime used says nothing of the subject. */
 export const mayOpen = (control: ControlUse | undefined): boolean => !control || control === 'take_over'
@@ -20,14 +14,14 @@ export const mayOpen = (control: ControlUse | undefined): boolean => !control ||
 /** What a message's text offers as a session's stand-in title. */
 export const openingOf = (text: string): string | null => text.slice(0, OPENING_LENGTH).toWellFormed().trim() || null
 
-const withOpeners = (openers: NonNullable<State['openers']>): Change => ({
+const withOpeners = (openers: SessionState['openers']): Change => ({
   openers,
   opening: openers.find(({ opening }) => opening !== null)?.opening ?? null,
 })
 
 /** `state` is from before the message came. */
-export function addOpener(state: State, id: string, text: string): Partial<Change> {
-  const { opening, openers = [] } = state
+export function addOpener(state: SessionState, id: string, text: string): Partial<Change> {
+  const { opening, openers } = state
   if (opening !== null && openers.length === 0) return {}
   const changeable = new Set(openMessages(state).map((message) => message.id))
   const left = openers.filter((opener) => opener.opening !== null || changeable.has(opener.id))
@@ -36,10 +30,10 @@ export function addOpener(state: State, id: string, text: string): Partial<Chang
   return withOpeners(settled > 0 ? left.slice(0, settled + 1) : [...left, { id, opening: openingOf(text) }])
 }
 
-export const editOpener = ({ openers = [] }: State, id: string, text: string): Partial<Change> =>
+export const editOpener = ({ openers }: SessionState, id: string, text: string): Partial<Change> =>
   openers.length === 0
     ? {}
     : withOpeners(openers.map((opener) => (opener.id === id ? { id, opening: openingOf(text) } : opener)))
 
-export const dropOpeners = ({ openers = [] }: State, ids: readonly string[]): Partial<Change> =>
+export const dropOpeners = ({ openers }: SessionState, ids: readonly string[]): Partial<Change> =>
   openers.length === 0 ? {} : withOpeners(openers.filter(({ id }) => !ids.includes(id)))
