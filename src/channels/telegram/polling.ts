@@ -1,0 +1,77 @@
+import type { Update } from 'grammy/types'
+import { takeInOrder } from '../google-chat/in-order.ts'
+import { Lines } from '../waiting.ts'
+import type { Bot } from './bot.ts'
+import { type Hearing, UPDATE_KINDS } from './hearing.ts'
+
+const LONG_POLL_S = 25
+const PAGE_SIZE = 100
+
+const chatIdOf = ({ message, edited_message, callback_query }: Update): number | undefined =>
+  (message ?? edited_message ?? callback_query?.message)?.chat.id
+
+/** Long polling. Telegram allows one request at a time, and forgets an update when a request asks for later ones. */
+export class Poller {
+  readonly #bot: Bot
+  readonly #hearing: Hearing
+  readonly #lines = new Lines()
+  /** What is committed, and Telegram has not yet been told of. */
+  #offset: number | undefined
+  #interruption = new AbortController()
+
+  constructor(bot: Bot, hearing: Hearing) {
+    this.#bot = bot
+    this.#hearing = hearing
+  }
+
+  async listen(signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      const interrupted = this.#interruption.signal
+      await this.#lines.run('', async () => {
+        const updates = await this.#fetch(LONG_POLL_S, AbortSignal.any([signal, interrupted])).catch(
+          (error: unknown) => (interrupted.aborted ? [] : Promise.reject(error)),
+        )
+        await this.#take(updates)
+      })
+    }
+  }
+
+  /** Only an answer to a request that is made from now on shows that nothing is waiting. */
+  poll(signal: AbortSignal): Promise<void> {
+    this.#interruption.abort()
+    this.#interruption = new AbortController()
+    return this.#lines.run('', async () => {
+      for (let count = PAGE_SIZE; count === PAGE_SIZE; ) {
+        const updates = await this.#fetch(0, signal)
+        await this.#take(updates)
+        count = updates.length
+      }
+    })
+  }
+
+  async #fetch(timeout: number, signal: AbortSignal): Promise<Update[]> {
+    signal.throwIfAborted()
+    const args = { offset: this.#offset, limit: PAGE_SIZE, timeout, allowed_updates: UPDATE_KINDS }
+    const updates = await this.#bot.call('getUpdates', args, signal)
+    // After a quiet week the numbers start anywhere, and an old offset would throw new updates away.
+    this.#offset = undefined
+    return updates
+  }
+
+  /** Chats don't wait for each other. Whatever follows a failure comes again, and then counts once. */
+  async #take(updates: readonly Update[]): Promise<void> {
+    const taken = new Set<Update>()
+    const chats = [...Map.groupBy(updates, chatIdOf).values()].map((ofChat) =>
+      takeInOrder(ofChat, async (update, ifStop) => {
+        await this.#hearing.take(update, ifStop)
+        if (!ifStop) taken.add(update)
+      }),
+    )
+    await Promise.allSettled(chats)
+    for (const update of updates) {
+      if (!taken.has(update)) break
+      this.#offset = update.update_id + 1
+    }
+    await Promise.all(chats)
+  }
+}
