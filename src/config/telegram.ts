@@ -1,6 +1,10 @@
 import { z } from 'zod'
 import { accessKeys } from './channels.ts'
 import { keysOf } from './fields.ts'
+import { secretLike } from './secret.ts'
+
+const token = secretLike(/^\d+:[\w-]+$/, 'expected the token that BotFather gave, such as "123456:ABC-def"')
+const webhookSecret = secretLike(/^[\w-]{16,256}$/, 'expected 16 to 256 letters, digits, hyphens or underscores')
 
 /** YAML reads an id without quotes as a number. */
 const idLike = (pattern: RegExp, expected: string) =>
@@ -9,10 +13,7 @@ const idLike = (pattern: RegExp, expected: string) =>
 const userId = idLike(/^[1-9]\d{0,15}$/, 'expected the number of a user, such as "42", and not a name')
 
 export const telegramSchema = keysOf({
-  token: z
-    .string()
-    .trim()
-    .regex(/^\d+:[\w-]+$/, 'expected the token that BotFather gave, such as "123456:ABC-def"'),
+  token: token.schema,
   ...accessKeys(userId),
   chat: idLike(
     /^-?[1-9]\d{0,15}(?:\/[1-9]\d{0,9})?$/,
@@ -20,10 +21,7 @@ export const telegramSchema = keysOf({
   ).optional(),
   webhook: keysOf({
     url: z.url({ protocol: /^https?$/ }),
-    secret: z
-      .string()
-      .regex(/^[\w-]{16,256}$/, 'expected 16 to 256 letters, digits, hyphens or underscores')
-      .optional(),
+    secret: webhookSecret.schema.optional(),
   }).optional(),
   rootUrl: z.url({ protocol: /^https?$/ }).optional(),
 }).refine(({ webhook, rootUrl }) => !webhook || rootUrl || webhook.url.startsWith('https:'), {
@@ -33,3 +31,9 @@ export const telegramSchema = keysOf({
 
 export type TelegramConfig = z.output<typeof telegramSchema>
 export type TelegramInput = z.input<typeof telegramSchema>
+
+/** With the values of the variables that it names. */
+export function withSecrets({ webhook, ...config }: TelegramConfig): TelegramConfig {
+  const secret = webhook?.secret && webhookSecret.read('telegram.webhook.secret', webhook.secret)
+  return { ...config, token: token.read('telegram.token', config.token), webhook: webhook && { ...webhook, secret } }
+}

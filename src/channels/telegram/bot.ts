@@ -19,7 +19,10 @@ const ADVICE: [RegExp, string][] = [
   [/^40[14] /, 'The token is wrong or has been revoked. Set telegram.token to the one that BotFather gives.'],
   [/webhook is active/i, 'A webhook is in the way of polling, and "turnwise doctor" says what to do.'],
   [/other getUpdates/i, 'Another program is polling with this token. Stop it, or give each its own bot.'],
-  [/chat not found|can't initiate/i, 'A person must first press Start in their chat with the bot, and a group must add it.'],
+  [
+    /chat not found|can't initiate/i,
+    'A person must first press Start in their chat with the bot, and a group must add it.',
+  ],
 ]
 
 /** Telegram answered, with an error. */

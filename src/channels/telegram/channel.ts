@@ -1,4 +1,4 @@
-import type { TelegramConfig } from '../../config/telegram.ts'
+import { type TelegramConfig, withSecrets } from '../../config/telegram.ts'
 import { refuse } from '../../core/errors.ts'
 import type { Channel, RateLimit, WriteKind } from '../channel.ts'
 import { Addresses, chatOf, isGroup } from './addresses.ts'
@@ -27,7 +27,8 @@ function limitsOf(to: string, write: WriteKind): RateLimit[] {
   ]
 }
 
-export async function openTelegram(config: TelegramConfig, name = 'telegram'): Promise<Channel> {
+export async function openTelegram(written: TelegramConfig, name = 'telegram'): Promise<Channel> {
+  const config = withSecrets(written)
   const bot = await Bot.open(config)
   // A private chat has the id of its person.
   const home = config.chat ?? config.operators[0]
@@ -37,6 +38,7 @@ export async function openTelegram(config: TelegramConfig, name = 'telegram'): P
   // There is no `find`: a bot can read no message by its number, and probing numbers with edits could change another post.
   return {
     name,
+    idPrefix: 'telegram:',
     home,
     buttons: true,
     buttonBytes: 64,
@@ -67,7 +69,9 @@ export async function openTelegram(config: TelegramConfig, name = 'telegram'): P
     },
     poll: (signal) => updates.poll(signal),
     webhook: async (request) =>
-      updates instanceof Webhook ? updates.answer(request) : refuse('not_found', 'Telegram has no webhook in the config.'),
+      updates instanceof Webhook
+        ? updates.answer(request)
+        : refuse('not_found', 'Telegram has no webhook in the config.'),
     checks: () => telegramProbes(config, bot, home),
   }
 }

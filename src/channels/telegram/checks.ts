@@ -34,7 +34,9 @@ async function checkUpdates({ webhook }: TelegramConfig, bot: Bot): Promise<stri
   }
   if (url !== webhook.url) return `The webhook will be set at the start${url ? `, in place of one at ${host}` : ''}.`
   if (pending > 0 && failure)
-    throw new Error(`${pending} cannot be delivered to the webhook: "${bot.withoutToken(failure)}". Is the server up there?`)
+    throw new Error(
+      `${pending} cannot be delivered to the webhook: "${bot.withoutToken(failure)}". Is the server up there?`,
+    )
   return `By the webhook at ${host}.`
 }
 
@@ -60,12 +62,14 @@ async function checkHome({ operators }: TelegramConfig, bot: Bot, home: string |
   if (!isGroup(home)) return `Questions go to the private chat with ${home}.`
   if (chat.type === 'channel') throw new Error(`${key} is a channel, where nobody can reply. Use a group.`)
   if (chat.username) throw new Error(`${key} is a public group, so anybody could read the cards. Use a private one.`)
-  if (placeOf(home).message_thread_id && !chat.is_forum) throw new Error(`${key} names a topic, but the group has none.`)
+  if (placeOf(home).message_thread_id && !chat.is_forum)
+    throw new Error(`${key} names a topic, but the group has none.`)
   const member = await bot.call('getChatMember', { chat_id: chat.id, user_id: bot.id })
   const mayWrite =
     member.status === 'restricted'
       ? member.can_send_messages
-      : member.status === 'administrator' || (member.status === 'member' && chat.permissions?.can_send_messages !== false)
+      : member.status === 'administrator' ||
+        (member.status === 'member' && chat.permissions?.can_send_messages !== false)
   if (!mayWrite) throw new Error(`The bot may not write in ${home} (${key}). Add it there, and let it send messages.`)
   return `Questions go to the group ${home}.`
 }

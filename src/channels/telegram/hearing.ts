@@ -117,7 +117,11 @@ export class Hearing {
     if (ifStop && !outcome.taken) return
     const alert = outcome.taken ? {} : { text: clipped(outcome.reason, ALERT_BYTES), show_alert: true }
     try {
-      await this.#bot.call('answerCallbackQuery', { callback_query_id: id, ...alert }, AbortSignal.timeout(ALERT_TIME_MS))
+      await this.#bot.call(
+        'answerCallbackQuery',
+        { callback_query_id: id, ...alert },
+        AbortSignal.timeout(ALERT_TIME_MS),
+      )
     } catch {
       if (!outcome.taken && message)
         await this.#context.press({ ...press, origin: { id, to: await this.#addresses.of(message) } })
@@ -130,7 +134,9 @@ function isAddressed(me: User, message: Message): boolean {
   if (message.forward_origin) return false
   const command = commandOf(message)
   if (command && (command.bot || isOurCommand(command.name))) return true
-  return repliedTo(message)?.from?.id === me.id || entitiesOf(message).some((entity) => isMentionOf(me, message, entity))
+  return (
+    repliedTo(message)?.from?.id === me.id || entitiesOf(message).some((entity) => isMentionOf(me, message, entity))
+  )
 }
 
 function isForOthers(message: Message): boolean {

@@ -17,14 +17,14 @@ export interface Run {
   box?: Box
 }
 
-/** What Telegram would make a mention of. An `@` at the end of a run may have its name in the next. */
-const PING = /((?<![a-z\d])@(?:\w+|$)|(?<![a-z\d])tg:\/\/\S*)/i
+/** What Telegram would make a mention of. A lone `@` may have its name in the next run, or behind a character that Telegram drops. */
+const PING = /((?<![a-z\d])@(?:\w+|(?![ \n]))|(?<![a-z\d])tg:\/\/\S*)/i
 const WORD_JOINER = '\u2060'
 const ESCAPES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' }
 
-const escaped = (text: string): string => text.replace(/[&<>"]/g, (sign) => ESCAPES[sign] ?? sign)
+const escaped = (text: string): string => text.toWellFormed().replace(/[&<>"]/g, (sign) => ESCAPES[sign] ?? sign)
 
-export const isCode = ({ box }: Run): boolean => box?.tag === 'code' || box?.tag === 'pre'
+const isCode = ({ box }: Run): boolean => box?.tag === 'code' || box?.tag === 'pre'
 
 /** Telegram finds no mention in code, where a name can also still be copied. Where code cannot be, the name is broken. */
 function withoutPings(run: Run): Run[] {
@@ -43,47 +43,64 @@ function tagsOf(box: Box | undefined): [string, string] {
   return [`<${box.tag}>`, `</${box.tag}>`]
 }
 
-/** The runs as one message that pings nobody; undefined if they don't fit in one. */
-export function htmlOf(given: readonly Run[]): string | undefined {
+/** HTML, and what Telegram counts of it. */
+interface Drawn {
+  html: string
+  length: number
+  entities: number
+  linkChars: number
+}
+
+const fits = ({ length, entities, linkChars }: Drawn): boolean =>
+  length <= LONGEST_TEXT && entities <= MOST_ENTITIES && linkChars <= MOST_LINK_CHARS
+
+function draw(given: readonly Run[]): Drawn | undefined {
   if (given.reduce((sum, { text }) => sum + text.length, 0) > LONGEST_TEXT) return undefined
   const runs = given.flatMap(withoutPings).filter(({ text }) => text !== '')
-  let [html, length, entities, linkChars] = ['', 0, 0, 0]
+  const drawn = { html: '', length: 0, entities: 0, linkChars: 0 }
   for (const [index, run] of runs.entries()) {
     const { text, box } = run
     const marks = isCode(run) ? [] : (run.marks ?? [])
     const [open, close] = tagsOf(box)
     if (box && box !== runs[index - 1]?.box) {
-      html += open
-      entities++
-      linkChars += box.tag === 'a' ? box.url.length : 0
+      drawn.html += open
+      drawn.entities++
+      drawn.linkChars += box.tag === 'a' ? box.url.length : 0
     }
-    html += marks.reduce((inner, mark) => `<${mark}>${inner}</${mark}>`, escaped(text.toWellFormed()))
-    if (box !== runs[index + 1]?.box) html += close
-    length += text.length
-    entities += marks.length
+    drawn.html += marks.reduce((inner, mark) => `<${mark}>${inner}</${mark}>`, escaped(text))
+    if (box !== runs[index + 1]?.box) drawn.html += close
+    drawn.length += text.length
+    drawn.entities += marks.length
   }
-  return length > LONGEST_TEXT || entities > MOST_ENTITIES || linkChars > MOST_LINK_CHARS ? undefined : html
+  return fits(drawn) ? drawn : undefined
 }
 
-/** Blocks as messages. A cut falls between blocks if it can, and a style or code that is cut goes on in the next. */
+/** The runs as one message that pings nobody; undefined if they don't fit in one. */
+export const htmlOf = (runs: readonly Run[]): string | undefined => draw(runs)?.html
+
+/** Blocks as such messages. A cut falls between blocks if it can, and a style or code that is cut goes on in the next. */
 export function messagesOf(blocks: readonly Run[][]): string[] {
-  const messages: string[] = []
-  let open: Run[] = []
+  const messages: Drawn[] = []
   for (const piece of blocks.flatMap((block) => piecesOf(block, LONGEST_TEXT))) {
-    const joined = open.length > 0 ? [...open, { text: '\n\n' }, ...piece] : undefined
-    const html = joined && htmlOf(joined)
-    if (html !== undefined) messages.pop()
-    messages.push(html ?? htmlOf(piece) ?? '')
-    open = joined && html !== undefined ? joined : piece
+    const last = messages.at(-1)
+    const joined = last && {
+      html: `${last.html}\n\n${piece.html}`,
+      length: last.length + 2 + piece.length,
+      entities: last.entities + piece.entities,
+      linkChars: last.linkChars + piece.linkChars,
+    }
+    if (joined && fits(joined)) messages[messages.length - 1] = joined
+    else messages.push(piece)
   }
-  return messages
+  return messages.map(({ html }) => html)
 }
 
 /** Parts of a block that each fit in a message, and are not blank, which Telegram refuses. */
-function piecesOf(runs: readonly Run[], mostBytes: number): Run[][] {
+function piecesOf(runs: readonly Run[], mostBytes: number): Drawn[] {
   const text = runs.map((run) => run.text).join('')
   if (!/[^\s\p{Cc}\p{Cf}]/u.test(text)) return []
-  if (htmlOf(runs) !== undefined) return [[...runs]]
+  const whole = draw(runs)
+  if (whole) return [whole]
   let [index, used] = [0, 0]
   return splitText(text, mostBytes).flatMap((part) => {
     const piece: Run[] = []
