@@ -22,4 +22,11 @@ export const SERVICES: readonly Service[] = [
     open: ({ googleChat, dir }) =>
       googleChat && import('./google-chat/channel.ts').then(({ openGoogleChat }) => openGoogleChat(googleChat, dir)),
   },
+  {
+    name: 'telegram',
+    title: 'Telegram',
+    homeKey: 'telegram.operators or telegram.chat',
+    open: ({ telegram }) =>
+      telegram && import('./telegram/channel.ts').then(({ openTelegram }) => openTelegram(telegram)),
+  },
 ]

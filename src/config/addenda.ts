@@ -32,7 +32,7 @@ const templateKeys = Object.fromEntries(
 export const addendaKeys = {
   addenda: keysOf({
     enabled: z.boolean().optional(),
-    channels: z.array(z.string().min(1)).default([]),
+    channels: z.array(z.string().min(1)).optional(),
     closing: statement.default('Take your time with that.'),
     rule: z.enum(['line', 'dashes']).default('line'),
     stickers: z.boolean().default(true),

@@ -11,6 +11,7 @@ import { judgeKeys } from './judges.ts'
 import { ruleKeys } from './rules.ts'
 import { sandboxKeys } from './sandbox.ts'
 import { serverKeys } from './server.ts'
+import { telegramSchema } from './telegram.ts'
 
 /** Whoever wrote a config wants to mend all of it at once. */
 const MOST_FAULTS_LISTED = 50
@@ -19,6 +20,7 @@ const schema = keysOf({
   ...conversationKeys,
   ...judgeKeys,
   ...channelKeys,
+  telegram: telegramSchema.optional(),
   ...addendaKeys,
   ...agentKeys,
   ...acpKeys,

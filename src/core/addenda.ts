@@ -48,9 +48,8 @@ export const addendaHandlers: Handlers<AddendaCommands> = {
 
 /** Whether a finished turn stays live until its addenda are written. */
 export function addendaAreOn({ addenda, channel }: SessionState, rules: Rules): boolean {
-  return (
-    rules.addenda && (addenda.enabled ?? (channel === null || (rules.addendaChannels ?? []).includes(channel.name)))
-  )
+  const areOnThere = channel === null || (rules.addendaChannels?.includes(channel.name) ?? channel.direct === true)
+  return rules.addenda && (addenda.enabled ?? areOnThere)
 }
 
 /** Whether the next turn's input is there already. It waits for no addenda, which it may have made stale anyway. */

@@ -44,7 +44,7 @@ export interface Rules {
   outcomes: readonly string[]
   /** Whether a finished reply waits for addenda. */
   addenda: boolean
-  /** The chat channels on which addenda are on. */
+  /** The chat channels on which addenda are on. Without it, they are on in every direct conversation. */
   addendaChannels?: readonly string[]
   sentences: Sentences
   agent: AgentTraits

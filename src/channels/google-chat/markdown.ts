@@ -75,7 +75,7 @@ function joinLines(blocks: readonly Block[]): Block[] {
 }
 
 /** Chat has no tables, so columns are lined up in fixed-width text. */
-function table({ children }: Table): string {
+export function table({ children }: Table): string {
   const rows = children.map((row) => row.children.map(plain))
   const widths = (rows[0] ?? []).map((_, column) =>
     rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
@@ -123,7 +123,7 @@ function link(url: string, label: string): string {
   return `<${url.replace(/[<>|\s]/g, encodeURIComponent)}|${label.replaceAll('<', '‹').replaceAll('>', '›')}>`
 }
 
-function plain(node: Nodes): string {
+export function plain(node: Nodes): string {
   if (node.type === 'break') return '\n'
   if (node.type === 'footnoteReference' || node.type === 'imageReference') return `[${node.label}]`
   if (node.type === 'image') return node.alt || node.url

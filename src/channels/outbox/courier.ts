@@ -77,6 +77,8 @@ export class Courier {
     if (earlier?.posted) return earlier.posted
     const confirm = async (posted: Posted, shown: string | undefined): Promise<Posted> => {
       posts[key] = { sinceMs: posts[key]?.sinceMs ?? atMs, posted, shows: shown && keyOf(shown) }
+      // A long reply is many posts, and the back-off of one must not carry over to the next.
+      Object.assign(this.#entry, { failures: 0 })
       await this.saveSends()
       return posted
     }
