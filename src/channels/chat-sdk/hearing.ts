@@ -65,13 +65,21 @@ export class Hearing {
   async message(thread: string, message: Message, isEdit = message.metadata.edited): Promise<void> {
     const { context, profile } = this.#bridge
     const incoming = this.incoming(thread, message)
-    if (!incoming) return
-    const { quote, stranger, by } = incoming
+    if (!incoming) return void (await this.#wasTurnedAway(thread, message.author))
+    const { quote } = incoming
     if (quote?.id && profile.quotesById) quote.text = (await context.records<string>('texts').get(quote.id)) ?? '…'
     const editedMs = message.metadata.editedAt?.getTime() ?? context.clock.now()
     await (isEdit ? context.edited({ ...incoming, editedMs }) : context.receive(incoming))
-    if (stranger && !(await context.isKnown(thread))) this.#deliveries.current?.strangers.add(by.id ?? by.name)
-    else if (profile.typesAtMessage) await this.#latest.append(thread, withoutContent(message))
+    if (await this.#wasTurnedAway(thread, message.author)) return
+    if (profile.typesAtMessage) await this.#latest.append(thread, withoutContent(message))
+  }
+
+  /** If so, what the adapter has noted of them is not stored. A stranger who is linked has a conversation by now. */
+  async #wasTurnedAway(thread: string, author: Author): Promise<boolean> {
+    const isTurnedAway =
+      isPerson(author) && this.#sender(author).stranger && !(await this.#bridge.context.isKnown(thread))
+    if (isTurnedAway) this.#deliveries.current?.strangers.add(author.userId)
+    return isTurnedAway
   }
 
   deleted(thread: string, id: string): Promise<void> {
@@ -85,6 +93,7 @@ export class Hearing {
     const { by, stranger } = this.#sender(user)
     const origin = { id: keyOf(JSON.stringify(raw)), to: threadId }
     await this.#bridge.context.press({ value: actionId, by, stranger, origin })
+    await this.#wasTurnedAway(threadId, user)
   }
 
   async command({ command, text: rest, user, channelId: thread, raw }: Command): Promise<void> {

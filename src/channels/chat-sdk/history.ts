@@ -2,6 +2,7 @@ import type { Message } from 'chat'
 import { causeOf } from '../../core/errors.ts'
 import type { Records } from '../channel.ts'
 import { isPermanent, unlessPermanent } from '../channel-error.ts'
+import { keyOf } from '../records.ts'
 import { Lines } from '../waiting.ts'
 import type { Bridge } from './bridge.ts'
 import { called } from './errors.ts'
@@ -85,28 +86,34 @@ export class History {
   /** Reads one thread, or else the conversations that were active last. */
   async poll(signal: AbortSignal, thread?: string): Promise<void> {
     if (thread !== undefined) return this.#catchUp(thread, signal)
-    const marks = (await this.#marks.all()).sort((a, b) => b.sentMs - a.sentMs).slice(0, MOST_SWEPT)
     const failures: unknown[] = []
+    await this.#markExpected(signal).catch((error: unknown) => failures.push(error))
+    const marks = (await this.#marks.all()).sort((a, b) => b.sentMs - a.sentMs).slice(0, MOST_SWEPT)
     const read = async (): Promise<void> => {
       for (let mark = marks.shift(); mark && !signal.aborted; mark = marks.shift())
         await this.#catchUp(mark.thread, signal).catch((error: unknown) => failures.push(error))
     }
     await Promise.all(Array.from({ length: READERS }, read))
     if (failures.length > 0) throw failures[0]
-    await this.#markExpected(signal)
   }
 
   /** `home` and the direct conversations of those whom the config lists are read even before their first message. */
   async #markExpected(signal: AbortSignal): Promise<void> {
     const { adapter, access, home, context } = this.#bridge
     const opened = context.records<string>('opened')
-    const sentMs = context.clock.now()
+    const starts = context.records<number>('starts')
+    const accounts = [...access.operators, ...access.participants].slice(0, MOST_SWEPT)
+    // A crash halfway through the list must not move the time from which the rest of it is read.
+    const key = keyOf(home ?? '', ...accounts)
+    const startedMs = await starts.get(key)
+    const sentMs = startedMs ?? context.clock.now()
+    if (startedMs === undefined) await starts.put(key, sentMs)
     const mark = (thread: string): Promise<void> =>
       this.#lines.run(thread, async () => {
         if (!(await this.#marks.get(thread))) await this.#marks.put(thread, { thread, sentMs })
       })
     if (home !== undefined) await mark(home)
-    for (const account of [...access.operators, ...access.participants].slice(0, MOST_SWEPT)) {
+    for (const account of accounts) {
       if ((await opened.get(account)) !== undefined) continue
       const thread = await called(this.#bridge, async () => adapter.openDM?.(account), signal).catch(unlessPermanent)
       if (thread) await mark(thread)
