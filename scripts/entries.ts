@@ -13,6 +13,7 @@ export const ENTRIES: Record<string, string> = {
   'channels/files': 'src/channels/files/index.ts',
   'channels/google-chat': 'src/channels/google-chat/index.ts',
   'channels/telegram': 'src/channels/telegram/index.ts',
+  'channels/chat-sdk': 'src/channels/chat-sdk/index.ts',
   'agents/model': 'src/agents/model/index.ts',
   'agents/runbook': 'src/agents/runbook/index.ts',
   'agents/tools': 'src/agents/tools/index.ts',

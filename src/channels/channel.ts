@@ -70,6 +70,8 @@ export interface Channel {
   poll?(signal: AbortSignal, thread?: string): Promise<void>
   /** Answers `POST /v1/channels/NAME`, on any server. Nothing has checked who sent the request. */
   webhook?(request: Request): Promise<Response>
+  /** Answers `GET /v1/channels/NAME`, by which some services check an address before they use it. */
+  handshake?(request: Request): Promise<Response>
   /** For `turnwise doctor`, which doesn't call `start`. Each says what it found, or throws what to fix. None may post. */
   checks?(): Record<string, () => Promise<string>>
 }

@@ -87,7 +87,8 @@ export function channelsPlugin(
       await Promise.all(duties)
     },
     webhook: async (name, request) =>
-      (await named(name)?.webhook?.(request)) ?? refuse('not_found', 'No channel has a webhook here.'),
+      (await named(name)?.[request.method === 'POST' ? 'webhook' : 'handshake']?.(request)) ??
+      refuse('not_found', 'No channel has a webhook here.'),
   }
 }
 

@@ -25,6 +25,8 @@ const AGENT = `export default {
 interface Service {
   /** The config's keys for the channel. */
   config: object
+  /** A server of its own, for a channel that the config cannot switch on. */
+  bin?: string
   /**
    * Has a person write in the conversation with this number. It resolves once the service has the message. Redelivering
    * it until it is confirmed is the service's job, and `serverUrl` gives the address of the latest server.
@@ -49,7 +51,7 @@ export async function expectKillsToLoseNothing(service: Service) {
     addenda: { enabled: false },
     ...service.config,
   }
-  const start = () => spawnServer({ dir, config, args: ['--agent', 'agent.mjs'] })
+  const start = () => spawnServer({ dir, config, bin: service.bin, args: ['--agent', 'agent.mjs'] })
   const tags = Array.from({ length: MESSAGES }, (_, index) => `tag${index}x`)
   const conversations = Math.ceil(MESSAGES / MESSAGES_PER_CONVERSATION)
   const kills = { atRandom: 0, atWrite: 0 }

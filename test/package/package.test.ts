@@ -15,7 +15,7 @@ const manifest = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'))
 const INSTALL_TIMEOUT_MS = 900_000
 
 /** These need a package that the user installs. */
-const WITH_PEERS = ['react', 'agents/model', 'agents/adapters', 'agents/acp']
+const WITH_PEERS = ['react', 'agents/model', 'agents/adapters', 'agents/acp', 'channels/chat-sdk']
 
 /** As in a user's shell: without what `npm test` has told its children about this project. */
 const env = Object.fromEntries(

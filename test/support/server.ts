@@ -63,12 +63,14 @@ interface SpawnOptions {
   /** The working folder, which holds `turnwise.json` and `.turnwise`. Pass an earlier server's to start it again. */
   dir?: string
   port?: number
+  /** A program to run in place of `turnwise`. */
+  bin?: string
 }
 
 /** The real `turnwise serve`, from source, in a process of its own that is killed when the test ends. */
-export async function spawnServer({ args = [], config, env, dir = tempDir(), port = 0 }: SpawnOptions = {}) {
+export async function spawnServer({ args = [], config, env, dir = tempDir(), port = 0, bin = BIN }: SpawnOptions = {}) {
   if (config) writeFileSync(join(dir, 'turnwise.json'), JSON.stringify(config))
-  const child = spawn(process.execPath, [BIN, 'serve', '--port', String(port), ...args], {
+  const child = spawn(process.execPath, [bin, 'serve', '--port', String(port), ...args], {
     cwd: dir,
     env: cleanEnv(env),
   })

@@ -36,6 +36,7 @@ export function channelOn(setup: Omit<Bridge, 'context'>): Channel {
 
   return {
     name,
+    idPrefix: `${name}:`,
     home,
     buttons: profile.buttons > 0,
     inputs: false,

@@ -1,5 +1,6 @@
 import type { SessionState } from '../state.ts'
 import type { Folds, Patch } from './fold.ts'
+import { dropOpeners } from './opening.ts'
 import { NO_SPENDING } from './spending.ts'
 import { NO_WAKES } from './wakes.ts'
 
@@ -90,9 +91,9 @@ export const withFork = (opened: readonly ForkLink[], fork: ForkLink): ForkLink[
   [...opened, fork].slice(-FORKS_KEPT)
 
 export const forkFolds: Folds<ForkEvents> = {
-  session_forked: ({ counts, opening, addenda, held, salt }, event) => ({
+  session_forked: (state, event) => ({
     // The copy of a fork has that fork's own event too, which ends nothing here.
-    forks: { ...NO_FORKS, from: event.from, remark: event.remark, isCopying: event.salt !== salt },
+    forks: { ...NO_FORKS, from: event.from, remark: event.remark, isCopying: event.salt !== state.salt },
     batches: [],
     answers: [],
     allowances: [],
@@ -101,9 +102,12 @@ export const forkFolds: Folds<ForkEvents> = {
     // An outside agent's own session has gone on past this point.
     memo: null,
     spending: NO_SPENDING,
-    addenda: { ...addenda, tally: null },
-    opening: counts.turns + held.length > 0 ? opening : null,
-    begun: counts.turns > 0,
+    addenda: { ...state.addenda, tally: null },
+    ...dropOpeners(
+      state,
+      state.batches.flatMap(({ messages }) => messages.map(({ id }) => id)),
+    ),
+    begun: state.counts.turns > 0,
   }),
   fork_opened: (state, { fork, remark }) =>
     change(state, { opened: withFork(state.forks.opened, fork), remark: withRemark(state, remark) }),

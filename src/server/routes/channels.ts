@@ -19,9 +19,9 @@ async function bounded(request: Request): Promise<Request> {
 
 /** Webhooks carry their service's credentials, not ours, so each channel verifies its own. */
 export function channelRoutes(app: App, { host }: ServerContext): void {
-  app.post('/channels/:name', async (c) => {
+  app.on(['GET', 'POST'], '/channels/:name', async (c) => {
     const plugin =
       (host.plugin('channels') as ChannelsPlugin | undefined) ?? refuse('not_found', 'No channel is set up.')
-    return plugin.webhook(c.req.param('name'), await bounded(c.req.raw))
+    return plugin.webhook(c.req.param('name'), c.req.method === 'POST' ? await bounded(c.req.raw) : c.req.raw)
   })
 }

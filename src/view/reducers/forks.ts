@@ -1,10 +1,10 @@
 import { type ForkEvents, withFork } from '../../core/events/forks.ts'
 import { ignore, type Reducers } from '../draft.ts'
-import { isUndelivered } from './messages.ts'
+import { isUndelivered, withOpening } from './messages.ts'
 
 export const forkReducers: Reducers<ForkEvents> = {
   session_forked(draft, { from }) {
-    draft.messages.takeOut(isUndelivered)
+    withOpening(draft, () => draft.messages.takeOut(isUndelivered))
     draft.waitingFrom = 0
     draft.batches.replace([])
     draft.set({
@@ -14,7 +14,6 @@ export const forkReducers: Reducers<ForkEvents> = {
       allowances: [],
       wakes: [],
     })
-    if (draft.turns.items.length + draft.messages.items.length === 0) draft.set({ opening: null })
   },
   fork_opened: (draft, { fork }) => draft.set({ forks: withFork(draft.header.forks, fork) }),
   checkpoint_taken: ignore,
