@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../core/events/index.ts'
-import type { MessageInput } from '../runtime/inputs.ts'
+import type { EditInput, MessageInput } from '../runtime/inputs.ts'
 import type { Receipt } from '../runtime/sending.ts'
 import { reduceView } from '../view/reduce.ts'
 import type { Delta, SessionView } from '../view/types.ts'
@@ -28,6 +28,7 @@ export class LiveSession {
   readonly #listeners = new Set<(snapshot: SessionSnapshot) => void>()
   #snapshot: SessionSnapshot = { view: null, connection: 'connecting', error: null, unsent: [] }
   #following: AbortController | undefined
+  #reportsTyping: true | undefined
 
   /** @internal Use `client.follow`. */
   constructor(client: Client, http: Http, sender: Sender, id: string, { turns }: FollowOptions) {
@@ -60,7 +61,7 @@ export class LiveSession {
    * wait behind messages that are still on their way, and those are held when they arrive.
    */
   async send(input: MessageInput, signal?: AbortSignal): Promise<Receipt> {
-    const message = { ...input, id: input.id ?? newId() }
+    const message = { reportsTyping: this.#reportsTyping, ...input, id: input.id ?? newId() }
     const others = (): SessionSnapshot['unsent'] => this.#snapshot.unsent.filter(({ id }) => id !== message.id)
     this.#set({ unsent: [...others(), message] })
     try {
@@ -74,6 +75,30 @@ export class LiveSession {
       this.#set({ unsent: others() })
       throw error
     }
+  }
+
+  /** Call it on each keystroke, with whether there is any text. The person's batch stays open while they type. */
+  typing(hasText = true): void {
+    this.#reportsTyping = true
+    if (hasText) this.#sender.typistOf(this.id).keystroke(this.#snapshot.view !== null)
+  }
+
+  /**
+   * Keeps a waiting message from being delivered until `edit` or `cancelEdit`. The function that it gives only stops
+   * renewing the hold, which then lapses.
+   */
+  holdForEditing(messageId: string): () => void {
+    return this.#sender.editHolds.take(this.id, messageId)
+  }
+
+  /** As `client.edit`, and it ends the hold unless it is refused. */
+  edit(messageId: string, input: EditInput): Promise<void> {
+    return this.#sender.editHolds.save(this.id, messageId, input)
+  }
+
+  /** Ends the hold, and lets the message go as it is. */
+  cancelEdit(messageId: string): Promise<void> {
+    return this.#sender.editHolds.cancel(this.id, messageId)
   }
 
   /** Puts the turns before the view's first in front of it, if there are any. */

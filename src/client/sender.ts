@@ -1,8 +1,10 @@
 import type { MessageInput } from '../runtime/inputs.ts'
 import type { Receipt } from '../runtime/sending.ts'
 import { Backoff } from './backoff.ts'
+import { EditHolds } from './edit-holds.ts'
 import { isTransient } from './errors.ts'
 import { type Http, sessionPath } from './http.ts'
+import { Typist } from './typist.ts'
 
 /** `crypto.randomUUID` is missing from pages served over plain HTTP. */
 export function newId(): string {
@@ -11,12 +13,15 @@ export function newId(): string {
 
 /** Sends each session's messages in order. One that gets no answer goes again under its id, so it counts once. */
 export class Sender {
+  readonly editHolds: EditHolds
   readonly #http: Http
   readonly #resendForMs: number
   readonly #lines = new Map<string, Promise<unknown>>()
   readonly #unsent = new Set<{ sessionId: string; id: string }>()
+  readonly #typists = new Map<string, Typist>()
 
   constructor(http: Http, resendForMs: number) {
+    this.editHolds = new EditHolds(http)
     this.#http = http
     this.#resendForMs = resendForMs
   }
@@ -29,6 +34,8 @@ export class Sender {
     const receipt = Promise.resolve(goesFirst)
       .then((isFirst) => (isFirst ? undefined : earlier))
       .then(() => this.#post(sessionId, body, untilMs, signal))
+    // A note leaves the typing signal as it is, and a relayed message is somebody else's.
+    if (!message.internal && message.author === undefined) void this.#typists.get(sessionId)?.whileSending(receipt)
     const unsent = { sessionId, id: body.id }
     this.#unsent.add(unsent)
     const line: Promise<unknown> = receipt
@@ -38,6 +45,14 @@ export class Sender {
       .then(() => this.#lines.get(sessionId) === line && this.#lines.delete(sessionId))
     this.#lines.set(sessionId, line)
     return receipt
+  }
+
+  /** A session has one from the first keystroke on, so a client that reports no typing sends no signal. */
+  typistOf(sessionId: string): Typist {
+    const signal = (): Promise<unknown> => this.#http.json('POST', sessionPath(sessionId, 'typing'), { active: true })
+    const typist = this.#typists.get(sessionId) ?? new Typist(signal)
+    this.#typists.set(sessionId, typist)
+    return typist
   }
 
   unsentIds(sessionId: string): string[] {

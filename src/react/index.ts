@@ -1,1 +1,1 @@
-export { type Session, useSession } from './use-session.ts'
+export { type Session, useEditHold, useSession } from './use-session.ts'

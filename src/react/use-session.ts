@@ -1,14 +1,13 @@
-import { useCallback, useMemo, useSyncExternalStore } from 'react'
+import { useCallback, useEffect, useMemo, useSyncExternalStore } from 'react'
 import type { Client } from '../client/client.ts'
 import type { LiveSession } from '../client/live-session.ts'
 import type { FollowOptions, SessionSnapshot } from '../client/types.ts'
-import { TypingReporter } from './typing.ts'
 import { watchWhileVisible } from './watching.ts'
 
 const COMMANDS = [
-  'edit',
   'withdraw',
   'release',
+  'reorder',
   'approve',
   'reject',
   'revoke',
@@ -26,16 +25,15 @@ const COMMANDS = [
   'update',
 ] as const
 
+const LIVE_COMMANDS = ['send', 'typing', 'holdForEditing', 'edit', 'cancelEdit', 'loadEarlier'] as const
+
 type ForSession<Method> = Method extends (id: string, ...rest: infer Rest) => infer Result
   ? (...rest: Rest) => Result
   : never
 
 type Bound = { [Name in (typeof COMMANDS)[number]]: ForSession<Client[Name]> }
 
-interface Commands extends Bound, Pick<LiveSession, 'send' | 'loadEarlier'> {
-  /** Call it on each keystroke, with whether there is any text. The person's batch stays open while they type. */
-  typing(active: boolean): void
-}
+interface Commands extends Bound, Pick<LiveSession, (typeof LIVE_COMMANDS)[number]> {}
 
 /** A session's live view and its commands. Each command keeps its identity from one render to the next. */
 export interface Session extends SessionSnapshot, Commands {}
@@ -57,19 +55,14 @@ export function useSession(client: Client, sessionId: string, { turns, enabled =
   return useMemo(() => ({ ...snapshot, ...commands }), [snapshot, commands])
 }
 
+/** Keeps this message from being delivered while the component shows its editor. End that with `edit` or `cancelEdit`. */
+export function useEditHold({ holdForEditing }: Pick<Session, 'holdForEditing'>, messageId: string | undefined): void {
+  useEffect(() => (messageId === undefined ? undefined : holdForEditing(messageId)), [holdForEditing, messageId])
+}
+
 function commandsOf(client: Client, live: LiveSession): Commands {
-  const typist = new TypingReporter(async (active) => {
-    if (live.snapshot.view) await client.typing(live.id, { active })
-  })
-  const bound = COMMANDS.map((name) => [name, (client[name] as (id: string) => unknown).bind(client, live.id)])
-  return {
-    ...(Object.fromEntries(bound) as Bound),
-    loadEarlier: () => live.loadEarlier(),
-    typing: (active) => typist.set(active),
-    send(message, signal) {
-      // An internal note leaves the typing signal as it is.
-      if (!message.internal) typist.sent()
-      return live.send({ reportsTyping: typist.isUsed, ...message }, signal)
-    },
-  }
+  return Object.fromEntries([
+    ...COMMANDS.map((name) => [name, (client[name] as (id: string) => unknown).bind(client, live.id)]),
+    ...LIVE_COMMANDS.map((name) => [name, live[name].bind(live)]),
+  ])
 }

@@ -1,7 +1,8 @@
 import type { Page } from 'playwright-core'
 import { describe, expect, it } from 'vitest'
 import { programs } from '../support/programs.ts'
-import { button, card, composer, hasStatus, message, shows, thread, type, useScenes } from './harness.ts'
+import { BROWSER, button, card, composer, hasStatus, message, shows, thread, type, useScenes } from './harness.ts'
+import { look } from './look.ts'
 
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=='
 
@@ -12,8 +13,9 @@ function transfer(page: Page, how: 'paste' | 'drop', name: string, base64 = PIXE
       data.items.add(
         new File([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))], name, { type: 'image/png' }),
       )
-      const init = { bubbles: true, cancelable: true, clipboardData: data, dataTransfer: data }
-      field.dispatchEvent(how === 'paste' ? new ClipboardEvent(how, init) : new DragEvent(how, init))
+      const transferred = { clipboardData: data, dataTransfer: data }
+      // Firefox leaves the files out of a `ClipboardEvent` that a script makes.
+      field.dispatchEvent(Object.assign(new Event(how, { bubbles: true, cancelable: true }), transferred))
     },
     [how, name, base64] as const,
   )
@@ -57,27 +59,30 @@ describe.skipIf(!programs.chromium)('the composer', () => {
     expect((await signal).postDataJSON()).toEqual({ active: true })
   })
 
-  it('sends nothing on the Enter that ends a composition, in Chrome or in Safari', async () => {
-    const { runtime, context, open, reply } = await scene()
-    await runtime.create({ id: 's' })
-    const page = await open()
-    const devtools = await context.newCDPSession(page)
-    const enter = (windowsVirtualKeyCode: number) =>
-      devtools.send('Input.dispatchKeyEvent', {
-        type: 'rawKeyDown',
-        key: 'Enter',
-        code: 'Enter',
-        windowsVirtualKeyCode,
-      })
+  it.runIf(BROWSER === 'chromium')(
+    'sends nothing on the Enter that ends a composition, in Chrome or in Safari',
+    async () => {
+      const { runtime, context, open, reply } = await scene()
+      await runtime.create({ id: 's' })
+      const page = await open()
+      const devtools = await context.newCDPSession(page)
+      const enter = (windowsVirtualKeyCode: number) =>
+        devtools.send('Input.dispatchKeyEvent', {
+          type: 'rawKeyDown',
+          key: 'Enter',
+          code: 'Enter',
+          windowsVirtualKeyCode,
+        })
 
-    await devtools.send('Input.imeSetComposition', { text: 'にほん', selectionStart: 3, selectionEnd: 3 })
-    await enter(13)
-    await devtools.send('Input.insertText', { text: '日本' })
-    await enter(229)
-    await page.keyboard.insertText('語')
-    await page.keyboard.press('Control+Enter')
-    expect((await reply('はい')).input.map(({ text }) => text)).toEqual(['日本語'])
-  })
+      await devtools.send('Input.imeSetComposition', { text: 'にほん', selectionStart: 3, selectionEnd: 3 })
+      await enter(13)
+      await devtools.send('Input.insertText', { text: '日本' })
+      await enter(229)
+      await page.keyboard.insertText('語')
+      await page.keyboard.press('Control+Enter')
+      expect((await reply('はい')).input.map(({ text }) => text)).toEqual(['日本語'])
+    },
+  )
 
   it('keeps the focus when a card appears, so that "y", space and Enter approve nothing', async () => {
     const { runtime, open, say, nextStep } = await scene()
@@ -127,24 +132,35 @@ describe.skipIf(!programs.chromium)('the composer', () => {
     await expect.poll(() => thread(page).innerText()).toMatch(/about rain.*Soft rain.*kigo.*A season word.*translate/s)
   })
 
-  it('edits, withdraws and releases waiting messages, and keeps the text of an edit that comes late', async () => {
-    const { runtime, open, reply } = await scene()
-    for (const text of ['for two', 'at noon']) await runtime.send('s', { text })
+  it('gives a whole burst the choice that its first message had, and says how far a side answer is', async () => {
+    const { runtime, open, say, nextStep } = await scene()
+    await say('migrate the database')
+    await nextStep()
     const page = await open()
-    await shows(thread(page), '#2')
-    await composer(page).press('ArrowUp')
-    await type(page, 'at one')
-    await shows(message(page, 'at one'), 'edited')
-    await button(message(page, 'for two'), 'Withdraw').click()
-    await shows(message(page, 'for two'), 'Withdrawn')
+    await button(page, 'Ask on the side').click()
+    await page.keyboard.type('quick question\nwhat is a shard?\n')
+    await shows(thread(page), '#3')
+    expect(await button(page, 'Ask on the side').getAttribute('aria-pressed')).toBe('true')
+    await page.keyboard.press('Control+Enter')
+    const { call } = await nextStep()
+    expect(call.text).toBe('quick question\nwhat is a shard?')
+    await shows(message(page, 'shard'), 'Being answered alongside')
+    expect(await button(page, 'Ask on the side').getAttribute('aria-pressed')).toBe('false')
+    await look(page, 'side-question')
+    await runtime.stop('s')
+    await shows(message(page, 'shard'), 'Stopped before it was answered')
+  })
 
-    await button(message(page, 'at one'), 'Edit').click()
-    await composer(page).fill('at half past one')
-    await button(message(page, 'at one'), 'Send now').click()
-    expect((await reply('Booked.')).text).toBe('at one')
-    await composer(page).press('Enter')
-    await shows(page.getByRole('alert'), 'already been delivered')
-    expect(await composer(page).inputValue()).toBe('at half past one')
+  it('says that a script still waits when words go past it to the agent', async () => {
+    const { request, open, reply } = await scene()
+    const asked = await request('POST', '/asks', { text: 'Deploy now?', options: ['Yes', 'No'] })
+    const page = await open(`/sessions/${asked.body.sessionId}`)
+    await type(page, 'what would it deploy?', 'Control+Enter')
+    await reply('The main branch.')
+    await shows(page.getByRole('note'), 'is still waiting for an answer')
+    await look(page, 'script-waits')
+    await type(page, 'A')
+    await page.getByRole('note').waitFor({ state: 'detached' })
   })
 
   it('holds an action for a correction, and says why it did not run', async () => {

@@ -1,37 +1,53 @@
 import type { Browser, BrowserContext, BrowserContextOptions, Locator, Page } from 'playwright-core'
-import { afterAll, beforeAll, expect, onTestFinished } from 'vitest'
+import { afterAll, beforeAll, describe, expect, onTestFinished } from 'vitest'
 import type { Agent, Config, RuntimeOptions } from '../../src/index.ts'
 import type { ServerOptions } from '../../src/server/index.ts'
-import { buildConsole, launchChromium } from '../support/browser.ts'
+import { buildConsole, launchChromium, launchFirefox } from '../support/browser.ts'
+import { programs } from '../support/programs.ts'
 import { testServer } from '../support/server.ts'
+import { type LinkShape, shapedLink } from '../support/slow-link.ts'
 import { puppet } from './puppet.ts'
 
 /** Nothing closes or runs by itself while a test looks. */
 const PATIENT: Config = { batch: { window: '10m', typingWindow: '10m', maxWait: '10m' }, undo: { window: '10m' } }
 
+/** For a scene's `config`: the timers that people get. */
+export const DEFAULT_TIMERS: Config = { batch: {}, undo: {} }
+
+const LAUNCHERS = { chromium: launchChromium, firefox: launchFirefox }
+type BrowserName = keyof typeof LAUNCHERS
+
+/** The browser of the suites that name none. */
+export const BROWSER = (process.env.CONSOLE_BROWSER ?? 'chromium') as BrowserName
+if (!(BROWSER in LAUNCHERS)) throw new Error(`CONSOLE_BROWSER: expected chromium or firefox, not "${BROWSER}".`)
+
 export interface SceneOptions extends Partial<Omit<RuntimeOptions, 'agent'>> {
   agent?: Partial<Agent>
   context?: BrowserContextOptions
   basePath?: string
+  /** Puts a network between the browser and the server. The scene's `link` cuts and mends it. */
+  link?: LinkShape
   authenticate?: ServerOptions['authenticate']
 }
 
 /** Call it in a suite. It gives a function that starts a server with the console, and a browser profile to visit it. */
-export function useScenes() {
+export function useScenes(browserName = BROWSER) {
   let browser: Browser
   let build: Awaited<ReturnType<typeof buildConsole>>
   beforeAll(async () => {
-    ;[browser, build] = await Promise.all([launchChromium(), buildConsole()])
+    ;[browser, build] = await Promise.all([LAUNCHERS[browserName](), buildConsole()])
   })
   afterAll(async () => {
     await browser?.close()
     build?.remove()
   })
 
-  return async function scene({ agent: extra, context: profile, config, ...options }: SceneOptions = {}) {
+  return async function scene({ agent: extra, context: profile, config, link: shape, ...options }: SceneOptions = {}) {
     const { agent, ...strings } = puppet(extra)
     const serverOptions = { agent, consoleDir: build.dir, config: { ...PATIENT, ...config }, ...options }
-    const server = await testServer(serverOptions)
+    const direct = await testServer(serverOptions)
+    const link = await shapedLink(direct.url, shape)
+    const server = { ...direct, url: shape ? link.url : direct.url }
 
     /** A browser profile, which shares nothing with another. */
     async function newProfile() {
@@ -52,7 +68,7 @@ export function useScenes() {
       })
       return context
     }
-    const { origin, port } = new URL(server.url)
+    const { origin } = new URL(server.url)
     const context = await newProfile()
 
     /** Opens a link in a browser of that person's own, and goes on to a route. */
@@ -76,9 +92,15 @@ export function useScenes() {
     }
     const say = (text: string, id = 's') => server.runtime.send(id, { text, now: true })
     const serveAgain = (parts: Pick<RuntimeOptions, 'store'>) =>
-      testServer({ ...serverOptions, ...parts, port: Number(port) })
-    return { ...server, ...strings, context, open, openAs, say, serveAgain }
+      testServer({ ...serverOptions, ...parts, port: Number(new URL(direct.url).port) })
+    return { ...server, ...strings, context, link, open, openAs, say, serveAgain }
   }
+}
+
+/** Runs a suite in Chromium and in Firefox. */
+export function describeInBoth(name: string, suite: (scene: ReturnType<typeof useScenes>) => void) {
+  for (const browserName of ['chromium', 'firefox'] as const)
+    describe.skipIf(!programs[browserName])(`${name}, in ${browserName}`, () => suite(useScenes(browserName)))
 }
 
 export type Scene = Awaited<ReturnType<ReturnType<typeof useScenes>>>
@@ -102,6 +124,24 @@ export async function type(page: Page, text: string, key = 'Enter') {
   await composer(page).fill(text)
   await composer(page).press(key)
 }
+
+/** All that the console keeps in the browser, with the content of attachments. */
+export const stored = (page: Page) =>
+  page.evaluate(async () => {
+    const result = <Value>(request: IDBRequest<Value>) =>
+      new Promise<Value>((resolve) => request.addEventListener('success', () => resolve(request.result)))
+    const files = []
+    for (const { name = '' } of await indexedDB.databases()) {
+      const database = await result(indexedDB.open(name))
+      for (const store of database.objectStoreNames)
+        files.push(...(await result(database.transaction(store).objectStore(store).getAll())))
+      database.close()
+    }
+    return JSON.stringify([localStorage, sessionStorage, files])
+  })
+
+export const attach = (page: Page, name: string, mimeType: string, content: string | Buffer) =>
+  page.locator('input[type=file]').setInputFiles({ name, mimeType, buffer: Buffer.from(content) })
 
 export async function choose(page: Page, item: string, menu = 'More') {
   await button(page, menu).click()

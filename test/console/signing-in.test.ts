@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest'
 import type { SignedIn } from '../../src/server/index.ts'
 import { programs } from '../support/programs.ts'
 import {
+  attach,
   button,
   choose,
   composer,
@@ -13,13 +14,13 @@ import {
   recordNotifications,
   type Scene,
   shows,
+  stored,
   thread,
   type,
   useScenes,
 } from './harness.ts'
 import { look } from './look.ts'
 
-const stored = (page: Page) => page.evaluate(() => JSON.stringify([localStorage, sessionStorage]))
 const showsSignIn = (page: Page) => page.getByRole('heading', { name: 'Sign in to Turnwise' }).waitFor()
 const said = async ({ runtime }: Pick<Scene, 'runtime'>, id = 's') =>
   (await runtime.view(id)).messages.map(({ author, text }) => `${author}: ${text}`)
@@ -104,6 +105,7 @@ describe.skipIf(!programs.chromium)('what a browser keeps', () => {
       const kept = {
         token,
         'session/s/draft/text': 'old draft',
+        'session/s/draft/attachments': [{ name: 'old.txt', mediaType: 'text/plain', url: 'data:text/plain,old' }],
         'session/s/outbox/m1': outbox,
         'session/next/draft/text': 'a new topic',
       }
@@ -124,6 +126,8 @@ describe.skipIf(!programs.chromium)('what a browser keeps', () => {
     await page.goto(`${url}/#/sessions/s`)
     await expect.poll(() => said({ runtime })).toEqual(['Ann: hello', 'operator: old unsent'])
     expect(await composer(page).inputValue()).toBe('old draft')
+    await composer(page).press('Enter')
+    await expect.poll(async () => (await runtime.view('s')).messages[2]?.attachments).toMatchObject([{ bytes: 3 }])
   })
 
   it("keeps a good token against a wrong link, an asker's, and one that cannot be checked", async () => {
@@ -165,6 +169,8 @@ describe.skipIf(!programs.chromium)('what a browser keeps', () => {
     await runtime.create({ id: 's' })
     const sending = await open()
     await leaveUnsent(sending)
+    await attach(sending, 'plan.txt', 'text/plain', 'secret')
+    await expect.poll(() => stored(sending)).toContain(btoa('secret'))
     const page = await open('/inbox')
     await page.getByText('Nothing needs you').waitFor()
     await choose(page, 'Notify me when needed', 'Preferences')
@@ -182,7 +188,7 @@ describe.skipIf(!programs.chromium)('what a browser keeps', () => {
 
     await context.setOffline(false)
     await letResendsCome(context)
-    expect(await stored(sending)).not.toMatch(new RegExp(`secret|notifications|${token}`))
+    expect(await stored(sending)).not.toMatch(new RegExp(`secret|${btoa('secret')}|notifications|${token}`))
     await sending.getByLabel('Token').fill(token)
     await sending.keyboard.press('Enter')
     await type(sending, 'back again')

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { promisify } from 'node:util'
-import { type Browser, chromium } from 'playwright-core'
+import { type Browser, chromium, firefox } from 'playwright-core'
 import { programs } from './programs.ts'
 
 const ROOT = join(import.meta.dirname, '../..')
@@ -21,6 +21,13 @@ export function launchChromium(): Promise<Browser> {
   ]
   return chromium.launch({ executablePath: programs.chromium, args })
 }
+
+/**
+ * A stock Firefox, headless, driven over WebDriver BiDi. From 1.65 on, Playwright begins each profile with a command
+ * that Firefox ESR 153 doesn't have.
+ */
+export const launchFirefox = (): Promise<Browser> =>
+  firefox.launch({ channel: 'moz-firefox', executablePath: programs.firefox })
 
 /** Builds the console as it ships, into a folder of its own, so that no test runs against a stale build. */
 export async function buildConsole(): Promise<{ dir: string; remove(): void }> {

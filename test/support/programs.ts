@@ -9,6 +9,7 @@ function onPath(...names: string[]): string | undefined {
 /** Programs that some suites need. Such a suite is skipped where its program is missing, and `npm test` names it. */
 export const programs = {
   chromium: process.env.CHROMIUM ?? onPath('chromium', 'chromium-browser', 'google-chrome'),
+  firefox: process.env.FIREFOX ?? onPath('firefox-esr', 'firefox'),
   initdb: onPath('initdb') ?? globSync('/usr/lib/postgresql/*/bin/initdb').at(-1),
   tmux: onPath('tmux'),
   opencode:

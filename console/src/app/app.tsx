@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react'
+import { Setbacks } from '../outbox/setbacks.tsx'
 import { SessionPage } from '../session/session-page.tsx'
 import { dismissNotice, signedInShelf, useDoor } from '../sign-in/door.ts'
 import { Login } from '../sign-in/login.tsx'
@@ -21,6 +22,7 @@ export function App(): ReactNode {
       <RefusalStrip onDismiss={dismissNotice}>
         {notice && `${notice} You are still signed in as ${person.name}.`}
       </RefusalStrip>
+      <Setbacks />
       {sessionId === undefined ? <Shell /> : <SessionPage id={sessionId} />}
     </ServerContext>
   )

@@ -1,5 +1,6 @@
 import { createContext, use } from 'react'
 import type { Client, ServerInfo } from 'turnwise/client'
+import type { Outbox } from '../outbox/outbox.ts'
 import type { Shelf } from './shelf.ts'
 
 /** The server, as the person who is signed in has it. */
@@ -12,6 +13,8 @@ export interface Server {
   signal: AbortSignal
   /** What the browser keeps for them. */
   shelf: Shelf
+  /** What they have sent or asked for, until the server has it. */
+  outbox: Outbox
   /** Whether they may do this, if only for what is their own. */
   may(verb: ServerInfo['verbs'][number]): boolean
   /** Whether they read what is for operators, and so are the ones whom a session needs. */

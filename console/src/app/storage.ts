@@ -1,10 +1,14 @@
 import { useSyncExternalStore } from 'react'
+import { forgetUnsavedFiles, removeFilesUnder } from './files.ts'
 
 const PREFIX = 'turnwise:'
 
 /** What this tab has read or written. It also stands in where the browser's storage is full or switched off. */
 const cache = new Map<string, unknown>()
 const unsaved = new Set<string>()
+/** What `loadUnder` has found, and for which of its prefixes that is still so. */
+const lists = new Map<string, unknown[]>()
+const currentLists = new Set<string>()
 const listeners = new Set<() => void>()
 
 function attempt<Result>(use: () => Result): Result | undefined {
@@ -16,6 +20,7 @@ function attempt<Result>(use: () => Result): Result | undefined {
 }
 
 function notify(): void {
+  currentLists.clear()
   for (const listener of listeners) listener()
 }
 
@@ -53,8 +58,22 @@ export function keysUnder(prefix: string): string[] {
   return [...keys].filter((key) => key.startsWith(prefix))
 }
 
+/** The values whose keys have this prefix and then match the pattern. The list keeps its identity until one of them changes. */
+export function loadUnder<Value>(prefix: string, pattern: RegExp): Value[] {
+  const name = `${prefix} ${pattern}`
+  const before = lists.get(name) ?? []
+  if (currentLists.has(name)) return before as Value[]
+  const keys = keysUnder(prefix).filter((key) => pattern.test(key.slice(prefix.length)))
+  const found = keys.sort().flatMap((key) => load(key) ?? [])
+  const isSame = found.length === before.length && found.every((value, index) => value === before[index])
+  lists.set(name, isSame ? before : found)
+  currentLists.add(name)
+  return (isSame ? before : found) as Value[]
+}
+
 export function removeUnder(prefix: string): void {
   for (const key of keysUnder(prefix)) save(key, undefined)
+  removeFilesUnder(prefix)
 }
 
 /** What is there already stays. Each is removed before it is saved, so that a full storage has room for it. */
@@ -69,10 +88,12 @@ export function moveUnder(from: string, to: string): void {
 
 /** Drops what only this tab has, which another tab cannot erase. */
 export function forgetUnsaved(prefix: string): void {
+  forgetUnsavedFiles(prefix)
   for (const key of [...unsaved].filter((key) => key.startsWith(prefix))) save(key, undefined)
 }
 
-function subscribe(listener: () => void): () => void {
+/** Calls the listener after each change, in this tab or another. */
+export function subscribe(listener: () => void): () => void {
   listeners.add(listener)
   return () => listeners.delete(listener)
 }

@@ -1,35 +1,58 @@
 import { useEffect, useEffectEvent, useState } from 'react'
 import type { ServerInfo } from 'turnwise/client'
+import { freshId } from '../app/ids.ts'
 import { formatBytes } from '../text/format.ts'
-import type { Attachment } from '../thread/attachments.tsx'
 import { type Draft, readDraft, setDraft } from './draft.ts'
+import { type KeptAttachment, removeContent } from './kept-files.ts'
 
 const BASE64_GROWTH = 4 / 3
 
-function read(file: File): Promise<Attachment> {
+function read(file: File): Promise<string> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader()
-    reader.onload = () =>
-      resolve({ url: String(reader.result), mediaType: file.type || 'application/octet-stream', name: file.name })
+    reader.onload = () => resolve(String(reader.result))
     reader.onerror = () => reject(new Error(`${file.name} could not be read. Only files can be attached, not folders.`))
     reader.readAsDataURL(file)
   })
 }
 
-/** Adds the files to the draft in order, up to the first that the server would refuse. */
+/**
+ * Adds the files to the draft in order, up to the first that the server would refuse. They are there before they have
+ * been read, so a message that is sent the next moment has them.
+ */
 export async function attach(draft: Draft, files: File[], limits: ServerInfo['limits']): Promise<void> {
-  const current = (): Attachment[] => readDraft(draft, 'attachments') ?? []
+  const saving: Promise<void>[] = []
+  let refusal: string | undefined
   for (const file of files) {
-    if (current().length >= limits.attachments)
-      throw new Error(`A message can have ${limits.attachments} attachments at most.`)
-    const roomBytes = current().reduce((room, { url }) => room - url.length, limits.requestBytes) / BASE64_GROWTH
-    if (file.size > roomBytes)
-      throw new Error(
-        `${file.name} is ${formatBytes(file.size)}, and this message has room for ${formatBytes(roomBytes)}.`,
-      )
-    const attachment = await read(file)
-    setDraft(draft, 'attachments', [...current(), attachment])
+    const current = readDraft(draft, 'attachments') ?? []
+    refusal = whyNoRoom(file, current, limits)
+    if (refusal) break
+    const mediaType = file.type || 'application/octet-stream'
+    const urlChars = `data:${mediaType};base64,`.length + Math.ceil(file.size * BASE64_GROWTH)
+    const attachment = { url: '', mediaType, name: file.name, file: { id: freshId(), urlChars } }
+    const saved = draft.shelf.saveFile(attachment.file.id, read(file)).catch((error: unknown) => {
+      detach(draft, attachment)
+      throw error
+    })
+    saving.push(saved)
+    setDraft(draft, 'attachments', [...current, attachment])
   }
+  await Promise.all(saving)
+  if (refusal) throw new Error(refusal)
+}
+
+function whyNoRoom({ name, size }: File, current: KeptAttachment[], limits: ServerInfo['limits']): string | undefined {
+  if (current.length >= limits.attachments) return `A message can have ${limits.attachments} attachments at most.`
+  const roomChars = current.reduce((room, { url, file }) => room - (file?.urlChars ?? url.length), limits.requestBytes)
+  const roomBytes = roomChars / BASE64_GROWTH
+  if (size <= roomBytes) return undefined
+  return `${name} is ${formatBytes(size)}, and this message has room for ${formatBytes(roomBytes)}.`
+}
+
+export function detach(draft: Draft, removed: KeptAttachment): void {
+  const isOther = (kept: KeptAttachment): boolean => (kept.file ? kept.file.id !== removed.file?.id : kept !== removed)
+  setDraft(draft, 'attachments', readDraft(draft, 'attachments')?.filter(isOther))
+  removeContent(draft.shelf, [removed])
 }
 
 /** Takes files that are dropped anywhere on the page, and says whether some are being dragged over it. */

@@ -10,11 +10,13 @@ import { isClosed } from '../session/toolbar.tsx'
 import { STRATEGIES } from '../text/labels.ts'
 import { Attachments } from '../thread/attachments.tsx'
 import { Button } from '../ui/button.tsx'
-import { Refusal } from '../ui/refusal.tsx'
+import { RefusalStrip } from '../ui/refusal.tsx'
 import { useFileDrop } from './attaching.ts'
+import { EditKeeper } from './edit-keeper.tsx'
 import { COMPOSER_ID } from './focus.ts'
 import { READERS_ID, Readers } from './readers.tsx'
 import { type ComposerProps, type ComposerState, useComposer } from './use-composer.ts'
+import { WaitingScript } from './waiting-script.tsx'
 
 const PLACEHOLDERS: Record<SessionView['status'], string> = {
   idle: 'Write a message…',
@@ -50,7 +52,7 @@ function onKeyDown(event: KeyboardEvent, composer: ComposerState, offersNote: bo
 }
 
 export function Composer(props: ComposerProps): ReactNode {
-  const { view, connection, typing } = props.session
+  const { view, connection } = props.session
   const composer = useComposer(props)
   const { may, isStaff } = useServer()
   const { text, attachments, edit, isNote } = composer
@@ -67,6 +69,7 @@ export function Composer(props: ComposerProps): ReactNode {
     ? 'Write a note for staff…'
     : (!isStaff && FOR_PARTICIPANTS[status]) || PLACEHOLDERS[status]
   const editedId = edit?.messageId
+  const editedNumber = view?.messages.find(({ id }) => id === editedId)?.number
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: the other mode has another field.
   useEffect(() => {
@@ -74,9 +77,7 @@ export function Composer(props: ComposerProps): ReactNode {
     if (!element || (isTouch() && !editedId)) return
     element.focus()
     element.setSelectionRange(element.value.length, element.value.length)
-    // A batch would otherwise close while its message is being read over.
-    if (editedId) typing(true)
-  }, [editedId, typing, isNote])
+  }, [editedId, isNote])
   useStrayTyping(input)
 
   function onPaste(event: ClipboardEvent): void {
@@ -103,7 +104,10 @@ export function Composer(props: ComposerProps): ReactNode {
       )}
       {view && !isClosed(view) && <PauseBanner view={view} />}
       {view && !isClosed(view) && <Floor view={view} />}
-      <Refusal>{composer.refusal}</Refusal>
+      <RefusalStrip onDismiss={refocusing(composer.dismiss)}>{composer.refusal}</RefusalStrip>
+      {composer.edits.map(({ messageId }) => (
+        <EditKeeper key={messageId} session={props.session} messageId={messageId} />
+      ))}
       <div
         className="composer"
         data-note={isNote || undefined}
@@ -111,10 +115,11 @@ export function Composer(props: ComposerProps): ReactNode {
         data-shut={isShut || undefined}
       >
         {view && isStaff && <Readers view={view} isNote={isNote} />}
+        {view && !isNote && !edit && <WaitingScript view={view} />}
         {edit && (
           <div className="sub-block editing">
             <Pencil />
-            Editing #{edit.number}
+            Editing {editedNumber ? `#${editedNumber}` : 'your last message'}
             <Button isSmall onClick={composer.cancelEdit}>
               Cancel
             </Button>

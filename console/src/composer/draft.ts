@@ -1,25 +1,23 @@
-import type { MessageView, UnsentMessage } from 'turnwise/client'
 import { type Shelf, useKept } from '../app/shelf.ts'
-import type { Attachment } from '../thread/attachments.tsx'
+import type { KeptAttachment } from './kept-files.ts'
 
-/** A change to a waiting message. It is kept apart, so that the draft is still there afterwards. */
-export interface Edit {
-  messageId: string
-  number: number
-  text: string
-}
-
-/** Each part is stored by itself, so that typing doesn't write the attachments again. */
+/** Each part is stored by itself, so that typing doesn't write the others again. */
 interface Parts {
   text: string
-  attachments: Attachment[]
-  edit: Edit
+  attachments: KeptAttachment[]
+  /** The start of the draft that came back unsent. */
+  returned: { text: string; attachmentCount: number }
 }
 
 /** A session has a draft of a message and one of an internal note. Words never pass from one to the other. */
 export interface Draft {
   shelf: Shelf
   isNote?: boolean
+}
+
+interface Words {
+  text?: string
+  attachments?: KeptAttachment[]
 }
 
 const MODE = 'mode'
@@ -35,23 +33,30 @@ export const readDraft = <Part extends keyof Parts>(draft: Draft, part: Part): P
 export function setDraft<Part extends keyof Parts>(draft: Draft, part: Part, value: Parts[Part] | undefined): void {
   const isEmpty = value === '' || (Array.isArray(value) && value.length === 0)
   draft.shelf.save(keyOf(draft, part), isEmpty ? undefined : value)
+  if (!hasDraft(draft) && readDraft(draft, 'returned')) draft.shelf.save(keyOf(draft, 'returned'), undefined)
 }
+
+export const hasDraft = (draft: Draft): boolean =>
+  readDraft(draft, 'text') !== undefined || readDraft(draft, 'attachments') !== undefined
 
 export const useNoteMode = (shelf: Shelf): boolean => useKept(shelf, MODE) === 'note'
 
 export const setNoteMode = (shelf: Shelf, isOn: boolean): void => shelf.save(MODE, isOn ? 'note' : undefined)
 
-export function startEditing(shelf: Shelf, { id, number, text }: MessageView): void {
-  setDraft({ shelf }, 'edit', { messageId: id, number, text })
-}
+const lines = (...texts: string[]): string => texts.filter(Boolean).join('\n')
 
 /**
- * Returns words that were not taken to their draft, beside whatever has been typed since. A message doesn't end note
- * mode, since the rest of a note that is being typed would land in it.
+ * Returns words that were not taken to their draft: after those that came back earlier, and before whatever has been
+ * typed since. A message doesn't end note mode, since the rest of a note that is being typed would land in it.
  */
-export function putBack(shelf: Shelf, { text, attachments = [], internal }: Omit<UnsentMessage, 'id'>): void {
+export function putBack(shelf: Shelf, { text = '', attachments = [], internal }: Words & { internal?: boolean }): void {
   const draft = { shelf, isNote: internal }
-  setDraft(draft, 'text', [text, readDraft(draft, 'text')].filter(Boolean).join('\n'))
-  setDraft(draft, 'attachments', [...attachments, ...(readDraft(draft, 'attachments') ?? [])])
+  const whole = readDraft(draft, 'text') ?? ''
+  const { text: earlier = '', attachmentCount = 0 } = readDraft(draft, 'returned') ?? {}
+  const start = earlier && `${whole}\n`.startsWith(`${earlier}\n`) ? earlier : ''
+  const returned = lines(start, text)
+  setDraft(draft, 'text', lines(returned, start ? whole.slice(start.length + 1) : whole))
+  setDraft(draft, 'attachments', (readDraft(draft, 'attachments') ?? []).toSpliced(attachmentCount, 0, ...attachments))
+  setDraft(draft, 'returned', { text: returned, attachmentCount: attachmentCount + attachments.length })
   if (internal) setNoteMode(shelf, true)
 }

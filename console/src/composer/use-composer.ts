@@ -1,24 +1,31 @@
 import { useState } from 'react'
+import { stopMeantBy } from 'turnwise/client'
 import type { Session } from 'turnwise/react'
-import { useServer, useSessionShelf } from '../app/context.ts'
+import { useServer, useSessionId, useSessionShelf } from '../app/context.ts'
+import { entriesOn, type KeptMessage, SETBACK } from '../outbox/entries.ts'
+import { useSetback } from '../outbox/setbacks.tsx'
 import { useCompany } from '../session/company.tsx'
 import type { Strategy } from '../text/labels.ts'
-import type { Attachment } from '../thread/attachments.tsx'
-import { isWaiting } from '../thread/timeline.ts'
 import { messageOf } from '../ui/refusal.tsx'
-import { attach } from './attaching.ts'
-import { type Edit, putBack, readDraft, setDraft, setNoteMode, startEditing, useDraft, useNoteMode } from './draft.ts'
-import { useOutbox } from './outbox.ts'
+import { attach, detach } from './attaching.ts'
+import { readDraft, setDraft, setNoteMode, useDraft, useNoteMode } from './draft.ts'
+import { closeEdit, type Edit, isChangeable, releaseOf, setEditText, startEditing, useEdits } from './edits.ts'
+import type { KeptAttachment } from './kept-files.ts'
+
+const EMPTY_EDIT = 'A message needs text. Write some, or cancel the edit and withdraw the message.'
+const FILE_IN_EDIT = 'An edit changes only the text, so nothing was attached. Save or cancel it, and then add the file.'
 
 export interface ComposerProps {
   session: Session
+  unsent: KeptMessage[]
   onSend(): void
-  onAccepted(): void
 }
 
 export interface ComposerState {
   text: string
-  attachments: Attachment[]
+  attachments: KeptAttachment[]
+  /** All that are open. `edit` is the one that it shows. */
+  edits: Edit[]
   edit: Edit | undefined
   /** Whether what is in it goes to staff alone. */
   isNote: boolean
@@ -27,109 +34,124 @@ export interface ComposerState {
   /** Without one, the running tool or the agent chooses. */
   strategy: Strategy | undefined
   refusal: string | undefined
+  dismiss(): void
   type(text: string): void
   toggle(strategy: Strategy): void
   toggleNote(): void
   addFiles(files: File[]): void
-  remove(attachment: Attachment): void
+  remove(attachment: KeptAttachment): void
   submit(options?: { now: boolean }): void
   /** Says whether there was a message to edit. */
   editLast(): boolean
   cancelEdit(): void
 }
 
-export function useComposer({ session, onSend, onAccepted }: ComposerProps): ComposerState {
-  const { info } = useServer()
+export function useComposer({ session, unsent, onSend }: ComposerProps): ComposerState {
+  const { info, outbox } = useServer()
   const { myName, maySteer, isPaused } = useCompany()
+  const { view } = session
+  const sessionId = useSessionId()
   const shelf = useSessionShelf()
-  const edit = useDraft({ shelf }, 'edit')
+  const edits = useEdits(shelf)
+  const edit = edits.at(-1)
   const isNote = useNoteMode(shelf) && !edit
   const draft = { shelf, isNote }
   const draftText = useDraft(draft, 'text') ?? ''
   const attachments = useDraft(draft, 'attachments') ?? []
-  const [chosen, setChosen] = useState<Strategy>()
   const [refusal, setRefusal] = useState<string>()
-  const post = useOutbox(session, {
-    onAccepted,
-    onRefused: (why, { internal }) =>
-      setRefusal(isNote && !internal ? `${why} Your message is kept behind this note.` : why),
-  })
-  const canSteer = session.view?.turns.at(-1)?.state === 'live' && maySteer && !isNote && !isPaused
-  if (chosen && !canSteer) setChosen(undefined)
+  const setback = useSetback()
+  const canSteer = view?.turns.at(-1)?.state === 'live' && maySteer && !isNote && !isPaused
 
-  async function saveEdit({ messageId, text }: Edit): Promise<void> {
-    setDraft({ shelf }, 'edit', undefined)
-    session.typing(false)
-    try {
-      await session.edit(messageId, { text })
-    } catch (error) {
-      putBack(shelf, { text })
-      setRefusal(`${messageOf(error)} Your text is kept here.`)
+  const batching = view?.messages.findLast(({ state, author }) => state === 'batching' && author === myName)
+  const lastUnsent = unsent.findLast(({ internal }) => !internal)
+  /** The latest message of the burst that is being written, whose choice stands for the rest of it. */
+  const burst = lastUnsent?.now ? undefined : (lastUnsent ?? batching)
+  const [chosen, setChosen] = useState<Strategy | 'none'>()
+  if (chosen && !canSteer) setChosen(undefined)
+  const standing = chosen ?? (canSteer ? burst?.whileBusy : undefined)
+  const strategy = standing === 'none' ? undefined : standing
+
+  function dismiss(): void {
+    setRefusal(undefined)
+    if (setback) shelf.save(SETBACK, undefined)
+  }
+
+  function saveEdit({ messageId, text }: Edit, now: boolean): void {
+    const message = view?.messages.find(({ id }) => id === messageId)
+    const { attachments = [] } = message ?? unsent.find(({ id }) => id === messageId) ?? {}
+    if (text.trim() === '' && attachments.length === 0) {
+      setRefusal(EMPTY_EDIT)
+      return
     }
+    const release = now ? releaseOf(message, { maySteer, isPaused }) : undefined
+    outbox.amend(sessionId, { messageId, text, release })
+    closeEdit(shelf, messageId)
+  }
+
+  function send(now: boolean): void {
+    const text = readDraft(draft, 'text') ?? ''
+    const attachments = readDraft(draft, 'attachments') ?? []
+    if (text.trim() === '' && attachments.length === 0) {
+      if (now && burst && !isNote) outbox.amend(sessionId, { messageId: burst.id, release: {} })
+      return
+    }
+    const how = isNote ? { internal: true } : { now, whileBusy: strategy, reportsTyping: true }
+    const message = { text, attachments, ...how }
+    setDraft(draft, 'text', undefined)
+    setDraft(draft, 'attachments', undefined)
+    outbox.send(sessionId, message, { stop: stopMeantBy(message, view), isOpening: !view })
+    setChosen(undefined)
+    onSend()
   }
 
   return {
     text: edit?.text ?? draftText,
     attachments: edit ? [] : attachments,
+    edits,
     edit,
     isNote,
     canSteer,
-    strategy: chosen,
-    refusal,
+    strategy,
+    refusal:
+      refusal ??
+      (isNote && setback?.returnedMessage ? `${setback.why} Your message is kept behind this note.` : setback?.why),
+    dismiss,
     type(text) {
-      if (edit) setDraft({ shelf }, 'edit', { ...edit, text })
+      if (edit) setEditText(shelf, edit, text)
       else setDraft(draft, 'text', text)
-      // Typing keeps batches and undo windows open, and a note holds nothing up.
-      if (!isNote) session.typing(text !== '')
+      // Typing keeps batches and undo windows open, and a note holds nothing up. Erasing is typing too.
+      if (!isNote) session.typing()
     },
-    toggleNote() {
-      setNoteMode(shelf, !isNote)
-      session.typing(false)
-    },
-    toggle: (strategy) => setChosen(strategy === chosen ? undefined : strategy),
+    toggleNote: () => setNoteMode(shelf, !isNote),
+    toggle: (toggled) => setChosen(toggled === strategy ? 'none' : toggled),
     addFiles(files) {
+      if (edit) return setRefusal(FILE_IN_EDIT)
       setRefusal(undefined)
+      if (!isNote) session.typing()
       attach(draft, files, info.limits).catch((error: unknown) => setRefusal(messageOf(error)))
     },
-    remove: (removed) =>
-      setDraft(
-        draft,
-        'attachments',
-        attachments.filter((attachment) => attachment !== removed),
-      ),
+    remove: (attachment) => detach(draft, attachment),
     submit({ now } = { now: false }) {
-      setRefusal(undefined)
-      if (edit) return void saveEdit(edit)
-      const text = readDraft(draft, 'text') ?? ''
-      if (text.trim() === '' && attachments.length === 0) {
-        const batching = session.view?.messages.findLast(
-          ({ state, author }) => state === 'batching' && author === myName,
-        )
-        if (now && batching && !isNote)
-          session.release(batching.id).catch((error: unknown) => setRefusal(messageOf(error)))
-        return
-      }
-      setDraft(draft, 'text', undefined)
-      setDraft(draft, 'attachments', undefined)
-      post(
-        isNote
-          ? { text, attachments, internal: true }
-          : { text, attachments, now, whileBusy: chosen, reportsTyping: true },
-      )
-      setChosen(undefined)
-      onSend()
+      dismiss()
+      if (edit) saveEdit(edit, now)
+      else send(now)
     },
     editLast() {
       if (isNote) return false
-      const last = session.view?.messages.findLast(
-        (message) => message.author === myName && (isWaiting(message) || message.state === 'held'),
+      const last = lastUnsent ?? view?.messages.findLast((each) => each.author === myName && isChangeable(each))
+      // What was sent to go at once cannot be held in time.
+      if (!last || lastUnsent?.now) return false
+      const saving = entriesOn(shelf).findLast(
+        ({ amendment }) => amendment?.messageId === last.id && amendment.text !== undefined,
       )
-      if (last) startEditing(shelf, last)
-      return last !== undefined
+      startEditing(shelf, { id: last.id, text: saving?.amendment?.text ?? last.text })
+      return true
     },
     cancelEdit() {
-      setDraft({ shelf }, 'edit', undefined)
-      session.typing(false)
+      if (!edit) return
+      setRefusal(undefined)
+      outbox.amend(sessionId, { messageId: edit.messageId })
+      closeEdit(shelf, edit.messageId)
     },
   }
 }

@@ -1,8 +1,12 @@
 import { SearchX, TriangleAlert } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import { type ReactNode, useEffect, useState } from 'react'
 import { useSession } from 'turnwise/react'
 import { useServer } from '../app/context.ts'
+import { useKept } from '../app/shelf.ts'
 import { Composer } from '../composer/composer.tsx'
+import { hasDraft } from '../composer/draft.ts'
+import { OPENED } from '../outbox/entries.ts'
+import { useUnsent } from '../outbox/use-outbox.ts'
 import { AuditView } from '../pages/audit-view.tsx'
 import { Thread } from '../thread/thread.tsx'
 import { Fallback } from '../ui/fallback.tsx'
@@ -25,14 +29,27 @@ interface SessionPageProps {
 }
 
 export function SessionPage({ id, isBlank = false, showsAudit = false, onMade }: SessionPageProps): ReactNode {
-  const { client } = useServer()
-  const session = useSession(client, id, { turns: PAGE_TURNS, enabled: !isBlank })
-  const { view, connection, error, unsent } = session
+  const server = useServer()
+  const shelf = server.shelf.ofSession(id)
+  const session = useSession(server.client, id, { turns: PAGE_TURNS, enabled: !isBlank })
+  const { view, connection, error } = session
+  const unsent = useUnsent(id, view)
   const [beganBlank] = useState(isBlank)
   const [sendCount, setSendCount] = useState(0)
 
-  const isGone = connection === 'missing'
-  const awaitsFirstMessage = isBlank || (view?.status === 'idle' && view.messages.length === 0)
+  const isOpened = useKept<true>(shelf, OPENED)
+  useEffect(() => {
+    if (!isOpened) return
+    onMade?.(id)
+    shelf.save(OPENED, undefined)
+  })
+
+  // Its first message may have come back unsent, after the tab that it was written in has closed.
+  const [mayBeUnmade, setMayBeUnmade] = useState(() => hasDraft({ shelf }) || unsent.length > 0)
+  if (mayBeUnmade && view) setMayBeUnmade(false)
+  const isUnmade = connection === 'missing' && mayBeUnmade
+  const isGone = connection === 'missing' && !isUnmade
+  const awaitsFirstMessage = isBlank || isUnmade || (view?.status === 'idle' && view.messages.length === 0)
 
   function content(): ReactNode {
     if (error) {
@@ -60,7 +77,7 @@ export function SessionPage({ id, isBlank = false, showsAudit = false, onMade }:
         {view && !error ? (
           <SessionHeader session={session} view={view} showsAudit={showsAudit} />
         ) : (
-          <PageHeader title={beganBlank ? 'New session' : 'Session'} />
+          <PageHeader title={beganBlank || isUnmade ? 'New session' : 'Session'} />
         )}
         <Fallback
           to={<Placeholder title="This session could not be drawn">Its log is whole. Reload to try again.</Placeholder>}
@@ -68,7 +85,7 @@ export function SessionPage({ id, isBlank = false, showsAudit = false, onMade }:
           {content()}
         </Fallback>
         {!isGone && !error && !showsAudit && (
-          <Composer session={session} onSend={() => setSendCount(sendCount + 1)} onAccepted={() => onMade?.(id)} />
+          <Composer session={session} unsent={unsent} onSend={() => setSendCount(sendCount + 1)} />
         )}
         {view && <Announcer view={view} />}
       </main>

@@ -30,7 +30,7 @@ function isUnfinished({ turns, notices }: SessionView): boolean {
 }
 
 export function Toolbar({ session, view, command, isConcluding, onConclude, open }: ToolbarProps): ReactNode {
-  const { may } = useServer()
+  const { may, outbox } = useServer()
   const { maySteer } = useCompany()
   const { status, successorId } = view
   const isOpen = !isClosed(view)
@@ -38,7 +38,7 @@ export function Toolbar({ session, view, command, isConcluding, onConclude, open
   // Under a take-over, only a tool that was left to finish is there to stop.
   const canStop = isOpen && (!view.takenOver || (maySteer && view.actions.some(({ state }) => state === 'running')))
 
-  const stop = (): void => command.runAtOnce(() => session.stop())
+  const stop = (): void => outbox.stop(view.id)
   useShortcut('.', () => canStop && stop())
 
   return (

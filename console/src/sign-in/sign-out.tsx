@@ -1,24 +1,27 @@
 import { type ReactNode, useState } from 'react'
 import { SESSIONS } from '../app/shelf.ts'
 import { keysUnder } from '../app/storage.ts'
-import { formatCount } from '../text/format.ts'
+import { formatCount, formatList } from '../text/format.ts'
 import { CommandDialog } from '../ui/dialog.tsx'
 import { signedInShelf, signOut } from './door.ts'
+
+const DRAFTS = ['draft', 'note', 'answer']
 
 /** What signing out would drop, such as "1 unsent message and 2 drafts". */
 function describeUnsent(): string {
   const prefix = signedInShelf() + SESSIONS
   const kept = keysUnder(prefix).map((key) => key.slice(prefix.length).split('/'))
   const messages = kept.filter(([, kind]) => kind === 'outbox')
+  const requests = kept.filter(([, kind]) => kind === 'request')
   const drafts = new Set(
-    kept.filter(([, kind]) => kind !== 'outbox' && kind !== 'mode').map(([session, kind]) => `${session}/${kind}`),
+    kept.filter(([, kind]) => DRAFTS.includes(kind ?? '')).map(([session, kind]) => `${session}/${kind}`),
   )
-  return [
+  const parts = [
     messages.length > 0 && formatCount(messages.length, 'unsent message'),
+    requests.length > 0 && formatCount(requests.length, 'unsent request'),
     drafts.size > 0 && formatCount(drafts.size, 'draft'),
   ]
-    .filter(Boolean)
-    .join(' and ')
+  return formatList(parts.filter((part) => part !== false))
 }
 
 /** Signs out, and asks first if that would drop something. Render `dialog`. */

@@ -2,12 +2,13 @@ import { createClient, type ServerInfo } from 'turnwise/client'
 import type { Server } from '../app/context.ts'
 import { freshId } from '../app/ids.ts'
 import { Shelf } from '../app/shelf.ts'
+import { Outbox } from '../outbox/outbox.ts'
 import { readSignIn, SERVER_URL, type SignIn, shelfOf } from './record.ts'
 
 const INFO_EVERY_MS = 10_000
 
 /** These carry none of the person's words, and a stop must not wait. */
-const UNCHECKED = /\/(?:typing|stop)$/
+const UNCHECKED = /\/(?:typing|editing|stop)$/
 
 interface VisitOptions {
   signIn: SignIn
@@ -24,9 +25,9 @@ export function beginVisit({ signIn, info: first, signal, onChange, onLost }: Vi
   const holds = (): boolean => !signal.aborted && readSignIn().stamp === signIn.stamp
   const shelf = new Shelf(shelfOf(first), holds)
   const isSamePerson = (info: ServerInfo): boolean => shelfOf(info) === shelf.prefix
-  // A message is resent for as long as the visit lasts, since the thread shows that it is still on its way.
-  const resendForMs = Number.POSITIVE_INFINITY
-  const client = createClient({ url: SERVER_URL.href, token: signIn.token, resendForMs, fetch: fetchAsThem })
+  // The outbox does the resending.
+  const client = createClient({ url: SERVER_URL.href, token: signIn.token, resendForMs: 0, fetch: fetchAsThem })
+  const outbox = new Outbox(client, shelf, signal)
   const visitId = freshId()
   let known = ''
 
@@ -43,7 +44,7 @@ export function beginVisit({ signIn, info: first, signal, onChange, onLost }: Vi
     if (JSON.stringify(info) === known) return
     known = JSON.stringify(info)
     const may: Server['may'] = (verb) => info.verbs.includes(verb)
-    onChange({ client, info, visitId, shelf, signal, may, isStaff: may('read_internal') })
+    onChange({ client, info, visitId, shelf, outbox, signal, may, isStaff: may('read_internal') })
   }
 
   async function refresh(): Promise<void> {
@@ -63,4 +64,5 @@ export function beginVisit({ signIn, info: first, signal, onChange, onLost }: Vi
   addEventListener('focus', refreshIfSeen, { signal })
   document.addEventListener('visibilitychange', refreshIfSeen, { signal })
   show(first)
+  outbox.start()
 }

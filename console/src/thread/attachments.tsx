@@ -1,7 +1,7 @@
 import { File, X } from 'lucide-react'
 import { type ReactNode, type Ref, useRef, useState } from 'react'
-import type { MessageView } from 'turnwise/client'
-import { useServer, useSessionId } from '../app/context.ts'
+import { useServer, useSessionId, useSessionShelf } from '../app/context.ts'
+import { type Attachment, type KeptAttachment, useContentUrl } from '../composer/kept-files.ts'
 import { Exact } from '../text/exact.tsx'
 import { formatBytes } from '../text/format.ts'
 import { Link } from '../text/markdown.tsx'
@@ -11,16 +11,14 @@ import { download } from '../ui/download.ts'
 import { Refusal, useCommand } from '../ui/refusal.tsx'
 import { PICTURE_TYPE, usePicture } from './use-picture.ts'
 
-export type Attachment = MessageView['attachments'][number]
-
 /** An image is shown only if the message itself or our server holds it. Any other address stays a link. */
 const INLINE_IMAGE = /^data:image\/(?:png|jpeg|gif|webp|avif);base64,/
 
 interface AttachmentsProps {
-  attachments: Attachment[]
+  attachments: KeptAttachment[]
   /** Of the message that has them, once the server has accepted it. */
   messageId?: string
-  onRemove?(attachment: Attachment): void
+  onRemove?(attachment: KeptAttachment): void
 }
 
 export function Attachments({ attachments, messageId, onRemove }: AttachmentsProps): ReactNode {
@@ -28,8 +26,7 @@ export function Attachments({ attachments, messageId, onRemove }: AttachmentsPro
   return (
     <ul className="attachments">
       {attachments.map((attachment, index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: the same file may be attached twice.
-        <li key={index}>
+        <li key={attachment.file?.id ?? index}>
           <Shown attachment={attachment} messageId={messageId} />
           {onRemove && (
             <Button
@@ -62,9 +59,13 @@ function contentOf(dataUrl: string): BlobPart {
 }
 
 /** One that is not sent yet, or that is only an address elsewhere. */
-function Unheld({ url, mediaType, name = mediaType }: Attachment): ReactNode {
-  if (INLINE_IMAGE.test(url)) return <Thumbnail name={name} src={url} />
+function Unheld(attachment: KeptAttachment): ReactNode {
+  const { mediaType, name = mediaType } = attachment
+  const url = useContentUrl(useSessionShelf(), attachment)
+  const isPicture = url === undefined ? PICTURE_TYPE.test(mediaType) : INLINE_IMAGE.test(url)
+  if (isPicture) return <Thumbnail name={name} src={url} />
   const label = <FileLabel name={name} />
+  if (url === undefined) return label
   if (!url.startsWith('data:')) return <Link href={url}>{label}</Link>
   return (
     <button type="button" title="Save" onClick={() => download(name, contentOf(url))}>

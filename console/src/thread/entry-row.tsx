@@ -9,11 +9,13 @@ import { Message } from './message.tsx'
 import { Step } from './step.tsx'
 import type { Entry } from './timeline.ts'
 
+const sideAnswerOf = (entry: Entry): string | undefined => (entry.kind === 'message' ? entry.sideAnswer : undefined)
+
 export const EntryRow = memo(
   function EntryRow({ entry, showsDetails = false }: { entry: Entry; showsDetails?: boolean }): ReactNode {
     switch (entry.kind) {
       case 'message':
-        return <Message message={entry.item} />
+        return <Message message={entry.item} sideAnswer={entry.sideAnswer} />
       case 'step':
         return <Step step={entry.item} showsDetails={showsDetails} />
       case 'action':
@@ -24,7 +26,10 @@ export const EntryRow = memo(
         return <Notice notice={entry.item} />
     }
   },
-  (before, after) => before.entry.item === after.entry.item && before.showsDetails === after.showsDetails,
+  (before, after) =>
+    before.entry.item === after.entry.item &&
+    sideAnswerOf(before.entry) === sideAnswerOf(after.entry) &&
+    before.showsDetails === after.showsDetails,
 )
 
 function Notice({ notice: { kind, text, actionIds, by } }: { notice: NoticeView }): ReactNode {

@@ -1,117 +1,130 @@
 import { Check, Clock } from 'lucide-react'
-import { memo, type ReactNode } from 'react'
-import type { MessageView, UnsentMessage } from 'turnwise/client'
+import { type ComponentProps, memo, type ReactNode } from 'react'
+import type { MessageView } from 'turnwise/client'
 import { useServer, useSessionId, useSessionShelf } from '../app/context.ts'
-import { startEditing } from '../composer/draft.ts'
+import { closeEdit, isChangeable, releaseOf, startEditing, useIsEdited } from '../composer/edits.ts'
+import { focusComposer } from '../composer/focus.ts'
+import type { Amendment, KeptMessage } from '../outbox/entries.ts'
+import { useAmendment } from '../outbox/use-outbox.ts'
 import { useCompany } from '../session/company.tsx'
 import { formatMoment } from '../text/format.ts'
-import { STRATEGIES } from '../text/labels.ts'
 import { Button } from '../ui/button.tsx'
-import { Refusal, useCommand } from '../ui/refusal.tsx'
 import { Attachments } from './attachments.tsx'
+import { isGuessedStop, type SideAnswer, whatBecameOf } from './outcome.ts'
 import { Author } from './speaker.tsx'
-import { isWaiting } from './timeline.ts'
 
-const USES: Partial<Record<NonNullable<MessageView['control']>, string>> = {
-  stop: 'Taken as a stop',
-  approval: 'Read as a reply to the approval',
-  assent: 'Taken as a go-ahead',
-  answer: 'Taken as the answer',
-  note: 'Taken as a note',
+interface MessageProps extends Pick<ComponentProps<'div'>, 'ref' | 'style'> {
+  message: MessageView
+  sideAnswer?: SideAnswer
+  /** What moves it in the queue. */
+  grip?: ReactNode
+  isDragged?: boolean
 }
 
-const FATES = {
-  queued: ['Queued for the next turn', 'Was queued'],
-  joined: ['Joining this turn', 'Joined this turn'],
-  restarted: ['Restarting this turn', 'Restarted this turn'],
-  alongside: ['To be answered alongside', 'Answered alongside'],
-}
+const describe = ({ text, withdraw }: Amendment): string =>
+  withdraw ? 'Withdrawing…' : text === undefined ? 'Sending now…' : 'Saving…'
 
-/** It stopped the work on a guess, and may have been a request. */
-const isGuessedStop = ({ state, screening }: MessageView): boolean => state === 'held' && screening?.finding === 'stop'
-
-function whatBecameOf(message: MessageView, isPaused: boolean): string | undefined {
-  const { state, control, fate, whileBusy, screening } = message
-  if (isPaused && isWaiting(message)) return 'Kept until resumed'
-  if (isGuessedStop(message)) return 'Taken as a stop, and held'
-  if (state === 'control') return control && USES[control]
-  if (state === 'held') return 'Held'
-  if (state === 'withdrawn') return 'Withdrawn'
-  if (fate) return FATES[fate][state === 'delivered' ? 1 : 0]
-  if (screening?.finding === 'redirect') return 'Taken as a new instruction'
-  if (state === 'queued') return 'Queued'
-  return state === 'batching' ? STRATEGIES.find(({ strategy }) => strategy === whileBusy)?.label : undefined
-}
-
-export const Message = memo(function Message({ message }: { message: MessageView }): ReactNode {
-  const { client, isStaff, may } = useServer()
-  const { myName, maySteer, isPaused } = useCompany()
-  const shelf = useSessionShelf()
-  const sessionId = useSessionId()
-  const command = useCommand()
+export const Message = memo(function Message({
+  message,
+  sideAnswer,
+  grip,
+  isDragged,
+  ...box
+}: MessageProps): ReactNode {
+  const { isStaff } = useServer()
+  const { myName, isPaused } = useCompany()
   const { id, number, author, role, state, control, edited, screening } = message
+  const amendment = useAmendment(id)
+  const isEdited = useIsEdited(useSessionShelf(), id) || message.editingUntilAt !== undefined
   const isOwn = author === myName
-  const canChange = (isOwn || isStaff) && (isWaiting(message) || state === 'held')
-  const outcome = whatBecameOf(message, isPaused)
-  const canSend = state === 'held' || (!isPaused && (state !== 'queued' || maySteer))
+  const outcome = whatBecameOf(message, isPaused, sideAnswer)
   const receipt = `Received #${number}`
 
   return (
     <div
+      {...box}
       className="entry message"
       data-state={state}
       data-own={isOwn || undefined}
       data-role={role}
       data-note={control === 'internal' || undefined}
+      data-edited={(isEdited && !amendment) || undefined}
+      data-dragged={isDragged || undefined}
     >
       <Author {...message} />
-      <Content {...message} messageId={id} />
+      <Content attachments={message.attachments} text={amendment?.text ?? message.text} messageId={id} />
       <div className="message-foot">
-        {canChange && (
-          <span className="message-controls">
-            {(isOwn || (message.relayedBy && may('relay'))) && (
-              <Button isSmall onClick={() => startEditing(shelf, message)}>
-                Edit
-              </Button>
-            )}
-            <Button isSmall onClick={() => command.run(() => client.withdraw(sessionId, id))}>
-              Withdraw
-            </Button>
-            {canSend && (
-              <Button
-                isSmall
-                title={state === 'queued' ? 'Add it to the turn in progress' : undefined}
-                onClick={() =>
-                  command.run(() =>
-                    client.release(sessionId, id, { whileBusy: state === 'queued' ? 'extend' : undefined }),
-                  )
-                }
-              >
-                {isGuessedStop(message) ? 'Send on' : 'Send now'}
-              </Button>
-            )}
-          </span>
-        )}
+        {(isOwn || isStaff) && isChangeable(message) && <Controls message={message} amendment={amendment} />}
         <span className="facts">
+          {amendment ? <span>{describe(amendment)}</span> : isEdited && <span>Being edited</span>}
           {outcome && <span title={screening?.basis || undefined}>{outcome}</span>}
           {edited && <span>edited</span>}
         </span>
         <span className="receipt" role="img" aria-label={receipt} title={`${receipt} · ${formatMoment(message.at)}`}>
           <Check />#{number}
         </span>
+        {grip}
       </div>
-      <Refusal>{command.refusal}</Refusal>
     </div>
   )
 })
 
-export function Unsent({ message }: { message: UnsentMessage }): ReactNode {
+function Controls({ message, amendment }: { message: MessageView; amendment: Amendment | undefined }): ReactNode {
+  const { may, outbox } = useServer()
+  const company = useCompany()
+  const shelf = useSessionShelf()
+  const sessionId = useSessionId()
+  const { id: messageId, author, state, relayedBy } = message
+  const release = releaseOf(message, company)
+  // They keep their place meanwhile, so that nothing else slides under the pointer.
+  const isBusy = Boolean(amendment?.withdraw || amendment?.release)
+  const unlessBusy = (act: () => void) => (): void => void (isBusy || act())
+
+  function edit(): void {
+    startEditing(shelf, { id: messageId, text: amendment?.text ?? message.text })
+    focusComposer()
+  }
+
+  function withdraw(): void {
+    closeEdit(shelf, messageId)
+    outbox.amend(sessionId, { messageId, withdraw: true })
+  }
+
+  /** It goes as the editor has it. */
+  const sendNow = (): void => outbox.amend(sessionId, { messageId, text: closeEdit(shelf, messageId), release })
+
+  return (
+    <span className="message-controls">
+      {(author === company.myName || (relayedBy && may('relay'))) && (
+        <Button isSmall isBusy={isBusy} onClick={unlessBusy(edit)}>
+          Edit
+        </Button>
+      )}
+      <Button isSmall isBusy={amendment?.withdraw} onClick={() => amendment?.withdraw || withdraw()}>
+        Withdraw
+      </Button>
+      {release && (
+        <Button
+          isSmall
+          isBusy={isBusy}
+          title={state === 'queued' ? 'Add it to the turn in progress' : undefined}
+          onClick={unlessBusy(sendNow)}
+        >
+          {isGuessedStop(message) ? 'Send on' : 'Send now'}
+        </Button>
+      )}
+    </span>
+  )
+}
+
+export function Unsent({ message }: { message: KeptMessage }): ReactNode {
   const { person } = useServer().info
   const { myName = person.name } = useCompany()
+  const amendment = useAmendment(message.id)
   return (
     <div className="entry message" data-state="unsent" data-own data-note={message.internal || undefined}>
       <Author author={myName} role={person.role} control={message.internal ? 'internal' : undefined} />
-      <Content {...message} />
+      <Content attachments={message.attachments} text={amendment?.text ?? message.text} />
       <div className="message-foot">
         <span className="receipt">
           <Clock />
@@ -122,7 +135,7 @@ export function Unsent({ message }: { message: UnsentMessage }): ReactNode {
   )
 }
 
-type ContentProps = Pick<UnsentMessage, 'text' | 'attachments'> & { messageId?: string }
+type ContentProps = Pick<KeptMessage, 'text' | 'attachments'> & { messageId?: string }
 
 function Content({ text, attachments = [], messageId }: ContentProps): ReactNode {
   return (

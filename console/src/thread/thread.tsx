@@ -1,21 +1,24 @@
-import { ArrowDown } from 'lucide-react'
+import { ArrowDown, Clock } from 'lucide-react'
 import { type ReactNode, useEffectEvent, useLayoutEffect, useMemo, useRef, useState } from 'react'
-import type { SessionView, UnsentMessage } from 'turnwise/client'
+import type { BatchView, SessionView } from 'turnwise/client'
 import { useServer } from '../app/context.ts'
 import { VerdictCard } from '../cards/verdict-card.tsx'
+import type { KeptMessage } from '../outbox/entries.ts'
+import { useIsStopping } from '../outbox/use-outbox.ts'
 import { useCompany } from '../session/company.tsx'
 import { Button } from '../ui/button.tsx'
 import { Refusal, useCommand } from '../ui/refusal.tsx'
 import { Countdown } from '../ui/time.tsx'
 import { EntryRow } from './entry-row.tsx'
-import { Message, Unsent } from './message.tsx'
+import { Unsent } from './message.tsx'
+import { WaitingMessages } from './queue.tsx'
 import { ScrollKeeper } from './scrolling.ts'
-import { isWaiting, timelineOf } from './timeline.ts'
+import { timelineOf } from './timeline.ts'
 import { Turn } from './turn.tsx'
 
 interface ThreadProps {
   view: SessionView | null
-  unsent: UnsentMessage[]
+  unsent: KeptMessage[]
   /** Each message that the person sends takes them to the end. */
   sendCount: number
   loadEarlier(): Promise<void>
@@ -23,7 +26,7 @@ interface ThreadProps {
 
 export function Thread({ view, unsent, sendCount, loadEarlier }: ThreadProps): ReactNode {
   const { isStaff } = useServer()
-  const { myName } = useCompany()
+  const isStopping = useIsStopping()
   const scroller = useRef<HTMLDivElement>(null)
   const keeper = useRef<ScrollKeeper>(undefined)
   const [isFollowing, setFollowing] = useState(true)
@@ -63,18 +66,17 @@ export function Thread({ view, unsent, sendCount, loadEarlier }: ThreadProps): R
           {rows.map((row) =>
             row.kind === 'turn' ? <Turn key={row.key} row={row} /> : <EntryRow key={row.key} entry={row} />,
           )}
-          {view?.messages.filter(isWaiting).map((message) => (
-            <Message key={message.id} message={message} />
-          ))}
+          {view && <WaitingMessages messages={view.messages} />}
           {unsent.map((message) => (
             <Unsent key={message.id} message={message} />
           ))}
-          {!view?.paused &&
-            view?.batches.map(({ id, author, restartedAt, dueAt }) => (
-              <div key={id} className="batch" data-own={author === myName || undefined}>
-                <Countdown from={restartedAt} to={dueAt} label="Waiting for more ·" />
-              </div>
-            ))}
+          {!view?.paused && view?.batches.map((batch) => <BatchTimer key={batch.id} batch={batch} view={view} />)}
+          {isStopping && (
+            <p className="entry notice stopping" role="status">
+              <Clock />
+              Stopping as soon as the server answers…
+            </p>
+          )}
           {view?.verdict && <VerdictCard verdict={view.verdict} actions={view.actions} />}
         </div>
       </div>
@@ -86,6 +88,20 @@ export function Thread({ view, unsent, sendCount, loadEarlier }: ThreadProps): R
           label="Go to the latest"
           onClick={() => keeper.current?.toEnd()}
         />
+      )}
+    </div>
+  )
+}
+
+function BatchTimer({ batch, view }: { batch: BatchView; view: SessionView }): ReactNode {
+  const { myName } = useCompany()
+  const isEdited = view.messages.some(({ batchId, editingUntilAt }) => editingUntilAt && batchId === batch.id)
+  return (
+    <div className="batch" data-own={batch.author === myName || undefined}>
+      {isEdited ? (
+        <span className="countdown">Waiting for the edit</span>
+      ) : (
+        <Countdown from={batch.restartedAt} to={batch.dueAt} label="Waiting for more ·" />
       )}
     </div>
   )

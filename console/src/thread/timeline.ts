@@ -1,18 +1,20 @@
-import type {
-  ActionView,
-  MessageView,
-  NoticeView,
-  QuestionView,
-  SessionView,
-  StepView,
-  TurnView,
+import {
+  type ActionView,
+  inLine,
+  type MessageView,
+  type NoticeView,
+  type QuestionView,
+  type SessionView,
+  type StepView,
+  type TurnView,
 } from 'turnwise/client'
 
 import { isAtGate } from '../cards/action-wording.ts'
+import { type SideAnswer, sideAnswerTo } from './outcome.ts'
 
 /** One thing in the thread. `place` orders it, on the scale of the events' `seq`. */
 export type Entry = { key: string; place: number; roundId?: string } & (
-  | { kind: 'message'; item: MessageView }
+  | { kind: 'message'; item: MessageView; sideAnswer?: SideAnswer }
   | { kind: 'step'; item: StepView }
   | { kind: 'action'; item: ActionView }
   | { kind: 'question'; item: QuestionView }
@@ -97,6 +99,7 @@ function entriesOf(view: SessionView): Entry[] {
       kind: 'message',
       key: `message ${item.id}`,
       item,
+      sideAnswer: sideAnswerTo(item, view),
       place: step ? step.seq - LEADING : item.placedSeq,
       roundId,
     }
@@ -134,7 +137,10 @@ function entriesOf(view: SessionView): Entry[] {
   }
 
   return [
-    ...view.messages.filter((message) => !isWaiting(message)).map(messageEntry),
+    ...view.messages
+      .filter((message) => !isWaiting(message))
+      .sort(inLine)
+      .map(messageEntry),
     ...[...steps.values()].map(
       (item): Entry => ({ kind: 'step', key: `step ${item.id}`, item, place: item.seq, roundId: item.roundId }),
     ),

@@ -1,0 +1,54 @@
+import { type Client, isTransient, type MessageView, TurnwiseError } from 'turnwise/client'
+import type { Shelf } from '../app/shelf.ts'
+import { withContent } from '../composer/kept-files.ts'
+import type { Amendment, Entry, KeptMessage } from './entries.ts'
+
+/** The session that an entry is for. */
+export interface Target {
+  client: Client
+  sessionId: string
+  shelf: Shelf
+  signal: AbortSignal
+}
+
+export async function sendMessage({ client, sessionId, shelf, signal }: Target, message: KeptMessage): Promise<void> {
+  const loading = (message.attachments ?? []).map(async (kept) => {
+    const attachment = await withContent(shelf, kept)
+    if (!attachment) throw new Error(`This browser no longer has ${kept.name}. Remove it, and attach it again.`)
+    return attachment
+  })
+  await client.send(sessionId, { ...message, attachments: await Promise.all(loading) }, signal)
+}
+
+export async function amend({ client, sessionId }: Target, amendment: Amendment): Promise<void> {
+  const { messageId, text, release, withdraw } = amendment
+  const live = client.follow(sessionId)
+  if (withdraw) return client.withdraw(sessionId, messageId)
+  if (text !== undefined) await live.edit(messageId, { text })
+  else await live.cancelEdit(messageId)
+  if (release) await client.release(sessionId, messageId, release)
+}
+
+/** Whether what the entry asks for is so already, as when the answer to an earlier attempt was lost. */
+export async function isDone({ client, sessionId }: Target, { message, amendment }: Entry): Promise<boolean> {
+  const messageId = message?.id ?? amendment?.messageId
+  if (messageId === undefined) return false
+  const view = await client.view(sessionId).catch((error: unknown) => {
+    if (isTransient(error) || !(error instanceof TurnwiseError)) throw error
+  })
+  const found = view?.messages.find(({ id }) => id === messageId)
+  return found !== undefined && (!amendment || isAmended(found, amendment))
+}
+
+function isAmended(message: MessageView, { text = message.text, release, withdraw }: Amendment): boolean {
+  if (withdraw) return message.state === 'withdrawn'
+  return message.text === text && (!release || message.state === 'delivered')
+}
+
+/** Says what was not done, in front of the reason. */
+export function describeSetback({ message, amendment }: Entry, reason: string): string {
+  if (message) return `Not sent. ${reason}`
+  if (!amendment) return `Not stopped. ${reason}`
+  if (amendment.text !== undefined) return `Not edited. ${reason} Your text is kept here.`
+  return `${amendment.withdraw ? 'Not withdrawn' : 'Not sent now'}. ${reason}`
+}
