@@ -35,7 +35,8 @@ export class Sender {
       .then((isFirst) => (isFirst ? undefined : earlier))
       .then(() => this.#post(sessionId, body, untilMs, signal))
     // A note leaves the typing signal as it is, and a relayed message is somebody else's.
-    if (!message.internal && message.author === undefined) void this.#typists.get(sessionId)?.whileSending(receipt)
+    if (!message.internal && message.author === undefined)
+      void this.#typists.get(sessionId)?.whileSending(receipt, Boolean(message.attachments?.length))
     const unsent = { sessionId, id: body.id }
     this.#unsent.add(unsent)
     const line: Promise<unknown> = receipt

@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { testServer } from '../../test/support/server.ts'
 import { slowLink } from '../../test/support/slow-link.ts'
 import type { Agent } from '../index.ts'
@@ -86,8 +86,10 @@ test('under a take-over "stop" is only a word, and the tool that was left to fin
 })
 
 test('a stop that finds no session yet follows the message that makes it', async () => {
-  const { live, arrive } = await uploading({ exists: false })
+  const { client, live, arrive } = await uploading({ exists: false })
+  const stop = vi.spyOn(client, 'stop')
   const sent = live.send({ text: 'stop' })
+  await expect(stop.mock.results[0]?.value).rejects.toMatchObject({ code: 'not_found' })
   await arrive()
   expect((await sent).number).toBe(3)
 })

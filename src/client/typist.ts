@@ -9,7 +9,7 @@ export class Typist {
   readonly #signal: () => Promise<unknown>
   #signalledMs: number | undefined
   #hasTypedSinceSending = false
-  #hasReceipt = false
+  #sessionExists = false
 
   constructor(signal: () => Promise<unknown>) {
     this.#signal = signal
@@ -18,14 +18,15 @@ export class Typist {
   /** `sessionExists` is false while nothing is known of the session, which a first message may have yet to make. */
   keystroke(sessionExists: boolean): void {
     this.#hasTypedSinceSending = true
-    const isDue = this.#signalledMs === undefined || Date.now() - this.#signalledMs >= RENEW_MS
-    if (isDue && (sessionExists || this.#hasReceipt)) this.#report()
+    this.#sessionExists ||= sessionExists
+    if (this.#signalledMs === undefined || Date.now() - this.#signalledMs >= RENEW_MS) this.#report()
   }
 
   /** A message on its way counts as typing, or the batch that it belongs in would close during a slow upload. */
-  async whileSending(receipt: Promise<unknown>): Promise<void> {
+  async whileSending(receipt: Promise<unknown>, hasFiles: boolean): Promise<void> {
     this.#signalledMs = undefined
     this.#hasTypedSinceSending = false
+    if (hasFiles) this.#report()
     const renewing = setInterval(() => this.#report(), RENEW_MS)
     const isAccepted = await receipt.then(
       () => true,
@@ -33,13 +34,14 @@ export class Typist {
     )
     clearInterval(renewing)
     if (!isAccepted) return
-    this.#hasReceipt = true
+    this.#sessionExists = true
     // Its arrival has ended whatever signal came before it.
     this.#signalledMs = undefined
     if (this.#hasTypedSinceSending) this.#report()
   }
 
   #report(): void {
+    if (!this.#sessionExists) return
     this.#signalledMs = Date.now()
     // A lost signal only lets a batch close sooner, which is no reason to trouble the person.
     this.#signal().catch(() => {})

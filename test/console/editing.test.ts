@@ -30,8 +30,11 @@ describe.skipIf(!programs.chromium)('messages that wait', () => {
 
   it('keeps a queued message past the end of the turn until its edit is cancelled, also across a reload', async () => {
     const { runtime, page, endTurn, reply } = await queued()
-    await button(message(page, 'one'), 'Edit').click()
+    const edit = button(message(page, 'one'), 'Edit')
+    const place = await edit.boundingBox()
+    await edit.dblclick()
     await expect.poll(() => edited({ runtime })).toEqual(['one'])
+    expect(await edit.boundingBox()).toEqual(place)
     await page.keyboard.type(' more')
     endTurn()
     await page.reload()

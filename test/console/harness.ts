@@ -30,6 +30,19 @@ export interface SceneOptions extends Partial<Omit<RuntimeOptions, 'agent'>> {
   authenticate?: ServerOptions['authenticate']
 }
 
+/** In Firefox, `fill` assigns to a field's `value`, which React takes for a change of its own and doesn't report. */
+function showFillsToReact() {
+  function onInput({ target, isTrusted }: Event) {
+    const field = target as HTMLInputElement
+    if (isTrusted || typeof field.selectionStart !== 'number') return
+    const { value, selectionStart, selectionEnd } = field
+    field.value = `${value} `
+    Reflect.set(Object.getPrototypeOf(field), 'value', value, field)
+    field.setSelectionRange(selectionStart, selectionEnd)
+  }
+  addEventListener('input', onInput, { capture: true })
+}
+
 /** Call it in a suite. It gives a function that starts a server with the console, and a browser profile to visit it. */
 export function useScenes(browserName = BROWSER) {
   let browser: Browser
@@ -53,6 +66,7 @@ export function useScenes(browserName = BROWSER) {
     async function newProfile() {
       const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, locale: 'en-GB', ...profile })
       context.setDefaultTimeout(60_000)
+      if (browserName === 'firefox') await context.addInitScript(showFillsToReact)
       // Whatever a test is about, the page may not throw, break its content policy, or call another host.
       const faults: string[] = []
       context.on('weberror', (error) => faults.push(String(error.error())))

@@ -17,6 +17,9 @@ export async function look(page: Page, state: string) {
   if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(axe.source)
   for (const { name, colorScheme, viewport } of LOOKS) {
     await page.emulateMedia({ colorScheme })
+    // Playwright cannot set that in Firefox, so there it takes the console's own switch.
+    if (page.context().browser()?.browserType().name() !== 'chromium')
+      await page.evaluate((theme) => document.documentElement.setAttribute('data-theme', theme), colorScheme)
     await page.setViewportSize(viewport)
     const faults = await page.evaluate(async () => {
       await new Promise(requestAnimationFrame)

@@ -64,7 +64,7 @@ describe.skipIf(!programs.chromium)('the console in an outage', () => {
     await button(page, 'Withdraw').click()
     await runtime.release('s', late.id)
     link.mend()
-    await shows(page.getByRole('alert'), 'Not withdrawn. That message has already been delivered')
+    await shows(page.getByRole('alert'), 'not withdrawn. That message has already been delivered')
   })
 
   it("gives a new session's messages back in order after eleven minutes, and leads to them", async () => {

@@ -1,4 +1,6 @@
 import { randomBytes } from 'node:crypto'
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, it } from 'vitest'
 import {
@@ -17,7 +19,8 @@ import {
 
 const FAR_AWAY = { config: DEFAULT_TIMERS, link: { latencyMs: 200 } }
 const KEY_BY_KEY = { delay: 150 }
-const PICTURE = randomBytes(4e6)
+const PNG = readFileSync(join(import.meta.dirname, '../../docs/images/console.png'))
+const PICTURE = Buffer.concat([PNG, randomBytes(4e6)], 4e6)
 
 describeInBoth("the console at a person's pace", (scene) => {
   it('delivers the new text of a message that is read over, emptied and retyped', async () => {
@@ -35,14 +38,15 @@ describeInBoth("the console at a person's pace", (scene) => {
   })
 
   it('keeps a burst together in a new session, across a typo that is erased and a slow upload', async () => {
-    const { open, reply } = await scene({ ...FAR_AWAY, link: { latencyMs: 200, uplinkBitsPerS: 2e6 } })
+    const { open, reply } = await scene({ ...FAR_AWAY, link: { latencyMs: 200, uplinkBitsPerS: 2e5 } })
     const page = await open('/')
     await page.keyboard.type('hi\nt')
     await sleep(2200)
     await page.keyboard.press('Backspace')
     await sleep(800)
-    await page.keyboard.type('look\n', KEY_BY_KEY)
-    await attach(page, 'shot.png', 'image/png', PICTURE.subarray(0, 1.2e6))
+    await page.keyboard.type('look\nhere', KEY_BY_KEY)
+    // It takes 6 s to upload, which is also longer than a typing signal lasts.
+    await attach(page, 'log.txt', 'text/plain', 'x'.repeat(112_000))
     await page.keyboard.press('Enter')
     expect((await reply('Seen.')).input).toMatchObject([{ text: 'hi' }, { text: 'look' }, { attachments: [{}] }])
   })

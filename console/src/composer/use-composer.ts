@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useEffect, useEffectEvent, useState } from 'react'
 import { stopMeantBy } from 'turnwise/client'
 import type { Session } from 'turnwise/react'
 import { useServer, useSessionId, useSessionShelf } from '../app/context.ts'
@@ -8,12 +8,12 @@ import { useCompany } from '../session/company.tsx'
 import type { Strategy } from '../text/labels.ts'
 import { messageOf } from '../ui/refusal.tsx'
 import { attach, detach } from './attaching.ts'
-import { readDraft, setDraft, setNoteMode, useDraft, useNoteMode } from './draft.ts'
+import { hasDraft, readDraft, setDraft, setNoteMode, useDraft, useNoteMode } from './draft.ts'
 import { closeEdit, type Edit, isChangeable, releaseOf, setEditText, startEditing, useEdits } from './edits.ts'
 import type { KeptAttachment } from './kept-files.ts'
 
 const EMPTY_EDIT = 'A message needs text. Write some, or cancel the edit and withdraw the message.'
-const FILE_IN_EDIT = 'An edit changes only the text, so nothing was attached. Save or cancel it, and then add the file.'
+const FILE_IN_EDIT = 'An edit changes only the text, so nothing was attached. Finish it, then add the file.'
 
 export interface ComposerProps {
   session: Session
@@ -70,6 +70,12 @@ export function useComposer({ session, unsent, onSend }: ComposerProps): Compose
   if (chosen && !canSteer) setChosen(undefined)
   const standing = chosen ?? (canSteer ? burst?.whileBusy : undefined)
   const strategy = standing === 'none' ? undefined : standing
+
+  // A message's arrival ends the typing signal, and one that waited in the outbox arrives after more has been typed.
+  const onReceipt = useEffectEvent((id: string, { internal }: KeptMessage) => {
+    if (id === sessionId && !internal && !isNote && hasDraft(draft)) session.typing()
+  })
+  useEffect(() => outbox.onReceipt((id, message) => onReceipt(id, message)), [outbox])
 
   function dismiss(): void {
     setRefusal(undefined)

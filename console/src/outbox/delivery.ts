@@ -47,8 +47,8 @@ function isAmended(message: MessageView, { text = message.text, release, withdra
 
 /** Says what was not done, in front of the reason. */
 export function describeSetback({ message, amendment }: Entry, reason: string): string {
-  if (message) return `Not sent. ${reason}`
-  if (!amendment) return `Not stopped. ${reason}`
-  if (amendment.text !== undefined) return `Not edited. ${reason} Your text is kept here.`
-  return `${amendment.withdraw ? 'Not withdrawn' : 'Not sent now'}. ${reason}`
+  if (message) return `Your message was not sent. ${reason}`
+  if (!amendment) return `The session was not stopped. ${reason}`
+  if (amendment.text !== undefined) return `Your edit was not saved. ${reason} Its text is in the composer.`
+  return `The message was not ${amendment.withdraw ? 'withdrawn' : 'sent now'}. ${reason}`
 }

@@ -1,16 +1,18 @@
 import { type ReactNode, useLayoutEffect } from 'react'
 import { useServer, useSessionShelf } from '../app/context.ts'
 import { hrefOf } from '../app/route.ts'
-import { useKept, useShelved } from '../app/shelf.ts'
+import { type Shelf, useKept, useShelved } from '../app/shelf.ts'
 import { Refusal } from '../ui/refusal.tsx'
 import { SETBACK, type Setback, setbacksOn } from './entries.ts'
+
+const markSeen = (shelf: Shelf, setback: Setback): void => shelf.save(SETBACK, { ...setback, isSeen: true })
 
 /** This session's setback, for the place that shows it. */
 export function useSetback(): Setback | undefined {
   const shelf = useSessionShelf()
   const setback = useKept<Setback>(shelf, SETBACK)
   useLayoutEffect(() => {
-    if (setback && !setback.isSeen) shelf.save(SETBACK, { ...setback, isSeen: true } satisfies Setback)
+    if (setback && !setback.isSeen) markSeen(shelf, setback)
   })
   return setback
 }
@@ -22,8 +24,12 @@ export function Setbacks(): ReactNode {
   if (!setback) return null
   return (
     <div className="strip">
-      <Refusal>{`Something that you sent did not get through. ${setback.why}`}</Refusal>
-      <a className="button small outline" href={hrefOf({ page: 'session', id: setback.sessionId })}>
+      <Refusal>{setback.why}</Refusal>
+      <a
+        className="button small outline"
+        href={hrefOf({ page: 'session', id: setback.sessionId })}
+        onClick={() => markSeen(shelf.ofSession(setback.sessionId), setback)}
+      >
         Show
       </a>
     </div>

@@ -38,6 +38,7 @@ export const Message = memo(function Message({
   const isEdited = useIsEdited(useSessionShelf(), id) || message.editingUntilAt !== undefined
   const isOwn = author === myName
   const outcome = whatBecameOf(message, isPaused, sideAnswer)
+  const change = amendment ? describe(amendment) : isEdited && 'Being edited'
   const receipt = `Received #${number}`
 
   return (
@@ -54,9 +55,9 @@ export const Message = memo(function Message({
       <Author {...message} />
       <Content attachments={message.attachments} text={amendment?.text ?? message.text} messageId={id} />
       <div className="message-foot">
+        {change && <span className="change">{change}</span>}
         {(isOwn || isStaff) && isChangeable(message) && <Controls message={message} amendment={amendment} />}
         <span className="facts">
-          {amendment ? <span>{describe(amendment)}</span> : isEdited && <span>Being edited</span>}
           {outcome && <span title={screening?.basis || undefined}>{outcome}</span>}
           {edited && <span>edited</span>}
         </span>

@@ -18,7 +18,7 @@ import {
 } from '@dnd-kit/sortable'
 import { GripVertical } from 'lucide-react'
 import { memo, type ReactNode, useMemo, useRef, useState } from 'react'
-import { inLine, type MessageView, TurnwiseError } from 'turnwise/client'
+import { inLine, type MessageView, queueOf, TurnwiseError } from 'turnwise/client'
 import { useServer, useSessionId } from '../app/context.ts'
 import { useCompany } from '../session/company.tsx'
 import { Button } from '../ui/button.tsx'
@@ -34,10 +34,6 @@ const INSTRUCTIONS = {
     'Press Space to pick it up, the arrow keys to move it, and Space to put it down. Escape leaves it as it was.',
 }
 const LEFT_QUEUE = 'A message was delivered or left the queue meanwhile.'
-
-/** One that is joining the live turn is in the queue no longer. */
-const isInQueue = ({ state, fate }: MessageView): boolean =>
-  state === 'queued' && fate !== 'joined' && fate !== 'restarted'
 
 /** An order that has been asked for. It is shown for as long as the view still has the one that it replaces. */
 interface Reordering {
@@ -56,7 +52,7 @@ export const WaitingMessages = memo(function WaitingMessages({ messages }: { mes
   const idsAtPickUp = useRef<string[]>([])
 
   const waiting = useMemo(() => messages.filter(isWaiting).sort(inLine), [messages])
-  const movable = waiting.filter((message) => isInQueue(message) && (isStaff || message.author === myName))
+  const movable = queueOf(waiting).filter(({ author }) => isStaff || author === myName)
   const byId = new Map(movable.map((message) => [message.id, message]))
   const isCurrent = reordering?.from.join('/') === [...byId.keys()].join('/')
   if (reordering && !isCurrent) setReordering(undefined)

@@ -1,5 +1,7 @@
 import type { MessageView, SessionView } from '../../../client/index.ts'
+import { queueOf } from '../../../client/queue.ts'
 import { refuse } from '../../../core/errors.ts'
+import { may } from '../../../core/rights.ts'
 import { STRATEGIES } from '../../../core/vocabulary.ts'
 import type { Conversation } from '../conversation.ts'
 import { heldFor, readerOf } from '../reader.ts'
@@ -26,6 +28,13 @@ async function findMessage(conversation: Conversation, number: string): Promise<
   )
 }
 
+/** Where in a queue of this length the words put a message, counted from 0. */
+function readPlace(place: string, length: number): number {
+  const index = place === '' || place === 'first' ? 0 : place === 'last' ? length - 1 : Number(place) - 1
+  if (Number.isInteger(index) && index >= 0 && index < length) return index
+  return refuse('invalid_input', `Expected first, last, or a place from 1 to ${length}, not "${place}".`)
+}
+
 export const messageControls: Controls = {
   release: {
     verb: 'amend',
@@ -48,7 +57,7 @@ export const messageControls: Controls = {
     async run(argument, { conversation, offer }) {
       const [number, text] = /^#\d+(\s|$)/.test(argument) ? firstWord(argument) : ['', argument]
       const message = await findMessage(conversation, number)
-      if (text) return conversation.client.edit(conversation.id, message.id, { text })
+      if (text) return (await conversation.begin()).edit(message.id, { text })
       if (!offer) refuse('invalid_input', 'Give the new text: /edit #3 TEXT.')
       offer(`/edit #${message.number} ${message.text}`)
     },
@@ -60,6 +69,26 @@ export const messageControls: Controls = {
     choices: numbers,
     run: async (number, { conversation }) =>
       conversation.client.withdraw(conversation.id, (await findMessage(conversation, number)).id),
+  },
+  move: {
+    verb: 'amend',
+    usage: '#N [PLACE]',
+    summary: 'put a queued message first, or elsewhere',
+    choices: (view) => queueOf(view?.messages ?? []).map(({ number }) => `#${number}`),
+    async run(argument, { conversation, show }) {
+      const [number, place] = firstWord(argument)
+      if (!/^#?\d+$/.test(number)) refuse('invalid_input', 'Give its number and its new place: /move #3 first.')
+      const wanted = Number(number.replace('#', ''))
+      const view = await conversation.current()
+      const { person } = conversation.info
+      const { name } = readerOf(view, person)
+      const queue = queueOf(view.messages).filter(({ author }) => may(person, 'amend', author === name))
+      const moved =
+        queue.find((message) => message.number === wanted) ?? refuse('wrong_state', `#${wanted} is not in the queue.`)
+      const order = queue.filter((message) => message !== moved).toSpliced(readPlace(place, queue.length), 0, moved)
+      await conversation.client.reorder(conversation.id, { messageIds: order.map(({ id }) => id) })
+      show(`The queue is now ${order.map(({ number }) => `#${number}`).join(', ')}.`)
+    },
   },
   busy: {
     verb: 'steer',
