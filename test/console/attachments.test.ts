@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import type { Page } from 'playwright-core'
 import { describe, expect, it } from 'vitest'
 import { programs } from '../support/programs.ts'
-import { shows, thread, useScenes } from './harness.ts'
+import { BROWSER, shows, thread, useScenes } from './harness.ts'
 import { look } from './look.ts'
 
 const PNG = readFileSync(join(import.meta.dirname, '../../docs/images/console.png'))
@@ -24,7 +24,7 @@ const widthOf = (page: Page, name: string) =>
 describe.skipIf(!programs.chromium)('attachments in the console', () => {
   const scene = useScenes()
 
-  it('shows pictures and saves files, with the token', async () => {
+  it.runIf(BROWSER === 'chromium')('shows pictures and saves files, with the token', async () => {
     const { runtime, open, reply } = await scene({ basePath: '/chat' })
     const attachments = [
       file('screen.png', 'image/png', PNG),
@@ -64,29 +64,32 @@ describe.skipIf(!programs.chromium)('attachments in the console', () => {
     expect(fetched.length).toBeLessThan(10)
   })
 
-  it('lets no HTML or SVG run as its page, through any blob address that it makes', async () => {
-    const { runtime, context, open } = await scene()
-    const attachments = [
-      file('page.html', 'text/html', SCRIPT),
-      file('drawing.svg', 'image/svg+xml', SVG),
-      file('disguised.png', 'image/png', SVG),
-    ]
-    await runtime.send('s', { attachments })
-    await context.addInitScript(() => {
-      const create = URL.createObjectURL
-      const blobTypes: string[] = []
-      Object.assign(window, { blobTypes })
-      URL.createObjectURL = (blob) => {
-        blobTypes.push((blob as Blob).type)
-        return create(blob)
-      }
-    })
-    const page = await open()
-    for (const { name } of attachments)
-      await Promise.all([page.waitForEvent('download'), page.locator('.file', { hasText: name }).click()])
-    expect(await page.evaluate('[blobTypes.toSorted(), localStorage.getItem("ran")]')).toEqual([
-      [...Array(3).fill('application/octet-stream'), 'image/png'],
-      null,
-    ])
-  })
+  it.runIf(BROWSER === 'chromium')(
+    'lets no HTML or SVG run as its page, through any blob address that it makes',
+    async () => {
+      const { runtime, context, open } = await scene()
+      const attachments = [
+        file('page.html', 'text/html', SCRIPT),
+        file('drawing.svg', 'image/svg+xml', SVG),
+        file('disguised.png', 'image/png', SVG),
+      ]
+      await runtime.send('s', { attachments })
+      await context.addInitScript(() => {
+        const create = URL.createObjectURL
+        const blobTypes: string[] = []
+        Object.assign(window, { blobTypes })
+        URL.createObjectURL = (blob) => {
+          blobTypes.push((blob as Blob).type)
+          return create(blob)
+        }
+      })
+      const page = await open()
+      for (const { name } of attachments)
+        await Promise.all([page.waitForEvent('download'), page.locator('.file', { hasText: name }).click()])
+      expect(await page.evaluate('[blobTypes.toSorted(), localStorage.getItem("ran")]')).toEqual([
+        [...Array(3).fill('application/octet-stream'), 'image/png'],
+        null,
+      ])
+    },
+  )
 })

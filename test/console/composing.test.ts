@@ -46,7 +46,9 @@ describe.skipIf(!programs.chromium)('the composer', () => {
   })
 
   it('keeps the batch open while the person types', async () => {
-    const { runtime, open } = await scene({ config: { batch: { window: '1m', typingWindow: '2m', maxWait: '1h' } } })
+    const { runtime, open } = await scene({
+      config: { batch: { window: '1m', typingWindow: '2m', typingLapse: '5m', maxWait: '1h' } },
+    })
     await runtime.create({ id: 's' })
     const page = await open()
     await type(page, 'first')
@@ -54,9 +56,9 @@ describe.skipIf(!programs.chromium)('the composer', () => {
     const [batch] = (await runtime.view('s')).batches
     expect(Date.parse(batch?.dueAt ?? '') - Date.parse(batch?.restartedAt ?? '')).toBe(120_000)
 
-    const signal = page.waitForRequest(/\/typing$/)
     await page.keyboard.type('and')
-    expect((await signal).postDataJSON()).toEqual({ active: true })
+    const extended = async () => Date.parse((await runtime.view('s')).batches[0]?.dueAt ?? '')
+    await expect.poll(extended).toBeGreaterThan(Date.parse(batch?.dueAt ?? '') + 120_000)
   })
 
   it.runIf(BROWSER === 'chromium')(

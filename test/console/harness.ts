@@ -17,7 +17,7 @@ export const DEFAULT_TIMERS: Config = { batch: {}, undo: {} }
 const LAUNCHERS = { chromium: launchChromium, firefox: launchFirefox }
 type BrowserName = keyof typeof LAUNCHERS
 
-/** The browser of the suites that name none. */
+/** The browser of the suites that name none. In Firefox, Playwright sees neither downloads nor requests' bodies. */
 export const BROWSER = (process.env.CONSOLE_BROWSER ?? 'chromium') as BrowserName
 if (!(BROWSER in LAUNCHERS)) throw new Error(`CONSOLE_BROWSER: expected chromium or firefox, not "${BROWSER}".`)
 

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, it } from 'vitest'
 import { programs } from '../support/programs.ts'
 import { attach, button, composer, hasStatus, message, shows, thread, toolbar, type, useScenes } from './harness.ts'
@@ -46,7 +47,7 @@ describe.skipIf(!programs.chromium)('the console in an outage', () => {
     await page.route(
       new RegExp(`${id}$`),
       async (route) => {
-        await runtime.edit('s', id, route.request().postDataJSON())
+        await runtime.edit('s', id, { text: 'at one' })
         await runtime.release('s', id)
         await route.abort()
       },
@@ -94,6 +95,22 @@ describe.skipIf(!programs.chromium)('the console in an outage', () => {
     await shows(thread(again), 'Got them.')
   })
 
+  it('does not bring back a session that was deleted while its message waited', async () => {
+    const { runtime, link, open } = await scene({ link: {} })
+    await runtime.create({ id: 's' })
+    const page = await open()
+    await hasStatus(page, 'Not started')
+    link.cut()
+    await type(page, 'too late')
+    await page.close()
+    await runtime.delete('s')
+    await sleep(1000)
+    link.mend()
+    const again = await open()
+    await expect.poll(() => composer(again).inputValue()).toBe('too late')
+    expect((await runtime.list()).sessions).toEqual([])
+  })
+
   it('sends what has been shown as on its way for longer than that', async () => {
     const { runtime, context, link, open } = await scene({ link: {} })
     await context.clock.install()
@@ -103,7 +120,7 @@ describe.skipIf(!programs.chromium)('the console in an outage', () => {
     await type(page, 'still wanted')
     for (let part = 0; part < 2; part++) {
       await context.clock.fastForward(ELEVEN_MINUTES_MS / 2)
-      for (let attempt = 0; attempt < 2; attempt++) await page.waitForRequest(/messages$/)
+      for (let attempt = 0; attempt < 3; attempt++) await page.waitForRequest(/turns=1$/)
     }
     link.mend()
     await shows(message(page, 'still wanted'), '#1')

@@ -10,10 +10,10 @@ export function WaitingScript({ view }: { view: SessionView }): ReactNode {
     <div className="sub-block readers" role="note">
       <MessageCircleQuestion />
       <span>
-        <bdi>{question.asker}</bdi> is still waiting for an answer.{' '}
+        The script is still waiting for an answer.{' '}
         {question.options.length === 0
           ? 'The text that you send here is that answer.'
-          : "Send an option's letter, or use the card. Other words go to the agent, and the script waits on."}
+          : "Send an option's letter, or use the card. Other words go to the agent, and don't answer it."}
       </span>
     </div>
   )

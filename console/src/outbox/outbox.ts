@@ -147,12 +147,15 @@ export class Outbox {
   /** It rejects, and leaves the entry where it is, if no answer came. */
   async #attempt(target: Target, entry: Entry): Promise<void> {
     const { client, sessionId, shelf } = target
-    const { message, stop, amendment } = entry
+    const { message, stop, amendment, isOpening, sentMs } = entry
     let hasStopped = false
     try {
       if (entry.isStale) throw new Error(STALE)
       if (stop) await client.stop(sessionId, stop)
       hasStopped = true
+      // A message makes its session, so one that has waited could bring back a session that was deleted meanwhile.
+      if (message && isOpening === false && Date.now() - sentMs >= RETRY_EVERY_MS)
+        await client.view(sessionId, { turns: 1 })
       if (message) await sendMessage(target, message)
       if (amendment) await amend(target, amendment)
     } catch (error) {

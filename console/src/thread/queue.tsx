@@ -48,7 +48,10 @@ export const WaitingMessages = memo(function WaitingMessages({ messages }: { mes
   const sessionId = useSessionId()
   const sensors = useSensors(useSensor(PointerSensor, POINTER), useSensor(KeyboardSensor, KEYBOARD))
   const [reordering, setReordering] = useState<Reordering>()
-  const [refusal, setRefusal] = useState<string>()
+  const [refusal, setRefusal] = useState<{ why: string; messageCount?: number }>()
+  // It stands at the foot of the thread, so it goes when the conversation moves on.
+  if (refusal && refusal.messageCount !== messages.length)
+    setRefusal(refusal.messageCount === undefined ? { ...refusal, messageCount: messages.length } : undefined)
   const idsAtPickUp = useRef<string[]>([])
 
   const waiting = useMemo(() => messages.filter(isWaiting).sort(inLine), [messages])
@@ -71,7 +74,7 @@ export const WaitingMessages = memo(function WaitingMessages({ messages }: { mes
 
   function refuse(why: string): void {
     setReordering(undefined)
-    setRefusal(`The order was not changed. ${why}`)
+    setRefusal({ why: `The order was not changed. ${why}` })
   }
 
   function onDragStart(): void {
@@ -105,7 +108,7 @@ export const WaitingMessages = memo(function WaitingMessages({ messages }: { mes
           <Waiting key={message.id} message={message} isMovable={ids.length > 1 && byId.has(message.id)} />
         ))}
       </SortableContext>
-      <RefusalStrip onDismiss={() => setRefusal(undefined)}>{refusal}</RefusalStrip>
+      <RefusalStrip onDismiss={() => setRefusal(undefined)}>{refusal?.why}</RefusalStrip>
     </DndContext>
   )
 })
