@@ -4,6 +4,7 @@ import { programs } from '../test/support/programs.ts'
 
 const NAMES: Record<keyof typeof programs, string> = {
   chromium: 'Chromium',
+  firefox: 'Firefox',
   initdb: 'PostgreSQL',
   tmux: 'tmux',
   opencode: 'opencode',

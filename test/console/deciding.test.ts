@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs'
 import { describe, expect, it } from 'vitest'
 import { programs } from '../support/programs.ts'
 import {
+  BROWSER,
   button,
   card,
   choose,
@@ -150,43 +151,46 @@ describe.skipIf(!programs.chromium)("the operator's decisions", () => {
     expect(await thread(page).innerText()).toMatch(/format it.*Assistant.*run the formatter.*Formatted\.\s*$/s)
   })
 
-  it('records a verdict with its evidence, shows none after Reopen, and keeps both in the audit log', async () => {
-    const { open, say, reply, nextRun } = await scene()
-    await say('retest')
-    for (const path of ['log', 'notes']) {
-      await reply((step) => step.propose('read', { path }))
-      ;(await nextRun()).end('clean')
-    }
-    await reply((step) => step.recommend('fixed', 'The log is clean.'))
-    const page = await open()
-    await hasStatus(page, 'Waiting for you')
-    await button(toolbar(page), 'Conclude').click()
-    await page.getByRole('checkbox', { name: /read notes/ }).uncheck()
-    await button(page, 'Record verdict').click()
-    const verdict = page.getByRole('region', { name: 'Verdict' })
-    expect(await verdict.innerText()).toMatch(/Fixed\s+The log is clean\.\s+Rests on\s+read log/)
-    expect(await verdict.innerText()).not.toContain('notes')
+  it.runIf(BROWSER === 'chromium')(
+    'records a verdict with its evidence, shows none after Reopen, and keeps both in the audit log',
+    async () => {
+      const { open, say, reply, nextRun } = await scene()
+      await say('retest')
+      for (const path of ['log', 'notes']) {
+        await reply((step) => step.propose('read', { path }))
+        ;(await nextRun()).end('clean')
+      }
+      await reply((step) => step.recommend('fixed', 'The log is clean.'))
+      const page = await open()
+      await hasStatus(page, 'Waiting for you')
+      await button(toolbar(page), 'Conclude').click()
+      await page.getByRole('checkbox', { name: /read notes/ }).uncheck()
+      await button(page, 'Record verdict').click()
+      const verdict = page.getByRole('region', { name: 'Verdict' })
+      expect(await verdict.innerText()).toMatch(/Fixed\s+The log is clean\.\s+Rests on\s+read log/)
+      expect(await verdict.innerText()).not.toContain('notes')
 
-    await button(toolbar(page), 'Reopen').click()
-    await hasStatus(page, 'Waiting for you')
-    expect(await verdict.count()).toBe(0)
-    await page.reload()
-    await hasStatus(page, 'Waiting for you')
-    expect(await verdict.count()).toBe(0)
+      await button(toolbar(page), 'Reopen').click()
+      await hasStatus(page, 'Waiting for you')
+      expect(await verdict.count()).toBe(0)
+      await page.reload()
+      await hasStatus(page, 'Waiting for you')
+      expect(await verdict.count()).toBe(0)
 
-    await choose(page, 'Audit log')
-    await page.getByLabel('Filter events').fill('"verdict')
-    await expect
-      .poll(() => page.locator('.audit strong').allInnerTexts())
-      .toEqual(['verdict_recommended', 'verdict', 'verdict_cancelled'])
-    for (const [item, content] of [
-      ['Export as Markdown', 'retest'],
-      ['Export as JSON Lines', '"type":"verdict_cancelled"'],
-    ] as const) {
-      const [file] = await Promise.all([page.waitForEvent('download'), choose(page, item)])
-      expect(readFileSync(await file.path(), 'utf8')).toContain(content)
-    }
-  })
+      await choose(page, 'Audit log')
+      await page.getByLabel('Filter events').fill('"verdict')
+      await expect
+        .poll(() => page.locator('.audit strong').allInnerTexts())
+        .toEqual(['verdict_recommended', 'verdict', 'verdict_cancelled'])
+      for (const [item, content] of [
+        ['Export as Markdown', 'retest'],
+        ['Export as JSON Lines', '"type":"verdict_cancelled"'],
+      ] as const) {
+        const [file] = await Promise.all([page.waitForEvent('download'), choose(page, item)])
+        expect(readFileSync(await file.path(), 'utf8')).toContain(content)
+      }
+    },
+  )
 
   it('sets a goal and mode, renames, searches, restarts, ends and deletes', async () => {
     const { runtime, open } = await scene()

@@ -9,6 +9,7 @@ import { memoryStore } from '../../src/testing/index.ts'
 import { programs } from '../support/programs.ts'
 import { tempDir } from '../support/runtime.ts'
 import {
+  BROWSER,
   button,
   card,
   composer,
@@ -158,7 +159,7 @@ describe.skipIf(!programs.chromium)('halting work in the console', { timeout: 40
     await expect.poll(() => written).toEqual([onDisk])
   })
 
-  it.each([
+  it.runIf(BROWSER === 'chromium').each([
     ['Stop', (page: Page) => button(toolbar(page), 'Stop').click()],
     ['a typed stop', (page: Page) => type(page, 'stop')],
   ])('%s passes a picture on a slow link, and holds it', async (_, stop) => {

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest'
 import { sqliteStore } from '../../src/stores/sqlite/index.ts'
 import { programs } from '../support/programs.ts'
 import { tempDir } from '../support/runtime.ts'
-import { button, choose, hasStatus, message, shows, thread, type, useScenes } from './harness.ts'
+import { BROWSER, button, choose, hasStatus, message, shows, thread, type, useScenes } from './harness.ts'
 
 const topOf = async (locator: Locator) => Math.round((await locator.boundingBox())?.y ?? Number.NaN)
 
@@ -114,23 +114,26 @@ describe.skipIf(!programs.chromium)('reading a session', () => {
     expect((await again.runtime.view('s')).messages.map(({ text }) => text)).toEqual(['before', 'first', 'second'])
   })
 
-  it('sends a message that a reload cut off, and not twice one whose receipt was lost', async () => {
-    const { runtime, open } = await scene()
-    await runtime.create({ id: 's' })
-    const page = await open()
-    await page.route(/messages$/, async (route) => {
-      await runtime.send('s', route.request().postDataJSON())
-      await route.abort()
-    })
-    for (const text of ['arrived', 'cut off']) await type(page, text)
-    await shows(message(page, 'arrived'), '#1')
-    await shows(message(page, 'cut off'), 'Sending…')
-    await page.goto('about:blank')
-    await page.unrouteAll({ behavior: 'ignoreErrors' })
+  it.runIf(BROWSER === 'chromium')(
+    'sends a message that a reload cut off, and not twice one whose receipt was lost',
+    async () => {
+      const { runtime, open } = await scene()
+      await runtime.create({ id: 's' })
+      const page = await open()
+      await page.route(/messages$/, async (route) => {
+        await runtime.send('s', route.request().postDataJSON())
+        await route.abort()
+      })
+      for (const text of ['arrived', 'cut off']) await type(page, text)
+      await shows(message(page, 'arrived'), '#1')
+      await shows(message(page, 'cut off'), 'Sending…')
+      await page.goto('about:blank')
+      await page.unrouteAll({ behavior: 'ignoreErrors' })
 
-    await shows(message(await open(), 'cut off'), '#2')
-    expect((await runtime.view('s')).messages.map(({ text }) => text)).toEqual(['arrived', 'cut off'])
-  })
+      await shows(message(await open(), 'cut off'), '#2')
+      expect((await runtime.view('s')).messages.map(({ text }) => text)).toEqual(['arrived', 'cut off'])
+    },
+  )
 
   it('shows the same text in eight tabs, runs on when the first closes, and stops from the last', {
     timeout: 600_000,

@@ -23,6 +23,7 @@ describe.skipIf(!programs.tmux)('chat in a terminal', () => {
     await chat.enter('/withdraw')
     await chat.enter('/edit #2')
     await chat.sees('❯ /edit #2 twp')
+    await expect.poll(async () => (await chat.view()).messages[1]?.editingUntilAt).toBeDefined()
     await chat.press('BSpace', 'o', 'Enter')
     await chat.paste('three\nstop\n/end')
     await chat.sees(/❯ three\n {2}stop\n {2}\/end/)

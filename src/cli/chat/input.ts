@@ -11,6 +11,7 @@ import { readControl, submit, suggest } from './controls/index.ts'
 import { looksLikeNote } from './controls/plain-line.ts'
 import type { Conversation } from './conversation.ts'
 import type { Display } from './display.ts'
+import { EditHold } from './edit-hold.ts'
 import { EDITING_KEYS, sharedStart } from './editing.ts'
 import type { KeyListener } from './keyboard.ts'
 import { canStop, isInFlight, openForOperators } from './reader.ts'
@@ -23,6 +24,8 @@ export class Input implements KeyListener {
   readonly #conversation: Conversation
   readonly #composer: Composer
   readonly #display: Display
+  readonly #editHold: EditHold
+  readonly #stopFollowing: () => void
   readonly #leave: (cause?: Error) => void
   /** The questions for operators that were open while this line was written. A colleague may answer first. */
   #questions: QuestionView[] = []
@@ -36,6 +39,13 @@ export class Input implements KeyListener {
     this.#conversation = conversation
     this.#composer = composer
     this.#display = display
+    this.#editHold = new EditHold(conversation)
+    this.#stopFollowing = conversation.onChange(() => this.#editHold.follow(composer.text))
+  }
+
+  close(): void {
+    this.#stopFollowing()
+    this.#editHold.leave()
   }
 
   /** Resolves when every request so far has had its answer. */
@@ -63,6 +73,7 @@ export class Input implements KeyListener {
 
   #enter(): void {
     const line = this.#composer.take()
+    this.#editHold.leave()
     this.#display.error = ''
     if (line.trim() === '') this.#request(() => this.#conversation.sendNow())
     else if (readControl(line)?.name === 'quit') this.#leave()
@@ -79,8 +90,9 @@ export class Input implements KeyListener {
     this.#questions = []
     const giveBack = (): void => this.#offer(line, questions)
     this.#request(() => submit(line, chat, questions).finally(() => this.unanswered.delete(id)), giveBack)
-    // A message ends the typing by itself.
-    if (readControl(line)) this.#reportTyping()
+    // A message ends the typing by itself, and an edit leaves its batch open for more.
+    const control = readControl(line)
+    if (control && control.name !== 'edit') this.#reportTyping()
     this.#typingSinceMs = undefined
   }
 
@@ -141,9 +153,11 @@ export class Input implements KeyListener {
 
   #edit(change: (composer: Composer) => unknown): void {
     change(this.#composer)
+    this.#editHold.follow(this.#composer.text)
     this.#noteQuestions()
     this.#display.error = ''
-    this.#reportTyping()
+    // Somebody who has erased a word is about to write another, so the signal is left to lapse.
+    if (this.#composer.text !== '') this.#reportTyping()
     this.#display.refresh()
   }
 
@@ -151,6 +165,7 @@ export class Input implements KeyListener {
   #offer(line: string, questions: QuestionView[] = []): void {
     if (this.#composer.text !== '') return
     this.#composer.set(line)
+    this.#editHold.follow(line)
     this.#questions = questions
     this.#noteQuestions()
   }

@@ -39,6 +39,7 @@ export async function chatInTerminal(conversation: Conversation, ownsServer: boo
   for (const line of input.unanswered.values()) display.show(`This may not have arrived: ${line}`)
   if (refusal && composer.text) display.show(`This was not sent: ${composer.text}`)
   if (!refusal && conversation.exists) display.show(farewell(conversation, ownsServer))
+  input.close()
   display.close()
   process.off('exit', releaseKeyboard)
   releaseKeyboard()

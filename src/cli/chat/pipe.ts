@@ -17,7 +17,19 @@ import { isSetApart, Transcript } from './transcript.ts'
 
 const PAGE = { style: createStyle(false), width: Number.POSITIVE_INFINITY }
 /** These are about work in flight. Any other control waits until the agent rests, as a person would. */
-const AT_ONCE = new Set(['stop', 'pause', 'go', 'busy', 'edit', 'withdraw', 'release', 'say', 'take-over', 'quit'])
+const AT_ONCE = new Set([
+  'stop',
+  'pause',
+  'go',
+  'busy',
+  'edit',
+  'withdraw',
+  'release',
+  'move',
+  'say',
+  'take-over',
+  'quit',
+])
 /** The session has not done what it was asked, and will not until somebody resumes it. */
 const PAUSED_EXIT_CODE = 2
 
