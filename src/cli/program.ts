@@ -16,6 +16,7 @@ import { addServe } from './commands/serve.ts'
 import { addSessions } from './commands/sessions.ts'
 import { addBackup, addMigrate, addRestored } from './commands/storage.ts'
 import { addTokens } from './commands/tokens.ts'
+import { addWake } from './commands/wake.ts'
 
 const COMMANDS = [
   addServe,
@@ -26,6 +27,7 @@ const COMMANDS = [
   addHandoff,
   addPause,
   addResume,
+  addWake,
   addTokens,
   addAccounts,
   addMcp,

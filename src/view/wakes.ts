@@ -1,5 +1,6 @@
 import type { Recurrence, Wake } from '../core/events/wakes.ts'
 import { DAY_MS } from '../core/time.ts'
+import type { DueWake } from '../core/vocabulary.ts'
 
 const UNITS = [
   ['week', 7 * DAY_MS],
@@ -21,3 +22,7 @@ export function describeWhen({ dueAt, recurrence }: Pick<Wake, 'dueAt' | 'recurr
   const when = new Date(dueAt).toLocaleString('en-GB', { timeZone, ...day, hour: '2-digit', minute: '2-digit' })
   return recurrence ? `${when}, ${describeRecurrence(recurrence)}` : when
 }
+
+/** Why a turn began in which nobody spoke. */
+export const describeDue = ({ reminder, late, by, note }: DueWake): string =>
+  `${reminder ? 'A reminder came due' : `Woken${by ? ` by ${by}` : ''}`}${late ? ', late' : ''}: ${note}`

@@ -1,7 +1,11 @@
 import type { ActionView, NoticeView, SessionView, StepView, TurnView } from '../../client/index.ts'
+import type { TurnFiles } from '../../core/events/forks.ts'
 import { describeSentBack } from '../../view/sent-back.ts'
+import { describeDue, describeWhen } from '../../view/wakes.ts'
+import { plural } from '../terminal/layout.ts'
 import type { Tone } from '../terminal/style.ts'
 import { actionRows, activityRows, answerRows, messageRows, noteRows, questionRows, resultRows } from './cards.ts'
+import { fileLines, skippedLines } from './files.ts'
 import { type Page, replyRows } from './markdown.ts'
 import type { Reader } from './reader.ts'
 import { verdictRows } from './verdict.ts'
@@ -30,6 +34,7 @@ const NOTICE_TONES: Partial<Record<NoticeView['kind'], Tone>> = {
   taken_over: 'cyan',
   given_back: 'cyan',
 }
+const FILES_LISTED = 5
 const DISCARDED = {
   restart: 'That was discarded, to start over with your message.',
   retry: 'That was discarded, to try again.',
@@ -86,9 +91,14 @@ export function* entriesOf(view: SessionView, reader: Reader): Generator<Entry> 
       yield entry(`${state} ${id}`, 'result', placeAt(view, settledAt, seq), (page) => answerRows(question, page))
   }
   for (const turn of view.turns) {
-    for (const step of turn.steps) yield* stepEntries(view, step)
+    for (const step of turn.steps) {
+      yield* stepEntries(view, step)
+      yield* wakeEntries(step, reader)
+    }
     if (turn.addendaText) yield addendaEntry(view, turn)
+    if (turn.changed) yield filesEntry(view, turn, turn.changed)
   }
+  yield* forkEntries(view)
   const { verdict } = view
   if (verdict) {
     yield entry(
@@ -126,6 +136,45 @@ function* stepEntries(
     const rows: Entry['rows'] = (page) => noteRows(DISCARDED[discardedBy], 'dim', page)
     yield { key: `discarded ${id}`, kind: 'note', place: placeAt(view, endedAt, seq), rows }
   }
+}
+
+const note = (key: string, place: Entry['place'], text: string): Entry => ({
+  key,
+  kind: 'note',
+  place,
+  rows: (page) => noteRows(text, 'dim', page),
+})
+
+function* wakeEntries({ id, seq, wakes = [], wakeChanges = [] }: StepView, { person }: Reader): Generator<Entry> {
+  for (const wake of wakes) yield note(`woken ${id} ${wake.id}`, () => seq - 0.25, describeDue(wake))
+  for (const { id: wakeId, set } of wakeChanges) {
+    const text = set
+      ? `${set.reminder ? 'Reminder' : 'Wake'} set for ${describeWhen(set, person.timeZone)}: ${set.note}`
+      : 'A reminder was cancelled.'
+    yield note(`wake ${id} ${wakeId}`, () => seq + 0.75, text)
+  }
+}
+
+function filesEntry(view: SessionView, { id, number, seq, steps, endedAt }: TurnView, changed: TurnFiles): Entry {
+  const lines = [`${plural(changed.total, 'file')} changed: /changes ${number}`, ...fileLines(changed, FILES_LISTED)]
+  const place = placeAt(view, endedAt ?? view.updatedAt, steps.at(-1)?.seq ?? seq)
+  return note(`files ${id}`, place, lines.join('\n'))
+}
+
+function* forkEntries({ seq, turns, messages, forkedFrom, forks, filesRestore }: SessionView): Generator<Entry> {
+  const last = (): number => seq + 0.5
+  if (forkedFrom) {
+    const turn = turns.find(({ number }) => number >= forkedFrom.beforeTurn)
+    const place = (): number => (messages.find(({ turnId }) => turnId === turn?.id && turn)?.placedSeq ?? seq + 1) - 0.5
+    yield note('forked', place, `From here on this is a fork. The original: /open ${forkedFrom.sessionId}`)
+  }
+  for (const { sessionId, beforeTurn } of forks)
+    yield note(`fork ${sessionId}`, last, `A fork goes another way from turn ${beforeTurn}: /open ${sessionId}`)
+  if (!filesRestore) return
+  const { undoId, total, isUndo, skipped } = filesRestore
+  const restored = `${isUndo ? 'The restore was undone for' : 'Restored'} ${plural(total, 'file')}.`
+  yield note(`restore ${undoId} ${isUndo}`, last, `${restored} /undo-restore takes that back.`)
+  if (skipped) yield note(`skipped ${undoId}`, last, skippedLines(skipped).join('\n'))
 }
 
 function addendaEntry(view: SessionView, { id, addendaText, steps, seq, endedAt = view.updatedAt }: TurnView): Entry {

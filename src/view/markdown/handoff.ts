@@ -1,5 +1,6 @@
 import type { Handoff } from '../handoff.ts'
 import { PAUSE_REASONS } from '../summary.ts'
+import { describeRecurrence } from '../wakes.ts'
 import { inline, paragraphs } from './text.ts'
 
 function section(title: string, lines: readonly string[]): string {
@@ -22,6 +23,10 @@ export function handoffMarkdown(note: Handoff): string {
     ({ id, text, options, at, deadlineAt }) =>
       `- ${inline([text, options.join(' / ')].join(' ').trim())} (asked at ${at}${deadlineAt ? `, due by ${deadlineAt}` : ''}, id ${id})`,
   )
+  const wakes = note.wakes.map(
+    ({ id, note, dueAt, recurrence }) =>
+      `- ${inline(note)} (at ${dueAt}${recurrence ? `, ${inline(describeRecurrence(recurrence))}` : ''}, id ${inline(id)})`,
+  )
   const turns = note.turns.map(
     ({ id, state, cause, messageIds }) =>
       `- ${id}, ${state}${cause ? ` (${inline(cause)})` : ''}: ${messageIds.map(inline).join(', ') || 'no messages'}`,
@@ -41,6 +46,7 @@ export function handoffMarkdown(note: Handoff): string {
     section('Held messages', note.held.map(messageLine)),
     section('Pending actions', actions),
     section('Open questions', questions),
+    wakes.length > 0 && section('Wakes to come', wakes),
     section('Turns and their messages', turns),
   ])}\n`
 }

@@ -4,6 +4,7 @@ import type { Json, Verdict } from '../../core/vocabulary.ts'
 import { evidenceFacts, uncitedNote } from '../evidence.ts'
 import { CONFINEMENT_LABELS } from '../rulings.ts'
 import type { ActionView, MessageView, NoticeView, QuestionView, SessionView, StepView, TurnView } from '../types.ts'
+import { describeDue } from '../wakes.ts'
 import { fenced, inline, paragraphs, quoted, quotedText } from './text.ts'
 
 /** What the cards below already say. */
@@ -109,6 +110,11 @@ function replies({ steps, addendaText }: TurnView): [number, TranscriptPart][] {
   return written.map((step) => [step.seq + 0.5, () => reply(step, step === written.at(-1) ? addendaText : '')])
 }
 
+const wakes = ({ steps }: TurnView): [number, TranscriptPart][] =>
+  steps.flatMap(({ seq, wakes = [] }) =>
+    wakes.map((wake): [number, TranscriptPart] => [seq, () => `*${inline(describeDue(wake))}*`]),
+  )
+
 /** A message or an action, or else what writes the part. Nothing is written yet, so that a long transcript can be sent in pieces. */
 export type TranscriptPart = MessageView | ActionView | (() => string)
 
@@ -117,6 +123,7 @@ export function transcriptParts(view: SessionView): TranscriptPart[] {
   const notices = view.notices.filter(({ kind }) => !REPEATED_NOTICES.includes(kind))
   const entries: [seq: number, part: TranscriptPart][] = [
     ...[...view.messages, ...view.actions].map((each): [number, TranscriptPart] => [each.seq, each]),
+    ...view.turns.flatMap(wakes),
     ...view.turns.flatMap(replies),
     ...view.questions.map((each): [number, TranscriptPart] => [each.seq, () => question(each)]),
     ...notices.map(({ seq, text }): [number, TranscriptPart] => [seq, () => `*${inline(text.trim())}*`]),

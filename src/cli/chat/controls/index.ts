@@ -6,8 +6,10 @@ import { actionControls } from './actions.ts'
 import { answerControls } from './answers.ts'
 import { attachmentControls } from './attachments.ts'
 import type { Chat, Control } from './control.ts'
+import { goingBackControls } from './going-back.ts'
 import { messageControls } from './messages.ts'
 import { peopleControls } from './people.ts'
+import { personalControls } from './personal.ts'
 import { takePlainLine } from './plain-line.ts'
 import { sessionControls } from './session.ts'
 
@@ -29,6 +31,8 @@ const CONTROLS = new Map<string, Control>(
     ...answerControls,
     ...peopleControls,
     ...attachmentControls,
+    ...personalControls,
+    ...goingBackControls,
     ...sessionControls,
     help: {
       verb: 'identify',
