@@ -7,6 +7,7 @@ import agent from './agent.ts'
 import { buildPage } from './build-page.ts'
 import { users } from './records.ts'
 import { createShop } from './shop.ts'
+import { linkStaff, slackFrom } from './slack.ts'
 
 const pageDir = join(import.meta.dirname, 'dist')
 await buildPage(pageDir)
@@ -14,8 +15,9 @@ await buildPage(pageDir)
 const runtime = await createRuntime({
   agent,
   store: sqliteStore('.turnwise/support-desk.db'),
-  config: { batch: { window: '1s' } },
+  config: { batch: { window: '1s' }, ...slackFrom(process.env) },
 })
+await linkStaff(runtime, process.env)
 const password = randomBytes(9).toString('base64url')
 const { fetch } = createShop({ runtime, password, pageDir })
 

@@ -1,0 +1,38 @@
+import type { ChannelContext } from '../channel.ts'
+import { Lines } from '../waiting.ts'
+import { type Hearing, isByPerson } from './hearing.ts'
+import type { History } from './history.ts'
+import { commandSchema, eventSchema, type MessageEvent, placeOf, pressSchema } from './payloads.ts'
+
+/** Resolves after the commit, with what to answer Slack. If it rejects, Slack must get no confirmation. */
+export type Deliver = (payload: unknown) => Promise<object | undefined>
+
+/** Takes an event, a press or a slash command, which have the same payloads in Socket Mode and at a webhook. */
+export function deliveriesTo(hearing: Hearing, history: History, context: ChannelContext): Deliver {
+  const lines = new Lines()
+
+  function takeEvent(event: MessageEvent): Promise<void> {
+    const { thread, direct } = placeOf(event.channel, event.message ?? event.previous_message ?? event)
+    return lines.run(direct ?? thread, async () => {
+      try {
+        if (isByPerson(event))
+          await history.readFirst(direct ?? thread, async () => direct !== undefined || context.isKnown(thread))
+        await hearing.event(event)
+      } catch (error) {
+        // Slack tries only three more times.
+        history.fallBehind()
+        throw error
+      }
+    })
+  }
+
+  return async (payload) => {
+    const event = eventSchema.safeParse(payload).data?.event
+    if (event) await takeEvent(event)
+    const press = pressSchema.safeParse(payload).data
+    if (press) await hearing.press(press)
+    const command = commandSchema.safeParse(payload).data
+    const hint = command && (await hearing.command(command))
+    return hint ? { response_type: 'ephemeral', text: hint } : undefined
+  }
+}

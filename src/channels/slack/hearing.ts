@@ -1,0 +1,161 @@
+import type { SlackConfig } from '../../config/slack.ts'
+import { senderOf } from '../access.ts'
+import type { ChannelContext, IncomingMessage, Records } from '../channel.ts'
+import { keyOf } from '../records.ts'
+import { Lines } from '../waiting.ts'
+import type { SlackApi } from './api.ts'
+import { INPUT_ID } from './blocks.ts'
+import { isGone } from './failures.ts'
+import { Members } from './members.ts'
+import {
+  type ButtonPress,
+  isDirect,
+  type Message,
+  type MessageEvent,
+  msOf,
+  placeOf,
+  type SlashCommand,
+} from './payloads.ts'
+import { Reading } from './reading.ts'
+import { mentionsIn } from './text.ts'
+
+/** The rest are Slack's own remarks, such as that somebody has joined. */
+const WRITTEN_SUBTYPES = [undefined, 'file_share', 'thread_broadcast', 'me_message']
+const SLACKBOT = 'USLACKBOT'
+const VERSIONS_KEPT = 200
+
+/** What has been taken of a conversation, so that reading it again repeats nothing, not even a refusal. */
+export type Heard = {
+  address: string
+  latestMs: number
+  /** The `ts` of its latest messages, and of their edits. */
+  versions: string[]
+  /** When the app was brought into the thread. What was said there before is not for the agent. */
+  joinedMs?: number
+}
+
+/** Turns what people do in Slack into messages and presses, by whichever way it arrived. */
+export class Hearing {
+  readonly heard: Records<Heard>
+  readonly #config: SlackConfig
+  readonly #api: SlackApi
+  readonly #context: ChannelContext
+  readonly #members: Members
+  readonly #reading: Reading
+  readonly #lines = new Lines()
+
+  constructor(config: SlackConfig, api: SlackApi, context: ChannelContext) {
+    this.heard = context.records('heard')
+    this.#config = config
+    this.#api = api
+    this.#context = context
+    this.#members = new Members(api)
+    this.#reading = new Reading(config, api, this.#members)
+  }
+
+  async event(event: MessageEvent): Promise<void> {
+    const { channel, subtype, message, deleted_ts: ts, previous_message: previous } = event
+    if (ts) return this.#context.deleted(placeOf(channel, { ts, thread_ts: previous?.thread_ts }))
+    if (subtype !== 'message_changed') return this.message(channel, event)
+    // A deleted message that has replies leaves a tombstone.
+    if (message?.subtype === 'tombstone') return this.#context.deleted(placeOf(channel, message))
+    // Any other change is Slack's own, such as a link's preview.
+    if (message?.edited) await this.message(channel, message, { isEdit: true })
+  }
+
+  async message(channel: string, message: Message, how: { isEdit?: boolean; ifStop?: boolean } = {}): Promise<void> {
+    if (!isByPerson(message)) return
+    const place = placeOf(channel, message)
+    const address = place.direct ?? place.thread
+    await this.#lines.run(address, async () => {
+      const { ts, edited, text = '' } = message
+      const ownId = await this.#api.ownId()
+      const addressed = place.direct !== undefined || mentionsIn(text).includes(ownId)
+      const wasKnown = await this.#context.isKnown(address)
+      if (message.user === ownId || !(addressed || wasKnown)) return
+      const heard = await this.heard.get(address)
+      const { versions = [], joinedMs = 0 } = heard ?? {}
+      if (versions.includes(edited?.ts ?? ts)) return
+      if (!addressed && (msOf(ts) < joinedMs || (await this.#isForAnotherApp(text)))) return
+      const member = await this.#members.get(message.user)
+      if (member.isBot) return
+
+      // In the agent's own thread, the parent is no news.
+      const hasParent = place.thread !== place.id && (place.direct !== undefined || !wasKnown)
+      const incoming: IncomingMessage = {
+        ...place,
+        ...senderOf(this.#config, member),
+        ...(await this.#reading.of(message, hasParent ? place.thread : undefined)),
+        sentMs: msOf(ts),
+        addressed,
+        hearsEveryReply: true,
+        ifStop: how.ifStop,
+      }
+      const isEdit = edited && (how.isEdit || versions.includes(ts))
+      await (isEdit
+        ? this.#context.edited({ ...incoming, editedMs: msOf(edited.ts) })
+        : this.#context.receive(incoming))
+
+      if (how.ifStop || (incoming.stranger && !(await this.#context.isKnown(address)))) return
+      await this.heard.put(address, {
+        address,
+        latestMs: this.#context.clock.now(),
+        versions: [...new Set([...versions, ts, edited?.ts ?? ts])].slice(-VERSIONS_KEPT),
+        joinedMs: wasKnown ? heard?.joinedMs : msOf(ts),
+      })
+    })
+  }
+
+  async #isForAnotherApp(text: string): Promise<boolean> {
+    const [first] = text.startsWith('<@') ? mentionsIn(text) : []
+    return first !== undefined && (await this.#members.get(first)).isBot === true
+  }
+
+  async press({ user, channel, message, actions, state }: ButtonPress): Promise<void> {
+    const { by, stranger } = senderOf(this.#config, await this.#members.get(user.id))
+    const { id, thread, direct } = placeOf(channel.id, message)
+    const text = state?.values[INPUT_ID]?.[INPUT_ID]?.value
+    for (const { value, action_ts = '' } of actions) {
+      const origin = { id: keyOf(id, user.id, value, action_ts), to: direct ?? thread }
+      await this.#context.press({ value, by, stranger, text, origin })
+    }
+  }
+
+  /** "/turnwise new" is "/new". If it cannot be taken as that, this gives a hint that only its sender will see. */
+  async command({ command, text, user_id, channel_id, trigger_id }: SlashCommand): Promise<string | undefined> {
+    const sender = senderOf(this.#config, await this.#members.get(user_id))
+    const words = text.trim().replace(/^\//, '')
+    if (words === '' || words === 'help' || !(await this.#isWithUs(channel_id))) {
+      const app = `<@${await this.#api.ownId()}>`
+      const hint = `Type \`${command} new\` or \`${command} pause\` in your direct conversation with ${app}. In a thread, write: ${app} /pause`
+      return sender.stranger ? undefined : hint
+    }
+    await this.#context.receive({
+      ...sender,
+      id: `command-${keyOf(trigger_id)}`,
+      thread: channel_id,
+      direct: channel_id,
+      text: `/${words}`,
+      sentMs: this.#context.clock.now(),
+      addressed: true,
+      hearsEveryReply: true,
+    })
+    return undefined
+  }
+
+  /** A slash command can also be typed in a direct conversation between two people. */
+  async #isWithUs(channel: string): Promise<boolean> {
+    if (!isDirect(channel)) return false
+    if (await this.#context.isKnown(channel)) return true
+    return this.#api.call('conversations.info', { channel }).then(
+      () => true,
+      (error: unknown) => (isGone(error) ? false : Promise.reject(error)),
+    )
+  }
+}
+
+export const isByPerson = (message: Message): message is Message & { user: string } =>
+  message.user !== undefined &&
+  message.user !== SLACKBOT &&
+  !message.bot_id &&
+  WRITTEN_SUBTYPES.includes(message.subtype)
