@@ -16,7 +16,9 @@ test('in Slack, kills lose no message and answer none twice', { timeout: KILLS_T
       slack.joined.add(channel)
       const message = slack.add(channel, { text: `<@${APP}> ${text}`, thread_ts: threads.get(channel) })
       if (number % 2 && !threads.has(channel)) threads.set(channel, message.ts)
-      slack.announce(message).then((isConfirmed) => isConfirmed || givenUp++)
+      // As after a long downtime, what comes while no server is connected is never delivered.
+      if (slack.sockets.length === 0) givenUp++
+      else slack.announce(message).then((isConfirmed) => isConfirmed || givenUp++)
     },
     shown: () => slack.posts.map(shown),
     isOwing: () => slack.owed > 0 || slack.sockets.length === 0,

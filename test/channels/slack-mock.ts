@@ -23,7 +23,7 @@ const USERS = {
 }
 const KINDS = { C: ['channels', 'channel'], G: ['groups', 'group'], D: ['im', 'im'] }
 const ACK_TIME_MS = 3000
-/** Slack's three further attempts come at once, after 1 minute and after 5. */
+/** Slack's three further attempts come at once, after 1 minute and after 5, for which no test can wait. */
 const RETRIES_MS = [0, 200, 1000]
 /** Slack may give fewer than were asked for. */
 const PAGE = 20
@@ -59,7 +59,6 @@ export class SlackMock {
   /** How many deliveries are not over yet. */
   owed = 0
   sockets = []
-  isDown = false
   /** Set it to deliver by webhook. It takes a `Request`. */
   webhook
   /** May answer in Slack's place, before a call has its effect, or after. */
@@ -219,7 +218,6 @@ export class SlackMock {
     const body = await buffer(request)
     const [, root, name] = request.url.split('/')
     const token = request.headers.authorization?.replace('Bearer ', '')
-    if (this.isDown) return void response.writeHead(503).end()
     if (root === 'upload') {
       const file = this.files.get(request.url.split('/').at(-1))
       file.content = body

@@ -1,6 +1,6 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
-import { describe, expect, onTestFinished, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { checkChannels } from '../../src/channels/doctor.ts'
 import { manifestOf } from '../../src/channels/slack/manifest.ts'
 import { parseConfig } from '../../src/config/index.ts'
@@ -275,7 +275,12 @@ describe('setting up', () => {
       (await checkChannels(parseConfig({ slack: slackConfig(slack, keys) })))
         .flatMap(({ ok, detail }) => (ok ? [] : detail))
         .join('\n')
-    expect(await faults()).toBe('')
+    const variable = (name) => `\${${name}}`
+    vi.stubEnv('OUR_BOT_TOKEN', BOT_TOKEN)
+    onTestFinished(() => vi.unstubAllEnvs())
+    expect(await faults({ botToken: variable('OUR_BOT_TOKEN') })).toBe('')
+    expect(await faults({ appToken: variable('OUR_BOT_TOKEN') })).toMatch(/OUR_BOT_TOKEN, expected an app-level token/)
+    expect(await faults({ botToken: variable('NO_SUCH_TOKEN') })).toContain('NO_SUCH_TOKEN is not set')
     expect(await faults({ botToken: 'xoxb-old' })).toContain('slack.botToken (invalid_auth)')
     expect(await faults({ appToken: 'xapp-old' })).toMatch(/^Slack refuses slack.appToken[^\n]*$/)
     expect(await faults({ channel: 'COTHER' })).toContain('/invite')

@@ -1,4 +1,4 @@
-import type { SlackConfig } from '../../config/slack.ts'
+import { type SlackConfig, withSecrets } from '../../config/slack.ts'
 import { refuse } from '../../core/errors.ts'
 import type { Channel, RateLimit, WriteKind } from '../channel.ts'
 import { ChannelError } from '../channel-error.ts'
@@ -31,7 +31,8 @@ function limits(to: string, write: WriteKind): RateLimit[] {
   ]
 }
 
-export async function openSlack(config: SlackConfig, name = 'slack'): Promise<Channel> {
+export async function openSlack(written: SlackConfig, name = 'slack'): Promise<Channel> {
+  const config = withSecrets(written)
   const api = new SlackApi(await loadWebApi(), config)
   const socketMode = config.appToken === undefined ? undefined : await loadSocketMode()
   let posts: Posts
