@@ -12,6 +12,7 @@ export const ENTRIES: Record<string, string> = {
   channels: 'src/channels/index.ts',
   'channels/files': 'src/channels/files/index.ts',
   'channels/google-chat': 'src/channels/google-chat/index.ts',
+  'channels/slack': 'src/channels/slack/index.ts',
   'channels/telegram': 'src/channels/telegram/index.ts',
   'channels/chat-sdk': 'src/channels/chat-sdk/index.ts',
   'agents/model': 'src/agents/model/index.ts',

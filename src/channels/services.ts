@@ -23,6 +23,12 @@ export const SERVICES: readonly Service[] = [
       googleChat && import('./google-chat/channel.ts').then(({ openGoogleChat }) => openGoogleChat(googleChat, dir)),
   },
   {
+    name: 'slack',
+    title: 'Slack',
+    homeKey: 'slack.channel',
+    open: ({ slack }) => slack && import('./slack/channel.ts').then(({ openSlack }) => openSlack(slack)),
+  },
+  {
     name: 'telegram',
     title: 'Telegram',
     homeKey: 'telegram.operators or telegram.chat',

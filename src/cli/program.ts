@@ -14,6 +14,7 @@ import { addMcp } from './commands/mcp.ts'
 import { addPause, addResume } from './commands/pausing.ts'
 import { addServe } from './commands/serve.ts'
 import { addSessions } from './commands/sessions.ts'
+import { addSlack } from './commands/slack.ts'
 import { addBackup, addMigrate, addRestored } from './commands/storage.ts'
 import { addTokens } from './commands/tokens.ts'
 import { addWake } from './commands/wake.ts'
@@ -32,6 +33,7 @@ const COMMANDS = [
   addAccounts,
   addMcp,
   addDoctor,
+  addSlack,
   addGate,
   addRunbookCommand,
   addBackup,

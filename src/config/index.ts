@@ -11,6 +11,7 @@ import { judgeKeys } from './judges.ts'
 import { ruleKeys } from './rules.ts'
 import { sandboxKeys } from './sandbox.ts'
 import { serverKeys } from './server.ts'
+import { slackSchema } from './slack.ts'
 import { telegramSchema } from './telegram.ts'
 
 /** Whoever wrote a config wants to mend all of it at once. */
@@ -20,6 +21,7 @@ const schema = keysOf({
   ...conversationKeys,
   ...judgeKeys,
   ...channelKeys,
+  slack: slackSchema.optional(),
   telegram: telegramSchema.optional(),
   ...addendaKeys,
   ...agentKeys,
