@@ -3,6 +3,7 @@ import { OPTION_LETTERS } from '../core/replies.ts'
 import { fill, type Sentences } from '../core/sentences.ts'
 import { toIso, toMs } from '../core/time.ts'
 import type { Person } from '../core/vocabulary.ts'
+import { CONFINEMENT_LABELS, groundsOf } from '../view/rulings.ts'
 import { saidSince } from '../view/said-since.ts'
 import type { ActionView, QuestionView, SessionView } from '../view/types.ts'
 import { localTime } from './active-hours.ts'
@@ -135,10 +136,14 @@ function actionFace(words: Sentences, channel: Channel, subject: Subject, standi
   }
 }
 
-function approvalDetails(words: Sentences, { args, why, estimateMs }: ActionView): Card['details'] {
+function approvalDetails(words: Sentences, action: ActionView): Card['details'] {
+  const { args, why, estimateMs, confinement } = action
   const details = [{ label: words.argumentsLabel, text: JSON.stringify(args) }]
   if (why) details.push({ label: words.reasonLabel, text: why })
   if (estimateMs !== undefined) details.push({ label: words.estimateLabel, text: formatDuration(estimateMs) })
+  const grounds = groundsOf(action)
+  if (grounds) details.push({ label: words.gateLabel, text: grounds })
+  if (confinement) details.push({ label: words.sandboxLabel, text: CONFINEMENT_LABELS[confinement] })
   return details
 }
 

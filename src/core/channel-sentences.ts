@@ -13,6 +13,8 @@ export const CHANNEL_SENTENCES = {
   argumentsLabel: 'Arguments',
   reasonLabel: 'Reason',
   estimateLabel: 'Estimate',
+  gateLabel: 'Gate',
+  sandboxLabel: 'Sandbox',
   deadlineLabel: 'Deadline',
   sessionLabel: 'Session',
   askerLabel: 'Asked by',

@@ -9,6 +9,12 @@ export const CONFINEMENT_LABELS: Record<Confinement, string> = {
   unavailable: 'Not confined: this system has no sandbox',
 }
 
+/** How an action came by its gate. A file that no rule is about has its tool's gate, which needs no explaining. */
+export const groundsOf = ({ ruling, gate }: ActionView): string | undefined =>
+  ruling && (ruling.rule || ruling.mustAsk || ruling.subject === 'command' || gate !== ruling.toolGate)
+    ? ruling.why
+    : undefined
+
 /** The allowances that a card can offer for an action. `patterns` is empty if it has none to suggest. */
 export function allowancesOffered(
   { ruling, confinement }: ActionView,

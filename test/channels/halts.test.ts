@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { takeInOrder } from '../../src/channels/google-chat/in-order.ts'
+import { takeInOrder } from '../../src/channels/in-order.ts'
 import { ChannelError } from '../../src/channels/index.ts'
 import { ANN, PAT, SECRET, startBoardDesk } from './desk.ts'
 

@@ -1,10 +1,10 @@
 import type { GoogleChatConfig } from '../../config/channels.ts'
 import { toIso } from '../../core/time.ts'
 import type { ChannelContext, Records } from '../channel.ts'
+import { takeInOrder } from '../in-order.ts'
 import { Lines, pause } from '../waiting.ts'
 import type { ChatApi } from './chat-api.ts'
 import type { Hearing } from './hearing.ts'
-import { takeInOrder } from './in-order.ts'
 import { isDirect, type Message, type Space, spaceOf } from './payloads.ts'
 
 /** A message can be listed a little after a later one, and our clock is not Google's. */

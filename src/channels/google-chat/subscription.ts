@@ -1,9 +1,9 @@
 import { z } from 'zod'
 import type { ChannelContext } from '../channel.ts'
+import { takeInOrder } from '../in-order.ts'
 import { pause } from '../waiting.ts'
 import { type Google, SCOPES } from './google.ts'
 import type { Hearing } from './hearing.ts'
-import { takeInOrder } from './in-order.ts'
 import { readInteraction } from './payloads.ts'
 
 const MOST_MESSAGES = 100

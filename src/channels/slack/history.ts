@@ -1,7 +1,7 @@
 import { causeOf } from '../../core/errors.ts'
 import type { ChannelContext, Records } from '../channel.ts'
 import { ChannelError } from '../channel-error.ts'
-import { takeInOrder } from '../google-chat/in-order.ts'
+import { takeInOrder } from '../in-order.ts'
 import { backoffMs, pause } from '../waiting.ts'
 import { cursorOf, type SlackApi } from './api.ts'
 import { codeOf, isGone } from './failures.ts'

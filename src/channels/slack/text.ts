@@ -1,4 +1,4 @@
-import { type Block, blocksOf } from '../google-chat/markdown.ts'
+import { type Block, blocksOf } from '../markdown.ts'
 import { sizeOf, splitText } from '../split.ts'
 
 /** A section takes 3,000 characters, and an edit's `text` 4,000. */

@@ -2,7 +2,7 @@ import type { List, PhrasingContent, RootContent } from 'mdast'
 import { fromMarkdown } from 'mdast-util-from-markdown'
 import { gfmFromMarkdown } from 'mdast-util-gfm'
 import { gfm } from 'micromark-extension-gfm'
-import { plain, table } from '../google-chat/markdown.ts'
+import { plain, table } from '../markdown.ts'
 import type { Run } from './html.ts'
 
 type Style = Omit<Run, 'text'>

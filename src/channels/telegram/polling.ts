@@ -1,5 +1,5 @@
 import type { Update } from 'grammy/types'
-import { takeInOrder } from '../google-chat/in-order.ts'
+import { takeInOrder } from '../in-order.ts'
 import { Lines } from '../waiting.ts'
 import type { Bot } from './bot.ts'
 import { type Hearing, UPDATE_KINDS } from './hearing.ts'

@@ -3,7 +3,7 @@ import { OPTION_LETTERS } from '../../core/replies.ts'
 import { MAY_HAVE_TAKEN_EFFECT } from '../../core/results.ts'
 import { isForbidden } from '../../core/rulings.ts'
 import type { Activity, Json, Preview, ResultState } from '../../core/vocabulary.ts'
-import { CONFINEMENT_LABELS } from '../../view/rulings.ts'
+import { CONFINEMENT_LABELS, groundsOf } from '../../view/rulings.ts'
 import type { Fate } from '../../view/types.ts'
 import { plural, roughly, wrap } from '../terminal/layout.ts'
 import { oneLine, printable, verbatim } from '../terminal/printable.ts'
@@ -63,15 +63,13 @@ export function messageRows(message: MessageView, reader: Reader, { style, width
 /** What is proposed, whole: nothing that somebody may approve is cut short. */
 export function actionRows(action: ActionView, page: Page): string[] {
   const { style, width } = page
-  const { description, tool, args, why, estimateMs, preview, gate, ruling, confinement } = action
+  const { description, tool, args, why, estimateMs, preview, gate, confinement } = action
   const title = wrap(style.bold(verbatim(description)), width, `${style.yellow('▸')} `, `${style.dim('│')} `)
   const reach =
     confinement &&
     `${style.dim('Sandbox:')} ${style[confinement === 'confined' ? 'green' : 'yellow'](CONFINEMENT_LABELS[confinement])}`
-  // A file that no rule is about has its tool's gate, which needs no explaining.
-  const isExplained =
-    ruling && (ruling.rule || ruling.mustAsk || ruling.subject === 'command' || gate !== ruling.toolGate)
-  const grounds = [isExplained && `${style.dim('Gate:')} ${verbatim(ruling.why)}`, reach]
+  const ruled = groundsOf(action)
+  const grounds = [ruled && `${style.dim('Gate:')} ${verbatim(ruled)}`, reach]
   if (gate === 'none') return [...title, ...grounds.flatMap((row) => (row ? barred(row, page) : []))]
   const compact = JSON.stringify(args)
   const json = compact.length > INLINE_ARGUMENTS && !preview ? JSON.stringify(args, null, 2) : compact

@@ -1,5 +1,5 @@
 import type { Adapter, Message } from 'chat'
-import { blocksOf } from '../../google-chat/markdown.ts'
+import { blocksOf } from '../../markdown.ts'
 import { type Syntax, withoutGroupPings } from '../text.ts'
 import type { Profile, Reading } from './profile.ts'
 

@@ -3,7 +3,7 @@ import { fromMarkdown } from 'mdast-util-from-markdown'
 import { gfmFromMarkdown } from 'mdast-util-gfm'
 import { gfm } from 'micromark-extension-gfm'
 
-/** A paragraph, list or the like in Chat's formatting, or the inside of a code block. */
+/** A paragraph, list or the like in the formatting that Google Chat and WhatsApp share, or the inside of a code block. */
 export interface Block {
   text: string
   isCode?: true
