@@ -9,7 +9,7 @@ export function addDoctor(program: Command): void {
     .command('doctor')
     .summary('check the setup, and say what to fix')
     .description(
-      'Check Node, the config, the store, the agent, the model, the channels and the calendars, and say what to fix. ' +
+      'Check Node, the config, the store, the sandbox, the agent, the model, the channels and the calendars, and say what to fix. ' +
         'Give it the options that you give "serve". It changes nothing, and works while a server runs. ' +
         'It exits with 1 if a check fails.',
     )
