@@ -61,7 +61,14 @@ describe.each(PROVIDERS)("a participant's turn on %s", (provider) => {
     const [action] = await chat.actions('failed')
     expect([action?.announcedAt, noted]).toEqual([undefined, []])
     await chat.say('hello')
-    expect(chat.mock.offered()).toEqual(['note', 'ask_question', 'recommend_verdict'])
+    expect(chat.mock.offered()).toEqual([
+      'note',
+      'ask_question',
+      'recommend_verdict',
+      'set_reminder',
+      'list_reminders',
+      'cancel_reminder',
+    ])
   })
 
   it("has nothing of the calls of an operator's tools, which the operator's next turn has again", async () => {

@@ -209,7 +209,7 @@ test('a library user who configures nothing gets no plugin and no folder', async
 })
 
 test('a channel that is listed and not set up is refused', async () => {
-  await expect(startWorld({ config: { questions: { channels: ['slack'] } } })).rejects.toThrow(
-    /questions.channels: "slack"/,
+  await expect(startWorld({ config: { questions: { channels: ['pager'] } } })).rejects.toThrow(
+    /questions.channels: "pager"/,
   )
 })

@@ -144,7 +144,7 @@ describe('/new', () => {
     await say('/new', PATS)
     await say('/new', { thread: 'group', direct: undefined })
     expect(app.shown().slice(-2)).toEqual([
-      expect.stringContaining('Only an operator'),
+      expect.stringContaining('not while it is paused'),
       expect.stringContaining('Only a direct'),
     ])
   })
