@@ -24,6 +24,7 @@ export function addendaPlugin(consult?: Consult): AddendaPlugin {
       return command ? (now, by) => takeNoteCommand(host, now, by, command) : undefined
     },
     recordsFor: (commit) => [...qualityRecords(commit), ...endedNoteRecords(commit)],
+    erasing: (sessionId) => plugin.writer?.recent.forget(sessionId),
     close: () => plugin.writer?.close(),
   }
   return plugin

@@ -5,9 +5,9 @@ import { may } from '../core/rights.ts'
 import type { SessionState, Turn } from '../core/state.ts'
 import { toMs } from '../core/time.ts'
 import type { PluginHost } from '../runtime/plugin.ts'
-import { readView } from '../runtime/reading.ts'
 import { mainText } from '../view/draft.ts'
 import type { CalendarEvent } from './calendar/expand.ts'
+import type { Recent } from './recent-turns.ts'
 
 /** A point in a conversation. People count distance both ways: in turns and in time. */
 export interface Moment {
@@ -50,16 +50,15 @@ export type Calendar = () => Promise<CalendarEvent[]>
 export const eventsFor = async (state: SessionState, name: string, calendar: Calendar): Promise<CalendarEvent[]> =>
   may(personNamed(state, name), 'read_internal') ? calendar() : []
 
-/** The situation at the end of the live turn, from the last `turns` turns as the person addressed reads them. */
+/** The situation at the end of the live turn, from the latest turns as the person addressed reads them. */
 export async function situationOf(
-  { logs, config, clock }: PluginHost,
+  { config, clock }: PluginHost,
   state: SessionState & { turn: Turn },
-  turns: number,
+  view: Recent,
   calendar: Calendar,
 ): Promise<Situation> {
   const { id: turnId, startedBy: to } = state.turn
   const person = personNamed(state, to)
-  const view = await readView(logs, state, { turns, mostBytes: config.limits.pageBytes }, person)
   const messages = Map.groupBy(
     view.messages.filter(({ author, state, control }) => author === to && state === 'delivered' && !control),
     (message) => message.turnId,

@@ -1,17 +1,18 @@
 import { Temporal } from 'temporal-polyfill'
+import { ianaZone } from '../core/zones.ts'
 
 export const MINUTE_MS = 60_000
 export const HOUR_MS = 60 * MINUTE_MS
 export const DAY_MS = 24 * HOUR_MS
 
 export const inZone = (ms: number, timeZone: string): Temporal.ZonedDateTime =>
-  Temporal.Instant.fromEpochMilliseconds(ms).toZonedDateTimeISO(timeZone)
+  Temporal.Instant.fromEpochMilliseconds(ms).toZonedDateTimeISO(ianaZone(timeZone))
 
 /** An instant, or a date or time without an offset, which is then local to the zone. */
 export function readTime(iso: string, timeZone: string): number {
   return /[T ].*(?:Z|[+-]\d\d(?::?\d\d)?)$/i.test(iso)
     ? Temporal.Instant.from(iso).epochMilliseconds
-    : Temporal.PlainDateTime.from(iso).toZonedDateTime(timeZone).epochMilliseconds
+    : Temporal.PlainDateTime.from(iso).toZonedDateTime(ianaZone(timeZone)).epochMilliseconds
 }
 
 /** How many midnights lie between two moments; negative if the second is the earlier. */

@@ -13,6 +13,7 @@ import { compose, isReadable, MOST_REPLY_CHARS } from './compose.ts'
 import { type Ask, askWith, type Call } from './model/ask.ts'
 import { personalNotes, showingRecords } from './personal-notes.ts'
 import { Ledger } from './quality/ledger.ts'
+import { RecentTurns } from './recent-turns.ts'
 import { type Calendar, eventsFor, situationOf } from './situation.ts'
 import { MINUTE_MS } from './time.ts'
 import { shifted } from './utility.ts'
@@ -22,9 +23,10 @@ const PASSING_PROBLEM_MS = 10 * MINUTE_MS
 const FAILURES_BEFORE_BREAK = 3
 const BREAK_MS = 10 * MINUTE_MS
 
-/** Writes the addenda of a runtime's replies. It keeps nothing about a session. */
+/** Writes the addenda of a runtime's replies. */
 export class Writer {
   readonly ledger: Ledger
+  readonly recent: RecentTurns
   readonly #host: PluginHost
   readonly #consult: Consult | undefined
   readonly #calendars: Calendars
@@ -36,6 +38,7 @@ export class Writer {
     this.#host = host
     this.#consult = consult
     this.ledger = new Ledger(host)
+    this.recent = new RecentTurns(host.logs, host.config.limits.pageBytes)
     this.#calendars = new Calendars(host)
     this.#calendars.refresh()
   }
@@ -69,14 +72,14 @@ export class Writer {
     const ask = this.#askFor(state, signal)
     // Templates need no more of the past than the spacing does.
     const turns = ask ? Math.max(config.window, config.spacing + 1) : config.spacing + 1
-    const situation = await situationOf(this.#host, state, turns, this.#calendar)
+    const person = personNamed(state, state.turn.startedBy)
+    const situation = await situationOf(this.#host, state, await this.recent.read(state, turns, person), this.#calendar)
     if (situation.reply.length > MOST_REPLY_CHARS)
       this.#tell(`A reply of over ${MOST_REPLY_CHARS} characters got no addenda.`)
     if (!isReadable(situation.reply)) return undefined
 
     const thresholds = shifted(config.thresholds, await this.ledger.offset())
     signal.throwIfAborted()
-    const person = personNamed(state, situation.to)
     const personal = await personalNotes(this.#host, state, person)
     const notes = [...personal, ...situation.notes]
     const { call, violations, ...composed } = await compose({ ...situation, notes }, { ...config, thresholds }, ask)

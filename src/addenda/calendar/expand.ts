@@ -1,3 +1,4 @@
+import { ianaZone } from '../../core/zones.ts'
 import { DAY_MS, inZone, readTime } from '../time.ts'
 import { propertyOf, textOf } from './lines.ts'
 import { type Occurrence, occurrencesOf, type Setting } from './occurrences.ts'
@@ -37,7 +38,7 @@ export class Expander {
     const [fromMs, toMs] = [span.fromMs - MARGIN_MS, span.toMs + MARGIN_MS]
     const zones = new Zones(calendar.zones, toMs)
     this.#span = span
-    this.#setting = { zones, localZone: () => zones.named(calendar.timeZone ?? span.timeZone), fromMs, toMs }
+    this.#setting = { zones, localZone: () => zones.named(calendar.timeZone ?? ianaZone(span.timeZone)), fromMs, toMs }
     this.#days = [compact(fromMs).slice(0, 8), compact(toMs).slice(0, 8)]
     this.#midnightMs = inZone(span.fromMs, span.timeZone).startOfDay().epochMilliseconds
   }
