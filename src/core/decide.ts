@@ -105,7 +105,7 @@ export function decide(state: SessionState, command: Command, circumstances: Cir
   handle(decision, inSessionsNames(decision, command))
   advance(decision)
   recordStatus(decision)
-  if (decision.acting && decision.state.wakes.waiting.length > 0) tellReminders(decision)
+  if (decision.acting) tellReminders(decision)
   return decision
 }
 

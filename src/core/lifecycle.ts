@@ -11,7 +11,7 @@ import { requireRight } from './rights.ts'
 import { discardStep } from './steps.ts'
 import { abortWork, holdMessages, liftStop } from './stopping.ts'
 import type { Evidence, Metadata, Person } from './vocabulary.ts'
-import { cancelAllWakes } from './wakes.ts'
+import { cancelAllWakes, owedReminders } from './wakes.ts'
 
 /** Each entry of the session list carries it. */
 const MOST_METADATA_CHARS = 4000
@@ -114,7 +114,7 @@ export const lifecycleHandlers: Handlers<LifecycleCommands> = {
 
 export function restart(decision: Decision, by: Person, successorId: string): void {
   if (decision.state.ended?.successorId) return
-  const kept = decision.state.wakes.pending.filter(({ reminder }) => reminder)
+  const kept = owedReminders(decision.state)
   windDown(decision, 'The session was restarted.')
   decision.emit('session_ended', { by: by.name, successorId, reminders: kept.length > 0 ? kept : undefined })
 }

@@ -33,7 +33,7 @@ import type {
 } from './vocabulary.ts'
 
 /** Raise this when the shape below changes: older snapshots are then rebuilt from the log. */
-export const STATE_VERSION = 6
+export const STATE_VERSION = 7
 
 /** What is open in a session, never its history. It is immutable, and plain JSON so that it can be a snapshot. */
 export interface SessionState extends Roster {

@@ -10,7 +10,6 @@ import { fill } from './sentences.ts'
 import type { Round, Turn } from './state.ts'
 import type { Activity, Json, Usage } from './vocabulary.ts'
 import { changeWakes, type WakeChange } from './wakes.ts'
-import { sayReminder } from './waking.ts'
 
 interface AboutStep {
   stepId: string
@@ -112,7 +111,6 @@ export function failStep(decision: Decision, turn: Turn, { id: roundId, step }: 
   const { failed, roundFailed, failedBriefly } = decision.rules.sentences
   const text = fill(roundId === turn.id ? failed : roundFailed, { cause })
   decision.say({ kind: 'failure', text, participantText: failedBriefly })
-  for (const wake of step.wakes) if (wake.reminder && !wake.told) sayReminder(decision, wake)
 }
 
 /** Such a step may have had effects that the runtime never saw, so it is never rerun unasked. */

@@ -8,7 +8,7 @@ import { fill, listNumbers } from './sentences.ts'
 import type { Batch, Round, SessionState, Turn } from './state.ts'
 import { idsOf } from './undo-window.ts'
 import type { DueWake } from './vocabulary.ts'
-import { dueWakesFor, personToWakeFor } from './waking.ts'
+import { dueWakesFor, personToWakeFor, tellUnsaid } from './waking.ts'
 
 /** Whether the batch is input to the live turn's main round, which doesn't end while it is unread. */
 export const joinsTurn = ({ route }: Batch): boolean =>
@@ -139,4 +139,5 @@ export function endTurn(decision: Decision, state: TurnEvents['turn_ended']['sta
     if (joinsTurn(batch)) decision.emit('batch_routed', { batchId: batch.id, route: 'queue' })
   }
   decision.emit('turn_ended', { turnId: turn.id, state, cause })
+  tellUnsaid(decision)
 }

@@ -1,7 +1,8 @@
+import { admit, asKnownIn } from './admission.ts'
 import { type Decision, type Handlers, requireOpen } from './decision.ts'
 import { refuse } from './errors.ts'
-import type { Wake, WakeEvents } from './events/wakes.ts'
-import { everybodyIn, nameIn, owns } from './people.ts'
+import { isUntold, type Wake, type WakeEvents } from './events/wakes.ts'
+import { everybodyIn, nameIn, owns, personNamed } from './people.ts'
 import { may, requireRight } from './rights.ts'
 import type { SessionState, Turn } from './state.ts'
 import type { Person } from './vocabulary.ts'
@@ -26,13 +27,16 @@ export const wakeHandlers: Handlers<WakeCommands> = {
     requireOpen(state)
     const moved = wakeId === undefined ? undefined : findOwn(state, by, wakeId)
     requireRight(by, 'wake', (personId ?? by.id) === by.id)
-    const person = wakesWhom(state, by, personId, moved)
     if (!moved) requireRoomForWake(openWakes(state), rules.limits.wakes)
+    const person = wakesWhom(state, by, personId, moved)
+    // An owner who has yet to speak has no name in the log, and their turn needs one.
+    if (person !== by && nameIn(state, person) === undefined && owns(person, state.owner))
+      admit(decision, person, by.name)
     // A participant can read only reminders, and must be able to read what they set.
     const isReminder = !may(by, 'read_internal') || (reminder ?? moved?.reminder)
     const id = wakeId ?? `w${state.seq + 1}-${state.salt}`
-    decision.emit('wake_set', {
-      wake: { id, note, dueAt, recurrence, for: person, by: by.name, reminder: isReminder || undefined },
+    setWake(decision, moved, {
+      wake: { id, note, dueAt, recurrence, for: person.name, by: by.name, reminder: isReminder || undefined },
       key: key === undefined ? undefined : keyOf(by, key),
     })
   },
@@ -56,6 +60,12 @@ export const openWakes = ({ wakes: { pending, waiting } }: SessionState): Wake[]
   ...pending,
 ]
 
+/** The reminders that neither the agent nor their people have got, each at its earliest time. */
+export function owedReminders({ wakes: { pending, waiting } }: SessionState): Wake[] {
+  const all = [...waiting, ...pending].filter(isUntold)
+  return all.filter(({ id }, index) => all.findIndex((wake) => wake.id === id) === index)
+}
+
 export function requireRoomForWake({ length }: readonly unknown[], most: number): void {
   if (length >= most) refuse('too_many_messages', `A session can have ${most} wakes at most. Cancel one first.`)
 }
@@ -74,24 +84,31 @@ function findOwn(state: SessionState, by: Person, wakeId: string): Wake {
 }
 
 /** A script wakes the session for whoever it belongs to, so that its turn has no more tools than theirs. */
-export function wakesWhom(state: SessionState, by: Person, personId?: string, moved?: Wake): string {
-  if (!may(by, 'wake') || personId === by.id) return by.name
-  if (personId !== undefined) return nameWithId(state, personId)
-  if (moved) return moved.for
-  const people = everybodyIn(state)
+export function wakesWhom(state: SessionState, by: Person, personId?: string, moved?: Wake): Person {
+  if (!may(by, 'wake') || personId === by.id) return by
+  const people = everybodyIn(state).map((person) => (owns(person, state.owner) ? asKnownIn(state, person) : person))
+  if (personId !== undefined) return personWithId(people, personId)
+  if (moved) return personNamed(state, moved.for)
   const others = people.filter(({ name }) => name !== by.name)
   const owner = people.find((person) => owns(person, state.owner))
   const onlyOther = state.channel && others.length === 1 ? others[0] : undefined
-  return (owner && nameIn(state, owner)) ?? onlyOther?.name ?? by.name
+  return owner ?? onlyOther ?? by
 }
 
-function nameWithId({ people }: SessionState, personId: string): string {
+function personWithId(people: readonly Person[], personId: string): Person {
   const [person, another] = people.filter(({ id }) => id === personId)
-  if (person && !another) return person.name
+  if (person && !another) return person
   return refuse(
     'invalid_input',
     `for: ${another ? 'more than one person' : 'nobody'} in this session has the id "${personId}".`,
   )
+}
+
+function setWake(decision: Decision, replaced: Wake | undefined, event: WakeEvents['wake_set']): void {
+  // Whoever could read the old one and cannot read the new would otherwise go on seeing it.
+  const reader = replaced && readerOf(replaced)
+  if (replaced && reader !== undefined && reader !== readerOf(event.wake)) cancelWake(decision, replaced, {})
+  decision.emit('wake_set', event)
 }
 
 function cancelWake(decision: Decision, wake: Wake, origin: Pick<WakeEvents['wake_cancelled'], 'by' | 'stepId'>): void {
@@ -116,6 +133,6 @@ export function changeWakes(decision: Decision, turn: Turn, stepId: string, chan
     const { type, reminder = known ? Boolean(known.reminder) : true, ...request } = change
     // Only a person can ask to be disturbed at any hour, so a turn in which nobody spoke sets no reminder.
     const isReminder = reminder && !turn.woken
-    decision.emit('wake_set', { wake: { ...request, for: turn.startedBy, reminder: isReminder || undefined }, stepId })
+    setWake(decision, known, { wake: { ...request, for: turn.startedBy, reminder: isReminder || undefined }, stepId })
   }
 }

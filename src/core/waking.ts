@@ -1,5 +1,5 @@
 import type { Decision } from './decision.ts'
-import { HOUR_MS, type WaitingWake } from './events/wakes.ts'
+import { type GivenReminder, HOUR_MS, isSilent, isUntold, type WaitingWake, type Wake } from './events/wakes.ts'
 import { everybodyIn } from './people.ts'
 import { fill } from './sentences.ts'
 import type { SessionState } from './state.ts'
@@ -10,7 +10,7 @@ import { isInternalWake, readerOf } from './wakes.ts'
 // A wake is nobody speaking. It waits until the agent is free, joins no turn, and ends no stop, pause or take-over.
 
 const LATE_MS = 1000
-/** How long a reminder waits for a busy agent before the runtime says it. */
+/** How long a reminder waits for a busy or silent agent before the runtime says it. */
 const PATIENCE_MS = 30_000
 
 /** Moves the wakes whose time has come into line. A recurring one skips the times that it has missed. */
@@ -58,23 +58,31 @@ export const dueWakesFor = ({ state, nowMs }: Decision, person: string): DueWake
 
 /** After a restore, a reminder may have been said already. */
 const untold = ({ wakes, paused }: SessionState): WaitingWake[] =>
-  paused?.reason === 'restore' ? [] : wakes.waiting.filter(({ reminder, told }) => reminder && !told)
+  paused?.reason === 'restore' ? [] : wakes.waiting.filter(isUntold)
+
+/** The reminders that the agent has got, and has not passed on. */
+const unsaid = ({ wakes, paused, turn }: SessionState): GivenReminder[] =>
+  paused?.reason === 'restore' || (turn && !isSilent(turn)) ? [] : wakes.given
+
+/** Says the reminders of a turn that has broken off, or that has been silent for too long. */
+export function tellUnsaid(decision: Decision): void {
+  const { state, nowMs } = decision
+  for (const wake of unsaid(state)) if (!state.turn || nowMs >= wake.sinceMs + PATIENCE_MS) tell(decision, wake)
+}
 
 /** A reminder comes at its time even if the agent cannot pass it on. The agent still gets it when it can. */
 export function tellReminders(decision: Decision): void {
   const { state, nowMs } = decision
+  if (state.wakes.waiting.length + state.wakes.given.length === 0) return
+  tellUnsaid(decision)
   const ready = state.status === 'working' ? readyWakes(state) : []
-  for (const wake of untold(state)) {
+  for (const wake of untold(decision.state)) {
     if (!ready.includes(wake) || nowMs >= toMs(wake.dueAt) + PATIENCE_MS) tell(decision, wake)
   }
 }
 
-function tell(decision: Decision, wake: WaitingWake): void {
-  decision.emit('wake_told', { wakeId: wake.id })
-  sayReminder(decision, wake)
-}
-
-export function sayReminder(decision: Decision, { note, by, for: to }: Pick<DueWake, 'note' | 'by' | 'for'>): void {
+function tell(decision: Decision, { id, note, by, for: to }: Wake): void {
+  decision.emit('wake_told', { wakeId: id })
   const text = fill(decision.rules.sentences.reminder, { note })
   // A group's thread has no way to reach one person. What the agent set was asked for there, for all to read.
   const { channel } = decision.state
@@ -85,9 +93,9 @@ export function sayReminder(decision: Decision, { note, by, for: to }: Pick<DueW
 
 /** When time alone next changes something about wakes; infinity if it never will. */
 export function nextWakeMs(state: SessionState): number {
-  const { pending, waiting, slowedUntilMs } = state.wakes
+  const { pending, waiting, given, slowedUntilMs } = state.wakes
   const soonestMs = pending[0] ? toMs(pending[0].dueAt) : Number.POSITIVE_INFINITY
-  if (waiting.length === 0) return soonestMs
-  const tellMs = untold(state).map(({ dueAt }) => toMs(dueAt) + PATIENCE_MS)
-  return Math.min(soonestMs, slowedUntilMs ?? Number.POSITIVE_INFINITY, ...tellMs)
+  if (waiting.length + given.length === 0) return soonestMs
+  const sinceMs = [...untold(state).map(({ dueAt }) => toMs(dueAt)), ...unsaid(state).map(({ sinceMs }) => sinceMs)]
+  return Math.min(soonestMs, slowedUntilMs ?? Number.POSITIVE_INFINITY, Math.min(...sinceMs) + PATIENCE_MS)
 }

@@ -6,6 +6,7 @@ import { causeOf, refuse } from '../core/errors.ts'
 import type { Recurrence } from '../core/events/wakes.ts'
 import { DAY_MS, toIso, toMs } from '../core/time.ts'
 import type { WakeRequest } from '../core/wakes.ts'
+import { ianaZone } from '../core/zones.ts'
 import { identifier } from './inputs.ts'
 
 const MINUTE_MS = 60_000
@@ -39,7 +40,8 @@ export type WakeInput = z.input<typeof wakeInput>
 
 /** When a wake comes first, and how it recurs. A time without an offset is read in its own zone, else in `personsZone`. */
 export function readWake(input: z.output<typeof stepWakeInput>, nowMs: number, personsZone: string): WakeRequest {
-  const { note, reminder, at, in: inMs, every: everyMs, cron, until, timeZone = personsZone } = input
+  const { note, reminder, at, in: inMs, every: everyMs, cron, until } = input
+  const timeZone = ianaZone(input.timeZone ?? personsZone)
   if ([at, inMs, cron].filter((given) => given !== undefined).length > 1)
     refuse('invalid_input', 'A wake takes only one of "at", "in" and "cron".')
   if (cron !== undefined && everyMs !== undefined) refuse('invalid_input', 'A wake takes "every" or "cron", not both.')
@@ -103,6 +105,7 @@ function firstOfCron(cron: string, timeZone: string, nowMs: number): number {
 
 function readTime(field: string, text: string, timeZone: string): number {
   try {
+    if (text.includes('[')) return Temporal.ZonedDateTime.from(text).epochMilliseconds
     const hasOffset = /[+Zz]|:.*-/.test(text)
     const read = hasOffset ? Temporal.Instant.from(text) : Temporal.PlainDateTime.from(text).toZonedDateTime(timeZone)
     return read.epochMilliseconds

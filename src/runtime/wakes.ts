@@ -30,13 +30,13 @@ export async function setWake(engine: Engine, sessionId: string, input: WakeInpu
   const earlier = repeated(state)
   if (earlier) return earlier
   const caller = asKnownIn(state, by)
-  const name = wakesWhom(
+  const person = wakesWhom(
     state,
     caller,
     personId,
     openWakes(state).find(({ id }) => id === when.id),
   )
-  const timeZone = (name === caller.name ? by.timeZone : undefined) ?? zoneOf(engine.env, state, name)
+  const timeZone = (person.name === caller.name ? by.timeZone : undefined) ?? zoneOf(engine.env, state, person.name)
   const request = readWake(when, engine.env.clock.now(), timeZone)
   const events = await engine.dispatch(sessionId, {
     type: 'set_wake',

@@ -93,7 +93,8 @@ export class ModelStep {
   #request(signal: AbortSignal): Promise<Call[]> {
     const before = this.#text
     const hasShown = (): boolean => this.#text.length > before.length
-    const mayBeSilent = mayStaySilent(this.#conversation.history)
+    // A model that was once told the word may also use it where it must speak. That counts as an empty reply.
+    const mayBeSilent = this.#conversation.history.some(({ type }) => type === 'wake')
     let unshown = ''
     const onText = (text: string): void => {
       unshown = mayBeSilent ? unshown + text : text

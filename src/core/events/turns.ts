@@ -2,7 +2,7 @@ import { NO_INPUT, type Round, type SessionState, type Step, type Turn } from '.
 import type { Activity, Answer, DueWake, Usage } from '../vocabulary.ts'
 import { changeRound, changeWhere, type Folds, NO_CHANGE, type Patch, takeMessages, unchanged } from './fold.ts'
 import { minus, NOTHING_SPENT, plus, spentOn, withSpent } from './spending.ts'
-import { afterDelivery, afterWokenTurn, wokenBy } from './wakes.ts'
+import { afterStepStarted, afterTurn, wokenBy } from './wakes.ts'
 
 export type TurnState = 'live' | 'done' | 'stopped' | 'failed'
 
@@ -143,7 +143,7 @@ export const turnFolds: Folds<TurnEvents> = {
       batches,
       counts,
       answers: answers.length > 0 ? [] : state.answers,
-      wakes: wakes ? afterDelivery(state.wakes, wakes, at) : state.wakes,
+      wakes: afterStepStarted(state.wakes, wakes, at),
     }
   },
   step_took_input(state, { stepId, messageIds }) {
@@ -181,7 +181,7 @@ export const turnFolds: Folds<TurnEvents> = {
   },
   turn_ended: ({ turn, wakes }, { state, cause = null }) => ({
     turn: null,
-    wakes: turn?.woken ? afterWokenTurn(wakes, turn.woken) : wakes,
+    wakes: turn ? afterTurn(wakes, turn, state) : wakes,
     unfinishedTurn: turn && state !== 'done' ? { ...turn, failure: state === 'failed' ? cause : null } : null,
   }),
 }

@@ -1,4 +1,4 @@
-import type { SessionState } from '../state.ts'
+import type { SessionState, Turn } from '../state.ts'
 import { toMs } from '../time.ts'
 import type { DueWake } from '../vocabulary.ts'
 import { changeWhere, type Folds, type Patch } from './fold.ts'
@@ -32,10 +32,17 @@ export interface WaitingWake extends Wake {
   told?: true
 }
 
+/** A reminder that the agent has got, in a turn that has yet to finish. */
+export interface GivenReminder extends Wake {
+  /** When the turn's latest step began. */
+  sinceMs: number
+}
+
 export interface WakeState {
   pending: Wake[]
   /** The oldest first. */
   waiting: WaitingWake[]
+  given: GivenReminder[]
   /** The latest keys of wakes from outside, by which a repeated request is known. */
   keys: { key: string; id: string; dueAt: string }[]
   /** The turns that wakes have started in the hour that began with the first of them. */
@@ -56,6 +63,7 @@ export interface Woken {
 export const NO_WAKES: WakeState = {
   pending: [],
   waiting: [],
+  given: [],
   keys: [],
   hour: { sinceMs: 0, turns: 0 },
   slowedUntilMs: null,
@@ -75,7 +83,7 @@ export interface WakeEvents {
   wake_cancelled: AboutWake & { by?: string; stepId?: string }
   /** Its time has come. A recurring one comes again at `nextAt`. */
   wake_came: AboutWake & { nextAt?: string }
-  /** The agent could not take the reminder in time, so the runtime has said it. */
+  /** The agent could not pass the reminder on in time, so the runtime has said it. */
   wake_told: { wakeId: string }
   /** Wakes have started as many turns as they may in an hour. Without `untilAt`, that hour is over. */
   wakes_slowed: { untilAt?: string }
@@ -108,8 +116,14 @@ export const wakeFolds: Folds<WakeEvents> = {
       keys: key === undefined ? keys : [...keys, { key, id: wake.id, dueAt: wake.dueAt }].slice(-KEYS_KEPT),
     })
   },
-  wake_cancelled: (state, { wakeId }) =>
-    change(state, { pending: without(state.wakes.pending, wakeId), waiting: without(state.wakes.waiting, wakeId) }),
+  wake_cancelled(state, { wakeId }) {
+    const { pending, waiting, given } = state.wakes
+    return change(state, {
+      pending: without(pending, wakeId),
+      waiting: without(waiting, wakeId),
+      given: without(given, wakeId),
+    })
+  },
   wake_came(state, event) {
     const { pending, waiting } = state.wakes
     const came = pending.filter(({ id }) => id === event.wakeId)
@@ -120,6 +134,7 @@ export const wakeFolds: Folds<WakeEvents> = {
   },
   wake_told: (state, { wakeId }) =>
     change(state, {
+      given: without(state.wakes.given, wakeId),
       waiting: changeWhere(
         state.wakes.waiting,
         ({ id }) => id === wakeId,
@@ -130,13 +145,20 @@ export const wakeFolds: Folds<WakeEvents> = {
   wakes_suspended: (state) => change(state, { isSuspended: true }),
 }
 
-/** The wakes after a step has been given these. */
-export function afterDelivery(wakes: WakeState, delivered: readonly DueWake[], at: string): WakeState {
+export const isUntold = ({ reminder, told }: WaitingWake): boolean => Boolean(reminder && !told)
+
+/** The wakes after a step has begun, with those that it is the first to get. */
+export function afterStepStarted(wakes: WakeState, delivered: readonly DueWake[] | undefined, at: string): WakeState {
+  const since = (reminders: readonly Wake[]): GivenReminder[] =>
+    reminders.map((wake) => ({ ...wake, sinceMs: toMs(at) }))
+  if (!delivered) return wakes.given.length > 0 ? { ...wakes, given: since(wakes.given) } : wakes
+  const isDelivered = ({ id }: Wake): boolean => delivered.some((wake) => wake.id === id)
   const { sinceMs, turns } = wakes.hour
   const isSameHour = toMs(at) >= sinceMs && toMs(at) < sinceMs + HOUR_MS
   return {
     ...wakes,
-    waiting: wakes.waiting.filter(({ id }) => !delivered.some((wake) => wake.id === id)),
+    waiting: wakes.waiting.filter((wake) => !isDelivered(wake)),
+    given: [...wakes.given, ...since(wakes.waiting.filter(isDelivered).filter(isUntold))],
     hour: isSameHour ? { sinceMs, turns: turns + 1 } : { sinceMs: toMs(at), turns: 1 },
   }
 }
@@ -147,8 +169,19 @@ export const wokenBy = (delivered: readonly DueWake[]): Woken => ({
   hasSpoken: false,
 })
 
-export function afterWokenTurn(wakes: WakeState, { isReminder, isAgentsOwn, hasSpoken }: Woken): WakeState {
-  return isAgentsOwn && !(isReminder && hasSpoken) ? { ...wakes, unnoticedTurns: wakes.unnoticedTurns + 1 } : wakes
+/** Whether the person has had no word of a wake's turn, and has said none in it. */
+export const isSilent = ({ woken }: Turn): boolean => woken?.hasSpoken === false
+
+/** The reminders of a turn that failed, or was stopped before its first word, stay for the runtime to say. */
+export function afterTurn(wakes: WakeState, turn: Turn, end: 'done' | 'stopped' | 'failed'): WakeState {
+  const { woken } = turn
+  if (!woken && wakes.given.length === 0) return wakes
+  const isUnnoticed = woken?.isAgentsOwn && !(woken.isReminder && woken.hasSpoken)
+  return {
+    ...wakes,
+    given: end === 'failed' || (end === 'stopped' && isSilent(turn)) ? wakes.given : [],
+    unnoticedTurns: wakes.unnoticedTurns + (isUnnoticed ? 1 : 0),
+  }
 }
 
 export const afterPersonSpoke = (wakes: WakeState): WakeState =>
