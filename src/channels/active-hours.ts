@@ -1,15 +1,18 @@
 import { Temporal } from 'temporal-polyfill'
 import type { ActiveHours } from '../config/channels.ts'
+import { ianaZone } from '../core/zones.ts'
 
 const DAY_MINUTES = 24 * 60
 
 /** `nowMs` if it lies within active hours, else when they next begin. */
 export function nextActiveMs(nowMs: number, hours: ActiveHours, timeZone: string): number {
   const { startMinute, endMinute, days } = hours
-  const today = Temporal.Instant.fromEpochMilliseconds(Math.floor(nowMs)).toZonedDateTimeISO(timeZone).toPlainDate()
+  const today = Temporal.Instant.fromEpochMilliseconds(Math.floor(nowMs))
+    .toZonedDateTimeISO(ianaZone(timeZone))
+    .toPlainDate()
   const lastMinute = endMinute > startMinute ? endMinute : endMinute + DAY_MINUTES
   const instantAt = (day: Temporal.PlainDate, minutes: number): number =>
-    day.toPlainDateTime().add({ minutes }).toZonedDateTime(timeZone).epochMilliseconds
+    day.toPlainDateTime().add({ minutes }).toZonedDateTime(ianaZone(timeZone)).epochMilliseconds
   // Yesterday's hours may run past midnight.
   for (let day = today.subtract({ days: 1 }); ; day = day.add({ days: 1 })) {
     if (days.includes(day.dayOfWeek) && nowMs < instantAt(day, lastMinute))
@@ -20,5 +23,5 @@ export function nextActiveMs(nowMs: number, hours: ActiveHours, timeZone: string
 /** An instant as the person's clock shows it: `2026-02-15T14:30:00+11:00`. */
 export const localTime = (ms: number, timeZone: string): string =>
   Temporal.Instant.fromEpochMilliseconds(Math.floor(ms))
-    .toZonedDateTimeISO(timeZone)
+    .toZonedDateTimeISO(ianaZone(timeZone))
     .toString({ smallestUnit: 'second', timeZoneName: 'never' })

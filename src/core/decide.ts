@@ -21,6 +21,7 @@ import { expireQuestions, type QuestionCommands, questionHandlers } from './ques
 import { type QueueCommands, queueHandlers } from './queue.ts'
 import { type RecoveryCommands, recoveryHandlers } from './recovery.ts'
 import { type RunCommands, runHandlers, startActions } from './runs.ts'
+import { type SecondOpinionCommands, secondOpinionHandlers } from './second-opinions.ts'
 import type { SessionState } from './state.ts'
 import { recordStatus } from './status.ts'
 import { type StepCommands, stepHandlers } from './steps.ts'
@@ -48,6 +49,7 @@ interface CommandBodies
     QueueCommands,
     RecoveryCommands,
     RunCommands,
+    SecondOpinionCommands,
     StepCommands,
     StoppingCommands,
     SummaryCommands,
@@ -85,6 +87,7 @@ const HANDLERS: Handlers<CommandBodies> = {
   ...queueHandlers,
   ...recoveryHandlers,
   ...runHandlers,
+  ...secondOpinionHandlers,
   ...stepHandlers,
   ...stoppingHandlers,
   ...summaryHandlers,

@@ -1,7 +1,8 @@
 import { causeOf } from '../core/errors.ts'
+import type { Usage } from '../core/vocabulary.ts'
 import type { Consult } from '../runtime/agent.ts'
 import { withinTime } from '../runtime/clock.ts'
-import type { Occasion } from '../runtime/judges.ts'
+import { ModelBusy, type Occasion } from '../runtime/judges.ts'
 
 export interface Connection {
   consult: Consult
@@ -11,6 +12,8 @@ export interface Connection {
 
 /** A flood of doubtful messages must not become a flood of requests. */
 const MOST_AT_ONCE = 8
+/** The answer is one line, and the rest is room for a model that reasons first. */
+const MOST_OUTPUT_TOKENS = 1000
 const FIRST_REST_MS = 60_000
 const LONGEST_REST_MS = 30 * 60_000
 
@@ -28,32 +31,42 @@ export class Adviser {
   /** Rejects, with a cause that a person can read, if there is no answer. */
   async ask(
     question: { instructions: string; prompt: string },
-    { clock, limitMs, signal, isReplying }: Occasion,
+    { clock, limitMs, signal, isReplying, onUsage }: Occasion,
   ): Promise<string> {
     if (this.#rest && clock.elapsed() < this.#rest.untilMs)
       throw new Error(`the model is left alone after a fault (${this.#rest.cause})`)
     if (this.#asking >= MOST_AT_ONCE) throw new Error('the model has too many questions')
     const over = new AbortController()
-    const answer = async (): Promise<string | undefined> => {
+    let usage: Usage | undefined
+    const answer = async (): Promise<string> => {
       this.#connection ??= this.#connect()
       const { consult, isBusyWhileReplying } = await this.#connection
-      if (isBusyWhileReplying && isReplying) return undefined
+      if (isBusyWhileReplying && isReplying) throw new ModelBusy()
       // A reply goes first, since there is a local finding to fall back on.
-      return consult({ ...question, signal: AbortSignal.any([signal, over.signal]), canWait: true })
+      return consult({
+        ...question,
+        signal: AbortSignal.any([signal, over.signal]),
+        canWait: true,
+        unlessBusy: true,
+        maxOutputTokens: MOST_OUTPUT_TOKENS,
+        onUsage: (total) => {
+          usage = total
+        },
+      })
     }
-    let text: string | undefined
+    let text: string
     this.#asking++
     try {
       text = await withinTime(clock, limitMs, answer())
     } catch (error) {
-      if (!signal.aborted) this.#startRest(clock.elapsed(), causeOf(error))
+      if (!signal.aborted && !(error instanceof ModelBusy)) this.#startRest(clock.elapsed(), causeOf(error))
       throw error
     } finally {
       this.#asking--
       // A late question must leave the server's queue.
       over.abort()
+      if (usage) onUsage?.(usage)
     }
-    if (text === undefined) throw new Error('the model is busy with the reply')
     this.#rest = undefined
     return text
   }

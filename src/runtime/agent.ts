@@ -71,6 +71,10 @@ export type Consult = (question: {
   signal: AbortSignal
   /** Set if nobody is waiting for it. On a server that answers one request at a time it then gives way to a reply. */
   canWait?: boolean
+  /** Set if it is of no use behind a reply. While such a server writes one, it may reject at once. */
+  unlessBusy?: boolean
+  /** The most that the answer may take, reasoning included. */
+  maxOutputTokens?: number
   onUsage?(usage: Usage): void
 }) => Promise<string>
 

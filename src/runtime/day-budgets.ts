@@ -20,7 +20,7 @@ export const spaceOf = ({ id }: Pick<Person, 'id'>, of = 'spent'): string =>
 const changesSpending = (event: SessionEvent): boolean =>
   event.type === 'addenda_considered'
     ? event.usage !== undefined
-    : event.type === 'usage_reported' || event.type === 'session_resumed'
+    : event.type === 'usage_reported' || event.type === 'second_opinion_used' || event.type === 'session_resumed'
 
 export function spendingRecords({ events, state }: Commit): RecordChange[] {
   if (!state.owner || !events.some(changesSpending)) return []

@@ -1,4 +1,4 @@
-import type { Relation, StopFinding } from '../core/vocabulary.ts'
+import type { Relation, StopFinding, Usage } from '../core/vocabulary.ts'
 import type { Clock } from './clock.ts'
 
 /** A finding, alone or with a few words on what it rests on, which go into the log. */
@@ -29,6 +29,17 @@ export interface Occasion {
   signal: AbortSignal
   /** Whether the session's agent is in a step. */
   isReplying: boolean
+  /** Called for each request that a model has answered. */
+  onUsage?(usage: Usage): void
+}
+
+/** The model was not asked, which is no fault of its own. */
+export class ModelBusy extends Error {
+  override readonly name = 'ModelBusy'
+
+  constructor() {
+    super('the model is busy with a reply')
+  }
 }
 
 /**

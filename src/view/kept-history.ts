@@ -10,6 +10,7 @@ const UNSEEN = new Set<EventType>([
   'status_changed',
   'notice',
   'usage_reported',
+  'second_opinion_used',
   'activity_reported',
   'progress_reported',
   'question_sent',

@@ -188,6 +188,8 @@ export interface StepView {
   /** The wakes that it set or moved, and without `set` those that it cancelled. */
   wakeChanges?: { id: string; set?: Wake }[]
   usage?: Usage
+  /** The part of `usage` that the judges' second opinions took. */
+  judgesUsage?: Usage
 }
 
 export interface NoticeView extends Omit<Notice, 'participantText' | 'shared' | 'to'> {

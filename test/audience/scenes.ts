@@ -388,6 +388,15 @@ export const SCENES = {
     await look(actor.desk, actor.who)
     await actor.post('/give-back', {}, 'ann')
   },
+  async 'second opinion'(actor) {
+    await actor.say()
+    const usage = { inputTokens: 250, outputTokens: 9 }
+    await hostOf(actor.desk.runtime).dispatch(actor.desk.sessionId, {
+      type: 'second_opinion_used',
+      author: 'pat',
+      usage,
+    })
+  },
   async 'declined take-over'(actor) {
     await actor.say('!requestPerson')
     await actor.post('/give-back', {}, 'approver')

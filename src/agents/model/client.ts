@@ -41,6 +41,8 @@ export interface Question extends Pick<Request, 'messages' | 'tools' | 'signal' 
   mayUseAnyTool: boolean
   /** Set if it gets one request, whatever goes wrong. */
   isOneTry?: boolean
+  /** It can only lower that of the settings. */
+  maxOutputTokens?: number
 }
 
 /** One model, with what has been learned about it. */
@@ -68,6 +70,11 @@ export class ModelClient {
     this.#settings = { ...settings, maxRetries: settings?.maxRetries ?? DEFAULT_RETRIES }
     this.#idleMs = checked.data.idleTimeout ?? DEFAULT_IDLE_MS
     this.#rightOfWay = oneAtATime ? new RightOfWay() : undefined
+  }
+
+  /** Whether a request would wait behind a reply. */
+  get isBusy(): boolean {
+    return this.#rightOfWay?.hasReply ?? false
   }
 
   takesTools(nowMs: number): boolean {
@@ -103,10 +110,14 @@ export class ModelClient {
     sessionId,
     mayUseAnyTool,
     isOneTry,
+    maxOutputTokens,
     onText,
     ...rest
   }: Question): Promise<Call[]> {
-    const settings = mayUseAnyTool ? this.#settings : withoutProvidersTools(this.#settings)
+    const usual = mayUseAnyTool ? this.#settings : withoutProvidersTools(this.#settings)
+    const settings = maxOutputTokens
+      ? { ...usual, maxOutputTokens: Math.min(maxOutputTokens, usual.maxOutputTokens ?? maxOutputTokens) }
+      : usual
     const sent = inDialect(this.dialect, { settings, instructions, messages }, sessionId)
     let hasText = false
     function giveText(text: string): void {

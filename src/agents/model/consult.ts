@@ -1,4 +1,5 @@
 import type { Consult } from '../../runtime/agent.ts'
+import { ModelBusy } from '../../runtime/judges.ts'
 import type { ModelClient } from './client.ts'
 import { usageMeter } from './usage.ts'
 
@@ -6,7 +7,8 @@ import { usageMeter } from './usage.ts'
 const LONGEST_ANSWER = 8000
 
 export function consultOn(client: ModelClient): Consult {
-  return ({ instructions, prompt, signal, canWait, onUsage = () => {} }) => {
+  return async ({ instructions, prompt, signal, canWait, unlessBusy, maxOutputTokens, onUsage = () => {} }) => {
+    if (unlessBusy && client.isBusy) throw new ModelBusy()
     const meter = usageMeter(client.prices, onUsage)
     async function ask(ownSignal: AbortSignal): Promise<string> {
       const tooLong = new AbortController()
@@ -16,6 +18,7 @@ export function consultOn(client: ModelClient): Consult {
         messages: [{ role: 'user', content: prompt.toWellFormed() }],
         mayUseAnyTool: false,
         isOneTry: true,
+        maxOutputTokens,
         signal: AbortSignal.any([ownSignal, tooLong.signal]),
         onText(piece) {
           answer += piece

@@ -8,6 +8,10 @@ export class RightOfWay {
   readonly #replies = new Set<Promise<unknown>>()
   readonly #summaries = new Set<AbortController>()
 
+  get hasReply(): boolean {
+    return this.#replies.size > 0
+  }
+
   /** `ask` calls `begun` once the model has said anything. */
   async forReply<Value>(ask: (begun: () => void) => Promise<Value>): Promise<Value> {
     const patience = setTimeout(() => {

@@ -30,6 +30,8 @@ export interface TurnEvents {
   text_written: { stepId: string; offset: number; text: string; thought?: true }
   activity_reported: { stepId: string; activity: Activity }
   usage_reported: { stepId: string; usage: Usage }
+  /** A judge has asked a model about a message of `author`. `stepId` is the latest step by then. */
+  second_opinion_used: { author: string; usage: Usage; stepId?: string }
   step_ended: { stepId: string; state: Exclude<StepState, 'live'>; reason?: DiscardReason; cause?: string }
   /** A round cannot go on. For the main round, the turn fails once its parallel rounds have ended. */
   round_failed: { turnId: string; roundId: string; cause: string }
@@ -166,6 +168,10 @@ export const turnFolds: Folds<TurnEvents> = {
       spending: withSpent(state.spending, turn.startedBy, more, at),
     }
   },
+  second_opinion_used: ({ turn, spending }, { author, usage, at }) => ({
+    turn: turn && { ...turn, spent: plus(turn.spent, spentOn(usage)) },
+    spending: withSpent(spending, author, spentOn(usage), at),
+  }),
   step_ended(state, event) {
     const found = findStep(state, event.stepId)
     if (!found) return NO_CHANGE

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto'
 import { z } from 'zod'
 import { keysOf } from '../../config/fields.ts'
 import { refuse } from '../../core/errors.ts'
+import type { SessionEvent } from '../../core/events/index.ts'
 import { everybodyIn, isFirstOperator, isSamePerson, owns } from '../../core/people.ts'
 import type { SessionState } from '../../core/state.ts'
 import { toIso } from '../../core/time.ts'
@@ -135,7 +136,9 @@ export class StepMemory {
     this.#change(id, null)
   }
 
-  records(): RecordChange[] {
+  /** `events` are those that the step's return led to. A reply that was dropped for a newer message changes nothing. */
+  records(events: readonly SessionEvent[]): RecordChange[] {
+    if (!events.some((event) => event.type === 'step_ended' && event.state === 'done')) return []
     return [...this.#changes].map(([id, fact]) => recordOf(this.#person, 'facts', id, fact))
   }
 

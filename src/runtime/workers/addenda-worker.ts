@@ -39,7 +39,7 @@ export class AddendaWorker extends Worker {
     this.#cancelLimit = clock.after(config.addenda.modelTimeMs + GRACE_MS, () => this.giveUp(none))
     try {
       const appendix = await plugins.all.find(({ addenda }) => addenda)?.addenda?.(this.session.committed, this.signal)
-      this.finish({ ...none, appendix }, appendix?.records)
+      this.finish({ ...none, appendix }, () => appendix?.records ?? [])
     } catch (error) {
       if (this.isRunning) log.warn({ sessionId: this.session.id, ...traceOf(error) }, 'Addenda could not be written.')
       this.finish(none)

@@ -1,8 +1,10 @@
 import { causeOf } from '../../core/errors.ts'
 import type { RelationFinding } from '../../core/events/messages.ts'
 import type { Action } from '../../core/state.ts'
+import type { Usage } from '../../core/vocabulary.ts'
 import type { WorkOf } from '../../core/work.ts'
 import { withinTime } from '../clock.ts'
+import { parseInput, usageInput } from '../inputs.ts'
 import { isPromiseLike, type Judgement, Provisional, RELATIONS, readJudgement, STOP_FINDINGS } from '../judges.ts'
 import type { Session } from '../session.ts'
 import { Worker } from './worker.ts'
@@ -14,6 +16,7 @@ const LONGEST_JUDGED = 256 * 1024
 async function consult<Finding extends string>(
   session: Session,
   worker: Worker,
+  author: string,
   judge: () => Judgement<Finding> | PromiseLike<Judgement<Finding>>,
   findings: readonly Finding[],
   fallback: () => Finding,
@@ -25,7 +28,10 @@ async function consult<Finding extends string>(
     const judgement = await (isPromiseLike(answer) ? withinTime(clock, limitMs, answer) : answer)
     if (!(judgement instanceof Provisional)) return readJudgement(judgement, findings)
     const isReplying = session.head.turn?.rounds.some(({ step }) => step !== null) ?? false
-    return readJudgement(await judgement.review({ clock, limitMs, signal: worker.signal, isReplying }), findings)
+    const onUsage = (used: Usage): void =>
+      session.tellLate({ type: 'second_opinion_used', author, usage: parseInput(usageInput, used) })
+    const occasion = { clock, limitMs, signal: worker.signal, isReplying, onUsage }
+    return readJudgement(await judgement.review(occasion), findings)
   } catch (error) {
     return { finding: fallback(), basis: `the judge failed: ${causeOf(error)}` }
   }
@@ -42,12 +48,13 @@ export class ScreeningWorker extends Worker {
 
   start(): void {
     const { env, screenings } = this.session
-    const { id, text } = this.#work.message
+    const { id, author, text } = this.#work.message
     const begun = screenings.get(id)
     screenings.delete(id)
     void consult(
       this.session,
       this,
+      author,
       () => begun ?? env.judges.stop(text),
       STOP_FINDINGS,
       () => env.localStopJudge(text),
@@ -73,7 +80,7 @@ export class JudgingWorker extends Worker {
 
   async #judge({ id: actionId, description }: Action): Promise<RelationFinding> {
     const { env } = this.session
-    const { messages } = this.#work.batch
+    const { author, messages } = this.#work.batch
     if (messages.some(({ attachments }) => attachments.length > 0)) {
       return { actionId, relation: 'change', basis: 'no judge can read an attachment' }
     }
@@ -82,6 +89,7 @@ export class JudgingWorker extends Worker {
     const { finding, basis } = await consult(
       this.session,
       this,
+      author,
       () => env.judges.relation(description, reply),
       RELATIONS,
       () => 'change',

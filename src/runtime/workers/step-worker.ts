@@ -123,7 +123,8 @@ export class StepWorker extends Worker {
       const { withdrawnIds, recommendation } = parts
       const wakeChanges = parts.wakeChanges?.list
       const report = { type: 'step_returned', stepId, proposals, withdrawnIds, wakeChanges, recommendation } as const
-      this.finish(report, parts.memory?.records())
+      const { memory } = parts
+      this.finish(report, memory && ((events) => memory.records(events)))
     } catch (error) {
       if (this.isRunning) log.warn({ sessionId: this.session.id, stepId, ...traceOf(error) }, 'The agent failed.')
       await this.#considerSummary()

@@ -1,6 +1,6 @@
 import type { Command } from '../../core/decide.ts'
-import type { RecordChange } from '../../stores/store.ts'
 import type { Delta } from '../../view/types.ts'
+import type { Entry } from '../journal.ts'
 import type { Session } from '../session.ts'
 import { onBehalfOf } from './attribution.ts'
 
@@ -83,11 +83,11 @@ export abstract class Worker {
   /** Frees its timers and slots. */
   protected release(): void {}
 
-  protected finish(report: Command, records?: readonly RecordChange[]): void {
+  protected finish(report: Command, records?: Entry['records']): void {
     if (!this.isRunning) return
     this.flush()
     this.#end('finished')
-    this.session.tell(report, records && (() => records))
+    this.session.tell(report, records)
   }
 
   /** Ends work that is still going on, such as one past its time limit. */

@@ -191,6 +191,7 @@ export const EVENT_AUDIENCES: Audiences<EventBodies> = {
   turn_ended: { fields: { turnId: 'all', state: 'all', cause: 'operators' } },
   activity_reported: 'operators',
   usage_reported: 'operators',
+  second_opinion_used: 'operators',
   round_failed: 'operators',
 
   action_proposed: {

@@ -2,6 +2,7 @@ import type { TurnEvents } from '../../core/events/turns.ts'
 import { ignore, type Reducers, type ViewDraft } from '../draft.ts'
 import { loggedPart, type Piece, withPiece } from '../streamed.ts'
 import type { StepView } from '../types.ts'
+import { sumOf } from '../usage.ts'
 import { deliver } from './messages.ts'
 
 export function writeText(draft: ViewDraft, piece: TurnEvents['text_written'] & Piece): void {
@@ -58,7 +59,16 @@ export const turnReducers: Reducers<TurnEvents> = {
         ? activities.map((other) => (other.id === activity.id ? activity : other))
         : [...activities, activity],
     })),
-  usage_reported: (draft, { stepId, usage }) => draft.changeStep(stepId, () => ({ usage })),
+  usage_reported: (draft, { stepId, usage }) =>
+    draft.changeStep(stepId, ({ judgesUsage }) => ({ usage: sumOf(judgesUsage, usage) })),
+  second_opinion_used(draft, { stepId, usage }) {
+    // A turn's usage is the sum of its steps', so the call counts with the latest of them.
+    if (stepId)
+      draft.changeStep(stepId, (step) => ({
+        usage: sumOf(step.usage, usage),
+        judgesUsage: sumOf(step.judgesUsage, usage),
+      }))
+  },
   step_ended: (draft, { stepId, state, reason, cause, at }) =>
     draft.changeStep(stepId, (step) => ({ ...asLogged(step), state, discardedBy: reason, cause, endedAt: at })),
   round_failed: ignore,
