@@ -44,6 +44,15 @@ interface Stoppable {
   signal?: AbortSignal | undefined
 }
 
+interface RestoreOptions extends Stoppable {
+  /** A preview's token. Without it, the folder may be in any state. */
+  expected?: string | undefined
+  owner: string
+  name?: string
+  /** Gets the checkpoint that undoes it. If it throws, no file changes. It must not wait for another call of these. */
+  beforeWriting?(undoId: string, total: number): Promise<unknown>
+}
+
 const HOUR_MS = 3_600_000
 
 /** Touches nothing until its first use. */
@@ -134,17 +143,18 @@ class Checkpoints {
     })
   }
 
-  /** `expected` is a preview's token. Before anything changes, the present is kept for `owner`, under `name`. */
-  restore(id: string, options: { expected: string; owner: string; name?: string } & Stoppable): Promise<Restored> {
+  /** Before anything changes, the present is kept for `owner`, under `name`. */
+  restore(id: string, options: RestoreOptions): Promise<Restored> {
     const { expected, owner, name = 'before a restore' } = options
     return this.#run(options.signal, async (signal) => {
       this.#demand(id)
       const folder = await this.#folder()
       const present = await this.#scan(folder, signal)
       const plan = await planRestore(this.#git, folder, present, id, signal)
-      if (plan.token !== expected) throw new FolderChanged()
+      if (expected !== undefined && plan.token !== expected) throw new FolderChanged()
       const { files, total } = await describe(this.#git, plan.steps, { diffs: false }, signal)
       await this.#add(owner, [{ id: present.id, name, atMs: this.#nowMs() }])
+      await options.beforeWriting?.(present.id, total)
       const failed = await applyRestore(this.#git, folder, present, plan, signal)
       const failedPaths = new Set(failed.map(({ path }) => path))
       return {

@@ -1,4 +1,4 @@
-import { causeOf, TurnwiseError } from '../core/errors.ts'
+import { causeOf, refuse, TurnwiseError } from '../core/errors.ts'
 import type { SessionState } from '../core/state.ts'
 import type { WorkingFolder } from '../runtime/forks/working-folder.ts'
 import type { Commit, Plugin, PluginHost } from '../runtime/plugin.ts'
@@ -17,6 +17,8 @@ export class CheckpointsPlugin implements Plugin, WorkingFolder {
   readonly #checkpoints: Checkpoints
   /** Each session's latest task, so that a turn's end is checkpointed before the next turn writes. */
   readonly #lines = new Map<string, Promise<void>>()
+  /** The sessions that have begun to write, until they rest. */
+  readonly #writers = new Set<string>()
   readonly #releaseDir: () => void
   #host!: PluginHost
 
@@ -34,28 +36,33 @@ export class CheckpointsPlugin implements Plugin, WorkingFolder {
   }
 
   beforeWriting({ id: sessionId, forks }: SessionState, turnId: string, signal: AbortSignal): Promise<void> {
-    if (isOpenFor(forks, turnId) && !this.#lines.has(sessionId)) return Promise.resolve()
+    this.#writers.add(sessionId)
+    if (isSettledFor(forks, turnId) && !this.#lines.has(sessionId)) return Promise.resolve()
     return this.#inLine(sessionId, signal, async (state) => {
       const { checkpoint } = state.forks
-      if (isOpenFor(state.forks, turnId)) return
-      // A crash came between an earlier turn's end and its checkpoint.
-      if (checkpoint?.isOpen) await this.#logChanges(state)
+      if (isSettledFor(state.forks, turnId)) return
       // A turn that is retried goes on from its first checkpoint.
-      const id =
-        checkpoint?.turnId === turnId
-          ? checkpoint.id
-          : await this.#checkpoints.take(sessionId, `before ${turnId}`, { signal })
+      let id = checkpoint?.turnId === turnId ? checkpoint.id : null
+      try {
+        // A crash came between an earlier turn's end and its checkpoint.
+        if (checkpoint?.isOpen) await this.#logChanges(state)
+        id ??= await this.#checkpoints.take(sessionId, `before ${turnId}`, { signal })
+        this.#host.setProblem(this.name, null)
+      } catch (error) {
+        if (signal.aborted) return
+        this.#report(error)
+      }
       await this.#host.dispatch(sessionId, { type: 'checkpoint_taken', turnId, id })
-      this.#host.setProblem(this.name, null)
     })
   }
 
   committed({ state, events }: Commit): void {
+    if (!isBusy(state)) this.#writers.delete(state.id)
     const { checkpoint } = state.forks
     if (!checkpoint?.isOpen || isAtWork(state, checkpoint.turnId)) return
     if (!events.some(({ type }) => type === 'turn_ended' || type === 'action_settled')) return
     void this.#inLine(state.id, undefined, async (now) => {
-      if (isOpenFor(now.forks, checkpoint.turnId)) await this.#logChanges(now)
+      if (now.forks.checkpoint?.turnId === checkpoint.turnId) await this.#logChanges(now)
     })
   }
 
@@ -64,8 +71,16 @@ export class CheckpointsPlugin implements Plugin, WorkingFolder {
   preview: WorkingFolder['preview'] = (id, options) => this.#checkpoints.previewRestore(id, options)
 
   restore: WorkingFolder['restore'] = async (id, { sessionId, token, beforeWriting }) => {
-    await beforeWriting(await this.#checkpoints.take(sessionId, 'before a restore'))
-    return this.#checkpoints.restore(id, { expected: token, owner: sessionId })
+    // A fork and its original share the folder, and so do all other sessions.
+    for (const writerId of this.#writers) {
+      const writer = await this.#host.state(writerId)
+      if (writer && isBusy(writer))
+        refuse(
+          'wrong_state',
+          `The agent of the session "${writerId}" is at work in the folder, so no files were restored. Stop it first.`,
+        )
+    }
+    return this.#checkpoints.restore(id, { expected: token, owner: sessionId, beforeWriting })
   }
 
   async inherit(forkId: string, original: SessionState): Promise<void> {
@@ -75,6 +90,7 @@ export class CheckpointsPlugin implements Plugin, WorkingFolder {
   }
 
   erasing(sessionId: string): Promise<void> {
+    this.#writers.delete(sessionId)
     return this.#checkpoints.forget(sessionId)
   }
 
@@ -84,7 +100,7 @@ export class CheckpointsPlugin implements Plugin, WorkingFolder {
   }
 
   async #logChanges({ id: sessionId, forks: { checkpoint } }: SessionState): Promise<void> {
-    if (!checkpoint) return
+    if (!checkpoint?.isOpen || checkpoint.id === null) return
     const { turnId, id: fromId } = checkpoint
     const toId = await this.#checkpoints.take(sessionId, `after ${turnId}`)
     const changes = await this.#checkpoints.changes(fromId, toId, { diffs: false }).catch((error: unknown) => {
@@ -119,8 +135,11 @@ export class CheckpointsPlugin implements Plugin, WorkingFolder {
   }
 }
 
-const isOpenFor = ({ checkpoint }: SessionState['forks'], turnId: string): boolean =>
-  checkpoint?.turnId === turnId && checkpoint.isOpen
+/** A turn that has written without a checkpoint gets none later, since that would hold half of its work. */
+const isSettledFor = ({ checkpoint }: SessionState['forks'], turnId: string): boolean =>
+  checkpoint?.turnId === turnId && (checkpoint.isOpen || checkpoint.id === null)
+
+const isBusy = ({ turn, actions }: SessionState): boolean => turn !== null || actions.length > 0
 
 /** After a gentle stop, an action outlives its turn. */
 const isAtWork = ({ turn, actions }: SessionState, turnId: string): boolean =>

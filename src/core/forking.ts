@@ -1,9 +1,13 @@
 import type { Handlers } from './decision.ts'
-import type { FilesRestore, ForkEvents, ForkLink } from './events/forks.ts'
+import type { FilesRestore, ForkEvents, ForkLink, LeftBehind } from './events/forks.ts'
 import type { SessionEvents } from './events/session.ts'
 import { withdrawQuestions } from './questions.ts'
 import type { Person } from './vocabulary.ts'
+import { openWakes } from './wakes.ts'
 
+const WENT_BACK = 'A person went back to this point, and the conversation goes on from here in another way.'
+const INTERNAL = ' (internal)'
+const WAKES_DROPPED = 'The wakes and reminders that were set earlier will not come in this conversation.'
 const FILES_RESTORED = 'The files of the working folder were put back as they were at this point of the conversation.'
 const RESTORE_UNDONE = 'The last restore of the working folder was undone, so read a file again before you rely on it.'
 const RESTORED_BY_FORK =
@@ -14,7 +18,7 @@ export interface ForkCommands {
   finish_fork: {
     by: Person
     from: ForkLink
-    remark: string
+    leftBehind: LeftBehind
     earlierChanges: ForkEvents['files_changed'][]
     settings: Omit<SessionEvents['session_updated'], 'by'>
   }
@@ -26,9 +30,10 @@ export interface ForkCommands {
 }
 
 export const forkHandlers: Handlers<ForkCommands> = {
-  finish_fork(decision, { by, from, remark, earlierChanges, settings }) {
+  finish_fork(decision, { by, from, leftBehind, earlierChanges, settings }) {
     for (const changes of earlierChanges) forkHandlers.files_changed(decision, changes)
-    decision.emit('session_forked', { salt: decision.state.salt, from, by: by.name, remark })
+    const remark = [...linesOn(leftBehind), ...(openWakes(decision.state).length > 0 ? [WAKES_DROPPED] : [])].join('\n')
+    decision.emit('session_forked', { salt: decision.state.salt, from, by: by.name, remark, leftBehind })
     withdrawQuestions(decision)
     const dropped = Object.keys(decision.state.metadata).map((key) => [key, null])
     const metadata = { ...Object.fromEntries(dropped), ...settings.metadata }
@@ -58,3 +63,20 @@ export const forkHandlers: Handlers<ForkCommands> = {
     decision.emit('files_skipped', { skipped })
   },
 }
+
+function linesOn({ effects, total }: LeftBehind): string[] {
+  if (total === 0) return [WENT_BACK]
+  const lines = effects.map(
+    ({ description, state, isInternal }) =>
+      `${state === 'done' || state === 'failed' ? state : 'may have taken effect'}: ${JSON.stringify(description)}${isInternal ? INTERNAL : ''}`,
+  )
+  const more = total > effects.length ? [`And ${total - effects.length} more.`] : []
+  return [`${WENT_BACK} These actions had run after it, and going back does not undo them:`, ...lines, ...more]
+}
+
+/** A participant may be let into a fork after its remark was written. */
+export const remarkForParticipants = (remark: string): string =>
+  remark
+    .split('\n')
+    .map((line) => (line.endsWith(INTERNAL) ? `${line.slice(0, line.indexOf(':'))}: "use a tool"` : line))
+    .join('\n')

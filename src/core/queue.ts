@@ -22,7 +22,8 @@ export const queueHandlers: Handlers<QueueCommands> = {
     const moved = messageIds.map((id) => queued.get(id) ?? refuseMissing(id))
     for (const { author } of moved) requireRight(by, 'amend', author === by.name)
     const after = before.map((message) => (wanted.has(message.id) && moved.shift()) || message)
-    if (after.some((message, index) => message !== before[index])) emitOrder(decision, by, queue, after)
+    // Also if nothing moves: views sort by number until they are told, and batches need not be in that order.
+    if (messageIds.length > 1) emitOrder(decision, by, queue, after)
   },
 }
 

@@ -3,7 +3,7 @@ import { createRequire } from 'node:module'
 import { homedir } from 'node:os'
 import { isAbsolute, resolve } from 'node:path'
 import type * as bash from 'unbash'
-import type { Word } from '../core/rulings.ts'
+import type { UnknownWord, Word } from '../core/rulings.ts'
 import {
   contains,
   filePart,
@@ -17,6 +17,7 @@ import {
   unknownFile,
 } from './files.ts'
 import type { FoundPart } from './found-part.ts'
+import { Globs } from './globs.ts'
 import * as programs from './programs.ts'
 import { programName, textOf } from './programs.ts'
 import { evaluatesVariables, wordOf } from './words.ts'
@@ -66,6 +67,7 @@ class ShellReader {
   readonly #workdir: string
   /** Where the shell may be by now, since any `cd` may have failed or been in a subshell. Undefined if anywhere. */
   #folders: string[] | undefined
+  readonly #globs = new Globs()
   #wordCount = 0
   #depth = 0
   #loopDepth = 0
@@ -100,7 +102,12 @@ class ShellReader {
     if (isNested && ++this.#depth > MOST_DEPTH) throw new RangeError()
     if (isLoop) this.#loopDepth++
     if (node.type === 'Redirect') this.#redirect(node)
-    else if (node.type === 'For' || node.type === 'Select') this.#assign(node.name.value, node.name.text, false)
+    else if (node.type === 'For' || node.type === 'Select') {
+      this.#assign(node.name.value, node.name.text, false)
+      const { wordlist = [] } = node
+      this.#count(wordlist.length)
+      this.parts.push(...this.#mentionsIn(wordlist.map(wordOf), false))
+    }
     parser().forEachChild(node, (child) => this.#visit(child, source))
     if (node.type === 'Command') this.#simpleCommand(node)
     if (isLoop) this.#loopDepth--
@@ -197,12 +204,14 @@ class ShellReader {
       this.#addCommand(words, { caution: this.#changeFolder(name === 'cd' ? args : []) })
       return
     }
+    if (this.#wordCount + words.length > MOST_WORDS) throw new RangeError()
+    const mentions = this.#mentionsIn(args, programs.writesFiles(name, args))
     this.#addCommand(words, {
       doubt: name === 'export' ? 'what it sets is not written out' : programs.doubtAbout(name, args),
-      caution: this.#cautionAbout(program, args),
+      caution: this.#cautionAbout(program, args) ?? mentions.find(({ caution }) => caution)?.caution,
       runsArguments: programs.runsArguments(name, args) || undefined,
     })
-    this.#mention(args, programs.writesFiles(name, args))
+    this.parts.push(...mentions)
     if (name === 'eval' && args.every((word) => typeof word === 'string')) this.readScript(args.join(' '))
     if (name !== 'find') return
     if (args.includes('-execdir') || args.includes('-okdir')) this.#folders = undefined
@@ -263,17 +272,28 @@ class ShellReader {
     }
   }
 
-  #mention(args: readonly Word[], isWritten: boolean): void {
-    for (const word of args) {
+  /** The files that these words name, outright or by a glob. */
+  #mentionsIn(args: readonly Word[], isWritten: boolean): FoundPart[] {
+    return args.flatMap((word) => {
       const path = typeof word === 'string' ? word.replace(/^[\w-]+=/, '') : word
-      if (textOf(path).startsWith('-') || /^$|\n/.test(textOf(path)) || textOf(path).length > 255) continue
-      for (const kind of isWritten ? (['read', 'write'] as const) : (['read'] as const)) {
-        for (const file of this.#files(kind, path) ?? []) {
-          const isFile = kind === 'write' || (file.kind === 'read' && existsSync(file.absolutePath))
-          if (isFile) this.parts.push({ ...file, needsNoRule: true, isMention: true })
-        }
-      }
-    }
+      if (textOf(path).startsWith('-') || /^$|\n/.test(textOf(path)) || textOf(path).length > 255) return []
+      const paths = typeof path === 'string' ? [path] : this.#expand(path)
+      return (isWritten ? (['read', 'write'] as const) : (['read'] as const)).flatMap((kind) => {
+        const files = paths
+          ?.flatMap((each) => this.#files(kind, each) ?? [])
+          .filter((file) => kind === 'write' || (file.kind === 'read' && existsSync(file.absolutePath)))
+        return (files ?? [unknownFile(kind, textOf(path), 'it stands for too many files to look at')]).map(
+          (file): FoundPart => ({ ...file, needsNoRule: true, isMention: true }),
+        )
+      })
+    })
+  }
+
+  /** Of a word with a variable, only the folder that it starts with is known. Undefined if it names too many files. */
+  #expand({ text, prefix }: UnknownWord): string[] | undefined {
+    if (/[$`(]/.test(text)) return prefix.includes('/') ? [prefix.slice(0, prefix.lastIndexOf('/') + 1)] : []
+    const found = (this.#folders ?? [this.#workdir]).map((folder) => this.#globs.expand(text, folder))
+    return found.every((paths) => paths !== undefined) ? found.flat() : undefined
   }
 
   /** The files that a word may name; undefined if it may be any. */

@@ -3,11 +3,12 @@ import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { z } from 'zod'
 import { createClient } from '../../src/client/index.ts'
-import { defineAgent } from '../../src/index.ts'
+import { defineAgent, type Store } from '../../src/index.ts'
+import { memoryStore } from '../../src/testing/index.ts'
 import { tempDir } from '../support/runtime.ts'
 import { testServer } from '../support/server.ts'
 
-async function workshop(limits = {}) {
+async function workshop(limits = {}, store: Store = memoryStore()) {
   const [workdir, dir] = [tempDir(), join(tempDir(), 'checkpoints')]
   const put = (name: string, text: string) => writeFileSync(join(workdir, name), text)
   const read = (name: string) => (existsSync(join(workdir, name)) ? readFileSync(join(workdir, name), 'utf8') : null)
@@ -23,10 +24,11 @@ async function workshop(limits = {}) {
     async step(step) {
       const [tool, ...args] = step.text.split(' ')
       if (tool) step.propose(tool, args)
+      if (args.at(-1) === 'wait') step.propose('wait', [])
       remarks.push(...(await step.history()).flatMap(({ type, text }) => (type === 'remark' ? [text ?? ''] : [])))
     },
   })
-  const { runtime, url, token } = await testServer({ agent, checkpoints: { workdir, dir, limits } })
+  const { runtime, url, token } = await testServer({ agent, store, checkpoints: { workdir, dir, limits } })
   const say = (id: string, text: string) => runtime.send(id, { text, now: true }).then(() => runtime.settled(id))
   return { runtime, client: createClient({ url, token }), dir, put, read, say, remarks }
 }
@@ -74,6 +76,47 @@ describe('the working folder', { timeout: 60_000 }, () => {
     await expect(client.fork('s', { beforeTurn: 1, restoreFiles: true })).rejects.toThrow('Stop it first')
   })
 
+  it('is not restored under the agent of another session either, and keeps the way back', async () => {
+    const { client, say, put, read } = await workshop()
+    await say('s', 'put a.txt one')
+    put('mine.txt', 'my own edit')
+    const { id } = await client.fork('s', { beforeTurn: 1, restoreFiles: true })
+    await say('other', 'put b.txt half wait')
+    await expect(client.undoRestore(id)).rejects.toThrow('"other" is at work')
+    await expect(client.fork('s', { beforeTurn: 1, restoreFiles: true })).rejects.toThrow('"other" is at work')
+    expect([read('b.txt'), (await client.list()).sessions.length]).toEqual(['half\n', 3])
+    await client.stop('other')
+    await client.undoRestore(id)
+    expect(read('mine.txt')).toBe('my own edit')
+  })
+
+  it('a file that changes while the log is copied refuses a previewed restore whole, and no other', async () => {
+    const store = memoryStore()
+    let count = 0
+    const append: Store['append'] = (appends) => {
+      if (appends[0].events.some(({ type }) => type === 'session_forked')) put('server.log', 'x'.repeat(++count))
+      return store.append(appends)
+    }
+    const { client, say, put, read } = await workshop({}, { ...store, append })
+    await say('s', 'put a.txt one')
+    const { token } = await client.previewRestore('s', { beforeTurn: 1 })
+    await expect(client.fork('s', { beforeTurn: 1, restoreFiles: token })).rejects.toThrow('changed')
+    expect([read('a.txt'), (await client.list()).sessions.length]).toEqual(['one\n', 1])
+    const { id } = await client.fork('s', { beforeTurn: 1, restoreFiles: true })
+    expect(read('a.txt')).toBe(null)
+    await client.undoRestore(id)
+    expect(read('server.log')).toBe('xx')
+  })
+
+  it('a fork goes further back, past what its original wrote', async () => {
+    const { client, say, read } = await workshop()
+    for (const text of ['look', 'put a.txt one']) await say('s', text)
+    const { id } = await client.fork('s', { beforeTurn: 2 })
+    await say(id, 'put b.txt two')
+    await client.fork(id, { beforeTurn: 1, restoreFiles: true })
+    expect(['a.txt', 'b.txt'].map(read)).toEqual([null, null])
+  })
+
   it('says once that it is too large, and work goes on', async () => {
     const { runtime, put, read, say } = await workshop({ files: 1 })
     for (const name of ['one', 'two']) put(name, '')
@@ -82,5 +125,7 @@ describe('the working folder', { timeout: 60_000 }, () => {
     await say('s', 'put a.txt two')
     expect(problems).toMatchObject([{ message: expect.stringContaining('too large') }])
     expect([runtime.problems(), read('a.txt')]).toEqual([problems, 'two\n'])
+    await expect(runtime.previewRestore('s', { beforeTurn: 1 })).rejects.toThrow('got no checkpoint')
+    await expect(runtime.fork('s', { beforeTurn: 1, restoreFiles: true })).rejects.toThrow('got no checkpoint')
   })
 })

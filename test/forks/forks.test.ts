@@ -4,7 +4,8 @@ import { z } from 'zod'
 import { defineAgent, type HistoryEntry, type Person, type Store } from '../../src/index.ts'
 import { postgresStore } from '../../src/stores/postgres/index.ts'
 import { sqliteStore } from '../../src/stores/sqlite/index.ts'
-import { memoryStore } from '../../src/testing/index.ts'
+import { memoryStore, virtualClock } from '../../src/testing/index.ts'
+import { memoryCluster } from '../support/memory-cluster.ts'
 import { startPostgres } from '../support/postgres.ts'
 import { programs } from '../support/programs.ts'
 import { tempDir, testRuntime } from '../support/runtime.ts'
@@ -19,6 +20,8 @@ async function forkable(store: Store = memoryStore(), options = {}) {
   const agent = defineAgent({
     name: 'mailer',
     tools: {
+      look: { gate: 'none', readOnly: true, run() {} },
+      note: { gate: 'none', run() {} },
       mail: {
         input,
         gate: 'approve',
@@ -31,6 +34,9 @@ async function forkable(store: Store = memoryStore(), options = {}) {
       const [verb, to] = step.text.split(' ')
       Object.assign(seen, { history: await step.history(), memo: step.memo })
       if (verb === 'mail') step.propose('mail', { to })
+      if (verb === 'look' || verb === 'note')
+        for (let left = Number(to ?? 0); left > 0; left--) step.propose(verb, { left })
+      if (verb === 'own') step.report({ id: 'a', kind: 'tool', title: 'Edit notes.md', state: 'done' })
       if (verb === 'everything') {
         step.ask({ text: 'Which?' })
         step.wake({ in: '1h', note: 'later' })
@@ -72,7 +78,7 @@ async function expectWholeFork(store: Store, options = {}) {
   expect([...(await runtime.readAttachment(fork.id, id, attachments[0]))]).toEqual([0, 1, 2])
   await say(fork.id, 'mail cy')
   expect(texts().slice(-2)).toEqual([
-    expect.stringMatching(/does not undo them:\ndone: "mail bob the SECRET"$/),
+    expect.stringMatching(/does not undo them:\ndone: "mail bob the SECRET" \(internal\)$/),
     'mail cy',
   ])
   await approve(fork.id)
@@ -105,6 +111,7 @@ it('it copies no question, allowance, wake, memo or waiting message', async () =
   await say(id, 'mail bob')
   expect([(await runtime.view(id)).status, seen.memo]).toEqual(['awaiting_command', null])
   expect(texts().filter((text) => /typing|wrong|later/.test(text))).toEqual([])
+  expect(texts()).toContainEqual(expect.stringContaining('reminders that were set earlier will not come'))
 })
 
 it('a fork of a fork, and one from before the first turn', async () => {
@@ -149,4 +156,55 @@ it('a copy that a crash cuts off is never acted on, and goes at the next start',
   await expect(runtime.view(id)).rejects.toMatchObject({ code: 'not_found' })
   const next = await forkable(store)
   expect((await next.runtime.list()).sessions.map((each) => each.id)).toEqual(['s'])
+})
+
+it('in a cluster, such a copy goes without another start', async () => {
+  const clock = virtualClock()
+  const cluster = memoryCluster(clock)
+  const store = cluster.node()
+  const cutOff = Promise.withResolvers<void>()
+  const append: Store['append'] = (appends) => {
+    if (!appends[0].events.some(({ type }) => type === 'session_forked')) return store.append(appends)
+    cutOff.resolve()
+    return new Promise(() => {})
+  }
+  const { runtime, say } = await forkable({ ...store, append }, { clock })
+  await say('s', 'one')
+  void runtime.fork('s', { beforeTurn: 1 })
+  await cutOff.promise
+  await clock.advance('5m')
+  expect((await runtime.list()).sessions.map((each) => each.id)).toEqual(['s'])
+})
+
+it('going back again and again names each effect of every abandoned way once', async () => {
+  const { runtime, say, approve, seen } = await forkable()
+  const told = () => seen.history.findLast(({ type }) => type === 'remark')?.text.match(/(?<=mail )\w+/g)
+  await say('s', 'one')
+  let id = 's'
+  for (const to of ['bob', 'cy', 'di']) {
+    await say(id, `mail ${to}`)
+    await approve(id)
+    ;({ id } = await runtime.fork(id, { beforeTurn: 2 }))
+  }
+  await say(id, 'two')
+  expect(told()).toEqual(['bob', 'cy', 'di'])
+  await say((await runtime.fork(id, { beforeTurn: 1 })).id, 'anew')
+  expect(told()).toEqual(['bob', 'cy', 'di'])
+})
+
+it("the agent hears of its own tools' calls, of none that only read, and first of one that a rule let run", async () => {
+  const config = { rules: [{ tool: 'mail', gate: 'none' }] }
+  const { runtime, say, texts } = await forkable(memoryStore(), { config })
+  for (const text of ['mail bob', 'note 30', 'note 30', 'look 5', 'own']) await say('s', text)
+  await say((await runtime.fork('s', { beforeTurn: 1 })).id, 'anew')
+  expect(texts()[0]).toMatch(/mail bob.*Edit notes.md.*And 12 more/s)
+})
+
+it('search finds what a fork kept, and not the message that it replaces', async () => {
+  const { runtime, say } = await forkable(sqliteStore(join(tempDir(), 'chat.db')))
+  for (const text of ['apples', 'pears']) await say('s', text)
+  const { id } = await runtime.fork('s', { beforeTurn: 2 })
+  await runtime.delete('s')
+  const found = async (search: string) => (await runtime.list({ search })).sessions.map((each) => each.id)
+  expect([await found('apples'), await found('pears')]).toEqual([[id], []])
 })

@@ -2,11 +2,13 @@ import { execFileSync } from 'node:child_process'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
+import { shellTool } from '../../src/agents/tools/index.ts'
 import { createRuntime } from '../../src/index.ts'
 import { memoryStore } from '../../src/testing/index.ts'
-import { tempDir } from '../support/runtime.ts'
-import { SCRIPTED_FIX } from './scripted-fix.ts'
-import { RECOMMENDED, toolsIn } from './support.ts'
+import { hasBubblewrap } from '../sandbox/support.ts'
+import { tempDir, testRuntime } from '../support/runtime.ts'
+import { SCRIPTED_FIX, SECOND_FIX } from './scripted-fix.ts'
+import { gateUnder, RECOMMENDED, toolsIn } from './support.ts'
 
 const FILES = {
   'package.json': JSON.stringify({
@@ -73,3 +75,32 @@ test.skipIf(process.platform !== 'linux')(
     expect(sh('git -C ../origin show fix-rounding:src/cart.js')).toContain('round(sum(items))')
   },
 )
+
+test('a second fix takes 10 approvals under the same rules, and only one of them each time', async () => {
+  const gateOf = gateUnder(RECOMMENDED, toolsIn(project().workdir))
+  const gates = await Promise.all(SECOND_FIX.map((command) => gateOf('shell', { command })))
+  const count = (gate: string) => gates.filter((each) => each === gate).length
+  expect(['none', 'undo', 'approve', 'always'].map(count)).toEqual([27, 3, 9, 1])
+})
+
+test.skipIf(!hasBubblewrap)('it takes 2 if the first allows whatever stays in the sandbox', async () => {
+  const left = [...SECOND_FIX]
+  // Only the gates are measured: the script's project and its packages are not here.
+  const shell = { ...shellTool({ workdir: project().workdir, sandbox: true }), run: () => '' }
+  const { runtime } = await testRuntime({
+    clock: undefined,
+    config: { rules: RECOMMENDED, undo: { window: '1ms' } },
+    agent: {
+      name: 'scripted',
+      tools: { shell },
+      step: (step) => (left.length > 0 ? step.propose('shell', { command: left.shift() }) : undefined),
+    },
+  })
+  await runtime.send('s', { text: 'Fix the durations.', now: true })
+  let approvals = 0
+  while ((await runtime.settled('s')) === 'awaiting_command') {
+    const { id } = (await runtime.view('s')).actions.at(-1) ?? expect.fail()
+    await runtime.approve('s', id, approvals++ === 0 ? { allow: 'sandbox' } : {})
+  }
+  expect([approvals, left]).toEqual([2, []])
+})

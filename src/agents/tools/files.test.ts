@@ -1,10 +1,11 @@
 import { execFileSync } from 'node:child_process'
-import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { chatWith, SESSION } from '../../../test/agents/support.ts'
 import { tempDir } from '../../../test/support/runtime.ts'
 import type { Mode } from '../../core/vocabulary.ts'
+import type { ToolContext } from '../../runtime/agent.ts'
 import { fileTools } from './files.ts'
 
 async function setUp(mode: Mode = 'normal') {
@@ -41,6 +42,28 @@ async function setUp(mode: Mode = 'normal') {
 }
 
 describe('the file tools', () => {
+  it.each([
+    ['read_file', 'src/secret', 'src'],
+    ['read_file', 'src/secret', 'src/secret'],
+    ['list_files', 'src', 'src'],
+    ['write_file', 'src/new/deep', 'src'],
+    ['edit_file', 'src/secret', 'src'],
+  ] as const)('%s of %s follows no link that takes the place of %s after the check', async (name, path, swapped) => {
+    const { at } = await setUp()
+    writeFileSync(at('src/secret'), 'secret')
+    const swap = () => {
+      renameSync(at(swapped), at('moved'))
+      symlinkSync(at(swapped.replace('src', '../work-outside')), at(swapped))
+    }
+    const tool = fileTools({ workdir: at('.') }, { reading: swap, writing: swap })[name]
+    const context = { sessionId: SESSION, signal: new AbortController().signal } as ToolContext
+    await expect(tool.run({ path, content: 'x', oldText: 'secret', newText: 'x' }, context)).rejects.toThrow(
+      'by a link',
+    )
+    expect(readdirSync(at('../work-outside'))).toEqual(['secret'])
+    expect(readFileSync(at('../work-outside/secret'), 'utf8')).toBe('secret')
+  })
+
   it('read and list without a gate', async () => {
     const { propose } = await setUp()
     expect(await propose('read_file', { path: 'src/a.txt', fromLine: 2 })).toMatchObject({ output: 'two\ntwo\n' })

@@ -1,5 +1,5 @@
 import type { Tool } from '../../runtime/agent.ts'
-import { Folder } from './folder.ts'
+import { Folder, type Guard } from './folder.ts'
 import { forParticipants } from './participants.ts'
 import { listFilesTool, readFileTool } from './reading.ts'
 import { SeenFiles } from './seen-files.ts'
@@ -25,16 +25,20 @@ const WORDING: Record<keyof FileTools, string> = {
 }
 
 /** Reading has no gate. Writing has the undo window, and shows a diff. */
-export function fileTools({ workdir = '.', offLimits = [], participants = [] }: FileToolOptions = {}): FileTools {
+export function fileTools(
+  { workdir = '.', offLimits = [], participants = [] }: FileToolOptions = {},
+  guards: { reading?: Guard; writing?: Guard } = {},
+): FileTools {
   requireNamesAmong(Object.keys(WORDING), participants, 'participants')
-  const folder = new Folder(workdir, offLimits)
+  const readable = new Folder(workdir, offLimits, guards.reading)
+  const writable = new Folder(workdir, offLimits, guards.writing)
   const seen = new SeenFiles()
   const audienceOf = (name: keyof FileTools): Partial<Tool> =>
     forParticipants(participants.includes(name), WORDING[name])
   return {
-    read_file: { ...audienceOf('read_file'), ...readFileTool(folder, seen) },
-    list_files: { ...audienceOf('list_files'), ...listFilesTool(folder) },
-    write_file: { ...audienceOf('write_file'), ...writeFileTool(folder, seen) },
-    edit_file: { ...audienceOf('edit_file'), ...editFileTool(folder, seen) },
+    read_file: { ...audienceOf('read_file'), ...readFileTool(readable, seen) },
+    list_files: { ...audienceOf('list_files'), ...listFilesTool(readable) },
+    write_file: { ...audienceOf('write_file'), ...writeFileTool(writable, seen) },
+    edit_file: { ...audienceOf('edit_file'), ...editFileTool(writable, seen) },
   }
 }

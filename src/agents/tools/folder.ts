@@ -3,12 +3,17 @@ import { basename, dirname, join, relative, resolve } from 'node:path'
 import { contains } from '../../rules/files.ts'
 import type { RuleSubject } from '../../rules/subjects.ts'
 
+/** Throws if the file at `real`, which was given as `path`, is out of bounds. */
+export type Guard = (real: string, path: string) => void
+
 /** The working folder, as far as the file tools may go. */
 export class Folder {
   readonly #root: string
   readonly #offLimits: string[]
+  readonly #guard: Guard
 
-  constructor(workdir: string, offLimits: readonly string[]) {
+  constructor(workdir: string, offLimits: readonly string[], guard: Guard = () => {}) {
+    this.#guard = guard
     this.#root = realpathSync.native(workdir)
     this.#offLimits = offLimits.map((path) => resolve(workdir, path))
   }
@@ -18,6 +23,7 @@ export class Folder {
     const real = realPathOf(resolve(this.#root, path))
     if (!contains(this.#root, real)) throw new Error(`${path} is outside the working folder.`)
     if (this.isOffLimits(real)) throw new Error(`${path} is off limits: it belongs to the server.`)
+    this.#guard(real, path)
     return real
   }
 

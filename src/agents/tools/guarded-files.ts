@@ -1,5 +1,3 @@
-import { resolve } from 'node:path'
-import type { Tool } from '../../runtime/agent.ts'
 import { isAmong } from '../../sandbox/keys.ts'
 import { realPath } from '../../sandbox/paths.ts'
 import { type Sandbox, type SandboxOption, sandboxIn } from '../../sandbox/sandbox.ts'
@@ -20,32 +18,14 @@ export function fileToolsIn(
   const { workdir } = sandbox
   const root = realPath(workdir)
   const within = sandbox.keys.hidden.filter((path) => isAmong([root], path))
-  const tools = plainFileTools({ workdir, participants, offLimits: [...offLimits, ...within] })
 
   /** A store that was opened after these tools were made has added keys since. */
-  function guarded(tool: Tool, writes: boolean): Tool {
-    function check(args: unknown): void {
-      const { path = '.' } = args as { path?: string }
-      const real = realPath(resolve(workdir, path))
-      if (isAmong(sandbox.keys.hidden, real)) throw new Error(`${path} is off limits: it belongs to the server.`)
-      if (writes && sandbox.isReadOnly(real)) throw new Error(`${path} cannot be changed: the server runs that code.`)
-    }
-    return {
-      ...tool,
-      describe(args, context) {
-        check(args)
-        return tool.describe?.(args, context) ?? ''
-      },
-      run(args, context) {
-        check(args)
-        return tool.run(args, context)
-      },
-    }
+  function reading(real: string, path: string): void {
+    if (isAmong(sandbox.keys.hidden, real)) throw new Error(`${path} is off limits: it belongs to the server.`)
   }
-  return {
-    read_file: guarded(tools.read_file, false),
-    list_files: guarded(tools.list_files, false),
-    write_file: guarded(tools.write_file, true),
-    edit_file: guarded(tools.edit_file, true),
+  function writing(real: string, path: string): void {
+    reading(real, path)
+    if (sandbox.isReadOnly(real)) throw new Error(`${path} cannot be changed: the server runs that code.`)
   }
+  return plainFileTools({ workdir, participants, offLimits: [...offLimits, ...within] }, { reading, writing })
 }

@@ -4,6 +4,7 @@ import { z } from 'zod'
 import { HOLDS_SECRETS } from '../../rules/files.ts'
 import type { Tool } from '../../runtime/agent.ts'
 import type { Folder } from './folder.ts'
+import { inFolder } from './held-folder.ts'
 import { linesOf } from './line-ends.ts'
 import type { SeenFiles } from './seen-files.ts'
 import { readText } from './text-file.ts'
@@ -25,6 +26,7 @@ export function readFileTool(folder: Folder, seen: SeenFiles): Tool<z.output<typ
     description: 'Reads a text file in the working folder. A long file comes a page at a time.',
     input: readInput,
     gate: ({ path }) => (HOLDS_SECRETS.test(folder.nameOf(folder.locate(path))) ? 'approve' : 'none'),
+    readOnly: true,
     idempotent: true,
     subject: ({ path }) => folder.subjectOf(path, 'read'),
     describe: ({ path }) => `read ${folder.nameOf(folder.locate(path))}`,
@@ -87,7 +89,7 @@ export function listFilesTool(folder: Folder): Tool<z.output<typeof listInput>> 
 async function* walk(folder: Folder, top: string, depth: number): AsyncGenerator<string> {
   const queue = [{ dir: top, level: 1 }]
   for (const { dir, level } of queue) {
-    const entries = await readdir(dir, { withFileTypes: true }).catch((error: unknown) =>
+    const entries = await inFolder(dir, (held) => readdir(held, { withFileTypes: true })).catch((error: unknown) =>
       dir === top ? Promise.reject(error) : [],
     )
     for (const entry of entries) {

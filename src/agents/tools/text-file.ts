@@ -1,10 +1,13 @@
 import { isUtf8 } from 'node:buffer'
 import { randomUUID } from 'node:crypto'
-import { readFileSync, renameSync, statSync } from 'node:fs'
-import { access, chmod, constants, mkdir, readFile, rm, stat, writeFile } from 'node:fs/promises'
+import { lstatSync, readFileSync, renameSync } from 'node:fs'
+import { access, constants, lstat, open, rm } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
+import { inFolder, makeFolder, movedError } from './held-folder.ts'
 
 const LARGEST_FILE_BYTES = 10 * 1024 * 1024
+/** What has taken a file's place may be a link, or a pipe that nobody writes to. */
+const READING = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK
 const BYTE_ORDER_MARK = '\ufeff'
 
 /** The encodings that a byte order mark announces. */
@@ -28,12 +31,9 @@ function unlessMissing(error: NodeJS.ErrnoException): undefined {
 
 /** Undefined if there is no such file. Throws for what is not text, since writing that back would damage it. */
 export async function readText(path: string): Promise<TextFile | undefined> {
-  const stats = await stat(path).catch(unlessMissing)
-  if (!stats) return undefined
   const name = basename(path)
-  if (!stats.isFile()) throw new Error(`${name} is ${stats.isDirectory() ? 'a folder' : 'not an ordinary file'}.`)
-  if (stats.size > LARGEST_FILE_BYTES) throw new Error(`${name} is over 10 MiB.`)
-  const bytes = await readFile(path)
+  const bytes = await inFolder(dirname(path), (held) => readBytes(join(held, name))).catch(unlessMissing)
+  if (!bytes) return undefined
   const marked = (Object.keys(MARKED) as (keyof typeof MARKED)[]).find((encoding) => {
     const mark = MARKED[encoding](BYTE_ORDER_MARK)
     return mark.equals(bytes.subarray(0, mark.length))
@@ -42,6 +42,16 @@ export async function readText(path: string): Promise<TextFile | undefined> {
   const isWhole = marked ? encode(text, marked).equals(bytes) : isUtf8(bytes)
   if (!isWhole || text.includes('\0')) throw new Error(`${name} is not UTF-8 text, nor UTF-16 with a byte order mark.`)
   return { bytes, text, marked }
+}
+
+async function readBytes(path: string): Promise<Buffer> {
+  const name = basename(path)
+  const stats = await lstat(path)
+  if (stats.isSymbolicLink()) throw movedError(path)
+  if (!stats.isFile()) throw new Error(`${name} is ${stats.isDirectory() ? 'a folder' : 'not an ordinary file'}.`)
+  if (stats.size > LARGEST_FILE_BYTES) throw new Error(`${name} is over 10 MiB.`)
+  const file = await open(path, READING)
+  return file.readFile().finally(() => file.close())
 }
 
 export const withoutMark = (text: string): string => (text.startsWith(BYTE_ORDER_MARK) ? text.slice(1) : text)
@@ -54,13 +64,24 @@ export const encode = (text: string, marked: TextFile['marked']): Buffer =>
  * if the file no longer holds what is `expected`.
  */
 export async function replaceFile(path: string, bytes: Buffer, expected: Buffer | undefined): Promise<void> {
-  const before = await stat(path).catch(unlessMissing)
+  await makeFolder(dirname(path))
+  await inFolder(dirname(path), (held) => replaceIn(join(held, basename(path)), bytes, expected))
+}
+
+async function replaceIn(path: string, bytes: Buffer, expected: Buffer | undefined): Promise<void> {
+  const before = await lstat(path).catch(unlessMissing)
+  if (before?.isSymbolicLink()) throw movedError(path)
   if (before) await access(path, constants.W_OK)
-  await mkdir(dirname(path), { recursive: true })
   const draft = join(dirname(path), `.${randomUUID()}.tmp`)
   try {
-    await writeFile(draft, bytes, { flag: 'wx', flush: true, mode: before?.mode })
-    if (before) await chmod(draft, before.mode)
+    const file = await open(draft, 'wx', before?.mode)
+    try {
+      await file.writeFile(bytes)
+      if (before) await file.chmod(before.mode)
+      await file.sync()
+    } finally {
+      await file.close()
+    }
     // Nothing is awaited from here on, so that no other session's write comes between the look and the move.
     if (!holds(path, expected)) throw new Error(`${basename(path)} changed just now, so it was left alone.`)
     renameSync(draft, path)
@@ -70,7 +91,7 @@ export async function replaceFile(path: string, bytes: Buffer, expected: Buffer 
 }
 
 function holds(path: string, expected: Buffer | undefined): boolean {
-  const stats = statSync(path, { throwIfNoEntry: false })
+  const stats = lstatSync(path, { throwIfNoEntry: false })
   if (!stats || !expected) return !stats && !expected
   return stats.isFile() && stats.size === expected.length && readFileSync(path).equals(expected)
 }

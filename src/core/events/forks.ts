@@ -1,4 +1,5 @@
 import type { SessionState } from '../state.ts'
+import type { ResultState } from '../vocabulary.ts'
 import type { Folds, Patch } from './fold.ts'
 import { dropOpeners } from './opening.ts'
 import { NO_SPENDING } from './spending.ts'
@@ -10,6 +11,24 @@ const FORKS_KEPT = 100
 export interface ForkLink {
   sessionId: string
   beforeTurn: number
+}
+
+/** A call that ran on a way which the conversation has left. */
+export interface Effect {
+  description: string
+  /** Whether that is the wording for operators, which may quote what participants must not learn. */
+  isInternal: boolean
+  isGated: boolean
+  state: ResultState | 'running'
+}
+
+/** What happened past the point of a fork. */
+export interface LeftBehind {
+  /** The most important of `total`. */
+  effects: Effect[]
+  total: number
+  /** The working folder before any of it wrote there. Unset if nothing did, and null if that got no checkpoint. */
+  checkpointId?: string | null
 }
 
 export interface ChangedFile {
@@ -59,7 +78,7 @@ export interface ForkState {
   /** What the agent is told at the start of its next turn. */
   remark: string | null
   /** The checkpoint before the latest turn that could write. It is open until that turn's changes are logged. */
-  checkpoint: { turnId: string; id: string; isOpen: boolean } | null
+  checkpoint: { turnId: string; id: string | null; isOpen: boolean } | null
   restore: FilesRestore | null
 }
 
@@ -74,9 +93,10 @@ export const NO_FORKS: ForkState = {
 
 export interface ForkEvents {
   /** All before it is a copy of another session's log. What was on its way to the agent there is dropped. */
-  session_forked: { salt: string; from: ForkLink; by: string; remark: string }
+  session_forked: { salt: string; from: ForkLink; by: string; remark: string; leftBehind: LeftBehind }
   fork_opened: { fork: ForkLink; by: string; remark?: string }
-  checkpoint_taken: { turnId: string; id: string }
+  /** `id` is null if none could be taken, and the turn writes without. */
+  checkpoint_taken: { turnId: string; id: string | null }
   files_changed: TurnFiles & { turnId: string }
   files_restored: FilesRestore & { by: string; remark: string }
   files_skipped: { skipped: SkippedFile[] }
@@ -111,7 +131,7 @@ export const forkFolds: Folds<ForkEvents> = {
   }),
   fork_opened: (state, { fork, remark }) =>
     change(state, { opened: withFork(state.forks.opened, fork), remark: withRemark(state, remark) }),
-  checkpoint_taken: (state, { turnId, id }) => change(state, { checkpoint: { turnId, id, isOpen: true } }),
+  checkpoint_taken: (state, { turnId, id }) => change(state, { checkpoint: { turnId, id, isOpen: id !== null } }),
   files_changed(state, { turnId, fromId }) {
     return change(state, { checkpoint: { turnId, id: fromId, isOpen: false } })
   },

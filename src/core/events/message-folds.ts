@@ -169,8 +169,10 @@ export const messageFolds: Folds<MessageEvents> = {
       return batch && message ? [{ ...batch, id: batchId, messages: [message], editing }] : []
     })
     const replaced = new Set(places.map(({ id }) => homes.get(id)?.batch))
-    const first = batches.find((batch) => replaced.has(batch))
-    return { batches: batches.flatMap((batch) => (batch === first ? parts : replaced.has(batch) ? [] : batch)) }
+    // A batch that is still open keeps its place among them.
+    return {
+      batches: batches.flatMap((batch) => (replaced.has(batch) ? parts.splice(0, batch.messages.length) : batch)),
+    }
   },
   batch_judged: (state, { batchId, findings }) =>
     changeBatch(state, batchId, ({ cleared }) => ({

@@ -10,12 +10,13 @@ import { hashIn } from '../../view/attachment-urls.ts'
 import { summaryOf } from '../../view/summary.ts'
 import { type Environment, randomId } from '../environment.ts'
 import { storeFailed } from '../people/tokens.ts'
+import { repeat } from '../repeat.ts'
 import { replay, snapshotOf } from '../snapshots.ts'
 
-/** A long log takes several commits. This record goes with the first and is removed by the last. */
+/** A long log takes several commits. This record, with the time, goes with each and is removed by the last. */
 const UNDER_WAY = 'forks-under-way'
-/** By then no other server can still be copying. */
-const ABANDONED_MS = 3_600_000
+/** After so long without a commit, no other server is still copying. */
+const ABANDONED_MS = 120_000
 
 /** Makes a session of the original's log up to `cutSeq`, and of what `finish` decides after that. Gives its id. */
 export async function copyLog(
@@ -50,7 +51,7 @@ export async function copyLog(
   try {
     for await (const piece of logs.forwards(original.id, 0, cutSeq)) {
       for (const events of withOneCarrierEach(piece.map((event) => asForks(env, event)))) {
-        const records = state.seq === 0 ? [{ ...mark, value: clock.now() }] : []
+        const records = [{ ...mark, value: clock.now() }]
         state = replay(state, events)
         // Until it is whole it stands last in every list, and needs nobody.
         const summary = {
@@ -95,8 +96,16 @@ function withOneCarrierEach(events: readonly SessionEvent[]): SessionEvent[][] {
   return runs
 }
 
-/** Erases the copies that a crash cut off. */
-export async function eraseUnfinishedForks({ store, clock }: Environment): Promise<void> {
-  for (const { key, value } of await store.records(UNDER_WAY))
-    if (!store.cluster || Number(value) < clock.now() - ABANDONED_MS) await store.erase(key)
+/** Erases the copies that a crash cut off. In a cluster they may be another server's, and it may crash at any time. */
+export async function eraseUnfinishedForks({ store, clock, duties }: Environment): Promise<void> {
+  async function sweep(): Promise<void> {
+    for (const { key, value } of await store.records(UNDER_WAY))
+      if (!store.cluster || Number(value) < clock.now() - ABANDONED_MS) await store.erase(key)
+  }
+  await sweep()
+  if (!store.cluster) return
+  duties.add('forks', (signal) => {
+    const cancel = repeat(clock, ABANDONED_MS, () => sweep().catch(() => {}), { background: true })
+    signal.addEventListener('abort', cancel)
+  })
 }

@@ -1,13 +1,13 @@
 import { z } from 'zod'
 import { keysOf } from '../../config/fields.ts'
-import { refuse } from '../../core/errors.ts'
+import { refuse, TurnwiseError } from '../../core/errors.ts'
 import type { SessionState } from '../../core/state.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import type { Engine } from '../engine.ts'
 import { identifier, parseInput } from '../inputs.ts'
 import { readView } from '../reading.ts'
 import { copyLog } from './copying.ts'
-import { readLater, remarkOn } from './later.ts'
+import { type Later, readLater } from './later.ts'
 import type { Changes, RestorePreview, WorkingFolder } from './working-folder.ts'
 
 const turnNumber = z.int().positive()
@@ -44,10 +44,10 @@ export async function fork(engine: Engine, sessionId: string, input: ForkInput, 
   const { beforeTurn, restoreFiles = false } = parseInput(forkInput, input)
   const { env } = engine
   const original = await stateOf(engine, sessionId)
-  const later = await readLater(env.logs, original, beforeTurn)
+  const later = await readLater(env, original, beforeTurn)
   const folder = restoreFiles === false ? undefined : folderOf(engine)
-  const restore =
-    folder && later.checkpointId ? await prepare(folder, original, later.checkpointId, restoreFiles) : undefined
+  const checkpointId = folder && checkpointIdOf(later)
+  const restore = folder && checkpointId ? await prepare(folder, original, checkpointId, restoreFiles) : undefined
 
   const { title, goal, mode, owner, assignee, metadata } = original
   // A participant could read a session that they own, and an operator's other way is not yet meant for them.
@@ -57,7 +57,7 @@ export async function fork(engine: Engine, sessionId: string, input: ForkInput, 
     type: 'finish_fork',
     by,
     from,
-    remark: remarkOn(later),
+    leftBehind: later.leftBehind,
     earlierChanges: later.earlierChanges,
     settings,
   })
@@ -69,16 +69,28 @@ export async function fork(engine: Engine, sessionId: string, input: ForkInput, 
     throw error
   }
   const link = { sessionId: forkId, beforeTurn }
-  await engine.dispatch(sessionId, { type: 'link_fork', by, fork: link, hasRestoredFiles: restore !== undefined })
+  await engine
+    .dispatch(sessionId, { type: 'link_fork', by, fork: link, hasRestoredFiles: restore !== undefined })
+    .catch(unlessDeleted)
   return forkId
 }
+
+/** A fork is whole without its original. */
+function unlessDeleted(error: unknown): void {
+  if (!(error instanceof TurnwiseError && error.code === 'not_found')) throw error
+}
+
+/** A later checkpoint would put back only a part, and pass that off as all. */
+const checkpointIdOf = ({ leftBehind: { checkpointId } }: Later): string | undefined =>
+  checkpointId === null
+    ? refuse('wrong_state', 'The files cannot be put back that far: the folder got no checkpoint at the time.')
+    : checkpointId
 
 export async function previewRestore(engine: Engine, sessionId: string, input: PreviewInput): Promise<RestorePreview> {
   const { beforeTurn, path } = parseInput(previewInput, input)
   const state = await stateOf(engine, sessionId)
   const folder = folderOf(engine)
-  const id =
-    beforeTurn === undefined ? undoIdOf(state) : (await readLater(engine.env.logs, state, beforeTurn)).checkpointId
+  const id = beforeTurn === undefined ? undoIdOf(state) : checkpointIdOf(await readLater(engine.env, state, beforeTurn))
   return id === undefined ? NOTHING_TO_RESTORE : folder.preview(id, { path })
 }
 
@@ -115,8 +127,9 @@ export async function changedFiles(
 const undoIdOf = ({ forks }: SessionState): string =>
   forks.restore?.undoId ?? refuse('wrong_state', 'This session has restored no files, so there is nothing to undo.')
 
-interface Restore extends Pick<RestorePreview, 'token' | 'total'> {
+interface Restore {
   id: string
+  token?: string
 }
 
 async function prepare(
@@ -127,24 +140,27 @@ async function prepare(
 ): Promise<Restore> {
   if (state.turn || state.actions.length > 0)
     refuse('wrong_state', 'The agent is at work in the folder, so no files were restored. Stop it first.')
-  const { token, total } = await folder.preview(id, { diffs: false })
+  const { token } = await folder.preview(id, { diffs: false })
   if (typeof expected === 'string' && expected !== token)
     refuse('wrong_state', 'The files have changed since the preview, so nothing was restored. Look at a new preview.')
-  return { id, token, total }
+  return typeof expected === 'string' ? { id, token } : { id }
 }
 
 /** The way back is in the log before any file changes, so that no crash can cost somebody their own edit. */
 async function apply(
   engine: Engine,
   sessionId: string,
-  { id, token, total }: Restore,
+  { id, token }: Restore,
   origin: { by: Person; isUndo?: true },
 ): Promise<void> {
-  const { skipped } = await folderOf(engine).restore(id, {
-    sessionId,
-    token,
-    beforeWriting: (undoId) => engine.dispatch(sessionId, { type: 'files_restored', undoId, total, ...origin }),
-  })
+  // Not `engine.dispatch`, which would wait for a deletion that in turn waits for the checkpoints.
+  const { skipped } = await engine.use(sessionId, (session) =>
+    folderOf(engine).restore(id, {
+      sessionId,
+      token,
+      beforeWriting: (undoId, total) => session.dispatch({ type: 'files_restored', undoId, total, ...origin }),
+    }),
+  )
   if (skipped.length > 0)
     await engine.dispatch(sessionId, { type: 'files_skipped', skipped: skipped.slice(0, LOGGED_SKIPS) })
 }

@@ -32,10 +32,10 @@ export interface WorkingFolder {
   beforeWriting(state: SessionState, turnId: string, signal: AbortSignal): Promise<void>
   changes(fromId: string, toId: string, options: { path?: string }): Promise<Changes>
   preview(id: string, options: { path?: string; diffs?: boolean }): Promise<RestorePreview>
-  /** `beforeWriting` gets the checkpoint that undoes it. */
+  /** `beforeWriting` gets the checkpoint that undoes it, once nothing can refuse it any more. */
   restore(
     id: string,
-    options: { sessionId: string; token: string; beforeWriting(undoId: string): Promise<unknown> },
+    options: { sessionId: string; token?: string; beforeWriting(undoId: string, total: number): Promise<unknown> },
   ): Promise<Pick<RestorePreview, 'skipped' | 'skippedTotal'>>
   /** Keeps the original's checkpoints for a fork too. */
   inherit(forkId: string, original: SessionState): Promise<void>
