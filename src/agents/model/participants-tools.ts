@@ -1,3 +1,4 @@
+import { remarkForParticipants } from '../../core/forking.ts'
 import type { Tool } from '../../runtime/agent.ts'
 import type { HistoryAction, HistoryEntry } from '../../view/history.ts'
 import type { Settings } from './request.ts'
@@ -51,6 +52,7 @@ export function withOnlyCallsOf(
   ownTurn?: number,
 ): HistoryEntry[] {
   return history.map((entry) => {
+    if (entry.type === 'remark') return { ...entry, text: remarkForParticipants(entry.text) }
     if (entry.type !== 'reply') return entry
     const stays = ({ tool, invalid }: HistoryAction): boolean =>
       theirs.has(tool) || (invalid === true && entry.turn === ownTurn)

@@ -64,7 +64,7 @@ export class Inbox {
           (event) =>
             event.type === 'messages_held' ||
             event.type === 'batch_redirected' ||
-            ('id' in event && ids.includes(event.id)),
+            ('id' in event && ids.some((id) => id === event.id)),
         )
       // If the delivery is not recorded, the worker knows what the log doesn't, and must not go on.
       this.#session.dispatch(this.#source.claim(ids), { survives }).catch(() => this.#worker.abort())

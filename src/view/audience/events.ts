@@ -302,6 +302,7 @@ export const EVENT_AUDIENCES: Audiences<EventBodies> = {
       from: instead({ sessionId: '', beforeTurn: 0 }),
       by: instead(''),
       remark: instead(''),
+      leftBehind: instead({ effects: [], total: 0 }),
     },
   },
   fork_opened: 'operators',

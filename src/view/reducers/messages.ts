@@ -155,11 +155,11 @@ export const messageReducers: Reducers<MessageEvents> = {
   batch_routed: (draft, { batchId, route }) => changeBatchMessages(draft, [batchId], { fate: FATES[route] }),
   queue_reordered(draft, { places }) {
     const ids = new Set(places.map(({ id }) => id))
-    const line = draft.messages.items
-      .filter(({ id }) => ids.has(id))
-      .sort(inLine)
-      .map(placeOf)
-    for (const [index, { id, batchId }] of places.entries())
+    // Some of them may be from before the view's window.
+    const shown = draft.messages.items.filter(({ id }) => ids.has(id)).sort(inLine)
+    const shownIds = new Set(shown.map(({ id }) => id))
+    const line = shown.map(placeOf)
+    for (const [index, { id, batchId }] of places.filter(({ id }) => shownIds.has(id)).entries())
       draft.messages.change(id, () => ({ batchId, place: line[index] }))
   },
   batch_judged(draft, { findings }) {
