@@ -25,7 +25,7 @@ export interface ForkCommands {
   link_fork: { by: Person; fork: ForkLink; hasRestoredFiles: boolean }
   checkpoint_taken: ForkEvents['checkpoint_taken']
   files_changed: ForkEvents['files_changed']
-  files_restored: FilesRestore & { by: Person }
+  files_restored: FilesRestore & { targetId: string; by: Person }
   files_skipped: ForkEvents['files_skipped']
 }
 
@@ -54,9 +54,9 @@ export const forkHandlers: Handlers<ForkCommands> = {
       decision.emit('files_changed', { turnId, fromId, toId, files, total })
   },
 
-  files_restored(decision, { by, undoId, total, isUndo }) {
+  files_restored(decision, { by, undoId, targetId, total, isUndo }) {
     const remark = isUndo ? RESTORE_UNDONE : FILES_RESTORED
-    decision.emit('files_restored', { undoId, total, isUndo, by: by.name, remark })
+    decision.emit('files_restored', { undoId, targetId, total, isUndo, by: by.name, remark })
   },
 
   files_skipped(decision, { skipped }) {

@@ -374,7 +374,7 @@ export const SCENES = {
     const { dispatch } = hostOf(desk.runtime)
     await dispatch(desk.sessionId, { type: 'checkpoint_taken', turnId, id })
     await dispatch(desk.sessionId, { type: 'files_changed', turnId, fromId: id, toId: id, files, total: 1 })
-    await dispatch(desk.sessionId, { type: 'files_restored', undoId: id, total: 1, by: PEOPLE.ann })
+    await dispatch(desk.sessionId, { type: 'files_restored', undoId: id, targetId: id, total: 1, by: PEOPLE.ann })
     await dispatch(desk.sessionId, { type: 'files_skipped', skipped: [{ path: files[0].path, reason: 'changed' }] })
   },
 

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { z } from 'zod'
@@ -8,8 +8,9 @@ import { memoryStore } from '../../src/testing/index.ts'
 import { tempDir } from '../support/runtime.ts'
 import { testServer } from '../support/server.ts'
 
-async function workshop(limits = {}, store: Store = memoryStore()) {
-  const [workdir, dir] = [tempDir(), join(tempDir(), 'checkpoints')]
+async function workshop(limits = {}, store: Store = memoryStore(), base = tempDir()) {
+  const [workdir, dir] = [join(base, 'work'), join(base, 'checkpoints')]
+  mkdirSync(workdir, { recursive: true })
   const put = (name: string, text: string) => writeFileSync(join(workdir, name), text)
   const read = (name: string) => (existsSync(join(workdir, name)) ? readFileSync(join(workdir, name), 'utf8') : null)
   const remarks: string[] = []
@@ -106,6 +107,26 @@ describe('the working folder', { timeout: 60_000 }, () => {
     expect(read('a.txt')).toBe(null)
     await client.undoRestore(id)
     expect(read('server.log')).toBe('xx')
+  })
+
+  it('an undo that was cut off after its commit goes on, and still reaches my own edit', async () => {
+    const store = memoryStore()
+    const base = tempDir()
+    const append: Store['append'] = async (appends) => {
+      const outcomes = await store.append(appends)
+      if (appends[0].events.some((event) => 'isUndo' in event && event.isUndo)) throw new Error('cut off')
+      return outcomes
+    }
+    const { runtime, client, say, put, read } = await workshop({}, { ...store, append }, base)
+    await say('s', 'put a.txt one')
+    put('mine.txt', 'my own edit')
+    const { id } = await client.fork('s', { beforeTurn: 1, restoreFiles: true })
+    await expect(client.undoRestore(id)).rejects.toThrow()
+    await runtime.close()
+    const next = await workshop({}, store, base)
+    expect([(await next.client.view(id)).filesRestore?.isUndo, read('mine.txt')]).toEqual([true, null])
+    await next.client.undoRestore(id)
+    expect(read('mine.txt')).toBe('my own edit')
   })
 
   it('a fork goes further back, past what its original wrote', async () => {

@@ -80,6 +80,8 @@ export interface ForkState {
   /** The checkpoint before the latest turn that could write. It is open until that turn's changes are logged. */
   checkpoint: { turnId: string; id: string | null; isOpen: boolean } | null
   restore: FilesRestore | null
+  /** The checkpoint that an undo was writing when it was cut off. It has the person's own edits, so the next undo goes on. */
+  unfinishedUndoId?: string
 }
 
 export const NO_FORKS: ForkState = {
@@ -98,7 +100,9 @@ export interface ForkEvents {
   /** `id` is null if none could be taken, and the turn writes without. */
   checkpoint_taken: { turnId: string; id: string | null }
   files_changed: TurnFiles & { turnId: string }
-  files_restored: FilesRestore & { by: string; remark: string }
+  /** It is logged before any file changes. `targetId` is the checkpoint that is being restored. */
+  files_restored: FilesRestore & { targetId: string; by: string; remark: string }
+  /** The restore is over, and has left these as they were. */
   files_skipped: { skipped: SkippedFile[] }
 }
 
@@ -109,6 +113,9 @@ const withRemark = ({ forks }: SessionState, remark: string | undefined): string
 
 export const withFork = (opened: readonly ForkLink[], fork: ForkLink): ForkLink[] =>
   [...opened, fork].slice(-FORKS_KEPT)
+
+export const withSkipped = (restore: FilesRestore | null, skipped: SkippedFile[]): FilesRestore | null =>
+  restore && skipped.length > 0 ? { ...restore, skipped } : restore
 
 export const forkFolds: Folds<ForkEvents> = {
   session_forked: (state, event) => ({
@@ -135,8 +142,12 @@ export const forkFolds: Folds<ForkEvents> = {
   files_changed(state, { turnId, fromId }) {
     return change(state, { checkpoint: { turnId, id: fromId, isOpen: false } })
   },
-  files_restored: (state, { undoId, total, isUndo, remark }) =>
-    change(state, { restore: { undoId, total, isUndo }, remark: withRemark(state, remark) }),
+  files_restored: (state, { undoId, targetId, total, isUndo, remark }) =>
+    change(state, {
+      restore: { undoId, total, isUndo },
+      unfinishedUndoId: isUndo && targetId,
+      remark: withRemark(state, remark),
+    }),
   files_skipped: (state, { skipped }) =>
-    change(state, { restore: state.forks.restore && { ...state.forks.restore, skipped } }),
+    change(state, { restore: withSkipped(state.forks.restore, skipped), unfinishedUndoId: undefined }),
 }

@@ -103,7 +103,8 @@ export async function undoRestore(
   const { token = true } = parseInput(undoRestoreInput, input)
   const state = await stateOf(engine, sessionId)
   const restore = await prepare(folderOf(engine), state, undoIdOf(state), token)
-  await apply(engine, sessionId, restore, { by, isUndo: state.forks.restore?.isUndo ? undefined : true })
+  const isRedo = state.forks.restore?.isUndo && !state.forks.unfinishedUndoId
+  await apply(engine, sessionId, restore, { by, isUndo: isRedo ? undefined : true })
 }
 
 export async function changedFiles(
@@ -125,7 +126,9 @@ export async function changedFiles(
 }
 
 const undoIdOf = ({ forks }: SessionState): string =>
-  forks.restore?.undoId ?? refuse('wrong_state', 'This session has restored no files, so there is nothing to undo.')
+  forks.unfinishedUndoId ??
+  forks.restore?.undoId ??
+  refuse('wrong_state', 'This session has restored no files, so there is nothing to undo.')
 
 interface Restore {
   id: string
@@ -158,9 +161,9 @@ async function apply(
     folderOf(engine).restore(id, {
       sessionId,
       token,
-      beforeWriting: (undoId, total) => session.dispatch({ type: 'files_restored', undoId, total, ...origin }),
+      beforeWriting: (undoId, total) =>
+        session.dispatch({ type: 'files_restored', undoId, targetId: id, total, ...origin }),
     }),
   )
-  if (skipped.length > 0)
-    await engine.dispatch(sessionId, { type: 'files_skipped', skipped: skipped.slice(0, LOGGED_SKIPS) })
+  await engine.dispatch(sessionId, { type: 'files_skipped', skipped: skipped.slice(0, LOGGED_SKIPS) })
 }

@@ -1,4 +1,4 @@
-import { type ForkEvents, withFork } from '../../core/events/forks.ts'
+import { type ForkEvents, withFork, withSkipped } from '../../core/events/forks.ts'
 import { ignore, type Reducers } from '../draft.ts'
 import { isUndelivered, withOpening } from './messages.ts'
 
@@ -20,6 +20,5 @@ export const forkReducers: Reducers<ForkEvents> = {
   files_changed: (draft, { turnId, fromId, toId, files, total }) =>
     draft.turns.change(turnId, () => ({ changed: total > 0 ? { fromId, toId, files, total } : undefined })),
   files_restored: (draft, { undoId, total, isUndo }) => draft.set({ filesRestore: { undoId, total, isUndo } }),
-  files_skipped: (draft, { skipped }) =>
-    draft.set({ filesRestore: draft.header.filesRestore && { ...draft.header.filesRestore, skipped } }),
+  files_skipped: (draft, { skipped }) => draft.set({ filesRestore: withSkipped(draft.header.filesRestore, skipped) }),
 }
