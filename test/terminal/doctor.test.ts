@@ -61,6 +61,13 @@ test.skipIf(!hasBubblewrap).each([
   })
 })
 
+test.skipIf(!hasBubblewrap)('it warns of a confined coding agent that can reach no model', async () => {
+  const config = { agent: 'acp', acp: { command: [process.execPath] } }
+  const { Sandbox } = await doctor(folderWith({ ...config, sandbox: true }))
+  expect(Sandbox).toMatch(/^warning: .*reaches its model only if sandbox.hosts lists it/)
+  expect((await doctor(folderWith({ ...config, sandbox: { hosts: ['localhost:5432'] } }))).Sandbox).toMatch(/^ok/)
+})
+
 test('it reads the store beside a running server, and changes no file of a stopped one', async () => {
   const { dir, url, kill } = await spawnServer({ config: { server: { port: 0 } } })
   const sound = expect.stringMatching(/^ok: .*is sound/)

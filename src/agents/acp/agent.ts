@@ -8,7 +8,7 @@ import { hasParticipants, isParticipant, isParticipantsTurn } from '../audience.
 import { turnAway } from '../operators-only.ts'
 import type { Connection } from './connection.ts'
 import { Exchange } from './exchange.ts'
-import type { Launch } from './launch.ts'
+import { type Launch, unreachableModelNotice } from './launch.ts'
 import { Pool } from './pool.ts'
 import { openingPrompt } from './prompts.ts'
 import { UnaskedCalls } from './unasked.ts'
@@ -19,7 +19,8 @@ type Memo = z.output<typeof memoShape>
 
 const CATCH_UP_TURNS = 10
 const NOT_FOR_PARTICIPANTS = 'The coding agent was not asked: it works for participants only with acp.participants'
-const IF_REFUSED = 'If the sandbox refuses something that you need, say so, and what it was.'
+const IF_REFUSED =
+  'You cannot run a command outside it. If it refuses something that you need, say so, and give the command for a person to run.'
 
 export function createAcpAgent(
   launch: Launch,
@@ -49,9 +50,9 @@ export function createAcpAgent(
     if (prompt.length === 0) return
     // Its commands are its own, so nothing else would tell it why one fails.
     const { briefing } = launch.sandbox
-    if (briefing && !known) prompt.unshift({ type: 'text', text: `[${briefing} ${IF_REFUSED}]` })
+    if (briefing && !known) prompt.unshift({ type: 'text', text: `[${briefing} ${IF_REFUSED}]\n\n` })
     noteHeard(history.filter((entry) => entry.type === 'message'))
-    await new Exchange({ name: launch.name, step, connection, settings, unasked, noteHeard }).run(prompt)
+    await new Exchange({ launch, step, connection, settings, unasked, noteHeard }).run(prompt)
   }
 
   return {
@@ -67,8 +68,8 @@ export function createAcpAgent(
       Object.assign(host, given)
       const { sandbox, name } = launch
       sandbox.start(given)
-      if (sandbox.setting && sandbox.confinement() === 'confined' && sandbox.setting.hosts.length === 0)
-        given.setProblem('sandbox/model', `${name} is confined, and reaches its model only if sandbox.hosts lists it.`)
+      const notice = unreachableModelNotice(name, sandbox)
+      if (notice) given.setProblem('sandbox/model', notice)
     },
     step(step) {
       // Its tools are its own, and it asks about only some of them, so no gate can keep them from a participant.

@@ -8,6 +8,9 @@ import { chooseAskingMode, type Modes } from './modes.ts'
 import { AgentProcess } from './process.ts'
 
 const AUTH_REQUIRED = -32_000
+const HOST = /[\w-]+(?:\.[\w-]+)+/g
+
+const sentencesOf = (text: string): string[] => text.split(/(?<=\.) /)
 
 /** Who hears from the agent while a prompt is open. */
 export interface Listener {
@@ -55,6 +58,21 @@ export class Connection {
   /** Whether the server has keys by now that this process could reach. */
   get isStale(): boolean {
     return this.#enclosure.isStale()
+  }
+
+  /**
+   * Call it as a command starts. It gives what will tell, from that command's output, what the sandbox refused. The
+   * sandbox knows hosts only by the process, so one that was refused before counts only if the output names it.
+   */
+  watchRefusals(): (output: string, hasFailed: boolean) => string {
+    const earlier = sentencesOf(this.#enclosure.refusalIn('', false).text)
+    return (output, hasFailed) => {
+      const isNamed = (sentence: string): boolean =>
+        sentence.match(HOST)?.some((host) => output.includes(host)) ?? false
+      return sentencesOf(this.#enclosure.refusalIn(output, hasFailed).text)
+        .filter((sentence) => !earlier.includes(sentence) || isNamed(sentence))
+        .join(' ')
+    }
   }
 
   get accepts(): acp.PromptCapabilities {

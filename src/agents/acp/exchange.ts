@@ -6,6 +6,7 @@ import type { Message, Usage } from '../../core/vocabulary.ts'
 import type { Step } from '../../runtime/agent.ts'
 import { usageInput } from '../../runtime/inputs.ts'
 import type { Connection, Listener } from './connection.ts'
+import type { Launch } from './launch.ts'
 import { Narrator } from './narrator.ts'
 import { messageBlocks } from './prompts.ts'
 import { ToolCalls } from './tool-calls.ts'
@@ -21,7 +22,7 @@ const CUT_SHORT = new Map([
 const responseShape = z.object({ stopReason: z.string(), usage: usageInput.optional().catch(undefined) })
 
 interface Parts {
-  name: string
+  launch: Launch
   step: Step
   connection: Connection
   settings: AcpSettings
@@ -44,7 +45,7 @@ export class Exchange implements Listener {
   constructor(parts: Parts) {
     this.#parts = parts
     this.#narrator = new Narrator(parts.step)
-    this.#calls = new ToolCalls(parts.step, parts.settings.gates, parts.unasked)
+    this.#calls = new ToolCalls({ ...parts, gates: parts.settings.gates })
   }
 
   /** Also after a stop it returns only when the agent is quiet or gone, so that the next prompt finds it ready. */
@@ -106,7 +107,8 @@ export class Exchange implements Listener {
   }
 
   #onResponse(response: unknown): void {
-    const { name, step } = this.#parts
+    const { launch, step } = this.#parts
+    const { name } = launch
     const { stopReason, usage } = responseShape.safeParse(response).data ?? {}
     if (stopReason === undefined) throw new Error(`${name} ended its reply without saying why.`)
     if (usage) {

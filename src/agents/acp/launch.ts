@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs'
 import { basename, resolve } from 'node:path'
+import type { ToolKind } from '@agentclientprotocol/sdk'
 import type { Config } from '../../config/index.ts'
 import { refuse } from '../../core/errors.ts'
 import type { Enclosure } from '../../sandbox/enclosure.ts'
@@ -21,6 +22,8 @@ export interface Launch {
   sandbox: Sandbox
   /** What it may write beside the working folder. */
   writable: string[]
+  /** Whether it asks about this call only so that the rules can see it, and would otherwise just make it. */
+  asksOnlyForRules?(kind: ToolKind, paths: readonly string[]): boolean
 }
 
 /** Refuses a command that cannot work at the start, rather than at the first turn. */
@@ -45,6 +48,12 @@ export function launchOf(config: Config, command: string[]): Launch {
   if (sandbox.confinement() === 'confined') prepareSettingsFolder([name, ...args], env)
   const writable = recordFolders([name, ...args], env)
   return { name: basename(name), program, args, cwd, env: acp.env, passEnv: tools.passEnv, sandbox, writable }
+}
+
+/** Its model is called from inside the sandbox too, which is easy to overlook. */
+export function unreachableModelNotice(name: string, sandbox: Sandbox): string | undefined {
+  const isCutOff = sandbox.setting && sandbox.confinement() === 'confined' && sandbox.setting.hosts.length === 0
+  return isCutOff ? `${name} is confined, and reaches its model only if sandbox.hosts lists it.` : undefined
 }
 
 /** One run of it, in its sandbox. */

@@ -4,7 +4,7 @@ import type { ContentBlock, PromptCapabilities } from '@agentclientprotocol/sdk'
 import type { ActionResult, Attachment, Message, Person } from '../../core/vocabulary.ts'
 import type { Step } from '../../runtime/agent.ts'
 import { capText } from '../../runtime/output.ts'
-import type { HistoryEntry, HistoryMessage } from '../../view/history.ts'
+import type { HistoryAction, HistoryEntry, HistoryMessage } from '../../view/history.ts'
 import {
   authorNamed,
   hasSeveralAuthors,
@@ -19,6 +19,15 @@ import {
 import { hasParticipants, isParticipant } from '../audience.ts'
 
 const RECAP_CHARS = 40_000
+const EARLIEST_CHARS = 10_000
+/** Of one step, which can have hundreds. */
+const RECAP_ACTIONS = 60
+const REASON_CHARS = 500
+const OUTPUT_CHARS = 300
+
+const LEFT_OUT = '[Some of what happened up to here is left out.]'
+const READ_AGAIN =
+  '[That recap does not have the files that you read or wrote. Read a file again before you change it.]'
 
 const NOT_FOR_QUOTING =
   '[Do not quote commands, paths, files, output or the goal to them, and pass on nothing that is marked internal.]'
@@ -67,6 +76,7 @@ export function openingPrompt(
       step.goal &&
       `The goal of this session${isShared ? ', which is internal' : ''}: ${step.goal}`,
     missed.length > 0 && `Earlier in this conversation, for context only:\n${recapOf(missed, people)}`,
+    missed.some((entry) => entry.type === 'reply' && entry.actions.length > 0) && READ_AGAIN,
     missed.some((entry) => entry.type === 'message' && entry.state === 'taken_over') && AFTER_TAKE_OVER,
   ]
   return [...context.flatMap((text) => (text ? [textBlock(`${text}\n\n`)] : [])), ...news]
@@ -109,22 +119,45 @@ function explainRefusal({ state, args, reason, by }: ActionResult, people: reado
   return [textBlock(`${mark}${request} by ${speaker(by.name, people)}, for this reason: ${words}\n\n`)]
 }
 
-/** The latest entries, until the room is used up. None is cut off at its start, which says whose words they are. */
+/**
+ * The latest entries, until the room is used up, after the earliest of what people said, which sets the task. None is
+ * cut off at its start, which says whose words they are.
+ */
 function recapOf(entries: readonly HistoryEntry[], people: readonly Person[]): string {
-  const lines: string[] = []
-  let chars = 0
-  for (const entry of entries.toReversed()) {
-    const line = recount(entry, people)
-    lines.push(line)
-    chars += line.length
-    if (chars >= RECAP_CHARS) break
+  function fill(from: readonly HistoryEntry[], mostChars: number): string[] {
+    const lines: string[] = []
+    let chars = 0
+    for (const entry of from) {
+      if (chars >= mostChars) break
+      lines.push(recount(entry, people, mostChars))
+      chars += lines.at(-1)?.length ?? 0
+    }
+    return lines
   }
-  return lines.reverse().join('\n')
+  const latest = fill(entries.toReversed(), RECAP_CHARS).reverse()
+  const older = entries.slice(0, entries.length - latest.length)
+  const earliest = fill(
+    older.filter(({ type }) => type === 'message' || type === 'remark'),
+    EARLIEST_CHARS,
+  )
+  return [...earliest, ...(earliest.length < older.length ? [LEFT_OUT] : []), ...latest].join('\n')
 }
 
-function recount(entry: HistoryEntry, people: readonly Person[]): string {
-  const quote = (text: string): string =>
-    (hasParticipants(people) ? quoted : JSON.stringify)(capText(text, RECAP_CHARS))
+/** With the reason, or it would try again what was refused, and with the end of a command's output, which sums it up. */
+function recountAction(
+  { tool, description, state, reason, by, output }: HistoryAction,
+  people: readonly Person[],
+): string {
+  const isOpen = !hasParticipants(people) || (by && isParticipant(by))
+  const why = reason && `${isOpen ? 'reason' : 'internal reason'}: ${quoted(capText(reason, REASON_CHARS))}`
+  const tail = tool === 'execute' && typeof output === 'string' && output.trimEnd().slice(-OUTPUT_CHARS).toWellFormed()
+  return [`  ${state}: ${quoted(description)}`, why, tail && `its output ended: ${quoted(tail)}`]
+    .filter(Boolean)
+    .join(', ')
+}
+
+function recount(entry: HistoryEntry, people: readonly Person[], mostChars: number): string {
+  const quote = (text: string): string => (hasParticipants(people) ? quoted : JSON.stringify)(capText(text, mostChars))
   if (entry.type === 'answer') {
     const mark = isInternal(entry, people) ? ', internally,' : ''
     return `${speaker(entry.by, people)}${mark} answered ${quote(entry.question)}: ${quote(entry.label ?? entry.text ?? '')}`
@@ -133,7 +166,8 @@ function recount(entry: HistoryEntry, people: readonly Person[]): string {
   if (entry.type === 'wake') return wakeText(entry, people)
   if (entry.type === 'message')
     return `${speaker(entry.author, people)}${CIRCUMSTANCES[entry.state]}: ${quote(entry.text)}`
-  const actions = entry.actions.map(({ description, state }) => `\n  ${state}: ${quote(description)}`)
+  const actions = entry.actions.slice(-RECAP_ACTIONS).map((action) => `\n${recountAction(action, people)}`)
+  if (entry.actions.length > RECAP_ACTIONS) actions.unshift(`\n  ${LEFT_OUT}`)
   return `you${entry.state === 'done' ? '' : ` (${entry.state})`}: ${quote(entry.text)}${actions.join('')}`
 }
 

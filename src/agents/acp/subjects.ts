@@ -30,6 +30,7 @@ export function subjectOf(kind: ToolKind, rawInput: unknown, shownPaths: readonl
   const input = inputShape.parse(rawInput)
   if (kind === 'execute')
     return { command: input.command, cwd: input.workdir ?? input.cwd ?? input.directory ?? input.dir_path }
+  if (kind === 'search') return input.path ? { paths: [input.path], access: 'read' } : undefined
   if (!(kind in ACCESS)) return undefined
   const patched = input.files.flatMap(({ filePath, movePath }) => [filePath, movePath])
   const paths = [...shownPaths, input.path, input.filePath, input.filepath, input.file_path, ...patched]

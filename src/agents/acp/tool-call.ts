@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import type { ToolCallStatus, ToolCallUpdate, ToolKind } from '@agentclientprotocol/sdk'
 import { z } from 'zod'
 import type { Activity } from '../../core/vocabulary.ts'
-import type { PermitRequest } from '../../runtime/agent.ts'
+import type { PermitRequest, RuleSubject } from '../../runtime/agent.ts'
 import { ActionFailed, OutcomeUnknown } from '../../runtime/tool-errors.ts'
 import { signalBehind } from '../tools/run-command.ts'
 import { previewsOf, readContent } from './previews.ts'
@@ -16,6 +16,14 @@ const commandInput = z.object({
   command: z.union([z.string(), z.array(z.string()).transform((words) => words.join(' '))]),
 })
 
+/** opencode asks this before a call that leads out of the working folder. */
+const foldersInput = z.union([
+  z.object({ directories: z.array(z.string()).min(1) }).transform(({ directories }) => directories),
+  z.object({ parentDir: z.string() }).transform(({ parentDir }) => [parentDir]),
+])
+
+const isEmpty = (input: unknown): boolean => Object.keys(input ?? {}).length === 0
+
 const shorten = (text: string): string =>
   text.length > LONGEST_TITLE_CHARS ? `${text.slice(0, LONGEST_TITLE_CHARS)}…` : text
 
@@ -25,6 +33,8 @@ export class ToolCall {
   kind: ToolKind = 'other'
   status: ToolCallStatus = 'pending'
   output = ''
+  /** Says what the sandbox refused a command, if anything. */
+  findRefusals: ((output: string, hasFailed: boolean) => string) | undefined
   #title = 'use a tool'
   #paths: string[] = []
   #input: unknown
@@ -33,6 +43,7 @@ export class ToolCall {
   #raw: RawOutput | undefined
   #wasInProgress = false
   #isAbandoned = false
+  #refusals: string | undefined
 
   constructor(id: string) {
     this.id = id
@@ -59,8 +70,24 @@ export class ToolCall {
     const exitCode = this.isOver && this.kind === 'execute' ? this.#raw?.exitCode : undefined
     if (this.#isAbandoned) return new OutcomeUnknown('The agent never reported how it ended.', { output })
     if (exitCode === null || signalBehind(exitCode)) return new OutcomeUnknown('The command was cut off.', { output })
-    if (exitCode) return new ActionFailed(`The command exited with code ${exitCode}.`, { output })
+    if (exitCode)
+      return new ActionFailed(`The command exited with code ${exitCode}. ${this.#refusals ?? ''}`.trim(), { output })
     return this.status === 'failed' ? new Error(output ?? 'The agent reported that it failed.') : undefined
+  }
+
+  /** The output of a call that succeeded. A command can do so although a part of it was refused. */
+  get result(): string {
+    return this.#refusals ? `${this.output.trimEnd()}\n[${this.#refusals}]` : this.output
+  }
+
+  /** The files that it is about, as far as the agent has said. */
+  get paths(): string[] {
+    const subject = this.#subject
+    return subject && 'paths' in subject ? subject.paths : []
+  }
+
+  get #subject(): RuleSubject | undefined {
+    return subjectOf(this.kind, this.#input, [...this.#paths, ...this.#diffPaths])
   }
 
   /** Nothing more will be heard of it. */
@@ -69,15 +96,16 @@ export class ToolCall {
   }
 
   isLike({ title, rawInput }: ToolCallUpdate): boolean {
-    return title === this.#title || (Object.keys(rawInput ?? {}).length > 0 && isDeepStrictEqual(rawInput, this.#input))
+    return title === this.#title || (!isEmpty(rawInput) && isDeepStrictEqual(rawInput, this.#input))
   }
 
   merge({ kind, status, title, locations, rawInput, rawOutput, content }: ToolCallUpdate): void {
     this.kind = kind ?? this.kind
     this.status = status ?? this.status
     this.#title = title || this.#title
-    this.#paths = locations?.map(({ path }) => path) ?? this.#paths
-    this.#input = rawInput ?? this.#input
+    // opencode's request to read names no file, which only its earlier update does.
+    if (locations?.length) this.#paths = locations.map(({ path }) => path)
+    if (!isEmpty(rawInput)) this.#input = rawInput
     this.#wasInProgress ||= status === 'in_progress'
     const raw = rawOutput === undefined || rawOutput === null ? undefined : readRawOutput(rawOutput)
     this.#raw = raw ?? this.#raw
@@ -86,6 +114,7 @@ export class ToolCall {
     this.#diff = diff || this.#diff
     if (diff) this.#diffPaths = (content ?? []).flatMap((item) => (item.type === 'diff' ? [item.path] : []))
     this.output = output || raw?.text || (content ? (this.#raw?.text ?? '') : this.output)
+    if (this.isOver) this.#refusals ??= this.findRefusals?.(this.output, this.fault !== undefined)
   }
 
   toActivity(): Activity {
@@ -108,17 +137,19 @@ export class ToolCall {
   toPermit(): Pick<PermitRequest, 'tool' | 'description' | 'args' | 'preview' | 'subject'> {
     const command = this.kind === 'execute' ? commandInput.safeParse(this.#input).data?.command : undefined
     // An allowance covers every call with the same arguments, so they must tell calls apart.
-    const hasInput = Object.keys(this.#input ?? {}).length > 0
+    const hasInput = !isEmpty(this.#input)
     return {
       tool: this.kind,
       description: shorten(command ? `run ${command}` : this.#describe()),
       args: hasInput ? this.#input : { title: this.#title, paths: this.#paths, diff: this.#diff, text: this.output },
       preview: previewsOf({ command, diff: this.#diff, text: this.output })[0],
-      subject: subjectOf(this.kind, this.#input, [...this.#paths, ...this.#diffPaths]),
+      subject: this.#subject,
     }
   }
 
   #describe(): string {
+    const folders = this.kind === 'other' ? foldersInput.safeParse(this.#input).data : undefined
+    if (folders) return `reach outside the working folder, into ${folders.join(', ')}`
     const isAboutFiles = ['read', 'edit', 'delete', 'move'].includes(this.kind) && this.#paths.length > 0
     return isAboutFiles ? `${this.kind} ${this.#paths.join(', ')}` : this.#title
   }

@@ -1,6 +1,10 @@
+import { EventEmitter, once } from 'node:events'
 import type { RequestPermissionOutcome, RequestPermissionRequest, ToolCallUpdate } from '@agentclientprotocol/sdk'
 import type { AcpSettings } from '../../config/acp.ts'
+import type { Gate } from '../../core/vocabulary.ts'
 import type { Step } from '../../runtime/agent.ts'
+import type { Connection } from './connection.ts'
+import type { Launch } from './launch.ts'
 import { ToolCall } from './tool-call.ts'
 import type { UnaskedCalls } from './unasked.ts'
 
@@ -8,11 +12,15 @@ import type { UnaskedCalls } from './unasked.ts'
 const SHOW_AFTER_MS = 300
 /** opencode calls it "in progress" even before it asks, so that alone proves nothing until this long has passed. */
 const ASKS_WITHIN_MS = 2000
+/** Its request to read may overtake the update that names the file. */
+const NAMES_FILE_WITHIN_MS = 2000
 
 interface Entry {
   call: ToolCall
   /** Unset if the agent has not asked about the call. */
   gate?: 'waiting' | 'passed' | 'refused'
+  /** That of its latest action, by which a client knows that its activity is the same call. */
+  description?: string
   outcome?: PromiseWithResolvers<string>
   /** Withdraws the request that waits at the gate. */
   request?: AbortController
@@ -23,16 +31,29 @@ interface Entry {
   isShown: boolean
 }
 
+interface Parts {
+  step: Step
+  gates: AcpSettings['gates']
+  unasked: UnaskedCalls
+  launch: Launch
+  connection: Connection
+}
+
 /** The tool calls of one step. Those that the agent asks about become actions, and the others activities. */
 export class ToolCalls {
   readonly #step: Step
   readonly #gates: AcpSettings['gates']
   readonly #unasked: UnaskedCalls
+  readonly #launch: Launch
+  readonly #connection: Connection
+  readonly #updates = new EventEmitter().setMaxListeners(0)
   readonly #entries = new Map<string, Entry>()
   #count = 0
   #isClosed = false
 
-  constructor(step: Step, gates: AcpSettings['gates'], unasked: UnaskedCalls) {
+  constructor({ step, gates, unasked, launch, connection }: Parts) {
+    this.#launch = launch
+    this.#connection = connection
     this.#step = step
     this.#gates = gates
     this.#unasked = unasked
@@ -55,6 +76,7 @@ export class ToolCalls {
     const status = update.status ?? (update.sessionUpdate === 'tool_call' ? 'pending' : undefined)
     const entry = this.#merge(update, status === 'pending' || status === 'in_progress')
     const { call, gate, isShown } = entry
+    this.#updates.emit('update')
     if (call.isOver) {
       settle(entry)
       entry.request?.abort()
@@ -85,9 +107,13 @@ export class ToolCalls {
     entry.gate = 'waiting'
     for (const each of this.#all) this.#watch(each)
     const signal = AbortSignal.any([withdrawn, entry.request.signal])
+    if (call.kind === 'read' && this.#launch.asksOnlyForRules) await this.#untilFileIsNamed(call, signal)
+    const permit = call.toPermit()
+    entry.description = permit.description
+    if (entry.isShown) this.#show(entry)
     const mayRun = await this.#step.permit({
-      ...call.toPermit(),
-      gate: this.#gates[call.kind],
+      ...permit,
+      gate: this.#gateOf(call),
       outcome: entry.outcome.promise,
       signal,
     })
@@ -95,6 +121,7 @@ export class ToolCalls {
     const allowed = choose('allow_once')
     entry.gate = mayRun && allowed.outcome === 'selected' ? 'passed' : 'refused'
     for (const each of this.#all) this.#watch(each)
+    if (entry.gate === 'passed' && call.kind === 'execute') call.findRefusals = this.#connection.watchRefusals()
     if (entry.gate === 'passed') return allowed
     if (mayRun) entry.outcome.reject(new Error('The agent offered no way to allow this just once, so it was refused.'))
     return signal.aborted ? { outcome: 'cancelled' } : choose('reject_once')
@@ -114,6 +141,19 @@ export class ToolCalls {
       if (gate === 'passed') settle(entry)
       if (gate === undefined || isShown) this.#show(entry)
     }
+  }
+
+  #gateOf({ kind, paths }: ToolCall): Gate {
+    return this.#launch.asksOnlyForRules?.(kind, paths) ? 'none' : this.#gates[kind]
+  }
+
+  /** If it never is, the call needs its kind's gate, and approval where a rule may be about it. */
+  async #untilFileIsNamed(call: ToolCall, withdrawn: AbortSignal): Promise<void> {
+    const late = new AbortController()
+    const timer = setTimeout(() => late.abort(), NAMES_FILE_WITHIN_MS)
+    const signal = AbortSignal.any([withdrawn, late.signal])
+    while (call.paths.length === 0 && !signal.aborted) await once(this.#updates, 'update', { signal }).catch(() => {})
+    clearTimeout(timer)
   }
 
   /** Cursor asks under another id than that of the call, so an unknown id is matched by what the call is. */
@@ -164,14 +204,15 @@ export class ToolCalls {
     clearTimeout(entry.showTimer)
     entry.isShown = true
     const activity = entry.call.toActivity()
-    this.#step.report(entry.takeBackAlarm ? { ...activity, title: `Without asking: ${activity.title}` } : activity)
+    const title = entry.takeBackAlarm ? `Without asking: ${activity.title}` : (entry.description ?? activity.title)
+    this.#step.report({ ...activity, title })
   }
 }
 
 function settle({ call, outcome }: Entry): void {
   const { fault } = call
   if (fault) outcome?.reject(fault)
-  else outcome?.resolve(call.output)
+  else outcome?.resolve(call.result)
 }
 
 const isRunning = ({ call, gate }: Entry): boolean => !call.isOver && (gate === undefined || gate === 'passed')

@@ -76,11 +76,27 @@ export function actionRows(action: ActionView, page: Page): string[] {
   const details = [
     why && `${style.dim('Why:')} ${printable(why)}`,
     estimateMs && `${style.dim('Estimate:')} about ${roughly(estimateMs)}`,
-    args !== null && `${style.dim(`${oneLine(tool)}:`)} ${preview ? style.dim(verbatim(json)) : verbatim(json)}`,
+    args !== null &&
+      !showsAllArguments(action) &&
+      `${style.dim(`${oneLine(tool)}:`)} ${preview ? style.dim(verbatim(json)) : verbatim(json)}`,
     preview && previewText(preview, style),
     ...grounds,
   ]
   return [...title, ...details.flatMap((detail) => (detail ? barred(detail, page) : []))]
+}
+
+/** The hunks of a diff, without the headers that differ from one program to the next. */
+const hunksOf = (diff: string): string => diff.replace(/^(?:(?:Index: |={3}|-{3} |\+{3} ).*\n)+/, '')
+
+/** Arguments that cannot be edited need no row if the title and the preview have every one of them, whole. */
+function showsAllArguments({ permit, args, description, preview }: ActionView): boolean {
+  if (!permit || !preview || typeof args !== 'object' || args === null) return false
+  const isShown = (value: unknown): boolean =>
+    typeof value === 'string' &&
+    (value === preview.text ||
+      description.endsWith(` ${value}`) ||
+      (preview.kind === 'diff' && hunksOf(value) === hunksOf(preview.text)))
+  return Object.values(args).every(isShown)
 }
 
 function previewText({ kind, text }: Preview, style: Style): string {

@@ -1,13 +1,24 @@
 import type { ActionView, NoticeView, SessionView, StepView, TurnView } from '../../client/index.ts'
 import type { TurnFiles } from '../../core/events/forks.ts'
+import { inLine } from '../../view/reducers/messages.ts'
 import { describeSentBack } from '../../view/sent-back.ts'
 import { describeDue, describeWhen } from '../../view/wakes.ts'
 import { plural } from '../terminal/layout.ts'
 import type { Tone } from '../terminal/style.ts'
-import { actionRows, activityRows, answerRows, messageRows, noteRows, questionRows, resultRows } from './cards.ts'
+import {
+  actionRows,
+  activityRows,
+  answerRows,
+  messageRows,
+  noteRows,
+  outputOf,
+  questionRows,
+  resultRows,
+} from './cards.ts'
 import { fileLines, skippedLines } from './files.ts'
 import { type Page, replyRows } from './markdown.ts'
 import type { Reader } from './reader.ts'
+import { isTwin, twinsOutput } from './twins.ts'
 import { verdictRows } from './verdict.ts'
 
 export type Kind = 'own_message' | 'message' | 'reply' | 'question' | 'action' | 'result' | 'note' | 'narration'
@@ -52,7 +63,7 @@ export function* entriesOf(view: SessionView, reader: Reader): Generator<Entry> 
     rows,
   })
 
-  for (const message of view.messages) {
+  for (const message of view.messages.toSorted(inLine)) {
     const { id, state, placedSeq } = message
     if (state === 'batching' || state === 'queued') continue
     yield entry(
@@ -71,7 +82,10 @@ export function* entriesOf(view: SessionView, reader: Reader): Generator<Entry> 
   for (const action of view.actions) {
     const { id, seq, endedAt, late } = action
     yield* cardEntries(view, action)
-    if (endedAt) yield entry(`result ${id}`, 'result', placeAt(view, endedAt, seq), (page) => resultRows(action, page))
+    if (endedAt)
+      yield entry(`result ${id}`, 'result', placeAt(view, endedAt, seq), (page) =>
+        resultRows(withOutput(view, action), page),
+      )
     if (endedAt && late) {
       const text = `It returned after all: ${action.description}`
       yield entry(`late ${id}`, 'note', placeAt(view, endedAt, seq), (page) => noteRows(text, 'yellow', page))
@@ -110,6 +124,9 @@ export function* entriesOf(view: SessionView, reader: Reader): Generator<Entry> 
   }
 }
 
+const withOutput = (view: SessionView, action: ActionView): ActionView =>
+  action.state === 'interrupted' && !outputOf(action) ? { ...action, liveOutput: twinsOutput(view, action) } : action
+
 /** A printed card cannot change, so one that was sent back to its gate is printed anew, as it is now. */
 function* cardEntries({ notices }: SessionView, action: ActionView): Generator<Entry> {
   const { id, seq, announcedSeq, sentBack, gate, description, preview, proposedArgs } = action
@@ -129,6 +146,7 @@ function* stepEntries(
 ): Generator<Entry> {
   for (const activity of activities) {
     if (activity.state === 'running' && state === 'live') continue
+    if (isTwin(view, id, activity)) continue
     const rows: Entry['rows'] = (page) => activityRows(activity, page)
     yield { key: `activity ${id} ${activity.id}`, kind: 'result', place: () => seq + 0.25, rows }
   }
@@ -183,11 +201,12 @@ function addendaEntry(view: SessionView, { id, addendaText, steps, seq, endedAt 
   return { key: `addenda ${id}`, kind: 'reply', place, rows: (page) => replyRows(text, 0, text.length, page) }
 }
 
-/** An ending has a time and no `seq`, so it goes before the first step or notice that is no earlier, or later message. */
+/** An ending has a time and no `seq`, so it goes before the first step, action or notice that is no earlier, or later message. */
 function placeAt(view: SessionView, at: string, afterSeq: number): Entry['place'] {
   return () => {
     const steps = view.turns.flatMap((turn) => turn.steps.map(({ seq, startedAt }) => ({ seq, at: startedAt })))
-    const later = [...steps, ...view.notices].filter((mark) => mark.seq > afterSeq && mark.at >= at)
+    const proposals = view.actions.map(({ seq, proposedAt }) => ({ seq, at: proposedAt }))
+    const later = [...steps, ...proposals, ...view.notices].filter((mark) => mark.seq > afterSeq && mark.at >= at)
     const said = view.messages.filter((message) => message.seq > afterSeq && message.at > at)
     return [...later, ...said].reduce((first, { seq }) => Math.min(first, seq), view.seq + 1) - 0.5
   }

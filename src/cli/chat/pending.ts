@@ -1,6 +1,7 @@
 import type { ActionView, MessageView, QuestionView, SessionSnapshot, SessionView } from '../../client/index.ts'
 import { describePause } from '../../client/pauses.ts'
 import { may } from '../../core/rights.ts'
+import { inLine } from '../../view/reducers/messages.ts'
 import { allowancesOffered } from '../../view/rulings.ts'
 import { saidSince } from '../../view/said-since.ts'
 import { plural, roughly, wrap } from '../terminal/layout.ts'
@@ -10,6 +11,7 @@ import { FATES } from './cards.ts'
 import { tagOf } from './controls/answers.ts'
 import type { Page } from './markdown.ts'
 import { heldFor, isForOperators, isOwnTurn, type Reader, speakerOf } from './reader.ts'
+import { isTwin, twinsOutput } from './twins.ts'
 
 const BAR_CELLS = 12
 const MESSAGES_SHOWN = 4
@@ -49,12 +51,12 @@ export function pendingRows({ view, unsent }: SessionSnapshot, moment: Moment): 
   ]
 }
 
-function workRows({ turns }: SessionView, { style, nowMs }: Moment): string[] {
-  const steps = turns.at(-1)?.steps.filter(({ state }) => state === 'live') ?? []
-  return steps.flatMap(({ thought, text, activities }) => [
+function workRows(view: SessionView, { style, nowMs }: Moment): string[] {
+  const steps = view.turns.at(-1)?.steps.filter(({ state }) => state === 'live') ?? []
+  return steps.flatMap(({ id, thought, text, activities }) => [
     ...(thought && !text ? [style.dim(`  Thinking: ${oneLine(thought.slice(-60))}`)] : []),
     ...activities
-      .filter(({ state }) => state === 'running')
+      .filter((activity) => activity.state === 'running' && !isTwin(view, id, activity))
       .flatMap(({ title, kind, details = [] }) => [
         `${style.cyan(spinner(nowMs))} ${brief(title)}`,
         ...(kind === 'plan' ? details.flatMap((detail) => lastLines(detail.text, style)) : []),
@@ -90,7 +92,7 @@ function actionRows(action: ActionView, view: SessionView, moment: Moment): stri
     progress?.text && brief(progress.text),
   ]
   const title = `${style.cyan(spinner(nowMs))} ${what}  ${style.dim(notes.filter(Boolean).join(' · '))}`
-  return [title, ...lastLines(liveOutput, style)]
+  return [title, ...lastLines(liveOutput || twinsOutput(view, action), style)]
 }
 
 function offerRows(action: ActionView, { mode }: SessionView, { style }: Page): string[] {
@@ -184,7 +186,7 @@ function questionRow(question: QuestionView, isOnly: boolean, { style, reader }:
 function waitingRows(view: SessionView, { style, nowMs, reader }: Moment): string[] {
   const { messages, paused } = view
   const batches = paused ? [] : view.batches
-  const waiting = messages.filter(({ state }) => state === 'batching' || state === 'queued')
+  const waiting = messages.filter(({ state }) => state === 'batching' || state === 'queued').sort(inLine)
   const held = heldFor(view, reader).map(({ number }) => `#${number}`)
   const row = ({ number, author, role, text, state, fate }: MessageView): string => {
     const marks = [

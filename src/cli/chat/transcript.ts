@@ -52,8 +52,9 @@ export class Transcript {
       placed.push({ place: lastPlace, blocks })
     }
     const blocks = placed.sort((a, b) => a.place - b.place).flatMap((each) => each.blocks)
-    return blocks.map((block) => {
+    return blocks.flatMap((block) => {
       const headed = this.#headed(block, page)
+      if (block.kind === 'reply' && headed.rows.length === 0) return []
       if (block.kind === 'message') this.#hasCompany = true
       if (block.kind !== 'narration') this.#isAfterReply = block.kind === 'reply'
       return headed
@@ -79,8 +80,12 @@ export class Transcript {
 
   /** In a pipe, standard output is the agent's alone. */
   #headed(block: Block, page: Page): Block {
-    const isDue = block.kind === 'reply' && this.#hasCompany && !this.#isAfterReply && Number.isFinite(page.width)
-    return isDue ? { ...block, rows: [agentHeading(page), ...block.rows] } : block
+    if (block.kind !== 'reply' || this.#isAfterReply || !Number.isFinite(page.width)) return block
+    // The break between two paragraphs is not needed where a card has come between them.
+    const first = block.rows.findIndex((row) => row.trim() !== '')
+    if (first < 0) return { ...block, rows: [] }
+    const rows = block.rows.slice(first)
+    return { ...block, rows: this.#hasCompany ? [agentHeading(page), ...rows] : rows }
   }
 
   #advanceStep(step: StepView, endsLine: boolean, page: Page): Block[] {

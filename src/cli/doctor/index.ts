@@ -1,3 +1,4 @@
+import { unreachableModelNotice } from '../../agents/acp/launch.ts'
 import { checkChannels } from '../../channels/doctor.ts'
 import { type AgentFlags, sandboxOf, withFlags } from '../agents.ts'
 import { type LoadedConfig, loadConfig } from '../config-file.ts'
@@ -66,7 +67,9 @@ function configuredChecks(
     check('Sandbox', () => {
       const [address, sandbox] = [storeAddress(flags.store, data), sandboxOf(withFlags(config, flags))]
       keepServerKeys(address, loaded, { hidden: [data.dir] })
-      return checkSandbox(sandbox, [openStoreNotice(address, sandbox)])
+      const isCodingAgent = (flags.agent ?? config.agent) === 'acp'
+      const modelNotice = isCodingAgent ? unreachableModelNotice('The coding agent', sandbox) : undefined
+      return checkSandbox(sandbox, [openStoreNotice(address, sandbox), modelNotice])
     }),
     check('Agent', () => checkChosenAgent(flags, config, env)),
     check('Model', () => checkModel(flags, config, env)),

@@ -1,0 +1,14 @@
+import type { ActionView, SessionView } from '../../client/index.ts'
+import type { Activity } from '../../core/vocabulary.ts'
+
+// A coding agent shows the output of an action on its way in an activity of the same name. They are printed as one.
+
+export const isTwin = ({ actions }: SessionView, stepId: string, { title }: Activity): boolean =>
+  actions.some((action) => action.stepId === stepId && action.description === title)
+
+/** What the activity of an action that has not finished holds of its output. */
+export function twinsOutput({ turns }: SessionView, { stepId, description }: ActionView): string {
+  const step = turns.flatMap(({ steps }) => steps).findLast(({ id }) => id === stepId)
+  const twin = step?.activities.findLast(({ title, state }) => title === description && state === 'running')
+  return twin?.details?.find(({ kind }) => kind === 'text')?.text ?? ''
+}
