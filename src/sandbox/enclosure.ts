@@ -162,5 +162,7 @@ function confinedEnv(scratch: string, proxyPort: number | undefined, hasRemoteHo
     TMPDIR: temporary,
     // Without a cache that it can write, npm does nothing at all.
     npm_config_cache: join(temporary, 'npm'),
+    // With an empty cache npm looks for a newer npm on every run, which would count as a refused host.
+    npm_config_update_notifier: 'false',
   }
 }
