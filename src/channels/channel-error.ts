@@ -33,3 +33,7 @@ export const isUnsent = (error: unknown): boolean => error instanceof ChannelErr
 export function unlessPermanent(error: unknown): undefined {
   if (!isPermanent(error)) throw error
 }
+
+/** Whether a network's error with this code means that no connection was made, so that nothing was sent. */
+export const isUnconnected = (code: unknown): boolean =>
+  /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT/.test(String(code))

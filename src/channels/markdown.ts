@@ -3,7 +3,7 @@ import { fromMarkdown } from 'mdast-util-from-markdown'
 import { gfmFromMarkdown } from 'mdast-util-gfm'
 import { gfm } from 'micromark-extension-gfm'
 
-/** A paragraph, list or the like in the formatting that Google Chat and WhatsApp share, or the inside of a code block. */
+/** A paragraph, list or the like in the formatting that Google Chat, Slack and WhatsApp share, or the inside of a code block. */
 export interface Block {
   text: string
   isCode?: true
@@ -13,16 +13,19 @@ const RULE = '─'.repeat(12)
 const INDENT = '    '
 const MARKS = { strong: '*', emphasis: '_', delete: '~' }
 
-export function blocksOf(markdown: string): Block[] {
+/** Converts each paragraph, list or the like. Undefined if it is nested beyond any stack, yet still somebody's reply. */
+export function convertBlocks<Made>(markdown: string, convert: (node: RootContent) => Made): Made[] | undefined {
   try {
-    const { children } = fromMarkdown(markdown, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] })
-    return children.flatMap(block)
+    return fromMarkdown(markdown, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] }).children.map(convert)
   } catch (error) {
-    // Nested beyond any stack. It is still somebody's reply.
-    if (error instanceof RangeError) return [{ text: markdown }]
+    if (error instanceof RangeError) return undefined
     throw error
   }
 }
+
+export const blocksOf = (markdown: string): Block[] => convertBlocks(markdown, block)?.flat() ?? [{ text: markdown }]
+
+export const fenced = (code: string): string => `\`\`\`\n${code.replace(/\n$/, '')}\n\`\`\``
 
 /** Chat has no way to escape a fence inside a code block. */
 const code = (text: string): Block => ({ text: text.replace(/`(?=``)/g, '`\u200b'), isCode: true })

@@ -43,3 +43,15 @@ export function splitText(text: string, maxBytes: number): string[] {
   }
   return parts
 }
+
+/** Joins paragraphs into as few posts of at most `maxBytes` as their order allows. */
+export function packed(paragraphs: readonly string[], maxBytes: number): string[] {
+  const posts: string[] = []
+  let roomBytes = 0
+  for (const paragraph of paragraphs) {
+    const bytes = sizeOf(`\n\n${paragraph}`)
+    posts.push(bytes <= roomBytes ? `${posts.pop()}\n\n${paragraph}` : paragraph)
+    roomBytes = bytes <= roomBytes ? roomBytes - bytes : maxBytes - sizeOf(paragraph)
+  }
+  return posts
+}

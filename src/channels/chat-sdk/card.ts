@@ -1,7 +1,7 @@
 import type { AdapterPostableMessage, ButtonElement, CardChild } from 'chat'
-import { OPTION_LETTERS } from '../../core/replies.ts'
+import { fitted, type Layout } from '../card-layout.ts'
 import type { Card } from '../channel.ts'
-import { clipped, headOf, sizeOf } from '../split.ts'
+import { clipped, sizeOf } from '../split.ts'
 import type { Profile } from './profiles/profile.ts'
 import { inert } from './text.ts'
 
@@ -16,22 +16,26 @@ interface Drawn {
   shortened: boolean
 }
 
-/**
- * A card in Chat SDK's elements, or as a text if the adapter has no buttons or too few. One that is too large has its
- * longest texts cut short, and says so.
- */
+/** A card in Chat SDK's elements, or as a text if the adapter has no buttons or too few. */
 export function drawCard(card: Card, profile: Profile, isRedraw = false): Drawn {
   const { syntax, labelChars } = profile
   const fits = card.buttons.length > 0 && card.buttons.length <= profile.buttons
   const isText = !fits && !(profile.keepsButtons && profile.buttons > 0)
   const title = syntax.escape(clipped(card.title, TITLE_BYTES))
   const roomBytes = (isText ? profile.textBytes : profile.cardBytes) - sizeOf(`${title}\n\n`)
-  const { body, shortened } = bodyWithin(card, profile, roomBytes)
+  const {
+    body,
+    shortened,
+    buttons: offered,
+  } = fitted(card, roomBytes, (layout) => {
+    const body = syntax.escape(bodyOf(layout)).trim()
+    return sizeOf(body) <= roomBytes ? { ...layout, body } : undefined
+  })
   if (isText) return { postable: syntax.postable(`${title}\n\n${body}`), body: `${title}\n\n${body}`, shortened }
 
-  const buttons = (fits ? card.buttons : [])
-    .filter(({ binding }) => !(binding && shortened))
-    .map(({ label, value }): ButtonElement => ({ type: 'button', id: value, label: labelOf(label, labelChars) }))
+  const buttons = (fits ? offered : []).map(
+    ({ label, value }): ButtonElement => ({ type: 'button', id: value, label: labelOf(label, labelChars) }),
+  )
   if (buttons.length === 0 && isRedraw && profile.keepsButtons) buttons.push(SPENT)
   const children: CardChild[] = [{ type: 'text', content: body }]
   if (buttons.length > 0) children.push({ type: 'actions', children: buttons })
@@ -43,20 +47,13 @@ function labelOf(label: string, maxChars: number): string {
   return line.length <= maxChars ? line : `${line.slice(0, maxChars - 1).replace(/\p{Surrogate}$/u, '')}…`
 }
 
-function bodyWithin(card: Card, { syntax }: Profile, roomBytes: number): Omit<Drawn, 'postable'> {
-  const details = [...(card.context ? [card.context] : []), ...card.details]
-  for (let textBytes: number | undefined; ; textBytes = Math.floor((textBytes ?? roomBytes) * 0.8)) {
-    const cut = (text: string): string => (textBytes === undefined ? text : clipped(text, textBytes))
-    const shortened = textBytes !== undefined
-    const paragraphs = [
-      cut(card.text),
-      // A button shows only the start of a long label.
-      card.options.map((label, index) => `${OPTION_LETTERS[index]}) ${cut(label)}`).join('\n'),
-      ...details.map(({ label, text }) => `${label}: ${cut(text)}`),
-      shortened && card.shortenedNote,
-      card.note && cut(card.note),
-    ]
-    const body = syntax.escape(paragraphs.filter(Boolean).join('\n\n')).trim()
-    if (sizeOf(body) <= roomBytes || textBytes === 0) return { body: headOf(body, roomBytes), shortened }
-  }
+function bodyOf({ text, options, details, notes }: Layout): string {
+  const paragraphs = [
+    text,
+    // A button shows only the start of a long label.
+    options.map(({ label, text }) => `${label} ${text}`).join('\n'),
+    ...details.map(({ label, text }) => `${label}: ${text}`),
+    ...notes,
+  ]
+  return paragraphs.filter(Boolean).join('\n\n')
 }

@@ -1,4 +1,4 @@
-import { ChannelError } from '../channel-error.ts'
+import { ChannelError, isUnconnected } from '../channel-error.ts'
 import { clipped } from '../split.ts'
 import { unlessAborted } from '../waiting.ts'
 import type { Bridge } from './bridge.ts'
@@ -18,7 +18,6 @@ const STATUSES = new Map([
   ['NOT_FOUND', 404],
   ['RATE_LIMITED', 429],
 ])
-const UNCONNECTED = new Set(['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT'])
 
 /** Each adapter may have its own copy of the error classes, so they are known by their fields. */
 interface Failure {
@@ -48,7 +47,7 @@ function channelErrorOf({ adapter, profile }: Bridge, error: unknown): ChannelEr
   const status = statusOf(chain)
   const who = `The ${adapter.name} adapter`
   if (!(status >= 400 && status < 500) || status === 408) {
-    const unsent = chain.some(({ code }) => UNCONNECTED.has(String(code)))
+    const unsent = chain.some(({ code }) => isUnconnected(code))
     // A network's error may quote an address that has the token in it.
     const what = unsent
       ? 'could not connect'

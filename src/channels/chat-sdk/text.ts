@@ -1,6 +1,6 @@
 import { type AdapterPostableMessage, parseMarkdown, tableToAscii } from 'chat'
 import type { Nodes, Root, RootContent } from 'mdast'
-import { sizeOf, splitText } from '../split.ts'
+import { packed, sizeOf, splitText } from '../split.ts'
 
 /** A paragraph, list or the like, or the inside of a code block with the lines that open and close it. */
 export interface Block {
@@ -119,17 +119,11 @@ export const MARKDOWN: Syntax = {
 }
 
 /** Text as posts. A cut falls between blocks if it can, and a code block that is cut is closed and reopened. */
-export function partsOf(blocks: readonly Block[], maxBytes: number): string[] {
-  const parts: string[] = []
-  let roomBytes = 0
-  for (const piece of blocks.flatMap((block) => piecesOf(block, maxBytes))) {
-    const bytes = sizeOf(`\n\n${piece}`)
-    if (bytes <= roomBytes) parts.push(`${parts.pop()}\n\n${piece}`)
-    else parts.push(piece)
-    roomBytes = bytes <= roomBytes ? roomBytes - bytes : maxBytes - sizeOf(piece)
-  }
-  return parts
-}
+export const partsOf = (blocks: readonly Block[], maxBytes: number): string[] =>
+  packed(
+    blocks.flatMap((block) => piecesOf(block, maxBytes)),
+    maxBytes,
+  )
 
 function piecesOf({ text, fence }: Block, maxBytes: number): string[] {
   const framed = (piece: string): string =>

@@ -3,6 +3,7 @@ import { toIso } from '../../core/time.ts'
 import type { ChannelContext, Records } from '../channel.ts'
 import { takeInOrder } from '../in-order.ts'
 import { Lines, pause } from '../waiting.ts'
+import { watchedThreads } from '../watched-threads.ts'
 import type { ChatApi } from './chat-api.ts'
 import type { Hearing } from './hearing.ts'
 import { isDirect, type Message, type Space, spaceOf } from './payloads.ts'
@@ -54,9 +55,7 @@ export class Poller {
       const failures: unknown[] = []
       const keep = (error: unknown): number => failures.push(error)
       for (const space of this.#followed) await this.#readSpace(space, signal).catch(keep)
-      const cards = await this.#context.openCards()
-      const cardThreads = cards.flatMap(({ posted, atMs }) => (posted ? [{ thread: posted.thread, atMs }] : []))
-      for (const { thread, atMs } of [...cardThreads, ...(await this.#context.takenThreads())]) {
+      for (const { thread, atMs } of await watchedThreads(this.#context)) {
         if (!this.#followed.includes(spaceOf(thread))) await this.#readReplies(thread, atMs, signal).catch(keep)
       }
       if (failures.length > 0) throw failures[0]

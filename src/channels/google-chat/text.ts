@@ -1,5 +1,5 @@
-import { type Block, blocksOf } from '../markdown.ts'
-import { sizeOf, splitText } from '../split.ts'
+import { type Block, blocksOf, fenced } from '../markdown.ts'
+import { packed, splitText } from '../split.ts'
 
 /** Chat takes 32,000 bytes a message. The rest is for the thread's name, and for fences that a cut adds. */
 const LARGEST_TEXT_BYTES = 30_000
@@ -13,16 +13,11 @@ const withoutLinks = (text: string): string => text.replace(/<(?=[^\s<>|]+\|)/g,
 /** Text as Chat messages. A cut falls between blocks if it can, and a code block that is cut is closed and reopened. */
 export function formatText(text: string, syntax: 'markdown' | 'plain', maxBytes = LARGEST_TEXT_BYTES): string[] {
   const blocks: Block[] = syntax === 'markdown' ? blocksOf(text) : [{ text: withoutLinks(text) }]
-  const parts: string[] = []
-  for (const piece of blocks.flatMap((block) => piecesOf(block, maxBytes))) {
-    const joined = `${parts.at(-1)}\n\n${piece}`
-    if (parts.length > 0 && sizeOf(joined) <= maxBytes) parts[parts.length - 1] = joined
-    else parts.push(piece)
-  }
-  return parts
+  const pieces = blocks.flatMap((block) => piecesOf(block, maxBytes))
+  return packed(pieces, maxBytes)
 }
 
 function piecesOf({ text, isCode }: Block, maxBytes: number): string[] {
   const pieces = splitText(withoutPings(text), maxBytes).filter((piece) => piece.trim() !== '')
-  return pieces.map((piece) => (isCode ? `\`\`\`\n${piece.replace(/\n$/, '')}\n\`\`\`` : piece.trimEnd()))
+  return pieces.map((piece) => (isCode ? fenced(piece) : piece.trimEnd()))
 }

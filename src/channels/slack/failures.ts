@@ -1,8 +1,7 @@
 import type { WebAPICallError } from '@slack/web-api'
-import { ChannelError } from '../channel-error.ts'
+import { ChannelError, isUnconnected } from '../channel-error.ts'
 
 const RATE_WAIT_MS = 30_000
-const NOT_CONNECTED = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT']
 const WRONG_TOKEN = /^(?:invalid_auth|not_authed|token_revoked|token_expired|account_inactive|not_allowed_token_type)$/
 /** After any other code, such as `internal_error`, Slack may have done what was asked. */
 const FOR_GOOD =
@@ -39,7 +38,7 @@ const asCode = (text: unknown): string | undefined =>
 export function unreachable(error: unknown): SlackFailure {
   const { cause, name } = Object(error) as { cause?: { code?: unknown }; name?: unknown }
   const code = asCode(cause?.code) ?? asCode(name) ?? 'no answer'
-  return new SlackFailure(`Slack could not be reached (${code}).`, undefined, { unsent: NOT_CONNECTED.includes(code) })
+  return new SlackFailure(`Slack could not be reached (${code}).`, undefined, { unsent: isUnconnected(code) })
 }
 
 /** Says what to fix, and whether the call may have had its effect. */

@@ -3,6 +3,7 @@ import type { ChannelContext, Records } from '../channel.ts'
 import { ChannelError } from '../channel-error.ts'
 import { takeInOrder } from '../in-order.ts'
 import { backoffMs, pause } from '../waiting.ts'
+import { watchedThreads } from '../watched-threads.ts'
 import { cursorOf, type SlackApi } from './api.ts'
 import { codeOf, isGone } from './failures.ts'
 import type { Hearing } from './hearing.ts'
@@ -111,11 +112,8 @@ export class History {
   }
 
   async #readWatched(signal: AbortSignal): Promise<void> {
-    const cards = (await this.#context.openCards()).flatMap(({ posted, atMs }) =>
-      posted ? [{ thread: posted.thread, atMs }] : [],
-    )
     const earliestMs = this.#context.clock.now() - LOOK_BACK_MS
-    await each([...cards, ...(await this.#context.takenThreads())], signal, ({ thread, atMs }) =>
+    await each(await watchedThreads(this.#context), signal, ({ thread, atMs }) =>
       this.#read(thread, Math.max(earliestMs, atMs - OVERLAP_MS), signal),
     )
   }

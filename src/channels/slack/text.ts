@@ -1,9 +1,9 @@
-import { type Block, blocksOf } from '../markdown.ts'
-import { sizeOf, splitText } from '../split.ts'
+import { type Block, blocksOf, fenced } from '../markdown.ts'
+import { packed, sizeOf, splitText } from '../split.ts'
 
 /** A section takes 3,000 characters, and an edit's `text` 4,000. */
 const LARGEST_TEXT_BYTES = 3000
-const FENCES_BYTES = sizeOf('```\n\n```')
+const FENCES_BYTES = sizeOf(fenced(''))
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' }
 const CHARACTERS = Object.fromEntries(Object.entries(ENTITIES).map(([sign, entity]) => [entity, sign]))
@@ -25,7 +25,7 @@ function withLinks(text: string, parts: RegExp): string {
   })
 }
 
-const asCode = (text: string): string => `\`\`\`\n${escaped(text.replace(/\n$/, ''))}\n\`\`\``
+const asCode = (text: string): string => fenced(escaped(text))
 
 /** Slack's marks are those of Google Chat, but it has no lists. */
 const asProse = (text: string): string => withLinks(text.replace(/^((?:> )* *)\* /gm, '$1• '), MARKED_PARTS).trimEnd()
@@ -45,14 +45,10 @@ function piecesOf(text: string, write: (piece: string) => string, maxBytes: numb
 export function formatText(text: string, syntax: 'markdown' | 'plain'): string[] {
   const [blocks, asText]: [Block[], typeof asPlain] =
     syntax === 'markdown' ? [blocksOf(text), asProse] : [[{ text }], asPlain]
-  const posts: string[] = []
-  for (const block of blocks)
-    for (const piece of piecesOf(block.text, block.isCode ? asCode : asText, LARGEST_TEXT_BYTES - FENCES_BYTES)) {
-      const last = posts.pop()
-      if (last === undefined) posts.push(piece)
-      else posts.push(...(sizeOf(`${last}\n\n${piece}`) > LARGEST_TEXT_BYTES ? [last, piece] : [`${last}\n\n${piece}`]))
-    }
-  return posts
+  const pieces = blocks.flatMap((block) =>
+    piecesOf(block.text, block.isCode ? asCode : asText, LARGEST_TEXT_BYTES - FENCES_BYTES),
+  )
+  return packed(pieces, LARGEST_TEXT_BYTES)
 }
 
 /** Slack sends emoji by name, and these can be a go-ahead. */

@@ -2,7 +2,7 @@ import type { Api, GrammyError, InputFile, RawApi } from 'grammy'
 import type { UserFromGetMe } from 'grammy/types'
 import type { TelegramConfig } from '../../config/telegram.ts'
 import { importOptional } from '../../optional.ts'
-import { ChannelError } from '../channel-error.ts'
+import { ChannelError, isUnconnected } from '../channel-error.ts'
 
 type Grammy = typeof import('grammy')
 type Args<Method extends keyof RawApi> = Parameters<RawApi[Method]>[0]
@@ -10,8 +10,6 @@ type Result<Method extends keyof RawApi> = Awaited<ReturnType<RawApi[Method]>>
 
 /** Longer than a long poll, and enough for an upload. */
 const REQUEST_TIME_S = 60
-/** With these, no connection was made. */
-const UNREACHED = /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN)$|CERT/
 /** Refusals that a group's admin can mend, after which the post should still arrive. */
 const MENDABLE = /rights|TOPIC_CLOSED|CHAT_RESTRICTED|CHAT_WRITE_FORBIDDEN/i
 
@@ -109,7 +107,7 @@ export class Bot {
     const inner = error instanceof HttpError ? error.error : error instanceof Error && error.cause
     const code = inner instanceof Error && 'code' in inner && typeof inner.code === 'string' ? inner.code : undefined
     return new ChannelError(`Telegram gave no answer${code ? ` (${code})` : ''}.`, {
-      unsent: UNREACHED.test(code ?? ''),
+      unsent: isUnconnected(code),
     })
   }
 }

@@ -1,11 +1,8 @@
 import type { InlineKeyboardMarkup } from 'grammy/types'
+import { BUTTON_LABEL_BYTES, fitted, type Layout, SHOWN_LABEL_CHARS } from '../card-layout.ts'
 import type { Card } from '../channel.ts'
 import { clipped } from '../split.ts'
 import { htmlOf, LONGEST_TEXT, type Run } from './html.ts'
-
-const BUTTON_LABEL_BYTES = 60
-/** A phone shows about this much of a button that has a row to itself, and cuts off the rest. */
-const SHOWN_LABEL_CHARS = 30
 
 export interface DrawnCard {
   html: string
@@ -13,35 +10,26 @@ export interface DrawnCard {
   shortened?: boolean
 }
 
-/** A card as one message. One that is too large has its longest texts cut short, and says so. */
-export function drawCard(card: Card): DrawnCard {
-  const whole = htmlOf(runsOf(card, (text) => text))
-  if (whole !== undefined) return { html: whole, keyboard: keyboardOf(card.buttons) }
-  const keyboard = keyboardOf(card.buttons.filter(({ binding }) => !binding))
-  const ending: Run = { text: `\n\n${card.shortenedNote}`, marks: ['i'] }
-  for (let textBytes = LONGEST_TEXT; textBytes > 0; textBytes = Math.floor(textBytes * 0.8)) {
-    const html = htmlOf([...runsOf(card, (text) => clipped(text, textBytes)), ending])
-    if (html !== undefined) return { html, keyboard, shortened: true }
-  }
-  throw new Error('A card has too many parts for one message.')
-}
+/** A card as one message. */
+export const drawCard = (card: Card): DrawnCard =>
+  fitted(card, LONGEST_TEXT, (layout) => {
+    const html = htmlOf(runsOf(layout))
+    return html === undefined ? undefined : { html, keyboard: keyboardOf(layout.buttons), shortened: layout.shortened }
+  })
 
-function runsOf({ title, text, options, context, details, note, buttons }: Card, cut: (text: string) => string): Run[] {
-  const buttonsSayAll = buttons.length > 0 && buttons.every(({ label }) => label.length <= SHOWN_LABEL_CHARS)
-  const listed = buttonsSayAll ? [] : options.map((label, index) => ({ label: `${'ABCD'[index]})`, text: label }))
-  const labelled = [...(context ? [context] : []), ...details].map((part) => ({ ...part, label: `${part.label}:` }))
-  const lines = (parts: Card['details']): Run[] =>
+function runsOf({ title, text, options, buttonsSayAll, details, notes }: Layout): Run[] {
+  const lines = (parts: Layout['details'], colon = ''): Run[] =>
     parts.flatMap((part, index) => [
       { text: index === 0 ? '\n\n' : '\n' },
-      { text: part.label, marks: ['b'] },
-      { text: ` ${cut(part.text)}` },
+      { text: part.label + colon, marks: ['b'] },
+      { text: ` ${part.text}` },
     ])
   return [
     { text: title, marks: ['b'] },
-    ...(text ? [{ text: `\n${cut(text)}` }] : []),
-    ...lines(listed),
-    ...lines(labelled),
-    ...(note ? [{ text: `\n\n${cut(note)}`, marks: ['i'] } satisfies Run] : []),
+    ...(text ? [{ text: `\n${text}` }] : []),
+    ...lines(buttonsSayAll ? [] : options),
+    ...lines(details, ':'),
+    ...notes.map((note): Run => ({ text: `\n\n${note}`, marks: ['i'] })),
   ]
 }
 

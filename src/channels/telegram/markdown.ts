@@ -1,8 +1,5 @@
 import type { List, PhrasingContent, RootContent } from 'mdast'
-import { fromMarkdown } from 'mdast-util-from-markdown'
-import { gfmFromMarkdown } from 'mdast-util-gfm'
-import { gfm } from 'micromark-extension-gfm'
-import { plain, table } from '../markdown.ts'
+import { convertBlocks, plain, table } from '../markdown.ts'
 import type { Run } from './html.ts'
 
 type Style = Omit<Run, 'text'>
@@ -12,17 +9,8 @@ const LONGEST_LINK = 2048
 const NEW_LINE: Run = { text: '\n' }
 
 /** The paragraphs, lists and the like of a text, each as runs. */
-export function blocksOf(markdown: string): Run[][] {
-  try {
-    return fromMarkdown(markdown, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] }).children.map((node) =>
-      runsOf(node, 0),
-    )
-  } catch (error) {
-    // Nested beyond any stack. It is still somebody's reply.
-    if (error instanceof RangeError) return [[{ text: markdown }]]
-    throw error
-  }
-}
+export const blocksOf = (markdown: string): Run[][] =>
+  convertBlocks(markdown, (node) => runsOf(node, 0)) ?? [[{ text: markdown }]]
 
 const asLines = (blocks: Run[][]): Run[] => blocks.flatMap((runs, index) => (index > 0 ? [NEW_LINE, ...runs] : runs))
 
