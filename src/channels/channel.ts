@@ -190,6 +190,10 @@ export interface IncomingMessage {
   stranger?: boolean
   /** Set if it is out of turn, because an earlier one failed. It is then taken only if it stops or pauses the work. */
   ifStop?: boolean
+  /** Set if it is still waiting behind a slow one, and will be passed again in its turn. It is taken only if it stops work in hand. */
+  early?: boolean
+  /** What its sender has to type in place of the "/" of a command, if the service keeps that for itself. */
+  commandPrefix?: string
 }
 
 export interface Quote {
@@ -200,6 +204,8 @@ export interface Quote {
   /** Set if the app itself posted it. */
   own?: boolean
   forwarded?: boolean
+  /** Its files. They are left out with the quote, as for a stop. */
+  files?: IncomingFile[]
 }
 
 export interface IncomingFile {

@@ -7,6 +7,7 @@ import type { Person } from '../core/vocabulary.ts'
 import type { IncomingMessage } from './channel.ts'
 import type { Address } from './conversations.ts'
 import { tell } from './explaining.ts'
+import { withCommandsFor } from './hints.ts'
 import { type Hub, isRefusal, threadKey } from './hub.ts'
 import { answerTo, type PersonalCommand, readPersonalCommand } from './personal-commands.ts'
 import { keyOf } from './records.ts'
@@ -134,16 +135,21 @@ async function startAfresh(
   hub: Hub,
   { channel, thread }: Address,
   state: SessionState | undefined,
-  { id, direct }: IncomingMessage,
+  message: IncomingMessage,
   by: Person,
 ): Promise<void> {
   const { host, sentences } = hub
-  if (direct === undefined) refuse('wrong_state', sentences.afreshOnlyDirect)
+  if (message.direct === undefined) refuse('wrong_state', sentences.afreshOnlyDirect)
   if (state && state.counts.messages > 0) {
     const successorId = `${channel}-${keyOf(state.id, state.salt).slice(0, 16)}`
     await host.dispatch(state.id, { type: 'start_afresh', by, successorId })
     // The session has its successor's id now, so this only opens that one, with the same settings.
     await host.runtime.restart(state.id)
   }
-  await tell(hub, hub.channel(channel), { id, to: thread }, sentences.startedAfresh)
+  await tell(
+    hub,
+    hub.channel(channel),
+    { id: message.id, to: thread },
+    withCommandsFor(message, sentences.startedAfresh),
+  )
 }

@@ -1,5 +1,5 @@
 import type { Sentences } from '../core/sentences.ts'
-import type { Channel } from './channel.ts'
+import type { Channel, IncomingMessage } from './channel.ts'
 
 const HINTS = {
   question: ['answerByReply', 'answerByQuote'],
@@ -13,3 +13,7 @@ export function replyHint(words: Sentences, { threads }: Channel, kind: keyof ty
   const [inThread, byQuote] = HINTS[kind]
   return words[threads === false ? byQuote : inThread]
 }
+
+/** A sentence of ours, with its commands as the sender of this message has to type them. */
+export const withCommandsFor = ({ commandPrefix = '/' }: IncomingMessage, sentence: string): string =>
+  sentence.replace(/(?<!\S)\/(?=[a-z])/g, () => commandPrefix)

@@ -9,9 +9,11 @@ import { type Entry, OUTBOX } from './outbox/entries.ts'
 import { keyOf, recordsIn } from './records.ts'
 import type { Subject } from './subjects.ts'
 import { TAKE_OVER_SEQS, TAKEN_THREADS } from './take-over-records.ts'
+import { Lines } from './waiting.ts'
 
 export const CARDS = 'cards'
 export const CONVERSATIONS = 'conversations'
+export const TOLD = 'told'
 
 /** The places where a subject's card is, or may be. It is kept under each of the subject's ids until it is settled. */
 export interface Placements {
@@ -50,6 +52,9 @@ export class Hub {
   readonly commands: Records<HeardCommands>
   /** The zones that people have chosen, by channel and account. */
   readonly timeZones: Records<string>
+  /** The keys of each thread's latest answers that belong to no session. The outbox forgets them once they are sent. */
+  readonly told: Records<string[]>
+  readonly tellings = new Lines()
   readonly #takeOverSeqs: Records<number>
   readonly #takenThreads: Records<TakenThread & { channel: string }>
   /** Has the outbox looked at again, if this server is the one that sends. */
@@ -69,6 +74,7 @@ export class Hub {
     this.references = recordsIn(host.store, 'references')
     this.commands = recordsIn(host.store, 'commands')
     this.timeZones = recordsIn(host.store, 'time-zones')
+    this.told = recordsIn(host.store, TOLD)
     this.#takeOverSeqs = recordsIn(host.store, TAKE_OVER_SEQS)
     this.#takenThreads = recordsIn(host.store, TAKEN_THREADS)
   }

@@ -2,17 +2,18 @@ import type { Person } from '../core/vocabulary.ts'
 import { errorFor } from '../view/audience/projection.ts'
 import { Amending } from './amending.ts'
 import { replyToCard, subjectRepliedTo } from './card-replies.ts'
-import type { Channel, DeletedMessage, EditedMessage, IncomingMessage } from './channel.ts'
+import type { Channel, DeletedMessage, EditedMessage, IncomingMessage, Press, PressOutcome } from './channel.ts'
 import { obey, predatesCommand, readCommand } from './commands.ts'
 import { findMessage, isBoundTo, noteWriter, sessionsUntilOpen } from './conversations.ts'
 import { type Downloaded, Downloads } from './downloads.ts'
 import { explain, tell } from './explaining.ts'
 import { type Hub, hasCode, isRefusal, threadKey } from './hub.ts'
+import { takePress } from './presses.ts'
 import { accountOf, isLinked, isStaff, personBehind, readerAt } from './readers.ts'
 import { predatesRestore } from './restores.ts'
 import { Strangers } from './strangers.ts'
-import { Lines, pause } from './waiting.ts'
-import { callsOff, withQuote } from './wording.ts'
+import { ifSlow, Lines, pause } from './waiting.ts'
+import { callsOff, stopsWork, withQuote } from './wording.ts'
 
 const LEAST_TYPING_GAP_MS = 500
 
@@ -21,6 +22,8 @@ export class Intake {
   readonly #hub: Hub
   readonly #channel: Channel
   readonly #lines = new Lines()
+  /** A message that is taken early is also in its conversation's line, and must not be taken by both at once. */
+  readonly #copies = new Lines()
   readonly #amending: Amending
   readonly #downloads: Downloads
   readonly #strangers: Strangers
@@ -35,7 +38,15 @@ export class Intake {
 
   receive(message: IncomingMessage): Promise<void> {
     if (message.ifStop && !callsOff(this.#hub, message.text)) return Promise.resolve()
-    return this.#inTurn(message, () => this.#take(message))
+    if (message.early) return this.#takeEarly(message)
+    const inTurn = this.#inTurn(message, () => this.#copies.run(message.id, () => this.#take(message)))
+    return ifSlow(this.#hub.host.clock, inTurn, () => this.#takeEarly(message))
+  }
+
+  async press(press: Press): Promise<PressOutcome> {
+    if (!(await this.#isStranger(press))) return takePress(this.#hub, this.#channel, press)
+    this.#turnAway({ by: press.by, addressed: true })
+    return { taken: false, reason: 'You have not been let in here.' }
   }
 
   edited(message: EditedMessage): Promise<void> {
@@ -51,7 +62,7 @@ export class Intake {
   #inTurn(message: IncomingMessage, task: () => Promise<void>): Promise<void> {
     const to = message.direct ?? message.thread
     return this.#lines.run(to, async () => {
-      if (message.stranger && !(await isLinked(this.#hub, this.#channel, message.by))) return this.#turnAway(message)
+      if (await this.#isStranger(message)) return this.#turnAway(message)
       try {
         await task()
       } catch (error) {
@@ -64,7 +75,22 @@ export class Intake {
     })
   }
 
-  #turnAway({ by, addressed }: IncomingMessage): void {
+  /** A stop must not wait for a file's download. By its `sentMs`, the session holds what it has overtaken. */
+  async #takeEarly(message: IncomingMessage): Promise<void> {
+    const hub = this.#hub
+    const { id, text, files = [], sentMs, cardsOnly, direct, thread } = message
+    if (sentMs === undefined || cardsOnly || files.length > 0 || !callsOff(hub, text)) return
+    const known = await hub.conversations.get(threadKey(this.#channel.name, direct ?? thread))
+    const state = known && (await hub.host.state(known.sessionIds.at(-1) ?? ''))
+    if (state && stopsWork(hub, text, state) && !(await this.#isStranger(message)))
+      await this.#copies.run(id, () => this.#take(message))
+  }
+
+  async #isStranger({ stranger, by }: Pick<Press, 'stranger' | 'by'>): Promise<boolean> {
+    return stranger === true && !(await isLinked(this.#hub, this.#channel, by))
+  }
+
+  #turnAway({ by, addressed }: Pick<IncomingMessage, 'by' | 'addressed'>): void {
     if (addressed) this.#strangers.turnedAway({ ...by, id: by.id ?? by.name })
   }
 
@@ -98,7 +124,8 @@ export class Intake {
     }
 
     const said = withQuote(hub, message, state)
-    const { attachments, omissions } = await this.#download(message, said, state && { sessionId, by })
+    const files = [...(message.files ?? []), ...((said !== message.text && message.quote?.files) || [])]
+    const { attachments, omissions } = await this.#download({ ...message, files }, said, state && { sessionId, by })
     const text = [said, ...omissions.map((omission) => `[${omission}]`)].filter(Boolean).join('\n\n')
     const account = direct === undefined ? undefined : accountOf(message.by)
     await noteWriter(hub, address, known, { sessionIds, writer: by, account }).catch((error: unknown) => {

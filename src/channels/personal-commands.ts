@@ -6,6 +6,7 @@ import type { SessionState } from '../core/state.ts'
 import type { Person } from '../core/vocabulary.ts'
 import { describeWhen } from '../view/wakes.ts'
 import type { IncomingMessage } from './channel.ts'
+import { withCommandsFor } from './hints.ts'
 import { type Hub, threadKey } from './hub.ts'
 import { keyOf } from './records.ts'
 
@@ -60,7 +61,7 @@ async function reminders(hub: Hub, rest: string, { message, by, state }: Asker):
   if (own.length === 0) return sentences.noReminders
   const zone = by.timeZone ?? host.config.timeZone
   const lines = own.map((wake) => `${refOf(wake)} · ${describeWhen(wake, zone)} · ${wake.note}`)
-  return [...lines, '', sentences.remindersHelp].join('\n')
+  return [...lines, '', withCommandsFor(message, sentences.remindersHelp)].join('\n')
 }
 
 async function memory(hub: Hub, rest: string, { message, by }: Asker): Promise<string> {
@@ -73,7 +74,8 @@ async function memory(hub: Hub, rest: string, { message, by }: Asker): Promise<s
   if (corrected) await host.runtime.correctMemory(pick(hub, memories, corrected).id, { text }, by)
   if (forgotten || corrected) return forgotten ? sentences.memoryErased : sentences.memoryCorrected
   if (memories.length === 0) return sentences.noMemories
-  return [...memories.map((each) => `${refOf(each)} · ${each.text}`), '', sentences.memoryHelp].join('\n')
+  const lines = memories.map((each) => `${refOf(each)} · ${each.text}`)
+  return [...lines, '', withCommandsFor(message, sentences.memoryHelp)].join('\n')
 }
 
 async function timezone(
@@ -81,7 +83,8 @@ async function timezone(
   rest: string,
   { channel, message, by }: Asker,
 ): Promise<string> {
-  if (rest === '') return fill(sentences.timeZoneHelp, { zone: by.timeZone ?? host.config.timeZone })
+  if (rest === '')
+    return fill(withCommandsFor(message, sentences.timeZoneHelp), { zone: by.timeZone ?? host.config.timeZone })
   const typed = rest.replaceAll(' ', '_')
   if (!timeZone.safeParse(typed).success) refuse('invalid_input', sentences.noSuchTimeZone)
   const zone = new Intl.DateTimeFormat('en', { timeZone: typed }).resolvedOptions().timeZone

@@ -12,7 +12,6 @@ import { eraseCards } from './outbox/card-posts.ts'
 import { OUTBOX } from './outbox/entries.ts'
 import { entriesFor } from './outbox/planning.ts'
 import { Sender } from './outbox/sender.ts'
-import { takePress } from './presses.ts'
 import { asJson, recordsIn } from './records.ts'
 import { owingSessions, restoreRecords } from './restores.ts'
 import { Streams } from './streams.ts'
@@ -101,7 +100,7 @@ function contextFor(hub: Hub, channel: Channel): ChannelContext {
     receive: (message) => intake.receive(message),
     edited: (message) => intake.edited(message),
     deleted: (message) => intake.deleted(message),
-    press: (press) => takePress(hub, channel, press),
+    press: (press) => intake.press(press),
     openCards: () => hub.openCards((card) => card.channel === channel.name),
     takenThreads: () => hub.takenThreads(channel.name),
     async isKnown(thread) {

@@ -13,7 +13,7 @@ import { holdOutcome, pauseOutcome } from './halt-cards.ts'
 import { type Hub, hasCode, isRefusal } from './hub.ts'
 import { shownTo, standingOf, stateOf } from './lookup.ts'
 import { type Pressed, readPressValue, type Verb } from './press-values.ts'
-import { isLinked, isStaff, personBehind, readerAt } from './readers.ts'
+import { isStaff, personBehind, readerAt } from './readers.ts'
 import { sendOn } from './sending-on.ts'
 import { actionsOutcome, isOtherShowing, isUndecided, openActions } from './showings.ts'
 import { type Subject, workId } from './subjects.ts'
@@ -41,8 +41,6 @@ const TAKERS = {
 
 /** Takes a press on a card. The same press again is taken too, and changes nothing. */
 export async function takePress(hub: Hub, channel: Channel, press: Press): Promise<PressOutcome> {
-  if (press.stranger && !(await isLinked(hub, channel, press.by)))
-    return { taken: false, reason: 'You have not been let in here.' }
   return takeReply(hub, channel, await readPressValue(hub.references, press.value), press)
 }
 

@@ -3,6 +3,7 @@ import { ChannelError } from './channel-error.ts'
 
 const FIRST_BACKOFF_MS = 1000
 const LONGEST_BACKOFF_MS = 5 * 60_000
+const SLOW_MS = 1000
 
 /** Resolves after the delay, or as soon as the signal aborts. */
 export function pause(
@@ -53,6 +54,22 @@ export async function withGrace<Value>(
     signal.removeEventListener('abort', countDown)
     clearTimeout(timer)
   }
+}
+
+/** If the work lasts a second, runs `meanwhile` beside it, whose failure is ignored. `over` aborts when the work ends. */
+export function ifSlow<Value>(
+  clock: Clock,
+  work: Promise<Value>,
+  meanwhile: (over: AbortSignal) => Promise<void>,
+): Promise<Value> {
+  const over = new AbortController()
+  const beside = pause(clock, SLOW_MS, over.signal, { background: true })
+    .then(() => (over.signal.aborted ? undefined : meanwhile(over.signal)))
+    .catch(() => {})
+  return work.finally(() => {
+    over.abort()
+    return beside
+  })
 }
 
 /** How long to wait after this many failures in a row, the last of them `error`. */

@@ -17,9 +17,13 @@ const isBareStop = ({ host }: Hub, text: string): boolean =>
 /** "/pause" and "/stop" are stop phrases too. */
 export const callsOff = (hub: Hub, text: string): boolean => isBareStop(hub, text) || readStop(text).finding !== 'none'
 
+/** Whether these words stop the session's work, and say no more. */
+export const stopsWork = (hub: Hub, text: string, state: SessionState): boolean =>
+  isListeningForStop(state) && (isBareStop(hub, text) || readStop(text).finding === 'stop')
+
 /** Whether the runtime has a use for these words that a quote beside them would spoil. */
 function isControl(hub: Hub, { text, quote }: IncomingMessage, state: SessionState): boolean {
-  if (isListeningForStop(state) && (isBareStop(hub, text) || readStop(text).finding === 'stop')) return true
+  if (stopsWork(hub, text, state)) return true
   if (readTypedApproval(text)?.code ? state.recentCodes.length > 0 : noteCommandOf(text)) return true
   // A "yes" to a colleague is no consent to what the agent has announced.
   if (!quote?.own) return false
@@ -27,7 +31,7 @@ function isControl(hub: Hub, { text, quote }: IncomingMessage, state: SessionSta
   return isChoice || (state.actions.length > 0 && isBareAssent(text))
 }
 
-/** A message's text for the session: the sender's own words, and below them what they point at. */
+/** A message's text for the session: the sender's own words, and below them what they point at, as `splitQuote` reads it. */
 export function withQuote(hub: Hub, message: IncomingMessage, state: SessionState | undefined): string {
   const { text, quote } = message
   if (!quote || (state && isControl(hub, message, state))) return text

@@ -45,6 +45,28 @@ describe('a quote', () => {
     expect(await view(await session())).toMatchObject({ status: 'stopped', messages: [{}, { state: 'control' }] })
   })
 
+  test('is kept from the stop judge, and so is the name of its author', async () => {
+    const stop = vi.fn((text) => (/halt/i.test(text) ? 'stop' : 'none'))
+    const { app, say, view, session } = await startMessenger({ config: { whileBusy: 'queue' }, judges: { stop } })
+    await say('slowly')
+    await app.write('', { quote: { author: 'Halt', text: 'halt', forwarded: true } })
+    await app.write('who is this?', { quote: { author: 'Halt', text: 'one\n\nhalt' } })
+    await app.write('look:\n> typed')
+    expect(stop.mock.calls.flat()).toEqual(['who is this?', 'look:\n> typed'])
+    expect((await view(await session())).turns[0].state).toBe('live')
+  })
+
+  test("of somebody's consent is not the sender's", async () => {
+    const { app, say, did, clock } = await startMessenger({
+      config: { undo: { window: '5m' } },
+      judges: { relation: () => 'assent' },
+    })
+    await say('email Bo')
+    await app.write('', { quote: { author: 'Bo', text: 'yes, send it', forwarded: true } })
+    await clock.advance('10m')
+    expect(did.effects).toEqual([])
+  })
+
   test('that is too long gives way', async () => {
     const { say, did } = await startMessenger({ config: { limits: { textBytes: 100 } } })
     await say('why?', { quote: { text: 'long '.repeat(100) } })
@@ -110,6 +132,37 @@ describe('files', () => {
     expect(did.inputs).toEqual(['[The file "a" was left out. It could not be fetched.]'])
   })
 
+  test.each([
+    ['stop', 'stopped'],
+    ['/pause', 'paused'],
+  ])('do not keep "%s" waiting, and their message is not lost', async (text, status) => {
+    const { app, say, clock, view, session, did } = await startMessenger()
+    await say('slowly')
+    const slow = () => clock.sleep('50s').then(() => Buffer.from('x'))
+    const taken = [app.write('look', { files: [file('a', slow)], sentMs: clock.now() })]
+    await clock.advance('1s')
+    taken.push(app.write(text, { sentMs: clock.now() }))
+    await clock.advance('2s')
+    expect((await view(await session())).status).toBe(status)
+    await clock.advance('1m')
+    await Promise.all(taken)
+    const after = await view(await session())
+    expect([after.status, did.inputs]).toEqual([status, ['slowly']])
+    expect(after.messages.filter(({ attachments }) => attachments.length > 0)).toHaveLength(1)
+  })
+
+  test('are not overtaken by a stop that has nothing to stop yet', async () => {
+    const { app, say, clock, view, session, did } = await startMessenger()
+    await say('hello')
+    const slow = () => clock.sleep('50s').then(() => Buffer.from('x'))
+    const taken = [app.write('look', { files: [file('a', slow)], sentMs: clock.now() })]
+    await clock.advance('1s')
+    taken.push(app.write('stop', { sentMs: clock.now() }))
+    await clock.advance('2m')
+    await Promise.all(taken)
+    expect([(await view(await session())).status, did.inputs]).toEqual(['stopped', ['hello']])
+  })
+
   test('of an album get one reply, however slowly they come', async () => {
     const { app, clock, view, session } = await startMessenger({ config: { batch: { window: '0s' } } })
     const slow = () => clock.sleep('15s').then(() => Buffer.from('x'))
@@ -144,7 +197,7 @@ describe('/new', () => {
     await say('/new', PATS)
     await say('/new', { thread: 'group', direct: undefined })
     expect(app.shown().slice(-2)).toEqual([
-      expect.stringContaining('Only an operator'),
+      expect.stringContaining('not while it is paused'),
       expect.stringContaining('Only a direct'),
     ])
   })
@@ -163,6 +216,46 @@ test('strangers get nothing, cost a bounded number of lines in the log, and are 
   await runtime.link({ channel: 'messenger', account: 's0' }, PAT)
   await say('hello', from('s0'))
   expect([did.inputs, runtime.problems()[0].message.includes('"s0"')]).toEqual([['hello'], false])
+})
+
+test('operators are told of a stranger who only presses a button', async () => {
+  const { app, runtime } = await startMessenger()
+  await app.context.press({ value: 'x', by: { id: 's1', name: 'Eve', role: 'participant' }, stranger: true })
+  expect(runtime.problems()[0]?.message).toContain('"s1"')
+})
+
+test('a refusal is posted once, however late its event comes again', async () => {
+  const { app, say, clock, restart } = await startMessenger()
+  await say('hello')
+  for (const _ of [1, 2]) {
+    await app.context.press({ value: 'x', by: ANN, origin: { id: 'press', to: 'dm' } })
+    await say('x'.repeat(300_000), { id: 'long' })
+    await clock.advance('1m')
+    await restart()
+  }
+  expect(app.shown().filter((text) => text.includes('not taken'))).toHaveLength(2)
+})
+
+test('an approval tells staff which rule decided and whether it is confined, and a participant neither', async () => {
+  const shell = { gate: 'undo', participants: true, confinement: 'keys_hidden', run() {} }
+  const { app, say, clock } = await startMessenger({
+    agent: { name: 'a', tools: { shell }, step: (step) => void (step.text && step.propose('shell', {})) },
+    config: {
+      rules: [{ tool: 'shell', gate: 'approve', reason: 'It costs money.' }],
+      questions: { activeHours: 'always' },
+    },
+  })
+  await say('go', PATS)
+  await clock.advance('10m')
+  const detailsAt = (address) =>
+    app.messages.filter(({ to }) => to === address).flatMap(({ card }) => card?.details ?? [])
+  expect(detailsAt('dm')).toEqual(
+    expect.arrayContaining([
+      { label: 'Gate', text: expect.stringContaining('It costs money.') },
+      { label: 'Sandbox', text: "Not confined, but it cannot reach this server's keys" },
+    ]),
+  )
+  expect(JSON.stringify(app.messages.filter(({ to }) => to === 'pat'))).not.toMatch(/money|confined/)
 })
 
 test("a linked person has their account's time zone, and one that is unknown costs no message", async () => {

@@ -224,7 +224,8 @@ export class SlackMock {
       return void response.writeHead(body.length === file.described.size ? 200 : 400).end()
     }
     if (root === 'files-pri') {
-      const { described, content, movedTo } = this.files.get(name.replace('T1-', ''))
+      const { described, content, movedTo, arrival } = this.files.get(name.replace('T1-', ''))
+      await arrival
       if (movedTo) return void response.writeHead(302, { location: movedTo }).end()
       const mayRead = token === BOT_TOKEN && this.scopes.has('files:read')
       response.writeHead(200, { 'content-type': mayRead ? described.mimetype : 'text/html' })

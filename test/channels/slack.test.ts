@@ -36,7 +36,7 @@ describe('conversations', () => {
     await drained()
     expect(did.inputs).toEqual(['what does @Bob mean?\n\nIn reply to Bob:\n> The kiln shows E17', 'thanks'])
     expect(did.people).toMatchObject([
-      { role: 'operator', timeZone: 'Asia/Tokyo' },
+      { id: 'slack:UANN', role: 'operator', timeZone: 'Asia/Tokyo' },
       { role: 'participant', name: 'Bob (UBOB)', timeZone: 'Europe/Madrid' },
     ])
     expect(slack.posts).toHaveLength(2)
@@ -72,6 +72,49 @@ describe('conversations', () => {
     await say(`<@${APP}> /pause`, { ...IN_TEAM, thread_ts })
     expect(await posted('paused this session')).toMatchObject({ thread_ts })
     expect(did.inputs).toEqual(['one', 'two'])
+  })
+
+  test('reminders, memory and the time zone are looked after by commands, which are named as Slack takes them', async () => {
+    const step = (step) => {
+      step.wake({ at: '2030-02-01T09:00:00Z', note: 'pills /daily', reminder: true })
+      step.memory.save('They throw pots.')
+      step.write('Noted.')
+    }
+    const { slack, say, posted } = await startSlack({ agent: { name: 'a', step }, config: { memory: true } })
+    const answer = async (command, words) => {
+      await slack.command(command, 'DANN')
+      return shown(await posted(words))
+    }
+    await say('hello')
+    await posted('Noted.')
+    expect(await answer('timezone', 'Asia/Tokyo')).toContain('/helper timezone Europe/Madrid')
+    await answer('timezone Europe/Madrid', 'now Europe/Madrid')
+    expect(await answer('new', 'new conversation')).toContain('what /helper memory shows')
+    const reminders = await answer('reminders', 'pills')
+    expect(reminders).toMatch(/10:00 · pills \/daily.*type \/helper reminders cancel/s)
+    await answer(`reminders cancel ${reminders.slice(0, 4)}`, 'Cancelled: pills')
+    const memory = await answer('memory', 'throw pots')
+    await answer(`memory forget ${memory.slice(0, 4)}`, 'erased')
+    await answer('memory', 'Nothing is remembered')
+    await say(`<@${APP}> /timezone`, IN_TEAM)
+    expect(shown(await posted('zone is Europe/Madrid'))).toContain('@helper /timezone Europe/Madrid')
+  })
+
+  test('a stop is one in the thread of a picture too, and does not wait for a file', async () => {
+    const { slack, say, posted, until, view, sessions, did, clock } = await startSlack()
+    const { ts: thread_ts } = await say('slowly', { files: [slack.file('a.png', 'a', 'image/png')] })
+    await posted('First half')
+    const [late, arrival] = [slack.file('b.txt', 'b'), Promise.withResolvers()]
+    slack.files.get(late.id).arrival = arrival.promise
+    const said = [say('look', { files: [late] })]
+    await clock.advance('1s')
+    said.push(say('stop', { thread_ts }))
+    const [id] = await sessions()
+    await until(async () => (await view(id)).status === 'stopped')
+    arrival.resolve()
+    await Promise.all(said)
+    expect((await view(id)).messages.map(({ state }) => state).slice(1)).toEqual(['control', 'held'])
+    expect(did.inputs).toEqual(['slowly'])
   })
 
   test("nobody's text pings, in a reply, an edit, a card or a relayed message", async () => {

@@ -222,7 +222,7 @@ export class TelegramMock {
     const call = { method }
     try {
       refuseUnless(token === BOT_TOKEN, 'Unauthorized', 401)
-      if (isFile && this.before('download') === 'lose') return response.destroy()
+      if (isFile && (await this.before('download')) === 'lose') return response.destroy()
       if (isFile) return response.end(this.files.get(method.replace('documents/', '')))
       refuseUnless(method in PARAMETERS, 'Not Found', 404)
       const [, boundary] = /boundary=(.*)/.exec(request.headers['content-type']) ?? []

@@ -75,6 +75,32 @@ describe('a private chat', () => {
     ])
   })
 
+  test('gives the agent the picture that is replied to, unless the reply is a stop', async () => {
+    const { say, heard, view, sessions } = await start()
+    const picture = await say(undefined, { file: { kind: 'photo', content: 'kiln' } })
+    await say('what is this?', { reply_to_message: picture })
+    await say('stop', { reply_to_message: picture })
+    expect((await heard()).map(({ attachments }) => attachments.length)).toEqual([1, 1, 0])
+    expect((await view((await sessions())[0])).status).toBe('stopped')
+  })
+
+  test.each(['typed', 'pressed'])('takes a stop that is %s while a file is on its way', async (how) => {
+    const { telegram, say, posted, until, heard, view, sessions, did, pass } = await start()
+    await say('slowly')
+    const card = await posted('Working on it')
+    const arrival = Promise.withResolvers()
+    telegram.before = (method) => method === 'download' && arrival.promise
+    telegram.write('look', { file: { name: 'a.txt', content: 'a' } })
+    await until(() => telegram.callsOf('getFile').length, 0)
+    if (how === 'typed') telegram.write('stop')
+    else telegram.press(card, 'Stop')
+    await until(async () => (await view((await sessions())[0])).status === 'stopped')
+    arrival.resolve()
+    await telegram.confirmed()
+    await pass(30_000)
+    expect([(await heard()).at(-1).state, did.inputs]).toEqual(['held', ['slowly']])
+  })
+
   test('has addenda with no more config than that they are on', async () => {
     const { say, posted } = await start({}, { addenda: { enabled: true } })
     await say('save:{"title": "File the tax return", "next_check_in": "2020-01-09"}')

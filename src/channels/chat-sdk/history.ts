@@ -2,8 +2,9 @@ import type { Message } from 'chat'
 import { causeOf } from '../../core/errors.ts'
 import type { Records } from '../channel.ts'
 import { isPermanent, unlessPermanent } from '../channel-error.ts'
+import { takeInOrder } from '../in-order.ts'
 import { keyOf } from '../records.ts'
-import { Lines } from '../waiting.ts'
+import { ifSlow, Lines } from '../waiting.ts'
 import type { Bridge } from './bridge.ts'
 import { called } from './errors.ts'
 import type { Hearing } from './hearing.ts'
@@ -58,7 +59,7 @@ export class History {
     const incoming = this.#hearing.incoming(thread, cue)
     if (!incoming) return
     const first: Mark = { thread, sentMs: sentMsOf(cue), firstId: cue.id }
-    await this.#lines.run(thread, async () => {
+    const inTurn = this.#lines.run(thread, async () => {
       const mark = await this.#marks.get(thread)
       if (!mark && !(incoming.addressed && !incoming.stranger) && !(await context.isKnown(thread))) {
         // A stranger may turn out to be linked.
@@ -81,6 +82,7 @@ export class History {
       if (from.id === cue.id && cue.isMention) await context.receive(incoming)
       await this.#advance(mark ?? first, read)
     })
+    await ifSlow(context.clock, inTurn, () => context.receive({ ...incoming, early: true }))
   }
 
   /** Reads one thread, or else the conversations that were active last. */
@@ -147,17 +149,11 @@ export class History {
     return messages.slice(messages.findIndex((message) => message.id === id) + 1)
   }
 
-  /** After a failure the rest is still searched for a stop. */
   async #take(thread: string, messages: readonly Message[], cue?: Message): Promise<void> {
-    const failures: unknown[] = []
-    for (const message of messages) {
+    await takeInOrder(messages, async (message, ifStop) => {
       const read = this.#hearing.incoming(thread, message, message.id === cue?.id && cue.isMention)
-      if (!read) continue
-      await this.#bridge.context
-        .receive({ ...read, ifStop: failures.length > 0 })
-        .catch((error: unknown) => failures.push(error))
-    }
-    if (failures.length > 0) throw failures[0]
+      if (read) await this.#bridge.context.receive({ ...read, ifStop })
+    })
   }
 
   async #advance({ thread, sentMs, id }: Mark, read: readonly Message[]): Promise<void> {

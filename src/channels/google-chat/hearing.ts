@@ -77,25 +77,33 @@ export class Hearing {
   #incoming(message: Message, space: Space | undefined, { sender, timeZone, text, ...heard }: Heard): IncomingMessage {
     const { conversations, webhook, pubsub } = this.#config
     const direct = isDirect(space) ? spaceOf(message.name) : undefined
-    const attached = [
-      ...(message.attachment ?? []),
-      ...(message.quotedMessageMetadata?.quotedMessageSnapshot?.attachments ?? []),
-    ]
     return {
       ...heard,
       id: message.name,
       thread: threadOf(message),
       direct,
       by: this.#personOf(sender, timeZone),
-      text: [text.trim(), ...attached.flatMap(driveLink)].filter(Boolean).join('\n'),
-      quote: quoteOf(message),
-      files: attached.filter(({ driveDataRef }) => !driveDataRef).map((attachment) => this.#fileOf(attachment)),
+      ...this.#contentOf(text.trim(), message.attachment),
+      quote: this.#quoteOf(message),
       sentMs: Date.parse(message.createTime ?? '') || undefined,
       // In a space, a reply without a mention never arrives as an event.
       hearsEveryReply: direct !== undefined && (webhook ?? pubsub) !== undefined,
       cardsOnly: conversations === 'off',
       operatorsOnly: conversations === 'operators',
     }
+  }
+
+  #contentOf(text: string, attached: readonly ChatAttachment[] = []): { text: string; files: IncomingFile[] } {
+    return {
+      text: [text, ...attached.flatMap(driveLink)].filter(Boolean).join('\n'),
+      files: attached.filter(({ driveDataRef }) => !driveDataRef).map((attachment) => this.#fileOf(attachment)),
+    }
+  }
+
+  #quoteOf({ quotedMessageMetadata: quoted }: Message): Quote | undefined {
+    if (!quoted) return undefined
+    const { sender: author, text = '', attachments } = quoted.quotedMessageSnapshot ?? {}
+    return { id: quoted.name, author, forwarded: quoted.quoteType === 'FORWARD', ...this.#contentOf(text, attachments) }
   }
 
   #fileOf({ contentName, contentType = '', attachmentDataRef }: ChatAttachment): IncomingFile {
@@ -132,8 +140,3 @@ function textOf(message: Message, isOurs: IsOurs): string {
 /** An app cannot read a file in Drive, so the agent gets its address as words. */
 const driveLink = ({ contentName = '', driveDataRef }: ChatAttachment): string[] =>
   driveDataRef ? [`${contentName} https://drive.google.com/open?id=${driveDataRef.driveFileId}`.trim()] : []
-
-function quoteOf({ quotedMessageMetadata: quoted }: Message): Quote | undefined {
-  const { sender: author, text = '' } = quoted?.quotedMessageSnapshot ?? {}
-  return quoted && { id: quoted.name, author, text, forwarded: quoted.quoteType === 'FORWARD' }
-}

@@ -43,6 +43,7 @@ export async function openSlack(written: SlackConfig, name = 'slack'): Promise<C
 
   return {
     name,
+    idPrefix: 'slack:',
     home: config.channel,
     buttons: true,
     buttonBytes: BUTTON_BYTES,

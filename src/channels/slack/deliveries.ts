@@ -1,5 +1,5 @@
 import type { ChannelContext } from '../channel.ts'
-import { Lines } from '../waiting.ts'
+import { ifSlow, Lines } from '../waiting.ts'
 import { type Hearing, isByPerson } from './hearing.ts'
 import type { History } from './history.ts'
 import { commandSchema, eventSchema, type MessageEvent, placeOf, pressSchema } from './payloads.ts'
@@ -13,7 +13,7 @@ export function deliveriesTo(hearing: Hearing, history: History, context: Channe
 
   function takeEvent(event: MessageEvent): Promise<void> {
     const { thread, direct } = placeOf(event.channel, event.message ?? event.previous_message ?? event)
-    return lines.run(direct ?? thread, async () => {
+    const inTurn = lines.run(direct ?? thread, async () => {
       try {
         if (isByPerson(event))
           await history.readFirst(direct ?? thread, async () => direct !== undefined || context.isKnown(thread))
@@ -24,6 +24,7 @@ export function deliveriesTo(hearing: Hearing, history: History, context: Channe
         throw error
       }
     })
+    return ifSlow(context.clock, inTurn, () => hearing.early(event))
   }
 
   return async (payload) => {

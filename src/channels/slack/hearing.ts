@@ -34,6 +34,8 @@ export type Heard = {
   joinedMs?: number
 }
 
+type News = { incoming: IncomingMessage; heard: Heard | undefined; wasKnown: boolean }
+
 /** Turns what people do in Slack into messages and presses, by whichever way it arrived. */
 export class Hearing {
   readonly heard: Records<Heard>
@@ -64,33 +66,15 @@ export class Hearing {
   }
 
   async message(channel: string, message: Message, how: { isEdit?: boolean; ifStop?: boolean } = {}): Promise<void> {
-    if (!isByPerson(message)) return
-    const place = placeOf(channel, message)
-    const address = place.direct ?? place.thread
+    const { ts, edited } = message
+    const { direct, thread } = placeOf(channel, message)
+    const address = direct ?? thread
     await this.#lines.run(address, async () => {
-      const { ts, edited, text = '' } = message
-      const ownId = await this.#api.ownId()
-      const addressed = place.direct !== undefined || mentionsIn(text).includes(ownId)
-      const wasKnown = await this.#context.isKnown(address)
-      if (message.user === ownId || !(addressed || wasKnown)) return
-      const heard = await this.heard.get(address)
-      const { versions = [], joinedMs = 0 } = heard ?? {}
-      if (versions.includes(edited?.ts ?? ts)) return
-      if (!addressed && (msOf(ts) < joinedMs || (await this.#isForAnotherApp(text)))) return
-      const member = await this.#members.get(message.user)
-      if (member.isBot) return
-
-      // In the agent's own thread, the parent is no news.
-      const hasParent = place.thread !== place.id && (place.direct !== undefined || !wasKnown)
-      const incoming: IncomingMessage = {
-        ...place,
-        ...senderOf(this.#config, member),
-        ...(await this.#reading.of(message, hasParent ? place.thread : undefined)),
-        sentMs: msOf(ts),
-        addressed,
-        hearsEveryReply: true,
-        ifStop: how.ifStop,
-      }
+      const news = await this.#newsIn(channel, message)
+      if (!news) return
+      const { heard, wasKnown } = news
+      const versions = heard?.versions ?? []
+      const incoming = { ...news.incoming, ifStop: how.ifStop }
       const isEdit = edited && (how.isEdit || versions.includes(ts))
       await (isEdit
         ? this.#context.edited({ ...incoming, editedMs: msOf(edited.ts) })
@@ -104,6 +88,42 @@ export class Hearing {
         joinedMs: wasKnown ? heard?.joinedMs : msOf(ts),
       })
     })
+  }
+
+  /** Offers a message that is waiting for its turn, in case it is a stop. */
+  async early(event: MessageEvent): Promise<void> {
+    const news = await this.#newsIn(event.channel, event)
+    if (news) await this.#context.receive({ ...news.incoming, early: true })
+  }
+
+  /** Undefined if the message is not for the app, or has been heard. */
+  async #newsIn(channel: string, message: Message): Promise<News | undefined> {
+    if (!isByPerson(message)) return undefined
+    const { ts, edited, text = '' } = message
+    const place = placeOf(channel, message)
+    const address = place.direct ?? place.thread
+    const ownId = await this.#api.ownId()
+    const addressed = place.direct !== undefined || mentionsIn(text).includes(ownId)
+    const wasKnown = await this.#context.isKnown(address)
+    if (message.user === ownId || !(addressed || wasKnown)) return undefined
+    const heard = await this.heard.get(address)
+    if (heard?.versions.includes(edited?.ts ?? ts)) return undefined
+    if (!addressed && (msOf(ts) < (heard?.joinedMs ?? 0) || (await this.#isForAnotherApp(text)))) return undefined
+    const [member, app] = await Promise.all([this.#members.get(message.user), this.#members.get(ownId)])
+    if (member.isBot) return undefined
+
+    // In the agent's own thread, the parent is no news.
+    const hasParent = place.thread !== place.id && (place.direct !== undefined || !wasKnown)
+    const incoming = {
+      ...place,
+      ...senderOf(this.#config, member),
+      ...(await this.#reading.of(message, hasParent ? place.thread : undefined)),
+      sentMs: msOf(ts),
+      addressed,
+      hearsEveryReply: true,
+      commandPrefix: `@${app.name ?? 'app'} /`,
+    }
+    return { incoming, heard, wasKnown }
   }
 
   async #isForAnotherApp(text: string): Promise<boolean> {
@@ -127,8 +147,9 @@ export class Hearing {
     const words = text.trim().replace(/^\//, '')
     if (words === '' || words === 'help' || !(await this.#isWithUs(channel_id))) {
       const app = `<@${await this.#api.ownId()}>`
-      const hint = `Type \`${command} new\` or \`${command} pause\` in your direct conversation with ${app}. In a thread, write: ${app} /pause`
-      return sender.stranger ? undefined : hint
+      const hint = `In your direct conversation with ${app}, type \`${command}\` and then new, pause, resume, reminders, memory or timezone. In a thread, write: ${app} /pause`
+      // Somebody who is only linked has a conversation.
+      return sender.stranger && !(await this.#context.isKnown(channel_id)) ? undefined : hint
     }
     await this.#context.receive({
       ...sender,
@@ -136,6 +157,7 @@ export class Hearing {
       thread: channel_id,
       direct: channel_id,
       text: `/${words}`,
+      commandPrefix: `${command} `,
       sentMs: this.#context.clock.now(),
       addressed: true,
       hearsEveryReply: true,

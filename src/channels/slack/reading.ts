@@ -28,8 +28,7 @@ export class Reading {
     const ownId = await this.#api.ownId()
     const shared = message.attachments?.filter(({ is_share, is_msg_unfurl }) => is_share || is_msg_unfurl) ?? []
     const parent = parentId && shared.length === 0 ? await this.#parent(parentId) : undefined
-    const attached = [message, ...shared, ...(parent?.user === ownId ? [] : [parent])].flatMap((of) => of?.files ?? [])
-    const files = await Promise.all(attached.map((file) => this.#described(file)))
+    const { links, files } = await this.#attachedTo([message, ...shared])
 
     let quote: Quote | undefined
     const [first] = shared
@@ -38,19 +37,29 @@ export class Reading {
       quote = { author: first.author_name, text, forwarded: first.is_share, own: first.author_id === ownId }
     } else if (parentId) {
       const author = parent?.user ? (await this.#members.get(parent.user)).name : parent?.username
-      quote = { id: parentId, author, text: await this.#words(parent?.text ?? '…'), own: parent?.user === ownId }
+      const own = parent?.user === ownId
+      const attached = await this.#attachedTo(parent && !own ? [parent] : [])
+      const text = [await this.#words(parent?.text ?? '…'), ...attached.links].join('\n')
+      quote = { id: parentId, author, text, own, files: attached.files }
     }
 
     // Without the mention around it, "@app /pause" is a command.
     const { text = '' } = message
     const bare = text.trim().replace(new RegExp(`^<@${ownId}(?:\\|[^<>]*)?>[,:]?|<@${ownId}(?:\\|[^<>]*)?>$`, 'g'), '')
-    const isAllMention = bare.trim() === '' && !quote && files.length === 0
-    // A file in another service cannot be fetched, so the agent gets its address.
-    const links = files.filter(({ is_external }) => is_external).map((file) => [file.name, file.url_private].join(' '))
+    const isAllMention = bare.trim() === '' && !quote && files.length + links.length === 0
     return {
       text: [await this.#words(isAllMention ? text : bare), ...links].join('\n').trim(),
       quote,
-      files: files.filter(({ is_external }) => !is_external).map((file) => this.#incoming(file)),
+      files,
+    }
+  }
+
+  /** A file in another service cannot be fetched, so the agent gets its address. */
+  async #attachedTo(messages: Pick<Message, 'files'>[]): Promise<{ links: string[]; files: IncomingFile[] }> {
+    const all = await Promise.all(messages.flatMap(({ files = [] }) => files).map((file) => this.#described(file)))
+    return {
+      links: all.filter(({ is_external }) => is_external).map((file) => [file.name, file.url_private].join(' ')),
+      files: all.filter(({ is_external }) => !is_external).map((file) => this.#incoming(file)),
     }
   }
 

@@ -52,7 +52,7 @@ export async function openTelegram(written: TelegramConfig, name = 'telegram'): 
       posting = new Posting(bot, addresses)
       updates = config.webhook
         ? new Webhook(config.webhook, config.token, { bot, hearing, clock: context.clock })
-        : new Poller(bot, hearing)
+        : new Poller(bot, hearing, context.clock)
     },
     send: (post, signal) => posting.send(post, signal),
     sendFile: (post, signal) => posting.sendFile(post, signal),

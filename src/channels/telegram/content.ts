@@ -41,9 +41,6 @@ export function contentOf(
   const origin = message.forward_origin
   if (origin) return { text: '', files, quote: { author: authorOf(origin), text: textOf(message), forwarded: true } }
   const quote = quoteOf(bot, message)
-  const pointedAt = repliedTo(message) ?? message.external_reply
-  // "What is this?" in reply to a picture needs the picture.
-  if (pointedAt && !quote?.own) files.push(...filesOf(bot, pointedAt))
   const text = textOf(message, me).replace(/^(\/[\w-]+)@\w+/, '$1')
   const isGreeting = commandOf(message)?.name === 'start' || (text === '' && !quote && files.length === 0)
   return { text: isGreeting ? GREETING : text, quote, files }
@@ -84,16 +81,20 @@ function describe(message: Message): string | undefined {
   return unread && note('Not readable', unread.replace('_', ' '))
 }
 
+/** "What is this?" in reply to a picture needs the picture. */
 function quoteOf(bot: Bot, message: Message): Quote | undefined {
   const { quote, external_reply: elsewhere } = message
   const replied = repliedTo(message)
-  if (!replied) return elsewhere && { author: authorOf(elsewhere.origin), text: quote?.text ?? '' }
+  if (!replied)
+    return elsewhere && { author: authorOf(elsewhere.origin), text: quote?.text ?? '', files: filesOf(bot, elsewhere) }
   const { from, sender_chat: chat, forward_origin: origin } = replied
+  const own = from?.id === bot.id
   return {
     id: messageId(bot.id, replied),
     author: origin ? authorOf(origin) : chat ? titleOf(chat) : from && nameOf(from),
     text: quote?.text ?? textOf(replied),
-    own: from?.id === bot.id,
+    own,
+    files: own ? [] : filesOf(bot, replied),
   }
 }
 

@@ -49,6 +49,16 @@ export class Hearing {
       await this.#hear(edited, ifStop, (heard) => this.#context.edited({ ...heard, editedMs: edited.edit_date * 1000 }))
   }
 
+  /** Offers an update that is waiting for its turn, in case it is a stop. */
+  async early({ message, callback_query: query }: Update): Promise<void> {
+    if (query) await this.#press(query, true)
+    else if (message)
+      await this.#hear(message, true, (heard) =>
+        // A date is in whole seconds, and what a stop overtakes must count as earlier.
+        this.#context.receive({ ...heard, early: true, sentMs: message.date * 1000 + 999 }),
+      )
+  }
+
   #senderOf(user: User): ReturnType<typeof senderOf> {
     return senderOf(this.#config, { id: String(user.id), name: nameOf(user) })
   }
@@ -80,7 +90,7 @@ export class Hearing {
     const call = { caller: keyOf(from.id), sentMs }
     if (!heard.addressed) return this.#overhear(message, heard, call, pass)
     await pass(heard)
-    await this.#noteCall(thread, call)
+    if (!ifStop) await this.#noteCall(thread, call)
   }
 
   async #noteCall(thread: string, call: Call): Promise<void> {

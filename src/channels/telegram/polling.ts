@@ -1,11 +1,13 @@
 import type { Update } from 'grammy/types'
+import type { Clock } from '../../runtime/clock.ts'
 import { takeInOrder } from '../in-order.ts'
-import { Lines } from '../waiting.ts'
+import { ifSlow, Lines, pause } from '../waiting.ts'
 import type { Bot } from './bot.ts'
 import { type Hearing, UPDATE_KINDS } from './hearing.ts'
 
 const LONG_POLL_S = 25
 const PAGE_SIZE = 100
+const LOOK_AHEAD_EVERY_MS = 1000
 
 const chatIdOf = ({ message, edited_message, callback_query }: Update): number | undefined =>
   (message ?? edited_message ?? callback_query?.message)?.chat.id
@@ -14,14 +16,16 @@ const chatIdOf = ({ message, edited_message, callback_query }: Update): number |
 export class Poller {
   readonly #bot: Bot
   readonly #hearing: Hearing
+  readonly #clock: Clock
   readonly #lines = new Lines()
   /** What is committed, and Telegram has not yet been told of. */
   #offset: number | undefined
   #interruption = new AbortController()
 
-  constructor(bot: Bot, hearing: Hearing) {
+  constructor(bot: Bot, hearing: Hearing, clock: Clock) {
     this.#bot = bot
     this.#hearing = hearing
+    this.#clock = clock
   }
 
   async listen(signal: AbortSignal): Promise<void> {
@@ -31,7 +35,7 @@ export class Poller {
         const updates = await this.#fetch(LONG_POLL_S, AbortSignal.any([signal, interrupted])).catch(
           (error: unknown) => (interrupted.aborted ? [] : Promise.reject(error)),
         )
-        await this.#take(updates)
+        await this.#take(updates, signal)
       })
     }
   }
@@ -43,7 +47,7 @@ export class Poller {
     return this.#lines.run('', async () => {
       for (let count = PAGE_SIZE; count === PAGE_SIZE; ) {
         const updates = await this.#fetch(0, signal)
-        await this.#take(updates)
+        await this.#take(updates, signal)
         count = updates.length
       }
     })
@@ -59,7 +63,7 @@ export class Poller {
   }
 
   /** Chats don't wait for each other. Whatever follows a failure comes again, and then counts once. */
-  async #take(updates: readonly Update[]): Promise<void> {
+  async #take(updates: readonly Update[], signal: AbortSignal): Promise<void> {
     const taken = new Set<Update>()
     const chats = [...Map.groupBy(updates, chatIdOf).values()].map((ofChat) =>
       takeInOrder(ofChat, async (update, ifStop) => {
@@ -67,11 +71,23 @@ export class Poller {
         if (!ifStop) taken.add(update)
       }),
     )
-    await Promise.allSettled(chats)
+    await ifSlow(this.#clock, Promise.allSettled(chats), (over) => this.#lookAhead(taken, over, signal))
     for (const update of updates) {
       if (!taken.has(update)) break
       this.#offset = update.update_id + 1
     }
     await Promise.all(chats)
+  }
+
+  /** A stop must not wait for a file's download. These requests have no offset, and so confirm nothing. */
+  async #lookAhead(taken: ReadonlySet<Update>, over: AbortSignal, signal: AbortSignal): Promise<void> {
+    const offeredIds = new Set([...taken].map(({ update_id }) => update_id))
+    while (!over.aborted) {
+      for (const update of await this.#fetch(0, signal)) {
+        if (!over.aborted && !offeredIds.has(update.update_id)) await this.#hearing.early(update).catch(() => {})
+        offeredIds.add(update.update_id)
+      }
+      await pause(this.#clock, LOOK_AHEAD_EVERY_MS, over, { background: true })
+    }
   }
 }
