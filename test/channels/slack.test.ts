@@ -42,6 +42,14 @@ describe('conversations', () => {
     expect(slack.posts).toHaveLength(2)
   })
 
+  test('the mention that brings the app into a thread keeps its quote when it is edited', async () => {
+    const { slack, say, posted, did } = await startSlack()
+    const { ts: thread_ts } = await say('The kiln shows E17', { ...IN_TEAM, user: BOB })
+    await slack.edit(await say(`<@${APP}> whyy?`, { ...IN_TEAM, thread_ts }), `<@${APP}> why?`)
+    await posted('Heard')
+    expect(did.inputs).toEqual(['why?\n\nIn reply to Bob:\n> The kiln shows E17'])
+  })
+
   test('a stranger gets nothing, and the operator is told their id', async () => {
     const { slack, say, pass, problems, sessions, store } = await startSlack()
     await say('hello', { channel: 'DEVE', user: EVE, files: [slack.file('a.txt', 'a')] })

@@ -113,7 +113,8 @@ export class Hearing {
     if (member.isBot) return undefined
 
     // In the agent's own thread, the parent is no news.
-    const hasParent = place.thread !== place.id && (place.direct !== undefined || !wasKnown)
+    const bringsAppIn = !wasKnown || heard?.joinedMs === msOf(ts)
+    const hasParent = place.thread !== place.id && (place.direct !== undefined || bringsAppIn)
     const incoming = {
       ...place,
       ...senderOf(this.#config, member),
