@@ -30,8 +30,8 @@ export type Heard = {
   latestMs: number
   /** The `ts` of its latest messages, and of their edits. */
   versions: string[]
-  /** When the app was brought into the thread. What was said there before is not for the agent. */
-  joinedMs?: number
+  /** The `ts` of the message that brought the app into the thread. What was said there before is not for the agent. */
+  joinedTs?: string
 }
 
 type News = { incoming: IncomingMessage; heard: Heard | undefined; wasKnown: boolean }
@@ -85,7 +85,7 @@ export class Hearing {
         address,
         latestMs: this.#context.clock.now(),
         versions: [...new Set([...versions, ts, edited?.ts ?? ts])].slice(-VERSIONS_KEPT),
-        joinedMs: wasKnown ? heard?.joinedMs : msOf(ts),
+        joinedTs: wasKnown ? heard?.joinedTs : ts,
       })
     })
   }
@@ -108,12 +108,13 @@ export class Hearing {
     if (message.user === ownId || !(addressed || wasKnown)) return undefined
     const heard = await this.heard.get(address)
     if (heard?.versions.includes(edited?.ts ?? ts)) return undefined
-    if (!addressed && (msOf(ts) < (heard?.joinedMs ?? 0) || (await this.#isForAnotherApp(text)))) return undefined
+    if (!addressed && (Number(ts) < Number(heard?.joinedTs ?? 0) || (await this.#isForAnotherApp(text))))
+      return undefined
     const [member, app] = await Promise.all([this.#members.get(message.user), this.#members.get(ownId)])
     if (member.isBot) return undefined
 
     // In the agent's own thread, the parent is no news.
-    const bringsAppIn = !wasKnown || heard?.joinedMs === msOf(ts)
+    const bringsAppIn = !wasKnown || heard?.joinedTs === ts
     const hasParent = place.thread !== place.id && (place.direct !== undefined || bringsAppIn)
     const incoming = {
       ...place,
