@@ -1,3 +1,5 @@
+import { splitQuote } from '../core/quotes.ts'
+import type { Sentences } from '../core/sentences.ts'
 import type { Relation, StopFinding, Usage } from '../core/vocabulary.ts'
 import type { Clock } from './clock.ts'
 
@@ -67,6 +69,14 @@ export function readJudgement<Finding extends string>(
   if (!findings.includes(finding)) throw new Error(`it answered none of ${findings.join(', ')}`)
   return { finding, basis: String(basis) }
 }
+
+/** A stop judge that doesn't get what a message quotes or passes on. */
+export const onOwnWords =
+  <Found>(judge: (text: string) => Found, sentences: Sentences) =>
+  (text: string): Found | 'none' => {
+    const { own, heading } = splitQuote(text, sentences)
+    return heading !== undefined && own === '' ? 'none' : judge(own)
+  }
 
 export const STOP_FINDINGS = ['stop', 'redirect', 'none'] as const
 export const RELATIONS = ['change', 'assent', 'unrelated'] as const

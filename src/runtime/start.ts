@@ -14,7 +14,7 @@ import { eraseUnfinishedForks } from './forks/copying.ts'
 import { Histories } from './histories.ts'
 import { createHost } from './host.ts'
 import { Hub } from './hub.ts'
-import type { Judges } from './judges.ts'
+import { type Judges, onOwnWords } from './judges.ts'
 import { type Logger, silentLogger } from './log.ts'
 import { LogReader } from './log-reader.ts'
 import { Pacer } from './pacer.ts'
@@ -74,13 +74,18 @@ function environmentOf(parts: Parts): Environment {
   const hub = new Hub()
   const pacer = new Pacer(clock)
   const logs = new LogReader(store, pacer)
+  const rules = rulesOf(parts, log)
   return {
     agent,
     store,
     config,
-    rules: rulesOf(parts, log),
-    judges,
-    localStopJudge,
+    rules,
+    judges: {
+      stop: onOwnWords((text) => judges.stop(text), rules.sentences),
+      relation: (plan, reply) => judges.relation(plan, reply),
+      pause: (messages) => judges.pause(messages),
+    },
+    localStopJudge: onOwnWords(localStopJudge, rules.sentences),
     clock,
     random: parts.random ?? (() => randomInt(2 ** 32)),
     log,

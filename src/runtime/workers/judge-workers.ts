@@ -1,5 +1,6 @@
 import { causeOf } from '../../core/errors.ts'
 import type { RelationFinding } from '../../core/events/messages.ts'
+import { quotesSomebodyElse } from '../../core/quotes.ts'
 import type { Action } from '../../core/state.ts'
 import type { Usage } from '../../core/vocabulary.ts'
 import type { WorkOf } from '../../core/work.ts'
@@ -94,6 +95,8 @@ export class JudgingWorker extends Worker {
       RELATIONS,
       () => 'change',
     )
+    if (finding === 'assent' && messages.some(({ text }) => quotesSomebodyElse(text, env.rules.sentences)))
+      return { actionId, relation: 'change', basis: "the consent may be somebody else's, or to somebody else" }
     return { actionId, relation: finding, basis }
   }
 }
