@@ -1,6 +1,7 @@
 export { TurnwiseError } from '../core/errors.ts'
 export type { SessionEvent } from '../core/events/index.ts'
 export { citing, evidenceId } from '../core/evidence.ts'
+export { isForbidden } from '../core/rulings.ts'
 export type { Evidence } from '../core/vocabulary.ts'
 export type { ListChange } from '../runtime/hub.ts'
 export type { Link } from '../runtime/people/accounts.ts'
@@ -9,6 +10,7 @@ export type { ListedSession, Match } from '../search/match.ts'
 export { earlierNote, evidenceFacts, uncitedNote } from '../view/evidence.ts'
 export { reduceView } from '../view/reduce.ts'
 export { inLine } from '../view/reducers/messages.ts'
+export { allowancesOffered, CONFINEMENT_LABELS } from '../view/rulings.ts'
 export { saidSince } from '../view/said-since.ts'
 export { describeSentBack } from '../view/sent-back.ts'
 export { PAUSE_REASONS } from '../view/summary.ts'
@@ -24,6 +26,7 @@ export type {
   StepView,
   TurnView,
 } from '../view/types.ts'
+export { describeWhen } from '../view/wakes.ts'
 export { type Client, createClient } from './client.ts'
 export { ConnectionError, isTransient } from './errors.ts'
 export type { LiveSession } from './live-session.ts'

@@ -11,14 +11,16 @@ import { ActionOutput, ActionProgress } from './action-output.tsx'
 import { ACTION_STATES, describeEstimate, describeState, describeWait, historyOf, isAtGate } from './action-wording.ts'
 import { Decision } from './decision.tsx'
 import { Fields, isRecord, type Json } from './fields.tsx'
+import { Grounds, Reason } from './grounds.tsx'
 import { PreviewBox } from './preview.tsx'
 import { SaidSince } from './said-since.tsx'
+import { SettleTogether } from './settle-together.tsx'
 
 /** What, why, the exact arguments, the buttons, and then the output. It folds to a line when it is sealed. */
 export function ActionCard({ action }: { action: ActionView }): ReactNode {
-  const { state, description, why, reason, startedAt, endedAt, estimateMs } = action
-  const { isStaff } = useServer()
-  const { myName, isShared, isPaused } = useCompany()
+  const { state, description, why, startedAt, endedAt, estimateMs } = action
+  const { isStaff, may } = useServer()
+  const { isPaused } = useCompany()
   const [choice, setChoice] = useState<boolean>()
   const isSealed = endedAt !== undefined
   // Reads that pass no gate come and go too quickly to be worth a card.
@@ -37,16 +39,14 @@ export function ActionCard({ action }: { action: ActionView }): ReactNode {
       </span>
       <span className="facts">
         <span data-tone={state}>{label}</span>
-        {decider && (isShared || action.passed?.by !== myName || action.proposedArgs !== undefined) && (
-          <span>{decider}</span>
-        )}
+        {decider && <span className="decider">{decider}</span>}
         {startedAt && <Elapsed from={startedAt} to={endedAt} />}
         {!isSealed && estimateMs !== undefined && <span>{describeEstimate(estimateMs)}</span>}
       </span>
     </>
   )
 
-  return (
+  const card = (
     // biome-ignore lint/a11y/useSemanticElements: a fieldset is for the fields of a form.
     <div
       className="entry action"
@@ -73,6 +73,7 @@ export function ActionCard({ action }: { action: ActionView }): ReactNode {
             </p>
           )}
           <Call action={action} />
+          <Grounds action={action} />
           <TheirWording action={action} />
           <ActionProgress action={action} />
           <ActionOutput action={action} />
@@ -80,14 +81,16 @@ export function ActionCard({ action }: { action: ActionView }): ReactNode {
           {isPending && <SaidSince action={action} />}
         </>
       )}
-      {reason && (isOpen || ['failed', 'interrupted', 'rejected'].includes(state)) && (
-        <p className="reason" dir="auto">
-          {reason}
-        </p>
-      )}
+      <Reason action={action} isOpen={isOpen} />
       {wait && <p className="action-history">{wait}</p>}
       <Decision action={action} />
     </div>
+  )
+  return (
+    <>
+      {card}
+      {state === 'awaiting_approval' && may('approve') && <SettleTogether after={action} />}
+    </>
   )
 }
 

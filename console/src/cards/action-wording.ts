@@ -13,7 +13,7 @@ import {
   Undo2,
   X,
 } from 'lucide-react'
-import type { ActionView } from 'turnwise/client'
+import { type ActionView, isForbidden } from 'turnwise/client'
 import { formatDuration } from '../text/format.ts'
 
 export const ACTION_STATES: Record<ActionView['state'], { label: string; icon: LucideIcon }> = {
@@ -35,12 +35,34 @@ export const ACTION_STATES: Record<ActionView['state'], { label: string; icon: L
 export const isAtGate = ({ gate, startedAt, endedAt }: ActionView): boolean => gate !== 'none' && !startedAt && !endedAt
 
 /** The state, with who brought it about where a person did and the reader may know. */
-export function describeState({ state, settledBy, passed, proposedArgs }: ActionView): string[] {
+export function describeState(action: ActionView): string[] {
+  const { state, settledBy, passed, proposedArgs, gate, ruling } = action
   const { label } = ACTION_STATES[state]
+  if (isForbidden(action)) return ['Forbidden by a rule']
   if (settledBy && (state === 'rejected' || state === 'cancelled')) return [`${label} by ${settledBy}`]
-  const isApproved = passed?.by && (passed.via === 'control' || passed.via === 'code')
-  if (isApproved && proposedArgs !== undefined) return [label, `edited and approved by ${passed.by}`]
-  return isApproved ? [label, `approved by ${passed.by}`] : [label]
+  if (gate === 'none' && ruling?.rule) return [label, 'allowed by a rule']
+  if (passed?.via === 'allowance') return [label, passed.by ? `allowed by ${passed.by}` : 'allowed earlier']
+  if (passed?.via === 'auto') return [label, 'approved automatically']
+  if (!passed?.by || passed.via === 'window' || passed.via === 'judged') return [label]
+  return [label, `${proposedArgs === undefined ? '' : 'edited and '}approved by ${passed.by}`]
+}
+
+const REFUSAL_IN_REASON = /(The sandbox refused .*?)(?: If there is no other way, .*)?$/
+const REFUSAL_IN_OUTPUT = /^\[(The sandbox refused .*?)(?: If there is no other way, .*)?\]$/
+
+/**
+ * Takes what the sandbox refused out of the reason, or out of the last line of a command that went on regardless,
+ * without the advice that is meant for the model.
+ */
+export function splitReason({ reason, output, confinement, settledBy }: ActionView): {
+  reason?: string
+  sandboxRefusal?: string
+} {
+  if (!confinement || settledBy) return { reason }
+  const inReason = reason?.match(REFUSAL_IN_REASON)
+  if (inReason) return { reason: reason?.slice(0, inReason.index).trim(), sandboxRefusal: inReason[1] }
+  const lastLine = typeof output === 'string' ? output.slice(output.lastIndexOf('\n') + 1) : ''
+  return { reason, sandboxRefusal: lastLine.match(REFUSAL_IN_OUTPUT)?.[1] }
 }
 
 /** What a pause means for an action that has yet to start. */

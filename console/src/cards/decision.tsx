@@ -1,5 +1,5 @@
-import { type ReactNode, useState } from 'react'
-import type { ActionView } from 'turnwise/client'
+import { type ReactNode, useEffect, useRef, useState } from 'react'
+import { type ActionView, allowancesOffered } from 'turnwise/client'
 import { useServer, useSessionId } from '../app/context.ts'
 import { useCompany } from '../session/company.tsx'
 import { toVisibleJson } from '../text/hidden.ts'
@@ -9,6 +9,7 @@ import { Refusal, useCommand } from '../ui/refusal.tsx'
 import { TextField } from '../ui/text-field.tsx'
 import { Countdown } from '../ui/time.tsx'
 import { isAtGate } from './action-wording.ts'
+import { AllowForm } from './allow-form.tsx'
 import { DecidingButton } from './deciding-button.tsx'
 
 function parseArguments(text: string): unknown {
@@ -26,6 +27,11 @@ export function Decision({ action }: { action: ActionView }): ReactNode {
   const sessionId = useSessionId()
   const command = useCommand()
   const [form, setForm] = useState<{ kind: 'edit' | 'reject'; text: string; announcedSeq?: number }>()
+  const [scope, setScope] = useState<string[] | 'sandbox'>()
+  const [closedScope, setClosedScope] = useState<typeof scope>()
+  const openers = { patterns: useRef<HTMLButtonElement>(null), sandbox: useRef<HTMLButtonElement>(null) }
+  const opener = closedScope && !scope ? openers[closedScope === 'sandbox' ? 'sandbox' : 'patterns'] : undefined
+  useEffect(() => opener?.current?.focus(), [opener])
   const { id, state, gate, code, dueAt, windowStartedAt, waitsFor, announcedAt, announcedSeq, passed } = action
   const isApproval = state === 'awaiting_approval' || gate === 'approve'
   const mayDecide = isAtGate(action) && (isApproval ? may('approve') : maySteer)
@@ -33,6 +39,26 @@ export function Decision({ action }: { action: ActionView }): ReactNode {
   const approve = (input?: { allow: true }): Promise<boolean> =>
     command.run(() => client.approve(sessionId, id, { ...input, announcedSeq }))
   const reject = (): Promise<boolean> => command.run(() => client.reject(sessionId, id))
+
+  const offered = mayApprove && heedsAllowances && may('edit_action') ? allowancesOffered(action, 'normal') : undefined
+  const allowExact = offered?.exact && (
+    <DecidingButton
+      isSmall
+      title="Run it, and let this exact call run again without asking"
+      onDecide={() => approve({ allow: true })}
+    >
+      Allow for this session
+    </DecidingButton>
+  )
+  const offersMore = offered && (offered.patterns.length > 0 || offered.sandbox)
+
+  if (scope) {
+    const close = (): void => {
+      setClosedScope(scope)
+      setScope(undefined)
+    }
+    return <AllowForm action={action} scope={scope} onClose={close} />
+  }
 
   if (form) {
     const isEdit = form.kind === 'edit'
@@ -101,16 +127,23 @@ export function Decision({ action }: { action: ActionView }): ReactNode {
                 Edit arguments
               </Button>
             )}
-            {mayApprove && heedsAllowances && may('edit_action') && (
-              <DecidingButton
-                isSmall
-                title="Run it, and let this exact call run again without asking"
-                onDecide={() => approve({ allow: true })}
-              >
-                Allow for this session
-              </DecidingButton>
-            )}
+            {!offersMore && allowExact}
           </span>
+          {offersMore && (
+            <span className="further allowing">
+              {allowExact}
+              {offered.patterns.length > 0 && (
+                <Button ref={openers.patterns} isSmall onClick={() => setScope(offered.patterns)}>
+                  Allow {action.ruling?.subject === 'files' ? 'files' : 'commands'} like this
+                </Button>
+              )}
+              {offered.sandbox && (
+                <Button ref={openers.sandbox} isSmall onClick={() => setScope('sandbox')}>
+                  Allow whatever stays in the sandbox
+                </Button>
+              )}
+            </span>
+          )}
           {code && (
             <span className="code-hint">
               or type <code>approve {code}</code>

@@ -43,13 +43,19 @@ function Diff({ text }: { text: string }): ReactNode {
       <div className="code-head">
         {formatCount(count('added'), 'line')} added, {count('removed')} removed
       </div>
-      <Scrolling className="capped">
-        {lines.map(({ number, kind, text }) => (
-          <span key={number} data-line={kind}>
-            <Exact>{`${text}\n`}</Exact>
-          </span>
-        ))}
-      </Scrolling>
+      <DiffLines text={text} />
     </div>
+  )
+}
+
+export function DiffLines({ text }: { text: string }): ReactNode {
+  return (
+    <Scrolling className="capped">
+      {linesOf(text).map(({ number, kind, text }) => (
+        <span key={number} data-line={kind}>
+          <Exact>{`${text}\n`}</Exact>
+        </span>
+      ))}
+    </Scrolling>
   )
 }

@@ -45,6 +45,7 @@ export function SettingsDialog({ view, onSave, onClose }: SettingsDialogProps): 
             </span>
           </label>
         ))}
+        <small>In every mode, a rule can forbid a call, and a command outside the sandbox needs approval.</small>
       </fieldset>
     </CommandDialog>
   )

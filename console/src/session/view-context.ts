@@ -1,0 +1,7 @@
+import { createContext, use } from 'react'
+import type { SessionView } from 'turnwise/client'
+
+export const ViewContext = createContext<SessionView | null | undefined>(undefined)
+
+/** Whatever calls this renders with each streamed word, so it is for the few parts that need more than their own item. */
+export const useView = (): SessionView | null | undefined => use(ViewContext)
