@@ -3,16 +3,16 @@ import type { SessionView } from 'turnwise/client'
 import type { Session } from 'turnwise/react'
 import { useServer } from '../app/context.ts'
 import { navigate } from '../app/route.ts'
-import { Fields } from '../cards/fields.tsx'
+import { ForksDialog, UndoRestoreDialog } from '../going-back/forks.tsx'
 import { IssueDialog } from '../people/issue-dialog.tsx'
+import { WakesDialog } from '../reminders/wakes-dialog.tsx'
 import { Exact } from '../text/exact.tsx'
 import { formatMoment } from '../text/format.ts'
 import { Markdown } from '../text/markdown.tsx'
 import { Tokens } from '../thread/step.tsx'
-import { Button } from '../ui/button.tsx'
 import { CommandDialog, Dialog } from '../ui/dialog.tsx'
-import { Refusal, useCommand } from '../ui/refusal.tsx'
 import { TextField } from '../ui/text-field.tsx'
+import { AllowancesDialog } from './allowances-dialog.tsx'
 import { BelongingDialog } from './belonging-dialog.tsx'
 import { ExportDialog } from './export-dialog.tsx'
 import { SettingsDialog } from './settings-dialog.tsx'
@@ -29,7 +29,10 @@ const DIALOGS = {
   belonging: BelongingDialog,
   invite: Invite,
   export: ExportDialog,
-  allowances: Allowances,
+  allowances: AllowancesDialog,
+  wakes: WakesDialog,
+  forks: ForksDialog,
+  undoRestore: UndoRestoreDialog,
   summary: Summary,
   restart: Restart,
   end: End,
@@ -68,38 +71,6 @@ function Settings({ session, view, onClose }: SessionDialogProps): ReactNode {
 
 function Invite({ onClose }: SessionDialogProps): ReactNode {
   return <IssueDialog kind="participant" onClose={onClose} />
-}
-
-function Allowances({ session, view, onClose }: SessionDialogProps): ReactNode {
-  const command = useCommand()
-  return (
-    <Dialog title="Allowed calls" onClose={onClose}>
-      <div className="stack">
-        <p className="muted">
-          {view.allowances.length > 0
-            ? 'These exact calls run without asking, for the rest of this session.'
-            : 'None. "Allow for this session" on an action lets that exact call run again without asking.'}
-        </p>
-        {view.allowances.map(({ id, tool, args, description, by }) => (
-          <div key={id} className="allowance">
-            <div>
-              <strong>
-                <Exact>{description}</Exact>
-              </strong>
-              <small>
-                <Exact>{tool}</Exact> · allowed by {by}
-              </small>
-            </div>
-            <Button tone="outline" isSmall onClick={() => command.run(() => session.revoke(id))}>
-              Revoke
-            </Button>
-            <Fields value={args} />
-          </div>
-        ))}
-        <Refusal>{command.refusal}</Refusal>
-      </div>
-    </Dialog>
-  )
 }
 
 function Summary({ view: { summary }, onClose }: SessionDialogProps): ReactNode {
@@ -154,7 +125,10 @@ function Delete({ view, onClose }: SessionDialogProps): ReactNode {
   }
   return (
     <CommandDialog title="Delete this session?" verb="Delete" isDestructive onConfirm={erase} onClose={onClose}>
-      <p>All of it is erased, the audit log too. This cannot be undone.</p>
+      <p>
+        All of it is erased, with the audit log, its reminders and whatever the agent learned in it.{' '}
+        {view.forks.length > 0 && 'Its forks stay, with their copies of the earlier turns. '}This cannot be undone.
+      </p>
     </CommandDialog>
   )
 }

@@ -2,6 +2,8 @@ import { type ReactNode, useState } from 'react'
 import type { SessionView } from 'turnwise/client'
 import type { Session } from 'turnwise/react'
 import { useServer } from '../app/context.ts'
+import { ForkStrip } from '../going-back/forks.tsx'
+import { countWakes } from '../reminders/wakes-dialog.tsx'
 import { formatCount, formatName } from '../text/format.ts'
 import { nameOf } from '../text/labels.ts'
 import { describeStatus } from '../text/status.ts'
@@ -39,6 +41,7 @@ export function SessionHeader({ session, view, showsAudit }: SessionHeaderProps)
         />
         {isStaff && <SessionMenu view={view} command={command} showsAudit={showsAudit} open={setDialog} />}
       </PageHeader>
+      {view.forkedFrom && <ForkStrip view={view} from={view.forkedFrom} onUndo={() => setDialog('undoRestore')} />}
       <RefusalStrip onDismiss={command.dismiss}>{command.refusal}</RefusalStrip>
       {isConcluding && <ConcludeForm view={view} conclude={session.conclude} onClose={() => setConcluding(false)} />}
       {dialog && <SessionDialog name={dialog} session={session} view={view} onClose={() => setDialog(undefined)} />}
@@ -50,7 +53,7 @@ function StatusLine({ view, open }: { view: SessionView; open(dialog: DialogName
   const { info, may, isStaff } = useServer()
   const { myName, isShared } = useCompany()
   const reader = { isStaff, myName, awaitsOthers: isShared && !view.needsYou }
-  const { status, mode, goal, allowances, channel, owner, assignee } = view
+  const { status, mode, goal, allowances, wakes, forks, channel, owner, assignee } = view
   const { by } = view.takenOver ?? view.paused ?? view.notices.findLast(({ kind }) => kind === 'stopped') ?? {}
   const assigneeName = assignee?.id === info.person.id ? 'you' : assignee?.name
   return (
@@ -79,9 +82,19 @@ function StatusLine({ view, open }: { view: SessionView; open(dialog: DialogName
           {formatName(mode)} mode
         </button>
       )}
+      {wakes.length > 0 && (
+        <button type="button" className="waking" onClick={() => open('wakes')}>
+          {countWakes(wakes)}
+        </button>
+      )}
       {allowances.length > 0 && (
         <button type="button" className="allowed" onClick={() => open('allowances')}>
-          {formatCount(allowances.length, 'allowed call')}
+          {formatCount(allowances.length, 'allowance')}
+        </button>
+      )}
+      {forks.length > 0 && (
+        <button type="button" className="forked" onClick={() => open('forks')}>
+          {formatCount(forks.length, 'fork')}
         </button>
       )}
       {channel && <span>{channel.name}</span>}

@@ -1,9 +1,11 @@
 import {
+  AlarmClock,
   Braces,
   ClipboardList,
   Ellipsis,
   FileText,
   FileUser,
+  GitBranch,
   Headset,
   MessagesSquare,
   NotebookText,
@@ -54,8 +56,16 @@ export function SessionMenu({ view, command, showsAudit, open }: SessionMenuProp
         Goal and mode
       </MenuItem>
       <MenuItem icon={ShieldCheck} onClick={() => open('allowances')}>
-        Allowed calls
+        Allowances
       </MenuItem>
+      <MenuItem icon={AlarmClock} onClick={() => open('wakes')}>
+        Reminders and wakes
+      </MenuItem>
+      {view.forks.length > 0 && (
+        <MenuItem icon={GitBranch} onClick={() => open('forks')}>
+          Forks
+        </MenuItem>
+      )}
       {view.summary && (
         <MenuItem icon={NotebookText} onClick={() => open('summary')}>
           Summary of earlier turns

@@ -4,6 +4,7 @@ import type { MessageView } from 'turnwise/client'
 import { useServer, useSessionId, useSessionShelf } from '../app/context.ts'
 import { closeEdit, isChangeable, releaseOf, startEditing, useIsEdited } from '../composer/edits.ts'
 import { focusComposer } from '../composer/focus.ts'
+import { GoBack } from '../going-back/go-back.tsx'
 import type { Amendment, KeptMessage } from '../outbox/entries.ts'
 import { useAmendment } from '../outbox/use-outbox.ts'
 import { useCompany } from '../session/company.tsx'
@@ -57,6 +58,7 @@ export const Message = memo(function Message({
       <div className="message-foot">
         {change && <span className="change">{change}</span>}
         {(isOwn || isStaff) && isChangeable(message) && <Controls message={message} amendment={amendment} />}
+        <GoBack message={message} />
         <span className="facts">
           {outcome && <span title={screening?.basis || undefined}>{outcome}</span>}
           {edited && <span>edited</span>}

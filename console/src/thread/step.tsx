@@ -2,6 +2,7 @@ import { Check, Lightbulb, ListChecks, LoaderCircle, Minus, Undo2, X } from 'luc
 import type { ReactNode } from 'react'
 import type { StepView } from 'turnwise/client'
 import { PreviewBox } from '../cards/preview.tsx'
+import { WakeChanges } from '../reminders/wake-changes.tsx'
 import { Exact } from '../text/exact.tsx'
 import { formatCost, formatCount, formatName } from '../text/format.ts'
 import { Markdown } from '../text/markdown.tsx'
@@ -18,10 +19,10 @@ const DISCARDS = {
 const STEP_ICONS = { live: LoaderCircle, done: Check, stopped: Minus, failed: X, discarded: Undo2 }
 
 export function Step({ step, showsDetails }: { step: StepView; showsDetails: boolean }): ReactNode {
-  const { state, text, thought, activities, discardedBy = 'restart' } = step
+  const { state, text, thought, activities, wakeChanges, discardedBy = 'restart' } = step
   const isLive = state === 'live'
   const StateIcon = STEP_ICONS[state]
-  if (!isLive && !showsDetails && !text && !thought && activities.length === 0) return null
+  if (!isLive && !showsDetails && !text && !thought && activities.length === 0 && !wakeChanges) return null
 
   const doing = activities.some(({ state, kind }) => state === 'running' && kind === 'tool')
     ? 'Working'
@@ -46,6 +47,7 @@ export function Step({ step, showsDetails }: { step: StepView; showsDetails: boo
       {activities.map((activity) => (
         <Activity key={activity.id} activity={activity} isStepLive={isLive} />
       ))}
+      {wakeChanges && <WakeChanges changes={wakeChanges} />}
       {text && state !== 'discarded' && <Markdown text={text} isStreaming={isLive} />}
       {text && state === 'discarded' && (
         <Fold

@@ -2,6 +2,8 @@ import { Split } from 'lucide-react'
 import { Fragment, memo, type ReactNode, useState } from 'react'
 import type { StepView } from 'turnwise/client'
 import { AddendumCard } from '../cards/addendum-card.tsx'
+import { TurnFiles } from '../going-back/turn-files.tsx'
+import { hasKnownWakes, SilentLine, stayedSilent, WokenBy } from '../reminders/woken.tsx'
 import { useCompany } from '../session/company.tsx'
 import { CopyButton } from '../ui/copy-button.tsx'
 import { FoldButton } from '../ui/fold.tsx'
@@ -27,8 +29,20 @@ function resumesAfterPerson(entries: Entry[], index: number): boolean {
   return entries.slice(0, index).findLast(isSpoken)?.kind === 'message'
 }
 
-/** All that is said about a turn stands above it, so that after a hand-back nothing follows the agent's words. */
 export const Turn = memo(function Turn({ row }: { row: TurnRow }): ReactNode {
+  const [isOpen, setOpen] = useState(false)
+  if (!stayedSilent(row)) return <WholeTurn row={row} />
+  if (!hasKnownWakes(row.item)) return null
+  return (
+    <div className="entry silent-turn">
+      <SilentLine turn={row.item} isOpen={isOpen} onToggle={setOpen} />
+      {isOpen && <WholeTurn row={row} />}
+    </div>
+  )
+}, isSame)
+
+/** All that is said about a turn stands above it, so that after a hand-back nothing follows the agent's words. */
+function WholeTurn({ row }: { row: TurnRow }): ReactNode {
   const { item: turn, entries, announcement } = row
   const { isShared, isPaused } = useCompany()
   const isHalted = isPaused && turn.state === 'live'
@@ -52,6 +66,8 @@ export const Turn = memo(function Turn({ row }: { row: TurnRow }): ReactNode {
         </FoldButton>
         {turn.state !== 'live' && turn.text && <CopyButton text={turn.text} label="Copy reply" />}
       </header>
+      {turn.woken && <WokenBy turn={turn} />}
+      {turn.changed && <TurnFiles turn={turn.number} changed={turn.changed} />}
       {entries.map((entry, index) => {
         const { roundId } = entry
         const round = rounds.get(roundId) ?? []
@@ -80,7 +96,7 @@ export const Turn = memo(function Turn({ row }: { row: TurnRow }): ReactNode {
       ))}
     </article>
   )
-}, isSame)
+}
 
 function SideRound({ steps, children }: { steps: StepView[]; children: ReactNode }): ReactNode {
   const [first] = steps
