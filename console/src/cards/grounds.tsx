@@ -1,24 +1,22 @@
 import { Scale, ShieldAlert, ShieldCheck, ShieldOff } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { type ActionView, CONFINEMENT_LABELS, isForbidden } from 'turnwise/client'
+import { type ActionView, CONFINEMENT_LABELS, groundsOf, isForbidden } from 'turnwise/client'
 import { Exact } from '../text/exact.tsx'
 import { splitReason } from './action-wording.ts'
 
 /** How the call came by its gate, and how far it can reach. */
 export function Grounds({ action }: { action: ActionView }): ReactNode {
-  const { ruling, confinement, gate } = action
+  const { confinement } = action
+  const why = groundsOf(action)
   if (isForbidden(action)) return null
-  // A file that no rule is about has its tool's gate, which needs no explaining.
-  const isExplained =
-    ruling && (ruling.rule || ruling.mustAsk || ruling.subject === 'command' || gate !== ruling.toolGate)
-  if (!isExplained && !confinement) return null
+  if (!why && !confinement) return null
   return (
     <div className="grounds">
-      {isExplained && (
+      {why && (
         <p className="sub-block told">
           <Scale />
           <span>
-            <Exact>{ruling.why}</Exact>
+            <Exact>{why}</Exact>
           </span>
         </p>
       )}
