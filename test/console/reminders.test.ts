@@ -81,6 +81,10 @@ describe.skipIf(!programs.chromium)('reminders in the console', { timeout: 300_0
     await look(page, 'inbox-wakes')
     await page.getByRole('link', { name: 'Write to it' }).click()
     await shows(thread(page), 'has woken itself 2 times')
+    await page
+      .getByRole('button', { name: /look.*said nothing/ })
+      .last()
+      .click()
     await shows(thread(page), 'Woke itself: look')
     await look(page, 'suspended')
   })
