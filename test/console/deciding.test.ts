@@ -55,7 +55,7 @@ describe.skipIf(!programs.chromium)("the operator's decisions", () => {
     await propose()
     ;(await nextRun()).end()
 
-    await button(page, '1 allowed call').click()
+    await button(page, '1 allowance').click()
     await button(page, 'Revoke').click()
     await shows(page.getByRole('dialog'), 'None.')
     await page.keyboard.press('Escape')

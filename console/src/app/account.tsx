@@ -1,5 +1,6 @@
 import { LogOut, Monitor, Moon, Settings2, Sun } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { useMemoryDialog } from '../memory/memory-dialog.tsx'
 import { useSignOut } from '../sign-in/sign-out.tsx'
 import { formatName } from '../text/format.ts'
 import { Menu, MenuItem } from '../ui/menu.tsx'
@@ -21,6 +22,7 @@ export function Account({ detail, opensUp, children }: AccountProps): ReactNode 
   const { name } = useServer().info.person
   const theme = useTheme()
   const signOut = useSignOut()
+  const memory = useMemoryDialog()
   return (
     <div className="account">
       <div>
@@ -32,6 +34,7 @@ export function Account({ detail, opensUp, children }: AccountProps): ReactNode 
       </div>
       <Menu label="Preferences" icon={Settings2} opensUp={opensUp}>
         {children}
+        {memory.item}
         {THEMES.map((each) => (
           <MenuItem key={each} icon={THEME_ICONS[each]} isOn={each === theme} onClick={() => setTheme(each)}>
             {formatName(each)} theme
@@ -43,6 +46,7 @@ export function Account({ detail, opensUp, children }: AccountProps): ReactNode 
         </MenuItem>
       </Menu>
       {signOut.dialog}
+      {memory.dialog}
     </div>
   )
 }

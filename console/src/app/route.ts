@@ -1,6 +1,7 @@
 import { useMemo, useSyncExternalStore } from 'react'
 
-export type Route = { page: 'new' | 'inbox' | 'quality' | 'people' } | { page: 'session' | 'audit'; id: string }
+export type Route =
+  { page: 'new' | 'inbox' | 'quality' | 'people' | 'memory' } | { page: 'session' | 'audit'; id: string }
 
 export function hrefOf(route: Route): string {
   if (!('id' in route)) return route.page === 'new' ? '#/' : `#/${route.page}`
@@ -9,7 +10,7 @@ export function hrefOf(route: Route): string {
 
 function routeOf(hash: string): Route {
   const [, page, id, part] = hash.split('/')
-  if (page === 'inbox' || page === 'quality' || page === 'people') return { page }
+  if (page === 'inbox' || page === 'quality' || page === 'people' || page === 'memory') return { page }
   try {
     if (page === 'sessions' && id) return { page: part === 'audit' ? 'audit' : 'session', id: decodeURIComponent(id) }
   } catch {

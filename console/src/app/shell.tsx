@@ -1,4 +1,5 @@
 import { type ReactNode, useCallback, useEffect, useState } from 'react'
+import { MemoryPage } from '../memory/memory-page.tsx'
 import { InboxPage } from '../pages/inbox-page.tsx'
 import { QualityPage } from '../pages/quality-page.tsx'
 import { PeoplePage } from '../people/people-page.tsx'
@@ -16,7 +17,7 @@ const INBOX_SIZE = 99
 /** The address may be one that somebody else left in this tab. */
 function allowed(route: Route, { may, isStaff }: Server): Route {
   if (route.page === 'audit' && !isStaff) return { page: 'session', id: route.id }
-  const isBarred = { inbox: !isStaff, quality: !may('monitor'), people: !may('manage_tokens') }
+  const isBarred = { inbox: !isStaff, quality: !may('monitor'), people: !may('manage_tokens'), memory: false }
   return 'id' in route || route.page === 'new' || !isBarred[route.page] ? route : { page: 'new' }
 }
 
@@ -47,6 +48,7 @@ export function Shell(): ReactNode {
     if (route.page === 'inbox') return <InboxPage needing={inbox.sessions} />
     if (route.page === 'quality') return <QualityPage />
     if (route.page === 'people') return <PeoplePage />
+    if (route.page === 'memory') return <MemoryPage />
     const id = 'id' in route ? route.id : blankId
     // A blank page keeps its key when its first message makes the session, so typing goes on undisturbed.
     return (

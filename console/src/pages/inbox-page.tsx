@@ -5,6 +5,7 @@ import { useServer } from '../app/context.ts'
 import { hrefOf, navigate } from '../app/route.ts'
 import { ActionCard } from '../cards/action-card.tsx'
 import { QuestionCard } from '../cards/question-card.tsx'
+import { SuspendedWakes } from '../reminders/suspended-wakes.tsx'
 import { SessionScope } from '../session/company.tsx'
 import { TakeOverRequest } from '../session/floor.tsx'
 import { PauseBanner } from '../session/pause.tsx'
@@ -86,6 +87,7 @@ function InboxItem({ session, isNeeded }: { session: SessionSummary; isNeeded: b
         })}
         {pausedView && <PauseBanner view={pausedView} isOver={view !== undefined && !view.paused} />}
         {isNeeded && view && <WaitingPerson view={view} isWaiting={need?.kind === 'person'} />}
+        {isNeeded && need?.kind === 'wakes' && <SuspendedWakes />}
         {need?.kind === 'failure' && (
           <div className="card failure">
             <p className="plain">The agent failed: {need.text}</p>

@@ -1,6 +1,7 @@
 import { createContext, type ReactNode, use, useMemo } from 'react'
 import type { MessageView, ServerInfo, SessionView } from 'turnwise/client'
 import { SessionIdContext, useServer } from '../app/context.ts'
+import { ViewContext } from './view-context.ts'
 
 /** Who the reader is in a session, and with whom. */
 export interface Company {
@@ -69,7 +70,9 @@ export function SessionScope({ id, view, children }: SessionScopeProps): ReactNo
   return (
     <SessionIdContext value={id}>
       <CompanyContext value={company}>
-        <MessagesContext value={view?.messages ?? []}>{children}</MessagesContext>
+        <MessagesContext value={view?.messages ?? []}>
+          <ViewContext value={view}>{children}</ViewContext>
+        </MessagesContext>
       </CompanyContext>
     </SessionIdContext>
   )

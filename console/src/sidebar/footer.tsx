@@ -5,6 +5,7 @@ import { useServer } from '../app/context.ts'
 import { useShortcut } from '../app/keys.ts'
 import { switchNotifications, useNotificationsOn } from '../app/notifications.ts'
 import { hrefOf, type Route } from '../app/route.ts'
+import { MemoryLink } from '../memory/memory-page.tsx'
 import { formatCount } from '../text/format.ts'
 import { Fold } from '../ui/fold.tsx'
 import { MenuItem } from '../ui/menu.tsx'
@@ -22,6 +23,7 @@ export function SidebarFooter({ isConnected, page }: { isConnected: boolean; pag
   return (
     <div className="sidebar-footer">
       <Problems />
+      <MemoryLink isCurrent={page === 'memory'} />
       {info.addenda && may('monitor') && (
         <a
           className="nav-link"

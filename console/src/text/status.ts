@@ -38,7 +38,7 @@ const NEED_LABELS = {
   question: 'Question',
   person: 'Needs a person',
   paused: 'Paused',
-  wakes: 'Waiting for a word',
+  wakes: 'Needs a message',
   failure: 'Failed',
 }
 

@@ -1,4 +1,4 @@
-import { CircleAlert, Headset, Pause, Square } from 'lucide-react'
+import { AlarmClock, CircleAlert, Headset, Pause, Square } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import type { NoticeView } from 'turnwise/client'
 import { ActionCard } from '../cards/action-card.tsx'
@@ -37,6 +37,7 @@ function Notice({ notice: { kind, text, actionIds, by } }: { notice: NoticeView 
   const isNamed = by !== undefined && (isShared || by !== myName)
   return (
     <p className="entry notice" data-kind={kind}>
+      {(kind === 'reminder' || kind === 'wakes_suspended') && <AlarmClock />}
       {kind === 'failure' && <CircleAlert />}
       {(kind === 'stopped' || kind === 'redirected') && <Square />}
       {(kind === 'paused' || kind === 'step_limit') && <Pause />}
