@@ -14,7 +14,6 @@ export function opencodeEnv(home: string, modelUrl: string, permission: object =
   return {
     HOME: home,
     npm_config_offline: 'true',
-    npm_config_update_notifier: 'false',
     OPENCODE_PURE: '1',
     OPENCODE_SERVER_PASSWORD: randomUUID(),
     ...Object.fromEntries(disabled.map((name) => [`OPENCODE_DISABLE_${name}`, '1'])),

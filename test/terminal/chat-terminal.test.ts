@@ -104,8 +104,10 @@ describe.skipIf(!programs.tmux)('chat in a terminal', () => {
     expect(await waitMs()).toBe(2000)
     await chat.type('and')
     await expect.poll(waitMs).toBe(5000)
+    // Erasing a typo must not close it.
     await chat.press('C-u')
-    await expect.poll(waitMs).toBe(2000)
+    await chat.sees(/❯ (?!and)/)
+    expect(await waitMs()).toBe(5000)
   })
 
   test("prints no colour under NO_COLOR, and nobody's escape sequences", async () => {
