@@ -26,6 +26,7 @@ export type {
   StepView,
   TurnView,
 } from '../view/types.ts'
+export { isTwin } from '../view/twins.ts'
 export { describeWhen } from '../view/wakes.ts'
 export { type Client, createClient } from './client.ts'
 export { ConnectionError, isTransient } from './errors.ts'

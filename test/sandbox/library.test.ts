@@ -34,6 +34,13 @@ describe.skipIf(!hasBubblewrap)('tools that are made in code', () => {
     expect(read?.reason).toContain('off limits')
     expect(existsSync(at('beside'))).toBe(false)
   })
+
+  it('can ask to run outside, where only the config confines them', async () => {
+    const { runtime } = await open({ sandbox: true }, [['shell', { command: 'pwd', outsideSandbox: true }]])
+    await runtime.send('s', { text: 'go', now: true })
+    expect(await runtime.settled('s')).toBe('awaiting_command')
+    expect((await runtime.view('s')).actions).toMatchObject([{ confinement: 'outside' }])
+  })
 })
 
 it.each([

@@ -1,7 +1,7 @@
 import { createContext, type ReactNode, use, useMemo } from 'react'
 import type { MessageView, ServerInfo, SessionView } from 'turnwise/client'
 import { SessionIdContext, useServer } from '../app/context.ts'
-import { ViewContext } from './view-context.ts'
+import { ActionsContext, ViewContext } from './view-context.ts'
 
 /** Who the reader is in a session, and with whom. */
 export interface Company {
@@ -71,7 +71,9 @@ export function SessionScope({ id, view, children }: SessionScopeProps): ReactNo
     <SessionIdContext value={id}>
       <CompanyContext value={company}>
         <MessagesContext value={view?.messages ?? []}>
-          <ViewContext value={view}>{children}</ViewContext>
+          <ActionsContext value={view?.actions}>
+            <ViewContext value={view}>{children}</ViewContext>
+          </ActionsContext>
         </MessagesContext>
       </CompanyContext>
     </SessionIdContext>

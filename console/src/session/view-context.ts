@@ -5,3 +5,5 @@ export const ViewContext = createContext<SessionView | null | undefined>(undefin
 
 /** Whatever calls this renders with each streamed word, so it is for the few parts that need more than their own item. */
 export const useView = (): SessionView | null | undefined => use(ViewContext)
+
+export const ActionsContext = createContext<SessionView['actions'] | undefined>(undefined)

@@ -1,8 +1,9 @@
 import { Check, Lightbulb, ListChecks, LoaderCircle, Minus, Undo2, X } from 'lucide-react'
-import type { ReactNode } from 'react'
-import type { StepView } from 'turnwise/client'
+import { type ReactNode, use } from 'react'
+import { isTwin, type StepView } from 'turnwise/client'
 import { PreviewBox } from '../cards/preview.tsx'
 import { WakeChanges } from '../reminders/wake-changes.tsx'
+import { ActionsContext } from '../session/view-context.ts'
 import { Exact } from '../text/exact.tsx'
 import { formatCost, formatCount, formatName } from '../text/format.ts'
 import { Markdown } from '../text/markdown.tsx'
@@ -44,9 +45,7 @@ export function Step({ step, showsDetails }: { step: StepView; showsDetails: boo
           <Markdown text={thought} isStreaming={isLive} />
         </Fold>
       )}
-      {activities.map((activity) => (
-        <Activity key={activity.id} activity={activity} isStepLive={isLive} />
-      ))}
+      {activities.length > 0 && <Activities step={step} />}
       {wakeChanges && <WakeChanges changes={wakeChanges} />}
       {text && state !== 'discarded' && <Markdown text={text} isStreaming={isLive} />}
       {text && state === 'discarded' && (
@@ -100,6 +99,14 @@ export function Tokens({ steps, isSplit }: { steps: Pick<StepView, 'usage'>[]; i
       ))}
     </>
   )
+}
+
+/** The twin of an action is left out once it has ended, since the action's card then has its output. */
+function Activities({ step: { id, activities, state } }: { step: StepView }): ReactNode {
+  const actions = use(ActionsContext) ?? []
+  return activities
+    .filter((activity) => activity.state === 'running' || !isTwin({ actions }, id, activity))
+    .map((activity) => <Activity key={activity.id} activity={activity} isStepLive={state === 'live'} />)
 }
 
 function Activity({

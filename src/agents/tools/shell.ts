@@ -9,6 +9,9 @@ import { runCommand } from './run-command.ts'
 const MOST_OUTPUT_CHARS = 30_000
 const LONGEST_DESCRIPTION = 300
 const LONGEST_ESTIMATE_MINUTES = 240
+const DESCRIPTION =
+  `Runs a shell command in the working folder, on ${process.platform}, and gives its output. It has no input and ` +
+  'no terminal. Each call is a new shell, and whatever it leaves in the background is ended with it.'
 const ASK_FOR_OUTSIDE =
   'If there is no other way, ask to run it again with outsideSandbox, which a person must approve.'
 
@@ -47,13 +50,15 @@ export function shellToolIn(
   sandbox: Sandbox,
   { env, participants = false }: Pick<ShellOptions, 'env' | 'participants'>,
 ): ShellTool {
-  const hasOutside = sandbox.isToConfine && sandbox.confinement() === 'confined'
+  // A runtime's config reaches the sandbox only after the tool has been made.
+  const hasOutside = (): boolean => sandbox.isToConfine && sandbox.confinement() === 'confined'
   const tool: ShellTool = {
-    description:
-      `Runs a shell command in the working folder, on ${process.platform}, and gives its output. It has no input and ` +
-      'no terminal. Each call is a new shell, and whatever it leaves in the background is ended with it.' +
-      (hasOutside ? ` ${sandbox.briefing}` : ''),
-    input: hasOutside ? confinedInput : plainInput,
+    get description() {
+      return hasOutside() ? `${DESCRIPTION} ${sandbox.briefing}` : DESCRIPTION
+    },
+    get input() {
+      return hasOutside() ? confinedInput : plainInput
+    },
     gate: 'approve',
     ...forParticipants(participants, 'run a command'),
     confinement: ({ outsideSandbox }) => sandbox.confinement(outsideSandbox),
@@ -65,7 +70,7 @@ export function shellToolIn(
     async run({ command, outsideSandbox: outside }, { signal, write }) {
       const options = { sandbox, outside, env, signal, mostChars: MOST_OUTPUT_CHARS, onOutput: write }
       const { exitCode, wasKilled, ending, output, refusal } = await runCommand(command, options)
-      const note = refusal.mayWorkOutside && hasOutside ? `${refusal.text} ${ASK_FOR_OUTSIDE}` : refusal.text
+      const note = refusal.mayWorkOutside && hasOutside() ? `${refusal.text} ${ASK_FOR_OUTSIDE}` : refusal.text
       const reason = `The command ${ending}. ${note}`.trim()
       if (wasKilled) throw new OutcomeUnknown(reason, { output })
       if (exitCode !== 0) throw new ActionFailed(reason, { output })

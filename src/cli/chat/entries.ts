@@ -2,6 +2,7 @@ import type { ActionView, NoticeView, SessionView, StepView, TurnView } from '..
 import type { TurnFiles } from '../../core/events/forks.ts'
 import { inLine } from '../../view/reducers/messages.ts'
 import { describeSentBack } from '../../view/sent-back.ts'
+import { isTwin, twinsOutput } from '../../view/twins.ts'
 import { describeDue, describeWhen } from '../../view/wakes.ts'
 import { plural } from '../terminal/layout.ts'
 import type { Tone } from '../terminal/style.ts'
@@ -18,7 +19,6 @@ import {
 import { fileLines, skippedLines } from './files.ts'
 import { type Page, replyRows } from './markdown.ts'
 import type { Reader } from './reader.ts'
-import { isTwin, twinsOutput } from './twins.ts'
 import { verdictRows } from './verdict.ts'
 
 export type Kind = 'own_message' | 'message' | 'reply' | 'question' | 'action' | 'result' | 'note' | 'narration'

@@ -4,6 +4,7 @@ import { may } from '../../core/rights.ts'
 import { inLine } from '../../view/reducers/messages.ts'
 import { allowancesOffered } from '../../view/rulings.ts'
 import { saidSince } from '../../view/said-since.ts'
+import { isTwin, twinsOutput } from '../../view/twins.ts'
 import { plural, roughly, wrap } from '../terminal/layout.ts'
 import { oneLine, printable } from '../terminal/printable.ts'
 import type { Style } from '../terminal/style.ts'
@@ -11,7 +12,6 @@ import { FATES } from './cards.ts'
 import { tagOf } from './controls/answers.ts'
 import type { Page } from './markdown.ts'
 import { heldFor, isForOperators, isOwnTurn, type Reader, speakerOf } from './reader.ts'
-import { isTwin, twinsOutput } from './twins.ts'
 
 const BAR_CELLS = 12
 const MESSAGES_SHOWN = 4

@@ -1,9 +1,9 @@
-import type { ActionView, SessionView } from '../../client/index.ts'
-import type { Activity } from '../../core/vocabulary.ts'
+import type { Activity } from '../core/vocabulary.ts'
+import type { ActionView, SessionView } from './types.ts'
 
-// A coding agent shows the output of an action on its way in an activity of the same name. They are printed as one.
+// A coding agent shows the output of an action on its way in an activity of the same name. They are shown as one.
 
-export const isTwin = ({ actions }: SessionView, stepId: string, { title }: Activity): boolean =>
+export const isTwin = ({ actions }: Pick<SessionView, 'actions'>, stepId: string, { title }: Activity): boolean =>
   actions.some((action) => action.stepId === stepId && action.description === title)
 
 /** What the activity of an action that has not finished holds of its output. */
