@@ -72,7 +72,7 @@ export const PLANTED_BUGS = {
   'unfinished sessions are not woken at the start': {
     caughtBy: 'settled',
     file: 'src/runtime/engine.ts',
-    replace: 'this.sessions.wakeUnfinished()',
+    replace: 'this.sessions.takeUpUnfinished()',
     by: 'undefined',
   },
   'a window begins too late for its messages': {
@@ -84,8 +84,8 @@ export const PLANTED_BUGS = {
   'a snapshot forgets what the session was doing': {
     caughtBy: 'snapshots',
     file: 'src/runtime/snapshots.ts',
-    replace: 'state: after }',
-    by: 'state: before }',
+    replace: 'snapshotOf(after)',
+    by: 'snapshotOf(before)',
   },
   'a participant is shown an approval code': {
     caughtBy: 'privacy',
@@ -102,8 +102,8 @@ export const PLANTED_BUGS = {
   'what is said during a take-over waits for the agent': {
     caughtBy: 'take-over',
     file: 'src/core/decide.ts',
-    replace: 'if (takenOver && batches.length > 0)',
-    by: 'if (false)',
+    replace: 'if (takenOver && batches.length > 0 &&',
+    by: 'if (false &&',
   },
   'a participant who writes to a person needs nobody': {
     caughtBy: 'take-over',
