@@ -2,11 +2,15 @@ import './styles.css'
 import { StrictMode } from 'react'
 import { createRoot } from 'react-dom/client'
 import { App } from './app/app.tsx'
+import { keepFocus } from './app/focus.ts'
+import { countGesturesOnce } from './app/gestures.ts'
 import { applyTheme } from './app/theme.ts'
 import { openDoor } from './sign-in/door.ts'
 
 openDoor()
 applyTheme()
+countGesturesOnce()
+keepFocus()
 
 createRoot(document.getElementById('root') ?? document.body).render(
   <StrictMode>

@@ -57,10 +57,10 @@ export class Client {
     return this.request('GET', '/info')
   }
 
-  list({ metadata = {}, assignee, ...query }: inputs.ListInput = {}): Promise<SessionList> {
+  list({ metadata = {}, assignee, ...query }: inputs.ListInput = {}, signal?: AbortSignal): Promise<SessionList> {
     const byMetadata = Object.fromEntries(Object.entries(metadata).map(([key, value]) => [`metadata.${key}`, value]))
     const byAssignee = assignee === null ? { unassigned: true } : { assignee }
-    return this.request('GET', withQuery('/sessions', { ...query, ...byAssignee, ...byMetadata }))
+    return this.request('GET', withQuery('/sessions', { ...query, ...byAssignee, ...byMetadata }), undefined, signal)
   }
 
   /** Changes to the session list. Those made while it reconnects are missed, so list again when it is `live`. */

@@ -104,8 +104,17 @@ export class LiveSession {
   /** Puts the turns before the view's first in front of it, if there are any. */
   async loadEarlier(): Promise<void> {
     const before = this.#snapshot.view?.earlier
-    if (!before) return
-    const page = await this.#client.view(this.id, { turns: this.#turns, before })
+    if (before) await this.#loadBefore(before, this.#turns)
+  }
+
+  /** Makes the view reach back to this turn, such as the one that a search has found. */
+  async loadFrom(turn: number): Promise<void> {
+    for (let before = this.#snapshot.view?.earlier; before && before > turn; before = this.#snapshot.view?.earlier)
+      await this.#loadBefore(before, before - turn)
+  }
+
+  async #loadBefore(before: number, turns: number | undefined): Promise<void> {
+    const page = await this.#client.view(this.id, { turns, before })
     const { view } = this.#snapshot
     if (view?.earlier === before) this.#set({ view: withEarlier(view, page) })
   }

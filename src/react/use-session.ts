@@ -25,7 +25,7 @@ const COMMANDS = [
   'update',
 ] as const
 
-const LIVE_COMMANDS = ['send', 'typing', 'holdForEditing', 'edit', 'cancelEdit', 'loadEarlier'] as const
+const LIVE_COMMANDS = ['send', 'typing', 'holdForEditing', 'edit', 'cancelEdit', 'loadEarlier', 'loadFrom'] as const
 
 type ForSession<Method> = Method extends (id: string, ...rest: infer Rest) => infer Result
   ? (...rest: Rest) => Result

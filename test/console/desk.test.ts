@@ -239,7 +239,7 @@ describe.skipIf(!programs.chromium)('a support desk in the console', { timeout: 
     const saved = await saving
     const transcript = readFileSync(await saved.path(), 'utf8')
     expect([saved.suggestedFilename(), transcript.includes('Still looking'), transcript.includes('fraud')]).toEqual([
-      's-for-Ann.md',
+      expect.stringMatching(/^\w+-.*-for-Ann\.md$/),
       true,
       false,
     ])

@@ -37,5 +37,12 @@ export const useSessionId = (): string => use(SessionIdContext)
 /** What the browser keeps for this person in this session. */
 export const useSessionShelf = (): Shelf => useServer().shelf.ofSession(useSessionId())
 
-/** Opens the sidebar on a narrow screen. Null where there is no sidebar. */
-export const OpenSidebarContext = createContext<(() => void) | null>(null)
+/** The sidebar, as a page's header offers it on a narrow screen. */
+export interface Drawer {
+  open(): void
+  /** How many sessions need the person, if any do. */
+  needCount: string | undefined
+}
+
+/** Null where there is no sidebar. */
+export const DrawerContext = createContext<Drawer | null>(null)

@@ -1,17 +1,29 @@
 import { useMemo, useSyncExternalStore } from 'react'
 
-export type Route = { page: 'new' | 'inbox' | 'quality' | 'people' } | { page: 'session' | 'audit'; id: string }
+/** An entry of a thread, and the turn that must be loaded to show it. The latest view has one whose turn is null. */
+export interface Spot {
+  key: string
+  turn: number | null
+}
+
+export type Route =
+  { page: 'new' | 'inbox' | 'quality' | 'people' } | { page: 'session' | 'audit'; id: string; spot?: Spot }
 
 export function hrefOf(route: Route): string {
   if (!('id' in route)) return route.page === 'new' ? '#/' : `#/${route.page}`
-  return `#/sessions/${encodeURIComponent(route.id)}${route.page === 'audit' ? '/audit' : ''}`
+  const { page, id, spot } = route
+  const part = page === 'audit' ? '/audit' : spot ? `/at/${spot.turn ?? 'latest'}/${encodeURIComponent(spot.key)}` : ''
+  return `#/sessions/${encodeURIComponent(id)}${part}`
 }
 
 function routeOf(hash: string): Route {
-  const [, page, id, part] = hash.split('/')
+  const [, page, id, part, turn, key] = hash.split('/')
   if (page === 'inbox' || page === 'quality' || page === 'people') return { page }
   try {
-    if (page === 'sessions' && id) return { page: part === 'audit' ? 'audit' : 'session', id: decodeURIComponent(id) }
+    const spot =
+      part === 'at' && key ? { key: decodeURIComponent(key), turn: Number.parseInt(turn ?? '', 10) || null } : undefined
+    if (page === 'sessions' && id)
+      return { page: part === 'audit' ? 'audit' : 'session', id: decodeURIComponent(id), spot }
   } catch {
     // A mangled address leads home, as an unknown one does.
   }

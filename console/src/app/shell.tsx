@@ -1,15 +1,17 @@
-import { type ReactNode, useCallback, useEffect, useState } from 'react'
+import { type ReactNode, useEffect, useMemo, useState } from 'react'
 import { InboxPage } from '../pages/inbox-page.tsx'
 import { QualityPage } from '../pages/quality-page.tsx'
 import { PeoplePage } from '../people/people-page.tsx'
 import { SessionPage } from '../session/session-page.tsx'
 import { Sidebar } from '../sidebar/sidebar.tsx'
+import { useDrawer } from '../sidebar/use-drawer.ts'
 import { useBlankSession } from './blank-session.ts'
-import { OpenSidebarContext, type Server, useServer } from './context.ts'
+import { DrawerContext, type Server, useServer } from './context.ts'
 import { followList } from './list-feed.ts'
 import { useNeedNotifications } from './notifications.ts'
 import { navigate, type Route, useRoute } from './route.ts'
-import { listNews, useSessions } from './use-sessions.ts'
+import { tellReadings } from './use-reading.ts'
+import { useSessions } from './use-sessions.ts'
 
 const INBOX_SIZE = 99
 
@@ -28,14 +30,15 @@ export function Shell(): ReactNode {
   const { blankId, onMade } = useBlankSession()
   const isConnected = useListFeed()
   const inbox = useSessions({ needsYou: true, count: INBOX_SIZE }, server.isStaff)
-  const needCount = inbox.sessions?.length ? `${inbox.sessions.length}${inbox.hasMore ? '+' : ''}` : undefined
-  const [isSidebarOpen, setSidebarOpen] = useState(false)
-  const openSidebar = useCallback(() => setSidebarOpen(true), [])
+  const needing = inbox.value?.sessions
+  const needCount = needing?.length ? `${needing.length}${inbox.value?.hasMore ? '+' : ''}` : undefined
+  const drawer = useDrawer()
+  const offered = useMemo(() => ({ open: drawer.open, needCount }), [drawer.open, needCount])
 
   useEffect(() => {
     if (route !== asked) navigate(route, { replace: true })
   }, [route, asked])
-  useNeedNotifications(inbox.sessions)
+  useNeedNotifications(needing)
   useEffect(() => {
     document.title = needCount ? `(${needCount}) Turnwise` : 'Turnwise'
     return () => {
@@ -44,7 +47,7 @@ export function Shell(): ReactNode {
   }, [needCount])
 
   function page(): ReactNode {
-    if (route.page === 'inbox') return <InboxPage needing={inbox.sessions} />
+    if (route.page === 'inbox') return <InboxPage needing={needing} error={inbox.error} />
     if (route.page === 'quality') return <QualityPage />
     if (route.page === 'people') return <PeoplePage />
     const id = 'id' in route ? route.id : blankId
@@ -55,24 +58,21 @@ export function Shell(): ReactNode {
         id={id}
         isBlank={route.page === 'new'}
         showsAudit={route.page === 'audit'}
+        spot={route.page === 'session' ? route.spot : undefined}
         onMade={onMade}
       />
     )
   }
 
   return (
-    <OpenSidebarContext value={openSidebar}>
+    <DrawerContext value={offered}>
       <div className="shell">
-        <Sidebar
-          route={route}
-          needCount={needCount}
-          isConnected={isConnected}
-          isOpen={isSidebarOpen}
-          setOpen={setSidebarOpen}
-        />
-        {page()}
+        <Sidebar route={route} needCount={needCount} isConnected={isConnected} drawer={drawer} />
+        <div className="beside-sidebar" inert={drawer.isOpen}>
+          {page()}
+        </div>
       </div>
-    </OpenSidebarContext>
+    </DrawerContext>
   )
 }
 
@@ -82,8 +82,8 @@ function useListFeed(): boolean {
   useEffect(
     () =>
       followList(client, shelf, (news) => {
-        setConnected(news !== 'lost')
-        listNews.dispatchEvent(new Event(news))
+        setConnected(news.type !== 'lost')
+        tellReadings(news)
       }),
     [client, shelf],
   )

@@ -1,11 +1,9 @@
-import { useEffect, useState } from 'react'
-import type { Client, SessionSummary } from 'turnwise/client'
-import { useServer } from './context.ts'
+import { useCallback } from 'react'
+import type { Client, ListedSession, SessionSummary } from 'turnwise/client'
+import { type Read, type Reading, useReading } from './use-reading.ts'
 
 const LARGEST_PAGE = 500
-const SHORTEST_REST_MS = 250
-/** A list that is slow to read is read less often, so that an open console never keeps the server busy. */
-const REST_PER_READING = 4
+const WHILE_INDEXING_MS = 1000
 
 export interface SessionQuery {
   status?: SessionSummary['status']
@@ -16,58 +14,35 @@ export interface SessionQuery {
   count: number
 }
 
-export interface Sessions {
-  /** Undefined until the first answer. */
-  sessions?: SessionSummary[]
+interface Sessions {
+  sessions: ListedSession[]
   hasMore: boolean
+  /** Whether a search may have missed some. */
+  isIndexing: boolean
 }
 
-/** Fires `changed` when the lists should be read again. */
-export const listNews = new EventTarget()
-
-async function readList(client: Client, { count, ...filter }: SessionQuery): Promise<Sessions> {
-  const sessions: SessionSummary[] = []
+async function readList(client: Client, { count, ...filter }: SessionQuery, signal: AbortSignal): Promise<Sessions> {
+  const sessions: ListedSession[] = []
+  let isIndexing = false
   let cursor: string | undefined
   do {
-    const page = await client.list({ ...filter, cursor, limit: Math.min(count - sessions.length, LARGEST_PAGE) })
+    const limit = Math.min(count - sessions.length, LARGEST_PAGE)
+    const page = await client.list({ ...filter, cursor, limit }, signal)
     sessions.push(...page.sessions)
+    isIndexing ||= page.indexing === true
     cursor = page.next ?? undefined
   } while (cursor && sessions.length < count)
-  return { sessions, hasMore: cursor !== undefined }
+  return { sessions, hasMore: cursor !== undefined, isIndexing }
 }
 
 /** The latest sessions that match, kept current. */
-export function useSessions({ status, needsYou, search, assignee, count }: SessionQuery, isWanted = true): Sessions {
-  const { client } = useServer()
-  const [list, setList] = useState<Sessions>({ hasMore: false })
-
-  useEffect(() => {
-    if (!isWanted) return
-    let isOver = false
-    let isReading = false
-    let isStale = false
-    async function refresh(): Promise<void> {
-      isStale = true
-      if (isReading) return
-      isReading = true
-      while (isStale && !isOver) {
-        isStale = false
-        const startMs = performance.now()
-        // The last list stays in view. The feed tells of a lost connection, and of its return.
-        const fresh = await readList(client, { status, needsYou, search, assignee, count }).catch(() => undefined)
-        if (fresh && !isOver) setList(fresh)
-        const restMs = Math.max(SHORTEST_REST_MS, (performance.now() - startMs) * REST_PER_READING)
-        await new Promise((resolve) => setTimeout(resolve, Math.min(restMs, 2000)))
-      }
-      isReading = false
-    }
-    void refresh()
-    listNews.addEventListener('changed', refresh)
-    return () => {
-      isOver = true
-      listNews.removeEventListener('changed', refresh)
-    }
-  }, [client, status, needsYou, search, assignee, count, isWanted])
-
-  return list
+export function useSessions(
+  { status, needsYou, search, assignee, count }: SessionQuery,
+  isWanted = true,
+): Reading<Sessions> {
+  const read = useCallback<Read<Sessions>>(
+    (client, signal) => readList(client, { status, needsYou, search, assignee, count }, signal),
+    [status, needsYou, search, assignee, count],
+  )
+  return useReading(read, { isWanted, againInMs: ({ isIndexing }) => (isIndexing ? WHILE_INDEXING_MS : undefined) })
 }

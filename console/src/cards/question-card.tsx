@@ -1,6 +1,7 @@
 import { Check, Lock, MessageCircleQuestion } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { QuestionView } from 'turnwise/client'
+import { OPTION_LETTERS, type ReadAnswer, readAnswer } from '../../../src/core/replies.ts'
 import { useServer, useSessionId, useSessionShelf } from '../app/context.ts'
 import { useKept } from '../app/shelf.ts'
 import { useCompany } from '../session/company.tsx'
@@ -11,7 +12,6 @@ import { Refusal, useCommand } from '../ui/refusal.tsx'
 import { Moment } from '../ui/time.tsx'
 import { DecidingButton } from './deciding-button.tsx'
 
-const LETTERS = 'ABCD'
 const OPERATORS = 'operators'
 
 export function QuestionCard({ question }: { question: QuestionView }): ReactNode {
@@ -26,8 +26,8 @@ export function QuestionCard({ question }: { question: QuestionView }): ReactNod
   const isForStaff = question.to === OPERATORS
   const isOpen = state === 'open' || state === 'expired'
 
-  async function give(choice?: string): Promise<void> {
-    const isGiven = await command.run(() => client.answer(sessionId, id, { choice, text: typed.trim() || undefined }))
+  async function give(said: ReadAnswer): Promise<void> {
+    const isGiven = await command.run(() => client.answer(sessionId, id, said))
     if (isGiven) shelf.save(draftKey, undefined)
   }
 
@@ -45,8 +45,12 @@ export function QuestionCard({ question }: { question: QuestionView }): ReactNod
       {isOpen && options.length > 0 && (
         <div className="options">
           {options.map((label, index) => (
-            <DecidingButton key={LETTERS[index]} tone="outline" onDecide={() => give(LETTERS[index])}>
-              <kbd>{LETTERS[index]}</kbd>
+            <DecidingButton
+              key={OPTION_LETTERS[index]}
+              tone="outline"
+              onDecide={() => give({ choice: OPTION_LETTERS[index], text: typed.trim() || undefined })}
+            >
+              <kbd>{OPTION_LETTERS[index]}</kbd>
               {label}
             </DecidingButton>
           ))}
@@ -63,7 +67,7 @@ export function QuestionCard({ question }: { question: QuestionView }): ReactNod
         </p>
       )}
       {(isOpen || (wasTypedIn && typed && !command.isBusy)) && (
-        <Form className="own-answer" onSubmit={give}>
+        <Form className="own-answer" onSubmit={() => give(readAnswer(typed, options))}>
           <input
             aria-label="Your answer"
             placeholder={options.length > 0 ? 'Add a comment, or answer in your own words' : 'Your answer'}

@@ -1,8 +1,9 @@
 import { Inbox } from 'lucide-react'
-import { type ReactNode, useEffect, useState } from 'react'
+import { type ReactNode, useEffect, useMemo, useState } from 'react'
 import type { ActionView, SessionSummary, SessionView } from 'turnwise/client'
 import { useServer } from '../app/context.ts'
 import { hrefOf, navigate } from '../app/route.ts'
+import { type Read, useReading } from '../app/use-reading.ts'
 import { ActionCard } from '../cards/action-card.tsx'
 import { QuestionCard } from '../cards/question-card.tsx'
 import { SessionScope } from '../session/company.tsx'
@@ -12,19 +13,31 @@ import { nameOf } from '../text/labels.ts'
 import { Button } from '../ui/button.tsx'
 import { PageHeader } from '../ui/page-header.tsx'
 import { Placeholder } from '../ui/placeholder.tsx'
-import { messageOf, Refusal, useCommand } from '../ui/refusal.tsx'
+import { Refusal, useCommand } from '../ui/refusal.tsx'
 import { Moment } from '../ui/time.tsx'
 import { isRestored, Restored } from './restored.tsx'
 
-/** Enough for a card that was just settled to stay in the view while its session moves on. */
-const TURNS = 3
+const FEWEST_TURNS = 3
+/** The list's stream doesn't carry a running action's output. */
 const FOLLOW_EVERY_MS = 2000
 
+/** A deleted session's id may be given to another. */
+const keyOf = ({ id, createdAt }: SessionSummary): string => `${createdAt} ${id}`
+
+interface InboxPageProps {
+  needing: SessionSummary[] | undefined
+  error: string | undefined
+}
+
 /** What is settled stays until the page is left and what is new joins at the end, so no card moves under the pointer. */
-export function InboxPage({ needing }: { needing: SessionSummary[] | undefined }): ReactNode {
-  const [shown, setShown] = useState<SessionSummary[]>([])
-  const fresh = needing?.filter(({ id }) => !shown.some((known) => known.id === id)) ?? []
-  if (fresh.length > 0) setShown([...shown, ...fresh.reverse()])
+export function InboxPage({ needing, error }: InboxPageProps): ReactNode {
+  const [seen, setSeen] = useState<SessionSummary[]>([])
+  const [deletedKeys, setDeletedKeys] = useState<string[]>([])
+  const current = new Map(needing?.map((session) => [keyOf(session), session]))
+  const seenKeys = new Set(seen.map(keyOf))
+  const fresh = needing?.filter((session) => !seenKeys.has(keyOf(session))) ?? []
+  if (fresh.length > 0) setSeen([...seen, ...fresh.reverse()])
+  const shown = seen.filter((session) => !deletedKeys.includes(keyOf(session)))
 
   return (
     <main className="page">
@@ -36,10 +49,18 @@ export function InboxPage({ needing }: { needing: SessionSummary[] | undefined }
       ) : (
         <div className="scroller">
           <div className="column inbox">
+            {!needing && <Refusal>{error}</Refusal>}
             {shown.filter(isRestored).length > 1 && <Restored isOver={!needing?.some(isRestored)} />}
             {shown.map((first) => {
-              const current = needing?.find(({ id }) => id === first.id)
-              return <InboxItem key={first.id} session={current ?? first} isNeeded={current !== undefined} />
+              const key = keyOf(first)
+              return (
+                <InboxItem
+                  key={key}
+                  session={current.get(key) ?? first}
+                  isNeeded={current.has(key)}
+                  onDeleted={() => setDeletedKeys((keys) => [...keys, key])}
+                />
+              )
             })}
           </div>
         </div>
@@ -51,27 +72,63 @@ export function InboxPage({ needing }: { needing: SessionSummary[] | undefined }
 const waitsForPerson = ({ state, waitsFor }: ActionView): boolean =>
   state === 'awaiting_approval' || waitsFor === 'button'
 
-function InboxItem({ session, isNeeded }: { session: SessionSummary; isNeeded: boolean }): ReactNode {
+/** A session's view, with the cards that have needed somebody since the page was opened. */
+interface Needs {
+  view: SessionView
+  cardIds: string[]
+  /** The last view that had a pause. */
+  pausedView?: SessionView
+}
+
+/** Each read goes back far enough to have every card that an earlier one had. */
+function needsReader(id: string): Read<Needs> {
+  const cardIds = new Set<string>()
+  let turns = FEWEST_TURNS
+  let pausedView: SessionView | undefined
+  return async function read(client, signal) {
+    const view = await client.view(id, { turns })
+    const { actions, questions } = view
+    const keptCount = [...actions, ...questions].filter((card) => cardIds.has(card.id)).length
+    if (keptCount < cardIds.size && view.earlier) {
+      turns *= 4
+      return read(client, signal)
+    }
+    for (const card of [...actions.filter(waitsForPerson), ...questions.filter(({ state }) => state === 'open')])
+      cardIds.add(card.id)
+    if (view.paused) pausedView = view
+    return { view, cardIds: [...cardIds], pausedView }
+  }
+}
+
+interface InboxItemProps {
+  session: SessionSummary
+  isNeeded: boolean
+  onDeleted(): void
+}
+
+function InboxItem({ session, isNeeded, onDeleted }: InboxItemProps): ReactNode {
   const { client } = useServer()
-  const { id, need, updatedAt } = session
+  const { id, need, createdAt, updatedAt } = session
   const retry = useCommand()
-  const { view, error } = useLatestView(id, isNeeded ? updatedAt : 'settled')
-  const [cardIds, setCardIds] = useState<string[]>([])
-  const open = [
-    ...(view?.actions.filter(waitsForPerson) ?? []),
-    ...(view?.questions.filter(({ state }) => state === 'open') ?? []),
-  ]
-  const freshIds = open.map((card) => card.id).filter((cardId) => !cardIds.includes(cardId))
-  if (freshIds.length > 0) setCardIds([...cardIds, ...freshIds])
-  const [pausedView, setPausedView] = useState<SessionView>()
-  if (view?.paused && view !== pausedView) setPausedView(view)
+  const read = useMemo(() => needsReader(id), [id])
+  const { value, error, isGone } = useReading(read, {
+    heeds: ({ sessionId = id }) => sessionId === id,
+    againInMs: ({ view }) => (view.actions.some(({ state }) => state === 'running') ? FOLLOW_EVERY_MS : undefined),
+  })
+  const { view, cardIds = [], pausedView } = value ?? {}
+  const isDeleted = isGone || (view !== undefined && view.createdAt !== createdAt)
+  useEffect(() => {
+    if (isDeleted) onDeleted()
+  })
+  if (isDeleted) return null
+  const name = nameOf(view ?? session)
 
   return (
     <SessionScope id={id} view={view}>
-      <section className="inbox-item" aria-label={nameOf(session)}>
+      <section className="inbox-item" aria-label={name}>
         <header>
           <h2 className="clipped" dir="auto">
-            <a href={hrefOf({ page: 'session', id })}>{nameOf(session)}</a>
+            <a href={hrefOf({ page: 'session', id })}>{name}</a>
           </h2>
           <small>{isNeeded ? <Moment at={updatedAt} /> : 'Settled'}</small>
         </header>
@@ -124,31 +181,4 @@ function WaitingPerson({ view, isWaiting }: { view: SessionView; isWaiting: bool
       </a>
     </div>
   )
-}
-
-/** Read anew for each `version`, and now and then while it works: a stream for each would use up the connections. */
-function useLatestView(id: string, version: string): { view?: SessionView; error?: string } {
-  const { client } = useServer()
-  const [state, setState] = useState<{ view?: SessionView; error?: string }>({})
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a new version is the reason to read again.
-  useEffect(() => {
-    let isCurrent = true
-    let timer: ReturnType<typeof setTimeout> | undefined
-    async function read(): Promise<void> {
-      try {
-        const view = await client.view(id, { turns: TURNS })
-        if (!isCurrent) return
-        setState({ view })
-        if (view.status === 'working') timer = setTimeout(read, FOLLOW_EVERY_MS)
-      } catch (error) {
-        if (isCurrent) setState({ error: messageOf(error) })
-      }
-    }
-    void read()
-    return () => {
-      isCurrent = false
-      clearTimeout(timer)
-    }
-  }, [client, id, version])
-  return state
 }

@@ -1,10 +1,10 @@
-import { type ReactNode, useEffect, useState } from 'react'
+import { type ReactNode, useCallback, useState } from 'react'
 import type { QualityReport } from '../../../src/addenda/quality/report.ts'
-import { useServer } from '../app/context.ts'
+import { type Read, useReading } from '../app/use-reading.ts'
 import { formatCount, formatDay, formatShare } from '../text/format.ts'
 import { Fold } from '../ui/fold.tsx'
 import { PageHeader } from '../ui/page-header.tsx'
-import { messageOf, Refusal } from '../ui/refusal.tsx'
+import { Refusal } from '../ui/refusal.tsx'
 import { Plot } from './plot.tsx'
 
 const PERIODS_IN_DAYS = [7, 30, 90, 365]
@@ -16,18 +16,12 @@ const ADVICE = {
 }
 
 export function QualityPage(): ReactNode {
-  const { client } = useServer()
   const [days, setDays] = useState(30)
-  const [{ report, error }, setResult] = useState<{ report?: QualityReport; error?: string }>({})
-
-  useEffect(() => {
-    const reading = new AbortController()
-    client.request<QualityReport>('GET', `/addenda/quality?days=${days}`, undefined, reading.signal).then(
-      (report) => setResult({ report }),
-      (cause: unknown) => reading.signal.aborted || setResult({ error: messageOf(cause) }),
-    )
-    return () => reading.abort()
-  }, [client, days])
+  const read = useCallback<Read<QualityReport>>(
+    (client, signal) => client.request('GET', `/addenda/quality?days=${days}`, undefined, signal),
+    [days],
+  )
+  const { value: report, error, isOutdated } = useReading(read)
 
   return (
     <main className="page">
@@ -43,7 +37,7 @@ export function QualityPage(): ReactNode {
       <div className="scroller">
         <div className="column quality">
           <Refusal>{error}</Refusal>
-          {report && <Report report={report} />}
+          {report && !(isOutdated && error) && <Report report={report} />}
         </div>
       </div>
     </main>

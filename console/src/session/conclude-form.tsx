@@ -18,6 +18,7 @@ interface ConcludeFormProps {
 export function ConcludeForm({ view, conclude, onClose }: ConcludeFormProps): ReactNode {
   const { outcomes } = useServer().info
   const { recommendation, citable } = view
+  const isEarlier = recommendation?.turnId !== view.turns.at(-1)?.id
   const [outcome, setOutcome] = useState(recommendation?.outcome ?? '')
   const [rationale, setRationale] = useState(recommendation?.rationale ?? '')
   const [leftOut, setLeftOut] = useState<string[]>([])
@@ -55,7 +56,7 @@ export function ConcludeForm({ view, conclude, onClose }: ConcludeFormProps): Re
                 onChange={() => setOutcome(each)}
               />
               {formatName(each)}
-              {each === recommendation?.outcome && <small>recommended</small>}
+              {each === recommendation?.outcome && <small>recommended{isEarlier && ' earlier'}</small>}
             </label>
           ))}
         </fieldset>

@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react'
 import { useServer } from '../app/context.ts'
+import { fileNameOf } from '../text/labels.ts'
 import { CommandDialog } from '../ui/dialog.tsx'
 import { download } from '../ui/download.ts'
 import { participantsIn } from './company.tsx'
@@ -12,7 +13,7 @@ export function ExportDialog({ view, onClose }: SessionDialogProps): ReactNode {
   const [format, setFormat] = useState<'markdown' | 'jsonl'>('markdown')
   const save = async (): Promise<void> =>
     download(
-      `${view.id}-for-${name}.${format === 'markdown' ? 'md' : format}`,
+      `${fileNameOf(view)}-for-${name}.${format === 'markdown' ? 'md' : format}`,
       await client.export(view.id, format, { for: name }),
     )
 

@@ -2,6 +2,7 @@ import { SearchX, TriangleAlert } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
 import { useSession } from 'turnwise/react'
 import { useServer } from '../app/context.ts'
+import type { Spot } from '../app/route.ts'
 import { useKept } from '../app/shelf.ts'
 import { Composer } from '../composer/composer.tsx'
 import { hasDraft } from '../composer/draft.ts'
@@ -25,10 +26,12 @@ interface SessionPageProps {
   /** The session doesn't exist until something is sent or set. */
   isBlank?: boolean
   showsAudit?: boolean
+  /** Where the thread opens, if not at its end. */
+  spot?: Spot
   onMade?(id: string): void
 }
 
-export function SessionPage({ id, isBlank = false, showsAudit = false, onMade }: SessionPageProps): ReactNode {
+export function SessionPage({ id, isBlank = false, showsAudit = false, spot, onMade }: SessionPageProps): ReactNode {
   const server = useServer()
   const shelf = server.shelf.ofSession(id)
   const session = useSession(server.client, id, { turns: PAGE_TURNS, enabled: !isBlank })
@@ -68,7 +71,7 @@ export function SessionPage({ id, isBlank = false, showsAudit = false, onMade }:
     }
     if (showsAudit) return view && <AuditView seq={view.seq} />
     if (awaitsFirstMessage && unsent.length === 0) return <Welcome view={view} onMade={() => onMade?.(id)} />
-    return <Thread view={view} unsent={unsent} sendCount={sendCount} loadEarlier={session.loadEarlier} />
+    return <Thread session={session} unsent={unsent} sendCount={sendCount} spot={spot} />
   }
 
   return (

@@ -1,39 +1,45 @@
 import { Inbox, SquarePen, X } from 'lucide-react'
-import { type MouseEvent, type ReactNode, useEffect, useRef } from 'react'
+import { type KeyboardEvent, type MouseEvent, type ReactNode, useLayoutEffect, useRef } from 'react'
 import { useServer } from '../app/context.ts'
+import { wrapTab } from '../app/focus.ts'
 import { useShortcut } from '../app/keys.ts'
 import { hrefOf, type Route } from '../app/route.ts'
 import { Button } from '../ui/button.tsx'
 import { SidebarFooter } from './footer.tsx'
 import { SessionList } from './session-list.tsx'
+import type { DrawerState } from './use-drawer.ts'
 
 interface SidebarProps {
   route: Route
   needCount: string | undefined
   isConnected: boolean
-  /** On a narrow screen it is a drawer. */
-  isOpen: boolean
-  setOpen(isOpen: boolean): void
+  drawer: DrawerState
 }
 
-export function Sidebar({ route, needCount, isConnected, isOpen, setOpen }: SidebarProps): ReactNode {
+export function Sidebar({ route, needCount, isConnected, drawer }: SidebarProps): ReactNode {
+  const { isOpen, open, close } = drawer
   const { isStaff } = useServer()
   const frame = useRef<HTMLElement>(null)
   const closeButton = useRef<HTMLButtonElement>(null)
   const current = (page: Route['page']): 'page' | undefined => (route.page === page ? 'page' : undefined)
-  const closeOnLink = ({ target }: MouseEvent): unknown => (target as Element).closest('a') && setOpen(false)
+  const closeOnLink = ({ target }: MouseEvent): unknown => (target as Element).closest('a') && close()
 
   useShortcut('k', () => {
+    open()
     const search = frame.current?.querySelector('input')
-    if (search?.checkVisibility()) search.select()
-    else setOpen(true)
+    search?.focus()
+    search?.select()
   })
-  useEffect(() => {
-    if (!isOpen) return
-    const opener = document.activeElement as HTMLElement | null
-    closeButton.current?.focus()
-    return () => opener?.focus()
+  useLayoutEffect(() => {
+    if (isOpen && !frame.current?.contains(document.activeElement)) closeButton.current?.focus()
   }, [isOpen])
+
+  function onKeyDown(event: KeyboardEvent): void {
+    // The keys of a dialog that was opened from here arrive too.
+    if (!isOpen || !frame.current?.contains(event.target as Node)) return
+    if (event.key === 'Escape') close()
+    else wrapTab(event)
+  }
 
   return (
     <>
@@ -43,18 +49,13 @@ export function Sidebar({ route, needCount, isConnected, isOpen, setOpen }: Side
         aria-label="Sessions"
         data-open={isOpen || undefined}
         onClick={closeOnLink}
-        onKeyDown={({ key }) => key === 'Escape' && setOpen(false)}
+        tabIndex={isOpen ? -1 : undefined}
+        onKeyDown={onKeyDown}
       >
         <div className="brand">
           <img src="icon.svg" alt="" width={22} height={22} />
           Turnwise
-          <Button
-            ref={closeButton}
-            className="close-sidebar"
-            icon={X}
-            label="Hide sessions"
-            onClick={() => setOpen(false)}
-          />
+          <Button ref={closeButton} className="close-sidebar" icon={X} label="Hide sessions" onClick={close} />
         </div>
         <a className="nav-link" href={hrefOf({ page: 'new' })} aria-current={current('new')}>
           <SquarePen />
@@ -70,7 +71,7 @@ export function Sidebar({ route, needCount, isConnected, isOpen, setOpen }: Side
         <SessionList openId={'id' in route ? route.id : undefined} />
         <SidebarFooter isConnected={isConnected} page={route.page} />
       </nav>
-      {isOpen && <div className="scrim" aria-hidden onClick={() => setOpen(false)} />}
+      {isOpen && <div className="scrim" aria-hidden onClick={close} />}
     </>
   )
 }

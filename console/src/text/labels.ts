@@ -23,3 +23,11 @@ export const STRATEGIES: { strategy: Strategy; label: string; meaning: string }[
 
 export const nameOf = ({ title, opening, goal }: Pick<SessionSummary, 'title' | 'opening' | 'goal'>): string =>
   title || opening?.trim() || goal || 'Untitled session'
+
+const LONGEST_FILE_NAME = 60
+
+/** Its name as a file's, without an ending. The goal is left out, since participants may not read it. */
+export function fileNameOf({ id, title, opening }: Pick<SessionSummary, 'id' | 'title' | 'opening'>): string {
+  const words = (title || opening || '').match(/[\p{L}\p{M}\p{N}]+/gu)
+  return words ? [...words.join('-')].slice(0, LONGEST_FILE_NAME).join('').replace(/-$/, '') : id
+}

@@ -1,5 +1,5 @@
 import { type ComponentProps, memo, type ReactNode } from 'react'
-import ReactMarkdown, { type Components, type ExtraProps } from 'react-markdown'
+import ReactMarkdown, { type Components, type ExtraProps, type Options } from 'react-markdown'
 import remarkBreaks from 'remark-breaks'
 import remarkGfm from 'remark-gfm'
 import remend from 'remend'
@@ -7,7 +7,8 @@ import { Fallback } from '../ui/fallback.tsx'
 import { splitBlocks } from './blocks.ts'
 import { CodeBlock } from './code-block.tsx'
 
-const PLUGINS = [remarkGfm, remarkBreaks]
+/** A single tilde is text, as in "5~10" and `HEAD~1`. */
+const PLUGINS: Options['remarkPlugins'] = [[remarkGfm, { singleTilde: false }], remarkBreaks]
 /** Parsing can take time that grows with the square of the length. */
 const LONGEST_PARSED = 50_000
 

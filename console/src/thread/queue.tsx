@@ -23,6 +23,7 @@ import { useServer, useSessionId } from '../app/context.ts'
 import { useCompany } from '../session/company.tsx'
 import { Button } from '../ui/button.tsx'
 import { messageOf, RefusalStrip } from '../ui/refusal.tsx'
+import { FoundMark } from './found.tsx'
 import { Message } from './message.tsx'
 import { isWaiting } from './timeline.ts'
 
@@ -131,5 +132,10 @@ function Waiting({ message, isMovable }: { message: MessageView; isMovable: bool
     />
   )
   const style = transform ? { translate: `0 ${transform.y}px` } : undefined
-  return <Message ref={setNodeRef} style={style} message={message} grip={grip} isDragged={isDragging} />
+  return (
+    <>
+      <FoundMark entryKey={`message ${message.id}`} />
+      <Message ref={setNodeRef} style={style} message={message} grip={grip} isDragged={isDragging} />
+    </>
+  )
 }

@@ -38,6 +38,14 @@ export class ScrollKeeper {
     this.#restore()
   }
 
+  /** Brings it to the upper part of the view, and holds it there. */
+  show(part: Element | Range): void {
+    this.#scroller.scrollTop = this.#topOf(part) - this.#scroller.clientHeight / 3
+    this.#isFollowing = false
+    this.#anchors = []
+    this.#restore()
+  }
+
   readonly #onScroll = (): void => {
     const { scrollTop } = this.#scroller
     if (scrollTop === this.#scrollTop) return
@@ -78,8 +86,8 @@ export class ScrollKeeper {
     return elements.slice(low, low + 4).map((element) => ({ element, top: this.#topOf(element) }))
   }
 
-  #topOf(element: Element): number {
-    return element.getBoundingClientRect().top - this.#scroller.getBoundingClientRect().top + this.#scroller.scrollTop
+  #topOf(part: Element | Range): number {
+    return part.getBoundingClientRect().top - this.#scroller.getBoundingClientRect().top + this.#scroller.scrollTop
   }
 
   #isAtEnd(): boolean {

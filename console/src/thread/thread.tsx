@@ -1,15 +1,18 @@
 import { ArrowDown, Clock } from 'lucide-react'
-import { type ReactNode, useEffectEvent, useLayoutEffect, useMemo, useRef, useState } from 'react'
+import { type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useMemo, useRef, useState } from 'react'
 import type { BatchView, SessionView } from 'turnwise/client'
+import type { Session } from 'turnwise/react'
 import { useServer } from '../app/context.ts'
+import type { Spot } from '../app/route.ts'
 import { VerdictCard } from '../cards/verdict-card.tsx'
 import type { KeptMessage } from '../outbox/entries.ts'
 import { useIsStopping } from '../outbox/use-outbox.ts'
 import { useCompany } from '../session/company.tsx'
 import { Button } from '../ui/button.tsx'
-import { Refusal, useCommand } from '../ui/refusal.tsx'
+import { Refusal, RefusalStrip, useCommand } from '../ui/refusal.tsx'
 import { Countdown } from '../ui/time.tsx'
 import { EntryRow } from './entry-row.tsx'
+import { clearHighlight, FoundContext, foundIn, highlight, useOpenedMatch } from './found.tsx'
 import { Unsent } from './message.tsx'
 import { WaitingMessages } from './queue.tsx'
 import { ScrollKeeper } from './scrolling.ts'
@@ -17,14 +20,15 @@ import { timelineOf } from './timeline.ts'
 import { Turn } from './turn.tsx'
 
 interface ThreadProps {
-  view: SessionView | null
+  session: Session
   unsent: KeptMessage[]
   /** Each message that the person sends takes them to the end. */
   sendCount: number
-  loadEarlier(): Promise<void>
+  spot: Spot | undefined
 }
 
-export function Thread({ view, unsent, sendCount, loadEarlier }: ThreadProps): ReactNode {
+export function Thread({ session, unsent, sendCount, spot }: ThreadProps): ReactNode {
+  const { view, loadEarlier, loadFrom } = session
   const { isStaff } = useServer()
   const isStopping = useIsStopping()
   const scroller = useRef<HTMLDivElement>(null)
@@ -43,8 +47,25 @@ export function Thread({ view, unsent, sendCount, loadEarlier }: ThreadProps): R
     if (sendCount > 0) keeper.current?.toEnd()
   }, [sendCount])
 
+  const match = useOpenedMatch()
+  const seeking = useCommand()
+  const missingTurn = spot?.turn && view?.earlier && spot.turn < view.earlier ? spot.turn : undefined
+  const seek = useEffectEvent((turn: number) => seeking.runAtOnce(() => loadFrom(turn)))
+  const isLive = session.connection === 'live'
+  useEffect(() => {
+    if (missingTurn && isLive) seek(missingTurn)
+  }, [missingTurn, isLive])
+  const foundKey = view && !missingTurn ? spot?.key : undefined
+  useLayoutEffect(() => {
+    const entry = foundKey && scroller.current && foundIn(scroller.current)
+    if (!entry) return
+    keeper.current?.show(highlight(entry, match) ?? entry)
+    return clearHighlight
+  }, [foundKey, match])
+
   return (
     <div className="thread-frame">
+      <RefusalStrip onDismiss={seeking.dismiss}>{seeking.refusal}</RefusalStrip>
       <div
         ref={scroller}
         className="scroller thread-scroller"
@@ -63,10 +84,12 @@ export function Thread({ view, unsent, sendCount, loadEarlier }: ThreadProps): R
               <Refusal>{paging.refusal}</Refusal>
             </div>
           )}
-          {rows.map((row) =>
-            row.kind === 'turn' ? <Turn key={row.key} row={row} /> : <EntryRow key={row.key} entry={row} />,
-          )}
-          {view && <WaitingMessages messages={view.messages} />}
+          <FoundContext value={foundKey}>
+            {rows.map((row) =>
+              row.kind === 'turn' ? <Turn key={row.key} row={row} /> : <EntryRow key={row.key} entry={row} />,
+            )}
+            {view && <WaitingMessages messages={view.messages} />}
+          </FoundContext>
           {unsent.map((message) => (
             <Unsent key={message.id} message={message} />
           ))}

@@ -1,7 +1,7 @@
 import { PanelLeft } from 'lucide-react'
 import { type ReactNode, use } from 'react'
 import { Account } from '../app/account.tsx'
-import { OpenSidebarContext } from '../app/context.ts'
+import { DrawerContext } from '../app/context.ts'
 import { Button } from './button.tsx'
 
 export function PageHeader({
@@ -13,16 +13,26 @@ export function PageHeader({
   below?: ReactNode
   children?: ReactNode
 }): ReactNode {
-  const openSidebar = use(OpenSidebarContext)
+  const drawer = use(DrawerContext)
   return (
     <header className="page-header">
-      {openSidebar && <Button className="open-sidebar" icon={PanelLeft} label="Show sessions" onClick={openSidebar} />}
+      {drawer && (
+        <Button
+          className="open-sidebar"
+          icon={PanelLeft}
+          label="Show sessions"
+          aria-description={drawer.needCount && `Needs you: ${drawer.needCount}`}
+          onClick={drawer.open}
+        >
+          {drawer.needCount && <span className="count" data-count={drawer.needCount} />}
+        </Button>
+      )}
       <div className="page-title">
         <h1 dir="auto">{title}</h1>
         {below}
       </div>
       {children}
-      {!openSidebar && <Account />}
+      {!drawer && <Account />}
     </header>
   )
 }

@@ -1,5 +1,7 @@
 import { CircleAlert } from 'lucide-react'
 import { type ReactNode, useRef, useState } from 'react'
+import { TurnwiseError } from 'turnwise/client'
+import { inSentences } from '../text/faults.ts'
 import { Button } from './button.tsx'
 
 export interface Command {
@@ -13,7 +15,10 @@ export interface Command {
   dismiss(): void
 }
 
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error))
+export function messageOf(error: unknown): string {
+  if (error instanceof TurnwiseError && error.code === 'invalid_input') return inSentences(error.message)
+  return error instanceof Error ? error.message : String(error)
+}
 
 /** Gives a control its own place for a refusal, so that the reason shows where the person acted. */
 export function useCommand(): Command {
