@@ -81,7 +81,7 @@ describe('a runbook', () => {
     expect(await chat.say('two')).toContain('**two** failed: it exited with code 1.')
     expect(await chat.recommended()).toBe('still_open')
     await chat.say('one')
-    expect(await chat.recommended()).toBeUndefined()
+    expect(await chat.recommended()).toBe('still_open')
     writeFileSync(join(chat.workdir, 'ready'), '')
     await chat.say('rerun what failed')
     expect(await chat.view()).toMatchObject({ recommendation: { outcome: 'fixed' }, verdict: null })

@@ -42,6 +42,11 @@ export class Standing {
     return this.todo[0] ?? this.#checks.find((check) => !this.findings.has(check))
   }
 
+  /** What this turn has found. */
+  get fresh(): Finding[] {
+    return [...this.findings.values()].filter(({ turn }) => turn === this.turn)
+  }
+
   withState(state: Finding['state']): Check[] {
     return this.#checks.filter((check) => this.findings.get(check)?.state === state)
   }

@@ -24,7 +24,7 @@ export async function takeStep(runbook: Runbook, step: Step): Promise<void> {
   else paragraphs.push(rest(runbook, standing, step))
 
   // A participant's turn knows only some of the checks, which is too little for a verdict.
-  const mayRecommend = !isParticipantsTurn(step) && (!starts || standing.todo.slice(0, 1).some(isQuestion))
+  const mayRecommend = !isParticipantsTurn(step) && !starts && !hasChecksLeft(standing, step)
   if (mayRecommend) paragraphs.push(recommend(runbook.checks, standing, step))
   step.write(paragraphs.filter(Boolean).join('\n\n'))
 }
@@ -99,9 +99,15 @@ function rest(runbook: Runbook, { todo, turn }: Standing, { people }: Step): str
   return turn === 1 && !hasParticipants(people) ? wording.tipsOf(runbook).trim() : ''
 }
 
-/** Only what this turn has found is a reason to recommend, so that nothing is said twice. Gives what the reply adds. */
+/** Whether one is being suggested, or was asked for and no failure has ended the run. */
+function hasChecksLeft({ next, todo, fresh }: Standing, { purpose }: Step): boolean {
+  if (purpose === 'report') return next !== undefined
+  return todo.length > 0 && !fresh.some(({ state, check }) => state === 'failed' && check.stopOnFailure)
+}
+
+/** Only a turn that has found something recommends, and then on all that is known. Gives what the reply adds. */
 function recommend(checks: readonly Check[], standing: Standing, step: Step): string {
-  const fresh = [...standing.findings.values()].filter(({ turn }) => turn === standing.turn)
+  if (standing.fresh.length === 0) return ''
   const edited = checks.filter((check) => standing.findings.get(check)?.ranInstead !== undefined)
   const listed = (some: readonly Check[]): string =>
     some.map((check) => (edited.includes(check) ? `another command in place of ${check.name}` : check.name)).join(', ')
@@ -109,8 +115,8 @@ function recommend(checks: readonly Check[], standing: Standing, step: Step): st
     if (step.outcomes.includes(outcome) && step.purpose !== 'parallel') step.recommend(outcome, rationale)
   }
   const failed = standing.withState('failed')
-  if (fresh.some(({ state }) => state === 'failed')) say('still_open', `Failed: ${listed(failed)}.`)
-  else if (fresh.length > 0 && standing.withState('passed').length === checks.length) {
+  if (failed.length > 0) say('still_open', `Failed: ${listed(failed)}.`)
+  else if (standing.withState('passed').length === checks.length) {
     if (edited.length > 0) return wording.withheldFor(edited)
     say('fixed', `Every check passed: ${listed(checks)}.`)
   }
