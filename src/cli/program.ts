@@ -14,8 +14,10 @@ import { addMcp } from './commands/mcp.ts'
 import { addPause, addResume } from './commands/pausing.ts'
 import { addServe } from './commands/serve.ts'
 import { addSessions } from './commands/sessions.ts'
+import { addSlack } from './commands/slack.ts'
 import { addBackup, addMigrate, addRestored } from './commands/storage.ts'
 import { addTokens } from './commands/tokens.ts'
+import { addWake } from './commands/wake.ts'
 
 const COMMANDS = [
   addServe,
@@ -26,10 +28,12 @@ const COMMANDS = [
   addHandoff,
   addPause,
   addResume,
+  addWake,
   addTokens,
   addAccounts,
   addMcp,
   addDoctor,
+  addSlack,
   addGate,
   addRunbookCommand,
   addBackup,
