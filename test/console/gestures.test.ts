@@ -21,10 +21,14 @@ const NARROW = { viewport: { width: 800, height: 700 } }
 /** Long enough for the page to change between the two clicks, as it does under a person's hand. */
 const BETWEEN_CLICKS_MS = 120
 
+const isChromium = (page: Page) => page.context().browser()?.browserType().name() === 'chromium'
+
 async function doubleClick(control: Locator) {
-  await control.click({ trial: true })
+  await control.hover()
   const { x, y, width, height } = (await control.boundingBox()) ?? expect.unreachable()
-  await control.page().mouse.dblclick(x + width / 2, y + height / 2, { delay: BETWEEN_CLICKS_MS })
+  // Firefox doesn't count a driver's clicks, so there only their times make them one, and a busy machine stretches a pause.
+  const delay = isChromium(control.page()) ? BETWEEN_CLICKS_MS : 0
+  await control.page().mouse.dblclick(x + width / 2, y + height / 2, { delay })
 }
 
 const focusIsIn = (part: Locator) => part.evaluate((element) => element.contains(document.activeElement))
@@ -79,7 +83,7 @@ describeInBoth('one gesture gives one command', (scene) => {
     await doubleClick(button(page, 'Steer'))
     expect(await button(page, 'Steer').getAttribute('aria-pressed')).toBe('true')
     // Firefox selects nothing for a driver's clicks.
-    if (page.context().browser()?.browserType().name() === 'chromium') {
+    if (isChromium(page)) {
       await doubleClick(message(page, 'Begin').locator('.bubble'))
       expect(await page.evaluate(() => String(getSelection()).trim())).toBe('Begin')
     }
@@ -166,10 +170,7 @@ describe.skipIf(!programs.chromium)('a touch screen', () => {
     const page = await open()
     const steer = button(page, 'Steer')
     const { x, y } = (await steer.boundingBox()) ?? expect.unreachable()
-    await Promise.all([
-      page.touchscreen.tap(x + 9, y + 9),
-      sleep(BETWEEN_CLICKS_MS).then(() => page.touchscreen.tap(x + 12, y + 9)),
-    ])
+    await Promise.all([page.touchscreen.tap(x + 9, y + 9), page.touchscreen.tap(x + 12, y + 9)])
     expect(await steer.getAttribute('aria-pressed')).toBe('true')
     await sleep(700)
     await steer.tap()

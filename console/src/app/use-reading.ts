@@ -24,18 +24,18 @@ export interface Reading<Value> {
 export type Read<Value> = (client: Client, signal: AbortSignal) => Promise<Value>
 
 interface ReadingOptions<Value> {
-  /** Which news may change the answer. By default, all. */
-  heeds?(news: News): boolean
+  /** Whether a change to this session may change the answer. By default, any may. */
+  heeds?(sessionId: string): boolean
   /** How soon to read again without news, where the answer changes in ways that the stream doesn't tell. */
   againInMs?(value: Value): number | undefined
   isWanted?: boolean
 }
 
-const listeners = new Set<(news: News) => void>()
+/** Fires `changed`, with the session's id as its `detail` if that is known. */
+export const listNews = new EventTarget()
 
-export function tellReadings(news: News): void {
-  for (const listener of listeners) listener(news)
-}
+export const tellReadings = ({ type, sessionId }: News): void =>
+  void listNews.dispatchEvent(new CustomEvent(type, { detail: sessionId }))
 
 /**
  * Keeps what a page shows current: it reads again on news from the list's stream, and after a failure. A stream for
@@ -45,7 +45,7 @@ export function useReading<Value>(read: Read<Value>, options: ReadingOptions<Val
   const { client } = useServer()
   const { isWanted = true } = options
   const [state, setState] = useState<Omit<Reading<Value>, 'isOutdated'> & { of?: Read<Value> }>({})
-  const heeds = useEffectEvent((news: News) => options.heeds?.(news) ?? true)
+  const heeds = useEffectEvent((sessionId: string | null) => sessionId === null || (options.heeds?.(sessionId) ?? true))
   const againInMs = useEffectEvent((value: Value) => options.againInMs?.(value))
 
   useEffect(() => {
@@ -88,13 +88,13 @@ export function useReading<Value>(read: Read<Value>, options: ReadingOptions<Val
       isReading = false
     }
 
-    const listener = (news: News): unknown => news.type !== 'lost' && heeds(news) && refresh()
-    listeners.add(listener)
+    listNews.addEventListener('changed', (event) => heeds((event as CustomEvent<string | null>).detail) && refresh(), {
+      signal,
+    })
     void refresh()
     return () => {
       leaving.abort()
       clearTimeout(timer)
-      listeners.delete(listener)
     }
   }, [client, read, isWanted])
 

@@ -112,7 +112,7 @@ function InboxItem({ session, isNeeded, onDeleted }: InboxItemProps): ReactNode 
   const retry = useCommand()
   const read = useMemo(() => needsReader(id), [id])
   const { value, error, isGone } = useReading(read, {
-    heeds: ({ sessionId = id }) => sessionId === id,
+    heeds: (sessionId) => sessionId === id,
     againInMs: ({ view }) => (view.actions.some(({ state }) => state === 'running') ? FOLLOW_EVERY_MS : undefined),
   })
   const { view, cardIds = [], pausedView } = value ?? {}

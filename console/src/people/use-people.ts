@@ -16,7 +16,7 @@ export const changingPeople = <Result>(command: Promise<Result>): Promise<Result
 function usePeople<Value>(read: Read<Value>): Reading<Value> {
   return useReading(read, {
     isWanted: useServer().may('manage_tokens'),
-    heeds: ({ sessionId }) => sessionId === undefined,
+    heeds: () => false,
     againInMs: () => READ_EVERY_MS,
   })
 }
