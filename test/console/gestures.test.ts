@@ -170,7 +170,7 @@ describe.skipIf(!programs.chromium)('a touch screen', () => {
     const page = await open()
     const steer = button(page, 'Steer')
     const { x, y } = (await steer.boundingBox()) ?? expect.unreachable()
-    await Promise.all([page.touchscreen.tap(x + 9, y + 9), page.touchscreen.tap(x + 12, y + 9)])
+    for (const offset of [9, 12]) await page.touchscreen.tap(x + offset, y + 9)
     expect(await steer.getAttribute('aria-pressed')).toBe('true')
     await sleep(700)
     await steer.tap()
