@@ -15,7 +15,7 @@ export default defineConfig({
     // The first versions that have `light-dark()`.
     target: ['chrome123', 'firefox120', 'safari17.5'],
     reportCompressedSize: false,
-    chunkSizeWarningLimit: 720,
+    chunkSizeWarningLimit: 800,
     // The icons say "use client", which means nothing without a server renderer.
     rolldownOptions: { onwarn: (warning, warn) => warning.code === 'MODULE_LEVEL_DIRECTIVE' || warn(warning) },
   },

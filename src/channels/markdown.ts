@@ -16,7 +16,10 @@ const MARKS = { strong: '*', emphasis: '_', delete: '~' }
 /** Converts each paragraph, list or the like. Undefined if it is nested beyond any stack, yet still somebody's reply. */
 export function convertBlocks<Made>(markdown: string, convert: (node: RootContent) => Made): Made[] | undefined {
   try {
-    return fromMarkdown(markdown, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] }).children.map(convert)
+    return fromMarkdown(markdown, {
+      extensions: [gfm({ singleTilde: false })],
+      mdastExtensions: [gfmFromMarkdown()],
+    }).children.map(convert)
   } catch (error) {
     if (error instanceof RangeError) return undefined
     throw error

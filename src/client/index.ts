@@ -14,6 +14,7 @@ export { allowancesOffered, CONFINEMENT_LABELS, groundsOf } from '../view/ruling
 export { saidSince } from '../view/said-since.ts'
 export { describeSentBack } from '../view/sent-back.ts'
 export { PAUSE_REASONS } from '../view/summary.ts'
+export { isTwin } from '../view/twins.ts'
 export type {
   ActionView,
   BatchView,
@@ -26,7 +27,6 @@ export type {
   StepView,
   TurnView,
 } from '../view/types.ts'
-export { isTwin } from '../view/twins.ts'
 export { describeWhen } from '../view/wakes.ts'
 export { type Client, createClient } from './client.ts'
 export { ConnectionError, isTransient } from './errors.ts'

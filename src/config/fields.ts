@@ -51,12 +51,25 @@ const LONGEST_PATH = 80
 export function describeIssues({ issues }: Pick<z.ZodError, 'issues'>, most = MOST_FAULTS_LISTED): string {
   const lines = issues.slice(0, most).flatMap((issue) => {
     const keys = issue.code === 'unrecognized_keys' ? issue.keys.slice(0, most) : undefined
-    const message = issue.message.replace(/^Invalid (?:input|option): /, '')
+    const message = describeFault(issue)
     const paths = keys?.map((key) => [...issue.path, key]) ?? [issue.path]
     return paths.map((path) => (path.length > 0 ? `${describePath(path)}: ${message}` : message))
   })
   const count = issues.reduce((sum, issue) => sum + (issue.code === 'unrecognized_keys' ? issue.keys.length : 1), 0)
   return [...lines.slice(0, most), ...(count > most ? [`And ${count - most} more.`] : [])].join('\n')
+}
+
+/** A validator's own wording, such as "Too big: expected string to have <=500 characters", in plain words. */
+export function describeFault({ message }: { message: string }): string {
+  const [, size, kind, sign, orEqual, limit, unit] =
+    /^Too (big|small): expected (\w+) to (?:have|be) ([<>])(=?)(\S+)( \w+)?$/.exec(message) ?? []
+  if (!size) return message.replace(/^Invalid (?:input|option): /, '')
+  const isOver = sign === '<'
+  if (unit && !isOver && limit === '1') return `empty; expected ${kind === 'string' ? 'some text' : 'at least one'}`
+  const fault = unit ? (isOver ? 'long' : 'short') : isOver ? 'large' : 'small'
+  const amount = `${limit}${unit ?? ''}`
+  const bound = orEqual ? `${amount} at ${isOver ? 'most' : 'least'}` : `${isOver ? 'less' : 'more'} than ${amount}`
+  return `too ${fault}; expected ${bound}`
 }
 
 function describePath(path: readonly PropertyKey[]): string {

@@ -8,6 +8,7 @@ import { resume } from './pausing.ts'
 import { nameIn } from './people.ts'
 import { withdrawQuestions } from './questions.ts'
 import { requireRight } from './rights.ts'
+import { fill, outcomeInWords } from './sentences.ts'
 import { discardStep } from './steps.ts'
 import { abortWork, holdMessages, liftStop } from './stopping.ts'
 import type { Evidence, Metadata, Person } from './vocabulary.ts'
@@ -77,8 +78,10 @@ export const lifecycleHandlers: Handlers<LifecycleCommands> = {
   reopen(decision, { by }) {
     requireRight(by, 'reopen')
     if (decision.state.ended) refuse('wrong_state', 'This session has ended for good. Restart it to open a new one.')
-    if (!decision.state.verdict) refuse('wrong_state', 'This session has no verdict to withdraw.')
+    const { outcome } = decision.state.verdict ?? refuse('wrong_state', 'This session has no verdict to withdraw.')
     decision.emit('verdict_cancelled', { by: by.name })
+    const text = fill(decision.rules.sentences.verdictWithdrawn, { outcome: outcomeInWords(outcome) })
+    decision.say({ kind: 'reopened', text, by: by.name })
   },
 
   end(decision, { by }) {

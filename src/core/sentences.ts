@@ -45,7 +45,8 @@ export const DEFAULT_SENTENCES = {
   failedBriefly: 'Something went wrong, and this reply could not be finished.',
   tooLong: 'That is too long for me to read at once, so I have not acted on it. Please send it in smaller parts.',
   operatorsOnly: 'I can only take requests from staff here, so I have not acted on that.',
-  recommendation: 'Conclude to record that, if you agree.',
+  recommendation: 'The agent recommends the verdict "{outcome}". Conclude to record that, if you agree.',
+  verdictWithdrawn: 'The verdict "{outcome}" was withdrawn, and the session is open again.',
   reminder: 'Reminder: {note}',
   wakesSuspended:
     'The agent has woken itself {count} times with no word from anybody, so it now waits until somebody writes.',
@@ -75,3 +76,6 @@ export function listNumbers(numbers: readonly number[]): string {
   }
   return runs.map(({ first, last }) => (first === last ? `#${first}` : `#${first}–#${last}`)).join(', ')
 }
+
+/** `still_open` reads "still open". */
+export const outcomeInWords = (outcome: string): string => outcome.replaceAll('_', ' ')

@@ -4,7 +4,7 @@ import type { Decision } from './decision.ts'
 import type { TurnEvents } from './events/turns.ts'
 import { pause, spentBudget } from './pausing.ts'
 import { personNamed } from './people.ts'
-import { fill, listNumbers } from './sentences.ts'
+import { fill, listNumbers, outcomeInWords } from './sentences.ts'
 import type { Batch, Round, SessionState, Turn } from './state.ts'
 import { idsOf } from './undo-window.ts'
 import type { DueWake } from './vocabulary.ts'
@@ -124,10 +124,12 @@ function startOwedStep(decision: Decision, turn: Turn): void {
   }
 }
 
-/** Ends a finished turn. It adds no word of its own, unless the agent has recommended a verdict. */
+/** Ends a finished turn. It adds no word of its own, unless the agent has recommended a verdict in it. */
 export function handBack(decision: Decision): void {
-  if (decision.state.recommendation) {
-    decision.say({ kind: 'recommendation', text: decision.rules.sentences.recommendation })
+  const { recommendation, turn } = decision.state
+  if (recommendation && recommendation.turnId === turn?.id) {
+    const outcome = outcomeInWords(recommendation.outcome)
+    decision.say({ kind: 'recommendation', text: fill(decision.rules.sentences.recommendation, { outcome }) })
   }
   endTurn(decision, 'done')
 }

@@ -1,5 +1,6 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec'
 import { EXPECTED_DURATION, parseDuration } from '../config/duration.ts'
+import { describeFault } from '../config/fields.ts'
 import type { Config } from '../config/index.ts'
 import type { Present } from '../core/consent.ts'
 import { causeOf } from '../core/errors.ts'
@@ -69,7 +70,9 @@ export async function resolveCall(
   return { tool, args: checked.value, context }
 }
 
-function describeIssue({ path = [], message }: StandardSchemaV1.Issue): string {
+function describeIssue(issue: StandardSchemaV1.Issue): string {
+  const { path = [] } = issue
+  const message = describeFault(issue)
   const keys = path.map((segment) => String(typeof segment === 'object' ? segment.key : segment))
   return keys.length > 0 ? `${keys.join('.')}: ${message}` : message
 }

@@ -97,19 +97,31 @@ export class Hub {
   }
 }
 
+/** What changes a session's entry, or what a page that is drawn from the list shows of it: cards, hits and ratings. */
 const LIST_EVENTS = new Set<SessionEvent['type']>([
   'session_created',
   'session_updated',
   'status_changed',
+  'message_received',
   'message_edited',
   'message_withdrawn',
   'take_over_requested',
   'taken_over',
+  'given_back',
   'session_paused',
+  'session_resumed',
+  'turn_ended',
+  'undo_window_opened',
   'approval_requested',
   'action_passed',
+  'action_sent_back',
+  'action_started',
+  'action_settled',
   'question_asked',
   'question_answered',
+  'question_expired',
+  'question_withdrawn',
+  'addendum_rated',
 ])
 
 const changesList = ({ type }: SessionEvent): boolean => LIST_EVENTS.has(type)

@@ -11,6 +11,8 @@ export interface Handoff {
   status: Status
   mode: Mode
   title: string | null
+  /** The start of the first message, which stands in for a title. */
+  opening: string | null
   goal: string | null
   owner: SessionView['owner']
   assignee: SessionView['assignee']
@@ -48,6 +50,7 @@ export function handoffOf(view: SessionView): Handoff {
     status,
     mode,
     title,
+    opening: view.opening,
     goal,
     owner,
     assignee,

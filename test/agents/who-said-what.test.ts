@@ -111,7 +111,7 @@ describe('the model', () => {
   })
 
   it('cannot ask for one where nobody would come', async () => {
-    const chat = await chatWithModel(undefined, { requestsTakeOver: false })
+    const chat = await chatWithModel(undefined, { requestsTakeOver: false, reminds: false })
     await chat.sayAs(CUSTOMER, 'get me a human')
     expect(chat.mock.offered()).toEqual(['ask_question'])
   })

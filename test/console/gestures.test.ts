@@ -88,7 +88,7 @@ describeInBoth('one gesture gives one command', (scene) => {
       expect(await page.evaluate(() => String(getSelection()).trim())).toBe('Begin')
     }
 
-    await choose(page, 'Allowed calls')
+    await choose(page, 'Allowances')
     await doubleClick(button(dialog(page), 'Revoke').first())
     await expect.poll(() => button(dialog(page), 'Revoke').count()).toBe(1)
     expect(await focusIsIn(dialog(page))).toBe(true)

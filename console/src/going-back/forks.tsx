@@ -1,9 +1,9 @@
 import { GitBranch } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import { type ReactNode, useCallback, useState } from 'react'
 import { type SessionView, TurnwiseError } from 'turnwise/client'
 import { useServer } from '../app/context.ts'
 import { hrefOf } from '../app/route.ts'
-import { useCurrentAnswer } from '../app/use-answer.ts'
+import { type Read, useReading } from '../app/use-reading.ts'
 import { formatCount } from '../text/format.ts'
 import { nameOf } from '../text/labels.ts'
 import { Button } from '../ui/button.tsx'
@@ -23,13 +23,15 @@ interface ViewDialogProps {
 
 /** The other session at the turn where the two part. It is null once deleted, and undefined while that is not known. */
 function useOtherSide({ sessionId, beforeTurn }: ForkLink): SessionView | null | undefined {
-  const { client } = useServer()
-  return useCurrentAnswer(() =>
-    client.view(sessionId, { turns: 1, before: beforeTurn + 1 }).catch((error: unknown) => {
-      if (error instanceof TurnwiseError && error.code === 'not_found') return null
-      throw error
-    }),
-  ).value
+  const read = useCallback<Read<SessionView | null>>(
+    (client) =>
+      client.view(sessionId, { turns: 1, before: beforeTurn + 1 }).catch((error: unknown) => {
+        if (error instanceof TurnwiseError && error.code === 'not_found') return null
+        throw error
+      }),
+    [sessionId, beforeTurn],
+  )
+  return useReading(read, { heeds: (changedId) => changedId === sessionId }).value
 }
 
 /** Where a fork came from, and what it did to the files. */

@@ -1,27 +1,30 @@
 import { Brain } from 'lucide-react'
 import { type ReactNode, useRef, useState } from 'react'
-import { TurnwiseError } from 'turnwise/client'
-import { useServer } from '../app/context.ts'
-import { useCurrentAnswer } from '../app/use-answer.ts'
-import { Button } from '../ui/button.tsx'
+import { type Client, TurnwiseError } from 'turnwise/client'
+import { tellReadings, useReading } from '../app/use-reading.ts'
 import { Placeholder } from '../ui/placeholder.tsx'
-import { messageOf, Refusal } from '../ui/refusal.tsx'
+import { Refusal } from '../ui/refusal.tsx'
 import { MemoryRow } from './memory-row.tsx'
+
+/** A guest's token names nobody of whom anything could be kept, and they get the sentence that says so. */
+const readMemories = (client: Client): Promise<Awaited<ReturnType<Client['memories']>> | string> =>
+  client.memories().catch((error: unknown) => {
+    if (error instanceof TurnwiseError && error.code === 'forbidden') return error.message
+    throw error
+  })
 
 /** What is remembered of the person who is signed in, for them to correct and erase. */
 export function Memories(): ReactNode {
-  const { client } = useServer()
-  const { value: memories, error, readAgain } = useCurrentAnswer(() => client.memories())
+  const { value: memories, error } = useReading(readMemories)
   const [news, setNews] = useState('')
   const frame = useRef<HTMLDivElement>(null)
 
-  // A guest's token names nobody of whom anything could be kept.
-  if (error instanceof TurnwiseError && error.code === 'forbidden') return <p className="muted">{error.message}</p>
+  if (typeof memories === 'string') return <p className="muted">{memories}</p>
 
   function onChanged(text: string, how: 'Corrected' | 'Erased'): void {
     setNews(`${how}: ${text}`)
     if (how === 'Erased') frame.current?.focus()
-    readAgain()
+    tellReadings({ type: 'changed' })
   }
 
   return (
@@ -29,14 +32,7 @@ export function Memories(): ReactNode {
       <span className="visually-hidden" role="status">
         {news}
       </span>
-      {error !== undefined && (
-        <div className="buttons">
-          <Refusal>{messageOf(error)}</Refusal>
-          <Button isSmall onClick={readAgain}>
-            Try again
-          </Button>
-        </div>
-      )}
+      <Refusal>{error}</Refusal>
       {memories?.length === 0 && (
         <Placeholder icon={Brain} title="Nothing is remembered of you">
           What the agent keeps about you from one session to the next will be listed here.

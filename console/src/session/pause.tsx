@@ -29,8 +29,7 @@ export function PauseButton({ view, command }: { view: SessionView; command: Com
       className="pause"
       icon={Pause}
       title="Let what is running finish, and start nothing more"
-      // The second click of a double click was meant for Resume.
-      onClick={({ detail }) => detail <= 1 && command.runAtOnce(() => client.pause(view.id).then(focusComposer))}
+      onClick={() => command.runAtOnce(() => client.pause(view.id).then(focusComposer))}
     >
       <span>Pause</span>
     </Button>

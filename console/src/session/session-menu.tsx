@@ -24,6 +24,7 @@ import type { ReactNode } from 'react'
 import type { SessionView } from 'turnwise/client'
 import { useServer } from '../app/context.ts'
 import { navigate } from '../app/route.ts'
+import { fileNameOf } from '../text/labels.ts'
 import { download } from '../ui/download.ts'
 import { Menu, MenuItem } from '../ui/menu.tsx'
 import type { Command } from '../ui/refusal.tsx'
@@ -45,7 +46,7 @@ export function SessionMenu({ view, command, showsAudit, open }: SessionMenuProp
   const addenda = view.addenda ?? view.channel === null
   const isWriting = view.turns.at(-1)?.steps.some(({ state, roundId }) => state === 'live' && !roundId)
   const saveAs = (ending: string, read: () => Promise<string>): Promise<boolean> =>
-    command.run(async () => download(`${id}${ending}`, await read()))
+    command.run(async () => download(fileNameOf(view) + ending, await read()))
 
   return (
     <Menu label="More" icon={Ellipsis}>

@@ -82,7 +82,10 @@ export const actionFolds: Folds<ActionEvents> = {
       runCount: 0,
       cutOffs: 0,
     }
+    // What a later turn finds out may overturn a recommendation.
+    const recommendation = state.recommendation?.turnId === turnId ? state.recommendation : null
     return {
+      recommendation,
       ...(event.permit && changeStep(state, stepId, ({ permitIds }) => ({ permitIds: [...permitIds, actionId] }))),
       actions: [...state.actions, action],
       counts: { ...state.counts, actions: state.counts.actions + 1 },

@@ -69,6 +69,7 @@ export const questionFolds: Folds<QuestionEvents> = {
       questions: state.questions.filter(({ id }) => id !== answer.questionId),
       answers: forAgent ? [...state.answers, { answer, startsStep: true, askedFor }] : state.answers,
       citable: withEvidence(state.citable, evidenceOfAnswer(answer)),
+      recommendation: null,
     }
   },
   question_withdrawn: (state, { questionId }) => ({ questions: state.questions.filter(({ id }) => id !== questionId) }),

@@ -29,6 +29,7 @@ export type NoticeKind =
   | 'paused'
   | 'failure'
   | 'recommendation'
+  | 'reopened'
   | 'note'
   | 'reminder'
   | 'wakes_suspended'
@@ -44,7 +45,7 @@ export interface Notice {
   actionIds?: string[]
   /** The held messages that it is about. */
   messageIds?: string[]
-  /** Who stopped the session, on the notice that says so. */
+  /** Who stopped the session or withdrew its verdict, on the notice that says so. */
   by?: string
   /** Set if all participants may read it. Some kinds always are theirs. */
   shared?: true

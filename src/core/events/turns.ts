@@ -97,7 +97,6 @@ export const turnFolds: Folds<TurnEvents> = {
     },
     unfinishedTurn: null,
     begun: true,
-    recommendation: null,
     counts: { ...state.counts, turns: number },
   }),
   turn_resumed({ unfinishedTurn, actions }) {

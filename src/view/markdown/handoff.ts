@@ -32,7 +32,7 @@ export function handoffMarkdown(note: Handoff): string {
       `- ${id}, ${state}${cause ? ` (${inline(cause)})` : ''}: ${messageIds.map(inline).join(', ') || 'no messages'}`,
   )
   return `${paragraphs([
-    `# Handoff: ${inline(note.title ?? note.sessionId)}`,
+    `# Handoff: ${inline(note.title || note.opening || note.sessionId)}`,
     `Session ${inline(note.sessionId)} is ${note.status.replace('_', ' ')}, in ${note.mode} mode, as of ${note.at}.`,
     note.goal && `Goal: ${inline(note.goal)}`,
     note.owner && `Owner: ${inline(note.owner.name)}`,

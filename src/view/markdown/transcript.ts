@@ -129,7 +129,7 @@ export function transcriptParts(view: SessionView): TranscriptPart[] {
     ...notices.map(({ seq, text }): [number, TranscriptPart] => [seq, () => `*${inline(text.trim())}*`]),
   ]
   const head = paragraphs([
-    `# ${inline(view.title ?? `Session ${view.id}`)}`,
+    `# ${inline(view.title || view.opening || `Session ${view.id}`)}`,
     `Started at ${view.createdAt}. It is ${spaced(view.status)}, in ${view.mode} mode.`,
     view.goal && `Goal: ${inline(view.goal)}`,
     view.verdict && verdict(view.verdict),

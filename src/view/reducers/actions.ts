@@ -48,6 +48,8 @@ export const actionReducers: Reducers<ActionEvents> = {
     const call = { tool, args, description, why: event.reason, gate, estimateMs, preview, meta, permit }
     const { participantDescription, ruling, confinement } = event
     const fresh = { state: gate === 'none' ? 'ready' : 'held', proposedAt: event.at, liveOutput: '' } as const
+    if (draft.header.recommendation && draft.header.recommendation.turnId !== turnId)
+      draft.set({ recommendation: null })
     draft.actions.add({
       id: actionId,
       seq,

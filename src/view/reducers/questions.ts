@@ -9,6 +9,7 @@ export const questionReducers: Reducers<QuestionEvents> = {
   question_answered(draft, { answer, via, at }) {
     const { questionId, choice, label, text, late, by } = answer
     draft.addEvidence(evidenceOfAnswer(answer))
+    draft.set({ recommendation: null })
     draft.questions.change(questionId, () => ({
       state: 'answered',
       answer: { choice, label, text, late, by, via, at },

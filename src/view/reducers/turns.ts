@@ -28,7 +28,6 @@ export const turnReducers: Reducers<TurnEvents> = {
   turn_started(draft, { turnId, number, startedBy, woken, remark, seq, at }) {
     const empty = { messageIds: [], text: '', steps: [], addenda: [], addendaText: '' }
     draft.turns.add({ id: turnId, number, seq, startedBy, woken, remark, startedAt: at, state: 'live', ...empty })
-    draft.set({ recommendation: null })
   },
   turn_resumed(draft, { turnId, discardedStepIds, seq }) {
     draft.turns.change(turnId, () => ({ state: 'live', resumedSeq: seq, endedAt: undefined, cause: undefined }))
