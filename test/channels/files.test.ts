@@ -1,4 +1,5 @@
 import { globSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { checkChannels } from '../../src/channels/doctor.ts'
@@ -17,7 +18,8 @@ describe('conformance', () => {
     const pending = () => globSync('pending-*.md', { cwd: dir })
     return {
       channel: fileChannel({ dir }),
-      shown: () => pending().map((name) => readFileSync(join(dir, name), 'utf8')),
+      // A file may go to the archive between being listed and being read.
+      shown: () => Promise.all(pending().map((name) => readFile(join(dir, name), 'utf8').catch(() => ''))),
       answer: (text) => writeFileSync(join(dir, pending()[0].replace('pending', 'response')), text),
     }
   }
