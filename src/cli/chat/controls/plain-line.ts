@@ -24,7 +24,8 @@ export async function takePlainLine(line: string, chat: Chat, questions: readonl
   const [question, another] = await questionsBeside(conversation, questions)
   if (!question) return chat.send(line)
   const answer = readAnswer(line.trim(), question.options)
-  if (answer.choice && !another) return conversation.client.answer(conversation.id, question.id, answer)
+  const isAnswerable = question.state === 'open' || question.state === 'expired'
+  if (answer.choice && isAnswerable && !another) return conversation.client.answer(conversation.id, question.id, answer)
   refuseBeside(question)
 }
 
