@@ -4,6 +4,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { checkChannels } from '../../src/channels/doctor.ts'
 import { manifestOf } from '../../src/channels/slack/manifest.ts'
 import { parseConfig } from '../../src/config/index.ts'
+import { virtualClock } from '../../src/testing/index.ts'
 import {
   APP,
   APP_TOKEN,
@@ -17,6 +18,7 @@ import {
   signedRequest,
 } from './slack-mock.ts'
 import { slackConfig, startSlack, WEBHOOK } from './slack-support.ts'
+import { startWorld } from './support.ts'
 
 const IN_TEAM = { channel: 'CTEAM' }
 
@@ -220,6 +222,38 @@ describe('what was missed', () => {
     await pass(20_000)
     await drained()
     expect([texts(), before.length, did.inputs.length]).toEqual([before, 2, 1])
+  })
+
+  test('includes what was said while the very first server had not connected yet', async () => {
+    const clock = virtualClock()
+    const slack = await SlackMock.start(clock.now)
+    slack.before = (method) => (method === 'apps.connections.open' ? new Promise(() => {}) : undefined)
+    slack.add('DANN', { text: 'too early' })
+    await clock.advance('1s')
+    const { restart, until, did } = await startWorld({ clock, config: { slack: slackConfig(slack) } })
+    slack.add('DANN', { text: 'one' })
+    await clock.advance('1s')
+    await restart(() => {
+      slack.before = () => {}
+      slack.add('DANN', { text: 'two' })
+    })
+    await until(() => did.inputs.length)
+    expect(did.inputs).toEqual(['one\ntwo'])
+  })
+
+  test.each([
+    ['Socket Mode', undefined],
+    ['a webhook', WEBHOOK],
+  ])('a mention is not overtaken by one in its thread, which would quote it, with %s', async (_, keys) => {
+    const { slack, say, posted, did, drained } = await startSlack({ keys })
+    await say('hello')
+    await posted('Heard: hello')
+    const first = slack.add('CTEAM', { text: `<@${APP}> one` })
+    await say(`<@${APP}> two`, { ...IN_TEAM, thread_ts: first.ts })
+    await slack.announce(first)
+    await posted('two')
+    await drained()
+    expect(did.inputs).toEqual(['hello', 'one\ntwo'])
   })
 
   test('a refresh overlaps two connections, and a lost one is made again and caught up on', async () => {

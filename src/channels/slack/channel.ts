@@ -51,7 +51,7 @@ export async function openSlack(written: SlackConfig, name = 'slack'): Promise<C
     idempotent: false,
     // A draft leaves every other edit to others.
     draftGapMs: 2 * EDIT_GAP_MS,
-    start(context) {
+    async start(context) {
       api.clock = context.clock
       const hearing = new Hearing(config, api, context)
       posts = new Posts(config, api, context)
@@ -59,6 +59,7 @@ export async function openSlack(written: SlackConfig, name = 'slack'): Promise<C
       history = new History(api, hearing, context)
       deliver = deliveriesTo(hearing, history, context)
       socket = socketMode && new Socket(socketMode, { config, context, history, deliver })
+      await history.begin()
     },
     send: (post, signal) => posts.send(post, signal),
     sendFile: (post, signal) => posts.sendFile(post, signal),

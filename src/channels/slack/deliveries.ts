@@ -15,8 +15,10 @@ export function deliveriesTo(hearing: Hearing, history: History, context: Channe
     const { thread, direct } = placeOf(event.channel, event.message ?? event.previous_message ?? event)
     const inTurn = lines.run(direct ?? thread, async () => {
       try {
-        if (isByPerson(event))
-          await history.readFirst(direct ?? thread, async () => direct !== undefined || context.isKnown(thread))
+        if (isByPerson(event)) {
+          if (await hearing.joinsThread(event)) await history.readBeforeJoining(thread)
+          else await history.readFirst(direct ?? thread, async () => direct !== undefined || context.isKnown(thread))
+        }
         await hearing.event(event)
       } catch (error) {
         // Slack tries only three more times.

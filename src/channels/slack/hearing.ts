@@ -96,6 +96,13 @@ export class Hearing {
     if (news) await this.#context.receive({ ...news.incoming, early: true })
   }
 
+  /** Whether this mentions the app under another message, in a thread that the app has no part in yet. */
+  async joinsThread(event: MessageEvent): Promise<boolean> {
+    const { id, thread, direct } = placeOf(event.channel, event)
+    if (direct !== undefined || thread === id) return false
+    return mentionsIn(event.text ?? '').includes(await this.#api.ownId()) && !(await this.#context.isKnown(thread))
+  }
+
   /** Undefined if the message is not for the app, or has been heard. */
   async #newsIn(channel: string, message: Message): Promise<News | undefined> {
     if (!isByPerson(message)) return undefined

@@ -17,6 +17,8 @@ const LOOK_BACK_MS = 7 * 24 * 60 * 60_000
 /** Slack allows 50 readings a minute, and sessions wait for these. */
 const URGENT_CONVERSATIONS = 25
 const READ_FIRST_TIME_MS = 2000
+/** A thread that the app is new to has no work that a stop would be late for. */
+const JOINING_TIME_MS = 30_000
 const MARK = 'mark'
 
 /** The app has heard everything between these times. */
@@ -43,6 +45,11 @@ export class History {
     this.#hearing = hearing
     this.#context = context
     this.#marks = context.records('history')
+  }
+
+  /** Notes the first start. Connecting may take long or fail, and what is said meanwhile must be answered. */
+  async begin(): Promise<void> {
+    await this.#mark()
   }
 
   /** Says that events may have been missed. */
@@ -95,6 +102,14 @@ export class History {
     const gap = this.#gap
     if (!gap || gap.read.has(address) || !(await isWanted())) return
     await this.#readOnce(gap, address, AbortSignal.timeout(READ_FIRST_TIME_MS)).catch(() => {})
+  }
+
+  /**
+   * Reads a thread that a mention would bring the app into. An earlier mention there may be missed or late, with or
+   * without a known gap, and would be answered both as this one's quote and by itself.
+   */
+  async readBeforeJoining(thread: string): Promise<void> {
+    await this.#read(thread, await this.#sinceMs(), AbortSignal.timeout(JOINING_TIME_MS)).catch(() => {})
   }
 
   async #mark(): Promise<Mark> {
