@@ -5,7 +5,7 @@ import { isPermanent, unlessPermanent } from '../channel-error.ts'
 import { takeInOrder } from '../in-order.ts'
 import { keyOf } from '../records.ts'
 import { ifSlow, Lines } from '../waiting.ts'
-import type { Bridge } from './bridge.ts'
+import { type Bridge, isDirect } from './bridge.ts'
 import { called } from './errors.ts'
 import type { Hearing } from './hearing.ts'
 
@@ -46,12 +46,19 @@ export class History {
   readonly #bridge: Bridge
   readonly #hearing: Hearing
   readonly #marks: Records<Mark>
+  /** When the expected conversations began to be read, for each list of them. */
+  readonly #starts: Records<number>
+  readonly #accounts: string[]
+  readonly #listKey: string
   readonly #lines = new Lines()
 
   constructor(bridge: Bridge, hearing: Hearing) {
     this.#bridge = bridge
     this.#hearing = hearing
     this.#marks = bridge.context.records('marks')
+    this.#starts = bridge.context.records('starts')
+    this.#accounts = [...bridge.access.operators, ...bridge.access.participants].slice(0, MOST_SWEPT)
+    this.#listKey = keyOf(bridge.home ?? '', ...this.#accounts)
   }
 
   async cued(thread: string, cue: Message): Promise<void> {
@@ -60,7 +67,7 @@ export class History {
     if (!incoming) return
     const first: Mark = { thread, sentMs: sentMsOf(cue), firstId: cue.id }
     const inTurn = this.#lines.run(thread, async () => {
-      const mark = await this.#marks.get(thread)
+      const mark = (await this.#marks.get(thread)) ?? (await this.#markIfExpected(thread, cue))
       if (!mark && !(incoming.addressed && !incoming.stranger) && !(await context.isKnown(thread))) {
         // A stranger may turn out to be linked.
         await context.receive(incoming)
@@ -101,26 +108,34 @@ export class History {
 
   /** `home` and the direct conversations of those whom the config lists are read even before their first message. */
   async #markExpected(signal: AbortSignal): Promise<void> {
-    const { adapter, access, home, context } = this.#bridge
+    const { adapter, home, context } = this.#bridge
     const opened = context.records<string>('opened')
-    const starts = context.records<number>('starts')
-    const accounts = [...access.operators, ...access.participants].slice(0, MOST_SWEPT)
     // A crash halfway through the list must not move the time from which the rest of it is read.
-    const key = keyOf(home ?? '', ...accounts)
-    const startedMs = await starts.get(key)
+    const startedMs = await this.#starts.get(this.#listKey)
     const sentMs = startedMs ?? context.clock.now()
-    if (startedMs === undefined) await starts.put(key, sentMs)
+    if (startedMs === undefined) await this.#starts.put(this.#listKey, sentMs)
     const mark = (thread: string): Promise<void> =>
       this.#lines.run(thread, async () => {
         if (!(await this.#marks.get(thread))) await this.#marks.put(thread, { thread, sentMs })
       })
     if (home !== undefined) await mark(home)
-    for (const account of accounts) {
+    for (const account of this.#accounts) {
       if ((await opened.get(account)) !== undefined) continue
       const thread = await called(this.#bridge, async () => adapter.openDM?.(account), signal).catch(unlessPermanent)
       if (thread) await mark(thread)
       await opened.put(account, thread ?? '')
     }
+  }
+
+  /** A cue may come before the list has got to its conversation, and must not hide what was written there earlier. */
+  async #markIfExpected(thread: string, { author }: Message): Promise<Mark | undefined> {
+    const { adapter, home } = this.#bridge
+    const isExpected = thread === home || (isDirect(adapter, thread) && this.#accounts.includes(author.userId))
+    const sentMs = isExpected ? await this.#starts.get(this.#listKey) : undefined
+    if (sentMs === undefined) return undefined
+    // If that fails, so will the message, unless it is a stop.
+    await this.#marks.put(thread, { thread, sentMs }).catch(() => {})
+    return { thread, sentMs }
   }
 
   #catchUp(thread: string, signal: AbortSignal): Promise<void> {

@@ -95,6 +95,23 @@ test('what was written while no server listened is read before a waiting message
   expect(world.did.inputs.toSorted()).toEqual(['first words', `one${'\nmore'.repeat(24)}`])
 })
 
+test('what a listed person wrote before the gateway opened is read, though their next message is heard first', async () => {
+  const { mock, channel, connected, tell } = await open()
+  const [gateway, listing] = [Promise.withResolvers(), Promise.withResolvers()]
+  mock.before = (call) => (call.includes('/gateway') ? gateway.promise : call.includes('/users') && listing.promise)
+  const world = await startOn(channel)
+  await world.pass(1000)
+  tell(PAT, 'one')
+  await world.pass(1000)
+  gateway.resolve()
+  await connected()
+  tell(PAT, 'two')
+  await expect.poll(async () => (await world.runtime.list()).sessions.length).toBe(1)
+  listing.resolve()
+  await world.until(() => mock.shown().some((post) => post.includes('two')))
+  expect(world.did.inputs).toEqual(['one\ntwo'])
+})
+
 test('a message that could not be stored is taken later, though the adapter swallows the error', async () => {
   const { world, shown, tell } = await start()
   world.isBroken = true
