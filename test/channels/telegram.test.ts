@@ -49,6 +49,14 @@ describe('a private chat', () => {
     expect(telegram.calls.filter(({ refusal }) => refusal)).toEqual([])
   })
 
+  test('shares one request for the name of the bot with the other chats of a backlog', async () => {
+    const { telegram } = await start({ conversations: 'everyone' }, {}, (mock) => {
+      for (let id = 100; id < 110; id++) mock.write('hello', { from: { ...ANN, id } })
+    })
+    await telegram.confirmed()
+    expect(telegram.callsOf('getMe')).toHaveLength(1)
+  })
+
   test('gives an album one reply, and the agent its pictures and a voice note', async () => {
     const { telegram, say, posted, heard, drained, pass, did } = await start({}, { batch: { window: '500ms' } })
     await say('Which?', { media_group_id: 'a', file: { kind: 'photo', content: 'first' } })

@@ -55,7 +55,7 @@ export class Bot {
   readonly #api: Api
   readonly #token: string
   readonly #root: string
-  #me: UserFromGetMe | undefined
+  #me: Promise<UserFromGetMe> | undefined
 
   static async open(config: TelegramConfig): Promise<Bot> {
     return new Bot(await importOptional('grammy', () => import('grammy'), 'Telegram'), config)
@@ -75,8 +75,12 @@ export class Bot {
     return (args ? call(args, signal) : call(signal)).catch((error: unknown) => Promise.reject(this.#cleaned(error)))
   }
 
-  async me(): Promise<UserFromGetMe> {
-    this.#me ??= await this.call('getMe', undefined)
+  /** The chats of a backlog all ask at once, and share one request. */
+  me(): Promise<UserFromGetMe> {
+    this.#me ??= this.call('getMe', undefined).catch((error: unknown) => {
+      this.#me = undefined
+      throw error
+    })
     return this.#me
   }
 
