@@ -78,17 +78,24 @@ export async function expectKillsToLoseNothing(service: Service) {
 
   const countsIn = (texts: string[]) => Map.groupBy(texts.join(' ').match(/tag\d+x/g) ?? [], (tag) => tag)
   const isBusy = async () => (await server.request('GET', '/sessions?status=working')).body.sessions.length > 0
+  const unanswered = () => {
+    const finished = countsIn(service.shown().filter((text) => text.includes('done')))
+    return tags.filter((tag) => !finished.has(tag))
+  }
+  const endMs = Date.now() + 60_000 + MESSAGES * 200
   // A second answer would come last, so the service must first have been still for a while.
-  let [last, stillSinceMs] = ['', Date.now()]
-  for (const endMs = Date.now() + 60_000 + MESSAGES * 200; Date.now() < endMs; await sleep(250)) {
+  for (let [last, stillSinceMs] = ['', Date.now()]; Date.now() < endMs; await sleep(250)) {
     const now = service.shown().join('\n')
     if (now !== last || service.isOwing() || (await isBusy())) [last, stillSinceMs] = [now, Date.now()]
     else if (Date.now() - stillSinceMs > 5000) break
   }
-  const finished = countsIn(service.shown().filter((text) => text.includes('done')))
+  // A stall fails as a loss does, but has other causes, so the two are told apart.
+  const missing = unanswered()
+  while (unanswered().length > 0 && Date.now() < endMs) await sleep(250)
+  const lost = unanswered()
+  const stalled = missing.filter((tag) => !lost.includes(tag))
   const all = countsIn(service.shown())
-  const lost = tags.filter((tag) => !finished.has(tag))
   const twice = tags.filter((tag) => (all.get(tag)?.length ?? 0) > 1)
-  expect({ lost, twice }).toEqual({ lost: [], twice: [] })
+  expect({ lost, stalled, twice }).toEqual({ lost: [], stalled: [], twice: [] })
   return { messages: MESSAGES, conversations, kills }
 }
