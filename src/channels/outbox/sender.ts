@@ -11,6 +11,8 @@ import { Rates } from './rates.ts'
 import type { Memory } from './sends.ts'
 
 const MOST_AT_ONCE = 64
+/** An attempt keeps its place while it waits for a rate limit, so a backlog of receipts must not get them all. */
+const MOST_REACTIONS_AT_ONCE = 16
 const STORE_RETRY_MS = 5000
 /** Each reading takes in the whole outbox, so a long one earns a rest, which caps its share of the processor. */
 const ENTRIES_PER_REST_MS = 20
@@ -27,6 +29,7 @@ export class Sender {
   readonly #delays: Delays
   /** Each attempt that is under way, with the lane and the subjects that it holds. */
   readonly #running = new Map<Promise<void>, string[]>()
+  #runningReactions = 0
   #restMs = 0
 
   constructor(hub: Hub, signal: AbortSignal) {
@@ -81,12 +84,17 @@ export class Sender {
       const nowMs = clock.elapsed()
       const dueMs = Math.max(this.#delays.dueOf(entry), nowMs + ((zone && quietMsByZone.get(zone)) || 0))
       if (dueMs > nowMs) nextMs = Math.min(nextMs, dueMs)
-      else if (this.#running.size < MOST_AT_ONCE && !this.#signal.aborted) {
+      else if (this.#hasRoomFor(entry) && !this.#signal.aborted) {
         for (const claim of claims) held.add(claim)
         this.#start(entry, claims)
       }
     }
     return nextMs
+  }
+
+  #hasRoomFor({ task }: Entry): boolean {
+    if (task.kind === 'reaction' && this.#runningReactions >= MOST_REACTIONS_AT_ONCE) return false
+    return this.#running.size < MOST_AT_ONCE
   }
 
   /** Whose active hours the entry waits for, if any. What nobody asked for goes early if a reply is behind it. */
@@ -100,6 +108,7 @@ export class Sender {
     const { clock, log } = this.#hub.host
     const memory = this.#memories.get(sendsKeyOf(entry)) ?? {}
     this.#memories.set(sendsKeyOf(entry), memory)
+    if (entry.task.kind === 'reaction') this.#runningReactions++
     const running = attempt(new Courier(this.#hub, this.#signal, this.#rates, entry, memory), entry)
       .then((againMs) => (againMs === undefined ? undefined : this.#delays.repeat(entry, againMs)))
       .catch((error: unknown) => {
@@ -109,6 +118,7 @@ export class Sender {
       })
       .finally(() => {
         this.#running.delete(running)
+        if (entry.task.kind === 'reaction') this.#runningReactions--
         this.#hub.wake()
       })
     this.#running.set(running, claims)
