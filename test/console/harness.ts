@@ -6,6 +6,7 @@ import { buildConsole, launchChromium, launchFirefox } from '../support/browser.
 import { programs } from '../support/programs.ts'
 import { testServer } from '../support/server.ts'
 import { type LinkShape, shapedLink } from '../support/slow-link.ts'
+import { paceClicks } from './clicking.ts'
 import { puppet } from './puppet.ts'
 
 /** Nothing closes or runs by itself while a test looks. */
@@ -88,6 +89,7 @@ export function useScenes(browserName = BROWSER) {
     /** Opens a link in a browser of that person's own, and goes on to a route. */
     async function openAs({ token }: { token: string }, route = '/sessions/s') {
       const page = await (await newProfile()).newPage()
+      paceClicks(page)
       await page.goto(`${server.url}/#token=${token}`)
       await button(page, 'Preferences').waitFor()
       await page.goto(`${server.url}/#${route}`)
@@ -98,6 +100,7 @@ export function useScenes(browserName = BROWSER) {
     /** Opens a tab at a route, signing in by the printed link first. */
     async function open(route = '/sessions/s') {
       const page = await context.newPage()
+      paceClicks(page)
       if (!isSignedIn) await page.goto(`${server.url}/#token=${server.token}`)
       isSignedIn = true
       await page.goto(`${server.url}/#${route}`)

@@ -38,6 +38,11 @@ function countClicksOnce(): void {
     release = event
   }
 
+  /** Two clicks with a key between them are two gestures. */
+  function forget(): void {
+    release = undefined
+  }
+
   /** A double click on text still selects it. A click without a count comes from a key or a screen reader. */
   function onPress(event: MouseEvent): void {
     if (event.detail === 0) return
@@ -47,6 +52,7 @@ function countClicksOnce(): void {
 
   addEventListener('pointerdown', onPointerDown, FIRST)
   addEventListener('pointerup', onPointerUp, FIRST)
+  addEventListener('keydown', forget, FIRST)
   // The button's going down would move the focus from where the command has put it.
   addEventListener('mousedown', onPress, FIRST)
   addEventListener('click', onPress, FIRST)
