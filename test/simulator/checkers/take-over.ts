@@ -40,7 +40,8 @@ export function checkTakeOver({ ledger, world }: Outcome): void {
     const meanwhile = ledger.log.slice(taken.seq, given && given.seq - 1)
     for (const event of meanwhile) {
       demand(event.type !== 'session_paused' || event.reason === 'restore', `event ${event.seq} pauses a take-over`)
-      const isAgentsNotice = event.type === 'notice' && !['taken_over', 'approval_help', 'paused'].includes(event.kind)
+      const isAgentsNotice =
+        event.type === 'notice' && !['taken_over', 'approval_help', 'paused', 'reopened'].includes(event.kind)
       demand(WHILE_TAKEN_OVER.includes(event.type) && !isAgentsNotice, `event ${event.seq} came during a take-over`)
     }
     checkNothingIsLeft(ledger, taken.seq)
