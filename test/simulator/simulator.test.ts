@@ -25,9 +25,12 @@ test(`the first ${QUICK_SEEDS} seeds keep every promise`, async () => {
   expect(code).toBe(0)
 })
 
-test.each([5231, 71_860, 94_491, 95_036])('so does seed %i, a rare meeting of faults or strategies', async (seed) => {
-  expect((await simulate(seed)).failures.map(({ message }) => message)).toEqual([])
-})
+test.each([949, 5231, 71_860, 94_491, 95_036])(
+  'so does seed %i, a rare meeting of faults or strategies',
+  async (seed) => {
+    expect((await simulate(seed)).failures.map(({ message }) => message)).toEqual([])
+  },
+)
 
 test.each([1, 3])('a seed with %i nodes plays the same way twice', async (nodes) => {
   let seed = 0

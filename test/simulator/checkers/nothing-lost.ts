@@ -39,7 +39,7 @@ function checkReceipts(ledger: Ledger): void {
 
 /** A message that the agent doesn't get needs somebody's word for that. */
 function checkFate(ledger: Ledger, { id, state, text }: MessageView): void {
-  const withdrawals = ledger.inputsOf('withdraw').filter(({ target }) => target === id)
+  const withdrawals = ledger.heededOf('withdraw').filter(({ target }) => target === id)
   demand(
     state === 'withdrawn' ? withdrawals.length > 0 : !withdrawals.some(wasAccepted),
     `${id} is ${state}, against its author's word`,
