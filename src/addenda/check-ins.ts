@@ -1,6 +1,7 @@
 import type { KeptNote, Note } from '../core/events/addenda.ts'
+import { DAY_MS } from '../core/time.ts'
 import type { CalendarEvent } from './calendar/expand.ts'
-import { DAY_MS, readTime } from './time.ts'
+import { readTime } from './time.ts'
 import { keywordsOf } from './words.ts'
 
 const CHECK_IN_BEFORE_MS = 2 * DAY_MS

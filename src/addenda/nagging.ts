@@ -1,9 +1,8 @@
 import type { Config } from '../config/index.ts'
 import type { Addendum } from '../core/events/addenda.ts'
-import { toMs } from '../core/time.ts'
+import { DAY_MS, HOUR_MS, toMs } from '../core/time.ts'
 import type { LinkedNote } from './check-ins.ts'
 import type { Showing, Situation } from './situation.ts'
-import { DAY_MS, HOUR_MS } from './time.ts'
 import { plainWords } from './words.ts'
 
 type Rules = Pick<Config['addenda'], 'spacing' | 'showings'>

@@ -1,10 +1,6 @@
 import { Temporal } from 'temporal-polyfill'
 import { ianaZone } from '../core/zones.ts'
 
-export const MINUTE_MS = 60_000
-export const HOUR_MS = 60 * MINUTE_MS
-export const DAY_MS = 24 * HOUR_MS
-
 export const inZone = (ms: number, timeZone: string): Temporal.ZonedDateTime =>
   Temporal.Instant.fromEpochMilliseconds(ms).toZonedDateTimeISO(ianaZone(timeZone))
 

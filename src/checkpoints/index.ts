@@ -3,6 +3,7 @@ import { mkdir, realpath, rm, writeFile } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
 import { causeOf, refuse, TurnwiseError } from '../core/errors.ts'
 import type { SkippedFile } from '../core/events/forks.ts'
+import { HOUR_MS } from '../core/time.ts'
 import type { Changes, RestorePreview } from '../runtime/forks/working-folder.ts'
 import { Slots } from '../runtime/slots.ts'
 import { type ChangeOptions, changesBetween, describe, LISTED_FILES } from './changes.ts'
@@ -52,8 +53,6 @@ interface RestoreOptions extends Stoppable {
   /** Gets the checkpoint that undoes it. If it throws, no file changes. It must not wait for another call of these. */
   beforeWriting?(undoId: string, total: number): Promise<unknown>
 }
-
-const HOUR_MS = 3_600_000
 
 /** Touches nothing until its first use. */
 export function openCheckpoints(options: CheckpointOptions): Checkpoints {

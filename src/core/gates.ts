@@ -6,9 +6,9 @@ import { isHeldByMessages } from './holds.ts'
 import { settle } from './results.ts'
 import { fill, type Sentences } from './sentences.ts'
 import type { Action, SessionState } from './state.ts'
+import { MINUTE_MS } from './time.ts'
 import { openUndoWindow } from './undo-window.ts'
 
-const MINUTE_MS = 60_000
 const LONGEST_MINOR_MS = 5 * MINUTE_MS
 
 /** Moves each action that nothing holds any more on to its gate, or past it. */

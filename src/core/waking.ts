@@ -1,9 +1,9 @@
 import type { Decision } from './decision.ts'
-import { type GivenReminder, HOUR_MS, isSilent, isUntold, type WaitingWake, type Wake } from './events/wakes.ts'
+import { type GivenReminder, isSilent, isUntold, type WaitingWake, type Wake } from './events/wakes.ts'
 import { everybodyIn } from './people.ts'
 import { fill } from './sentences.ts'
 import type { SessionState } from './state.ts'
-import { toIso, toMs } from './time.ts'
+import { HOUR_MS, toIso, toMs } from './time.ts'
 import type { DueWake } from './vocabulary.ts'
 import { isInternalWake, readerOf } from './wakes.ts'
 

@@ -20,6 +20,18 @@ export function tokensIn(value: Json | undefined): number {
   return Math.ceil(Buffer.byteLength(typeof value === 'string' ? value : JSON.stringify(value)) / BYTES_PER_TOKEN)
 }
 
+/** The first lines that fit. */
+export function linesWithin(mostTokens: number, lines: Iterable<string>): string[] {
+  const kept: string[] = []
+  let tokens = 0
+  for (const line of lines) {
+    tokens += tokensIn(line)
+    if (tokens > mostTokens) break
+    kept.push(line)
+  }
+  return kept
+}
+
 /** About how many tokens the entry takes in a prompt. */
 export function tokensOf(entry: HistoryEntry): number {
   let tokens = TOKENS_PER_ITEM + tokensIn(entry.text)

@@ -31,7 +31,8 @@ export interface Home {
   isRestoring(): boolean
   /** Tries a command again and again, with whichever copy of the session there is then, until the store takes it. */
   keepTrying(command: Command): void
-  isStillTrying(): boolean
+  /** Whether nothing may start yet, since a stop is still unstored or a plugin says so. */
+  mustHoldBack(): boolean
   /** Runs a task with the session, bringing it back into memory if it has left. */
   revisit(task: (session: Session) => void): void
 }
@@ -68,7 +69,7 @@ export class Session {
       committed: () => this.#followState(),
       failed: (owed) => this.#waitForStore(owed),
       holding: (command) => this.#holding(command),
-      holdsBack: () => this.#holdsBack || home.isStillTrying(),
+      holdsBack: () => this.#holdsBack || home.mustHoldBack(),
       conflicted: () => this.#resolveConflict(),
       absorbed: (undecided, formerOwner) => this.#decideAgain(undecided, formerOwner),
     })
@@ -218,7 +219,7 @@ export class Session {
       return
     }
     this.#supervisor.reconcile()
-    const isTimed = this.owner === 'me' && !this.#journal.isDraining && !this.#home.isStillTrying()
+    const isTimed = this.owner === 'me' && !this.#journal.isDraining && !this.#home.mustHoldBack()
     this.#setTimer(isTimed ? nextTickMs(this.committed) : null)
     if (this.#tracker) this.#releaseIfResting()
   }

@@ -169,7 +169,7 @@ export class Sessions {
       holdsLease: this.#holdsLease,
       isRestoring: () => this.#isRestoring,
       keepTrying: (command) => this.keepTrying(sessionId, command),
-      isStillTrying: () =>
+      mustHoldBack: () =>
         (this.#untriedStops.size > 0 && [...this.#untriedStops].some((stop) => stop.sessionId === sessionId)) ||
         this.#env.plugins.holdBack(session.head),
       drop: () => this.#drop(session),

@@ -4,12 +4,11 @@ import { z } from 'zod'
 import { duration, keysOf, timeZone } from '../config/fields.ts'
 import { causeOf, refuse } from '../core/errors.ts'
 import type { Recurrence } from '../core/events/wakes.ts'
-import { DAY_MS, toIso, toMs } from '../core/time.ts'
+import { DAY_MS, MINUTE_MS, toIso, toMs } from '../core/time.ts'
 import type { WakeRequest } from '../core/wakes.ts'
 import { ianaZone } from '../core/zones.ts'
 import { identifier } from './inputs.ts'
 
-const MINUTE_MS = 60_000
 const FURTHEST_MS = 3650 * DAY_MS
 const LONGEST_NOTE = 4000
 const EXPECTED_TIME = 'expected a time such as "2030-01-31T09:00", with or without an offset'

@@ -1,12 +1,12 @@
 import type { Config } from '../config/index.ts'
 import { refuse } from '../core/errors.ts'
 import { may } from '../core/rights.ts'
+import { MINUTE_MS } from '../core/time.ts'
 import type { Clock } from '../runtime/clock.ts'
 import { Slots } from '../runtime/slots.ts'
 import type { SizeCheck } from './body.ts'
 import type { Credential } from './credentials.ts'
 
-const MINUTE_MS = 60_000
 /** How many requests of the largest size may be in memory at once. */
 const LARGEST_REQUESTS_AT_ONCE = 16
 /** A body up to this size always has room, so that slow uploads cannot shut out plain messages. */

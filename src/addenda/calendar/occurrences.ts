@@ -1,4 +1,4 @@
-import { DAY_MS } from '../time.ts'
+import { DAY_MS } from '../../core/time.ts'
 import { countingStart, timesOfRule, untilOf } from './library.ts'
 import { type Lines, propertiesOf, propertyOf } from './lines.ts'
 import { changesLater } from './series.ts'

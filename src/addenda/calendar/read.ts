@@ -1,8 +1,8 @@
 import { setImmediate as nextTick } from 'node:timers/promises'
 import { createContext, Script } from 'node:vm'
 import { causeOf } from '../../core/errors.ts'
+import { DAY_MS } from '../../core/time.ts'
 import { importOptional } from '../../optional.ts'
-import { DAY_MS } from '../time.ts'
 import type { CalendarEvent, Span } from './expand.ts'
 import { splitCalendar } from './series.ts'
 

@@ -1,4 +1,4 @@
-import { DAY_MS } from '../time.ts'
+import { DAY_MS } from '../../core/time.ts'
 import { type Lines, type Property, propertiesOf } from './lines.ts'
 import { midnightOf, readWritten, type WallMs, type Written } from './wall-time.ts'
 import { UTC, type Zone, type Zones } from './zones.ts'

@@ -1,4 +1,4 @@
-import { DAY_MS } from '../time.ts'
+import { DAY_MS } from '../../core/time.ts'
 
 /** What a wall clock shows, as the milliseconds at which a clock in UTC shows the same. Rules count in these. */
 export type WallMs = number

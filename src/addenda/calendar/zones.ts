@@ -1,5 +1,5 @@
 import { Temporal } from 'temporal-polyfill'
-import { DAY_MS, MINUTE_MS } from '../time.ts'
+import { DAY_MS, MINUTE_MS } from '../../core/time.ts'
 import { ianaNameOf, timesOfRule, untilOf } from './library.ts'
 import { type Lines, propertiesOf, propertyOf } from './lines.ts'
 import { readWritten, type WallMs } from './wall-time.ts'

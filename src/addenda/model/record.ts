@@ -1,10 +1,10 @@
 import type { AddendumSource } from '../../core/events/addenda.ts'
-import { toIso, toMs } from '../../core/time.ts'
-import { BYTES_PER_TOKEN, tokensIn } from '../../runtime/history-size.ts'
+import { HOUR_MS, toIso, toMs } from '../../core/time.ts'
+import { BYTES_PER_TOKEN, linesWithin, tokensIn } from '../../runtime/history-size.ts'
 import type { CalendarEvent } from '../calendar/expand.ts'
 import type { LinkedNote } from '../check-ins.ts'
 import type { Showing, Situation, Utterance } from '../situation.ts'
-import { describeDay, HOUR_MS, timeOfDay } from '../time.ts'
+import { describeDay, timeOfDay } from '../time.ts'
 
 /** The most tokens of each part, by the runtime's estimate, which is about a third too high for English. */
 const TOKENS = { talk: 3000, summary: 700, notes: 600, events: 300, reminders: 200, shown: 500, ended: 200 }
@@ -36,18 +36,6 @@ function cut(text: string, tokens: number): string {
   const head = Buffer.from(text.slice(0, bytes)).subarray(0, bytes * 0.6)
   const tail = Buffer.from(text.slice(-bytes)).subarray(-bytes * 0.4)
   return `${head} […] ${tail}`.replaceAll('\uFFFD', '')
-}
-
-/** The first lines that fit. */
-function within(tokens: number, lines: Iterable<string>): string[] {
-  const kept: string[] = []
-  let used = 0
-  for (const line of lines) {
-    used += tokensIn(line)
-    if (used > tokens) break
-    kept.push(line)
-  }
-  return kept
 }
 
 function latestTalk(talk: readonly Utterance[]): Utterance[] {
@@ -98,7 +86,7 @@ export function recordOf(situation: Situation, notes: readonly StandingNote[]): 
   const ranked = ['due', 'open', 'resting'].flatMap((rank) =>
     notes.filter(({ standing }) => standing === rank).reverse(),
   )
-  const eventLines = within(
+  const eventLines = linesWithin(
     TOKENS.events,
     situation.events.values().map((event, index) => `id "e${index + 1}": ${titled(event.title)} on ${when(event)}`),
   )
@@ -107,14 +95,14 @@ export function recordOf(situation: Situation, notes: readonly StandingNote[]): 
   const sections = {
     'Summary of older talk': summaryText ? [quoted(summaryText)] : [],
     Talk: talkLines(talk, situation),
-    "The person's notes": within(TOKENS.notes, ranked.values().map(noteLine)),
+    "The person's notes": linesWithin(TOKENS.notes, ranked.values().map(noteLine)),
     Calendar: eventLines,
-    'Reminders that are set, whose matters need no addendum': within(
+    'Reminders that are set, whose matters need no addendum': linesWithin(
       TOKENS.reminders,
       situation.reminders.map(({ note, dueAt }) => `${day(toMs(dueAt))}: ${titled(note)}`),
     ),
-    'Addenda so far, the latest first': within(TOKENS.shown, shown.toReversed().values().map(shownLine)),
-    'Ended: done or dismissed': within(TOKENS.ended, muted.map(({ title }) => titled(title)).reverse()),
+    'Addenda so far, the latest first': linesWithin(TOKENS.shown, shown.toReversed().values().map(shownLine)),
+    'Ended: done or dismissed': linesWithin(TOKENS.ended, muted.map(({ title }) => titled(title)).reverse()),
     Now: [`${day(now.atMs)} ${timeOfDay(now.atMs, timeZone)}. Answer with the JSON.`],
   }
 

@@ -1,8 +1,7 @@
-import { toIso } from '../../core/time.ts'
+import { DAY_MS, toIso } from '../../core/time.ts'
 import type { Commit, PluginHost } from '../../runtime/plugin.ts'
 import type { RecordChange, Store } from '../../stores/store.ts'
 import { MESSAGES } from '../format/contract.ts'
-import { DAY_MS } from '../time.ts'
 import { shifted } from '../utility.ts'
 import { adviceFor, type BrokenRule, figuresOf, type QualityCounts, type QualityReport, TARGETS } from './report.ts'
 

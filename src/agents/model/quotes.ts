@@ -1,6 +1,6 @@
 import { toMs } from '../../core/time.ts'
 import type { SummaryJob } from '../../runtime/agent.ts'
-import { tokensIn } from '../../runtime/history-size.ts'
+import { linesWithin, tokensIn } from '../../runtime/history-size.ts'
 import { speakerOf } from './record.ts'
 import { localTime } from './times.ts'
 
@@ -31,18 +31,7 @@ export function quotesFor({ earlier = '', history, timeZone }: SummaryJob, mostT
     const { day } = localTime(toMs(entry.at), timeZone)
     quotes.push(`${MARK}${speakerOf(entry, day)}: ${JSON.stringify(entry.text)}`)
   }
-  const first = within(quotes, mostTokens / 2)
-  const latest = within(quotes.slice(first.length).reverse(), mostTokens - tokensIn(first.join('\n')))
+  const first = linesWithin(mostTokens / 2, quotes)
+  const latest = linesWithin(mostTokens - tokensIn(first.join('\n')), quotes.slice(first.length).reverse())
   return [...first, ...latest.reverse()].join('\n')
-}
-
-function within(lines: readonly string[], mostTokens: number): string[] {
-  const taken: string[] = []
-  let tokens = 0
-  for (const line of lines) {
-    tokens += tokensIn(line)
-    if (tokens > mostTokens) break
-    taken.push(line)
-  }
-  return taken
 }

@@ -1,4 +1,5 @@
-const MINUTE_MS = 60_000
+import { MINUTE_MS } from '../../core/time.ts'
+
 /** Every zone's offset is a whole number of these, and changes only between two of them. */
 const QUARTER_MS = 15 * MINUTE_MS
 const MOST_OFFSETS_KEPT = 20_000

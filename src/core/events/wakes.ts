@@ -1,9 +1,8 @@
 import type { SessionState, Turn } from '../state.ts'
-import { toMs } from '../time.ts'
+import { HOUR_MS, toMs } from '../time.ts'
 import type { DueWake } from '../vocabulary.ts'
 import { changeWhere, type Folds, type Patch } from './fold.ts'
 
-export const HOUR_MS = 3_600_000
 const KEYS_KEPT = 200
 
 /** Whole days and `cron` go by the clocks of `timeZone`, so they keep their hour when those change. */

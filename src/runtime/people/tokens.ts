@@ -1,7 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto'
 import { causeOf, refuse, TurnwiseError } from '../../core/errors.ts'
 import { OPERATOR } from '../../core/people.ts'
-import { toIso, toMs } from '../../core/time.ts'
+import { HOUR_MS, toIso, toMs } from '../../core/time.ts'
 import type { Json } from '../../core/vocabulary.ts'
 import type { RecordChange, Store } from '../../stores/store.ts'
 import type { Clock } from '../clock.ts'
@@ -12,7 +12,6 @@ export const TOKEN_PREFIX = 'tw2_'
 
 const LIVE = 'tokens'
 export const REVOKED = 'revoked-tokens'
-const HOUR_MS = 3_600_000
 /** Long enough for every server to have heard of a revocation, and to have ended that token's streams. */
 const REVOCATION_KEPT_MS = 24 * HOUR_MS
 
