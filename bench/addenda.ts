@@ -1,6 +1,6 @@
 /** The cost of a reply's addenda as a session grows: the time in the plugin, from reading the log to the validated text. The model answers at once. */
 import { createRuntime } from '../src/index.ts'
-import { hostOf } from '../src/runtime/host.ts'
+import { hostOf } from '../src/runtime/plugins/host.ts'
 import { memoryStore, virtualClock } from '../src/testing/index.ts'
 
 const TURNS = 2000

@@ -25,10 +25,10 @@ export {
   type Summarizer,
   type Tool,
   type ToolContext,
-} from './runtime/agent.ts'
-export type { Judges } from './runtime/judges.ts'
-export type { Receipt } from './runtime/sending.ts'
-export { ActionFailed, OutcomeUnknown } from './runtime/tool-errors.ts'
+} from './runtime/agent/agent.ts'
+export type { Judges } from './runtime/agent/judges.ts'
+export { ActionFailed, OutcomeUnknown } from './runtime/agent/tool-errors.ts'
+export type { Receipt } from './runtime/messages/sending.ts'
 export type { Store } from './stores/store.ts'
 export type { HistoryEntry } from './view/history.ts'
 export type { SessionSummary, SessionView } from './view/types.ts'

@@ -5,7 +5,7 @@ import type { Composition } from '../../src/addenda/compose.ts'
 import { askWith } from '../../src/addenda/model/ask.ts'
 import { repliesIn } from '../../src/addenda/replay.ts'
 import { parseConfig } from '../../src/config/index.ts'
-import type { Consult } from '../../src/runtime/agent.ts'
+import type { Consult } from '../../src/runtime/agent/agent.ts'
 import { systemClock } from '../../src/runtime/clock.ts'
 import { readConversation } from './corpus.ts'
 

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Relation } from '../../src/core/vocabulary.ts'
-import type { TimedText } from '../../src/runtime/judges.ts'
+import type { TimedText } from '../../src/runtime/agent/judges.ts'
 
 export interface Utterance {
   text: string

@@ -1,7 +1,7 @@
 // Measures what a real model's second opinion changes on the held-back rows. Only doubtful rows reach it, as in a runtime.
 import { parseConfig } from '../../src/config/index.ts'
+import { type Judgement, Provisional } from '../../src/runtime/agent/judges.ts'
 import { systemClock } from '../../src/runtime/clock.ts'
-import { type Judgement, Provisional } from '../../src/runtime/judges.ts'
 import { judgesFor } from '../../src/setup/judges.ts'
 import { exitWith, hashOf, PLANS_OF_AGENTS, readData } from './data.ts'
 

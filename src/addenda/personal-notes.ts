@@ -1,13 +1,13 @@
 import { hash } from 'node:crypto'
 import type { KeptNote, Note } from '../core/events/addenda.ts'
 import { obeyNoteCommand } from '../core/notes.ts'
-import { personNamed } from '../core/people.ts'
+import { personNamed } from '../core/people/people.ts'
 import type { SessionState } from '../core/state.ts'
 import { toIso } from '../core/time.ts'
 import type { Person } from '../core/vocabulary.ts'
 import { type Fact, isAloneIn, memorySpace, readMemory } from '../runtime/people/memory.ts'
 import { asRecord } from '../runtime/people/tokens.ts'
-import type { Commit, PluginHost, TakenMessage } from '../runtime/plugin.ts'
+import type { Commit, PluginHost, TakenMessage } from '../runtime/plugins/plugin.ts'
 import type { RecordChange } from '../stores/store.ts'
 
 // With `memory` on, a note that somebody saves in a session of their own is kept with their facts, and not in the log.

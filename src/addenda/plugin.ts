@@ -1,6 +1,6 @@
 import { noteCommandIn } from '../core/addenda.ts'
-import type { Consult } from '../runtime/agent.ts'
-import type { Plugin, PluginHost } from '../runtime/plugin.ts'
+import type { Consult } from '../runtime/agent/agent.ts'
+import type { Plugin, PluginHost } from '../runtime/plugins/plugin.ts'
 import { endedNoteRecords, takeNoteCommand } from './personal-notes.ts'
 import { qualityRecords } from './quality/ledger.ts'
 import { Writer } from './writer.ts'

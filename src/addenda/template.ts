@@ -1,5 +1,5 @@
 import type { Config } from '../config/index.ts'
-import { fill } from '../core/sentences.ts'
+import { fill } from '../core/language/sentences.ts'
 import type { LinkedNote } from './check-ins.ts'
 import type { Situation } from './situation.ts'
 import { nameDay } from './time.ts'

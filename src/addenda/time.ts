@@ -1,5 +1,5 @@
 import { Temporal } from 'temporal-polyfill'
-import { ianaZone } from '../core/zones.ts'
+import { ianaZone } from '../core/time.ts'
 
 export const inZone = (ms: number, timeZone: string): Temporal.ZonedDateTime =>
   Temporal.Instant.fromEpochMilliseconds(ms).toZonedDateTimeISO(ianaZone(timeZone))

@@ -1,6 +1,6 @@
-import { type Actor, may } from '../core/rights.ts'
+import { type Actor, may } from '../core/people/rights.ts'
 import type { Person } from '../core/vocabulary.ts'
-import type { CallContext } from '../runtime/agent.ts'
+import type { CallContext } from '../runtime/agent/agent.ts'
 
 /** Whether what is for operators must be kept from this person. */
 export const isParticipant = (person: Actor): boolean => !may(person, 'read_internal')

@@ -2,7 +2,7 @@ import { createHash, randomBytes } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
 import { refuse } from '../core/errors.ts'
 import { parseInput } from '../runtime/inputs.ts'
-import type { PluginHost } from '../runtime/plugin.ts'
+import type { PluginHost } from '../runtime/plugins/plugin.ts'
 import type { QuestionView } from '../view/types.ts'
 import { type Ask, type Asks, askInput, LONGEST_WAIT_MS } from './ask.ts'
 

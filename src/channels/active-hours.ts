@@ -1,6 +1,6 @@
 import { Temporal } from 'temporal-polyfill'
 import type { ActiveHours } from '../config/channels.ts'
-import { ianaZone } from '../core/zones.ts'
+import { ianaZone } from '../core/time.ts'
 
 const DAY_MINUTES = 24 * 60
 

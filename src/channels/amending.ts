@@ -1,6 +1,6 @@
 import type { SessionEvent } from '../core/events/index.ts'
-import { OPERATOR, personNamed } from '../core/people.ts'
-import { fill } from '../core/sentences.ts'
+import { fill } from '../core/language/sentences.ts'
+import { OPERATOR, personNamed } from '../core/people/people.ts'
 import type { SessionState } from '../core/state.ts'
 import type { Channel, DeletedMessage, EditedMessage, IncomingMessage, Records } from './channel.ts'
 import { findMessage, isClosed } from './conversations.ts'

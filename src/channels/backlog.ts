@@ -1,5 +1,5 @@
 import type { SessionState } from '../core/state.ts'
-import type { PluginHost } from '../runtime/plugin.ts'
+import type { PluginHost } from '../runtime/plugins/plugin.ts'
 
 /** A service that is down must not keep its conversations from going on, as people may be in them by other ways. */
 export const LONGEST_HOLD_MS = 30_000

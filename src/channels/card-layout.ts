@@ -1,4 +1,4 @@
-import { OPTION_LETTERS } from '../core/replies.ts'
+import { OPTION_LETTERS } from '../core/language/replies.ts'
 import type { Card } from './channel.ts'
 import { clipped, sizeOf } from './split.ts'
 

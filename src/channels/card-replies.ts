@@ -1,4 +1,4 @@
-import { readAnswer, readDecision } from '../core/replies.ts'
+import { readAnswer, readDecision } from '../core/language/replies.ts'
 import { toMs } from '../core/time.ts'
 import { isAnswerable } from './cards.ts'
 import type { Channel, IncomingMessage } from './channel.ts'

@@ -1,6 +1,6 @@
 import { formatDuration } from '../config/duration.ts'
-import { OPTION_LETTERS } from '../core/replies.ts'
-import { fill, type Sentences } from '../core/sentences.ts'
+import { OPTION_LETTERS } from '../core/language/replies.ts'
+import { fill, type Sentences } from '../core/language/sentences.ts'
 import { toIso, toMs } from '../core/time.ts'
 import type { Person } from '../core/vocabulary.ts'
 import { CONFINEMENT_LABELS, groundsOf } from '../view/rulings.ts'

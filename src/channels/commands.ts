@@ -1,6 +1,6 @@
 import { refuse } from '../core/errors.ts'
-import { nameIn } from '../core/people.ts'
-import { may } from '../core/rights.ts'
+import { nameIn } from '../core/people/people.ts'
+import { may } from '../core/people/rights.ts'
 import type { SessionState } from '../core/state.ts'
 import { toMs } from '../core/time.ts'
 import type { Person } from '../core/vocabulary.ts'

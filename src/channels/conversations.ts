@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import { isSamePerson, nameIn } from '../core/people.ts'
+import { isSamePerson, nameIn } from '../core/people/people.ts'
 import type { SessionState } from '../core/state.ts'
 import type { Person } from '../core/vocabulary.ts'
 import { type Hub, threadKey } from './hub.ts'

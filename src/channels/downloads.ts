@@ -1,4 +1,4 @@
-import { fill } from '../core/sentences.ts'
+import { fill } from '../core/language/sentences.ts'
 import type { Attachment } from '../core/vocabulary.ts'
 import { identifier } from '../runtime/inputs.ts'
 import { traceOf } from '../runtime/log.ts'

@@ -1,4 +1,4 @@
-import { fill } from '../core/sentences.ts'
+import { fill } from '../core/language/sentences.ts'
 import type { Channel } from './channel.ts'
 import { type Hub, TOLD, threadKey } from './hub.ts'
 import { OUTBOX, refusalEntry } from './outbox/entries.ts'

@@ -1,4 +1,4 @@
-import { fill, type Sentences } from '../core/sentences.ts'
+import { fill, type Sentences } from '../core/language/sentences.ts'
 import { ANY_PARTICIPANT } from '../view/audience/projection.ts'
 import { hasButtons } from './capabilities.ts'
 import type { Channel, Face } from './channel.ts'

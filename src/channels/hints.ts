@@ -1,4 +1,4 @@
-import type { Sentences } from '../core/sentences.ts'
+import type { Sentences } from '../core/language/sentences.ts'
 import type { Channel, IncomingMessage } from './channel.ts'
 
 const HINTS = {

@@ -1,6 +1,6 @@
 import { causeOf, type ErrorCode, TurnwiseError } from '../core/errors.ts'
-import type { Sentences } from '../core/sentences.ts'
-import type { PluginHost } from '../runtime/plugin.ts'
+import type { Sentences } from '../core/language/sentences.ts'
+import type { PluginHost } from '../runtime/plugins/plugin.ts'
 import type { Channel, Records, SentCard, TakenThread } from './channel.ts'
 import { ChannelError } from './channel-error.ts'
 import type { HeardCommands } from './commands.ts'

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { OPTION_LETTERS } from '../core/replies.ts'
+import { OPTION_LETTERS } from '../core/language/replies.ts'
 import type { Records } from './channel.ts'
 import { keyOf } from './records.ts'
 import type { Subject } from './subjects.ts'

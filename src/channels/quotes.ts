@@ -1,4 +1,4 @@
-import { fill, type Sentences } from '../core/sentences.ts'
+import { fill, type Sentences } from '../core/language/sentences.ts'
 import type { MessageView } from '../view/types.ts'
 import type { Card } from './channel.ts'
 import { clipped } from './split.ts'

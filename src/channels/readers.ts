@@ -1,6 +1,6 @@
 import { timeZone as timeZoneSchema } from '../config/fields.ts'
-import { OPERATOR } from '../core/people.ts'
-import { may } from '../core/rights.ts'
+import { OPERATOR } from '../core/people/people.ts'
+import { may } from '../core/people/rights.ts'
 import type { Person, PersonInput } from '../core/vocabulary.ts'
 import { linkedPerson } from '../runtime/people/accounts.ts'
 import { toPerson } from '../runtime/people/person.ts'

@@ -1,4 +1,4 @@
-import { nameIn } from '../core/people.ts'
+import { nameIn } from '../core/people/people.ts'
 import type { SessionState } from '../core/state.ts'
 import type { Person } from '../core/vocabulary.ts'
 import type { Hub } from './hub.ts'

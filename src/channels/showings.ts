@@ -1,4 +1,4 @@
-import { fill, type Sentences } from '../core/sentences.ts'
+import { fill, type Sentences } from '../core/language/sentences.ts'
 import type { ActionView } from '../view/types.ts'
 import type { Standing } from './lookup.ts'
 import type { Subject } from './subjects.ts'

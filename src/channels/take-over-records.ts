@@ -1,6 +1,6 @@
 import type { EventType } from '../core/events/index.ts'
 import { toMs } from '../core/time.ts'
-import type { Commit } from '../runtime/plugin.ts'
+import type { Commit } from '../runtime/plugins/plugin.ts'
 import type { RecordChange } from '../stores/store.ts'
 import { isClosed } from './conversations.ts'
 

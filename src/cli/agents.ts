@@ -8,7 +8,7 @@ import { withoutSecrets } from '../agents/tools/environment.ts'
 import type { Config } from '../config/index.ts'
 import { causeOf, refuse } from '../core/errors.ts'
 import { importOptional } from '../optional.ts'
-import type { Agent } from '../runtime/agent.ts'
+import type { Agent } from '../runtime/agent/agent.ts'
 import { keepKeys } from '../sandbox/keys.ts'
 import { Sandbox, settingOf } from '../sandbox/sandbox.ts'
 

@@ -1,5 +1,5 @@
-import { isSamePerson, nameIn } from '../core/people.ts'
-import { may } from '../core/rights.ts'
+import { isSamePerson, nameIn } from '../core/people/people.ts'
+import { may } from '../core/people/rights.ts'
 import type { Person } from '../core/vocabulary.ts'
 import type { SessionView } from '../view/types.ts'
 

@@ -1,5 +1,4 @@
-import { isGentleStop } from '../core/gentle-stops.ts'
-import { isStopPhrase } from '../core/phrases.ts'
+import { isGentleStop, isStopPhrase } from '../core/language/phrases.ts'
 import { isBareStop } from '../judges/stop/bare.ts'
 import type { MessageInput, StopInput } from '../runtime/inputs.ts'
 import type { SessionView } from '../view/types.ts'

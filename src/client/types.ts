@@ -1,7 +1,7 @@
-import type { Verb } from '../core/rights.ts'
+import type { Verb } from '../core/people/rights.ts'
 import type { Person } from '../core/vocabulary.ts'
 import type { MessageInput } from '../runtime/inputs.ts'
-import type { Problem } from '../runtime/problems.ts'
+import type { Problem } from '../runtime/plugins/problems.ts'
 import type { SessionView } from '../view/types.ts'
 
 export type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'

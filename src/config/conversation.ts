@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { plainWords } from '../core/phrases.ts'
-import { DEFAULT_SENTENCES } from '../core/sentences.ts'
+import { plainWords } from '../core/language/phrases.ts'
+import { DEFAULT_SENTENCES } from '../core/language/sentences.ts'
 import { MODES, STRATEGIES } from '../core/vocabulary.ts'
 import { count, duration, keysOf, positiveDuration, timeZone } from './fields.ts'
 

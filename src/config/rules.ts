@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { GateRule } from '../core/rulings.ts'
+import type { GateRule } from '../core/actions/rulings.ts'
 import { GATES } from '../core/vocabulary.ts'
 import { keysOf } from './fields.ts'
 

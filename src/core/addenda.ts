@@ -1,14 +1,14 @@
 import type { Decision, Handlers } from './decision.ts'
 import { type AddendaEvents, type Addendum, isNote, type Rating } from './events/addenda.ts'
-import type { Incoming, Use } from './intake.ts'
+import type { Incoming, Use } from './messages/intake.ts'
 import { type NoteCommand, noteCommandOf, obeyNoteCommand } from './notes.ts'
-import { requireRight } from './rights.ts'
+import { requireRight } from './people/rights.ts'
 import type { Rules } from './rules.ts'
 import type { SessionState } from './state.ts'
 import { toIso } from './time.ts'
-import { handBack, hasAnswerForAgent, isFinished } from './turns.ts'
+import { handBack, hasAnswerForAgent, isFinished } from './turns/turns.ts'
 import type { Person, Usage } from './vocabulary.ts'
-import { readyWakes } from './waking.ts'
+import { readyWakes } from './wakes/waking.ts'
 
 export interface Appendix extends Omit<AddendaEvents['addenda_added'], 'turnId'> {
   /** The rules of the format that the whole reply breaks. */

@@ -1,8 +1,8 @@
-import { isTimed } from './batching.ts'
 import type { Handlers } from './decision.ts'
-import { restart } from './lifecycle.ts'
-import { owns } from './people.ts'
-import { requireRight } from './rights.ts'
+import { isTimed } from './messages/batching.ts'
+import { owns } from './people/people.ts'
+import { requireRight } from './people/rights.ts'
+import { restart } from './session/lifecycle.ts'
 import type { Person } from './vocabulary.ts'
 
 export interface ChannelCommands {

@@ -1,7 +1,7 @@
 import { refuse, TurnwiseError } from './errors.ts'
 import type { Note } from './events/addenda.ts'
+import { fill, type Sentences } from './language/sentences.ts'
 import { readLooseObject } from './loose-json.ts'
-import { fill, type Sentences } from './sentences.ts'
 
 export const STICKERS = {
   personal: '❤️',

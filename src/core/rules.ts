@@ -1,5 +1,5 @@
 import type { Recurrence } from './events/wakes.ts'
-import type { Sentences } from './sentences.ts'
+import type { Sentences } from './language/sentences.ts'
 import type { Message, Strategy } from './vocabulary.ts'
 
 /** A limit that is left out doesn't apply. */

@@ -1,3 +1,4 @@
+import type { Ruled } from './actions/rulings.ts'
 import type { Passage } from './events/actions.ts'
 import { type AddendaState, NO_ADDENDA } from './events/addenda.ts'
 import { type ForkState, NO_FORKS } from './events/forks.ts'
@@ -7,9 +8,8 @@ import type { Question } from './events/questions.ts'
 import { NO_SPENDING, type Spending, type Spent } from './events/spending.ts'
 import { NO_SUMMARY, type SummaryState } from './events/summary.ts'
 import { NO_WAKES, type Wake, type WakeState, type Woken } from './events/wakes.ts'
-import { type Citable, NOTHING_CITABLE } from './evidence.ts'
-import type { Roster } from './people.ts'
-import type { Ruled } from './rulings.ts'
+import type { Roster } from './people/people.ts'
+import { type Citable, NOTHING_CITABLE } from './session/evidence.ts'
 import type {
   ActionResult,
   Allowance,

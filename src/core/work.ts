@@ -1,12 +1,12 @@
-import { isTimed, isUnfinished } from './batching.ts'
-import { actionsHeldBy } from './holds.ts'
+import { actionsHeldBy } from './actions/holds.ts'
+import { idsOf } from './actions/undo-window.ts'
+import { isTimed, isUnfinished } from './messages/batching.ts'
 import type { Action, Batch, Round, Run, SessionState, Step, Turn } from './state.ts'
-import { lastSummarizedTurn, summaryIsDue } from './summary.ts'
 import { toMs } from './time.ts'
-import { isFinished } from './turns.ts'
-import { idsOf } from './undo-window.ts'
+import { lastSummarizedTurn, summaryIsDue } from './turns/summary.ts'
+import { isFinished } from './turns/turns.ts'
 import type { Message } from './vocabulary.ts'
-import { nextWakeMs } from './waking.ts'
+import { nextWakeMs } from './wakes/waking.ts'
 
 /** Something that should be running. Its `key` stays the same for as long as it should. */
 export type Work =

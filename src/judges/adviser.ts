@@ -1,8 +1,8 @@
 import { causeOf } from '../core/errors.ts'
 import type { Usage } from '../core/vocabulary.ts'
-import type { Consult } from '../runtime/agent.ts'
+import type { Consult } from '../runtime/agent/agent.ts'
+import { ModelBusy, type Occasion } from '../runtime/agent/judges.ts'
 import { withinTime } from '../runtime/clock.ts'
-import { ModelBusy, type Occasion } from '../runtime/judges.ts'
 
 export interface Connection {
   consult: Consult

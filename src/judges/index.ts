@@ -1,5 +1,5 @@
 import type { Relation, StopFinding } from '../core/vocabulary.ts'
-import type { TimedText } from '../runtime/judges.ts'
+import type { TimedText } from '../runtime/agent/judges.ts'
 import { featuresOf } from './pause/features.ts'
 import { bestWindowMs } from './pause/model.ts'
 import pauseModel from './pause/pause.weights.json' with { type: 'json' }

@@ -1,6 +1,13 @@
 import { causeOf } from '../core/errors.ts'
 import type { Relation, StopFinding } from '../core/vocabulary.ts'
-import { type Judgement, type Judges, type Occasion, Provisional, RELATIONS, STOP_FINDINGS } from '../runtime/judges.ts'
+import {
+  type Judgement,
+  type Judges,
+  type Occasion,
+  Provisional,
+  RELATIONS,
+  STOP_FINDINGS,
+} from '../runtime/agent/judges.ts'
 import type { Adviser } from './adviser.ts'
 import type { Reading } from './reading.ts'
 import { readRelation } from './relation/judge.ts'

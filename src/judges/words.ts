@@ -1,4 +1,4 @@
-import { withoutMentions } from '../core/phrases.ts'
+import { withoutMentions } from '../core/language/phrases.ts'
 
 /** Stands for code, a quotation or a pasted log: something was there, but the person didn't say it. */
 export const PASTED = '¤'

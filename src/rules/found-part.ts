@@ -1,4 +1,4 @@
-import type { Part } from '../core/rulings.ts'
+import type { Part } from '../core/actions/rulings.ts'
 
 /** A part with what only the rules need to know of it, which no event records. */
 export type FoundPart = Part & {

@@ -1,6 +1,6 @@
 import { opendirSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { matchesText } from '../core/patterns.ts'
+import { matchesText } from '../core/actions/patterns.ts'
 import { fromFolder } from './files.ts'
 
 /** For one command line. Gates are decided in the server's own thread. */

@@ -1,5 +1,5 @@
-import { climbsOut, matchesInOrder, matchesPath, matchesText, wordsOfPattern } from '../core/patterns.ts'
-import type { Word } from '../core/rulings.ts'
+import { climbsOut, matchesInOrder, matchesPath, matchesText, wordsOfPattern } from '../core/actions/patterns.ts'
+import type { Word } from '../core/actions/rulings.ts'
 import type { FoundPart } from './found-part.ts'
 import { mayBeOption, programName, textOf } from './programs.ts'
 

@@ -1,4 +1,4 @@
-import type { Word } from '../core/rulings.ts'
+import type { Word } from '../core/actions/rulings.ts'
 
 // What some well-known programs do with their arguments. Any other is trusted with whatever its pattern lets it have.
 

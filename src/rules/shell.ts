@@ -3,7 +3,7 @@ import { createRequire } from 'node:module'
 import { homedir } from 'node:os'
 import { isAbsolute, resolve } from 'node:path'
 import type * as bash from 'unbash'
-import type { UnknownWord, Word } from '../core/rulings.ts'
+import type { UnknownWord, Word } from '../core/actions/rulings.ts'
 import {
   contains,
   filePart,

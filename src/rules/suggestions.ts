@@ -1,6 +1,6 @@
 import { MOST_PATTERNS } from '../config/rules.ts'
-import { allowanceCovers, REDIRECTION_MARKS } from '../core/patterns.ts'
-import type { Part, Word } from '../core/rulings.ts'
+import { allowanceCovers, REDIRECTION_MARKS } from '../core/actions/patterns.ts'
+import type { Part, Word } from '../core/actions/rulings.ts'
 import { programName } from './programs.ts'
 
 const LONGEST_SUGGESTION = 200

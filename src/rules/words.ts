@@ -1,5 +1,5 @@
 import type * as bash from 'unbash'
-import type { Word } from '../core/rulings.ts'
+import type { Word } from '../core/actions/rulings.ts'
 
 /** The shell splits what comes of these into any number of words. */
 const isSplit = (part: bash.WordPart): boolean =>

@@ -1,22 +1,21 @@
 import type { Command } from '../core/decide.ts'
 import { causeOf, refuse, TurnwiseError } from '../core/errors.ts'
 import type { SessionEvent } from '../core/events/index.ts'
-import { isGentleStop } from '../core/gentle-stops.ts'
-import { isStopPhrase } from '../core/phrases.ts'
+import { isGentleStop, isStopPhrase } from '../core/language/phrases.ts'
 import type { SessionState } from '../core/state.ts'
 import type { PersonInput, Status } from '../core/vocabulary.ts'
 import { withinTime } from './clock.ts'
 import { Coordinator } from './cluster/coordinator.ts'
 import type { Environment } from './environment.ts'
-import { whenSettled } from './following.ts'
 import { identifier, type MessageInput, parseInput } from './inputs.ts'
 import { traceOf } from './log.ts'
-import type { Origin } from './plugin.ts'
-import { checkMessage, type Receipt, send } from './sending.ts'
-import type { Session } from './session.ts'
-import { Sessions } from './sessions.ts'
-import { Unloadable } from './snapshots.ts'
-import { callsOff, HeldUnstored, isOutage } from './unstored-stops.ts'
+import { checkMessage, type Receipt, send } from './messages/sending.ts'
+import type { Origin } from './plugins/plugin.ts'
+import { whenSettled } from './reading/following.ts'
+import type { Session } from './sessions/session.ts'
+import { Sessions } from './sessions/sessions.ts'
+import { Unloadable } from './sessions/snapshots.ts'
+import { callsOff, HeldUnstored, isOutage } from './sessions/unstored-stops.ts'
 
 const TIDYING_MS = 10_000
 
@@ -108,11 +107,11 @@ export class Engine {
   }
 
   async erase(sessionId: string): Promise<void> {
-    const { store, hub } = this.env
+    const { store, broadcaster } = this.env
     const erase = async (): Promise<void> => {
       await this.#forget(sessionId)
       await store.erase(sessionId)
-      hub.erased(sessionId)
+      broadcaster.erased(sessionId)
     }
     try {
       await this.use(sessionId, (session) => this.sessions.erase(sessionId, session, erase))
@@ -170,12 +169,12 @@ export class Engine {
   }
 
   async #shutDown(graceMs: number): Promise<void> {
-    const { plugins, hub, agent, store, duties } = this.env
+    const { plugins, broadcaster, agent, store, duties } = this.env
     try {
       await this.sessions.close(graceMs)
       duties.hold([])
       await plugins.close()
-      hub.close()
+      broadcaster.close()
       await this.#tidyUp(() => agent.close?.())
     } finally {
       this.#coordinator?.stop()

@@ -1,20 +1,20 @@
 import type { Config } from '../config/index.ts'
 import type { Rules } from '../core/rules.ts'
 import type { Store } from '../stores/store.ts'
-import type { Agent } from './agent.ts'
+import type { Agent } from './agent/agent.ts'
+import type { Judges } from './agent/judges.ts'
 import type { Clock } from './clock.ts'
-import type { Duties } from './duties.ts'
-import type { Histories } from './histories.ts'
-import type { Hub } from './hub.ts'
-import type { Judges } from './judges.ts'
+import type { Histories } from './history/histories.ts'
+import type { Pacer } from './limits/pacer.ts'
+import type { Quotas } from './limits/quotas.ts'
+import type { Slots } from './limits/slots.ts'
 import type { Logger } from './log.ts'
-import type { LogReader } from './log-reader.ts'
-import type { Pacer } from './pacer.ts'
 import type { Tokens } from './people/tokens.ts'
-import type { Plugins } from './plugins.ts'
-import type { Problems } from './problems.ts'
-import type { Quotas } from './quotas.ts'
-import type { Slots } from './slots.ts'
+import type { Duties } from './plugins/duties.ts'
+import type { Plugins } from './plugins/plugins.ts'
+import type { Problems } from './plugins/problems.ts'
+import type { Broadcaster } from './reading/broadcaster.ts'
+import type { LogReader } from './reading/log-reader.ts'
 import type { Tally } from './stats.ts'
 
 /** What every part of one runtime shares. */
@@ -30,7 +30,7 @@ export interface Environment {
   /** 32 random bits. */
   random(): number
   log: Logger
-  hub: Hub
+  broadcaster: Broadcaster
   pacer: Pacer
   logs: LogReader
   quotas: Quotas

@@ -3,11 +3,11 @@ import { currencyCode, describeIssues, keysOf, listOf, positiveDuration } from '
 import { MOST_PATTERNS, pattern } from '../config/rules.ts'
 import { causeOf, refuse } from '../core/errors.ts'
 import { MOST_UNSENT_IDS } from '../core/events/session.ts'
-import { MOST_EVIDENCE } from '../core/evidence.ts'
-import { OPERATOR, OPERATORS } from '../core/people.ts'
+import { OPERATOR, OPERATORS } from '../core/people/people.ts'
+import { MOST_EVIDENCE } from '../core/session/evidence.ts'
 import { GATES, type Metadata, MODES, type Owner, ROLES, STATUSES, STRATEGIES } from '../core/vocabulary.ts'
 import { WINDOW_TURNS } from '../view/window.ts'
-import { toJson } from './output.ts'
+import { toJson } from './agent/output.ts'
 
 export { WINDOW_TURNS }
 

@@ -2,36 +2,36 @@ import { duration } from '../config/fields.ts'
 import type { Command } from '../core/decide.ts'
 import { refuse, TurnwiseError } from '../core/errors.ts'
 import type { SessionEvent } from '../core/events/index.ts'
-import { OPERATOR, personNamed } from '../core/people.ts'
-import { requireRight } from '../core/rights.ts'
+import { OPERATOR, personNamed } from '../core/people/people.ts'
+import { requireRight } from '../core/people/rights.ts'
 import type { Person, PersonInput, Status } from '../core/vocabulary.ts'
 import { requireContent } from '../stores/contents.ts'
 import { requireHash } from '../view/attachment-urls.ts'
 import { Projection } from '../view/audience/projection.ts'
 import { type Handoff, handoffOf } from '../view/handoff.ts'
 import type { Delta, SessionView } from '../view/types.ts'
-import { requireAttachment } from './attachments.ts'
-import { editCall } from './edited-calls.ts'
+import { editCall } from './agent/edited-calls.ts'
+import { explainGate, type GateExplanation } from './agent/explaining.ts'
 import type { Engine } from './engine.ts'
 import { randomId } from './environment.ts'
-import { explainGate, type GateExplanation } from './explaining.ts'
-import { type FollowOptions, follow, oneByOne } from './following.ts'
 import * as forks from './forks/fork.ts'
 import type { Changes, RestorePreview } from './forks/working-folder.ts'
-import type { ListChange } from './hub.ts'
 import * as inputs from './inputs.ts'
 import { parseInput } from './inputs.ts'
-import { listSessions, type SessionList } from './listing.ts'
+import { requireAttachment } from './messages/attachments.ts'
+import { checkTextSize, newSession, ownerFor, type Receipt } from './messages/sending.ts'
 import { type Account, type Link, link, listLinks, unlink } from './people/accounts.ts'
 import * as issuing from './people/issuing.ts'
 import * as memory from './people/memory.ts'
 import { entitled, relayedFor, toPerson } from './people/person.ts'
 import type { IssuedToken, TokenInfo } from './people/tokens.ts'
-import type { Problem } from './problems.ts'
-import { readOutline, readView } from './reading.ts'
-import { checkTextSize, newSession, ownerFor, type Receipt } from './sending.ts'
-import type { WakeInput } from './wake-times.ts'
-import { setWake, type WakeReceipt } from './wakes.ts'
+import type { Problem } from './plugins/problems.ts'
+import type { ListChange } from './reading/broadcaster.ts'
+import { type FollowOptions, follow, oneByOne } from './reading/following.ts'
+import { listSessions, type SessionList } from './reading/listing.ts'
+import { readOutline, readView } from './reading/reading.ts'
+import type { WakeInput } from './wakes/wake-times.ts'
+import { setWake, type WakeReceipt } from './wakes/wakes.ts'
 
 /**
  * Each command resolves after its commit, or rejects with a `TurnwiseError` that says why it was refused.
@@ -439,7 +439,7 @@ export class Runtime {
 
   /** Tells of each change to the session list, until the returned function is called. */
   watch(watcher: (change: ListChange) => void): () => void {
-    return this.#engine.env.hub.watch(watcher)
+    return this.#engine.env.broadcaster.watch(watcher)
   }
 
   /** Resolves to the session's status once that is not `working`. */

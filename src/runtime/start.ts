@@ -1,33 +1,33 @@
 import { randomInt } from 'node:crypto'
 import type { Config } from '../config/index.ts'
-import { plainWords } from '../core/phrases.ts'
+import { plainWords } from '../core/language/phrases.ts'
+import { DEFAULT_SENTENCES } from '../core/language/sentences.ts'
 import type { Rules } from '../core/rules.ts'
-import { DEFAULT_SENTENCES } from '../core/sentences.ts'
 import type { Store } from '../stores/store.ts'
-import type { Agent } from './agent.ts'
-import { checkAgent, problemWithRules, traitsOf } from './agent-check.ts'
+import type { Agent } from './agent/agent.ts'
+import { checkAgent, problemWithRules, traitsOf } from './agent/agent-check.ts'
+import { type Judges, onOwnWords } from './agent/judges.ts'
 import { type Clock, systemClock } from './clock.ts'
-import { Duties } from './duties.ts'
 import { Engine } from './engine.ts'
 import type { Environment } from './environment.ts'
 import { eraseUnfinishedForks } from './forks/copying.ts'
-import { Histories } from './histories.ts'
-import { createHost } from './host.ts'
-import { Hub } from './hub.ts'
-import { type Judges, onOwnWords } from './judges.ts'
+import { Histories } from './history/histories.ts'
+import { Pacer } from './limits/pacer.ts'
+import { Quotas } from './limits/quotas.ts'
+import { Slots } from './limits/slots.ts'
 import { type Logger, silentLogger } from './log.ts'
-import { LogReader } from './log-reader.ts'
-import { Pacer } from './pacer.ts'
 import { Tokens } from './people/tokens.ts'
-import type { Plugin } from './plugin.ts'
-import { Plugins } from './plugins.ts'
-import { Problems } from './problems.ts'
-import { Quotas } from './quotas.ts'
-import { pauseIfRestored } from './restoring.ts'
+import { Duties } from './plugins/duties.ts'
+import { createHost } from './plugins/host.ts'
+import type { Plugin } from './plugins/plugin.ts'
+import { Plugins } from './plugins/plugins.ts'
+import { Problems } from './plugins/problems.ts'
+import { Broadcaster } from './reading/broadcaster.ts'
+import { LogReader } from './reading/log-reader.ts'
 import { Runtime } from './runtime.ts'
-import { Slots } from './slots.ts'
+import { pauseIfRestored } from './sessions/restoring.ts'
 import { Tally } from './stats.ts'
-import { nextTimeMs } from './wake-times.ts'
+import { nextTimeMs } from './wakes/wake-times.ts'
 import { unattributed } from './workers/attribution.ts'
 
 /** Summaries have slots of their own, so that no step waits for one. */
@@ -71,7 +71,7 @@ export async function startRuntime(parts: Parts): Promise<Runtime> {
 function environmentOf(parts: Parts): Environment {
   const { agent, store, config, judges, localStopJudge, logger: log = silentLogger } = parts
   const clock = unattributed(parts.clock ?? systemClock)
-  const hub = new Hub()
+  const broadcaster = new Broadcaster()
   const pacer = new Pacer(clock)
   const logs = new LogReader(store, pacer)
   const rules = rulesOf(parts, log)
@@ -89,11 +89,11 @@ function environmentOf(parts: Parts): Environment {
     clock,
     random: parts.random ?? (() => randomInt(2 ** 32)),
     log,
-    hub,
+    broadcaster,
     pacer,
     logs,
     quotas: new Quotas(store, clock, config.limits),
-    tokens: new Tokens(store, clock, hub),
+    tokens: new Tokens(store, clock, broadcaster),
     histories: new Histories(logs),
     duties: new Duties(log, !store.cluster),
     tally: new Tally(),

@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../core/events/index.ts'
-import { nameIn, type Roster } from '../core/people.ts'
+import { nameIn, type Roster } from '../core/people/people.ts'
 import type { Person } from '../core/vocabulary.ts'
 import { ANY_PARTICIPANT, Projection } from '../view/audience/projection.ts'
 

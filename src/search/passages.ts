@@ -1,6 +1,6 @@
 import { evolve, type SessionEvent } from '../core/events/index.ts'
 import type { QuestionContent } from '../core/events/questions.ts'
-import type { Roster } from '../core/people.ts'
+import type { Roster } from '../core/people/people.ts'
 import { initialState } from '../core/state.ts'
 import type { Answer } from '../core/vocabulary.ts'
 import { type IndexUpdate, type Mark, MOST_PARTS, type Passage } from '../stores/search-index.ts'

@@ -1,5 +1,5 @@
 import { causeOf } from '../core/errors.ts'
-import type { Plugin, PluginHost } from '../runtime/plugin.ts'
+import type { Plugin, PluginHost } from '../runtime/plugins/plugin.ts'
 import { type Indexer, indexerOf } from './indexer.ts'
 
 /** Long enough for a turn to be indexed in one go, and short enough that a search has little to catch up with. */

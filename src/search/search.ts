@@ -1,4 +1,4 @@
-import { may } from '../core/rights.ts'
+import { may } from '../core/people/rights.ts'
 import type { Person } from '../core/vocabulary.ts'
 import { traceOf } from '../runtime/log.ts'
 import type { FoundPassage, Scope, SearchIndex } from '../stores/search-index.ts'

@@ -1,5 +1,5 @@
 import { causeOf, refuse } from '../core/errors.ts'
-import type { Pacer } from '../runtime/pacer.ts'
+import type { Pacer } from '../runtime/limits/pacer.ts'
 import { hasMoreValues } from '../stores/json-bytes.ts'
 
 const utf8 = new TextDecoder('utf-8', { fatal: true })

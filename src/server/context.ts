@@ -1,5 +1,5 @@
 import type { OpenAPIHono } from '@hono/zod-openapi'
-import type { RuntimeHost } from '../runtime/host.ts'
+import type { RuntimeHost } from '../runtime/plugins/host.ts'
 import type { Runtime } from '../runtime/runtime.ts'
 import type { Credentials } from './credentials.ts'
 import type { EventStreams } from './event-streams.ts'

@@ -1,9 +1,9 @@
 import { isAskId } from '../asks/local.ts'
 import { refuse, TurnwiseError } from '../core/errors.ts'
-import { owns } from '../core/people.ts'
-import { may } from '../core/rights.ts'
+import { owns } from '../core/people/people.ts'
+import { may } from '../core/people/rights.ts'
 import { initialState } from '../core/state.ts'
-import type { RuntimeHost } from '../runtime/host.ts'
+import type { RuntimeHost } from '../runtime/plugins/host.ts'
 import type { Belonging } from '../view/types.ts'
 import type { Credential } from './credentials.ts'
 

@@ -1,5 +1,5 @@
 import { refuse } from '../core/errors.ts'
-import type { RuntimeHost } from '../runtime/host.ts'
+import type { RuntimeHost } from '../runtime/plugins/host.ts'
 import type { Credential, Credentials } from './credentials.ts'
 import { mayEnter } from './entry.ts'
 import { allowanceOf } from './limits.ts'

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import type { Clock } from '../runtime/clock.ts'
-import { isOutage } from '../runtime/unstored-stops.ts'
+import { isOutage } from '../runtime/sessions/unstored-stops.ts'
 
 const RETRY_MS = 250
 const SENDERS_REMEMBERED = 10_000

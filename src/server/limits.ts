@@ -1,9 +1,9 @@
 import type { Config } from '../config/index.ts'
 import { refuse } from '../core/errors.ts'
-import { may } from '../core/rights.ts'
+import { may } from '../core/people/rights.ts'
 import { MINUTE_MS } from '../core/time.ts'
 import type { Clock } from '../runtime/clock.ts'
-import { Slots } from '../runtime/slots.ts'
+import { Slots } from '../runtime/limits/slots.ts'
 import type { SizeCheck } from './body.ts'
 import type { Credential } from './credentials.ts'
 

@@ -1,5 +1,5 @@
 import type { Registry } from 'prom-client'
-import type { RuntimeHost } from '../runtime/host.ts'
+import type { RuntimeHost } from '../runtime/plugins/host.ts'
 import type { EventStreams } from './event-streams.ts'
 
 /** Prometheus metrics. Counting is a plain addition; the client library loads at the first scrape. */

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { may, type Verb } from '../core/rights.ts'
+import { may, type Verb } from '../core/people/rights.ts'
 import { VERSION } from '../version.ts'
 import type { App } from './context.ts'
 import type { Spec } from './endpoint.ts'

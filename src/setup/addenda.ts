@@ -1,8 +1,8 @@
 import type { LanguageModel } from 'ai'
 import type { Config } from '../config/index.ts'
-import type { Agent, Consult } from '../runtime/agent.ts'
-import { checkAgent } from '../runtime/agent-check.ts'
-import type { Plugin } from '../runtime/plugin.ts'
+import type { Agent, Consult } from '../runtime/agent/agent.ts'
+import { checkAgent } from '../runtime/agent/agent-check.ts'
+import type { Plugin } from '../runtime/plugins/plugin.ts'
 import { consultConfigured, consultModel, defaultConsult } from './model.ts'
 
 export interface AddendaOptions {

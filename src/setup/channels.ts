@@ -1,7 +1,7 @@
 import { type ChannelOptions, questionsFolder, routeOf } from '../channels/configured.ts'
 import { SERVICES } from '../channels/services.ts'
 import type { Config } from '../config/index.ts'
-import type { Plugin } from '../runtime/plugin.ts'
+import type { Plugin } from '../runtime/plugins/plugin.ts'
 
 export type { ChannelOptions }
 

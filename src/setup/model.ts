@@ -2,7 +2,7 @@ import { namesModel } from '../agents/model/choice.ts'
 import type { ModelOptions } from '../agents/model/client.ts'
 import type { Config } from '../config/index.ts'
 import { importOptional } from '../optional.ts'
-import type { Agent, Consult } from '../runtime/agent.ts'
+import type { Agent, Consult } from '../runtime/agent/agent.ts'
 
 /**
  * The agent's own model, or else the one that the config names. A provider's key that merely lies in the environment

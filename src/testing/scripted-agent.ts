@@ -1,4 +1,4 @@
-import type { Agent, Step } from '../runtime/agent.ts'
+import type { Agent, Step } from '../runtime/agent/agent.ts'
 
 /** What one step does: write this text, or run this function. */
 export type ScriptedStep = string | ((step: Step) => unknown)

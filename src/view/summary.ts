@@ -1,6 +1,6 @@
 import type { PauseReason } from '../core/events/pauses.ts'
+import { waitsForPerson } from '../core/session/status.ts'
 import type { SessionState } from '../core/state.ts'
-import { waitsForPerson } from '../core/status.ts'
 import type { SessionSummary } from './types.ts'
 
 const LONGEST_TEXT = 200

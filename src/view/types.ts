@@ -1,3 +1,4 @@
+import type { Ruled } from '../core/actions/rulings.ts'
 import type { ActionEvents, Passage } from '../core/events/actions.ts'
 import type { Addendum } from '../core/events/addenda.ts'
 import type { FilesRestore, ForkLink, TurnFiles } from '../core/events/forks.ts'
@@ -9,8 +10,7 @@ import type { Notice } from '../core/events/session.ts'
 import type { Summary } from '../core/events/summary.ts'
 import type { DiscardReason, StepState, TurnState } from '../core/events/turns.ts'
 import type { Wake } from '../core/events/wakes.ts'
-import type { Citable } from '../core/evidence.ts'
-import type { Ruled } from '../core/rulings.ts'
+import type { Citable } from '../core/session/evidence.ts'
 import type {
   Activity,
   Allowance,

@@ -1,7 +1,7 @@
 import { onTestFinished } from 'vitest'
 import type { Person } from '../../src/core/vocabulary.ts'
 import { createRuntime, type RuntimeOptions } from '../../src/index.ts'
-import type { Consult } from '../../src/runtime/agent.ts'
+import type { Consult } from '../../src/runtime/agent/agent.ts'
 import { sqliteStore } from '../../src/stores/sqlite/index.ts'
 import { virtualClock } from '../../src/testing/index.ts'
 import { tempDir } from '../support/runtime.ts'

@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { type ModelAgentOptions, modelAgent } from '../../src/agents/model/index.ts'
 import type { PersonInput } from '../../src/core/vocabulary.ts'
 import type { Agent, Config, Runtime, RuntimeOptions, Tool } from '../../src/index.ts'
-import { hostOf } from '../../src/runtime/host.ts'
+import { hostOf } from '../../src/runtime/plugins/host.ts'
 import { testRuntime } from '../support/runtime.ts'
 import { mockModel, type Traits } from './mock-model.ts'
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { hostOf } from '../../src/runtime/host.ts'
+import { hostOf } from '../../src/runtime/plugins/host.ts'
 import { RESTORE_MARK } from '../../src/stores/store.ts'
 import type { ActionView } from '../../src/view/types.ts'
 import { type Desk, PEOPLE, type Who } from './desk.ts'

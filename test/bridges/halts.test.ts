@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, test } from 'vitest'
-import { hostOf } from '../../src/runtime/host.ts'
+import { hostOf } from '../../src/runtime/plugins/host.ts'
 import { ANNIKA, agUiAt, CLIENTS, type Desk, desk, PAT, useChatAt } from './shop-people.ts'
 
 const ONE_STEP = { limits: { steps: 1 } }

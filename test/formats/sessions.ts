@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { type Attachment, defineAgent, type Store } from '../../src/index.ts'
-import { readAttachment } from '../../src/runtime/attachments.ts'
+import { readAttachment } from '../../src/runtime/messages/attachments.ts'
 import { carrierOf } from '../../src/stores/contents.ts'
 import type { VirtualClock } from '../../src/testing/index.ts'
 

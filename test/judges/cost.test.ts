@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest'
 import { modelAgent } from '../../src/agents/model/index.ts'
 import type { Agent, Step } from '../../src/index.ts'
-import { hostOf } from '../../src/runtime/host.ts'
+import { hostOf } from '../../src/runtime/plugins/host.ts'
 import { virtualClock } from '../../src/testing/index.ts'
 import { mockModel } from '../agents/mock-model.ts'
 import { testRuntime } from '../support/runtime.ts'

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest'
-import { OPERATOR } from '../../src/core/people.ts'
+import { OPERATOR } from '../../src/core/people/people.ts'
 import type { Step } from '../../src/index.ts'
-import { hostOf } from '../../src/runtime/host.ts'
+import { hostOf } from '../../src/runtime/plugins/host.ts'
 import { virtualClock } from '../../src/testing/index.ts'
 import { testRuntime } from '../support/runtime.ts'
 

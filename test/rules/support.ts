@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs'
 import { parse } from 'yaml'
 import { fileTools, shellTool } from '../../src/agents/tools/index.ts'
 import { parseConfig } from '../../src/config/index.ts'
-import { OPERATOR } from '../../src/core/people.ts'
+import { OPERATOR } from '../../src/core/people/people.ts'
 import type { Agent, Config, Tool } from '../../src/index.ts'
-import { explainGate } from '../../src/runtime/explaining.ts'
+import { explainGate } from '../../src/runtime/agent/explaining.ts'
 
 export type Rules = NonNullable<Config['rules']>
 

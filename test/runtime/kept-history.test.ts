@@ -1,7 +1,7 @@
 import { expect, test, vi } from 'vitest'
 import type { HistoryEntry, Step } from '../../src/index.ts'
-import { Histories } from '../../src/runtime/histories.ts'
-import { hostOf } from '../../src/runtime/host.ts'
+import { Histories } from '../../src/runtime/history/histories.ts'
+import { hostOf } from '../../src/runtime/plugins/host.ts'
 import { testRuntime } from '../support/runtime.ts'
 
 async function conversation(act: (history: HistoryEntry[], step: Step) => void = () => {}) {

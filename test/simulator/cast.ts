@@ -1,7 +1,7 @@
 import type { Addendum } from '../../src/core/events/addenda.ts'
 import { ActionFailed, type Json, OutcomeUnknown, type Step, type Summarizer, type Tool } from '../../src/index.ts'
 import type { Clock } from '../../src/runtime/clock.ts'
-import type { Plugin } from '../../src/runtime/plugin.ts'
+import type { Plugin } from '../../src/runtime/plugins/plugin.ts'
 import type { Parts } from '../../src/runtime/start.ts'
 import { heardIn } from './checkers/history.ts'
 import { type Call, SECRET, type StepCall, type ToolCall } from './ledger.ts'

@@ -1,4 +1,4 @@
-import { isSamePerson } from '../../src/core/people.ts'
+import { isSamePerson } from '../../src/core/people/people.ts'
 import type { Relation } from '../../src/core/vocabulary.ts'
 import type { ActionResult, Answer, Gate, Json, Message, Person, SessionEvent, SessionView } from '../../src/index.ts'
 import { emptyView, reduceView } from '../../src/view/reduce.ts'

@@ -1,5 +1,5 @@
 import type { Runtime } from '../../src/index.ts'
-import { hostOf } from '../../src/runtime/host.ts'
+import { hostOf } from '../../src/runtime/plugins/host.ts'
 import { checkBudgets } from './checkers/budgets.ts'
 import { checkGates } from './checkers/gates.ts'
 import { checkHistory } from './checkers/history.ts'

@@ -1,7 +1,7 @@
 import { Check, Lock, MessageCircleQuestion } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { QuestionView } from 'turnwise/client'
-import { OPTION_LETTERS, type ReadAnswer, readAnswer } from '../../../src/core/replies.ts'
+import { OPTION_LETTERS, type ReadAnswer, readAnswer } from '../../../src/core/language/replies.ts'
 import { useServer, useSessionId, useSessionShelf } from '../app/context.ts'
 import { useKept } from '../app/shelf.ts'
 import { useCompany } from '../session/company.tsx'

@@ -1,7 +1,7 @@
 import { Hand, Headset } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { SessionView } from 'turnwise/client'
-import { isFirstOperator } from '../../../src/core/people.ts'
+import { isFirstOperator } from '../../../src/core/people/people.ts'
 import { useServer } from '../app/context.ts'
 import { DecidingButton } from '../cards/deciding-button.tsx'
 import { focusComposer } from '../composer/focus.ts'

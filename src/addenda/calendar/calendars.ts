@@ -1,7 +1,7 @@
 import { causeOf } from '../../core/errors.ts'
 import { DAY_MS } from '../../core/time.ts'
 import { withinTime } from '../../runtime/clock.ts'
-import type { PluginHost } from '../../runtime/plugin.ts'
+import type { PluginHost } from '../../runtime/plugins/plugin.ts'
 import type { CalendarEvent } from './expand.ts'
 import { HORIZON_MS, readCalendar } from './read.ts'
 import { loadSource, nameOfSource } from './source.ts'

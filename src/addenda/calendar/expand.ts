@@ -1,5 +1,4 @@
-import { DAY_MS } from '../../core/time.ts'
-import { ianaZone } from '../../core/zones.ts'
+import { DAY_MS, ianaZone } from '../../core/time.ts'
 import { inZone, readTime } from '../time.ts'
 import { propertyOf, textOf } from './lines.ts'
 import { type Occurrence, occurrencesOf, type Setting } from './occurrences.ts'

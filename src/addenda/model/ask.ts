@@ -1,6 +1,6 @@
 import { causeOf } from '../../core/errors.ts'
 import type { Usage } from '../../core/vocabulary.ts'
-import type { Consult } from '../../runtime/agent.ts'
+import type { Consult } from '../../runtime/agent/agent.ts'
 import { type Clock, withinTime } from '../../runtime/clock.ts'
 import { parseInput, usageInput } from '../../runtime/inputs.ts'
 import { type Answer, readAnswer } from './answer.ts'

@@ -1,6 +1,6 @@
 import type { AddendumSource } from '../../core/events/addenda.ts'
 import { HOUR_MS, toIso, toMs } from '../../core/time.ts'
-import { BYTES_PER_TOKEN, linesWithin, tokensIn } from '../../runtime/history-size.ts'
+import { BYTES_PER_TOKEN, linesWithin, tokensIn } from '../../runtime/history/history-size.ts'
 import type { CalendarEvent } from '../calendar/expand.ts'
 import type { LinkedNote } from '../check-ins.ts'
 import type { Showing, Situation, Utterance } from '../situation.ts'

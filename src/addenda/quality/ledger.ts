@@ -1,5 +1,5 @@
 import { DAY_MS, toIso } from '../../core/time.ts'
-import type { Commit, PluginHost } from '../../runtime/plugin.ts'
+import type { Commit, PluginHost } from '../../runtime/plugins/plugin.ts'
 import type { RecordChange, Store } from '../../stores/store.ts'
 import { MESSAGES } from '../format/contract.ts'
 import { shifted } from '../utility.ts'

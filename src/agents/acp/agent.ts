@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import type { AcpSettings } from '../../config/acp.ts'
 import { formatDuration } from '../../config/duration.ts'
-import type { Agent, AgentHost, Step } from '../../runtime/agent.ts'
+import type { Agent, AgentHost, Step } from '../../runtime/agent/agent.ts'
 import { silentLogger } from '../../runtime/log.ts'
 import type { HistoryEntry } from '../../view/history.ts'
 import { hasParticipants, isParticipant, isParticipantsTurn } from '../audience.ts'

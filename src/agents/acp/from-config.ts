@@ -1,7 +1,7 @@
 import { type Config, parseConfig } from '../../config/index.ts'
-import { DEFAULT_SENTENCES } from '../../core/sentences.ts'
+import { DEFAULT_SENTENCES } from '../../core/language/sentences.ts'
 import { importOptional } from '../../optional.ts'
-import type { Agent } from '../../runtime/agent.ts'
+import type { Agent } from '../../runtime/agent/agent.ts'
 import { launchOf } from './launch.ts'
 import { withOpencodeAsking } from './opencode.ts'
 

@@ -1,7 +1,7 @@
 import type { z } from 'zod'
 import type { acpSettings } from '../../config/acp.ts'
 import { parseConfig } from '../../config/index.ts'
-import type { Agent } from '../../runtime/agent.ts'
+import type { Agent } from '../../runtime/agent/agent.ts'
 import type { SandboxOption } from '../../sandbox/sandbox.ts'
 import { acpAgentFrom } from './from-config.ts'
 

@@ -1,5 +1,5 @@
 import type { ContentChunk, PlanEntry, SessionUpdate } from '@agentclientprotocol/sdk'
-import type { Step } from '../../runtime/agent.ts'
+import type { Step } from '../../runtime/agent/agent.ts'
 import { textOf } from './previews.ts'
 
 const MARKS: Record<PlanEntry['status'], string> = { pending: '[ ]', in_progress: '[~]', completed: '[x]' }

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events'
 import type { AcpSettings } from '../../config/acp.ts'
-import type { AgentHost } from '../../runtime/agent.ts'
+import type { AgentHost } from '../../runtime/agent/agent.ts'
 import { Connection } from './connection.ts'
 import { encloseLaunch, type Launch } from './launch.ts'
 

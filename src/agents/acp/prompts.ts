@@ -2,8 +2,8 @@ import { isUtf8 } from 'node:buffer'
 import { unescape as decodePercents } from 'node:querystring'
 import type { ContentBlock, PromptCapabilities } from '@agentclientprotocol/sdk'
 import type { ActionResult, Attachment, Message, Person } from '../../core/vocabulary.ts'
-import type { Step } from '../../runtime/agent.ts'
-import { capText } from '../../runtime/output.ts'
+import type { Step } from '../../runtime/agent/agent.ts'
+import { capText } from '../../runtime/agent/output.ts'
 import type { HistoryAction, HistoryEntry, HistoryMessage } from '../../view/history.ts'
 import {
   authorNamed,

@@ -1,6 +1,6 @@
 import type { ToolKind } from '@agentclientprotocol/sdk'
 import { z } from 'zod'
-import type { RuleSubject } from '../../runtime/agent.ts'
+import type { RuleSubject } from '../../runtime/agent/agent.ts'
 
 /** No shell reads a list of words, so each must stay one word. */
 const quoted = (word: string): string => `'${word.replaceAll("'", String.raw`'\''`)}'`

@@ -1,4 +1,4 @@
-import type { AgentHost } from '../../runtime/agent.ts'
+import type { AgentHost } from '../../runtime/agent/agent.ts'
 
 /** Tells operators that the agent has gone round the gates. That lasts until the server restarts. */
 export class UnaskedCalls {

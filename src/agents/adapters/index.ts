@@ -1,4 +1,4 @@
-import type { Agent, Step } from '../../runtime/agent.ts'
+import type { Agent, Step } from '../../runtime/agent/agent.ts'
 import type { HistoryEntry } from '../../view/history.ts'
 import { hasParticipants, isParticipant } from '../audience.ts'
 import * as remarks from './remarks.ts'

@@ -1,5 +1,5 @@
 import type { Author, Person, Role } from '../../core/vocabulary.ts'
-import { isInternalWake } from '../../core/wakes.ts'
+import { isInternalWake } from '../../core/wakes/wakes.ts'
 import type {
   HistoryAnswer,
   HistoryEntry,

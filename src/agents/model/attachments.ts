@@ -1,7 +1,7 @@
 import type { FilePart, TextPart } from 'ai'
 import type { Attachment, Role } from '../../core/vocabulary.ts'
-import type { Step } from '../../runtime/agent.ts'
-import { isStoredText, plainTypeOf } from '../../runtime/history-size.ts'
+import type { Step } from '../../runtime/agent/agent.ts'
+import { isStoredText, plainTypeOf } from '../../runtime/history/history-size.ts'
 import type { HistoryEntry } from '../../view/history.ts'
 import { inert, named, wordsOf } from '../adapters/remarks.ts'
 

@@ -1,5 +1,5 @@
-import type { Consult } from '../../runtime/agent.ts'
-import { ModelBusy } from '../../runtime/judges.ts'
+import type { Consult } from '../../runtime/agent/agent.ts'
+import { ModelBusy } from '../../runtime/agent/judges.ts'
 import type { ModelClient } from './client.ts'
 import { usageMeter } from './usage.ts'
 

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import type { Attachment, HistoryEntry } from '../../index.ts'
-import { tokensIn } from '../../runtime/history-size.ts'
+import { tokensIn } from '../../runtime/history/history-size.ts'
 import { fit, totalOf } from './fitting.ts'
 
 const at = '2030-01-01T00:00:00.000Z'

@@ -1,5 +1,5 @@
-import { BYTES_PER_TOKEN, tokensIn, tokensOf } from '../../runtime/history-size.ts'
-import { capText } from '../../runtime/output.ts'
+import { capText } from '../../runtime/agent/output.ts'
+import { BYTES_PER_TOKEN, tokensIn, tokensOf } from '../../runtime/history/history-size.ts'
 import type { HistoryEntry, HistoryReply } from '../../view/history.ts'
 import { capTokens, shortened, withinFileLimits } from './shortening.ts'
 

@@ -9,7 +9,7 @@ import {
 } from 'ai'
 import { causeOf, refuse } from '../../core/errors.ts'
 import type { Gate } from '../../core/vocabulary.ts'
-import type { Agent, Tool, ToolContext } from '../../runtime/agent.ts'
+import type { Agent, Tool, ToolContext } from '../../runtime/agent/agent.ts'
 import { requireNamesAmong } from '../tools/tool-name.ts'
 import { type ModelAgentOptions, modelAgent } from './agent.ts'
 import type { Settings } from './request.ts'

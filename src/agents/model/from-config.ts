@@ -1,6 +1,6 @@
 import type { Config } from '../../config/index.ts'
 import { refuse } from '../../core/errors.ts'
-import type { Agent } from '../../runtime/agent.ts'
+import type { Agent } from '../../runtime/agent/agent.ts'
 import type { Sandbox } from '../../sandbox/sandbox.ts'
 import { fileToolsIn } from '../tools/guarded-files.ts'
 import { mcpToolsIn } from '../tools/mcp.ts'

@@ -1,5 +1,5 @@
 import { ADDENDA_INSTRUCTIONS } from '../../addenda/closing.ts'
-import type { Step } from '../../runtime/agent.ts'
+import type { Step } from '../../runtime/agent/agent.ts'
 import { hasParticipants, isParticipantsTurn } from '../audience.ts'
 
 export const DEFAULT_ROLE = 'You are a capable assistant. Be brief and exact, and write in Markdown.'

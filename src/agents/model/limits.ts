@@ -1,4 +1,4 @@
-import { DEFAULT_HISTORY_TOKENS } from '../../runtime/summarizing.ts'
+import { DEFAULT_HISTORY_TOKENS } from '../../runtime/history/summarizing.ts'
 
 const REPLY_SHARE = 0.25
 const MOST_REPLY_TOKENS = 32_000

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { Step } from '../../runtime/agent.ts'
-import { capText } from '../../runtime/output.ts'
+import type { Step } from '../../runtime/agent/agent.ts'
+import { capText } from '../../runtime/agent/output.ts'
 import type { HistoryAction, HistoryEntry } from '../../view/history.ts'
 import { inert } from '../adapters/remarks.ts'
 import { isParticipantsTurn } from '../audience.ts'

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import type { Memory } from '../../runtime/agent.ts'
-import { tokensIn } from '../../runtime/history-size.ts'
+import type { Memory } from '../../runtime/agent/agent.ts'
+import { tokensIn } from '../../runtime/history/history-size.ts'
 import { named } from '../adapters/remarks.ts'
 import { type OwnTool, ownTool } from './own-tool.ts'
 

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { OPERATORS } from '../../core/people.ts'
-import type { Step } from '../../runtime/agent.ts'
+import { OPERATORS } from '../../core/people/people.ts'
+import type { Step } from '../../runtime/agent/agent.ts'
 import type { QuestionView } from '../../view/types.ts'
 import { hasParticipants, isParticipantsTurn } from '../audience.ts'
 import { MEMORY_TOOLS, memoryTools } from './memory-tools.ts'

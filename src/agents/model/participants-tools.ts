@@ -1,5 +1,5 @@
-import { remarkForParticipants } from '../../core/forking.ts'
-import type { Tool } from '../../runtime/agent.ts'
+import { remarkForParticipants } from '../../core/session/forking.ts'
+import type { Tool } from '../../runtime/agent/agent.ts'
 import type { HistoryAction, HistoryEntry } from '../../view/history.ts'
 import type { Settings } from './request.ts'
 

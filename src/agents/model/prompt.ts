@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto'
 import type { FilePart, ModelMessage, TextPart, ToolCallPart, ToolResultPart } from 'ai'
-import { OPERATORS } from '../../core/people.ts'
+import { OPERATORS } from '../../core/people/people.ts'
 import { toMs } from '../../core/time.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import type { HistoryAction, HistoryEntry, HistoryMessage, HistoryReply, HistoryWake } from '../../view/history.ts'

@@ -1,6 +1,6 @@
 import { toMs } from '../../core/time.ts'
-import type { SummaryJob } from '../../runtime/agent.ts'
-import { linesWithin, tokensIn } from '../../runtime/history-size.ts'
+import type { SummaryJob } from '../../runtime/agent/agent.ts'
+import { linesWithin, tokensIn } from '../../runtime/history/history-size.ts'
 import { speakerOf } from './record.ts'
 import { localTime } from './times.ts'
 

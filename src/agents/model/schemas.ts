@@ -1,6 +1,6 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec'
 import { asSchema, type FlexibleSchema, type JSONSchema7, jsonSchema, type ToolSet } from 'ai'
-import type { Tool } from '../../runtime/agent.ts'
+import type { Tool } from '../../runtime/agent/agent.ts'
 
 const ANY_OBJECT = { type: 'object', properties: {}, additionalProperties: true } as const
 

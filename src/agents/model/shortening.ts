@@ -1,6 +1,6 @@
 import type { Json } from '../../core/vocabulary.ts'
-import { isStoredText, tokensIn } from '../../runtime/history-size.ts'
-import { capText } from '../../runtime/output.ts'
+import { capText } from '../../runtime/agent/output.ts'
+import { isStoredText, tokensIn } from '../../runtime/history/history-size.ts'
 import type { HistoryAction, HistoryEntry } from '../../view/history.ts'
 import { leftOut } from './attachments.ts'
 

@@ -1,5 +1,5 @@
-import type { Summarizer, SummaryJob } from '../../runtime/agent.ts'
-import { BYTES_PER_TOKEN, tokensIn } from '../../runtime/history-size.ts'
+import type { Summarizer, SummaryJob } from '../../runtime/agent/agent.ts'
+import { BYTES_PER_TOKEN, tokensIn } from '../../runtime/history/history-size.ts'
 import { hasParticipants } from '../audience.ts'
 import { ModelClient, type ModelOptions, type Question } from './client.ts'
 import { explainFailure, isFiltered, overflowIn } from './failure.ts'

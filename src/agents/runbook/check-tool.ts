@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { Tool } from '../../runtime/agent.ts'
+import type { Tool } from '../../runtime/agent/agent.ts'
 import type { Sandbox } from '../../sandbox/sandbox.ts'
 import { runCommand } from '../tools/run-command.ts'
 import { judgeCommand } from './findings.ts'

@@ -1,6 +1,6 @@
-import { CHECK_FAILED } from '../../core/check-results.ts'
+import { CHECK_FAILED } from '../../core/actions/check-results.ts'
 import type { ActionResult, Answer } from '../../core/vocabulary.ts'
-import { ActionFailed, OutcomeUnknown } from '../../runtime/tool-errors.ts'
+import { ActionFailed, OutcomeUnknown } from '../../runtime/agent/tool-errors.ts'
 import type { CommandResult } from '../tools/run-command.ts'
 import { type Check, type CommandCheck, isQuestion } from './schema.ts'
 import { saysTheSame } from './words.ts'

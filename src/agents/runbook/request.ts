@@ -1,4 +1,4 @@
-import { isBareAssent } from '../../core/phrases.ts'
+import { isBareAssent } from '../../core/language/phrases.ts'
 import type { Check } from './schema.ts'
 import { GROUP_WORDS, type Group, wordsOf } from './words.ts'
 

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { formatDuration } from '../../config/duration.ts'
 import { keysOf, positiveDuration } from '../../config/fields.ts'
 import { causeOf } from '../../core/errors.ts'
-import { type Actor, may } from '../../core/rights.ts'
+import { type Actor, may } from '../../core/people/rights.ts'
 import { GATES } from '../../core/vocabulary.ts'
 import { isKeyword, saysTheSame, wordsOf } from './words.ts'
 

@@ -1,4 +1,4 @@
-import type { Step } from '../../runtime/agent.ts'
+import type { Step } from '../../runtime/agent/agent.ts'
 import { hasParticipants, isParticipantsTurn } from '../audience.ts'
 import { checkOf, type Finding, findingOfAction, findingOfAnswer } from './findings.ts'
 import { type Check, isQuestion, type Runbook } from './schema.ts'

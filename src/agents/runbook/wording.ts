@@ -1,5 +1,5 @@
 import type { ActionResult } from '../../core/vocabulary.ts'
-import { capText } from '../../runtime/output.ts'
+import { capText } from '../../runtime/agent/output.ts'
 import type { Finding } from './findings.ts'
 import { type Check, isQuestion, type Runbook } from './schema.ts'
 

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff'
-import { capText } from '../../runtime/output.ts'
+import { capText } from '../../runtime/agent/output.ts'
 import { MOST_DIFFED_LINES } from './line-ends.ts'
 
 const LONGEST_DIFF_CHARS = 100_000

@@ -5,7 +5,7 @@ import { describe, expect, it } from 'vitest'
 import { chatWith, SESSION } from '../../../test/agents/support.ts'
 import { tempDir } from '../../../test/support/runtime.ts'
 import type { Mode } from '../../core/vocabulary.ts'
-import type { ToolContext } from '../../runtime/agent.ts'
+import type { ToolContext } from '../../runtime/agent/agent.ts'
 import { fileTools } from './files.ts'
 
 async function setUp(mode: Mode = 'normal') {

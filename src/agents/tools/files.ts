@@ -1,4 +1,4 @@
-import type { Tool } from '../../runtime/agent.ts'
+import type { Tool } from '../../runtime/agent/agent.ts'
 import { Folder, type Guard } from './folder.ts'
 import { forParticipants } from './participants.ts'
 import { listFilesTool, readFileTool } from './reading.ts'

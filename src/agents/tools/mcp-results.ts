@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { type CallToolResult, ProtocolError, SdkHttpError } from '@modelcontextprotocol/client'
 import { causeOf } from '../../core/errors.ts'
-import { OutcomeUnknown } from '../../runtime/tool-errors.ts'
+import { OutcomeUnknown } from '../../runtime/agent/tool-errors.ts'
 
 /** With these, no connection was made. The pattern's end covers the checks of a certificate. */
 const NEVER_CONNECTED = /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT|_VERIFY_/

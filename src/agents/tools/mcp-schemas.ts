@@ -1,6 +1,6 @@
 import { fromJsonSchema, type JsonSchemaType } from '@modelcontextprotocol/client'
 import { causeOf } from '../../core/errors.ts'
-import type { Tool } from '../../runtime/agent.ts'
+import type { Tool } from '../../runtime/agent/agent.ts'
 
 type Schema = Record<string, unknown>
 export type McpInput = Tool<Record<string, unknown>>['input']

@@ -1,7 +1,7 @@
 import type { Client, Tool as Definition } from '@modelcontextprotocol/client'
 import { z } from 'zod'
 import { causeOf, refuse } from '../../core/errors.ts'
-import type { Tool } from '../../runtime/agent.ts'
+import type { Tool } from '../../runtime/agent/agent.ts'
 import type { McpConnection } from './mcp-connection.ts'
 import { failureOf, textOf } from './mcp-results.ts'
 import { inputOf, type McpInput } from './mcp-schemas.ts'

@@ -1,4 +1,4 @@
-import type { Tool } from '../../runtime/agent.ts'
+import type { Tool } from '../../runtime/agent/agent.ts'
 
 /**
  * What a built-in tool is to participants. Its `describe` has a command or a path, so that must never stand in, not

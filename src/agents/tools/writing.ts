@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { RUNS_COMMANDS } from '../../rules/files.ts'
-import type { Tool } from '../../runtime/agent.ts'
+import type { Tool } from '../../runtime/agent/agent.ts'
 import { changeIn, diffOf } from './file-diff.ts'
 import type { Folder } from './folder.ts'
 import { replaceAll, withLineEndsOf } from './line-ends.ts'

@@ -1,4 +1,4 @@
-import { OPERATOR } from '../../core/people.ts'
+import { OPERATOR } from '../../core/people/people.ts'
 import type { ChannelContext } from '../channel.ts'
 import { isRefusal } from '../hub.ts'
 import { codeOf, type Folder } from './folder.ts'

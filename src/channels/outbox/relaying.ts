@@ -1,6 +1,6 @@
-import { fill } from '../../core/sentences.ts'
+import { fill } from '../../core/language/sentences.ts'
 import type { Attachment } from '../../core/vocabulary.ts'
-import { readAttachment } from '../../runtime/attachments.ts'
+import { readAttachment } from '../../runtime/messages/attachments.ts'
 import type { MessageView } from '../../view/types.ts'
 import type { Channel } from '../channel.ts'
 import { isPermanent } from '../channel-error.ts'

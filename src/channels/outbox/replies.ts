@@ -1,6 +1,6 @@
 import type { SessionEvent } from '../../core/events/index.ts'
 import { findStep } from '../../core/events/turns.ts'
-import type { Sentences } from '../../core/sentences.ts'
+import type { Sentences } from '../../core/language/sentences.ts'
 import type { SessionState } from '../../core/state.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import { mayPostTwice } from '../capabilities.ts'

@@ -1,6 +1,6 @@
 import type { SessionEvent } from '../../core/events/index.ts'
 import type { NoticeKind } from '../../core/events/session.ts'
-import { fill, listNumbers } from '../../core/sentences.ts'
+import { fill, listNumbers } from '../../core/language/sentences.ts'
 import type { SessionState } from '../../core/state.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import type { Hub } from '../hub.ts'

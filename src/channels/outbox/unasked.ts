@@ -1,7 +1,7 @@
 import { evolve, type SessionEvent } from '../../core/events/index.ts'
-import { personNamed } from '../../core/people.ts'
+import { personNamed } from '../../core/people/people.ts'
 import type { SessionState } from '../../core/state.ts'
-import type { Commit } from '../../runtime/plugin.ts'
+import type { Commit } from '../../runtime/plugins/plugin.ts'
 
 /** The events of a commit that nobody asked for, as in a wake's turn that is no reminder's, with their person's zone. */
 export function unaskedIn({ before, events }: Commit, defaultZone: string): Map<SessionEvent, string> {

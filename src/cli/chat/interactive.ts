@@ -1,5 +1,5 @@
 import { sleep } from '../../client/backoff.ts'
-import { isFirstOperator } from '../../core/people.ts'
+import { isFirstOperator } from '../../core/people/people.ts'
 import { wrap } from '../terminal/layout.ts'
 import { oneLine, printable } from '../terminal/printable.ts'
 import { noteRows } from './cards.ts'

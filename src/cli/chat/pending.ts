@@ -1,6 +1,6 @@
 import type { ActionView, MessageView, QuestionView, SessionSnapshot, SessionView } from '../../client/index.ts'
 import { describePause } from '../../client/pauses.ts'
-import { may } from '../../core/rights.ts'
+import { may } from '../../core/people/rights.ts'
 import { inLine } from '../../view/reducers/messages.ts'
 import { allowancesOffered } from '../../view/rulings.ts'
 import { saidSince } from '../../view/said-since.ts'

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline'
 import type { SessionView } from '../../client/index.ts'
 import { describePause } from '../../client/pauses.ts'
-import { may } from '../../core/rights.ts'
+import { may } from '../../core/people/rights.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import { tell } from '../terminal/output.ts'
 import { jsonLine, oneLine } from '../terminal/printable.ts'

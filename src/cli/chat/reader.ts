@@ -1,7 +1,7 @@
 import type { MessageView, QuestionView, SessionView } from '../../client/index.ts'
 import { ownNameIn } from '../../client/own-name.ts'
-import { OPERATORS } from '../../core/people.ts'
-import { may } from '../../core/rights.ts'
+import { OPERATORS } from '../../core/people/people.ts'
+import { may } from '../../core/people/rights.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import { oneLine } from '../terminal/printable.ts'
 

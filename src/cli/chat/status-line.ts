@@ -1,6 +1,6 @@
 import type { Connection, SessionView } from '../../client/index.ts'
 import { describePause } from '../../client/pauses.ts'
-import { may } from '../../core/rights.ts'
+import { may } from '../../core/people/rights.ts'
 import type { Status } from '../../core/vocabulary.ts'
 import { plural, roughly } from '../terminal/layout.ts'
 import { oneLine } from '../terminal/printable.ts'

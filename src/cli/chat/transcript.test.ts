@@ -1,7 +1,7 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { testRuntime } from '../../../test/support/runtime.ts'
-import { OPERATOR } from '../../core/people.ts'
+import { OPERATOR } from '../../core/people/people.ts'
 import { scriptedAgent } from '../../testing/index.ts'
 import { emptyView, reduceView } from '../../view/reduce.ts'
 import { createStyle } from '../terminal/style.ts'

@@ -1,5 +1,5 @@
 import type { SessionView, StepView } from '../../client/index.ts'
-import { may } from '../../core/rights.ts'
+import { may } from '../../core/people/rights.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import { agentHeading, noteRows } from './cards.ts'
 import { entriesOf, type Kind } from './entries.ts'

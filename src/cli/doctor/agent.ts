@@ -2,7 +2,7 @@ import { chooseModel, namesModel } from '../../agents/model/choice.ts'
 import { modelFor } from '../../agents/model/provider.ts'
 import type { Config } from '../../config/index.ts'
 import { causeOf } from '../../core/errors.ts'
-import { checkAgent } from '../../runtime/agent-check.ts'
+import { checkAgent } from '../../runtime/agent/agent-check.ts'
 import { type AgentFlags, chooseAgent, withFlags } from '../agents.ts'
 import { failed, ok, type Result, warning } from './finding.ts'
 

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline'
 import { type Client, describePause, restoredSessions, resumeRestored, type SessionView } from '../../client/index.ts'
 import { refuse, TurnwiseError } from '../../core/errors.ts'
-import { requireRight } from '../../core/rights.ts'
+import { requireRight } from '../../core/people/rights.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import { plural } from '../terminal/layout.ts'
 import { tell } from '../terminal/output.ts'

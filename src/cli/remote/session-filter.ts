@@ -1,6 +1,6 @@
 import type { Client } from '../../client/index.ts'
 import { refuse } from '../../core/errors.ts'
-import { may, requireRight } from '../../core/rights.ts'
+import { may, requireRight } from '../../core/people/rights.ts'
 import type { Person, Status } from '../../core/vocabulary.ts'
 import type { ListInput } from '../../runtime/inputs.ts'
 

@@ -1,4 +1,4 @@
-import type { WakeInput } from '../../runtime/wake-times.ts'
+import type { WakeInput } from '../../runtime/wakes/wake-times.ts'
 import { connect } from './connect.ts'
 import type { ServerOptions } from './options.ts'
 

@@ -1,4 +1,4 @@
-import type { GateExplanation } from '../../runtime/explaining.ts'
+import type { GateExplanation } from '../../runtime/agent/explaining.ts'
 import { CONFINEMENT_LABELS } from '../../view/rulings.ts'
 import { verbatim } from './printable.ts'
 

@@ -1,4 +1,4 @@
-import { may } from '../../core/rights.ts'
+import { may } from '../../core/people/rights.ts'
 import type { Person, Status } from '../../core/vocabulary.ts'
 import type { Tone } from './style.ts'
 

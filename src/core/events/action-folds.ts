@@ -1,6 +1,6 @@
-import { withCheckFailure } from '../check-results.ts'
-import { evidenceOfAction, withEvidence } from '../evidence.ts'
+import { withCheckFailure } from '../actions/check-results.ts'
 import { numberOf } from '../ids.ts'
+import { evidenceOfAction, withEvidence } from '../session/evidence.ts'
 import type { Action, Round, SessionState, Turn } from '../state.ts'
 import { toMs } from '../time.ts'
 import type { ActionResult } from '../vocabulary.ts'

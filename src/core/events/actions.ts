@@ -1,4 +1,4 @@
-import type { Ruled } from '../rulings.ts'
+import type { Ruled } from '../actions/rulings.ts'
 import type { Action, RunOutcome, Typist } from '../state.ts'
 import {
   type Allowance,

@@ -1,4 +1,4 @@
-import { openMessages } from '../load.ts'
+import { openMessages } from '../messages/load.ts'
 import type { SessionState } from '../state.ts'
 import type { ControlUse } from './messages.ts'
 

@@ -1,4 +1,4 @@
-import { evidenceOfAnswer, withEvidence } from '../evidence.ts'
+import { evidenceOfAnswer, withEvidence } from '../session/evidence.ts'
 import type { Answer } from '../vocabulary.ts'
 import { changeById, changeRound, type Folds } from './fold.ts'
 import { changeStep, findStep } from './turns.ts'

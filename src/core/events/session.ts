@@ -1,4 +1,4 @@
-import { corrected } from '../evidence.ts'
+import { corrected } from '../session/evidence.ts'
 import { toMs } from '../time.ts'
 import type {
   ChannelBinding,

@@ -1,4 +1,4 @@
-import type { TimedText } from '../../runtime/judges.ts'
+import type { TimedText } from '../../runtime/agent/judges.ts'
 import { gapInBurst, habitsOf, logRatio } from './pace.ts'
 
 /** Named numbers. One that is absent is 0. */

@@ -1,4 +1,4 @@
-import type { TimedText } from '../../runtime/judges.ts'
+import type { TimedText } from '../../runtime/agent/judges.ts'
 
 /** One author's messages with no more than this between them, and nobody else's, are a burst. */
 export const LONGEST_GAP_MS = 30_000

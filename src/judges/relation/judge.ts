@@ -1,4 +1,4 @@
-import { isBareAssent } from '../../core/phrases.ts'
+import { isBareAssent } from '../../core/language/phrases.ts'
 import type { Relation } from '../../core/vocabulary.ts'
 import { type Reading, sure, unsure } from '../reading.ts'
 import { listOf, toWords } from '../words.ts'

@@ -1,4 +1,4 @@
-import { withoutMentions } from '../../core/phrases.ts'
+import { withoutMentions } from '../../core/language/phrases.ts'
 import { startingWith, toWords } from '../words.ts'
 import { A_MOMENT, A_WHILE, LEAD_IN, SPEAKING } from './english.ts'
 import { leadingPhrase } from './phrasebook.ts'

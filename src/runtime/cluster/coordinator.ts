@@ -1,12 +1,12 @@
 import { causeOf } from '../../core/errors.ts'
 import type { Cluster, Head, News } from '../../stores/cluster.ts'
+import { repeat } from '../clock.ts'
 import type { Environment } from '../environment.ts'
-import { repeat } from '../repeat.ts'
-import type { Sessions } from '../sessions.ts'
-import { Unloadable } from '../snapshots.ts'
+import type { Sessions } from '../sessions/sessions.ts'
+import { Unloadable } from '../sessions/snapshots.ts'
 import { Lease } from './lease.ts'
+import { unusedHead } from './log-follower.ts'
 import { LOOK_AHEAD_MS, POLL_EVERY_MS } from './look-ahead.ts'
-import { unusedHead } from './tracker.ts'
 
 /** Bounded, so that the survivors share a dead process's sessions. */
 const ADOPTED_AT_ONCE = 1000
@@ -60,11 +60,13 @@ export class Coordinator {
 
   /** Finds whatever the news has missed, and takes over from the dead. */
   async #poll(): Promise<void> {
-    const { clock, duties, hub } = this.#env
+    const { clock, duties, broadcaster } = this.#env
     if (!this.lease.isHeld || this.#sessions.isClosed) return
     const owned = await this.#cluster.adopt(clock.now() + LOOK_AHEAD_MS, ADOPTED_AT_ONCE)
     const ownedIds = new Set(owned.map(({ sessionId }) => sessionId))
-    const others = [...new Set([...hub.followedIds(), ...this.#sessions.ownedIds()])].filter((id) => !ownedIds.has(id))
+    const others = [...new Set([...broadcaster.followedIds(), ...this.#sessions.ownedIds()])].filter(
+      (id) => !ownedIds.has(id),
+    )
     const heads = new Map(
       (others.length > 0 ? await this.#cluster.heads(others) : []).map((head) => [head.sessionId, head]),
     )
@@ -75,15 +77,15 @@ export class Coordinator {
 
     const held = duties.names.length > 0 ? await this.#cluster.claimDuties(duties.names) : []
     if (this.lease.isHeld && !this.#sessions.isClosed) duties.hold(held)
-    if (++this.#polls % POLLS_PER_RECORD_CHECK === 0) hub.recordsChanged()
+    if (++this.#polls % POLLS_PER_RECORD_CHECK === 0) broadcaster.recordsChanged()
   }
 
   /** A follower must not read on into a later session with the same id, even if the news of the erasure was lost. */
   #noticeErasure({ sessionId, createdAt }: Head): void {
-    const { hub } = this.#env
-    const followers = hub.followersOf(sessionId)
+    const { broadcaster } = this.#env
+    const followers = broadcaster.followersOf(sessionId)
     if (!followers) return
-    if ((this.#followedSince.get(followers) ?? createdAt) !== createdAt) hub.endFollowers(sessionId, 'erased')
+    if ((this.#followedSince.get(followers) ?? createdAt) !== createdAt) broadcaster.endFollowers(sessionId, 'erased')
     else if (createdAt !== '') this.#followedSince.set(followers, createdAt)
   }
 
@@ -91,26 +93,26 @@ export class Coordinator {
     const session = this.#sessions.peek(sessionId)
     const isCurrent = session ? session.committed.seq === seq && session.owner === owner : owner !== 'me'
     if (!isCurrent) this.#catchUp(sessionId)
-    else if (!session) this.#env.hub.movedOn(sessionId, seq)
+    else if (!session) this.#env.broadcaster.movedOn(sessionId, seq)
   }
 
   #hear({ appended = [], erased, spaces }: News): void {
-    const { hub } = this.#env
+    const { broadcaster } = this.#env
     if (this.#sessions.isClosed) return
     for (const [sessionId, seq] of appended) {
       const session = this.#sessions.peek(sessionId)
-      if (!session) hub.movedOn(sessionId, seq)
+      if (!session) broadcaster.movedOn(sessionId, seq)
       // A copy that nobody here runs or follows can catch up when it is next used.
-      else if (session.committed.seq < seq && (session.isOwnedOrBusy || hub.followersOf(sessionId)))
+      else if (session.committed.seq < seq && (session.isOwnedOrBusy || broadcaster.followersOf(sessionId)))
         this.#catchUp(sessionId)
-      if (hub.isWatched) this.#relist(sessionId)
+      if (broadcaster.isWatched) this.#relist(sessionId)
     }
     if (erased !== undefined) {
       if (this.#sessions.peek(erased)) this.#catchUp(erased)
-      hub.erased(erased)
+      broadcaster.erased(erased)
       this.#forget(erased).catch((error: unknown) => this.#warn(error))
     }
-    if (spaces) hub.recordsChanged(spaces)
+    if (spaces) broadcaster.recordsChanged(spaces)
   }
 
   #catchUp(sessionId: string): void {
@@ -119,13 +121,13 @@ export class Coordinator {
 
   /** Sessions that have just changed are at the top of the list, so one read serves many. */
   #relist(sessionId: string): void {
-    const { clock, store, hub } = this.#env
+    const { clock, store, broadcaster } = this.#env
     const changed = this.#changedElsewhere
     const publish = async (): Promise<void> => {
       const ids = new Set(changed)
       changed.clear()
       for (const summary of await store.list({ limit: 100 + 4 * ids.size }))
-        if (ids.has(summary.id)) hub.listChanged(summary)
+        if (ids.has(summary.id)) broadcaster.listChanged(summary)
     }
     if (changed.size === 0)
       clock.after(LIST_DELAY_MS, () => publish().catch((error: unknown) => this.#warn(error)), { background: true })

@@ -1,7 +1,7 @@
 import { causeOf } from '../../core/errors.ts'
 import type { Cluster } from '../../stores/cluster.ts'
+import { repeat } from '../clock.ts'
 import type { Environment } from '../environment.ts'
-import { repeat } from '../repeat.ts'
 
 /** With the poll, another process carries on within 7 s of this one's death. */
 const LEASE_MS = 6000

@@ -8,10 +8,10 @@ import { carrierOf, requireContent } from '../../stores/contents.ts'
 import type { Append, Content } from '../../stores/store.ts'
 import { hashIn } from '../../view/attachment-urls.ts'
 import { summaryOf } from '../../view/summary.ts'
+import { repeat } from '../clock.ts'
 import { type Environment, randomId } from '../environment.ts'
 import { storeFailed } from '../people/tokens.ts'
-import { repeat } from '../repeat.ts'
-import { replay, snapshotOf } from '../snapshots.ts'
+import { replay, snapshotOf } from '../sessions/snapshots.ts'
 
 /** A long log takes several commits. This record, with the time, goes with each and is removed by the last. */
 const UNDER_WAY = 'forks-under-way'
@@ -25,7 +25,7 @@ export async function copyLog(
   cutSeq: number,
   finish: Command<'finish_fork'>,
 ): Promise<string> {
-  const { store, logs, clock, rules, hub } = env
+  const { store, logs, clock, rules, broadcaster } = env
   const id = randomId(env, 2)
   const mark = { space: UNDER_WAY, key: id, sessionId: id }
   const copiedHashes = new Set<string>()
@@ -74,7 +74,7 @@ export async function copyLog(
     await store.erase(id).catch(() => {})
     throw error
   }
-  hub.listChanged(summaryOf(state))
+  broadcaster.listChanged(summaryOf(state))
   return id
 }
 

@@ -1,12 +1,12 @@
+import { hasEffects } from '../../core/actions/rulings.ts'
 import { refuse } from '../../core/errors.ts'
 import type { Effect, ForkEvents, LeftBehind } from '../../core/events/forks.ts'
-import { everybodyIn } from '../../core/people.ts'
-import { may } from '../../core/rights.ts'
-import { hasEffects } from '../../core/rulings.ts'
+import { everybodyIn } from '../../core/people/people.ts'
+import { may } from '../../core/people/rights.ts'
 import type { SessionState } from '../../core/state.ts'
+import { capText } from '../agent/output.ts'
 import type { Environment } from '../environment.ts'
-import type { LogReader } from '../log-reader.ts'
-import { capText } from '../output.ts'
+import type { LogReader } from '../reading/log-reader.ts'
 
 const MOST_LISTED = 50
 const LONGEST_LISTED = 200

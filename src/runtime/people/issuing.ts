@@ -1,7 +1,7 @@
 import type { z } from 'zod'
 import { keysOf, positiveDuration, timeZone } from '../../config/fields.ts'
 import { refuse } from '../../core/errors.ts'
-import { isReservedName, OPERATOR, OPERATORS } from '../../core/people.ts'
+import { isReservedName, OPERATOR, OPERATORS } from '../../core/people/people.ts'
 import { toIso } from '../../core/time.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import type { Store } from '../../stores/store.ts'

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { timeZone } from '../../config/fields.ts'
-import { OPERATOR } from '../../core/people.ts'
-import { requireRight, type Verb } from '../../core/rights.ts'
+import { OPERATOR } from '../../core/people/people.ts'
+import { requireRight, type Verb } from '../../core/people/rights.ts'
 import { type Person, type PersonInput, ROLES } from '../../core/vocabulary.ts'
 import { identifier, parseInput } from '../inputs.ts'
 

@@ -1,12 +1,12 @@
 import { createHash, randomBytes } from 'node:crypto'
 import { causeOf, refuse, TurnwiseError } from '../../core/errors.ts'
-import { OPERATOR } from '../../core/people.ts'
+import { OPERATOR } from '../../core/people/people.ts'
 import { HOUR_MS, toIso, toMs } from '../../core/time.ts'
 import type { Json } from '../../core/vocabulary.ts'
 import type { RecordChange, Store } from '../../stores/store.ts'
+import { toJson } from '../agent/output.ts'
 import type { Clock } from '../clock.ts'
-import type { Hub } from '../hub.ts'
-import { toJson } from '../output.ts'
+import type { Broadcaster } from '../reading/broadcaster.ts'
 
 export const TOKEN_PREFIX = 'tw2_'
 
@@ -51,23 +51,23 @@ export const idOfToken = (token: string): string => hashOf(token).slice(0, 24)
 export class Tokens {
   readonly #store: Store
   readonly #clock: Clock
-  readonly #hub: Hub
+  readonly #broadcaster: Broadcaster
   /** The ids of the servers' own tokens, which come from their settings and are never stored. */
   readonly #own = new Set<string>()
   readonly #watchers = new Set<{ ids: readonly string[]; onRevoked: () => void }>()
   readonly #revoked = new Set<string>()
   #sweptMs = Number.NEGATIVE_INFINITY
 
-  constructor(store: Store, clock: Clock, hub: Hub) {
+  constructor(store: Store, clock: Clock, broadcaster: Broadcaster) {
     this.#store = store
     this.#clock = clock
-    this.#hub = hub
+    this.#broadcaster = broadcaster
   }
 
   async start(): Promise<void> {
     await this.#hearRevocations()
     // If this fails, the next periodic check of a shared store tries again.
-    this.#hub.onRecords(REVOKED, () => void this.#hearRevocations().catch(() => {}))
+    this.#broadcaster.onRecords(REVOKED, () => void this.#hearRevocations().catch(() => {}))
   }
 
   addOwn(token: string): void {

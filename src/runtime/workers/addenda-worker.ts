@@ -2,7 +2,7 @@ import { isAwaited } from '../../core/addenda.ts'
 import type { Command } from '../../core/decide.ts'
 import type { WorkOf } from '../../core/work.ts'
 import { traceOf } from '../log.ts'
-import type { Session } from '../session.ts'
+import type { Session } from '../sessions/session.ts'
 import { Worker } from './worker.ts'
 
 /** The last resort against a plugin that hangs. It is on top of the model's own limit. */

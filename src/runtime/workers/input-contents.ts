@@ -1,9 +1,9 @@
 import { TurnwiseError } from '../../core/errors.ts'
-import { loadOf } from '../../core/load.ts'
+import { loadOf } from '../../core/messages/load.ts'
 import type { Attachment, Message } from '../../core/vocabulary.ts'
-import { inlined } from '../attachments.ts'
 import { traceOf } from '../log.ts'
-import type { Session } from '../session.ts'
+import { inlined } from '../messages/attachments.ts'
+import type { Session } from '../sessions/session.ts'
 import type { Worker } from './worker.ts'
 
 const STORE_RETRY_MS = 1000

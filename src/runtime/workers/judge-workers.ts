@@ -1,13 +1,13 @@
 import { causeOf } from '../../core/errors.ts'
 import type { RelationFinding } from '../../core/events/messages.ts'
-import { quotesSomebodyElse } from '../../core/quotes.ts'
+import { quotesSomebodyElse } from '../../core/language/quotes.ts'
 import type { Action } from '../../core/state.ts'
 import type { Usage } from '../../core/vocabulary.ts'
 import type { WorkOf } from '../../core/work.ts'
+import { isPromiseLike, type Judgement, Provisional, RELATIONS, readJudgement, STOP_FINDINGS } from '../agent/judges.ts'
 import { withinTime } from '../clock.ts'
 import { parseInput, usageInput } from '../inputs.ts'
-import { isPromiseLike, type Judgement, Provisional, RELATIONS, readJudgement, STOP_FINDINGS } from '../judges.ts'
-import type { Session } from '../session.ts'
+import type { Session } from '../sessions/session.ts'
 import { Worker } from './worker.ts'
 
 /** A batch can have several of the longest texts, and no judge is made for more than one. */

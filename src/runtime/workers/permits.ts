@@ -1,13 +1,13 @@
-import { stillCovers } from '../../core/consent.ts'
+import { stillCovers } from '../../core/actions/consent.ts'
+import { isForbidden, refusalOf } from '../../core/actions/rulings.ts'
 import { findStep } from '../../core/events/turns.ts'
-import { isForbidden, refusalOf } from '../../core/rulings.ts'
 import type { RunOutcome } from '../../core/state.ts'
-import type { PermitRequest } from '../agent.ts'
-import { callContextOf, type Gated, gated } from '../calls.ts'
-import { toOutput } from '../output.ts'
-import { type CheckedPermit, checkPermit, isRuledPermit, ruleOnPermit } from '../permit-calls.ts'
-import type { Session } from '../session.ts'
-import { OutcomeUnknown, outcomeOfError } from '../tool-errors.ts'
+import type { PermitRequest } from '../agent/agent.ts'
+import { callContextOf, type Gated, gated } from '../agent/calls.ts'
+import { toOutput } from '../agent/output.ts'
+import { type CheckedPermit, checkPermit, isRuledPermit, ruleOnPermit } from '../agent/permit-calls.ts'
+import { OutcomeUnknown, outcomeOfError } from '../agent/tool-errors.ts'
+import type { Session } from '../sessions/session.ts'
 
 interface Waiter {
   actionId: string

@@ -1,16 +1,17 @@
+import { isReporting } from '../../core/actions/proposals.ts'
 import { addendaAreOn } from '../../core/addenda.ts'
-import { waitingForOperators } from '../../core/meanwhile.ts'
-import { everybodyIn } from '../../core/people.ts'
-import { isReporting } from '../../core/proposals.ts'
-import { may } from '../../core/rights.ts'
+import { everybodyIn } from '../../core/people/people.ts'
+import { may } from '../../core/people/rights.ts'
 import { toIso } from '../../core/time.ts'
+import { waitingForOperators } from '../../core/turns/meanwhile.ts'
 import type { Message } from '../../core/vocabulary.ts'
-import { wakesOfTurn } from '../../core/wakes.ts'
+import { wakesOfTurn } from '../../core/wakes/wakes.ts'
 import type { WorkOf } from '../../core/work.ts'
 import { withOnlyAddendaFor, withOnlyWakesFor } from '../../view/history.ts'
-import type { Step } from '../agent.ts'
-import { readAttachment } from '../attachments.ts'
-import { callContextOf, type RawProposal } from '../calls.ts'
+import type { Step } from '../agent/agent.ts'
+import { callContextOf, type RawProposal } from '../agent/calls.ts'
+import { toJson } from '../agent/output.ts'
+import { summaryForStep, unsummarizedTurns } from '../history/summarizing.ts'
 import {
   activityInput,
   historyInput,
@@ -20,13 +21,12 @@ import {
   usageInput,
   WINDOW_TURNS,
 } from '../inputs.ts'
-import { toJson } from '../output.ts'
+import { readAttachment } from '../messages/attachments.ts'
 import type { StepMemory } from '../people/memory.ts'
-import type { Session } from '../session.ts'
-import { summaryForStep, unsummarizedTurns } from '../summarizing.ts'
-import { WakeChanges } from '../wakes.ts'
+import type { Session } from '../sessions/session.ts'
+import { WakeChanges } from '../wakes/wakes.ts'
 import { copyMessages, type Inbox } from './inbox.ts'
-import { type Outlet, Stream } from './outlet.ts'
+import { type OutputBuffer, Stream } from './output-buffer.ts'
 import type { Permits } from './permits.ts'
 import type { Worker } from './worker.ts'
 
@@ -39,7 +39,7 @@ export interface StepParts {
   worker: Worker
   work: WorkOf<'step'>
   inbox: Inbox
-  outlet: Outlet
+  buffer: OutputBuffer
   permits: Permits
   proposals: RawProposal[]
   withdrawnIds: string[]
@@ -51,7 +51,7 @@ export interface StepParts {
 
 /** The object that an agent's `step` is called with. Once the step is over, its methods do nothing. */
 export function createStep(parts: StepParts, input: readonly Message[] = parts.work.step.messages): Step {
-  const { session, worker, work, inbox, outlet, permits, proposals } = parts
+  const { session, worker, work, inbox, buffer, permits, proposals } = parts
   const { agent, rules, store, histories, clock, config, log } = session.env
   const state = session.committed
   const { id: stepId, messages, results, answers, wakes } = work.step
@@ -73,7 +73,7 @@ export function createStep(parts: StepParts, input: readonly Message[] = parts.w
       if (typeof text !== 'string') throw new TypeError(`A step can only write text, and this is ${typeof text}.`)
       if (stream.text.length + text.length > MOST_CHARS)
         throw new RangeError(`A step can write ${MOST_CHARS} characters at most.`)
-      outlet.write(stream, text)
+      buffer.write(stream, text)
     }
   }
 
@@ -135,13 +135,13 @@ export function createStep(parts: StepParts, input: readonly Message[] = parts.w
     requestTakeOver(why) {
       const reason = parseInput(reasonInput, why, 'The reason')
       if (!worker.isRunning) return
-      outlet.flush()
+      buffer.flush()
       session.tell({ type: 'step_requested_take_over', stepId, reason })
     },
     ask(question) {
       const { deadline, ...content } = parseInput(stepQuestionInput, question)
       if (!worker.isRunning) return
-      outlet.flush()
+      buffer.flush()
       session.tell({ type: 'step_asked', stepId, ...content, deadlineMs: deadline })
     },
     recommend(outcome, rationale = '') {
@@ -149,16 +149,16 @@ export function createStep(parts: StepParts, input: readonly Message[] = parts.w
       else log.warn({ sessionId: session.id, outcomes }, 'The agent recommended an outcome that it may not.')
     },
     permit(request) {
-      outlet.flush()
+      buffer.flush()
       return permits.request(request, () => worker.observe())
     },
     report(activity) {
       const checked = parseInput(activityInput, activity)
       if (worker.isRunning)
-        outlet.replace(`activity/${checked.id}`, { type: 'step_reported', stepId, activity: checked })
+        buffer.replace(`activity/${checked.id}`, { type: 'step_reported', stepId, activity: checked })
     },
     usage(usage) {
-      if (worker.isRunning) outlet.replace('usage', { type: 'step_used', stepId, usage: parseInput(usageInput, usage) })
+      if (worker.isRunning) buffer.replace('usage', { type: 'step_used', stepId, usage: parseInput(usageInput, usage) })
     },
     async remember(memo) {
       if (worker.isRunning) await session.report({ type: 'step_remembered', stepId, memo: toJson(memo) ?? null })

@@ -1,21 +1,21 @@
 import { formatDuration, parseDuration } from '../../config/duration.ts'
+import type { CheckedProposal } from '../../core/actions/proposals.ts'
 import { causeOf } from '../../core/errors.ts'
-import { unreadBatches } from '../../core/live-input.ts'
-import { loadOf } from '../../core/load.ts'
-import { personNamed } from '../../core/people.ts'
-import type { CheckedProposal } from '../../core/proposals.ts'
+import { unreadBatches } from '../../core/messages/live-input.ts'
+import { loadOf } from '../../core/messages/load.ts'
+import { personNamed } from '../../core/people/people.ts'
 import type { WorkOf } from '../../core/work.ts'
 import type { Delta } from '../../view/types.ts'
-import { callContextOf, checkProposal } from '../calls.ts'
+import { callContextOf, checkProposal } from '../agent/calls.ts'
 import { TimeLimit } from '../clock.ts'
-import { hasDayBudget, overspentToday } from '../day-budgets.ts'
+import { requestSummaryIfDue } from '../history/summarizing.ts'
+import { hasDayBudget, overspentToday } from '../limits/day-budgets.ts'
 import { traceOf } from '../log.ts'
 import { isAloneIn, readMemory, StepMemory } from '../people/memory.ts'
-import type { Session } from '../session.ts'
-import { requestSummaryIfDue } from '../summarizing.ts'
+import type { Session } from '../sessions/session.ts'
 import { onBehalfOf } from './attribution.ts'
 import { Inbox } from './inbox.ts'
-import { Outlet } from './outlet.ts'
+import { OutputBuffer } from './output-buffer.ts'
 import { Permits } from './permits.ts'
 import { createStep, type StepParts } from './step-handle.ts'
 import { Worker } from './worker.ts'
@@ -36,13 +36,13 @@ export class StepWorker extends Worker {
       unread: (state) => (work.round.id === work.turn.id ? unreadBatches(state) : []),
       claim: (messageIds) => ({ type: 'step_took_input', stepId, messageIds }),
     })
-    const outlet = new Outlet(session)
+    const buffer = new OutputBuffer(session)
     this.#parts = {
       session,
       worker: this,
       work,
       inbox,
-      outlet,
+      buffer,
       permits: new Permits(session, stepId, work.turn.startedBy),
       proposals: [],
       withdrawnIds: [],
@@ -77,11 +77,11 @@ export class StepWorker extends Worker {
   }
 
   override flush(): void {
-    this.#parts.outlet.flush()
+    this.#parts.buffer.flush()
   }
 
   override streamed(): Delta[] {
-    return this.#parts.outlet.streamed()
+    return this.#parts.buffer.streamed()
   }
 
   override failOnStray(cause: string): void {
@@ -90,7 +90,7 @@ export class StepWorker extends Worker {
 
   protected override release(): void {
     this.#limit.pause()
-    this.#parts.outlet.close()
+    this.#parts.buffer.close()
     this.#parts.permits.close()
     this.#leaveSlot?.()
     this.#leaveRoom?.()

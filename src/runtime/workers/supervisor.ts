@@ -1,6 +1,6 @@
 import { type Work, workOf } from '../../core/work.ts'
 import type { Delta } from '../../view/types.ts'
-import type { Session } from '../session.ts'
+import type { Session } from '../sessions/session.ts'
 import { AddendaWorker } from './addenda-worker.ts'
 import { onBehalfOf } from './attribution.ts'
 import { JudgingWorker, ScreeningWorker } from './judge-workers.ts'

@@ -1,19 +1,27 @@
 import { formatDuration } from '../../config/duration.ts'
-import { stillCovers } from '../../core/consent.ts'
-import { unreadBatches } from '../../core/live-input.ts'
-import { MAY_HAVE_TAKEN_EFFECT } from '../../core/results.ts'
-import type { RunRef } from '../../core/runs.ts'
+import { stillCovers } from '../../core/actions/consent.ts'
+import { MAY_HAVE_TAKEN_EFFECT } from '../../core/actions/results.ts'
+import type { RunRef } from '../../core/actions/runs.ts'
+import { unreadBatches } from '../../core/messages/live-input.ts'
 import type { Batch, SessionState } from '../../core/state.ts'
 import type { Progress } from '../../core/vocabulary.ts'
 import type { WorkOf } from '../../core/work.ts'
 import type { Delta } from '../../view/types.ts'
-import type { CallContext, ToolContext } from '../agent.ts'
-import { callContextOf, isRuled, presentOf, type ResolvedCall, resolveCall, timeLimitOf, toolGateOf } from '../calls.ts'
-import { toOutput } from '../output.ts'
-import type { Session } from '../session.ts'
-import { outcomeOfError } from '../tool-errors.ts'
+import type { CallContext, ToolContext } from '../agent/agent.ts'
+import {
+  callContextOf,
+  isRuled,
+  presentOf,
+  type ResolvedCall,
+  resolveCall,
+  timeLimitOf,
+  toolGateOf,
+} from '../agent/calls.ts'
+import { toOutput } from '../agent/output.ts'
+import { outcomeOfError } from '../agent/tool-errors.ts'
+import type { Session } from '../sessions/session.ts'
 import { Inbox } from './inbox.ts'
-import { Outlet, Stream } from './outlet.ts'
+import { OutputBuffer, Stream } from './output-buffer.ts'
 import { Worker } from './worker.ts'
 
 const LONGEST_PROGRESS = 300
@@ -25,7 +33,7 @@ export class ToolWorker extends Worker {
   /** Only an action's first run takes new input and streams output; parallel runs beside it don't. */
   readonly #isFirstRun: boolean
   readonly #inbox: Inbox
-  readonly #outlet: Outlet
+  readonly #buffer: OutputBuffer
   readonly #output: Stream
   #cancelLimit: (() => void) | undefined
 
@@ -36,7 +44,7 @@ export class ToolWorker extends Worker {
     this.#work = work
     this.#ref = ref
     this.#isFirstRun = action.runs[0] === run
-    this.#outlet = new Outlet(session)
+    this.#buffer = new OutputBuffer(session)
     this.#output = new Stream(
       (piece) => ({ type: 'output_delta', actionId: action.id, ...piece }),
       (piece) => ({ type: 'tool_wrote', ...ref, ...piece }),
@@ -57,11 +65,11 @@ export class ToolWorker extends Worker {
   }
 
   override flush(): void {
-    this.#outlet.flush()
+    this.#buffer.flush()
   }
 
   override streamed(): Delta[] {
-    return this.#outlet.streamed()
+    return this.#buffer.streamed()
   }
 
   override failOnStray(cause: string): void {
@@ -71,7 +79,7 @@ export class ToolWorker extends Worker {
 
   protected override release(): void {
     this.#cancelLimit?.()
-    this.#outlet.close()
+    this.#buffer.close()
   }
 
   async #run(): Promise<void> {
@@ -150,14 +158,14 @@ export class ToolWorker extends Worker {
       text: text === undefined ? undefined : String(text).slice(0, LONGEST_PROGRESS),
       fraction: fraction !== undefined && Number.isFinite(fraction) ? Math.min(1, Math.max(0, fraction)) : undefined,
     }
-    this.#outlet.replace('progress', { type: 'tool_progressed', ...this.#ref, progress })
+    this.#buffer.replace('progress', { type: 'tool_progressed', ...this.#ref, progress })
   }
 
   /** Past the cap on output, the latest line still shows as progress. */
   #write(text: string): void {
     if (!this.isRunning) return
     const room = this.#isFirstRun ? this.session.env.config.limits.toolOutputChars - this.#output.text.length : 0
-    this.#outlet.write(this.#output, text.slice(0, room))
+    this.#buffer.write(this.#output, text.slice(0, room))
     const lastLine = text.length > room && text.trimEnd().split('\n').at(-1)
     if (lastLine) this.#progress(lastLine)
   }

@@ -1,7 +1,7 @@
 import type { Command } from '../../core/decide.ts'
 import type { Delta } from '../../view/types.ts'
-import type { Entry } from '../journal.ts'
-import type { Session } from '../session.ts'
+import type { Submission } from '../sessions/journal.ts'
+import type { Session } from '../sessions/session.ts'
 import { onBehalfOf } from './attribution.ts'
 
 const WORKER = Symbol('the worker whose signal this is')
@@ -83,7 +83,7 @@ export abstract class Worker {
   /** Frees its timers and slots. */
   protected release(): void {}
 
-  protected finish(report: Command, records?: Entry['records']): void {
+  protected finish(report: Command, records?: Submission['records']): void {
     if (!this.isRunning) return
     this.flush()
     this.#end('finished')

@@ -1,5 +1,5 @@
-import { attachmentsOf } from '../../runtime/attachments.ts'
 import { identifier } from '../../runtime/inputs.ts'
+import { attachmentsOf } from '../../runtime/messages/attachments.ts'
 import { addressed } from '../../view/attachment-urls.ts'
 import { declaredBytesOf, readJson } from '../body.ts'
 import type { ServerContext } from '../context.ts'

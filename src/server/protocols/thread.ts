@@ -1,5 +1,5 @@
-import { isSamePerson } from '../../core/people.ts'
-import { fill, type Sentences } from '../../core/sentences.ts'
+import { fill, type Sentences } from '../../core/language/sentences.ts'
+import { isSamePerson } from '../../core/people/people.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import { isUndelivered } from '../../view/reducers/messages.ts'
 import type { MessageView, SessionView } from '../../view/types.ts'

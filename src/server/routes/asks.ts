@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { type Asks, askInput, askSchema, LONGEST_WAIT_MS } from '../../asks/ask.ts'
 import { localAsks } from '../../asks/local.ts'
 import { duration } from '../../config/fields.ts'
-import { isFirstOperator } from '../../core/people.ts'
+import { isFirstOperator } from '../../core/people/people.ts'
 import type { App, ServerContext } from '../context.ts'
 import { type Authorized, endpoints } from '../endpoint.ts'
 

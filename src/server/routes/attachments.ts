@@ -1,5 +1,5 @@
 import { refuse } from '../../core/errors.ts'
-import { requireAttachment } from '../../runtime/attachments.ts'
+import { requireAttachment } from '../../runtime/messages/attachments.ts'
 import { requireContent } from '../../stores/contents.ts'
 import type { App, ServerContext } from '../context.ts'
 import { downloadBody, downloadHeaders } from '../downloads.ts'

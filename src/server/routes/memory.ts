@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { refuse } from '../../core/errors.ts'
-import { owns } from '../../core/people.ts'
+import { owns } from '../../core/people/people.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import { factInput } from '../../runtime/people/memory.ts'
 import type { App, ServerContext } from '../context.ts'

@@ -1,14 +1,14 @@
 import { z } from 'zod'
-import { may } from '../../core/rights.ts'
+import { may } from '../../core/people/rights.ts'
 import { STATUSES } from '../../core/vocabulary.ts'
-import type { ListChange } from '../../runtime/hub.ts'
+import type { ListChange } from '../../runtime/reading/broadcaster.ts'
 import {
   isListedFor,
   listOneSession,
   listSessions,
   requireFilterRights,
   type SessionList,
-} from '../../runtime/listing.ts'
+} from '../../runtime/reading/listing.ts'
 import type { Runtime } from '../../runtime/runtime.ts'
 import { summaryFor } from '../../view/audience/projection.ts'
 import { summaryOf } from '../../view/summary.ts'

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { wakeInput } from '../../runtime/wake-times.ts'
+import { wakeInput } from '../../runtime/wakes/wake-times.ts'
 import type { App, ServerContext } from '../context.ts'
 import { endpoints } from '../endpoint.ts'
 

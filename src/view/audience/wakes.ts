@@ -1,6 +1,6 @@
 import type { Wake, WakeEvents } from '../../core/events/wakes.ts'
 import type { DueWake } from '../../core/vocabulary.ts'
-import { readerOf } from '../../core/wakes.ts'
+import { readerOf } from '../../core/wakes/wakes.ts'
 import { type Audiences, isReader, project, type Shape } from './shape.ts'
 
 // A participant reads their own reminders. The note of any other wake is the agent's or a script's.

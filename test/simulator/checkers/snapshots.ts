@@ -1,6 +1,6 @@
 import { evolve } from '../../../src/core/events/index.ts'
 import { initialState } from '../../../src/core/state.ts'
-import { hostOf } from '../../../src/runtime/host.ts'
+import { hostOf } from '../../../src/runtime/plugins/host.ts'
 import { differenceOf } from '../difference.ts'
 import { demand } from '../ledger.ts'
 import type { Outcome } from '../simulate.ts'

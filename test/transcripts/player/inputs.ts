@@ -2,8 +2,8 @@ import { parse } from 'yaml'
 import { parseDuration } from '../../../src/config/duration.ts'
 import { STRATEGIES } from '../../../src/core/vocabulary.ts'
 import type { Mode, Person } from '../../../src/index.ts'
-import { hostOf } from '../../../src/runtime/host.ts'
 import type { MessageInput } from '../../../src/runtime/inputs.ts'
+import { hostOf } from '../../../src/runtime/plugins/host.ts'
 import { RESTORE_MARK } from '../../../src/stores/store.ts'
 import {
   describeAction,

@@ -1,6 +1,6 @@
 import { formatDuration } from '../../../src/config/duration.ts'
 import { createRuntime, type Runtime, type SessionView, type Store } from '../../../src/index.ts'
-import { hostOf } from '../../../src/runtime/host.ts'
+import { hostOf } from '../../../src/runtime/plugins/host.ts'
 import { memoryStore, virtualClock } from '../../../src/testing/index.ts'
 import { emptyView, reduceView } from '../../../src/view/reduce.ts'
 import { simulatedProcess } from '../../support/process.ts'

@@ -1,5 +1,5 @@
 import { refuse } from '../../../core/errors.ts'
-import { readAnswer } from '../../../core/replies.ts'
+import { readAnswer } from '../../../core/language/replies.ts'
 import { type Controls, firstWord } from './control.ts'
 
 export const answerControls: Controls = {

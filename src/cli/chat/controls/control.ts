@@ -1,6 +1,6 @@
 import type { SessionView } from '../../../client/index.ts'
 import { refuse } from '../../../core/errors.ts'
-import type { Verb } from '../../../core/rights.ts'
+import type { Verb } from '../../../core/people/rights.ts'
 import type { Strategy } from '../../../core/vocabulary.ts'
 import type { Conversation } from '../conversation.ts'
 

@@ -1,7 +1,7 @@
 import type { MessageView, SessionView } from '../../../client/index.ts'
 import { queueOf } from '../../../client/queue.ts'
 import { refuse } from '../../../core/errors.ts'
-import { may } from '../../../core/rights.ts'
+import { may } from '../../../core/people/rights.ts'
 import { STRATEGIES } from '../../../core/vocabulary.ts'
 import type { Conversation } from '../conversation.ts'
 import { heldFor, readerOf } from '../reader.ts'

@@ -1,5 +1,5 @@
 import { refuse } from '../../../core/errors.ts'
-import { may } from '../../../core/rights.ts'
+import { may } from '../../../core/people/rights.ts'
 import type { PersonRef } from '../../../core/vocabulary.ts'
 import { findPerson, ME } from '../../remote/session-filter.ts'
 import type { Conversation } from '../conversation.ts'

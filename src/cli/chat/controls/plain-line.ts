@@ -1,6 +1,6 @@
 import type { QuestionView } from '../../../client/index.ts'
 import { refuse } from '../../../core/errors.ts'
-import { readAnswer } from '../../../core/replies.ts'
+import { readAnswer } from '../../../core/language/replies.ts'
 import type { Conversation } from '../conversation.ts'
 import { openForOperators, readerOf } from '../reader.ts'
 import { tagOf } from './answers.ts'

@@ -1,0 +1,172 @@
+import { TurnwiseError } from '../../core/errors.ts'
+import type { SessionEvent } from '../../core/events/index.ts'
+import { initialState } from '../../core/state.ts'
+import type { Person, Status } from '../../core/vocabulary.ts'
+import { Projection } from '../../view/audience/projection.ts'
+import type { Delta } from '../../view/types.ts'
+import type { Engine } from '../engine.ts'
+import { sizeOf } from '../limits/sizes.ts'
+import type { Session } from '../sessions/session.ts'
+
+/** A follower that falls further behind stops costing memory: it reads on from the store. */
+const MOST_QUEUED = 2000
+const MOST_QUEUED_BYTES = 512 * 1024
+/** A larger run waits its turn, since many followers may each have it to send. */
+const LIGHT_BYTES = 16 * 1024
+
+export interface FollowOptions {
+  /** Only events with a later `seq`. Default: 0, the whole log. */
+  after?: number
+  /** Ends the iteration. */
+  signal?: AbortSignal
+}
+
+export interface Following extends FollowOptions {
+  withDeltas: boolean
+  reader: Person
+}
+
+export type Update = SessionEvent | Delta
+
+const sizes = new WeakMap<object, number>()
+
+/** All followers are handed the same list of events, so it is measured once. */
+function sharedSizeOf(updates: readonly Update[]): number {
+  const [first] = updates
+  if (first && !('seq' in first)) return first.text.length
+  const size = sizes.get(updates) ?? sizeOf(updates)
+  sizes.set(updates, size)
+  return size
+}
+
+/**
+ * A session's past events and then its live ones, each once and in order, in runs of whatever is ready.
+ * It ends when the session is deleted or the runtime closes.
+ */
+export async function* follow(
+  engine: Engine,
+  sessionId: string,
+  { after = 0, signal, withDeltas, reader }: Following,
+): AsyncGenerator<Update[]> {
+  const { sessions } = engine
+  const { broadcaster, logs, pacer } = engine.env
+  let projection = new Projection(reader, initialState(sessionId))
+  let queue: Update[] = []
+  let queuedBytes = 0
+  /** The last event that is known to be in the store. */
+  let lastSeq = 0
+  let seq = after
+  let isBehind = true
+  let isOver = sessions.isClosed || signal?.aborted === true
+  let wake = (): void => {}
+
+  const mayRead = (delta: Delta): boolean => projection.mayRead(delta)
+  function enqueue(updates: readonly Update[]): void {
+    for (const update of updates) if ('seq' in update) lastSeq = Math.max(lastSeq, update.seq)
+    queuedBytes += sharedSizeOf(updates)
+    if (queue.length + updates.length > MOST_QUEUED || queuedBytes > MOST_QUEUED_BYTES) {
+      takeQueued()
+      isBehind = true
+    } else queue.push(...updates)
+    wake()
+  }
+  function takeQueued(): Update[] {
+    const queued = queue
+    queue = []
+    queuedBytes = 0
+    return queued
+  }
+  function end(): void {
+    isOver = true
+    wake()
+  }
+
+  async function catchUp(): Promise<Update[]> {
+    isBehind = false
+    const knownSeq = lastSeq
+    const stored = await logs.piece(sessionId, seq)
+    const queued = takeQueued().filter((update) => 'seq' in update)
+    if (stored.length > 0 && seq + stored.length < knownSeq) {
+      isBehind = true
+      return stored
+    }
+    const streamed = withDeltas ? (sessions.peek(sessionId)?.streamed() ?? []) : []
+    return [...stored, ...queued, ...streamed.filter(mayRead)]
+  }
+
+  function unseen(updates: readonly Update[]): Update[] {
+    const fresh: Update[] = []
+    for (const update of updates) {
+      if (!('seq' in update)) fresh.push(update)
+      else if (update.seq === seq + 1) {
+        seq = update.seq
+        fresh.push(projection.event(update))
+      } else if (update.seq > seq) isBehind = true
+    }
+    return fresh
+  }
+
+  const stopListening = broadcaster.listen(sessionId, {
+    events: enqueue,
+    delta: withDeltas ? (delta) => mayRead(delta) && enqueue([delta]) : undefined,
+    movedOn(storedSeq) {
+      lastSeq = Math.max(lastSeq, storedSeq)
+      isBehind ||= storedSeq > seq
+      wake()
+    },
+    ended: end,
+  })
+  signal?.addEventListener('abort', end)
+  try {
+    const state = isOver ? undefined : await engine.state(sessionId)
+    if (state) projection = new Projection(reader, state)
+    lastSeq = Math.max(lastSeq, state?.seq ?? 0)
+    while (!isOver) {
+      if (queuedBytes > LIGHT_BYTES || (isBehind && lastSeq > seq)) await pacer.turn()
+      if (isOver) return
+      const fresh = unseen(isBehind ? await catchUp() : takeQueued())
+      if (fresh.length > 0) yield fresh
+      else if (!isBehind && !isOver && queue.length === 0) {
+        await new Promise<void>((resolve) => {
+          wake = resolve
+        })
+      }
+    }
+  } finally {
+    stopListening()
+    signal?.removeEventListener('abort', end)
+  }
+}
+
+export async function* oneByOne(
+  runs: AsyncIterable<Update[]>,
+  signal: AbortSignal | undefined,
+): AsyncGenerator<Update> {
+  for await (const updates of runs) {
+    for (const update of updates) {
+      if (signal?.aborted) return
+      yield update
+    }
+  }
+}
+
+/** Resolves to the session's status once that is not `working`. */
+export function whenSettled({ env, id, committed }: Session): Status | Promise<Status> {
+  if (committed.status !== 'working') return committed.status
+  return new Promise((resolve, reject) => {
+    const stopListening = env.broadcaster.listen(id, {
+      events(events) {
+        const status = events.findLast((event) => event.type === 'status_changed')?.status
+        if (status === undefined || status === 'working') return
+        stopListening()
+        resolve(status)
+      },
+      ended: (why) =>
+        reject(
+          why === 'erased'
+            ? new TurnwiseError('not_found', 'The session was deleted.')
+            : new TurnwiseError('closed', 'The runtime is closed.'),
+        ),
+    })
+  })
+}

@@ -1,0 +1,50 @@
+import type { Clock } from '../clock.ts'
+
+/** A timer counts elapsed time, and so runs wrong when the clock is set or the machine sleeps. None is longer than this. */
+export const LONGEST_WAIT_MS = 30_000
+
+/** Rings for each of any number of ids at its time on the clock. Only those that are nearly due have a timer. */
+export class Alarms {
+  readonly #clock: Clock
+  readonly #ring: (id: string) => void
+  readonly #later = new Map<string, number>()
+  readonly #soon = new Map<string, () => void>()
+  #cancelLook: (() => void) | undefined
+
+  constructor(clock: Clock, ring: (id: string) => void) {
+    this.#clock = clock
+    this.#ring = ring
+  }
+
+  set(id: string, dueMs: number): void {
+    this.clear(id)
+    const leftMs = dueMs - this.#clock.now()
+    if (leftMs <= 0) this.#ring(id)
+    else if (leftMs <= 2 * LONGEST_WAIT_MS)
+      this.#soon.set(
+        id,
+        this.#clock.after(leftMs, () => this.set(id, dueMs)),
+      )
+    else {
+      this.#later.set(id, dueMs)
+      this.#cancelLook ??= this.#clock.after(LONGEST_WAIT_MS, () => this.#lookAhead())
+    }
+  }
+
+  clear(id: string): void {
+    this.#soon.get(id)?.()
+    this.#soon.delete(id)
+    this.#later.delete(id)
+  }
+
+  close(): void {
+    this.#cancelLook?.()
+    for (const cancel of this.#soon.values()) cancel()
+  }
+
+  #lookAhead(): void {
+    const horizonMs = this.#clock.now() + 2 * LONGEST_WAIT_MS
+    for (const [id, dueMs] of this.#later) if (dueMs < horizonMs) this.set(id, dueMs)
+    this.#cancelLook = this.#later.size > 0 ? this.#clock.after(LONGEST_WAIT_MS, () => this.#lookAhead()) : undefined
+  }
+}
