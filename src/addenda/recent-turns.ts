@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../core/events/index.ts'
-import type { SessionState } from '../core/state.ts'
+import type { SessionState } from '../core/state/index.ts'
 import type { Person } from '../core/vocabulary.ts'
 import { sizeOf } from '../runtime/limits/sizes.ts'
 import type { LogReader } from '../runtime/reading/log-reader.ts'

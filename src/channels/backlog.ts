@@ -1,4 +1,4 @@
-import type { SessionState } from '../core/state.ts'
+import type { SessionState } from '../core/state/index.ts'
 import type { PluginHost } from '../runtime/plugins/plugin.ts'
 
 /** A service that is down must not keep its conversations from going on, as people may be in them by other ways. */

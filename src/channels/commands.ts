@@ -1,7 +1,7 @@
 import { refuse } from '../core/errors.ts'
 import { nameIn } from '../core/people/people.ts'
 import { may } from '../core/people/rights.ts'
-import type { SessionState } from '../core/state.ts'
+import type { SessionState } from '../core/state/index.ts'
 import { toMs } from '../core/time.ts'
 import type { Person } from '../core/vocabulary.ts'
 import type { IncomingMessage } from './channel.ts'

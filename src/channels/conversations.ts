@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import { isSamePerson, nameIn } from '../core/people/people.ts'
-import type { SessionState } from '../core/state.ts'
+import type { SessionState } from '../core/state/index.ts'
 import type { Person } from '../core/vocabulary.ts'
 import { type Hub, threadKey } from './hub.ts'
 import { asJson, keyOf } from './records.ts'

@@ -1,5 +1,5 @@
 import { nameIn } from '../core/people/people.ts'
-import type { SessionState } from '../core/state.ts'
+import type { SessionState } from '../core/state/index.ts'
 import type { Person } from '../core/vocabulary.ts'
 import type { Hub } from './hub.ts'
 

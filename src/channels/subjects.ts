@@ -1,4 +1,4 @@
-import type { SessionState } from '../core/state.ts'
+import type { SessionState } from '../core/state/index.ts'
 import type { Card } from './channel.ts'
 
 /**

@@ -3,7 +3,7 @@ import { isBareAssent, isStopPhrase, plainWords, readTypedApproval } from '../co
 import { readAnswer } from '../core/language/replies.ts'
 import { fill } from '../core/language/sentences.ts'
 import { noteCommandOf } from '../core/notes.ts'
-import type { SessionState } from '../core/state.ts'
+import type { SessionState } from '../core/state/index.ts'
 import { readStop } from '../judges/stop/judge.ts'
 import type { IncomingMessage } from './channel.ts'
 import type { Hub } from './hub.ts'

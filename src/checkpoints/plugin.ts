@@ -1,5 +1,5 @@
 import { causeOf, refuse, TurnwiseError } from '../core/errors.ts'
-import type { SessionState } from '../core/state.ts'
+import type { SessionState } from '../core/state/index.ts'
 import type { WorkingFolder } from '../runtime/forks/working-folder.ts'
 import type { Commit, Plugin, PluginHost } from '../runtime/plugins/plugin.ts'
 import { allKeys, keepKeys } from '../sandbox/keys.ts'

@@ -1,7 +1,7 @@
 export { isForbidden } from '../core/actions/rulings.ts'
 export { TurnwiseError } from '../core/errors.ts'
 export type { SessionEvent } from '../core/events/index.ts'
-export { citing, evidenceId } from '../core/session/evidence.ts'
+export { citing, evidenceId } from '../core/state/evidence.ts'
 export type { Evidence } from '../core/vocabulary.ts'
 export type { Link } from '../runtime/people/accounts.ts'
 export type { IssuedToken, TokenInfo } from '../runtime/people/tokens.ts'

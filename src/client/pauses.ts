@@ -1,5 +1,5 @@
-import type { Pause, PauseReason } from '../core/events/pauses.ts'
 import { may } from '../core/people/rights.ts'
+import type { Pause, PauseReason } from '../core/state/floor.ts'
 import type { Person } from '../core/vocabulary.ts'
 import { PAUSE_REASONS } from '../view/summary.ts'
 import type { ActionView, SessionView } from '../view/types.ts'

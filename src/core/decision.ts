@@ -1,10 +1,12 @@
 import { refuse } from './errors.ts'
 import { type EventBodies, type EventType, evolve, type SessionEvent } from './events/index.ts'
+import type { ControlUse } from './events/messages.ts'
 import type { Notice } from './events/session.ts'
+import { nextId } from './ids.ts'
 import { personNamed } from './people/people.ts'
 import { may } from './people/rights.ts'
 import type { Rules } from './rules.ts'
-import type { SessionState } from './state.ts'
+import type { SessionState } from './state/index.ts'
 import { toIso } from './time.ts'
 import type { Author } from './vocabulary.ts'
 
@@ -49,6 +51,10 @@ export class Decision {
     this.emit('notice', { turnId: this.state.turn?.id, ...notice })
   }
 
+  nextId(kind: 'actions' | 'questions'): string {
+    return nextId(this.state, kind, this.rules.restoredMs)
+  }
+
   /** A whole number below `bound`. */
   draw(bound: number): number {
     const drawn = this.#entropy % bound
@@ -70,4 +76,10 @@ export const maySteer = (state: SessionState, by: Author): boolean => may(by, 's
 export function isParticipantsTurn(state: SessionState): boolean {
   const turn = state.turn ?? state.unfinishedTurn
   return turn !== null && personNamed(state, turn.startedBy).role === 'participant'
+}
+
+/** A use that the runtime has for a message, and what follows once the message is in the log. */
+export interface Use {
+  control: ControlUse
+  apply(): void
 }

@@ -1,5 +1,4 @@
-import type { Decision } from './decision.ts'
-import type { SessionState } from './state.ts'
+import type { SessionState } from './state/index.ts'
 
 const LETTERS = { actions: 'a', questions: 'q' } as const
 type Kind = keyof typeof LETTERS
@@ -8,7 +7,7 @@ type Kind = keyof typeof LETTERS
  * A letter, a number and the session's salt. A restored store counts again from where its backup stood, so its ids
  * also name the restore: tools use them as idempotency keys, and a page from before may still send one.
  */
-export function nextId({ state, rules: { restoredMs } }: Decision, kind: Kind): string {
+export function nextId(state: SessionState, kind: Kind, restoredMs: number | undefined): string {
   const id = `${LETTERS[kind]}${state.counts[kind] + 1}-${state.salt}`
   return restoredMs === undefined ? id : `${id}-${restoredMs.toString(36)}`
 }
@@ -20,3 +19,5 @@ export function wasGivenOut({ salt, counts }: SessionState, kind: Kind, id: stri
   const number = numberOf(id)
   return number <= counts[kind] && `${id}-`.startsWith(`${LETTERS[kind]}${number}-${salt}-`)
 }
+
+export const idsOf = (items: readonly { id: string }[]): string[] => items.map(({ id }) => id)

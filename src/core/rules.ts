@@ -1,5 +1,5 @@
-import type { Recurrence } from './events/wakes.ts'
 import type { Sentences } from './language/sentences.ts'
+import type { Recurrence } from './state/wakes.ts'
 import type { Message, Strategy } from './vocabulary.ts'
 
 /** A limit that is left out doesn't apply. */

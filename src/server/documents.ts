@@ -1,6 +1,6 @@
 import { TurnwiseError } from '../core/errors.ts'
 import type { SessionEvent } from '../core/events/index.ts'
-import type { SessionState } from '../core/state.ts'
+import type { SessionState } from '../core/state/index.ts'
 import type { Person } from '../core/vocabulary.ts'
 import { writtenIn } from '../runtime/limits/sizes.ts'
 import { inlined } from '../runtime/messages/attachments.ts'

@@ -1,5 +1,5 @@
 import type { Stamp } from '../core/events/fold.ts'
-import { withEvidence } from '../core/session/evidence.ts'
+import { withEvidence } from '../core/state/evidence.ts'
 import type { Evidence } from '../core/vocabulary.ts'
 import type {
   ActionView,

@@ -1,6 +1,6 @@
-import type { PauseReason } from '../core/events/pauses.ts'
 import { waitsForPerson } from '../core/session/status.ts'
-import type { SessionState } from '../core/state.ts'
+import type { PauseReason } from '../core/state/floor.ts'
+import type { SessionState } from '../core/state/index.ts'
 import type { SessionSummary } from './types.ts'
 
 const LONGEST_TEXT = 200

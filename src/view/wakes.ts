@@ -1,4 +1,4 @@
-import type { Recurrence, Wake } from '../core/events/wakes.ts'
+import type { Recurrence, Wake } from '../core/state/wakes.ts'
 import { DAY_MS } from '../core/time.ts'
 import type { DueWake } from '../core/vocabulary.ts'
 

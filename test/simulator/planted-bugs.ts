@@ -313,7 +313,7 @@ export const PLANTED_BUGS = {
   },
   'an edited call is cited as the original': {
     caughtBy: 'true-record',
-    file: 'src/core/session/evidence.ts',
+    file: 'src/core/state/evidence.ts',
     replace: 'proposedArgs === undefined ? cited',
     by: 'true ? cited',
   },

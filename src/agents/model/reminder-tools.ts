@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { formatDuration } from '../../config/duration.ts'
-import type { Wake } from '../../core/events/wakes.ts'
+import type { Wake } from '../../core/state/wakes.ts'
 import { toMs } from '../../core/time.ts'
 import type { Step } from '../../runtime/agent/agent.ts'
 import type { HistoryEntry, HistoryReply } from '../../view/history.ts'

@@ -1,4 +1,4 @@
-import type { SessionState } from '../../core/state.ts'
+import type { SessionState } from '../../core/state/index.ts'
 import type { SentCard } from '../channel.ts'
 import { keyOf } from '../records.ts'
 import type { Subject } from '../subjects.ts'

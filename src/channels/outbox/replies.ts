@@ -1,7 +1,7 @@
 import type { SessionEvent } from '../../core/events/index.ts'
 import { findStep } from '../../core/events/turns.ts'
 import type { Sentences } from '../../core/language/sentences.ts'
-import type { SessionState } from '../../core/state.ts'
+import type { SessionState } from '../../core/state/index.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import { mayPostTwice } from '../capabilities.ts'
 import type { Channel } from '../channel.ts'

@@ -1,4 +1,4 @@
-import type { SessionState } from '../../core/state.ts'
+import type { SessionState } from '../../core/state/index.ts'
 import { mayPostTwice, showsStopButton } from '../capabilities.ts'
 import type { Channel } from '../channel.ts'
 import { unlessPermanent } from '../channel-error.ts'

@@ -1,7 +1,7 @@
 import type { SessionEvent } from '../../core/events/index.ts'
 import type { NoticeKind } from '../../core/events/session.ts'
 import { fill, listNumbers } from '../../core/language/sentences.ts'
-import type { SessionState } from '../../core/state.ts'
+import type { SessionState } from '../../core/state/index.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import type { Hub } from '../hub.ts'
 import { eventAt, messageOf, numbersOfBatch, stateOf, textOfStep } from '../lookup.ts'

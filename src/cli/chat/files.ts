@@ -1,4 +1,5 @@
-import type { ChangedFile, SkippedFile } from '../../core/events/forks.ts'
+import type { ChangedFile } from '../../core/events/forks.ts'
+import type { SkippedFile } from '../../core/state/forks.ts'
 import type { Changes, FileChange, RestorePreview } from '../../runtime/forks/working-folder.ts'
 import { plural } from '../terminal/layout.ts'
 import { oneLine, verbatim } from '../terminal/printable.ts'

@@ -1,6 +1,6 @@
 import type { Decision } from '../decision.ts'
 import { fill } from '../language/sentences.ts'
-import type { Action } from '../state.ts'
+import type { Action } from '../state/actions.ts'
 
 export const descriptionForParticipants = ({ rules }: Decision, action: Action): string =>
   action.participantDescription ?? rules.sentences.undescribed

@@ -1,10 +1,12 @@
 import { type Decision, type Handlers, maySteer } from '../decision.ts'
 import { isAside, type RelationFinding } from '../events/messages.ts'
+import { idsOf } from '../ids.ts'
 import { authorOf } from '../messages/batching.ts'
 import { may } from '../people/rights.ts'
-import type { Action, Batch, SessionState } from '../state.ts'
+import type { Action } from '../state/actions.ts'
+import type { SessionState } from '../state/index.ts'
+import type { Batch } from '../state/messages.ts'
 import { isPendingGated, settleInOrder } from './results.ts'
-import { idsOf } from './undo-window.ts'
 
 export interface HoldCommands {
   batch_judged: { batchId: string; revision: number; findings: RelationFinding[] }

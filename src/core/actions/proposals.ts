@@ -1,7 +1,7 @@
 import type { Decision } from '../decision.ts'
 import type { Proposal } from '../events/actions.ts'
-import { nextId } from '../ids.ts'
-import type { Round, SessionState, Turn } from '../state.ts'
+import type { SessionState } from '../state/index.ts'
+import type { Round, Turn } from '../state/turns.ts'
 import { owesStepForReason, settle } from './results.ts'
 import { hasEffects, isForbidden } from './rulings.ts'
 
@@ -24,7 +24,7 @@ export function propose(decision: Decision, proposals: readonly CheckedProposal[
   const roundId = round.id === turn.id ? undefined : round.id
   let failed: Proposal | undefined
   for (const { invalid, ...proposal } of proposals) {
-    const actionId = nextId(decision, 'actions')
+    const actionId = decision.nextId('actions')
     const onlySuggested = isOnlySuggested(decision.state, proposal, origin)
     decision.emit('action_proposed', { actionId, turnId: turn.id, roundId, stepId, permit, ...proposal })
     // A failure earns the agent another step, which a report doesn't get.

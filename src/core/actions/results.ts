@@ -1,6 +1,7 @@
 import type { Decision } from '../decision.ts'
-import { type ActionEvents, hasRun } from '../events/actions.ts'
-import type { Action } from '../state.ts'
+import type { ActionEvents } from '../events/actions.ts'
+import type { Action } from '../state/actions.ts'
+import { hasRun } from '../state/actions.ts'
 import { hasEffects } from './rulings.ts'
 
 type Result = Omit<ActionEvents['action_settled'], 'actionId'>

@@ -1,6 +1,7 @@
 import type { Decision, Handlers } from '../decision.ts'
 import { refuse } from '../errors.ts'
-import type { Action, RunOutcome, SessionState } from '../state.ts'
+import type { Action, RunOutcome } from '../state/actions.ts'
+import type { SessionState } from '../state/index.ts'
 import { owesStepMeanwhile } from '../turns/meanwhile.ts'
 import type { Progress } from '../vocabulary.ts'
 import { announce } from './announcements.ts'

@@ -1,5 +1,7 @@
 import type { Decision, Handlers } from '../decision.ts'
-import type { Action, SessionState, Typist } from '../state.ts'
+import { idsOf } from '../ids.ts'
+import type { Action, Typist } from '../state/actions.ts'
+import type { SessionState } from '../state/index.ts'
 import { toIso } from '../time.ts'
 import type { Person } from '../vocabulary.ts'
 import { announce } from './announcements.ts'
@@ -23,8 +25,6 @@ export const undoWindowHandlers: Handlers<UndoWindowCommands> = {
     decision.emit('undo_window_started', { actionIds: idsOf(waiting), dueAt })
   },
 }
-
-export const idsOf = (items: readonly { id: string }[]): string[] => items.map(({ id }) => id)
 
 export function openUndoWindow(decision: Decision, actions: readonly Action[]): void {
   const { undoWindowMs, sentences } = decision.rules

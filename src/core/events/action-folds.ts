@@ -1,10 +1,13 @@
 import { withCheckFailure } from '../actions/check-results.ts'
 import { numberOf } from '../ids.ts'
-import { evidenceOfAction, withEvidence } from '../session/evidence.ts'
-import type { Action, Round, SessionState, Turn } from '../state.ts'
+import type { Action } from '../state/actions.ts'
+import { hasRun } from '../state/actions.ts'
+import { evidenceOfAction, withEvidence } from '../state/evidence.ts'
+import type { SessionState } from '../state/index.ts'
+import type { Round, Turn } from '../state/turns.ts'
 import { toMs } from '../time.ts'
 import type { ActionResult } from '../vocabulary.ts'
-import { type ActionEvents, allowanceOf, hasRun, stricterOf } from './actions.ts'
+import { type ActionEvents, allowanceOf, stricterOf } from './actions.ts'
 import {
   changeById,
   changeRound,

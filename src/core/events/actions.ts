@@ -1,5 +1,5 @@
 import type { Ruled } from '../actions/rulings.ts'
-import type { Action, RunOutcome, Typist } from '../state.ts'
+import type { Passage, RunOutcome, Typist } from '../state/actions.ts'
 import {
   type Allowance,
   GATES,
@@ -29,9 +29,6 @@ export interface Proposal extends Call {
   /** The agent's own data about the call, such as a provider's id for it. */
   meta?: Json
 }
-
-/** How an action got past its gate. */
-export type Passage = 'window' | 'assent' | 'judged' | 'control' | 'code' | 'allowance' | 'auto'
 
 export interface ActionEvents {
   /** A gated action is `held` from here until its gate opens, which is usually in the same commit. */
@@ -82,13 +79,6 @@ export interface ActionEvents {
   allowance_granted: Allowance
   allowance_revoked: { id: string; by: string }
 }
-
-/** Whether its tool has ever been called. */
-export const hasRun = ({ runCount, unstartedRuns }: Action): boolean => runCount > unstartedRuns
-
-/** Whether an operator was asked about it, and no allowance has answered in their place. */
-export const wasApproved = ({ wasPutToOperators, passed }: Action): boolean =>
-  wasPutToOperators && passed !== 'allowance'
 
 export const stricterOf = (a: Gate, b: Gate): Gate => (GATES.indexOf(b) > GATES.indexOf(a) ? b : a)
 

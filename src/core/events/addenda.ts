@@ -1,7 +1,7 @@
-import type { SessionState } from '../state.ts'
+import type { SessionState } from '../state/index.ts'
+import { plus, spentOn, withSpent } from '../state/spending.ts'
 import type { Usage } from '../vocabulary.ts'
 import { changeWhere, type Folds, NO_CHANGE, type Patch } from './fold.ts'
-import { plus, spentOn, withSpent } from './spending.ts'
 
 /** The six parts of a topic's utility, each from 0 to 1. */
 export interface Scores {

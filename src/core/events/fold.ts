@@ -1,4 +1,6 @@
-import type { Batch, Round, SessionState, Turn } from '../state.ts'
+import type { SessionState } from '../state/index.ts'
+import type { Batch } from '../state/messages.ts'
+import type { Round, Turn } from '../state/turns.ts'
 import type { Message } from '../vocabulary.ts'
 
 /** What the log adds to every event. */

@@ -1,4 +1,4 @@
-import type { SessionState } from '../state.ts'
+import type { SessionState } from '../state/index.ts'
 import { actionFolds } from './action-folds.ts'
 import type { ActionEvents } from './actions.ts'
 import { type AddendaEvents, addendaFolds } from './addenda.ts'

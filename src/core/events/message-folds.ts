@@ -1,4 +1,5 @@
-import type { Batch, Editing, SessionState } from '../state.ts'
+import type { SessionState } from '../state/index.ts'
+import type { Batch, Editing } from '../state/messages.ts'
 import { toMs } from '../time.ts'
 import type { Author, Message, Role, Strategy } from '../vocabulary.ts'
 import { changeById, changeWhere, type Folds, NO_CHANGE, type Patch, type Stamp, takeMessages } from './fold.ts'

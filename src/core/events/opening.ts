@@ -1,5 +1,5 @@
 import { openMessages } from '../messages/load.ts'
-import type { SessionState } from '../state.ts'
+import type { SessionState } from '../state/index.ts'
 import type { ControlUse } from './messages.ts'
 
 // A session's opening is the start of its first message, as that message reads now, unless it was withdrawn.

@@ -1,19 +1,8 @@
-import type { SessionState } from '../state.ts'
+import type { Pause } from '../state/floor.ts'
+import type { SessionState } from '../state/index.ts'
+import { NOTHING_SPENT, type Spent, todayOf } from '../state/spending.ts'
 import { toMs } from '../time.ts'
 import type { Folds, Patch } from './fold.ts'
-import { NOTHING_SPENT, type Spent, todayOf } from './spending.ts'
-
-export type PauseReason = 'person' | 'step_limit' | 'restore' | 'turn_budget' | 'session_budget' | 'day_budget'
-
-/** Nobody has the floor: what is running may finish, and nothing else starts. */
-export interface Pause {
-  reason: PauseReason
-  /** Who paused it, if a person did. */
-  by?: string
-  at: string
-  /** When it ends by itself, if it does. */
-  untilAt?: string
-}
 
 export interface PauseEvents {
   /** `spent` is what the participant had spent that day, in all their sessions. */

@@ -1,18 +1,6 @@
 import type { Person } from '../vocabulary.ts'
 import { type Folds, takeMessages } from './fold.ts'
 
-/** An operator has the floor, and the agent says and starts nothing. */
-export interface TakeOver {
-  by: string
-  at: string
-}
-
-/** The agent has asked for a person. */
-export interface TakeOverRequest {
-  reason?: string
-  at: string
-}
-
 export interface PeopleEvents {
   /** Says who is behind a name in this session's log. It comes before the first thing that they do. */
   person_joined: { person: Person; invitedBy?: string }

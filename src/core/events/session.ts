@@ -1,4 +1,5 @@
-import { corrected } from '../session/evidence.ts'
+import { corrected } from '../state/evidence.ts'
+import type { Wake } from '../state/wakes.ts'
 import { toMs } from '../time.ts'
 import type {
   ChannelBinding,
@@ -12,7 +13,6 @@ import type {
   Verdict,
 } from '../vocabulary.ts'
 import { type Folds, unchanged } from './fold.ts'
-import type { Wake } from './wakes.ts'
 
 export const MOST_UNSENT_IDS = 100
 

@@ -1,7 +1,8 @@
-import { NO_INPUT, type Round, type SessionState, type Step, type Turn } from '../state.ts'
+import type { SessionState } from '../state/index.ts'
+import { minus, NOTHING_SPENT, plus, spentOn, withSpent } from '../state/spending.ts'
+import { NO_INPUT, type Round, type Step, type Turn } from '../state/turns.ts'
 import type { Activity, Answer, DueWake, Usage } from '../vocabulary.ts'
 import { changeRound, changeWhere, type Folds, NO_CHANGE, type Patch, takeMessages, unchanged } from './fold.ts'
-import { minus, NOTHING_SPENT, plus, spentOn, withSpent } from './spending.ts'
 import { afterStepStarted, afterTurn, wokenBy } from './wakes.ts'
 
 export type TurnState = 'live' | 'done' | 'stopped' | 'failed'

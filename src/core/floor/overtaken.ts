@@ -1,6 +1,6 @@
 import type { Decision } from '../decision.ts'
-import type { Incoming } from '../messages/intake.ts'
-import type { SessionState } from '../state.ts'
+import type { Incoming } from '../messages/incoming.ts'
+import type { SessionState } from '../state/index.ts'
 import { toIso } from '../time.ts'
 
 // A stop is small and a picture is not, so a stop can overtake what was sent before it. That is held when it arrives.

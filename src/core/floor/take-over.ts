@@ -4,7 +4,7 @@ import { findStep } from '../events/turns.ts'
 import { fill } from '../language/sentences.ts'
 import { messageIdsOf } from '../messages/batching.ts'
 import { requireRight } from '../people/rights.ts'
-import { discardStep } from '../turns/steps.ts'
+import { discardStep } from '../turns/broken-steps.ts'
 import type { Person } from '../vocabulary.ts'
 import { abortWork } from './stopping.ts'
 

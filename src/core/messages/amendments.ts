@@ -3,13 +3,13 @@ import { refuse } from '../errors.ts'
 import { liftStop } from '../floor/stopping.ts'
 import { refuseName, relayedAuthor } from '../people/admission.ts'
 import { may, requireRight } from '../people/rights.ts'
-import type { Batch, HeldMessage, SessionState } from '../state.ts'
+import type { SessionState } from '../state/index.ts'
+import type { Batch, HeldMessage } from '../state/messages.ts'
 import { toIso } from '../time.ts'
 import type { Message, Person, Strategy } from '../vocabulary.ts'
 import { newBatchId, openBatchOf } from './batching.ts'
 import { endEditing, holdForEditing } from './editing.ts'
-import { requireRoom } from './intake.ts'
-import { requireRoomForLoad } from './load.ts'
+import { requireRoom, requireRoomForLoad } from './room.ts'
 
 interface AboutMessage {
   by: Person

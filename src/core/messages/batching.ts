@@ -1,20 +1,14 @@
 import { extendUndoWindows } from '../actions/undo-window.ts'
 import { type Decision, type Handlers, maySteer } from '../decision.ts'
 import { isAside } from '../events/messages.ts'
-import type { Batch, SessionState } from '../state.ts'
+import type { SessionState } from '../state/index.ts'
+import type { Batch } from '../state/messages.ts'
 import { toIso } from '../time.ts'
 import type { Author, Message, Person, Strategy } from '../vocabulary.ts'
+import type { Pace } from './incoming.ts'
 
 export interface BatchingCommands {
   typing: { by: Person; author?: string; active: boolean }
-}
-
-export interface Pace {
-  now?: boolean
-  reportsTyping?: boolean
-  /** The window that the pause judge picked. */
-  windowMs?: number
-  whileBusy?: Strategy
 }
 
 export const batchingHandlers: Handlers<BatchingCommands> = {

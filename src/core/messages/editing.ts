@@ -1,5 +1,5 @@
 import type { Decision } from '../decision.ts'
-import type { Batch, Editing } from '../state.ts'
+import type { Batch, Editing } from '../state/messages.ts'
 import { toIso } from '../time.ts'
 
 // A message that somebody is editing is not delivered. The hold lapses, so that a closed tab stalls nothing.

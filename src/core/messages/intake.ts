@@ -8,58 +8,27 @@ import {
 import { voidUnseenWindows } from '../actions/holds.ts'
 import { endTyping } from '../actions/undo-window.ts'
 import { forgoAddenda, useAsNote } from '../addenda.ts'
-import { type Decision, type Handlers, requireOpen } from '../decision.ts'
+import { type Decision, type Handlers, requireOpen, type Use } from '../decision.ts'
 import { refuse } from '../errors.ts'
-import type { ControlUse, MessageEvents } from '../events/messages.ts'
+import type { MessageEvents } from '../events/messages.ts'
 import { wasOvertaken } from '../floor/overtaken.ts'
 import { isGuess, isListeningForStop, isStopHeeded, liftStop, redirect, stopByMessage } from '../floor/stopping.ts'
 import { isStopPhrase } from '../language/phrases.ts'
 import { OPERATOR } from '../people/people.ts'
 import { requireRight } from '../people/rights.ts'
-import type { NewSession } from '../session/lifecycle.ts'
+import type { NewSession } from '../session/creation.ts'
 import { pauseForLostInput } from '../session/recovery.ts'
 import { toIso, toMs } from '../time.ts'
 import { useAsAnswer } from '../turns/questions.ts'
-import type { Attachment, Person, StopFinding } from '../vocabulary.ts'
-import { newBatchId, type Pace, placeInBatch } from './batching.ts'
-import { loadOf, requireRoomForLoad } from './load.ts'
-
-/** Each stop makes room for new messages, so those that it holds need a limit of their own. */
-const MOST_HELD = 2000
-
-export interface Incoming extends Pace {
-  id: string
-  by: Person
-  /** Set if the first operator relays it for somebody of this name. */
-  author?: string
-  /** The channel that it came by. */
-  via?: string
-  /** A note for operators, which neither participants nor the agent get. */
-  internal?: boolean
-  text: string
-  attachments: Attachment[]
-  /** When it was written, if it was heard only later. */
-  sentMs?: number
-  /** Whether it was written before the store was restored from a backup. */
-  predatesRestore?: boolean
-  /** What the stop judge found. With `pending` the message is accepted now and screened afterwards. */
-  finding: StopFinding | 'pending'
-  /** What the finding rests on. */
-  basis?: string
-  /** Set if it is a note command that was obeyed outside the log: what its author is told. */
-  noteReply?: string
-}
+import type { Attachment, StopFinding } from '../vocabulary.ts'
+import { newBatchId, placeInBatch } from './batching.ts'
+import type { Incoming } from './incoming.ts'
+import { requireRoomForNew } from './room.ts'
 
 export interface IntakeCommands {
   /** With `ifNew`, a session that does not exist is made. */
   send: Incoming & { ifNew?: NewSession }
   message_screened: { messageId: string; finding: StopFinding; basis: string }
-}
-
-/** A use that the runtime has for a message, and what follows once the message is in the log. */
-export interface Use {
-  control: ControlUse
-  apply(): void
 }
 
 export const intakeHandlers: Handlers<IntakeCommands> = {
@@ -158,20 +127,6 @@ function hold(decision: Decision, message: Incoming): void {
     messageIds: [message.id],
     turnId: undefined,
   })
-}
-
-export function requireRoom({ state, rules }: Decision, count: number): void {
-  const undelivered = state.batches.reduce((sum, { messages }) => sum + messages.length, 0)
-  if (undelivered + count <= rules.limits.undelivered) return
-  refuse('too_many_messages', `This session already has ${undelivered} undelivered messages. Wait, or withdraw some.`)
-}
-
-function requireRoomForNew(decision: Decision, message: Incoming): void {
-  const { length } = decision.state.held
-  if (length >= Math.max(MOST_HELD, 2 * decision.rules.limits.undelivered))
-    refuse('too_many_messages', `This session already has ${length} held messages. Release or withdraw some.`)
-  requireRoom(decision, 1)
-  requireRoomForLoad(decision, loadOf([message]))
 }
 
 function receive(

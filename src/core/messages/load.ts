@@ -1,6 +1,4 @@
-import type { Decision } from '../decision.ts'
-import { refuse } from '../errors.ts'
-import type { SessionState } from '../state.ts'
+import type { SessionState } from '../state/index.ts'
 import type { Message } from '../vocabulary.ts'
 
 /** A message up to this size is never refused for its size, so that one can always add a word. Counts bound those. */
@@ -41,15 +39,4 @@ export function excessOf(present: Load, added: Load, most: Load): string | undef
     added[key] > 0 && present[key] > 0 && present[key] + added[key] > most[key]
   if (isOver('bytes')) return `${most.bytes} bytes of attachments`
   return isOver('chars') && added.chars > SHORT_CHARS ? `${most.chars} characters` : undefined
-}
-
-export function requireRoomForLoad({ state, rules: { limits } }: Decision, added: Load): void {
-  if (isLight(added)) return
-  const most = { chars: limits.undeliveredChars, bytes: limits.undeliveredBytes }
-  const excess = excessOf(loadOf(openMessages(state)), added, most)
-  if (excess)
-    refuse(
-      'too_many_messages',
-      `A session can have ${excess} at most in messages that wait for the agent. Wait, or withdraw some.`,
-    )
 }

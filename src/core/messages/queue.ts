@@ -1,7 +1,7 @@
 import { type Decision, type Handlers, requireOpen } from '../decision.ts'
 import { refuse } from '../errors.ts'
 import { requireRight } from '../people/rights.ts'
-import type { Batch } from '../state.ts'
+import type { Batch } from '../state/messages.ts'
 import { joinsTurn } from '../turns/turns.ts'
 import type { Message, Person } from '../vocabulary.ts'
 import { messagesOf } from './batching.ts'

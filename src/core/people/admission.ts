@@ -1,6 +1,6 @@
 import type { Decision } from '../decision.ts'
 import { refuse } from '../errors.ts'
-import type { SessionState } from '../state.ts'
+import type { SessionState } from '../state/index.ts'
 import type { Person } from '../vocabulary.ts'
 import { freeName, isFirstOperator, isReservedName, isSamePerson, nameIn, personNamed } from './people.ts'
 

@@ -1,6 +1,7 @@
 import type { Handlers } from '../decision.ts'
-import type { FilesRestore, ForkEvents, ForkLink, LeftBehind } from '../events/forks.ts'
+import type { ForkEvents, LeftBehind } from '../events/forks.ts'
 import type { SessionEvents } from '../events/session.ts'
+import type { FilesRestore, ForkLink } from '../state/forks.ts'
 import { withdrawQuestions } from '../turns/questions.ts'
 import type { Person } from '../vocabulary.ts'
 import { openWakes } from '../wakes/wakes.ts'

@@ -1,23 +1,19 @@
 import { type Decision, type Handlers, isOwnTurn, requireOpen } from '../decision.ts'
 import { refuse } from '../errors.ts'
 import type { SessionEvents } from '../events/session.ts'
-import type { Wake } from '../events/wakes.ts'
 import { resume } from '../floor/pausing.ts'
 import { abortWork, holdMessages, liftStop } from '../floor/stopping.ts'
 import { fill, outcomeInWords } from '../language/sentences.ts'
 import { admit } from '../people/admission.ts'
 import { nameIn } from '../people/people.ts'
 import { requireRight } from '../people/rights.ts'
+import { citing, type EvidenceIds, evidenceId, MOST_EVIDENCE } from '../state/evidence.ts'
+import type { Wake } from '../state/wakes.ts'
+import { discardStep } from '../turns/broken-steps.ts'
 import { withdrawQuestions } from '../turns/questions.ts'
-import { discardStep } from '../turns/steps.ts'
-import type { Evidence, Metadata, Person } from '../vocabulary.ts'
+import type { Evidence, Person } from '../vocabulary.ts'
 import { cancelAllWakes, owedReminders } from '../wakes/wakes.ts'
-import { citing, type EvidenceIds, evidenceId, MOST_EVIDENCE } from './evidence.ts'
-
-/** Each entry of the session list carries it. */
-const MOST_METADATA_CHARS = 4000
-
-export type NewSession = SessionEvents['session_created']
+import { checkMetadata, createSession, type NewSession } from './creation.ts'
 
 export interface LifecycleCommands {
   /** `inherited` are the reminders of the session that it succeeds, each with its person. */
@@ -122,12 +118,6 @@ export function restart(decision: Decision, by: Person, successorId: string): vo
   decision.emit('session_ended', { by: by.name, successorId, reminders: kept.length > 0 ? kept : undefined })
 }
 
-export function createSession(decision: Decision, session: NewSession): void {
-  const { salt, mode, title, goal, channel, predecessorId, owner, assignee, metadata } = session
-  checkMetadata(metadata)
-  decision.emit('session_created', { salt, mode, title, goal, channel, predecessorId, owner, assignee, metadata })
-}
-
 function requireCitable(candidates: readonly Evidence[], named: EvidenceIds): Evidence[] {
   const citable = citing(candidates)
   for (const [field, kind] of [
@@ -143,11 +133,6 @@ function requireCitable(candidates: readonly Evidence[], named: EvidenceIds): Ev
   }
   const ids = new Set([...named.actionIds, ...named.questionIds])
   return candidates.filter((item) => ids.has(evidenceId(item)))
-}
-
-function checkMetadata(metadata: Metadata = {}): void {
-  if (JSON.stringify(metadata).length > MOST_METADATA_CHARS)
-    refuse('too_large', `A session's metadata can have ${MOST_METADATA_CHARS} characters at most, as JSON.`)
 }
 
 function windDown(decision: Decision, cause: string): void {

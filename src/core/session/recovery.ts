@@ -3,8 +3,9 @@ import { voidWindows } from '../actions/undo-window.ts'
 import type { Decision, Handlers } from '../decision.ts'
 import { pause } from '../floor/pausing.ts'
 import { isUnfinished } from '../messages/batching.ts'
-import type { Action, Round, Turn } from '../state.ts'
-import { discardStep, failStep, hasOwnEffects } from '../turns/steps.ts'
+import type { Action } from '../state/actions.ts'
+import type { Round, Turn } from '../state/turns.ts'
+import { discardStep, failStep, hasOwnEffects } from '../turns/broken-steps.ts'
 import { runKey } from '../work.ts'
 
 /** A longer jump ahead may have been the machine's sleep, after which a notice is no longer on anybody's mind. */

@@ -6,15 +6,14 @@ import { isAside } from '../events/messages.ts'
 import { pause, spentBudget } from '../floor/pausing.ts'
 import { isUnfinished } from '../messages/batching.ts'
 import { sameJson } from '../same-json.ts'
-import type { Action, Batch, Round, SessionState } from '../state.ts'
+import type { Action } from '../state/actions.ts'
+import { type SessionState, waitingForOperators } from '../state/index.ts'
+import type { Batch } from '../state/messages.ts'
+import type { Round } from '../state/turns.ts'
 import { hasAnswerForAgent, joinsTurn, startStep } from './turns.ts'
 
 // An approval belongs to operators, so a participant's message neither ends it nor has to wait for it. The agent takes
 // steps meanwhile, and may replace what it proposed.
-
-/** The actions that an operator was asked about, and that have not started. A permit's step is busy waiting for it. */
-export const waitingForOperators = ({ actions }: SessionState): Action[] =>
-  actions.filter(({ wasPutToOperators, permit, state }) => wasPutToOperators && !permit && state !== 'running')
 
 const isMeanwhile = (state: SessionState): boolean =>
   state.turn?.failure === null && waitingForOperators(state).length > 0 && isParticipantsTurn(state)

@@ -1,15 +1,15 @@
 import { isPendingGated } from '../actions/results.ts'
-import { type Decision, type Handlers, isParticipantsTurn, requireOpen } from '../decision.ts'
+import { type Decision, type Handlers, isParticipantsTurn, requireOpen, type Use } from '../decision.ts'
 import { refuse } from '../errors.ts'
-import type { AskedQuestion, Question, QuestionContent } from '../events/questions.ts'
 import { findStep } from '../events/turns.ts'
-import { nextId, wasGivenOut } from '../ids.ts'
+import { wasGivenOut } from '../ids.ts'
 import { OPTION_LETTERS, readAnswer } from '../language/replies.ts'
-import type { Incoming, Use } from '../messages/intake.ts'
+import type { Incoming } from '../messages/incoming.ts'
 import { OPERATORS } from '../people/people.ts'
 import { may, requireRight } from '../people/rights.ts'
-import { createSession, type NewSession } from '../session/lifecycle.ts'
-import type { Round, Step } from '../state.ts'
+import { createSession, type NewSession } from '../session/creation.ts'
+import type { AskedQuestion, Question, QuestionContent } from '../state/questions.ts'
+import type { Round, Step } from '../state/turns.ts'
 import { toIso, toMs } from '../time.ts'
 import type { Person } from '../vocabulary.ts'
 import { openWakes } from '../wakes/wakes.ts'
@@ -82,7 +82,7 @@ function wasAsked({ asked, cutOffs }: Round, { askCount }: Step, text: string): 
 export function ask(decision: Decision, { deadlineMs, ...content }: Asking, origin: Partial<AskedQuestion>): void {
   const deadlineAt = deadlineMs === undefined ? undefined : toIso(decision.nowMs + deadlineMs)
   decision.emit('question_asked', {
-    question: { id: nextId(decision, 'questions'), ...content, ...origin, deadlineAt },
+    question: { id: decision.nextId('questions'), ...content, ...origin, deadlineAt },
   })
 }
 

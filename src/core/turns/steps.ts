@@ -1,15 +1,13 @@
 import { type CheckedProposal, propose } from '../actions/proposals.ts'
 import { settle } from '../actions/results.ts'
-import type { Decision, Handlers } from '../decision.ts'
+import type { Handlers } from '../decision.ts'
 import { refuse } from '../errors.ts'
-import type { DiscardReason } from '../events/turns.ts'
 import { findStep } from '../events/turns.ts'
-import { fill } from '../language/sentences.ts'
 import { discardIfStale } from '../messages/live-input.ts'
-import type { Round, Turn } from '../state.ts'
 import type { Activity, Json, Usage } from '../vocabulary.ts'
 import { changeWakes, type WakeChange } from '../wakes/wakes.ts'
-import { replaceWaiting, waitingForOperators } from './meanwhile.ts'
+import { closePermits, failStep } from './broken-steps.ts'
+import { replaceWaiting } from './meanwhile.ts'
 
 interface AboutStep {
   stepId: string
@@ -86,33 +84,3 @@ export const stepHandlers: Handlers<StepCommands> = {
     if (found) failStep(decision, found.turn, found.round, cause)
   },
 }
-
-/** A step's permits end with it. One that is running is done only if the step returned. */
-function closePermits(decision: Decision, stepId: string, how: 'returned' | 'broke'): void {
-  for (const action of decision.state.actions) {
-    if (!action.permit || action.stepId !== stepId) continue
-    if (how === 'returned' && action.state === 'running') settle(decision, action.id, { state: 'done' })
-    else settle(decision, action.id, { state: 'cancelled', reason: 'The step that asked for it ended.' })
-  }
-}
-
-export function discardStep(decision: Decision, stepId: string, reason: DiscardReason): void {
-  closePermits(decision, stepId, 'broke')
-  decision.emit('step_ended', { stepId, state: 'discarded', reason })
-}
-
-export function failStep(decision: Decision, turn: Turn, { id: roundId, step }: Round, cause: string): void {
-  if (!step) return
-  closePermits(decision, step.id, 'broke')
-  decision.emit('step_ended', { stepId: step.id, state: 'failed', cause })
-  // An approval is not the agent's to lose, so the turn outlives a step that fails while one waits.
-  if (roundId !== turn.id || waitingForOperators(decision.state).length === 0)
-    decision.emit('round_failed', { turnId: turn.id, roundId, cause })
-  const { failed, roundFailed, failedBriefly } = decision.rules.sentences
-  const text = fill(roundId === turn.id ? failed : roundFailed, { cause })
-  decision.say({ kind: 'failure', text, participantText: failedBriefly })
-}
-
-/** Such a step may have had effects that the runtime never saw, so it is never rerun unasked. */
-export const hasOwnEffects = ({ rules }: Decision, { step }: Round): boolean =>
-  rules.agent.runsOwnTools || Boolean(step?.permitIds.length)

@@ -1,6 +1,6 @@
 import type { Handlers } from '../decision.ts'
 import type { SummaryEvents } from '../events/summary.ts'
-import type { SessionState } from '../state.ts'
+import type { SessionState } from '../state/index.ts'
 
 /** After each failure in a row, twice as many turns pass before the next try, up to this. */
 const MOST_TURNS_BETWEEN_TRIES = 32

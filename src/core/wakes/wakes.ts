@@ -1,10 +1,12 @@
 import { type Decision, type Handlers, requireOpen } from '../decision.ts'
 import { refuse } from '../errors.ts'
-import { isUntold, type Wake, type WakeEvents } from '../events/wakes.ts'
+import { isUntold, type WakeEvents } from '../events/wakes.ts'
 import { admit, asKnownIn } from '../people/admission.ts'
 import { everybodyIn, nameIn, owns, personNamed } from '../people/people.ts'
 import { may, requireRight } from '../people/rights.ts'
-import type { SessionState, Turn } from '../state.ts'
+import type { SessionState } from '../state/index.ts'
+import type { Turn } from '../state/turns.ts'
+import type { Wake } from '../state/wakes.ts'
 import type { Person } from '../vocabulary.ts'
 
 // Setting and cancelling wakes. What happens when their time comes is in `waking.ts`.

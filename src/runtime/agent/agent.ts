@@ -1,5 +1,5 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec'
-import type { Wake } from '../../core/events/wakes.ts'
+import type { Wake } from '../../core/state/wakes.ts'
 import type {
   ActionResult,
   Activity,

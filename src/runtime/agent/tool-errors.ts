@@ -1,6 +1,6 @@
 import { MAY_HAVE_TAKEN_EFFECT } from '../../core/actions/results.ts'
 import { causeOf } from '../../core/errors.ts'
-import type { RunOutcome } from '../../core/state.ts'
+import type { RunOutcome } from '../../core/state/actions.ts'
 import { capText, toOutput } from './output.ts'
 
 /** Read in place of `instanceof`, since an agent's module may import another copy of this package than the server's. */

@@ -1,7 +1,7 @@
 import { type Command, decide } from '../../core/decide.ts'
 import { refuse } from '../../core/errors.ts'
 import type { SessionEvent } from '../../core/events/index.ts'
-import { initialState, type SessionState } from '../../core/state.ts'
+import { initialState, type SessionState } from '../../core/state/index.ts'
 import { toIso } from '../../core/time.ts'
 import { isResting, nextTickMs } from '../../core/work.ts'
 import { carrierOf, requireContent } from '../../stores/contents.ts'

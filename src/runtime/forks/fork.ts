@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { keysOf } from '../../config/fields.ts'
 import { refuse, TurnwiseError } from '../../core/errors.ts'
-import type { SessionState } from '../../core/state.ts'
+import type { SessionState } from '../../core/state/index.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import type { Engine } from '../engine.ts'
 import { identifier, parseInput } from '../inputs.ts'

@@ -1,5 +1,6 @@
-import type { ChangedFile, SkippedFile } from '../../core/events/forks.ts'
-import type { SessionState } from '../../core/state.ts'
+import type { ChangedFile } from '../../core/events/forks.ts'
+import type { SkippedFile } from '../../core/state/forks.ts'
+import type { SessionState } from '../../core/state/index.ts'
 
 export interface FileChange extends ChangedFile {
   /** Why it is only named. `too_many` means that the files before it used up the room: ask for it by `path`. */

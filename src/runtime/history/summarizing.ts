@@ -1,7 +1,7 @@
 import type { SessionEvent } from '../../core/events/index.ts'
 import { everybodyIn, OPERATOR, OPERATORS } from '../../core/people/people.ts'
 import { may } from '../../core/people/rights.ts'
-import type { SessionState } from '../../core/state.ts'
+import type { SessionState } from '../../core/state/index.ts'
 import { lastSummarizedTurn, mayRequestSummary } from '../../core/turns/summary.ts'
 import { type HistoryEntry, historyOf, withOnlyAddendaFor } from '../../view/history.ts'
 import { windowOf } from '../../view/window.ts'

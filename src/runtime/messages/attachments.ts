@@ -1,5 +1,5 @@
 import { refuse } from '../../core/errors.ts'
-import type { SessionState } from '../../core/state.ts'
+import type { SessionState } from '../../core/state/index.ts'
 import type { Attachment, Person } from '../../core/vocabulary.ts'
 import { requireContent } from '../../stores/contents.ts'
 import { decodeDataUrl, encodeDataUrl } from '../../stores/data-urls.ts'

@@ -1,4 +1,4 @@
-import type { SessionState } from '../../core/state.ts'
+import type { SessionState } from '../../core/state/index.ts'
 import type { RecordChange } from '../../stores/store.ts'
 import { type Logger, traceOf } from '../log.ts'
 import type { Commit, Plugin } from './plugin.ts'

@@ -1,6 +1,6 @@
 import { TurnwiseError } from '../../core/errors.ts'
 import type { SessionEvent } from '../../core/events/index.ts'
-import { initialState } from '../../core/state.ts'
+import { initialState } from '../../core/state/index.ts'
 import type { Person, Status } from '../../core/vocabulary.ts'
 import { Projection } from '../../view/audience/projection.ts'
 import type { Delta } from '../../view/types.ts'

@@ -1,7 +1,7 @@
 import type { Command } from '../../core/decide.ts'
 import { TurnwiseError } from '../../core/errors.ts'
 import type { SessionEvent } from '../../core/events/index.ts'
-import type { SessionState } from '../../core/state.ts'
+import type { SessionState } from '../../core/state/index.ts'
 import type { StopFinding } from '../../core/vocabulary.ts'
 import { isResting, nextTickMs } from '../../core/work.ts'
 import type { Owner } from '../../stores/cluster.ts'

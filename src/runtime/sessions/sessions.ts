@@ -1,6 +1,6 @@
 import type { Command } from '../../core/decide.ts'
 import { causeOf, refuse, TurnwiseError } from '../../core/errors.ts'
-import type { SessionState } from '../../core/state.ts'
+import type { SessionState } from '../../core/state/index.ts'
 import { nextTickMs } from '../../core/work.ts'
 import { withinTime } from '../clock.ts'
 import type { Environment } from '../environment.ts'

@@ -1,7 +1,7 @@
 import { TurnwiseError } from '../../core/errors.ts'
 import { evolve, isKnownEvent, type SessionEvent } from '../../core/events/index.ts'
 import { loadOf, openMessages } from '../../core/messages/load.ts'
-import { initialState, type SessionState, STATE_VERSION } from '../../core/state.ts'
+import { initialState, type SessionState, STATE_VERSION } from '../../core/state/index.ts'
 import type { Environment } from '../environment.ts'
 import { shorten, writtenIn } from '../limits/sizes.ts'
 

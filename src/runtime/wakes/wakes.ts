@@ -1,8 +1,9 @@
 import { refuse } from '../../core/errors.ts'
-import type { Wake } from '../../core/events/wakes.ts'
 import { asKnownIn } from '../../core/people/admission.ts'
 import { personNamed } from '../../core/people/people.ts'
-import type { SessionState, Turn } from '../../core/state.ts'
+import type { SessionState } from '../../core/state/index.ts'
+import type { Turn } from '../../core/state/turns.ts'
+import type { Wake } from '../../core/state/wakes.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import {
   findKey,

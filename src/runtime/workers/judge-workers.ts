@@ -1,7 +1,7 @@
 import { causeOf } from '../../core/errors.ts'
 import type { RelationFinding } from '../../core/events/messages.ts'
 import { quotesSomebodyElse } from '../../core/language/quotes.ts'
-import type { Action } from '../../core/state.ts'
+import type { Action } from '../../core/state/actions.ts'
 import type { Usage } from '../../core/vocabulary.ts'
 import type { WorkOf } from '../../core/work.ts'
 import { isPromiseLike, type Judgement, Provisional, RELATIONS, readJudgement, STOP_FINDINGS } from '../agent/judges.ts'

@@ -1,7 +1,7 @@
 import { stillCovers } from '../../core/actions/consent.ts'
 import { isForbidden, refusalOf } from '../../core/actions/rulings.ts'
 import { findStep } from '../../core/events/turns.ts'
-import type { RunOutcome } from '../../core/state.ts'
+import type { RunOutcome } from '../../core/state/actions.ts'
 import type { PermitRequest } from '../agent/agent.ts'
 import { callContextOf, type Gated, gated } from '../agent/calls.ts'
 import { toOutput } from '../agent/output.ts'

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { refuse } from '../../core/errors.ts'
 import { personNamed } from '../../core/people/people.ts'
-import type { SessionState } from '../../core/state.ts'
+import type { SessionState } from '../../core/state/index.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import { parseInput, rangeInput } from '../../runtime/inputs.ts'
 import { handoffMarkdown } from '../../view/markdown/handoff.ts'

@@ -1,4 +1,5 @@
-import type { Wake, WakeEvents } from '../../core/events/wakes.ts'
+import type { WakeEvents } from '../../core/events/wakes.ts'
+import type { Wake } from '../../core/state/wakes.ts'
 import type { DueWake } from '../../core/vocabulary.ts'
 import { readerOf } from '../../core/wakes/wakes.ts'
 import { type Audiences, isReader, project, type Shape } from './shape.ts'

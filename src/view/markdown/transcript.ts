@@ -1,5 +1,5 @@
-import type { Summary } from '../../core/events/summary.ts'
 import { OPERATORS } from '../../core/people/people.ts'
+import type { Summary } from '../../core/state/summary.ts'
 import type { Json, Verdict } from '../../core/vocabulary.ts'
 import { evidenceFacts, uncitedNote } from '../evidence.ts'
 import { CONFINEMENT_LABELS } from '../rulings.ts'

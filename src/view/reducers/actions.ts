@@ -1,6 +1,6 @@
 import { withCheckFailure } from '../../core/actions/check-results.ts'
 import { type ActionEvents, allowanceOf, stricterOf } from '../../core/events/actions.ts'
-import { evidenceOfAction } from '../../core/session/evidence.ts'
+import { evidenceOfAction } from '../../core/state/evidence.ts'
 import type { Reducers, ViewDraft } from '../draft.ts'
 import { loggedPart, type Piece, withPiece } from '../streamed.ts'
 import type { ActionView, RunView } from '../types.ts'

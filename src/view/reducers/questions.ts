@@ -1,5 +1,5 @@
 import type { QuestionEvents } from '../../core/events/questions.ts'
-import { evidenceOfAnswer } from '../../core/session/evidence.ts'
+import { evidenceOfAnswer } from '../../core/state/evidence.ts'
 import { ignore, type Reducers } from '../draft.ts'
 
 export const questionReducers: Reducers<QuestionEvents> = {

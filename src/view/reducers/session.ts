@@ -1,5 +1,5 @@
 import { type SessionEvents, withMetadata } from '../../core/events/session.ts'
-import { corrected, NOTHING_CITABLE } from '../../core/session/evidence.ts'
+import { corrected, NOTHING_CITABLE } from '../../core/state/evidence.ts'
 import { ignore, type Reducers } from '../draft.ts'
 
 export const sessionReducers: Reducers<SessionEvents> = {

@@ -1,4 +1,4 @@
-import type { PauseReason } from '../../../src/core/events/pauses.ts'
+import type { PauseReason } from '../../../src/core/state/floor.ts'
 import { demand, type Ledger } from '../ledger.ts'
 import type { Outcome } from '../simulate.ts'
 

@@ -1,4 +1,4 @@
-import { evidenceId } from '../../../src/core/session/evidence.ts'
+import { evidenceId } from '../../../src/core/state/evidence.ts'
 import type { SessionView } from '../../../src/index.ts'
 import type { ActionView, MessageView, QuestionView, TurnView } from '../../../src/view/types.ts'
 

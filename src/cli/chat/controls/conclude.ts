@@ -1,4 +1,4 @@
-import { type Citable, citing, evidenceId, NOTHING_CITABLE } from '../../../core/session/evidence.ts'
+import { type Citable, citing, evidenceId, NOTHING_CITABLE } from '../../../core/state/evidence.ts'
 import { earlierNote } from '../../../view/evidence.ts'
 import { plural } from '../../terminal/layout.ts'
 import type { Conversation } from '../conversation.ts'

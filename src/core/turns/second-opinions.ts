@@ -1,5 +1,5 @@
-import type { Handlers } from './decision.ts'
-import type { Usage } from './vocabulary.ts'
+import type { Handlers } from '../decision.ts'
+import type { Usage } from '../vocabulary.ts'
 
 export interface SecondOpinionCommands {
   /** `author` wrote what the model was asked about. It counts even if the finding came too late to be used. */
