@@ -40,21 +40,21 @@ const runtime = await createRuntime({
   config: { addenda: { enabled: true } },
   clock,
 })
-const plugin = hostOf(runtime).plugin('addenda')
-const write = plugin?.addenda
-if (!plugin || !write) throw new Error('Addenda are off.')
+const finisher = hostOf(runtime).plugin('addenda')?.finisher
+if (!finisher) throw new Error('Addenda are off.')
+const { finish } = finisher
 
 const costs: { wallMs: number; cpuMs: number; shown: number }[] = []
-plugin.addenda = async (state, signal) => {
+finisher.finish = async (state, reply, signal) => {
   const [startedMs, cpu] = [performance.now(), process.cpuUsage()]
-  const appendix = await write(state, signal)
+  const finishing = await finish(state, reply, signal)
   const { user, system } = process.cpuUsage(cpu)
   costs.push({
     wallMs: performance.now() - startedMs,
     cpuMs: (user + system) / 1000,
-    shown: appendix?.addenda.length ?? 0,
+    shown: finishing?.command.type === 'addenda_written' ? finishing.command.written.addenda.length : 0,
   })
-  return appendix
+  return finishing
 }
 
 for (let turn = 1; turn <= TURNS; turn++) {

@@ -3,7 +3,6 @@ import type { RuntimeOptions } from './setup/options.ts'
 
 export type { ConfigInput as Config } from './config/index.ts'
 export { type ErrorCode, TurnwiseError } from './core/errors.ts'
-export type { SessionEvent } from './core/events/index.ts'
 export type {
   ActionResult,
   Answer,
@@ -17,6 +16,7 @@ export type {
   Status,
   Strategy,
 } from './core/vocabulary.ts'
+export type { SessionEvent } from './extended-core.ts'
 export {
   type Agent,
   type AgentHost,
@@ -28,7 +28,7 @@ export {
 } from './runtime/agent/agent.ts'
 export type { Judges } from './runtime/agent/judges.ts'
 export { ActionFailed, OutcomeUnknown } from './runtime/agent/tool-errors.ts'
-export type { Receipt } from './runtime/messages/sending.ts'
+export type { Receipt } from './runtime/messages/checking.ts'
 export type { Store } from './stores/store.ts'
 export type { HistoryEntry } from './view/history.ts'
 export type { SessionSummary, SessionView } from './view/types.ts'

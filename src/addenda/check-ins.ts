@@ -1,6 +1,7 @@
-import type { KeptNote, Note } from '../core/events/addenda.ts'
 import { DAY_MS } from '../core/time.ts'
 import type { CalendarEvent } from './calendar/expand.ts'
+import type { KeptNote } from './extension/state.ts'
+import type { Note } from './extension/vocabulary.ts'
 import { readTime } from './time.ts'
 import { keywordsOf } from './words.ts'
 

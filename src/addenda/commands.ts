@@ -1,7 +1,6 @@
 import { z } from 'zod'
 import { keysOf } from '../config/fields.ts'
 import { refuse } from '../core/errors.ts'
-import { type Note, RATINGS } from '../core/events/addenda.ts'
 import { everybodyIn, nameIn, OPERATOR } from '../core/people/people.ts'
 import { may } from '../core/people/rights.ts'
 import type { SessionState } from '../core/state/index.ts'
@@ -10,6 +9,8 @@ import { parseInput } from '../runtime/inputs.ts'
 import { toPerson } from '../runtime/people/person.ts'
 import { hostOf } from '../runtime/plugins/host.ts'
 import type { Runtime } from '../runtime/runtime.ts'
+import { addendaState } from './extension/state.ts'
+import { type Note, RATINGS } from './extension/vocabulary.ts'
 import { personalNotes } from './personal-notes.ts'
 import type { AddendaPlugin } from './plugin.ts'
 import { Ledger } from './quality/ledger.ts'
@@ -64,7 +65,7 @@ export async function listNotes(
   const personal = await Promise.all(everybodyIn(state).map((person) => personalNotes(hostOf(runtime), state, person)))
   const notes = [
     ...personal.flat().filter(({ owner, record }) => isOwn(owner) || record.sessionId === sessionId),
-    ...state.addenda.notes,
+    ...addendaState.of(state).notes,
   ].filter(({ owner }) => may(reader, 'read_notes', isOwn(owner)))
   return Promise.all(
     notes.map(async (kept) => ({ ...((await writer?.linked(state, kept)) ?? kept.note), owner: kept.owner })),

@@ -1,8 +1,8 @@
 import type { Config } from '../config/index.ts'
-import type { Addendum } from '../core/events/addenda.ts'
 import { doneNoteIdsIn, fromAnswer, fromTemplate } from './candidates.ts'
 import { isFinishedNote, linked } from './check-ins.ts'
-import { suffixFor } from './format/append.ts'
+import type { Addendum } from './extension/vocabulary.ts'
+import { renderAddenda } from './format/append.ts'
 import { canCarryAddenda } from './format/data.ts'
 import { firstBlocks, parseMarkdown } from './format/markdown.ts'
 import { errorsIn } from './format/validate.ts'
@@ -18,7 +18,7 @@ const MOST_REPLY_LINES = 400
 
 export interface Composition {
   addenda: Addendum[]
-  suffix: string
+  markdown: string
   /** The rules of the format that the whole reply breaks. */
   violations: string[]
   doneNoteIds: string[]
@@ -64,7 +64,7 @@ export async function compose(situation: Situation, config: Config['addenda'], a
       ...candidate,
     }),
   )
-  const { suffix, kept: addenda } = suffixFor(reply, chosen, config)
-  const violations = [...new Set(errorsIn(reply + suffix).map(({ rule }) => rule))]
-  return { addenda, suffix, violations, doneNoteIds, call }
+  const { markdown, kept: addenda } = renderAddenda(reply, chosen, config)
+  const violations = [...new Set(errorsIn(reply + markdown).map(({ rule }) => rule))]
+  return { addenda, markdown, violations, doneNoteIds, call }
 }

@@ -1,6 +1,6 @@
-export type { Addendum, Note, Rating, Scores } from '../core/events/addenda.ts'
 export { ADDENDA_INSTRUCTIONS } from './closing.ts'
 export { addendaQuality, listNotes, rateAddendum } from './commands.ts'
+export type { Addendum, Note, Rating, Scores } from './extension/vocabulary.ts'
 export { type AddendumText, appendAddenda } from './format/append.ts'
 export { type Violation, validateReply } from './format/validate.ts'
 export type { QualityReport } from './quality/report.ts'

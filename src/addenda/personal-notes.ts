@@ -1,14 +1,16 @@
 import { hash } from 'node:crypto'
-import type { KeptNote, Note } from '../core/events/addenda.ts'
-import { obeyNoteCommand } from '../core/notes.ts'
 import { personNamed } from '../core/people/people.ts'
 import type { SessionState } from '../core/state/index.ts'
 import { toIso } from '../core/time.ts'
-import type { Person } from '../core/vocabulary.ts'
-import { type Fact, isAloneIn, memorySpace, readMemory } from '../runtime/people/memory.ts'
+import type { Fact, Person } from '../core/vocabulary.ts'
+import { isAloneIn, memorySpace, readMemory } from '../runtime/people/memory.ts'
 import { asRecord } from '../runtime/people/tokens.ts'
-import type { Commit, PluginHost, TakenMessage } from '../runtime/plugins/plugin.ts'
+import type { Commit, TakenMessage } from '../runtime/plugins/hooks.ts'
+import type { PluginHost } from '../runtime/plugins/plugin.ts'
 import type { RecordChange } from '../stores/store.ts'
+import { obeyNoteCommand } from './extension/notes.ts'
+import { addendaState, type KeptNote } from './extension/state.ts'
+import type { Note } from './extension/vocabulary.ts'
 
 // With `memory` on, a note that somebody saves in a session of their own is kept with their facts, and not in the log.
 
@@ -59,7 +61,10 @@ export async function takeNoteCommand(
   command: Parameters<typeof obeyNoteCommand>[0],
 ): Promise<TakenMessage | undefined> {
   const own = (await personalNotes(host, state, person)).map(({ note }) => note)
-  const sessions = state.addenda.notes.filter(({ owner }) => owner === person.name).map(({ note }) => note)
+  const sessions = addendaState
+    .of(state)
+    .notes.filter(({ owner }) => owner === person.name)
+    .map(({ note }) => note)
   const at = toIso(host.clock.now())
   const { reply, saved, closed } = obeyNoteCommand(command, [...sessions, ...own], at, host.sentences)
   const note = saved ?? closed

@@ -1,6 +1,6 @@
-import type { SessionEvent } from '../core/events/index.ts'
 import type { SessionState } from '../core/state/index.ts'
 import type { Person } from '../core/vocabulary.ts'
+import type { SessionEvent } from '../extended-core.ts'
 import { sizeOf } from '../runtime/limits/sizes.ts'
 import type { LogReader } from '../runtime/reading/log-reader.ts'
 import { readTurns } from '../runtime/reading/reading.ts'

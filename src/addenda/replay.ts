@@ -2,9 +2,9 @@ import { z } from 'zod'
 import { describeIssues } from '../config/fields.ts'
 import type { Config } from '../config/index.ts'
 import { causeOf, refuse } from '../core/errors.ts'
-import type { Addendum } from '../core/events/addenda.ts'
 import { endsWithQuestion } from './closing.ts'
 import { type Composition, compose, isReadable } from './compose.ts'
+import type { Addendum } from './extension/vocabulary.ts'
 import type { Ask } from './model/ask.ts'
 import type { Moment, Showing, Utterance } from './situation.ts'
 
@@ -64,7 +64,7 @@ export async function* repliesIn(
     const situation = { turnId: `t${turn}`, to: 'user', now, timeZone, reply, talk, shown }
     const composed = isReadable(reply)
       ? await compose({ ...situation, notes: [], events: [], reminders: [], muted: [] }, config, ask)
-      : { addenda: [], suffix: '', violations: [], doneNoteIds: [] }
+      : { addenda: [], markdown: '', violations: [], doneNoteIds: [] }
     yield { ...composed, index }
 
     turn++

@@ -1,4 +1,3 @@
-import type { AddendaState, Addendum, KeptNote } from '../core/events/addenda.ts'
 import { personNamed } from '../core/people/people.ts'
 import { may } from '../core/people/rights.ts'
 import type { SessionState } from '../core/state/index.ts'
@@ -8,6 +7,8 @@ import { toMs } from '../core/time.ts'
 import type { PluginHost } from '../runtime/plugins/plugin.ts'
 import { mainText } from '../view/draft.ts'
 import type { CalendarEvent } from './calendar/expand.ts'
+import { type AddendaState, addendaState, type KeptNote } from './extension/state.ts'
+import type { Addendum } from './extension/vocabulary.ts'
 import type { Recent } from './recent-turns.ts'
 
 /** A point in a conversation. People count distance both ways: in turns and in time. */
@@ -82,10 +83,10 @@ export async function situationOf(
     reply: mainText(view.turns.at(-1) ?? { steps: [] }),
     talk,
     summary: view.summary ?? undefined,
-    notes: state.addenda.notes.filter(({ owner }) => owner === to),
+    notes: addendaState.of(state).notes.filter(({ owner }) => owner === to),
     reminders: view.wakes.filter((wake) => wake.reminder && wake.for === to),
     events: await eventsFor(state, to, calendar),
     shown,
-    muted: state.addenda.muted.filter(({ owner }) => owner === to),
+    muted: addendaState.of(state).muted.filter(({ owner }) => owner === to),
   }
 }

@@ -1,4 +1,4 @@
-import type { Scores } from '../core/events/addenda.ts'
+import type { Scores } from './extension/vocabulary.ts'
 
 export interface Thresholds {
   first: number

@@ -1,16 +1,19 @@
-import { isAwaited } from '../core/addenda.ts'
 import { causeOf } from '../core/errors.ts'
-import type { KeptNote, Note } from '../core/events/addenda.ts'
 import { exceeds } from '../core/floor/pausing.ts'
 import { personNamed } from '../core/people/people.ts'
 import type { SessionState } from '../core/state/index.ts'
 import type { Turn } from '../core/state/turns.ts'
 import { MINUTE_MS, toIso } from '../core/time.ts'
+import { isNextInputWaiting } from '../core/turns/finishing.ts'
 import type { Consult } from '../runtime/agent/agent.ts'
-import type { PluginHost, Written } from '../runtime/plugins/plugin.ts'
+import type { PluginHost } from '../runtime/plugins/plugin.ts'
+import type { RecordChange } from '../stores/store.ts'
 import { Calendars } from './calendar/calendars.ts'
 import { linked } from './check-ins.ts'
 import { compose, isReadable, MOST_REPLY_CHARS } from './compose.ts'
+import type { WrittenAddenda } from './extension/commands.ts'
+import type { KeptNote } from './extension/state.ts'
+import type { Note } from './extension/vocabulary.ts'
 import { type Ask, askWith, type Call } from './model/ask.ts'
 import { personalNotes, showingRecords } from './personal-notes.ts'
 import { Ledger } from './quality/ledger.ts'
@@ -22,6 +25,9 @@ const PASSING_PROBLEM_MS = 10 * MINUTE_MS
 /** A model that is too slow or too weak would otherwise keep every turn open, at a cost and for nothing. */
 const FAILURES_BEFORE_BREAK = 3
 const BREAK_MS = 10 * MINUTE_MS
+
+/** A reply's addenda, and the records that are committed with them. */
+type Written = WrittenAddenda & { records: RecordChange[] }
 
 /** Writes the addenda of a runtime's replies. */
 export class Writer {
@@ -101,7 +107,7 @@ export class Writer {
     const hasBreak = inARow >= FAILURES_BEFORE_BREAK && clock.elapsed() - lastMs < BREAK_MS
     const isSpent =
       exceeds(state.spending.sinceGrant, config.budgets.session) || exceeds(state.turn.spent, config.budgets.turn)
-    if (!this.#consult || hasBreak || isSpent || isAwaited(state)) return undefined
+    if (!this.#consult || hasBreak || isSpent || isNextInputWaiting(state)) return undefined
     return askWith(this.#consult, clock, config.addenda.modelTimeMs, signal)
   }
 

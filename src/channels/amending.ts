@@ -1,7 +1,7 @@
-import type { SessionEvent } from '../core/events/index.ts'
 import { fill } from '../core/language/sentences.ts'
 import { OPERATOR, personNamed } from '../core/people/people.ts'
 import type { SessionState } from '../core/state/index.ts'
+import type { SessionEvent } from '../extended-core.ts'
 import type { Channel, DeletedMessage, EditedMessage, IncomingMessage, Records } from './channel.ts'
 import { findMessage, isClosed } from './conversations.ts'
 import { explain, tell } from './explaining.ts'

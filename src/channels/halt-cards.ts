@@ -1,4 +1,5 @@
-import { fill, type Sentences } from '../core/language/sentences.ts'
+import { fill } from '../core/language/sentences.ts'
+import type { Sentences } from '../extended-core.ts'
 import { ANY_PARTICIPANT } from '../view/audience/projection.ts'
 import { hasButtons } from './capabilities.ts'
 import type { Channel, Face } from './channel.ts'

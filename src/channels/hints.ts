@@ -1,4 +1,4 @@
-import type { Sentences } from '../core/language/sentences.ts'
+import type { Sentences } from '../extended-core.ts'
 import type { Channel, IncomingMessage } from './channel.ts'
 
 const HINTS = {

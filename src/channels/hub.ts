@@ -1,5 +1,5 @@
 import { causeOf, type ErrorCode, TurnwiseError } from '../core/errors.ts'
-import type { Sentences } from '../core/language/sentences.ts'
+import type { Sentences } from '../extended-core.ts'
 import type { PluginHost } from '../runtime/plugins/plugin.ts'
 import type { Channel, Records, SentCard, TakenThread } from './channel.ts'
 import { ChannelError } from './channel-error.ts'

@@ -1,4 +1,5 @@
-import { fill, type Sentences } from '../core/language/sentences.ts'
+import { fill } from '../core/language/sentences.ts'
+import type { Sentences } from '../extended-core.ts'
 import type { MessageView } from '../view/types.ts'
 import type { Card } from './channel.ts'
 import { clipped } from './split.ts'

@@ -1,4 +1,4 @@
-import type { Commit } from '../runtime/plugins/plugin.ts'
+import type { Commit } from '../runtime/plugins/hooks.ts'
 import type { RecordChange, Store } from '../stores/store.ts'
 import type { Conversation } from './conversations.ts'
 import { CARDS, CONVERSATIONS, type Hub, type Placements, threadKey } from './hub.ts'

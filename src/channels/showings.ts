@@ -1,4 +1,5 @@
-import { fill, type Sentences } from '../core/language/sentences.ts'
+import { fill } from '../core/language/sentences.ts'
+import type { Sentences } from '../extended-core.ts'
 import type { ActionView } from '../view/types.ts'
 import type { Standing } from './lookup.ts'
 import type { Subject } from './subjects.ts'

@@ -1,4 +1,4 @@
-import type { Commit } from '../runtime/plugins/plugin.ts'
+import type { Commit } from '../runtime/plugins/hooks.ts'
 import { ANY_PARTICIPANT, Projection } from '../view/audience/projection.ts'
 import type { Channel } from './channel.ts'
 import { partKey, stepKey } from './outbox/entries.ts'

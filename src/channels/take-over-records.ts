@@ -1,6 +1,6 @@
-import type { EventType } from '../core/events/index.ts'
 import { toMs } from '../core/time.ts'
-import type { Commit } from '../runtime/plugins/plugin.ts'
+import type { EventType } from '../extended-core.ts'
+import type { Commit } from '../runtime/plugins/hooks.ts'
 import type { RecordChange } from '../stores/store.ts'
 import { isClosed } from './conversations.ts'
 

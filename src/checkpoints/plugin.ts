@@ -1,7 +1,8 @@
 import { causeOf, refuse, TurnwiseError } from '../core/errors.ts'
 import type { SessionState } from '../core/state/index.ts'
 import type { WorkingFolder } from '../runtime/forks/working-folder.ts'
-import type { Commit, Plugin, PluginHost } from '../runtime/plugins/plugin.ts'
+import type { Commit } from '../runtime/plugins/hooks.ts'
+import type { Plugin, PluginHost } from '../runtime/plugins/plugin.ts'
 import { allKeys, keepKeys } from '../sandbox/keys.ts'
 import { type CheckpointOptions, type Checkpoints, openCheckpoints } from './index.ts'
 

@@ -1,20 +1,16 @@
 export { isForbidden } from '../core/actions/rulings.ts'
 export { TurnwiseError } from '../core/errors.ts'
-export type { SessionEvent } from '../core/events/index.ts'
 export { citing, evidenceId } from '../core/state/evidence.ts'
 export type { Evidence } from '../core/vocabulary.ts'
+export type { SessionEvent } from '../extended-core.ts'
 export type { Link } from '../runtime/people/accounts.ts'
 export type { IssuedToken, TokenInfo } from '../runtime/people/tokens.ts'
 export type { ListChange } from '../runtime/reading/broadcaster.ts'
 export type { ListedSession, Match } from '../search/match.ts'
-export { earlierNote, evidenceFacts, uncitedNote } from '../view/evidence.ts'
+export { isTwin, saidSince } from '../view/around-actions.ts'
 export { reduceView } from '../view/reduce.ts'
 export { inLine } from '../view/reducers/messages.ts'
-export { allowancesOffered, CONFINEMENT_LABELS, groundsOf } from '../view/rulings.ts'
-export { saidSince } from '../view/said-since.ts'
-export { describeSentBack } from '../view/sent-back.ts'
 export { PAUSE_REASONS } from '../view/summary.ts'
-export { isTwin } from '../view/twins.ts'
 export type {
   ActionView,
   BatchView,
@@ -27,7 +23,9 @@ export type {
   StepView,
   TurnView,
 } from '../view/types.ts'
-export { describeWhen } from '../view/wakes.ts'
+export { allowancesOffered, CONFINEMENT_LABELS, describeSentBack, groundsOf } from '../view/wording/actions.ts'
+export { earlierNote, evidenceFacts, uncitedNote } from '../view/wording/evidence.ts'
+export { describeWhen } from '../view/wording/wakes.ts'
 export { type Client, createClient } from './client.ts'
 export { ConnectionError, isTransient } from './errors.ts'
 export type { LiveSession } from './live-session.ts'

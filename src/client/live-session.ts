@@ -1,6 +1,6 @@
-import type { SessionEvent } from '../core/events/index.ts'
+import type { SessionEvent } from '../extended-core.ts'
 import type { EditInput, MessageInput } from '../runtime/inputs.ts'
-import type { Receipt } from '../runtime/messages/sending.ts'
+import type { Receipt } from '../runtime/messages/checking.ts'
 import { reduceView } from '../view/reduce.ts'
 import type { Delta, SessionView } from '../view/types.ts'
 import { withEarlier } from '../view/window.ts'

@@ -28,6 +28,7 @@ const RESUMING: Record<PauseReason, string> = {
   session_budget: 'Resuming grants the session as much again.',
   day_budget: 'Resuming grants them as much again. Otherwise it goes on at midnight UTC.',
   restore: 'Resuming lets the agent go on from the backup, so check first what has happened since.',
+  fault: 'Resuming lets the agent take new messages. Retry takes up the turn that was stopped.',
 }
 
 /** Null unless the session is paused. The view must be the one that this person gets. */

@@ -1,5 +1,5 @@
 import type { MessageInput } from '../runtime/inputs.ts'
-import type { Receipt } from '../runtime/messages/sending.ts'
+import type { Receipt } from '../runtime/messages/checking.ts'
 import { Backoff } from './backoff.ts'
 import { EditHolds } from './edit-holds.ts'
 import { isTransient } from './errors.ts'

@@ -48,12 +48,7 @@ export const addendaKeys = {
     autoTune: z.boolean().default(false),
     calendars: z.array(calendar).default([]),
     calendarRefresh: duration.prefault('15m'),
-    useModel: z
-      .preprocess(
-        (value: boolean | ('topics' | 'writing')[] | undefined) => (Array.isArray(value) ? value.length > 0 : value),
-        z.boolean().optional(),
-      )
-      .optional(),
+    useModel: z.boolean().optional(),
     modelTime: positiveDuration.prefault('10s'),
     templates: keysOf(templateKeys).prefault({}),
   })

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { plainWords } from '../core/language/phrases.ts'
-import { DEFAULT_SENTENCES } from '../core/language/sentences.ts'
 import { MODES, STRATEGIES } from '../core/vocabulary.ts'
+import { DEFAULT_SENTENCES } from '../extended-core.ts'
 import { count, duration, keysOf, positiveDuration, timeZone } from './fields.ts'
 
 const sentence = z.string().min(1)
@@ -88,4 +88,11 @@ export const conversationKeys = {
     }))
     .prefault({}),
   sentences: keysOf(sentenceKeys).prefault({}),
+}
+
+/** With `model`, a language model is asked where the local judge is unsure. Unset, it is asked if there is one. */
+const judge = z.enum(['local', 'model']).optional()
+
+export const judgeKeys = {
+  judges: keysOf({ stop: judge, relation: judge, model: z.string().min(1).optional() }).prefault({}),
 }

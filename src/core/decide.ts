@@ -4,14 +4,12 @@ import { openGates } from './actions/gates.ts'
 import { type HoldCommands, holdActions, holdHandlers } from './actions/holds.ts'
 import { type RunCommands, runHandlers, startActions } from './actions/runs.ts'
 import { passElapsedWindows, type UndoWindowCommands, undoWindowHandlers } from './actions/undo-window.ts'
-import { type AddendaCommands, addendaHandlers } from './addenda.ts'
-import { type ChannelCommands, channelHandlers } from './channels.ts'
-import { type Circumstances, Decision, type Handlers } from './decision.ts'
+import type { Decision, Handlers } from './decision.ts'
 import { refuse } from './errors.ts'
-import type { SessionEvent } from './events/index.ts'
 import { endLapsedPause, type PausingCommands, pausingHandlers } from './floor/pausing.ts'
 import { type StoppingCommands, stoppingHandlers } from './floor/stopping.ts'
 import { handOverMessages, type TakeOverCommands, takeOverHandlers } from './floor/take-over.ts'
+import { assert } from './invariants.ts'
 import { type AmendmentCommands, amendmentHandlers } from './messages/amendments.ts'
 import { type BatchingCommands, batchingHandlers, closeDueBatches } from './messages/batching.ts'
 import { endLapsedEditing } from './messages/editing.ts'
@@ -24,7 +22,8 @@ import { type ForkCommands, forkHandlers } from './session/forking.ts'
 import { type LifecycleCommands, lifecycleHandlers } from './session/lifecycle.ts'
 import { type RecoveryCommands, recoveryHandlers } from './session/recovery.ts'
 import { recordStatus } from './session/status.ts'
-import type { SessionState } from './state/index.ts'
+import { assertInvariants } from './state/invariants.ts'
+import { type FinishingCommands, finishingHandlers } from './turns/finishing.ts'
 import { routeRemark, startStepMeanwhile } from './turns/meanwhile.ts'
 import { expireQuestions, type QuestionCommands, questionHandlers } from './turns/questions.ts'
 import { type SecondOpinionCommands, secondOpinionHandlers } from './turns/second-opinions.ts'
@@ -33,14 +32,14 @@ import { type SummaryCommands, summaryHandlers } from './turns/summary.ts'
 import { driveTurn, startTurn } from './turns/turns.ts'
 import { type WakeCommands, wakeHandlers } from './wakes/wakes.ts'
 import { noticeDueWakes, tellReminders } from './wakes/waking.ts'
+import type { SessionState } from './state/index.ts'
 
-interface CommandBodies
-  extends AddendaCommands,
-    AmendmentCommands,
+export interface CoreCommands
+  extends AmendmentCommands,
     ApprovalCommands,
     BatchingCommands,
-    ChannelCommands,
     ConsentCommands,
+    FinishingCommands,
     ForkCommands,
     HoldCommands,
     IntakeCommands,
@@ -61,24 +60,19 @@ interface CommandBodies
   tick: Record<never, never>
 }
 
-type CommandType = keyof CommandBodies
-
-export type Command<Type extends CommandType = CommandType> = {
-  [One in Type]: { type: One } & CommandBodies[One]
+/** `Commands` gives the body of each type. */
+export type CommandOf<Commands, Type extends keyof Commands = keyof Commands> = {
+  [One in Type]: { type: One } & Commands[One]
 }[Type]
 
-export interface Decided {
-  events: SessionEvent[]
-  state: SessionState
-}
+type CoreCommand = CommandOf<CoreCommands>
 
-const HANDLERS: Handlers<CommandBodies> = {
-  ...addendaHandlers,
+export const CORE_HANDLERS: Handlers<CoreCommands> = {
   ...amendmentHandlers,
   ...approvalHandlers,
   ...batchingHandlers,
-  ...channelHandlers,
   ...consentHandlers,
+  ...finishingHandlers,
   ...forkHandlers,
   ...holdHandlers,
   ...intakeHandlers,
@@ -98,29 +92,34 @@ const HANDLERS: Handlers<CommandBodies> = {
   tick() {},
 }
 
-/**
- * The events that a command leads to, with all that follows from them, and the state afterwards.
- * A refusal is thrown as a `TurnwiseError`, and then nothing has changed.
- */
-export function decide(state: SessionState, command: Command, circumstances: Circumstances): Decided {
-  const decision = new Decision(state, circumstances)
+/** Emits the events that a command asks for, and then all that follows from them. */
+export function decideOn<Commands>(decision: Decision, given: CommandOf<Commands>, handlers: Handlers<Commands>): void {
+  const { state } = decision
+  // An extension's command passes through here as one that none of these lines names.
+  const command = given as CoreCommand
   if (state.seq === 0) begin(decision, command)
   if (state.forks.isCopying && command.type !== 'finish_fork') refuse('not_found', `There is no session "${state.id}".`)
-  handle(decision, inSessionsNames(decision, command))
+  handle(decision, inSessionsNames(decision, command) as CommandOf<Commands>, handlers)
+  // A halt applies no rule, since a rule may be what is broken.
+  if (command.type === 'halt') recordStatus(decision)
+  else applyRules(decision, state)
+}
+
+function applyRules(decision: Decision, before: SessionState): void {
   advance(decision)
   recordStatus(decision)
   if (decision.acting) tellReminders(decision)
-  return decision
+  if (decision.state !== before) assertInvariants(decision.state)
 }
 
-function begin(decision: Decision, command: Command): void {
+function begin(decision: Decision, command: CoreCommand): void {
   if (command.type === 'send' && command.ifNew) createSession(decision, command.ifNew)
   else if (command.type !== 'create' && command.type !== 'script_asked')
     refuse('not_found', `There is no session "${decision.state.id}".`)
 }
 
 /** Every rule compares people by name, so a command's person first gets the name that is theirs alone here. */
-function inSessionsNames(decision: Decision, command: Command): Command {
+function inSessionsNames(decision: Decision, command: CoreCommand): CoreCommand {
   if (!('by' in command)) return command
   const { state } = decision
   const author = 'author' in command ? command.author : undefined
@@ -129,13 +128,23 @@ function inSessionsNames(decision: Decision, command: Command): Command {
   return by === command.by ? command : { ...command, by }
 }
 
-function handle<Type extends CommandType>(decision: Decision, command: Command<Type>): void {
-  HANDLERS[command.type](decision, command)
+function handle<Commands, Type extends keyof Commands>(
+  decision: Decision,
+  command: CommandOf<Commands, Type>,
+  handlers: Handlers<Commands>,
+): void {
+  handlers[command.type](decision, command)
 }
+
+/** Each batch and action can move only a few times in one decision. More means that two rules undo each other. */
+const CHANGES_PER_ITEM = 10
+const FEWEST_CHANGES_ALLOWED = 100
 
 /** Starts over after each change, so that an earlier rule always has its say before a later one. */
 function advance(decision: Decision): void {
-  while (applyFirstRule(decision));
+  const { batches, actions } = decision.state
+  const most = FEWEST_CHANGES_ALLOWED + CHANGES_PER_ITEM * (batches.length + actions.length)
+  for (let count = 1; applyFirstRule(decision); count++) assert(count <= most, 'the rules come to rest')
 }
 
 const ACTION_RULES = [openGates, passElapsedWindows, sendBackLapsed, startActions, startStepMeanwhile]

@@ -1,11 +1,13 @@
 import { refuse } from './errors.ts'
-import { type EventBodies, type EventType, evolve, type SessionEvent } from './events/index.ts'
+import type { Evolve, Logged } from './events/fold.ts'
+import type { CoreEvents } from './events/index.ts'
 import type { ControlUse } from './events/messages.ts'
 import type { Notice } from './events/session.ts'
 import { nextId } from './ids.ts'
+import type { Incoming } from './messages/incoming.ts'
 import { personNamed } from './people/people.ts'
 import { may } from './people/rights.ts'
-import type { Rules } from './rules.ts'
+import type { Settings } from './settings.ts'
 import type { SessionState } from './state/index.ts'
 import { toIso } from './time.ts'
 import type { Author } from './vocabulary.ts'
@@ -17,33 +19,55 @@ export interface Circumstances {
   entropy: number
   /** Whether this process will run what the decision starts. If not, it starts nothing. */
   acting: boolean
-  rules: Rules
+  settings: Settings
+  plugins: PluginRules
+}
+
+/** Where the plugins that are switched on have a say in a decision. Both are pure. */
+export interface PluginRules {
+  /** Whether a finished turn stays live until a plugin has added to its reply. */
+  finishesReplies(state: SessionState): boolean
+  /** A plugin's own use for a message, if it has one. The core's uses go first. */
+  useOf(decision: Decision, message: Incoming): Use | undefined
 }
 
 /** For each command of a group, the rule that decides it. */
-export type Handlers<Commands> = { [Type in keyof Commands]: (decision: Decision, command: Commands[Type]) => void }
+export type Handlers<Commands, Given extends Decision = Decision> = {
+  [Type in keyof Commands]: (decision: Given, command: Commands[Type]) => void
+}
+
+/** A decision as an extension gets it, which can emit that extension's events too. */
+export type DecisionWith<Events> = Decision & { emit<Type extends keyof Events>(type: Type, body: Events[Type]): void }
 
 /** A decision in the making: the events so far, and the state that they lead to. */
 export class Decision {
   state: SessionState
-  readonly events: SessionEvent[] = []
+  readonly events: Logged[] = []
   readonly nowMs: number
   readonly acting: boolean
-  readonly rules: Rules
+  readonly settings: Settings
+  readonly plugins: PluginRules
+  readonly #evolve: Evolve<Logged>
   #entropy: number
 
-  constructor(state: SessionState, { nowMs, entropy, acting, rules }: Circumstances) {
+  constructor(
+    state: SessionState,
+    { nowMs, entropy, acting, settings, plugins }: Circumstances,
+    evolve: Evolve<Logged>,
+  ) {
     this.state = state
     this.nowMs = nowMs
     this.acting = acting
-    this.rules = rules
+    this.settings = settings
+    this.plugins = plugins
+    this.#evolve = evolve
     this.#entropy = entropy
   }
 
-  emit<Type extends EventType>(type: Type, body: EventBodies[Type]): void {
-    const event = { seq: this.state.seq + 1, at: toIso(this.nowMs), type, ...body } as SessionEvent
+  emit<Type extends keyof CoreEvents>(type: Type, body: CoreEvents[Type]): void {
+    const event = { seq: this.state.seq + 1, at: toIso(this.nowMs), type, ...body }
     this.events.push(event)
-    this.state = evolve(this.state, event)
+    this.state = this.#evolve(this.state, event)
   }
 
   /** Has the runtime say something, as part of the live turn if there is one. */
@@ -52,7 +76,7 @@ export class Decision {
   }
 
   nextId(kind: 'actions' | 'questions'): string {
-    return nextId(this.state, kind, this.rules.restoredMs)
+    return nextId(this.state, kind, this.settings.restoredMs)
   }
 
   /** A whole number below `bound`. */

@@ -11,6 +11,7 @@ export const ERROR_STATUS = {
   too_large: 413,
   too_many_messages: 429,
   overloaded: 429,
+  internal: 500,
   store_failed: 503,
   closed: 503,
 } as const
@@ -31,6 +32,9 @@ export class TurnwiseError extends Error {
 export function refuse(code: ErrorCode, message: string): never {
   throw new TurnwiseError(code, message)
 }
+
+export const hasCode = (error: unknown, ...codes: ErrorCode[]): error is TurnwiseError =>
+  error instanceof TurnwiseError && codes.includes(error.code)
 
 /** A readable cause for anything that can be thrown. */
 export function causeOf(error: unknown): string {

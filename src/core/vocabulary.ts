@@ -226,3 +226,13 @@ export interface ChannelBinding {
   /** Set if it is a conversation with one person, which nobody else in the app can read. */
   direct?: true
 }
+
+/** Something lasting that the agent has learned about a person. */
+export interface Fact {
+  id: string
+  text: string
+  /** When it was last changed. */
+  at: string
+  /** Where it was learned. */
+  sessionId: string
+}

@@ -6,6 +6,7 @@ import type { SessionState } from './state/index.ts'
 import type { Batch } from './state/messages.ts'
 import type { Round, Step, Turn } from './state/turns.ts'
 import { toMs } from './time.ts'
+import type { FinishedReply } from './turns/finishing.ts'
 import { lastSummarizedTurn, summaryIsDue } from './turns/summary.ts'
 import { isFinished } from './turns/turns.ts'
 import type { Message } from './vocabulary.ts'
@@ -17,7 +18,7 @@ export type Work =
   | { kind: 'tool'; key: string; action: Action; run: Run }
   | { kind: 'screening'; key: string; message: Message }
   | { kind: 'judging'; key: string; batch: Batch; actions: Action[] }
-  | { kind: 'addenda'; key: string; turn: Turn; stepCount: number }
+  | { kind: 'finishing'; key: string; reply: FinishedReply }
   | { kind: 'summary'; key: string; throughTurn: number }
 
 export const runKey = (actionId: string, run: number): string => `${actionId}/${run}`
@@ -48,7 +49,11 @@ export function workOf(state: SessionState): Work[] {
       work.push({ kind: 'judging', key: `${batch.id}/${batch.revision}/${idsOf(held)}`, batch, actions: held })
   }
   if (turn && !state.paused && isFinished(state))
-    work.push({ kind: 'addenda', key: `addenda/${counts.steps}`, turn, stepCount: counts.steps })
+    work.push({
+      kind: 'finishing',
+      key: `finishing/${counts.steps}`,
+      reply: { turnId: turn.id, stepCount: counts.steps },
+    })
   return work
 }
 

@@ -1,17 +1,15 @@
-import type { Command } from '../core/decide.ts'
 import { causeOf, refuse, TurnwiseError } from '../core/errors.ts'
-import type { SessionEvent } from '../core/events/index.ts'
 import { isGentleStop, isStopPhrase } from '../core/language/phrases.ts'
 import type { SessionState } from '../core/state/index.ts'
 import type { PersonInput, Status } from '../core/vocabulary.ts'
+import type { Command, SessionEvent } from '../extended-core.ts'
 import { withinTime } from './clock.ts'
 import { Coordinator } from './cluster/coordinator.ts'
 import type { Environment } from './environment.ts'
 import { identifier, type MessageInput, parseInput } from './inputs.ts'
 import { traceOf } from './log.ts'
-import { checkMessage, type Receipt, send } from './messages/sending.ts'
-import type { Origin } from './plugins/plugin.ts'
-import { whenSettled } from './reading/following.ts'
+import { checkMessage, type Origin, type Receipt } from './messages/checking.ts'
+import { send } from './messages/sending.ts'
 import type { Session } from './sessions/session.ts'
 import { Sessions } from './sessions/sessions.ts'
 import { Unloadable } from './sessions/snapshots.ts'
@@ -71,7 +69,7 @@ export class Engine {
   dispatch(sessionId: string, command: Command): Promise<SessionEvent[]> {
     const { quotas } = this.env
     const decided = this.#retried(sessionId, async (session) => {
-      const { committed } = await session.inOrder(async () => {
+      const { committed } = await session.arrivals.inOrder(async () => {
         await caughtUp(session)
         const asking = quotas.requireRoomFor(session.head, command)
         if (asking) await asking
@@ -94,7 +92,7 @@ export class Engine {
       // A refusal may rest on a stale copy, and a commit whose answer was lost may have gone through.
       const again = this.#current(sessionId, (session) => send(session, { ...message, mayBeKnown: true }, origin))
       if (first instanceof HeldUnstored) return again.catch(() => Promise.reject(first))
-      if (message.internal || !isStopPhrase(message.text, this.env.rules.stopPhrases)) return again
+      if (message.internal || !isStopPhrase(message.text, this.env.settings.stopPhrases)) return again
       const stop = { type: 'stop', by: message.by, gentle: isGentleStop(message.text) } as const
       return again.catch((error: unknown) => this.#hold(sessionId, stop, error))
     }
@@ -195,4 +193,25 @@ async function caughtUp(session: Session): Promise<void> {
   if (!catchingUp) return
   await catchingUp.catch((error: unknown) => Promise.reject(unreadable(error)))
   if (session.isClosed) throw new DroppedCopy('store_failed', 'Another server has taken this session over. Try again.')
+}
+
+/** Resolves to the session's status once that is not `working`. */
+function whenSettled({ env, id, committed }: Session): Status | Promise<Status> {
+  if (committed.status !== 'working') return committed.status
+  return new Promise((resolve, reject) => {
+    const stopListening = env.broadcaster.listen(id, {
+      events(events) {
+        const status = events.findLast((event) => event.type === 'status_changed')?.status
+        if (status === undefined || status === 'working') return
+        stopListening()
+        resolve(status)
+      },
+      ended: (why) =>
+        reject(
+          why === 'erased'
+            ? new TurnwiseError('not_found', 'The session was deleted.')
+            : new TurnwiseError('closed', 'The runtime is closed.'),
+        ),
+    })
+  })
 }

@@ -1,5 +1,6 @@
 import type { Config } from '../config/index.ts'
-import type { Rules } from '../core/rules.ts'
+import type { Settings } from '../core/settings.ts'
+import type { Sentences } from '../extended-core.ts'
 import type { Store } from '../stores/store.ts'
 import type { Agent } from './agent/agent.ts'
 import type { Judges } from './agent/judges.ts'
@@ -22,7 +23,8 @@ export interface Environment {
   agent: Agent
   store: Store
   config: Config
-  rules: Rules
+  settings: Settings
+  sentences: Sentences
   judges: Judges
   /** Stands in when a replaced stop judge fails. */
   localStopJudge: (text: string) => 'stop' | 'redirect' | 'none'

@@ -1,10 +1,8 @@
 import { duration } from '../config/fields.ts'
-import type { Command } from '../core/decide.ts'
-import { refuse, TurnwiseError } from '../core/errors.ts'
-import type { SessionEvent } from '../core/events/index.ts'
-import { OPERATOR, personNamed } from '../core/people/people.ts'
-import { requireRight } from '../core/people/rights.ts'
+import { hasCode, refuse } from '../core/errors.ts'
+import { OPERATOR } from '../core/people/people.ts'
 import type { Person, PersonInput, Status } from '../core/vocabulary.ts'
+import type { Command, SessionEvent } from '../extended-core.ts'
 import { requireContent } from '../stores/contents.ts'
 import { requireHash } from '../view/attachment-urls.ts'
 import { Projection } from '../view/audience/projection.ts'
@@ -13,13 +11,12 @@ import type { Delta, SessionView } from '../view/types.ts'
 import { editCall } from './agent/edited-calls.ts'
 import { explainGate, type GateExplanation } from './agent/explaining.ts'
 import type { Engine } from './engine.ts'
-import { randomId } from './environment.ts'
 import * as forks from './forks/fork.ts'
 import type { Changes, RestorePreview } from './forks/working-folder.ts'
 import * as inputs from './inputs.ts'
 import { parseInput } from './inputs.ts'
 import { requireAttachment } from './messages/attachments.ts'
-import { checkTextSize, newSession, ownerFor, type Receipt } from './messages/sending.ts'
+import { checkTextSize, type Receipt } from './messages/checking.ts'
 import { type Account, type Link, link, listLinks, unlink } from './people/accounts.ts'
 import * as issuing from './people/issuing.ts'
 import * as memory from './people/memory.ts'
@@ -30,6 +27,7 @@ import type { ListChange } from './reading/broadcaster.ts'
 import { type FollowOptions, follow, oneByOne } from './reading/following.ts'
 import { listSessions, type SessionList } from './reading/listing.ts'
 import { readOutline, readView } from './reading/reading.ts'
+import { openSession, restartSession } from './sessions/opening.ts'
 import type { WakeInput } from './wakes/wake-times.ts'
 import { setWake, type WakeReceipt } from './wakes/wakes.ts'
 
@@ -228,27 +226,7 @@ export class Runtime {
 
   /** Ends the session, and gives an idle one with the same settings, belonging and reminders. A second call gives the same one. */
   async restart(sessionId: string, by: PersonInput = OPERATOR): Promise<SessionView> {
-    const engine = this.#engine
-    const fresh = randomId(engine.env, 2)
-    await engine.dispatch(sessionId, { type: 'restart', by: toPerson(by), successorId: fresh })
-    const state = await engine.use(sessionId, ({ committed }) => committed)
-    const { ended, title, goal, mode, channel, owner, assignee, metadata } = state
-    const inherited = ended?.reminders.map((wake) => ({ wake, person: personNamed(state, wake.for) }))
-    const successorId = ended?.successorId ?? fresh
-    const successor = newSession(engine.env, {
-      title: title ?? undefined,
-      goal: goal ?? undefined,
-      mode,
-      channel: channel ?? undefined,
-      owner: owner ?? undefined,
-      assignee: assignee ?? undefined,
-      metadata,
-      predecessorId: sessionId,
-    })
-    await engine.dispatch(successorId, { type: 'create', ...successor, inherited }).catch((error: unknown) => {
-      if (!(error instanceof TurnwiseError && error.code === 'already_exists')) throw error
-    })
-    return this.view(successorId)
+    return this.view(await restartSession(this.#engine, sessionId, toPerson(by)))
   }
 
   /** Opens a session with all that came before a turn. It repeats no effect, and the original stays as it is. */
@@ -277,21 +255,8 @@ export class Runtime {
   }
 
   async create(input: inputs.SessionInput = {}, by: PersonInput = OPERATOR): Promise<SessionView> {
-    const { env } = this.#engine
     const person = toPerson(by)
-    const { id = randomId(env, 2), title, ...settings } = parseInput(inputs.sessionInput, input)
-    requireRight(
-      person,
-      'create',
-      Object.values(settings).every((value) => value === undefined),
-    )
-    const owner = settings.owner ?? ownerFor(person)
-    const reserving = env.quotas.reserveSession(person)
-    const releaseReserved = reserving && (await reserving)
-    await this.#engine
-      .dispatch(id, { type: 'create', ...newSession(env, { ...settings, title, owner }) })
-      .finally(releaseReserved)
-    return this.view(id, {}, person)
+    return this.view(await openSession(this.#engine, input, person), {}, person)
   }
 
   async update(sessionId: string, input: inputs.UpdateInput, by: PersonInput = OPERATOR): Promise<void> {
@@ -426,15 +391,15 @@ export class Runtime {
 
   /** What is remembered of the person who asks, across their sessions. Nobody can read another's. */
   async memories(by: PersonInput = OPERATOR): Promise<memory.Remembered[]> {
-    return memory.listMemories(this.#engine, entitled(by, 'use_memory'))
+    return memory.listMemories(this.#engine.env, entitled(by, 'use_memory'))
   }
 
   async correctMemory(memoryId: string, input: memory.FactInput, by: PersonInput = OPERATOR): Promise<void> {
-    await memory.correctMemory(this.#engine, entitled(by, 'use_memory'), memoryId, input)
+    await memory.correctMemory(this.#engine.env, entitled(by, 'use_memory'), memoryId, input)
   }
 
   async eraseMemory(memoryId: string, by: PersonInput = OPERATOR): Promise<void> {
-    await memory.eraseMemory(this.#engine, entitled(by, 'use_memory'), memoryId)
+    await memory.eraseMemory(this.#engine.env, entitled(by, 'use_memory'), memoryId)
   }
 
   /** Tells of each change to the session list, until the returned function is called. */
@@ -462,7 +427,7 @@ export class Runtime {
     try {
       await this.#engine.dispatch(sessionId, command)
     } catch (error) {
-      const mayBeUnknown = error instanceof TurnwiseError && error.code === 'wrong_state'
+      const mayBeUnknown = hasCode(error, 'wrong_state')
       if (mayBeUnknown && (await this.#engine.env.store.findMessage(sessionId, command.messageId)) === undefined) {
         refuse('not_found', 'There is no such message in this session.')
       }

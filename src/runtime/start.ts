@@ -1,8 +1,8 @@
 import { randomInt } from 'node:crypto'
 import type { Config } from '../config/index.ts'
 import { plainWords } from '../core/language/phrases.ts'
-import { DEFAULT_SENTENCES } from '../core/language/sentences.ts'
-import type { Rules } from '../core/rules.ts'
+import type { Settings } from '../core/settings.ts'
+import { DEFAULT_SENTENCES, type Sentences } from '../extended-core.ts'
 import type { Store } from '../stores/store.ts'
 import type { Agent } from './agent/agent.ts'
 import { checkAgent, problemWithRules, traitsOf } from './agent/agent-check.ts'
@@ -42,7 +42,7 @@ export interface Parts {
   judges: Judges
   localStopJudge: Environment['localStopJudge']
   /** Without it, only the stop phrases are bare stops. */
-  isBareStop?: Rules['isBareStop']
+  isBareStop?: Settings['isBareStop']
   plugins: Plugin[]
   clock?: Clock
   random?: () => number
@@ -55,7 +55,7 @@ export async function startRuntime(parts: Parts): Promise<Runtime> {
   const env = environmentOf(parts)
   const engine = new Engine(env)
   const runtime = new Runtime(engine)
-  const host = createHost(engine, runtime)
+  const host = createHost(engine, runtime, parts.plugins)
   await engine.start(async () => {
     await env.tokens.start()
     await eraseUnfinishedForks(env)
@@ -74,18 +74,19 @@ function environmentOf(parts: Parts): Environment {
   const broadcaster = new Broadcaster()
   const pacer = new Pacer(clock)
   const logs = new LogReader(store, pacer)
-  const rules = rulesOf(parts, log)
+  const sentences = sentencesOf(config)
   return {
     agent,
     store,
     config,
-    rules,
+    settings: settingsOf(parts, sentences, log),
+    sentences,
     judges: {
-      stop: onOwnWords((text) => judges.stop(text), rules.sentences),
+      stop: onOwnWords((text) => judges.stop(text), sentences),
       relation: (plan, reply) => judges.relation(plan, reply),
       pause: (messages) => judges.pause(messages),
     },
-    localStopJudge: onOwnWords(localStopJudge, rules.sentences),
+    localStopJudge: onOwnWords(localStopJudge, sentences),
     clock,
     random: parts.random ?? (() => randomInt(2 ** 32)),
     log,
@@ -105,8 +106,12 @@ function environmentOf(parts: Parts): Environment {
   }
 }
 
-function rulesOf({ config, agent, plugins, isBareStop = () => false }: Parts, log: Logger): Rules {
+function sentencesOf(config: Config): Sentences {
   const replaced = Object.entries({ ...config.sentences, undo: config.undo.template ?? config.sentences.undo })
+  return { ...DEFAULT_SENTENCES, ...Object.fromEntries(replaced.filter(([, text]) => text !== undefined)) }
+}
+
+function settingsOf({ config, agent, isBareStop = () => false }: Parts, sentences: Sentences, log: Logger): Settings {
   return {
     batch: config.batch,
     undoWindowMs: config.undo.windowMs,
@@ -118,9 +123,7 @@ function rulesOf({ config, agent, plugins, isBareStop = () => false }: Parts, lo
     budgets: config.budgets,
     recoveryAttempts: config.recovery.attempts,
     outcomes: config.verdicts.outcomes,
-    addendaChannels: config.addenda.channels,
-    addenda: plugins.some(({ addenda }) => addenda),
-    sentences: { ...DEFAULT_SENTENCES, ...Object.fromEntries(replaced.filter(([, text]) => text !== undefined)) },
+    sentences,
     agent: traitsOf(agent, log),
   }
 }

@@ -1,4 +1,4 @@
-import type { SessionEvent } from '../core/events/index.ts'
+import type { SessionEvent } from '../extended-core.ts'
 
 const countIn = (counts: Map<string, number>, key: string): unknown => counts.set(key, (counts.get(key) ?? 0) + 1)
 

@@ -1,6 +1,6 @@
-import type { SessionEvent } from '../core/events/index.ts'
 import { nameIn, type Roster } from '../core/people/people.ts'
 import type { Person } from '../core/vocabulary.ts'
+import type { SessionEvent } from '../extended-core.ts'
 import { ANY_PARTICIPANT, Projection } from '../view/audience/projection.ts'
 
 // A passage's audience is everybody, the operators, or those and the participant with one name. The projection decides.

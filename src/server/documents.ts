@@ -1,7 +1,7 @@
 import { TurnwiseError } from '../core/errors.ts'
-import type { SessionEvent } from '../core/events/index.ts'
 import type { SessionState } from '../core/state/index.ts'
 import type { Person } from '../core/vocabulary.ts'
+import type { SessionEvent } from '../extended-core.ts'
 import { writtenIn } from '../runtime/limits/sizes.ts'
 import { inlined } from '../runtime/messages/attachments.ts'
 import type { RuntimeHost } from '../runtime/plugins/host.ts'

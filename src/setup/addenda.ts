@@ -26,5 +26,5 @@ async function consultFor(config: Config, { addendaModel, agent }: Options): Pro
 export async function addendaPlugins(config: Config, options: Options): Promise<Plugin[]> {
   if (!config.addenda.enabled) return []
   const { addendaPlugin } = await import('../addenda/plugin.ts')
-  return [addendaPlugin(await consultFor(config, options))]
+  return [addendaPlugin(config, await consultFor(config, options))]
 }

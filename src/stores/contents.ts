@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import { refuse } from '../core/errors.ts'
-import type { SessionEvent } from '../core/events/index.ts'
 import type { Attachment } from '../core/vocabulary.ts'
+import type { SessionEvent } from '../extended-core.ts'
 import { referenceTo } from '../view/attachment-urls.ts'
 import { decodeDataUrl } from './data-urls.ts'
 import { itemsOf } from './json-bytes.ts'

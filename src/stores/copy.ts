@@ -1,5 +1,5 @@
 import { refuse } from '../core/errors.ts'
-import type { SessionEvent } from '../core/events/index.ts'
+import type { SessionEvent } from '../extended-core.ts'
 import { heldHashOf } from '../view/attachment-urls.ts'
 import type { SessionSummary } from '../view/types.ts'
 import { carrierOf, requireContent } from './contents.ts'

@@ -1,4 +1,4 @@
-import type { SessionEvent } from '../core/events/index.ts'
+import type { SessionEvent } from '../extended-core.ts'
 import type { SessionSummary } from '../view/types.ts'
 import { memorySearchIndex, type Searchable } from './memory-search.ts'
 import {

@@ -1,5 +1,5 @@
-import type { SessionEvent } from '../core/events/index.ts'
 import { initialState } from '../core/state/index.ts'
+import type { SessionEvent } from '../extended-core.ts'
 import { summaryOf } from '../view/summary.ts'
 import type { SessionSummary } from '../view/types.ts'
 import type { StoredRecord } from './store.ts'

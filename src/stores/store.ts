@@ -1,5 +1,5 @@
-import type { SessionEvent } from '../core/events/index.ts'
 import type { Json, Metadata, Status } from '../core/vocabulary.ts'
+import type { SessionEvent } from '../extended-core.ts'
 import type { SessionSummary } from '../view/types.ts'
 import type { Cluster } from './cluster.ts'
 import type { SearchIndex } from './search-index.ts'

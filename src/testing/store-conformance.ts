@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { createHash } from 'node:crypto'
-import type { SessionEvent } from '../core/events/index.ts'
+import type { SessionEvent } from '../extended-core.ts'
 import type { IndexUpdate, Passage, SearchIndex } from '../stores/search-index.ts'
 import type { Append, Content, Store } from '../stores/store.ts'
 import type { SessionSummary } from '../view/types.ts'

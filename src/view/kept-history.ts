@@ -1,4 +1,4 @@
-import type { EventType, SessionEvent } from '../core/events/index.ts'
+import type { EventType, SessionEvent } from '../extended-core.ts'
 import { ViewDraft } from './draft.ts'
 import { type HistoryEntry, historyOf } from './history.ts'
 import { applyEvent } from './reduce.ts'

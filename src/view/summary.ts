@@ -12,6 +12,7 @@ export const PAUSE_REASONS: Record<PauseReason, string> = {
   turn_budget: 'The turn has used its budget',
   session_budget: 'The session has used its budget',
   day_budget: 'The participant has used their budget for the day',
+  fault: 'Turnwise met a fault of its own',
 }
 
 const shorten = (text: string): string => text.slice(0, LONGEST_TEXT).toWellFormed()

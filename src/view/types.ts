@@ -1,6 +1,6 @@
+import type { Addendum } from '../addenda/extension/vocabulary.ts'
 import type { Ruled } from '../core/actions/rulings.ts'
 import type { ActionEvents } from '../core/events/actions.ts'
-import type { Addendum } from '../core/events/addenda.ts'
 import type { TurnFiles } from '../core/events/forks.ts'
 import type { ControlUse, RelationFinding } from '../core/events/messages.ts'
 import type { Notice } from '../core/events/session.ts'

@@ -1,9 +1,11 @@
-import type { SessionEvent } from '../core/events/index.ts'
+import { addendaState } from '../addenda/extension/state.ts'
 import type { SessionState } from '../core/state/index.ts'
 import type { Person } from '../core/vocabulary.ts'
+import type { SessionEvent } from '../extended-core.ts'
 import { addressed } from './attachment-urls.ts'
 import { Projection } from './audience/projection.ts'
 import { emptyView, reduceView } from './reduce.ts'
+import { isUndelivered } from './reducers/messages.ts'
 import type { MessageView, QuestionView, SessionView, ViewHeader } from './types.ts'
 
 export const WINDOW_TURNS = 200
@@ -52,7 +54,7 @@ export function windowOf(
   }
 }
 
-const isOpen = ({ state }: MessageView): boolean => state === 'batching' || state === 'queued' || state === 'held'
+const isOpen = (message: MessageView): boolean => isUndelivered(message) || message.state === 'held'
 
 function withOlder<Item extends { id: string }>(older: Item[], items: Item[]): Item[] {
   const ids = new Set(items.map(({ id }) => id))
@@ -106,7 +108,7 @@ function headerOf(state: SessionState): ViewHeader {
     paused: paused && { reason: paused.reason, by: paused.by, untilAt: paused.untilAt, at: paused.at },
     wakes: state.wakes.pending,
     citable: state.citable,
-    addenda: state.addenda.enabled,
+    addenda: addendaState.of(state).enabled,
     successorId: state.ended?.successorId ?? null,
     forkedFrom: state.forks.from,
     forks: state.forks.opened,

@@ -1,12 +1,12 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { readCalendar } from '../../src/addenda/calendar/read.ts'
+import { readNoteFields } from '../../src/addenda/extension/notes.ts'
 import { askWith } from '../../src/addenda/model/ask.ts'
 import { replay } from '../../src/addenda/replay.ts'
 import { readTime } from '../../src/addenda/time.ts'
 import { parseConfig } from '../../src/config/index.ts'
 import { TurnwiseError } from '../../src/core/errors.ts'
-import { readNoteFields } from '../../src/core/notes.ts'
 import { virtualClock } from '../../src/testing/index.ts'
 import { DRAFT, finding, ics, modelNaming } from './support.ts'
 

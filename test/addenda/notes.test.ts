@@ -100,7 +100,7 @@ test.each([
   ['save:{"title": "x", "next_check_in": "2030-02-30"}', 'next_check_in: expected a date'],
   ['save:{"title": "x", "colour": "red"}', 'colour: expected one of the fields'],
   ['save:{"title": "x", "sticker": "🍕"}', 'sticker: expected one of'],
-  ['save:{"title": "x}', 'title: expected a value in quotes'],
+  ['save:{title: eggs, milk}', 'Expected one note, as in {title: "Pay rent"}'],
   ['save:{}', 'title: expected'],
   ['update:{"topic_id": "nope"}', 'topic_id: you have no open notes'],
   ['close:nope', 'topic_id: you have no open notes'],

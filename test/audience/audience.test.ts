@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { EVENT_TYPES } from '../../src/core/events/index.ts'
+import { EVENT_TYPES } from '../../src/extended-core.ts'
 import { EVENT_AUDIENCES } from '../../src/view/audience/events.ts'
 import { HEADER_AUDIENCES, SUMMARY_AUDIENCES } from '../../src/view/audience/headers.ts'
 import type { Sight } from './desk.ts'

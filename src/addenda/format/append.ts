@@ -26,12 +26,12 @@ export function fits(addendum: AddendumText, earlier: string): boolean {
 }
 
 /** What to put after a reply, and which of the addenda that holds. */
-export function suffixFor<Item extends AddendumText>(
+export function renderAddenda<Item extends AddendumText>(
   markdown: string,
   addenda: readonly Item[],
   { rule = 'line' }: AppendOptions = {},
-): { suffix: string; kept: Item[] } {
-  if (addenda.length === 0) return { suffix: '', kept: [] }
+): { markdown: string; kept: Item[] } {
+  if (addenda.length === 0) return { markdown: '', kept: [] }
   const earlier = markersIn(markdown, markdown.split(LINE_END)).filter(
     ({ block, standsAlone }) => standsAlone && !block,
   )
@@ -41,13 +41,13 @@ export function suffixFor<Item extends AddendumText>(
     if (kept.length < room && fits(addendum, [markdown, ...kept.map(paragraphOf)].join('\n'))) kept.push(addendum)
   }
   const tree = kept.length > 0 ? parseMarkdown(markdown) : undefined
-  if (!tree || !canCarryAddenda(markdown, tree)) return { suffix: '', kept: [] }
+  if (!tree || !canCarryAddenda(markdown, tree)) return { markdown: '', kept: [] }
 
   const closing = closingLine(markdown, tree)
   const tags = closingTags(tree, closing)
   const ending = (markdown.endsWith('\n') ? '' : '\n') + (closing ? `${closing}\n` : '') + (tags && `\n${tags}\n`)
   const blocks = kept.map((addendum) => `\n${RULES[rule]}\n${MARKER}\n\n${paragraphOf(addendum)}`)
-  return { suffix: ending + blocks.join('\n'), kept }
+  return { markdown: ending + blocks.join('\n'), kept }
 }
 
 /**
@@ -55,5 +55,5 @@ export function suffixFor<Item extends AddendumText>(
  * left out, and a reply that is only JSON, code or a table is returned as it is.
  */
 export function appendAddenda(markdown: string, addenda: readonly AddendumText[], options?: AppendOptions): string {
-  return markdown + suffixFor(markdown, addenda, options).suffix
+  return markdown + renderAddenda(markdown, addenda, options).markdown
 }

@@ -1,4 +1,4 @@
-import { STICKERS } from '../../core/notes.ts'
+import { STICKERS } from '../extension/notes.ts'
 
 export const MARKER = '➕'
 export const RULES = { line: '─'.repeat(14), dashes: '---' }

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { STICKERS } from '../../core/notes.ts'
+import { STICKERS } from '../extension/notes.ts'
 import { MARKER } from '../format/contract.ts'
 import { rounded } from '../utility.ts'
 import { asText } from '../words.ts'

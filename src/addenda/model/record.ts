@@ -1,8 +1,8 @@
-import type { AddendumSource } from '../../core/events/addenda.ts'
 import { HOUR_MS, toIso, toMs } from '../../core/time.ts'
 import { BYTES_PER_TOKEN, linesWithin, tokensIn } from '../../runtime/history/history-size.ts'
 import type { CalendarEvent } from '../calendar/expand.ts'
 import type { LinkedNote } from '../check-ins.ts'
+import type { AddendumSource } from '../extension/vocabulary.ts'
 import type { Showing, Situation, Utterance } from '../situation.ts'
 import { describeDay, timeOfDay } from '../time.ts'
 

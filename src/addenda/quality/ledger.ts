@@ -1,6 +1,8 @@
 import { DAY_MS, toIso } from '../../core/time.ts'
-import type { Commit, PluginHost } from '../../runtime/plugins/plugin.ts'
+import type { Commit } from '../../runtime/plugins/hooks.ts'
+import type { PluginHost } from '../../runtime/plugins/plugin.ts'
 import type { RecordChange, Store } from '../../stores/store.ts'
+import { addendaState } from '../extension/state.ts'
 import { MESSAGES } from '../format/contract.ts'
 import { shifted } from '../utility.ts'
 import { adviceFor, type BrokenRule, figuresOf, type QualityCounts, type QualityReport, TARGETS } from './report.ts'
@@ -8,11 +10,12 @@ import { adviceFor, type BrokenRule, figuresOf, type QualityCounts, type Quality
 const dayOf = (iso: string): string => iso.slice(0, 'YYYY-MM-DD'.length)
 const spaceOf = (day: string): string => `addenda/${day}`
 
-type Entry = Partial<QualityCounts> & { rules?: (keyof typeof MESSAGES)[] }
+type QualityRecord = Partial<QualityCounts> & { rules?: (keyof typeof MESSAGES)[] }
 
 /** A session's counts and broken rules for the day, and each rating under its addendum's day. A later record replaces an earlier. */
 export function qualityRecords({ events, state }: Commit): RecordChange[] {
-  const { id: sessionId, addenda } = state
+  const sessionId = state.id
+  const addenda = addendaState.of(state)
   return events.flatMap((event): RecordChange[] => {
     if (event.type === 'addenda_considered' && addenda.tally) {
       const { day, ...counts } = addenda.tally
@@ -36,7 +39,7 @@ async function readDays(
   const broken = new Map<string, BrokenRule>()
   for (let ago = count - 1; ago >= 0; ago--) {
     const day = dayOf(toIso(nowMs - ago * DAY_MS))
-    const entries = (await store.records(spaceOf(day))).map(({ value }) => value as Entry)
+    const entries = (await store.records(spaceOf(day))).map(({ value }) => value as QualityRecord)
     days.push({ day, ...figuresOf(entries) })
     for (const rule of entries.flatMap(({ rules = [] }) => rules))
       broken.set(rule, { rule, message: MESSAGES[rule], replies: (broken.get(rule)?.replies ?? 0) + 1 })

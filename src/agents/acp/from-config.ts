@@ -1,5 +1,5 @@
 import { type Config, parseConfig } from '../../config/index.ts'
-import { DEFAULT_SENTENCES } from '../../core/language/sentences.ts'
+import { DEFAULT_SENTENCES } from '../../extended-core.ts'
 import { importOptional } from '../../optional.ts'
 import type { Agent } from '../../runtime/agent/agent.ts'
 import { launchOf } from './launch.ts'

@@ -1,5 +1,6 @@
-import { DEFAULT_SENTENCES, fill } from '../../core/language/sentences.ts'
+import { fill } from '../../core/language/sentences.ts'
 import { isInternalWake } from '../../core/wakes/wakes.ts'
+import { DEFAULT_SENTENCES } from '../../extended-core.ts'
 import type { Agent, Step } from '../../runtime/agent/agent.ts'
 import { keepKeys } from '../../sandbox/keys.ts'
 import { type Sandbox, type SandboxOption, sandboxIn } from '../../sandbox/sandbox.ts'

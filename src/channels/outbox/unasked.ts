@@ -1,7 +1,7 @@
-import { evolve, type SessionEvent } from '../../core/events/index.ts'
 import { personNamed } from '../../core/people/people.ts'
 import type { SessionState } from '../../core/state/index.ts'
-import type { Commit } from '../../runtime/plugins/plugin.ts'
+import { evolve, type SessionEvent } from '../../extended-core.ts'
+import type { Commit } from '../../runtime/plugins/hooks.ts'
 
 /** The events of a commit that nobody asked for, as in a wake's turn that is no reminder's, with their person's zone. */
 export function unaskedIn({ before, events }: Commit, defaultZone: string): Map<SessionEvent, string> {

@@ -1,9 +1,9 @@
 import type { ActionView, NoticeView, SessionView, StepView, TurnView } from '../../client/index.ts'
 import type { TurnFiles } from '../../core/events/forks.ts'
+import { isTwin, twinsOutput } from '../../view/around-actions.ts'
 import { inLine } from '../../view/reducers/messages.ts'
-import { describeSentBack } from '../../view/sent-back.ts'
-import { isTwin, twinsOutput } from '../../view/twins.ts'
-import { describeDue, describeWhen } from '../../view/wakes.ts'
+import { describeSentBack } from '../../view/wording/actions.ts'
+import { describeDue, describeWhen } from '../../view/wording/wakes.ts'
 import { plural } from '../terminal/layout.ts'
 import type { Tone } from '../terminal/style.ts'
 import {

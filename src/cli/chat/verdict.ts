@@ -1,5 +1,5 @@
 import type { Evidence, Verdict } from '../../core/vocabulary.ts'
-import { evidenceFacts, uncitedNote } from '../../view/evidence.ts'
+import { evidenceFacts, uncitedNote } from '../../view/wording/evidence.ts'
 import { wrap } from '../terminal/layout.ts'
 import { oneLine } from '../terminal/printable.ts'
 import { noteRows, RESULTS } from './cards.ts'

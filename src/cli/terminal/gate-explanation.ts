@@ -1,5 +1,5 @@
 import type { GateExplanation } from '../../runtime/agent/explaining.ts'
-import { CONFINEMENT_LABELS } from '../../view/rulings.ts'
+import { CONFINEMENT_LABELS } from '../../view/wording/actions.ts'
 import { verbatim } from './printable.ts'
 
 const OUTCOMES: Record<GateExplanation['gate'], string> = {

@@ -2,8 +2,8 @@ import type { Decision } from '../decision.ts'
 import { fill } from '../language/sentences.ts'
 import type { Action } from '../state/actions.ts'
 
-export const descriptionForParticipants = ({ rules }: Decision, action: Action): string =>
-  action.participantDescription ?? rules.sentences.undescribed
+export const descriptionForParticipants = ({ settings }: Decision, action: Action): string =>
+  action.participantDescription ?? settings.sentences.undescribed
 
 /** Says what these actions are: to operators in full, and to participants only in the words that are meant for them. */
 export function announce(
@@ -15,7 +15,7 @@ export function announce(
   const worded = (describe: (action: Action) => string): string =>
     fill(template, {
       action_description: actions.map(describe).join(', then '),
-      delay_seconds: decision.rules.undoWindowMs / 1000,
+      delay_seconds: decision.settings.undoWindowMs / 1000,
     })
   const text = worded(({ description }) => description)
   const theirs = worded((action) => descriptionForParticipants(decision, action))

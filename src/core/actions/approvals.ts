@@ -1,17 +1,16 @@
-import type { Use } from '../decision.ts'
-import { type Decision, type Handlers, isOwnTurn, maySteer } from '../decision.ts'
+import { type Decision, type Handlers, isOwnTurn, maySteer, type Use } from '../decision.ts'
 import { refuse } from '../errors.ts'
 import type { Call } from '../events/actions.ts'
 import { isAside } from '../events/messages.ts'
 import { wasGivenOut } from '../ids.ts'
+import { present } from '../invariants.ts'
 import { isBareAssent, readTypedApproval } from '../language/phrases.ts'
 import { fill } from '../language/sentences.ts'
 import type { Incoming } from '../messages/incoming.ts'
 import { everybodyIn } from '../people/people.ts'
 import { may, requireRight } from '../people/rights.ts'
 import { sameJson } from '../same-json.ts'
-import type { Action } from '../state/actions.ts'
-import { hasRun } from '../state/actions.ts'
+import { type Action, hasRun } from '../state/actions.ts'
 import type { SessionState } from '../state/index.ts'
 import type { Person } from '../vocabulary.ts'
 import { type Allow, grantAllowance } from './allowances.ts'
@@ -144,13 +143,13 @@ export function useAsRejection(decision: Decision, message: Incoming): Use | und
 
 /** A colleague may have decided a moment earlier, and the reason must not then reach participants as a message. */
 export function useAsLateApproval(decision: Decision, { by, text }: Incoming): Use | undefined {
-  const { state, rules } = decision
+  const { state, settings } = decision
   const typed = state.recentCodes.length > 0 && may(by, 'approve') ? readTypedApproval(text) : undefined
   if (!typed?.verb || !state.recentCodes.some((code) => code === typed.code)) return undefined
   if (!mayHaveParticipants(state)) return undefined
   return {
     control: 'approval',
-    apply: () => decision.say({ kind: 'approval_help', text: rules.sentences.approvalSettled, turnId: undefined }),
+    apply: () => decision.say({ kind: 'approval_help', text: settings.sentences.approvalSettled, turnId: undefined }),
   }
 }
 
@@ -180,14 +179,14 @@ export function useAsApprovalAttempt(decision: Decision, { by, text, whileBusy }
 }
 
 function explainApproval(decision: Decision, awaiting: readonly Action[], to: Person): void {
-  const { approvalHelp, approvalPending } = decision.rules.sentences
+  const { approvalHelp, approvalPending } = decision.settings.sentences
   for (const action of awaiting) {
     const { id, description, code } = action
     const pending = fill(approvalPending, { action_description: descriptionForParticipants(decision, action) })
     decision.say({
       kind: 'approval_help',
       actionIds: [id],
-      text: fill(approvalHelp, { action_description: description, code: code ?? '' }),
+      text: fill(approvalHelp, { action_description: description, code: present(code, "an approval's code") }),
       ...(!may(to, 'approve') && { to: to.name, participantText: pending }),
     })
   }

@@ -1,7 +1,7 @@
 import type { Decision } from '../decision.ts'
-import { fill, type Sentences } from '../language/sentences.ts'
-import type { Action } from '../state/actions.ts'
-import { hasRun } from '../state/actions.ts'
+import { BrokenInvariant } from '../invariants.ts'
+import { type CoreSentences, fill } from '../language/sentences.ts'
+import { type Action, hasRun } from '../state/actions.ts'
 import type { SessionState } from '../state/index.ts'
 import { MINUTE_MS } from '../time.ts'
 import { type AllowableCall, isAllowed } from './allowances.ts'
@@ -11,6 +11,8 @@ import { settle } from './results.ts'
 import { openUndoWindow } from './undo-window.ts'
 
 const LONGEST_MINOR_MS = 5 * MINUTE_MS
+const FIRST_CODE = 1000
+const CODE_COUNT = 9000
 
 /** Moves each action that nothing holds any more on to its gate, or past it. */
 export function openGates(decision: Decision): void {
@@ -51,7 +53,7 @@ function guide(decision: Decision, action: Action): void {
 }
 
 function requestApproval(decision: Decision, action: Action): void {
-  const { sentences } = decision.rules
+  const { sentences } = decision.settings
   const code = freshCode(decision)
   const values = {
     action_description: action.description,
@@ -74,12 +76,15 @@ function requestApproval(decision: Decision, action: Action): void {
 function freshCode(decision: Decision): string {
   const { actions, recentCodes } = decision.state
   const taken = new Set([...recentCodes, ...actions.map(({ code }) => code)])
-  let offset = decision.draw(9000)
-  while (taken.has(String(1000 + offset))) offset = (offset + 1) % 9000
-  return String(1000 + offset)
+  const drawn = decision.draw(CODE_COUNT)
+  for (let tried = 0; tried < CODE_COUNT; tried++) {
+    const code = String(FIRST_CODE + ((drawn + tried) % CODE_COUNT))
+    if (!taken.has(code)) return code
+  }
+  throw new BrokenInvariant('Expected a free approval code, and found none.')
 }
 
-function describeEstimate(estimateMs: number | null, sentences: Sentences): string {
+function describeEstimate(estimateMs: number | null, sentences: CoreSentences): string {
   if (estimateMs === null) return sentences.notGiven
   if (estimateMs < MINUTE_MS) return sentences.briefEstimate
   const template = estimateMs > LONGEST_MINOR_MS ? sentences.majorEstimate : sentences.minorEstimate

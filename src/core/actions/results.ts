@@ -23,8 +23,8 @@ export function settle(decision: Decision, actionId: string, result: Result): vo
 }
 
 /** An outside agent's protocol refuses without a reason, so only a further step can tell it why. */
-export const owesStepForReason = ({ rules }: Decision, isPermitWithReason: boolean | undefined): true | undefined =>
-  (isPermitWithReason && rules.agent.runsOwnTools) || undefined
+export const owesStepForReason = ({ settings }: Decision, isPermitWithReason: boolean | undefined): true | undefined =>
+  (isPermitWithReason && settings.agent.runsOwnTools) || undefined
 
 /** Settles actions, and cancels the gated ones that were to follow: no delete after a failed backup. */
 export function settleInOrder(decision: Decision, actions: readonly Action[], result: Result): void {

@@ -81,7 +81,7 @@ export function startActions(decision: Decision): void {
     if (!isNext || action.state !== 'ready') continue
     if (action.gate !== 'none') {
       if (isScreening || mayYetBeReplaced(decision, action)) continue
-      announce(decision, 'running', decision.rules.sentences.running, [action])
+      announce(decision, 'running', decision.settings.sentences.running, [action])
     }
     decision.emit('action_started', { actionId: action.id, run: action.runCount + 1 })
   }

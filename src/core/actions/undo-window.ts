@@ -21,13 +21,13 @@ export const undoWindowHandlers: Handlers<UndoWindowCommands> = {
         actionIds.includes(action.id) && action.window?.waitsFor === 'delivery' && action.announcedMs === announcedMs,
     )
     if (waiting.length === 0) return
-    const dueAt = toIso(decision.nowMs + decision.rules.undoWindowMs)
+    const dueAt = toIso(decision.nowMs + decision.settings.undoWindowMs)
     decision.emit('undo_window_started', { actionIds: idsOf(waiting), dueAt })
   },
 }
 
 export function openUndoWindow(decision: Decision, actions: readonly Action[]): void {
-  const { undoWindowMs, sentences } = decision.rules
+  const { undoWindowMs, sentences } = decision.settings
   const actionIds = idsOf(actions)
   const waitsFor = windowWaitsFor(decision.state)
   const dueAt = waitsFor ? undefined : toIso(decision.nowMs + undoWindowMs)
@@ -42,13 +42,13 @@ function windowWaitsFor({ channel, turn }: SessionState): 'delivery' | 'button' 
 }
 
 export function extendUndoWindows(decision: Decision, typist: Typist): void {
-  const { nowMs, rules } = decision
+  const { nowMs, settings } = decision
   for (const { id, window } of decision.state.actions) {
     if (window?.waitsFor !== 'time') continue
     const others = window.typists.filter(({ name }) => name !== typist.name)
     const typists = [...others, typist].filter(({ untilMs }) => untilMs > nowMs)
     const typedUntilMs = Math.max(nowMs, ...typists.map(({ untilMs }) => untilMs))
-    const dueMs = Math.max(window.quietMs, Math.min(typedUntilMs, window.startedMs + rules.batch.maxWaitMs))
+    const dueMs = Math.max(window.quietMs, Math.min(typedUntilMs, window.startedMs + settings.batch.maxWaitMs))
     // A second typist is recorded even if the first one outlasts them, since the first may stop early.
     const matters = dueMs !== window.dueMs || (others.length > 0 && dueMs > window.quietMs)
     if (matters) decision.emit('undo_window_extended', { actionIds: [id], dueAt: toIso(dueMs), typists })

@@ -1,7 +1,7 @@
 import { withCheckFailure } from '../actions/check-results.ts'
 import { numberOf } from '../ids.ts'
-import type { Action } from '../state/actions.ts'
-import { hasRun } from '../state/actions.ts'
+import { present } from '../invariants.ts'
+import { type Action, hasRun } from '../state/actions.ts'
 import { evidenceOfAction, withEvidence } from '../state/evidence.ts'
 import type { SessionState } from '../state/index.ts'
 import type { Round, Turn } from '../state/turns.ts'
@@ -57,7 +57,7 @@ export const actionFolds: Folds<ActionEvents> = {
       turnId,
       roundId,
       stepId,
-      startedBy: state.turn?.startedBy ?? '',
+      startedBy: present(state.turn, 'the turn in which an action is proposed').startedBy,
       tool,
       args,
       description,

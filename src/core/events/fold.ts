@@ -9,10 +9,29 @@ export interface Stamp {
   at: string
 }
 
+/** An event of any type, an extension's included. */
+export type Logged = Stamp & { type: string }
+
+/** An event of a log. `Events` gives the body of each type. */
+export type EventOf<Events, Type extends keyof Events = keyof Events> = {
+  [One in Type]: Stamp & { type: One } & Events[One]
+}[Type]
+
 export type Patch = Partial<SessionState>
 
 /** For each event of a group, the fields of the state that it changes. */
 export type Folds<Events> = { [Type in keyof Events]: (state: SessionState, event: Events[Type] & Stamp) => Patch }
+
+export type Evolve<Event> = (state: SessionState, event: Event) => SessionState
+
+export function evolverOf<Events>(folds: Folds<Events>): Evolve<EventOf<Events>> {
+  return <Type extends keyof Events>(state: SessionState, event: EventOf<Events, Type>) => {
+    const next = Object.assign({ ...state }, folds[event.type](state, event))
+    next.seq = event.seq
+    next.updatedAt = event.at
+    return next
+  }
+}
 
 export const NO_CHANGE: Patch = {}
 

@@ -78,7 +78,6 @@ export const forkFolds: Folds<ForkEvents> = {
     // An outside agent's own session has gone on past this point.
     memo: null,
     spending: NO_SPENDING,
-    addenda: { ...state.addenda, tally: null },
     ...dropOpeners(
       state,
       state.batches.flatMap(({ messages }) => messages.map(({ id }) => id)),

@@ -16,7 +16,7 @@ export interface QuestionEvents {
 
 export const questionFolds: Folds<QuestionEvents> = {
   question_asked(state, { question, seq, at }) {
-    const asking = findStep(state, question.stepId ?? '')
+    const asking = question.stepId === undefined ? undefined : findStep(state, question.stepId)
     return {
       questions: [...state.questions, { ...question, seq, at, expired: false }],
       counts: { ...state.counts, questions: state.counts.questions + 1 },

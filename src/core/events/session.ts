@@ -74,6 +74,7 @@ export interface SessionEvents {
     title?: string | null
     goal?: string | null
     mode?: Mode
+    /** The addenda extension's switch. The core only carries it. */
     addenda?: boolean
     owner?: Owner | null
     assignee?: PersonRef | null
@@ -115,17 +116,13 @@ export const sessionFolds: Folds<SessionEvents> = {
     metadata: withMetadata(state.metadata, metadata),
     createdAt: at,
   }),
-  session_updated: (
-    state,
-    { title, goal, mode, addenda, owner = state.owner, assignee = state.assignee, metadata },
-  ) => ({
+  session_updated: (state, { title, goal, mode, owner = state.owner, assignee = state.assignee, metadata }) => ({
     owner,
     assignee,
     metadata: withMetadata(state.metadata, metadata),
     title: title === undefined ? state.title : title,
     goal: goal === undefined ? state.goal : goal,
     mode: mode ?? state.mode,
-    addenda: addenda === undefined ? state.addenda : { ...state.addenda, enabled: addenda },
   }),
   status_changed: (_, { status, needsYou }) => ({ status, needsYou }),
   notice: unchanged,

@@ -3,10 +3,10 @@ import { type Decision, type Handlers, isOwnTurn, requireOpen } from '../decisio
 import { refuse } from '../errors.ts'
 import type { PauseEvents } from '../events/pauses.ts'
 import { findStep } from '../events/turns.ts'
-import { fill, type Sentences } from '../language/sentences.ts'
+import { type CoreSentences, fill } from '../language/sentences.ts'
 import { personNamed } from '../people/people.ts'
 import { may, requireRight } from '../people/rights.ts'
-import type { Budget } from '../rules.ts'
+import type { Budget } from '../settings.ts'
 import type { PauseReason } from '../state/floor.ts'
 import type { SessionState } from '../state/index.ts'
 import type { Spent } from '../state/spending.ts'
@@ -44,13 +44,14 @@ export const pausingHandlers: Handlers<PausingCommands> = {
   },
 }
 
-const SENTENCES: Record<PauseReason, keyof Sentences> = {
+const SENTENCES: Record<PauseReason, keyof CoreSentences> = {
   person: 'pausedByPerson',
   step_limit: 'stepLimit',
   restore: 'restored',
   turn_budget: 'turnBudget',
   session_budget: 'sessionBudget',
   day_budget: 'dayBudget',
+  fault: 'fault',
 }
 
 /** A participant can end a pause of these kinds in their own turn, so they are told what it is. */
@@ -66,7 +67,7 @@ function mayEndWithoutOperator(state: SessionState): boolean {
 }
 
 export function pause(decision: Decision, details: PauseEvents['session_paused']): void {
-  const { sentences, limits } = decision.rules
+  const { sentences, limits } = decision.settings
   const { reason, by = '' } = details
   decision.emit('session_paused', details)
   voidWindows(decision)
@@ -97,7 +98,7 @@ export const exceeds = (spent: Spent, { tokens = Infinity, cost = Infinity }: Bu
   spent.tokens >= tokens || spent.cost >= cost
 
 /** Why the session may take no further step; undefined if it may. A participant's day is not in this state alone. */
-export function spentBudget({ state, rules }: Decision): PauseReason | undefined {
-  if (exceeds(state.spending.sinceGrant, rules.budgets.session)) return 'session_budget'
-  return state.turn && exceeds(state.turn.spent, rules.budgets.turn) ? 'turn_budget' : undefined
+export function spentBudget({ state, settings }: Decision): PauseReason | undefined {
+  if (exceeds(state.spending.sinceGrant, settings.budgets.session)) return 'session_budget'
+  return state.turn && exceeds(state.turn.spent, settings.budgets.turn) ? 'turn_budget' : undefined
 }

@@ -1,5 +1,4 @@
 import { settle } from '../actions/results.ts'
-import { forgoAddenda } from '../addenda.ts'
 import { type Decision, type Handlers, maySteer, requireOpen } from '../decision.ts'
 import { refuse } from '../errors.ts'
 import { idsOf } from '../ids.ts'
@@ -7,9 +6,10 @@ import { isGentleStop, isStopPhrase } from '../language/phrases.ts'
 import { fill, listNumbers } from '../language/sentences.ts'
 import { authorOf, messagesOf } from '../messages/batching.ts'
 import { may, requireRight } from '../people/rights.ts'
-import type { Rules } from '../rules.ts'
+import type { Settings } from '../settings.ts'
 import type { SessionState } from '../state/index.ts'
 import type { Batch } from '../state/messages.ts'
+import { endFinishedTurn } from '../turns/finishing.ts'
 import { endTurn } from '../turns/turns.ts'
 import type { Author, Message, Person } from '../vocabulary.ts'
 import { markStop, type Overtaking } from './overtaken.ts'
@@ -33,7 +33,7 @@ export const stoppingHandlers: Handlers<StoppingCommands> = {
     requireRight(by, 'stop', scope !== 'none' || Boolean(overtaking.unsentIds?.length))
     // The agent is silent already, so no latch is needed. Only a tool that was left to finish can be stopped.
     if (state.takenOver) return scope === 'session' ? abortWork(decision, { gentle: false }) : undefined
-    forgoAddenda(decision)
+    endFinishedTurn(decision)
     markStop(decision, overtaking, scope === 'session' ? undefined : by.name)
     if (scope === 'session') stopSession(decision, by, gentle)
     else holdOwnMessages(decision, by)
@@ -66,8 +66,8 @@ export const isStopHeeded = (state: SessionState, by: Author): boolean =>
 type StopMessage = Pick<Message, 'id' | 'number' | 'text'> & Overtaking
 
 /** Whether a stop may also be a request, as "kill the process" is. Such a message is held, and not used up. */
-export const isGuess = (rules: Rules, text: string): boolean =>
-  !isStopPhrase(text, rules.stopPhrases) && !rules.isBareStop(text)
+export const isGuess = (settings: Settings, text: string): boolean =>
+  !isStopPhrase(text, settings.stopPhrases) && !settings.isBareStop(text)
 
 /** A guess must be in a batch by now, so that it is held with what came before it. */
 export function stopByMessage(decision: Decision, by: Author, stop: StopMessage): void {
@@ -75,8 +75,8 @@ export function stopByMessage(decision: Decision, by: Author, stop: StopMessage)
   markStop(decision, stop, isWhole ? undefined : by.name)
   if (isWhole) stopSession(decision, by, isGentleStop(stop.text), stop)
   else holdOwnMessages(decision, by, stop)
-  if (isGuess(decision.rules, stop.text)) {
-    const text = fill(decision.rules.sentences.guessHeld, { numbers: listNumbers([stop.number]) })
+  if (isGuess(decision.settings, stop.text)) {
+    const text = fill(decision.settings.sentences.guessHeld, { numbers: listNumbers([stop.number]) })
     decision.say({ kind: 'held', text, messageIds: [stop.id], turnId: undefined })
   }
   if (!isWhole) return
@@ -92,7 +92,7 @@ function stopSession(decision: Decision, by: Author, gentle: boolean, stop?: Sto
   const stillRunning = decision.state.actions.length > 0
   if (!stopped) decision.emit('session_stopped', { by: by.name, messageId: stop?.id })
   else if (stillRunning || actions.length === 0) return
-  const { paused, stopped: halted } = decision.rules.sentences
+  const { paused, stopped: halted } = decision.settings.sentences
   decision.say({ kind: 'stopped', text: stillRunning ? paused : halted, turnId: turn?.id, by: by.name })
 }
 
@@ -101,7 +101,7 @@ function holdOwnMessages(decision: Decision, by: Author, stop?: StopMessage): vo
   // A guess has a notice of its own.
   const messageIds = holdMessages(decision, own, stop).filter((id) => id !== stop?.id)
   if (messageIds.length > 0)
-    decision.say({ kind: 'held', text: decision.rules.sentences.messagesHeld, messageIds, turnId: undefined })
+    decision.say({ kind: 'held', text: decision.settings.sentences.messagesHeld, messageIds, turnId: undefined })
 }
 
 /** Holds the batches' messages: all of them, or those up to a typed stop. Gives their ids. */
@@ -117,7 +117,7 @@ export function redirect(decision: Decision, by: Author, batchId: string): void 
   const aborts = stopScope(decision.state, by) === 'session' && (turn !== null || actions.length > 0)
   if (aborts) {
     abortWork(decision, { gentle: false })
-    decision.say({ kind: 'redirected', text: decision.rules.sentences.redirected, turnId: turn?.id, by: by.name })
+    decision.say({ kind: 'redirected', text: decision.settings.sentences.redirected, turnId: turn?.id, by: by.name })
   }
   const mergedIds = batches.filter(({ id, author }) => author === by.name && id !== batchId).map(({ id }) => id)
   decision.emit('batch_redirected', { batchId, mergedIds })

@@ -29,7 +29,7 @@ export const takeOverHandlers: Handlers<TakeOverCommands> = {
     decision.emit('taken_over', { by: by.name, awaitsPerson })
     if (assignee?.id !== by.id)
       decision.emit('session_updated', { by: by.name, assignee: { id: by.id, name: by.name } })
-    decision.say({ kind: 'taken_over', text: fill(decision.rules.sentences.takenOver, { name: by.name }) })
+    decision.say({ kind: 'taken_over', text: fill(decision.settings.sentences.takenOver, { name: by.name }) })
   },
 
   give_back(decision, { by }) {
@@ -38,7 +38,7 @@ export const takeOverHandlers: Handlers<TakeOverCommands> = {
     const { takenOver, takeOverRequest } = decision.state
     if (!takenOver && !takeOverRequest) refuse('wrong_state', 'Nobody has taken this session over.')
     if (takenOver) requireRight(by, 'give_back', takenOver.by === by.name)
-    const { givenBack, takeOverDeclined } = decision.rules.sentences
+    const { givenBack, takeOverDeclined } = decision.settings.sentences
     decision.emit('given_back', { by: by.name })
     const text = takenOver ? fill(givenBack, { name: takenOver.by }) : takeOverDeclined
     decision.say({ kind: 'given_back', text, turnId: undefined })
@@ -47,7 +47,7 @@ export const takeOverHandlers: Handlers<TakeOverCommands> = {
   step_requested_take_over(decision, { stepId, reason }) {
     if (!findStep(decision.state, stepId) || decision.state.takeOverRequest) return
     decision.emit('take_over_requested', { reason })
-    decision.say({ kind: 'take_over_requested', text: decision.rules.sentences.takeOverRequested })
+    decision.say({ kind: 'take_over_requested', text: decision.settings.sentences.takeOverRequested })
   },
 }
 

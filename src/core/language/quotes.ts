@@ -1,6 +1,9 @@
-import { fill, type Sentences } from './sentences.ts'
+import { fill } from './sentences.ts'
 
 // A chat message's text has its sender's words, and below them what they reply to or pass on: a heading, and lines after "> ".
+
+/** The sentences with which a channel heads a quote. */
+export type QuoteHeadings = Record<'quoted' | 'forwarded' | 'ownAuthor', string>
 
 interface QuotingText {
   own: string
@@ -9,7 +12,7 @@ interface QuotingText {
 }
 
 /** Tells the sender's own words from a quote, so that nobody else's can stop the work or consent to it. */
-export function splitQuote(text: string, { quoted, forwarded }: Sentences): QuotingText {
+export function splitQuote(text: string, { quoted, forwarded }: QuoteHeadings): QuotingText {
   const lines = text.split('\n')
   const start = lines.findLastIndex(
     (line, index) =>
@@ -21,7 +24,7 @@ export function splitQuote(text: string, { quoted, forwarded }: Sentences): Quot
   return { own: own.join('\n').trim(), heading: lines[start] }
 }
 
-export function quotesSomebodyElse(text: string, words: Sentences): boolean {
+export function quotesSomebodyElse(text: string, words: QuoteHeadings): boolean {
   const { heading } = splitQuote(text, words)
   return heading !== undefined && heading !== fill(words.quoted, { author: words.ownAuthor })
 }

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
-import { DEFAULT_SENTENCES, fill, listNumbers } from './sentences.ts'
+import { DEFAULT_SENTENCES } from '../../extended-core.ts'
+import { fill, listNumbers } from './sentences.ts'
 
 test('a value that looks like a slot or a replacement pattern stays text', () => {
   expect(fill('{action}: {code}', { action: 'echo {code} $& $1', code: 4821 })).toBe('echo {code} $& $1: 4821')

@@ -1,7 +1,5 @@
-import { CHANNEL_SENTENCES } from '../channel-sentences.ts'
-
-/** Everything that the runtime says. The config can replace each one. */
-export const DEFAULT_SENTENCES = {
+/** What the core and the agents that ship say. The config can replace each one. */
+export const CORE_SENTENCES = {
   receipt: 'Received {numbers}',
   processing: 'Processing {numbers}',
   undo: "Okay, I plan to: {action_description}. I'll proceed in {delay_seconds}s unless you have a quick change for this specific task.",
@@ -39,6 +37,8 @@ export const DEFAULT_SENTENCES = {
     'This participant has used their budget for the day, so the session is paused until midnight UTC. Resume it to grant as much again.',
   restored:
     'This session was restored from a backup, and knows nothing of what happened after that. What was waiting may have been done since. Check that, and then resume it.',
+  fault:
+    'Turnwise met a fault of its own in this session, so it has stopped what was running and paused here. Nothing that was said is lost. Resume it to go on.',
   pausedBriefly: 'This conversation is paused for now. Your messages are kept, and staff can see that you are waiting.',
   failed: 'The agent failed: {cause}',
   roundFailed: 'The side question could not be answered: {cause}',
@@ -50,14 +50,9 @@ export const DEFAULT_SENTENCES = {
   reminder: 'Reminder: {note}',
   wakesSuspended:
     'The agent has woken itself {count} times with no word from anybody, so it now waits until somebody writes.',
-  noteSaved: 'Saved the note "{title}" as {id}.',
-  noteUpdated: 'Updated the note "{title}".',
-  noteClosed: 'Closed the note "{title}".',
-  noteRefused: 'Nothing was changed in your notes. {cause}',
-  ...CHANNEL_SENTENCES,
 }
 
-export type Sentences = Record<keyof typeof DEFAULT_SENTENCES, string>
+export type CoreSentences = Record<keyof typeof CORE_SENTENCES, string>
 
 /** Fills `{name}` slots in one pass, so that a value that looks like a slot stays text. */
 export function fill(template: string, values: Record<string, string | number>): string {

@@ -13,11 +13,11 @@ export interface BatchingCommands {
 
 export const batchingHandlers: Handlers<BatchingCommands> = {
   typing(decision, { by, active }) {
-    const { nowMs, rules } = decision
-    const untilMs = active ? nowMs + rules.batch.typingLapseMs : nowMs
+    const { nowMs, settings } = decision
+    const untilMs = active ? nowMs + settings.batch.typingLapseMs : nowMs
     const batch = openBatchOf(decision.state, by.name)
     if (batch) {
-      const dueMs = Math.min(Math.max(batch.quietMs, untilMs), batch.openedMs + rules.batch.maxWaitMs)
+      const dueMs = Math.min(Math.max(batch.quietMs, untilMs), batch.openedMs + settings.batch.maxWaitMs)
       if (dueMs !== batch.dueMs) decision.emit('batch_extended', { batchId: batch.id, dueAt: toIso(dueMs) })
     }
     if (maySteer(decision.state, by)) extendUndoWindows(decision, { name: by.name, untilMs })
@@ -40,14 +40,14 @@ export const newBatchId = ({ counts }: SessionState): string => `b${counts.batch
 
 /** The batch that an author's next message belongs in, and when that batch then closes. */
 export function placeInBatch(decision: Decision, author: string, pace: Pace): { batchId: string; dueAt: string } {
-  const { nowMs, rules } = decision
+  const { nowMs, settings } = decision
   let batch = openBatchOf(decision.state, author)
   if (batch && decision.state.turn && batch.unscreened.length === 0 && conflicts(batch.whileBusy, pace.whileBusy)) {
     decision.emit('batch_closed', { batchId: batch.id })
     batch = undefined
   }
-  const windowMs = pace.reportsTyping ? rules.batch.typingWindowMs : (pace.windowMs ?? rules.batch.windowMs)
-  const latestMs = (batch?.openedMs ?? nowMs) + rules.batch.maxWaitMs
+  const windowMs = pace.reportsTyping ? settings.batch.typingWindowMs : (pace.windowMs ?? settings.batch.windowMs)
+  const latestMs = (batch?.openedMs ?? nowMs) + settings.batch.maxWaitMs
   const dueMs = pace.now ? nowMs : Math.min(nowMs + windowMs, latestMs)
   return { batchId: batch?.id ?? newBatchId(decision.state), dueAt: toIso(dueMs) }
 }

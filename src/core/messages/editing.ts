@@ -6,8 +6,8 @@ import { toIso } from '../time.ts'
 
 /** Takes the hold, or renews it. */
 export function holdForEditing(decision: Decision, batch: Batch, messageId: string): void {
-  const { nowMs, rules } = decision
-  const { editLapseMs, longestEditMs } = rules.batch
+  const { nowMs, settings } = decision
+  const { editLapseMs, longestEditMs } = settings.batch
   const latestMs = (editingOf(batch, messageId)?.sinceMs ?? nowMs) + longestEditMs
   decision.emit('editing_held', { id: messageId, lapsesAt: toIso(Math.min(nowMs + editLapseMs, latestMs)) })
 }
@@ -20,7 +20,7 @@ export function endEditing(decision: Decision, messageId: string): void {
   const batch = decision.state.batches.find((each) => editingOf(each, messageId))
   if (!batch) return
   decision.emit('editing_ended', { id: messageId })
-  const dueMs = decision.nowMs + decision.rules.batch.typingWindowMs
+  const dueMs = decision.nowMs + decision.settings.batch.typingWindowMs
   if (batch.open && batch.dueMs < dueMs) decision.emit('batch_extended', { batchId: batch.id, dueAt: toIso(dueMs) })
 }
 

@@ -27,6 +27,6 @@ export interface Incoming extends Pace {
   finding: StopFinding | 'pending'
   /** What the finding rests on. */
   basis?: string
-  /** Set if it is a note command that was obeyed outside the log: what its author is told. */
-  noteReply?: string
+  /** Set if a plugin has obeyed it outside the log: what its author is told. */
+  pluginReply?: string
 }

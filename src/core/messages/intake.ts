@@ -7,7 +7,6 @@ import {
 } from '../actions/approvals.ts'
 import { voidUnseenWindows } from '../actions/holds.ts'
 import { endTyping } from '../actions/undo-window.ts'
-import { forgoAddenda, useAsNote } from '../addenda.ts'
 import { type Decision, type Handlers, requireOpen, type Use } from '../decision.ts'
 import { refuse } from '../errors.ts'
 import type { MessageEvents } from '../events/messages.ts'
@@ -19,6 +18,7 @@ import { requireRight } from '../people/rights.ts'
 import type { NewSession } from '../session/creation.ts'
 import { pauseForLostInput } from '../session/recovery.ts'
 import { toIso, toMs } from '../time.ts'
+import { endFinishedTurn } from '../turns/finishing.ts'
 import { useAsAnswer } from '../turns/questions.ts'
 import type { Attachment, StopFinding } from '../vocabulary.ts'
 import { newBatchId, placeInBatch } from './batching.ts'
@@ -39,7 +39,7 @@ export const intakeHandlers: Handlers<IntakeCommands> = {
     if (message.internal) return receive(decision, message, 'none', { control: 'internal' })
     requireOpen(decision.state)
     if (message.predatesRestore) pauseForLostInput(decision)
-    forgoAddenda(decision)
+    endFinishedTurn(decision)
     const finding = findingFor(decision, message)
     const use =
       useAsRejection(decision, message) ?? (finding === 'stop' ? undefined : findUse(decision, message, finding))
@@ -58,7 +58,7 @@ export const intakeHandlers: Handlers<IntakeCommands> = {
     if (!home || !message) return
     const by = { name: home.author, role: home.role }
     const found = withAttachments(finding, message.attachments)
-    const control = found === 'stop' && !isGuess(decision.rules, message.text) ? 'stop' : undefined
+    const control = found === 'stop' && !isGuess(decision.settings, message.text) ? 'stop' : undefined
     decision.emit('message_screened', { id: messageId, finding, basis, control })
     if (found === 'stop') return stopByMessage(decision, by, { ...message, sentMs: toMs(message.at) })
     liftStop(decision, by)
@@ -70,14 +70,19 @@ export const intakeHandlers: Handlers<IntakeCommands> = {
 const withAttachments = <Finding>(finding: Finding, attachments: Attachment[]): Finding | 'redirect' =>
   finding === 'stop' && attachments.length > 0 ? 'redirect' : finding
 
-function findingFor({ state, rules }: Decision, { by, text, attachments, finding }: Incoming): Incoming['finding'] {
+function findingFor({ state, settings }: Decision, { by, text, attachments, finding }: Incoming): Incoming['finding'] {
   if (!isListeningForStop(state) || !isStopHeeded(state, by)) return 'none'
-  return withAttachments(isStopPhrase(text, rules.stopPhrases) ? 'stop' : finding, attachments)
+  return withAttachments(isStopPhrase(text, settings.stopPhrases) ? 'stop' : finding, attachments)
 }
 
 /** It is taken even where there is no room for another message, since a stop must always work. */
 function stop(decision: Decision, message: Incoming): void {
-  receive(decision, message, 'stop', isGuess(decision.rules, message.text) ? ownBatch(decision) : { control: 'stop' })
+  receive(
+    decision,
+    message,
+    'stop',
+    isGuess(decision.settings, message.text) ? ownBatch(decision) : { control: 'stop' },
+  )
   stopByMessage(decision, message.by, { ...message, number: decision.state.counts.messages })
 }
 
@@ -93,15 +98,15 @@ function findUse(decision: Decision, message: Incoming, finding: Incoming['findi
 
 const FOR_PERSON: Use = { control: 'take_over', apply() {} }
 
-/** A code and a note command are exact, so they hold even where their words read as a redirect. */
+/** A code and a plugin's command are exact, so they hold even where their words read as a redirect. */
 function findUseOfText(decision: Decision, message: Incoming, isRedirect: boolean): Use | undefined {
   const decided = useAsApproval(decision, message) ?? useAsLateApproval(decision, message)
-  if (decided || isRedirect) return decided ?? useAsNote(decision, message)
+  if (decided || isRedirect) return decided ?? decision.plugins.useOf(decision, message)
   return (
     useAsAssent(decision, message) ??
     useAsAnswer(decision, message) ??
     useAsApprovalAttempt(decision, message) ??
-    useAsNote(decision, message)
+    decision.plugins.useOf(decision, message)
   )
 }
 
@@ -123,7 +128,7 @@ function hold(decision: Decision, message: Incoming): void {
   decision.emit('messages_held', { ids: [message.id] })
   decision.say({
     kind: 'held',
-    text: decision.rules.sentences.messagesHeld,
+    text: decision.settings.sentences.messagesHeld,
     messageIds: [message.id],
     turnId: undefined,
   })

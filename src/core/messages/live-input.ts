@@ -37,20 +37,20 @@ function route(decision: Decision, batch: Batch, to: Route): void {
 const runningTool = ({ actions }: SessionState, turn: Turn): Action | undefined =>
   actions.find(({ state, roundId, permit }) => state === 'running' && roundId === turn.id && !permit)
 
-function toolChoice({ state, rules }: Decision, turn: Turn, { messages }: Batch): Strategy | undefined {
+function toolChoice({ state, settings }: Decision, turn: Turn, { messages }: Batch): Strategy | undefined {
   const action = runningTool(state, turn)
-  return action && rules.agent.toolWhileBusy(action.tool, messages)
+  return action && settings.agent.toolWhileBusy(action.tool, messages)
 }
 
 function chooseStrategy(decision: Decision, turn: Turn, batch: Batch): Strategy {
-  const { state, rules } = decision
+  const { state, settings } = decision
   if (turn.failure !== null || !maySteer(state, authorOf(batch))) return 'queue'
-  const chosen = batch.whileBusy ?? toolChoice(decision, turn, batch) ?? rules.agent.whileBusy(batch.messages)
+  const chosen = batch.whileBusy ?? toolChoice(decision, turn, batch) ?? settings.agent.whileBusy(batch.messages)
   // Where the reply is sent only when whole, starting over costs nothing and spares a stale one.
-  return chosen ?? rules.whileBusy ?? (state.channel?.streams === false ? 'restart' : 'queue')
+  return chosen ?? settings.whileBusy ?? (state.channel?.streams === false ? 'restart' : 'queue')
 }
 
-const mayRestart = ({ rules }: Decision, turn: Turn): boolean => turn.restarts < rules.limits.restarts
+const mayRestart = ({ settings }: Decision, turn: Turn): boolean => turn.restarts < settings.limits.restarts
 
 /** A correction is for the agent, so a tool gets neither it nor anything that would overtake it. */
 function mayRestartTool(decision: Decision, turn: Turn, batch: Batch): boolean {
@@ -73,12 +73,12 @@ function restart(decision: Decision, turn: Turn, batch: Batch): void {
 }
 
 function runInParallel(decision: Decision, turn: Turn, batch: Batch): void {
-  const { state, rules } = decision
+  const { state, settings } = decision
   const action = runningTool(state, turn)
   const rounds = turn.rounds.slice(1).filter((round) => round.due || isBusy(state, round))
   const extraRuns = action?.runs.slice(1).filter(({ outcome }) => outcome === null) ?? []
-  const isFull = rounds.length + extraRuns.length >= rules.limits.parallelRounds
-  if (isFull || turn.stepCount >= rules.limits.steps || spentBudget(decision)) {
+  const isFull = rounds.length + extraRuns.length >= settings.limits.parallelRounds
+  if (isFull || turn.stepCount >= settings.limits.steps || spentBudget(decision)) {
     route(decision, batch, 'queue')
     return
   }

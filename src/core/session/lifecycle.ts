@@ -47,7 +47,7 @@ export const lifecycleHandlers: Handlers<LifecycleCommands> = {
 
   conclude(decision, { by, outcome, rationale, actionIds, questionIds }) {
     requireRight(by, 'conclude')
-    const { outcomes } = decision.rules
+    const { outcomes } = decision.settings
     if (!outcomes.includes(outcome)) refuse('invalid_input', `outcome: expected one of ${outcomes.join(', ')}.`)
     requireOpen(decision.state)
     const shown = decision.state.citable.latest
@@ -76,7 +76,7 @@ export const lifecycleHandlers: Handlers<LifecycleCommands> = {
     if (decision.state.ended) refuse('wrong_state', 'This session has ended for good. Restart it to open a new one.')
     const { outcome } = decision.state.verdict ?? refuse('wrong_state', 'This session has no verdict to withdraw.')
     decision.emit('verdict_cancelled', { by: by.name })
-    const text = fill(decision.rules.sentences.verdictWithdrawn, { outcome: outcomeInWords(outcome) })
+    const text = fill(decision.settings.sentences.verdictWithdrawn, { outcome: outcomeInWords(outcome) })
     decision.say({ kind: 'reopened', text, by: by.name })
   },
 

@@ -2,6 +2,7 @@ import { MAY_HAVE_TAKEN_EFFECT, settle, settleInOrder } from '../actions/results
 import { voidWindows } from '../actions/undo-window.ts'
 import type { Decision, Handlers } from '../decision.ts'
 import { pause } from '../floor/pausing.ts'
+import { abortWork } from '../floor/stopping.ts'
 import { isUnfinished } from '../messages/batching.ts'
 import type { Action } from '../state/actions.ts'
 import type { Round, Turn } from '../state/turns.ts'
@@ -23,6 +24,8 @@ export interface RecoveryCommands {
   restored: Record<never, never>
   /** Something has been heard that was said in the time which a restored store has lost. */
   lost_input_found: Record<never, never>
+  /** A decision has broken an invariant, and was dropped. Nothing more starts until an operator has looked. */
+  halt: Record<never, never>
 }
 
 export const recoveryHandlers: Handlers<RecoveryCommands> = {
@@ -60,6 +63,11 @@ export const recoveryHandlers: Handlers<RecoveryCommands> = {
   },
 
   lost_input_found: pauseForLostInput,
+
+  halt(decision) {
+    abortWork(decision, { gentle: false, cause: 'Turnwise met a fault of its own.' })
+    pause(decision, { reason: 'fault' })
+  },
 }
 
 /** The agent may have acted on such input already. While a person has the floor, it acts on nothing anyway. */
@@ -76,21 +84,21 @@ function noticeClockSetBack(decision: Decision): void {
     ...stops.map(({ sentMs }) => sentMs),
   )
   const aheadMs = latestMs - decision.nowMs
-  if (aheadMs > decision.rules.batch.maxWaitMs) decision.emit('clock_jumped', { byMs: -aheadMs })
+  if (aheadMs > decision.settings.batch.maxWaitMs) decision.emit('clock_jumped', { byMs: -aheadMs })
 }
 
 function recoverStep(decision: Decision, turn: Turn, round: Round): void {
   const attempts = round.cutOffs + 1
   if (hasOwnEffects(decision, round)) {
     failStep(decision, turn, round, 'It was cut off while running its own tools, so its work may have taken effect.')
-  } else if (attempts >= decision.rules.recoveryAttempts) {
+  } else if (attempts >= decision.settings.recoveryAttempts) {
     failStep(decision, turn, round, `The same step was cut off ${attempts} times in a row.`)
   } else if (round.step) discardStep(decision, round.step.id, 'cut_off')
 }
 
 function recoverAction(decision: Decision, action: Action): void {
   const turnIsLive = decision.state.turn?.id === action.turnId
-  const runsAgain = action.idempotent && turnIsLive && action.cutOffs + 1 < decision.rules.recoveryAttempts
+  const runsAgain = action.idempotent && turnIsLive && action.cutOffs + 1 < decision.settings.recoveryAttempts
   if (runsAgain) decision.emit('action_cut_off', { actionId: action.id })
   else settleInOrder(decision, [action], { state: 'interrupted', reason: `It was cut off. ${MAY_HAVE_TAKEN_EFFECT}` })
 }

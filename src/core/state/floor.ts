@@ -1,4 +1,5 @@
-export type PauseReason = 'person' | 'step_limit' | 'restore' | 'turn_budget' | 'session_budget' | 'day_budget'
+export type PauseReason =
+  'person' | 'step_limit' | 'restore' | 'turn_budget' | 'session_budget' | 'day_budget' | 'fault'
 
 /** Nobody has the floor: what is running may finish, and nothing else starts. */
 export interface Pause {

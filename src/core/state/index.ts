@@ -1,4 +1,3 @@
-import { type AddendaState, NO_ADDENDA } from '../events/addenda.ts'
 import type { Roster } from '../people/people.ts'
 import type {
   Allowance,
@@ -23,8 +22,8 @@ import { NO_SUMMARY, type SummaryState } from './summary.ts'
 import type { Turn } from './turns.ts'
 import { NO_WAKES, type Wake, type WakeState } from './wakes.ts'
 
-/** Raise this when the shape below changes: older snapshots are then rebuilt from the log. */
-export const STATE_VERSION = 7
+/** Raise this when the state's shape changes, an extension's part included: older snapshots are then rebuilt from the log. */
+export const STATE_VERSION = 8
 
 /** What is open in a session, never its history. It is immutable, and plain JSON so that it can be a snapshot. */
 export interface SessionState extends Roster {
@@ -82,8 +81,9 @@ export interface SessionState extends Roster {
   wakes: WakeState
   forks: ForkState
   memo: Json
-  addenda: AddendaState
   summary: SummaryState
+  /** What each extension keeps, under its name. Only that extension knows the shape. */
+  extensions: Record<string, object>
 }
 
 export interface Counts {
@@ -140,11 +140,25 @@ export function initialState(id: string): SessionState {
     wakes: NO_WAKES,
     forks: NO_FORKS,
     memo: null,
-    addenda: NO_ADDENDA,
     summary: NO_SUMMARY,
+    extensions: {},
   }
 }
 
 /** The actions that an operator was asked about, and that have not started. A permit's step is busy waiting for it. */
 export const waitingForOperators = ({ actions }: SessionState): Action[] =>
   actions.filter(({ wasPutToOperators, permit, state }) => wasPutToOperators && !permit && state !== 'running')
+
+/** An extension's own part of the state. Like the rest, it must be plain JSON. */
+export interface StatePart<Part> {
+  of(state: SessionState): Part
+  change(state: SessionState, fields: Partial<Part>): Pick<SessionState, 'extensions'>
+}
+
+export function statePart<Part extends object>(name: string, initial: Part): StatePart<Part> {
+  const of = ({ extensions }: SessionState): Part => (extensions[name] as Part | undefined) ?? initial
+  return {
+    of,
+    change: (state, fields) => ({ extensions: { ...state.extensions, [name]: { ...of(state), ...fields } } }),
+  }
+}

@@ -26,11 +26,11 @@ export function failStep(decision: Decision, turn: Turn, { id: roundId, step }: 
   // An approval is not the agent's to lose, so the turn outlives a step that fails while one waits.
   if (roundId !== turn.id || waitingForOperators(decision.state).length === 0)
     decision.emit('round_failed', { turnId: turn.id, roundId, cause })
-  const { failed, roundFailed, failedBriefly } = decision.rules.sentences
+  const { failed, roundFailed, failedBriefly } = decision.settings.sentences
   const text = fill(roundId === turn.id ? failed : roundFailed, { cause })
   decision.say({ kind: 'failure', text, participantText: failedBriefly })
 }
 
 /** Such a step may have had effects that the runtime never saw, so it is never rerun unasked. */
-export const hasOwnEffects = ({ rules }: Decision, { step }: Round): boolean =>
-  rules.agent.runsOwnTools || Boolean(step?.permitIds.length)
+export const hasOwnEffects = ({ settings }: Decision, { step }: Round): boolean =>
+  settings.agent.runsOwnTools || Boolean(step?.permitIds.length)

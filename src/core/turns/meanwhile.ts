@@ -32,13 +32,13 @@ export function routeRemark(decision: Decision): void {
 }
 
 /** Whether the agent has something to read before an action that was put to operators may start. */
-export function owesStepMeanwhile({ state, rules }: Decision): boolean {
+export function owesStepMeanwhile({ state, settings }: Decision): boolean {
   const { turn } = state
   const main = turn?.rounds[0]
   if (!main || !isMeanwhile(state)) return false
   if (remarksIn(state).length > 0 || hasAnswerForAgent(state)) return true
   // A step that failed is not tried again by itself. Its input goes to the next one.
-  return main.isMeanwhile && main.due && main.brokenStepId === null && turn.stepCount < rules.limits.steps
+  return main.isMeanwhile && main.due && main.brokenStepId === null && turn.stepCount < settings.limits.steps
 }
 
 export function startStepMeanwhile(decision: Decision): void {

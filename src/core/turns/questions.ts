@@ -44,7 +44,7 @@ export const questionHandlers: Handlers<QuestionCommands> = {
     const addressing = to ? { to, askedFor: turn.startedBy } : { to: turn.startedBy }
     ask(decision, { text, options, context, deadlineMs }, { ...addressing, turnId: turn.id, stepId })
     if (to && isParticipantsTurn(decision.state))
-      decision.say({ kind: 'operators_asked', text: decision.rules.sentences.operatorsAsked })
+      decision.say({ kind: 'operators_asked', text: decision.settings.sentences.operatorsAsked })
   },
 
   script_asked(decision, { text, options, context, deadlineMs, asker, ifNew }) {

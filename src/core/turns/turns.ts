@@ -1,4 +1,3 @@
-import { addendaAreOn } from '../addenda.ts'
 import type { Decision } from '../decision.ts'
 import type { TurnEvents } from '../events/turns.ts'
 import { pause, spentBudget } from '../floor/pausing.ts'
@@ -51,7 +50,7 @@ export function startTurn(decision: Decision): void {
   })
   if (taken.length > 0) {
     const numbers = listNumbers(messagesOf(taken).map((message) => message.number))
-    decision.say({ kind: 'processing', text: fill(decision.rules.sentences.processing, { numbers }) })
+    decision.say({ kind: 'processing', text: fill(decision.settings.sentences.processing, { numbers }) })
   }
   startStep(decision, turnId, turnId, taken, wakes)
   // These were complete before the turn began, so they are no comment on it.
@@ -99,15 +98,15 @@ export function isFinished(state: SessionState): boolean {
 
 /** Starts the steps that the live turn owes, or ends it, or pauses it if it has run out of something. */
 export function driveTurn(decision: Decision): void {
-  const { state, rules } = decision
+  const { state, settings } = decision
   const { turn } = state
   if (!turn) return
   if (isFinished(state)) {
     if (turn.failure !== null) endTurn(decision, 'failed', turn.failure)
-    else if (!addendaAreOn(state, rules)) handBack(decision)
+    else if (!decision.plugins.finishesReplies(state)) handBack(decision)
     return
   }
-  const reason = turn.stepCount >= rules.limits.steps ? 'step_limit' : spentBudget(decision)
+  const reason = turn.stepCount >= settings.limits.steps ? 'step_limit' : spentBudget(decision)
   if (!reason) startOwedStep(decision, turn)
   else if (turn.rounds.some((round) => isBusy(state, round))) return
   else if (turn.failure === null) pause(decision, { reason })
@@ -131,7 +130,7 @@ export function handBack(decision: Decision): void {
   const { recommendation, turn } = decision.state
   if (recommendation && recommendation.turnId === turn?.id) {
     const outcome = outcomeInWords(recommendation.outcome)
-    decision.say({ kind: 'recommendation', text: fill(decision.rules.sentences.recommendation, { outcome }) })
+    decision.say({ kind: 'recommendation', text: fill(decision.settings.sentences.recommendation, { outcome }) })
   }
   endTurn(decision, 'done')
 }

@@ -24,12 +24,12 @@ export interface WakeCommands {
 
 export const wakeHandlers: Handlers<WakeCommands> = {
   set_wake(decision, { by, personId, wakeId, key, reminder, note, dueAt, recurrence }) {
-    const { state, rules } = decision
+    const { state, settings } = decision
     if (key !== undefined && findKey(state, by, key)) return
     requireOpen(state)
     const moved = wakeId === undefined ? undefined : findOwn(state, by, wakeId)
     requireRight(by, 'wake', (personId ?? by.id) === by.id)
-    if (!moved) requireRoomForWake(openWakes(state), rules.limits.wakes)
+    if (!moved) requireRoomForWake(openWakes(state), settings.limits.wakes)
     const person = wakesWhom(state, by, personId, moved)
     // An owner who has yet to speak has no name in the log, and their turn needs one.
     if (person !== by && nameIn(state, person) === undefined && owns(person, state.owner))

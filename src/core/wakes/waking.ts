@@ -16,10 +16,10 @@ const PATIENCE_MS = 30_000
 
 /** Moves the wakes whose time has come into line. A recurring one skips the times that it has missed. */
 export function noticeDueWakes(decision: Decision): void {
-  const { nowMs, rules, state } = decision
+  const { nowMs, settings, state } = decision
   for (const wake of state.wakes.pending) {
     if (toMs(wake.dueAt) > nowMs) break
-    const nextMs = wake.recurrence && rules.nextTimeMs(wake.recurrence, nowMs)
+    const nextMs = wake.recurrence && settings.nextTimeMs(wake.recurrence, nowMs)
     const nextAt = nextMs === undefined ? undefined : toIso(nextMs)
     decision.emit('wake_came', { wakeId: wake.id, readBy: readerOf(wake), nextAt })
   }
@@ -34,16 +34,16 @@ export function readyWakes({ wakes: { waiting, slowedUntilMs, isSuspended } }: S
 
 /** Whose turn the ready wakes start, once the limits have had their say; undefined if they start none. */
 export function personToWakeFor(decision: Decision): string | undefined {
-  const { nowMs, rules } = decision
+  const { nowMs, settings } = decision
   const { hour, unnoticedTurns, isSuspended } = decision.state.wakes
   const ready = readyWakes(decision.state)
   if (ready.length === 0) return undefined
-  if (!isSuspended && unnoticedTurns >= rules.limits.wakesInARow && ready.some(({ by }) => by === undefined)) {
+  if (!isSuspended && unnoticedTurns >= settings.limits.wakesInARow && ready.some(({ by }) => by === undefined)) {
     decision.emit('wakes_suspended', {})
-    decision.say({ kind: 'wakes_suspended', text: fill(rules.sentences.wakesSuspended, { count: unnoticedTurns }) })
+    decision.say({ kind: 'wakes_suspended', text: fill(settings.sentences.wakesSuspended, { count: unnoticedTurns }) })
   }
   const isInHour = nowMs >= hour.sinceMs && nowMs < hour.sinceMs + HOUR_MS
-  if (isInHour && hour.turns >= rules.limits.wakesPerHour)
+  if (isInHour && hour.turns >= settings.limits.wakesPerHour)
     decision.emit('wakes_slowed', { untilAt: toIso(hour.sinceMs + HOUR_MS) })
   // Participants read all that the agent says, so it cannot pass on an operator's reminder among them.
   for (const wake of untold(decision.state)) if (isInternalWake(wake, everybodyIn(decision.state))) tell(decision, wake)
@@ -84,7 +84,7 @@ export function tellReminders(decision: Decision): void {
 
 function tell(decision: Decision, { id, note, by, for: to }: Wake): void {
   decision.emit('wake_told', { wakeId: id })
-  const text = fill(decision.rules.sentences.reminder, { note })
+  const text = fill(decision.settings.sentences.reminder, { note })
   // A group's thread has no way to reach one person. What the agent set was asked for there, for all to read.
   const { channel } = decision.state
   const isInternal = isInternalWake({ for: to, reminder: true }, everybodyIn(decision.state))

@@ -7,6 +7,7 @@ import type {
   Attachment,
   Confinement,
   DueWake,
+  Fact,
   Gate,
   Json,
   Message,
@@ -22,7 +23,6 @@ import type {
 import type { RuleSubject } from '../../rules/subjects.ts'
 import type { HistoryEntry } from '../../view/history.ts'
 import type { Logger } from '../log.ts'
-import type { Fact } from '../people/memory.ts'
 import type { StepWakeInput } from '../wakes/wake-times.ts'
 
 export type { RuleSubject }

@@ -1,6 +1,6 @@
 import { splitQuote } from '../../core/language/quotes.ts'
-import type { Sentences } from '../../core/language/sentences.ts'
 import type { Relation, StopFinding, Usage } from '../../core/vocabulary.ts'
+import type { Sentences } from '../../extended-core.ts'
 import type { Clock } from '../clock.ts'
 
 /** A finding, alone or with a few words on what it rests on, which go into the log. */

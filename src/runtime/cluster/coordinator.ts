@@ -5,8 +5,8 @@ import type { Environment } from '../environment.ts'
 import type { Sessions } from '../sessions/sessions.ts'
 import { Unloadable } from '../sessions/snapshots.ts'
 import { Lease } from './lease.ts'
-import { unusedHead } from './log-follower.ts'
 import { LOOK_AHEAD_MS, POLL_EVERY_MS } from './look-ahead.ts'
+import { unusedHead } from './shared-session.ts'
 
 /** Bounded, so that the survivors share a dead process's sessions. */
 const ADOPTED_AT_ONCE = 1000

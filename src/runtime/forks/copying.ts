@@ -1,9 +1,9 @@
-import { type Command, decide } from '../../core/decide.ts'
 import { refuse } from '../../core/errors.ts'
-import type { SessionEvent } from '../../core/events/index.ts'
 import { initialState, type SessionState } from '../../core/state/index.ts'
 import { toIso } from '../../core/time.ts'
 import { isResting, nextTickMs } from '../../core/work.ts'
+import type { SessionEvent } from '../../extended-core.ts'
+import { type Command, decide } from '../../extended-core.ts'
 import { carrierOf, requireContent } from '../../stores/contents.ts'
 import type { Append, Content } from '../../stores/store.ts'
 import { hashIn } from '../../view/attachment-urls.ts'
@@ -25,7 +25,7 @@ export async function copyLog(
   cutSeq: number,
   finish: Command<'finish_fork'>,
 ): Promise<string> {
-  const { store, logs, clock, rules, broadcaster } = env
+  const { store, logs, clock, settings, broadcaster } = env
   const id = randomId(env, 2)
   const mark = { space: UNDER_WAY, key: id, sessionId: id }
   const copiedHashes = new Set<string>()
@@ -66,7 +66,13 @@ export async function copyLog(
       }
     }
     if (state.seq < cutSeq) refuse('not_found', 'This session has been deleted.')
-    const finished = decide(state, finish, { nowMs: clock.now(), entropy: env.random(), acting: false, rules })
+    const finished = decide(state, finish, {
+      nowMs: clock.now(),
+      entropy: env.random(),
+      acting: false,
+      settings,
+      plugins: env.plugins,
+    })
     state = finished.state
     const wakeMs = isResting(state) ? nextTickMs(state) : 0
     await append(finished.events, { wakeMs, snapshot: snapshotOf(state), records: [{ ...mark, value: null }] })

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { keysOf } from '../../config/fields.ts'
-import { refuse, TurnwiseError } from '../../core/errors.ts'
+import { hasCode, refuse } from '../../core/errors.ts'
 import type { SessionState } from '../../core/state/index.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import type { Engine } from '../engine.ts'
@@ -77,7 +77,7 @@ export async function fork(engine: Engine, sessionId: string, input: ForkInput, 
 
 /** A fork is whole without its original. */
 function unlessDeleted(error: unknown): void {
-  if (!(error instanceof TurnwiseError && error.code === 'not_found')) throw error
+  if (!hasCode(error, 'not_found')) throw error
 }
 
 /** A later checkpoint would put back only a part, and pass that off as all. */

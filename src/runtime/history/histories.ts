@@ -1,6 +1,6 @@
-import type { SessionEvent } from '../../core/events/index.ts'
 import { OPERATOR } from '../../core/people/people.ts'
 import type { SessionState } from '../../core/state/index.ts'
+import type { SessionEvent } from '../../extended-core.ts'
 import { type HistoryEntry, historyOf } from '../../view/history.ts'
 import { KeptHistory } from '../../view/kept-history.ts'
 import type { LogReader } from '../reading/log-reader.ts'

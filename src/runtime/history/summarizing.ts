@@ -1,8 +1,9 @@
-import type { SessionEvent } from '../../core/events/index.ts'
+import { BrokenInvariant } from '../../core/invariants.ts'
 import { everybodyIn, OPERATOR, OPERATORS } from '../../core/people/people.ts'
 import { may } from '../../core/people/rights.ts'
 import type { SessionState } from '../../core/state/index.ts'
 import { lastSummarizedTurn, mayRequestSummary } from '../../core/turns/summary.ts'
+import type { SessionEvent } from '../../extended-core.ts'
 import { type HistoryEntry, historyOf, withOnlyAddendaFor } from '../../view/history.ts'
 import { windowOf } from '../../view/window.ts'
 import type { Step } from '../agent/agent.ts'
@@ -10,7 +11,7 @@ import { WINDOW_TURNS } from '../inputs.ts'
 import { shorten, sizeOf } from '../limits/sizes.ts'
 import { traceOf } from '../log.ts'
 import type { LogReader } from '../reading/log-reader.ts'
-import type { Session } from '../sessions/session.ts'
+import type { WorkerSession } from '../workers/worker-session.ts'
 import { HISTORY_BYTES } from './histories.ts'
 import { tokensIn, tokensOf } from './history-size.ts'
 
@@ -27,7 +28,7 @@ export const unsummarizedTurns = (state: SessionState): number =>
   Math.min(state.counts.turns - lastSummarizedTurn(state), WINDOW_TURNS)
 
 /** Asks for a summary if the history that this step saw is filling up. It never throws. */
-export async function requestSummaryIfDue(session: Session, stepId: string): Promise<void> {
+export async function requestSummaryIfDue(session: WorkerSession, stepId: string): Promise<void> {
   const { agent, histories, log } = session.env
   const state = session.committed
   if (!mayRequestSummary(state)) return
@@ -91,7 +92,7 @@ export async function readUnsummarized(
       return { history, throughTurn: before - 1, nextSeq: event.sinceSeq }
     }
   }
-  throw new Error(`The log has no turn ${before}.`)
+  throw new BrokenInvariant(`Expected turn ${before} in the log, and found none.`)
 }
 
 export function mayHaveTakenEffect(state: SessionState, history: readonly HistoryEntry[]): string[] {

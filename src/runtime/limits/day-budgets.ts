@@ -1,21 +1,17 @@
-import { createHash } from 'node:crypto'
-import type { SessionEvent } from '../../core/events/index.ts'
 import { exceeds } from '../../core/floor/pausing.ts'
 import { owns, personNamed } from '../../core/people/people.ts'
 import { may } from '../../core/people/rights.ts'
 import type { SessionState } from '../../core/state/index.ts'
 import { type DaySpent, dayOf, minus, NOTHING_SPENT, plus, type Spent, todayOf } from '../../core/state/spending.ts'
 import { toIso } from '../../core/time.ts'
-import type { Person } from '../../core/vocabulary.ts'
+import type { SessionEvent } from '../../extended-core.ts'
 import type { RecordChange } from '../../stores/store.ts'
 import type { Environment } from '../environment.ts'
-import type { Commit } from '../plugins/plugin.ts'
+import type { Commit } from '../plugins/hooks.ts'
+import { spaceOf } from './quotas.ts'
 
 // A participant's day spans the sessions that they own. Each keeps a record of its share, in the commit that spends it.
 // Elsewhere a token's name proves nothing, so there their day is that one session's.
-
-export const spaceOf = ({ id }: Pick<Person, 'id'>, of = 'spent'): string =>
-  `${of}/${createHash('sha256').update(id).digest('hex').slice(0, 32)}`
 
 const changesSpending = (event: SessionEvent): boolean =>
   event.type === 'addenda_considered'

@@ -1,7 +1,6 @@
+import { createHash } from 'node:crypto'
 import type { Config } from '../../config/index.ts'
-import type { Command } from '../../core/decide.ts'
 import { refuse } from '../../core/errors.ts'
-import type { SessionEvent } from '../../core/events/index.ts'
 import { excessOf, isLight, type Load, loadOf, openMessages } from '../../core/messages/load.ts'
 import { owns, personNamed } from '../../core/people/people.ts'
 import { may } from '../../core/people/rights.ts'
@@ -9,9 +8,9 @@ import type { SessionState } from '../../core/state/index.ts'
 import { dayOf } from '../../core/state/spending.ts'
 import { DAY_MS, toIso, toMs } from '../../core/time.ts'
 import type { Person } from '../../core/vocabulary.ts'
+import type { Command, SessionEvent } from '../../extended-core.ts'
 import type { RecordChange, Store } from '../../stores/store.ts'
 import type { Clock } from '../clock.ts'
-import { spaceOf } from './day-budgets.ts'
 import { sizeOf, writtenIn } from './sizes.ts'
 
 // As with budgets, a participant's limits span the sessions that they own. Elsewhere they are that one session's.
@@ -146,3 +145,7 @@ export class Quotas {
 
 const keyOf = (state: SessionState, by: Person): string =>
   `${state.seq === 0 || owns(by, state.owner) ? '' : state.salt}\n${by.id}`
+
+/** Where a participant's sessions each keep a record of their share. */
+export const spaceOf = ({ id }: Pick<Person, 'id'>, of = 'spent'): string =>
+  `${of}/${createHash('sha256').update(id).digest('hex').slice(0, 32)}`

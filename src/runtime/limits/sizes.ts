@@ -1,5 +1,5 @@
-import type { SessionEvent } from '../../core/events/index.ts'
 import type { Attachment } from '../../core/vocabulary.ts'
+import type { SessionEvent } from '../../extended-core.ts'
 
 const BYTES_PER_VALUE = 16
 const KEPT_CHARS = 500

@@ -6,7 +6,7 @@ import { withinTime } from '../clock.ts'
 import { copyOf } from '../limits/sizes.ts'
 import { traceOf } from '../log.ts'
 import type { Session } from '../sessions/session.ts'
-import type { CheckedMessage } from './sending.ts'
+import type { CheckedMessage } from './checking.ts'
 
 const SHORTEST_MS = 2000
 const LONGEST_MS = 20_000
@@ -24,16 +24,16 @@ export async function adaptiveWindow(
   const { config, judges, clock, log } = session.env
   const isOnChannel = Boolean(session.head.channel ?? channel)
   if (!(config.batch.adaptive ?? isOnChannel)) return undefined
-  const earlier = session.recentMessages ?? (await recallMessages(session))
+  const earlier = session.arrivals.recentMessages ?? (await recallMessages(session))
   const latest = {
     at: clock.now(),
     author: message.author ?? asKnownIn(session.head, message.by).name,
     text: endOf(message.text),
   }
-  session.recentMessages = [...earlier, latest].slice(-MESSAGES_KEPT)
+  session.arrivals.recentMessages = [...earlier, latest].slice(-MESSAGES_KEPT)
   if (message.now || message.reportsTyping) return undefined
   try {
-    const answer = judges.pause(session.recentMessages)
+    const answer = judges.pause(session.arrivals.recentMessages)
     const windowMs = isPromiseLike(answer) ? await withinTime(clock, JUDGE_TIME_MS, answer) : answer
     return Number.isFinite(windowMs) ? Math.round(Math.min(LONGEST_MS, Math.max(SHORTEST_MS, windowMs))) : undefined
   } catch (error) {

@@ -3,7 +3,6 @@ import { refuse } from '../../core/errors.ts'
 import type { Person, PersonInput } from '../../core/vocabulary.ts'
 import type { Store } from '../../stores/store.ts'
 import { identifier, parseInput } from '../inputs.ts'
-import { namedOperator } from './issuing.ts'
 import { toPerson } from './person.ts'
 import { asRecord, storeFailed } from './tokens.ts'
 
@@ -48,4 +47,12 @@ export async function unlink(store: Store, given: Account): Promise<void> {
   const account = parseInput(accountInput, given)
   if (!(await linkedPerson(store, account))) refuse('not_found', 'That account is not linked to anybody.')
   await store.putRecords([{ space: ACCOUNTS, key: keyOf(account), value: null }]).catch(storeFailed)
+}
+
+/** By name. An entry outlasts its tokens, so that a name in the record never comes to mean somebody else. */
+export const NAMED_OPERATORS = 'operators'
+
+export async function namedOperator(store: Store, name: string): Promise<Person | undefined> {
+  const [record] = await store.records(NAMED_OPERATORS, name).catch(storeFailed)
+  return record?.value as Person | undefined
 }

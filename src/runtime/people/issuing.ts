@@ -4,14 +4,11 @@ import { refuse } from '../../core/errors.ts'
 import { isReservedName, OPERATOR, OPERATORS } from '../../core/people/people.ts'
 import { toIso } from '../../core/time.ts'
 import type { Person } from '../../core/vocabulary.ts'
-import type { Store } from '../../stores/store.ts'
 import type { Engine } from '../engine.ts'
 import type { Environment } from '../environment.ts'
 import { identifier, parseInput } from '../inputs.ts'
+import { NAMED_OPERATORS, namedOperator } from './accounts.ts'
 import { asRecord, type Grant, type IssuedToken, storeFailed } from './tokens.ts'
-
-/** By name. An entry outlasts its tokens, so that a name in the record never comes to mean somebody else. */
-const NAMED_OPERATORS = 'operators'
 
 const ownName = identifier.refine(
   (name) => !isReservedName(name),
@@ -33,11 +30,6 @@ function grantOf({ clock }: Issuer, kind: Grant['kind'], input: z.output<typeof 
   const { name, personId = name, timeZone, expiresIn } = input
   const expiresAt = expiresIn === undefined ? undefined : toIso(clock.now() + expiresIn)
   return { kind, name, personId, timeZone, expiresAt, issuedBy: by.name }
-}
-
-export async function namedOperator(store: Store, name: string): Promise<Person | undefined> {
-  const [record] = await store.records(NAMED_OPERATORS, name).catch(storeFailed)
-  return record?.value as Person | undefined
 }
 
 /** A second token under the same name is the same person's. */

@@ -2,13 +2,13 @@ import { hash } from 'node:crypto'
 import { z } from 'zod'
 import { keysOf } from '../../config/fields.ts'
 import { refuse } from '../../core/errors.ts'
-import type { SessionEvent } from '../../core/events/index.ts'
 import { everybodyIn, isFirstOperator, isSamePerson, owns } from '../../core/people/people.ts'
 import type { SessionState } from '../../core/state/index.ts'
 import { toIso } from '../../core/time.ts'
-import type { Person } from '../../core/vocabulary.ts'
+import type { Fact, Person } from '../../core/vocabulary.ts'
+import type { SessionEvent } from '../../extended-core.ts'
 import type { RecordChange, Store } from '../../stores/store.ts'
-import type { Engine } from '../engine.ts'
+import type { Environment } from '../environment.ts'
 import { parseInput } from '../inputs.ts'
 import { asRecord, storeFailed } from './tokens.ts'
 
@@ -27,16 +27,6 @@ const factText = z
 
 export const factInput = keysOf({ text: factText })
 export type FactInput = z.input<typeof factInput>
-
-/** Something lasting that the agent has learned about a person. */
-export interface Fact {
-  id: string
-  text: string
-  /** When it was last changed. */
-  at: string
-  /** Where it was learned. */
-  sessionId: string
-}
 
 export type Remembered = Fact & { kind: 'fact' | 'note' }
 
@@ -73,7 +63,7 @@ const recordOf = (person: Person, shelf: Shelf, id: string, fact: Fact | null): 
 const find = (facts: readonly Fact[], id: string): Fact =>
   facts.find((fact) => fact.id === id) ?? refuse('not_found', `Nothing is remembered with the id "${id}".`)
 
-export async function listMemories({ env }: Engine, person: Person): Promise<Remembered[]> {
+export async function listMemories(env: Environment, person: Person): Promise<Remembered[]> {
   const read = async (shelf: Shelf, kind: Remembered['kind']): Promise<Remembered[]> =>
     (await readMemory(env.store, person, shelf)).map(({ id, text, at, sessionId }) => ({
       id,
@@ -85,16 +75,16 @@ export async function listMemories({ env }: Engine, person: Person): Promise<Rem
   return [...(await read('facts', 'fact')), ...(await read('notes', 'note'))]
 }
 
-export function correctMemory(engine: Engine, person: Person, id: string, input: FactInput): Promise<void> {
+export function correctMemory(env: Environment, person: Person, id: string, input: FactInput): Promise<void> {
   const { text } = parseInput(factInput, input)
-  return replace(engine, person, id, (kept) => ({ ...kept, text, at: toIso(engine.env.clock.now()) }))
+  return replace(env, person, id, (kept) => ({ ...kept, text, at: toIso(env.clock.now()) }))
 }
 
-export const eraseMemory = (engine: Engine, person: Person, id: string): Promise<void> =>
-  replace(engine, person, id, () => null)
+export const eraseMemory = (env: Environment, person: Person, id: string): Promise<void> =>
+  replace(env, person, id, () => null)
 
 async function replace(
-  { env }: Engine,
+  env: Environment,
   person: Person,
   id: string,
   change: (kept: Fact) => Fact | null,

@@ -5,14 +5,14 @@ import type { SessionView } from '../../view/types.ts'
 import type { Agent } from '../agent/agent.ts'
 import type { Engine } from '../engine.ts'
 import { messageInput, type PageInput, pageInput, parseInput } from '../inputs.ts'
-import { newSession } from '../messages/sending.ts'
 import { entitled } from '../people/person.ts'
 import type { Tokens } from '../people/tokens.ts'
 import { type Following, follow, type Update } from '../reading/following.ts'
 import { readView } from '../reading/reading.ts'
 import type { Runtime } from '../runtime.ts'
+import { newSession } from '../sessions/new-session.ts'
 import type { Stats } from '../stats.ts'
-import type { PluginHost } from './plugin.ts'
+import type { Plugin, PluginHost } from './plugin.ts'
 import type { Problems } from './problems.ts'
 
 /** What the server and the plugins may know of a runtime, and its users don't need. */
@@ -37,15 +37,15 @@ export function hostOf(runtime: Runtime): RuntimeHost {
   return hosts.get(runtime) ?? refuse('invalid_config', 'Expected a runtime from createRuntime.')
 }
 
-export function createHost(engine: Engine, runtime: Runtime): RuntimeHost {
+export function createHost(engine: Engine, runtime: Runtime, plugins: readonly Plugin[]): RuntimeHost {
   const { env, sessions } = engine
-  const { agent, config, store, clock, log, broadcaster, problems, plugins, duties } = env
+  const { agent, config, store, clock, log, broadcaster, problems, duties } = env
   const host: RuntimeHost = {
     agent,
     tokens: env.tokens,
     runtime,
     config,
-    sentences: env.rules.sentences,
+    sentences: env.sentences,
     store,
     logs: env.logs,
     pacer: env.pacer,
@@ -57,7 +57,7 @@ export function createHost(engine: Engine, runtime: Runtime): RuntimeHost {
     receive: (sessionId, message, by, origin) => engine.receive(sessionId, message, by, origin),
     newSession: (fields) => newSession(env, fields),
     setProblem: (key, message) => problems.set(key, message),
-    plugin: (name) => plugins.all.find((plugin) => plugin.name === name),
+    plugin: (name) => plugins.find((plugin) => plugin.name === name),
     lead: (name, duty) => duties.add(name, duty),
     onRecords: (space, listener) => broadcaster.onRecords(space, listener),
     follow: (sessionId, following) => follow(engine, sessionId, following),
@@ -68,7 +68,7 @@ export function createHost(engine: Engine, runtime: Runtime): RuntimeHost {
     },
     stopIn(message) {
       const { text = '', internal } = messageInput.safeParse(message).data ?? {}
-      if (internal || !isStopPhrase(text, env.rules.stopPhrases)) return undefined
+      if (internal || !isStopPhrase(text, env.settings.stopPhrases)) return undefined
       return async (sessionId, by) =>
         void (await engine.dispatch(sessionId, { type: 'stop', by, gentle: isGentleStop(text) }))
     },

@@ -1,66 +1,27 @@
 import type { Config } from '../../config/index.ts'
-import type { Appendix } from '../../core/addenda.ts'
-import type { Command } from '../../core/decide.ts'
-import type { SessionEvent } from '../../core/events/index.ts'
-import type { Sentences } from '../../core/language/sentences.ts'
 import type { NewSession } from '../../core/session/creation.ts'
 import type { SessionState } from '../../core/state/index.ts'
-import type { ChannelBinding, Person, PersonInput } from '../../core/vocabulary.ts'
-import type { RecordChange, Store } from '../../stores/store.ts'
+import type { PersonInput } from '../../core/vocabulary.ts'
+import type { Command, Sentences, SessionEvent } from '../../extended-core.ts'
+import type { Store } from '../../stores/store.ts'
 import type { Clock } from '../clock.ts'
-import type { WorkingFolder } from '../forks/working-folder.ts'
 import type { MessageInput } from '../inputs.ts'
 import type { Pacer } from '../limits/pacer.ts'
 import type { Logger } from '../log.ts'
-import type { Receipt } from '../messages/sending.ts'
+import type { Origin, Receipt } from '../messages/checking.ts'
 import type { LogReader } from '../reading/log-reader.ts'
 import type { Runtime } from '../runtime.ts'
+import type { PluginHooks } from './hooks.ts'
 
-/** Something that lives beside the core, such as channels or addenda. Only `start` may throw. */
-export interface Plugin {
-  name: string
+/**
+ * Something that lives beside the core, such as channels or addenda. If it needs commands, events or state of its own,
+ * those are an `Extension` of the core.
+ */
+export interface Plugin extends PluginHooks {
   /** Called before any session is woken. If it throws, the runtime doesn't start. */
   start?(host: PluginHost): void | Promise<void>
   /** Called once the unfinished sessions are being taken up, and this process has the duties that were free. */
   started?(): void
-  /**
-   * Whether the session must start nothing and run no timer for now, as while a channel reads its backlog. It still takes
-   * commands. Once the plugin no longer says so, it dispatches a command to that session, such as `tick`.
-   */
-  holdsBack?(state: SessionState): boolean
-  /** The sessions for which it has something left to do, such as a post. After a restore they are paused. It is called before `start`. */
-  owing?(store: Store): Promise<string[]>
-  /** Records that are to be committed together with these events, such as outbox entries. It must be pure. */
-  recordsFor?(commit: Commit): RecordChange[]
-  /** Called after each commit, with the records that this plugin put in it. */
-  committed?(commit: Commit, records: readonly RecordChange[]): void
-  /** Called when a reply is finished. The turn stays live until it answers, fails or runs out of time. */
-  addenda?(state: SessionState, signal: AbortSignal): Promise<Written | undefined>
-  /** If it obeys this message as a note command itself, gives the work that does so, with the session as it is by then. */
-  noteTaker?(
-    state: SessionState,
-    text: string,
-  ): ((state: SessionState, by: Person) => Promise<TakenMessage | undefined>) | undefined
-  workingFolder?: WorkingFolder
-  /** Called before a session is erased from the store, while its records can still be read. It must not await that session. */
-  erasing?(sessionId: string): void | Promise<void>
-  close?(): void | Promise<void>
-}
-
-/** A reply's addenda, and the records that are committed with them. */
-export type Written = Appendix & { records?: RecordChange[] }
-
-export interface TakenMessage {
-  reply: string
-  /** Committed together with the message. */
-  records: RecordChange[]
-}
-
-export interface Commit {
-  events: readonly SessionEvent[]
-  before: SessionState
-  /** The state after them. */
-  state: SessionState
 }
 
 export interface PluginHost {
@@ -88,13 +49,4 @@ export interface PluginHost {
   lead(name: string, duty: (signal: AbortSignal) => unknown): void
   /** Calls the listener, in every process, after a session's commit or another process has changed records of that space. */
   onRecords(space: string, listener: () => void): () => void
-}
-
-export interface Origin {
-  channel?: ChannelBinding
-  predecessorId?: string
-  /** When the message was written, if it was heard only later. */
-  sentMs?: number
-  /** Whether it was written before the store was restored from a backup. It then pauses its session. */
-  predatesRestore?: boolean
 }

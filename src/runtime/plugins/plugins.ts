@@ -1,21 +1,38 @@
+import type { Decision, DecisionWith, PluginRules, Use } from '../../core/decision.ts'
+import type { Incoming } from '../../core/messages/incoming.ts'
 import type { SessionState } from '../../core/state/index.ts'
+import type { EventBodies } from '../../extended-core.ts'
 import type { RecordChange } from '../../stores/store.ts'
 import { type Logger, traceOf } from '../log.ts'
-import type { Commit, Plugin } from './plugin.ts'
+import type { Commit, PluginHooks } from './hooks.ts'
 
 /** The records that each plugin, by position, puts in one commit. */
 export type StagedRecords = RecordChange[][]
 
-/** Calls the plugins, so that a fault in one never costs a commit. */
-export class Plugins {
-  readonly all: readonly Plugin[]
-  readonly workingFolder: Plugin['workingFolder']
+/** Calls the plugins. A fault in one never costs a commit that the core has decided on. */
+export class Plugins implements PluginRules {
+  readonly all: readonly PluginHooks[]
+  readonly workingFolder: PluginHooks['workingFolder']
+  readonly finisher: PluginHooks['finisher']
   readonly #log: Logger
 
-  constructor(plugins: readonly Plugin[], log: Logger) {
+  constructor(plugins: readonly PluginHooks[], log: Logger) {
     this.all = plugins
     this.workingFolder = plugins.find(({ workingFolder }) => workingFolder)?.workingFolder
+    this.finisher = plugins.find(({ finisher }) => finisher)?.finisher
     this.#log = log
+  }
+
+  finishesReplies(state: SessionState): boolean {
+    return this.finisher?.isOn(state) ?? false
+  }
+
+  useOf(decision: Decision, message: Incoming): Use | undefined {
+    for (const plugin of this.all) {
+      const use = plugin.useOf?.(decision as DecisionWith<EventBodies>, message)
+      if (use) return use
+    }
+    return undefined
   }
 
   stage(commit: Commit): StagedRecords {
@@ -41,7 +58,7 @@ export class Plugins {
     }
   }
 
-  #guard<Value>(plugin: Plugin, call: () => Value): Value | undefined {
+  #guard<Value>(plugin: PluginHooks, call: () => Value): Value | undefined {
     try {
       return call()
     } catch (error) {
@@ -50,7 +67,7 @@ export class Plugins {
     }
   }
 
-  #report({ name }: Plugin, error: unknown): void {
+  #report({ name }: PluginHooks, error: unknown): void {
     this.#log.error({ plugin: name, ...traceOf(error) }, 'A plugin failed.')
   }
 }

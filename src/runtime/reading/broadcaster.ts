@@ -1,4 +1,4 @@
-import type { SessionEvent } from '../../core/events/index.ts'
+import type { SessionEvent } from '../../extended-core.ts'
 import type { Delta, SessionSummary } from '../../view/types.ts'
 
 /** Somebody who follows one session. None of these may throw. */

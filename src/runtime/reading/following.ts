@@ -1,12 +1,10 @@
-import { TurnwiseError } from '../../core/errors.ts'
-import type { SessionEvent } from '../../core/events/index.ts'
 import { initialState } from '../../core/state/index.ts'
-import type { Person, Status } from '../../core/vocabulary.ts'
+import type { Person } from '../../core/vocabulary.ts'
+import type { SessionEvent } from '../../extended-core.ts'
 import { Projection } from '../../view/audience/projection.ts'
 import type { Delta } from '../../view/types.ts'
 import type { Engine } from '../engine.ts'
 import { sizeOf } from '../limits/sizes.ts'
-import type { Session } from '../sessions/session.ts'
 
 /** A follower that falls further behind stops costing memory: it reads on from the store. */
 const MOST_QUEUED = 2000
@@ -148,25 +146,4 @@ export async function* oneByOne(
       yield update
     }
   }
-}
-
-/** Resolves to the session's status once that is not `working`. */
-export function whenSettled({ env, id, committed }: Session): Status | Promise<Status> {
-  if (committed.status !== 'working') return committed.status
-  return new Promise((resolve, reject) => {
-    const stopListening = env.broadcaster.listen(id, {
-      events(events) {
-        const status = events.findLast((event) => event.type === 'status_changed')?.status
-        if (status === undefined || status === 'working') return
-        stopListening()
-        resolve(status)
-      },
-      ended: (why) =>
-        reject(
-          why === 'erased'
-            ? new TurnwiseError('not_found', 'The session was deleted.')
-            : new TurnwiseError('closed', 'The runtime is closed.'),
-        ),
-    })
-  })
 }

@@ -1,4 +1,4 @@
-import type { SessionEvent } from '../../core/events/index.ts'
+import type { SessionEvent } from '../../extended-core.ts'
 import type { Store } from '../../stores/store.ts'
 import type { Pacer } from '../limits/pacer.ts'
 

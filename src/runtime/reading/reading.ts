@@ -1,7 +1,7 @@
-import type { SessionEvent } from '../../core/events/index.ts'
 import { openMessages } from '../../core/messages/load.ts'
 import type { SessionState } from '../../core/state/index.ts'
 import type { Person } from '../../core/vocabulary.ts'
+import type { SessionEvent } from '../../extended-core.ts'
 import { Projection } from '../../view/audience/projection.ts'
 import { emptyView, reduceView } from '../../view/reduce.ts'
 import type { SessionView } from '../../view/types.ts'

@@ -48,3 +48,28 @@ export class Alarms {
     this.#cancelLook = this.#later.size > 0 ? this.#clock.after(LONGEST_WAIT_MS, () => this.#lookAhead()) : undefined
   }
 }
+
+/** The one timer of a session that is in memory. */
+export class TickTimer {
+  readonly #clock: Clock
+  readonly #onDue: () => void
+  #set: { dueMs: number; cancel: () => void } | undefined
+
+  constructor(clock: Clock, onDue: () => void) {
+    this.#clock = clock
+    this.#onDue = onDue
+  }
+
+  /** Null switches it off. It may go off before a distant time, and is then set again. */
+  set(dueMs: number | null): void {
+    if ((this.#set?.dueMs ?? null) === dueMs) return
+    this.#set?.cancel()
+    this.#set = undefined
+    if (dueMs === null) return
+    const cancel = this.#clock.after(Math.min(dueMs - this.#clock.now(), LONGEST_WAIT_MS), () => {
+      this.#set = undefined
+      this.#onDue()
+    })
+    this.#set = { dueMs, cancel }
+  }
+}

@@ -1,57 +1,34 @@
-import { type Command, decide } from '../../core/decide.ts'
 import { causeOf, TurnwiseError } from '../../core/errors.ts'
-import type { SessionEvent } from '../../core/events/index.ts'
 import type { SessionState } from '../../core/state/index.ts'
-import { isResting, nextTickMs } from '../../core/work.ts'
+import { type Command, decide, type SessionEvent } from '../../extended-core.ts'
 import type { Owner } from '../../stores/cluster.ts'
-import type { Content, RecordChange } from '../../stores/store.ts'
 import { summaryOf } from '../../view/summary.ts'
-import { isDueSoon } from '../cluster/look-ahead.ts'
 import type { Environment } from '../environment.ts'
-import { spendingRecords } from '../limits/day-budgets.ts'
-import { loadRecords } from '../limits/quotas.ts'
+import { ClockJumps } from './clock-jumps.ts'
+import { type DecidedSubmission, stageCommit } from './commits.ts'
 import type { Committer, Prepared, Writer } from './committer.ts'
-import { replay, snapshotIfDue } from './snapshots.ts'
+import { replay } from './snapshots.ts'
+import type { Submission } from './submission.ts'
 import { HeldUnstored, whatHolds } from './unstored-stops.ts'
-
-/** A command on its way to a commit. */
-export interface Submission {
-  command: Command
-  /** Whether it is tried again after a failed commit. A person's command is not: they are told instead. */
-  persistent: boolean
-  /** Whether it may be decided again after these events of another process. Default: yes. */
-  survives?(events: readonly SessionEvent[]): boolean
-  /** What its attachments refer to, which is committed with its events. */
-  contents?: readonly Content[]
-  /** What is committed together with its events, if it has any. */
-  records?(events: readonly SessionEvent[]): readonly RecordChange[]
-  resolve(events: SessionEvent[]): void
-  reject(error: unknown): void
-}
 
 export interface JournalObserver {
   /** A decision has changed `head`. Only an abort may follow from it. */
   decided(): void
   /** Called after each commit, and after a decision that needed none. */
   committed(): void
-  /** The store failed, and `head` is back at `committed`. These entries are still owed. */
+  /** A decision has thrown what is no refusal, and nothing has changed. Gives what the command's sender is told. */
+  faulted(command: Command, error: unknown): TurnwiseError
+  /** The store failed, and `head` is back at `committed`. These submissions are still owed. */
   failed(owed: Submission[]): void
-  /** Gives the entry by which a stop that could not be stored is tried again. */
+  /** Gives the submission by which a stop that could not be stored is tried again. */
   holding(command: Command): Submission
   /** Whether such a stop, or a recovery, has yet to be decided. Until then, no decision starts anything. */
   holdsBack(): boolean
   /** Another process has written first. Nothing more is committed until `absorb` or `rollBack`. */
   conflicted(): void
-  /** Another process's events, or a change of owner, have been taken in. These entries must be decided again. */
+  /** Another process's events, or a change of owner, have been taken in. These submissions must be decided again. */
   absorbed(undecided: Submission[], formerOwner: Owner): void
 }
-
-interface Decided {
-  entry: Submission
-  events: SessionEvent[]
-}
-
-const SMALLEST_JUMP_MS = 250
 
 const OVERTAKEN = 'Another server changed this session at the same moment. Try again.'
 
@@ -69,12 +46,11 @@ export class Journal implements Writer {
   readonly #env: Environment
   readonly #committer: Committer
   readonly #observer: JournalObserver
-  #pending: Decided[] = []
-  #committing: Decided[] = []
+  readonly #jumps: ClockJumps
+  #pending: DecidedSubmission[] = []
+  #committing: DecidedSubmission[] = []
   #afterCommit: (() => void)[] = []
   #isBehind = false
-  /** The clock's setting at the last decision: what it read, less the time that had passed. */
-  #settingMs: number
   #closedBy: TurnwiseError | undefined
 
   constructor(env: Environment, committer: Committer, state: SessionState, observer: JournalObserver) {
@@ -83,7 +59,7 @@ export class Journal implements Writer {
     this.#observer = observer
     this.committed = state
     this.head = state
-    this.#settingMs = env.clock.now() - env.clock.elapsed()
+    this.#jumps = new ClockJumps(env.clock)
     this.owner = env.store.cluster ? 'other' : 'me'
   }
 
@@ -104,45 +80,40 @@ export class Journal implements Writer {
     return [...this.#committing, ...this.#pending].flatMap(({ events }) => events)
   }
 
-  submit(entry: Submission): void {
-    const { clock, random, rules } = this.#env
+  submit(submission: Submission): void {
+    const { clock, random, settings, plugins } = this.#env
     const nowMs = clock.now()
-    this.#noticeJump(nowMs - clock.elapsed())
+    this.#logJump(this.#jumps.look(nowMs))
     let events: SessionEvent[]
     try {
       if (this.#closedBy) throw this.#closedBy
-      const decided = decide(this.head, entry.command, {
+      const decided = decide(this.head, submission.command, {
         nowMs,
         entropy: random(),
         acting: this.#mayStart,
-        rules,
+        settings,
+        plugins,
       })
       events = decided.events
       this.head = decided.state
     } catch (error) {
-      entry.reject(error)
+      submission.reject(error instanceof TurnwiseError ? error : this.#observer.faulted(submission.command, error))
       return
     }
     if (events.length === 0 && this.isIdle) {
-      entry.resolve(events)
+      submission.resolve(events)
       this.#observer.committed()
       return
     }
-    this.#pending.push({ entry, events })
+    this.#pending.push({ submission, events })
     this.#committer.request(this)
     this.#observer.decided()
   }
 
   /** A window is measured in elapsed time, so a jump is logged before anything is decided by the new reading. */
-  #noticeJump(settingMs: number): void {
-    const byMs = Math.round(settingMs - this.#settingMs)
-    if (Math.abs(byMs) < SMALLEST_JUMP_MS) return
-    this.#settingMs = settingMs
-    if (this.head.seq === 0 || !this.#isActing) return
-    // One that the store doesn't take is noticed again.
-    const reject = (): void => {
-      this.#settingMs -= byMs
-    }
+  #logJump(byMs: number): void {
+    if (byMs === 0 || this.head.seq === 0 || !this.#isActing) return
+    const reject = (): void => this.#jumps.forget(byMs)
     this.submit({ command: { type: 'clock_jumped', byMs }, persistent: false, resolve() {}, reject })
   }
 
@@ -157,38 +128,16 @@ export class Journal implements Writer {
       this.#answer()
       return undefined
     }
-    const { plugins, broadcaster, histories, problems, tally, store } = this.#env
-    const commit = { events, before: this.committed, state }
-    const staged = plugins.stage(commit)
-    const records = [...staged.flat(), ...spendingRecords(commit), ...loadRecords(this.committed, state)]
-    for (const { entry, events } of this.#committing)
-      if (entry.records && events.length > 0) records.push(...entry.records(events))
-    const summary = summaryOf(state)
     const guest = this.owner === 'other'
-    // A decision that could start nothing may have left something for an owner to start.
-    const dueMs = this.#mayStart && isResting(state) ? nextTickMs(state) : 0
-    const wakeMs = isDueSoon(this.#env, dueMs) ? 0 : dueMs
+    const commit = { events, before: this.committed, state }
+    const { append, announce } = stageCommit(this.#env, commit, this.#committing, { guest, couldStart: this.#mayStart })
     return {
-      append: {
-        sessionId: state.id,
-        events,
-        summary,
-        wakeMs,
-        guest,
-        snapshot: snapshotIfDue(this.committed, state),
-        records,
-        contents: this.#committing.flatMap(({ entry }) => entry.contents ?? []),
-      },
+      append,
       done: (outcome) => {
         if (outcome === 'conflict') return this.#giveWay()
         this.committed = state
-        if (store.cluster && !guest) this.owner = wakeMs === 0 ? 'me' : 'nobody'
-        problems.set('store', null)
-        histories.committed(state, events)
-        broadcaster.publish(state.id, events, summary)
-        tally.countEvents(events)
-        if (records.length > 0) broadcaster.recordsChanged(records.map(({ space }) => space))
-        plugins.committed(commit, staged)
+        if (this.#env.store.cluster && !guest) this.owner = append.wakeMs === 0 ? 'me' : 'nobody'
+        announce()
         this.#answer()
       },
       failed: (error) => this.rollBack(error),
@@ -223,9 +172,9 @@ export class Journal implements Writer {
     this.#env.histories.committed(this.committed, events)
     this.owner = owner
     const undecided: Submission[] = []
-    for (const entry of this.#takeBack()) {
-      if (entry.survives?.(events) ?? true) undecided.push(entry)
-      else entry.reject(new TurnwiseError('store_failed', OVERTAKEN))
+    for (const submission of this.#takeBack()) {
+      if (submission.survives?.(events) ?? true) undecided.push(submission)
+      else submission.reject(new TurnwiseError('store_failed', OVERTAKEN))
     }
     if (events.length > 0) this.#env.broadcaster.publish(this.committed.id, events, summaryOf(this.committed))
     this.#observer.absorbed(undecided, formerOwner)
@@ -237,11 +186,11 @@ export class Journal implements Writer {
     const error = new TurnwiseError('store_failed', message, { cause })
     this.#env.problems.set('store', `The store cannot save anything: ${causeOf(cause)}`)
     const owed: Submission[] = []
-    for (const { entry, events } of [...this.#committing, ...this.#pending]) {
-      const held = entry.persistent ? undefined : whatHolds(entry.command, events)
-      if (entry.persistent) owed.push(entry)
+    for (const { submission, events } of [...this.#committing, ...this.#pending]) {
+      const held = submission.persistent ? undefined : whatHolds(submission.command, events)
+      if (submission.persistent) owed.push(submission)
       else if (held) owed.push(this.#observer.holding(held))
-      if (!entry.persistent) entry.reject(held ? new HeldUnstored(error, held !== entry.command) : error)
+      if (!submission.persistent) submission.reject(held ? new HeldUnstored(error, held !== submission.command) : error)
     }
     this.#takeBack()
     this.#observer.failed(owed)
@@ -251,12 +200,12 @@ export class Journal implements Writer {
   /** Refuses every later command, and resolves once the earlier ones are answered. */
   close(reason: TurnwiseError): Promise<void> {
     this.#closedBy ??= reason
-    if (this.#isBehind) for (const entry of this.#takeBack()) entry.reject(reason)
+    if (this.#isBehind) for (const submission of this.#takeBack()) submission.reject(reason)
     if (this.isIdle) return Promise.resolve()
     return new Promise((resolve) => {
       const done = (): void => resolve()
       this.#pending.push({
-        entry: { command: { type: 'tick' }, persistent: false, resolve: done, reject: done },
+        submission: { command: { type: 'tick' }, persistent: false, resolve: done, reject: done },
         events: [],
       })
       this.#committer.request(this)
@@ -266,7 +215,7 @@ export class Journal implements Writer {
   #answer(): void {
     const answered = this.#committing
     this.#committing = []
-    for (const { entry, events } of answered) entry.resolve(events)
+    for (const { submission, events } of answered) submission.resolve(events)
     this.#observer.committed()
     this.#endCommit()
   }
@@ -276,12 +225,12 @@ export class Journal implements Writer {
   }
 
   #takeBack(): Submission[] {
-    const entries = [...this.#committing, ...this.#pending].map(({ entry }) => entry)
+    const submissions = [...this.#committing, ...this.#pending].map(({ submission }) => submission)
     this.#committing = []
     this.#pending = []
     this.#isBehind = false
     this.head = this.committed
-    return entries
+    return submissions
   }
 
   #giveWay(): void {

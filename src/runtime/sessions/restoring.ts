@@ -1,4 +1,4 @@
-import { TurnwiseError } from '../../core/errors.ts'
+import { hasCode } from '../../core/errors.ts'
 import { RESTORE_MARK, type Store } from '../../stores/store.ts'
 import type { Engine } from '../engine.ts'
 import { Unloadable } from './snapshots.ts'
@@ -19,12 +19,12 @@ export async function restoredMsOf(store: Store): Promise<number | undefined> {
  * is taken up and before any plugin starts, and the mark goes last, so a start that is cut off does it all again.
  */
 export async function pauseIfRestored(engine: Engine): Promise<void> {
-  const { store, plugins, log, clock, rules } = engine.env
+  const { store, plugins, log, clock, settings } = engine.env
   const { space, key } = RESTORE_MARK
   const isRestored = (await store.records(space, key)).length > 0
   const owed = (await store.records(STILL_TO_PAUSE)).map(({ key }) => key)
   if (isRestored) await store.putRecords([{ ...RESTORED_AT, value: clock.now() }])
-  rules.restoredMs = await restoredMsOf(store)
+  settings.restoredMs = await restoredMsOf(store)
   if (!isRestored && owed.length === 0) return
   const owing = isRestored
     ? [unsettledIds(store, clock.now()), ...plugins.all.map((plugin) => plugin.owing?.(store) ?? [])]
@@ -46,7 +46,7 @@ async function pauseRestored(engine: Engine, sessionId: string, owed: readonly s
     await engine.dispatch(sessionId, { type: 'restored' })
   } catch (error) {
     if (error instanceof Unloadable) return mark(true)
-    if (!(error instanceof TurnwiseError && error.code === 'not_found')) throw error
+    if (!hasCode(error, 'not_found')) throw error
   }
   if (owed.includes(sessionId)) await mark(null)
 }

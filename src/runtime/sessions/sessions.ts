@@ -1,7 +1,7 @@
-import type { Command } from '../../core/decide.ts'
 import { causeOf, refuse, TurnwiseError } from '../../core/errors.ts'
 import type { SessionState } from '../../core/state/index.ts'
 import { nextTickMs } from '../../core/work.ts'
+import type { Command } from '../../extended-core.ts'
 import { withinTime } from '../clock.ts'
 import type { Environment } from '../environment.ts'
 import { Alarms } from './alarms.ts'
@@ -173,6 +173,7 @@ export class Sessions {
         (this.#untriedStops.size > 0 && [...this.#untriedStops].some((stop) => stop.sessionId === sessionId)) ||
         this.#env.plugins.holdBack(session.head),
       drop: () => this.#drop(session),
+      giveUp: (why) => this.#giveUp(session, new Unloadable(sessionId, why)),
       revisit: (task) => void this.use(sessionId, task).catch(() => {}),
     })
     await (session.catchUp() ?? session.recover())
@@ -204,6 +205,12 @@ export class Sessions {
     void session.close(new TurnwiseError('store_failed', 'Another server has taken this session over. Try again.'))
     if (this.peek(session.id) === session) this.#residents.delete(session.id)
     this.#takeUpAt(session.id, this.#env.clock.now() + TAKE_UP_RETRY_MS)
+  }
+
+  #giveUp(session: Session, error: Unloadable): void {
+    void session.close(error)
+    if (this.peek(session.id) === session) this.#residents.delete(session.id)
+    this.#setUnloadable(session.id, error)
   }
 
   #forget(sessionId: string, resident: Resident): void {

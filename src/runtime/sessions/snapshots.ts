@@ -1,7 +1,8 @@
 import { TurnwiseError } from '../../core/errors.ts'
-import { evolve, isKnownEvent, type SessionEvent } from '../../core/events/index.ts'
+import { BrokenInvariant } from '../../core/invariants.ts'
 import { loadOf, openMessages } from '../../core/messages/load.ts'
 import { initialState, type SessionState, STATE_VERSION } from '../../core/state/index.ts'
+import { evolve, isKnownEvent, type SessionEvent } from '../../extended-core.ts'
 import type { Environment } from '../environment.ts'
 import { shorten, writtenIn } from '../limits/sizes.ts'
 
@@ -37,7 +38,7 @@ export async function loadState({ store, logs, config }: Environment, sessionId:
   const head = await store.load(sessionId)
   if (!head) return initialState(sessionId)
   const mostChars = Math.max(MOST_OPEN_CHARS, config.limits.undeliveredChars * 2)
-  const cutIds = new Set<string>()
+  const cutIds = new Set<string | undefined>()
   let state = readSnapshot(head.snapshot) ?? initialState(sessionId)
   const damaged = (cause: string): Unloadable =>
     new Unloadable(sessionId, `Its log is damaged after event ${state.seq} (${cause}). Restore it, or delete it.`)
@@ -47,11 +48,12 @@ export async function loadState({ store, logs, config }: Environment, sessionId:
       if (!events.every(isKnownEvent)) throw new Unloadable(sessionId, WRITTEN_BY_NEWER)
       // What was too much at some time may have been delivered since, and then its text is not needed.
       if (loadOf(openMessages(state)).chars > mostChars)
-        for (const event of events) if (shorten(event)) cutIds.add(writtenIn(event)?.id ?? '')
+        for (const event of events) if (shorten(event)) cutIds.add(writtenIn(event)?.id)
       state = events.reduce(evolve, state)
     }
   } catch (error) {
-    throw error instanceof SyntaxError || error instanceof TypeError ? damaged(error.name) : error
+    const isInLog = error instanceof SyntaxError || error instanceof TypeError || error instanceof BrokenInvariant
+    throw isInLog ? damaged(error.name) : error
   }
   if (state.seq < head.seq) {
     if (await store.load(sessionId)) throw damaged('it ends there')

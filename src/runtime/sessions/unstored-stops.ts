@@ -1,8 +1,8 @@
-import type { Command } from '../../core/decide.ts'
-import { TurnwiseError } from '../../core/errors.ts'
-import type { SessionEvent } from '../../core/events/index.ts'
+import { hasCode, TurnwiseError } from '../../core/errors.ts'
 import { isGentleStop } from '../../core/language/phrases.ts'
+import type { Command, SessionEvent } from '../../extended-core.ts'
 import { Unloadable } from './snapshots.ts'
+import type { Submission } from './submission.ts'
 
 // Whatever calls something off must not be undone by a store that fails. Its sender is told that it is not stored, and
 // it is tried again until it is.
@@ -47,4 +47,12 @@ export function whatHolds(command: Command, events: readonly SessionEvent[]): Co
       gentle: finding === 'stop' && isGentleStop(command.text),
     }
   )
+}
+
+/** Tries it again with this copy of the session, and with the next if the outage costs the process its lease. */
+export function heldSubmission(command: Command, keepTrying: (command: Command) => void): Submission {
+  const reject = (error: unknown): void => {
+    if (hasCode(error, 'store_failed')) keepTrying(command)
+  }
+  return { command, persistent: true, resolve() {}, reject }
 }

@@ -1,14 +1,13 @@
-import type { Command } from '../../core/decide.ts'
-import type { SessionEvent } from '../../core/events/index.ts'
 import { messagesOf } from '../../core/messages/batching.ts'
 import type { SessionState } from '../../core/state/index.ts'
 import type { Batch } from '../../core/state/messages.ts'
 import type { Message } from '../../core/vocabulary.ts'
+import type { Command, SessionEvent } from '../../extended-core.ts'
 import { traceOf } from '../log.ts'
-import type { Session } from '../sessions/session.ts'
 import { onBehalfOf } from './attribution.ts'
 import { InputContents } from './input-contents.ts'
 import type { Worker } from './worker.ts'
+import type { WorkerSession } from './worker-session.ts'
 
 interface Source {
   /** The batches that this worker may take. */
@@ -25,7 +24,7 @@ export const copyMessages = (messages: readonly Message[]): Message[] =>
 
 /** Hands a running step or tool the messages that extend its turn. */
 export class Inbox {
-  readonly #session: Session
+  readonly #session: WorkerSession
   readonly #worker: Worker
   readonly #source: Source
   readonly #contents: InputContents
@@ -33,7 +32,7 @@ export class Inbox {
   #initial: readonly Message[]
   #announced: readonly Message[] = []
 
-  constructor(session: Session, worker: Worker, source: Source) {
+  constructor(session: WorkerSession, worker: Worker, source: Source) {
     this.#session = session
     this.#worker = worker
     this.#source = source

@@ -1,10 +1,10 @@
-import { TurnwiseError } from '../../core/errors.ts'
+import { hasCode } from '../../core/errors.ts'
 import { loadOf } from '../../core/messages/load.ts'
 import type { Attachment, Message } from '../../core/vocabulary.ts'
 import { traceOf } from '../log.ts'
 import { inlined } from '../messages/attachments.ts'
-import type { Session } from '../sessions/session.ts'
 import type { Worker } from './worker.ts'
+import type { WorkerSession } from './worker-session.ts'
 
 const STORE_RETRY_MS = 1000
 
@@ -18,13 +18,13 @@ const hasContent = ({ attachments }: Message): boolean => attachments.some(({ by
 
 /** The state has only references, and agents get `data:` URLs. This reads them for one worker. */
 export class InputContents {
-  readonly #session: Session
+  readonly #session: WorkerSession
   readonly #worker: Worker
   readonly #onRead: () => void
   /** Of the messages that wait to be taken. By id, since an edit makes a new message with the same attachments. */
   #ahead: Map<string, Reading> | undefined
 
-  constructor(session: Session, worker: Worker, onRead: () => void) {
+  constructor(session: WorkerSession, worker: Worker, onRead: () => void) {
     this.#session = session
     this.#worker = worker
     this.#onRead = onRead
@@ -97,7 +97,7 @@ export class InputContents {
       try {
         return await inlined(env, sessionId, attachments)
       } catch (error) {
-        if (!this.#worker.isRunning || (error instanceof TurnwiseError && error.code === 'not_found')) throw error
+        if (!this.#worker.isRunning || hasCode(error, 'not_found')) throw error
         env.log.warn({ sessionId, ...traceOf(error) }, 'An attachment could not be read. It will be tried again.')
       }
       await this.#pause()

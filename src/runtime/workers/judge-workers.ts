@@ -7,15 +7,15 @@ import type { WorkOf } from '../../core/work.ts'
 import { isPromiseLike, type Judgement, Provisional, RELATIONS, readJudgement, STOP_FINDINGS } from '../agent/judges.ts'
 import { withinTime } from '../clock.ts'
 import { parseInput, usageInput } from '../inputs.ts'
-import type { Session } from '../sessions/session.ts'
 import { Worker } from './worker.ts'
+import type { WorkerSession } from './worker-session.ts'
 
 /** A batch can have several of the longest texts, and no judge is made for more than one. */
 const LONGEST_JUDGED = 256 * 1024
 
 /** Asks a judge. If it fails or is too slow, `fallback` gives the finding. */
 async function consult<Finding extends string>(
-  session: Session,
+  session: WorkerSession,
   worker: Worker,
   author: string,
   judge: () => Judgement<Finding> | PromiseLike<Judgement<Finding>>,
@@ -42,13 +42,14 @@ async function consult<Finding extends string>(
 export class ScreeningWorker extends Worker {
   readonly #work: WorkOf<'screening'>
 
-  constructor(session: Session, work: WorkOf<'screening'>) {
+  constructor(session: WorkerSession, work: WorkOf<'screening'>) {
     super(session)
     this.#work = work
   }
 
   start(): void {
-    const { env, screenings } = this.session
+    const { env } = this.session
+    const { screenings } = this.session.arrivals
     const { id, author, text } = this.#work.message
     const begun = screenings.get(id)
     screenings.delete(id)
@@ -67,7 +68,7 @@ export class ScreeningWorker extends Worker {
 export class JudgingWorker extends Worker {
   readonly #work: WorkOf<'judging'>
 
-  constructor(session: Session, work: WorkOf<'judging'>) {
+  constructor(session: WorkerSession, work: WorkOf<'judging'>) {
     super(session)
     this.#work = work
   }
@@ -95,7 +96,7 @@ export class JudgingWorker extends Worker {
       RELATIONS,
       () => 'change',
     )
-    if (finding === 'assent' && messages.some(({ text }) => quotesSomebodyElse(text, env.rules.sentences)))
+    if (finding === 'assent' && messages.some(({ text }) => quotesSomebodyElse(text, env.sentences)))
       return { actionId, relation: 'change', basis: "the consent may be somebody else's, or to somebody else" }
     return { actionId, relation: finding, basis }
   }

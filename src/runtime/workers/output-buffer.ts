@@ -1,6 +1,6 @@
-import type { Command } from '../../core/decide.ts'
+import type { Command } from '../../extended-core.ts'
 import type { Delta } from '../../view/types.ts'
-import type { Session } from '../sessions/session.ts'
+import type { WorkerSession } from './worker-session.ts'
 
 const COALESCE_MS = 200
 
@@ -24,12 +24,12 @@ export class Stream {
 
 /** Gathers what a worker says while it runs, so that a fast stream doesn't cost a commit a token. */
 export class OutputBuffer {
-  readonly #session: Session
+  readonly #session: WorkerSession
   readonly #streams = new Set<Stream>()
   #latest: Map<string, Command> | undefined
   #cancelFlush: (() => void) | undefined
 
-  constructor(session: Session) {
+  constructor(session: WorkerSession) {
     this.#session = session
   }
 

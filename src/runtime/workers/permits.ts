@@ -7,7 +7,7 @@ import { callContextOf, type Gated, gated } from '../agent/calls.ts'
 import { toOutput } from '../agent/output.ts'
 import { type CheckedPermit, checkPermit, isRuledPermit, ruleOnPermit } from '../agent/permit-calls.ts'
 import { OutcomeUnknown, outcomeOfError } from '../agent/tool-errors.ts'
-import type { Session } from '../sessions/session.ts'
+import type { WorkerSession } from './worker-session.ts'
 
 interface Waiter {
   actionId: string
@@ -16,7 +16,7 @@ interface Waiter {
 
 /** The gates that one step of an agent with its own tools is waiting at. */
 export class Permits {
-  readonly #session: Session
+  readonly #session: WorkerSession
   readonly #stepId: string
   readonly #startedBy: string
   #waiters: Waiter[] = []
@@ -25,7 +25,7 @@ export class Permits {
   #askedCount = 0
   #isClosed = false
 
-  constructor(session: Session, stepId: string, startedBy: string) {
+  constructor(session: WorkerSession, stepId: string, startedBy: string) {
     this.#startedBy = startedBy
     this.#session = session
     this.#stepId = stepId

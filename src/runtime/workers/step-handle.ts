@@ -1,5 +1,4 @@
 import { isReporting } from '../../core/actions/proposals.ts'
-import { addendaAreOn } from '../../core/addenda.ts'
 import { everybodyIn } from '../../core/people/people.ts'
 import { may } from '../../core/people/rights.ts'
 import { waitingForOperators } from '../../core/state/index.ts'
@@ -23,19 +22,19 @@ import {
 } from '../inputs.ts'
 import { readAttachment } from '../messages/attachments.ts'
 import type { StepMemory } from '../people/memory.ts'
-import type { Session } from '../sessions/session.ts'
-import { WakeChanges } from '../wakes/wakes.ts'
+import { WakeChanges } from '../wakes/wake-changes.ts'
 import { copyMessages, type Inbox } from './inbox.ts'
 import { type OutputBuffer, Stream } from './output-buffer.ts'
 import type { Permits } from './permits.ts'
 import type { Worker } from './worker.ts'
+import type { WorkerSession } from './worker-session.ts'
 
 /** Bounds on a runaway step. */
 const MOST_CHARS = 4_000_000
 const MOST_PROPOSALS = 200
 
 export interface StepParts {
-  session: Session
+  session: WorkerSession
   worker: Worker
   work: WorkOf<'step'>
   inbox: Inbox
@@ -52,10 +51,10 @@ export interface StepParts {
 /** The object that an agent's `step` is called with. Once the step is over, its methods do nothing. */
 export function createStep(parts: StepParts, input: readonly Message[] = parts.work.step.messages): Step {
   const { session, worker, work, inbox, buffer, permits, proposals } = parts
-  const { agent, rules, store, histories, clock, config, log } = session.env
+  const { agent, settings, store, histories, clock, config, log, plugins } = session.env
   const state = session.committed
   const { id: stepId, messages, results, answers, wakes } = work.step
-  const outcomes = rules.outcomes.filter((outcome) => outcome !== 'inconclusive')
+  const outcomes = settings.outcomes.filter((outcome) => outcome !== 'inconclusive')
   const { person, owner, metadata } = callContextOf(state, work.turn.startedBy)
   const people = everybodyIn(state)
   const isMain = work.round.id === work.turn.id
@@ -94,7 +93,7 @@ export function createStep(parts: StepParts, input: readonly Message[] = parts.w
     waiting: waiting.map(({ id, tool, args }) => ({ actionId: id, tool, args: structuredClone(args) })),
     purpose: !isMain ? 'parallel' : isReporting(state) ? 'report' : 'main',
     outcomes,
-    addenda: addendaAreOn(state, rules),
+    addenda: plugins.finishesReplies(state),
     memo: state.memo && structuredClone(state.memo),
     memory: parts.memory,
     now: toIso(clock.now()),

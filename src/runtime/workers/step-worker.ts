@@ -12,13 +12,13 @@ import { requestSummaryIfDue } from '../history/summarizing.ts'
 import { hasDayBudget, overspentToday } from '../limits/day-budgets.ts'
 import { traceOf } from '../log.ts'
 import { isAloneIn, readMemory, StepMemory } from '../people/memory.ts'
-import type { Session } from '../sessions/session.ts'
 import { onBehalfOf } from './attribution.ts'
 import { Inbox } from './inbox.ts'
 import { OutputBuffer } from './output-buffer.ts'
 import { Permits } from './permits.ts'
 import { createStep, type StepParts } from './step-handle.ts'
 import { Worker } from './worker.ts'
+import type { WorkerSession } from './worker-session.ts'
 
 /** Calls the agent for one step. */
 export class StepWorker extends Worker {
@@ -28,7 +28,7 @@ export class StepWorker extends Worker {
   #leaveRoom: (() => void) | undefined
   #hasBegun = false
 
-  constructor(session: Session, work: WorkOf<'step'>) {
+  constructor(session: WorkerSession, work: WorkOf<'step'>) {
     super(session)
     const { agent, config, clock } = session.env
     const stepId = work.step.id

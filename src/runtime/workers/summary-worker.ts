@@ -7,9 +7,9 @@ import { mayHaveTakenEffect, readUnsummarized } from '../history/summarizing.ts'
 import { parseInput, usageInput } from '../inputs.ts'
 import { traceOf } from '../log.ts'
 import { readAttachment } from '../messages/attachments.ts'
-import type { Session } from '../sessions/session.ts'
 import { onBehalfOf } from './attribution.ts'
 import { Worker } from './worker.ts'
+import type { WorkerSession } from './worker-session.ts'
 
 /** The last resort against a summarizer that hangs. A model on a laptop can need many minutes. */
 const TIME_LIMIT_MS = 30 * 60_000
@@ -22,7 +22,7 @@ export class SummaryWorker extends Worker {
   #cancelLimit: (() => void) | undefined
   #leaveSlot: (() => void) | undefined
 
-  constructor(session: Session, work: WorkOf<'summary'>) {
+  constructor(session: WorkerSession, work: WorkOf<'summary'>) {
     super(session)
     this.#wantedTurn = work.throughTurn
     this.#afterTurn = lastSummarizedTurn(session.committed)

@@ -1,23 +1,23 @@
 import { type Work, workOf } from '../../core/work.ts'
 import type { Delta } from '../../view/types.ts'
-import type { Session } from '../sessions/session.ts'
-import { AddendaWorker } from './addenda-worker.ts'
 import { onBehalfOf } from './attribution.ts'
+import { FinishingWorker } from './finishing-worker.ts'
 import { JudgingWorker, ScreeningWorker } from './judge-workers.ts'
 import { StepWorker } from './step-worker.ts'
 import { SummaryWorker } from './summary-worker.ts'
 import { ToolWorker } from './tool-worker.ts'
 import type { Worker } from './worker.ts'
+import type { WorkerSession } from './worker-session.ts'
 
 const keysOf = (work: readonly Work[]): string[] => work.map(({ key }) => key)
 
 /** Keeps a session's workers in line with its state: an abort follows a decision, and a start only a commit. */
 export class Supervisor {
-  readonly #session: Session
+  readonly #session: WorkerSession
   /** A worker stays here after its end, until the commit that ends its work, so that it is not started twice. */
   readonly #workers = new Map<string, Worker>()
 
-  constructor(session: Session) {
+  constructor(session: WorkerSession) {
     this.#session = session
   }
 
@@ -73,7 +73,7 @@ export class Supervisor {
   }
 }
 
-function createWorker(session: Session, work: Work): Worker {
+function createWorker(session: WorkerSession, work: Work): Worker {
   switch (work.kind) {
     case 'step':
       return new StepWorker(session, work)
@@ -83,8 +83,8 @@ function createWorker(session: Session, work: Work): Worker {
       return new ScreeningWorker(session, work)
     case 'judging':
       return new JudgingWorker(session, work)
-    case 'addenda':
-      return new AddendaWorker(session, work)
+    case 'finishing':
+      return new FinishingWorker(session, work)
     case 'summary':
       return new SummaryWorker(session, work)
   }

@@ -20,10 +20,10 @@ import {
 } from '../agent/calls.ts'
 import { toOutput } from '../agent/output.ts'
 import { outcomeOfError } from '../agent/tool-errors.ts'
-import type { Session } from '../sessions/session.ts'
 import { Inbox } from './inbox.ts'
 import { OutputBuffer, Stream } from './output-buffer.ts'
 import { Worker } from './worker.ts'
+import type { WorkerSession } from './worker-session.ts'
 
 const LONGEST_PROGRESS = 300
 
@@ -38,7 +38,7 @@ export class ToolWorker extends Worker {
   readonly #output: Stream
   #cancelLimit: (() => void) | undefined
 
-  constructor(session: Session, work: WorkOf<'tool'>) {
+  constructor(session: WorkerSession, work: WorkOf<'tool'>) {
     super(session)
     const { action, run } = work
     const ref = { actionId: action.id, run: run.number }

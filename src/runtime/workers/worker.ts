@@ -1,8 +1,8 @@
-import type { Command } from '../../core/decide.ts'
+import type { Command } from '../../extended-core.ts'
 import type { Delta } from '../../view/types.ts'
-import type { Submission } from '../sessions/journal.ts'
-import type { Session } from '../sessions/session.ts'
-import { onBehalfOf } from './attribution.ts'
+import type { Submission } from '../sessions/submission.ts'
+import { type Originator, onBehalfOf } from './attribution.ts'
+import type { WorkerSession } from './worker-session.ts'
 
 const WORKER = Symbol('the worker whose signal this is')
 
@@ -16,14 +16,14 @@ const SIGNAL: PropertyDescriptor = {
 }
 
 /** Runs one piece of work, and reports its end at most once. */
-export abstract class Worker {
-  protected readonly session: Session
+export abstract class Worker implements Originator {
+  protected readonly session: WorkerSession
   #state: 'running' | 'finished' | 'aborted' = 'running'
   #controller: AbortController | undefined
   #abortReason: Error | undefined
   #onEnd: (() => void) | undefined
 
-  constructor(session: Session) {
+  constructor(session: WorkerSession) {
     this.session = session
   }
 
@@ -57,7 +57,6 @@ export abstract class Worker {
   /** Called after each commit while it runs. */
   observe(): void {}
 
-  /** Something that it set up, such as a timer, has thrown, and so its end may never come. */
   failOnStray(_cause: string): void {}
 
   /** Hands what it has streamed to the log. */

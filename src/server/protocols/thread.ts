@@ -1,6 +1,7 @@
-import { fill, type Sentences } from '../../core/language/sentences.ts'
+import { fill } from '../../core/language/sentences.ts'
 import { isSamePerson } from '../../core/people/people.ts'
 import type { Person } from '../../core/vocabulary.ts'
+import type { Sentences } from '../../extended-core.ts'
 import { isUndelivered } from '../../view/reducers/messages.ts'
 import type { MessageView, SessionView } from '../../view/types.ts'
 import type { Part } from './parts.ts'

@@ -1,4 +1,4 @@
-import type { SessionEvent } from '../../core/events/index.ts'
+import type { SessionEvent } from '../../extended-core.ts'
 import type { SessionSummary } from '../../view/types.ts'
 import { LARGEST_SNAPSHOT_BYTES, type RecordRow, recordsIn, type SummaryRow, summaryIn } from '../rows.ts'
 import { foldForSearch, type ListQuery, metadataLinesOf, type Store } from '../store.ts'

@@ -1,5 +1,5 @@
 import type { Database } from 'better-sqlite3'
-import type { SessionEvent } from '../../core/events/index.ts'
+import type { SessionEvent } from '../../extended-core.ts'
 import { LARGEST_SNAPSHOT_BYTES, type RecordRow, recordsIn, rowsOf } from '../rows.ts'
 import type { Append, AppendOutcome, RecordChange, Store } from '../store.ts'
 import { prepareSearch, type SearchQueries } from './search.ts'

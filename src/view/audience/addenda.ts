@@ -1,4 +1,5 @@
-import type { AddendaEvents, Addendum, TopicMark } from '../../core/events/addenda.ts'
+import type { AddendaEvents } from '../../addenda/extension/events.ts'
+import type { Addendum, TopicMark } from '../../addenda/extension/vocabulary.ts'
 import { type Audiences, isReader, type Shape } from './shape.ts'
 
 const TOPIC: Shape<TopicMark> = { title: 'all', terms: 'all', noteId: 'all', isPersonal: 'all' }

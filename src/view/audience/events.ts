@@ -1,10 +1,10 @@
-import type { EventBodies } from '../../core/events/index.ts'
 import type { ControlUse } from '../../core/events/messages.ts'
 import type { NoticeKind } from '../../core/events/session.ts'
-import { DEFAULT_SENTENCES } from '../../core/language/sentences.ts'
+import { CORE_SENTENCES } from '../../core/language/sentences.ts'
 import type { PauseReason } from '../../core/state/floor.ts'
 import type { AskedQuestion } from '../../core/state/questions.ts'
 import type { Attachment, Message, Person } from '../../core/vocabulary.ts'
+import type { EventBodies } from '../../extended-core.ts'
 import { ADDENDA_AUDIENCES } from './addenda.ts'
 import { type Audiences, instead, isReader, type Shape } from './shape.ts'
 import { ownDueReminders, WAKE_AUDIENCES } from './wakes.ts'
@@ -57,7 +57,7 @@ const OPEN_NOTICES: readonly NoticeKind[] = [
 ]
 
 const theirWording = ({ participantDescription }: { participantDescription?: string }): string =>
-  participantDescription ?? DEFAULT_SENTENCES.undescribed
+  participantDescription ?? CORE_SENTENCES.undescribed
 
 /** Budgets and restores are the operators' business. */
 export const theirPauseReason = ({ reason }: { reason: PauseReason }): PauseReason =>

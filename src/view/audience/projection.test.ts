@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import type { SessionEvent } from '../../core/events/index.ts'
+import type { SessionEvent } from '../../extended-core.ts'
 import { Projection } from './projection.ts'
 
 const PAT = { id: 'c1', name: 'pat', role: 'participant' } as const

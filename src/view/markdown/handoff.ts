@@ -1,6 +1,6 @@
 import type { Handoff } from '../handoff.ts'
 import { PAUSE_REASONS } from '../summary.ts'
-import { describeRecurrence } from '../wakes.ts'
+import { describeRecurrence } from '../wording/wakes.ts'
 import { inline, paragraphs } from './text.ts'
 
 function section(title: string, lines: readonly string[]): string {

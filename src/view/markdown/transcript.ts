@@ -1,10 +1,10 @@
 import { OPERATORS } from '../../core/people/people.ts'
 import type { Summary } from '../../core/state/summary.ts'
 import type { Json, Verdict } from '../../core/vocabulary.ts'
-import { evidenceFacts, uncitedNote } from '../evidence.ts'
-import { CONFINEMENT_LABELS } from '../rulings.ts'
 import type { ActionView, MessageView, NoticeView, QuestionView, SessionView, StepView, TurnView } from '../types.ts'
-import { describeDue } from '../wakes.ts'
+import { CONFINEMENT_LABELS } from '../wording/actions.ts'
+import { evidenceFacts, uncitedNote } from '../wording/evidence.ts'
+import { describeDue } from '../wording/wakes.ts'
 import { fenced, inline, paragraphs, quoted, quotedText } from './text.ts'
 
 /** What the cards below already say. */

@@ -1,4 +1,5 @@
-import type { AddendaEvents, Addendum, Rating } from '../../core/events/addenda.ts'
+import type { AddendaEvents } from '../../addenda/extension/events.ts'
+import type { Addendum, Rating } from '../../addenda/extension/vocabulary.ts'
 import { changeById } from '../../core/events/fold.ts'
 import { ignore, type Reducers } from '../draft.ts'
 import { sumOf } from '../usage.ts'

@@ -31,7 +31,8 @@ function firstWaiting(draft: ViewDraft): number {
 }
 
 function changeBatchMessages(draft: ViewDraft, batchIds: readonly string[], change: Partial<MessageView>): void {
-  const isMember = (message: MessageView): boolean => isUndelivered(message) && batchIds.includes(message.batchId ?? '')
+  const isMember = (message: MessageView): boolean =>
+    isUndelivered(message) && batchIds.some((id) => id === message.batchId)
   draft.messages.changeWhere(isMember, () => change, firstWaiting(draft))
 }
 

@@ -1,3 +1,4 @@
+import type { ChannelEvents } from '../../channels/extension/index.ts'
 import type { QuestionEvents } from '../../core/events/questions.ts'
 import { evidenceOfAnswer } from '../../core/state/evidence.ts'
 import { ignore, type Reducers } from '../draft.ts'
@@ -16,4 +17,9 @@ export const questionReducers: Reducers<QuestionEvents> = {
     }))
   },
   question_withdrawn: (draft, { questionId }) => draft.questions.change(questionId, () => ({ state: 'withdrawn' })),
+}
+
+export const channelReducers: Reducers<ChannelEvents> = {
+  question_sent: (draft, { questionId, channel, at }) =>
+    draft.questions.change(questionId, () => ({ sent: { channel, at } })),
 }

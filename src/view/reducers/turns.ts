@@ -1,3 +1,4 @@
+import type { SummaryEvents } from '../../core/events/summary.ts'
 import type { TurnEvents } from '../../core/events/turns.ts'
 import { ignore, type Reducers, type ViewDraft } from '../draft.ts'
 import { loggedPart, type Piece, withPiece } from '../streamed.ts'
@@ -73,4 +74,11 @@ export const turnReducers: Reducers<TurnEvents> = {
   round_failed: ignore,
   turn_ended: (draft, { turnId, state, cause, at }) =>
     draft.turns.change(turnId, () => ({ state, cause, endedAt: at })),
+}
+
+export const summaryReducers: Reducers<SummaryEvents> = {
+  summary_requested: ignore,
+  summary_written: (draft, { text, throughTurn, mayHaveTakenEffect, usage, at }) =>
+    draft.set({ summary: { text, throughTurn, mayHaveTakenEffect, at, usage } }),
+  summary_failed: ignore,
 }

@@ -1,5 +1,5 @@
-import { evolve } from '../../../src/core/events/index.ts'
 import { initialState } from '../../../src/core/state/index.ts'
+import { evolve } from '../../../src/extended-core.ts'
 import { hostOf } from '../../../src/runtime/plugins/host.ts'
 import { differenceOf } from '../difference.ts'
 import { demand } from '../ledger.ts'

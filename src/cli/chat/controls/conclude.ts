@@ -1,5 +1,5 @@
 import { type Citable, citing, evidenceId, NOTHING_CITABLE } from '../../../core/state/evidence.ts'
-import { earlierNote } from '../../../view/evidence.ts'
+import { earlierNote } from '../../../view/wording/evidence.ts'
 import { plural } from '../../terminal/layout.ts'
 import type { Conversation } from '../conversation.ts'
 import { evidenceLine } from '../verdict.ts'

@@ -1,5 +1,5 @@
 import { refuse } from '../../../core/errors.ts'
-import { describeWhen } from '../../../view/wakes.ts'
+import { describeWhen } from '../../../view/wording/wakes.ts'
 import { table } from '../../terminal/layout.ts'
 import { oneLine } from '../../terminal/printable.ts'
 import type { Conversation } from '../conversation.ts'

@@ -1,12 +1,12 @@
-import type { Recurrence, Wake } from '../core/state/wakes.ts'
-import { DAY_MS } from '../core/time.ts'
-import type { DueWake } from '../core/vocabulary.ts'
+import type { Recurrence, Wake } from '../../core/state/wakes.ts'
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../core/time.ts'
+import type { DueWake } from '../../core/vocabulary.ts'
 
 const UNITS = [
   ['week', 7 * DAY_MS],
   ['day', DAY_MS],
-  ['hour', 3_600_000],
-  ['minute', 60_000],
+  ['hour', HOUR_MS],
+  ['minute', MINUTE_MS],
   ['second', 1000],
 ] as const
 

@@ -1,18 +1,20 @@
+import { isResting, nextTickMs } from '../../core/work.ts'
 import type { Cluster, Head } from '../../stores/cluster.ts'
-import type { Store } from '../../stores/store.ts'
+import type { Environment } from '../environment.ts'
 import type { Journal } from '../sessions/journal.ts'
+import { isDueSoon } from './look-ahead.ts'
 
-/** Keeps one session's journal up with what other processes commit. */
-export class LogFollower {
-  readonly #store: Store
+/** One session in a store that several processes share: it takes in their commits, and gives the session up when it rests. */
+export class SharedSession {
+  readonly #env: Environment
   readonly #cluster: Cluster
   readonly #journal: Journal
   readonly #onGone: () => void
   #running: Promise<unknown> = Promise.resolve()
   #next: Promise<void> | undefined
 
-  constructor(store: Store, cluster: Cluster, journal: Journal, onGone: () => void) {
-    this.#store = store
+  constructor(env: Environment, cluster: Cluster, journal: Journal, onGone: () => void) {
+    this.#env = env
     this.#cluster = cluster
     this.#journal = journal
     this.#onGone = onGone
@@ -28,13 +30,30 @@ export class LogFollower {
     return this.#next
   }
 
+  /** Our append has met another process's. If what they wrote cannot be read, ours fails like any other. */
+  resolveConflict(): void {
+    this.catchUp().catch((error: unknown) => this.#journal.betweenCommits(() => this.#journal.rollBack(error)))
+  }
+
+  /** An owner's own commit gives a resting session up. One that another process brought to rest needs this. */
+  releaseIfResting(): void {
+    const journal = this.#journal
+    const { committed } = journal
+    if (journal.owner !== 'me' || !journal.isIdle || journal.isDraining || !isResting(committed)) return
+    const dueMs = nextTickMs(committed)
+    if (isDueSoon(this.#env, dueMs)) return
+    journal.owner = 'nobody'
+    // If this fails, the next poll finds the session still ours.
+    this.#cluster.release(committed.id, committed.seq, dueMs).catch(() => {})
+  }
+
   async #read(): Promise<void> {
     const journal = this.#journal
     const { id, seq, createdAt } = journal.committed
     const conflicts = journal.conflicts
     const [head = unusedHead(id)] = await this.#cluster.heads([id])
     if (seq > 0 && head.createdAt !== createdAt) return this.#onGone()
-    const events = head.seq > seq ? await this.#store.read(id, seq, head.seq - seq) : []
+    const events = head.seq > seq ? await this.#env.store.read(id, seq, head.seq - seq) : []
     await journal.betweenCommits(() => {
       // Our own commit or conflict has overtaken this read, which says nothing new of the owner.
       if (head.seq >= journal.committed.seq && conflicts === journal.conflicts) journal.absorb(events, head.owner)

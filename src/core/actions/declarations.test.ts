@@ -1,8 +1,8 @@
 // What a tool or an agent declares as a function, which a transcript cannot write down.
 import { expect, test } from 'vitest'
-import { testRuntime } from '../../test/support/runtime.ts'
-import type { Message, Tool } from '../index.ts'
-import { scriptedAgent } from '../testing/index.ts'
+import { testRuntime } from '../../../test/support/runtime.ts'
+import type { Message, Tool } from '../../index.ts'
+import { scriptedAgent } from '../../testing/index.ts'
 
 const remove: Tool<string> = {
   gate: (path) => (path.startsWith('/tmp') ? 'none' : undefined),

@@ -1,4 +1,4 @@
-import type { Sentences } from './language/sentences.ts'
+import type { CoreSentences } from './language/sentences.ts'
 import type { Recurrence } from './state/wakes.ts'
 import type { Message, Strategy } from './vocabulary.ts'
 
@@ -9,7 +9,7 @@ export interface Budget {
 }
 
 /** The settings that decisions depend on. They may differ between runs, so events record their effects. */
-export interface Rules {
+export interface Settings {
   /** When the store was last restored from a backup, if it ever was. */
   restoredMs?: number
   batch: {
@@ -42,11 +42,7 @@ export interface Rules {
   budgets: { turn: Budget; session: Budget; participantDay: Budget }
   recoveryAttempts: number
   outcomes: readonly string[]
-  /** Whether a finished reply waits for addenda. */
-  addenda: boolean
-  /** The chat channels on which addenda are on. Without it, they are on in every direct conversation. */
-  addendaChannels?: readonly string[]
-  sentences: Sentences
+  sentences: CoreSentences
   agent: AgentTraits
 }
 

@@ -1,9 +1,15 @@
-import type { Handlers } from './decision.ts'
-import { isTimed } from './messages/batching.ts'
-import { owns } from './people/people.ts'
-import { requireRight } from './people/rights.ts'
-import { restart } from './session/lifecycle.ts'
-import type { Person } from './vocabulary.ts'
+import type { DecisionWith, Handlers } from '../../core/decision.ts'
+import { unchanged } from '../../core/events/fold.ts'
+import type { Extension } from '../../core/extension.ts'
+import { isTimed } from '../../core/messages/batching.ts'
+import { owns } from '../../core/people/people.ts'
+import { requireRight } from '../../core/people/rights.ts'
+import { restart } from '../../core/session/lifecycle.ts'
+import type { Person } from '../../core/vocabulary.ts'
+
+export interface ChannelEvents {
+  question_sent: { questionId: string; channel: string }
+}
 
 export interface ChannelCommands {
   /** A channel has confirmed that a question went out. */
@@ -14,7 +20,7 @@ export interface ChannelCommands {
   start_afresh: { by: Person; successorId: string }
 }
 
-export const channelHandlers: Handlers<ChannelCommands> = {
+const handlers: Handlers<ChannelCommands, DecisionWith<ChannelEvents>> = {
   question_sent(decision, { questionId, channel }) {
     if (decision.state.questions.some(({ id }) => id === questionId))
       decision.emit('question_sent', { questionId, channel })
@@ -34,4 +40,9 @@ export const channelHandlers: Handlers<ChannelCommands> = {
     requireRight(by, 'start_afresh', owns(by, owner) && !takenOver && !paused)
     restart(decision, by, successorId)
   },
+}
+
+export const channelsExtension: Extension<ChannelEvents, ChannelCommands> = {
+  handlers,
+  folds: { question_sent: unchanged },
 }

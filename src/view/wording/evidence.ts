@@ -1,4 +1,4 @@
-import type { Evidence, Verdict } from '../core/vocabulary.ts'
+import type { Evidence, Verdict } from '../../core/vocabulary.ts'
 
 /** What follows an item's description, in words that every surface shares. */
 export function evidenceFacts(item: Evidence): string[] {

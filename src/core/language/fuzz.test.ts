@@ -1,16 +1,9 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { testRuntime } from '../../test/support/runtime.ts'
-import type { Agent } from '../index.ts'
-import {
-  isBareAssent,
-  isGentleStop,
-  isStopPhrase,
-  plainWords,
-  readTypedApproval,
-  withoutMentions,
-} from './language/phrases.ts'
-import { fill } from './language/sentences.ts'
+import { testRuntime } from '../../../test/support/runtime.ts'
+import type { Agent } from '../../index.ts'
+import { isBareAssent, isGentleStop, isStopPhrase, plainWords, readTypedApproval, withoutMentions } from './phrases.ts'
+import { fill } from './sentences.ts'
 
 const LARGEST_TEXT = 256 * 1024
 /** Linear work on the largest text takes milliseconds, and quadratic work minutes. CPU time ignores the machine's load. */

@@ -1,7 +1,16 @@
-import { refuse, TurnwiseError } from './errors.ts'
-import type { Note } from './events/addenda.ts'
-import { fill, type Sentences } from './language/sentences.ts'
+import { refuse, TurnwiseError } from '../../core/errors.ts'
+import { fill } from '../../core/language/sentences.ts'
 import { readLooseObject } from './loose-json.ts'
+import type { Note } from './vocabulary.ts'
+
+export const NOTE_SENTENCES = {
+  noteSaved: 'Saved the note "{title}" as {id}.',
+  noteUpdated: 'Updated the note "{title}".',
+  noteClosed: 'Closed the note "{title}".',
+  noteRefused: 'Nothing was changed in your notes. {cause}',
+}
+
+export type NoteSentences = typeof NOTE_SENTENCES
 
 export const STICKERS = {
   personal: '❤️',
@@ -45,7 +54,7 @@ export function obeyNoteCommand(
   { verb, argument }: NoteCommand,
   notes: readonly Note[],
   now: string,
-  sentences: Sentences,
+  sentences: NoteSentences,
 ): { reply: string; saved?: Note; closed?: Note } {
   const reply = (sentence: string, { title, topic_id: id }: Note): string => fill(sentence, { title, id })
   try {
