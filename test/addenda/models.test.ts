@@ -44,8 +44,7 @@ test.each(['own', 'configured', 'given'])('the %s model is asked by default, onc
 
 test.each([
   [false, 0],
-  [[], 0],
-  [['topics'], 1],
+  [true, 1],
 ])('useModel: %j makes %d calls', async (useModel, calls) => {
   const model = modelNaming()
   const chat = await talk({ consult: model.consult, addenda: { useModel } })
