@@ -1,11 +1,10 @@
 import type { SessionEvent } from '../core/events/index.ts'
-import type { EditInput, MessageInput } from '../runtime/inputs.ts'
+import type { EditInput, MessageInput, PageInput, StopInput } from '../runtime/inputs.ts'
 import type { Receipt } from '../runtime/messages/sending.ts'
 import { reduceView } from '../view/reduce.ts'
 import type { Delta, SessionView } from '../view/types.ts'
 import { withEarlier } from '../view/window.ts'
 import { Backoff, sleep } from './backoff.ts'
-import type { Client } from './client.ts'
 import { hasCode, isTransient } from './errors.ts'
 import { type Http, sessionPath, withQuery } from './http.ts'
 import { newId, type Sender } from './sender.ts'
@@ -18,10 +17,17 @@ const POLL_MS = 1000
 /** Further behind than this, a fresh view is cheaper than the events. */
 const MOST_MISSED_EVENTS = 5000
 
+/** What a live session asks of its client. */
+interface SessionRequests {
+  view(sessionId: string, page: PageInput): Promise<SessionView>
+  log(sessionId: string, range: { after?: number }): Promise<SessionEvent[]>
+  stop(sessionId: string, input: StopInput): Promise<unknown>
+}
+
 /** A session's view, kept current for as long as anybody subscribes. */
 export class LiveSession {
   readonly id: string
-  readonly #client: Client
+  readonly #client: SessionRequests
   readonly #http: Http
   readonly #sender: Sender
   readonly #turns: number | undefined
@@ -31,7 +37,7 @@ export class LiveSession {
   #reportsTyping: true | undefined
 
   /** @internal Use `client.follow`. */
-  constructor(client: Client, http: Http, sender: Sender, id: string, { turns }: FollowOptions) {
+  constructor(client: SessionRequests, http: Http, sender: Sender, id: string, { turns }: FollowOptions) {
     this.id = id
     this.#client = client
     this.#http = http

@@ -1,8 +1,17 @@
-import type { Environment } from '../runtime/environment.ts'
+import type { Clock } from '../runtime/clock.ts'
+import type { Pacer } from '../runtime/limits/pacer.ts'
+import type { Logger } from '../runtime/log.ts'
 import type { IndexUpdate, Lag, Mark, SearchIndex } from '../stores/search-index.ts'
+import type { Store } from '../stores/store.ts'
 import { type Changes, changesBy, changesSkippingTo } from './passages.ts'
 
-export type IndexerParts = Pick<Environment, 'store' | 'logs' | 'pacer' | 'clock' | 'log'>
+/** What indexing and searching use of a runtime. */
+export interface IndexerParts {
+  store: Store
+  pacer: Pacer
+  clock: Clock
+  log: Logger
+}
 
 const LAGS_AT_ONCE = 5000
 const MARKS_AT_ONCE = 32
@@ -13,13 +22,14 @@ const SLICE_CHARS = 8000
 /** What a passage or a session costs, however short it is. */
 const ROW_CHARS = 40
 
-const indexers = new WeakMap<IndexerParts['logs'], Indexer>()
+/** By pacer, since each runtime has its own, while several may share a store. */
+const indexers = new WeakMap<Pacer, Indexer>()
 
 /** A runtime's one indexer, which its searches and its background work share; undefined if the store has no index. */
 export function indexerOf(parts: IndexerParts): Indexer | undefined {
   const { searchIndex } = parts.store
-  if (searchIndex && !indexers.has(parts.logs)) indexers.set(parts.logs, new Indexer(parts, searchIndex))
-  return indexers.get(parts.logs)
+  if (searchIndex && !indexers.has(parts.pacer)) indexers.set(parts.pacer, new Indexer(parts, searchIndex))
+  return indexers.get(parts.pacer)
 }
 
 /**

@@ -12,19 +12,15 @@ import type { Credential } from './credentials.ts'
 import { whenTaken } from './downloads.ts'
 import { requireEntry } from './entry.ts'
 import { type Admitted, allowanceOf } from './limits.ts'
-import { document } from './openapi.ts'
+import { document, type RouteDescription } from './openapi.ts'
 
 /** Below this, the difference between two servers' clocks could say more than the order of sending does. */
 const SLOW_UPLOAD_MS = 50
 
 const LARGEST_HELD_BYTES = 32 * 1024
 
-export interface Spec<Body extends z.ZodType = z.ZodType, Query extends z.ZodObject = z.ZodObject> {
-  method: 'get' | 'post' | 'put' | 'patch' | 'delete'
-  /** Below `/v1`, with `:name` for a parameter. `:id` is a session, which the caller must be allowed to enter. */
-  path: string
-  summary: string
-  /** What calling it is, in the table of rights. */
+export interface Spec<Body extends z.ZodType = z.ZodType, Query extends z.ZodObject = z.ZodObject>
+  extends RouteDescription {
   verb: Verb
   /** Set if it opens the session `:id` when that is new. */
   opens?: true
@@ -34,9 +30,6 @@ export interface Spec<Body extends z.ZodType = z.ZodType, Query extends z.ZodObj
   /** For a body that has limits of its own. */
   readBody?: BodyReader
   query?: Query
-  response?: z.ZodType
-  /** Media types that it can answer with besides JSON. */
-  alsoAs?: string[]
   /** Such a route is served even under overload, as Stop must be. */
   urgent?: true
   /** For a route that is not urgent: what to do later with a body that calls something off, if the store cannot be read now. */

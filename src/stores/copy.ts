@@ -3,7 +3,8 @@ import type { SessionEvent } from '../core/events/index.ts'
 import { heldHashOf } from '../view/attachment-urls.ts'
 import type { SessionSummary } from '../view/types.ts'
 import { carrierOf, requireContent } from './contents.ts'
-import { type Content, type Store, withBelonging } from './store.ts'
+import { withBelonging } from './listing.ts'
+import type { Content, Store } from './store.ts'
 
 const SESSIONS_AT_ONCE = 200
 const EVENTS_AT_ONCE = 500

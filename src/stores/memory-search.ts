@@ -1,6 +1,6 @@
 import type { SessionSummary } from '../view/types.ts'
+import { type ListQuery, matchesFilter } from './listing.ts'
 import type { IndexUpdate, Mark, Passage, Scope, SearchIndex } from './search-index.ts'
-import { type ListQuery, matchesFilter } from './store.ts'
 
 /** A session of the memory store, as far as its search is concerned. */
 export interface Searchable {

@@ -1,15 +1,8 @@
 import type { SessionEvent } from '../core/events/index.ts'
 import type { SessionSummary } from '../view/types.ts'
+import { type ListQuery, matchesFilter } from './listing.ts'
 import { memorySearchIndex, type Searchable } from './memory-search.ts'
-import {
-  type Append,
-  type AppendOutcome,
-  type ListQuery,
-  matchesFilter,
-  type RecordChange,
-  type Store,
-  type StoredRecord,
-} from './store.ts'
+import type { Append, AppendOutcome, RecordChange, Store, StoredRecord } from './store.ts'
 
 interface StoredSession extends Searchable {
   /** Kept as JSON, so that nothing is shared with the caller and a test sees what a real store gives back. */

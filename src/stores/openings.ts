@@ -2,7 +2,7 @@ import { openingOf } from '../core/events/opening.ts'
 import { emptyView, reduceView } from '../view/reduce.ts'
 import { isAmendable, mayGiveOpening } from '../view/reducers/messages.ts'
 import type { SessionSummary, SessionView } from '../view/types.ts'
-import { searchTextOf } from './store.ts'
+import { searchTextOf } from './listing.ts'
 
 // Before format 3, a session kept its first message as its opening after that was withdrawn or edited.
 

@@ -1,5 +1,5 @@
 import type { SessionSummary } from '../view/types.ts'
-import type { ListQuery } from './store.ts'
+import type { ListQuery } from './listing.ts'
 
 /**
  * What a store offers besides, so that a search finds what was said. The runtime fills it from the logs, some time after

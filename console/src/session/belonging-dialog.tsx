@@ -4,7 +4,7 @@ import { Fields } from '../cards/fields.tsx'
 import { useOperators } from '../people/use-people.ts'
 import { CommandDialog } from '../ui/dialog.tsx'
 import { Refusal } from '../ui/refusal.tsx'
-import type { SessionDialogProps } from './session-dialogs.tsx'
+import type { SessionDialogProps } from './view-context.ts'
 
 /** The owner and the metadata are the application's to set, since who may enter rests on them. */
 export function BelongingDialog({ session, view, onClose }: SessionDialogProps): ReactNode {

@@ -4,7 +4,7 @@ import { fileNameOf } from '../text/labels.ts'
 import { CommandDialog } from '../ui/dialog.tsx'
 import { download } from '../ui/download.ts'
 import { participantsIn } from './company.tsx'
-import type { SessionDialogProps } from './session-dialogs.tsx'
+import type { SessionDialogProps } from './view-context.ts'
 
 export function ExportDialog({ view, onClose }: SessionDialogProps): ReactNode {
   const { client } = useServer()

@@ -1,6 +1,4 @@
 import { type ReactNode, useState } from 'react'
-import type { SessionView } from 'turnwise/client'
-import type { Session } from 'turnwise/react'
 import { useServer } from '../app/context.ts'
 import { navigate } from '../app/route.ts'
 import { ForksDialog, UndoRestoreDialog } from '../going-back/forks.tsx'
@@ -16,12 +14,7 @@ import { AllowancesDialog } from './allowances-dialog.tsx'
 import { BelongingDialog } from './belonging-dialog.tsx'
 import { ExportDialog } from './export-dialog.tsx'
 import { SettingsDialog } from './settings-dialog.tsx'
-
-export interface SessionDialogProps {
-  session: Session
-  view: SessionView
-  onClose(): void
-}
+import type { SessionDialogProps } from './view-context.ts'
 
 const DIALOGS = {
   rename: Rename,

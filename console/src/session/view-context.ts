@@ -1,5 +1,6 @@
 import { createContext, use } from 'react'
 import type { SessionView } from 'turnwise/client'
+import type { Session } from 'turnwise/react'
 
 export const ViewContext = createContext<SessionView | null | undefined>(undefined)
 
@@ -7,3 +8,10 @@ export const ViewContext = createContext<SessionView | null | undefined>(undefin
 export const useView = (): SessionView | null | undefined => use(ViewContext)
 
 export const ActionsContext = createContext<SessionView['actions'] | undefined>(undefined)
+
+/** What each dialog of a session is given. */
+export interface SessionDialogProps {
+  session: Session
+  view: SessionView
+  onClose(): void
+}

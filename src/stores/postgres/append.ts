@@ -1,5 +1,6 @@
+import { metadataLinesOf, searchTextOf } from '../listing.ts'
 import { rowsOf } from '../rows.ts'
-import { type Append, type AppendOutcome, metadataLinesOf, type RecordChange, searchTextOf } from '../store.ts'
+import type { Append, AppendOutcome, RecordChange } from '../store.ts'
 import { CHANNEL, type Database, type Statement } from './database.ts'
 
 /** `changed_records` has the columns space, key, session_id and value. */

@@ -1,7 +1,8 @@
 import type { SessionEvent } from '../../core/events/index.ts'
 import type { SessionSummary } from '../../view/types.ts'
+import { foldForSearch, type ListQuery, metadataLinesOf } from '../listing.ts'
 import { LARGEST_SNAPSHOT_BYTES, type RecordRow, recordsIn, type SummaryRow, summaryIn } from '../rows.ts'
-import { foldForSearch, type ListQuery, metadataLinesOf, type Store } from '../store.ts'
+import type { Store } from '../store.ts'
 import type { Database } from './database.ts'
 
 const LARGEST_SEQ = 2 ** 31 - 1

@@ -1,7 +1,8 @@
 import type { Database } from 'better-sqlite3'
 import type { SessionSummary } from '../../view/types.ts'
+import { foldForSearch, type ListQuery, metadataLinesOf, searchTextOf } from '../listing.ts'
 import { type SummaryRow, summaryIn } from '../rows.ts'
-import { type Append, foldForSearch, type ListQuery, metadataLinesOf, searchTextOf } from '../store.ts'
+import type { Append } from '../store.ts'
 
 const ROWS_KEPT = 10_000
 
