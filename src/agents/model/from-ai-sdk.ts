@@ -35,8 +35,6 @@ export interface AiSdkOptions<Tools extends ToolSet>
   extends Omit<ModelAgentOptions, 'tools' | 'settings' | 'instructions'>,
     Settings {
   instructions?: string | SystemModelMessage | SystemModelMessage[]
-  /** The AI SDK's older name for `instructions`. */
-  system?: AiSdkOptions<Tools>['instructions']
   tools?: Tools
   activeTools?: readonly (keyof Tools)[]
   toolsContext?: { [Name in keyof Tools]?: unknown }
@@ -51,7 +49,9 @@ export interface AiSdkOptions<Tools extends ToolSet>
 
 /** Makes an agent of the settings that you give to `ToolLoopAgent` or `streamText`. The runtime takes over the loop. */
 export function fromAiSdk<Tools extends ToolSet>(options: AiSdkOptions<Tools>): Agent {
-  const { instructions = options.system, activeTools, toolsContext, toolApproval, gates } = options
+  // The AI SDK takes this too, and an agent that silently lacked its instructions would still seem to work.
+  if ('system' in options) refuse('invalid_config', 'system: give it as "instructions".')
+  const { instructions, activeTools, toolsContext, toolApproval, gates } = options
   const { participants = [], describeForParticipants } = options
   const names = Object.keys(options.tools ?? {})
   requireNamesAmong(names, Object.keys(gates ?? {}), 'gates')
