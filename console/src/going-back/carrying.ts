@@ -1,4 +1,4 @@
-import type { MessageView, SessionView } from 'turnwise/client'
+import type { MessageView } from 'turnwise/client'
 import type { Server } from '../app/context.ts'
 import { freshId } from '../app/ids.ts'
 import type { Attachment, KeptAttachment } from '../composer/kept-files.ts'
@@ -6,15 +6,6 @@ import { messageOf } from '../ui/refusal.tsx'
 
 /** A message of the turn that a fork leaves behind, as it is to be sent there. */
 export type Carried = Pick<MessageView, 'id' | 'text' | 'attachments'>
-
-/** Whether the agent got it in a turn, so that there is a point before it to go back to. */
-export const isInTurn = ({ state, turnId, control }: MessageView): boolean =>
-  state === 'delivered' && turnId !== undefined && control === undefined
-
-export const messagesOfTurn = ({ messages }: SessionView, turnId: string): MessageView[] =>
-  messages
-    .filter((message) => isInTurn(message) && message.turnId === turnId)
-    .sort((a, b) => a.placedSeq - b.placedSeq || (a.place ?? a.number) - (b.place ?? b.number))
 
 function toDataUrl(blob: Blob): Promise<string> {
   return new Promise((resolve, reject) => {

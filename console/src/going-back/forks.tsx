@@ -1,6 +1,6 @@
 import { GitBranch } from 'lucide-react'
 import { type ReactNode, useCallback, useState } from 'react'
-import { type SessionView, TurnwiseError } from 'turnwise/client'
+import { hasCode, messagesOfTurn, type SessionView } from 'turnwise/client'
 import { useServer } from '../app/context.ts'
 import { hrefOf } from '../app/route.ts'
 import { type Read, useReading } from '../app/use-reading.ts'
@@ -9,7 +9,6 @@ import { nameOf } from '../text/labels.ts'
 import { Button } from '../ui/button.tsx'
 import { CommandDialog, Dialog } from '../ui/dialog.tsx'
 import { Moment } from '../ui/time.tsx'
-import { messagesOfTurn } from './carrying.ts'
 import { RestorePreview, Skipped, StillAtWork, usePreview } from './restore-preview.tsx'
 
 type ForkLink = SessionView['forks'][number]
@@ -26,7 +25,7 @@ function useOtherSide({ sessionId, beforeTurn }: ForkLink): SessionView | null |
   const read = useCallback<Read<SessionView | null>>(
     (client) =>
       client.view(sessionId, { turns: 1, before: beforeTurn + 1 }).catch((error: unknown) => {
-        if (error instanceof TurnwiseError && error.code === 'not_found') return null
+        if (hasCode(error, 'not_found')) return null
         throw error
       }),
     [sessionId, beforeTurn],

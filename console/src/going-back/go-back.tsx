@@ -1,6 +1,6 @@
 import { GitBranch } from 'lucide-react'
 import { type ReactNode, useEffect, useId, useRef, useState } from 'react'
-import { type MessageView, type SessionView, type TurnView, TurnwiseError } from 'turnwise/client'
+import { hasCode, isInTurn, type MessageView, messagesOfTurn, type SessionView, type TurnView } from 'turnwise/client'
 import { useServer, useSessionShelf } from '../app/context.ts'
 import { navigate } from '../app/route.ts'
 import { useKept } from '../app/shelf.ts'
@@ -11,7 +11,7 @@ import { formatCount } from '../text/format.ts'
 import { Attachments } from '../thread/attachments.tsx'
 import { Button } from '../ui/button.tsx'
 import { CommandDialog } from '../ui/dialog.tsx'
-import { type Carried, isInTurn, messagesOfTurn, sendInFork, withContents } from './carrying.ts'
+import { type Carried, sendInFork, withContents } from './carrying.ts'
 import { type Previewing, RestorePreview, StillAtWork, usePreview } from './restore-preview.tsx'
 
 const TITLE = 'Edit and go on from here'
@@ -119,7 +119,7 @@ function GoBackDialog({
 /** A server that keeps no checkpoints refuses the preview, which is news only if it once kept some. */
 function isWorthOffering({ value, error }: Previewing, hasChangedFiles: boolean): boolean {
   if (value) return value.total + value.skippedTotal > 0
-  return hasChangedFiles || (error !== undefined && !(error instanceof TurnwiseError && error.code === 'wrong_state'))
+  return hasChangedFiles || (error !== undefined && !hasCode(error, 'wrong_state'))
 }
 
 interface MessageFieldProps {

@@ -1,6 +1,6 @@
 import { Square } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { Client, SessionView } from 'turnwise/client'
+import { type Client, type SessionView, SKIP_REASONS } from 'turnwise/client'
 import { useServer } from '../app/context.ts'
 import { type Answer, useAnswer } from '../app/use-answer.ts'
 import { Exact } from '../text/exact.tsx'
@@ -18,12 +18,6 @@ export interface Previewing extends Answer<Preview> {
 }
 
 const LABELS = { added: 'would come back', modified: 'would change', deleted: 'would be deleted' }
-const SKIPS = {
-  in_the_way: 'something that no checkpoint holds is in its place',
-  not_held: 'it was ignored, unreadable or too large at the time',
-  changed: 'somebody changed it during the restore',
-  failed: 'the system refused',
-}
 
 export const isAtWork = ({ turns, actions }: SessionView): boolean =>
   turns.at(-1)?.state === 'live' || actions.some(({ endedAt }) => !endedAt)
@@ -68,7 +62,7 @@ export function Skipped({ skipped, summary }: { skipped: Preview['skipped']; sum
             <span className="path" dir="ltr">
               <Exact>{path}</Exact>
             </span>
-            : {SKIPS[reason]}
+            : {SKIP_REASONS[reason]}
             {cause && ` (${cause})`}
           </li>
         ))}

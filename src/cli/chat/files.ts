@@ -1,3 +1,4 @@
+import { SKIP_REASONS } from '../../client/index.ts'
 import type { ChangedFile, SkippedFile } from '../../core/events/forks.ts'
 import type { Changes, FileChange, RestorePreview } from '../../runtime/forks/working-folder.ts'
 import { plural } from '../terminal/layout.ts'
@@ -9,12 +10,6 @@ const OMISSIONS: Record<NonNullable<FileChange['omitted']>, string> = {
   binary: 'It is not text.',
   too_large: 'It is too large for a diff.',
   too_many: 'There was no room left for its diff; ask for it by its path.',
-}
-const SKIPS: Record<SkippedFile['reason'], string> = {
-  in_the_way: 'something that no checkpoint holds is in its place',
-  not_held: 'the checkpoint does not hold it',
-  changed: 'it changed during the restore',
-  failed: 'the system refused',
 }
 
 const fileLine = ({ status, path, addedLines, removedLines }: ChangedFile): string =>
@@ -28,7 +23,9 @@ export const fileLines = ({ files, total }: Changes, most = FILES_NAMED): string
 ]
 
 export const skippedLines = (skipped: readonly SkippedFile[] = []): string[] => [
-  ...skipped.slice(0, FILES_NAMED).map(({ path, reason }) => `${oneLine(path)} stays as it is: ${SKIPS[reason]}.`),
+  ...skipped
+    .slice(0, FILES_NAMED)
+    .map(({ path, reason }) => `${oneLine(path)} stays as it is: ${SKIP_REASONS[reason]}.`),
   ...andMore(skipped.length - FILES_NAMED),
 ]
 

@@ -1,38 +1,51 @@
-import { hasCode } from '../../../client/errors.ts'
-import type { MessageView, SessionView } from '../../../client/index.ts'
-import { refuse } from '../../../core/errors.ts'
+import { isInTurn, type MessageView, messagesOfTurn, type SessionView } from '../../../client/index.ts'
+import { hasCode, refuse } from '../../../core/errors.ts'
 import type { RestorePreview } from '../../../runtime/forks/working-folder.ts'
 import type { MessageInput } from '../../../runtime/inputs.ts'
 import { withEarlier } from '../../../view/window.ts'
 import { plural } from '../../terminal/layout.ts'
+import { oneLine } from '../../terminal/printable.ts'
 import type { Conversation } from '../conversation.ts'
 import { diffText, previewLines } from '../files.ts'
-import { type Chat, type Controls, firstWord } from './control.ts'
+import { type Controls, firstWord } from './control.ts'
 
 const RESTORE = '--restore'
 
-/** The restore that was shown last. Its token lets the server refuse one that would do anything else. */
-const previews = new WeakMap<Conversation, { subject: string; token: string }>()
-
-/** Gives the token of the preview that this person has seen of that restore, once. */
-function takePreview(conversation: Conversation, subject: string): string | undefined {
-  const seen = previews.get(conversation)
-  previews.delete(conversation)
-  return seen?.subject === subject ? seen.token : undefined
+/** What the person was last asked to confirm. A restore's token lets the server refuse one that would do anything else. */
+interface Shown {
+  subject: string
+  token?: string
 }
 
-function showPreview({ conversation, show }: Chat, subject: string, preview: RestorePreview, how: string): void {
-  previews.set(conversation, { subject, token: preview.token })
-  show([`Restoring would change ${plural(preview.total, 'file')}:`, ...previewLines(preview), how].join('\n'))
+const shownLast = new WeakMap<Conversation, Shown>()
+
+/** Gives what this person was shown about that subject, once. */
+function takeShown(conversation: Conversation, subject: string): Shown | undefined {
+  const shown = shownLast.get(conversation)
+  shownLast.delete(conversation)
+  return shown?.subject === subject ? shown : undefined
 }
 
-const delivered = (view: SessionView | null): MessageView[] => view?.messages.filter(({ turnId }) => turnId) ?? []
+const previewText = (preview: RestorePreview, how: string): string =>
+  [`Restoring would change ${plural(preview.total, 'file')}:`, ...previewLines(preview), how].join('\n')
+
+function othersText(messages: MessageView[]): string {
+  const lines = messages.map(({ number, author, text, attachments }) => {
+    const files = attachments.length > 0 ? ` (${plural(attachments.length, 'file')})` : ''
+    return `#${number} ${oneLine(author)}: ${oneLine(text)}${files}`
+  })
+  return ['These messages of that turn would be sent again as yours:', ...lines, 'Enter it again to do that.'].join(
+    '\n',
+  )
+}
+
+const delivered = (view: SessionView | null): MessageView[] => view?.messages.filter(isInTurn) ?? []
 
 interface TurningPoint {
   message: MessageView
   beforeTurn: number
-  /** What its author had said before it in that turn, which a fork leaves behind as well. */
-  earlier: MessageView[]
+  /** All messages of that turn, which a fork leaves behind. */
+  messages: MessageView[]
 }
 
 async function findTurningPoint(conversation: Conversation, tag: string): Promise<TurningPoint> {
@@ -44,10 +57,7 @@ async function findTurningPoint(conversation: Conversation, tag: string): Promis
   const message = delivered(view).findLast(isWanted)
   const turn = view.turns.find((each) => each.id === message?.turnId)
   if (!message || !turn) refuse('not_found', `The agent has not had ${tag || 'a message of yours'}.`)
-  const earlier = delivered(view).filter(
-    ({ turnId, author, number }) => turnId === turn.id && author === message.author && number < message.number,
-  )
-  return { message, beforeTurn: turn.number, earlier }
+  return { message, beforeTurn: turn.number, messages: messagesOfTurn(view, turn.id) }
 }
 
 async function sayingAgain({ client, id }: Conversation, message: MessageView): Promise<MessageInput> {
@@ -61,7 +71,7 @@ async function sayingAgain({ client, id }: Conversation, message: MessageView): 
 
 async function goBack(conversation: Conversation, point: TurningPoint, text: string, token?: string): Promise<void> {
   const { client, id } = conversation
-  const said = [...point.earlier, { ...point.message, text }]
+  const said = point.messages.map((each) => (each === point.message ? { ...each, text } : each))
   const inputs = await Promise.all(said.map((message) => sayingAgain(conversation, message)))
   const fork = await client.fork(id, { beforeTurn: point.beforeTurn, restoreFiles: token })
   await conversation.open(fork.id)
@@ -75,40 +85,47 @@ export const goingBackControls: Controls = {
     usage: `[#N] [${RESTORE}] [TEXT]`,
     summary: 'edit a message and go on from there, in a new session',
     choices: (view) => delivered(view).map(({ number }) => `#${number}`),
-    async run(argument, chat) {
-      const { conversation, offer } = chat
+    async run(argument, { conversation, offer, show }) {
       const [tag, rest] = /^#\d+(\s|$)/.test(argument) ? firstWord(argument) : ['', argument]
       const [flag, afterFlag] = firstWord(rest)
       const text = flag === RESTORE ? afterFlag : rest
       const point = await findTurningPoint(conversation, tag)
       const { message, beforeTurn } = point
-      if (text && flag !== RESTORE) return goBack(conversation, point, text)
-      const token = takePreview(conversation, message.id)
-      if (text && token) return goBack(conversation, point, text, token)
+      const shown = takeShown(conversation, message.id)
+      // Other people's words gain this person's rights, so they never go along unseen.
+      const others = point.messages.filter((each) => each !== message && each.author !== conversation.reader.name)
+      const isReady = text !== '' && (shown !== undefined || others.length === 0)
+      if (isReady && flag !== RESTORE) return goBack(conversation, point, text)
+      if (isReady && shown?.token) return goBack(conversation, point, text, shown.token)
 
       const preview = await conversation.client.previewRestore(conversation.id, { beforeTurn }).catch((error) => {
         // Without checkpoints, the conversation can still go back.
         if (flag === RESTORE || !hasCode(error, 'wrong_state')) throw error
       })
       const restores = preview !== undefined && preview.total > 0
-      if (text && !restores) return goBack(conversation, point, text)
-      const line = [`/back #${message.number}`, restores && RESTORE, text || message.text].filter(Boolean).join(' ')
-      if (restores)
-        showPreview(chat, message.id, preview, `Enter it with ${RESTORE} to do that, or without to keep them.`)
+      if (isReady && !restores) return goBack(conversation, point, text)
+      shownLast.set(conversation, { subject: message.id, token: restores ? preview.token : undefined })
+      if (others.length > 0) show(othersText(others))
+      if (restores) show(previewText(preview, `Enter it with ${RESTORE} to do that, or without to keep them.`))
+      const offersRestore = restores && (flag === RESTORE || !text)
+      const line = [`/back #${message.number}`, offersRestore && RESTORE, text || message.text]
+        .filter(Boolean)
+        .join(' ')
       if (offer) offer(line)
-      else if (!restores) refuse('invalid_input', 'Give the new text: /back #3 TEXT.')
+      else if (!restores && !text) refuse('invalid_input', 'Give the new text: /back #3 TEXT.')
     },
   },
   'undo-restore': {
     verb: 'fork',
     whyUseless: ({ filesRestore }) => (filesRestore ? undefined : 'This session has restored no files.'),
     summary: 'take back the last restore of the files',
-    async run(_, chat) {
-      const { conversation, offer } = chat
+    async run(_, { conversation, offer, show }) {
       const { client, id } = conversation
-      const token = takePreview(conversation, id)
+      const token = takeShown(conversation, id)?.token
       if (token) return client.undoRestore(id, { token })
-      showPreview(chat, id, await client.previewRestore(id), 'Enter /undo-restore again to do that.')
+      const preview = await client.previewRestore(id)
+      shownLast.set(conversation, { subject: id, token: preview.token })
+      show(previewText(preview, 'Enter /undo-restore again to do that.'))
       offer?.('/undo-restore')
     },
   },
