@@ -265,7 +265,7 @@ class Checkpoints {
     if (!root || !(await statOf(root))?.isDirectory()) throw unusable('there is no such folder')
     const { exclude = [] } = this.#options
     const paths = [this.#dir, ...(typeof exclude === 'function' ? exclude() : exclude)]
-    const places = (await Promise.all(paths.map((path) => placesOf(resolve(root, path))))).flat()
+    const places = paths.flatMap((path) => placesOf(resolve(root, path)))
     const around = places.find((place) => below(place, root) !== undefined)
     if (around) throw unusable(`it lies in ${around}, which is off limits`)
     return { root, excluded: new Set(places.flatMap((place) => below(root, place) ?? []).map(toBytePath)) }

@@ -1,6 +1,8 @@
 import type { Stats } from 'node:fs'
-import { lstat, realpath } from 'node:fs/promises'
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { lstat } from 'node:fs/promises'
+import { basename, dirname, join, relative, resolve } from 'node:path'
+import { systemCodeOf } from '../core/errors.ts'
+import { isWithin, realPath, withSlashes } from '../paths.ts'
 
 /** A path below the working folder, with one character for each byte, because a file's name need not be UTF-8. */
 export type BytePath = string
@@ -24,27 +26,21 @@ export function covers(set: ReadonlySet<BytePath>, path: BytePath): boolean {
 }
 
 /** The way from `root` down to `path`: empty for the root itself, and undefined if it lies elsewhere. */
-export function below(root: string, path: string): string | undefined {
-  const way = relative(root, path)
-  return way === '..' || way.startsWith(`..${sep}`) || isAbsolute(way) ? undefined : way.split(sep).join('/')
-}
+export const below = (root: string, path: string): string | undefined =>
+  isWithin(root, path) ? withSlashes(relative(root, path)) : undefined
 
 /** Where a path is and, if it is a link, where it leads. It need not exist yet. */
-export async function placesOf(path: string): Promise<string[]> {
+export function placesOf(path: string): string[] {
   const absolute = resolve(path)
-  if (dirname(absolute) === absolute) return [absolute]
-  const place = join((await placesOf(dirname(absolute))).at(-1) as string, basename(absolute))
-  return [place, await realpath(place).catch(() => place)]
+  return [join(realPath(dirname(absolute)), basename(absolute)), realPath(absolute)]
 }
-
-export const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code
 
 /** What stands at a path, without following a link there. */
 export async function statOf(path: string | Buffer): Promise<Stats | undefined> {
   try {
     return await lstat(path)
   } catch (error) {
-    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined
+    if (systemCodeOf(error) === 'ENOENT' || systemCodeOf(error) === 'ENOTDIR') return undefined
     throw error
   }
 }

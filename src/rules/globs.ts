@@ -1,7 +1,7 @@
 import { opendirSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { matchesText } from '../core/actions/patterns.ts'
-import { fromFolder } from './files.ts'
+import { fromFolder } from '../paths.ts'
 
 /** For one command line. Gates are decided in the server's own thread. */
 const MOST_NAMES_READ = 20_000

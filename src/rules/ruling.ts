@@ -3,7 +3,7 @@ import { resolve } from 'node:path'
 import { covers, matchesText } from '../core/actions/patterns.ts'
 import type { GateRule, Part, Ruled, Ruling } from '../core/actions/rulings.ts'
 import { type Confinement, GATES, type Gate, type Mode, type Role } from '../core/vocabulary.ts'
-import { followLinks } from './files.ts'
+import { realPath } from '../paths.ts'
 import type { FoundPart } from './found-part.ts'
 import { coversText, type Hit, hits, hitsText } from './hits.ts'
 import { argumentAt, partsOf, type RuleSubject, textsIn, workdirOf } from './subjects.ts'
@@ -129,7 +129,7 @@ function asFilePattern(pattern: string, subject: RuleSubject): string {
     pattern.replace(/^~/, () => homedir()),
   )
   const fixedLength = absolute.includes('*') ? absolute.lastIndexOf('/', absolute.indexOf('*')) : absolute.length
-  return (fixedLength > 0 ? followLinks(absolute.slice(0, fixedLength)) : '') + absolute.slice(fixedLength)
+  return (fixedLength > 0 ? realPath(absolute.slice(0, fixedLength)) : '') + absolute.slice(fixedLength)
 }
 
 const isCommand = ({ subject }: CallToRule): boolean => subject !== undefined && 'command' in subject

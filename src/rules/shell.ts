@@ -4,11 +4,9 @@ import { homedir } from 'node:os'
 import { isAbsolute, resolve } from 'node:path'
 import type * as bash from 'unbash'
 import type { UnknownWord, Word } from '../core/actions/rulings.ts'
+import { fromFolder, isWithin, realPath } from '../paths.ts'
 import {
-  contains,
   filePart,
-  followLinks,
-  fromFolder,
   HOLDS_SECRETS,
   LONGEST_PATH,
   MAY_HOLD_SECRETS,
@@ -75,7 +73,7 @@ class ShellReader {
   constructor({ workdir, cwd }: Place) {
     this.#workdir = workdir
     this.#folders = [cwd]
-    if (!contains(workdir, followLinks(cwd)))
+    if (!isWithin(workdir, realPath(cwd)))
       this.#addCommand(['cd', cwd], { caution: 'it starts outside the working folder' })
   }
 
@@ -220,7 +218,7 @@ class ShellReader {
 
   #cautionAbout(program: string, args: readonly Word[]): string | undefined {
     const name = programName(program)
-    const hasMoved = this.#folders?.length !== 1 || followLinks(this.#folders[0] ?? '') !== this.#workdir
+    const hasMoved = this.#folders?.length !== 1 || this.#folders.some((folder) => realPath(folder) !== this.#workdir)
     if (hasMoved && program.includes('/') && !isAbsolute(program)) return 'its program is found from another folder'
     // A pattern for `sed -i *` does mean it.
     const writesUnseen = programs.writesByOption(name, name === 'sed' && /^-i/.test(textOf(args[0] ?? '')) ? [] : args)
@@ -243,7 +241,7 @@ class ShellReader {
     const before = this.#folders ?? []
     const all = [...new Set([...before, ...(reached ?? [])])]
     this.#folders = reached && all.length <= MOST_FOLDERS ? all : undefined
-    const staysInside = reached?.every((folder) => contains(this.#workdir, followLinks(folder)))
+    const staysInside = reached?.every((folder) => isWithin(this.#workdir, realPath(folder)))
     return staysInside ? undefined : 'it may lead out of the working folder'
   }
 

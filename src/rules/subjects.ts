@@ -1,5 +1,6 @@
 import { resolve } from 'node:path'
-import { filePart, followLinks, fromFolder, unknownFile } from './files.ts'
+import { fromFolder, realPath } from '../paths.ts'
+import { filePart, unknownFile } from './files.ts'
 import type { FoundPart } from './found-part.ts'
 import { partsOfCommand } from './shell.ts'
 
@@ -14,7 +15,7 @@ export type RuleSubject = { workdir?: string } & (
   | { paths: string[]; access?: 'read' | 'edit' | 'write' }
 )
 
-export const workdirOf = ({ workdir = '.' }: RuleSubject): string => followLinks(resolve(workdir))
+export const workdirOf = ({ workdir = '.' }: RuleSubject): string => realPath(resolve(workdir))
 
 /** What a call does, for patterns to match. */
 export function partsOf(subject: RuleSubject): FoundPart[] {

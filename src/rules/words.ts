@@ -29,7 +29,7 @@ export function wordOf({ text, value, parts }: bash.Word): Word {
           .map((piece) => piece.value)
           .join('')
   const unquoted = parts?.map((part) => (part.type.endsWith('Quoted') ? '' : part.text)).join('') ?? text
-  if (mayExpand(unquoted.replace(/\\./gs, ''))) return { text, prefix: known.split(/[*?[{]/, 1)[0] ?? '' }
+  if (mayExpand(unquoted.replace(/\\./gs, ''))) return { text, prefix: known.slice(0, known.search(/[*?[{]|$/)) }
   return unknownAt < 0 ? value : { text, prefix: known }
 }
 

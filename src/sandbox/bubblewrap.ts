@@ -1,9 +1,10 @@
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { isWithin, realPath } from '../paths.ts'
 import { gitExcludes } from './git-excludes.ts'
 import type { Layout } from './layout.ts'
 import { boundSockets, withAliases } from './mounts.ts'
-import { entryAt, foldersAbove, isWithin, realPath } from './paths.ts'
+import { entryAt, foldersAbove } from './paths.ts'
 
 /** Where a confined command finds the proxy, in a network that is its alone. */
 export const BRIDGE_PORT = 31_280

@@ -1,6 +1,7 @@
 import { constants, readFileSync } from 'node:fs'
 import { join, relative } from 'node:path'
-import { entryAt, foldersAbove, realPath } from './paths.ts'
+import { realPath } from '../paths.ts'
+import { entryAt, foldersAbove } from './paths.ts'
 
 const MOST_BYTES = 1_000_000
 

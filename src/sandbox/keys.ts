@@ -1,6 +1,7 @@
 import { resolve } from 'node:path'
 import type { SandboxSetting } from '../config/sandbox.ts'
-import { isWithin, type Link, linksOn, realPath } from './paths.ts'
+import { isWithin, realPath } from '../paths.ts'
+import { type Link, linksOn } from './paths.ts'
 
 /** Whatever would let a command approve its own actions, or answer its own questions. */
 export interface Keys {

@@ -3,8 +3,9 @@ import { getCompileCacheDir } from 'node:module'
 import { homedir } from 'node:os'
 import { basename, dirname, join, resolve } from 'node:path'
 import type { Config } from '../config/index.ts'
+import { realPath } from '../paths.ts'
 import type { Keys } from './keys.ts'
-import { entryAt, foldersAbove, realPath, textAt } from './paths.ts'
+import { entryAt, foldersAbove, textAt } from './paths.ts'
 
 // Where the keys are: those of a config, of each kind of store, and of the process itself.
 

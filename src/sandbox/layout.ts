@@ -1,8 +1,9 @@
 import { homedir } from 'node:os'
 import { basename, join } from 'node:path'
 import type { SandboxDetails } from '../config/sandbox.ts'
+import { isWithin, realPath } from '../paths.ts'
 import type { KeptKeys } from './keys.ts'
-import { entryAt, isWithin, type Link, realPath } from './paths.ts'
+import { entryAt, type Link } from './paths.ts'
 
 /** Build tools write here, and Node loads nothing from it. */
 const PACKAGE_CACHES = ['.cache', '.tmp', '.vite', '.vite-temp']

@@ -1,5 +1,6 @@
 import { join, relative } from 'node:path'
-import { entryAt, isWithin, realPath, textAt } from './paths.ts'
+import { isWithin, realPath } from '../paths.ts'
+import { entryAt, textAt } from './paths.ts'
 
 // What Linux says of its mounts and sockets.
 

@@ -1,21 +1,7 @@
-import {
-  accessSync,
-  constants,
-  lstatSync,
-  readFileSync,
-  readlinkSync,
-  realpathSync,
-  type Stats,
-  statSync,
-} from 'node:fs'
+import { accessSync, constants, lstatSync, readFileSync, readlinkSync, type Stats, statSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { basename, delimiter, dirname, join, resolve, sep } from 'node:path'
-
-const MOST_LINKS = 40
-
-/** Whether `path` is `folder` or lies in it. Both are absolute and normal. */
-export const isWithin = (folder: string, path: string): boolean =>
-  path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep)
+import { basename, delimiter, dirname, resolve } from 'node:path'
+import { MOST_LINKS } from '../paths.ts'
 
 /** A path from the config, which may start with `~`. */
 export const pathFrom = (dir: string, written: string): string => resolve(dir, written.replace(/^~(?=\/|$)/, homedir))
@@ -26,15 +12,6 @@ export function entryAt(path: string): Stats | undefined {
     return lstatSync(path, { throwIfNoEntry: false })
   } catch {
     return undefined
-  }
-}
-
-/** Where a path leads, also if its end does not exist yet. */
-export function realPath(path: string): string {
-  try {
-    return realpathSync.native(path)
-  } catch {
-    return path === dirname(path) ? path : join(realPath(dirname(path)), basename(path))
   }
 }
 

@@ -1,6 +1,6 @@
 import { basename, resolve } from 'node:path'
+import { isWithin } from '../paths.ts'
 import type { Layout } from './layout.ts'
-import { isWithin } from './paths.ts'
 
 // The system tells a command only that something failed. These are the words in which commands pass that on.
 const READ_ONLY = /read-only file system|\bEROFS\b/i

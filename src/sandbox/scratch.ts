@@ -1,7 +1,8 @@
 import { mkdirSync, mkdtempSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { entryAt, realPath } from './paths.ts'
+import { realPath } from '../paths.ts'
+import { entryAt } from './paths.ts'
 
 const OPEN_TO_OTHERS = 0o077
 /** The path of a socket in it must fit in about 100 bytes. */

@@ -1,6 +1,7 @@
 import { lstatSync, realpathSync } from 'node:fs'
 import { basename, dirname, join, relative, resolve } from 'node:path'
-import { contains } from '../../rules/files.ts'
+import { systemCodeOf } from '../../core/errors.ts'
+import { isWithin } from '../../paths.ts'
 import type { RuleSubject } from '../../rules/subjects.ts'
 
 /** Throws if the file at `real`, which was given as `path`, is out of bounds. */
@@ -20,8 +21,8 @@ export class Folder {
 
   /** Where a path really leads, with every link followed. Throws if that is out of bounds. */
   locate(path: string): string {
-    const real = realPathOf(resolve(this.#root, path))
-    if (!contains(this.#root, real)) throw new Error(`${path} is outside the working folder.`)
+    const real = strictRealPath(resolve(this.#root, path))
+    if (!isWithin(this.#root, real)) throw new Error(`${path} is outside the working folder.`)
     if (this.isOffLimits(real)) throw new Error(`${path} is off limits: it belongs to the server.`)
     this.#guard(real, path)
     return real
@@ -34,7 +35,7 @@ export class Folder {
 
   /** Case is ignored, since many disks ignore it. */
   isOffLimits(real: string): boolean {
-    return this.#offLimits.some((path) => contains(realPathOf(path).toLowerCase(), real.toLowerCase()))
+    return this.#offLimits.some((path) => isWithin(strictRealPath(path).toLowerCase(), real.toLowerCase()))
   }
 
   /** A located path as people write it. */
@@ -43,14 +44,14 @@ export class Folder {
   }
 }
 
-/** Like `realpath`, for a file that may not exist yet. */
-function realPathOf(path: string): string {
+/** Like `realPath`, but it throws for a link to nothing and for a path that cannot be read, so that the model is told. */
+function strictRealPath(path: string): string {
   try {
     return realpathSync.native(path)
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error
+    if (systemCodeOf(error) !== 'ENOENT') throw error
     // A write would follow such a link, to wherever it points.
     if (lstatSync(path, { throwIfNoEntry: false })) throw new Error(`${basename(path)} is a link to nothing.`)
-    return join(realPathOf(dirname(path)), basename(path))
+    return join(strictRealPath(dirname(path)), basename(path))
   }
 }

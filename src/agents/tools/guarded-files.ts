@@ -1,5 +1,5 @@
+import { realPath } from '../../paths.ts'
 import { isAmong } from '../../sandbox/keys.ts'
-import { realPath } from '../../sandbox/paths.ts'
 import { type Sandbox, type SandboxOption, sandboxIn } from '../../sandbox/sandbox.ts'
 import { type FileTools, type FileToolOptions as PlainOptions, fileTools as plainFileTools } from './files.ts'
 
