@@ -53,6 +53,7 @@ export class Owners {
       this.#kept.delete(owner)
       return
     }
+    // Not `write-file-atomic`: when the disk fills up partway, that puts the cut file in place and reports success.
     await writeFile(`${path}.draft`, JSON.stringify({ owner, kept }), { flush: true })
     await rename(`${path}.draft`, path)
     this.#kept.set(owner, kept)

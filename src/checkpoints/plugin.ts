@@ -1,4 +1,4 @@
-import { causeOf, refuse, TurnwiseError } from '../core/errors.ts'
+import { causeOf, hasCode, refuse } from '../core/errors.ts'
 import type { SessionState } from '../core/state.ts'
 import type { WorkingFolder } from '../runtime/forks/working-folder.ts'
 import type { Commit, Plugin, PluginHost } from '../runtime/plugins/plugin.ts'
@@ -104,7 +104,7 @@ export class CheckpointsPlugin implements Plugin, WorkingFolder {
     const { turnId, id: fromId } = checkpoint
     const toId = await this.#checkpoints.take(sessionId, `after ${turnId}`)
     const changes = await this.#checkpoints.changes(fromId, toId, { diffs: false }).catch((error: unknown) => {
-      if (error instanceof TurnwiseError && error.code === 'not_found') return { files: [], total: 0 }
+      if (hasCode(error, 'not_found')) return { files: [], total: 0 }
       throw error
     })
     const files = changes.files
@@ -130,7 +130,7 @@ export class CheckpointsPlugin implements Plugin, WorkingFolder {
   }
 
   #report(error: unknown): void {
-    const isOver = error instanceof TurnwiseError && (error.code === 'closed' || error.code === 'not_found')
+    const isOver = hasCode(error, 'closed', 'not_found')
     if (!isOver) this.#host.setProblem(this.name, causeOf(error))
   }
 }

@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto'
 import type { Stats } from 'node:fs'
 import { mkdir, open, readdir, rename, rm, rmdir, symlink, unlink } from 'node:fs/promises'
-import { causeOf } from '../core/errors.ts'
+import { causeOf, systemCodeOf } from '../core/errors.ts'
 import type { SkippedFile } from '../core/events/forks.ts'
 import type { Git } from './git.ts'
 import type { Folder } from './listing.ts'
 import { inParallel, inSlices } from './loops.ts'
 import { sizesOf, type Version, withContents } from './objects.ts'
-import { type BytePath, brokenParent, codeOf, onDisk, parentsOf, stampOf, statOf, toText } from './paths.ts'
+import { type BytePath, brokenParent, onDisk, parentsOf, stampOf, statOf, toText } from './paths.ts'
 import type { RestorePlan } from './restore-plan.ts'
 import type { Present } from './scanner.ts'
 
@@ -35,7 +35,7 @@ export async function applyRestore(
 
   const skipped: SkippedFile[] = []
   const skip = (path: BytePath, error: unknown): void => {
-    const why = error instanceof Changed ? undefined : (codeOf(error) ?? causeOf(error))
+    const why = error instanceof Changed ? undefined : (systemCodeOf(error) ?? causeOf(error))
     skipped.push({ path: toText(path), ...(why ? { reason: 'failed', cause: why } : { reason: 'changed' }) })
   }
   /** What stands at a path, which must be what the present's checkpoint holds of it. */
@@ -94,7 +94,7 @@ export async function applyRestore(
 async function makeParents(root: string, path: BytePath): Promise<void> {
   for (let parent = await brokenParent(root, path); parent; parent = await brokenParent(root, path)) {
     if (parent.stats) throw new Changed()
-    await mkdir(onDisk(root, parent.path)).catch((error) => codeOf(error) === 'EEXIST' || Promise.reject(error))
+    await mkdir(onDisk(root, parent.path)).catch((error) => systemCodeOf(error) === 'EEXIST' || Promise.reject(error))
   }
 }
 

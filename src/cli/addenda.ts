@@ -9,6 +9,7 @@ import { shifted } from '../addenda/utility.ts'
 import { namesModel } from '../agents/model/choice.ts'
 import { type Config, parseConfig } from '../config/index.ts'
 import { causeOf, refuse } from '../core/errors.ts'
+import { present } from '../core/invariants.ts'
 import { systemClock } from '../runtime/clock.ts'
 import { consultConfigured } from '../setup/model.ts'
 import { withFlags } from './agents.ts'
@@ -79,7 +80,7 @@ async function modelFor(base: Config, flags: ReplayFlags): Promise<{ ask: Ask; c
     calls.set(key, call)
     // A wrong address or key is no result to report.
     if (calls.size === FAILURES_AT_START && calls.values().every(({ failure, usage }) => failure && !usage))
-      refuse('invalid_config', `The model did not answer: ${oneLine(call.failure ?? '')}`)
+      refuse('invalid_config', `The model did not answer: ${oneLine(present(call.failure, "a failed call's cause"))}`)
     return call
   }
   return { ask, calls }

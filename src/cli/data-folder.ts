@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto'
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
+import writeFileAtomic from 'write-file-atomic'
 import { causeOf, refuse } from '../core/errors.ts'
 
 export const DEFAULT_DATA_DIR = '.turnwise'
@@ -46,7 +47,8 @@ export class DataFolder {
   /** What the last server to start here said of itself. It may have been killed since. */
   readAddress(): { url: string; pid: number } | undefined {
     try {
-      return JSON.parse(this.#read('server.json') ?? '')
+      const text = this.#read('server.json')
+      return text === undefined ? undefined : JSON.parse(text)
     } catch {
       return undefined
     }
@@ -67,11 +69,7 @@ export class DataFolder {
 
   /** A reader never sees half a file. */
   #write(name: string, text: string): void {
-    const draft = join(this.dir, `.${name}.${process.pid}`)
-    this.#attempt(() => {
-      writeFileSync(draft, text, { mode: 0o600 })
-      renameSync(draft, join(this.dir, name))
-    })
+    this.#attempt(() => writeFileAtomic.sync(join(this.dir, name), text, { mode: 0o600 }))
   }
 
   #attempt<Value>(use: () => Value): Value {

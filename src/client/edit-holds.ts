@@ -1,6 +1,7 @@
+import { hasCode } from '../core/errors.ts'
 import type { EditInput } from '../runtime/inputs.ts'
 import { Backoff, sleep } from './backoff.ts'
-import { hasCode, isTransient } from './errors.ts'
+import { isTransient } from './errors.ts'
 import { type Http, sessionPath } from './http.ts'
 
 /** The server lets a hold lapse after 90 s. */

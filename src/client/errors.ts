@@ -1,4 +1,4 @@
-import { ERROR_STATUS, type ErrorCode, TurnwiseError } from '../core/errors.ts'
+import { ERROR_STATUS, type ErrorCode, hasCode, TurnwiseError } from '../core/errors.ts'
 
 /** No answer came from Turnwise, so a command may or may not have been committed. */
 export class ConnectionError extends Error {
@@ -6,13 +6,8 @@ export class ConnectionError extends Error {
 }
 
 /** Whether the same request may succeed later. */
-export function isTransient(error: unknown): boolean {
-  if (error instanceof TurnwiseError) return error.code === 'closed' || error.code === 'overloaded'
-  return error instanceof ConnectionError
-}
-
-export const hasCode = (error: unknown, code: ErrorCode): error is TurnwiseError =>
-  error instanceof TurnwiseError && error.code === code
+export const isTransient = (error: unknown): boolean =>
+  error instanceof ConnectionError || hasCode(error, 'closed', 'overloaded')
 
 /** The refusal in a response. One without our error body comes from something in between, such as a proxy. */
 export async function errorOf(response: Response): Promise<Error> {

@@ -1,10 +1,10 @@
+import { hasCode } from '../core/errors.ts'
 import type { Pause, PauseReason } from '../core/events/pauses.ts'
 import { may } from '../core/people/rights.ts'
 import type { Person } from '../core/vocabulary.ts'
 import { PAUSE_REASONS } from '../view/summary.ts'
 import type { ActionView, SessionView } from '../view/types.ts'
 import type { Client } from './client.ts'
-import { hasCode } from './errors.ts'
 import { ownNameIn } from './own-name.ts'
 
 /** A tool that was left to finish may belong to a turn before the last. */

@@ -95,7 +95,7 @@ function provisional<Finding>(
 
 /** The label must come first and stand apart, so that "unrelated or change" and "none of my business" are failures. */
 function readAnswer<Finding extends string>(answer: string, findings: readonly Finding[]): Opinion<Finding> {
-  const afterThinking = answer.split('</think>').at(-1) ?? ''
+  const afterThinking = answer.replace(/^.*<\/think>/s, '')
   const [, label, reason = ''] = /^\W*(\w+)[*"'`]* *(?:$|[:.\n–—-]\W*(.*))/.exec(afterThinking.trim()) ?? []
   const finding = findings.find((each) => each === label?.toLowerCase())
   if (!finding) throw new Error(`the model answered none of ${findings.join(', ')}`)

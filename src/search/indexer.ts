@@ -1,3 +1,4 @@
+import { present } from '../core/invariants.ts'
 import type { Clock } from '../runtime/clock.ts'
 import type { Pacer } from '../runtime/limits/pacer.ts'
 import type { Logger } from '../runtime/log.ts'
@@ -100,7 +101,7 @@ export class Indexer {
       const outcomes = await this.index.update(updates)
       left.unshift(...slice.splice(updates.length))
       for (const [place, { sessionId, ticket, fromSeq, mark }] of updates.entries()) {
-        const seq = slice[place]?.seq ?? 0
+        const { seq } = present(slice[place], "an update's session")
         // Another indexer may have moved the mark. If it is refused at the same mark again, the session is gone.
         const attempt = `${fromSeq} ${ticket}`
         // A long session goes to the back, so that it holds up no other.

@@ -1,6 +1,7 @@
 import type { Context } from 'hono'
 import type { z } from 'zod'
-import { refuse, TurnwiseError } from '../core/errors.ts'
+import { hasCode, refuse, TurnwiseError } from '../core/errors.ts'
+import { present } from '../core/invariants.ts'
 import { OPERATOR } from '../core/people/people.ts'
 import { type Actor, requireRight, type Verb } from '../core/people/rights.ts'
 import type { Person } from '../core/vocabulary.ts'
@@ -18,6 +19,9 @@ import { document, type RouteDescription } from './openapi.ts'
 const SLOW_UPLOAD_MS = 50
 
 const LARGEST_HELD_BYTES = 32 * 1024
+
+/** The `sessionId` of a call whose path has no `:id`. */
+const NO_SESSION = ''
 
 export interface Spec<Body extends z.ZodType = z.ZodType, Query extends z.ZodObject = z.ZodObject>
   extends RouteDescription {
@@ -81,7 +85,7 @@ function addRoute<Body extends z.ZodType, Query extends z.ZodObject>(
   async function check(c: Context, sessionId: string): Promise<Credential> {
     const credential = await authorize(context, c, spec.verb, spec.urgent)
     if (credential.tokenId !== OPERATOR.id) held.remember(c.req.raw)
-    if (sessionId !== '') await requireEntry(host, credential, sessionId, spec.opens)
+    if (sessionId !== NO_SESSION) await requireEntry(host, credential, sessionId, spec.opens)
     return credential
   }
 
@@ -102,15 +106,14 @@ function addRoute<Body extends z.ZodType, Query extends z.ZodObject>(
   }
 
   app.on(spec.method, spec.path, async (c) => {
-    const param = (name: string): string => c.req.param(name) ?? ''
-    const sessionId = param('id')
+    const param = (name: string): string => present(c.req.param(name), `the path's ":${name}"`)
+    const sessionId = c.req.param('id') ?? NO_SESSION
     const begunMs = clock.elapsed()
     let credential: Credential
     try {
       credential = await check(c, sessionId)
     } catch (error) {
-      if (spec.ifMissing && error instanceof TurnwiseError && error.code === 'not_found')
-        return toResponse(spec.ifMissing())
+      if (spec.ifMissing && hasCode(error, 'not_found')) return toResponse(spec.ifMissing())
       if (error instanceof TurnwiseError && isOutage(error) && (await hold(c, { sessionId, param })))
         throw new HeldUnstored(error)
       throw error

@@ -1,5 +1,5 @@
 import { isAskId } from '../asks/local.ts'
-import { refuse, TurnwiseError } from '../core/errors.ts'
+import { hasCode, refuse } from '../core/errors.ts'
 import { owns } from '../core/people/people.ts'
 import { may } from '../core/people/rights.ts'
 import { initialState } from '../core/state.ts'
@@ -41,7 +41,7 @@ export async function requireEntry(
   if (state || may(credential.actor, 'list')) return
   if (!opens) refuse('not_found', `There is no session "${sessionId}".`)
   await host.runtime.create({ id: sessionId }, credential.by).catch((error: unknown) => {
-    if (!(error instanceof TurnwiseError && error.code === 'already_exists')) throw error
+    if (!hasCode(error, 'already_exists')) throw error
     return requireEntry(host, credential, sessionId)
   })
 }

@@ -21,7 +21,7 @@ function endOfString(json: Buffer, start: number): number {
 /** Calls back at each comma and bracket outside strings, until the callback gives false. */
 function scan(json: Buffer, onMark: (mark: 'comma' | 'opening' | 'closing', index: number) => boolean): void {
   for (let index = 0, goesOn = true; goesOn && index < json.length; index++) {
-    const byte = json[index] ?? 0
+    const byte = json[index] as number
     if (byte === QUOTE) index = endOfString(json, index)
     else if (byte === COMMA) goesOn = onMark('comma', index)
     else if ((byte | AS_BRACE) === OPENING) goesOn = onMark('opening', index)

@@ -1,4 +1,5 @@
 import type { SessionEvent } from '../core/events/index.ts'
+import { present } from '../core/invariants.ts'
 import { initialState } from '../core/state.ts'
 import { summaryOf } from '../view/summary.ts'
 import type { SessionSummary } from '../view/types.ts'
@@ -18,7 +19,8 @@ export interface EventRow {
 
 export function rowsOf(events: readonly SessionEvent[]): EventRow[] {
   const whole = JSON.stringify(events)
-  if (whole.length <= ROW_CHARS || events.length === 1) return [{ lastSeq: events.at(-1)?.seq ?? 0, json: whole }]
+  if (whole.length <= ROW_CHARS || events.length === 1)
+    return [{ lastSeq: present(events.at(-1), "an append's last event").seq, json: whole }]
   const rows: EventRow[] = []
   let open = ''
   for (const [index, event] of events.entries()) {

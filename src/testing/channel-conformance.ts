@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 import { hasButtons } from '../channels/capabilities.ts'
+import { present } from '../core/invariants.ts'
 import type { Runtime } from '../runtime/runtime.ts'
 import type { QuestionView } from '../view/types.ts'
 import { type ChannelUnderTest, LONG_REPLY, runTrial, type Trial } from './channel-trial.ts'
@@ -40,7 +41,7 @@ const QUESTION_CHECKS: Checks = {
   async 'changes what it shows when the question is answered elsewhere'(trial) {
     const question = await ask(trial)
     const before = String(await trial.shown())
-    await trial.runtime.answer('asking', (await question())?.id ?? '', { choice: 'A' })
+    await trial.runtime.answer('asking', present(await question(), 'the question').id, { choice: 'A' })
     await trial.until('the card to change', async () => String(await trial.shown()) !== before)
   },
 }

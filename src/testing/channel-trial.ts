@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { mayPostTwice } from '../channels/capabilities.ts'
 import type { Channel } from '../channels/channel.ts'
 import { CHANNEL_SENTENCES } from '../core/channel-sentences.ts'
+import { present } from '../core/invariants.ts'
 import type { Agent } from '../runtime/agent/agent.ts'
 import type { Runtime } from '../runtime/runtime.ts'
 import { assemble } from '../setup/assemble.ts'
@@ -108,9 +109,9 @@ export async function runTrial(subject: ChannelUnderTest, check: (trial: Trial) 
   const rest = (): Promise<void> =>
     until('the outbox to empty', async () => (await store.records('outbox')).length === 0)
   async function session(): Promise<string> {
-    const first = async (): Promise<string> => (await runtime.list()).sessions[0]?.id ?? ''
+    const first = async (): Promise<string | undefined> => (await runtime.list()).sessions[0]?.id
     await until('a session', first)
-    return first()
+    return present(await first(), 'the session')
   }
   try {
     await check({ ...subject, runtime, until, rest, count, session, goOn })

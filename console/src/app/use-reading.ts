@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent, useState } from 'react'
-import { type Client, TurnwiseError } from 'turnwise/client'
+import { type Client, hasCode } from 'turnwise/client'
 import { messageOf } from '../ui/refusal.tsx'
 import { useServer } from './context.ts'
 import type { News } from './list-feed.ts'
@@ -65,7 +65,7 @@ export function useReading<Value>(read: Read<Value>, options: ReadingOptions<Val
         retryMs = FIRST_RETRY_MS / 2
         return againInMs(value)
       } catch (error) {
-        const isGone = error instanceof TurnwiseError && error.code === 'not_found'
+        const isGone = hasCode(error, 'not_found')
         if (!signal.aborted) setState((before) => ({ ...before, error: messageOf(error), isGone }))
         retryMs = Math.min(retryMs * 2, LAST_RETRY_MS)
         return retryMs

@@ -1,8 +1,7 @@
-import type { MessageView } from 'turnwise/client'
+import { isUndelivered, type MessageView } from 'turnwise/client'
 import { type Shelf, useKept, useShelved } from '../app/shelf.ts'
 import type { Amendment } from '../outbox/entries.ts'
 import type { Company } from '../session/company.tsx'
-import { isWaiting } from '../thread/timeline.ts'
 
 /** A change to a waiting message. It is kept apart, so that the draft is still there afterwards. */
 export interface Edit {
@@ -32,7 +31,7 @@ const editOf = (shelf: Shelf, messageId: string): Edit | undefined =>
 export const useIsEdited = (shelf: Shelf, messageId: string): boolean =>
   useShelved(() => editOf(shelf, messageId) !== undefined)
 
-export const isChangeable = (message: MessageView): boolean => isWaiting(message) || message.state === 'held'
+export const isChangeable = (message: MessageView): boolean => isUndelivered(message) || message.state === 'held'
 
 /** What "Send now" asks for, if it can do anything. Without a message, it is one that is still on its way. */
 export function releaseOf(

@@ -1,6 +1,6 @@
 import { Brain } from 'lucide-react'
 import { type ReactNode, useRef, useState } from 'react'
-import { type Client, TurnwiseError } from 'turnwise/client'
+import { type Client, hasCode } from 'turnwise/client'
 import { tellReadings, useReading } from '../app/use-reading.ts'
 import { Placeholder } from '../ui/placeholder.tsx'
 import { Refusal } from '../ui/refusal.tsx'
@@ -9,7 +9,7 @@ import { MemoryRow } from './memory-row.tsx'
 /** A guest's token names nobody of whom anything could be kept, and they get the sentence that says so. */
 const readMemories = (client: Client): Promise<Awaited<ReturnType<Client['memories']>> | string> =>
   client.memories().catch((error: unknown) => {
-    if (error instanceof TurnwiseError && error.code === 'forbidden') return error.message
+    if (hasCode(error, 'forbidden')) return error.message
     throw error
   })
 

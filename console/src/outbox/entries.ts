@@ -50,7 +50,8 @@ const ENTRY_KEY = /^(?:outbox|request)\//
 const ANY_ENTRY_KEY = /^[^/]+\/(?:outbox|request)\//
 const ANY_SETBACK_KEY = new RegExp(`^${SESSIONS}[^/]+/${SETBACK}$`)
 
-type Stored = Omit<Entry, 'id'> & { id?: string }
+/** A message that the first release stored has no id beside its own. */
+type Stored = Entry | (Omit<Entry, 'id'> & { message: KeptMessage })
 
 const keyOf = ({ id, message }: Entry): string => `${message ? 'outbox' : 'request'}/${id}`
 
@@ -61,7 +62,9 @@ export function entriesOn(shelf: Shelf): Entry[] {
   const stored = shelf.loadAll<Stored>(ENTRY_KEY)
   const entries =
     inOrder.get(stored) ??
-    stored.map((entry) => ({ ...entry, id: entry.id ?? entry.message?.id ?? '' })).sort((a, b) => a.sentMs - b.sentMs)
+    stored
+      .map((entry) => ('id' in entry ? entry : { ...entry, id: entry.message.id }))
+      .sort((a, b) => a.sentMs - b.sentMs)
   inOrder.set(stored, entries)
   return entries
 }

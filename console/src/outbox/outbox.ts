@@ -1,4 +1,4 @@
-import { type Client, isTransient, TurnwiseError } from 'turnwise/client'
+import { type Client, hasCode, isTransient } from 'turnwise/client'
 import { freshId } from '../app/ids.ts'
 import { ifUnlocked } from '../app/locks.ts'
 import type { Shelf } from '../app/shelf.ts'
@@ -161,7 +161,7 @@ export class Outbox {
     } catch (error) {
       // It stays for their return, unless they have signed out.
       if (isTransient(error) || this.#signal.aborted || !isKept(shelf, entry)) throw error
-      if (error instanceof TurnwiseError && error.code === 'store_failed' && (stop || amendment?.withdraw))
+      if (hasCode(error, 'store_failed') && (stop || amendment?.withdraw))
         return this.#report(target, { why: error.message, entryId: entry.id })
       // A typed stop that found nothing to stop yet goes in its turn.
       if (stop && message && !hasStopped) return keep(shelf, { ...entry, stop: undefined })

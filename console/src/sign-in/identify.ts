@@ -1,8 +1,14 @@
-import { type ClientOptions, ConnectionError, createClient, type ServerInfo, TurnwiseError } from 'turnwise/client'
+import {
+  type ClientOptions,
+  ConnectionError,
+  createClient,
+  hasCode,
+  type ServerInfo,
+  TurnwiseError,
+} from 'turnwise/client'
 import { SERVER_URL } from './record.ts'
 
-export const isUnauthorized = (error: unknown): boolean =>
-  error instanceof TurnwiseError && error.code === 'unauthorized'
+export const isUnauthorized = (error: unknown): boolean => hasCode(error, 'unauthorized')
 
 /** Whether the server has said no, as opposed to nothing or "not now". */
 export const isRefusal = (error: unknown): boolean =>

@@ -1,4 +1,4 @@
-import type { ActionView, MessageView, SessionView } from 'turnwise/client'
+import { type ActionView, isUndelivered, type MessageView, type SessionView } from 'turnwise/client'
 import { STRATEGIES } from '../text/labels.ts'
 
 /** How far the answer to a question on the side has come. */
@@ -53,7 +53,7 @@ export function sideAnswerTo(message: MessageView, { turns, actions }: SessionVi
 
 export function whatBecameOf(message: MessageView, isPaused: boolean, sideAnswer?: SideAnswer): string | undefined {
   const { state, control, fate, whileBusy, screening } = message
-  if (isPaused && (state === 'batching' || state === 'queued')) return 'Kept until resumed'
+  if (isPaused && isUndelivered(message)) return 'Kept until resumed'
   if (isGuessedStop(message)) return 'Taken as a stop, and held'
   if (state === 'control') return control && USES[control]
   if (state === 'held') return 'Held'

@@ -18,14 +18,13 @@ import {
 } from '@dnd-kit/sortable'
 import { GripVertical } from 'lucide-react'
 import { memo, type ReactNode, useMemo, useRef, useState } from 'react'
-import { inLine, type MessageView, queueOf, TurnwiseError } from 'turnwise/client'
+import { hasCode, inLine, isUndelivered, type MessageView, queueOf } from 'turnwise/client'
 import { useServer, useSessionId } from '../app/context.ts'
 import { useCompany } from '../session/company.tsx'
 import { Button } from '../ui/button.tsx'
 import { messageOf, RefusalStrip } from '../ui/refusal.tsx'
 import { FoundMark } from './found.tsx'
 import { Message } from './message.tsx'
-import { isWaiting } from './timeline.ts'
 
 const POINTER = { activationConstraint: { distance: 4 } }
 const KEYBOARD = { coordinateGetter: sortableKeyboardCoordinates, scrollBehavior: 'auto' } as const
@@ -55,7 +54,7 @@ export const WaitingMessages = memo(function WaitingMessages({ messages }: { mes
     setRefusal(refusal.messageCount === undefined ? { ...refusal, messageCount: messages.length } : undefined)
   const idsAtPickUp = useRef<string[]>([])
 
-  const waiting = useMemo(() => messages.filter(isWaiting).sort(inLine), [messages])
+  const waiting = useMemo(() => messages.filter(isUndelivered).sort(inLine), [messages])
   const movable = queueOf(waiting).filter(({ author }) => isStaff || author === myName)
   const byId = new Map(movable.map((message) => [message.id, message]))
   const isCurrent = reordering?.from.join('/') === [...byId.keys()].join('/')
@@ -92,7 +91,7 @@ export const WaitingMessages = memo(function WaitingMessages({ messages }: { mes
     const messageIds = arrayMove(ids, ids.indexOf(String(active.id)), ids.indexOf(String(over.id)))
     setReordering({ from: [...byId.keys()], to: messageIds })
     client.reorder(sessionId, { messageIds }).catch((error: unknown) => {
-      refuse(error instanceof TurnwiseError && error.code === 'wrong_state' ? LEFT_QUEUE : messageOf(error))
+      refuse(hasCode(error, 'wrong_state') ? LEFT_QUEUE : messageOf(error))
     })
   }
 

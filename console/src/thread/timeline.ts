@@ -1,6 +1,7 @@
 import {
   type ActionView,
   inLine,
+  isUndelivered,
   type MessageView,
   type NoticeView,
   type QuestionView,
@@ -36,8 +37,6 @@ export type Row = Entry | TurnRow
 /** How far ahead of its event an entry is placed: what leads a step or an action, and what precedes only the text. */
 const LEADING = 0.5
 const BEFORE_TEXT = 0.25
-
-export const isWaiting = ({ state }: MessageView): boolean => state === 'batching' || state === 'queued'
 
 /** A reply that a take-over cut off. The agent is not to have said it. */
 const isDropped = ({ discardedBy }: StepView): boolean => discardedBy === 'take_over'
@@ -138,7 +137,7 @@ function entriesOf(view: SessionView): Entry[] {
 
   return [
     ...view.messages
-      .filter((message) => !isWaiting(message))
+      .filter((message) => !isUndelivered(message))
       .sort(inLine)
       .map(messageEntry),
     ...[...steps.values()].map(

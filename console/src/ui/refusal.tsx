@@ -1,6 +1,6 @@
 import { CircleAlert } from 'lucide-react'
 import { type ReactNode, useRef, useState } from 'react'
-import { TurnwiseError } from 'turnwise/client'
+import { hasCode } from 'turnwise/client'
 import { inSentences } from '../text/faults.ts'
 import { Button } from './button.tsx'
 
@@ -16,7 +16,7 @@ export interface Command {
 }
 
 export function messageOf(error: unknown): string {
-  if (error instanceof TurnwiseError && error.code === 'invalid_input') return inSentences(error.message)
+  if (hasCode(error, 'invalid_input')) return inSentences(error.message)
   return error instanceof Error ? error.message : String(error)
 }
 

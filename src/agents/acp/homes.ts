@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, join } from 'node:path'
-import { realPath } from '../../sandbox/paths.ts'
+import { realPath } from '../../paths.ts'
 
 // What a coding agent needs of its user's, though it is kept from the rest.
 

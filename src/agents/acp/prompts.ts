@@ -129,8 +129,9 @@ function recapOf(entries: readonly HistoryEntry[], people: readonly Person[]): s
     let chars = 0
     for (const entry of from) {
       if (chars >= mostChars) break
-      lines.push(recount(entry, people, mostChars))
-      chars += lines.at(-1)?.length ?? 0
+      const line = recount(entry, people, mostChars)
+      lines.push(line)
+      chars += line.length
     }
     return lines
   }

@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util'
 import type { AnyMessage } from '@agentclientprotocol/sdk'
+import { present } from '../../core/invariants.ts'
 
 const LONGEST_LINE_CHARS = 32_000_000
 const QUOTED_CHARS = 200
@@ -17,7 +18,7 @@ export async function* readMessages(
   for await (const chunk of output) {
     const lines = chunk.split('\n')
     lines[0] = partial + lines[0]
-    partial = lines.pop() ?? ''
+    partial = present(lines.pop(), 'the last piece of a split')
     for (const line of lines) {
       const start = Math.max(0, line.indexOf('{'))
       const message = parseMessage(line.slice(start))

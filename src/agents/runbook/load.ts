@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import { LineCounter, parseDocument, visit } from 'yaml'
 import { decodeText } from '../../channels/files/decoding.ts'
 import { describeIssues } from '../../config/fields.ts'
-import { causeOf, refuse } from '../../core/errors.ts'
+import { causeOf, refuse, systemCodeOf } from '../../core/errors.ts'
 import { type Runbook, runbookSchema } from './schema.ts'
 
 export function readRunbook(file: string): Runbook {
@@ -10,7 +10,7 @@ export function readRunbook(file: string): Runbook {
   try {
     yaml = decodeText(readFileSync(file))
   } catch (error) {
-    const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT'
+    const isMissing = systemCodeOf(error) === 'ENOENT'
     return refuse(
       'invalid_config',
       isMissing

@@ -1,3 +1,4 @@
+import { present } from '../../core/invariants.ts'
 import { isBareAssent } from '../../core/language/phrases.ts'
 import type { Check } from './schema.ts'
 import { GROUP_WORDS, type Group, wordsOf } from './words.ts'
@@ -106,7 +107,7 @@ function scan(words: readonly string[], phrases: readonly Phrase[]): Mention[] {
   for (let at = 0; at < words.length; ) {
     const phrase = phrases.find((each) => each.words.every((word, offset) => isSame(word, words[at + offset])))
     if (!phrase) {
-      between.push(words[at++] ?? '')
+      between.push(present(words[at++], 'the next word'))
       continue
     }
     const followsGroup: boolean = !isLeftOut && (mentions.at(-1)?.checks.length ?? 0) > 1

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs'
 import { constants, mkdir, open, readlink } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
+import { systemCodeOf } from '../../core/errors.ts'
 
 // The file tools run in the server, past the sandbox. A command may put a link in place of a folder after a path was
 // checked, so they work in the folder that they have opened, and not in whatever has its name by then.
@@ -35,7 +36,7 @@ export async function inFolder<Value>(dir: string, work: (held: string) => Promi
 export async function makeFolder(dir: string): Promise<void> {
   if (existsSync(dir)) return
   await makeFolder(dirname(dir))
-  await inFolder(dirname(dir), (held) => mkdir(join(held, basename(dir)))).catch((error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EEXIST') throw error
+  await inFolder(dirname(dir), (held) => mkdir(join(held, basename(dir)))).catch((error: unknown) => {
+    if (systemCodeOf(error) !== 'EEXIST') throw error
   })
 }

@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff'
+import { present } from '../../core/invariants.ts'
 
 // Models write "\n" whatever a file uses, and one file may use several line ends.
 
@@ -28,7 +29,7 @@ export function replaceAll(text: string, oldText: string, newText: string): { te
   const parts = pieces.map((piece, index) => {
     const kept = piece.replaceAll('\n', () => ends[line++] ?? '\n')
     if (index === pieces.length - 1) return kept
-    const replacement = joined(newLines, (at) => ends[line + (origins[at] ?? 0)] ?? ends.at(-1))
+    const replacement = joined(newLines, (at) => ends[line + present(origins[at], "a line's origin")] ?? ends.at(-1))
     line += endsInOld
     return kept + replacement
   })
@@ -41,7 +42,7 @@ export function withLineEndsOf(before: string, after: string): string {
   const ends = before.match(LINE_END) ?? []
   const lines = after.split('\n')
   const origins = originsOf(before.split(LINE_END), lines)
-  return joined(lines, (at) => ends[origins[at] ?? 0] ?? ends.at(-1))
+  return joined(lines, (at) => ends[present(origins[at], "a line's origin")] ?? ends.at(-1))
 }
 
 const joined = (lines: readonly string[], endOf: (index: number) => string | undefined): string =>

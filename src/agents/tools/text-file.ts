@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto'
 import { lstatSync, readFileSync, renameSync } from 'node:fs'
 import { access, constants, lstat, open, rm } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
+import { systemCodeOf } from '../../core/errors.ts'
 import { inFolder, makeFolder, movedError } from './held-folder.ts'
 
 const LARGEST_FILE_BYTES = 10 * 1024 * 1024
@@ -25,8 +26,8 @@ export interface TextFile {
   marked?: keyof typeof MARKED
 }
 
-function unlessMissing(error: NodeJS.ErrnoException): undefined {
-  if (error.code !== 'ENOENT') throw error
+function unlessMissing(error: unknown): undefined {
+  if (systemCodeOf(error) !== 'ENOENT') throw error
 }
 
 /** Undefined if there is no such file. Throws for what is not text, since writing that back would damage it. */
@@ -61,7 +62,7 @@ export const encode = (text: string, marked: TextFile['marked']): Buffer =>
 
 /**
  * Replaces the file in one move, so that a crash leaves the old bytes or the new. It keeps the file's mode, and throws
- * if the file no longer holds what is `expected`.
+ * if the file no longer holds what is `expected`. `write-file-atomic` has no such check, and writes through a link.
  */
 export async function replaceFile(path: string, bytes: Buffer, expected: Buffer | undefined): Promise<void> {
   await makeFolder(dirname(path))

@@ -110,7 +110,7 @@ export class Composer {
         return Math.max(trimmed.lastIndexOf(' '), trimmed.lastIndexOf('\n')) + 1
       }
       case 'wordForward':
-        return cursor + (/^\s*\S*/.exec(after)?.[0].length ?? 0)
+        return cursor + after.length - after.replace(/^\s*\S*/, '').length
       case 'lineStart':
         return before.lastIndexOf('\n') + 1
       case 'lineEnd':

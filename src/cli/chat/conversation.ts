@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto'
-import { hasCode } from '../../client/errors.ts'
 import type { Client, LiveSession, ServerInfo, SessionSnapshot, SessionView } from '../../client/index.ts'
-import { refuse } from '../../core/errors.ts'
+import { hasCode, refuse } from '../../core/errors.ts'
 import type { Mode, Strategy } from '../../core/vocabulary.ts'
 import type { MessageInput } from '../../runtime/inputs.ts'
 import type { Server } from '../remote/connect.ts'

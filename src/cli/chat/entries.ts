@@ -1,4 +1,11 @@
-import type { ActionView, NoticeView, SessionView, StepView, TurnView } from '../../client/index.ts'
+import {
+  type ActionView,
+  isUndelivered,
+  type NoticeView,
+  type SessionView,
+  type StepView,
+  type TurnView,
+} from '../../client/index.ts'
 import type { TurnFiles } from '../../core/events/forks.ts'
 import { inLine } from '../../view/reducers/messages.ts'
 import { describeSentBack } from '../../view/sent-back.ts'
@@ -65,7 +72,7 @@ export function* entriesOf(view: SessionView, reader: Reader): Generator<Entry> 
 
   for (const message of view.messages.toSorted(inLine)) {
     const { id, state, placedSeq } = message
-    if (state === 'batching' || state === 'queued') continue
+    if (isUndelivered(message)) continue
     yield entry(
       `${state} ${id}`,
       message.author === reader.name ? 'own_message' : 'message',

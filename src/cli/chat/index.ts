@@ -1,5 +1,4 @@
-import { hasCode } from '../../client/errors.ts'
-import { refuse } from '../../core/errors.ts'
+import { hasCode, refuse } from '../../core/errors.ts'
 import { revokedOwn } from '../own-token.ts'
 import { findServer, followServer, tokenSource } from '../remote/connect.ts'
 import { eachSession } from '../remote/sessions.ts'

@@ -1,3 +1,4 @@
+import { present } from '../../core/invariants.ts'
 import { wrap } from '../terminal/layout.ts'
 import { printable } from '../terminal/printable.ts'
 import type { Style } from '../terminal/style.ts'
@@ -43,5 +44,7 @@ function proseRows(line: string, { style, width }: Page): string[] {
 /** Without styles, the marks are all the emphasis there is, so they stay. */
 function inline(text: string, style: Style): string {
   if (!style.isOn) return text
-  return text.replace(INLINE, (_, code?: string, bold?: string) => (code ? style.cyan(code) : style.bold(bold ?? '')))
+  return text.replace(INLINE, (_, code?: string, bold?: string) =>
+    code ? style.cyan(code) : style.bold(present(bold, 'code or bold text')),
+  )
 }

@@ -1,5 +1,13 @@
-import type { ActionView, MessageView, QuestionView, SessionSnapshot, SessionView } from '../../client/index.ts'
+import {
+  type ActionView,
+  isUndelivered,
+  type MessageView,
+  type QuestionView,
+  type SessionSnapshot,
+  type SessionView,
+} from '../../client/index.ts'
 import { describePause } from '../../client/pauses.ts'
+import { present } from '../../core/invariants.ts'
 import { may } from '../../core/people/rights.ts'
 import { inLine } from '../../view/reducers/messages.ts'
 import { allowancesOffered } from '../../view/rulings.ts'
@@ -26,7 +34,8 @@ export interface Moment extends Page {
   reader: Reader
 }
 
-export const spinner = (nowMs: number): string => SPINNER[Math.floor(nowMs / 100) % SPINNER.length] ?? ''
+export const spinner = (nowMs: number): string =>
+  present(SPINNER[Math.floor(nowMs / 100) % SPINNER.length], "the spinner's frame")
 
 const brief = (text: string): string => oneLine(text.slice(0, ROW_CHARACTERS))
 
@@ -186,7 +195,7 @@ function questionRow(question: QuestionView, isOnly: boolean, { style, reader }:
 function waitingRows(view: SessionView, { style, nowMs, reader }: Moment): string[] {
   const { messages, paused } = view
   const batches = paused ? [] : view.batches
-  const waiting = messages.filter(({ state }) => state === 'batching' || state === 'queued').sort(inLine)
+  const waiting = messages.filter(isUndelivered).sort(inLine)
   const held = heldFor(view, reader).map(({ number }) => `#${number}`)
   const row = ({ number, author, role, text, state, fate }: MessageView): string => {
     const marks = [

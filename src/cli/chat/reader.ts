@@ -1,4 +1,4 @@
-import type { MessageView, QuestionView, SessionView } from '../../client/index.ts'
+import { isUndelivered, type MessageView, type QuestionView, type SessionView } from '../../client/index.ts'
 import { ownNameIn } from '../../client/own-name.ts'
 import { OPERATORS } from '../../core/people/people.ts'
 import { may } from '../../core/people/rights.ts'
@@ -49,8 +49,6 @@ const hasPausedWork = ({ paused, turns, batches }: SessionView): boolean =>
 /** Whether there is something to stop that this person's stop would reach. */
 export function canStop(view: SessionView | null, reader: Reader): boolean {
   if (!view || !isInFlight(view)) return false
-  const isWaiting = view.messages.some(
-    ({ author, state }) => author === reader.name && (state === 'batching' || state === 'queued'),
-  )
+  const isWaiting = view.messages.some((message) => message.author === reader.name && isUndelivered(message))
   return may(reader.person, 'stop', isWaiting || isOwnTurn(view, reader))
 }

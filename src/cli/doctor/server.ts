@@ -1,7 +1,6 @@
-import { hasCode } from '../../client/errors.ts'
 import { createClient } from '../../client/index.ts'
 import type { Config } from '../../config/index.ts'
-import { causeOf, refuse } from '../../core/errors.ts'
+import { causeOf, hasCode, refuse } from '../../core/errors.ts'
 import { may } from '../../core/people/rights.ts'
 import { listen } from '../../server/listen.ts'
 import { VERSION } from '../../version.ts'

@@ -1,7 +1,6 @@
 import type { Ask, Asks } from '../../asks/ask.ts'
-import { hasCode } from '../../client/errors.ts'
 import { EXPECTED_DURATION, parseDuration } from '../../config/duration.ts'
-import { refuse } from '../../core/errors.ts'
+import { hasCode, refuse } from '../../core/errors.ts'
 import { tell } from '../terminal/output.ts'
 import { jsonLine, printable } from '../terminal/printable.ts'
 import { type AskerOptions, remoteAsks } from './asks.ts'

@@ -1,5 +1,12 @@
 import { createInterface } from 'node:readline'
-import { type Client, describePause, restoredSessions, resumeRestored, type SessionView } from '../../client/index.ts'
+import {
+  type Client,
+  describePause,
+  isUndelivered,
+  restoredSessions,
+  resumeRestored,
+  type SessionView,
+} from '../../client/index.ts'
 import { refuse, TurnwiseError } from '../../core/errors.ts'
 import { requireRight } from '../../core/people/rights.ts'
 import type { Person } from '../../core/vocabulary.ts'
@@ -58,7 +65,7 @@ async function resumeAllRestored(client: Client, person: Person, { yes }: Resume
 function doubtsAbout(view: SessionView, person: Person): string[] {
   if (view.paused?.reason !== 'restore') return []
   const actions = describePause(view, person)?.mayHaveRun ?? []
-  const waiting = view.messages.filter(({ state }) => state === 'batching' || state === 'queued')
+  const waiting = view.messages.filter(isUndelivered)
   return [
     ...actions.map(({ description }) => `  May have taken effect: ${oneLine(description)}`),
     ...(waiting.length > 0

@@ -1,5 +1,5 @@
-import { ConnectionError, hasCode } from '../../client/errors.ts'
-import { TurnwiseError } from '../../core/errors.ts'
+import { ConnectionError } from '../../client/errors.ts'
+import { hasCode, systemCodeOf, TurnwiseError } from '../../core/errors.ts'
 import { printable } from '../terminal/printable.ts'
 import { tokenSource } from './connect.ts'
 import type { ServerOptions } from './options.ts'
@@ -7,8 +7,8 @@ import type { ServerOptions } from './options.ts'
 /** Runs a client command, whose failures each become one safe sentence. */
 export async function runClient(options: ServerOptions, command: () => Promise<void>): Promise<void> {
   // A reader such as `head` may leave early, and that is no failure.
-  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE') throw error
+  process.stdout.on('error', (error: unknown) => {
+    if (systemCodeOf(error) !== 'EPIPE') throw error
     process.exit()
   })
   try {

@@ -1,7 +1,6 @@
 import { createInterface } from 'node:readline'
-import { hasCode } from '../../client/errors.ts'
 import { type Client, createClient } from '../../client/index.ts'
-import { refuse } from '../../core/errors.ts'
+import { hasCode, refuse } from '../../core/errors.ts'
 import { OPERATOR } from '../../core/people/people.ts'
 import type { TokenInput } from '../../runtime/people/issuing.ts'
 import type { IssuedToken, TokenInfo } from '../../runtime/people/tokens.ts'

@@ -1,5 +1,6 @@
 import stringWidth from 'string-width'
 import wrapAnsi from 'wrap-ansi'
+import { present } from '../../core/invariants.ts'
 
 /** The rows of a text that follows `lead`, with later rows under its first. An infinite width breaks no line. */
 export function wrap(text: string, width: number, lead = '', hang = ' '.repeat(stringWidth(lead))): string[] {
@@ -11,7 +12,7 @@ export function wrap(text: string, width: number, lead = '', hang = ' '.repeat(s
 function wrapLine(line: string, width: number): string[] {
   const spaced = line.replaceAll('\t', '    ')
   if (stringWidth(spaced) <= width) return [spaced]
-  const indent = /^ */.exec(spaced)?.[0].slice(0, width / 2) ?? ''
+  const indent = spaced.slice(0, Math.min(spaced.search(/[^ ]|$/), width / 2))
   return wrapAnsi(spaced, width - indent.length, { hard: true })
     .split('\n')
     .map((row) => indent + row)
@@ -33,7 +34,7 @@ export function table(rows: readonly (readonly string[])[]): string[] {
     for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, stringWidth(cell))
   return rows.map((row) =>
     row
-      .map((cell, column) => pad(cell, widths[column] ?? 0))
+      .map((cell, column) => pad(cell, present(widths[column], "a column's width")))
       .join('  ')
       .trimEnd(),
   )

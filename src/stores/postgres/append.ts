@@ -1,3 +1,4 @@
+import { present } from '../../core/invariants.ts'
 import { metadataLinesOf, searchTextOf } from '../listing.ts'
 import { rowsOf } from '../rows.ts'
 import type { Append, AppendOutcome, RecordChange } from '../store.ts'
@@ -100,7 +101,7 @@ const recordRow = ({ space, key, sessionId, value }: RecordChange, place: number
 
 const spacesOf = (records: readonly RecordChange[]): string[] => [...new Set(records.map(({ space }) => space))]
 
-const lastSeqOf = ({ events }: Append): number => events.at(-1)?.seq ?? 0
+const lastSeqOf = ({ events }: Append): number => present(events.at(-1), "an append's last event").seq
 
 function sessionRow(append: Append): object {
   const { sessionId, events, summary, wakeMs, snapshot, guest = false } = append

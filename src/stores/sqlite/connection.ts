@@ -1,7 +1,7 @@
 import { closeSync, mkdirSync, openSync, realpathSync } from 'node:fs'
 import { dirname } from 'node:path'
 import type { Database } from 'better-sqlite3'
-import { causeOf, TurnwiseError } from '../../core/errors.ts'
+import { causeOf, systemCodeOf, TurnwiseError } from '../../core/errors.ts'
 import { unsupportedNode } from '../../node-version.ts'
 import { checkFormat, migrate } from './format.ts'
 
@@ -58,7 +58,7 @@ function createPrivately(path: string): string {
   try {
     closeSync(openSync(path, 'wx', 0o600))
   } catch (error) {
-    if (!hasCode(error, 'EEXIST')) throw error
+    if (systemCodeOf(error) !== 'EEXIST') throw error
   }
   return realpathSync(path)
 }
@@ -75,13 +75,10 @@ function lock(path: string, open: Connect): Database {
     return holder
   } catch (error) {
     holder.close()
-    if (!hasCode(error, 'SQLITE_BUSY')) throw error
+    if (systemCodeOf(error) !== 'SQLITE_BUSY') throw error
     throw new TurnwiseError(
       'store_failed',
       `${path} is in use by another Turnwise. Stop that one, or give this one other data.`,
     )
   }
 }
-
-const hasCode = (error: unknown, code: string): boolean =>
-  error instanceof Error && 'code' in error && error.code === code

@@ -1,4 +1,4 @@
-import type { MessageView, SessionView } from '../../../client/index.ts'
+import { isUndelivered, type MessageView, type SessionView } from '../../../client/index.ts'
 import { queueOf } from '../../../client/queue.ts'
 import { refuse } from '../../../core/errors.ts'
 import { may } from '../../../core/people/rights.ts'
@@ -9,7 +9,7 @@ import { type Controls, firstWord } from './control.ts'
 import { requireNoQuestionForOperators } from './plain-line.ts'
 
 const undelivered = (view: SessionView | null): MessageView[] =>
-  view?.messages.filter(({ state }) => state === 'batching' || state === 'queued' || state === 'held') ?? []
+  view?.messages.filter((message) => isUndelivered(message) || message.state === 'held') ?? []
 
 const numbers = (view: SessionView | null): string[] => undelivered(view).map(({ number }) => `#${number}`)
 

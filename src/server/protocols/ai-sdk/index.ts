@@ -1,6 +1,7 @@
 import type { UIMessageChunk } from 'ai'
 import { z } from 'zod'
 import { refuse } from '../../../core/errors.ts'
+import { present } from '../../../core/invariants.ts'
 import type { App, ServerContext } from '../../context.ts'
 import { endpoints } from '../../endpoint.ts'
 import { queryNumber } from '../../schemas.ts'
@@ -55,9 +56,11 @@ export function aiSdkRoutes(app: App, context: ServerContext): void {
       const refusals = await takeIn(caller, request, history)
       const view = await recentView(caller)
       const ids = request.messages.map(({ id }) => id)
-      const subject = request.messages.find(({ id }) => id === request.messageId) ?? request.messages.at(-1)
+      const subject =
+        request.messages.find(({ id }) => id === request.messageId) ??
+        present(request.messages.at(-1), "a request's last message")
       function want(signal: AbortSignal): Wanted {
-        if (subject?.role !== 'user') return { replyId: subject?.id ?? '' }
+        if (subject.role !== 'user') return { replyId: subject.id }
         const self = { messageId: subject.id, earlierIds: ids.slice(0, ids.indexOf(subject.id)) }
         return { self, family: siblings.join(caller, self, signal), missedIn: missedBy(caller, request, view) }
       }
