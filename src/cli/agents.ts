@@ -1,9 +1,7 @@
 import { statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import type { Command } from 'commander'
 import { hasModel, withoutModelKey } from '../agents/model/choice.ts'
-import { SAMPLE_RUNBOOK } from '../agents/runbook/sample.ts'
 import { withoutSecrets } from '../agents/tools/environment.ts'
 import type { Config } from '../config/index.ts'
 import { causeOf, refuse } from '../core/errors.ts'
@@ -90,12 +88,4 @@ async function loadAgent(file: string): Promise<Agent> {
   if (typeof agent?.step !== 'function')
     refuse('invalid_config', `${file} must export an agent as its default: export default defineAgent({ name, step }).`)
   return agent as Agent
-}
-
-export function addRunbookCommand(program: Command): void {
-  program
-    .command('runbook')
-    .description('Print the sample runbook, to save and edit')
-    .addHelpText('after', '\nExample:\n  turnwise runbook > runbook.yaml\n  turnwise serve --runbook runbook.yaml')
-    .action(() => void process.stdout.write(SAMPLE_RUNBOOK))
 }

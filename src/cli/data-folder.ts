@@ -3,8 +3,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node
 import { join, resolve } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import { causeOf, refuse } from '../core/errors.ts'
-
-export const DEFAULT_DATA_DIR = '.turnwise'
+import { DEFAULT_DATA_DIR } from './commands/options.ts'
 
 /** Where a server keeps its database, its token and its address, and where the other commands look for them. */
 export class DataFolder {

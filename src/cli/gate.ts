@@ -6,13 +6,13 @@ import { causeOf, refuse } from '../core/errors.ts'
 import { OPERATOR } from '../core/people/people.ts'
 import type { Agent } from '../runtime/agent/agent.ts'
 import { explainGate, type GateExplanation } from '../runtime/agent/explaining.ts'
+import type { ServerFlags } from './commands/options.ts'
 import { loadConfig } from './config-file.ts'
 import { connect } from './remote/connect.ts'
-import type { ServerOptions } from './remote/options.ts'
 import { explanationText } from './terminal/gate-explanation.ts'
 import { jsonLine } from './terminal/printable.ts'
 
-export interface GateOptions extends ServerOptions {
+export interface GateOptions extends ServerFlags {
   tool: string
   config?: string
   workdir?: string

@@ -1,18 +1,16 @@
 import { Command } from 'commander'
 import { TurnwiseError } from '../core/errors.ts'
 import { VERSION } from '../version.ts'
-import { addRunbookCommand } from './agents.ts'
 import { addAccounts } from './commands/accounts.ts'
 import { addAddenda } from './commands/addenda.ts'
 import { addAsk } from './commands/ask.ts'
 import { addChat } from './commands/chat.ts'
 import { addDoctor } from './commands/doctor.ts'
-import { addExport } from './commands/export.ts'
+import { addExport, addHandoff } from './commands/documents.ts'
 import { addGate } from './commands/gate.ts'
-import { addHandoff } from './commands/handoff.ts'
 import { addMcp } from './commands/mcp.ts'
 import { addPause, addResume } from './commands/pausing.ts'
-import { addServe } from './commands/serve.ts'
+import { addRunbook, addServe } from './commands/serve.ts'
 import { addSessions } from './commands/sessions.ts'
 import { addSlack } from './commands/slack.ts'
 import { addBackup, addMigrate, addRestored } from './commands/storage.ts'
@@ -35,7 +33,7 @@ const COMMANDS = [
   addDoctor,
   addSlack,
   addGate,
-  addRunbookCommand,
+  addRunbook,
   addBackup,
   addRestored,
   addMigrate,

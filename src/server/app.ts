@@ -1,7 +1,6 @@
-import { OpenAPIHono } from '@hono/zod-openapi'
+import { Hono } from 'hono'
 import type { App, ServerContext } from './context.ts'
 import { json } from './endpoint.ts'
-import { openApiDocument } from './openapi.ts'
 import { agUiRoutes } from './protocols/ag-ui/index.ts'
 import { aiSdkRoutes } from './protocols/ai-sdk/index.ts'
 import { mcpRoutes } from './protocols/mcp/index.ts'
@@ -42,11 +41,13 @@ const ROUTES = [
 
 /** All the routes under `/v1`. */
 export function createApi(context: ServerContext, basePath: string): App {
-  const app = new OpenAPIHono()
+  const app = new Hono()
   for (const addRoutes of ROUTES) addRoutes(app, context)
   let description: object | undefined
-  app.get('/openapi.json', () => {
-    description ??= openApiDocument(app, basePath)
+  app.get('/openapi.json', async () => {
+    // Its library is slow to load, and most servers are never asked.
+    const { openApiDocument } = await import('./openapi.ts')
+    description ??= openApiDocument(context.routes, basePath)
     return json(description)
   })
   return app

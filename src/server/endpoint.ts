@@ -8,12 +8,11 @@ import type { Person } from '../core/vocabulary.ts'
 import { parseInput } from '../runtime/inputs.ts'
 import { HeldUnstored, isOutage } from '../runtime/sessions/unstored-stops.ts'
 import { readJson, type SizeCheck } from './body.ts'
-import type { App, ServerContext } from './context.ts'
+import type { App, RouteDescription, ServerContext } from './context.ts'
 import type { Credential } from './credentials.ts'
 import { whenTaken } from './downloads.ts'
 import { requireEntry } from './entry.ts'
 import { type Admitted, allowanceOf } from './limits.ts'
-import { document, type RouteDescription } from './openapi.ts'
 
 /** Below this, the difference between two servers' clocks could say more than the order of sending does. */
 const SLOW_UPLOAD_MS = 50
@@ -77,7 +76,7 @@ function addRoute<Body extends z.ZodType, Query extends z.ZodObject>(
   spec: Spec<Body, Query>,
   handler: (call: Call<z.input<Body>, z.output<Query>>) => unknown,
 ): void {
-  document(app, spec)
+  context.routes.push(spec)
   const { host, limits, held } = context
   const { clock, pacer } = host
   type RouteCall = Parameters<typeof handler>[0]

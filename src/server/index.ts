@@ -61,6 +61,7 @@ export function createServer({ runtime, token, authenticate, basePath = '', cons
     credentials,
     limits: new Limits(host.config, host.clock),
     held: new HeldRequests(host.clock),
+    routes: [],
   }
 
   const app = new Hono().route(`${base}/v1`, createApi(context, base))

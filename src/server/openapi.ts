@@ -1,23 +1,9 @@
+import { OpenAPIHono } from '@hono/zod-openapi'
 import { z } from 'zod'
 import { may, type Verb } from '../core/people/rights.ts'
 import { VERSION } from '../version.ts'
-import type { App } from './context.ts'
+import type { RouteDescription } from './context.ts'
 import { errorSchema } from './schemas.ts'
-
-/** What the OpenAPI document says of a route. */
-export interface RouteDescription {
-  method: 'get' | 'post' | 'put' | 'patch' | 'delete'
-  /** Below `/v1`, with `:name` for a parameter. `:id` is a session, which the caller must be allowed to enter. */
-  path: string
-  summary: string
-  /** What calling it is, in the table of rights. Without one, it needs no token. */
-  verb?: Verb
-  body?: z.ZodType
-  query?: z.ZodObject
-  response?: z.ZodType
-  /** Media types that it can answer with besides JSON. */
-  alsoAs?: string[]
-}
 
 function whoMay(verb: Verb): string {
   const roles = (['operator', 'participant', 'asker'] as const).filter((role) => may({ role }, verb, true))
@@ -29,7 +15,7 @@ const asJson = (schema: z.ZodType): { 'application/json': { schema: z.ZodType } 
   'application/json': { schema },
 })
 
-export function document(app: App, route: RouteDescription): void {
+function register(app: OpenAPIHono, route: RouteDescription): void {
   const { method, path, summary, verb, body, query, response = z.object({}), alsoAs = [] } = route
   const names = [...path.matchAll(/:(\w+)/g)].map(([, name = '']) => name)
   const others = Object.fromEntries(alsoAs.map((type) => [type, { schema: z.string() }]))
@@ -51,7 +37,9 @@ export function document(app: App, route: RouteDescription): void {
   })
 }
 
-export function openApiDocument(app: App, basePath: string): object {
+export function openApiDocument(routes: readonly RouteDescription[], basePath: string): object {
+  const app = new OpenAPIHono()
+  for (const route of routes) register(app, route)
   app.openAPIRegistry.registerComponent('securitySchemes', 'token', { type: 'http', scheme: 'bearer' })
   return app.getOpenAPI31Document({
     openapi: '3.1.0',

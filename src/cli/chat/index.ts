@@ -1,6 +1,7 @@
 import { hasCode, refuse } from '../../core/errors.ts'
 import { revokedOwn } from '../own-token.ts'
-import { findServer, followServer, tokenSource } from '../remote/connect.ts'
+import { findServer, tokenSource } from '../remote/address.ts'
+import { followServer } from '../remote/connect.ts'
 import { eachSession } from '../remote/sessions.ts'
 import { Conversation, type SessionFields } from './conversation.ts'
 import { chatInTerminal } from './interactive.ts'

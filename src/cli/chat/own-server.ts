@@ -5,10 +5,10 @@ import { join } from 'node:path'
 import { sleep } from '../../client/backoff.ts'
 import { causeOf, refuse } from '../../core/errors.ts'
 import { isIssuedToken } from '../../server/credentials.ts'
+import type { ServerFlags } from '../commands/options.ts'
 import { DataFolder } from '../data-folder.ts'
 import { replacedOwn } from '../own-token.ts'
-import { findServer } from '../remote/connect.ts'
-import type { ServerOptions } from '../remote/options.ts'
+import { findServer } from '../remote/address.ts'
 import { tell } from '../terminal/output.ts'
 
 const POLL_MS = 50
@@ -22,7 +22,7 @@ const PASSED_ON = {
   config: '--config',
 }
 
-export interface StartOptions extends ServerOptions, Partial<Record<keyof typeof PASSED_ON, string>> {
+export interface StartOptions extends ServerFlags, Partial<Record<keyof typeof PASSED_ON, string>> {
   /** The command of an ACP agent. */
   command: string[]
 }
@@ -70,7 +70,7 @@ export async function startServer(options: StartOptions): Promise<() => Promise<
 }
 
 /** The given token, if the server can have it as its own. With an issued one, the person stays who they are. */
-export function ownToken({ token }: ServerOptions): string | undefined {
+export function ownToken({ token }: ServerFlags): string | undefined {
   const given = token || process.env.TURNWISE_TOKEN
   return given && !isIssuedToken(given) ? given : undefined
 }

@@ -1,8 +1,7 @@
 import { type Command, Option } from 'commander'
 import { ROLES } from '../../core/vocabulary.ts'
 import type { LinkOptions } from '../remote/accounts.ts'
-import { examples, type ServerOptions, withPersonOptions, withServerOptions } from '../remote/options.ts'
-import { runLoaded } from './loaded.ts'
+import { examples, runLoaded, type ServerFlags, withPersonOptions, withServerOptions } from './options.ts'
 
 const load = (): Promise<typeof import('../remote/accounts.ts')> => import('../remote/accounts.ts')
 
@@ -39,7 +38,7 @@ export function addAccounts(program: Command): void {
   )
 
   withServerOptions(withAccount(accounts.command('unlink')).description('end a link')).action(
-    (channel: string, account: string, options: ServerOptions) =>
+    (channel: string, account: string, options: ServerFlags) =>
       runLoaded(options, load, ({ unlink }) => unlink({ channel, account }, options)),
   )
 }

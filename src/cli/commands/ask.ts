@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import type { AskOptions } from '../remote/ask.ts'
-import { collect, examples, withServerOptions } from '../remote/options.ts'
+import { collect, examples, withServerOptions } from './options.ts'
 
 const EXIT_CODES = `
 Exit codes:

@@ -1,8 +1,7 @@
 import { type Command, Option } from 'commander'
 import { MODES } from '../../core/vocabulary.ts'
-import { withAgentOptions } from '../agent-options.ts'
 import type { ChatOptions } from '../chat/index.ts'
-import { examples, withServerOptions } from '../remote/options.ts'
+import { examples, withAgentOptions, withServerOptions } from './options.ts'
 
 export function addChat(program: Command): void {
   const command = program

@@ -1,8 +1,6 @@
 import type { Command } from 'commander'
-import { withAgentOptions } from '../agent-options.ts'
-import { DEFAULT_DATA_DIR } from '../data-folder.ts'
 import type { DoctorOptions } from '../doctor/index.ts'
-import { examples } from '../remote/options.ts'
+import { DEFAULT_DATA_DIR, examples, withAgentOptions } from './options.ts'
 
 export function addDoctor(program: Command): void {
   const command = program

@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import type { AskerOptions } from '../remote/asks.ts'
-import { examples, withServerOptions } from '../remote/options.ts'
+import { examples, withServerOptions } from './options.ts'
 
 export function addMcp(program: Command): void {
   const command = program

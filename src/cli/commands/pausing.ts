@@ -1,7 +1,6 @@
 import type { Command } from 'commander'
-import { examples, type ServerOptions, withServerOptions } from '../remote/options.ts'
 import type { ResumeOptions } from '../remote/pausing.ts'
-import { runLoaded } from './loaded.ts'
+import { examples, runLoaded, type ServerFlags, withServerOptions } from './options.ts'
 
 const load = (): Promise<typeof import('../remote/pausing.ts')> => import('../remote/pausing.ts')
 
@@ -13,7 +12,7 @@ export function addPause(program: Command): void {
     .argument('<session...>', 'their ids, from "turnwise sessions"')
   withServerOptions(command)
     .addHelpText('after', examples('turnwise pause retest-42'))
-    .action((ids: string[], options: ServerOptions) => runLoaded(options, load, ({ pause }) => pause(ids, options)))
+    .action((ids: string[], options: ServerFlags) => runLoaded(options, load, ({ pause }) => pause(ids, options)))
 }
 
 export function addResume(program: Command): void {

@@ -1,7 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander'
-import { withAgentOptions } from '../agent-options.ts'
-import { DEFAULT_DATA_DIR } from '../data-folder.ts'
 import type { ServeFlags } from '../serve.ts'
+import { DEFAULT_DATA_DIR, withAgentOptions } from './options.ts'
 
 function parsePort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('Expected a number from 0 to 65535.')
@@ -38,5 +37,16 @@ export function addServe(program: Command): void {
     .action(async (command: string[], flags: Omit<ServeFlags, 'command'>) => {
       const { serve } = await import('../serve.ts')
       await serve({ ...flags, command })
+    })
+}
+
+export function addRunbook(program: Command): void {
+  program
+    .command('runbook')
+    .description('Print the sample runbook, to save and edit')
+    .addHelpText('after', '\nExample:\n  turnwise runbook > runbook.yaml\n  turnwise serve --runbook runbook.yaml')
+    .action(async () => {
+      const { SAMPLE_RUNBOOK } = await import('../../agents/runbook/sample.ts')
+      process.stdout.write(SAMPLE_RUNBOOK)
     })
 }

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander'
 import { STATUSES } from '../../core/vocabulary.ts'
-import { collect, examples, withServerOptions } from '../remote/options.ts'
 import type { SessionsOptions } from '../remote/sessions.ts'
+import { collect, examples, withServerOptions } from './options.ts'
 
 export function addSessions(program: Command): void {
   const command = program

@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
-import { type ManifestOptions, manifestOf } from '../../channels/slack/manifest.ts'
-import { examples } from '../remote/options.ts'
+import type { ManifestOptions } from '../../channels/slack/manifest.ts'
+import { examples } from './options.ts'
 
 const NEW_APP_URL = 'https://api.slack.com/apps?new_app=1&manifest_json='
 
@@ -22,7 +22,8 @@ export function addSlack(program: Command): void {
         'turnwise slack manifest --url https://agent.example.com',
       ),
     )
-    .action((options: ManifestOptions & { link?: boolean }) => {
+    .action(async (options: ManifestOptions & { link?: boolean }) => {
+      const { manifestOf } = await import('../../channels/slack/manifest.ts')
       const manifest = manifestOf(options)
       console.log(
         options.link ? NEW_APP_URL + encodeURIComponent(JSON.stringify(manifest)) : JSON.stringify(manifest, null, 2),

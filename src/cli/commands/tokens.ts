@@ -1,7 +1,6 @@
 import type { Command } from 'commander'
-import { examples, withPersonOptions, withServerOptions } from '../remote/options.ts'
 import type { IssueOptions, TokenListOptions, TokenOptions } from '../remote/tokens.ts'
-import { runLoaded } from './loaded.ts'
+import { examples, runLoaded, withPersonOptions, withServerOptions } from './options.ts'
 
 const load = (): Promise<typeof import('../remote/tokens.ts')> => import('../remote/tokens.ts')
 

@@ -1,7 +1,6 @@
 import type { Command } from 'commander'
-import { examples, type ServerOptions, withServerOptions } from '../remote/options.ts'
 import type { WakeOptions } from '../remote/wake.ts'
-import { runLoaded } from './loaded.ts'
+import { examples, runLoaded, type ServerFlags, withServerOptions } from './options.ts'
 
 const load = (): Promise<typeof import('../remote/wake.ts')> => import('../remote/wake.ts')
 
@@ -30,7 +29,7 @@ export function addWake(program: Command): void {
         'turnwise wake home "Check the backups" --cron "0 9 * * MON"',
       ),
     )
-    .action((id: string, note: string, options: ServerOptions & WakeOptions) =>
+    .action((id: string, note: string, options: ServerFlags & WakeOptions) =>
       runLoaded(options, load, ({ wake }) => wake(id, note, options)),
     )
 }

@@ -5,7 +5,7 @@ import { may } from '../../core/people/rights.ts'
 import { listen } from '../../server/listen.ts'
 import { VERSION } from '../../version.ts'
 import type { DataFolder } from '../data-folder.ts'
-import { runningOn } from '../remote/connect.ts'
+import { runningOn } from '../remote/address.ts'
 import { failed, ok, type Result, warning } from './finding.ts'
 import type { OwnToken } from './token.ts'
 

@@ -2,14 +2,14 @@ import type { Client } from '../../client/index.ts'
 import { refuse } from '../../core/errors.ts'
 import type { Role } from '../../core/vocabulary.ts'
 import type { Account } from '../../runtime/people/accounts.ts'
+import type { PersonOptions, ServerFlags } from '../commands/options.ts'
 import { table } from '../terminal/layout.ts'
 import { tell } from '../terminal/output.ts'
 import { jsonLine, oneLine } from '../terminal/printable.ts'
 import { styleFor } from '../terminal/style.ts'
 import { connect } from './connect.ts'
-import type { PersonOptions, ServerOptions } from './options.ts'
 
-export interface LinkOptions extends ServerOptions, PersonOptions {
+export interface LinkOptions extends ServerFlags, PersonOptions {
   role?: Role
   json?: boolean
 }
@@ -42,7 +42,7 @@ async function roleOf(client: Client, name: string): Promise<Role> {
   )
 }
 
-export async function unlink(account: Account, options: ServerOptions): Promise<void> {
+export async function unlink(account: Account, options: ServerFlags): Promise<void> {
   await connect(options).unlink(account)
   tell(`${account.account} on ${account.channel} is no longer linked.`)
 }

@@ -1,10 +1,10 @@
 import { writeFile } from 'node:fs/promises'
 import { causeOf, refuse } from '../../core/errors.ts'
+import type { ServerFlags } from '../commands/options.ts'
 import { jsonLine, printable, printableJson } from '../terminal/printable.ts'
 import { connect } from './connect.ts'
-import type { ServerOptions } from './options.ts'
 
-export interface ExportOptions extends ServerOptions {
+export interface ExportOptions extends ServerFlags {
   format: 'markdown' | 'jsonl'
   for?: string
   output?: string
@@ -21,7 +21,7 @@ export async function exportSession(sessionId: string, options: ExportOptions): 
   }
 }
 
-export async function printHandoff(sessionId: string, options: ServerOptions & { json?: boolean }): Promise<void> {
+export async function printHandoff(sessionId: string, options: ServerFlags & { json?: boolean }): Promise<void> {
   const client = connect(options)
   if (options.json) process.stdout.write(jsonLine(await client.handoff(sessionId)))
   else process.stdout.write(printable(await client.handoff(sessionId, 'markdown')))

@@ -10,18 +10,18 @@ import {
 import { refuse, TurnwiseError } from '../../core/errors.ts'
 import { requireRight } from '../../core/people/rights.ts'
 import type { Person } from '../../core/vocabulary.ts'
+import type { ServerFlags } from '../commands/options.ts'
 import { plural } from '../terminal/layout.ts'
 import { tell } from '../terminal/output.ts'
 import { oneLine } from '../terminal/printable.ts'
 import { connect } from './connect.ts'
-import type { ServerOptions } from './options.ts'
 
-export interface ResumeOptions extends ServerOptions {
+export interface ResumeOptions extends ServerFlags {
   restored?: boolean
   yes?: boolean
 }
 
-export async function pause(sessionIds: string[], options: ServerOptions): Promise<void> {
+export async function pause(sessionIds: string[], options: ServerFlags): Promise<void> {
   const client = connect(options)
   await forEach(sessionIds, async (id) => {
     await client.pause(id)

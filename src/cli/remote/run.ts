@@ -1,11 +1,11 @@
 import { ConnectionError } from '../../client/errors.ts'
 import { hasCode, systemCodeOf, TurnwiseError } from '../../core/errors.ts'
+import type { ServerFlags } from '../commands/options.ts'
 import { printable } from '../terminal/printable.ts'
-import { tokenSource } from './connect.ts'
-import type { ServerOptions } from './options.ts'
+import { tokenSource } from './address.ts'
 
 /** Runs a client command, whose failures each become one safe sentence. */
-export async function runClient(options: ServerOptions, command: () => Promise<void>): Promise<void> {
+export async function runClient(options: ServerFlags, command: () => Promise<void>): Promise<void> {
   // A reader such as `head` may leave early, and that is no failure.
   process.stdout.on('error', (error: unknown) => {
     if (systemCodeOf(error) !== 'EPIPE') throw error
@@ -19,7 +19,7 @@ export async function runClient(options: ServerOptions, command: () => Promise<v
 }
 
 /** A token can come from three places, and a stale variable is easy to forget. */
-function withTokenSource({ code, message }: TurnwiseError, options: ServerOptions): TurnwiseError {
+function withTokenSource({ code, message }: TurnwiseError, options: ServerFlags): TurnwiseError {
   const source = tokenSource(options)
   const advice = source
     ? `It came from ${source}.`

@@ -3,12 +3,12 @@ import { refuse } from '../../core/errors.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import type { ListInput } from '../../runtime/inputs.ts'
 import type { ListedSession, Match } from '../../search/match.ts'
+import type { ServerFlags } from '../commands/options.ts'
 import { clip, roughly, table } from '../terminal/layout.ts'
 import { jsonLine, oneLine, printable } from '../terminal/printable.ts'
 import { lookOf } from '../terminal/status.ts'
 import { type Style, styleFor } from '../terminal/style.ts'
 import { connect } from './connect.ts'
-import type { ServerOptions } from './options.ts'
 import { type FilterOptions, filterOf } from './session-filter.ts'
 
 const PAGE_SIZE = 200
@@ -23,7 +23,7 @@ const NEEDS = {
   failure: 'Failed',
 }
 
-export interface SessionsOptions extends ServerOptions, FilterOptions {
+export interface SessionsOptions extends ServerFlags, FilterOptions {
   limit: string
   all?: boolean
   json?: boolean

@@ -4,12 +4,13 @@ import { hasCode, refuse } from '../../core/errors.ts'
 import { OPERATOR } from '../../core/people/people.ts'
 import type { TokenInput } from '../../runtime/people/issuing.ts'
 import type { IssuedToken, TokenInfo } from '../../runtime/people/tokens.ts'
+import type { PersonOptions, ServerFlags } from '../commands/options.ts'
 import { plural, roughly, table } from '../terminal/layout.ts'
 import { tell } from '../terminal/output.ts'
 import { jsonLine, oneLine } from '../terminal/printable.ts'
 import { styleFor } from '../terminal/style.ts'
-import { connect, consoleLink, requireServer } from './connect.ts'
-import type { PersonOptions, ServerOptions } from './options.ts'
+import { requireServer } from './address.ts'
+import { connect, consoleLink } from './connect.ts'
 
 const FROM_INPUT = '-'
 
@@ -18,7 +19,7 @@ Nobody can add an operator or link an account until the server starts with a new
   If it keeps its token in the data folder, restart it, and it makes one.
   If it has TURNWISE_TOKEN, set that to a new secret, and restart it.`
 
-export interface TokenOptions extends ServerOptions {
+export interface TokenOptions extends ServerFlags {
   json?: boolean
 }
 
@@ -59,7 +60,7 @@ const inputOf = (name: string, { expiresIn, personId, timeZone }: IssueOptions):
   timeZone,
 })
 
-const signIn = (options: ServerOptions, token: string): string =>
+const signIn = (options: ServerFlags, token: string): string =>
   `This link signs in to the console with it:\n\n  ${consoleLink(requireServer(options).url, token)}\n`
 
 export async function addOperator(name: string, options: IssueOptions): Promise<void> {
@@ -118,7 +119,7 @@ async function otherWaysIn(client: Client, revoked: TokenInfo, tokens: readonly 
 }
 
 /** The server is asked, and not the token's hash: that also lists a signed token which has never been used. */
-async function idOfTokenInInput(options: ServerOptions): Promise<string | undefined> {
+async function idOfTokenInInput(options: ServerFlags): Promise<string | undefined> {
   const line = await readSecretLine()
   const token = new URLSearchParams(URL.parse(line)?.hash.slice(1)).get('token') ?? line
   if (!/^[!-~]+$/.test(token)) refuse('invalid_input', 'Expected a token, or a console link, on standard input.')

@@ -4,7 +4,8 @@ import { addressed } from '../../view/attachment-urls.ts'
 import { declaredBytesOf, readJson } from '../body.ts'
 import type { ServerContext } from '../context.ts'
 import type { BodyReader } from '../endpoint.ts'
-import { type HistoryShape, MOST_HISTORY_VALUES, readLongHistory, refuseHistory } from './long-history.ts'
+import { MOST_HISTORY_VALUES, refuseHistory } from './history.ts'
+import type { HistoryShape } from './long-history.ts'
 import { callerOf, enter } from './streaming.ts'
 
 /** How many messages of the largest size a request can bring that the session lacks, as one does after an outage. */
@@ -16,7 +17,7 @@ export function historyBody(context: ServerContext, shape: HistoryShape): BodyRe
   const { requestBytes, historyBytes } = config.limits
   const keptBytes = requestBytes * LARGEST_MESSAGES_AT_ONCE
 
-  return (call, hold) => {
+  return async (call, hold) => {
     const request = call.c.req.raw
     const declaredBytes = declaredBytesOf(request)
     if (declaredBytes !== undefined && declaredBytes > historyBytes) refuseHistory(historyBytes)
@@ -31,6 +32,8 @@ export function historyBody(context: ServerContext, shape: HistoryShape): BodyRe
     }
     // A body of unknown length is left as it is for as long as it may prove short.
     const limits = { bodyBytes: historyBytes, keptBytes, leanBytes: declaredBytes === undefined ? requestBytes : 0 }
+    // Few servers ever need its parser.
+    const { readLongHistory } = await import('./long-history.ts')
     return readLongHistory(request, { shape, limits, hold, urlsOf })
   }
 }

@@ -87,3 +87,9 @@ function promptsOf({ notices, actions, questions }: SessionView): { text: string
       .map(({ text, seq, state }) => ({ text, seq, isOpen: state === 'open' })),
   ]
 }
+
+/** Enough for several thousand messages with their tools' results. */
+export const MOST_HISTORY_VALUES = 150_000
+
+export const refuseHistory = (bodyBytes: number): never =>
+  refuse('too_large', `A request with a chat's history can be ${bodyBytes} bytes at most. Send only the history's end.`)

@@ -3,10 +3,8 @@ import { Assembler } from 'stream-json/core/assembler.js'
 import { jsonParser, type Token, type TokenSource } from 'stream-json/core/parser.js'
 import { causeOf, refuse } from '../../core/errors.ts'
 import { chunksOf, refuseValues, type SizeCheck } from '../body.ts'
-import { LEFT_OUT } from './history.ts'
+import { LEFT_OUT, MOST_HISTORY_VALUES, refuseHistory } from './history.ts'
 
-/** Enough for several thousand messages with their tools' results. */
-export const MOST_HISTORY_VALUES = 150_000
 /** What a value costs in memory beyond its text, so that a body of empty objects counts for what it takes. */
 const BYTES_PER_TOKEN = 16
 /** A string up to this long is not worth letting go of. It may well be an address already. */
@@ -202,6 +200,3 @@ class HistoryReader {
     this.#replaced.set(file.holder, url)
   }
 }
-
-export const refuseHistory = (bodyBytes: number): never =>
-  refuse('too_large', `A request with a chat's history can be ${bodyBytes} bytes at most. Send only the history's end.`)

@@ -5,7 +5,6 @@ import type { RuntimeHost } from '../../runtime/plugins/host.ts'
 import { VERSION } from '../../version.ts'
 import type { App, ServerContext } from '../context.ts'
 import { endpoints, json } from '../endpoint.ts'
-import { document } from '../openapi.ts'
 import { infoSchema } from '../schemas.ts'
 
 const okSchema = z.object({ ok: z.literal(true) })
@@ -32,10 +31,10 @@ export function serviceRoutes(app: App, context: ServerContext): void {
   const { runtime, host, metrics } = context
   const route = endpoints(app, context)
 
-  document(app, { method: 'get', path: '/health', summary: 'Whether the process is alive', response: okSchema })
+  context.routes.push({ method: 'get', path: '/health', summary: 'Whether the process is alive', response: okSchema })
   app.get('/health', () => json({ ok: true }))
 
-  document(app, {
+  context.routes.push({
     method: 'get',
     path: '/ready',
     summary: 'Whether it can take messages; 503 if not',

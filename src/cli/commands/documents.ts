@@ -1,6 +1,8 @@
 import { type Command, Option } from 'commander'
 import type { ExportOptions } from '../remote/documents.ts'
-import { examples, withServerOptions } from '../remote/options.ts'
+import { examples, runLoaded, type ServerFlags, withServerOptions } from './options.ts'
+
+const load = (): Promise<typeof import('../remote/documents.ts')> => import('../remote/documents.ts')
 
 export function addExport(program: Command): void {
   const command = program
@@ -21,9 +23,21 @@ export function addExport(program: Command): void {
         'turnwise export retest-42 --json | jq -r .type',
       ),
     )
-    .action(async (sessionId: string, options: ExportOptions) => {
-      const { runClient } = await import('../remote/run.ts')
-      const { exportSession } = await import('../remote/documents.ts')
-      await runClient(options, () => exportSession(sessionId, options))
-    })
+    .action((sessionId: string, options: ExportOptions) =>
+      runLoaded(options, load, ({ exportSession }) => exportSession(sessionId, options)),
+    )
+}
+
+export function addHandoff(program: Command): void {
+  const command = program
+    .command('handoff')
+    .summary('print what is open in a session')
+    .description('Print the handoff note for whoever takes a session over: its open batches, actions and questions.')
+    .argument('<session>', 'its id, from "turnwise sessions"')
+    .option('--json', 'print JSON instead of Markdown')
+  withServerOptions(command)
+    .addHelpText('after', examples('turnwise handoff retest-42', 'turnwise handoff retest-42 --json | jq .actions'))
+    .action((sessionId: string, options: ServerFlags & { json?: boolean }) =>
+      runLoaded(options, load, ({ printHandoff }) => printHandoff(sessionId, options)),
+    )
 }
