@@ -19,13 +19,13 @@ interface Flood {
   /** The most that the limits let through. A tenth of it is sent too. */
   within?: number
   worst: number
-  send(sender: Sender, count: number): Promise<unknown>
+  send(flooder: Flooder, count: number): Promise<unknown>
 }
 
 const LONGEST_TEXT = 256 * 1024
 const TABLE = '|a|b|\n|-|-|\n|1|2|\n\n'
 
-class Sender {
+class Flooder {
   readonly statuses: Record<number, number> = {}
   readonly target: Target
   longestRefusal = 0
@@ -105,115 +105,115 @@ const listOf = (count: number, item: (index: number) => string): string => times
 export const FLOODS: Record<string, Flood> = {
   'messages of 15 MB': {
     worst: 33,
-    async send(sender, count) {
-      await inTurn(count, () => sender.say(picture(11_250_000)))
-      await sender.finish()
+    async send(flooder, count) {
+      await inTurn(count, () => flooder.say(picture(11_250_000)))
+      await flooder.finish()
     },
   },
   'messages of 15 MB at once': {
     worst: 33,
-    async send(sender, count) {
+    async send(flooder, count) {
       const body = JSON.stringify(picture(11_250_000))
-      await atOnce(count, () => sender.say(body))
-      await sender.finish()
+      await atOnce(count, () => flooder.say(body))
+      await flooder.finish()
     },
   },
   'pictures of 1 MB': {
     within: 60,
     worst: 250,
-    async send(sender, count) {
-      await inTurn(count, () => sender.say(picture(1_000_000)))
-      await sender.finish()
+    async send(flooder, count) {
+      await inTurn(count, () => flooder.say(picture(1_000_000)))
+      await flooder.finish()
     },
   },
   'links of 15 MB': {
     worst: 33,
-    async send(sender, count) {
+    async send(flooder, count) {
       const attachments = [{ url: `https://example.com/${'a'.repeat(15_000_000)}`, mediaType: 'image/png' }]
-      await inTurn(count, () => sender.say({ attachments }))
-      await sender.finish()
+      await inTurn(count, () => flooder.say({ attachments }))
+      await flooder.finish()
     },
   },
   'long texts': {
     within: 100,
     worst: 290,
-    async send(sender, count) {
+    async send(flooder, count) {
       const chars = count > 100 ? LONGEST_TEXT : 20_000
-      await inTurn(count, () => sender.say({ text: 'word '.repeat(chars / 5) }))
-      await sender.finish()
+      await inTurn(count, () => flooder.say({ text: 'word '.repeat(chars / 5) }))
+      await flooder.finish()
     },
   },
   'tiny messages': {
     within: 290,
     worst: 2000,
-    async send(sender, count) {
-      await inTurn(Math.ceil(count / 29), () => atOnce(29, () => sender.say({ text: 'and' })))
-      await sender.finish()
+    async send(flooder, count) {
+      await inTurn(Math.ceil(count / 29), () => atOnce(29, () => flooder.say({ text: 'and' })))
+      await flooder.finish()
     },
   },
   'unread streams': {
     within: 60,
     worst: 100,
-    async send(sender, count) {
-      await sender.say(picture(11_250_000))
-      await sender.fillLog(count)
-      await atOnce(count, () => sender.leaveUnread(`${sender.path}/events`, 'text/event-stream'))
+    async send(flooder, count) {
+      await flooder.say(picture(11_250_000))
+      await flooder.fillLog(count)
+      await atOnce(count, () => flooder.leaveUnread(`${flooder.path}/events`, 'text/event-stream'))
       await sleep(3000)
     },
   },
   'unread pages': {
     worst: 50,
-    async send(sender, count) {
-      await sender.fillLog(100)
-      for (const path of [sender.path, `${sender.path}/events`])
-        await atOnce(count, () => sender.leaveUnread(path, 'application/json'))
+    async send(flooder, count) {
+      await flooder.fillLog(100)
+      for (const path of [flooder.path, `${flooder.path}/events`])
+        await atOnce(count, () => flooder.leaveUnread(path, 'application/json'))
       await sleep(3000)
     },
   },
   'exports of empty lines': {
     within: 140,
     worst: 140,
-    async send(sender, count) {
+    async send(flooder, count) {
       await inTurn(count, async (index) => {
-        await sender.say({ id: `m${index}`, text: `a${'\n'.repeat(100_000)}b` })
-        await sender.request('DELETE', `${sender.path}/messages/m${index}`)
+        await flooder.say({ id: `m${index}`, text: `a${'\n'.repeat(100_000)}b` })
+        await flooder.request('DELETE', `${flooder.path}/messages/m${index}`)
       })
       for (const page of ['', '/handoff', '/export', '/export?format=jsonl'])
-        await sender.asOperator('GET', sender.path + page)
+        await flooder.asOperator('GET', flooder.path + page)
     },
   },
   'Markdown tables': {
     within: 30,
     worst: 110,
-    async send(sender, count) {
-      await inTurn(count, (index) => sender.say({ text: `${index}\n\n${TABLE.repeat(1000)}` }))
-      await sender.finish()
+    async send(flooder, count) {
+      await inTurn(count, (index) => flooder.say({ text: `${index}\n\n${TABLE.repeat(1000)}` }))
+      await flooder.finish()
     },
   },
   'long lists and unknown keys': {
     within: 10_000,
     worst: 1_000_000,
-    async send(sender, count) {
+    async send(flooder, count) {
       const chat = `{"id":"${sender.target.sessionId}","messages":[`
       for (const size of [count, count / 10, count / 25].map(Math.round)) {
-        await sender.say(`{"text":"a","attachments":[${listOf(size, () => '{}')}]}`)
-        await sender.say(`{${listOf(size, (index) => `"k${index}":1`)}}`)
-        await sender.say(`{"text":${'['.repeat(size)}${']'.repeat(size)}}`)
-        await sender.request('POST', `${sender.path}/stop`, `{"unsentIds":[${listOf(size, () => '1')}]}`)
-        await sender.request('POST', '/chat', `${chat}${listOf(size, () => '{}')}]}`)
+        await flooder.say(`{"text":"a","attachments":[${listOf(size, () => '{}')}]}`)
+        await flooder.say(`{${listOf(size, (index) => `"k${index}":1`)}}`)
+        await flooder.say(`{"text":${'['.repeat(size)}${']'.repeat(size)}}`)
+        await flooder.request('POST', `${flooder.path}/stop`, `{"unsentIds":[${listOf(size, () => '1')}]}`)
+        await flooder.request('POST', '/chat', `${chat}${listOf(size, () => '{}')}]}`)
         const empty = (index: number): string => `{"id":"${index}","role":"user","parts":[]}`
-        await sender.request('POST', '/chat', `${chat}${listOf(Math.round(size / 4), empty)}]}`)
+        await flooder.request('POST', '/chat', `${chat}${listOf(Math.round(size / 4), empty)}]}`)
       }
     },
   },
   'lines of a response file': {
     within: 5000,
     worst: 500_000,
-    async send(sender, count) {
-      const folder = join(sender.target.dir, 'questions')
+    async send(flooder, count) {
+      const folder = join(flooder.target.dir, 'questions')
       const pending = (): string[] => readdirSync(folder).filter((name) => name.startsWith('pending-'))
       const earlier = pending()
-      await sender.asOperator('POST', `${sender.path}/messages`, { text: 'ask', now: true })
+      await flooder.asOperator('POST', `${flooder.path}/messages`, { text: 'ask', now: true })
       while (pending().length === earlier.length) await sleep(50)
       const [name = ''] = pending().filter((each) => !earlier.includes(each))
       writeFileSync(join(folder, name.replace('pending', 'response')), `## Question\n${'a\n'.repeat(count - 2)}`)
@@ -222,21 +222,21 @@ export const FLOODS: Record<string, Flood> = {
   },
   'stray throws': {
     worst: 50,
-    async send(sender, count) {
+    async send(flooder, count) {
       await inTurn(count, async () => {
-        await sender.say({ text: 'stray', now: true })
+        await flooder.say({ text: 'stray', now: true })
         await sleep(30)
       })
     },
   },
 }
 
-export type Outcome = Pick<Sender, 'statuses' | 'longestRefusal'>
+export type Outcome = Pick<Flooder, 'statuses' | 'longestRefusal'>
 
 if (process.argv[1] === import.meta.filename) {
   const [kind = '', count, target = ''] = process.argv.slice(2)
-  const sender = new Sender(JSON.parse(target))
-  await sender.signIn()
-  await FLOODS[kind]?.send(sender, Number(count))
-  process.send?.({ statuses: sender.statuses, longestRefusal: sender.longestRefusal } satisfies Outcome)
+  const flooder = new Flooder(JSON.parse(target))
+  await flooder.signIn()
+  await FLOODS[kind]?.send(flooder, Number(count))
+  process.send?.({ statuses: flooder.statuses, longestRefusal: flooder.longestRefusal } satisfies Outcome)
 }

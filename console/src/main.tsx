@@ -5,9 +5,9 @@ import { App } from './app/app.tsx'
 import { keepFocus } from './app/focus.ts'
 import { countGesturesOnce } from './app/gestures.ts'
 import { applyTheme } from './app/theme.ts'
-import { openDoor } from './sign-in/door.ts'
+import { startSignIn } from './sign-in/status.ts'
 
-openDoor()
+startSignIn()
 applyTheme()
 countGesturesOnce()
 keepFocus()

@@ -10,14 +10,14 @@ import { type ChangeOptions, changesBetween, describe, LISTED_FILES } from './ch
 import { CheckpointGone, CheckpointsUnavailable, FolderChanged } from './errors.ts'
 import { Git } from './git.ts'
 import { type CheckpointLimits, DEFAULT_LIMITS } from './limits.ts'
-import type { Folder } from './listing.ts'
+import type { ScannedFolder } from './listing.ts'
 import { inSlices } from './loops.ts'
 import { objectsOf } from './objects.ts'
 import { type KeptCheckpoint, Owners } from './owners.ts'
 import { below, placesOf, stampOf, statOf, toBytePath } from './paths.ts'
 import { applyRestore } from './restore.ts'
 import { planRestore } from './restore-plan.ts'
-import { type Present, Scanner } from './scanner.ts'
+import { type FolderScan, Scanner } from './scanner.ts'
 
 export { CheckpointGone, CheckpointsUnavailable, FolderChanged } from './errors.ts'
 export type { CheckpointLimits } from './limits.ts'
@@ -258,7 +258,7 @@ class Checkpoints {
   }
 
   /** Worked out for each call, because a path that is off limits may have become a link since the last. */
-  async #folder(): Promise<Folder> {
+  async #folder(): Promise<ScannedFolder> {
     const unusable = (why: string): Error =>
       new CheckpointsUnavailable('no_folder', `The working folder ${this.#workdir} gets no checkpoints: ${why}.`)
     const root = await realpath(this.#workdir).catch(() => undefined)
@@ -272,7 +272,7 @@ class Checkpoints {
   }
 
   /** A folder that was too large is left alone for an hour, or until its .gitignore changes. */
-  async #scan(folder: Folder, signal: AbortSignal): Promise<Present> {
+  async #scan(folder: ScannedFolder, signal: AbortSignal): Promise<FolderScan> {
     const ignoreFile = await statOf(join(folder.root, '.gitignore'))
     const rules = ignoreFile && stampOf(ignoreFile)
     const last = this.#tooLarge

@@ -7,7 +7,7 @@ import { type BytePath, below, brokenParent, covers, toBytePath, toText } from '
 import { type Repository, repositoryAt, topOf } from './repositories.ts'
 
 /** The working folder, with no link in its path, and what is off limits in it. */
-export interface Folder {
+export interface ScannedFolder {
   root: string
   excluded: ReadonlySet<BytePath>
 }
@@ -48,7 +48,7 @@ export class Lister {
     this.#limits = limits
   }
 
-  async list(folder: Folder, signal: AbortSignal): Promise<Listing> {
+  async list(folder: ScannedFolder, signal: AbortSignal): Promise<Listing> {
     const listing: Listing = { files: new Set(), leftOut: [...folder.excluded] }
     const endMs = performance.now() + this.#limits.listingMs
     for (let parts = ['']; parts.length > 0; ) {
@@ -62,7 +62,7 @@ export class Lister {
 
   /** `part` is empty for the folder itself, and otherwise a nested repository's path with a slash at its end. */
   async #listPart(
-    { root, excluded }: Folder,
+    { root, excluded }: ScannedFolder,
     part: BytePath,
     { files, leftOut }: Listing,
     nested: BytePath[],

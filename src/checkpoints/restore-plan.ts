@@ -4,11 +4,11 @@ import { readdir } from 'node:fs/promises'
 import { refuse } from '../core/errors.ts'
 import type { SkippedFile } from '../core/events/forks.ts'
 import type { Git } from './git.ts'
-import type { Folder } from './listing.ts'
+import type { ScannedFolder } from './listing.ts'
 import { inParallel, inSlices } from './loops.ts'
 import { type Difference, differences, mayHaveExisted, readManifest } from './objects.ts'
 import { type BytePath, brokenParent, covers, onDisk, statOf, toText } from './paths.ts'
-import type { Present } from './scanner.ts'
+import type { FolderScan } from './scanner.ts'
 
 /** A file that a restore leaves as it is, though it may differ from the checkpoint. */
 
@@ -24,8 +24,8 @@ export interface RestorePlan {
 /** Decides what a restore does. It replaces or deletes only what `present` holds. */
 export async function planRestore(
   git: Git,
-  { root, excluded }: Folder,
-  present: Present,
+  { root, excluded }: ScannedFolder,
+  present: FolderScan,
   id: string,
   signal: AbortSignal,
 ): Promise<RestorePlan> {

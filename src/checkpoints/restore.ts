@@ -4,12 +4,12 @@ import { mkdir, open, readdir, rename, rm, rmdir, symlink, unlink } from 'node:f
 import { causeOf, systemCodeOf } from '../core/errors.ts'
 import type { SkippedFile } from '../core/events/forks.ts'
 import type { Git } from './git.ts'
-import type { Folder } from './listing.ts'
+import type { ScannedFolder } from './listing.ts'
 import { inParallel, inSlices } from './loops.ts'
 import { sizesOf, type Version, withContents } from './objects.ts'
 import { type BytePath, brokenParent, onDisk, parentsOf, stampOf, statOf, toText } from './paths.ts'
 import type { RestorePlan } from './restore-plan.ts'
-import type { Present } from './scanner.ts'
+import type { FolderScan } from './scanner.ts'
 
 class Changed extends Error {}
 
@@ -19,8 +19,8 @@ class Changed extends Error {}
  */
 export async function applyRestore(
   git: Git,
-  { root, excluded }: Folder,
-  present: Present,
+  { root, excluded }: ScannedFolder,
+  present: FolderScan,
   { steps, privateModes }: RestorePlan,
   signal: AbortSignal,
 ): Promise<SkippedFile[]> {

@@ -5,13 +5,13 @@ import { join, relative } from 'node:path'
 import { tooLarge } from './errors.ts'
 import { type Git, GitFailed } from './git.ts'
 import { type CheckpointLimits, MIB } from './limits.ts'
-import { type Folder, Lister } from './listing.ts'
+import { Lister, type ScannedFolder } from './listing.ts'
 import { both, inParallel, inSlices } from './loops.ts'
 import { deleteObjectsBut, type Manifest, writeCheckpoint } from './objects.ts'
 import { type BytePath, onDisk, stampOf, statOf } from './paths.ts'
 
 /** A file in our index, as it was just before git read it. */
-interface Entry {
+interface IndexedFile {
   stamp: string
   bytes: number
   mode: number
@@ -25,7 +25,7 @@ interface Entry {
 }
 
 /** The folder as it is now. Its objects are stored, but no owner keeps them yet. */
-export interface Present {
+export interface FolderScan {
   id: string
   tree: string
   manifest: Manifest
@@ -47,7 +47,7 @@ export class Scanner {
   readonly #index: string
   /** Holds a time: the index is right about every file that has not changed since. */
   readonly #markFile: string
-  #entries: Map<BytePath, Entry> | undefined
+  #indexed: Map<BytePath, IndexedFile> | undefined
   #last: { id: string; tree: string; manifest: string } | undefined
 
   constructor(git: Git, limits: CheckpointLimits) {
@@ -67,7 +67,7 @@ export class Scanner {
       if (path !== this.#index) await rm(path, { force: true })
   }
 
-  async scan(folder: Folder, signal: AbortSignal): Promise<Present> {
+  async scan(folder: ScannedFolder, signal: AbortSignal): Promise<FolderScan> {
     for (let attempt = 1; ; attempt++) {
       try {
         return await this.#scan(folder, signal)
@@ -122,12 +122,12 @@ export class Scanner {
   }
 
   async #startOver(): Promise<void> {
-    this.#entries = undefined
+    this.#indexed = undefined
     this.#last = undefined
     await rm(`${this.#index}.lock`, { force: true })
   }
 
-  async #scan(folder: Folder, signal: AbortSignal): Promise<Present> {
+  async #scan(folder: ScannedFolder, signal: AbortSignal): Promise<FolderScan> {
     const { root } = folder
     const startMs = Date.now()
     const call = { workTree: root, index: this.#index, signal }
@@ -135,13 +135,13 @@ export class Scanner {
       this.#lister.list(folder, signal),
       this.#git.fields(['diff-files', '-z', '--name-only', '--ignore-submodules=all'], call).then((p) => new Set(p)),
     )
-    const inherited = this.#entries ? undefined : await this.#inherit(signal)
-    const entries = this.#entries ?? new Map<BytePath, Entry>()
-    this.#entries = entries
+    const inherited = this.#indexed ? undefined : await this.#inherit(signal)
+    const indexed = this.#indexed ?? new Map<BytePath, IndexedFile>()
+    this.#indexed = indexed
 
     let totalBytes = 0
     const privateModes: Manifest['privateModes'] = []
-    const count = (path: BytePath, { bytes, mode }: Entry): void => {
+    const count = (path: BytePath, { bytes, mode }: IndexedFile): void => {
       if ((mode & 0o044) !== 0o044) privateModes.push([path, mode])
       totalBytes += bytes
       if (totalBytes > this.#limits.totalBytes)
@@ -149,8 +149,8 @@ export class Scanner {
     }
     const doubtful: BytePath[] = []
     await inSlices(files, (path) => {
-      const entry = entries.get(path)
-      if (entry?.trust === 'git' && !touched.has(path)) count(path, entry)
+      const file = indexed.get(path)
+      if (file?.trust === 'git' && !touched.has(path)) count(path, file)
       else doubtful.push(path)
     })
 
@@ -167,21 +167,21 @@ export class Scanner {
         else large.push([path, `${stats.size} ${stats.mtimeMs}`])
         return
       }
-      const old = entries.get(path)
-      const entry = entryOf(stats, atMs)
+      const old = indexed.get(path)
+      const file = indexedFileOf(stats, atMs)
       const isSame = inherited
         ? inherited.paths.has(path) && stats.ctimeMs < inherited.rightUntilMs
-        : old?.trust === 'stamp' && old.stamp === entry.stamp
+        : old?.trust === 'stamp' && old.stamp === file.stamp
       if (!isSame || touched.has(path)) changed.add(path)
-      else if (isSecondOver(stats, atMs)) entry.trust = 'git'
-      entries.set(path, entry)
-      count(path, entry)
+      else if (isSecondOver(stats, atMs)) file.trust = 'git'
+      indexed.set(path, file)
+      count(path, file)
     }
     await inParallel(doubtful, examine, signal)
 
     // A changed file is dropped first, or git would skip it where the whole seconds agree.
     const dropped: BytePath[] = []
-    await inSlices(inherited?.paths ?? entries.keys(), (path) => {
+    await inSlices(inherited?.paths ?? indexed.keys(), (path) => {
       if (!files.has(path) || changed.has(path)) dropped.push(path)
     })
     await this.#drop(dropped, signal, files)
@@ -189,7 +189,7 @@ export class Scanner {
     if (added.length > 0) {
       const input = `${added.join('\0')}\0`
       await this.#git.run(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { ...call, input })
-      await inParallel(added, (path) => settle(root, path, entries.get(path) as Entry), signal)
+      await inParallel(added, (path) => settle(root, path, indexed.get(path) as IndexedFile), signal)
     }
 
     const last = dropped.length + added.length === 0 ? this.#last : undefined
@@ -205,7 +205,7 @@ export class Scanner {
     const json = JSON.stringify(manifest)
     const id = last?.manifest === json ? last.id : await writeCheckpoint(this.#git, tree, json, signal)
     this.#last = { id, tree, manifest: json }
-    return { id, tree, manifest, stampOf: (path) => entries.get(path)?.stamp }
+    return { id, tree, manifest, stampOf: (path) => indexed.get(path)?.stamp }
   }
 
   /** What the index holds from an earlier start, or from a scan that was broken off. */
@@ -222,7 +222,7 @@ export class Scanner {
     // From the end, so that git does not move the whole index up for each.
     await inSlices(paths.toReversed(), (path) => {
       lines.push(`0 ${'0'.repeat(40)}\t${path}\0`)
-      if (!returning?.has(path)) this.#entries?.delete(path)
+      if (!returning?.has(path)) this.#indexed?.delete(path)
     })
     await this.#git.run(['update-index', '-z', '--index-info'], { index: this.#index, input: lines.join(''), signal })
   }
@@ -233,17 +233,17 @@ const byPath = ([a]: [BytePath, unknown], [b]: [BytePath, unknown]): number => (
 const isSecondOver = (stats: Stats, atMs: number): boolean =>
   Math.floor(stats.ctimeMs / 1000) < Math.floor((atMs - tickMs(stats)) / 1000)
 
-function entryOf(stats: Stats, atMs: number): Entry {
+function indexedFileOf(stats: Stats, atMs: number): IndexedFile {
   const trust = stats.ctimeMs < atMs - tickMs(stats) ? 'stamp' : 'nothing'
   return { stamp: stampOf(stats), bytes: stats.size, mode: stats.mode & 0o777, trust }
 }
 
 /** Leaves a file to git's watch if it held still while git read it. */
-async function settle(root: string, path: BytePath, entry: Entry): Promise<void> {
+async function settle(root: string, path: BytePath, file: IndexedFile): Promise<void> {
   const atMs = Date.now()
   const stats = await statOf(onDisk(root, path))
-  if (!stats || stampOf(stats) !== entry.stamp) entry.trust = 'nothing'
-  else if (entry.trust === 'stamp' && isSecondOver(stats, atMs)) entry.trust = 'git'
+  if (!stats || stampOf(stats) !== file.stamp) file.trust = 'nothing'
+  else if (file.trust === 'stamp' && isSecondOver(stats, atMs)) file.trust = 'git'
 }
 
 async function storable(root: string, path: BytePath): Promise<Stats | 'absent' | 'unreadable'> {

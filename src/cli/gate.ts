@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs'
 import { resolve } from 'node:path'
-import { fileTools } from '../agents/tools/files.ts'
+import { plainFileTools } from '../agents/tools/files.ts'
 import { shellTool } from '../agents/tools/shell.ts'
 import { causeOf, refuse } from '../core/errors.ts'
 import { OPERATOR } from '../core/people/people.ts'
@@ -56,7 +56,7 @@ function explainByConfig(call: { tool: string; args: unknown }, options: GateOpt
   if (!statSync(workdir, { throwIfNoEntry: false })?.isDirectory())
     refuse('invalid_config', `There is no folder ${workdir}: make it, or name another with --workdir.`)
   // Only the server knows how far its commands reach.
-  const tools = { ...fileTools({ workdir }), shell: { ...shellTool({ workdir }), confinement: undefined } }
+  const tools = { ...plainFileTools({ workdir }), shell: { ...shellTool({ workdir }), confinement: undefined } }
   const isCodingAgent = config.agent === 'acp' || (config.agent === undefined && config.acp.command.length > 0)
   const agent: Agent = { name: 'gate', step() {}, ...(isCodingAgent ? { runsOwnTools: true, workdir } : { tools }) }
   return explainGate({ agent, config }, call, OPERATOR)

@@ -20,7 +20,7 @@ import type { Delta, SessionView } from '../view/types.ts'
 import { WINDOW_TURNS, withEarlier } from '../view/window.ts'
 import { Http, sessionPath, withQuery } from './http.ts'
 import { LiveSession } from './live-session.ts'
-import { Sender } from './sender.ts'
+import { OutgoingMessages } from './outgoing.ts'
 import { keepStreaming } from './stream.ts'
 import type { ClientOptions, FollowOptions, Method, ServerInfo, StreamOptions } from './types.ts'
 
@@ -35,12 +35,12 @@ const accountPath = ({ channel, account }: Account): string =>
  */
 export class Client {
   readonly #http: Http
-  readonly #sender: Sender
+  readonly #outgoing: OutgoingMessages
 
   /** @internal Use `createClient`. */
   constructor(options: ClientOptions) {
     this.#http = new Http(options)
-    this.#sender = new Sender(this.#http, options.resendForMs ?? RESEND_FOR_MS)
+    this.#outgoing = new OutgoingMessages(this.#http, options.resendForMs ?? RESEND_FOR_MS)
   }
 
   /** Any route, by its path under `/v1`. */
@@ -96,7 +96,7 @@ export class Client {
 
   /** The session's live view. It connects when somebody subscribes. */
   follow(sessionId: string, options: FollowOptions = {}): LiveSession {
-    return new LiveSession(this, this.#http, this.#sender, sessionId, options)
+    return new LiveSession(this, this.#http, this.#outgoing, sessionId, options)
   }
 
   async log(sessionId: string, range: inputs.RangeInput = {}): Promise<SessionEvent[]> {
@@ -127,7 +127,7 @@ export class Client {
 
   /** Gives the message an id if it has none, and sends it until it is answered. A session's messages keep their order. */
   send(sessionId: string, message: inputs.MessageInput, signal?: AbortSignal): Promise<Receipt> {
-    return this.#sender.send(sessionId, message, signal)
+    return this.#outgoing.send(sessionId, message, signal)
   }
 
   async edit(sessionId: string, messageId: string, input: inputs.EditInput): Promise<void> {
@@ -187,7 +187,7 @@ export class Client {
 
   /** It also holds the messages that this client still has on their way, once they arrive. */
   stop(sessionId: string, input: inputs.StopInput = {}): Promise<void> {
-    const unsentIds = [...(input.unsentIds ?? []), ...this.#sender.unsentIds(sessionId)].slice(0, MOST_UNSENT_IDS)
+    const unsentIds = [...(input.unsentIds ?? []), ...this.#outgoing.unsentIds(sessionId)].slice(0, MOST_UNSENT_IDS)
     return this.#command([sessionId, 'stop'], unsentIds.length > 0 ? { ...input, unsentIds } : input)
   }
 

@@ -8,7 +8,7 @@ import { withEarlier } from '../view/window.ts'
 import { Backoff, sleep } from './backoff.ts'
 import { isTransient } from './errors.ts'
 import { type Http, sessionPath, withQuery } from './http.ts'
-import { newId, type Sender } from './sender.ts'
+import { newId, type OutgoingMessages } from './outgoing.ts'
 import { readStream } from './stream.ts'
 import { withStreamSlot } from './stream-slots.ts'
 import { stopMeantBy } from './typed-stop.ts'
@@ -30,7 +30,7 @@ export class LiveSession {
   readonly id: string
   readonly #client: SessionRequests
   readonly #http: Http
-  readonly #sender: Sender
+  readonly #outgoing: OutgoingMessages
   readonly #turns: number | undefined
   readonly #listeners = new Set<(snapshot: SessionSnapshot) => void>()
   #snapshot: SessionSnapshot = { view: null, connection: 'connecting', error: null, unsent: [] }
@@ -38,11 +38,11 @@ export class LiveSession {
   #reportsTyping: true | undefined
 
   /** @internal Use `client.follow`. */
-  constructor(client: SessionRequests, http: Http, sender: Sender, id: string, { turns }: FollowOptions) {
+  constructor(client: SessionRequests, http: Http, outgoing: OutgoingMessages, id: string, { turns }: FollowOptions) {
     this.id = id
     this.#client = client
     this.#http = http
-    this.#sender = sender
+    this.#outgoing = outgoing
     this.#turns = turns
   }
 
@@ -72,7 +72,7 @@ export class LiveSession {
     const others = (): SessionSnapshot['unsent'] => this.#snapshot.unsent.filter(({ id }) => id !== message.id)
     this.#set({ unsent: [...others(), message] })
     try {
-      const receipt = await this.#sender.send(this.id, message, signal, this.#stopAhead(message))
+      const receipt = await this.#outgoing.send(this.id, message, signal, this.#stopAhead(message))
       // The first copy may be older than the view's window.
       if (receipt.duplicate) this.#set({ unsent: others() })
       const { connection } = this.#snapshot
@@ -87,7 +87,7 @@ export class LiveSession {
   /** Call it on each keystroke, with whether there is any text. The person's batch stays open while they type. */
   typing(hasText = true): void {
     this.#reportsTyping = true
-    if (hasText) this.#sender.typistOf(this.id).keystroke(this.#snapshot.view !== null)
+    if (hasText) this.#outgoing.typistOf(this.id).keystroke(this.#snapshot.view !== null)
   }
 
   /**
@@ -95,17 +95,17 @@ export class LiveSession {
    * renewing the hold, which then lapses.
    */
   holdForEditing(messageId: string): () => void {
-    return this.#sender.editHolds.take(this.id, messageId)
+    return this.#outgoing.editHolds.take(this.id, messageId)
   }
 
   /** As `client.edit`, and it ends the hold unless it is refused. */
   edit(messageId: string, input: EditInput): Promise<void> {
-    return this.#sender.editHolds.save(this.id, messageId, input)
+    return this.#outgoing.editHolds.save(this.id, messageId, input)
   }
 
   /** Ends the hold, and lets the message go as it is. */
   cancelEdit(messageId: string): Promise<void> {
-    return this.#sender.editHolds.cancel(this.id, messageId)
+    return this.#outgoing.editHolds.cancel(this.id, messageId)
   }
 
   /** Puts the turns before the view's first in front of it, if there are any. */
@@ -128,7 +128,7 @@ export class LiveSession {
 
   /** Says whether it stopped the session. If it could not, the message does so in its turn. */
   async #stopAhead(message: MessageInput): Promise<boolean> {
-    const stop = this.#sender.unsentIds(this.id).length > 0 && stopMeantBy(message, this.#snapshot.view)
+    const stop = this.#outgoing.unsentIds(this.id).length > 0 && stopMeantBy(message, this.#snapshot.view)
     if (!stop) return false
     return this.#client.stop(this.id, stop).then(
       () => true,

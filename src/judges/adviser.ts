@@ -4,7 +4,7 @@ import type { Consult } from '../runtime/agent/agent.ts'
 import { ModelBusy, type Occasion } from '../runtime/agent/judges.ts'
 import { withinTime } from '../runtime/clock.ts'
 
-export interface Connection {
+export interface AdviserConnection {
   consult: Consult
   /** Set if it answers one request at a time and also writes the agent's replies, so a question would wait behind one. */
   isBusyWhileReplying: boolean
@@ -19,12 +19,12 @@ const LONGEST_REST_MS = 30 * 60_000
 
 /** The model that gives second opinions. Messages wait for it, so one that fails or is late is left alone for a while. */
 export class Adviser {
-  readonly #connect: () => Promise<Connection>
-  #connection: Promise<Connection> | undefined
+  readonly #connect: () => Promise<AdviserConnection>
+  #connection: Promise<AdviserConnection> | undefined
   #asking = 0
   #rest: { untilMs: number; lengthMs: number; cause: string } | undefined
 
-  constructor(connect: () => Promise<Connection>) {
+  constructor(connect: () => Promise<AdviserConnection>) {
     this.#connect = connect
   }
 

@@ -12,7 +12,7 @@ import type { Adviser } from './adviser.ts'
 import type { Reading } from './reading.ts'
 import { readRelation } from './relation/judge.ts'
 import { readStop } from './stop/judge.ts'
-import type { Exchange, Trial } from './trial.ts'
+import type { Trial, TrialCase } from './trial.ts'
 
 interface Opinion<Finding> {
   finding: Finding
@@ -51,12 +51,12 @@ export function modelBackedJudges(adviser: Adviser, trial: Trial | undefined): P
     return readAnswer(await adviser.ask(question, occasion), STOP_FINDINGS)
   }
 
-  async function askRelation({ plan, reply }: Exchange, occasion: Occasion): Promise<Opinion<Relation>> {
+  async function askRelation({ plan, reply }: TrialCase, occasion: Occasion): Promise<Opinion<Relation>> {
     const prompt = JSON.stringify({ plan: plan.slice(0, LONGEST_PLAN), reply })
     return readAnswer(await adviser.ask({ instructions: RELATION_INSTRUCTIONS, prompt }, occasion), RELATIONS)
   }
 
-  async function askToRelease(exchange: Exchange, occasion: Occasion): Promise<Opinion<Relation>> {
+  async function askToRelease(exchange: TrialCase, occasion: Occasion): Promise<Opinion<Relation>> {
     const dueMs = occasion.clock.elapsed() + occasion.limitMs
     const opinion = await askRelation(exchange, occasion)
     if (opinion.finding === 'change' || !trial) return opinion

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { isWithin, realPath } from '../paths.ts'
 import { gitExcludes } from './git-excludes.ts'
-import type { Layout } from './layout.ts'
+import type { SandboxLayout } from './layout.ts'
 import { boundSockets, withAliases } from './mounts.ts'
 import { entryAt, foldersAbove } from './paths.ts'
 
@@ -44,7 +44,7 @@ for _pause in 0.002 0.008 0.04 0.05 0.4 0.5 1; do kill -0 -1 || break; sleep $_p
 exit $_status`
 
 export interface BubblewrapRun {
-  layout: Layout
+  layout: SandboxLayout
   cwd: string
   /** The command's own folder. The one above it, which has every command's, is hidden. */
   scratch: string
@@ -87,7 +87,7 @@ interface Mount {
   source?: string
 }
 
-function mountsOf(layout: Layout, hidden: string[], scratch: string): Mount[] {
+function mountsOf(layout: SandboxLayout, hidden: string[], scratch: string): Mount[] {
   const { isConfined, writable, readOnly, services, sockets } = layout
   const as = (kind: Mount['kind'], paths: string[]): Mount[] => paths.map((path) => ({ path, kind }))
   const covered = [...hidden, ...readOnly]

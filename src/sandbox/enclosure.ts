@@ -4,10 +4,10 @@ import type { ListedHost } from '../config/sandbox.ts'
 import { realPath } from '../paths.ts'
 import { BRIDGE_PORT, bubblewrapArguments } from './bubblewrap.ts'
 import { allKeys } from './keys.ts'
-import { identityOf, type Layout } from './layout.ts'
+import { identityOf, type SandboxLayout } from './layout.ts'
 import { findProgram } from './paths.ts'
 import { type HostProxy, startProxy } from './proxy.ts'
-import { type Refusal, refusalIn, type Traces } from './refusals.ts'
+import { type RefusalSigns, refusalIn, type SandboxRefusal } from './refusals.ts'
 import { newScratch } from './scratch.ts'
 import { seatbeltArguments } from './seatbelt.ts'
 import type { SandboxSystem } from './system.ts'
@@ -32,7 +32,7 @@ export interface Enclosure extends Program {
   exposed: AbortSignal
   /** Whether it would be started otherwise by now, such as with more keys to hide. */
   isStale(): boolean
-  refusalIn(output: string, hasFailed: boolean): Refusal
+  refusalIn(output: string, hasFailed: boolean): SandboxRefusal
   /** Call it once the program and all that it started are gone. */
   release(): void
 }
@@ -40,7 +40,7 @@ export interface Enclosure extends Program {
 export interface EnclosureOptions {
   system: SandboxSystem
   /** Gives the layout as it would be now. */
-  layoutNow(): Layout
+  layoutNow(): SandboxLayout
   hosts: readonly ListedHost[]
   wantsLifeline: boolean
   onRefusedHost(host: string): void
@@ -71,7 +71,7 @@ export async function enclose(given: Program, options: EnclosureOptions): Promis
   const identities = covered.map(identityOf)
   const scratch = newScratch()
   const callOffTidying = tidyAfterCrash({ ...kept, scratch: [scratch] })
-  const traces: Traces = { refusedHosts: [], setAside: [] }
+  const traces: RefusalSigns = { refusedHosts: [], setAside: [] }
   const exposure = new AbortController()
   let proxy: HostProxy | undefined
   let isReleased = false

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
 import type { SandboxSetting } from '../config/sandbox.ts'
 import { isWithin, realPath } from '../paths.ts'
-import { type Link, linksOn } from './paths.ts'
+import { linksOn, type SymbolicLink } from './paths.ts'
 
 /** Whatever would let a command approve its own actions, or answer its own questions. */
 export interface Keys {
@@ -19,7 +19,7 @@ export interface Keys {
 
 export interface KeptKeys extends Keys {
   /** The links on the way to the hidden paths, as they were before any command ran. */
-  links: Link[]
+  links: SymbolicLink[]
 }
 
 // A tool is made before the store and the config that it will serve, and often in a module that is told of neither.

@@ -3,13 +3,13 @@ import { basename, join } from 'node:path'
 import type { SandboxDetails } from '../config/sandbox.ts'
 import { isWithin, realPath } from '../paths.ts'
 import type { KeptKeys } from './keys.ts'
-import { entryAt, type Link } from './paths.ts'
+import { entryAt, type SymbolicLink } from './paths.ts'
 
 /** Build tools write here, and Node loads nothing from it. */
 const PACKAGE_CACHES = ['.cache', '.tmp', '.vite', '.vite-temp']
 
 /** What one command may reach, in terms that hold on any system. Every path is real, and the longest that fits counts. */
-export interface Layout {
+export interface SandboxLayout {
   workdir: string
   /** If so, it writes only in `writable`, and its network is the proxy. */
   isConfined: boolean
@@ -19,14 +19,14 @@ export interface Layout {
   hidden: string[]
   /** Those of the hidden paths that do not exist, and must not come to. */
   reserved: string[]
-  links: Link[]
+  links: SymbolicLink[]
   /** Sockets, or folders of them, behind which a service would run a command on the caller's behalf. */
   services: string[]
   /** The sockets that the operator lets it use all the same. */
   sockets: string[]
 }
 
-export function layoutOf(workdir: string, details: SandboxDetails, isConfined: boolean, keys: KeptKeys): Layout {
+export function layoutOf(workdir: string, details: SandboxDetails, isConfined: boolean, keys: KeptKeys): SandboxLayout {
   const all = [...new Set(keys.hidden.map(realPath))]
   const covers = (folder: string, path: string): boolean =>
     folder !== path && isWithin(folder, path) && !isWithin(folder, workdir)

@@ -21,13 +21,13 @@ export function foldersAbove(path: string): string[] {
   return parent === dirname(parent) ? [] : [parent, ...foldersAbove(parent)]
 }
 
-export interface Link {
+export interface SymbolicLink {
   path: string
   target: string
 }
 
 /** The symbolic links that are followed on the way to a path. */
-export function linksOn(path: string, mostLinks = MOST_LINKS): Link[] {
+export function linksOn(path: string, mostLinks = MOST_LINKS): SymbolicLink[] {
   const first = [path, ...foldersAbove(path)].findLast((each) => entryAt(each)?.isSymbolicLink())
   if (first === undefined || mostLinks === 0) return []
   const target = readlinkSync(first)

@@ -1,6 +1,6 @@
 import { basename, resolve } from 'node:path'
 import { isWithin } from '../paths.ts'
-import type { Layout } from './layout.ts'
+import type { SandboxLayout } from './layout.ts'
 
 // The system tells a command only that something failed. These are the words in which commands pass that on.
 const READ_ONLY = /read-only file system|\bEROFS\b/i
@@ -15,19 +15,24 @@ const MOST_NAMED = 5
 const LONGEST_LINE = 1000
 
 /** What happened to a command, beside its output. */
-export interface Traces {
+export interface RefusalSigns {
   refusedHosts: string[]
   setAside: string[]
 }
 
-export interface Refusal {
+export interface SandboxRefusal {
   /** Whole sentences. Empty if there is no sign that the sandbox refused anything. */
   text: string
   /** Whether it might work if it were not confined. */
   mayWorkOutside: boolean
 }
 
-export function refusalIn(output: string, hasFailed: boolean, layout: Layout, traces: Traces): Refusal {
+export function refusalIn(
+  output: string,
+  hasFailed: boolean,
+  layout: SandboxLayout,
+  traces: RefusalSigns,
+): SandboxRefusal {
   // A command that succeeds may only be showing a file that has such words.
   const lines = output
     .split('\n')

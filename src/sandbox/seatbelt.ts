@@ -1,5 +1,5 @@
 import { dirname } from 'node:path'
-import type { Layout } from './layout.ts'
+import type { SandboxLayout } from './layout.ts'
 import { foldersAbove } from './paths.ts'
 
 /** Through these a program has another one started for it, outside its own sandbox, or looks into another process. */
@@ -14,7 +14,7 @@ const NO_WAY_ROUND = `(version 1)
 const DEVICES = '(regex #"^/dev/(null|zero|u?random|stdout|stderr|tty|ptmx|dtracehelper|fd/[0-9]+)$")'
 
 /** The arguments of macOS's `sandbox-exec`, up to the command. Of two rules that fit, the later one counts. */
-export function seatbeltArguments(layout: Layout, scratch: string, localPorts: readonly number[]): string[] {
+export function seatbeltArguments(layout: SandboxLayout, scratch: string, localPorts: readonly number[]): string[] {
   const { isConfined, writable, readOnly, hidden, services, sockets, links } = layout
   // Paths go in as parameters, so that no name can be read as a rule.
   const paths: string[] = []

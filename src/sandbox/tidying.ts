@@ -3,12 +3,12 @@ import { readdirSync } from 'node:fs'
 import type { Socket } from 'node:net'
 import { basename, dirname, join } from 'node:path'
 import type { Writable } from 'node:stream'
-import type { Link } from './paths.ts'
+import type { SymbolicLink } from './paths.ts'
 
 /** What a mount cannot hold, since Linux mounts only on what exists, and never on a link. It is put right instead. */
 export interface Tidying {
   reserved: string[]
-  links: Link[]
+  links: SymbolicLink[]
   /** Folders to remove. */
   scratch: string[]
 }
@@ -23,7 +23,7 @@ export function tidy({ reserved, links, scratch }: Tidying): string[] {
   const { randomBytes } = process.getBuiltinModule('node:crypto')
   const moved: string[] = []
 
-  function putRight({ path, target }: Partial<Link> & { path: string }): void {
+  function putRight({ path, target }: Partial<SymbolicLink> & { path: string }): void {
     const entry = fs.lstatSync(path, { throwIfNoEntry: false })
     if (entry?.isSymbolicLink() && fs.readlinkSync(path) === target) return
     if (entry) {

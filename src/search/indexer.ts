@@ -4,7 +4,7 @@ import type { Pacer } from '../runtime/limits/pacer.ts'
 import type { Logger } from '../runtime/log.ts'
 import type { IndexUpdate, Lag, Mark, SearchIndex } from '../stores/search-index.ts'
 import type { Store } from '../stores/store.ts'
-import { type Changes, changesBy, changesSkippingTo } from './passages.ts'
+import { changesBy, changesSkippingTo, type IndexChanges } from './passages.ts'
 
 /** What indexing and searching use of a runtime. */
 export interface IndexerParts {
@@ -82,7 +82,7 @@ export class Indexer {
     while (true) {
       const slice = left.splice(0, MARKS_AT_ONCE)
       const marks = await this.index.marks(slice.map(({ sessionId }) => sessionId))
-      const updates: (IndexUpdate & Changes)[] = []
+      const updates: (IndexUpdate & IndexChanges)[] = []
       let chars = 0
       for (const { sessionId, ticket, seq } of slice) {
         if (chars >= SLICE_CHARS) break
@@ -112,7 +112,7 @@ export class Indexer {
     }
   }
 
-  async #nextChanges(sessionId: string, mark: Mark | undefined, lastSeq: number): Promise<Changes> {
+  async #nextChanges(sessionId: string, mark: Mark | undefined, lastSeq: number): Promise<IndexChanges> {
     const { store, log } = this.#parts
     if (mark && mark.seq >= lastSeq)
       return { removed: [], added: [], moved: [], mark: { seq: mark.seq, state: mark.state } }

@@ -1,6 +1,6 @@
 import type { FoundPassage } from '../stores/search-index.ts'
 import type { SessionSummary } from '../view/types.ts'
-import { type Occurrence, occurrencesIn } from './words.ts'
+import { occurrencesIn, type WordOccurrence } from './words.ts'
 
 const EXCERPT_CHARS = 160
 /** Little comes before the first mark, so that a narrow list shows it. */
@@ -50,9 +50,9 @@ export function matchOf({ turn, content }: FoundPassage, needles: readonly strin
 }
 
 /** The first occurrence from which an excerpt shows the most different needles. */
-function richest(occurrences: readonly Occurrence[]): Occurrence | undefined {
+function richest(occurrences: readonly WordOccurrence[]): WordOccurrence | undefined {
   const counts = new Map<string, number>()
-  let best: { from?: Occurrence; needles: number } = { needles: 0 }
+  let best: { from?: WordOccurrence; needles: number } = { needles: 0 }
   let next = 0
   for (const from of occurrences) {
     const reach = from.start + EXCERPT_CHARS - LEAD_CHARS - LONGEST_CUT_WORD

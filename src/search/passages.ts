@@ -22,19 +22,19 @@ const NUMBERS = { goal: 0, title: 1 }
 type Open = Pick<SessionView, 'messages' | 'turns' | 'actions' | 'questions'>
 
 /** Where a text is in the index. Any other text gets another number, so two indexers never disagree about a passage. */
-type Entry = Pick<Passage, 'number' | 'audience' | 'turn'>
+type IndexedText = Pick<Passage, 'number' | 'audience' | 'turn'>
 
 /** A mark's state: only what later events can still change, so its size doesn't grow with the session. */
 interface Progress {
   roster: Roster
   open: Open
-  /** By `keyOf`. */
-  entries: [string, Entry][]
+  /** By `keyOf`. Marks are stored with this field's name. */
+  entries: [string, IndexedText][]
 }
 
 type Shown = Said & { turn: number | null | undefined }
 
-export type Changes = Required<Pick<IndexUpdate, 'removed' | 'added' | 'moved' | 'mark'>>
+export type IndexChanges = Required<Pick<IndexUpdate, 'removed' | 'added' | 'moved' | 'mark'>>
 
 const NOTHING_OPEN: Open = { messages: [], turns: [], actions: [], questions: [] }
 
@@ -50,53 +50,53 @@ const questionText = ({ text, options, context }: QuestionContent): string => li
 const answerText = ({ label, text }: Pick<Answer, 'label' | 'text'>): string => linesOf(label, text)
 
 /** What these events, which follow the mark, change in the index. */
-export function changesBy(sessionId: string, mark: Mark | undefined, events: readonly SessionEvent[]): Changes {
+export function changesBy(sessionId: string, mark: Mark | undefined, events: readonly SessionEvent[]): IndexChanges {
   const before = progressOf(mark)
   const view = reduceView({ ...emptyView(sessionId), ...before.open }, events)
-  const entries = new Map(before.entries)
+  const texts = new Map(before.entries)
   const shown = shownIn(view)
   const [removed, fresh] = [new Set<number>(), new Set<string>()]
   for (const event of events) {
-    for (const { key, number = event.seq + 1, audience } of textsIn(event, entries)) {
-      const replaced = entries.get(key)
+    for (const { key, number = event.seq + 1, audience } of textsIn(event, texts)) {
+      const replaced = texts.get(key)
       // An earlier try may have written some of it. A title or goal is replaced in place.
       if (replaced || number <= NUMBERS.title) removed.add(replaced?.number ?? number)
-      entries.set(key, { number, audience, turn: replaced?.turn ?? null })
+      texts.set(key, { number, audience, turn: replaced?.turn ?? null })
       fresh.add(key)
     }
   }
   const added: Passage[] = []
-  const moved: Changes['moved'][number][] = []
-  for (const [key, entry] of entries) {
-    const { turn = entry.turn, ...said } = shown.get(key) ?? {}
-    if (!('text' in said)) removed.add(entry.number)
-    else if (fresh.has(key)) added.push(...passagesOf(said, { ...entry, turn }))
+  const moved: IndexChanges['moved'][number][] = []
+  for (const [key, indexed] of texts) {
+    const { turn = indexed.turn, ...said } = shown.get(key) ?? {}
+    if (!('text' in said)) removed.add(indexed.number)
+    else if (fresh.has(key)) added.push(...passagesOf(said, { ...indexed, turn }))
     // An earlier try may have written parts of a long text, with the turn that it had then.
-    if ('text' in said && (fresh.has(key) ? said.text.length > PART_CHARS : turn !== entry.turn))
-      moved.push({ number: entry.number, turn })
-    entries.set(key, { ...entry, turn })
+    if ('text' in said && (fresh.has(key) ? said.text.length > PART_CHARS : turn !== indexed.turn))
+      moved.push({ number: indexed.number, turn })
+    texts.set(key, { ...indexed, turn })
   }
   const open = stillOpen(view)
   const changeable = shownIn({ ...open, title: null, goal: null })
   const progress: Progress = {
     roster: rosterAfter(before.roster, events),
     open,
-    entries: [...entries].filter(([key]) => changeable.has(key)),
+    entries: [...texts].filter(([key]) => changeable.has(key)),
   }
   return { removed: [...removed], added, moved, mark: { seq: view.seq, state: JSON.stringify(progress) } }
 }
 
 /** Passes over events that cannot be read. They may have taken back whatever was open, so that is forgotten. */
-export function changesSkippingTo(seq: number, mark: Mark | undefined): Changes {
-  const { roster, entries } = progressOf(mark)
+export function changesSkippingTo(seq: number, mark: Mark | undefined): IndexChanges {
+  const { roster, entries: texts } = progressOf(mark)
   const state = JSON.stringify({ roster, open: NOTHING_OPEN, entries: [] } satisfies Progress)
-  return { removed: entries.map(([, { number }]) => number), added: [], moved: [], mark: { seq, state } }
+  return { removed: texts.map(([, { number }]) => number), added: [], moved: [], mark: { seq, state } }
 }
 
 /** The texts that an event brings or completes. */
 function textsIn(
   event: SessionEvent,
-  entries: ReadonlyMap<string, Entry>,
+  texts: ReadonlyMap<string, IndexedText>,
 ): { key: string; audience: string; number?: number }[] {
   switch (event.type) {
     case 'session_created':
@@ -112,7 +112,7 @@ function textsIn(
       return [{ key: keyOf('message', event.id), audience: audienceOf(event, ({ text }) => text, event.author) }]
     case 'message_edited': {
       const key = keyOf('message', event.id)
-      const audience = entries.get(key)?.audience
+      const audience = texts.get(key)?.audience
       return audience === undefined ? [] : [{ key, audience }]
     }
     case 'step_ended': {
@@ -206,10 +206,10 @@ function rosterAfter(roster: Roster, events: readonly SessionEvent[]): Roster {
   return { people, authors }
 }
 
-function passagesOf(said: Said, entry: Entry): Passage[] {
+function passagesOf(said: Said, indexed: IndexedText): Passage[] {
   return partsOf(said.text).flatMap((text, part) => {
     const words = wordsOf(text)
-    return words === ' ' ? [] : { ...entry, part, words, content: JSON.stringify({ ...said, text }) }
+    return words === ' ' ? [] : { ...indexed, part, words, content: JSON.stringify({ ...said, text }) }
   })
 }
 

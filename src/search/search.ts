@@ -16,7 +16,7 @@ const LONGEST_CATCH_UP_MS = 2000
 /** While this share of the sessions match, it is quicker to try each in the list's order than to ask the index for all. */
 const COMMON_SHARE = 0.1
 
-export interface Hit {
+export interface FoundSession {
   summary: SessionSummary
   /** What the reader gets of it. */
   show(): ListedSession
@@ -62,9 +62,9 @@ export class Search {
   }
 
   /** Those that match by what the reader may read. */
-  async hitsAmong(summaries: readonly SessionSummary[]): Promise<Hit[]> {
+  async hitsAmong(summaries: readonly SessionSummary[]): Promise<FoundSession[]> {
     const passages = await this.#passagesIn(summaries.map(({ id }) => id))
-    const hits = summaries.flatMap((summary): Hit[] => {
+    const hits = summaries.flatMap((summary): FoundSession[] => {
       const shown = summaryFor(this.#reader, summary)
       const passage = passages.get(summary.id)
       if (passage) return [{ summary, show: () => ({ ...shown, match: matchOf(passage, this.#needles) }) }]

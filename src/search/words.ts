@@ -45,16 +45,16 @@ export const wordsOf = (text: string): string => ` ${[...new Set(wordsIn(text))]
 export const needlesOf = (search: string): string[] =>
   [...new Set(wordsIn(search))].map((word) => (isRun(word) ? word : ` ${word}`))
 
-export interface Occurrence {
+export interface WordOccurrence {
   needle: string
   start: number
   end: number
 }
 
 /** Where the needles are in the text as it was written, by their start. */
-export function occurrencesIn(text: string, needles: readonly string[]): Occurrence[] {
+export function occurrencesIn(text: string, needles: readonly string[]): WordOccurrence[] {
   const { folded, starts } = foldWithStarts(text)
-  const found: Occurrence[] = []
+  const found: WordOccurrence[] = []
   function add(needle: string, from: number, length: number): void {
     let to = from + length
     // One character can fold to several, and is marked whole.

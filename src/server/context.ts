@@ -6,7 +6,7 @@ import type { Runtime } from '../runtime/runtime.ts'
 import type { Credentials } from './credentials.ts'
 import type { EventStreams } from './event-streams.ts'
 import type { HeldRequests } from './held-requests.ts'
-import type { Limits } from './limits.ts'
+import type { LoadLimits } from './limits.ts'
 import type { Metrics } from './metrics.ts'
 
 /** The routes under `/v1`. */
@@ -32,7 +32,7 @@ export interface ServerContext {
   runtime: Runtime
   host: RuntimeHost
   credentials: Credentials
-  limits: Limits
+  limits: LoadLimits
   held: HeldRequests
   streams: EventStreams
   metrics: Metrics

@@ -15,14 +15,14 @@ const SHORTEST_TOKEN = 16
 const SIGN_IN_CHECK_MS = 30_000
 
 /** A session that somebody wants to read or write in. With `isNew` it doesn't exist, and they would open it. */
-export interface SessionAtDoor extends Belonging {
+export interface SessionToEnter extends Belonging {
   id: string
   isNew: boolean
 }
 
 export interface SignedIn extends PersonInput {
   /** Default: an operator may enter every session, and a participant their own and new ones. */
-  mayEnter?(session: SessionAtDoor): boolean | Promise<boolean>
+  mayEnter?(session: SessionToEnter): boolean | Promise<boolean>
 }
 
 /** Says who sent a request, from its headers. It must leave the body unread. */

@@ -11,8 +11,8 @@ import { readJson, type SizeCheck } from './body.ts'
 import type { App, RouteDescription, ServerContext } from './context.ts'
 import type { Credential } from './credentials.ts'
 import { whenTaken } from './downloads.ts'
-import { requireEntry } from './entry.ts'
-import { type Admitted, allowanceOf } from './limits.ts'
+import { requireMayEnter } from './entering.ts'
+import { type Admitted, rateKeyOf } from './limits.ts'
 
 /** Below this, the difference between two servers' clocks could say more than the order of sending does. */
 const SLOW_UPLOAD_MS = 50
@@ -22,7 +22,7 @@ const LARGEST_HELD_BYTES = 32 * 1024
 /** The `sessionId` of a call whose path has no `:id`. */
 const NO_SESSION = ''
 
-export interface Spec<Body extends z.ZodType = z.ZodType, Query extends z.ZodObject = z.ZodObject>
+export interface RouteSpec<Body extends z.ZodType = z.ZodType, Query extends z.ZodObject = z.ZodObject>
   extends RouteDescription {
   verb: Verb
   /** Set if it opens the session `:id` when that is new. */
@@ -48,7 +48,7 @@ export interface Authorized {
 
 export type BodyReader = (request: Authorized, hold: SizeCheck) => Promise<unknown>
 
-export interface Call<Body, Query> extends Authorized {
+export interface RouteCall<Body, Query> extends Authorized {
   /** The path's `:id`. */
   sessionId: string
   /** When the request began to arrive, if its body then took a while. */
@@ -61,8 +61,8 @@ export interface Call<Body, Query> extends Authorized {
 
 /** Adds a route and its description. The handler gives a `Response`, a value for JSON, or nothing for `{}`. */
 export type AddRoute = <Body extends z.ZodType = z.ZodUnknown, Query extends z.ZodObject = z.ZodObject>(
-  spec: Spec<Body, Query>,
-  handler: (call: Call<z.input<Body>, z.output<Query>>) => unknown,
+  spec: RouteSpec<Body, Query>,
+  handler: (call: RouteCall<z.input<Body>, z.output<Query>>) => unknown,
 ) => void
 
 export const endpoints =
@@ -73,23 +73,23 @@ export const endpoints =
 function addRoute<Body extends z.ZodType, Query extends z.ZodObject>(
   app: App,
   context: ServerContext,
-  spec: Spec<Body, Query>,
-  handler: (call: Call<z.input<Body>, z.output<Query>>) => unknown,
+  spec: RouteSpec<Body, Query>,
+  handler: (call: RouteCall<z.input<Body>, z.output<Query>>) => unknown,
 ): void {
   context.routes.push(spec)
   const { host, limits, held } = context
   const { clock, pacer } = host
-  type RouteCall = Parameters<typeof handler>[0]
+  type HandledCall = Parameters<typeof handler>[0]
 
   async function check(c: Context, sessionId: string): Promise<Credential> {
     const credential = await authorize(context, c, spec.verb, spec.urgent)
     if (credential.tokenId !== OPERATOR.id) held.remember(c.req.raw)
-    if (sessionId !== NO_SESSION) await requireEntry(host, credential, sessionId, spec.opens)
+    if (sessionId !== NO_SESSION) await requireMayEnter(host, credential, sessionId, spec.opens)
     return credential
   }
 
   /** Gives whether the request is kept until its sender can be checked. */
-  async function hold(c: Context, call: Pick<RouteCall, 'sessionId' | 'param'>): Promise<boolean> {
+  async function hold(c: Context, call: Pick<HandledCall, 'sessionId' | 'param'>): Promise<boolean> {
     if (spec.method !== 'post' || !(spec.urgent || spec.ifUnchecked)) return false
     const checkSize: SizeCheck = (bytes) => (bytes > LARGEST_HELD_BYTES ? refuse('too_large', '') : undefined)
     const body = await readJson(c.req.raw, checkSize, pacer).catch(() => undefined)
@@ -99,8 +99,8 @@ function addRoute<Body extends z.ZodType, Query extends z.ZodObject>(
       const credential = await context.credentials.verify(c.req.raw)
       const { by } = credential
       requireRight(credential.actor, spec.verb, true)
-      await requireEntry(host, credential, call.sessionId)
-      await (instead ? instead(call.sessionId, by) : handler({ ...call, c, credential, by, body } as RouteCall))
+      await requireMayEnter(host, credential, call.sessionId)
+      await (instead ? instead(call.sessionId, by) : handler({ ...call, c, credential, by, body } as HandledCall))
     })
   }
 
@@ -118,7 +118,7 @@ function addRoute<Body extends z.ZodType, Query extends z.ZodObject>(
       throw error
     }
     const { by } = credential
-    const caller = allowanceOf(credential)
+    const caller = rateKeyOf(credential)
     const answer: Admitted<Response> = async (checkSize, holdBody) => {
       const body = (spec.body &&
         (await (spec.readBody?.({ c, credential, by }, holdBody) ??
@@ -189,7 +189,7 @@ export async function authorize(context: ServerContext, c: Context, verb: Verb, 
   c.set(ACTOR, credential.actor)
   // Whether it is their own is known only further in, where the table is asked again.
   requireRight(credential.actor, verb, true)
-  const allowance = allowanceOf(credential)
+  const allowance = rateKeyOf(credential)
   // Urgent requests have an allowance of their own, so that nobody uses up their right to stop.
   if (allowance !== undefined) context.limits.charge(`${allowance}\n${urgent}`)
   return credential

@@ -1,8 +1,8 @@
 import { refuse } from '../core/errors.ts'
 import type { RuntimeHost } from '../runtime/plugins/host.ts'
 import type { Credential, Credentials } from './credentials.ts'
-import { mayEnter } from './entry.ts'
-import { allowanceOf } from './limits.ts'
+import { mayEnter } from './entering.ts'
+import { rateKeyOf } from './limits.ts'
 
 const PING_EVERY_MS = 15_000
 /** So that one participant cannot use up the streams that the operator needs. */
@@ -14,7 +14,7 @@ const encoder = new TextEncoder()
 export const frame = (data: unknown, id?: number): string =>
   `${id === undefined ? '' : `id: ${id}\n`}data: ${JSON.stringify(data)}\n\n`
 
-export interface StreamOptions {
+export interface EventStreamOptions {
   /** The stream ends when it no longer holds, and counts against it if it is a participant's. */
   credential: Credential
   /** The session that it shows, if it shows one. */
@@ -42,9 +42,9 @@ export class EventStreams {
   respond(
     request: Request,
     produce: (signal: AbortSignal) => AsyncIterable<string>,
-    { credential, sessionId, headers }: StreamOptions,
+    { credential, sessionId, headers }: EventStreamOptions,
   ): Response {
-    const participant = allowanceOf(credential)
+    const participant = rateKeyOf(credential)
     const init = {
       headers: {
         'content-type': 'text/event-stream',

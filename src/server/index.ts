@@ -16,12 +16,12 @@ import { actorOf, json } from './endpoint.ts'
 import { EventStreams } from './event-streams.ts'
 import { allowOrigin, answerPreflight, checkSource } from './guard.ts'
 import { HeldRequests } from './held-requests.ts'
-import { Limits } from './limits.ts'
+import { LoadLimits } from './limits.ts'
 import { Metrics } from './metrics.ts'
 
 export { containStrayErrors } from '../runtime/workers/stray-errors.ts'
 export { findConsole } from './console-files.ts'
-export type { SessionAtDoor, SignedIn } from './credentials.ts'
+export type { SessionToEnter, SignedIn } from './credentials.ts'
 
 /** A refusal may quote what was sent. */
 const LONGEST_REFUSAL = 1000
@@ -59,7 +59,7 @@ export function createServer({ runtime, token, authenticate, basePath = '', cons
     streams,
     metrics,
     credentials,
-    limits: new Limits(host.config, host.clock),
+    limits: new LoadLimits(host.config, host.clock),
     held: new HeldRequests(host.clock),
     routes: [],
   }

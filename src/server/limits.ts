@@ -29,11 +29,11 @@ export type Admitted<Value> = (checkSize: SizeCheck, hold: SizeCheck) => Promise
 const busy = (): never => refuse('overloaded', 'The server is busy, and has not accepted this. Try again in a moment.')
 
 /** Whose allowance of requests and streams a caller draws on. Operators have no such limits. */
-export const allowanceOf = ({ actor, session }: Credential): string | undefined =>
+export const rateKeyOf = ({ actor, session }: Credential): string | undefined =>
   may(actor, 'unmetered') ? undefined : `${actor.role}\n${session?.salt}\n${actor.id}`
 
 /** Keeps the server from growing under load: what it cannot take now gets 429. */
-export class Limits {
+export class LoadLimits {
   readonly #config: Config
   readonly #clock: Clock
   readonly #requestsThisMinute = new Map<string, number>()

@@ -3,14 +3,14 @@ import { hasButtons } from '../channels/capabilities.ts'
 import { present } from '../core/invariants.ts'
 import type { Runtime } from '../runtime/runtime.ts'
 import type { QuestionView } from '../view/types.ts'
-import { type ChannelUnderTest, LONG_REPLY, runTrial, type Trial } from './channel-trial.ts'
+import { type ChannelTrial, type ChannelUnderTest, LONG_REPLY, runTrial } from './channel-trial.ts'
 import type { TestFunction } from './store-conformance.ts'
 
 export type { ChannelUnderTest }
 
-type Checks = Record<string, (trial: Trial) => Promise<void>>
+type Checks = Record<string, (trial: ChannelTrial) => Promise<void>>
 
-async function ask({ runtime, until }: Trial): Promise<() => Promise<QuestionView | undefined>> {
+async function ask({ runtime, until }: ChannelTrial): Promise<() => Promise<QuestionView | undefined>> {
   await runtime.send('asking', { text: 'ask', now: true })
   await until('the question to be confirmed', async () => (await firstQuestion(runtime))?.sent)
   return () => firstQuestion(runtime)
@@ -104,7 +104,7 @@ const CONVERSATION_CHECKS: Checks = {
 }
 
 /** Gives the session's id, once the step has written its first half and any draft shows that. */
-async function startSlowReply({ channel, runtime, say, until, count, session }: Trial): Promise<string> {
+async function startSlowReply({ channel, runtime, say, until, count, session }: ChannelTrial): Promise<string> {
   await say?.('m1', 'slow')
   const id = await session()
   await until('the step', async () => (await runtime.view(id)).turns[0]?.text)

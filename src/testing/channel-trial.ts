@@ -31,7 +31,7 @@ export interface ChannelUnderTest {
   close?(): Done
 }
 
-export interface Trial extends ChannelUnderTest {
+export interface ChannelTrial extends ChannelUnderTest {
   runtime: Runtime
   /** Lets time pass until `probe` gives something truthy. */
   until(what: string, probe: () => unknown): Promise<void>
@@ -91,7 +91,10 @@ function forgetful(channel: Channel): Channel {
 }
 
 /** Runs a check on the channel inside a real runtime. */
-export async function runTrial(subject: ChannelUnderTest, check: (trial: Trial) => Promise<void>): Promise<void> {
+export async function runTrial(
+  subject: ChannelUnderTest,
+  check: (trial: ChannelTrial) => Promise<void>,
+): Promise<void> {
   const clock = virtualClock(Date.now())
   const store = memoryStore()
   const { promise: mayGoOn, resolve: goOn } = Promise.withResolvers<void>()

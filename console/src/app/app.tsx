@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react'
 import { Setbacks } from '../outbox/setbacks.tsx'
 import { SessionPage } from '../session/session-page.tsx'
-import { dismissNotice, signedInShelf, useDoor } from '../sign-in/door.ts'
 import { Login } from '../sign-in/login.tsx'
 import { useSignOut } from '../sign-in/sign-out.tsx'
+import { dismissNotice, signedInShelf, useSignInStatus } from '../sign-in/status.ts'
 import { Button } from '../ui/button.tsx'
 import { Placeholder } from '../ui/placeholder.tsx'
 import { RefusalStrip } from '../ui/refusal.tsx'
@@ -11,11 +11,11 @@ import { ServerContext } from './context.ts'
 import { Shell } from './shell.tsx'
 
 export function App(): ReactNode {
-  const door = useDoor()
-  if (door.state === 'checking') return null
-  if (door.state === 'unreachable') return <Unreachable hasLink={door.hasLink} />
-  if (door.state === 'out') return <Login notice={door.notice} offered={door.offered} />
-  const { server, notice } = door
+  const status = useSignInStatus()
+  if (status.state === 'checking') return null
+  if (status.state === 'unreachable') return <Unreachable hasLink={status.hasLink} />
+  if (status.state === 'out') return <Login notice={status.notice} offered={status.offered} />
+  const { server, notice } = status
   const { sessionId, person } = server.info
   return (
     <ServerContext key={server.visitId} value={server}>

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from 'react'
 import { hasDraft } from '../composer/draft.ts'
-import { entriesOn } from '../outbox/entries.ts'
+import { commandsOn } from '../outbox/commands.ts'
 import { fingerprintOf } from '../sign-in/record.ts'
 import { useServer } from './context.ts'
 import { freshId } from './ids.ts'
@@ -54,7 +54,7 @@ export function useBlankSession(): { blankId: string; onMade(id: string): void }
     const own = shelf.ofSession(blankId)
     const claim = (): void => setAbandoned(shelf, blankId, false)
     // With a message on its way it will be a session like any other, and the draft is found there.
-    const leave = (): void => setAbandoned(shelf, blankId, hasDraft({ shelf: own }) && entriesOn(own).length === 0)
+    const leave = (): void => setAbandoned(shelf, blankId, hasDraft({ shelf: own }) && commandsOn(own).length === 0)
     const listening = new AbortController()
     claim()
     addEventListener('pageshow', claim, listening)

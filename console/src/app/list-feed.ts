@@ -6,7 +6,7 @@ const POLL_MS = 3000
 const POLLED_SESSIONS = 100
 
 /** A change without a `sessionId` may be to anything, as after a lost connection. */
-export interface News {
+export interface ListNews {
   type: 'changed' | 'lost'
   sessionId?: string
 }
@@ -15,14 +15,14 @@ export interface News {
  * Tells when a session may have changed. A browser has only six connections to a host, so one tab holds the
  * stream and passes its news to the others. Without Web Locks, as on plain HTTP away from localhost, each tab polls.
  */
-export function followList(client: Client, shelf: Shelf, onNews: (news: News) => void): () => void {
+export function followList(client: Client, shelf: Shelf, onNews: (news: ListNews) => void): () => void {
   if (!navigator.locks) return pollList(client, onNews)
 
   const others = new BroadcastChannel(NAME)
-  others.onmessage = ({ data }: MessageEvent<News>) => onNews(data)
+  others.onmessage = ({ data }: MessageEvent<ListNews>) => onNews(data)
   let claim = new AbortController()
 
-  function tell(news: News): void {
+  function tell(news: ListNews): void {
     onNews(news)
     others.postMessage(news)
   }
@@ -62,7 +62,7 @@ export function followList(client: Client, shelf: Shelf, onNews: (news: News) =>
 }
 
 /** The latest sessions are at the top of the list, so one read shows which have changed. */
-function pollList(client: Client, onNews: (news: News) => void): () => void {
+function pollList(client: Client, onNews: (news: ListNews) => void): () => void {
   const leaving = new AbortController()
   let known: Map<string, string> | undefined
 

@@ -1,6 +1,6 @@
 import { useMemo, useSyncExternalStore } from 'react'
 
-/** An entry of a thread, and the turn that must be loaded to show it. The latest view has one whose turn is null. */
+/** An item of a thread, and the turn that must be loaded to show it. The latest view has one whose turn is null. */
 export interface Spot {
   key: string
   turn: number | null

@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent, useState } from 'react'
 
-export interface Answer<Value> {
+export interface Fetched<Value> {
   /** The last one stays while the next is read, and if that fails. */
   value?: Value
   error?: unknown
@@ -9,7 +9,7 @@ export interface Answer<Value> {
 }
 
 /** An answer that must hold still while it is read, unlike one of `useReading`. A new `version` asks again. */
-export function useAnswer<Value>(read: () => Promise<Value>, version = ''): Answer<Value> {
+export function useAnswer<Value>(read: () => Promise<Value>, version = ''): Fetched<Value> {
   const [attempt, setAttempt] = useState(0)
   const [last, setLast] = useState<{ value?: Value; error?: unknown; request?: string }>({})
   const request = `${attempt} ${version}`

@@ -2,7 +2,7 @@ import { useEffect, useEffectEvent, useState } from 'react'
 import { type Client, hasCode } from 'turnwise/client'
 import { messageOf } from '../ui/refusal.tsx'
 import { useServer } from './context.ts'
-import type { News } from './list-feed.ts'
+import type { ListNews } from './list-feed.ts'
 
 const SHORTEST_REST_MS = 250
 const LONGEST_REST_MS = 2000
@@ -34,7 +34,7 @@ interface ReadingOptions<Value> {
 /** Fires `changed`, with the session's id as its `detail` if that is known. */
 export const listNews = new EventTarget()
 
-export const tellReadings = ({ type, sessionId }: News): void =>
+export const tellReadings = ({ type, sessionId }: ListNews): void =>
   void listNews.dispatchEvent(new CustomEvent(type, { detail: sessionId }))
 
 /**

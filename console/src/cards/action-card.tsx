@@ -49,7 +49,7 @@ export function ActionCard({ action }: { action: ActionView }): ReactNode {
   const card = (
     // biome-ignore lint/a11y/useSemanticElements: a fieldset is for the fields of a form.
     <div
-      className="entry action"
+      className="thread-item action"
       role="group"
       aria-label={`Action: ${description}`}
       data-state={state}

@@ -32,7 +32,7 @@ export function AddendumCard({ addendum }: { addendum: Addendum }): ReactNode {
   const rate = (rating: string) => (): Promise<boolean> => command.run(() => client.request('POST', path, { rating }))
 
   return (
-    <div className="entry addendum" role="note" aria-label="Addendum" data-closed={closed}>
+    <div className="thread-item addendum" role="note" aria-label="Addendum" data-closed={closed}>
       <Markdown text={sticker ? `${sticker} ${text}` : text} />
       {(isStaff || to === myName) && (
         <div className="buttons">

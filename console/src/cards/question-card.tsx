@@ -33,7 +33,7 @@ export function QuestionCard({ question }: { question: QuestionView }): ReactNod
 
   return (
     // biome-ignore lint/a11y/useSemanticElements: a fieldset is for the fields of a form.
-    <div className="entry card question" role="group" aria-label="Question" data-state={state}>
+    <div className="thread-item card question" role="group" aria-label="Question" data-state={state}>
       <div className="sub-block">
         {isForStaff ? <Lock /> : <MessageCircleQuestion />}
         <Standing question={question} />

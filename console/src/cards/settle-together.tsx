@@ -20,7 +20,7 @@ export function SettleTogether({ after }: { after: ActionView }): ReactNode {
   const reject = (): Promise<void> =>
     client.rejectMany(sessionId, { actionIds: actions.map(({ id }) => id) }).then(focusComposer)
   return (
-    <div className="entry together">
+    <div className="thread-item together">
       <div key={JSON.stringify(actions)} className="buttons">
         <span>{waiting.length} actions wait for approval.</span>
         <DecidingButton tone="outline" isBusy={command.isBusy} onDecide={() => command.run(approve)}>

@@ -15,7 +15,7 @@ export function VerdictCard({ verdict, actions }: VerdictCardProps): ReactNode {
   const { outcome, rationale, by, at, evidence } = verdict
   const uncited = uncitedNote(verdict)
   return (
-    <section className="entry card verdict" aria-label="Verdict">
+    <section className="thread-item card verdict" aria-label="Verdict">
       <div className="sub-block">
         <Gavel />
         <span className="facts">

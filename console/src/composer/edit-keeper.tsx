@@ -3,7 +3,7 @@ import type { MessageView } from 'turnwise/client'
 import { type Session, useEditHold } from 'turnwise/react'
 import { useSessionId, useSessionShelf } from '../app/context.ts'
 import { useShelved } from '../app/shelf.ts'
-import { entriesOn, SETBACK, type Setback } from '../outbox/entries.ts'
+import { commandsOn, SETBACK, type Setback } from '../outbox/commands.ts'
 import { putBack } from './draft.ts'
 import { closeEdit, isChangeable } from './edits.ts'
 
@@ -14,7 +14,7 @@ export function EditKeeper({ session, messageId }: { session: Session; messageId
   const message = session.view?.messages.find(({ id }) => id === messageId)
   // The server cannot hold what it has yet to get, and whatever else is on its way would end the hold.
   const isAwaited = useShelved(() =>
-    entriesOn(shelf).some(({ id, amendment }) => id === messageId || amendment?.messageId === messageId),
+    commandsOn(shelf).some(({ id, amendment }) => id === messageId || amendment?.messageId === messageId),
   )
   // One that a stop has set aside needs no hold, but does again once it is released.
   useEditHold(session, isAwaited || message?.state === 'held' ? undefined : messageId)

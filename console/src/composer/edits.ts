@@ -1,6 +1,6 @@
 import { isUndelivered, type MessageView } from 'turnwise/client'
 import { type Shelf, useKept, useShelved } from '../app/shelf.ts'
-import type { Amendment } from '../outbox/entries.ts'
+import type { Amendment } from '../outbox/commands.ts'
 import type { Company } from '../session/company.tsx'
 
 /** A change to a waiting message. It is kept apart, so that the draft is still there afterwards. */

@@ -2,7 +2,7 @@ import { useEffect, useEffectEvent, useState } from 'react'
 import { stopMeantBy } from 'turnwise/client'
 import type { Session } from 'turnwise/react'
 import { useServer, useSessionId, useSessionShelf } from '../app/context.ts'
-import { entriesOn, type KeptMessage, SETBACK } from '../outbox/entries.ts'
+import { commandsOn, type KeptMessage, SETBACK } from '../outbox/commands.ts'
 import { useSetback } from '../outbox/setbacks.tsx'
 import { useCompany } from '../session/company.tsx'
 import type { Strategy } from '../text/labels.ts'
@@ -147,7 +147,7 @@ export function useComposer({ session, unsent, onSend }: ComposerProps): Compose
       const last = lastUnsent ?? view?.messages.findLast((each) => each.author === myName && isChangeable(each))
       // What was sent to go at once cannot be held in time.
       if (!last || lastUnsent?.now) return false
-      const saving = entriesOn(shelf).findLast(
+      const saving = commandsOn(shelf).findLast(
         ({ amendment }) => amendment?.messageId === last.id && amendment.text !== undefined,
       )
       startEditing(shelf, { id: last.id, text: saving?.amendment?.text ?? last.text })

@@ -1,7 +1,7 @@
 import { FileMinus, FilePen, FilePlus } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Client } from 'turnwise/client'
-import { type Answer, useAnswer } from '../app/use-answer.ts'
+import { type Fetched, useAnswer } from '../app/use-answer.ts'
 import { DiffLines } from '../cards/preview.tsx'
 import { Exact } from '../text/exact.tsx'
 import { formatCount } from '../text/format.ts'
@@ -100,7 +100,7 @@ function LateDiff({ read }: { read(): Promise<Changes> }): ReactNode {
 }
 
 /** Stands in for changes that have yet to come, or that could not be read. */
-export function Comparing({ answer: { error, isReading, readAgain } }: { answer: Answer<unknown> }): ReactNode {
+export function Comparing({ answer: { error, isReading, readAgain } }: { answer: Fetched<unknown> }): ReactNode {
   if (isReading) return <small role="status">Comparing the files…</small>
   return (
     <div className="buttons">

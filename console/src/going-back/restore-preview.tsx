@@ -2,7 +2,7 @@ import { Square } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { type Client, type SessionView, SKIP_REASONS } from 'turnwise/client'
 import { useServer } from '../app/context.ts'
-import { type Answer, useAnswer } from '../app/use-answer.ts'
+import { type Fetched, useAnswer } from '../app/use-answer.ts'
 import { Exact } from '../text/exact.tsx'
 import { formatCount } from '../text/format.ts'
 import { Button } from '../ui/button.tsx'
@@ -11,7 +11,7 @@ import { Comparing, FileChanges } from './file-changes.tsx'
 
 type Preview = Awaited<ReturnType<Client['previewRestore']>>
 
-export interface Previewing extends Answer<Preview> {
+export interface Previewing extends Fetched<Preview> {
   readOne(path: string): Promise<Preview>
   /** Gives a command the token of what is on the screen. If it is refused, the files are compared again. */
   withToken<Result>(command: (token: string) => Promise<Result>): Promise<Result>

@@ -26,7 +26,7 @@ export function TurnFiles({ turn, changed }: TurnFilesProps): ReactNode {
     </>
   )
   return (
-    <Fold className="entry turn-files" summary={summary}>
+    <Fold className="thread-item turn-files" summary={summary}>
       <Diffs turn={turn} changed={changed} />
     </Fold>
   )

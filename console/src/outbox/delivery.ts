@@ -1,17 +1,20 @@
 import { type Client, isTransient, type MessageView, TurnwiseError } from 'turnwise/client'
 import type { Shelf } from '../app/shelf.ts'
 import { withContent } from '../composer/kept-files.ts'
-import type { Amendment, Entry, KeptMessage } from './entries.ts'
+import type { Amendment, KeptMessage, UnsentCommand } from './commands.ts'
 
-/** The session that an entry is for. */
-export interface Target {
+/** The session that a command is for. */
+export interface SessionTarget {
   client: Client
   sessionId: string
   shelf: Shelf
   signal: AbortSignal
 }
 
-export async function sendMessage({ client, sessionId, shelf, signal }: Target, message: KeptMessage): Promise<void> {
+export async function sendMessage(
+  { client, sessionId, shelf, signal }: SessionTarget,
+  message: KeptMessage,
+): Promise<void> {
   const loading = (message.attachments ?? []).map(async (kept) => {
     const attachment = await withContent(shelf, kept)
     if (!attachment) throw new Error(`This browser no longer has ${kept.name}. Remove it, and attach it again.`)
@@ -20,7 +23,7 @@ export async function sendMessage({ client, sessionId, shelf, signal }: Target, 
   await client.send(sessionId, { ...message, attachments: await Promise.all(loading) }, signal)
 }
 
-export async function amend({ client, sessionId }: Target, amendment: Amendment): Promise<void> {
+export async function amend({ client, sessionId }: SessionTarget, amendment: Amendment): Promise<void> {
   const { messageId, text, release, withdraw } = amendment
   const live = client.follow(sessionId)
   if (withdraw) return client.withdraw(sessionId, messageId)
@@ -29,8 +32,11 @@ export async function amend({ client, sessionId }: Target, amendment: Amendment)
   if (release) await client.release(sessionId, messageId, release)
 }
 
-/** Whether what the entry asks for is so already, as when the answer to an earlier attempt was lost. */
-export async function isDone({ client, sessionId }: Target, { message, amendment }: Entry): Promise<boolean> {
+/** Whether what the command asks for is so already, as when the answer to an earlier attempt was lost. */
+export async function isDone(
+  { client, sessionId }: SessionTarget,
+  { message, amendment }: UnsentCommand,
+): Promise<boolean> {
   const messageId = message?.id ?? amendment?.messageId
   if (messageId === undefined) return false
   const view = await client.view(sessionId).catch((error: unknown) => {
@@ -46,7 +52,7 @@ function isAmended(message: MessageView, { text = message.text, release, withdra
 }
 
 /** Says what was not done, in front of the reason. */
-export function describeSetback({ message, amendment }: Entry, reason: string): string {
+export function describeSetback({ message, amendment }: UnsentCommand, reason: string): string {
   if (message) return `Your message was not sent. ${reason}`
   if (!amendment) return `The session was not stopped. ${reason}`
   if (amendment.text !== undefined) return `Your edit was not saved. ${reason} Its text is in the composer.`

@@ -6,13 +6,11 @@ import { subscribe } from '../app/storage.ts'
 import { putBack } from '../composer/draft.ts'
 import { removeContent } from '../composer/kept-files.ts'
 import { messageOf } from '../ui/refusal.tsx'
-import { amend, describeSetback, isDone, sendMessage, type Target } from './delivery.ts'
 import {
   type Amendment,
-  type Content,
+  type CommandContent,
+  commandsOn,
   drop,
-  type Entry,
-  entriesOn,
   isKept,
   type KeptMessage,
   keep,
@@ -20,8 +18,10 @@ import {
   SETBACK,
   type Setback,
   type Stop,
-  sessionsWithEntries,
-} from './entries.ts'
+  sessionsWithCommands,
+  type UnsentCommand,
+} from './commands.ts'
+import { amend, describeSetback, isDone, type SessionTarget, sendMessage } from './delivery.ts'
 
 const STALE_AFTER_MS = 10 * 60_000
 const STALE = 'It did not reach the server at the time, and is now over ten minutes old.'
@@ -35,12 +35,12 @@ const RETRY_EVERY_MS = 1000
 const LANES = ['stop', 'amendment', 'message'] as const
 type Lane = (typeof LANES)[number]
 
-const laneOf = ({ stop, amendment }: Entry): Lane => (stop ? 'stop' : amendment ? 'amendment' : 'message')
+const laneOf = ({ stop, amendment }: UnsentCommand): Lane => (stop ? 'stop' : amendment ? 'amendment' : 'message')
 
-/** What is to be sent next of all of a session's entries. An amendment waits for the message that it is about. */
-function nextOf(entries: Entry[]): Entry | undefined {
-  const ready = entries.filter(({ amendment }) => !entries.some(({ id }) => id === amendment?.messageId))
-  return LANES.flatMap((lane) => ready.filter((entry) => laneOf(entry) === lane))[0]
+/** What is to be sent next of all of a session's commands. An amendment waits for the message that it is about. */
+function nextOf(commands: UnsentCommand[]): UnsentCommand | undefined {
+  const ready = commands.filter(({ amendment }) => !commands.some(({ id }) => id === amendment?.messageId))
+  return LANES.flatMap((lane) => ready.filter((command) => laneOf(command) === lane))[0]
 }
 
 /**
@@ -70,9 +70,13 @@ export class Outbox {
   }
 
   /** With `stop`, it is a typed stop, which passes whatever is still on its way. */
-  send(sessionId: string, content: Omit<KeptMessage, 'id'>, { stop, isOpening }: Omit<Content, 'message'>): void {
+  send(
+    sessionId: string,
+    content: Omit<KeptMessage, 'id'>,
+    { stop, isOpening }: Omit<CommandContent, 'message'>,
+  ): void {
     const message = { ...content, id: freshId() }
-    const isBehind = entriesOn(this.#shelf.ofSession(sessionId)).length > 0
+    const isBehind = commandsOn(this.#shelf.ofSession(sessionId)).length > 0
     this.#add(sessionId, { message, isOpening, stop: stop && isBehind ? this.#overtake(sessionId, stop) : undefined })
   }
 
@@ -93,24 +97,25 @@ export class Outbox {
   /** What a stop passes must not start the work anew: messages are held when they arrive, and none is released. */
   #overtake(sessionId: string, stop: Stop): Stop {
     const shelf = this.#shelf.ofSession(sessionId)
-    const entries = entriesOn(shelf)
-    for (const entry of entries)
-      if (entry.amendment?.release) keep(shelf, { ...entry, amendment: { ...entry.amendment, release: undefined } })
-    const unsentIds = entries.flatMap(({ message, stop }) => (message && !stop ? message.id : []))
+    const commands = commandsOn(shelf)
+    for (const command of commands)
+      if (command.amendment?.release)
+        keep(shelf, { ...command, amendment: { ...command.amendment, release: undefined } })
+    const unsentIds = commands.flatMap(({ message, stop }) => (message && !stop ? message.id : []))
     return unsentIds.length > 0 ? { ...stop, unsentIds } : stop
   }
 
-  #add(sessionId: string, content: Content): void {
+  #add(sessionId: string, content: CommandContent): void {
     const shelf = this.#shelf.ofSession(sessionId)
-    const sentMs = Math.max(Date.now(), (entriesOn(shelf).at(-1)?.sentMs ?? 0) + 1)
+    const sentMs = Math.max(Date.now(), (commandsOn(shelf).at(-1)?.sentMs ?? 0) + 1)
     shelf.save(SETBACK, undefined)
     keep(shelf, { ...content, id: content.message?.id ?? freshId(), sentMs })
   }
 
   #wake(): void {
     if (this.#signal.aborted) return
-    for (const sessionId of sessionsWithEntries(this.#shelf)) {
-      const next = nextOf(entriesOn(this.#shelf.ofSession(sessionId)))
+    for (const sessionId of sessionsWithCommands(this.#shelf)) {
+      const next = nextOf(commandsOn(this.#shelf.ofSession(sessionId)))
       if (next) void this.#work(sessionId, laneOf(next))
     }
   }
@@ -122,7 +127,7 @@ export class Outbox {
     this.#busy.add(name)
     const isSettled = await ifUnlocked(name, async () => {
       this.#markStale()
-      const next = nextOf(entriesOn(shelf))
+      const next = nextOf(commandsOn(shelf))
       if (!next || laneOf(next) !== lane) return true
       await this.#attempt({ client: this.#client, sessionId, shelf, signal: this.#signal }, next).catch(() => {})
       return !isKept(shelf, next)
@@ -135,22 +140,22 @@ export class Outbox {
   #markStale(): void {
     const nowMs = Date.now()
     const attendedMs = this.#shelf.load<number>(ATTENDED) ?? 0
-    for (const sessionId of sessionsWithEntries(this.#shelf)) {
+    for (const sessionId of sessionsWithCommands(this.#shelf)) {
       const shelf = this.#shelf.ofSession(sessionId)
-      for (const entry of entriesOn(shelf))
-        if (!entry.isStale && nowMs - Math.max(entry.sentMs, attendedMs) >= STALE_AFTER_MS)
-          keep(shelf, { ...entry, isStale: true })
+      for (const command of commandsOn(shelf))
+        if (!command.isStale && nowMs - Math.max(command.sentMs, attendedMs) >= STALE_AFTER_MS)
+          keep(shelf, { ...command, isStale: true })
     }
     this.#shelf.save(ATTENDED, nowMs)
   }
 
-  /** It rejects, and leaves the entry where it is, if no answer came. */
-  async #attempt(target: Target, entry: Entry): Promise<void> {
+  /** It rejects, and leaves the command where it is, if no answer came. */
+  async #attempt(target: SessionTarget, command: UnsentCommand): Promise<void> {
     const { client, sessionId, shelf } = target
-    const { message, stop, amendment, isOpening, sentMs } = entry
+    const { message, stop, amendment, isOpening, sentMs } = command
     let hasStopped = false
     try {
-      if (entry.isStale) throw new Error(STALE)
+      if (command.isStale) throw new Error(STALE)
       if (stop) await client.stop(sessionId, stop)
       hasStopped = true
       // A message makes its session, so one that has waited could bring back a session that was deleted meanwhile.
@@ -160,44 +165,44 @@ export class Outbox {
       if (amendment) await amend(target, amendment)
     } catch (error) {
       // It stays for their return, unless they have signed out.
-      if (isTransient(error) || this.#signal.aborted || !isKept(shelf, entry)) throw error
+      if (isTransient(error) || this.#signal.aborted || !isKept(shelf, command)) throw error
       if (hasCode(error, 'store_failed') && (stop || amendment?.withdraw))
-        return this.#report(target, { why: error.message, entryId: entry.id })
+        return this.#report(target, { why: error.message, commandId: command.id })
       // A typed stop that found nothing to stop yet goes in its turn.
-      if (stop && message && !hasStopped) return keep(shelf, { ...entry, stop: undefined })
-      if (!(await isDone(target, entry))) return this.#giveUp(target, entry, messageOf(error))
+      if (stop && message && !hasStopped) return keep(shelf, { ...command, stop: undefined })
+      if (!(await isDone(target, command))) return this.#giveUp(target, command, messageOf(error))
     }
-    this.#finish(target, entry)
+    this.#finish(target, command)
   }
 
-  #finish({ sessionId, shelf }: Target, entry: Entry): void {
-    const { id, message, isOpening } = entry
+  #finish({ sessionId, shelf }: SessionTarget, command: UnsentCommand): void {
+    const { id, message, isOpening } = command
     if (message) for (const listener of this.#receiptListeners) listener(sessionId, message)
     if (isOpening) shelf.save(OPENED, true)
-    if (shelf.load<Setback>(SETBACK)?.entryId === id) shelf.save(SETBACK, undefined)
-    drop(shelf, entry)
+    if (shelf.load<Setback>(SETBACK)?.commandId === id) shelf.save(SETBACK, undefined)
+    drop(shelf, command)
     removeContent(shelf, message?.attachments)
   }
 
-  #giveUp(target: Target, entry: Entry, reason: string): void {
+  #giveUp(target: SessionTarget, command: UnsentCommand, reason: string): void {
     const { shelf } = target
-    const { message, amendment } = entry
-    if (!isKept(shelf, entry)) return
+    const { message, amendment } = command
+    if (!isKept(shelf, command)) return
     if (message) {
       // What was done to it meanwhile comes back with it.
-      const amending = entriesOn(shelf).filter((other) => other.amendment?.messageId === message.id)
+      const amending = commandsOn(shelf).filter((other) => other.amendment?.messageId === message.id)
       const edited = amending.findLast((other) => other.amendment?.text !== undefined)?.amendment
       putBack(shelf, { ...message, text: edited?.text ?? message.text })
       for (const other of amending) drop(shelf, other)
     } else if (amendment?.text !== undefined) putBack(shelf, { text: amendment.text })
-    drop(shelf, entry)
+    drop(shelf, command)
     const isCancelledEdit = amendment && amendment.text === undefined && !amendment.release && !amendment.withdraw
     if (!isCancelledEdit)
-      this.#report(target, { why: describeSetback(entry, reason), returnedMessage: message && !message.internal })
+      this.#report(target, { why: describeSetback(command, reason), returnedMessage: message && !message.internal })
   }
 
-  #report({ sessionId, shelf }: Target, setback: Omit<Setback, 'sessionId'>): void {
-    if (setback.entryId && shelf.load<Setback>(SETBACK)?.entryId === setback.entryId) return
+  #report({ sessionId, shelf }: SessionTarget, setback: Omit<Setback, 'sessionId'>): void {
+    if (setback.commandId && shelf.load<Setback>(SETBACK)?.commandId === setback.commandId) return
     shelf.save(SETBACK, { ...setback, sessionId } satisfies Setback)
   }
 }

@@ -3,7 +3,7 @@ import { useServer, useSessionShelf } from '../app/context.ts'
 import { hrefOf } from '../app/route.ts'
 import { type Shelf, useKept, useShelved } from '../app/shelf.ts'
 import { Refusal } from '../ui/refusal.tsx'
-import { SETBACK, type Setback, setbacksOn } from './entries.ts'
+import { SETBACK, type Setback, setbacksOn } from './commands.ts'
 
 const markSeen = (shelf: Shelf, setback: Setback): void => shelf.save(SETBACK, { ...setback, isSeen: true })
 

@@ -2,12 +2,12 @@ import { useEffect, useMemo, useState } from 'react'
 import type { SessionView } from 'turnwise/client'
 import { useServer, useSessionShelf } from '../app/context.ts'
 import { useShelved } from '../app/shelf.ts'
-import { type Amendment, entriesOn, type KeptMessage } from './entries.ts'
+import { type Amendment, commandsOn, type KeptMessage } from './commands.ts'
 
 /** The person's messages that the view doesn't show yet, in order, whichever tab they were sent from. */
 export function useUnsent(sessionId: string, view: SessionView | null): KeptMessage[] {
   const { shelf, outbox } = useServer()
-  const entries = useShelved(() => entriesOn(shelf.ofSession(sessionId)))
+  const commands = useShelved(() => commandsOn(shelf.ofSession(sessionId)))
   // A receipt may come before the view has the message, which must not vanish in between.
   const [accepted, setAccepted] = useState<KeptMessage[]>([])
   useEffect(
@@ -16,10 +16,10 @@ export function useUnsent(sessionId: string, view: SessionView | null): KeptMess
   )
   const shown = view?.messages
   const unsent = useMemo(() => {
-    const all = [...accepted, ...entries.flatMap(({ message }) => message ?? [])]
+    const all = [...accepted, ...commands.flatMap(({ message }) => message ?? [])]
     const byId = new Map(all.map((message) => [message.id, message]))
     return [...byId.values()].filter(({ id }) => !shown?.some((message) => message.id === id))
-  }, [accepted, entries, shown])
+  }, [accepted, commands, shown])
   const isUnsent = ({ id }: KeptMessage): boolean => unsent.some((message) => message.id === id)
   if (!accepted.every(isUnsent)) setAccepted(accepted.filter(isUnsent))
   return unsent
@@ -31,10 +31,10 @@ export function useAmendment(messageId: string): Amendment | undefined {
   const isIt = (amendment?: Amendment): boolean =>
     amendment?.messageId === messageId &&
     Boolean(amendment.text !== undefined || amendment.release || amendment.withdraw)
-  return useShelved(() => entriesOn(shelf).findLast(({ amendment }) => isIt(amendment))?.amendment)
+  return useShelved(() => commandsOn(shelf).findLast(({ amendment }) => isIt(amendment))?.amendment)
 }
 
 export function useIsStopping(): boolean {
   const shelf = useSessionShelf()
-  return useShelved(() => entriesOn(shelf).some(({ stop, message }) => stop && !message))
+  return useShelved(() => commandsOn(shelf).some(({ stop, message }) => stop && !message))
 }

@@ -5,9 +5,9 @@ import { hrefOf } from '../app/route.ts'
 import { PageHeader } from '../ui/page-header.tsx'
 import { Refusal } from '../ui/refusal.tsx'
 import { Moment } from '../ui/time.tsx'
+import { AccessList, type AccessRow } from './access-list.tsx'
 import { ISSUING, IssueDialog } from './issue-dialog.tsx'
 import { LinkDialog } from './link-dialog.tsx'
-import { Roll, type RollEntry } from './roll.tsx'
 import { useLinks, useTokens } from './use-people.ts'
 
 /** The id under which the server's own token is listed. */
@@ -23,10 +23,10 @@ export function PeoplePage(): ReactNode {
   const mayAddPeople = server.may('manage_people')
   const matches = (...texts: (string | undefined)[]): boolean =>
     texts.some((text) => text?.toLowerCase().includes(search.trim().toLowerCase()))
-  const tokensOf = (wanted: TokenInfo['kind']): RollEntry[] | undefined =>
+  const tokensOf = (wanted: TokenInfo['kind']): AccessRow[] | undefined =>
     tokens.value
       ?.filter(({ kind, name, id, personId, sessionId }) => kind === wanted && matches(name, id, personId, sessionId))
-      .map((token) => tokenEntry(token, server))
+      .map((token) => tokenRow(token, server))
 
   return (
     <main className="page">
@@ -42,29 +42,29 @@ export function PeoplePage(): ReactNode {
       <div className="scroller">
         <div className="column people">
           <Refusal>{tokens.error ?? links.error}</Refusal>
-          <Roll
+          <AccessList
             title="Operators"
             about={`Their tokens open every session.${mayAddPeople ? '' : ' Only the first operator can add one.'}`}
-            entries={tokensOf('operator')}
+            rows={tokensOf('operator')}
             adding={mayAddPeople ? { label: ISSUING.operator.title, start: () => setDialog('operator') } : undefined}
           />
-          <Roll
+          <AccessList
             title="Participants"
             about="Each token opens one session. Invite somebody from that session's menu."
-            entries={tokensOf('participant')}
+            rows={tokensOf('participant')}
           />
-          <Roll
+          <AccessList
             title="Askers"
             about="Scripts that can put questions to you, and read no session."
-            entries={tokensOf('asker')}
+            rows={tokensOf('asker')}
             adding={{ label: ISSUING.asker.title, start: () => setDialog('asker') }}
           />
-          <Roll
+          <AccessList
             title="Chat accounts"
             about="What a linked account says or presses is that person's."
-            entries={links.value
+            rows={links.value
               ?.filter(({ person, channel, account }) => matches(person.name, person.id, channel, account))
-              .map((link) => linkEntry(link, server))}
+              .map((link) => linkRow(link, server))}
             adding={mayAddPeople ? { label: 'Link an account', start: () => setDialog('link') } : undefined}
           />
         </div>
@@ -74,7 +74,7 @@ export function PeoplePage(): ReactNode {
   )
 }
 
-function tokenEntry(token: TokenInfo, { client, info }: Server): RollEntry {
+function tokenRow(token: TokenInfo, { client, info }: Server): AccessRow {
   const { id, kind, name, sessionId, createdAt, issuedBy, expiresAt } = token
   const isMine = id === info.tokenId
   const warning = [
@@ -116,7 +116,7 @@ function tokenEntry(token: TokenInfo, { client, info }: Server): RollEntry {
   }
 }
 
-function linkEntry({ channel, account, person }: Link, { client }: Server): RollEntry {
+function linkRow({ channel, account, person }: Link, { client }: Server): AccessRow {
   return {
     key: JSON.stringify([channel, account]),
     name: person.name,

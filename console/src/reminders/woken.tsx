@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import type { StepView, TurnView } from 'turnwise/client'
 import { useCompany } from '../session/company.tsx'
 import { formatDuration, formatMoment } from '../text/format.ts'
-import type { Entry, TurnRow } from '../thread/timeline.ts'
+import type { ItemRow, TurnRow } from '../thread/timeline.ts'
 import { FoldButton } from '../ui/fold.tsx'
 import { Moment } from '../ui/time.tsx'
 
@@ -17,7 +17,7 @@ const wakesOf = ({ steps }: TurnView): DueWake[] => [
 const causeOf = ({ reminder, by }: DueWake): string =>
   reminder ? 'Reminder' : by === undefined ? 'Woke itself' : `Woken by ${by}`
 
-function isQuiet({ kind, item }: Entry): boolean {
+function isQuiet({ kind, item }: ItemRow): boolean {
   if (kind === 'step') return item.text === ''
   // Only a read is beneath notice. What a rule let run may have had effects.
   return (
@@ -26,8 +26,8 @@ function isQuiet({ kind, item }: Entry): boolean {
 }
 
 /** Whether a wake started it, and it ended with nothing said and nothing done. */
-export const stayedSilent = ({ item: turn, entries }: TurnRow): boolean =>
-  Boolean(turn.woken) && turn.state === 'done' && !turn.changed && turn.addenda.length === 0 && entries.every(isQuiet)
+export const stayedSilent = ({ item: turn, itemRows }: TurnRow): boolean =>
+  Boolean(turn.woken) && turn.state === 'done' && !turn.changed && turn.addenda.length === 0 && itemRows.every(isQuiet)
 
 /** What started a turn in which nobody spoke. */
 export function WokenBy({ turn }: { turn: TurnView }): ReactNode {

@@ -6,11 +6,11 @@ import { DecidingButton } from '../cards/deciding-button.tsx'
 import { focusComposer } from '../composer/focus.ts'
 import { Exact } from '../text/exact.tsx'
 import { Button } from '../ui/button.tsx'
-import { type Command, Refusal, useCommand } from '../ui/refusal.tsx'
+import { Refusal, type RunningCommand, useCommand } from '../ui/refusal.tsx'
 import { useCompany } from './company.tsx'
 
 /** Pause, or Resume in its place, for whoever may. Either goes when pressed, so the keyboard carries on in the composer. */
-export function PauseButton({ view, command }: { view: SessionView; command: Command }): ReactNode {
+export function PauseButton({ view, command }: { view: SessionView; command: RunningCommand }): ReactNode {
   const { client, info, may } = useServer()
   const { maySteer } = useCompany()
   const pause = describePause(view, info.person)

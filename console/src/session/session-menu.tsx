@@ -27,14 +27,14 @@ import { navigate } from '../app/route.ts'
 import { fileNameOf } from '../text/labels.ts'
 import { download } from '../ui/download.ts'
 import { Menu, MenuItem } from '../ui/menu.tsx'
-import type { Command } from '../ui/refusal.tsx'
+import type { RunningCommand } from '../ui/refusal.tsx'
 import { participantsIn } from './company.tsx'
 import type { DialogName } from './session-dialogs.tsx'
 import { isClosed } from './toolbar.tsx'
 
 interface SessionMenuProps {
   view: SessionView
-  command: Command
+  command: RunningCommand
   showsAudit: boolean
   open(dialog: DialogName): void
 }

@@ -6,7 +6,7 @@ import { useServer } from '../app/context.ts'
 import { MOD, useShortcut } from '../app/keys.ts'
 import { hrefOf } from '../app/route.ts'
 import { Button } from '../ui/button.tsx'
-import type { Command } from '../ui/refusal.tsx'
+import type { RunningCommand } from '../ui/refusal.tsx'
 import { useCompany } from './company.tsx'
 import { PauseButton } from './pause.tsx'
 import type { DialogName } from './session-dialogs.tsx'
@@ -14,7 +14,7 @@ import type { DialogName } from './session-dialogs.tsx'
 interface ToolbarProps {
   session: Session
   view: SessionView
-  command: Command
+  command: RunningCommand
   isConcluding: boolean
   onConclude(): void
   open(dialog: DialogName): void

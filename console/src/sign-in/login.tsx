@@ -2,8 +2,8 @@ import { type ReactNode, useState } from 'react'
 import { Button } from '../ui/button.tsx'
 import { Form, focusOnMount } from '../ui/form.tsx'
 import { Refusal, useCommand } from '../ui/refusal.tsx'
-import { continueWithCookie, signedInShelf, signInWith } from './door.ts'
 import { useSignOut } from './sign-out.tsx'
+import { continueWithCookie, signedInShelf, signInWith } from './status.ts'
 
 export function Login({ notice, offered }: { notice?: string; offered?: { name?: string } }): ReactNode {
   const [wantsToken, setWantsToken] = useState(false)

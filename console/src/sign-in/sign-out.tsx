@@ -3,7 +3,7 @@ import { SESSIONS } from '../app/shelf.ts'
 import { keysUnder } from '../app/storage.ts'
 import { formatCount, formatList } from '../text/format.ts'
 import { CommandDialog } from '../ui/dialog.tsx'
-import { signedInShelf, signOut } from './door.ts'
+import { signedInShelf, signOut } from './status.ts'
 
 const DRAFTS = ['draft', 'note', 'answer']
 

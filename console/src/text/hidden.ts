@@ -4,7 +4,7 @@ const HIDDEN = /(?![\n\t ])[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Poi
 const EMOJI = /\p{Extended_Pictographic}(?:\uFE0F|\p{Emoji_Modifier})?(?:\u200D\p{Extended_Pictographic}\uFE0F?)*/u
 const EMOJI_OR_HIDDEN = new RegExp(`${EMOJI.source}|(${HIDDEN.source})`, 'gu')
 
-export interface Piece {
+export interface TextPiece {
   offset: number
   text: string
   /** If set, `text` names the character, as in `U+202E`. */
@@ -14,8 +14,8 @@ export interface Piece {
 const nameOf = (character: string): string =>
   `U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}`
 
-export function splitHidden(text: string): Piece[] {
-  const pieces: Piece[] = []
+export function splitHidden(text: string): TextPiece[] {
+  const pieces: TextPiece[] = []
   let offset = 0
   for (const { 1: hidden, index } of text.matchAll(EMOJI_OR_HIDDEN)) {
     if (hidden === undefined) continue

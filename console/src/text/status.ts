@@ -15,7 +15,7 @@ export const STATUS_LABELS: Record<Status, string> = {
   ended: 'Ended',
 }
 
-export interface Reader {
+export interface StatusReader {
   isStaff: boolean
   /** Whether the next word is a participant's, as far as is known. */
   awaitsOthers: boolean
@@ -23,7 +23,7 @@ export interface Reader {
 }
 
 /** `by` is who paused it, stopped it or took it over, where that is known. */
-export function describeStatus(status: Status, { isStaff, awaitsOthers, myName }: Reader, by?: string): string {
+export function describeStatus(status: Status, { isStaff, awaitsOthers, myName }: StatusReader, by?: string): string {
   const who = by !== undefined && by === myName ? 'you' : by
   if (status === 'awaiting_command' && isStaff) return 'Awaiting your approval'
   if (status === 'awaiting_operator' && !(isStaff && awaitsOthers)) return 'Waiting for you'

@@ -28,22 +28,22 @@ function subscribe(listener: () => void): () => void {
 
 export const useOpenedMatch = (): Match | undefined => useSyncExternalStore(subscribe, () => opened)
 
-/** The key of the entry at which the thread was opened. */
+/** The key of the item at which the thread was opened. */
 export const FoundContext = createContext<string | undefined>(undefined)
 
-/** Stands just before each entry, and marks the one that was found. */
-export function FoundMark({ entryKey }: { entryKey: string }): ReactNode {
-  return use(FoundContext) === entryKey && <template className="found" />
+/** Stands just before each item, and marks the one that was found. */
+export function FoundMark({ itemKey }: { itemKey: string }): ReactNode {
+  return use(FoundContext) === itemKey && <template className="found" />
 }
 
 export const foundIn = (thread: Element): Element | undefined =>
   thread.querySelector('template.found')?.nextElementSibling ?? undefined
 
-/** Highlights a match's words in its entry, where the browser can. Gives the first of them. */
-export function highlight(entry: Element, match: Match | undefined): Range | undefined {
+/** Highlights a match's words in its item, where the browser can. Gives the first of them. */
+export function highlight(element: Element, match: Match | undefined): Range | undefined {
   const words = new Set(match?.ranges.map(([start, end]) => match.text.slice(start, end)))
   const ranges: Range[] = []
-  const texts = document.createTreeWalker(entry, NodeFilter.SHOW_TEXT)
+  const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT)
   for (let node = texts.nextNode(); node && ranges.length < MOST_HIGHLIGHTS; node = texts.nextNode()) {
     const text = node.nodeValue ?? ''
     for (const word of words) {

@@ -5,7 +5,7 @@ import { useServer, useSessionId, useSessionShelf } from '../app/context.ts'
 import { closeEdit, isChangeable, releaseOf, startEditing, useIsEdited } from '../composer/edits.ts'
 import { focusComposer } from '../composer/focus.ts'
 import { GoBack } from '../going-back/go-back.tsx'
-import type { Amendment, KeptMessage } from '../outbox/entries.ts'
+import type { Amendment, KeptMessage } from '../outbox/commands.ts'
 import { useAmendment } from '../outbox/use-outbox.ts'
 import { useCompany } from '../session/company.tsx'
 import { formatMoment } from '../text/format.ts'
@@ -45,7 +45,7 @@ export const Message = memo(function Message({
   return (
     <div
       {...box}
-      className="entry message"
+      className="thread-item message"
       data-state={state}
       data-own={isOwn || undefined}
       data-role={role}
@@ -125,7 +125,7 @@ export function Unsent({ message }: { message: KeptMessage }): ReactNode {
   const { myName = person.name } = useCompany()
   const amendment = useAmendment(message.id)
   return (
-    <div className="entry message" data-state="unsent" data-own data-note={message.internal || undefined}>
+    <div className="thread-item message" data-state="unsent" data-own data-note={message.internal || undefined}>
       <Author author={myName} role={person.role} control={message.internal ? 'internal' : undefined} />
       <Content attachments={message.attachments} text={amendment?.text ?? message.text} />
       <div className="message-foot">

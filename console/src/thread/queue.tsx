@@ -133,7 +133,7 @@ function Waiting({ message, isMovable }: { message: MessageView; isMovable: bool
   const style = transform ? { translate: `0 ${transform.y}px` } : undefined
   return (
     <>
-      <FoundMark entryKey={`message ${message.id}`} />
+      <FoundMark itemKey={`message ${message.id}`} />
       <Message ref={setNodeRef} style={style} message={message} grip={grip} isDragged={isDragging} />
     </>
   )

@@ -75,7 +75,7 @@ export class ScrollKeeper {
   }
 
   #findAnchors(): { element: Element; top: number }[] {
-    const elements = [...this.#scroller.querySelectorAll('.entry')]
+    const elements = [...this.#scroller.querySelectorAll('.thread-item')]
     const edge = this.#scroller.getBoundingClientRect().top
     let [low, high] = [0, elements.length - 1]
     while (low < high) {

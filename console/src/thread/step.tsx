@@ -31,7 +31,7 @@ export function Step({ step, showsDetails }: { step: StepView; showsDetails: boo
       ? 'Writing'
       : 'Thinking'
   return (
-    <div className="entry step" data-state={state}>
+    <div className="thread-item step" data-state={state}>
       {thought && (
         <Fold
           className="thought"

@@ -5,17 +5,17 @@ import type { Session } from 'turnwise/react'
 import { useServer } from '../app/context.ts'
 import type { Spot } from '../app/route.ts'
 import { VerdictCard } from '../cards/verdict-card.tsx'
-import type { KeptMessage } from '../outbox/entries.ts'
+import type { KeptMessage } from '../outbox/commands.ts'
 import { useIsStopping } from '../outbox/use-outbox.ts'
 import { useCompany } from '../session/company.tsx'
 import { Button } from '../ui/button.tsx'
 import { Refusal, RefusalStrip, useCommand } from '../ui/refusal.tsx'
 import { Countdown } from '../ui/time.tsx'
-import { EntryRow } from './entry-row.tsx'
 import { clearHighlight, FoundContext, foundIn, highlight, useOpenedMatch } from './found.tsx'
 import { Unsent } from './message.tsx'
 import { WaitingMessages } from './queue.tsx'
 import { ScrollKeeper } from './scrolling.ts'
+import { ThreadItem } from './thread-item.tsx'
 import { timelineOf } from './timeline.ts'
 import { Turn } from './turn.tsx'
 
@@ -57,9 +57,9 @@ export function Thread({ session, unsent, sendCount, spot }: ThreadProps): React
   }, [missingTurn, isLive])
   const foundKey = view && !missingTurn ? spot?.key : undefined
   useLayoutEffect(() => {
-    const entry = foundKey && scroller.current && foundIn(scroller.current)
-    if (!entry) return
-    keeper.current?.show(highlight(entry, match) ?? entry)
+    const element = foundKey && scroller.current && foundIn(scroller.current)
+    if (!element) return
+    keeper.current?.show(highlight(element, match) ?? element)
     return clearHighlight
   }, [foundKey, match])
 
@@ -86,7 +86,7 @@ export function Thread({ session, unsent, sendCount, spot }: ThreadProps): React
           )}
           <FoundContext value={foundKey}>
             {rows.map((row) =>
-              row.kind === 'turn' ? <Turn key={row.key} row={row} /> : <EntryRow key={row.key} entry={row} />,
+              row.kind === 'turn' ? <Turn key={row.key} row={row} /> : <ThreadItem key={row.key} itemRow={row} />,
             )}
             {view && <WaitingMessages messages={view.messages} />}
           </FoundContext>
@@ -95,7 +95,7 @@ export function Thread({ session, unsent, sendCount, spot }: ThreadProps): React
           ))}
           {!view?.paused && view?.batches.map((batch) => <BatchTimer key={batch.id} batch={batch} view={view} />)}
           {isStopping && (
-            <p className="entry notice stopping" role="status">
+            <p className="thread-item notice stopping" role="status">
               <Clock />
               Stopping as soon as the server answers…
             </p>

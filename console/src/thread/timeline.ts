@@ -14,7 +14,7 @@ import { isAtGate } from '../cards/action-wording.ts'
 import { type SideAnswer, sideAnswerTo } from './outcome.ts'
 
 /** One thing in the thread. `place` orders it, on the scale of the events' `seq`. */
-export type Entry = { key: string; place: number; roundId?: string } & (
+export type ItemRow = { key: string; place: number; roundId?: string } & (
   | { kind: 'message'; item: MessageView; sideAnswer?: SideAnswer }
   | { kind: 'step'; item: StepView }
   | { kind: 'action'; item: ActionView }
@@ -29,27 +29,27 @@ export interface TurnRow {
   /** What the runtime said as it began, such as "Processing #3–#5". */
   announcement?: string
   /** In reading order: the main round, each parallel round whole, and last a gate, which must not be pushed out of sight. */
-  entries: Entry[]
+  itemRows: ItemRow[]
 }
 
-export type Row = Entry | TurnRow
+export type Row = ItemRow | TurnRow
 
-/** How far ahead of its event an entry is placed: what leads a step or an action, and what precedes only the text. */
+/** How far ahead of its event a row is placed: what leads a step or an action, and what precedes only the text. */
 const LEADING = 0.5
 const BEFORE_TEXT = 0.25
 
 /** A reply that a take-over cut off. The agent is not to have said it. */
 const isDropped = ({ discardedBy }: StepView): boolean => discardedBy === 'take_over'
 
-const isAgents = ({ kind }: Entry): boolean => kind === 'step' || kind === 'action'
+const isAgents = ({ kind }: ItemRow): boolean => kind === 'step' || kind === 'action'
 
-const isOpenGate = ({ kind, item }: Entry): boolean =>
+const isOpenGate = ({ kind, item }: ItemRow): boolean =>
   kind === 'notice' ? item.kind === 'undo' : kind === 'action' && isAtGate(item)
 
 /** The thread in reading order, without the messages that still wait: those stay at its foot. */
 export function timelineOf(view: SessionView, showsDropped: boolean): Row[] {
-  const entries = entriesOf(view)
-    .filter((entry) => showsDropped || entry.kind !== 'step' || !isDropped(entry.item))
+  const itemRows = itemRowsOf(view)
+    .filter((itemRow) => showsDropped || itemRow.kind !== 'step' || !isDropped(itemRow.item))
     .sort((a, b) => a.place - b.place)
   const announcements = new Map(
     view.notices
@@ -59,10 +59,10 @@ export function timelineOf(view: SessionView, showsDropped: boolean): Row[] {
   )
   const rows: Row[] = []
   let next = 0
-  function takeBefore(place: number): Entry[] {
+  function takeBefore(place: number): ItemRow[] {
     const first = next
-    while ((entries[next]?.place ?? place) < place) next++
-    return entries.slice(first, next)
+    while ((itemRows[next]?.place ?? place) < place) next++
+    return itemRows.slice(first, next)
   }
 
   for (const [index, turn] of view.turns.entries()) {
@@ -74,23 +74,24 @@ export function timelineOf(view: SessionView, showsDropped: boolean): Row[] {
       ({ roundId }) => roundId,
     )
     const after = main.splice(
-      main.findLastIndex((entry) => isAgents(entry) || (entry.kind === 'question' && entry.item.turnId === turn.id)) +
-        1,
+      main.findLastIndex(
+        (itemRow) => isAgents(itemRow) || (itemRow.kind === 'question' && itemRow.item.turnId === turn.id),
+      ) + 1,
     )
     const gateAt = main.findIndex(isOpenGate)
     const inside = main.toSpliced(gateAt < 0 ? main.length : gateAt, 0, ...[...rounds.values()].flat())
     if (inside.length > 0 || !turn.steps.some(isDropped))
-      rows.push({ kind: 'turn', key: turn.id, item: turn, announcement: announcements.get(turn.id), entries: inside })
+      rows.push({ kind: 'turn', key: turn.id, item: turn, announcement: announcements.get(turn.id), itemRows: inside })
     rows.push(...after)
   }
-  return [...rows, ...entries.slice(next)]
+  return [...rows, ...itemRows.slice(next)]
 }
 
-function entriesOf(view: SessionView): Entry[] {
+function itemRowsOf(view: SessionView): ItemRow[] {
   const steps = new Map(view.turns.flatMap((turn) => turn.steps).map((step) => [step.id, step]))
   const actions = new Map(view.actions.map((action) => [action.id, action]))
 
-  function messageEntry(item: MessageView): Entry {
+  function messageRow(item: MessageView): ItemRow {
     // A step's input comes before its text, also if it joined halfway, so that the reply is the last thing to read.
     const step = steps.get(item.stepId ?? '') ?? (item.state === 'withdrawn' ? stepAround(item) : undefined)
     const roundId = item.stepId ? step?.roundId : undefined
@@ -110,7 +111,7 @@ function entriesOf(view: SessionView): Entry[] {
   }
 
   /** An agent that runs its own tools writes on in the same step, so what it has finished moves above its text. */
-  function actionEntry(item: ActionView): Entry {
+  function actionRow(item: ActionView): ItemRow {
     const step = item.permit && item.endedAt ? steps.get(item.stepId) : undefined
     return {
       kind: 'action',
@@ -122,30 +123,30 @@ function entriesOf(view: SessionView): Entry[] {
   }
 
   /** An action's card says what these would, and an undo notice leads its cards only while it is true. */
-  function noticeEntries(item: NoticeView): Entry[] {
-    const entry = { kind: 'notice', key: `notice ${item.seq}`, item, place: item.seq } as const
+  function noticeRows(item: NoticeView): ItemRow[] {
+    const itemRow = { kind: 'notice', key: `notice ${item.seq}`, item, place: item.seq } as const
     if (item.kind === 'processing' || item.kind === 'approval') return []
-    if (item.kind !== 'undo' && item.kind !== 'running') return [entry]
+    if (item.kind !== 'undo' && item.kind !== 'running') return [itemRow]
     const state = item.kind === 'undo' ? 'undo_window' : 'running'
     const action = item.actionIds?.map((id) => actions.get(id)).find((action) => action?.state === state)
     if (!action) return []
     const latest = view.notices.findLast(
       ({ kind, actionIds }) => (kind === 'undo' || kind === 'running') && actionIds?.includes(action.id),
     )
-    return latest === item ? [{ ...entry, place: action.seq - LEADING, roundId: action.roundId }] : []
+    return latest === item ? [{ ...itemRow, place: action.seq - LEADING, roundId: action.roundId }] : []
   }
 
   return [
     ...view.messages
       .filter((message) => !isUndelivered(message))
       .sort(inLine)
-      .map(messageEntry),
+      .map(messageRow),
     ...[...steps.values()].map(
-      (item): Entry => ({ kind: 'step', key: `step ${item.id}`, item, place: item.seq, roundId: item.roundId }),
+      (item): ItemRow => ({ kind: 'step', key: `step ${item.id}`, item, place: item.seq, roundId: item.roundId }),
     ),
-    ...view.actions.map(actionEntry),
+    ...view.actions.map(actionRow),
     ...view.questions.map(
-      (item): Entry => ({
+      (item): ItemRow => ({
         kind: 'question',
         key: `question ${item.id}`,
         item,
@@ -153,6 +154,6 @@ function entriesOf(view: SessionView): Entry[] {
         roundId: steps.get(item.stepId ?? '')?.roundId,
       }),
     ),
-    ...view.notices.flatMap(noticeEntries),
+    ...view.notices.flatMap(noticeRows),
   ]
 }

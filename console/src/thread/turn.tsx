@@ -8,25 +8,25 @@ import { useCompany } from '../session/company.tsx'
 import { CopyButton } from '../ui/copy-button.tsx'
 import { FoldButton } from '../ui/fold.tsx'
 import { Elapsed, Moment } from '../ui/time.tsx'
-import { EntryRow } from './entry-row.tsx'
 import { AgentName } from './speaker.tsx'
 import { Tokens } from './step.tsx'
-import type { Entry, TurnRow } from './timeline.ts'
+import { ThreadItem } from './thread-item.tsx'
+import type { ItemRow, TurnRow } from './timeline.ts'
 
 const isSame = ({ row: a }: { row: TurnRow }, { row: b }: { row: TurnRow }): boolean =>
   a.item === b.item &&
   a.announcement === b.announcement &&
-  a.entries.length === b.entries.length &&
-  a.entries.every(({ item }, index) => item === b.entries[index]?.item)
+  a.itemRows.length === b.itemRows.length &&
+  a.itemRows.every(({ item }, index) => item === b.itemRows[index]?.item)
 
-const isSpoken = (entry: Entry): boolean =>
-  entry.kind !== 'step' || entry.item.text !== '' || entry.item.state === 'live'
+const isSpoken = (itemRow: ItemRow): boolean =>
+  itemRow.kind !== 'step' || itemRow.item.text !== '' || itemRow.item.state === 'live'
 
 /** Whether the agent goes on here after somebody's message, and so must be named again. */
-function resumesAfterPerson(entries: Entry[], index: number): boolean {
-  const entry = entries[index]
-  if (!entry || entry.kind === 'message' || !isSpoken(entry)) return false
-  return entries.slice(0, index).findLast(isSpoken)?.kind === 'message'
+function resumesAfterPerson(itemRows: ItemRow[], index: number): boolean {
+  const itemRow = itemRows[index]
+  if (!itemRow || itemRow.kind === 'message' || !isSpoken(itemRow)) return false
+  return itemRows.slice(0, index).findLast(isSpoken)?.kind === 'message'
 }
 
 export const Turn = memo(function Turn({ row }: { row: TurnRow }): ReactNode {
@@ -34,7 +34,7 @@ export const Turn = memo(function Turn({ row }: { row: TurnRow }): ReactNode {
   if (!stayedSilent(row)) return <WholeTurn row={row} />
   if (!hasKnownWakes(row.item)) return null
   return (
-    <div className="entry silent-turn">
+    <div className="thread-item silent-turn">
       <SilentLine turn={row.item} isOpen={isOpen} onToggle={setOpen} />
       {isOpen && <WholeTurn row={row} />}
     </div>
@@ -43,16 +43,18 @@ export const Turn = memo(function Turn({ row }: { row: TurnRow }): ReactNode {
 
 /** All that is said about a turn stands above it, so that after a hand-back nothing follows the agent's words. */
 function WholeTurn({ row }: { row: TurnRow }): ReactNode {
-  const { item: turn, entries, announcement } = row
+  const { item: turn, itemRows, announcement } = row
   const { isShared, isPaused } = useCompany()
   const isHalted = isPaused && turn.state === 'live'
   const [showsDetails, setShowsDetails] = useState(false)
-  const rounds = Map.groupBy(entries, ({ roundId }) => roundId)
-  const rowOf = (entry: Entry): ReactNode => <EntryRow key={entry.key} entry={entry} showsDetails={showsDetails} />
+  const rounds = Map.groupBy(itemRows, ({ roundId }) => roundId)
+  const rowOf = (itemRow: ItemRow): ReactNode => (
+    <ThreadItem key={itemRow.key} itemRow={itemRow} showsDetails={showsDetails} />
+  )
 
   return (
     <article className="turn" data-state={turn.state} aria-label={`Turn ${turn.number}`}>
-      <header className="entry turn-head">
+      <header className="thread-item turn-head">
         <AgentName />
         <FoldButton isOpen={showsDetails} onToggle={setShowsDetails}>
           <span className="facts">
@@ -68,23 +70,23 @@ function WholeTurn({ row }: { row: TurnRow }): ReactNode {
       </header>
       {turn.woken && <WokenBy turn={turn} />}
       {turn.changed && <TurnFiles turn={turn.number} changed={turn.changed} />}
-      {entries.map((entry, index) => {
-        const { roundId } = entry
+      {itemRows.map((itemRow, index) => {
+        const { roundId } = itemRow
         const round = rounds.get(roundId) ?? []
         if (!roundId) {
           return (
-            <Fragment key={entry.key}>
-              {isShared && resumesAfterPerson(entries, index) && (
+            <Fragment key={itemRow.key}>
+              {isShared && resumesAfterPerson(itemRows, index) && (
                 <div className="turn-head">
                   <AgentName />
                 </div>
               )}
-              {rowOf(entry)}
+              {rowOf(itemRow)}
             </Fragment>
           )
         }
         return (
-          entry === round[0] && (
+          itemRow === round[0] && (
             <SideRound key={roundId} steps={turn.steps.filter((step) => step.roundId === roundId)}>
               {round.map(rowOf)}
             </SideRound>

@@ -4,7 +4,7 @@ import { hasCode } from 'turnwise/client'
 import { inSentences } from '../text/faults.ts'
 import { Button } from './button.tsx'
 
-export interface Command {
+export interface RunningCommand {
   /** Runs one command at a time, and says whether it went through. */
   run(command: () => Promise<unknown>): Promise<boolean>
   /** Runs one that must not wait for another, such as a stop. */
@@ -21,7 +21,7 @@ export function messageOf(error: unknown): string {
 }
 
 /** Gives a control its own place for a refusal, so that the reason shows where the person acted. */
-export function useCommand(): Command {
+export function useCommand(): RunningCommand {
   const [isBusy, setBusy] = useState(false)
   const [refusal, setRefusal] = useState<string>()
   const isRunning = useRef(false)

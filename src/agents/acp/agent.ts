@@ -6,7 +6,7 @@ import { silentLogger } from '../../runtime/log.ts'
 import type { HistoryEntry } from '../../view/history.ts'
 import { hasParticipants, isParticipant, isParticipantsTurn } from '../audience.ts'
 import { turnAway } from '../operators-only.ts'
-import type { Connection } from './connection.ts'
+import type { AcpConnection } from './connection.ts'
 import { Exchange } from './exchange.ts'
 import { type Launch, unreachableModelNotice } from './launch.ts'
 import { Pool } from './pool.ts'
@@ -31,7 +31,7 @@ export function createAcpAgent(
   const pool = new Pool(launch, settings, host)
   const unasked = new UnaskedCalls(launch.name, host)
 
-  async function run(step: Step, connection: Connection, memo: Memo | undefined): Promise<void> {
+  async function run(step: Step, connection: AcpConnection, memo: Memo | undefined): Promise<void> {
     const known = memo?.acpSessionId === connection.sessionId ? memo : undefined
     // Any number of participants' turns may have passed it by.
     const history = await step.history(known && !hasParticipants(step.people) ? { limit: CATCH_UP_TURNS } : undefined)

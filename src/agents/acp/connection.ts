@@ -13,15 +13,15 @@ const HOST = /[\w-]+(?:\.[\w-]+)+/g
 const sentencesOf = (text: string): string[] => text.split(/(?<=\.) /)
 
 /** Who hears from the agent while a prompt is open. */
-export interface Listener {
+export interface PromptListener {
   update(update: acp.SessionUpdate): void
   permission(request: acp.RequestPermissionRequest, withdrawn: AbortSignal): Promise<acp.RequestPermissionOutcome>
 }
 
 /** One process of the agent, with one of its sessions. */
-export class Connection {
+export class AcpConnection {
   /** Without one, updates are dropped and requests are refused. That also skips the replay of a loaded session. */
-  listener: Listener | undefined
+  listener: PromptListener | undefined
   /** The agent's own id for the session. */
   sessionId = ''
   readonly #launch: Launch

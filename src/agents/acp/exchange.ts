@@ -5,7 +5,7 @@ import { formatDuration } from '../../config/duration.ts'
 import type { Message, Usage } from '../../core/vocabulary.ts'
 import type { Step } from '../../runtime/agent/agent.ts'
 import { usageInput } from '../../runtime/inputs.ts'
-import type { Connection, Listener } from './connection.ts'
+import type { AcpConnection, PromptListener } from './connection.ts'
 import type { Launch } from './launch.ts'
 import { Narrator } from './narrator.ts'
 import { messageBlocks } from './prompts.ts'
@@ -24,14 +24,14 @@ const responseShape = z.object({ stopReason: z.string(), usage: usageInput.optio
 interface Parts {
   launch: Launch
   step: Step
-  connection: Connection
+  connection: AcpConnection
   settings: AcpSettings
   unasked: UnaskedCalls
   noteHeard(messages: readonly Message[]): void
 }
 
 /** One step's talk with the agent: a prompt, any that steer it, and all that comes back. */
-export class Exchange implements Listener {
+export class Exchange implements PromptListener {
   readonly #parts: Parts
   readonly #narrator: Narrator
   readonly #calls: ToolCalls

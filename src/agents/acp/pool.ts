@@ -1,13 +1,13 @@
 import { EventEmitter, once } from 'node:events'
 import type { AcpSettings } from '../../config/acp.ts'
 import type { AgentHost } from '../../runtime/agent/agent.ts'
-import { Connection } from './connection.ts'
+import { AcpConnection } from './connection.ts'
 import { encloseLaunch, type Launch } from './launch.ts'
 
-interface Entry {
-  started: Promise<Connection>
+interface PooledProcess {
+  started: Promise<AcpConnection>
   /** Set once it has started. */
-  connection?: Connection
+  connection?: AcpConnection
   /** Set while no step uses the process. */
   idleTimer?: NodeJS.Timeout
 }
@@ -18,7 +18,7 @@ export class Pool {
   readonly #settings: AcpSettings
   readonly #host: AgentHost
   /** The longest unused comes first. A symbol is the key of a process that serves one step only. */
-  readonly #entries = new Map<string | symbol, Entry>()
+  readonly #processes = new Map<string | symbol, PooledProcess>()
   readonly #ending = new Set<Promise<void>>()
   readonly #changes = new EventEmitter().setMaxListeners(0)
   #hasStartedOnce = false
@@ -33,37 +33,37 @@ export class Pool {
   async use(
     key: string | symbol,
     { signal, earlierId }: { signal: AbortSignal; earlierId?: string },
-    work: (connection: Connection) => Promise<void>,
+    work: (connection: AcpConnection) => Promise<void>,
   ): Promise<void> {
     signal.throwIfAborted()
-    let entry = this.#take(key)
-    for (; !entry; entry = this.#take(key)) {
+    let pooled = this.#take(key)
+    for (; !pooled; pooled = this.#take(key)) {
       await once(this.#changes, 'room', { signal })
       signal.throwIfAborted()
     }
     try {
-      entry.connection = await entry.started
-      await entry.connection.open(earlierId)
+      pooled.connection = await pooled.started
+      await pooled.connection.open(earlierId)
       this.#hasStartedOnce = true
       this.#changes.emit('room')
-      await work(entry.connection)
+      await work(pooled.connection)
     } finally {
-      this.#giveBack(key, entry)
+      this.#giveBack(key, pooled)
     }
   }
 
   async forget(key: string): Promise<void> {
-    await this.#entries.get(key)?.connection?.erase()
+    await this.#processes.get(key)?.connection?.erase()
     await this.#drop(key)
   }
 
   async close(): Promise<void> {
-    for (const key of this.#entries.keys()) void this.#drop(key)
+    for (const key of this.#processes.keys()) void this.#drop(key)
     await Promise.all(this.#ending)
   }
 
-  #take(key: string | symbol): Entry | undefined {
-    const own = this.#entries.get(key)
+  #take(key: string | symbol): PooledProcess | undefined {
+    const own = this.#processes.get(key)
     if (own && !own.idleTimer) return undefined
     if (own?.connection && !own.connection.isClosed && !own.connection.isStale) {
       clearTimeout(own.idleTimer)
@@ -72,36 +72,36 @@ export class Pool {
     }
     void this.#drop(key)
     // An agent may set up its database at its first start, and opencode fails if two do that at once.
-    if (!this.#hasStartedOnce && this.#entries.size > 0) return undefined
-    if (this.#entries.size >= this.#settings.processes) {
-      const [idleKey] = [...this.#entries].find(([, { idleTimer }]) => idleTimer) ?? []
+    if (!this.#hasStartedOnce && this.#processes.size > 0) return undefined
+    if (this.#processes.size >= this.#settings.processes) {
+      const [idleKey] = [...this.#processes].find(([, { idleTimer }]) => idleTimer) ?? []
       if (idleKey === undefined) return undefined
       void this.#drop(idleKey)
     }
-    const entry = { started: this.#start() }
-    this.#entries.set(key, entry)
-    return entry
+    const pooled = { started: this.#start() }
+    this.#processes.set(key, pooled)
+    return pooled
   }
 
-  async #start(): Promise<Connection> {
-    return new Connection(this.#launch, await encloseLaunch(this.#launch, false), this.#settings, this.#host.log)
+  async #start(): Promise<AcpConnection> {
+    return new AcpConnection(this.#launch, await encloseLaunch(this.#launch, false), this.#settings, this.#host.log)
   }
 
-  #giveBack(key: string | symbol, entry: Entry): void {
-    if (this.#entries.get(key) !== entry) return
-    if (typeof key === 'symbol' || !entry.connection || entry.connection.isClosed) return void this.#drop(key)
-    entry.idleTimer = setTimeout(() => this.#drop(key), this.#settings.idleTimeMs)
-    this.#entries.delete(key)
-    this.#entries.set(key, entry)
+  #giveBack(key: string | symbol, pooled: PooledProcess): void {
+    if (this.#processes.get(key) !== pooled) return
+    if (typeof key === 'symbol' || !pooled.connection || pooled.connection.isClosed) return void this.#drop(key)
+    pooled.idleTimer = setTimeout(() => this.#drop(key), this.#settings.idleTimeMs)
+    this.#processes.delete(key)
+    this.#processes.set(key, pooled)
     this.#changes.emit('room')
   }
 
   async #drop(key: string | symbol): Promise<void> {
-    const entry = this.#entries.get(key)
-    if (!entry) return
-    this.#entries.delete(key)
-    clearTimeout(entry.idleTimer)
-    const ended = entry.started.then(
+    const pooled = this.#processes.get(key)
+    if (!pooled) return
+    this.#processes.delete(key)
+    clearTimeout(pooled.idleTimer)
+    const ended = pooled.started.then(
       (connection) => connection.close(),
       () => {},
     )

@@ -3,7 +3,7 @@ import type { RequestPermissionOutcome, RequestPermissionRequest, ToolCallUpdate
 import type { AcpSettings } from '../../config/acp.ts'
 import type { Gate } from '../../core/vocabulary.ts'
 import type { Step } from '../../runtime/agent/agent.ts'
-import type { Connection } from './connection.ts'
+import type { AcpConnection } from './connection.ts'
 import type { Launch } from './launch.ts'
 import { ToolCall } from './tool-call.ts'
 import type { UnaskedCalls } from './unasked.ts'
@@ -15,7 +15,7 @@ const ASKS_WITHIN_MS = 2000
 /** Its request to read may overtake the update that names the file. */
 const NAMES_FILE_WITHIN_MS = 2000
 
-interface Entry {
+interface TrackedCall {
   call: ToolCall
   /** Unset if the agent has not asked about the call. */
   gate?: 'waiting' | 'passed' | 'refused'
@@ -36,7 +36,7 @@ interface Parts {
   gates: AcpSettings['gates']
   unasked: UnaskedCalls
   launch: Launch
-  connection: Connection
+  connection: AcpConnection
 }
 
 /** The tool calls of one step. Those that the agent asks about become actions, and the others activities. */
@@ -45,9 +45,9 @@ export class ToolCalls {
   readonly #gates: AcpSettings['gates']
   readonly #unasked: UnaskedCalls
   readonly #launch: Launch
-  readonly #connection: Connection
+  readonly #connection: AcpConnection
   readonly #updates = new EventEmitter().setMaxListeners(0)
-  readonly #entries = new Map<string, Entry>()
+  readonly #calls = new Map<string, TrackedCall>()
   #count = 0
   #isClosed = false
 
@@ -61,85 +61,86 @@ export class ToolCalls {
 
   /** Whether a call is at its gate or running. */
   get isBusy(): boolean {
-    return this.#all.some((entry) => entry.gate === 'waiting' || isRunning(entry))
+    return this.#all.some((tracked) => tracked.gate === 'waiting' || isRunning(tracked))
   }
 
   get isRunningCommand(): boolean {
-    return this.#all.some((entry) => entry.call.kind === 'execute' && isRunning(entry))
+    return this.#all.some((tracked) => tracked.call.kind === 'execute' && isRunning(tracked))
   }
 
-  get #all(): Entry[] {
-    return [...new Set(this.#entries.values())]
+  get #all(): TrackedCall[] {
+    return [...new Set(this.#calls.values())]
   }
 
   update(update: ToolCallUpdate & { sessionUpdate: string }): void {
     const status = update.status ?? (update.sessionUpdate === 'tool_call' ? 'pending' : undefined)
-    const entry = this.#merge(update, status === 'pending' || status === 'in_progress')
-    const { call, gate, isShown } = entry
+    const tracked = this.#merge(update, status === 'pending' || status === 'in_progress')
+    const { call, gate, isShown } = tracked
     this.#updates.emit('update')
     if (call.isOver) {
-      settle(entry)
-      entry.request?.abort()
+      settle(tracked)
+      tracked.request?.abort()
     }
-    if (gate === undefined ? call.hasRun : gate !== 'passed' && call.status === 'completed') this.#raiseAlarm(entry)
-    this.#watch(entry)
+    if (gate === undefined ? call.hasRun : gate !== 'passed' && call.status === 'completed') this.#raiseAlarm(tracked)
+    this.#watch(tracked)
     // An action's card has the result, so a gated call needs an activity only for its output on the way.
     const hasNews = gate === undefined ? call.isOver : gate === 'passed' && !call.isOver && call.output !== ''
-    if (isShown || hasNews) this.#show(entry)
-    else if (gate === undefined) entry.showTimer ??= setTimeout(() => this.#show(entry), SHOW_AFTER_MS)
+    if (isShown || hasNews) this.#show(tracked)
+    else if (gate === undefined) tracked.showTimer ??= setTimeout(() => this.#show(tracked), SHOW_AFTER_MS)
   }
 
   async ask(
     { toolCall, options }: RequestPermissionRequest,
     withdrawn: AbortSignal,
   ): Promise<RequestPermissionOutcome> {
-    const entry = this.#entryAskedAbout(toolCall)
-    const { call } = entry
+    const tracked = this.#callAskedAbout(toolCall)
+    const { call } = tracked
     const choose = (kind: string): RequestPermissionOutcome => {
       const option = options.find((option) => option.kind === kind)
       return option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' }
     }
-    clearTimeout(entry.showTimer)
-    this.#takeBackAlarm(entry)
+    clearTimeout(tracked.showTimer)
+    this.#takeBackAlarm(tracked)
     // One call may ask twice, say for a folder and then for the command. Both actions share its outcome.
-    entry.outcome ??= Promise.withResolvers()
-    entry.request = new AbortController()
-    entry.gate = 'waiting'
+    tracked.outcome ??= Promise.withResolvers()
+    tracked.request = new AbortController()
+    tracked.gate = 'waiting'
     for (const each of this.#all) this.#watch(each)
-    const signal = AbortSignal.any([withdrawn, entry.request.signal])
+    const signal = AbortSignal.any([withdrawn, tracked.request.signal])
     if (call.kind === 'read' && this.#launch.asksOnlyForRules) await this.#untilFileIsNamed(call, signal)
     const permit = call.toPermit()
-    entry.description = permit.description
-    if (entry.isShown) this.#show(entry)
+    tracked.description = permit.description
+    if (tracked.isShown) this.#show(tracked)
     const mayRun = await this.#step.permit({
       ...permit,
       gate: this.#gateOf(call),
-      outcome: entry.outcome.promise,
+      outcome: tracked.outcome.promise,
       signal,
     })
     // Never "always": the agent would stop asking, and later calls would pass no gate.
     const allowed = choose('allow_once')
-    entry.gate = mayRun && allowed.outcome === 'selected' ? 'passed' : 'refused'
+    tracked.gate = mayRun && allowed.outcome === 'selected' ? 'passed' : 'refused'
     for (const each of this.#all) this.#watch(each)
-    if (entry.gate === 'passed' && call.kind === 'execute') call.findRefusals = this.#connection.watchRefusals()
-    if (entry.gate === 'passed') return allowed
-    if (mayRun) entry.outcome.reject(new Error('The agent offered no way to allow this just once, so it was refused.'))
+    if (tracked.gate === 'passed' && call.kind === 'execute') call.findRefusals = this.#connection.watchRefusals()
+    if (tracked.gate === 'passed') return allowed
+    if (mayRun)
+      tracked.outcome.reject(new Error('The agent offered no way to allow this just once, so it was refused.'))
     return signal.aborted ? { outcome: 'cancelled' } : choose('reject_once')
   }
 
   /** Seals the calls whose end the agent never reported. */
   close(): void {
     this.#isClosed = true
-    for (const entry of this.#all) {
-      const { call, gate, isShown } = entry
-      clearTimeout(entry.showTimer)
-      clearTimeout(entry.askTimer)
+    for (const tracked of this.#all) {
+      const { call, gate, isShown } = tracked
+      clearTimeout(tracked.showTimer)
+      clearTimeout(tracked.askTimer)
       if (call.isOver) continue
-      if (entry.askTimer && !this.#step.signal.aborted) this.#raiseAlarm(entry)
+      if (tracked.askTimer && !this.#step.signal.aborted) this.#raiseAlarm(tracked)
       if (gate === undefined || gate === 'passed') call.abandon()
       else call.status = 'failed'
-      if (gate === 'passed') settle(entry)
-      if (gate === undefined || isShown) this.#show(entry)
+      if (gate === 'passed') settle(tracked)
+      if (gate === undefined || isShown) this.#show(tracked)
     }
   }
 
@@ -157,62 +158,62 @@ export class ToolCalls {
   }
 
   /** Cursor asks under another id than that of the call, so an unknown id is matched by what the call is. */
-  #entryAskedAbout(asked: ToolCallUpdate): Entry {
-    const isTheOne = ({ call, gate }: Entry): boolean => gate === undefined && !call.isOver && call.isLike(asked)
-    const announced = this.#entries.has(asked.toolCallId) ? undefined : this.#all.find(isTheOne)
-    if (announced) this.#entries.set(asked.toolCallId, announced)
+  #callAskedAbout(asked: ToolCallUpdate): TrackedCall {
+    const isTheOne = ({ call, gate }: TrackedCall): boolean => gate === undefined && !call.isOver && call.isLike(asked)
+    const announced = this.#calls.has(asked.toolCallId) ? undefined : this.#all.find(isTheOne)
+    if (announced) this.#calls.set(asked.toolCallId, announced)
     return this.#merge(asked, true)
   }
 
-  #merge(update: ToolCallUpdate, isUnfinished: boolean): Entry {
+  #merge(update: ToolCallUpdate, isUnfinished: boolean): TrackedCall {
     const id = update.toolCallId
-    const earlier = this.#entries.get(id)
+    const earlier = this.#calls.get(id)
     // Some models use one id for all their calls, and a new call must not get the gate of the last.
     const startsAnew = earlier?.call.isOver && isUnfinished
-    const entry = earlier && !startsAnew ? earlier : { call: new ToolCall(String(++this.#count)), isShown: false }
-    this.#entries.set(id, entry)
-    entry.call.merge(update)
-    return entry
+    const tracked = earlier && !startsAnew ? earlier : { call: new ToolCall(String(++this.#count)), isShown: false }
+    this.#calls.set(id, tracked)
+    tracked.call.merge(update)
+    return tracked
   }
 
   /** Times a call that is in progress unasked. While one waits at its gate, the agent may keep the next request back. */
-  #watch(entry: Entry): void {
-    const isSuspect = !this.#isClosed && entry.gate === undefined && entry.call.status === 'in_progress'
+  #watch(tracked: TrackedCall): void {
+    const isSuspect = !this.#isClosed && tracked.gate === undefined && tracked.call.status === 'in_progress'
     if (isSuspect && !this.#all.some(({ gate }) => gate === 'waiting')) {
-      entry.askTimer ??= setTimeout(() => this.#raiseAlarm(entry), ASKS_WITHIN_MS)
+      tracked.askTimer ??= setTimeout(() => this.#raiseAlarm(tracked), ASKS_WITHIN_MS)
     } else {
-      clearTimeout(entry.askTimer)
-      entry.askTimer = undefined
+      clearTimeout(tracked.askTimer)
+      tracked.askTimer = undefined
     }
   }
 
-  #raiseAlarm(entry: Entry): void {
-    const { call } = entry
-    if (entry.takeBackAlarm || !call.hasEffects || this.#gates[call.kind] === 'none') return
-    entry.takeBackAlarm = this.#unasked.report(this.#step.sessionId)
-    this.#show(entry)
+  #raiseAlarm(tracked: TrackedCall): void {
+    const { call } = tracked
+    if (tracked.takeBackAlarm || !call.hasEffects || this.#gates[call.kind] === 'none') return
+    tracked.takeBackAlarm = this.#unasked.report(this.#step.sessionId)
+    this.#show(tracked)
   }
 
-  #takeBackAlarm(entry: Entry): void {
-    if (!entry.takeBackAlarm) return
-    entry.takeBackAlarm()
-    entry.takeBackAlarm = undefined
-    this.#show(entry)
+  #takeBackAlarm(tracked: TrackedCall): void {
+    if (!tracked.takeBackAlarm) return
+    tracked.takeBackAlarm()
+    tracked.takeBackAlarm = undefined
+    this.#show(tracked)
   }
 
-  #show(entry: Entry): void {
-    clearTimeout(entry.showTimer)
-    entry.isShown = true
-    const activity = entry.call.toActivity()
-    const title = entry.takeBackAlarm ? `Without asking: ${activity.title}` : (entry.description ?? activity.title)
+  #show(tracked: TrackedCall): void {
+    clearTimeout(tracked.showTimer)
+    tracked.isShown = true
+    const activity = tracked.call.toActivity()
+    const title = tracked.takeBackAlarm ? `Without asking: ${activity.title}` : (tracked.description ?? activity.title)
     this.#step.report({ ...activity, title })
   }
 }
 
-function settle({ call, outcome }: Entry): void {
+function settle({ call, outcome }: TrackedCall): void {
   const { fault } = call
   if (fault) outcome?.reject(fault)
   else outcome?.resolve(call.result)
 }
 
-const isRunning = ({ call, gate }: Entry): boolean => !call.isOver && (gate === undefined || gate === 'passed')
+const isRunning = ({ call, gate }: TrackedCall): boolean => !call.isOver && (gate === undefined || gate === 'passed')

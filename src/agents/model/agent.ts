@@ -9,7 +9,7 @@ import { hasParticipants, isParticipantsTurn } from '../audience.ts'
 import { asToolName } from '../tools/tool-name.ts'
 import { ModelClient, type ModelOptions } from './client.ts'
 import { consultOn } from './consult.ts'
-import type { Head } from './conversation.ts'
+import type { RequestStart } from './context.ts'
 import { DEFAULT_ROLE, instructionsFor } from './instructions.ts'
 import { ModelStep } from './model-step.ts'
 import type { OwnTool } from './own-tool.ts'
@@ -71,7 +71,7 @@ export function modelAgent<Inputs extends Record<string, unknown>>(options: Mode
     const offered = offers.get(key) ?? (await offerAll(ownTools, onlyTools))
     offers.set(key, offered)
 
-    function headFor(takesTools: boolean): Head {
+    function headFor(takesTools: boolean): RequestStart {
       const hasTools = takesTools && Object.keys(offered.tools).length > 0
       const hasActions = hasTools && canPropose
       const instructions = instructionsFor(role, step, hasActions)

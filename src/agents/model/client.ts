@@ -5,11 +5,11 @@ import { describeIssues } from '../../config/fields.ts'
 import { refuse } from '../../core/errors.ts'
 import { type Dialect, dialectOf, inDialect } from './dialects.ts'
 import { pauseBeforeRetry, TriedAgain } from './failure.ts'
-import { Limits } from './limits.ts'
+import { ModelLimits } from './limits.ts'
 import { withoutProvidersTools } from './participants-tools.ts'
 import { ReasoningTags } from './reasoning-tags.ts'
-import { type Call, type Request, request, type Settings } from './request.ts'
-import { RightOfWay } from './right-of-way.ts'
+import { ReplyPriority } from './reply-priority.ts'
+import { type ModelCall, type ModelRequest, request, type Settings } from './request.ts'
 
 const DEFAULT_RETRIES = 3
 const DEFAULT_IDLE_MS = 2 * 60_000
@@ -33,7 +33,8 @@ export interface ModelOptions {
   settings?: Settings
 }
 
-export interface Question extends Pick<Request, 'messages' | 'tools' | 'signal' | 'onText' | 'onThought' | 'onUsage'> {
+export interface ModelQuery
+  extends Pick<ModelRequest, 'messages' | 'tools' | 'signal' | 'onText' | 'onThought' | 'onUsage'> {
   instructions: string
   /** Given if later prompts will start as this one does. */
   sessionId?: string
@@ -48,12 +49,12 @@ export interface Question extends Pick<Request, 'messages' | 'tools' | 'signal' 
 /** One model, with what has been learned about it. */
 export class ModelClient {
   readonly dialect: Dialect
-  readonly limits: Limits
+  readonly limits: ModelLimits
   readonly prices: Prices | undefined
   readonly #model: LanguageModel
   readonly #settings: Settings & { maxRetries: number }
   readonly #idleMs: number
-  readonly #rightOfWay: RightOfWay | undefined
+  readonly #replyPriority: ReplyPriority | undefined
   /** For how many more replies in words the text is held back, because the server has opened `<think>` itself. */
   #repliesHeldBack = 0
   #hasTakenTools = false
@@ -64,17 +65,17 @@ export class ModelClient {
     const checked = modelTuning.safeParse({ idleTimeout, prices })
     if (!checked.success) refuse('invalid_config', describeIssues(checked.error))
     this.dialect = dialectOf(model)
-    this.limits = new Limits({ historyTokens, contextTokens, outputTokens: settings?.maxOutputTokens })
+    this.limits = new ModelLimits({ historyTokens, contextTokens, outputTokens: settings?.maxOutputTokens })
     this.prices = prices
     this.#model = model
     this.#settings = { ...settings, maxRetries: settings?.maxRetries ?? DEFAULT_RETRIES }
     this.#idleMs = checked.data.idleTimeout ?? DEFAULT_IDLE_MS
-    this.#rightOfWay = oneAtATime ? new RightOfWay() : undefined
+    this.#replyPriority = oneAtATime ? new ReplyPriority() : undefined
   }
 
   /** Whether a request would wait behind a reply. */
   get isBusy(): boolean {
-    return this.#rightOfWay?.hasReply ?? false
+    return this.#replyPriority?.hasReply ?? false
   }
 
   takesTools(nowMs: number): boolean {
@@ -87,10 +88,10 @@ export class ModelClient {
   }
 
   /** Asks for something that a person is waiting for. */
-  askForReply(question: Question): Promise<Call[]> {
-    if (!this.#rightOfWay) return this.ask(question)
-    return this.#rightOfWay.forReply((begun) => {
-      const noting = (listener: Question['onText']) => (text: string) => {
+  askForReply(question: ModelQuery): Promise<ModelCall[]> {
+    if (!this.#replyPriority) return this.ask(question)
+    return this.#replyPriority.forReply((begun) => {
+      const noting = (listener: ModelQuery['onText']) => (text: string) => {
         begun()
         listener(text)
       }
@@ -100,7 +101,7 @@ export class ModelClient {
 
   /** Runs a task that asks for something that can wait. It may be aborted and run again. */
   inBackground<Value>(signal: AbortSignal, task: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
-    return this.#rightOfWay ? this.#rightOfWay.forSummary(signal, task) : task(signal)
+    return this.#replyPriority ? this.#replyPriority.forSummary(signal, task) : task(signal)
   }
 
   /** Asks the model, and again after a fault that may pass, unless it has given text. */
@@ -113,7 +114,7 @@ export class ModelClient {
     maxOutputTokens,
     onText,
     ...rest
-  }: Question): Promise<Call[]> {
+  }: ModelQuery): Promise<ModelCall[]> {
     const usual = mayUseAnyTool ? this.#settings : withoutProvidersTools(this.#settings)
     const settings = maxOutputTokens
       ? { ...usual, maxOutputTokens: Math.min(maxOutputTokens, usual.maxOutputTokens ?? maxOutputTokens) }

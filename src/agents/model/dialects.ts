@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto'
 import type { LanguageModel, ModelMessage } from 'ai'
-import type { Request } from './request.ts'
+import type { ModelRequest } from './request.ts'
 
 const CACHE_MARK = { cacheControl: { type: 'ephemeral' } }
 /** Anthropic looks for a cached prompt only 20 blocks back from a mark. */
@@ -15,12 +15,12 @@ export function dialectOf(model: LanguageModel): Dialect {
   return /^(?:openai|azure)\.responses$/.test(provider) ? 'responses' : 'other'
 }
 
-type Sent = Pick<Request, 'settings' | 'instructions' | 'messages'> & { instructions: string }
+type Sent = Pick<ModelRequest, 'settings' | 'instructions' | 'messages'> & { instructions: string }
 
 /** The request with its provider's options. A user's own options win. `sessionId` is given if the prompt will recur. */
-export function inDialect(dialect: Dialect, sent: Sent, sessionId?: string): Pick<Request, keyof Sent> {
+export function inDialect(dialect: Dialect, sent: Sent, sessionId?: string): Pick<ModelRequest, keyof Sent> {
   const { settings, instructions, messages } = sent
-  const withOptions = (provider: string, defaults: object): Request['settings'] => ({
+  const withOptions = (provider: string, defaults: object): ModelRequest['settings'] => ({
     ...settings,
     providerOptions: {
       ...settings.providerOptions,

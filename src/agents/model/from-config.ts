@@ -10,14 +10,14 @@ import { modelAgent } from './agent.ts'
 import { hasModel, withoutModelKey } from './choice.ts'
 import { configuredModel } from './configured.ts'
 
-export interface Workplace {
+export interface CommandSetup {
   sandbox: Sandbox
   commandEnv: NodeJS.ProcessEnv
 }
 
 /** The model agent of `turnwise serve`. */
-export async function modelAgentFrom(config: Config, env: NodeJS.ProcessEnv, workplace: Workplace): Promise<Agent> {
-  const { sandbox, commandEnv } = workplace
+export async function modelAgentFrom(config: Config, env: NodeJS.ProcessEnv, commands: CommandSetup): Promise<Agent> {
+  const { sandbox, commandEnv } = commands
   if (!hasModel(config, env))
     refuse(
       'invalid_config',

@@ -30,7 +30,7 @@ interface Given {
 }
 
 /** How much a model takes, in tokens as we reckon them. It is learned from refusals, and again after a restart. */
-export class Limits {
+export class ModelLimits {
   readonly historyTokens: number
   /** The context's size if it was given, in which case the provider may cut a longer prompt rather than refuse it. */
   givenContextTokens: number | undefined

@@ -5,7 +5,7 @@ import type { HistoryAction, HistoryEntry } from '../../view/history.ts'
 import { inert } from '../adapters/remarks.ts'
 import { isParticipantsTurn } from '../audience.ts'
 import { WITHDRAW } from './own-tools.ts'
-import type { Call } from './request.ts'
+import type { ModelCall } from './request.ts'
 import { resultOf } from './results.ts'
 import { capTokens } from './shortening.ts'
 
@@ -24,7 +24,7 @@ export const ALREADY_WAITING =
 const printedCall = ({ tool, args }: Pick<HistoryAction, 'tool' | 'args'>): string =>
   `${tool} with ${inert(capText(JSON.stringify(args), LONGEST_ARGUMENTS).replaceAll('\n', ' '))}`
 
-export const isWaiting = ({ waiting }: Step, call: Call): boolean =>
+export const isCallWaiting = ({ waiting }: Step, call: ModelCall): boolean =>
   waiting.some(({ tool, args }) => tool === call.tool && isDeepStrictEqual(args, call.args))
 
 /** The end of a step's prompt: the results that came late, within so many tokens, and the calls that still wait. */

@@ -3,18 +3,18 @@ import type { Json } from '../../core/vocabulary.ts'
 import type { Step } from '../../runtime/agent/agent.ts'
 import { capText } from '../../runtime/agent/output.ts'
 import { SILENCE } from '../adapters/remarks.ts'
-import type { ModelClient, Question } from './client.ts'
-import { ContextFilled, Conversation, type Head, InputTooLong } from './conversation.ts'
+import type { ModelClient, ModelQuery } from './client.ts'
+import { ContextFilled, InputTooLong, ModelContext, type RequestStart } from './context.ts'
 import { currentTurn } from './fitting.ts'
 import { isStuck } from './loops.ts'
-import { ALREADY_WAITING, isWaiting } from './meanwhile.ts'
+import { ALREADY_WAITING, isCallWaiting } from './meanwhile.ts'
 import type { OwnTool } from './own-tool.ts'
 import { ASK, TAKE_OVER } from './own-tools.ts'
 import { withOnlyCallsOf } from './participants-tools.ts'
-import { type Exchange, isObject } from './prompt.ts'
+import { type AnsweredCall, isObject } from './prompt.ts'
 import { mayStaySilent } from './reminder-tools.ts'
-import type { Replay } from './replay.ts'
-import type { Call } from './request.ts'
+import type { ProviderReplay } from './replay.ts'
+import type { ModelCall } from './request.ts'
 import { usageMeter } from './usage.ts'
 
 /** A step asks again only to tell the model of calls that are no actions, or of a reply that won't do. */
@@ -26,7 +26,7 @@ const CUT_OFF = '[Your reply was cut off. Go on from where it stopped.]'
 
 export interface StepSetup {
   client: ModelClient
-  headFor(hasTools: boolean): Head
+  headFor(hasTools: boolean): RequestStart
   ownTools: Map<string, OwnTool>
   /** In a participant's turn, the tools that it has. */
   onlyTools: ReadonlySet<string> | undefined
@@ -38,14 +38,14 @@ export interface StepSetup {
 export class ModelStep {
   readonly #step: Step
   readonly #setup: StepSetup
-  readonly #conversation: Conversation
-  readonly #onUsage: Question['onUsage']
+  readonly #conversation: ModelContext
+  readonly #onUsage: ModelQuery['onUsage']
   #text = ''
 
   constructor(step: Step, setup: StepSetup) {
     this.#step = step
     this.#setup = setup
-    this.#conversation = new Conversation(step, setup.client, setup.headFor)
+    this.#conversation = new ModelContext(step, setup.client, setup.headFor)
     this.#onUsage = usageMeter(setup.client.prices, (usage) => step.usage(usage))
   }
 
@@ -68,7 +68,7 @@ export class ModelStep {
   }
 
   /** Starts over whenever a message extends the turn before anything is written. A later one is the next step's. */
-  async #firstRequest(): Promise<Call[]> {
+  async #firstRequest(): Promise<ModelCall[]> {
     const step = this.#step
     for (;;) {
       const overtaken = new AbortController()
@@ -90,7 +90,7 @@ export class ModelStep {
     }
   }
 
-  #request(signal: AbortSignal): Promise<Call[]> {
+  #request(signal: AbortSignal): Promise<ModelCall[]> {
     const before = this.#text
     const hasShown = (): boolean => this.#text.length > before.length
     // A model that was once told the word may also use it where it must speak. That counts as an empty reply.
@@ -113,7 +113,7 @@ export class ModelStep {
   }
 
   /** Acts on a whole reply. Gives false if the model must be asked again. */
-  #handle(calls: readonly Call[], earlierText: string, isLast: boolean): boolean {
+  #handle(calls: readonly ModelCall[], earlierText: string, isLast: boolean): boolean {
     const { asides } = this.#conversation
     const text = this.#text.slice(earlierText.length)
     if (calls.length > 0 && this.#conversation.mustUseWords)
@@ -147,7 +147,7 @@ export class ModelStep {
   }
 
   /** Proposes the calls that are actions, and answers the others. */
-  #act(calls: readonly Call[], said: string, earlierText: string): Exchange[] {
+  #act(calls: readonly ModelCall[], said: string, earlierText: string): AnsweredCall[] {
     const { ownTools } = this.#setup
     const lastParagraph = said
       .trim()
@@ -156,7 +156,7 @@ export class ModelStep {
     const reason = lastParagraph ? capText(lastParagraph, LONGEST_REASON) : undefined
     const called = calls.filter(({ tool }) => !ownTools.has(tool))
     // The runtime adds nothing for a repeated call, so no step would follow, and the participant would get no answer.
-    const onlyRepeats = called.every((call) => isWaiting(this.#step, call))
+    const onlyRepeats = called.every((call) => isCallWaiting(this.#step, call))
     const actions = onlyRepeats ? [] : called
     for (const [index, { tool, args, replay }] of actions.entries()) {
       // The history gives our own tools' calls back in another shape, and a provider takes a reply whole or not at all.
@@ -184,9 +184,9 @@ export class ModelStep {
   }
 }
 
-const answered = (call: Call, value: string): Exchange => ({ ...call, output: { type: 'text', value } })
+const answered = (call: ModelCall, value: string): AnsweredCall => ({ ...call, output: { type: 'text', value } })
 
-const withText = (replay: Replay, text: string): Replay =>
+const withText = (replay: ProviderReplay, text: string): ProviderReplay =>
   text === '' ? replay : { ...replay, before: [{ type: 'text', text }, ...replay.before] }
 
 /** The start of a paragraph. Models often open with blank lines, which must not count as having shown something. */

@@ -12,8 +12,8 @@ import { ASK, questionResult } from './own-tools.ts'
 import { isWithheld } from './participants-tools.ts'
 import { reminderCalls } from './reminder-tools.ts'
 import { isReplay, lastingMarks, PromptDigest, type SaidPart } from './replay.ts'
-import type { Call } from './request.ts'
-import { type Result, resultOf } from './results.ts'
+import type { ModelCall } from './request.ts'
+import { type CallResult, resultOf } from './results.ts'
 import { localTime } from './times.ts'
 
 /** Messages this close together share a signature. */
@@ -22,8 +22,8 @@ const BURST_MS = 60_000
 const STALE_MS = 5 * 60_000
 const NO_WORDS = '[Read.]'
 
-export interface Exchange extends Call {
-  output: Result
+export interface AnsweredCall extends ModelCall {
+  output: CallResult
 }
 
 export interface PromptStyle {
@@ -96,11 +96,12 @@ export class Prompt {
     const result = last?.role === 'tool' ? last.content.at(-1) : undefined
     // After a person's word some models start their reasoning afresh, so the time goes with the result.
     if (result?.type !== 'tool-result') this.say(remark)
-    else result.output = { ...(result.output as Result), value: `${(result.output as Result).value}\n${remark}` }
+    else
+      result.output = { ...(result.output as CallResult), value: `${(result.output as CallResult).value}\n${remark}` }
   }
 
   /** What the model said and called, and then each call's result. */
-  addReply(text: string, exchanges: readonly Exchange[], providerOptions?: TextPart['providerOptions']): void {
+  addReply(text: string, exchanges: readonly AnsweredCall[], providerOptions?: TextPart['providerOptions']): void {
     const said: SaidPart[] = text.trim() ? [{ type: 'text', text: text.toWellFormed(), providerOptions }] : []
     if (exchanges.length === 0 || !this.#style.hasTools) {
       if (said.length > 0) this.messages.push({ role: 'assistant', content: said })
@@ -179,12 +180,12 @@ export const callIdOf = (id: string): string =>
     .replace(/[^a-zA-Z0-9]/g, '')
     .slice(0, 9)
 
-const idsOf = ({ id, tool }: Call): Pick<ToolResultPart, 'toolCallId' | 'toolName'> => ({
+const idsOf = ({ id, tool }: ModelCall): Pick<ToolResultPart, 'toolCallId' | 'toolName'> => ({
   toolCallId: callIdOf(id),
   toolName: asToolName(tool),
 })
 
-const callPart = (call: Call, providerOptions?: ToolCallPart['providerOptions']): ToolCallPart => ({
+const callPart = (call: ModelCall, providerOptions?: ToolCallPart['providerOptions']): ToolCallPart => ({
   type: 'tool-call',
   ...idsOf(call),
   input: isObject(call.args) ? call.args : { invalid: call.args },
@@ -195,7 +196,7 @@ const withheldRemark = ({ description, state }: HistoryAction): string =>
   `[Here you made a call for an operator, which is not shown in a participant's turn: ${remarks.named(description)} (${state}).]`
 
 /** Calls go by our own ids, which are unique in the session; some providers number theirs from 0 in each reply. */
-function exchangesOf(reply: HistoryReply, { people, timeZone }: PromptStyle, withReplay: boolean): Exchange[] {
+function exchangesOf(reply: HistoryReply, { people, timeZone }: PromptStyle, withReplay: boolean): AnsweredCall[] {
   const { actions, questions } = reply
   const acted = actions
     .filter((action) => !isWithheld(action))
@@ -207,7 +208,7 @@ function exchangesOf(reply: HistoryReply, { people, timeZone }: PromptStyle, wit
       output: resultOf(action, people),
     }))
   const asked = questions.map(
-    ({ id, text, options, context, state, to }): Exchange => ({
+    ({ id, text, options, context, state, to }): AnsweredCall => ({
       id,
       tool: ASK,
       args: { text, options, context, ...(to === OPERATORS && { to }) },
@@ -217,7 +218,7 @@ function exchangesOf(reply: HistoryReply, { people, timeZone }: PromptStyle, wit
     }),
   )
   const reminded = reminderCalls(reply, timeZone).map(
-    ({ id, tool, args, result }, index): Exchange => ({
+    ({ id, tool, args, result }, index): AnsweredCall => ({
       id: [id, reply.turn, reply.at, index].join('/'),
       tool,
       args,

@@ -4,7 +4,7 @@ import type { AssistantContent, ModelMessage, ProviderMetadata } from 'ai'
 export type SaidPart = Extract<Exclude<AssistantContent, string>[number], { type: 'reasoning' | 'text' }>
 
 /** What a provider wants back with a call until the turn is over. It is stored as the action's `meta`. */
-export interface Replay {
+export interface ProviderReplay {
   /** The reasoning and the text that came between the call before and this one, each with the provider's marks. */
   before: SaidPart[]
   providerOptions?: ProviderMetadata
@@ -12,7 +12,7 @@ export interface Replay {
   boundTo?: string
 }
 
-export const isReplay = (meta: unknown): meta is Replay => Array.isArray(Object(meta).before)
+export const isReplay = (meta: unknown): meta is ProviderReplay => Array.isArray(Object(meta).before)
 
 /** Anthropic refuses signed thinking once anything before it has changed. */
 export const isBound = ({ type, providerOptions }: SaidPart): boolean =>

@@ -11,19 +11,19 @@ import {
   type ToolSet,
 } from 'ai'
 import { formatDuration } from '../../config/duration.ts'
-import type { Replay, SaidPart } from './replay.ts'
+import type { ProviderReplay, SaidPart } from './replay.ts'
 
-export interface Call {
+export interface ModelCall {
   id: string
   tool: string
   args: unknown
-  replay?: Replay
+  replay?: ProviderReplay
 }
 
 export type Settings = LanguageModelCallOptions &
   Pick<Parameters<typeof streamText>[0], 'providerOptions' | 'headers' | 'maxRetries' | 'telemetry'>
 
-export interface Request {
+export interface ModelRequest {
   model: LanguageModel
   settings: Settings
   instructions: string | SystemModelMessage
@@ -54,7 +54,7 @@ export class EndedEarly extends Error {
 }
 
 /** Makes one request, with no second try, streaming its text. Calls come back only from a reply that reached its end; otherwise it throws. */
-export async function request(options: Request): Promise<Call[]> {
+export async function request(options: ModelRequest): Promise<ModelCall[]> {
   const { signal, idleMs } = options
   const controller = new AbortController()
   const abort = (): void => controller.abort(signal.reason)
@@ -92,7 +92,7 @@ type StreamPart = PartOf<ReturnType<typeof streamText<ToolSet>> | Awaited<Return
 const downloadNothing = async (files: unknown[]): Promise<null[]> => files.map(() => null)
 
 /** The loop of `streamText` is a fifth of a turn's CPU, and of use to us only for the SDK's telemetry. */
-async function openStream(request: Request, abortSignal: AbortSignal): Promise<AsyncIterable<StreamPart>> {
+async function openStream(request: ModelRequest, abortSignal: AbortSignal): Promise<AsyncIterable<StreamPart>> {
   const { maxRetries, telemetry, ...settings } = request.settings
   const { model, instructions, messages, tools } = request
   const call = { ...settings, model, instructions, messages, tools, abortSignal }
@@ -103,14 +103,14 @@ async function openStream(request: Request, abortSignal: AbortSignal): Promise<A
 }
 
 class Reply {
-  readonly #listener: Pick<Request, 'onText' | 'onThought' | 'onUsage'>
-  readonly #calls: Required<Call>[] = []
+  readonly #listener: Pick<ModelRequest, 'onText' | 'onThought' | 'onUsage'>
+  readonly #calls: Required<ModelCall>[] = []
   /** The reasoning and the text since the last call, by the provider's ids. */
   #said = new Map<string, SaidPart>()
   #hasBegun = false
   #finish: { reason: FinishReason; isStated: boolean; usage: LanguageModelUsage } | undefined
 
-  constructor(listener: Request) {
+  constructor(listener: ModelRequest) {
     this.#listener = listener
   }
 
@@ -152,7 +152,7 @@ class Reply {
     }
   }
 
-  calls(): Call[] {
+  calls(): ModelCall[] {
     const { reason, isStated, usage } = this.#finish ?? {}
     if (reason === 'length')
       throw new EndedEarly(
@@ -163,7 +163,7 @@ class Reply {
     // A server's own word for the end is good enough for text, but not for a call.
     const isWhole = reason === 'other' ? isStated && this.#calls.length === 0 : WHOLE.has(reason)
     if (!isWhole) throw new BrokenReply("The model's reply broke off before its end.")
-    const isMarked = ({ replay }: Required<Call>): boolean =>
+    const isMarked = ({ replay }: Required<ModelCall>): boolean =>
       Boolean(replay.providerOptions) || replay.before.some((each) => each.type === 'reasoning' || each.providerOptions)
     return this.#calls.some(isMarked) ? this.#calls : this.#calls.map(({ replay, ...call }) => call)
   }

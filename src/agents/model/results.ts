@@ -3,7 +3,7 @@ import type { HistoryAction } from '../../view/history.ts'
 import { inert, internalRemark, named, withRole } from '../adapters/remarks.ts'
 import { hasParticipants, isParticipant } from '../audience.ts'
 
-export interface Result {
+export interface CallResult {
   type: 'text' | 'error-text'
   value: string
 }
@@ -40,7 +40,7 @@ function whatBecameOf({ state, by, reason }: HistoryAction): string {
 }
 
 /** What the model is told of an action. One that is still open gets a result too, since a call needs one. */
-export function resultOf(action: HistoryAction, people: readonly Person[]): Result {
+export function resultOf(action: HistoryAction, people: readonly Person[]): CallResult {
   const { state, output, reason, edited, participantDescription } = action
   const isShared = hasParticipants(people)
   const isForbidden = state === 'rejected' && !action.by

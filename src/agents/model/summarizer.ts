@@ -1,7 +1,7 @@
 import type { Summarizer, SummaryJob } from '../../runtime/agent/agent.ts'
 import { BYTES_PER_TOKEN, tokensIn } from '../../runtime/history/history-size.ts'
 import { hasParticipants } from '../audience.ts'
-import { ModelClient, type ModelOptions, type Question } from './client.ts'
+import { ModelClient, type ModelOptions, type ModelQuery } from './client.ts'
 import { explainFailure, isFiltered, overflowIn } from './failure.ts'
 import type { SessionLimits } from './limits.ts'
 import { asNotes, quotesFor, withoutQuotes } from './quotes.ts'
@@ -59,7 +59,7 @@ class Summarizing {
   readonly #client: ModelClient
   readonly #job: SummaryJob
   readonly #mostTokens: () => number
-  readonly #onUsage: Question['onUsage']
+  readonly #onUsage: ModelQuery['onUsage']
   readonly #instructions: string
   #limits: SessionLimits
 

@@ -6,7 +6,7 @@ import { type Check, type CommandCheck, isQuestion } from './schema.ts'
 import { saysTheSame } from './words.ts'
 
 /** What a check showed. */
-export interface Finding {
+export interface CheckFinding {
   check: Check
   /** `unclear` is an answer in the person's own words, where one of the options was expected. */
   state: 'passed' | 'failed' | 'unclear'
@@ -45,7 +45,7 @@ export const checkAsking = (checks: readonly Check[], question: string): Check |
   checks.find((check) => isQuestion(check) && check.question === question)
 
 /** Undefined unless the command ran to its end. */
-export function findingOfAction(check: Check, action: Settled & { state: string }): Finding | undefined {
+export function findingOfAction(check: Check, action: Settled & { state: string }): CheckFinding | undefined {
   const { state, args, reason } = action
   const output = typeof action.output === 'string' ? action.output : ''
   const command = String(Object(args).command)
@@ -57,7 +57,7 @@ export function findingOfAction(check: Check, action: Settled & { state: string 
   return undefined
 }
 
-export function findingOfAnswer(checks: readonly Check[], answer: Answer): Finding | undefined {
+export function findingOfAnswer(checks: readonly Check[], answer: Answer): CheckFinding | undefined {
   const check = checkAsking(checks, answer.question)
   if (!check || !isQuestion(check)) return undefined
   const given = answer.label ?? answer.text ?? ''

@@ -21,7 +21,7 @@ export interface Vocabulary {
   groups: Record<Group, readonly Check[]>
 }
 
-export interface Request {
+export interface CheckRequest {
   /** What to run, in order. */
   checks: Check[]
   /** What somebody only asked about. */
@@ -36,8 +36,12 @@ interface Mention {
 }
 
 /** Reads a batch of messages. `corrected` is what was about to run when they came, which they amend or replace. */
-export function readRequest(texts: readonly string[], vocabulary: Vocabulary, corrected: readonly Check[]): Request {
-  const request: Request = { checks: [...corrected], explain: [], understood: false }
+export function readRequest(
+  texts: readonly string[],
+  vocabulary: Vocabulary,
+  corrected: readonly Check[],
+): CheckRequest {
+  const request: CheckRequest = { checks: [...corrected], explain: [], understood: false }
   let replaces = true
   for (const text of texts) {
     if (ASKS_ABOUT.test(text)) {

@@ -1,31 +1,31 @@
 import type { Step } from '../../runtime/agent/agent.ts'
 import { hasParticipants, isParticipantsTurn } from '../audience.ts'
-import { checkOf, type Finding, findingOfAction, findingOfAnswer } from './findings.ts'
+import { type CheckFinding, checkOf, findingOfAction, findingOfAnswer } from './findings.ts'
+import { RunbookProgress } from './progress.ts'
 import { type Check, isQuestion, type Runbook } from './schema.ts'
-import { Standing } from './standing.ts'
 import * as wording from './wording.ts'
 
 /** Reports what has been settled since the last step, and then goes on with what was asked for. */
 export async function takeStep(runbook: Runbook, step: Step): Promise<void> {
   const history = await step.history()
-  const standing = new Standing(runbook.checks, history)
+  const progress = new RunbookProgress(runbook.checks, history)
   const isFirst = !history.some(({ type }) => type === 'reply')
   const { paragraphs, mayGoOn } = report(runbook.checks, step)
   const hasRequest = step.input.length > 0
   // A late answer does not take up work that was stopped since.
-  const goesOn = hasRequest ? standing.request.understood : mayGoOn && !standing.isStopped
-  const starts = goesOn && standing.todo.length > 0 && step.purpose !== 'report'
+  const goesOn = hasRequest ? progress.request.understood : mayGoOn && !progress.isStopped
+  const starts = goesOn && progress.todo.length > 0 && step.purpose !== 'report'
 
   if (isFirst) paragraphs.push(wording.INTRODUCTION)
-  if (hasRequest && !goesOn) paragraphs.push(help(runbook, standing, step, isFirst))
-  else if (step.purpose === 'report') paragraphs.push(suggest(standing.next, step))
-  else if (starts) paragraphs.push(start(standing, step))
+  if (hasRequest && !goesOn) paragraphs.push(help(runbook, progress, step, isFirst))
+  else if (step.purpose === 'report') paragraphs.push(suggest(progress.next, step))
+  else if (starts) paragraphs.push(start(progress, step))
   else if (hasRequest) paragraphs.push('That leaves nothing to run.')
-  else paragraphs.push(rest(runbook, standing, step))
+  else paragraphs.push(rest(runbook, progress, step))
 
   // A participant's turn knows only some of the checks, which is too little for a verdict.
-  const mayRecommend = !isParticipantsTurn(step) && !starts && !hasChecksLeft(standing, step)
-  if (mayRecommend) paragraphs.push(recommend(runbook.checks, standing, step))
+  const mayRecommend = !isParticipantsTurn(step) && !starts && !hasChecksLeft(progress, step)
+  if (mayRecommend) paragraphs.push(recommend(runbook.checks, progress, step))
   step.write(paragraphs.filter(Boolean).join('\n\n'))
 }
 
@@ -52,10 +52,10 @@ function report(
   return { paragraphs, mayGoOn }
 }
 
-const letsGoOn = (finding: Finding | undefined): boolean =>
+const letsGoOn = (finding: CheckFinding | undefined): boolean =>
   finding !== undefined && (finding.state === 'passed' || !finding.check.stopOnFailure)
 
-function help(runbook: Runbook, { request }: Standing, step: Step, isFirst: boolean): string {
+function help(runbook: Runbook, { request }: RunbookProgress, step: Step, isFirst: boolean): string {
   const dropped = step.results.some(({ state }) => state === 'superseded') ? 'Okay, I did not run that.\n\n' : ''
   const isAskedAbout = request.explain.length > 0
   const whole = isAskedAbout
@@ -68,7 +68,7 @@ function help(runbook: Runbook, { request }: Standing, step: Step, isFirst: bool
 }
 
 /** Asks the question that is next, or proposes the commands that can be announced together. */
-function start({ todo, open }: Standing, step: Step): string {
+function start({ todo, open }: RunbookProgress, step: Step): string {
   const [first] = todo
   if (first && isQuestion(first)) {
     const { question, options, context, deadline } = first
@@ -94,29 +94,29 @@ function propose(check: Check, step: Step, reason: string): void {
   if (!isQuestion(check)) step.propose('check', { name: check.name, command: check.command }, { reason })
 }
 
-function rest(runbook: Runbook, { todo, turn }: Standing, { people }: Step): string {
+function rest(runbook: Runbook, { todo, turn }: RunbookProgress, { people }: Step): string {
   if (todo.length > 0) return `Say \`continue\` to go on with ${wording.namesOf(todo)}.`
   return turn === 1 && !hasParticipants(people) ? wording.tipsOf(runbook).trim() : ''
 }
 
 /** Whether one is being suggested, or was asked for and no failure has ended the run. */
-function hasChecksLeft({ next, todo, fresh }: Standing, { purpose }: Step): boolean {
+function hasChecksLeft({ next, todo, fresh }: RunbookProgress, { purpose }: Step): boolean {
   if (purpose === 'report') return next !== undefined
   return todo.length > 0 && !fresh.some(({ state, check }) => state === 'failed' && check.stopOnFailure)
 }
 
 /** Only a turn that has found something recommends, and then on all that is known. Gives what the reply adds. */
-function recommend(checks: readonly Check[], standing: Standing, step: Step): string {
-  if (standing.fresh.length === 0) return ''
-  const edited = checks.filter((check) => standing.findings.get(check)?.ranInstead !== undefined)
+function recommend(checks: readonly Check[], progress: RunbookProgress, step: Step): string {
+  if (progress.fresh.length === 0) return ''
+  const edited = checks.filter((check) => progress.findings.get(check)?.ranInstead !== undefined)
   const listed = (some: readonly Check[]): string =>
     some.map((check) => (edited.includes(check) ? `another command in place of ${check.name}` : check.name)).join(', ')
   const say = (outcome: string, rationale: string): void => {
     if (step.outcomes.includes(outcome) && step.purpose !== 'parallel') step.recommend(outcome, rationale)
   }
-  const failed = standing.withState('failed')
+  const failed = progress.withState('failed')
   if (failed.length > 0) say('still_open', `Failed: ${listed(failed)}.`)
-  else if (standing.withState('passed').length === checks.length) {
+  else if (progress.withState('passed').length === checks.length) {
     if (edited.length > 0) return wording.withheldFor(edited)
     say('fixed', `Every check passed: ${listed(checks)}.`)
   }

@@ -1,6 +1,6 @@
 import type { ActionResult } from '../../core/vocabulary.ts'
 import { capText } from '../../runtime/agent/output.ts'
-import type { Finding } from './findings.ts'
+import type { CheckFinding } from './findings.ts'
 import { type Check, isQuestion, type Runbook } from './schema.ts'
 
 const MOST_QUOTED_CHARS = 1200
@@ -40,7 +40,7 @@ export function explain(check: Check): string {
     : `\`${check.name}\` would ${describe(check)}, with:\n\n${fenced(check.command, 'sh')}`
 }
 
-export function reportFinding({ check, state, note, output, ranInstead }: Finding): string {
+export function reportFinding({ check, state, note, output, ranInstead }: CheckFinding): string {
   const subject = ranInstead === undefined ? '' : 'did not run as written. The command that ran in its place '
   const headline = `**${check.name}** ${subject}${state === 'unclear' ? 'is undecided' : state}${note ? `: ${note}` : '.'}`
   const quoted = [ranInstead && `$ ${ranInstead}`, output.trimEnd()].flatMap((text) =>
@@ -69,7 +69,7 @@ const briefList = (checks: readonly Check[]): string =>
 export const BRIEFLY = {
   list: briefList,
   menuOf: ({ checks }: Runbook): string => `Name any of these checks, or say \`all\`:\n\n${briefList(checks)}`,
-  reportFinding: (finding: Finding): string =>
+  reportFinding: (finding: CheckFinding): string =>
     reportFinding({ ...finding, note: '', output: '', ranInstead: finding.ranInstead && '' }),
   reportUnfinished: (check: Check, result: ActionResult): string => reportUnfinished(check, { ...result, reason: '' }),
 }

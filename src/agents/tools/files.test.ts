@@ -6,7 +6,7 @@ import { chatWith, SESSION } from '../../../test/agents/support.ts'
 import { tempDir } from '../../../test/support/runtime.ts'
 import type { Mode } from '../../core/vocabulary.ts'
 import type { ToolContext } from '../../runtime/agent/agent.ts'
-import { fileTools } from './files.ts'
+import { plainFileTools } from './files.ts'
 
 async function setUp(mode: Mode = 'normal') {
   const base = tempDir()
@@ -18,7 +18,7 @@ async function setUp(mode: Mode = 'normal') {
   const chat = await chatWith({
     name: 'files',
     tools: {
-      ...fileTools({ workdir: at('.'), offLimits: ['.data', 'questions'] }),
+      ...plainFileTools({ workdir: at('.'), offLimits: ['.data', 'questions'] }),
       // Stands for a person who saves a file while a later action waits.
       by_hand: { gate: 'none', run: ({ path, text }: { path: string; text: string }) => writeFileSync(at(path), text) },
     },
@@ -55,7 +55,7 @@ describe('the file tools', () => {
       renameSync(at(swapped), at('moved'))
       symlinkSync(at(swapped.replace('src', '../work-outside')), at(swapped))
     }
-    const tool = fileTools({ workdir: at('.') }, { reading: swap, writing: swap })[name]
+    const tool = plainFileTools({ workdir: at('.') }, { reading: swap, writing: swap })[name]
     const context = { sessionId: SESSION, signal: new AbortController().signal } as ToolContext
     await expect(tool.run({ path, content: 'x', oldText: 'secret', newText: 'x' }, context)).rejects.toThrow(
       'by a link',

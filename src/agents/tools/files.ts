@@ -1,12 +1,12 @@
 import type { Tool } from '../../runtime/agent/agent.ts'
-import { Folder, type Guard } from './folder.ts'
+import { type Guard, ReachableFolder } from './folder.ts'
 import { forParticipants } from './participants.ts'
 import { listFilesTool, readFileTool } from './reading.ts'
 import { SeenFiles } from './seen-files.ts'
 import { requireNamesAmong } from './tool-name.ts'
 import { editFileTool, writeFileTool } from './writing.ts'
 
-export interface FileToolOptions {
+export interface PlainFileToolOptions {
   /** The folder that the tools are confined to. Default: the current one. */
   workdir?: string
   /** Files and folders in it that they must not reach, such as your database. */
@@ -25,13 +25,13 @@ const WORDING: Record<keyof FileTools, string> = {
 }
 
 /** Reading has no gate. Writing has the undo window, and shows a diff. */
-export function fileTools(
-  { workdir = '.', offLimits = [], participants = [] }: FileToolOptions = {},
+export function plainFileTools(
+  { workdir = '.', offLimits = [], participants = [] }: PlainFileToolOptions = {},
   guards: { reading?: Guard; writing?: Guard } = {},
 ): FileTools {
   requireNamesAmong(Object.keys(WORDING), participants, 'participants')
-  const readable = new Folder(workdir, offLimits, guards.reading)
-  const writable = new Folder(workdir, offLimits, guards.writing)
+  const readable = new ReachableFolder(workdir, offLimits, guards.reading)
+  const writable = new ReachableFolder(workdir, offLimits, guards.writing)
   const seen = new SeenFiles()
   const audienceOf = (name: keyof FileTools): Partial<Tool> =>
     forParticipants(participants.includes(name), WORDING[name])

@@ -8,7 +8,7 @@ import type { RuleSubject } from '../../rules/subjects.ts'
 export type Guard = (real: string, path: string) => void
 
 /** The working folder, as far as the file tools may go. */
-export class Folder {
+export class ReachableFolder {
   readonly #root: string
   readonly #offLimits: string[]
   readonly #guard: Guard

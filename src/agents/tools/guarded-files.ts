@@ -1,9 +1,9 @@
 import { realPath } from '../../paths.ts'
 import { isAmong } from '../../sandbox/keys.ts'
 import { type Sandbox, type SandboxOption, sandboxIn } from '../../sandbox/sandbox.ts'
-import { type FileTools, type FileToolOptions as PlainOptions, fileTools as plainFileTools } from './files.ts'
+import { type FileTools, type PlainFileToolOptions, plainFileTools } from './files.ts'
 
-export interface FileToolOptions extends PlainOptions, SandboxOption {}
+export interface FileToolOptions extends PlainFileToolOptions, SandboxOption {}
 
 /** Reading has no gate. Writing has the undo window, and shows a diff. Neither reaches what is hidden from commands. */
 export function fileTools({ workdir = '.', sandbox, ...options }: FileToolOptions = {}): FileTools {
@@ -13,7 +13,7 @@ export function fileTools({ workdir = '.', sandbox, ...options }: FileToolOption
 /** They run in the server's own process, so they keep to the sandbox's lists themselves, even where it is off. */
 export function fileToolsIn(
   sandbox: Sandbox,
-  { offLimits = [], participants }: Omit<PlainOptions, 'workdir'>,
+  { offLimits = [], participants }: Omit<PlainFileToolOptions, 'workdir'>,
 ): FileTools {
   const { workdir } = sandbox
   const root = realPath(workdir)

@@ -6,7 +6,7 @@ import type { Sandbox } from '../../sandbox/sandbox.ts'
 import { withoutSecrets } from './environment.ts'
 import { CommandTransport, HttpTransport } from './mcp-transports.ts'
 
-export interface Surroundings {
+export interface McpEnvironment {
   /** Where a server's command starts. Default: the current folder. */
   workdir: string
   /** What `${NAME}` in `env` and `headers` is read from. A command gets it without its secrets. */
@@ -18,25 +18,25 @@ export interface Surroundings {
 export class McpConnection {
   readonly name: string
   readonly config: McpServerConfig
-  readonly #surroundings: Surroundings
+  readonly #environment: McpEnvironment
   #client: Promise<Client> | undefined
   #transport: Transport | undefined
 
-  constructor(name: string, config: McpServerConfig, surroundings: Surroundings) {
+  constructor(name: string, config: McpServerConfig, environment: McpEnvironment) {
     this.name = name
     this.config = config
-    this.#surroundings = surroundings
+    this.#environment = environment
   }
 
   /** None for a server that we don't start. */
   get confinement(): Confinement | undefined {
     if (this.config.url) return undefined
-    const confinement = this.#surroundings.sandbox.confinement()
+    const confinement = this.#environment.sandbox.confinement()
     return confinement === 'confined' && this.#isUnconfined ? 'keys_hidden' : confinement
   }
 
   get #isUnconfined(): boolean {
-    const { setting } = this.#surroundings.sandbox
+    const { setting } = this.#environment.sandbox
     return setting !== false && setting.unconfinedMcpServers.includes(this.name)
   }
 
@@ -97,7 +97,7 @@ export class McpConnection {
   #newTransport(): Transport {
     const { command = '', args, url, env, headers } = this.config
     if (url) return new HttpTransport(new URL(url), { requestInit: { headers: this.#fill(headers) } })
-    const { workdir: cwd, sandbox, env: ours } = this.#surroundings
+    const { workdir: cwd, sandbox, env: ours } = this.#environment
     const program = { program: command, args, cwd, env: { ...withoutSecrets(ours), ...this.#fill(env) } }
     const options = { outside: this.#isUnconfined, wantsLifeline: true, name: `the MCP server "${this.name}"` }
     return new CommandTransport(() => sandbox.enclose(program, options))
@@ -105,7 +105,7 @@ export class McpConnection {
 
   #fill(values: Record<string, string>): Record<string, string> {
     const variable = (_: string, name: string): string =>
-      this.#surroundings.env[name] ?? refuse('invalid_config', `the variable ${name} is not set.`)
+      this.#environment.env[name] ?? refuse('invalid_config', `the variable ${name} is not set.`)
     return Object.fromEntries(
       Object.entries(values).map(([key, text]) => [key, text.replace(/\$\{(\w+)\}/g, variable)]),
     )

@@ -7,7 +7,7 @@ import type { AgentHost, Tool } from '../../runtime/agent/agent.ts'
 import { keepKeys } from '../../sandbox/keys.ts'
 import { variablesIn } from '../../sandbox/known-keys.ts'
 import { type SandboxOption, sandboxIn } from '../../sandbox/sandbox.ts'
-import type { McpConnection, Surroundings } from './mcp-connection.ts'
+import type { McpConnection, McpEnvironment } from './mcp-connection.ts'
 import type { ServedTool } from './mcp-tools.ts'
 
 /** Servers by name, as under `mcpServers` in the config. */
@@ -24,12 +24,12 @@ export interface McpTools {
 /** Connects to MCP servers, and gives their tools. If one cannot be reached, none is left running. */
 export async function mcpTools(
   servers: McpServers,
-  { workdir = '.', env = process.env, sandbox }: Partial<Omit<Surroundings, 'sandbox'>> & SandboxOption = {},
+  { workdir = '.', env = process.env, sandbox }: Partial<Omit<McpEnvironment, 'sandbox'>> & SandboxOption = {},
 ): Promise<McpTools> {
   return mcpToolsIn(servers, { workdir, env, sandbox: sandboxIn(workdir, sandbox) })
 }
 
-export async function mcpToolsIn(servers: McpServers, surroundings: Surroundings): Promise<McpTools> {
+export async function mcpToolsIn(servers: McpServers, environment: McpEnvironment): Promise<McpTools> {
   const parsed = agentKeys.mcpServers.safeParse(servers)
   if (!parsed.success) refuse('invalid_config', `The MCP servers are not valid.\n${describeIssues(parsed.error)}`)
   const entries = Object.entries(parsed.data)
@@ -40,7 +40,7 @@ export async function mcpToolsIn(servers: McpServers, surroundings: Surroundings
     () => import('./mcp-tools.ts'),
     'An MCP server',
   )
-  const connections = entries.map(([name, config]) => new McpConnection(name, config, surroundings))
+  const connections = entries.map(([name, config]) => new McpConnection(name, config, environment))
   const toolsOfOne = async (connection: McpConnection): Promise<ServedTool[]> =>
     (await toolsOf(connection)).map((served) => ({
       ...served,
@@ -59,7 +59,7 @@ export async function mcpToolsIn(servers: McpServers, surroundings: Surroundings
     return {
       tools: Object.fromEntries(named.map(({ name, tool }) => [name, tool])),
       start(host) {
-        if (entries.some(([, { command }]) => command)) surroundings.sandbox.start(host)
+        if (entries.some(([, { command }]) => command)) environment.sandbox.start(host)
         // The store is open by now, so its files can be hidden.
         for (const connection of connections) void connection.dropIfStale().catch(() => {})
         for (const { name, problem } of named) if (problem) host.setProblem(`mcp/${name}`, problem)

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { z } from 'zod'
 import { HOLDS_SECRETS } from '../../rules/files.ts'
 import type { Tool } from '../../runtime/agent/agent.ts'
-import type { Folder } from './folder.ts'
+import type { ReachableFolder } from './folder.ts'
 import { inFolder } from './held-folder.ts'
 import { linesOf } from './line-ends.ts'
 import type { SeenFiles } from './seen-files.ts'
@@ -21,7 +21,7 @@ const readInput = z.object({
   fromColumn: z.int().positive().optional().describe('Where to go on in a very long line.'),
 })
 
-export function readFileTool(folder: Folder, seen: SeenFiles): Tool<z.output<typeof readInput>> {
+export function readFileTool(folder: ReachableFolder, seen: SeenFiles): Tool<z.output<typeof readInput>> {
   return {
     description: 'Reads a text file in the working folder. A long file comes a page at a time.',
     input: readInput,
@@ -65,7 +65,7 @@ const listInput = z.object({
   depth: z.int().min(1).max(10).optional().describe('How many levels to list. Default: 2.'),
 })
 
-export function listFilesTool(folder: Folder): Tool<z.output<typeof listInput>> {
+export function listFilesTool(folder: ReachableFolder): Tool<z.output<typeof listInput>> {
   return {
     description: 'Lists the working folder, or a folder in it. Folders end with "/", and links with "@".',
     input: listInput,
@@ -86,7 +86,7 @@ export function listFilesTool(folder: Folder): Tool<z.output<typeof listInput>> 
 }
 
 /** Level by level, so that a list that is cut short still shows the top. Links are never followed. */
-async function* walk(folder: Folder, top: string, depth: number): AsyncGenerator<string> {
+async function* walk(folder: ReachableFolder, top: string, depth: number): AsyncGenerator<string> {
   const queue = [{ dir: top, level: 1 }]
   for (const { dir, level } of queue) {
     const entries = await inFolder(dir, (held) => readdir(held, { withFileTypes: true })).catch((error: unknown) =>

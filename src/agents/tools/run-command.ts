@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { constants } from 'node:os'
 import { stripVTControlCharacters } from 'node:util'
-import type { Refusal } from '../../sandbox/refusals.ts'
+import type { SandboxRefusal } from '../../sandbox/refusals.ts'
 import type { Sandbox } from '../../sandbox/sandbox.ts'
 import { withoutSecrets } from './environment.ts'
 import { spawnGroup } from './process-group.ts'
@@ -44,7 +44,7 @@ export interface CommandResult {
   ending: string
   /** Standard output and standard error, in the order that they were written. */
   output: string
-  refusal: Refusal
+  refusal: SandboxRefusal
 }
 
 /** Runs a shell command to its end. An abort ends its whole process group, and then rejects. */

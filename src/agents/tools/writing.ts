@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { RUNS_COMMANDS } from '../../rules/files.ts'
 import type { Tool } from '../../runtime/agent/agent.ts'
 import { changeIn, diffOf } from './file-diff.ts'
-import type { Folder } from './folder.ts'
+import type { ReachableFolder } from './folder.ts'
 import { replaceAll, withLineEndsOf } from './line-ends.ts'
 import { pathInput } from './reading.ts'
 import type { SeenFiles } from './seen-files.ts'
@@ -31,7 +31,7 @@ const writeInput = z.object({
 })
 type WriteArgs = z.output<typeof writeInput>
 
-export function writeFileTool(folder: Folder, seen: SeenFiles): Tool<WriteArgs> {
+export function writeFileTool(folder: ReachableFolder, seen: SeenFiles): Tool<WriteArgs> {
   async function plan(args: WriteArgs, sessionId: string): Promise<Change> {
     const found = await find(folder, args.path)
     const { path, name, before } = found
@@ -68,7 +68,7 @@ const editInput = z.object({
 })
 type EditArgs = z.output<typeof editInput>
 
-export function editFileTool(folder: Folder, seen: SeenFiles): Tool<EditArgs> {
+export function editFileTool(folder: ReachableFolder, seen: SeenFiles): Tool<EditArgs> {
   async function plan(args: EditArgs): Promise<Change> {
     const found = await find(folder, args.path)
     const { before } = found
@@ -101,7 +101,7 @@ export function editFileTool(folder: Folder, seen: SeenFiles): Tool<EditArgs> {
 }
 
 function changing(
-  folder: Folder,
+  folder: ReachableFolder,
   verb: 'write' | 'edit',
 ): Pick<Tool<{ path: string }>, 'gate' | 'subject' | 'describe'> {
   const nameOf = ({ path }: { path: string }): string => folder.nameOf(folder.locate(path))
@@ -113,7 +113,7 @@ function changing(
 }
 
 /** The path is located and the file read anew each time: either may have changed behind the gate. */
-async function find(folder: Folder, given: string): Promise<Pick<Change, 'path' | 'name' | 'before'>> {
+async function find(folder: ReachableFolder, given: string): Promise<Pick<Change, 'path' | 'name' | 'before'>> {
   const path = folder.locate(given)
   return { path, name: folder.nameOf(path), before: await readText(path) }
 }

@@ -9,7 +9,7 @@ import { plural, roughly, wrap } from '../terminal/layout.ts'
 import { oneLine, printable, verbatim } from '../terminal/printable.ts'
 import type { Style, Tone } from '../terminal/style.ts'
 import { tagOf } from './controls/answers.ts'
-import type { Page } from './markdown.ts'
+import type { TerminalPage } from './markdown.ts'
 import { isForOperators, type Reader, speakerOf } from './reader.ts'
 
 const OUTPUT_LINES = 12
@@ -33,12 +33,12 @@ export const RESULTS: Record<ResultState, [mark: string, label: string, tone: To
 }
 
 /** Rows behind the bar that marks a card. A reply is always indented further, so it cannot pass for one. */
-function barred(text: string, { style, width }: Page): string[] {
+function barred(text: string, { style, width }: TerminalPage): string[] {
   const bar = `${style.dim('│')} `
   return wrap(text, width, bar, bar)
 }
 
-export function messageRows(message: MessageView, reader: Reader, { style, width }: Page): string[] {
+export function messageRows(message: MessageView, reader: Reader, { style, width }: TerminalPage): string[] {
   const { author, number, state, fate, edited, attachments } = message
   const standing = state === 'held' || state === 'withdrawn' ? state : fate && FATES[fate]
   const marks = [`#${number}`, edited && 'edited', standing].filter(Boolean).join(' · ')
@@ -61,7 +61,7 @@ export function messageRows(message: MessageView, reader: Reader, { style, width
 }
 
 /** What is proposed, whole: nothing that somebody may approve is cut short. */
-export function actionRows(action: ActionView, page: Page): string[] {
+export function actionRows(action: ActionView, page: TerminalPage): string[] {
   const { style, width } = page
   const { description, tool, args, why, estimateMs, preview, gate, confinement } = action
   const title = wrap(style.bold(verbatim(description)), width, `${style.yellow('▸')} `, `${style.dim('│')} `)
@@ -106,7 +106,7 @@ function previewText({ kind, text }: Preview, style: Style): string {
   return shown.replace(/^[+-].*$/gm, (line) => (line.startsWith('+') ? style.green(line) : style.red(line)))
 }
 
-export function resultRows(action: ActionView, page: Page): string[] {
+export function resultRows(action: ActionView, page: TerminalPage): string[] {
   const { state, reason, startedAt, endedAt, passed, settledBy, proposedArgs, args } = action
   const [mark, label, tone] = RESULTS[state as ResultState]
   const notes = [
@@ -132,7 +132,7 @@ function asText(output: Json | undefined): string {
   return typeof output === 'string' ? output : JSON.stringify(output, null, 2)
 }
 
-function outputRows(output: string, page: Page): string[] {
+function outputRows(output: string, page: TerminalPage): string[] {
   if (output === '') return []
   const rows = barred(printable(output), page)
   const hidden = rows.length - OUTPUT_LINES
@@ -141,7 +141,7 @@ function outputRows(output: string, page: Page): string[] {
   return [...rows.slice(0, OUTPUT_LINES / 2), ...gap, ...rows.slice(-OUTPUT_LINES / 2)]
 }
 
-export function activityRows({ title, state, details = [] }: Activity, page: Page): string[] {
+export function activityRows({ title, state, details = [] }: Activity, page: TerminalPage): string[] {
   const { style, width } = page
   const mark = { running: style.dim('▸'), done: style.green('✓'), failed: style.red('✗') }[state]
   const rows = details.flatMap((detail) => barred(previewText(detail, style), page))
@@ -150,7 +150,7 @@ export function activityRows({ title, state, details = [] }: Activity, page: Pag
   return [...wrap(oneLine(title), width, `${mark} `), ...rows.slice(0, OUTPUT_LINES * 2), ...gap]
 }
 
-export function questionRows(question: QuestionView, reader: Reader, page: Page): string[] {
+export function questionRows(question: QuestionView, reader: Reader, page: TerminalPage): string[] {
   const { style, width } = page
   const { text, context, options, asker, to } = question
   const from = asker ? `, from ${oneLine(asker)}` : ''
@@ -165,7 +165,7 @@ export function questionRows(question: QuestionView, reader: Reader, page: Page)
   ]
 }
 
-export function answerRows(question: QuestionView, { style, width }: Page): string[] {
+export function answerRows(question: QuestionView, { style, width }: TerminalPage): string[] {
   const { answer, state } = question
   if (!answer)
     return wrap(style.dim(`${tagOf(question)} ${state === 'expired' ? 'expired' : 'was withdrawn'}.`), width, '– ')
@@ -179,9 +179,9 @@ export function answerRows(question: QuestionView, { style, width }: Page): stri
 }
 
 /** No other row starts like this one, so no message can pass for the agent's. */
-export const agentHeading = ({ style }: Page): string => style.cyan('◆ Agent')
+export const agentHeading = ({ style }: TerminalPage): string => style.cyan('◆ Agent')
 
-export function noteRows(text: string, tone: Tone, { style, width }: Page, by?: string): string[] {
+export function noteRows(text: string, tone: Tone, { style, width }: TerminalPage, by?: string): string[] {
   return wrap(
     `${style[tone](printable(text))}${by ? style.dim(`  by ${oneLine(by)}`) : ''}`,
     width,

@@ -8,7 +8,7 @@ export class Composer {
   #text = ''
   #cursor = 0
   readonly #history: string[] = []
-  /** While paging through the history: the entry shown, and the draft to come back to. */
+  /** While paging through the history: the line shown, and the draft to come back to. */
   #recall: { index: number; draft: string } | undefined
 
   get text(): string {
@@ -34,11 +34,11 @@ export class Composer {
     this.#cursor += text.length
   }
 
-  move(to: Place): void {
+  move(to: CursorMove): void {
     this.#cursor = this.#find(to)
   }
 
-  erase(to: Place): void {
+  erase(to: CursorMove): void {
     const place = this.#find(to)
     const from = Math.min(place, this.#cursor)
     this.#text = this.#text.slice(0, from) + this.#text.slice(Math.max(place, this.#cursor))
@@ -95,7 +95,7 @@ export class Composer {
     this.set(this.#history[index] ?? draft)
   }
 
-  #find(place: Place): number {
+  #find(place: CursorMove): number {
     const text = this.#text
     const cursor = this.#cursor
     const before = text.slice(0, cursor)
@@ -119,4 +119,4 @@ export class Composer {
   }
 }
 
-export type Place = 'back' | 'forward' | 'wordBack' | 'wordForward' | 'lineStart' | 'lineEnd'
+export type CursorMove = 'back' | 'forward' | 'wordBack' | 'wordForward' | 'lineStart' | 'lineEnd'

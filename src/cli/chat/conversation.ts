@@ -3,7 +3,7 @@ import type { Client, LiveSession, ServerInfo, SessionSnapshot, SessionView } fr
 import { hasCode, refuse } from '../../core/errors.ts'
 import type { Mode, Strategy } from '../../core/vocabulary.ts'
 import type { MessageInput } from '../../runtime/inputs.ts'
-import type { Server } from '../remote/connect.ts'
+import type { FollowedServer } from '../remote/connect.ts'
 import { type Reader, readerOf } from './reader.ts'
 
 const TURNS_SHOWN = 20
@@ -17,7 +17,7 @@ export interface SessionFields {
 
 /** The session that the chat is in. A new one is made only when it is first needed, so that a look leaves nothing. */
 export class Conversation {
-  readonly server: Server
+  readonly server: FollowedServer
   readonly client: Client
   readonly info: ServerInfo
   id = ''
@@ -27,7 +27,7 @@ export class Conversation {
   readonly #listeners = new Set<() => void>()
   #following: { live: LiveSession; stop(): void } | undefined
 
-  constructor(server: Server, info: ServerInfo, fields: SessionFields) {
+  constructor(server: FollowedServer, info: ServerInfo, fields: SessionFields) {
     this.server = server
     this.client = server.client
     this.info = info

@@ -6,14 +6,14 @@ import { type Style, styleFor } from '../terminal/style.ts'
 import type { Composer } from './composer.ts'
 import { readControl, suggest } from './controls/index.ts'
 import type { Conversation } from './conversation.ts'
-import type { Kind } from './entries.ts'
-import type { Page } from './markdown.ts'
+import type { TerminalPage } from './markdown.ts'
 import { pendingRows } from './pending.ts'
 import { isInFlight } from './reader.ts'
 import { isWorkingMeanwhile } from './resting.ts'
 import { type Footer, NO_FOOTER, Screen } from './screen.ts'
 import { placeholderOf, statusLine } from './status-line.ts'
-import { type Block, isSetApart, Transcript } from './transcript.ts'
+import { isSetApart, type PrintedBlock, Transcript } from './transcript.ts'
+import type { ItemKind } from './transcript-items.ts'
 
 const FRAME_MS = 25
 const TICK_MS = 100
@@ -31,7 +31,7 @@ export class Display {
   readonly #composer: Composer
   #session: { id: string; transcript: Transcript; shown?: SessionView }
   #final: string[] = []
-  #previous: Kind | undefined
+  #previous: ItemKind | undefined
   #next: { timer: NodeJS.Timeout; delayMs: number } | undefined
   #isClosed = false
 
@@ -43,11 +43,11 @@ export class Display {
     this.#session = this.#newSession()
   }
 
-  get page(): Page {
+  get page(): TerminalPage {
     return { style: this.style, width: this.#screen.width }
   }
 
-  print(block: Block): void {
+  print(block: PrintedBlock): void {
     if (isSetApart(this.#previous, block)) this.#final.push('')
     this.#final = this.#final.concat(block.rows)
     this.#previous = block.kind
@@ -106,7 +106,7 @@ export class Display {
       if (block.kind !== 'narration') this.print(block)
   }
 
-  #unprinted(): Block[] {
+  #unprinted(): PrintedBlock[] {
     const { view } = this.#conversation.snapshot
     return view ? this.#session.transcript.unprinted(view, this.page, this.#screen.width * this.#screen.height) : []
   }

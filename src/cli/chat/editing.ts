@@ -1,7 +1,7 @@
-import type { Composer, Place } from './composer.ts'
+import type { Composer, CursorMove } from './composer.ts'
 
-const move = (to: Place) => (composer: Composer) => composer.move(to)
-const erase = (to: Place) => (composer: Composer) => composer.erase(to)
+const move = (to: CursorMove) => (composer: Composer) => composer.move(to)
+const erase = (to: CursorMove) => (composer: Composer) => composer.erase(to)
 const newLine = (composer: Composer): void => composer.insert('\n')
 
 /** The keys that a shell's line editor has. Ctrl+J arrives as `enter`. */

@@ -1,5 +1,5 @@
 import type { QuestionView } from '../../client/index.ts'
-import { newId } from '../../client/sender.ts'
+import { newId } from '../../client/outgoing.ts'
 import { stopMeantBy } from '../../client/typed-stop.ts'
 import { causeOf, hasCode } from '../../core/errors.ts'
 import { STRATEGIES } from '../../core/vocabulary.ts'

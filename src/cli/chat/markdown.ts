@@ -6,7 +6,7 @@ import type { Style } from '../terminal/style.ts'
 const FENCE = /^\s*(`{3,}|~{3,})/
 const INLINE = /`([^`]+)`|\*\*(\S(?:[^*]*\S)?)\*\*/g
 
-export interface Page {
+export interface TerminalPage {
   style: Style
   /** In columns; infinite in a pipe. */
   width: number
@@ -16,7 +16,7 @@ export interface Page {
  * The rows for the part of a reply between two offsets. It goes line by line, because a printed row can't be changed:
  * only a code fence carries over from earlier lines.
  */
-export function replyRows(reply: string, from: number, to: number, page: Page): string[] {
+export function replyRows(reply: string, from: number, to: number, page: TerminalPage): string[] {
   let fence = reply.slice(0, from).split('\n').reduce(fenceAfter, undefined)
   const lines = printable(reply.slice(from, to)).replace(/\n$/, '').split('\n')
   if (!Number.isFinite(page.width)) return lines
@@ -34,7 +34,7 @@ function fenceAfter(fence: string | undefined, line: string): string | undefined
   return marks?.startsWith(fence) && line.trim() === marks ? undefined : fence
 }
 
-function proseRows(line: string, { style, width }: Page): string[] {
+function proseRows(line: string, { style, width }: TerminalPage): string[] {
   const heading = /^#{1,6} +(.+)$/.exec(line)?.[1]
   if (heading && style.isOn) return wrap(style.bold(inline(heading, style)), width, '  ')
   const [, indent = '', marker = '', rest = line] = /^( {0,12})([-*+] |\d{1,3}[.)] |> )(.*)$/.exec(line) ?? []

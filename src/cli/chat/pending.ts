@@ -18,7 +18,7 @@ import { oneLine, printable } from '../terminal/printable.ts'
 import type { Style } from '../terminal/style.ts'
 import { FATES } from './cards.ts'
 import { tagOf } from './controls/answers.ts'
-import type { Page } from './markdown.ts'
+import type { TerminalPage } from './markdown.ts'
 import { heldFor, isForOperators, isOwnTurn, type Reader, speakerOf } from './reader.ts'
 
 const BAR_CELLS = 12
@@ -29,7 +29,7 @@ const OUTPUT_ROWS = 5
 const ROW_CHARACTERS = 400
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏'
 
-export interface Moment extends Page {
+export interface TimedPage extends TerminalPage {
   nowMs: number
   reader: Reader
 }
@@ -40,7 +40,7 @@ export const spinner = (nowMs: number): string =>
 const brief = (text: string): string => oneLine(text.slice(0, ROW_CHARACTERS))
 
 /** What is running or waiting, a row or two for each. The rows may be too long, so what matters comes first. */
-export function pendingRows({ view, unsent }: SessionSnapshot, moment: Moment): string[] {
+export function pendingRows({ view, unsent }: SessionSnapshot, moment: TimedPage): string[] {
   const { style } = moment
   const sending = unsent.map(({ text = '', internal }) =>
     style.dim(`${internal ? '┃ saving the note' : '› sending'}  ${brief(text)}`),
@@ -60,7 +60,7 @@ export function pendingRows({ view, unsent }: SessionSnapshot, moment: Moment): 
   ]
 }
 
-function workRows(view: SessionView, { style, nowMs }: Moment): string[] {
+function workRows(view: SessionView, { style, nowMs }: TimedPage): string[] {
   const steps = view.turns.at(-1)?.steps.filter(({ state }) => state === 'live') ?? []
   return steps.flatMap(({ id, thought, text, activities }) => [
     ...(thought && !text ? [style.dim(`  Thinking: ${oneLine(thought.slice(-60))}`)] : []),
@@ -73,7 +73,7 @@ function workRows(view: SessionView, { style, nowMs }: Moment): string[] {
   ])
 }
 
-function actionRows(action: ActionView, view: SessionView, moment: Moment): string[] {
+function actionRows(action: ActionView, view: SessionView, moment: TimedPage): string[] {
   const { style, nowMs } = moment
   const { state, code, progress, liveOutput, startedAt } = action
   const what = brief(action.description)
@@ -104,7 +104,7 @@ function actionRows(action: ActionView, view: SessionView, moment: Moment): stri
   return [title, ...lastLines(liveOutput || twinsOutput(view, action), style)]
 }
 
-function offerRows(action: ActionView, { mode }: SessionView, { style }: Page): string[] {
+function offerRows(action: ActionView, { mode }: SessionView, { style }: TerminalPage): string[] {
   const { patterns, sandbox } = allowancesOffered(action, mode)
   const offers = [
     patterns.length > 0 && `/allow-like ${action.code} allows ${brief(patterns.join(', '))}`,
@@ -113,13 +113,13 @@ function offerRows(action: ActionView, { mode }: SessionView, { style }: Page): 
   return offers.flatMap((offer) => (offer ? [style.dim(`  ${offer}`)] : []))
 }
 
-function togetherRows({ actions }: SessionView, { style }: Page): string[] {
+function togetherRows({ actions }: SessionView, { style }: TerminalPage): string[] {
   const codes = actions.flatMap(({ code }) => code ?? [])
   return codes.length > 1 ? [style.dim(`  All ${codes.length} at once: /approve ${codes.join(' ')}`)] : []
 }
 
 /** A printed card cannot change, so what is said after it stays here, beside the keys that decide. */
-export function saidSinceRows(view: SessionView, action: ActionView, page: Page): string[] {
+export function saidSinceRows(view: SessionView, action: ActionView, page: TerminalPage): string[] {
   const { style } = page
   const said = saidSince(view, action)
   if (said.length === 0) return []
@@ -134,7 +134,7 @@ export function saidSinceRows(view: SessionView, action: ActionView, page: Page)
 }
 
 /** A text behind the bar, cut to a few rows where there is a screen to fill. */
-function briefRows(lead: string, text: string, { style, width }: Page): string[] {
+function briefRows(lead: string, text: string, { style, width }: TerminalPage): string[] {
   const bar = `${style.dim('│')} `
   if (!Number.isFinite(width)) return [`${bar}${lead}${oneLine(text)}`]
   const rows = wrap(lead + brief(text), width, bar, bar)
@@ -142,7 +142,7 @@ function briefRows(lead: string, text: string, { style, width }: Page): string[]
   return isCut ? [...rows.slice(0, ROWS_PER_REMARK), `${bar}${style.dim('…')}`] : rows
 }
 
-function requestRows({ takeOverRequest, status }: SessionView, moment: Moment): string[] {
+function requestRows({ takeOverRequest, status }: SessionView, moment: TimedPage): string[] {
   const { style, reader } = moment
   if (!takeOverRequest || status === 'concluded' || status === 'ended') return []
   if (!may(reader.person, 'take_over')) return [style.yellow('! A person has been asked to join')]
@@ -153,7 +153,7 @@ function requestRows({ takeOverRequest, status }: SessionView, moment: Moment): 
   ]
 }
 
-function pauseRows(view: SessionView, { style, width, reader }: Moment): string[] {
+function pauseRows(view: SessionView, { style, width, reader }: TimedPage): string[] {
   const pause = describePause(view, reader.person)
   if (!pause) return []
   const bar = `${style.dim('│')} `
@@ -162,7 +162,7 @@ function pauseRows(view: SessionView, { style, width, reader }: Moment): string[
 }
 
 /** The actions of one step share a window. */
-function undoWindowRows(view: SessionView, { style, nowMs, reader }: Moment): string[] {
+function undoWindowRows(view: SessionView, { style, nowMs, reader }: TimedPage): string[] {
   const announced = view.actions.filter(({ state }) => state === 'undo_window')
   if (!announced[0]) return []
   const { windowStartedAt, dueAt } = announced[0]
@@ -180,7 +180,7 @@ function lastLines(text: string, style: Style): string[] {
   return lines.map((line) => style.dim(`│ ${line}`))
 }
 
-function questionRow(question: QuestionView, isOnly: boolean, { style, reader }: Moment): string {
+function questionRow(question: QuestionView, isOnly: boolean, { style, reader }: TimedPage): string {
   const tag = tagOf(question)
   const how = isOnly && question.options.length > 0 ? 'a letter, or /answer …' : `/answer ${isOnly ? '' : `${tag} `}…`
   const { to } = question
@@ -192,7 +192,7 @@ function questionRow(question: QuestionView, isOnly: boolean, { style, reader }:
   return `${style.yellow(`? ${tag} is open${whose}`)} ${style.dim(`(${how})`)}  ${brief(question.text)}`
 }
 
-function waitingRows(view: SessionView, { style, nowMs, reader }: Moment): string[] {
+function waitingRows(view: SessionView, { style, nowMs, reader }: TimedPage): string[] {
   const { messages, paused } = view
   const batches = paused ? [] : view.batches
   const waiting = messages.filter(isUndelivered).sort(inLine)

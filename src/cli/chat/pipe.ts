@@ -10,10 +10,10 @@ import type { Chat } from './controls/control.ts'
 import { readControl, submit } from './controls/index.ts'
 import { requireNoQuestionForOperators } from './controls/plain-line.ts'
 import type { Conversation } from './conversation.ts'
-import type { Kind } from './entries.ts'
 import { saidSinceRows } from './pending.ts'
 import { rest } from './resting.ts'
 import { isSetApart, Transcript } from './transcript.ts'
+import type { ItemKind } from './transcript-items.ts'
 
 const PAGE = { style: createStyle(false), width: Number.POSITIVE_INFINITY }
 /** These are about work in flight. Any other control waits until the agent rests, as a person would. */
@@ -80,7 +80,7 @@ function printReplies(conversation: Conversation): () => Promise<void> {
     return transcript.advance(view, PAGE)
   }
   if (conversation.snapshot.view) advance(conversation.snapshot.view)
-  let previous: Kind | undefined
+  let previous: ItemKind | undefined
   conversation.onChange(() => {
     const { view } = conversation.snapshot
     for (const block of view ? advance(view) : []) {

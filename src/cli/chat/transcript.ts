@@ -2,19 +2,19 @@ import type { SessionView, StepView } from '../../client/index.ts'
 import { may } from '../../core/people/rights.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import { agentHeading, noteRows } from './cards.ts'
-import { entriesOf, type Kind } from './entries.ts'
-import { type Page, replyRows } from './markdown.ts'
+import { replyRows, type TerminalPage } from './markdown.ts'
 import { readerOf } from './reader.ts'
+import { type ItemKind, itemsOf } from './transcript-items.ts'
 
-export interface Block {
-  kind: Kind
+export interface PrintedBlock {
+  kind: ItemKind
   rows: string[]
   /** Set if it carries on from the same step's last block. */
   continues?: boolean
 }
 
 /** The agent's own doings end a line that it left unfinished. A person's message waits for no line. */
-const ENDS_LINE = new Set<Kind>(['action', 'question', 'result'])
+const ENDS_LINE = new Set<ItemKind>(['action', 'question', 'result'])
 
 /** Turns a changing view into lines that are only ever added to. */
 export class Transcript {
@@ -35,12 +35,12 @@ export class Transcript {
   }
 
   /** What has become final since the last call. */
-  advance(view: SessionView, page: Page): Block[] {
-    const entries = [...entriesOf(view, readerOf(view, this.#person))].filter(({ key }) => !this.#printed.has(key))
-    const endsLine = entries.some(({ kind }) => ENDS_LINE.has(kind))
-    const placed = entries.map(({ key, replaces = key, kind, place, rows }) => {
+  advance(view: SessionView, page: TerminalPage): PrintedBlock[] {
+    const items = [...itemsOf(view, readerOf(view, this.#person))].filter(({ key }) => !this.#printed.has(key))
+    const endsLine = items.some(({ kind }) => ENDS_LINE.has(kind))
+    const placed = items.map(({ key, replaces = key, kind, place, rows }) => {
       this.#printed.add(key).add(replaces)
-      return { place: place(), blocks: [{ kind, rows: rows(page) }] as Block[] }
+      return { place: place(), blocks: [{ kind, rows: rows(page) }] as PrintedBlock[] }
     })
     const steps = view.turns.flatMap((turn) => turn.steps)
     const speaker = steps.find(({ id }) => id === this.#speaker)
@@ -62,9 +62,9 @@ export class Transcript {
   }
 
   /** Text that has been written and is not final yet, for each step that has some. */
-  unprinted(view: SessionView, page: Page, mostCharacters: number): Block[] {
+  unprinted(view: SessionView, page: TerminalPage, mostCharacters: number): PrintedBlock[] {
     const steps = view.turns.slice(-1).flatMap((turn) => turn.steps)
-    const blocks = steps.flatMap((step): Block | [] => {
+    const blocks = steps.flatMap((step): PrintedBlock | [] => {
       const offset = this.#offsets.get(step.id) ?? 0
       if (offset >= step.text.length || step.state === 'discarded') return []
       const from = Math.max(offset, step.text.length - mostCharacters)
@@ -79,7 +79,7 @@ export class Transcript {
   }
 
   /** In a pipe, standard output is the agent's alone. */
-  #headed(block: Block, page: Page): Block {
+  #headed(block: PrintedBlock, page: TerminalPage): PrintedBlock {
     if (block.kind !== 'reply' || this.#isAfterReply || !Number.isFinite(page.width)) return block
     // The break between two paragraphs is not needed where a card has come between them.
     const first = block.rows.findIndex((row) => row.trim() !== '')
@@ -88,7 +88,7 @@ export class Transcript {
     return { ...block, rows: this.#hasCompany ? [agentHeading(page), ...rows] : rows }
   }
 
-  #advanceStep(step: StepView, endsLine: boolean, page: Page): Block[] {
+  #advanceStep(step: StepView, endsLine: boolean, page: TerminalPage): PrintedBlock[] {
     const { id, text, state } = step
     if (this.#speaker !== undefined && this.#speaker !== id) return []
     const from = this.#offsets.get(id) ?? 0
@@ -105,12 +105,12 @@ export class Transcript {
   }
 }
 
-function labelOf({ roundId }: StepView, page: Page): string[] {
+function labelOf({ roundId }: StepView, page: TerminalPage): string[] {
   return roundId && Number.isFinite(page.width) ? noteRows('Alongside:', 'dim', page) : []
 }
 
 /** A blank line parts one speaker from the next, and keeps an action together with what becomes of it. */
-export function isSetApart(previous: Kind | undefined, { kind, continues }: Block): boolean {
+export function isSetApart(previous: ItemKind | undefined, { kind, continues }: PrintedBlock): boolean {
   if (previous === undefined) return false
   if (kind === 'reply') return !(continues && previous === 'reply')
   if (kind === 'message' || kind === 'own_message') return previous !== kind

@@ -3,7 +3,7 @@ import { evidenceFacts, uncitedNote } from '../../view/evidence.ts'
 import { wrap } from '../terminal/layout.ts'
 import { oneLine } from '../terminal/printable.ts'
 import { noteRows, RESULTS } from './cards.ts'
-import type { Page } from './markdown.ts'
+import type { TerminalPage } from './markdown.ts'
 
 const markOf = (item: Evidence): (typeof RESULTS)['done'] =>
   'state' in item ? RESULTS[item.state] : ['?', 'Answered', 'yellow']
@@ -13,7 +13,7 @@ const evidenceText = (item: Evidence): string => oneLine([item.description, ...e
 export const evidenceLine = (item: Evidence): string => `${markOf(item)[0]} ${evidenceText(item)}`
 
 /** It is not green, since an outcome may well say that nothing is fixed. */
-export function verdictRows(verdict: Verdict, page: Page): string[] {
+export function verdictRows(verdict: Verdict, page: TerminalPage): string[] {
   const { outcome, rationale, by, evidence } = verdict
   const { style, width } = page
   const uncited = uncitedNote(verdict)

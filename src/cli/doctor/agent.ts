@@ -4,13 +4,17 @@ import type { Config } from '../../config/index.ts'
 import { causeOf } from '../../core/errors.ts'
 import { checkAgent } from '../../runtime/agent/agent-check.ts'
 import { type AgentFlags, chooseAgent, withFlags } from '../agents.ts'
-import { failed, ok, type Result, warning } from './finding.ts'
+import { type DiagnosisResult, failed, ok, warning } from './finding.ts'
 
 const ANSWER_MS = 30_000
 /** The fewest that every provider accepts. */
 const TOKENS = 16
 
-export async function checkChosenAgent(flags: AgentFlags, config: Config, env: NodeJS.ProcessEnv): Promise<Result> {
+export async function checkChosenAgent(
+  flags: AgentFlags,
+  config: Config,
+  env: NodeJS.ProcessEnv,
+): Promise<DiagnosisResult> {
   const agent = await chooseAgent(flags, config, env)
   try {
     checkAgent(agent)
@@ -21,7 +25,7 @@ export async function checkChosenAgent(flags: AgentFlags, config: Config, env: N
 }
 
 /** Only a real call shows that the address, the key and the name all fit. */
-export async function checkModel(flags: AgentFlags, base: Config, env: NodeJS.ProcessEnv): Promise<Result> {
+export async function checkModel(flags: AgentFlags, base: Config, env: NodeJS.ProcessEnv): Promise<DiagnosisResult> {
   const config = withFlags(base, flags)
   const { enabled, useModel = namesModel(config, env) } = config.addenda
   const isNeeded = (flags.agent ?? config.agent ?? 'model') === 'model' || (enabled && useModel)

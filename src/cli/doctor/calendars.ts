@@ -3,9 +3,9 @@ import { loadSource, nameOfSource } from '../../addenda/calendar/source.ts'
 import type { Config } from '../../config/index.ts'
 import { causeOf } from '../../core/errors.ts'
 import { plural } from '../terminal/layout.ts'
-import { failed, ok, type Result, warning } from './finding.ts'
+import { type DiagnosisResult, failed, ok, warning } from './finding.ts'
 
-export function checkCalendars({ addenda, dir, timeZone }: Config): Promise<Result[]> {
+export function checkCalendars({ addenda, dir, timeZone }: Config): Promise<DiagnosisResult[]> {
   const fromMs = Date.now()
   return Promise.all(
     addenda.calendars.map(async (source) => {

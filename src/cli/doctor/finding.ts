@@ -1,23 +1,23 @@
 import { causeOf } from '../../core/errors.ts'
 
 /** A `warning` doesn't keep Turnwise from working. */
-export interface Finding {
+export interface Diagnosis {
   subject: string
   state: 'ok' | 'warning' | 'failed'
   message: string
 }
 
-export type Result = Omit<Finding, 'subject'>
+export type DiagnosisResult = Omit<Diagnosis, 'subject'>
 
-export const ok = (message: string): Result => ({ state: 'ok', message })
-export const warning = (message: string): Result => ({ state: 'warning', message })
-export const failed = (message: string): Result => ({ state: 'failed', message })
+export const ok = (message: string): DiagnosisResult => ({ state: 'ok', message })
+export const warning = (message: string): DiagnosisResult => ({ state: 'warning', message })
+export const failed = (message: string): DiagnosisResult => ({ state: 'failed', message })
 
 /** A check that throws has failed, and the others still run. */
 export async function check(
   subject: string,
-  run: () => Result | Result[] | Promise<Result | Result[]>,
-): Promise<Finding[]> {
+  run: () => DiagnosisResult | DiagnosisResult[] | Promise<DiagnosisResult | DiagnosisResult[]>,
+): Promise<Diagnosis[]> {
   try {
     return [await run()].flat().map((result) => ({ subject, ...result }))
   } catch (error) {

@@ -10,7 +10,7 @@ import { jsonLine, printable } from '../terminal/printable.ts'
 import { styleFor } from '../terminal/style.ts'
 import { checkChosenAgent, checkModel } from './agent.ts'
 import { checkCalendars } from './calendars.ts'
-import { check, type Finding, failed, ok, warning } from './finding.ts'
+import { check, type Diagnosis, failed, ok, warning } from './finding.ts'
 import { checkSandbox } from './sandbox.ts'
 import { checkServer } from './server.ts'
 import { checkFolder, checkStore } from './store.ts'
@@ -32,7 +32,7 @@ export async function doctor(options: DoctorOptions): Promise<number> {
   return findings.some(({ state }) => state === 'failed') ? 1 : 0
 }
 
-async function examine(options: DoctorOptions, env: NodeJS.ProcessEnv): Promise<Finding[]> {
+async function examine(options: DoctorOptions, env: NodeJS.ProcessEnv): Promise<Diagnosis[]> {
   const data = new DataFolder(options.data)
   const token = findToken(data, options.store, env)
   let loaded: LoadedConfig | undefined
@@ -59,7 +59,7 @@ function configuredChecks(
   loaded: LoadedConfig,
   env: NodeJS.ProcessEnv,
   token: Promise<OwnToken | undefined>,
-): Promise<Finding[]>[] {
+): Promise<Diagnosis[]>[] {
   const { config } = loaded
   return [
     check('Server', async () => checkServer(data, config, await token)),
@@ -80,14 +80,14 @@ function configuredChecks(
   ]
 }
 
-function report(findings: readonly Finding[]): string {
+function report(findings: readonly Diagnosis[]): string {
   const style = styleFor(process.stdout)
   const marks = { ok: style.green('✓'), warning: style.yellow('!'), failed: style.red('✗') }
   const width = process.stdout.columns || Number.POSITIVE_INFINITY
   const rows = findings.flatMap(({ subject, state, message }) =>
     wrap(printable(message), width, `${marks[state]} ${pad(subject, SUBJECT_COLUMNS)}`),
   )
-  const count = (state: Finding['state']): number => findings.filter((finding) => finding.state === state).length
+  const count = (state: Diagnosis['state']): number => findings.filter((finding) => finding.state === state).length
   const warnings = count('warning') > 0 ? `, ${plural(count('warning'), 'warning')}` : ''
   const verdict = count('failed') > 0 ? `${plural(count('failed'), 'thing')} to fix` : 'Nothing to fix'
   return `${rows.join('\n')}\n\n${verdict}${warnings}.\n`

@@ -2,7 +2,7 @@ import type { Client } from 'pg'
 import { causeOf } from '../../core/errors.ts'
 import { importOptional } from '../../optional.ts'
 import { FORMAT_VERSION } from '../../stores/postgres/format.ts'
-import { failed, ok, type Result } from './finding.ts'
+import { type DiagnosisResult, failed, ok } from './finding.ts'
 
 const ANSWER_MS = 10_000
 
@@ -35,7 +35,7 @@ export async function hasPostgresRecord(url: string, space: string, key: string)
   }
 }
 
-export async function checkPostgres(url: string): Promise<Result> {
+export async function checkPostgres(url: string): Promise<DiagnosisResult> {
   const client = await clientFor(url)
   // The address itself may hold a password.
   const name = `PostgreSQL at ${client.host}:${client.port}/${client.database}`
@@ -49,7 +49,7 @@ export async function checkPostgres(url: string): Promise<Result> {
   }
 }
 
-async function inspect(client: Client, name: string): Promise<Result> {
+async function inspect(client: Client, name: string): Promise<DiagnosisResult> {
   const [facts] = (await client.query<Facts>(FACTS)).rows
   if (facts?.encoding !== 'UTF8') return failed(`${name} is not in UTF8. Create a database with ENCODING 'UTF8'.`)
   if (facts.isReadOnly) return failed(`${name} is read-only. Name the primary.`)

@@ -4,13 +4,13 @@ import { join } from 'node:path'
 import { runCommand } from '../../agents/tools/run-command.ts'
 import type { SandboxDetails } from '../../config/sandbox.ts'
 import { Sandbox } from '../../sandbox/sandbox.ts'
-import { failed, ok, type Result, warning } from './finding.ts'
+import { type DiagnosisResult, failed, ok, warning } from './finding.ts'
 
 const TRIAL_MS = 30_000
 const OFF = 'It is turned off, so a command can read the token and approve its own actions. Remove "sandbox: false".'
 
 /** `notices` are what the server would show as problems. */
-export async function checkSandbox(sandbox: Sandbox, notices: (string | undefined)[]): Promise<Result[]> {
+export async function checkSandbox(sandbox: Sandbox, notices: (string | undefined)[]): Promise<DiagnosisResult[]> {
   const { setting, fault } = sandbox
   if (setting === false) return [warning(OFF)]
   const warnings = [sandbox.setAsideNotice, ...notices].flatMap((notice) => (notice ? [warning(notice)] : []))
@@ -19,7 +19,7 @@ export async function checkSandbox(sandbox: Sandbox, notices: (string | undefine
 }
 
 /** Only a real command shows that the system lets this setting work. */
-async function tryCommand(setting: SandboxDetails): Promise<Result> {
+async function tryCommand(setting: SandboxDetails): Promise<DiagnosisResult> {
   const dir = mkdtempSync(join(tmpdir(), 'turnwise-doctor-'))
   try {
     mkdirSync(join(dir, 'work'))

@@ -6,11 +6,15 @@ import { listen } from '../../server/listen.ts'
 import { VERSION } from '../../version.ts'
 import type { DataFolder } from '../data-folder.ts'
 import { runningOn } from '../remote/address.ts'
-import { failed, ok, type Result, warning } from './finding.ts'
+import { type DiagnosisResult, failed, ok, warning } from './finding.ts'
 import type { OwnToken } from './token.ts'
 
 /** What the running server says of itself, or else whether one could start. */
-export async function checkServer(data: DataFolder, config: Config, token: OwnToken | undefined): Promise<Result[]> {
+export async function checkServer(
+  data: DataFolder,
+  config: Config,
+  token: OwnToken | undefined,
+): Promise<DiagnosisResult[]> {
   const url = runningOn(data)
   if (!url) return [await checkPort(config.server)]
   if (!token) return [warning(`It runs at ${url}. Set TURNWISE_TOKEN to see its problems too.`)]
@@ -30,7 +34,7 @@ export async function checkServer(data: DataFolder, config: Config, token: OwnTo
   return [running, ...problems.map(({ message }) => failed(message))]
 }
 
-async function checkPort({ host, port }: Config['server']): Promise<Result> {
+async function checkPort({ host, port }: Config['server']): Promise<DiagnosisResult> {
   try {
     await (await listen(host, port)).close()
     return ok(`None is running. "turnwise serve" can listen on ${host}:${port}.`)

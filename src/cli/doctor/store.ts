@@ -4,13 +4,13 @@ import type { Database } from 'better-sqlite3'
 import { causeOf, TurnwiseError } from '../../core/errors.ts'
 import { checkFormat, FORMAT_VERSION } from '../../stores/sqlite/format.ts'
 import type { StoreAddress } from '../stores.ts'
-import { failed, ok, type Result, warning } from './finding.ts'
+import { type DiagnosisResult, failed, ok, warning } from './finding.ts'
 import { checkPostgres, hasPostgresRecord } from './postgres.ts'
 
 const MIB = 1024 * 1024
 const LITTLE_SPACE_MIB = 100
 
-export function checkStore(address: StoreAddress): Promise<Result> {
+export function checkStore(address: StoreAddress): Promise<DiagnosisResult> {
   return address.kind === 'postgres' ? checkPostgres(address.url) : checkSqlite(resolve(address.path))
 }
 
@@ -22,7 +22,7 @@ export async function hasRecord(address: StoreAddress, space: string, key: strin
 }
 
 /** Whether a folder can be written to, or made. */
-export function checkFolder(dir: string): Result {
+export function checkFolder(dir: string): DiagnosisResult {
   let nearest = dir
   while (!existsSync(nearest)) nearest = dirname(nearest)
   if (!statSync(nearest).isDirectory())
@@ -44,7 +44,7 @@ function isWritable(path: string): boolean {
   }
 }
 
-async function checkSqlite(path: string): Promise<Result> {
+async function checkSqlite(path: string): Promise<DiagnosisResult> {
   const folder = checkFolder(dirname(path))
   if (folder.state === 'failed') return folder
   // A driver that cannot load is a fault even before there is a file.
@@ -59,7 +59,7 @@ async function checkSqlite(path: string): Promise<Result> {
   }
 }
 
-function inspect(db: Database, path: string): Result {
+function inspect(db: Database, path: string): DiagnosisResult {
   checkFormat(db, path)
   const damage = db.pragma('quick_check(1)', { simple: true })
   if (damage !== 'ok') return failed(`${path} is damaged (${damage}). Restore a backup.`)

@@ -4,7 +4,7 @@ import { Credentials, isIssuedToken } from '../../server/credentials.ts'
 import type { DataFolder } from '../data-folder.ts'
 import { ISSUED_NOT_OWN, revokedOwn } from '../own-token.ts'
 import { storeAddress } from '../stores.ts'
-import { failed, ok, type Result, warning } from './finding.ts'
+import { type DiagnosisResult, failed, ok, warning } from './finding.ts'
 import { hasRecord } from './store.ts'
 
 const READABLE_BY_OTHERS = 0o044
@@ -33,7 +33,7 @@ export async function findToken(
   }
 }
 
-export function checkToken(token: OwnToken | undefined, { tokenFile }: DataFolder): Result {
+export function checkToken(token: OwnToken | undefined, { tokenFile }: DataFolder): DiagnosisResult {
   if (!token) return ok('One will be made at the first start.')
   const { text, source, isRevoked } = token
   if (source !== tokenFile && isIssuedToken(text))

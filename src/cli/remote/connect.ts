@@ -5,14 +5,14 @@ import { requireServer } from './address.ts'
 export const connect = (options: ServerFlags): Client => createClient(requireServer(options))
 
 /** A server that somebody stays with for a long time. */
-export interface Server {
+export interface FollowedServer {
   client: Client
   url(): string
   consoleLink(): string
 }
 
 /** One that was found by its data folder is followed to whatever port it comes back on. */
-export function followServer(options: ServerFlags, env = process.env): Server {
+export function followServer(options: ServerFlags, env = process.env): FollowedServer {
   const { url: first, token } = requireServer(options)
   const isNamed = Boolean(options.url || env.TURNWISE_URL)
   const url = (): string => (isNamed ? first : requireServer({ ...options, token }).url)

@@ -14,9 +14,9 @@ import type { Runtime } from '../../runtime/runtime.ts'
 import { restoredMsOf } from '../../runtime/sessions/restoring.ts'
 import { emptyView } from '../../view/reduce.ts'
 import type { SessionView } from '../../view/types.ts'
-import { LEFT_OUT, type News, type Said } from './history.ts'
+import { LEFT_OUT, type NewMessage, type SaidMessage } from './history.ts'
 import { actionIdIn, approvalIdOf } from './parts.ts'
-import type { Reader } from './thread.ts'
+import type { ThreadReader } from './thread.ts'
 
 /** How far back a request looks for the messages and replies that it is about. */
 const RECENT_TURNS = 10
@@ -37,7 +37,7 @@ const internalMark = z.object({ internal: z.boolean() })
 /** A message's metadata is the application's own, and may be anything. */
 export const internalIn = (metadata: unknown): boolean | undefined => internalMark.safeParse(metadata).data?.internal
 
-export interface Caller extends Reader {
+export interface Caller extends ThreadReader {
   runtime: Runtime
   sessionId: string
   /** When the request began to arrive, if it was slow. */
@@ -45,7 +45,7 @@ export interface Caller extends Reader {
 }
 
 /** An earlier message of the client's history that could not be accepted. */
-export interface Refusal {
+export interface RefusedMessage {
   messageId: string
   reason: string
 }
@@ -87,12 +87,12 @@ export const recentView = (caller: Caller): Promise<SessionView> =>
 /** Sends messages in order. A refused one stays in the client's history, so only the last may fail the request. */
 export async function sendAll(
   caller: Caller,
-  news: readonly News[],
+  news: readonly NewMessage[],
   { now, ...options }: SendOptions,
   view: SessionView,
-): Promise<Refusal[]> {
+): Promise<RefusedMessage[]> {
   const { runtime, sessionId, by } = caller
-  const refusals: Refusal[] = []
+  const refusals: RefusedMessage[] = []
   const host = hostOf(runtime)
   // Not even the newest is a reply to what those before it set off.
   let sentMs = caller.sentMs ?? host.clock.now()
@@ -132,13 +132,13 @@ async function isAsRestored({ runtime }: Caller, { messages }: SessionView): Pro
 }
 
 /** Refuses a message that no session would accept from this person. */
-export function checkSaid(limits: Config['limits'], by: Person, said: Said, options: SendOptions): void {
+export function checkSaid(limits: Config['limits'], by: Person, said: SaidMessage, options: SendOptions): void {
   const message = messageOf(limits, said, options)
   if (message.internal) requireRight(by, 'write_internal')
   checkContent(limits, message, by)
 }
 
-function messageOf(limits: Config['limits'], said: Said, options: SendOptions): MessageInput {
+function messageOf(limits: Config['limits'], said: SaidMessage, options: SendOptions): MessageInput {
   const { id, text, attachments, internal } = said
   if (attachments.some(({ url }) => url === LEFT_OUT)) refuseLeftOut(limits.requestBytes)
   return { ...options, id, text, attachments, internal: internal || options.internal }
@@ -166,7 +166,7 @@ export interface ApprovalResponse extends Pick<ApproveInput, 'args' | 'allow'> {
 }
 
 /** The first decision stands. A later one is no error: the stream that follows shows what became of the action. */
-export async function decide(caller: Caller, response: ApprovalResponse): Promise<void> {
+export async function decideApproval(caller: Caller, response: ApprovalResponse): Promise<void> {
   const { runtime, sessionId, by } = caller
   const { approvalId, approved, reason, args, allow } = response
   const actionId = actionIdIn(approvalId)

@@ -33,7 +33,7 @@ export interface DataPart {
 }
 
 /** A piece of a reply, in the terms that chat protocols share. */
-export type Part = TextPart | FilePart | ToolPart | DataPart
+export type ReplyPart = TextPart | FilePart | ToolPart | DataPart
 
 /** A chat UI has a spinner for the first two, and the last is a reply of its own. */
 const UNSAID: readonly NoticeKind[] = ['processing', 'running', 'note']
@@ -63,7 +63,7 @@ interface Material {
   turn: TurnView | undefined
 }
 
-export function partsOf({ steps, actions, questions, notices, turn }: Material): Part[] {
+export function partsOf({ steps, actions, questions, notices, turn }: Material): ReplyPart[] {
   // Once it is decided or shown anew, a request to type a code would only mislead.
   const isCurrent = ({ kind, actionIds, seq }: NoticeView): boolean =>
     !kind.startsWith('approval') ||
@@ -86,21 +86,21 @@ export function partsOf({ steps, actions, questions, notices, turn }: Material):
   return [...parts, { type: 'text', id: `addenda-${turn.id}`, text: turn.addendaText, isDone: true, kind: 'addenda' }]
 }
 
-function stepParts({ id, state, text, thought, activities }: StepView): Part[] {
+function stepParts({ id, state, text, thought, activities }: StepView): ReplyPart[] {
   const isDone = state !== 'live'
   const texts: TextPart[] = [
     { type: 'thought', id: `thought-${id}`, text: thought, isDone },
     { type: 'text', id: `text-${id}`, text, isDone },
   ]
   const reported = activities.map(
-    (data): Part => ({ type: 'data', id: `activity-${id}-${data.id}`, name: 'activity', data }),
+    (data): ReplyPart => ({ type: 'data', id: `activity-${id}-${data.id}`, name: 'activity', data }),
   )
   return [...texts.filter((part) => part.text !== ''), ...reported]
 }
 
-function actionParts(action: ActionView): Part[] {
+function actionParts(action: ActionView): ReplyPart[] {
   const { id, description, state, gate, dueAt, preview, progress, sentBack, announcedSeq } = action
-  const status: Part = {
+  const status: ReplyPart = {
     type: 'data',
     id: `action-${id}`,
     name: 'action',
@@ -111,7 +111,7 @@ function actionParts(action: ActionView): Part[] {
   return isCall ? [status, { type: 'tool', id, action }] : [status]
 }
 
-function questionParts({ id, text, options, context, state, to }: QuestionView): Part[] {
+function questionParts({ id, text, options, context, state, to }: QuestionView): ReplyPart[] {
   const choices = options.map((label, index) => `${'ABCD'[index]}) ${label}`)
   return [
     { type: 'text', id: `asked-${id}`, text: [text, ...choices].join('\n\n'), isDone: true, kind: 'question' },

@@ -1,7 +1,7 @@
 import type { NoticeKind } from '../../core/events/session.ts'
 import { isUndelivered } from '../../view/reducers/messages.ts'
 import type { ActionView, MessageView, NoticeView, SessionView, StepView, TurnView } from '../../view/types.ts'
-import { mayApprove, noticePart, type Part, partsOf } from './parts.ts'
+import { mayApprove, noticePart, partsOf, type ReplyPart } from './parts.ts'
 
 /**
  * What a chat UI shows as one answer. That is a turn, split where a step begins with new input, so that the answer to a
@@ -15,7 +15,7 @@ export interface Reply {
   state: 'live' | 'waiting' | 'paused' | 'done' | 'stopped' | 'failed'
   steps: StepView[]
   actions: ActionView[]
-  parts: Part[]
+  parts: ReplyPart[]
   /** What the reader may know of its failure. */
   failure?: string
   /** Set if these are a person's words. */
@@ -174,7 +174,7 @@ function holdReplies({ notices, messages }: SessionView): Reply[] {
     const heldIds = messages
       .filter(({ id, state, placedSeq }) => state === 'held' && placedSeq < seq && messageIds.includes(id))
       .map(({ id }) => id)
-    const data: Part = { type: 'data', id: `held-${seq}`, name: 'held', data: { messageIds: heldIds } }
+    const data: ReplyPart = { type: 'data', id: `held-${seq}`, name: 'held', data: { messageIds: heldIds } }
     const reply = noticeReply(notice)
     return heldIds.length > 0 ? [{ ...reply, state: 'stopped', parts: [...reply.parts, data], heldIds }] : []
   })

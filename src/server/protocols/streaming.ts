@@ -5,9 +5,9 @@ import type { SessionView } from '../../view/types.ts'
 import type { ServerContext } from '../context.ts'
 import type { Credential } from '../credentials.ts'
 import type { Authorized } from '../endpoint.ts'
-import { requireEntry } from '../entry.ts'
+import { requireMayEnter } from '../entering.ts'
 import { frame } from '../event-streams.ts'
-import type { Said } from './history.ts'
+import type { SaidMessage } from './history.ts'
 import { type Caller, checkSaid, isRefusal, type SendOptions } from './intake.ts'
 
 export const CUT_OFF = 'The stream ended before the reply did. Resume it to read on.'
@@ -33,17 +33,17 @@ export function callerOf(
 export async function enter(
   { host }: ServerContext,
   { credential, sessionId, by }: StreamCaller,
-  first?: { said: Said; options: SendOptions },
+  first?: { said: SaidMessage; options: SendOptions },
 ): Promise<boolean> {
   if (credential.session && credential.session.id !== sessionId)
     refuse('forbidden', 'That token is not for this session. Use its session as the id of the chat.')
   try {
-    await requireEntry(host, credential, sessionId)
+    await requireMayEnter(host, credential, sessionId)
   } catch (error) {
     if (!isRefusal(error, 'not_found')) throw error
     if (!first) return false
     checkSaid(host.config.limits, by, first.said, first.options)
-    await requireEntry(host, credential, sessionId, true)
+    await requireMayEnter(host, credential, sessionId, true)
   }
   return true
 }

@@ -3,18 +3,18 @@ import { isSamePerson } from '../../core/people/people.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import { isUndelivered } from '../../view/reducers/messages.ts'
 import type { MessageView, SessionView } from '../../view/types.ts'
-import type { Part } from './parts.ts'
+import type { ReplyPart } from './parts.ts'
 import { destinationOf, isPauseNotice, type Reply, repliesOf } from './replies.ts'
 
-export interface Reader {
+export interface ThreadReader {
   by: Person
   sentences: Sentences
 }
 
 /** A message on the reader's side of the thread, or anything that is said to them. */
-export type Entry = MessageView | Reply
+export type ThreadMessage = MessageView | Reply
 
-export const isReply = (entry: Entry): entry is Reply => 'parts' in entry
+export const isReply = (item: ThreadMessage): item is Reply => 'parts' in item
 
 /** Whether the reader wrote it, or relayed it. Their name in a session may not be their own, as with a second "Ann". */
 export function isWrittenBy(by: Person, { people }: SessionView, { author, role, relayedBy }: MessageView): boolean {
@@ -29,12 +29,16 @@ export const awaitedBy = (by: Person, view: SessionView): MessageView | undefine
   view.messages.findLast((message) => isUndelivered(message) && isWrittenBy(by, view, message))
 
 /** All that a thread shows, in order. A reply may have no parts yet, or none any more. */
-export function threadOf(view: SessionView, reader: Reader, replies: readonly Reply[] = repliesOf(view)): Entry[] {
-  function placeOf(entry: Entry): number {
-    if (isReply(entry)) return entry.spoken ? entry.seq : entry.seq + 0.5
-    return isUndelivered(entry) ? view.seq + entry.number : entry.placedSeq
+export function threadOf(
+  view: SessionView,
+  reader: ThreadReader,
+  replies: readonly Reply[] = repliesOf(view),
+): ThreadMessage[] {
+  function placeOf(item: ThreadMessage): number {
+    if (isReply(item)) return item.spoken ? item.seq : item.seq + 0.5
+    return isUndelivered(item) ? view.seq + item.number : item.placedSeq
   }
-  const messages = view.messages.flatMap((message): Entry[] => {
+  const messages = view.messages.flatMap((message): ThreadMessage[] => {
     if (message.state === 'withdrawn') return []
     if (!isSaidTo(reader.by, view, message)) return [message]
     // Until then it can be edited or withdrawn.
@@ -44,10 +48,10 @@ export function threadOf(view: SessionView, reader: Reader, replies: readonly Re
 }
 
 /** Whether it answers no message on the reader's side, so that no request for a reply brings it. */
-export function isUnasked(reply: Reply, thread: readonly Entry[], view: SessionView): boolean {
+export function isUnasked(reply: Reply, thread: readonly ThreadMessage[], view: SessionView): boolean {
   if (reply.spoken) return true
   const replies = thread.filter(isReply).filter(({ spoken }) => !spoken)
-  return !thread.some((entry) => !isReply(entry) && destinationOf(view, replies, entry.id) === reply)
+  return !thread.some((item) => !isReply(item) && destinationOf(view, replies, item.id) === reply)
 }
 
 /**
@@ -74,11 +78,11 @@ function isSaidTo(by: Person, view: SessionView, message: MessageView): boolean 
 function spokenReply(message: MessageView, sentences: Sentences): Reply {
   const { id, author, role, control, text, attachments, placedSeq } = message
   const label = control === 'internal' ? sentences.internalNoteLabel : sentences[`${role}Label`]
-  const words: Part[] = text === '' ? [] : [{ type: 'text', id: `text-${id}`, text, isDone: true }]
-  const parts: Part[] = [
+  const words: ReplyPart[] = text === '' ? [] : [{ type: 'text', id: `text-${id}`, text, isDone: true }]
+  const parts: ReplyPart[] = [
     { type: 'text', id: `speaker-${id}`, text: `${fill(label, { name: author })} `, isDone: true, kind: 'speaker' },
     ...words,
-    ...attachments.map((file, index): Part => ({ type: 'file', id: `file-${index}-${id}`, file })),
+    ...attachments.map((file, index): ReplyPart => ({ type: 'file', id: `file-${index}-${id}`, file })),
   ]
   return { id, seq: placedSeq, state: 'done', steps: [], actions: [], parts, spoken: message }
 }

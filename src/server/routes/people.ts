@@ -7,7 +7,7 @@ import type { TokenInfo } from '../../runtime/people/tokens.ts'
 import type { App, ServerContext } from '../context.ts'
 import type { Credential } from '../credentials.ts'
 import { endpoints } from '../endpoint.ts'
-import { mayEnter } from '../entry.ts'
+import { mayEnter } from '../entering.ts'
 import { issuedTokenSchema, linkSchema, personSchema, tokenInfoSchema } from '../schemas.ts'
 
 const ACCOUNT = '/accounts/:channel/:account'

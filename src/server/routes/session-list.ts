@@ -15,7 +15,7 @@ import { summaryOf } from '../../view/summary.ts'
 import type { App, ServerContext } from '../context.ts'
 import type { Credential } from '../credentials.ts'
 import { endpoints, wantsStream } from '../endpoint.ts'
-import { mayEnter } from '../entry.ts'
+import { mayEnter } from '../entering.ts'
 import { frame } from '../event-streams.ts'
 import { listSchema, queryFlag, queryNumber } from '../schemas.ts'
 

@@ -4,7 +4,7 @@ import { parseInput, sessionInput, updateInput } from '../../runtime/inputs.ts'
 import type { App, ServerContext } from '../context.ts'
 import { viewJson } from '../documents.ts'
 import { endpoints } from '../endpoint.ts'
-import { mayEnter } from '../entry.ts'
+import { mayEnter } from '../entering.ts'
 import { queryNumber, viewSchema } from '../schemas.ts'
 
 const pageQuery = z.object({ turns: queryNumber.optional(), before: queryNumber.optional() })

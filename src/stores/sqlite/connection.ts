@@ -5,7 +5,7 @@ import { causeOf, systemCodeOf, TurnwiseError } from '../../core/errors.ts'
 import { unsupportedNode } from '../../node-version.ts'
 import { checkFormat, migrate } from './format.ts'
 
-export interface Connection {
+export interface SqliteConnection {
   db: Database
   close(): void
 }
@@ -16,7 +16,7 @@ const IN_MEMORY = ':memory:'
 const BUSY_TIMEOUT_MS = 5000
 const PAGES_PER_CHECKPOINT = 4000
 
-export async function connect(path: string): Promise<Connection> {
+export async function connect(path: string): Promise<SqliteConnection> {
   // The driver crashes the process on an older Node, so it is loaded only after this check.
   const problem = unsupportedNode()
   if (problem) throw new TurnwiseError('store_failed', problem)

@@ -3,12 +3,12 @@ import { refuse } from '../../core/errors.ts'
 import { keepKeys } from '../../sandbox/keys.ts'
 import { keysOfSqlite } from '../../sandbox/known-keys.ts'
 import type { Store } from '../store.ts'
-import { type Connection, connect } from './connection.ts'
+import { connect, type SqliteConnection } from './connection.ts'
 import { prepareQueries, type Queries } from './queries.ts'
 
 /** A store in one SQLite file, which is made if it is missing. One runtime at a time can hold it. */
 export function sqliteStore(path: string): Store {
-  let opened: { connection: Connection; queries: Queries } | undefined
+  let opened: { connection: SqliteConnection; queries: Queries } | undefined
   let releaseKeys: (() => void) | undefined
   const queries = (): Queries => opened?.queries ?? refuse('closed', `The database ${path} is not open.`)
 

@@ -3,16 +3,24 @@ import type { App, ServerContext } from '../../context.ts'
 import { endpoints } from '../../endpoint.ts'
 import { isSaid, newsIn } from '../history.ts'
 import { historyBody } from '../history-body.ts'
-import { type Caller, decide, parseRequest, type Refusal, recentView, sendAll, viewOrEmpty } from '../intake.ts'
-import { Siblings } from '../siblings.ts'
+import {
+  type Caller,
+  decideApproval,
+  parseRequest,
+  type RefusedMessage,
+  recentView,
+  sendAll,
+  viewOrEmpty,
+} from '../intake.ts'
+import { RequestsByClient } from '../open-requests.ts'
 import { callerOf, enter, streamItems, viewsFrom } from '../streaming.ts'
 import { awaitedBy } from '../thread.ts'
-import { entryOf, RUN_SHAPE, type RunRequest, refusalsOfFiles, runRequest } from './request.ts'
+import { historyItemOf, RUN_SHAPE, type RunRequest, refusalsOfFiles, runRequest } from './request.ts'
 import { emptyRun, runEvents } from './run.ts'
 
 /** The route for AG-UI clients. A thread's id is its session's. */
 export function agUiRoutes(app: App, context: ServerContext): void {
-  const siblings = new Siblings()
+  const requestsByClient = new RequestsByClient()
 
   endpoints(app, context)(
     {
@@ -27,7 +35,7 @@ export function agUiRoutes(app: App, context: ServerContext): void {
     async (call) => {
       const request = parseRequest(runRequest, call.body, 'an AG-UI client')
       const caller = callerOf(context, call, request.threadId)
-      const said = request.messages.slice(-1).map(entryOf).find(isSaid)
+      const said = request.messages.slice(-1).map(historyItemOf).find(isSaid)
       const decides = request.resume?.some(({ status }) => status === 'resolved')
       const first = said && !decides ? { said, options: request.forwardedProps ?? {} } : undefined
       if (!(await enter(context, caller, first))) {
@@ -36,7 +44,7 @@ export function agUiRoutes(app: App, context: ServerContext): void {
       }
       const earlierIds = request.messages.map(({ id }) => id)
       const arrival = new AbortController()
-      siblings.join(caller, { messageId: '', earlierIds, isArriving: true }, arrival.signal)
+      requestsByClient.join(caller, { messageId: '', earlierIds, isArriving: true }, arrival.signal)
       try {
         const { sentId, refusals } = await takeIn(caller, request)
         // A client that holds nothing yet is given the whole window.
@@ -44,9 +52,9 @@ export function agUiRoutes(app: App, context: ServerContext): void {
         const messageId = sentId ?? awaitedBy(caller.by, view)?.id
         const self = { messageId: sentId ?? '', earlierIds }
         return streamItems(context, caller, (signal) => {
-          const family = siblings.join(caller, self, signal)
-          const views = family.repeat(viewsFrom(context, caller, view, signal))
-          return runEvents(views, { request, reader: caller, messageId, refusals, self, family })
+          const requests = requestsByClient.join(caller, self, signal)
+          const views = requests.repeat(viewsFrom(context, caller, view, signal))
+          return runEvents(views, { request, reader: caller, messageId, refusals, self, requests })
         })
       } finally {
         arrival.abort()
@@ -55,17 +63,18 @@ export function agUiRoutes(app: App, context: ServerContext): void {
   )
 }
 
-async function takeIn(caller: Caller, request: RunRequest): Promise<{ sentId?: string; refusals: Refusal[] }> {
+async function takeIn(caller: Caller, request: RunRequest): Promise<{ sentId?: string; refusals: RefusedMessage[] }> {
   const resume = request.resume ?? []
-  for (const entry of resume) {
-    if (entry.status === 'resolved') await decide(caller, { approvalId: entry.interruptId, ...entry.payload })
+  for (const resumption of resume) {
+    if (resumption.status === 'resolved')
+      await decideApproval(caller, { approvalId: resumption.interruptId, ...resumption.payload })
   }
   const view = await recentView(caller)
-  const news = newsIn(request.messages.map(entryOf), view)
+  const news = newsIn(request.messages.map(historyItemOf), view)
   const refusals = await sendAll(caller, news, request.forwardedProps ?? {}, view)
   // A client must cancel its interrupts to send a message, and the message says better what became of them.
   for (const { status, interruptId } of news.length === 0 ? resume : []) {
-    if (status === 'cancelled') await decide(caller, { approvalId: interruptId, approved: false })
+    if (status === 'cancelled') await decideApproval(caller, { approvalId: interruptId, approved: false })
   }
   return { sentId: news.at(-1)?.id, refusals: [...refusals, ...refusalsOfFiles(request)] }
 }

@@ -8,20 +8,20 @@ import type {
 } from '@ag-ui/core'
 import type { Attachment } from '../../../core/vocabulary.ts'
 import type { ActionView, MessageView } from '../../../view/types.ts'
-import { faultOf, type Part } from '../parts.ts'
+import { faultOf, type ReplyPart } from '../parts.ts'
 import type { Reply } from '../replies.ts'
 import { speakerOf } from '../thread.ts'
 
 export type AgentMessage = AssistantMessage | ReasoningMessage | ToolMessage | ActivityMessage
 
 /** A message, and whether its text is complete. */
-export interface Written {
+export interface WrittenMessage {
   message: AgentMessage
   isDone: boolean
 }
 
-export function agentMessages({ id, parts, spoken }: Reply): Written[] {
-  const written = (part: Part): Written[] =>
+export function agentMessages({ id, parts, spoken }: Reply): WrittenMessage[] {
+  const written = (part: ReplyPart): WrittenMessage[] =>
     partMessages(part).map((message) => ({ message, isDone: !('isDone' in part) || part.isDone }))
   if (!spoken) return parts.flatMap(written)
   // A person's name and their words are one message, so that no UI shows them apart.
@@ -31,7 +31,7 @@ export function agentMessages({ id, parts, spoken }: Reply): Written[] {
   return [{ message, isDone: true }, ...parts.filter(({ type }) => type !== 'text').flatMap(written)]
 }
 
-function partMessages(part: Part): AgentMessage[] {
+function partMessages(part: ReplyPart): AgentMessage[] {
   const { id } = part
   if (part.type === 'file') return [{ id, role: 'activity', activityType: 'turnwise.file', content: { ...part.file } }]
   if (part.type === 'tool') return toolMessages(part.action)

@@ -1,8 +1,8 @@
 import { z } from 'zod'
 import type { Attachment } from '../../../core/vocabulary.ts'
 import { approveInput, identifier, rejectInput } from '../../../runtime/inputs.ts'
-import type { HistoryEntry } from '../history.ts'
-import { internalIn, type Refusal, sendOptions } from '../intake.ts'
+import type { HistoryItem } from '../history.ts'
+import { internalIn, type RefusedMessage, sendOptions } from '../intake.ts'
 import type { HistoryShape } from '../long-history.ts'
 
 const source = z.object({ type: z.enum(['data', 'url', 'file']), value: z.string(), mimeType: z.string().optional() })
@@ -27,7 +27,7 @@ export const approvalPayload = z.object({
   ...approveInput.omit({ announcedSeq: true }).shape,
 })
 
-const resumeEntry = z.discriminatedUnion('status', [
+const resumption = z.discriminatedUnion('status', [
   z.object({ interruptId: z.string(), status: z.literal('resolved'), payload: approvalPayload }),
   z.object({ interruptId: z.string(), status: z.literal('cancelled') }),
 ])
@@ -37,7 +37,7 @@ export const runRequest = z.object({
   threadId: identifier,
   runId: z.string(),
   messages: z.array(message),
-  resume: z.array(resumeEntry).nullish(),
+  resume: z.array(resumption).nullish(),
   forwardedProps: sendOptions.nullish(),
 })
 export type RunRequest = z.output<typeof runRequest>
@@ -48,7 +48,7 @@ export const RUN_SHAPE: HistoryShape = {
   byUrl: (url) => ({ type: 'url', value: url }),
 }
 
-export function entryOf(message: ClientMessage): HistoryEntry {
+export function historyItemOf(message: ClientMessage): HistoryItem {
   if (message.role !== 'user') return typeof message.content === 'string' ? message.content : ''
   const { id, content } = message
   const internal = internalIn(message.metadata)
@@ -66,9 +66,9 @@ export function entryOf(message: ClientMessage): HistoryEntry {
 const isHandle = (part: z.output<typeof contentPart>): boolean => part.type !== 'text' && part.source.type === 'file'
 
 /** Says so if the newest message was nothing but such parts. */
-export function refusalsOfFiles({ messages }: RunRequest): Refusal[] {
+export function refusalsOfFiles({ messages }: RunRequest): RefusedMessage[] {
   const last = messages.at(-1)
-  if (last?.role !== 'user' || entryOf(last) !== '') return []
+  if (last?.role !== 'user' || historyItemOf(last) !== '') return []
   return [{ messageId: last.id, reason: 'A "file" source cannot be read here. Send the file as "data" or by "url".' }]
 }
 

@@ -1,12 +1,12 @@
 import type { Interrupt, Message } from '@ag-ui/core'
 import { z } from 'zod'
 import type { ActionView, SessionView } from '../../../view/types.ts'
-import type { Refusal } from '../intake.ts'
+import type { RefusedMessage } from '../intake.ts'
+import type { ClientRequests, OpenRequest } from '../open-requests.ts'
 import { approvalIdOf, mayApprove } from '../parts.ts'
 import { type Destination, destinationOf, isHalted, isOver, repliesOf } from '../replies.ts'
-import type { Family, Sibling } from '../siblings.ts'
 import { CUT_OFF } from '../streaming.ts'
-import type { Reader } from '../thread.ts'
+import type { ThreadReader } from '../thread.ts'
 import { catchUp } from './catch-up.ts'
 import { EventWriter, type RunEvent } from './events.ts'
 import { approvalPayload, type RunRequest } from './request.ts'
@@ -15,12 +15,12 @@ const responseSchema = z.toJSONSchema(approvalPayload)
 
 interface Run {
   request: RunRequest
-  reader: Reader
+  reader: ThreadReader
   /** The message whose reply ends the run. Without one, the reply that is under way does. */
   messageId: string | undefined
-  refusals: Refusal[]
-  self: Sibling
-  family: Family
+  refusals: RefusedMessage[]
+  self: OpenRequest
+  requests: ClientRequests
 }
 
 /** The events of one run: whatever the client lacks, and then the reply as it comes. */
@@ -32,7 +32,7 @@ export async function* runEvents(views: AsyncIterable<SessionView>, run: Run): A
   yield run.refusals.map(refusalEvent)
   for await (const view of views) {
     // Each run of a client overwrites its whole thread, so only the newest may speak.
-    const newer = run.family.members.slice(run.family.members.indexOf(run.self) + 1)
+    const newer = run.requests.open.slice(run.requests.open.indexOf(run.self) + 1)
     if (newer.some(({ isArriving }) => !isArriving)) return yield [...writer.endAll(), finished]
     if (newer.length > 0) continue
     const replies = repliesOf(view)
@@ -66,7 +66,7 @@ export async function* runEvents(views: AsyncIterable<SessionView>, run: Run): A
 /** A run on a thread that has no session yet, and that brings no message. */
 export async function* emptyRun(
   { threadId, runId }: RunRequest,
-  refusals: readonly Refusal[],
+  refusals: readonly RefusedMessage[],
 ): AsyncGenerator<RunEvent[]> {
   yield [
     { type: 'RUN_STARTED', threadId, runId },
@@ -75,7 +75,7 @@ export async function* emptyRun(
   ]
 }
 
-const refusalEvent = (value: Refusal): RunEvent => ({ type: 'CUSTOM', name: 'turnwise.refusal', value })
+const refusalEvent = (value: RefusedMessage): RunEvent => ({ type: 'CUSTOM', name: 'turnwise.refusal', value })
 
 function interruptOf(action: ActionView): Interrupt {
   const { id, description, why, preview, sentBack } = action

@@ -1,7 +1,7 @@
 import type { UIMessageChunk } from 'ai'
 import type { SessionView } from '../../../view/types.ts'
+import type { ClientRequests, OpenRequest } from '../open-requests.ts'
 import { type Destination, destinationOf, isHalted, type Reply, repliesOf } from '../replies.ts'
-import type { Family, Sibling } from '../siblings.ts'
 import { CUT_OFF } from '../streaming.ts'
 import { ChunkWriter, ending } from './chunks.ts'
 import type { Missed } from './missed.ts'
@@ -10,7 +10,7 @@ import type { Missed } from './missed.ts'
 const MOST_OPEN_FOR_ONE_REPLY = 3
 
 /** A reply, or the message whose reply is wanted, with the client's other open requests and what it has missed. */
-export type Wanted = { replyId: string } | { self: Sibling; family: Family; missedIn: Missed }
+export type Wanted = { replyId: string } | { self: OpenRequest; requests: ClientRequests; missedIn: Missed }
 
 /**
  * The chunks of one response. Of a client's requests that lead to the same reply, one carries it. The others stay open
@@ -19,15 +19,15 @@ export type Wanted = { replyId: string } | { self: Sibling; family: Family; miss
 export async function* answer(views: AsyncGenerator<SessionView>, wanted: Wanted): AsyncGenerator<UIMessageChunk[]> {
   const writer = new ChunkWriter()
   let replyId = 'replyId' in wanted ? wanted.replyId : undefined
-  for await (const view of 'family' in wanted ? wanted.family.repeat(views) : views) {
+  for await (const view of 'requests' in wanted ? wanted.requests.repeat(views) : views) {
     const replies = repliesOf(view)
     const reply: Destination =
       replies.find(({ id }) => id === replyId) ??
       ('self' in wanted ? destinationOf(view, replies, wanted.self.messageId) : 'none')
     // Nothing follows the reply itself, since in Vue a second start overwrites the message before it.
     if ('self' in wanted && !(replyId && writer.has(replyId)))
-      yield wanted.missedIn(view, replies, wanted.family.members).flatMap((missed) => writer.write(missed))
-    const duty = 'self' in wanted ? dutyOf(wanted.self, wanted.family.members, view, replies) : 'show'
+      yield wanted.missedIn(view, replies, wanted.requests.open).flatMap((missed) => writer.write(missed))
+    const duty = 'self' in wanted ? dutyOf(wanted.self, wanted.requests.open, view, replies) : 'show'
     if (reply === 'none' || duty === 'leave') return yield ending()
     if (reply === 'pending' && isHalted(view)) return yield [{ type: 'finish', finishReason: 'other' }]
     if (reply === 'pending') continue
@@ -42,20 +42,20 @@ export async function* answer(views: AsyncGenerator<SessionView>, wanted: Wanted
 }
 
 function dutyOf(
-  self: Sibling,
-  family: readonly Sibling[],
+  self: OpenRequest,
+  requests: readonly OpenRequest[],
   view: SessionView,
   replies: Reply[],
 ): 'show' | 'wait' | 'leave' {
   if (self.showing) return 'show'
-  function headingOf({ messageId, showing }: Sibling): string | undefined {
+  function headingOf({ messageId, showing }: OpenRequest): string | undefined {
     const destination = destinationOf(view, replies, messageId)
     if (destination === 'pending') return view.messages.find(({ id }) => id === messageId)?.batchId
     return showing ?? (destination === 'none' ? undefined : destination.id)
   }
-  const alike = family.filter((sibling) => headingOf(sibling) === headingOf(self))
+  const alike = requests.filter((other) => headingOf(other) === headingOf(self))
   const carrier = alike.find(({ showing }) => showing) ?? alike.at(-1)
   if (carrier === self) return 'show'
-  const waiting = alike.filter((sibling) => sibling !== carrier)
+  const waiting = alike.filter((other) => other !== carrier)
   return waiting.slice(1 - MOST_OPEN_FOR_ONE_REPLY).includes(self) ? 'wait' : 'leave'
 }

@@ -1,11 +1,11 @@
 import type { ToolUIPart, UIMessageChunk } from 'ai'
-import { mayApprove, type Part, type TextPart, type ToolPart } from '../parts.ts'
+import { mayApprove, type ReplyPart, type TextPart, type ToolPart } from '../parts.ts'
 import type { Reply } from '../replies.ts'
 import { dataUiPart, messageMetadataOf, metadataOf, toolUiPart } from './messages.ts'
 
 interface Sent {
   state: Reply['state']
-  parts: Map<string, Part>
+  parts: Map<string, ReplyPart>
   metadata: object | undefined
 }
 
@@ -62,19 +62,19 @@ export function ending(reply?: Reply): UIMessageChunk[] {
 const changesOf = (before: Sent['parts'], after: Sent['parts']): UIMessageChunk[] =>
   [...after.values()].flatMap((part) => changeOf(before.get(part.id), part))
 
-const isText = (part: Part): part is TextPart => part.type === 'text' || part.type === 'thought'
+const isText = (part: ReplyPart): part is TextPart => part.type === 'text' || part.type === 'thought'
 
 /** The stream ends with such a reply, and leaves no text open. */
-const sealed = (part: Part): Part => (isText(part) ? { ...part, isDone: true } : part)
+const sealed = (part: ReplyPart): ReplyPart => (isText(part) ? { ...part, isDone: true } : part)
 
 /** Whether chunks can take the client from one to the other. */
-function canBecome(before: Part, after: Part | undefined): boolean {
+function canBecome(before: ReplyPart, after: ReplyPart | undefined): boolean {
   if (before.type !== 'tool' || after?.type !== 'tool') return after !== undefined
   if (before.action.announcedSeq !== after.action.announcedSeq) return false
   return !mayApprove(before.action) || mayApprove(after.action)
 }
 
-function changeOf(before: Part | undefined, part: Part): UIMessageChunk[] {
+function changeOf(before: ReplyPart | undefined, part: ReplyPart): UIMessageChunk[] {
   if (part.type === 'tool') return toolChunks(before?.type === 'tool' ? before : undefined, part)
   if (part.type === 'data') return JSON.stringify(before) === JSON.stringify(part) ? [] : [dataUiPart(part)]
   if (part.type === 'file') return before ? [] : [{ type: 'file', url: part.file.url, mediaType: part.file.mediaType }]

@@ -8,13 +8,13 @@ import { queryNumber } from '../../schemas.ts'
 import { isSaid } from '../history.ts'
 import { historyBody } from '../history-body.ts'
 import { parseRequest, recentView, sendOptions, viewOrEmpty } from '../intake.ts'
-import { Siblings } from '../siblings.ts'
+import { RequestsByClient } from '../open-requests.ts'
 import { callerOf, enter, type StreamCaller, streamItems, viewsFrom } from '../streaming.ts'
 import { awaitedBy } from '../thread.ts'
 import { answer, type Wanted } from './answer.ts'
 import { uiMessagesOf } from './messages.ts'
 import { missedBy } from './missed.ts'
-import { CHAT_SHAPE, chatRequest, entryOf } from './request.ts'
+import { CHAT_SHAPE, chatRequest, historyItemOf } from './request.ts'
 import { dueIn, resume } from './resume.ts'
 import { takeIn } from './take-in.ts'
 
@@ -26,7 +26,7 @@ const nothingToResume = (): Response => new Response(null, { status: 204 })
 /** The routes for the AI SDK's `useChat`. A chat's id is its session's. */
 export function aiSdkRoutes(app: App, context: ServerContext): void {
   const route = endpoints(app, context)
-  const siblings = new Siblings()
+  const requestsByClient = new RequestsByClient()
 
   function respond(caller: StreamCaller, produce: (signal: AbortSignal) => AsyncIterable<UIMessageChunk[]>): Response {
     async function* chunks(signal: AbortSignal): AsyncGenerator<readonly (object | string)[]> {
@@ -49,7 +49,7 @@ export function aiSdkRoutes(app: App, context: ServerContext): void {
     async (call) => {
       const request = parseRequest(chatRequest, call.body, "the AI SDK's useChat")
       const caller = callerOf(context, call, request.id)
-      const history = request.messages.map(entryOf)
+      const history = request.messages.map(historyItemOf)
       const said = history.at(-1)
       const first = isSaid(said) ? { said, options: sendOptions.parse(request) } : undefined
       if (!(await enter(context, caller, first))) refuse('not_found', `There is no session "${request.id}".`)
@@ -62,7 +62,11 @@ export function aiSdkRoutes(app: App, context: ServerContext): void {
       function want(signal: AbortSignal): Wanted {
         if (subject.role !== 'user') return { replyId: subject.id }
         const self = { messageId: subject.id, earlierIds: ids.slice(0, ids.indexOf(subject.id)) }
-        return { self, family: siblings.join(caller, self, signal), missedIn: missedBy(caller, request, view) }
+        return {
+          self,
+          requests: requestsByClient.join(caller, self, signal),
+          missedIn: missedBy(caller, request, view),
+        }
       }
       return respond(caller, async function* (signal) {
         const wanted = want(signal)

@@ -1,16 +1,16 @@
 import type { DataUIPart, FileUIPart, TextUIPart, ToolUIPart, UIDataTypes, UIMessage } from 'ai'
 import type { Attachment } from '../../../core/vocabulary.ts'
 import type { ActionView, MessageView, SessionView } from '../../../view/types.ts'
-import { approvalIdOf, type DataPart, faultOf, mayApprove, type Part, type TextPart } from '../parts.ts'
+import { approvalIdOf, type DataPart, faultOf, mayApprove, type ReplyPart, type TextPart } from '../parts.ts'
 import type { Reply } from '../replies.ts'
-import { isReply, type Reader, speakerOf, threadOf } from '../thread.ts'
+import { isReply, speakerOf, type ThreadReader, threadOf } from '../thread.ts'
 
 /** The session as `useChat` holds it. */
-export function uiMessagesOf(view: SessionView, reader: Reader): UIMessage[] {
-  return threadOf(view, reader).flatMap((entry): UIMessage[] => {
-    if (!isReply(entry)) return [userMessage(entry)]
-    const parts = withFailure(entry).parts.map(uiPart)
-    return parts.length === 0 ? [] : [{ id: entry.id, role: 'assistant', metadata: messageMetadataOf(entry), parts }]
+export function uiMessagesOf(view: SessionView, reader: ThreadReader): UIMessage[] {
+  return threadOf(view, reader).flatMap((item): UIMessage[] => {
+    if (!isReply(item)) return [userMessage(item)]
+    const parts = withFailure(item).parts.map(uiPart)
+    return parts.length === 0 ? [] : [{ id: item.id, role: 'assistant', metadata: messageMetadataOf(item), parts }]
   })
 }
 
@@ -19,7 +19,13 @@ export const messageMetadataOf = ({ state, spoken }: Reply): object => ({ state,
 /** A failure is an error only for a stream that sees it happen. After that it is text. */
 export function withFailure(reply: Reply): Reply {
   if (!reply.failure) return reply
-  const said: Part = { type: 'text', id: `failure-${reply.id}`, text: reply.failure, isDone: true, kind: 'failure' }
+  const said: ReplyPart = {
+    type: 'text',
+    id: `failure-${reply.id}`,
+    text: reply.failure,
+    isDone: true,
+    kind: 'failure',
+  }
   return { ...reply, parts: [...reply.parts, said] }
 }
 
@@ -40,7 +46,7 @@ function userMessage({ id, number, author, state, text, attachments }: MessageVi
   }
 }
 
-function uiPart(part: Part): UIMessage['parts'][number] {
+function uiPart(part: ReplyPart): UIMessage['parts'][number] {
   if (part.type === 'tool') return toolUiPart(part.action)
   if (part.type === 'data') return dataUiPart(part)
   if (part.type === 'file') return fileUiPart(part.file)

@@ -1,12 +1,12 @@
 import { z } from 'zod'
 import type { MessageView, SessionView } from '../../../view/types.ts'
+import type { OpenRequest } from '../open-requests.ts'
 import { destinationOf, type Reply } from '../replies.ts'
-import type { Sibling } from '../siblings.ts'
-import { isReply, isUnasked, isWrittenBy, leftByHalt, type Reader, threadOf } from '../thread.ts'
+import { isReply, isUnasked, isWrittenBy, leftByHalt, type ThreadReader, threadOf } from '../thread.ts'
 import { withFailure } from './messages.ts'
 import type { ChatRequest } from './request.ts'
 
-export type Missed = (view: SessionView, replies: readonly Reply[], open: readonly Sibling[]) => Reply[]
+export type Missed = (view: SessionView, replies: readonly Reply[], open: readonly OpenRequest[]) => Reply[]
 
 const pausedMark = z.object({ state: z.literal('paused') })
 
@@ -14,7 +14,7 @@ const pausedMark = z.object({ state: z.literal('paused') })
  * Finds what was said unasked since the client's message before this one, and that it lacks: a person's words, notices,
  * and replies to them. It also finds what came after a pause or a hold had ended the client's streams. `first` is the view in which the request's messages have arrived.
  */
-export function missedBy(reader: Reader, { messages }: ChatRequest, first: SessionView): Missed {
+export function missedBy(reader: ThreadReader, { messages }: ChatRequest, first: SessionView): Missed {
   const heldIds = new Set(messages.filter(({ role }) => role === 'assistant').map(({ id }) => id))
   // Messages that come together after an outage have shown the client nothing.
   const lastHeld = messages.findLastIndex(({ role }) => role === 'assistant')

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { identifier, parseInput } from '../../../runtime/inputs.ts'
-import type { HistoryEntry } from '../history.ts'
+import type { HistoryItem } from '../history.ts'
 import { type ApprovalResponse, internalIn, sendOptions } from '../intake.ts'
 import type { HistoryShape } from '../long-history.ts'
 
@@ -35,7 +35,7 @@ export type ChatRequest = z.output<typeof chatRequest>
 
 export const CHAT_SHAPE: HistoryShape = { sessionKey: 'id', fileKeys: ['parts', 'url'], byUrl: (url) => ({ url }) }
 
-export function entryOf({ id, role, parts, metadata }: UiMessage): HistoryEntry {
+export function historyItemOf({ id, role, parts, metadata }: UiMessage): HistoryItem {
   if (role !== 'user') return parts.flatMap(({ text }) => (typeof text === 'string' ? text : [])).join('\n')
   const texts = parts
     .filter(({ type }) => type === 'text')

@@ -2,7 +2,7 @@ import type { UIMessageChunk } from 'ai'
 import type { SessionView } from '../../../view/types.ts'
 import { isHalted, isOver, type Reply } from '../replies.ts'
 import { CUT_OFF } from '../streaming.ts'
-import { awaitedBy, isReply, isUnasked, isWrittenBy, leftByHalt, type Reader, threadOf } from '../thread.ts'
+import { awaitedBy, isReply, isUnasked, isWrittenBy, leftByHalt, type ThreadReader, threadOf } from '../thread.ts'
 import { ChunkWriter, ending } from './chunks.ts'
 import { withFailure } from './messages.ts'
 
@@ -10,7 +10,7 @@ import { withFailure } from './messages.ts'
  * The replies that a resumed stream brings. It is not told what the client holds, but one that it has is replaced in
  * place. So these are all that are under way, and all that may have come or changed while it had no request open.
  */
-export function dueIn(view: SessionView, reader: Reader): Reply[] {
+export function dueIn(view: SessionView, reader: ThreadReader): Reply[] {
   const thread = threadOf(view, reader)
   const replies = thread.filter(isReply)
   const sinceSeq = view.messages.findLast((message) => isWrittenBy(reader.by, view, message))?.seq ?? 0
@@ -31,7 +31,7 @@ export function dueIn(view: SessionView, reader: Reader): Reply[] {
 /** The chunks of a resumed stream: the replies that are due and those that follow, until none is live or awaited. */
 export async function* resume(
   views: AsyncIterable<SessionView>,
-  reader: Reader,
+  reader: ThreadReader,
   due: readonly Reply[],
   afterSeq: number,
 ): AsyncGenerator<UIMessageChunk[]> {

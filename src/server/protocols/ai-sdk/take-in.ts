@@ -1,6 +1,14 @@
 import type { MessageView, SessionView } from '../../../view/types.ts'
-import { type HistoryEntry, isSaid, newsIn } from '../history.ts'
-import { type Caller, decide, isRefusal, type Refusal, recentView, sendAll, sendOptions } from '../intake.ts'
+import { type HistoryItem, isSaid, newsIn } from '../history.ts'
+import {
+  type Caller,
+  decideApproval,
+  isRefusal,
+  type RefusedMessage,
+  recentView,
+  sendAll,
+  sendOptions,
+} from '../intake.ts'
 import { destinationOf, repliesOf } from '../replies.ts'
 import { type ChatRequest, responsesIn } from './request.ts'
 
@@ -8,12 +16,12 @@ import { type ChatRequest, responsesIn } from './request.ts'
 export async function takeIn(
   caller: Caller,
   request: ChatRequest,
-  history: readonly HistoryEntry[],
-): Promise<Refusal[]> {
+  history: readonly HistoryItem[],
+): Promise<RefusedMessage[]> {
   const { runtime, sessionId, by } = caller
   const last = history.at(-1)
   for (const response of request.messages.flatMap(responsesIn)) {
-    await decide(caller, response).catch((error: unknown) => {
+    await decideApproval(caller, response).catch((error: unknown) => {
       // An answer stays in the client's history, so one to an unknown action would fail every later message.
       if (!isSaid(last) || !isRefusal(error, 'not_found')) throw error
     })

@@ -4,7 +4,7 @@ const PATIENCE_MS = 2000
 const MOST_TIMES_GIVING_WAY = 3
 
 /** On a server that answers one request at a time, a summary gives way to a reply that is waiting behind it. */
-export class RightOfWay {
+export class ReplyPriority {
   readonly #replies = new Set<Promise<unknown>>()
   readonly #summaries = new Set<AbortController>()
 

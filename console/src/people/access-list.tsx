@@ -7,7 +7,7 @@ import { changingPeople } from './use-people.ts'
 const PAGE_SIZE = 20
 
 /** A token or a linked account. */
-export interface RollEntry {
+export interface AccessRow {
   key: string
   name: string
   tag?: string
@@ -16,20 +16,20 @@ export interface RollEntry {
   ending: { verb: string; title: string; warning: string; end(): Promise<void> }
 }
 
-interface RollProps {
+interface AccessListProps {
   title: string
   about: string
   /** Undefined until they are known. */
-  entries: RollEntry[] | undefined
+  rows: AccessRow[] | undefined
   adding?: { label: string; start(): void }
 }
 
 /** One section of the People page. */
-export function Roll({ title, about, entries, adding }: RollProps): ReactNode {
+export function AccessList({ title, about, rows, adding }: AccessListProps): ReactNode {
   const titleId = useId()
   const heading = useRef<HTMLHeadingElement>(null)
   const [count, setCount] = useState(PAGE_SIZE)
-  const [ending, setEnding] = useState<RollEntry['ending']>()
+  const [ending, setEnding] = useState<AccessRow['ending']>()
   const hasEnded = useRef(false)
 
   // The button that opened the dialog goes with its row, and nothing takes the focus while the dialog is open.
@@ -45,7 +45,7 @@ export function Roll({ title, about, entries, adding }: RollProps): ReactNode {
   }
 
   return (
-    <section className="roll" aria-labelledby={titleId}>
+    <section className="access-list" aria-labelledby={titleId}>
       <header>
         <div>
           <h2 id={titleId} ref={heading} tabIndex={-1}>
@@ -59,9 +59,9 @@ export function Roll({ title, about, entries, adding }: RollProps): ReactNode {
           </Button>
         )}
       </header>
-      {entries?.length === 0 && <p className="none">None.</p>}
+      {rows?.length === 0 && <p className="none">None.</p>}
       <ul>
-        {entries?.slice(0, count).map(({ key, name, tag, facts, ending }) => (
+        {rows?.slice(0, count).map(({ key, name, tag, facts, ending }) => (
           <li key={key}>
             <div>
               <p className="speaker">
@@ -76,9 +76,9 @@ export function Roll({ title, about, entries, adding }: RollProps): ReactNode {
           </li>
         ))}
       </ul>
-      {entries && entries.length > count && (
+      {rows && rows.length > count && (
         <Button isSmall onClick={() => setCount(count * 2)}>
-          Show more of {entries.length.toLocaleString()}
+          Show more of {rows.length.toLocaleString()}
         </Button>
       )}
       {ending && (

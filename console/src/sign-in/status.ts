@@ -15,14 +15,14 @@ const BAD_TOKEN = 'Your token is no longer valid. It may have expired or been re
 const SIGN_IN_OVER = 'You are no longer signed in to the application. Sign in there again to go on.'
 
 /** Where this tab stands. `offered` is whom the application has signed in, if they must ask before they enter. */
-export type Door = { notice?: string } & (
+export type SignInStatus = { notice?: string } & (
   | { state: 'checking' }
   | { state: 'unreachable'; hasLink: boolean }
   | { state: 'out'; offered?: { name?: string } }
   | { state: 'in'; server: Server }
 )
 
-let door: Door = { state: 'checking' }
+let status: SignInStatus = { state: 'checking' }
 /** The token of a link that the server has yet to pass. It is never stored before that. */
 let link: string | undefined
 /** What this tab last acted on. */
@@ -30,8 +30,8 @@ let signIn: SignIn = {}
 let attempt = new AbortController()
 const listeners = new Set<() => void>()
 
-function show(next: Door): void {
-  door = next
+function show(next: SignInStatus): void {
+  status = next
   for (const listener of listeners) listener()
 }
 
@@ -40,9 +40,9 @@ function subscribe(listener: () => void): () => void {
   return () => listeners.delete(listener)
 }
 
-export const useDoor = (): Door => useSyncExternalStore(subscribe, () => door)
+export const useSignInStatus = (): SignInStatus => useSyncExternalStore(subscribe, () => status)
 
-export const dismissNotice = (): void => show({ ...door, notice: undefined })
+export const dismissNotice = (): void => show({ ...status, notice: undefined })
 
 /** Ends the visit, if there is one, and finds out anew who is here. `ifNobody` is said if the answer is nobody. */
 function restart(ifNobody?: string): void {
@@ -50,7 +50,7 @@ function restart(ifNobody?: string): void {
   attempt = new AbortController()
   const { signal } = attempt
   signIn = readSignIn()
-  if (door.state === 'in') show({ state: 'checking' })
+  if (status.state === 'in') show({ state: 'checking' })
   admit(signal, ifNobody).catch((error: unknown) => {
     if (!signal.aborted) show({ state: 'out', notice: messageOf(error) })
   })
@@ -66,7 +66,7 @@ async function admit(signal: AbortSignal, ifNobody?: string): Promise<void> {
     notice ??= isUnauthorized(found.refusal) ? BAD_TOKEN : messageOf(found.refusal)
   }
   // Whoever has signed out is told so at once, even while the server is out of reach.
-  if (barred && door.state !== 'out') show({ state: 'out', notice, offered: barred === true ? undefined : {} })
+  if (barred && status.state !== 'out') show({ state: 'out', notice, offered: barred === true ? undefined : {} })
   const found = await ask(undefined, signal)
   if ('refusal' in found)
     return show({
@@ -91,7 +91,7 @@ async function ask(
     noticeOtherTabs()
     signal.throwIfAborted()
     if ('info' in found || isRefusal(found.refusal)) return found
-    if (link !== undefined || door.state !== 'out') show({ state: 'unreachable', hasLink: link !== undefined })
+    if (link !== undefined || status.state !== 'out') show({ state: 'unreachable', hasLink: link !== undefined })
     await new Promise((resolve) => setTimeout(resolve, RETRY_EVERY_MS))
   }
 }
@@ -119,7 +119,7 @@ function keep(token: string | undefined, info: ServerInfo): void {
 function enter(info: ServerInfo, signal: AbortSignal, notice: string | undefined): void {
   keep(signIn.token, info)
   const onChange = (server: Server): void =>
-    show({ state: 'in', server, notice: door.state === 'in' ? door.notice : notice })
+    show({ state: 'in', server, notice: status.state === 'in' ? status.notice : notice })
   beginVisit({ signIn, info, signal, onChange, onLost: () => restart(SIGN_IN_OVER) })
 }
 
@@ -164,7 +164,7 @@ function takeLink(): boolean {
   return true
 }
 
-export function openDoor(): void {
+export function startSignIn(): void {
   setAsideUnclaimed()
   takeLink()
   restart()
@@ -172,5 +172,5 @@ export function openDoor(): void {
   addEventListener('storage', noticeOtherTabs)
   addEventListener('pageshow', noticeOtherTabs)
   // They may be back from signing in to the application, or out of it.
-  addEventListener('focus', () => door.state === 'out' && restart(door.notice))
+  addEventListener('focus', () => status.state === 'out' && restart(status.notice))
 }

@@ -15,7 +15,7 @@ export interface Amendment {
 }
 
 /** With `message` and `stop` both, it is a typed stop. An `amendment` with nothing but its id cancels an edit. */
-export interface Content {
+export interface CommandContent {
   message?: KeptMessage
   stop?: Stop
   amendment?: Amendment
@@ -24,9 +24,9 @@ export interface Content {
 }
 
 /** Something that the person has done, until the server has it. */
-export interface Entry extends Content {
+export interface UnsentCommand extends CommandContent {
   id: string
-  /** It rises from one entry of a session to the next, even if the clock doesn't. */
+  /** It rises from one command of a session to the next, even if the clock doesn't. */
   sentMs: number
   /** It lay unsent for long, with no tab to show that, and may no longer be what its author wants. */
   isStale?: true
@@ -36,7 +36,7 @@ export interface Entry extends Content {
 export interface Setback {
   sessionId: string
   why: string
-  entryId?: string
+  commandId?: string
   /** Whether a message has gone back to the draft. */
   returnedMessage?: boolean
   isSeen?: true
@@ -46,38 +46,39 @@ export const SETBACK = 'setback'
 /** Set when a message has made its session, for the page that it was sent from. */
 export const OPENED = 'opened'
 
-const ENTRY_KEY = /^(?:outbox|request)\//
-const ANY_ENTRY_KEY = /^[^/]+\/(?:outbox|request)\//
+const COMMAND_KEY = /^(?:outbox|request)\//
+const ANY_COMMAND_KEY = /^[^/]+\/(?:outbox|request)\//
 const ANY_SETBACK_KEY = new RegExp(`^${SESSIONS}[^/]+/${SETBACK}$`)
 
 /** A message that the first release stored has no id beside its own. */
-type Stored = Entry | (Omit<Entry, 'id'> & { message: KeptMessage })
+type Stored = UnsentCommand | (Omit<UnsentCommand, 'id'> & { message: KeptMessage })
 
-const keyOf = ({ id, message }: Entry): string => `${message ? 'outbox' : 'request'}/${id}`
+const keyOf = ({ id, message }: UnsentCommand): string => `${message ? 'outbox' : 'request'}/${id}`
 
-const inOrder = new WeakMap<Stored[], Entry[]>()
+const inOrder = new WeakMap<Stored[], UnsentCommand[]>()
 
-/** A session's entries, oldest first. The list keeps its identity until it changes. */
-export function entriesOn(shelf: Shelf): Entry[] {
-  const stored = shelf.loadAll<Stored>(ENTRY_KEY)
-  const entries =
+/** A session's commands, oldest first. The list keeps its identity until it changes. */
+export function commandsOn(shelf: Shelf): UnsentCommand[] {
+  const stored = shelf.loadAll<Stored>(COMMAND_KEY)
+  const commands =
     inOrder.get(stored) ??
     stored
-      .map((entry) => ('id' in entry ? entry : { ...entry, id: entry.message.id }))
+      .map((command) => ('id' in command ? command : { ...command, id: command.message.id }))
       .sort((a, b) => a.sentMs - b.sentMs)
-  inOrder.set(stored, entries)
-  return entries
+  inOrder.set(stored, commands)
+  return commands
 }
 
-export const isKept = (shelf: Shelf, entry: Entry): boolean => entriesOn(shelf).some(({ id }) => id === entry.id)
+export const isKept = (shelf: Shelf, command: UnsentCommand): boolean =>
+  commandsOn(shelf).some(({ id }) => id === command.id)
 
-export const keep = (shelf: Shelf, entry: Entry): void => shelf.save(keyOf(entry), entry)
+export const keep = (shelf: Shelf, command: UnsentCommand): void => shelf.save(keyOf(command), command)
 
-export const drop = (shelf: Shelf, entry: Entry): void => shelf.save(keyOf(entry), undefined)
+export const drop = (shelf: Shelf, command: UnsentCommand): void => shelf.save(keyOf(command), undefined)
 
-export function sessionsWithEntries(personsShelf: Shelf): string[] {
+export function sessionsWithCommands(personsShelf: Shelf): string[] {
   const keys = personsShelf.keysUnder(SESSIONS).map((key) => key.slice(SESSIONS.length))
-  const ids = keys.filter((key) => ANY_ENTRY_KEY.test(key)).map((key) => key.slice(0, key.indexOf('/')))
+  const ids = keys.filter((key) => ANY_COMMAND_KEY.test(key)).map((key) => key.slice(0, key.indexOf('/')))
   return [...new Set(ids)].map(decodeURIComponent)
 }
 

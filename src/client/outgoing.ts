@@ -12,7 +12,7 @@ export function newId(): string {
 }
 
 /** Sends each session's messages in order. One that gets no answer goes again under its id, so it counts once. */
-export class Sender {
+export class OutgoingMessages {
   readonly editHolds: EditHolds
   readonly #http: Http
   readonly #resendForMs: number

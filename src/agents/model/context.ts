@@ -6,7 +6,7 @@ import type { HistoryEntry } from '../../view/history.ts'
 import { OPENING_REMARK, summaryText } from '../adapters/remarks.ts'
 import { isParticipantsTurn } from '../audience.ts'
 import { attachmentParts } from './attachments.ts'
-import type { ModelClient, Question } from './client.ts'
+import type { ModelClient, ModelQuery } from './client.ts'
 import { explainFailure, isAboutContent, overflowIn, refusesTools } from './failure.ts'
 import { currentTurn, fit, totalOf, unreadInput } from './fitting.ts'
 import { PURPOSE_REMARKS } from './instructions.ts'
@@ -14,9 +14,9 @@ import type { SessionLimits } from './limits.ts'
 import { STUCK } from './loops.ts'
 import { meanwhileRemark } from './meanwhile.ts'
 import { factsRemark } from './memory-tools.ts'
-import { type Exchange, Prompt } from './prompt.ts'
+import { type AnsweredCall, Prompt } from './prompt.ts'
 import { isBound, isReplay } from './replay.ts'
-import { type Call, EndedEarly } from './request.ts'
+import { EndedEarly, type ModelCall } from './request.ts'
 import { capTokens } from './shortening.ts'
 
 /** Each try is much smaller than the last, so this many reach any size. */
@@ -28,7 +28,7 @@ const LATE_RESULTS_SHARE = 1 / 4
 const TURNS_DROPPED_AT_ONCE = 50
 
 /** The instructions and the tools, with which every request starts. */
-export interface Head {
+export interface RequestStart {
   instructions: string
   tools: ToolSet | undefined
   /** Whether any of the tools is more than a way to speak to the runtime. */
@@ -40,7 +40,7 @@ export interface Head {
 /** Something of this step that the history does not show yet: what the model said and called, and what it is told. */
 export interface Aside {
   text: string
-  exchanges: Exchange[]
+  exchanges: AnsweredCall[]
   remark: string
 }
 
@@ -50,7 +50,7 @@ export class InputTooLong extends Error {}
 /** The reply met the end of the model's context. The next request will leave it more room. */
 export class ContextFilled extends Error {}
 
-type Listeners = Pick<Question, 'signal' | 'onText' | 'onThought' | 'onUsage'>
+type Listeners = Pick<ModelQuery, 'signal' | 'onText' | 'onThought' | 'onUsage'>
 
 interface Attempt {
   limits: SessionLimits
@@ -59,24 +59,24 @@ interface Attempt {
 }
 
 interface Built {
-  head: Head
+  head: RequestStart
   prompt: Prompt
   history: HistoryEntry[]
   tokens: number
 }
 
 /** What one step shows the model. A request that is refused is made smaller or plainer, until one passes. */
-export class Conversation {
+export class ModelContext {
   history: HistoryEntry[] = []
   readonly asides: Aside[] = []
   /** Set once its calls are getting nowhere. */
   mustUseWords = false
   readonly #step: Step
   readonly #client: ModelClient
-  readonly #headFor: (hasTools: boolean) => Head
+  readonly #headFor: (hasTools: boolean) => RequestStart
   #attempt: Attempt
 
-  constructor(step: Step, client: ModelClient, headFor: (hasTools: boolean) => Head) {
+  constructor(step: Step, client: ModelClient, headFor: (hasTools: boolean) => RequestStart) {
     this.#step = step
     this.#client = client
     this.#headFor = headFor
@@ -85,7 +85,7 @@ export class Conversation {
   }
 
   /** `hasShown` says whether this request has written any text, after which it cannot be made again. */
-  async ask(listeners: Listeners, hasShown: () => boolean): Promise<Call[]> {
+  async ask(listeners: Listeners, hasShown: () => boolean): Promise<ModelCall[]> {
     const client = this.#client
     const { sessionId } = this.#step
     await client.limits.prepare(listeners.signal)

@@ -1,19 +1,19 @@
 import type { HistoryEntry, HistoryMessage, HistoryReply } from '../../view/history.ts'
-import { checkAsking, checkOf, type Finding, findingOfAction, findingOfAnswer } from './findings.ts'
-import { type Request, readRequest } from './request.ts'
+import { type CheckFinding, checkAsking, checkOf, findingOfAction, findingOfAnswer } from './findings.ts'
+import { type CheckRequest, readRequest } from './request.ts'
 import { type Check, checksFor } from './schema.ts'
 
 /** Where a session stands in its runbook. It is read from the history, so it holds after any stop or crash. */
-export class Standing {
+export class RunbookProgress {
   /** Each check's latest finding, and the turn that brought it. */
-  readonly findings = new Map<Check, Finding & { turn: number }>()
+  readonly findings = new Map<Check, CheckFinding & { turn: number }>()
   /** What was asked for and has not run yet, in order. */
   todo: Check[] = []
   /** The questions that wait for their answer. */
   readonly open = new Set<Check>()
   /** Whether the last request was cut short, by a stop or a rejection. */
   isStopped = false
-  request: Request = { checks: [], explain: [], understood: false }
+  request: CheckRequest = { checks: [], explain: [], understood: false }
   turn = 0
   readonly #checks: readonly Check[]
   #lastAskedFor: Check[] = []
@@ -43,11 +43,11 @@ export class Standing {
   }
 
   /** What this turn has found. */
-  get fresh(): Finding[] {
+  get fresh(): CheckFinding[] {
     return [...this.findings.values()].filter(({ turn }) => turn === this.turn)
   }
 
-  withState(state: Finding['state']): Check[] {
+  withState(state: CheckFinding['state']): Check[] {
     return this.#checks.filter((check) => this.findings.get(check)?.state === state)
   }
 
@@ -89,7 +89,7 @@ export class Standing {
     }
   }
 
-  #record(finding: Finding | undefined): void {
+  #record(finding: CheckFinding | undefined): void {
     if (!finding) return
     this.findings.set(finding.check, { ...finding, turn: this.turn })
     this.#drop(finding.check)

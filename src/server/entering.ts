@@ -27,7 +27,7 @@ export async function mayEnter(
  * Refuses a caller who may not enter. A participant is never let in to a session that doesn't exist, since somebody else
  * could open it a moment later. With `opens` it is first made theirs, and otherwise it is not found.
  */
-export async function requireEntry(
+export async function requireMayEnter(
   host: RuntimeHost,
   credential: Credential,
   sessionId: string,
@@ -42,6 +42,6 @@ export async function requireEntry(
   if (!opens) refuse('not_found', `There is no session "${sessionId}".`)
   await host.runtime.create({ id: sessionId }, credential.by).catch((error: unknown) => {
     if (!hasCode(error, 'already_exists')) throw error
-    return requireEntry(host, credential, sessionId)
+    return requireMayEnter(host, credential, sessionId)
   })
 }

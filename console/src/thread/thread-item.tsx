@@ -8,42 +8,43 @@ import { Exact } from '../text/exact.tsx'
 import { FoundMark } from './found.tsx'
 import { Message } from './message.tsx'
 import { Step } from './step.tsx'
-import type { Entry } from './timeline.ts'
+import type { ItemRow } from './timeline.ts'
 
-const sideAnswerOf = (entry: Entry): string | undefined => (entry.kind === 'message' ? entry.sideAnswer : undefined)
+const sideAnswerOf = (itemRow: ItemRow): string | undefined =>
+  itemRow.kind === 'message' ? itemRow.sideAnswer : undefined
 
-interface EntryRowProps {
-  entry: Entry
+interface ThreadItemProps {
+  itemRow: ItemRow
   showsDetails?: boolean
 }
 
-function contentOf({ entry, showsDetails = false }: EntryRowProps): ReactNode {
-  switch (entry.kind) {
+function contentOf({ itemRow, showsDetails = false }: ThreadItemProps): ReactNode {
+  switch (itemRow.kind) {
     case 'message':
-      return <Message message={entry.item} sideAnswer={entry.sideAnswer} />
+      return <Message message={itemRow.item} sideAnswer={itemRow.sideAnswer} />
     case 'step':
-      return <Step step={entry.item} showsDetails={showsDetails} />
+      return <Step step={itemRow.item} showsDetails={showsDetails} />
     case 'action':
-      return <ActionCard action={entry.item} />
+      return <ActionCard action={itemRow.item} />
     case 'question':
-      return <QuestionCard question={entry.item} />
+      return <QuestionCard question={itemRow.item} />
     case 'notice':
-      return <Notice notice={entry.item} />
+      return <Notice notice={itemRow.item} />
   }
 }
 
-export const EntryRow = memo(
-  function EntryRow(props: EntryRowProps): ReactNode {
+export const ThreadItem = memo(
+  function ThreadItem(props: ThreadItemProps): ReactNode {
     return (
       <>
-        <FoundMark entryKey={props.entry.key} />
+        <FoundMark itemKey={props.itemRow.key} />
         {contentOf(props)}
       </>
     )
   },
   (before, after) =>
-    before.entry.item === after.entry.item &&
-    sideAnswerOf(before.entry) === sideAnswerOf(after.entry) &&
+    before.itemRow.item === after.itemRow.item &&
+    sideAnswerOf(before.itemRow) === sideAnswerOf(after.itemRow) &&
     before.showsDetails === after.showsDetails,
 )
 
@@ -51,7 +52,7 @@ function Notice({ notice: { kind, text, actionIds, by } }: { notice: NoticeView 
   const { myName, isShared } = useCompany()
   const isNamed = by !== undefined && (isShared || by !== myName)
   return (
-    <p className="entry notice" data-kind={kind}>
+    <p className="thread-item notice" data-kind={kind}>
       {(kind === 'reminder' || kind === 'wakes_suspended') && <AlarmClock />}
       {kind === 'failure' && <CircleAlert />}
       {(kind === 'stopped' || kind === 'redirected') && <Square />}

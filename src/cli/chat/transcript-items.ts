@@ -24,21 +24,21 @@ import {
   resultRows,
 } from './cards.ts'
 import { fileLines, skippedLines } from './files.ts'
-import { type Page, replyRows } from './markdown.ts'
+import { replyRows, type TerminalPage } from './markdown.ts'
 import type { Reader } from './reader.ts'
 import { verdictRows } from './verdict.ts'
 
-export type Kind = 'own_message' | 'message' | 'reply' | 'question' | 'action' | 'result' | 'note' | 'narration'
+export type ItemKind = 'own_message' | 'message' | 'reply' | 'question' | 'action' | 'result' | 'note' | 'narration'
 
 /** Something that has happened and will not change, so that it can be printed for good. */
-export interface Entry {
+export interface TranscriptItem {
   key: string
-  /** The key of an entry that need not be printed once this one is. */
+  /** The key of an item that need not be printed once this one is. */
   replaces?: string
-  kind: Kind
+  kind: ItemKind
   /** Where it goes among the others, on the scale of `seq`. */
   place(): number
-  rows(page: Page): string[]
+  rows(page: TerminalPage): string[]
 }
 
 /** Notices that say in words what a terminal shows with its cards and its footer. */
@@ -62,8 +62,13 @@ const DISCARDED = {
 }
 
 /** Everything in a view but the text of its steps, which is printed piece by piece. */
-export function* entriesOf(view: SessionView, reader: Reader): Generator<Entry> {
-  const entry = (key: string, kind: Kind, place: Entry['place'], rows: Entry['rows']): Entry => ({
+export function* itemsOf(view: SessionView, reader: Reader): Generator<TranscriptItem> {
+  const item = (
+    key: string,
+    kind: ItemKind,
+    place: TranscriptItem['place'],
+    rows: TranscriptItem['rows'],
+  ): TranscriptItem => ({
     key,
     kind,
     place,
@@ -73,7 +78,7 @@ export function* entriesOf(view: SessionView, reader: Reader): Generator<Entry> 
   for (const message of view.messages.toSorted(inLine)) {
     const { id, state, placedSeq } = message
     if (isUndelivered(message)) continue
-    yield entry(
+    yield item(
       `${state} ${id}`,
       message.author === reader.name ? 'own_message' : 'message',
       () => placedSeq - 0.25,
@@ -83,24 +88,24 @@ export function* entriesOf(view: SessionView, reader: Reader): Generator<Entry> 
   for (const { seq, at, kind, text, by } of view.notices) {
     const reason = kind === 'take_over_requested' && view.takeOverRequest?.at === at && view.takeOverRequest.reason
     const said = reason ? `${text}\nReason, for operators only: ${reason}` : text
-    const rows: Entry['rows'] = (page) => noteRows(said, NOTICE_TONES[kind] ?? 'dim', page, by)
-    yield entry(`notice ${seq}`, NARRATION.has(kind) ? 'narration' : 'note', () => seq, rows)
+    const rows: TranscriptItem['rows'] = (page) => noteRows(said, NOTICE_TONES[kind] ?? 'dim', page, by)
+    yield item(`notice ${seq}`, NARRATION.has(kind) ? 'narration' : 'note', () => seq, rows)
   }
   for (const action of view.actions) {
     const { id, seq, endedAt, late } = action
-    yield* cardEntries(view, action)
+    yield* cardItems(view, action)
     if (endedAt)
-      yield entry(`result ${id}`, 'result', placeAt(view, endedAt, seq), (page) =>
+      yield item(`result ${id}`, 'result', placeAt(view, endedAt, seq), (page) =>
         resultRows(withOutput(view, action), page),
       )
     if (endedAt && late) {
       const text = `It returned after all: ${action.description}`
-      yield entry(`late ${id}`, 'note', placeAt(view, endedAt, seq), (page) => noteRows(text, 'yellow', page))
+      yield item(`late ${id}`, 'note', placeAt(view, endedAt, seq), (page) => noteRows(text, 'yellow', page))
     }
   }
   for (const question of view.questions) {
     const { id, seq, state, answer, deadlineAt } = question
-    yield entry(
+    yield item(
       `question ${id}`,
       'question',
       () => seq,
@@ -109,20 +114,20 @@ export function* entriesOf(view: SessionView, reader: Reader): Generator<Entry> 
     const takeOver = view.notices.find((notice) => notice.kind === 'taken_over' && notice.seq > seq)
     const settledAt = answer?.at ?? (state === 'expired' ? deadlineAt : takeOver?.at) ?? view.updatedAt
     if (state !== 'open')
-      yield entry(`${state} ${id}`, 'result', placeAt(view, settledAt, seq), (page) => answerRows(question, page))
+      yield item(`${state} ${id}`, 'result', placeAt(view, settledAt, seq), (page) => answerRows(question, page))
   }
   for (const turn of view.turns) {
     for (const step of turn.steps) {
-      yield* stepEntries(view, step)
-      yield* wakeEntries(step, reader)
+      yield* stepItems(view, step)
+      yield* wakeItems(step, reader)
     }
-    if (turn.addendaText) yield addendaEntry(view, turn)
-    if (turn.changed) yield filesEntry(view, turn, turn.changed)
+    if (turn.addendaText) yield addendaItem(view, turn)
+    if (turn.changed) yield filesItem(view, turn, turn.changed)
   }
-  yield* forkEntries(view)
+  yield* forkItems(view)
   const { verdict } = view
   if (verdict) {
-    yield entry(
+    yield item(
       `verdict ${verdict.at}`,
       'note',
       () => view.seq + 1,
@@ -135,10 +140,10 @@ const withOutput = (view: SessionView, action: ActionView): ActionView =>
   action.state === 'interrupted' && !outputOf(action) ? { ...action, liveOutput: twinsOutput(view, action) } : action
 
 /** A printed card cannot change, so one that was sent back to its gate is printed anew, as it is now. */
-function* cardEntries({ notices }: SessionView, action: ActionView): Generator<Entry> {
+function* cardItems({ notices }: SessionView, action: ActionView): Generator<TranscriptItem> {
   const { id, seq, announcedSeq, sentBack, gate, description, preview, proposedArgs } = action
   const first = `action ${id}`
-  const rows: Entry['rows'] = (page) => actionRows(action, page)
+  const rows: TranscriptItem['rows'] = (page) => actionRows(action, page)
   const why = proposedArgs === undefined && describeSentBack(action)
   if (!why) return yield { key: first, kind: 'action', place: () => seq, rows }
   const key = `${first} ${JSON.stringify([sentBack, gate, description, preview?.text])}`
@@ -147,30 +152,33 @@ function* cardEntries({ notices }: SessionView, action: ActionView): Generator<E
   yield { key: `why ${key}`, kind: 'note', place, rows: (page) => noteRows(why, 'yellow', page) }
 }
 
-function* stepEntries(
+function* stepItems(
   view: SessionView,
   { id, seq, activities, state, discardedBy, text, endedAt }: StepView,
-): Generator<Entry> {
+): Generator<TranscriptItem> {
   for (const activity of activities) {
     if (activity.state === 'running' && state === 'live') continue
     if (isTwin(view, id, activity)) continue
-    const rows: Entry['rows'] = (page) => activityRows(activity, page)
+    const rows: TranscriptItem['rows'] = (page) => activityRows(activity, page)
     yield { key: `activity ${id} ${activity.id}`, kind: 'result', place: () => seq + 0.25, rows }
   }
   if (discardedBy && text && endedAt) {
-    const rows: Entry['rows'] = (page) => noteRows(DISCARDED[discardedBy], 'dim', page)
+    const rows: TranscriptItem['rows'] = (page) => noteRows(DISCARDED[discardedBy], 'dim', page)
     yield { key: `discarded ${id}`, kind: 'note', place: placeAt(view, endedAt, seq), rows }
   }
 }
 
-const note = (key: string, place: Entry['place'], text: string): Entry => ({
+const note = (key: string, place: TranscriptItem['place'], text: string): TranscriptItem => ({
   key,
   kind: 'note',
   place,
   rows: (page) => noteRows(text, 'dim', page),
 })
 
-function* wakeEntries({ id, seq, wakes = [], wakeChanges = [] }: StepView, { person }: Reader): Generator<Entry> {
+function* wakeItems(
+  { id, seq, wakes = [], wakeChanges = [] }: StepView,
+  { person }: Reader,
+): Generator<TranscriptItem> {
   for (const wake of wakes) yield note(`woken ${id} ${wake.id}`, () => seq - 0.25, describeDue(wake))
   for (const { id: wakeId, set } of wakeChanges) {
     const text = set
@@ -180,13 +188,17 @@ function* wakeEntries({ id, seq, wakes = [], wakeChanges = [] }: StepView, { per
   }
 }
 
-function filesEntry(view: SessionView, { id, number, seq, steps, endedAt }: TurnView, changed: TurnFiles): Entry {
+function filesItem(
+  view: SessionView,
+  { id, number, seq, steps, endedAt }: TurnView,
+  changed: TurnFiles,
+): TranscriptItem {
   const lines = [`${plural(changed.total, 'file')} changed: /changes ${number}`, ...fileLines(changed, FILES_LISTED)]
   const place = placeAt(view, endedAt ?? view.updatedAt, steps.at(-1)?.seq ?? seq)
   return note(`files ${id}`, place, lines.join('\n'))
 }
 
-function* forkEntries({ seq, turns, messages, forkedFrom, forks, filesRestore }: SessionView): Generator<Entry> {
+function* forkItems({ seq, turns, messages, forkedFrom, forks, filesRestore }: SessionView): Generator<TranscriptItem> {
   const last = (): number => seq + 0.5
   if (forkedFrom) {
     const turn = turns.find(({ number }) => number >= forkedFrom.beforeTurn)
@@ -202,14 +214,17 @@ function* forkEntries({ seq, turns, messages, forkedFrom, forks, filesRestore }:
   if (skipped) yield note(`skipped ${undoId}`, last, skippedLines(skipped).join('\n'))
 }
 
-function addendaEntry(view: SessionView, { id, addendaText, steps, seq, endedAt = view.updatedAt }: TurnView): Entry {
+function addendaItem(
+  view: SessionView,
+  { id, addendaText, steps, seq, endedAt = view.updatedAt }: TurnView,
+): TranscriptItem {
   const text = addendaText.replace(/^\n+/, '')
   const place = placeAt(view, endedAt, steps.at(-1)?.seq ?? seq)
   return { key: `addenda ${id}`, kind: 'reply', place, rows: (page) => replyRows(text, 0, text.length, page) }
 }
 
 /** An ending has a time and no `seq`, so it goes before the first step, action or notice that is no earlier, or later message. */
-function placeAt(view: SessionView, at: string, afterSeq: number): Entry['place'] {
+function placeAt(view: SessionView, at: string, afterSeq: number): TranscriptItem['place'] {
   return () => {
     const steps = view.turns.flatMap((turn) => turn.steps.map(({ seq, startedAt }) => ({ seq, at: startedAt })))
     const proposals = view.actions.map(({ seq, proposedAt }) => ({ seq, at: proposedAt }))

@@ -1,7 +1,7 @@
 import type { Caller } from './intake.ts'
 
 /** An open request for the reply to a message. */
-export interface Sibling {
+export interface OpenRequest {
   messageId: string
   /** The ids of the messages that came before it in its request. */
   earlierIds: readonly string[]
@@ -12,13 +12,13 @@ export interface Sibling {
 }
 
 /** The open requests of one client, oldest first. */
-export class Family {
-  members: readonly Sibling[] = []
+export class ClientRequests {
+  open: readonly OpenRequest[] = []
   readonly #wakers = new Set<() => void>()
 
-  set(members: readonly Sibling[]): void {
+  set(open: readonly OpenRequest[]): void {
     // Requests may overtake each other on their way, but a later one has the longer history.
-    this.members = members.toSorted((a, b) => a.earlierIds.length - b.earlierIds.length)
+    this.open = open.toSorted((a, b) => a.earlierIds.length - b.earlierIds.length)
     for (const wake of this.#wakers) wake()
   }
 
@@ -27,9 +27,9 @@ export class Family {
     let latest = await items.next()
     let next: Promise<IteratorResult<Item>> | undefined
     while (!latest.done) {
-      const seen = this.members
+      const seen = this.open
       yield latest.value
-      if (seen !== this.members) continue
+      if (seen !== this.open) continue
       next ??= items.next()
       const fresh = await this.#unlessChanged(next)
       if (fresh) [latest, next] = [fresh, undefined]
@@ -49,23 +49,23 @@ export class Family {
  * A client that sends several quick messages makes a request for each. It has no id, but its newer request repeats the
  * message of its older one.
  */
-export class Siblings {
-  readonly #families = new Map<string, Set<Family>>()
+export class RequestsByClient {
+  readonly #clientsByCaller = new Map<string, Set<ClientRequests>>()
 
-  /** Adds a request to its client's family until `signal` is aborted. */
-  join({ sessionId, by }: Caller, self: Sibling, signal: AbortSignal): Family {
+  /** Adds a request to those of its client until `signal` is aborted. */
+  join({ sessionId, by }: Caller, self: OpenRequest, signal: AbortSignal): ClientRequests {
     const key = `${sessionId}\n${by.role}\n${by.id}`
-    const families = this.#families.get(key) ?? new Set()
-    const isKin = ({ messageId, earlierIds }: Sibling): boolean =>
+    const clients = this.#clientsByCaller.get(key) ?? new Set()
+    const isSameClient = ({ messageId, earlierIds }: OpenRequest): boolean =>
       self.earlierIds.includes(messageId) || earlierIds.includes(self.messageId)
-    const family = [...families].find(({ members }) => members.some(isKin)) ?? new Family()
-    family.set([...family.members, self])
-    this.#families.set(key, families.add(family))
+    const requests = [...clients].find(({ open }) => open.some(isSameClient)) ?? new ClientRequests()
+    requests.set([...requests.open, self])
+    this.#clientsByCaller.set(key, clients.add(requests))
     signal.addEventListener('abort', () => {
-      family.set(family.members.filter((member) => member !== self))
-      if (family.members.length === 0) families.delete(family)
-      if (families.size === 0) this.#families.delete(key)
+      requests.set(requests.open.filter((other) => other !== self))
+      if (requests.open.length === 0) clients.delete(requests)
+      if (clients.size === 0) this.#clientsByCaller.delete(key)
     })
-    return family
+    return requests
   }
 }
