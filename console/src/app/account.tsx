@@ -1,6 +1,6 @@
 import { LogOut, Monitor, Moon, Settings2, Sun } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { useMemoryDialog } from '../memory/memory-dialog.tsx'
+import { useMemoryDialog } from '../memory/memories.tsx'
 import { useSignOut } from '../sign-in/sign-out.tsx'
 import { formatName } from '../text/format.ts'
 import { Menu, MenuItem } from '../ui/menu.tsx'

@@ -3,7 +3,7 @@ import { hasDraft } from '../composer/draft.ts'
 import { commandsOn } from '../outbox/commands.ts'
 import { fingerprintOf } from '../sign-in/record.ts'
 import { useServer } from './context.ts'
-import { freshId } from './ids.ts'
+import { freshId } from './plain-http.ts'
 import { currentRoute, navigate } from './route.ts'
 import type { Shelf } from './shelf.ts'
 

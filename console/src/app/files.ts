@@ -1,5 +1,5 @@
 import { createStore, del, get, set } from 'idb-keyval'
-import { withLock } from './locks.ts'
+import { withLock } from './plain-http.ts'
 
 // The content of attachments, as `data:` URLs. It is in IndexedDB, since one picture would fill `localStorage`. All
 // else stays there, where a write is done at once and so outlasts a tab that closes the next moment.

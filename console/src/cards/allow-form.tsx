@@ -2,9 +2,8 @@ import { type ReactNode, useState } from 'react'
 import type { ActionView } from 'turnwise/client'
 import { useServer, useSessionId } from '../app/context.ts'
 import { Button } from '../ui/button.tsx'
-import { Form, focusOnMount } from '../ui/form.tsx'
+import { Form, focusOnMount, TextField } from '../ui/form.tsx'
 import { Refusal, useCommand } from '../ui/refusal.tsx'
-import { TextField } from '../ui/text-field.tsx'
 
 interface AllowFormProps {
   action: ActionView

@@ -1,10 +1,18 @@
-import { Gavel } from 'lucide-react'
+import { Gavel, MessageSquareReply } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { type ActionView, evidenceId, type SessionView, uncitedNote } from 'turnwise/client'
+import {
+  type ActionView,
+  type Evidence,
+  evidenceFacts,
+  evidenceId,
+  type SessionView,
+  uncitedNote,
+} from 'turnwise/client'
+import { Exact } from '../text/exact.tsx'
 import { formatName } from '../text/format.ts'
 import { Moment } from '../ui/time.tsx'
 import { ActionCard } from './action-card.tsx'
-import { EvidenceLine } from './evidence-line.tsx'
+import { ACTION_STATES } from './action-wording.ts'
 
 interface VerdictCardProps {
   verdict: NonNullable<SessionView['verdict']>
@@ -38,5 +46,22 @@ export function VerdictCard({ verdict, actions }: VerdictCardProps): ReactNode {
       })}
       {uncited && <small className="muted">{uncited}</small>}
     </section>
+  )
+}
+
+/** An action that ran or a person's answer, as a verdict cites it. */
+export function EvidenceLine({ item }: { item: Evidence }): ReactNode {
+  const state = 'state' in item ? item.state : undefined
+  const Icon = state ? ACTION_STATES[state].icon : MessageSquareReply
+  return (
+    <span className="evidence-line">
+      <Icon data-tone={state} />
+      <span>
+        <Exact>{item.description}</Exact>{' '}
+        <span className="muted">
+          · <Exact>{evidenceFacts(item).join(' · ')}</Exact>
+        </span>
+      </span>
+    </span>
   )
 }

@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent, useState } from 'react'
 import type { ServerInfo } from 'turnwise/client'
-import { freshId } from '../app/ids.ts'
+import { freshId } from '../app/plain-http.ts'
 import { formatBytes } from '../text/format.ts'
 import { type Draft, readDraft, setDraft } from './draft.ts'
 import { type KeptAttachment, removeContent } from './kept-files.ts'

@@ -1,4 +1,4 @@
-import { ArrowUp, Check, LoaderCircle, Lock, Paperclip, Pencil } from 'lucide-react'
+import { ArrowUp, Check, LoaderCircle, Lock, MessageCircleQuestion, Paperclip, Pencil } from 'lucide-react'
 import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react'
 import type { SessionView } from 'turnwise/client'
 import { useServer } from '../app/context.ts'
@@ -16,7 +16,6 @@ import { EditKeeper } from './edit-keeper.tsx'
 import { COMPOSER_ID } from './focus.ts'
 import { READERS_ID, Readers } from './readers.tsx'
 import { type ComposerProps, type ComposerState, useComposer } from './use-composer.ts'
-import { WaitingScript } from './waiting-script.tsx'
 
 const PLACEHOLDERS: Record<SessionView['status'], string> = {
   idle: 'Write a message…',
@@ -199,6 +198,23 @@ export function Composer(props: ComposerProps): ReactNode {
           />
         </div>
       </div>
+    </div>
+  )
+}
+
+/** Says what a message does while a script waits for an answer, since most words would go past it to the agent. */
+function WaitingScript({ view }: { view: SessionView }): ReactNode {
+  const question = view.questions.find(({ asker, state }) => asker !== undefined && state === 'open')
+  if (!question) return null
+  return (
+    <div className="sub-block readers" role="note">
+      <MessageCircleQuestion />
+      <span>
+        The script is still waiting for an answer.{' '}
+        {question.options.length === 0
+          ? 'The text that you send here is that answer.'
+          : "Send an option's letter, or use the card. Other words go to the agent, and don't answer it."}
+      </span>
     </div>
   )
 }

@@ -1,6 +1,6 @@
 import type { MessageView } from 'turnwise/client'
 import type { Server } from '../app/context.ts'
-import { freshId } from '../app/ids.ts'
+import { freshId } from '../app/plain-http.ts'
 import type { Attachment, KeptAttachment } from '../composer/kept-files.ts'
 import { messageOf } from '../ui/refusal.tsx'
 

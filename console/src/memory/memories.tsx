@@ -1,7 +1,10 @@
 import { Brain } from 'lucide-react'
 import { type ReactNode, useRef, useState } from 'react'
 import { type Client, hasCode } from 'turnwise/client'
+import { useServer } from '../app/context.ts'
 import { tellReadings, useReading } from '../app/use-reading.ts'
+import { Dialog } from '../ui/dialog.tsx'
+import { MenuItem } from '../ui/menu.tsx'
 import { Placeholder } from '../ui/placeholder.tsx'
 import { Refusal } from '../ui/refusal.tsx'
 import { MemoryRow } from './memory-row.tsx'
@@ -52,4 +55,26 @@ export function Memories(): ReactNode {
       )}
     </div>
   )
+}
+
+/** Somebody whose token opens one session has no sidebar and no other page, so they get a menu item and a dialog. */
+export function useMemoryDialog(): { item?: ReactNode; dialog?: ReactNode } {
+  const { sessionId } = useServer().info
+  const [isOpen, setOpen] = useState(false)
+  if (sessionId === undefined) return {}
+  return {
+    item: (
+      <>
+        <MenuItem icon={Brain} onClick={() => setOpen(true)}>
+          Memory
+        </MenuItem>
+        <hr />
+      </>
+    ),
+    dialog: isOpen && (
+      <Dialog title="Memory" onClose={() => setOpen(false)}>
+        <Memories />
+      </Dialog>
+    ),
+  }
 }

@@ -1,6 +1,5 @@
 import { type Client, hasCode, isTransient } from 'turnwise/client'
-import { freshId } from '../app/ids.ts'
-import { ifUnlocked } from '../app/locks.ts'
+import { freshId, ifUnlocked } from '../app/plain-http.ts'
 import type { Shelf } from '../app/shelf.ts'
 import { subscribe } from '../app/storage.ts'
 import { putBack } from '../composer/draft.ts'

@@ -5,7 +5,7 @@ import { linkWith } from '../sign-in/identify.ts'
 import { Button } from '../ui/button.tsx'
 import { CopyButton } from '../ui/copy-button.tsx'
 import { CommandDialog, Dialog } from '../ui/dialog.tsx'
-import { TextField } from '../ui/text-field.tsx'
+import { TextField } from '../ui/form.tsx'
 import { changingPeople } from './use-people.ts'
 
 export const ISSUING: Record<TokenInfo['kind'], { title: string; verb: string; hint: string }> = {

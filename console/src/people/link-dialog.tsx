@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react'
 import { useServer } from '../app/context.ts'
 import { CommandDialog } from '../ui/dialog.tsx'
-import { TextField } from '../ui/text-field.tsx'
+import { TextField } from '../ui/form.tsx'
 import { changingPeople, type Person, useLinks, useOperators } from './use-people.ts'
 
 /** For people who have no token to be listed by. */

@@ -4,8 +4,7 @@ import { useServer } from '../app/context.ts'
 import { useCompany } from '../session/company.tsx'
 import { formatCount, formatMoment } from '../text/format.ts'
 import { Button } from '../ui/button.tsx'
-import { Dialog } from '../ui/dialog.tsx'
-import { Lead } from '../ui/lead.tsx'
+import { Dialog, Lead } from '../ui/dialog.tsx'
 import { Refusal, useCommand } from '../ui/refusal.tsx'
 
 type Wake = SessionView['wakes'][number]

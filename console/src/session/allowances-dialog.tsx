@@ -4,8 +4,7 @@ import { Fields } from '../cards/fields.tsx'
 import { Exact } from '../text/exact.tsx'
 import { formatList } from '../text/format.ts'
 import { Button } from '../ui/button.tsx'
-import { Dialog } from '../ui/dialog.tsx'
-import { Lead } from '../ui/lead.tsx'
+import { Dialog, Lead } from '../ui/dialog.tsx'
 import { Refusal, useCommand } from '../ui/refusal.tsx'
 
 interface AllowancesDialogProps {

@@ -1,5 +1,5 @@
 import type { ServerInfo } from 'turnwise/client'
-import { freshId } from '../app/ids.ts'
+import { freshId } from '../app/plain-http.ts'
 import { loadAnew, save } from '../app/storage.ts'
 
 /** Who is signed in at this browser. All tabs share it. */

@@ -1,6 +1,6 @@
 import { createClient, type ServerInfo } from 'turnwise/client'
 import type { Server } from '../app/context.ts'
-import { freshId } from '../app/ids.ts'
+import { freshId } from '../app/plain-http.ts'
 import { Shelf } from '../app/shelf.ts'
 import { Outbox } from '../outbox/outbox.ts'
 import { readSignIn, SERVER_URL, type SignIn, shelfOf } from './record.ts'

@@ -1,6 +1,6 @@
 import { lazy, type ReactNode, Suspense } from 'react'
 import { CopyButton } from '../ui/copy-button.tsx'
-import { Fallback } from '../ui/fallback.tsx'
+import { Fallback } from '../ui/placeholder.tsx'
 import { Exact } from './exact.tsx'
 import { hasHidden } from './hidden.ts'
 

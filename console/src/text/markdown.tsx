@@ -3,7 +3,7 @@ import ReactMarkdown, { type Components, type ExtraProps, type Options } from 'r
 import remarkBreaks from 'remark-breaks'
 import remarkGfm from 'remark-gfm'
 import remend from 'remend'
-import { Fallback } from '../ui/fallback.tsx'
+import { Fallback } from '../ui/placeholder.tsx'
 import { splitBlocks } from './blocks.ts'
 import { CodeBlock } from './code-block.tsx'
 

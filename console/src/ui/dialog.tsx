@@ -1,5 +1,5 @@
 import { X } from 'lucide-react'
-import { type ReactNode, useId, useLayoutEffect, useRef } from 'react'
+import { type ReactNode, type RefObject, useEffect, useId, useLayoutEffect, useRef } from 'react'
 import { createPortal } from 'react-dom'
 import { Button } from './button.tsx'
 import { Form } from './form.tsx'
@@ -62,5 +62,18 @@ export function CommandDialog({
         </div>
       </Form>
     </Dialog>
+  )
+}
+
+/**
+ * The sentence over a dialog's list. It takes the focus at first, so that a stray Enter ends no row, and its `ref` can
+ * give that back when a row has gone with its button.
+ */
+export function Lead({ ref, children }: { ref: RefObject<HTMLParagraphElement | null>; children: string }): ReactNode {
+  useEffect(() => ref.current?.focus(), [ref])
+  return (
+    <p ref={ref} className="muted lead" tabIndex={-1}>
+      {children}
+    </p>
   )
 }

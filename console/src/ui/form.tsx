@@ -1,4 +1,4 @@
-import type { ComponentProps, KeyboardEvent, ReactNode } from 'react'
+import { type ComponentProps, type KeyboardEvent, type ReactNode, useId } from 'react'
 import { hasMod, isComposing } from '../app/keys.ts'
 
 interface FormProps extends Omit<ComponentProps<'form'>, 'onSubmit'> {
@@ -32,4 +32,29 @@ export function Form({ onSubmit, onEscape, ...props }: FormProps): ReactNode {
 /** A ref for the first field of a form that the person has just opened. */
 export function focusOnMount(element: HTMLElement | null): void {
   element?.focus()
+}
+
+interface TextFieldProps extends Omit<ComponentProps<'input'>, 'onChange'> {
+  label: string
+  hint?: string
+  onChange(text: string): void
+}
+
+/** A labelled line of text. Its hint is read out after its name, and is no part of that. */
+export function TextField({ label, hint, onChange, ...props }: TextFieldProps): ReactNode {
+  const id = useId()
+  return (
+    <div className="field">
+      <label htmlFor={id}>{label}</label>
+      <input
+        id={id}
+        dir="auto"
+        autoComplete="off"
+        aria-describedby={hint && `${id}-hint`}
+        {...props}
+        onChange={(event) => onChange(event.target.value)}
+      />
+      {hint && <small id={`${id}-hint`}>{hint}</small>}
+    </div>
+  )
 }

@@ -1,5 +1,5 @@
 import type { LucideIcon } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { Component, type ReactNode } from 'react'
 
 interface PlaceholderProps {
   icon?: LucideIcon
@@ -18,4 +18,17 @@ export function Placeholder({ icon: Icon, title, action, children }: Placeholder
       {action}
     </div>
   )
+}
+
+/** Keeps a part that fails to render from taking the page with it. */
+export class Fallback extends Component<{ to: ReactNode; children: ReactNode }, { hasFailed: boolean }> {
+  override state = { hasFailed: false }
+
+  static getDerivedStateFromError(): { hasFailed: boolean } {
+    return { hasFailed: true }
+  }
+
+  override render(): ReactNode {
+    return this.state.hasFailed ? this.props.to : this.props.children
+  }
 }

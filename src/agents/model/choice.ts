@@ -1,6 +1,8 @@
+import type { LanguageModel } from 'ai'
 import { PROVIDERS } from '../../config/agents.ts'
 import type { Config } from '../../config/index.ts'
 import { refuse } from '../../core/errors.ts'
+import { importOptional } from '../../optional.ts'
 
 type Provider = (typeof PROVIDERS)[number]
 
@@ -60,3 +62,27 @@ function inferProvider(name: string, baseUrl: string | undefined, env: NodeJS.Pr
 /** A key in a variable of the user's own naming may not look like a secret. */
 export const withoutModelKey = ({ model }: Config, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
   model.apiKeyEnv ? { ...env, [model.apiKeyEnv]: undefined } : env
+
+/** The model that the config or the environment names, if any. It loads only that provider, and calls nothing. */
+export async function modelFor(config: Config, env: NodeJS.ProcessEnv): Promise<LanguageModel | undefined> {
+  return hasModel(config, env) ? loadModel(chooseModel(config, env)) : undefined
+}
+
+export async function loadModel({ provider, name, baseUrl, apiKey }: ModelChoice): Promise<LanguageModel> {
+  const neededFor = `The model ${name}`
+  if (provider === 'anthropic') {
+    const sdk = await importOptional('@ai-sdk/anthropic', () => import('@ai-sdk/anthropic'), neededFor)
+    return sdk.createAnthropic({ apiKey, baseURL: withVersion(baseUrl ?? 'https://api.anthropic.com') })(name)
+  }
+  const baseURL = withVersion(baseUrl ?? 'https://api.openai.com')
+  if (provider === 'openai') {
+    const sdk = await importOptional('@ai-sdk/openai', () => import('@ai-sdk/openai'), neededFor)
+    return sdk.createOpenAI({ apiKey, baseURL })(name)
+  }
+  const sdk = await importOptional('@ai-sdk/openai-compatible', () => import('@ai-sdk/openai-compatible'), neededFor)
+  return sdk.createOpenAICompatible({ name: 'compatible', apiKey, baseURL, includeUsage: true })(name)
+}
+
+/** People write an address both with and without its `/v1`. */
+const withVersion = (baseUrl: string): string =>
+  new URL(baseUrl).pathname === '/' ? new URL('/v1', baseUrl).href : baseUrl

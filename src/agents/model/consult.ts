@@ -1,7 +1,7 @@
 import type { Consult } from '../../runtime/agent/agent.ts'
 import { ModelBusy } from '../../runtime/agent/judges.ts'
-import type { ModelClient } from './client.ts'
-import { usageMeter } from './usage.ts'
+import type { ModelClient } from './requests/client.ts'
+import { usageMeter } from './requests/usage.ts'
 
 /** Whoever consults wants a line or a small object, so a model that goes on past this has lost its way. */
 const LONGEST_ANSWER = 8000

@@ -12,8 +12,8 @@ import type { Gate } from '../../core/vocabulary.ts'
 import type { Agent, Tool, ToolContext } from '../../runtime/agent/agent.ts'
 import { requireNamesAmong } from '../tools/tool-name.ts'
 import { type ModelAgentOptions, modelAgent } from './agent.ts'
-import type { Settings } from './request.ts'
-import { SDK_SCHEMA } from './schemas.ts'
+import type { Settings } from './requests/request.ts'
+import { SDK_SCHEMA } from './tools/schemas.ts'
 
 const SETTINGS = [
   'maxOutputTokens',

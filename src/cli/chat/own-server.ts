@@ -9,7 +9,7 @@ import type { ServerFlags } from '../commands/options.ts'
 import { DataFolder } from '../data-folder.ts'
 import { replacedOwn } from '../own-token.ts'
 import { findServer } from '../remote/address.ts'
-import { tell } from '../terminal/output.ts'
+import { tell } from '../terminal/printable.ts'
 
 const POLL_MS = 50
 

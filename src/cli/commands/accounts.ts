@@ -1,7 +1,8 @@
 import { type Command, Option } from 'commander'
 import { ROLES } from '../../core/vocabulary.ts'
 import type { LinkOptions } from '../remote/accounts.ts'
-import { examples, runLoaded, type ServerFlags, withPersonOptions, withServerOptions } from './options.ts'
+import { runLoaded } from './loaded.ts'
+import { examples, type ServerFlags, withPersonOptions, withServerOptions } from './options.ts'
 
 const load = (): Promise<typeof import('../remote/accounts.ts')> => import('../remote/accounts.ts')
 

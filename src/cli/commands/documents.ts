@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander'
 import type { ExportOptions } from '../remote/documents.ts'
-import { examples, runLoaded, type ServerFlags, withServerOptions } from './options.ts'
+import { runLoaded } from './loaded.ts'
+import { examples, type ServerFlags, withServerOptions } from './options.ts'
 
 const load = (): Promise<typeof import('../remote/documents.ts')> => import('../remote/documents.ts')
 

@@ -1,6 +1,7 @@
 import type { Command } from 'commander'
 import type { GateOptions } from '../gate.ts'
-import { examples, runLoaded, withServerOptions } from './options.ts'
+import { runLoaded } from './loaded.ts'
+import { examples, withServerOptions } from './options.ts'
 
 export function addGate(program: Command): void {
   const command = program

@@ -45,13 +45,3 @@ export function withAgentOptions(command: Command): Command {
     .option('--runbook <file>', 'the runbook, in place of the one that is shipped')
     .option('--config <file>', 'the config, as YAML or JSON (default: turnwise.yaml, if there is one)')
 }
-
-/** Runs a client command. */
-export async function runLoaded<Module>(
-  options: ServerFlags,
-  load: () => Promise<Module>,
-  use: (module: Module) => Promise<void>,
-): Promise<void> {
-  const [{ runClient }, module] = await Promise.all([import('../remote/run.ts'), load()])
-  await runClient(options, () => use(module))
-}

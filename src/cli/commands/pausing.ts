@@ -1,6 +1,7 @@
 import type { Command } from 'commander'
 import type { ResumeOptions } from '../remote/pausing.ts'
-import { examples, runLoaded, type ServerFlags, withServerOptions } from './options.ts'
+import { runLoaded } from './loaded.ts'
+import { examples, type ServerFlags, withServerOptions } from './options.ts'
 
 const load = (): Promise<typeof import('../remote/pausing.ts')> => import('../remote/pausing.ts')
 

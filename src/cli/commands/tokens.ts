@@ -1,6 +1,7 @@
 import type { Command } from 'commander'
 import type { IssueOptions, TokenListOptions, TokenOptions } from '../remote/tokens.ts'
-import { examples, runLoaded, withPersonOptions, withServerOptions } from './options.ts'
+import { runLoaded } from './loaded.ts'
+import { examples, withPersonOptions, withServerOptions } from './options.ts'
 
 const load = (): Promise<typeof import('../remote/tokens.ts')> => import('../remote/tokens.ts')
 

@@ -1,6 +1,7 @@
 import type { Command } from 'commander'
 import type { WakeOptions } from '../remote/wake.ts'
-import { examples, runLoaded, type ServerFlags, withServerOptions } from './options.ts'
+import { runLoaded } from './loaded.ts'
+import { examples, type ServerFlags, withServerOptions } from './options.ts'
 
 const load = (): Promise<typeof import('../remote/wake.ts')> => import('../remote/wake.ts')
 

@@ -1,5 +1,4 @@
-import { chooseModel, namesModel } from '../../agents/model/choice.ts'
-import { modelFor } from '../../agents/model/provider.ts'
+import { chooseModel, modelFor, namesModel } from '../../agents/model/choice.ts'
 import type { Config } from '../../config/index.ts'
 import { causeOf } from '../../core/errors.ts'
 import { checkAgent } from '../../runtime/agent/agent-check.ts'

@@ -1,8 +1,7 @@
 import type { Ask, Asks } from '../../asks/ask.ts'
 import { EXPECTED_DURATION, parseDuration } from '../../config/duration.ts'
 import { hasCode, refuse } from '../../core/errors.ts'
-import { tell } from '../terminal/output.ts'
-import { jsonLine, printable } from '../terminal/printable.ts'
+import { jsonLine, printable, tell } from '../terminal/printable.ts'
 import { type AskerOptions, remoteAsks } from './asks.ts'
 
 const EXIT = { answered: 0, unanswered: 2, withdrawn: 3, unexpected: 4, interrupted: 130 }

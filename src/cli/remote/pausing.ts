@@ -12,8 +12,7 @@ import { requireRight } from '../../core/people/rights.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import type { ServerFlags } from '../commands/options.ts'
 import { plural } from '../terminal/layout.ts'
-import { tell } from '../terminal/output.ts'
-import { oneLine } from '../terminal/printable.ts'
+import { oneLine, tell } from '../terminal/printable.ts'
 import { connect } from './connect.ts'
 
 export interface ResumeOptions extends ServerFlags {

@@ -23,3 +23,8 @@ export const oneLine = (text: string): string => printable(text).replace(/\s+/g,
 export const printableJson = (json: string): string => json.replace(ACTIVE, (character) => `\\u${hexOf(character)}`)
 
 export const jsonLine = (value: unknown): string => `${printableJson(JSON.stringify(value))}\n`
+
+/** Says something to the person, apart from the output that a script reads. */
+export function tell(text: string): void {
+  process.stderr.write(`${printable(text)}\n`)
+}

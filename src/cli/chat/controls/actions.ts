@@ -2,8 +2,8 @@ import type { ActionView, SessionView } from '../../../client/index.ts'
 import { causeOf, refuse } from '../../../core/errors.ts'
 import type { ApproveInput } from '../../../runtime/inputs.ts'
 import { explanationText } from '../../terminal/gate-explanation.ts'
-import { outputOf } from '../cards.ts'
 import type { Conversation } from '../conversation.ts'
+import { outputOf } from '../display/cards.ts'
 import { type Controls, firstWord } from './control.ts'
 
 const codes = (view: SessionView | null): string[] => view?.actions.flatMap(({ code }) => code ?? []) ?? []

@@ -2,7 +2,7 @@ import { type Citable, citing, evidenceId, NOTHING_CITABLE } from '../../../core
 import { earlierNote } from '../../../view/evidence.ts'
 import { plural } from '../../terminal/layout.ts'
 import type { Conversation } from '../conversation.ts'
-import { evidenceLine } from '../verdict.ts'
+import { evidenceLine } from '../display/cards.ts'
 import { type Control, firstWord, oneOf } from './control.ts'
 
 /** The ids that `/conclude` last listed, until it has recorded a verdict. */

@@ -6,7 +6,7 @@ import { withEarlier } from '../../../view/window.ts'
 import { plural } from '../../terminal/layout.ts'
 import { oneLine } from '../../terminal/printable.ts'
 import type { Conversation } from '../conversation.ts'
-import { diffText, previewLines } from '../files.ts'
+import { diffText, previewLines } from '../display/files.ts'
 import { type Controls, firstWord } from './control.ts'
 
 const RESTORE = '--restore'

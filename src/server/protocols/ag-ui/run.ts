@@ -6,9 +6,9 @@ import type { ClientRequests, OpenRequest } from '../open-requests.ts'
 import { approvalIdOf, mayApprove } from '../parts.ts'
 import { type Destination, destinationOf, isHalted, isOver, repliesOf } from '../replies.ts'
 import { CUT_OFF } from '../streaming.ts'
-import type { ThreadReader } from '../thread.ts'
-import { catchUp } from './catch-up.ts'
+import { isReply, type ThreadReader, threadOf } from '../thread.ts'
 import { EventWriter, type RunEvent } from './events.ts'
+import { agentMessages, userMessage } from './messages.ts'
 import { approvalPayload, type RunRequest } from './request.ts'
 
 const responseSchema = z.toJSONSchema(approvalPayload)
@@ -87,4 +87,25 @@ function interruptOf(action: ActionView): Interrupt {
     responseSchema,
     metadata: { why, preview, sentBack },
   }
+}
+
+/** The events that make the client's thread hold all that the view does, and nothing that was discarded. */
+function catchUp(writer: EventWriter, view: SessionView, reader: ThreadReader): RunEvent[] {
+  const thread = threadOf(view, reader)
+  const written = thread.filter(isReply).flatMap(agentMessages)
+  const held = new Map(writer.held.map((message) => [message.id, message]))
+  const steps = view.turns.flatMap((turn) => turn.steps)
+  const discarded = steps
+    .filter(({ state }) => state === 'discarded')
+    .flatMap(({ id }) => [`text-${id}`, `thought-${id}`])
+
+  const lacksMessage = thread.some((item) => !isReply(item) && !held.has(item.id))
+  const holdsWrong = discarded.some((id) => held.has(id)) || written.some(({ message }) => !writer.canReach(message))
+  if (!lacksMessage && !holdsWrong) return written.flatMap(({ message, isDone }) => writer.write(message, isDone))
+
+  const recent = thread.flatMap((item): Message[] =>
+    isReply(item) ? agentMessages(item).map(({ message }) => message) : [held.get(item.id) ?? userMessage(item)],
+  )
+  const replaced = new Set([...recent.map(({ id }) => id), ...discarded])
+  return writer.snapshot([...writer.held.filter(({ id }) => !replaced.has(id)), ...recent])
 }
