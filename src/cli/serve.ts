@@ -24,6 +24,7 @@ import { type LoadedConfig, loadConfig } from './config-file.ts'
 import { DataFolder } from './data-folder.ts'
 import { ISSUED_NOT_OWN, replacedOwn, revokedOwn } from './own-token.ts'
 import { keepServerKeys, openStoreNotice } from './server-keys.ts'
+import { onShutdown } from './shutdown.ts'
 import { type StoreAddress, storeAddress, storeAt } from './stores.ts'
 
 /** What closing the agent, the channels and the store may take, after the grace period. */
@@ -147,26 +148,4 @@ function createLogger({ server }: Config): Logger {
     },
     stderr,
   )
-}
-
-/** Ctrl+C reaches us twice under npm, so a repeated signal is ignored. `limitMs` bounds the wait instead. */
-function onShutdown(limitMs: number, logger: Logger, shutDown: () => Promise<void>): void {
-  let hasBegun = false
-  function giveUp(fields: object): void {
-    logger.error(fields, 'The shutdown did not finish. The next start takes up what was left.')
-    process.exit(1)
-  }
-  function begin(): void {
-    if (hasBegun) return
-    hasBegun = true
-    setTimeout(giveUp, Math.min(limitMs, 2 ** 31 - 1), { limitMs })
-    shutDown().then(
-      () => process.exit(0),
-      (error: unknown) => giveUp(traceOf(error)),
-    )
-  }
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, begin)
-  // A server that `turnwise chat` started goes with it, even if that is killed.
-  process.on('disconnect', begin)
-  if (process.connected === false) begin()
 }
