@@ -2,7 +2,7 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { text as readText } from 'node:stream/consumers'
 import { parseArgs } from 'node:util'
-import { EndedEarly } from '../../src/agents/model/request.ts'
+import { EndedEarly } from '../../src/agents/model/requests/request.ts'
 import { parseConfig } from '../../src/config/index.ts'
 import { causeOf } from '../../src/core/errors.ts'
 import { consultConfigured } from '../../src/setup/model.ts'

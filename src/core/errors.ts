@@ -32,6 +32,13 @@ export function refuse(code: ErrorCode, message: string): never {
   throw new TurnwiseError(code, message)
 }
 
+export const hasCode = (error: unknown, ...codes: ErrorCode[]): error is TurnwiseError =>
+  error instanceof TurnwiseError && codes.includes(error.code)
+
+/** The code that the system or a driver gave an error, such as `ENOENT`. */
+export const systemCodeOf = (error: unknown): string | undefined =>
+  error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined
+
 /** A readable cause for anything that can be thrown. */
 export function causeOf(error: unknown): string {
   if (error instanceof Error) return error.message || error.name

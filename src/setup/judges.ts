@@ -1,7 +1,7 @@
 import { hasModel, namesModel } from '../agents/model/choice.ts'
 import type { Config } from '../config/index.ts'
 import { refuse } from '../core/errors.ts'
-import { Adviser, type Connection } from '../judges/adviser.ts'
+import { Adviser, type AdviserConnection } from '../judges/adviser.ts'
 import { judgePause } from '../judges/index.ts'
 import { readRelation } from '../judges/relation/judge.ts'
 import { modelBackedJudges } from '../judges/second-opinion.ts'
@@ -41,7 +41,7 @@ export async function judgesFor(
   return { stop, relation, pause }
 }
 
-async function connect(config: Config, agent: Agent | undefined): Promise<Connection> {
+async function connect(config: Config, agent: Agent | undefined): Promise<AdviserConnection> {
   const { model: name } = config.judges
   const consult =
     name === undefined

@@ -1,5 +1,5 @@
 import { namesModel } from '../agents/model/choice.ts'
-import type { ModelOptions } from '../agents/model/client.ts'
+import type { ModelOptions } from '../agents/model/requests/client.ts'
 import type { Config } from '../config/index.ts'
 import { importOptional } from '../optional.ts'
 import type { Agent, Consult } from '../runtime/agent/agent.ts'
@@ -20,7 +20,7 @@ export async function consultConfigured(config: Config): Promise<Consult> {
 export async function consultModel(options: ModelOptions): Promise<Consult> {
   const [{ ModelClient }, { consultOn }] = await importOptional(
     'ai',
-    () => Promise.all([import('../agents/model/client.ts'), import('../agents/model/consult.ts')]),
+    () => Promise.all([import('../agents/model/requests/client.ts'), import('../agents/model/consult.ts')]),
     'A model for addenda or judges',
   )
   return consultOn(new ModelClient(options))

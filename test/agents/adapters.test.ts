@@ -73,10 +73,9 @@ describe('an AI SDK agent', () => {
     )
   })
 
-  it('keeps instructions that are given as `system`', async () => {
-    const mock = await mockModel()
-    await (await chatWith(fromAiSdk({ model: mock.model, system: 'Be sunny.' }))).say('hello')
-    expect(mock.last()).toContain('Be sunny.')
+  it('refuses instructions that are given as `system`, which would be lost', async () => {
+    const options = { model: (await mockModel()).model, system: 'Be sunny.' }
+    expect(() => fromAiSdk(options)).toThrow('give it as "instructions"')
   })
 
   it('is refused at the start for a tool that could never work', async () => {

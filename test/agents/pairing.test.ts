@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest'
 import { modelAgent } from '../../src/agents/model/index.ts'
-import { callIdOf } from '../../src/agents/model/prompt.ts'
+import { callIdOf } from '../../src/agents/model/prompt/prompt.ts'
 import type { Append } from '../../src/stores/store.ts'
 import { memoryStore } from '../../src/testing/index.ts'
 import { mockModel } from './mock-model.ts'

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { runbookAgent } from '../../src/agents/runbook/index.ts'
 import { readRunbook } from '../../src/agents/runbook/load.ts'
-import { Standing } from '../../src/agents/runbook/standing.ts'
+import { RunbookProgress } from '../../src/agents/runbook/progress.ts'
 import { evolve } from '../../src/core/events/index.ts'
 import { initialState } from '../../src/core/state.ts'
 import type { Config } from '../../src/index.ts'
@@ -241,8 +241,8 @@ describe('the record of a check', () => {
     const view = reduceView(emptyView(SESSION), log)
     expect(view).toMatchObject({ actions: [{ state, output: 'why' }], verdict: { evidence: [{ state }] } })
     expect(log.reduce(evolve, initialState(SESSION)).verdict).toEqual(view.verdict)
-    const standing = new Standing(readRunbook(first.file).checks, historyOf(view))
-    expect([...standing.findings.values()]).toMatchObject(state === 'failed' ? [{ state, output: 'why' }] : [])
+    const progress = new RunbookProgress(readRunbook(first.file).checks, historyOf(view))
+    expect([...progress.findings.values()]).toMatchObject(state === 'failed' ? [{ state, output: 'why' }] : [])
   })
 })
 

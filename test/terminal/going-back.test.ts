@@ -8,13 +8,14 @@ import { testServer } from '../support/server.ts'
 import { run } from './cli.ts'
 import { openChat } from './tmux.ts'
 
-async function workshop() {
+async function workshop(mayAnswer?: Promise<void>) {
   const workdir = tempDir()
   const read = (name: string) => (existsSync(join(workdir, name)) ? readFileSync(join(workdir, name), 'utf8') : null)
   const agent = defineAgent({
     name: 'writer',
     tools: { put: { gate: 'none', run: ({ name, text }) => writeFileSync(join(workdir, name), `${text}\n`) } },
-    step(step) {
+    async step(step) {
+      await mayAnswer
       const [word, name, text] = step.input.at(-1)?.text.split(' ') ?? []
       if (word === 'put') step.propose('put', { name, text })
       else if (word) step.write(`Heard ${step.input.map(({ text }) => text).join(' and ')}`)
@@ -25,7 +26,7 @@ async function workshop() {
   return { ...served, read, say }
 }
 
-test('going back to the middle of a burst says its start again, with its file', async () => {
+test('going back to the middle of a burst says all of it again, with its file', async () => {
   const { url, runtime, say } = await workshop()
   await say('hello')
   await runtime.send('s', {
@@ -36,14 +37,30 @@ test('going back to the middle of a burst says its start again, with its file', 
   await say('three')
 
   const { stdout } = await run(['chat', '--session', 's'], { url, input: '/back #3 two\n' })
-  expect(stdout).toContain('Heard one and two')
+  expect(stdout).toContain('Heard one and two and three')
   const [{ sessionId }] = (await runtime.view('s')).forks
   expect((await runtime.view(sessionId)).messages).toMatchObject([
     { text: 'hello' },
     { text: 'one', attachments: [{ bytes: 2 }] },
     { text: 'two' },
+    { text: 'three' },
   ])
   expect((await run(['chat', '--session', 's'], { url, input: '/back #9 no\n' })).stderr).toContain('has not had #9')
+})
+
+test("other people's messages of the turn go along only once they have been shown", async () => {
+  const answering = Promise.withResolvers<void>()
+  const { url, runtime } = await workshop(answering.promise)
+  await runtime.send('s', { text: 'one', now: true }, { name: 'Ann', role: 'operator' })
+  await runtime.send('s', { text: 'tow', now: true, whileBusy: 'extend' })
+  answering.resolve()
+  await runtime.settled('s')
+  const back = (times: number) => run(['chat', '--session', 's'], { url, input: '/back #2 two\n'.repeat(times) })
+
+  const asked = await back(1)
+  expect(asked.stdout + asked.stderr).toContain('sent again as yours:\n#1 Ann: one')
+  expect((await runtime.view('s')).forks).toEqual([])
+  expect((await back(2)).stdout).toContain('Heard one and two')
 })
 
 describe.skipIf(!programs.tmux)('in a terminal', { timeout: 120_000 }, () => {

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { findServer } from '../../src/cli/remote/connect.ts'
+import { findServer } from '../../src/cli/remote/address.ts'
 import { tempDir } from '../support/runtime.ts'
 import { testServer } from '../support/server.ts'
 import agent from './agent.ts'

@@ -1,3 +1,4 @@
+import type { Config } from '../../config/index.ts'
 import { refuse } from '../../core/errors.ts'
 import { owns } from '../../core/people/people.ts'
 import { may, requireRight } from '../../core/people/rights.ts'
@@ -5,9 +6,8 @@ import type { Person } from '../../core/vocabulary.ts'
 import type { IndexerParts } from '../../search/indexer.ts'
 import type { ListedSession } from '../../search/match.ts'
 import { Search } from '../../search/search.ts'
-import { type ListFilter, type ListQuery, matchesFilter, withBelonging } from '../../stores/store.ts'
+import { type ListFilter, type ListQuery, matchesFilter, withBelonging } from '../../stores/listing.ts'
 import type { SessionSummary } from '../../view/types.ts'
-import type { Environment } from '../environment.ts'
 import { type ListInput, listInput, parseInput } from '../inputs.ts'
 import { sizeOf } from '../limits/sizes.ts'
 
@@ -28,7 +28,7 @@ export const isListedFor = (by: Person, { owner }: SessionSummary): boolean => m
 
 /** The store's filter is only a shortcut. Who gets what is decided here, so a store that ignores one leaks nothing. */
 export async function listSessions(
-  parts: IndexerParts & Pick<Environment, 'config'>,
+  parts: IndexerParts & { config: Config },
   input: ListInput,
   by: Person,
   mayList?: MayList,

@@ -1,7 +1,7 @@
 import { causeOf } from '../../core/errors.ts'
 import { toIso } from '../../core/time.ts'
 import { openWakes } from '../../core/wakes/wakes.ts'
-import type { ListQuery } from '../../stores/store.ts'
+import type { ListQuery } from '../../stores/listing.ts'
 import { repeat } from '../clock.ts'
 import type { Plugin, PluginHost } from '../plugins/plugin.ts'
 import { Unloadable } from './snapshots.ts'
