@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto'
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
+import writeFileAtomic from 'write-file-atomic'
 import { causeOf, refuse } from '../core/errors.ts'
-
-export const DEFAULT_DATA_DIR = '.turnwise'
+import { DEFAULT_DATA_DIR } from './commands/options.ts'
 
 /** Where a server keeps its database, its token and its address, and where the other commands look for them. */
 export class DataFolder {
@@ -46,7 +46,8 @@ export class DataFolder {
   /** What the last server to start here said of itself. It may have been killed since. */
   readAddress(): { url: string; pid: number } | undefined {
     try {
-      return JSON.parse(this.#read('server.json') ?? '')
+      const text = this.#read('server.json')
+      return text === undefined ? undefined : JSON.parse(text)
     } catch {
       return undefined
     }
@@ -67,11 +68,7 @@ export class DataFolder {
 
   /** A reader never sees half a file. */
   #write(name: string, text: string): void {
-    const draft = join(this.dir, `.${name}.${process.pid}`)
-    this.#attempt(() => {
-      writeFileSync(draft, text, { mode: 0o600 })
-      renameSync(draft, join(this.dir, name))
-    })
+    this.#attempt(() => writeFileAtomic.sync(join(this.dir, name), text, { mode: 0o600 }))
   }
 
   #attempt<Value>(use: () => Value): Value {

@@ -1,18 +1,18 @@
 import { statSync } from 'node:fs'
 import { resolve } from 'node:path'
-import { fileTools } from '../agents/tools/files.ts'
+import { plainFileTools } from '../agents/tools/files.ts'
 import { shellTool } from '../agents/tools/shell.ts'
 import { causeOf, refuse } from '../core/errors.ts'
 import { OPERATOR } from '../core/people/people.ts'
 import type { Agent } from '../runtime/agent/agent.ts'
 import { explainGate, type GateExplanation } from '../runtime/agent/explaining.ts'
+import type { ServerFlags } from './commands/options.ts'
 import { loadConfig } from './config-file.ts'
 import { connect } from './remote/connect.ts'
-import type { ServerOptions } from './remote/options.ts'
 import { explanationText } from './terminal/gate-explanation.ts'
 import { jsonLine } from './terminal/printable.ts'
 
-export interface GateOptions extends ServerOptions {
+export interface GateOptions extends ServerFlags {
   tool: string
   config?: string
   workdir?: string
@@ -56,7 +56,7 @@ function explainByConfig(call: { tool: string; args: unknown }, options: GateOpt
   if (!statSync(workdir, { throwIfNoEntry: false })?.isDirectory())
     refuse('invalid_config', `There is no folder ${workdir}: make it, or name another with --workdir.`)
   // Only the server knows how far its commands reach.
-  const tools = { ...fileTools({ workdir }), shell: { ...shellTool({ workdir }), confinement: undefined } }
+  const tools = { ...plainFileTools({ workdir }), shell: { ...shellTool({ workdir }), confinement: undefined } }
   const isCodingAgent = config.agent === 'acp' || (config.agent === undefined && config.acp.command.length > 0)
   const agent: Agent = { name: 'gate', step() {}, ...(isCodingAgent ? { runsOwnTools: true, workdir } : { tools }) }
   return explainGate({ agent, config }, call, OPERATOR)

@@ -1,5 +1,5 @@
 export { isForbidden } from '../core/actions/rulings.ts'
-export { TurnwiseError } from '../core/errors.ts'
+export { hasCode, TurnwiseError } from '../core/errors.ts'
 export { citing, evidenceId } from '../core/state/evidence.ts'
 export type { Evidence } from '../core/vocabulary.ts'
 export type { SessionEvent } from '../extended-core.ts'
@@ -9,7 +9,7 @@ export type { ListChange } from '../runtime/reading/broadcaster.ts'
 export type { ListedSession, Match } from '../search/match.ts'
 export { isTwin, saidSince } from '../view/around-actions.ts'
 export { reduceView } from '../view/reduce.ts'
-export { inLine } from '../view/reducers/messages.ts'
+export { inLine, isUndelivered } from '../view/reducers/messages.ts'
 export { PAUSE_REASONS } from '../view/summary.ts'
 export type {
   ActionView,
@@ -28,6 +28,7 @@ export { earlierNote, evidenceFacts, uncitedNote } from '../view/wording/evidenc
 export { describeWhen } from '../view/wording/wakes.ts'
 export { type Client, createClient } from './client.ts'
 export { ConnectionError, isTransient } from './errors.ts'
+export { isInTurn, messagesOfTurn, SKIP_REASONS } from './going-back.ts'
 export type { LiveSession } from './live-session.ts'
 export { describePause, type PauseWording, restoredSessions, resumeRestored } from './pauses.ts'
 export { queueOf } from './queue.ts'

@@ -1,16 +1,15 @@
+import { hasCode } from '../core/errors.ts'
+import type { EditInput, MessageInput, PageInput, StopInput } from '../runtime/inputs.ts'
 import type { SessionEvent } from '../extended-core.ts'
-import type { EditInput, MessageInput } from '../runtime/inputs.ts'
 import type { Receipt } from '../runtime/messages/checking.ts'
 import { reduceView } from '../view/reduce.ts'
 import type { Delta, SessionView } from '../view/types.ts'
 import { withEarlier } from '../view/window.ts'
 import { Backoff, sleep } from './backoff.ts'
-import type { Client } from './client.ts'
-import { hasCode, isTransient } from './errors.ts'
+import { isTransient } from './errors.ts'
 import { type Http, sessionPath, withQuery } from './http.ts'
-import { newId, type Sender } from './sender.ts'
-import { readStream } from './stream.ts'
-import { withStreamSlot } from './stream-slots.ts'
+import { newId, type OutgoingMessages } from './outgoing.ts'
+import { readStream, withStreamSlot } from './stream.ts'
 import { stopMeantBy } from './typed-stop.ts'
 import type { FollowOptions, SessionSnapshot } from './types.ts'
 
@@ -18,12 +17,19 @@ const POLL_MS = 1000
 /** Further behind than this, a fresh view is cheaper than the events. */
 const MOST_MISSED_EVENTS = 5000
 
+/** What a live session asks of its client. */
+interface SessionRequests {
+  view(sessionId: string, page: PageInput): Promise<SessionView>
+  log(sessionId: string, range: { after?: number }): Promise<SessionEvent[]>
+  stop(sessionId: string, input: StopInput): Promise<unknown>
+}
+
 /** A session's view, kept current for as long as anybody subscribes. */
 export class LiveSession {
   readonly id: string
-  readonly #client: Client
+  readonly #client: SessionRequests
   readonly #http: Http
-  readonly #sender: Sender
+  readonly #outgoing: OutgoingMessages
   readonly #turns: number | undefined
   readonly #listeners = new Set<(snapshot: SessionSnapshot) => void>()
   #snapshot: SessionSnapshot = { view: null, connection: 'connecting', error: null, unsent: [] }
@@ -31,11 +37,11 @@ export class LiveSession {
   #reportsTyping: true | undefined
 
   /** @internal Use `client.follow`. */
-  constructor(client: Client, http: Http, sender: Sender, id: string, { turns }: FollowOptions) {
+  constructor(client: SessionRequests, http: Http, outgoing: OutgoingMessages, id: string, { turns }: FollowOptions) {
     this.id = id
     this.#client = client
     this.#http = http
-    this.#sender = sender
+    this.#outgoing = outgoing
     this.#turns = turns
   }
 
@@ -65,7 +71,7 @@ export class LiveSession {
     const others = (): SessionSnapshot['unsent'] => this.#snapshot.unsent.filter(({ id }) => id !== message.id)
     this.#set({ unsent: [...others(), message] })
     try {
-      const receipt = await this.#sender.send(this.id, message, signal, this.#stopAhead(message))
+      const receipt = await this.#outgoing.send(this.id, message, signal, this.#stopAhead(message))
       // The first copy may be older than the view's window.
       if (receipt.duplicate) this.#set({ unsent: others() })
       const { connection } = this.#snapshot
@@ -80,7 +86,7 @@ export class LiveSession {
   /** Call it on each keystroke, with whether there is any text. The person's batch stays open while they type. */
   typing(hasText = true): void {
     this.#reportsTyping = true
-    if (hasText) this.#sender.typistOf(this.id).keystroke(this.#snapshot.view !== null)
+    if (hasText) this.#outgoing.typistOf(this.id).keystroke(this.#snapshot.view !== null)
   }
 
   /**
@@ -88,17 +94,17 @@ export class LiveSession {
    * renewing the hold, which then lapses.
    */
   holdForEditing(messageId: string): () => void {
-    return this.#sender.editHolds.take(this.id, messageId)
+    return this.#outgoing.editHolds.take(this.id, messageId)
   }
 
   /** As `client.edit`, and it ends the hold unless it is refused. */
   edit(messageId: string, input: EditInput): Promise<void> {
-    return this.#sender.editHolds.save(this.id, messageId, input)
+    return this.#outgoing.editHolds.save(this.id, messageId, input)
   }
 
   /** Ends the hold, and lets the message go as it is. */
   cancelEdit(messageId: string): Promise<void> {
-    return this.#sender.editHolds.cancel(this.id, messageId)
+    return this.#outgoing.editHolds.cancel(this.id, messageId)
   }
 
   /** Puts the turns before the view's first in front of it, if there are any. */
@@ -121,7 +127,7 @@ export class LiveSession {
 
   /** Says whether it stopped the session. If it could not, the message does so in its turn. */
   async #stopAhead(message: MessageInput): Promise<boolean> {
-    const stop = this.#sender.unsentIds(this.id).length > 0 && stopMeantBy(message, this.#snapshot.view)
+    const stop = this.#outgoing.unsentIds(this.id).length > 0 && stopMeantBy(message, this.#snapshot.view)
     if (!stop) return false
     return this.#client.stop(this.id, stop).then(
       () => true,

@@ -1,8 +1,18 @@
-import type { Environment } from '../runtime/environment.ts'
+import { present } from '../core/invariants.ts'
+import type { Clock } from '../runtime/clock.ts'
+import type { Pacer } from '../runtime/limits/pacer.ts'
+import type { Logger } from '../runtime/log.ts'
 import type { IndexUpdate, Lag, Mark, SearchIndex } from '../stores/search-index.ts'
-import { type Changes, changesBy, changesSkippingTo } from './passages.ts'
+import type { Store } from '../stores/store.ts'
+import { changesBy, changesSkippingTo, type IndexChanges } from './passages.ts'
 
-export type IndexerParts = Pick<Environment, 'store' | 'logs' | 'pacer' | 'clock' | 'log'>
+/** What indexing and searching use of a runtime. */
+export interface IndexerParts {
+  store: Store
+  pacer: Pacer
+  clock: Clock
+  log: Logger
+}
 
 const LAGS_AT_ONCE = 5000
 const MARKS_AT_ONCE = 32
@@ -13,13 +23,14 @@ const SLICE_CHARS = 8000
 /** What a passage or a session costs, however short it is. */
 const ROW_CHARS = 40
 
-const indexers = new WeakMap<IndexerParts['logs'], Indexer>()
+/** By pacer, since each runtime has its own, while several may share a store. */
+const indexers = new WeakMap<Pacer, Indexer>()
 
 /** A runtime's one indexer, which its searches and its background work share; undefined if the store has no index. */
 export function indexerOf(parts: IndexerParts): Indexer | undefined {
   const { searchIndex } = parts.store
-  if (searchIndex && !indexers.has(parts.logs)) indexers.set(parts.logs, new Indexer(parts, searchIndex))
-  return indexers.get(parts.logs)
+  if (searchIndex && !indexers.has(parts.pacer)) indexers.set(parts.pacer, new Indexer(parts, searchIndex))
+  return indexers.get(parts.pacer)
 }
 
 /**
@@ -71,7 +82,7 @@ export class Indexer {
     while (true) {
       const slice = left.splice(0, MARKS_AT_ONCE)
       const marks = await this.index.marks(slice.map(({ sessionId }) => sessionId))
-      const updates: (IndexUpdate & Changes)[] = []
+      const updates: (IndexUpdate & IndexChanges)[] = []
       let chars = 0
       for (const { sessionId, ticket, seq } of slice) {
         if (chars >= SLICE_CHARS) break
@@ -90,7 +101,7 @@ export class Indexer {
       const outcomes = await this.index.update(updates)
       left.unshift(...slice.splice(updates.length))
       for (const [place, { sessionId, ticket, fromSeq, mark }] of updates.entries()) {
-        const seq = slice[place]?.seq ?? 0
+        const { seq } = present(slice[place], "an update's session")
         // Another indexer may have moved the mark. If it is refused at the same mark again, the session is gone.
         const attempt = `${fromSeq} ${ticket}`
         // A long session goes to the back, so that it holds up no other.
@@ -101,7 +112,7 @@ export class Indexer {
     }
   }
 
-  async #nextChanges(sessionId: string, mark: Mark | undefined, lastSeq: number): Promise<Changes> {
+  async #nextChanges(sessionId: string, mark: Mark | undefined, lastSeq: number): Promise<IndexChanges> {
     const { store, log } = this.#parts
     if (mark && mark.seq >= lastSeq)
       return { removed: [], added: [], moved: [], mark: { seq: mark.seq, state: mark.state } }

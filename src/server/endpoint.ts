@@ -1,30 +1,29 @@
 import type { Context } from 'hono'
 import type { z } from 'zod'
-import { refuse, TurnwiseError } from '../core/errors.ts'
+import { hasCode, refuse, TurnwiseError } from '../core/errors.ts'
+import { present } from '../core/invariants.ts'
 import { OPERATOR } from '../core/people/people.ts'
 import { type Actor, requireRight, type Verb } from '../core/people/rights.ts'
 import type { Person } from '../core/vocabulary.ts'
 import { parseInput } from '../runtime/inputs.ts'
 import { HeldUnstored, isOutage } from '../runtime/sessions/unstored-stops.ts'
 import { readJson, type SizeCheck } from './body.ts'
-import type { App, ServerContext } from './context.ts'
+import type { App, RouteDescription, ServerContext } from './context.ts'
 import type { Credential } from './credentials.ts'
 import { whenTaken } from './downloads.ts'
-import { requireEntry } from './entry.ts'
-import { type Admitted, allowanceOf } from './limits.ts'
-import { document } from './openapi.ts'
+import { requireMayEnter } from './entering.ts'
+import { type Admitted, rateKeyOf } from './limits.ts'
 
 /** Below this, the difference between two servers' clocks could say more than the order of sending does. */
 const SLOW_UPLOAD_MS = 50
 
 const LARGEST_HELD_BYTES = 32 * 1024
 
-export interface Spec<Body extends z.ZodType = z.ZodType, Query extends z.ZodObject = z.ZodObject> {
-  method: 'get' | 'post' | 'put' | 'patch' | 'delete'
-  /** Below `/v1`, with `:name` for a parameter. `:id` is a session, which the caller must be allowed to enter. */
-  path: string
-  summary: string
-  /** What calling it is, in the table of rights. */
+/** The `sessionId` of a call whose path has no `:id`. */
+const NO_SESSION = ''
+
+export interface RouteSpec<Body extends z.ZodType = z.ZodType, Query extends z.ZodObject = z.ZodObject>
+  extends RouteDescription {
   verb: Verb
   /** Set if it opens the session `:id` when that is new. */
   opens?: true
@@ -34,9 +33,6 @@ export interface Spec<Body extends z.ZodType = z.ZodType, Query extends z.ZodObj
   /** For a body that has limits of its own. */
   readBody?: BodyReader
   query?: Query
-  response?: z.ZodType
-  /** Media types that it can answer with besides JSON. */
-  alsoAs?: string[]
   /** Such a route is served even under overload, as Stop must be. */
   urgent?: true
   /** For a route that is not urgent: what to do later with a body that calls something off, if the store cannot be read now. */
@@ -52,7 +48,7 @@ export interface Authorized {
 
 export type BodyReader = (request: Authorized, hold: SizeCheck) => Promise<unknown>
 
-export interface Call<Body, Query> extends Authorized {
+export interface RouteCall<Body, Query> extends Authorized {
   /** The path's `:id`. */
   sessionId: string
   /** When the request began to arrive, if its body then took a while. */
@@ -65,8 +61,8 @@ export interface Call<Body, Query> extends Authorized {
 
 /** Adds a route and its description. The handler gives a `Response`, a value for JSON, or nothing for `{}`. */
 export type AddRoute = <Body extends z.ZodType = z.ZodUnknown, Query extends z.ZodObject = z.ZodObject>(
-  spec: Spec<Body, Query>,
-  handler: (call: Call<z.input<Body>, z.output<Query>>) => unknown,
+  spec: RouteSpec<Body, Query>,
+  handler: (call: RouteCall<z.input<Body>, z.output<Query>>) => unknown,
 ) => void
 
 export const endpoints =
@@ -77,23 +73,23 @@ export const endpoints =
 function addRoute<Body extends z.ZodType, Query extends z.ZodObject>(
   app: App,
   context: ServerContext,
-  spec: Spec<Body, Query>,
-  handler: (call: Call<z.input<Body>, z.output<Query>>) => unknown,
+  spec: RouteSpec<Body, Query>,
+  handler: (call: RouteCall<z.input<Body>, z.output<Query>>) => unknown,
 ): void {
-  document(app, spec)
+  context.routes.push(spec)
   const { host, limits, held } = context
   const { clock, pacer } = host
-  type RouteCall = Parameters<typeof handler>[0]
+  type HandledCall = Parameters<typeof handler>[0]
 
   async function check(c: Context, sessionId: string): Promise<Credential> {
     const credential = await authorize(context, c, spec.verb, spec.urgent)
     if (credential.tokenId !== OPERATOR.id) held.remember(c.req.raw)
-    if (sessionId !== '') await requireEntry(host, credential, sessionId, spec.opens)
+    if (sessionId !== NO_SESSION) await requireMayEnter(host, credential, sessionId, spec.opens)
     return credential
   }
 
   /** Gives whether the request is kept until its sender can be checked. */
-  async function hold(c: Context, call: Pick<RouteCall, 'sessionId' | 'param'>): Promise<boolean> {
+  async function hold(c: Context, call: Pick<HandledCall, 'sessionId' | 'param'>): Promise<boolean> {
     if (spec.method !== 'post' || !(spec.urgent || spec.ifUnchecked)) return false
     const checkSize: SizeCheck = (bytes) => (bytes > LARGEST_HELD_BYTES ? refuse('too_large', '') : undefined)
     const body = await readJson(c.req.raw, checkSize, pacer).catch(() => undefined)
@@ -103,27 +99,26 @@ function addRoute<Body extends z.ZodType, Query extends z.ZodObject>(
       const credential = await context.credentials.verify(c.req.raw)
       const { by } = credential
       requireRight(credential.actor, spec.verb, true)
-      await requireEntry(host, credential, call.sessionId)
-      await (instead ? instead(call.sessionId, by) : handler({ ...call, c, credential, by, body } as RouteCall))
+      await requireMayEnter(host, credential, call.sessionId)
+      await (instead ? instead(call.sessionId, by) : handler({ ...call, c, credential, by, body } as HandledCall))
     })
   }
 
   app.on(spec.method, spec.path, async (c) => {
-    const param = (name: string): string => c.req.param(name) ?? ''
-    const sessionId = param('id')
+    const param = (name: string): string => present(c.req.param(name), `the path's ":${name}"`)
+    const sessionId = c.req.param('id') ?? NO_SESSION
     const begunMs = clock.elapsed()
     let credential: Credential
     try {
       credential = await check(c, sessionId)
     } catch (error) {
-      if (spec.ifMissing && error instanceof TurnwiseError && error.code === 'not_found')
-        return toResponse(spec.ifMissing())
+      if (spec.ifMissing && hasCode(error, 'not_found')) return toResponse(spec.ifMissing())
       if (error instanceof TurnwiseError && isOutage(error) && (await hold(c, { sessionId, param })))
         throw new HeldUnstored(error)
       throw error
     }
     const { by } = credential
-    const caller = allowanceOf(credential)
+    const caller = rateKeyOf(credential)
     const answer: Admitted<Response> = async (checkSize, holdBody) => {
       const body = (spec.body &&
         (await (spec.readBody?.({ c, credential, by }, holdBody) ??
@@ -194,7 +189,7 @@ export async function authorize(context: ServerContext, c: Context, verb: Verb, 
   c.set(ACTOR, credential.actor)
   // Whether it is their own is known only further in, where the table is asked again.
   requireRight(credential.actor, verb, true)
-  const allowance = allowanceOf(credential)
+  const allowance = rateKeyOf(credential)
   // Urgent requests have an allowance of their own, so that nobody uses up their right to stop.
   if (allowance !== undefined) context.limits.charge(`${allowance}\n${urgent}`)
   return credential

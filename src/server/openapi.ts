@@ -1,8 +1,8 @@
+import { OpenAPIHono } from '@hono/zod-openapi'
 import { z } from 'zod'
 import { may, type Verb } from '../core/people/rights.ts'
 import { VERSION } from '../version.ts'
-import type { App } from './context.ts'
-import type { Spec } from './endpoint.ts'
+import type { RouteDescription } from './context.ts'
 import { errorSchema } from './schemas.ts'
 
 function whoMay(verb: Verb): string {
@@ -15,8 +15,8 @@ const asJson = (schema: z.ZodType): { 'application/json': { schema: z.ZodType } 
   'application/json': { schema },
 })
 
-export function document(app: App, spec: Omit<Spec, 'verb'> & { verb?: Verb }): void {
-  const { method, path, summary, verb, body, query, response = z.object({}), alsoAs = [] } = spec
+function register(app: OpenAPIHono, route: RouteDescription): void {
+  const { method, path, summary, verb, body, query, response = z.object({}), alsoAs = [] } = route
   const names = [...path.matchAll(/:(\w+)/g)].map(([, name = '']) => name)
   const others = Object.fromEntries(alsoAs.map((type) => [type, { schema: z.string() }]))
   app.openAPIRegistry.registerPath({
@@ -37,7 +37,9 @@ export function document(app: App, spec: Omit<Spec, 'verb'> & { verb?: Verb }): 
   })
 }
 
-export function openApiDocument(app: App, basePath: string): object {
+export function openApiDocument(routes: readonly RouteDescription[], basePath: string): object {
+  const app = new OpenAPIHono()
+  for (const route of routes) register(app, route)
   app.openAPIRegistry.registerComponent('securitySchemes', 'token', { type: 'http', scheme: 'bearer' })
   return app.getOpenAPI31Document({
     openapi: '3.1.0',

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict'
+import { present } from '../core/invariants.ts'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { mayPostTwice } from '../channels/capabilities.ts'
 import type { Channel } from '../channels/channel.ts'
@@ -30,7 +31,7 @@ export interface ChannelUnderTest {
   close?(): Done
 }
 
-export interface Trial extends ChannelUnderTest {
+export interface ChannelTrial extends ChannelUnderTest {
   runtime: Runtime
   /** Lets time pass until `probe` gives something truthy. */
   until(what: string, probe: () => unknown): Promise<void>
@@ -90,7 +91,10 @@ function forgetful(channel: Channel): Channel {
 }
 
 /** Runs a check on the channel inside a real runtime. */
-export async function runTrial(subject: ChannelUnderTest, check: (trial: Trial) => Promise<void>): Promise<void> {
+export async function runTrial(
+  subject: ChannelUnderTest,
+  check: (trial: ChannelTrial) => Promise<void>,
+): Promise<void> {
   const clock = virtualClock(Date.now())
   const store = memoryStore()
   const { promise: mayGoOn, resolve: goOn } = Promise.withResolvers<void>()
@@ -108,9 +112,9 @@ export async function runTrial(subject: ChannelUnderTest, check: (trial: Trial) 
   const rest = (): Promise<void> =>
     until('the outbox to empty', async () => (await store.records('outbox')).length === 0)
   async function session(): Promise<string> {
-    const first = async (): Promise<string> => (await runtime.list()).sessions[0]?.id ?? ''
+    const first = async (): Promise<string | undefined> => (await runtime.list()).sessions[0]?.id
     await until('a session', first)
-    return first()
+    return present(await first(), 'the session')
   }
   try {
     await check({ ...subject, runtime, until, rest, count, session, goOn })

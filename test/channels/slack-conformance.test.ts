@@ -1,7 +1,8 @@
 import { describe, test } from 'vitest'
 import { slackChannel } from '../../src/channels/slack/index.ts'
 import { describeChannel } from '../../src/testing/index.ts'
-import { APP, buttonsOf, SlackMock, shown } from './slack-mock.ts'
+import { APP } from './google-mock.ts'
+import { buttonsOf, SlackMock, shown } from './slack-mock.ts'
 import { slackConfig, WEBHOOK } from './slack-support.ts'
 
 async function open(keys, channelId) {

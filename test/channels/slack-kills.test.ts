@@ -1,6 +1,7 @@
 import { test } from 'vitest'
 import { expectKillsToLoseNothing, KILLS_TIMEOUT_MS } from './kills.ts'
-import { APP, SlackMock, shown } from './slack-mock.ts'
+import { APP } from './google-mock.ts'
+import { SlackMock, shown } from './slack-mock.ts'
 import { slackConfig } from './slack-support.ts'
 
 test('in Slack, kills lose no message and answer none twice', { timeout: KILLS_TIMEOUT_MS }, async () => {

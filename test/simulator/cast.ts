@@ -1,4 +1,4 @@
-import type { Addendum } from '../../src/core/events/addenda.ts'
+import type { Addendum } from '../../src/addenda/extension/vocabulary.ts'
 import { ActionFailed, type Json, OutcomeUnknown, type Step, type Summarizer, type Tool } from '../../src/index.ts'
 import type { Clock } from '../../src/runtime/clock.ts'
 import type { Plugin } from '../../src/runtime/plugins/plugin.ts'

@@ -1,8 +1,8 @@
 import { Square } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { Client, SessionView } from 'turnwise/client'
+import { type Client, type SessionView, SKIP_REASONS } from 'turnwise/client'
 import { useServer } from '../app/context.ts'
-import { type Answer, useAnswer } from '../app/use-answer.ts'
+import { type Fetched, useAnswer } from '../app/use-answer.ts'
 import { Exact } from '../text/exact.tsx'
 import { formatCount } from '../text/format.ts'
 import { Button } from '../ui/button.tsx'
@@ -11,19 +11,13 @@ import { Comparing, FileChanges } from './file-changes.tsx'
 
 type Preview = Awaited<ReturnType<Client['previewRestore']>>
 
-export interface Previewing extends Answer<Preview> {
+export interface Previewing extends Fetched<Preview> {
   readOne(path: string): Promise<Preview>
   /** Gives a command the token of what is on the screen. If it is refused, the files are compared again. */
   withToken<Result>(command: (token: string) => Promise<Result>): Promise<Result>
 }
 
 const LABELS = { added: 'would come back', modified: 'would change', deleted: 'would be deleted' }
-const SKIPS = {
-  in_the_way: 'something that no checkpoint holds is in its place',
-  not_held: 'it was ignored, unreadable or too large at the time',
-  changed: 'somebody changed it during the restore',
-  failed: 'the system refused',
-}
 
 export const isAtWork = ({ turns, actions }: SessionView): boolean =>
   turns.at(-1)?.state === 'live' || actions.some(({ endedAt }) => !endedAt)
@@ -68,7 +62,7 @@ export function Skipped({ skipped, summary }: { skipped: Preview['skipped']; sum
             <span className="path" dir="ltr">
               <Exact>{path}</Exact>
             </span>
-            : {SKIPS[reason]}
+            : {SKIP_REASONS[reason]}
             {cause && ` (${cause})`}
           </li>
         ))}

@@ -1,6 +1,4 @@
 import { type ReactNode, useState } from 'react'
-import type { SessionView } from 'turnwise/client'
-import type { Session } from 'turnwise/react'
 import { useServer } from '../app/context.ts'
 import { navigate } from '../app/route.ts'
 import { ForksDialog, UndoRestoreDialog } from '../going-back/forks.tsx'
@@ -11,17 +9,12 @@ import { formatMoment } from '../text/format.ts'
 import { Markdown } from '../text/markdown.tsx'
 import { Tokens } from '../thread/step.tsx'
 import { CommandDialog, Dialog } from '../ui/dialog.tsx'
-import { TextField } from '../ui/text-field.tsx'
+import { TextField } from '../ui/form.tsx'
 import { AllowancesDialog } from './allowances-dialog.tsx'
 import { BelongingDialog } from './belonging-dialog.tsx'
 import { ExportDialog } from './export-dialog.tsx'
 import { SettingsDialog } from './settings-dialog.tsx'
-
-export interface SessionDialogProps {
-  session: Session
-  view: SessionView
-  onClose(): void
-}
+import type { SessionDialogProps } from './view-context.ts'
 
 const DIALOGS = {
   rename: Rename,

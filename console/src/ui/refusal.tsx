@@ -1,10 +1,10 @@
 import { CircleAlert } from 'lucide-react'
 import { type ReactNode, useRef, useState } from 'react'
-import { TurnwiseError } from 'turnwise/client'
+import { hasCode } from 'turnwise/client'
 import { inSentences } from '../text/faults.ts'
 import { Button } from './button.tsx'
 
-export interface Command {
+export interface RunningCommand {
   /** Runs one command at a time, and says whether it went through. */
   run(command: () => Promise<unknown>): Promise<boolean>
   /** Runs one that must not wait for another, such as a stop. */
@@ -16,12 +16,12 @@ export interface Command {
 }
 
 export function messageOf(error: unknown): string {
-  if (error instanceof TurnwiseError && error.code === 'invalid_input') return inSentences(error.message)
+  if (hasCode(error, 'invalid_input')) return inSentences(error.message)
   return error instanceof Error ? error.message : String(error)
 }
 
 /** Gives a control its own place for a refusal, so that the reason shows where the person acted. */
-export function useCommand(): Command {
+export function useCommand(): RunningCommand {
   const [isBusy, setBusy] = useState(false)
   const [refusal, setRefusal] = useState<string>()
   const isRunning = useRef(false)

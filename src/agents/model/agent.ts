@@ -7,16 +7,16 @@ import type { Agent, Step, Summarizer, Tool } from '../../runtime/agent/agent.ts
 import { tokensIn } from '../../runtime/history/history-size.ts'
 import { hasParticipants, isParticipantsTurn } from '../audience.ts'
 import { asToolName } from '../tools/tool-name.ts'
-import { ModelClient, type ModelOptions } from './client.ts'
 import { consultOn } from './consult.ts'
-import type { Head } from './conversation.ts'
-import { DEFAULT_ROLE, instructionsFor } from './instructions.ts'
 import { ModelStep } from './model-step.ts'
-import type { OwnTool } from './own-tool.ts'
-import { OWN_TOOLS, ownToolsFor } from './own-tools.ts'
-import { closedUnlessDeclared, withOnlyCallsOf } from './participants-tools.ts'
-import { offer, printed } from './schemas.ts'
-import { summarizerOn } from './summarizer.ts'
+import type { RequestStart } from './prompt/context.ts'
+import { DEFAULT_ROLE, instructionsFor } from './prompt/instructions.ts'
+import { ModelClient, type ModelOptions } from './requests/client.ts'
+import { summarizerOn } from './summary/summarizer.ts'
+import type { OwnTool } from './tools/own-tool.ts'
+import { OWN_TOOLS, ownToolsFor } from './tools/own-tools.ts'
+import { closedUnlessDeclared, withOnlyCallsOf } from './tools/participants-tools.ts'
+import { offer, printed } from './tools/schemas.ts'
 
 export interface ModelAgentOptions<Inputs = Record<string, unknown>>
   extends ModelOptions,
@@ -71,7 +71,7 @@ export function modelAgent<Inputs extends Record<string, unknown>>(options: Mode
     const offered = offers.get(key) ?? (await offerAll(ownTools, onlyTools))
     offers.set(key, offered)
 
-    function headFor(takesTools: boolean): Head {
+    function headFor(takesTools: boolean): RequestStart {
       const hasTools = takesTools && Object.keys(offered.tools).length > 0
       const hasActions = hasTools && canPropose
       const instructions = instructionsFor(role, step, hasActions)

@@ -1,3 +1,4 @@
+import { present } from '../../core/invariants.ts'
 import { isBareAssent } from '../../core/language/phrases.ts'
 import type { Check } from './schema.ts'
 import { GROUP_WORDS, type Group, wordsOf } from './words.ts'
@@ -20,7 +21,7 @@ export interface Vocabulary {
   groups: Record<Group, readonly Check[]>
 }
 
-export interface Request {
+export interface CheckRequest {
   /** What to run, in order. */
   checks: Check[]
   /** What somebody only asked about. */
@@ -35,8 +36,12 @@ interface Mention {
 }
 
 /** Reads a batch of messages. `corrected` is what was about to run when they came, which they amend or replace. */
-export function readRequest(texts: readonly string[], vocabulary: Vocabulary, corrected: readonly Check[]): Request {
-  const request: Request = { checks: [...corrected], explain: [], understood: false }
+export function readRequest(
+  texts: readonly string[],
+  vocabulary: Vocabulary,
+  corrected: readonly Check[],
+): CheckRequest {
+  const request: CheckRequest = { checks: [...corrected], explain: [], understood: false }
   let replaces = true
   for (const text of texts) {
     if (ASKS_ABOUT.test(text)) {
@@ -106,7 +111,7 @@ function scan(words: readonly string[], phrases: readonly Phrase[]): Mention[] {
   for (let at = 0; at < words.length; ) {
     const phrase = phrases.find((each) => each.words.every((word, offset) => isSame(word, words[at + offset])))
     if (!phrase) {
-      between.push(words[at++] ?? '')
+      between.push(present(words[at++], 'the next word'))
       continue
     }
     const followsGroup: boolean = !isLeftOut && (mentions.at(-1)?.checks.length ?? 0) > 1

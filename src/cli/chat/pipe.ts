@@ -3,17 +3,16 @@ import type { SessionView } from '../../client/index.ts'
 import { describePause } from '../../client/pauses.ts'
 import { may } from '../../core/people/rights.ts'
 import type { Person } from '../../core/vocabulary.ts'
-import { tell } from '../terminal/output.ts'
-import { jsonLine, oneLine } from '../terminal/printable.ts'
+import { jsonLine, oneLine, tell } from '../terminal/printable.ts'
 import { createStyle } from '../terminal/style.ts'
 import type { Chat } from './controls/control.ts'
 import { readControl, submit } from './controls/index.ts'
 import { requireNoQuestionForOperators } from './controls/plain-line.ts'
 import type { Conversation } from './conversation.ts'
-import type { Kind } from './entries.ts'
-import { saidSinceRows } from './pending.ts'
+import { saidSinceRows } from './display/pending.ts'
+import { isSetApart, Transcript } from './display/transcript.ts'
+import type { ItemKind } from './display/transcript-items.ts'
 import { rest } from './resting.ts'
-import { isSetApart, Transcript } from './transcript.ts'
 
 const PAGE = { style: createStyle(false), width: Number.POSITIVE_INFINITY }
 /** These are about work in flight. Any other control waits until the agent rests, as a person would. */
@@ -80,7 +79,7 @@ function printReplies(conversation: Conversation): () => Promise<void> {
     return transcript.advance(view, PAGE)
   }
   if (conversation.snapshot.view) advance(conversation.snapshot.view)
-  let previous: Kind | undefined
+  let previous: ItemKind | undefined
   conversation.onChange(() => {
     const { view } = conversation.snapshot
     for (const block of view ? advance(view) : []) {

@@ -1,8 +1,8 @@
-import type { ServerOptions } from '../remote/options.ts'
+import type { ServerFlags } from './options.ts'
 
-/** Runs a client command. Its code is loaded only now, so that the other commands start quickly. */
+/** Runs a client command. */
 export async function runLoaded<Module>(
-  options: ServerOptions,
+  options: ServerFlags,
   load: () => Promise<Module>,
   use: (module: Module) => Promise<void>,
 ): Promise<void> {

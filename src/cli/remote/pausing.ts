@@ -1,20 +1,26 @@
 import { createInterface } from 'node:readline'
-import { type Client, describePause, restoredSessions, resumeRestored, type SessionView } from '../../client/index.ts'
+import {
+  type Client,
+  describePause,
+  isUndelivered,
+  restoredSessions,
+  resumeRestored,
+  type SessionView,
+} from '../../client/index.ts'
 import { refuse, TurnwiseError } from '../../core/errors.ts'
 import { requireRight } from '../../core/people/rights.ts'
 import type { Person } from '../../core/vocabulary.ts'
+import type { ServerFlags } from '../commands/options.ts'
 import { plural } from '../terminal/layout.ts'
-import { tell } from '../terminal/output.ts'
-import { oneLine } from '../terminal/printable.ts'
+import { oneLine, tell } from '../terminal/printable.ts'
 import { connect } from './connect.ts'
-import type { ServerOptions } from './options.ts'
 
-export interface ResumeOptions extends ServerOptions {
+export interface ResumeOptions extends ServerFlags {
   restored?: boolean
   yes?: boolean
 }
 
-export async function pause(sessionIds: string[], options: ServerOptions): Promise<void> {
+export async function pause(sessionIds: string[], options: ServerFlags): Promise<void> {
   const client = connect(options)
   await forEach(sessionIds, async (id) => {
     await client.pause(id)
@@ -58,7 +64,7 @@ async function resumeAllRestored(client: Client, person: Person, { yes }: Resume
 function doubtsAbout(view: SessionView, person: Person): string[] {
   if (view.paused?.reason !== 'restore') return []
   const actions = describePause(view, person)?.mayHaveRun ?? []
-  const waiting = view.messages.filter(({ state }) => state === 'batching' || state === 'queued')
+  const waiting = view.messages.filter(isUndelivered)
   return [
     ...actions.map(({ description }) => `  May have taken effect: ${oneLine(description)}`),
     ...(waiting.length > 0
