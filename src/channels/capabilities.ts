@@ -1,6 +1,6 @@
 import type { Config } from '../config/index.ts'
+import { PRESS_VALUE_BYTES } from './cards/press-values.ts'
 import type { Channel } from './channel.ts'
-import { PRESS_VALUE_BYTES } from './press-values.ts'
 
 // What follows from the members that a channel has.
 

@@ -1,3 +1,5 @@
+import { TurnwiseError } from '../core/errors.ts'
+
 interface ChannelErrorOptions extends ErrorOptions {
   /** The service will never take this post, so it is not tried again. */
   permanent?: boolean
@@ -37,3 +39,7 @@ export function unlessPermanent(error: unknown): undefined {
 /** Whether a network's error with this code means that no connection was made, so that nothing was sent. */
 export const isUnconnected = (code: unknown): boolean =>
   /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT/.test(String(code))
+
+/** Whether the runtime said no, so that trying again would change nothing. */
+export const isRefusal = (error: unknown): error is TurnwiseError =>
+  error instanceof TurnwiseError && !['store_failed', 'closed', 'overloaded'].includes(error.code)

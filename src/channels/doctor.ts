@@ -2,8 +2,7 @@ import { access, constants, stat } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import type { Config } from '../config/index.ts'
 import { causeOf } from '../core/errors.ts'
-import { questionsFolder } from './configured.ts'
-import { SERVICES } from './services.ts'
+import { questionsFolder, SERVICES } from './configured.ts'
 
 type Probes = Record<string, () => Promise<string>>
 

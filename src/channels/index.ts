@@ -20,4 +20,4 @@ export type {
   WriteKind,
 } from './channel.ts'
 export { ChannelError } from './channel-error.ts'
-export { splitText } from './split.ts'
+export { splitText } from './toolkit/split.ts'

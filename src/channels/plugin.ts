@@ -3,19 +3,18 @@ import { refuse } from '../core/errors.ts'
 import { traceOf } from '../runtime/log.ts'
 import type { Plugin } from '../runtime/plugins/plugin.ts'
 import { restoredMsOf } from '../runtime/sessions/restoring.ts'
-import { Backlog } from './backlog.ts'
 import type { Channel, ChannelContext } from './channel.ts'
-import { Hub, threadKey } from './hub.ts'
-import { Intake } from './intake.ts'
-import { keepListening, keepPolling } from './listening.ts'
+import { ChannelsEnv } from './env.ts'
+import { Intake } from './intake/intake.ts'
+import { Backlog, keepListening, keepPolling } from './intake/listening.ts'
 import { eraseCards } from './outbox/card-posts.ts'
 import { OUTBOX } from './outbox/entries.ts'
 import { entriesFor } from './outbox/planning.ts'
-import { Sender } from './outbox/sender.ts'
-import { asJson, recordsIn } from './records.ts'
-import { owingSessions, restoreRecords } from './restores.ts'
-import { Streams } from './streams.ts'
-import { takeOverRecords } from './take-over-records.ts'
+import { OutboxScheduler } from './outbox/scheduler.ts'
+import { Streams } from './outbox/streams.ts'
+import { asJson, recordsIn, threadKey } from './records.ts'
+import { owingSessions, restoreRecords } from './sessions/restores.ts'
+import { takeOverRecords } from './sessions/take-overs.ts'
 
 export interface ChannelsPlugin extends Plugin {
   webhook(name: string, request: Request): Promise<Response>
@@ -32,17 +31,17 @@ export function channelsPlugin(
   const duties = new Set<Promise<unknown>>()
   const streams = new Streams()
   const backlog = new Backlog()
-  let hub: Hub | undefined
+  let env: ChannelsEnv | undefined
   let restoredMs: number | undefined
 
-  function lead(hub: Hub, leading: AbortSignal): Promise<unknown> {
+  function lead(env: ChannelsEnv, leading: AbortSignal): Promise<unknown> {
     const signal = AbortSignal.any([leading, closing.signal])
     const hearing = channels.flatMap((channel) => [
-      keepListening(hub, channel, signal),
-      keepPolling(hub, channel, backlog, signal),
+      keepListening(env, channel, signal),
+      keepPolling(env, channel, backlog, signal),
     ])
-    const duty = Promise.all([new Sender(hub, signal).run(), ...hearing])
-      .catch((error: unknown) => hub.host.log.error(traceOf(error), 'The channels stopped.'))
+    const duty = Promise.all([new OutboxScheduler(env, signal).run(), ...hearing])
+      .catch((error: unknown) => env.host.log.error(traceOf(error), 'The channels stopped.'))
       .finally(() => duties.delete(duty))
     duties.add(duty)
     return duty
@@ -52,8 +51,8 @@ export function channelsPlugin(
     name: 'channels',
     async start(host) {
       restoredMs = await restoredMsOf(host.store)
-      const started = new Hub(host, channels, route, restoredMs)
-      hub = started
+      const started = new ChannelsEnv(host, channels, route, restoredMs)
+      env = started
       for (const { name, poll } of channels) if (poll) backlog.hold(name)
       for (const channel of channels) await channel.start?.(contextFor(started, channel))
       host.onRecords(OUTBOX, () => started.wake())
@@ -61,7 +60,7 @@ export function channelsPlugin(
     },
     started() {
       // Another server is listening, so there is no backlog.
-      if (hub && duties.size === 0) for (const { name } of channels) backlog.release(hub.host, name)
+      if (env && duties.size === 0) for (const { name } of channels) backlog.release(env.host, name)
     },
     holdsBack: (state) => backlog.holdsBack(state),
     async owing(store) {
@@ -80,7 +79,7 @@ export function channelsPlugin(
       })),
     ],
     committed: (commit) => streams.show(named(commit.state.channel?.name), commit, restoredMs),
-    erasing: (sessionId) => hub && eraseCards(hub, sessionId),
+    erasing: (sessionId) => env && eraseCards(env, sessionId),
     async close() {
       closing.abort()
       await Promise.all(duties)
@@ -91,9 +90,9 @@ export function channelsPlugin(
   }
 }
 
-function contextFor(hub: Hub, channel: Channel): ChannelContext {
-  const { clock, config, store } = hub.host
-  const intake = new Intake(hub, channel)
+function contextFor(env: ChannelsEnv, channel: Channel): ChannelContext {
+  const { clock, config, store } = env.host
+  const intake = new Intake(env, channel)
   return {
     clock,
     timeZone: config.timeZone,
@@ -101,13 +100,13 @@ function contextFor(hub: Hub, channel: Channel): ChannelContext {
     edited: (message) => intake.edited(message),
     deleted: (message) => intake.deleted(message),
     press: (press) => intake.press(press),
-    openCards: () => hub.openCards((card) => card.channel === channel.name),
-    takenThreads: () => hub.takenThreads(channel.name),
+    openCards: () => env.openCards((card) => card.channel === channel.name),
+    takenThreads: () => env.takenThreads(channel.name),
     async isKnown(thread) {
       const key = threadKey(channel.name, thread)
-      return ((await hub.conversations.get(key)) ?? (await hub.cardThreads.get(key))) !== undefined
+      return ((await env.conversations.get(key)) ?? (await env.cardThreads.get(key))) !== undefined
     },
     records: (name) => recordsIn(store, `channel:${channel.name}:${name}`),
-    setProblem: (topic, message) => hub.setProblem(channel.name, topic, message),
+    setProblem: (topic, message) => env.setProblem(channel.name, topic, message),
   }
 }

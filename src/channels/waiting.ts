@@ -6,7 +6,7 @@ const LONGEST_BACKOFF_MS = 5 * 60_000
 const SLOW_MS = 1000
 
 /** Resolves after the delay, or as soon as the signal aborts. */
-export function pause(
+export function sleep(
   clock: Clock,
   delayMs: number,
   signal: AbortSignal,
@@ -63,7 +63,7 @@ export function ifSlow<Value>(
   meanwhile: (over: AbortSignal) => Promise<void>,
 ): Promise<Value> {
   const over = new AbortController()
-  const beside = pause(clock, SLOW_MS, over.signal, { background: true })
+  const beside = sleep(clock, SLOW_MS, over.signal, { background: true })
     .then(() => (over.signal.aborted ? undefined : meanwhile(over.signal)))
     .catch(() => {})
   return work.finally(() => {
@@ -79,7 +79,7 @@ export function backoffMs(failures: number, error?: unknown): number {
 }
 
 /** Runs the tasks of each key one at a time, in the order that they came. */
-export class Lines {
+export class KeyedQueue {
   readonly #tails = new Map<string, Promise<unknown>>()
 
   run<Value>(key: string, task: () => Promise<Value>): Promise<Value> {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
-import { takeInOrder } from '../../src/channels/in-order.ts'
 import { ChannelError } from '../../src/channels/index.ts'
+import { takeInOrder } from '../../src/channels/toolkit/catching-up.ts'
 import { ANN, PAT, SECRET, startBoardDesk } from './desk.ts'
 
 const KIM = { id: 'c2', name: 'kim', role: 'participant' }

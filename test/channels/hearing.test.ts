@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from 'vitest'
-import { senderOf } from '../../src/channels/access.ts'
+import { senderOf } from '../../src/channels/toolkit/access.ts'
 import { ANN, PAT } from './messenger.ts'
 import { startMessenger } from './messenger-world.ts'
 

@@ -1,7 +1,7 @@
 import type { AdapterPostableMessage, ButtonElement, CardChild } from 'chat'
-import { fitted, type Layout } from '../card-layout.ts'
 import type { Card } from '../channel.ts'
-import { clipped, sizeOf } from '../split.ts'
+import { fitted, type Layout } from '../toolkit/card-layout.ts'
+import { clipped, sizeOf } from '../toolkit/split.ts'
 import type { Profile } from './profiles/profile.ts'
 import { inert } from './text.ts'
 

@@ -1,7 +1,7 @@
 import type { Adapter, WebhookOptions } from 'chat'
 import { causeOf } from '../../core/errors.ts'
 import { ChannelError } from '../channel-error.ts'
-import { backoffMs, pause, unlessAborted } from '../waiting.ts'
+import { backoffMs, sleep, unlessAborted } from '../waiting.ts'
 import type { Bridge } from './bridge.ts'
 import { Deliveries, Delivery } from './delivery.ts'
 import { called } from './errors.ts'
@@ -77,7 +77,7 @@ export class Connection {
           return context.setProblem('take', null)
         } catch (error) {
           context.setProblem('take', `The channel "${name}" cannot take a message. ${causeOf(error)}`)
-          if (gateway) await pause(context.clock, backoffMs(failures, error), gateway)
+          if (gateway) await sleep(context.clock, backoffMs(failures, error), gateway)
           if (!gateway || gateway.aborted) throw error
         }
       }
@@ -157,7 +157,7 @@ export class Connection {
   async #keepSweeping(signal: AbortSignal): Promise<void> {
     for (let round = 0; this.history && !signal.aborted; round++) {
       const gapMs = SWEEP_GAPS_MS[Math.min(round, SWEEP_GAPS_MS.length - 1)] ?? 0
-      await pause(this.#bridge.context.clock, gapMs, signal, { background: true })
+      await sleep(this.#bridge.context.clock, gapMs, signal, { background: true })
       // The next round tries again.
       if (!signal.aborted) await this.history.poll(signal).catch(() => {})
     }

@@ -1,10 +1,13 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
-import type { Entry } from './state.ts'
+import type { Json } from '../../core/vocabulary.ts'
+
+/** One value of an adapter's state. A claim is how adapters drop a redelivery. */
+export type StateItem = { key: string; value: Json; expiresMs?: number; isClaim?: true }
 
 /** What an adapter does with one webhook request, which may outlast its `handleWebhook`. */
 export class Delivery {
   /** Changes to the adapter's state, which are kept back until the messages are committed. Null deletes. */
-  readonly writes = new Map<string, Entry | null>()
+  readonly writes = new Map<string, StateItem | null>()
   /** The accounts of senders who were turned away. */
   readonly strangers = new Set<string>()
   readonly #tasks = new Set<Promise<void>>()

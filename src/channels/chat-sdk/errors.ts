@@ -1,5 +1,5 @@
 import { ChannelError, isUnconnected } from '../channel-error.ts'
-import { clipped } from '../split.ts'
+import { clipped } from '../toolkit/split.ts'
 import { unlessAborted } from '../waiting.ts'
 import type { Bridge } from './bridge.ts'
 

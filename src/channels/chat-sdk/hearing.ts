@@ -6,9 +6,9 @@ import {
   type SlashCommandEvent,
   ThreadHistoryCache,
 } from 'chat'
-import { senderOf } from '../access.ts'
 import type { IncomingFile, IncomingMessage, Quote } from '../channel.ts'
 import { keyOf } from '../records.ts'
+import { senderOf } from '../toolkit/access.ts'
 import { type Bridge, isDirect, uniqueId } from './bridge.ts'
 import type { Deliveries } from './delivery.ts'
 import { called } from './errors.ts'
@@ -34,15 +34,15 @@ export class Hearing {
   /** Undefined unless it is a person's, and says something. */
   incoming(thread: string, message: Message, isMention = message.isMention): IncomingMessage | undefined {
     const { adapter, profile } = this.#bridge
-    const reading = isPerson(message.author) ? profile.read(message, adapter) : undefined
-    if (!reading) return undefined
+    const content = isPerson(message.author) ? profile.read(message, adapter) : undefined
+    if (!content) return undefined
     const { attachments, replyTo, author, metadata } = message
     const {
       text: written,
       quote,
       addressed,
       ...rest
-    } = { text: message.text, quote: replyTo && quoteOf(replyTo), ...reading }
+    } = { text: message.text, quote: replyTo && quoteOf(replyTo), ...content }
     const words = this.#withoutOurName(written)
     const links = attachments.flatMap(({ url, data, fetchData }) => (url && !data && !fetchData ? [url] : []))
     const files = attachments.flatMap((attachment) => this.#fileOf(attachment) ?? [])

@@ -2,9 +2,9 @@ import type { Message } from 'chat'
 import { causeOf } from '../../core/errors.ts'
 import type { Records } from '../channel.ts'
 import { isPermanent, unlessPermanent } from '../channel-error.ts'
-import { takeInOrder } from '../in-order.ts'
 import { keyOf } from '../records.ts'
-import { ifSlow, Lines } from '../waiting.ts'
+import { takeInOrder } from '../toolkit/catching-up.ts'
+import { ifSlow, KeyedQueue } from '../waiting.ts'
 import { type Bridge, isDirect } from './bridge.ts'
 import { called } from './errors.ts'
 import type { Hearing } from './hearing.ts'
@@ -50,7 +50,7 @@ export class History {
   readonly #starts: Records<number>
   readonly #accounts: string[]
   readonly #listKey: string
-  readonly #lines = new Lines()
+  readonly #queue = new KeyedQueue()
 
   constructor(bridge: Bridge, hearing: Hearing) {
     this.#bridge = bridge
@@ -66,7 +66,7 @@ export class History {
     const incoming = this.#hearing.incoming(thread, cue)
     if (!incoming) return
     const first: Mark = { thread, sentMs: sentMsOf(cue), firstId: cue.id }
-    const inTurn = this.#lines.run(thread, async () => {
+    const inTurn = this.#queue.run(thread, async () => {
       const mark = (await this.#marks.get(thread)) ?? (await this.#markIfExpected(thread, cue))
       if (!mark && !(incoming.addressed && !incoming.stranger) && !(await context.isKnown(thread))) {
         // A stranger may turn out to be linked.
@@ -115,7 +115,7 @@ export class History {
     const sentMs = startedMs ?? context.clock.now()
     if (startedMs === undefined) await this.#starts.put(this.#listKey, sentMs)
     const mark = (thread: string): Promise<void> =>
-      this.#lines.run(thread, async () => {
+      this.#queue.run(thread, async () => {
         if (!(await this.#marks.get(thread))) await this.#marks.put(thread, { thread, sentMs })
       })
     if (home !== undefined) await mark(home)
@@ -139,7 +139,7 @@ export class History {
   }
 
   #catchUp(thread: string, signal: AbortSignal): Promise<void> {
-    return this.#lines.run(thread, async () => {
+    return this.#queue.run(thread, async () => {
       const mark = await this.#marks.get(thread)
       if (!mark) return
       // The thread may be gone, or closed to us.

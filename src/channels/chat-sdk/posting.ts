@@ -1,8 +1,8 @@
 import type { AdapterPostableMessage, Message } from 'chat'
 import { causeOf } from '../../core/errors.ts'
 import type { Envelope, FilePost, Post, Posted, Records, UnconfirmedPost } from '../channel.ts'
-import { clipped } from '../split.ts'
-import { Lines } from '../waiting.ts'
+import { clipped } from '../toolkit/split.ts'
+import { KeyedQueue } from '../waiting.ts'
 import { adapterId, type Bridge, uniqueId } from './bridge.ts'
 import { drawCard } from './card.ts'
 import { called } from './errors.ts'
@@ -23,7 +23,7 @@ const asKept = (text = ''): string => text.replace(/[\s\p{Cc}\p{Cf}]/gu, '')
 export class Posting {
   readonly #bridge: Bridge
   readonly #confirmed: Records<Confirmed>
-  readonly #lines = new Lines()
+  readonly #queue = new KeyedQueue()
 
   constructor(bridge: Bridge) {
     this.#bridge = bridge
@@ -54,7 +54,7 @@ export class Posting {
   /** A thread's posts and searches take turns, so that a search never takes another post for its own. */
   #post({ key, to }: Envelope, postable: AdapterPostableMessage, signal: AbortSignal): Promise<Posted> {
     const { adapter, profile } = this.#bridge
-    return this.#lines.run(to, async () => {
+    return this.#queue.run(to, async () => {
       const { id } = await called(this.#bridge, () => adapter.postMessage(to, postable), signal)
       if (profile.textInHistory) await this.#confirm(to, key, id)
       return { id: uniqueId(adapter, to, id), thread: to }
@@ -74,7 +74,7 @@ export class Posting {
     const button = card?.buttons.findLast(({ binding }) => !binding)?.value ?? ''
     const isSame = (message: Message): boolean =>
       asKept(profile.textInHistory?.(message)) === asKept(words) && JSON.stringify(message.raw).includes(button)
-    return this.#lines.run(to, async () => {
+    return this.#queue.run(to, async () => {
       const confirmed = (await this.#confirmed.get(to)) ?? []
       let id = confirmed.find(([known]) => known === key)?.[1]
       if (id === undefined && words !== undefined) {

@@ -1,22 +1,18 @@
 import { randomUUID } from 'node:crypto'
 import type { Lock, QueueEntry, StateAdapter } from 'chat'
-import type { Json } from '../../core/vocabulary.ts'
 import type { ChannelContext, Records } from '../channel.ts'
 import { asJson, keyOf } from '../records.ts'
-import { Lines } from '../waiting.ts'
-import type { Deliveries, Delivery } from './delivery.ts'
+import { KeyedQueue } from '../waiting.ts'
+import type { Deliveries, Delivery, StateItem } from './delivery.ts'
 
 const SWEEP_EVERY_MS = 60 * 60_000
-
-/** A claim is how adapters drop a redelivery. */
-export type Entry = { key: string; value: Json; expiresMs?: number; isClaim?: true }
 
 /** An adapter's state, in the channel's records. Those have no compare-and-set, so a lock holds on one server only. */
 export class AdapterState implements StateAdapter {
   readonly #context: ChannelContext
-  readonly #records: Records<Entry>
+  readonly #records: Records<StateItem>
   readonly #deliveries: Deliveries
-  readonly #lines = new Lines()
+  readonly #queue = new KeyedQueue()
   readonly #locks = new Map<string, Lock>()
   #sweptMs = Number.NEGATIVE_INFINITY
 
@@ -31,15 +27,15 @@ export class AdapterState implements StateAdapter {
    * they would make the adapter drop the redelivery. The rest may be a token that it has just been given.
    */
   async commit({ writes, strangers, hasFailed }: Delivery): Promise<void> {
-    for (const [key, entry] of writes) {
-      const isMarker = entry?.isClaim || entry?.expiresMs !== undefined
-      const isOfStranger = [...strangers].some((id) => entry?.isClaim || JSON.stringify(entry).includes(id))
-      if (!(hasFailed && isMarker) && !isOfStranger) await this.#store(key, entry)
+    for (const [key, item] of writes) {
+      const isMarker = item?.isClaim || item?.expiresMs !== undefined
+      const isOfStranger = [...strangers].some((id) => item?.isClaim || JSON.stringify(item).includes(id))
+      if (!(hasFailed && isMarker) && !isOfStranger) await this.#store(key, item)
     }
   }
 
-  async #store(key: string, entry: Entry | null): Promise<void> {
-    await (entry ? this.#records.put(keyOf(key), entry) : this.#records.delete(keyOf(key)))
+  async #store(key: string, item: StateItem | null): Promise<void> {
+    await (item ? this.#records.put(keyOf(key), item) : this.#records.delete(keyOf(key)))
     const nowMs = this.#context.clock.elapsed()
     if (nowMs - this.#sweptMs < SWEEP_EVERY_MS) return
     this.#sweptMs = nowMs
@@ -48,23 +44,23 @@ export class AdapterState implements StateAdapter {
   }
 
   async #sweep(): Promise<void> {
-    for (const { key } of (await this.#records.all()).filter((entry) => this.#isExpired(entry))) {
-      const entry = await this.#records.get(keyOf(key))
-      if (entry && this.#isExpired(entry)) await this.#records.delete(keyOf(key))
+    for (const { key } of (await this.#records.all()).filter((item) => this.#isExpired(item))) {
+      const item = await this.#records.get(keyOf(key))
+      if (item && this.#isExpired(item)) await this.#records.delete(keyOf(key))
     }
   }
 
-  #isExpired({ expiresMs = Number.POSITIVE_INFINITY }: Entry): boolean {
+  #isExpired({ expiresMs = Number.POSITIVE_INFINITY }: StateItem): boolean {
     return expiresMs <= this.#context.clock.now()
   }
 
-  async #write(key: string, entry: Entry | null): Promise<void> {
+  async #write(key: string, item: StateItem | null): Promise<void> {
     const delivery = this.#deliveries.current
-    if (delivery) delivery.writes.set(key, entry)
-    else await this.#store(key, entry)
+    if (delivery) delivery.writes.set(key, item)
+    else await this.#store(key, item)
   }
 
-  #entry(key: string, value: unknown, ttlMs?: number): Entry {
+  #item(key: string, value: unknown, ttlMs?: number): StateItem {
     return { key, value: asJson(value ?? null), ...(ttlMs && { expiresMs: this.#context.clock.now() + ttlMs }) }
   }
 
@@ -72,12 +68,12 @@ export class AdapterState implements StateAdapter {
     const delivery = this.#deliveries.current
     const reading = delivery?.writes.has(key) ? delivery.writes.get(key) : this.#records.get(keyOf(key))
     if (reading instanceof Promise) delivery?.waitFor(reading, true)
-    const entry = await reading
-    return entry && !this.#isExpired(entry) ? (structuredClone(entry.value) as Value) : null
+    const item = await reading
+    return item && !this.#isExpired(item) ? (structuredClone(item.value) as Value) : null
   }
 
   set(key: string, value: unknown, ttlMs?: number): Promise<void> {
-    return this.#write(key, this.#entry(key, value, ttlMs))
+    return this.#write(key, this.#item(key, value, ttlMs))
   }
 
   delete(key: string): Promise<void> {
@@ -85,9 +81,9 @@ export class AdapterState implements StateAdapter {
   }
 
   setIfNotExists(key: string, value: unknown, ttlMs?: number): Promise<boolean> {
-    return this.#lines.run(key, async () => {
+    return this.#queue.run(key, async () => {
       if ((await this.get(key)) !== null) return false
-      await this.#write(key, { ...this.#entry(key, value, ttlMs), isClaim: true })
+      await this.#write(key, { ...this.#item(key, value, ttlMs), isClaim: true })
       return true
     })
   }
@@ -98,7 +94,7 @@ export class AdapterState implements StateAdapter {
 
   appendToList(key: string, value: unknown, options: { maxLength?: number; ttlMs?: number } = {}): Promise<void> {
     const { maxLength = 0, ttlMs } = options
-    return this.#lines.run(key, async () =>
+    return this.#queue.run(key, async () =>
       this.set(key, [...(await this.getList(key)), value].slice(-maxLength), ttlMs),
     )
   }

@@ -1,6 +1,6 @@
 import { type AdapterPostableMessage, parseMarkdown, tableToAscii } from 'chat'
 import type { Nodes, Root, RootContent } from 'mdast'
-import { packed, sizeOf, splitText } from '../split.ts'
+import { packed, sizeOf, splitText } from '../toolkit/split.ts'
 
 /** A paragraph, list or the like, or the inside of a code block with the lines that open and close it. */
 export interface Block {

@@ -2,7 +2,7 @@ import type { Clock } from '../../runtime/clock.ts'
 import type { ChannelContext, Records } from '../channel.ts'
 import { unlessPermanent } from '../channel-error.ts'
 import { keyOf } from '../records.ts'
-import { pause } from '../waiting.ts'
+import { sleep } from '../waiting.ts'
 import { type ChatApi, SPACE_GAP_MS } from './chat-api.ts'
 import { type Message, spaceOf } from './payloads.ts'
 
@@ -65,8 +65,8 @@ export class Identity {
   async #probe({ name, sender }: Message): Promise<void> {
     const [key, space, signal] = [keyOf('identity', name), spaceOf(name), AbortSignal.timeout(PROBE_TIME_MS)]
     await this.#api.create(key, space, { text: '…', privateMessageViewer: { name: sender?.name } }, signal)
-    await pause(this.#clock, SPACE_GAP_MS, signal)
+    await sleep(this.#clock, SPACE_GAP_MS, signal)
     await this.#api.delete(key, space, signal)
-    await pause(this.#clock, SPACE_GAP_MS, signal)
+    await sleep(this.#clock, SPACE_GAP_MS, signal)
   }
 }

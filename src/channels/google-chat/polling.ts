@@ -1,9 +1,8 @@
 import type { GoogleChatConfig } from '../../config/channels.ts'
 import { toIso } from '../../core/time.ts'
 import type { ChannelContext, Records } from '../channel.ts'
-import { takeInOrder } from '../in-order.ts'
-import { Lines, pause } from '../waiting.ts'
-import { watchedThreads } from '../watched-threads.ts'
+import { takeInOrder, watchedThreads } from '../toolkit/catching-up.ts'
+import { KeyedQueue, sleep } from '../waiting.ts'
 import type { ChatApi } from './chat-api.ts'
 import type { Hearing } from './hearing.ts'
 import { isDirect, type Message, type Space, spaceOf } from './payloads.ts'
@@ -30,7 +29,7 @@ export class Poller {
   readonly #followed: readonly string[]
   readonly #hasEvents: boolean
   readonly #cursors: Records<Cursor>
-  readonly #lines = new Lines()
+  readonly #queue = new KeyedQueue()
 
   constructor(api: ChatApi, hearing: Hearing, context: ChannelContext, config: GoogleChatConfig) {
     this.#api = api
@@ -43,7 +42,7 @@ export class Poller {
 
   async listen(everyMs: number, signal: AbortSignal): Promise<void> {
     for (;;) {
-      await pause(this.#context.clock, everyMs, signal)
+      await sleep(this.#context.clock, everyMs, signal)
       if (signal.aborted) return
       await this.poll(signal)
     }
@@ -51,7 +50,7 @@ export class Poller {
 
   /** Reads the followed spaces, and what has been said after each open card or take-over. With none, it calls nothing. */
   poll(signal: AbortSignal): Promise<void> {
-    return this.#lines.run('poll', async () => {
+    return this.#queue.run('poll', async () => {
       const failures: unknown[] = []
       const keep = (error: unknown): number => failures.push(error)
       for (const space of this.#followed) await this.#readSpace(space, signal).catch(keep)

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import type { ChannelContext } from '../channel.ts'
-import { takeInOrder } from '../in-order.ts'
-import { pause } from '../waiting.ts'
+import { takeInOrder } from '../toolkit/catching-up.ts'
+import { sleep } from '../waiting.ts'
 import { type Google, SCOPES } from './google.ts'
 import type { Hearing } from './hearing.ts'
 import { readInteraction } from './payloads.ts'
@@ -36,7 +36,7 @@ export class Subscription {
 
   async listen(signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
-      if ((await this.#pull(signal, false)) === 0) await pause(this.#context.clock, EMPTY_PAUSE_MS, signal)
+      if ((await this.#pull(signal, false)) === 0) await sleep(this.#context.clock, EMPTY_PAUSE_MS, signal)
     }
   }
 

@@ -1,5 +1,5 @@
-import { type Block, blocksOf, fenced } from '../markdown.ts'
-import { packed, splitText } from '../split.ts'
+import { type Block, blocksOf, fenced } from '../toolkit/markdown.ts'
+import { packed, splitText } from '../toolkit/split.ts'
 
 /** Chat takes 32,000 bytes a message. The rest is for the thread's name, and for fences that a cut adds. */
 const LARGEST_TEXT_BYTES = 30_000

@@ -1,8 +1,8 @@
 import type { Clock } from '../../runtime/clock.ts'
-import type { Entry } from './entries.ts'
+import type { OutboxEntry } from './entries.ts'
 
 /** The fields that make an entry wait. */
-export const waitFrom = (nowMs: number, waitMs: number): Pick<Entry, 'notBeforeMs' | 'waitMs'> => ({
+export const waitFrom = (nowMs: number, waitMs: number): Pick<OutboxEntry, 'notBeforeMs' | 'waitMs'> => ({
   notBeforeMs: nowMs + waitMs,
   waitMs,
 })
@@ -19,27 +19,27 @@ export class Delays {
   }
 
   /** Takes in the whole outbox, and forgets the rest. */
-  track(entries: readonly Entry[]): void {
+  track(entries: readonly OutboxEntry[]): void {
     const keys = new Set(entries.map(({ key }) => key))
     for (const key of this.#repeats.keys()) if (!keys.has(key)) this.#repeats.delete(key)
     const waiting = entries.filter(({ notBeforeMs }) => notBeforeMs)
     this.#ends = new Map(waiting.map((entry) => [waitKey(entry), this.#ends.get(waitKey(entry)) ?? this.#endOf(entry)]))
   }
 
-  repeat({ key }: Entry, afterMs: number): void {
+  repeat({ key }: OutboxEntry, afterMs: number): void {
     this.#repeats.set(key, this.#clock.elapsed() + afterMs)
   }
 
   /** When the entry is due, in elapsed time. */
-  dueOf(entry: Entry): number {
+  dueOf(entry: OutboxEntry): number {
     const atOnce = Number.NEGATIVE_INFINITY
     return Math.max(this.#ends.get(waitKey(entry)) ?? atOnce, this.#repeats.get(entry.key) ?? atOnce)
   }
 
   /** The clock may also have been set back while no server was sending. */
-  #endOf({ notBeforeMs = 0, waitMs = Number.POSITIVE_INFINITY }: Entry): number {
+  #endOf({ notBeforeMs = 0, waitMs = Number.POSITIVE_INFINITY }: OutboxEntry): number {
     return this.#clock.elapsed() + Math.min(notBeforeMs - this.#clock.now(), waitMs)
   }
 }
 
-const waitKey = ({ key, notBeforeMs }: Entry): string => `${key} ${notBeforeMs}`
+const waitKey = ({ key, notBeforeMs }: OutboxEntry): string => `${key} ${notBeforeMs}`

@@ -1,7 +1,7 @@
 import type { SessionState } from '../../core/state.ts'
+import type { CardSubject } from '../cards/subjects.ts'
 import type { SentCard } from '../channel.ts'
 import { keyOf } from '../records.ts'
-import type { Subject } from '../subjects.ts'
 
 export const OUTBOX = 'outbox'
 
@@ -11,7 +11,7 @@ interface Thread {
 }
 
 /** What is owed. Its words stay in the log until it is sent, so that they are never stale, and fit whoever reads them then. */
-export type Task =
+export type OutboxTask =
   /** A notice, or one message's receipt. An older entry without a session has a `text` that only operators may read. */
   | (Thread & { kind: 'say'; text?: string })
   /** The answer to a message or a press, such as why it was not taken, in words for the thread's reader. */
@@ -29,19 +29,19 @@ export type Task =
   /** What a person wrote elsewhere. */
   | (Thread & { kind: 'message' })
   /** A card in the session's own thread. */
-  | (Thread & { kind: 'card'; subject: Subject })
+  | (Thread & { kind: 'card'; subject: CardSubject })
   /** A card for a person who is away, through the first channel that works. */
-  | { kind: 'escalate'; subject: Subject }
+  | { kind: 'escalate'; subject: CardSubject }
   /** The cards about `id` show something that has changed. */
   | { kind: 'redraw'; id: string }
   /** A card of a session that has been deleted. */
   | { kind: 'remove'; channel: string; card: SentCard }
 
-export type ThreadTask = Extract<Task, Thread>
+export type ThreadTask = Extract<OutboxTask, Thread>
 
-export interface Entry {
+export interface OutboxEntry {
   key: string
-  task: Task
+  task: OutboxTask
   sessionId?: string
   /** The event that it comes from, and that event's time. */
   seq: number
@@ -62,30 +62,30 @@ export interface Entry {
 }
 
 /** Entries that stay for as long as something lasts. They give way to their thread's other entries, and never hold one up. */
-export const isOngoing = ({ task }: Entry): boolean => task.kind === 'draft' || task.kind === 'work'
+export const isOngoing = ({ task }: OutboxEntry): boolean => task.kind === 'draft' || task.kind === 'work'
 
-export const threadLaneOf = ({ key, task }: Entry): string => ('to' in task ? `${task.channel} ${task.to}` : key)
+export const threadLaneOf = ({ key, task }: OutboxEntry): string => ('to' in task ? `${task.channel} ${task.to}` : key)
 
 /** The entries of one lane go out one at a time and in order. */
-export function laneOf(entry: Entry): string {
+export function laneOf(entry: OutboxEntry): string {
   const { kind } = entry.task
   if (kind === 'draft') return entry.key
   return kind === 'work' || kind === 'reaction' ? `${kind}\n${threadLaneOf(entry)}` : threadLaneOf(entry)
 }
 
 /** A draft and its reply are the same posts, so they share what is known of them. */
-export const sendsKeyOf = ({ key, task }: Entry): string => (task.kind === 'draft' ? task.replyKey : key)
+export const sendsKeyOf = ({ key, task }: OutboxEntry): string => (task.kind === 'draft' ? task.replyKey : key)
 
 export const draftKey = (replyKey: string): string => keyOf(replyKey, 'draft')
 
 /** The ids whose cards the entry touches. Two entries that share one never run at once. */
-export function subjectsOf({ task }: Entry): string[] {
+export function subjectsOf({ task }: OutboxEntry): string[] {
   if (task.kind === 'redraw') return [task.id]
   return 'subject' in task ? task.subject.ids : []
 }
 
 /** A session's own order holds even if the clock is set back. */
-export const inOrder = (a: Entry, b: Entry): number =>
+export const inOrder = (a: OutboxEntry, b: OutboxEntry): number =>
   (a.sessionId === b.sessionId ? a.seq - b.seq : 0) || a.atMs - b.atMs || a.rank - b.rank
 
 /** A restored log uses numbers again whose posts may have gone out, and a service would take the new ones for repeats. */
@@ -107,7 +107,7 @@ export const refusalEntry = (
   { id, to }: { id: string; to: string },
   text: string,
   atMs: number,
-): Entry => ({
+): OutboxEntry => ({
   key: keyOf(channel, id),
   task: { kind: 'refusal', channel, to, text },
   seq: 0,

@@ -8,11 +8,11 @@ import { waitingForOperators } from '../../core/turns/meanwhile.ts'
 import type { Commit } from '../../runtime/plugins/plugin.ts'
 import { ANY_PARTICIPANT, Projection } from '../../view/audience/projection.ts'
 import { showsDrafts, showsStopButton } from '../capabilities.ts'
+import { type CardSubject, holdId, pauseId, requestId } from '../cards/subjects.ts'
 import type { Channel } from '../channel.ts'
-import { isClosed } from '../conversations.ts'
-import { holdId, pauseId, requestId, type Subject } from '../subjects.ts'
+import { isClosed } from '../sessions/conversations.ts'
 import { waitFrom } from './delays.ts'
-import { draftKey, type Entry, entryKey, isOngoing, stepKey, type Task } from './entries.ts'
+import { draftKey, entryKey, isOngoing, type OutboxEntry, type OutboxTask, stepKey } from './entries.ts'
 import { unaskedIn } from './unasked.ts'
 
 /** How long a session's own thread has to deliver a question, before it goes out like any other. */
@@ -24,9 +24,9 @@ const DRAFT_AFTER_MS = 1000
 /** A card says these. */
 const ON_CARDS: readonly NoticeKind[] = ['held', 'paused', 'step_limit']
 
-type Planned = Task & { delayMs?: number }
+type Planned = OutboxTask & { delayMs?: number }
 
-interface Plan {
+interface Planning {
   state: SessionState
   config: Config
   route: readonly Channel[]
@@ -36,17 +36,17 @@ interface Plan {
 }
 
 /** What a commit owes to channels. It is pure, so that the entries are committed together with their events. */
-export function entriesFor(commit: Commit, setting: Omit<Plan, 'state'>): Entry[] {
+export function entriesFor(commit: Commit, setting: Omit<Planning, 'state'>): OutboxEntry[] {
   const { events, state } = commit
   const unasked = state.channel && unaskedIn(commit, setting.config.timeZone)
-  const plan = { ...setting, state }
-  const entries: Entry[] = []
+  const planning = { ...setting, state }
+  const entries: OutboxEntry[] = []
   for (const event of events) {
     for (const [rank, { delayMs, ...task }] of [
-      ...forThread(plan, event),
-      ...forCards(plan, event),
-      ...forHeldCards(plan, event),
-      ...(unasked?.has(event) ? [] : forSigns(plan, event)),
+      ...forThread(planning, event),
+      ...forCards(planning, event),
+      ...forHeldCards(planning, event),
+      ...(unasked?.has(event) ? [] : forSigns(planning, event)),
     ].entries()) {
       const previous = entries.findLast((entry) => !isOngoing(entry))?.task
       // A receipt and the start of its turn are one post, not two notifications.
@@ -57,7 +57,7 @@ export function entriesFor(commit: Commit, setting: Omit<Plan, 'state'>): Entry[
       }
       const { seq } = event
       const atMs = toMs(event.at)
-      const key = keyFor(plan, task, seq, rank)
+      const key = keyFor(planning, task, seq, rank)
       const activeIn = 'to' in task ? unasked?.get(event) : undefined
       entries.push({
         key,
@@ -74,12 +74,17 @@ export function entriesFor(commit: Commit, setting: Omit<Plan, 'state'>): Entry[
   return entries
 }
 
-function keyFor({ state, restoredMs }: Plan, task: Task, seq: number, rank: number): string {
+function keyFor({ state, restoredMs }: Planning, task: OutboxTask, seq: number, rank: number): string {
   if (task.kind === 'draft') return draftKey(task.replyKey)
   return task.kind === 'reply' ? stepKey(state, task.stepId, restoredMs) : entryKey(state, restoredMs, seq, rank)
 }
 
-const subjectOf = (kind: Subject['kind'], { state, restoredMs }: Plan, ids: string[], seq?: number): Subject => ({
+const subjectOf = (
+  kind: CardSubject['kind'],
+  { state, restoredMs }: Planning,
+  ids: string[],
+  seq?: number,
+): CardSubject => ({
   kind,
   sessionId: state.id,
   ids,
@@ -87,8 +92,8 @@ const subjectOf = (kind: Subject['kind'], { state, restoredMs }: Plan, ids: stri
   restoredMs,
 })
 
-function forThread(plan: Plan, event: SessionEvent): Planned[] {
-  const { state, config, route, channel } = plan
+function forThread(planning: Planning, event: SessionEvent): Planned[] {
+  const { state, config, route, channel } = planning
   if (!state.channel) return []
   const thread = { channel: state.channel.name, to: state.channel.thread }
   const receipts = channel?.react ? 'off' : config.receipts
@@ -110,7 +115,7 @@ function forThread(plan: Plan, event: SessionEvent): Planned[] {
         ({ stepId, to }) => stepId === event.stepId && (to !== OPERATORS || route.length === 0),
       )
       const cards = asked.map(
-        ({ id }): Planned => ({ ...thread, kind: 'card', subject: subjectOf('question', plan, [id]) }),
+        ({ id }): Planned => ({ ...thread, kind: 'card', subject: subjectOf('question', planning, [id]) }),
       )
       return [...reply, ...cards]
     }
@@ -121,21 +126,21 @@ function forThread(plan: Plan, event: SessionEvent): Planned[] {
       if (ON_CARDS.includes(kind) || (kind === 'processing' && (receipts === 'off' || channel?.typing))) return []
       if (kind !== 'undo' && kind !== 'approval') return [{ ...thread, kind: 'say' }]
       // The notice directly follows the event that opens the gate.
-      return [{ ...thread, kind: 'card', subject: subjectOf(kind, plan, actionIds, event.seq - 1) }]
+      return [{ ...thread, kind: 'card', subject: subjectOf(kind, planning, actionIds, event.seq - 1) }]
     }
     case 'messages_held':
       return isClosed(state)
         ? []
-        : [{ ...thread, kind: 'card', subject: subjectOf('held', plan, [holdId(state)], event.seq) }]
+        : [{ ...thread, kind: 'card', subject: subjectOf('held', planning, [holdId(state)], event.seq) }]
     case 'session_paused':
-      return [{ ...thread, kind: 'card', subject: subjectOf('pause', plan, [pauseId(state)], event.seq) }]
+      return [{ ...thread, kind: 'card', subject: subjectOf('pause', planning, [pauseId(state)], event.seq) }]
     default:
       return []
   }
 }
 
 /** What shows that a message has arrived and is being worked on, without alerting anybody. */
-function forSigns({ state, config, channel, restoredMs }: Plan, event: SessionEvent): Planned[] {
+function forSigns({ state, config, channel, restoredMs }: Planning, event: SessionEvent): Planned[] {
   if (!state.channel || !channel) return []
   const thread = { channel: channel.name, to: state.channel.thread }
   if (event.type === 'message_received') {
@@ -154,8 +159,8 @@ function forSigns({ state, config, channel, restoredMs }: Plan, event: SessionEv
   return goesToWork && isShown && state.turn ? [{ ...thread, kind: 'work', turnId: state.turn.id }] : []
 }
 
-function forCards(plan: Plan, event: SessionEvent): Planned[] {
-  const { state, config, route } = plan
+function forCards(planning: Planning, event: SessionEvent): Planned[] {
+  const { state, config, route } = planning
   const { escalateAfterMs, approvalsAfterMs } = config.questions
   const notifies = route.some(({ silent }) => !silent)
   const hasActionCards = state.channel !== null || notifies
@@ -164,23 +169,23 @@ function forCards(plan: Plan, event: SessionEvent): Planned[] {
     case 'question_asked': {
       const { id, stepId, to } = event.question
       const delayMs = Math.max(escalateAfterMs, state.channel && stepId && to !== OPERATORS ? THREAD_GRACE_MS : 0)
-      return route.length > 0 ? [{ kind: 'escalate', subject: subjectOf('question', plan, [id]), delayMs }] : []
+      return route.length > 0 ? [{ kind: 'escalate', subject: subjectOf('question', planning, [id]), delayMs }] : []
     }
     case 'approval_requested': {
-      const subject = subjectOf('approval', plan, [event.actionId], event.seq)
+      const subject = subjectOf('approval', planning, [event.actionId], event.seq)
       return notifies ? [{ kind: 'escalate', subject, delayMs: approvalsAfterMs }] : []
     }
     case 'take_over_requested': {
-      const subject = subjectOf('take_over', plan, [requestId(state)], event.seq)
+      const subject = subjectOf('take_over', planning, [requestId(state)], event.seq)
       return notifies ? [{ kind: 'escalate', subject, delayMs: escalateAfterMs }] : []
     }
     case 'session_paused': {
-      const subject = subjectOf('pause', plan, [pauseId(state)], event.seq)
+      const subject = subjectOf('pause', planning, [pauseId(state)], event.seq)
       return notifies && event.reason !== 'person' ? [{ kind: 'escalate', subject, delayMs: escalateAfterMs }] : []
     }
     case 'session_resumed':
       // A restore leaves entries waiting whatever the route is, and this one has the outbox looked at again.
-      return hasActionCards || plan.restoredMs !== undefined ? [{ kind: 'redraw', id: pauseId(state) }] : []
+      return hasActionCards || planning.restoredMs !== undefined ? [{ kind: 'redraw', id: pauseId(state) }] : []
     case 'action_sent_back':
       return hasActionCards ? [{ kind: 'redraw', id: event.actionId }] : []
     case 'undo_window_voided':
@@ -211,7 +216,7 @@ function forCards(plan: Plan, event: SessionEvent): Planned[] {
   }
 }
 
-function forHeldCards({ state }: Plan, { type }: SessionEvent): Planned[] {
+function forHeldCards({ state }: Planning, { type }: SessionEvent): Planned[] {
   const isClosing = (type === 'verdict' || type === 'session_ended') && state.held.length > 0
   const mayEndHold = isClosing || type === 'message_released' || type === 'message_withdrawn'
   return state.channel && mayEndHold ? [{ kind: 'redraw', id: holdId(state) }] : []

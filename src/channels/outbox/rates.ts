@@ -1,7 +1,7 @@
 import type { Clock } from '../../runtime/clock.ts'
 import type { Channel, RateLimit, WriteKind } from '../channel.ts'
 import { ChannelError } from '../channel-error.ts'
-import { backoffMs, pause } from '../waiting.ts'
+import { backoffMs, sleep } from '../waiting.ts'
 
 /** Keeps writes within their channels' rate limits. */
 export class Rates {
@@ -23,7 +23,7 @@ export class Rates {
 
   /** Resolves when all of these scopes are free, and takes them. */
   async take(limits: readonly RateLimit[], signal: AbortSignal): Promise<void> {
-    while (this.waitMs(limits) > 0 && !signal.aborted) await pause(this.#clock, this.waitMs(limits), signal)
+    while (this.waitMs(limits) > 0 && !signal.aborted) await sleep(this.#clock, this.waitMs(limits), signal)
     signal.throwIfAborted()
     for (const [scope, freeMs] of this.#freeMs) if (freeMs <= this.#clock.elapsed()) this.#freeMs.delete(scope)
     this.occupy(limits)

@@ -2,12 +2,12 @@ import { fill } from '../../core/language/sentences.ts'
 import type { Attachment } from '../../core/vocabulary.ts'
 import { readAttachment } from '../../runtime/messages/attachments.ts'
 import type { MessageView } from '../../view/types.ts'
+import { attachmentLines } from '../cards/wording.ts'
 import type { Channel } from '../channel.ts'
 import { isPermanent } from '../channel-error.ts'
-import { attachmentLines } from '../quotes.ts'
 import { keyOf } from '../records.ts'
-import type { Courier } from './courier.ts'
-import type { Entry, ThreadTask } from './entries.ts'
+import type { OutboxAttempt } from './attempt.ts'
+import type { OutboxEntry, ThreadTask } from './entries.ts'
 import { postText } from './text-posts.ts'
 
 const takes = ({ sendFile, fileBytes = Number.POSITIVE_INFINITY }: Channel, { bytes }: Attachment): boolean =>
@@ -18,32 +18,32 @@ const takes = ({ sendFile, fileBytes = Number.POSITIVE_INFINITY }: Channel, { by
  * follow, and one that the channel cannot take is named.
  */
 export async function relay(
-  courier: Courier,
-  entry: Entry,
+  attempt: OutboxAttempt,
+  entry: OutboxEntry,
   task: ThreadTask,
   message: MessageView | undefined,
 ): Promise<void> {
   if (!message || message.state === 'withdrawn') return
-  const { sentences, host } = courier.hub
+  const { sentences, host } = attempt.env
   const { sessionId = '' } = entry
   const { to } = task
-  const channel = courier.hub.channel(task.channel)
+  const channel = attempt.env.channel(task.channel)
   const linesOf = (attachments: Attachment[]): string[] => attachmentLines(sentences, { ...message, attachments })
   const text = [message.text, ...linesOf(message.attachments.filter((each) => !takes(channel, each)))]
     .filter(Boolean)
     .join('\n')
-  await postText(courier, entry, task, { text: fill(sentences.personWrites, { name: message.author, text }) })
+  await postText(attempt, entry, task, { text: fill(sentences.personWrites, { name: message.author, text }) })
   for (const [index, attachment] of message.attachments.entries()) {
     const data = takes(channel, attachment) && (await readAttachment(host.store, sessionId, attachment))
     if (!data) continue
     const { name = 'file', mediaType } = attachment
     const key = keyOf(entry.key, channel.name, 'file', index)
-    await courier
+    await attempt
       .send(channel, { key, to, sessionId, file: { name, mediaType, data } })
       .catch(async (error: unknown) => {
         if (!isPermanent(error)) throw error
         const [line = ''] = linesOf([attachment])
-        await courier.send(channel, {
+        await attempt.send(channel, {
           key: keyOf(key, 'named'),
           to,
           sessionId,

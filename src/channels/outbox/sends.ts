@@ -25,7 +25,7 @@ export interface Sends {
 }
 
 /** What the sending server remembers of an entry between its attempts. */
-export interface Memory {
+export interface EntryCache {
   /** It is ahead of the store if that failed, so a confirmation is lost only with the process. */
   sends?: Sends
   /** A live step's text, as far as the log has been read. */

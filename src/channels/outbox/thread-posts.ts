@@ -3,11 +3,11 @@ import type { NoticeKind } from '../../core/events/session.ts'
 import { fill, listNumbers } from '../../core/language/sentences.ts'
 import type { SessionState } from '../../core/state.ts'
 import type { Person } from '../../core/vocabulary.ts'
-import type { Hub } from '../hub.ts'
-import { eventAt, messageOf, numbersOfBatch, stateOf, textOfStep } from '../lookup.ts'
-import { isStaff, readerAt, readerOfThread } from '../readers.ts'
-import type { Courier } from './courier.ts'
-import type { Entry, ThreadTask } from './entries.ts'
+import type { ChannelsEnv } from '../env.ts'
+import { eventAt, messageOf, numbersOfBatch, stateOf, textOfStep } from '../sessions/log-reading.ts'
+import { isStaff, readerAt, readerOfThread } from '../sessions/readers.ts'
+import type { OutboxAttempt } from './attempt.ts'
+import type { OutboxEntry, ThreadTask } from './entries.ts'
 import { relay } from './relaying.ts'
 import { appendAddenda, endReply } from './replies.ts'
 import { postText } from './text-posts.ts'
@@ -17,29 +17,29 @@ import { postThreadCard } from './thread-cards.ts'
 const PEOPLES_NOTICES: readonly NoticeKind[] = ['taken_over', 'given_back', 'note', 'reminder']
 
 /** Delivers an entry to its thread, with what that thread's reader may read. */
-export async function postToThread(courier: Courier, entry: Entry, task: ThreadTask): Promise<void> {
-  const { hub } = courier
-  const channel = hub.channel(task.channel)
+export async function postToThread(attempt: OutboxAttempt, entry: OutboxEntry, task: ThreadTask): Promise<void> {
+  const { env } = attempt
+  const channel = env.channel(task.channel)
   if (entry.sessionId === undefined) {
-    const isFit = task.kind === 'refusal' || isStaff(await readerAt(hub, channel, task.to))
-    return postText(courier, entry, task, { text: isFit && 'text' in task ? task.text : '' })
+    const isFit = task.kind === 'refusal' || isStaff(await readerAt(env, channel, task.to))
+    return postText(attempt, entry, task, { text: isFit && 'text' in task ? task.text : '' })
   }
-  const state = await stateOf(hub.host, entry.sessionId)
-  const reader = await readerOfThread(hub, channel, task.to)
-  const event = await eventAt(hub.host, state, entry.seq, reader)
+  const state = await stateOf(env.host, entry.sessionId)
+  const reader = await readerOfThread(env, channel, task.to)
+  const event = await eventAt(env.host, state, entry.seq, reader)
   const isPeoples = task.kind === 'message' || (event?.type === 'notice' && PEOPLES_NOTICES.includes(event.kind))
-  const isWanted = async (): Promise<boolean> => isPeoples || !(await hub.isTakenOverSince(entry))
+  const isWanted = async (): Promise<boolean> => isPeoples || !(await env.isTakenOverSince(entry))
   const reading = { state, reader, isWanted }
   if (event?.type === 'step_ended' && task.kind === 'reply' && channel.edit && !channel.stream)
-    return endReply(courier, entry, task, { ...reading, event })
+    return endReply(attempt, entry, task, { ...reading, event })
   if (!event || !(await isWanted())) return
-  if (task.kind === 'card') return postThreadCard(courier, entry, task, { ...reading, event })
+  if (task.kind === 'card') return postThreadCard(attempt, entry, task, { ...reading, event })
   if (task.kind === 'message' && event.type === 'message_received')
-    return relay(courier, entry, task, await messageOf(hub.host, state, event.id, reader))
-  if (event.type === 'addenda_added' && (await appendAddenda(courier, entry, task, { ...reading, event }))) return
-  const text = await textFor(hub, task, state, event, reader)
+    return relay(attempt, entry, task, await messageOf(env.host, state, event.id, reader))
+  if (event.type === 'addenda_added' && (await appendAddenda(attempt, entry, task, { ...reading, event }))) return
+  const text = await textFor(env, task, state, event, reader)
   const syntax = task.kind === 'reply' || task.kind === 'addenda' ? 'markdown' : 'plain'
-  return postText(courier, entry, task, { text, syntax, quiet: isQuiet(event) || undefined, isWanted })
+  return postText(attempt, entry, task, { text, syntax, quiet: isQuiet(event) || undefined, isWanted })
 }
 
 const isQuiet = (event: SessionEvent): boolean =>
@@ -47,7 +47,7 @@ const isQuiet = (event: SessionEvent): boolean =>
 
 /** `event` is the entry's own, as the reader gets it. One that is hidden from them gives no text. */
 async function textFor(
-  { host, sentences }: Hub,
+  { host, sentences }: ChannelsEnv,
   task: ThreadTask,
   state: SessionState,
   event: SessionEvent,

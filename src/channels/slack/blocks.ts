@@ -1,7 +1,7 @@
 import type { ChatPostMessageArguments } from '@slack/web-api'
-import { BUTTON_LABEL_BYTES, fitted, type Layout } from '../card-layout.ts'
 import type { Card } from '../channel.ts'
-import { clipped } from '../split.ts'
+import { BUTTON_LABEL_BYTES, fitted, type Layout } from '../toolkit/card-layout.ts'
+import { clipped } from '../toolkit/split.ts'
 import { escaped } from './text.ts'
 
 export const INPUT_ID = 'reply'

@@ -1,5 +1,5 @@
 import type { ChannelContext } from '../channel.ts'
-import { ifSlow, Lines } from '../waiting.ts'
+import { ifSlow, KeyedQueue } from '../waiting.ts'
 import { type Hearing, isByPerson } from './hearing.ts'
 import type { History } from './history.ts'
 import { commandSchema, eventSchema, type MessageEvent, placeOf, pressSchema } from './payloads.ts'
@@ -9,11 +9,11 @@ export type Deliver = (payload: unknown) => Promise<object | undefined>
 
 /** Takes an event, a press or a slash command, which have the same payloads in Socket Mode and at a webhook. */
 export function deliveriesTo(hearing: Hearing, history: History, context: ChannelContext): Deliver {
-  const lines = new Lines()
+  const queue = new KeyedQueue()
 
   function takeEvent(event: MessageEvent): Promise<void> {
     const { thread, direct } = placeOf(event.channel, event.message ?? event.previous_message ?? event)
-    const inTurn = lines.run(direct ?? thread, async () => {
+    const inTurn = queue.run(direct ?? thread, async () => {
       try {
         if (isByPerson(event)) {
           if (await hearing.joinsThread(event)) await history.readBeforeJoining(thread)

@@ -1,10 +1,11 @@
 import type { SlackConfig } from '../../config/slack.ts'
-import { senderOf } from '../access.ts'
 import type { ChannelContext, IncomingMessage, Records } from '../channel.ts'
 import { keyOf } from '../records.ts'
-import { Lines } from '../waiting.ts'
+import { senderOf } from '../toolkit/access.ts'
+import { KeyedQueue } from '../waiting.ts'
 import type { SlackApi } from './api.ts'
 import { INPUT_ID } from './blocks.ts'
+import { ContentReader } from './content.ts'
 import { isGone } from './failures.ts'
 import { Members } from './members.ts'
 import {
@@ -16,7 +17,6 @@ import {
   placeOf,
   type SlashCommand,
 } from './payloads.ts'
-import { Reading } from './reading.ts'
 import { mentionsIn } from './text.ts'
 
 /** The rest are Slack's own remarks, such as that somebody has joined. */
@@ -43,8 +43,8 @@ export class Hearing {
   readonly #api: SlackApi
   readonly #context: ChannelContext
   readonly #members: Members
-  readonly #reading: Reading
-  readonly #lines = new Lines()
+  readonly #contentReader: ContentReader
+  readonly #queue = new KeyedQueue()
 
   constructor(config: SlackConfig, api: SlackApi, context: ChannelContext) {
     this.heard = context.records('heard')
@@ -52,7 +52,7 @@ export class Hearing {
     this.#api = api
     this.#context = context
     this.#members = new Members(api)
-    this.#reading = new Reading(config, api, this.#members)
+    this.#contentReader = new ContentReader(config, api, this.#members)
   }
 
   async event(event: MessageEvent): Promise<void> {
@@ -69,7 +69,7 @@ export class Hearing {
     const { ts, edited } = message
     const { direct, thread } = placeOf(channel, message)
     const address = direct ?? thread
-    await this.#lines.run(address, async () => {
+    await this.#queue.run(address, async () => {
       const news = await this.#newsIn(channel, message)
       if (!news) return
       const { heard, wasKnown } = news
@@ -126,7 +126,7 @@ export class Hearing {
     const incoming = {
       ...place,
       ...senderOf(this.#config, member),
-      ...(await this.#reading.of(message, hasParent ? place.thread : undefined)),
+      ...(await this.#contentReader.of(message, hasParent ? place.thread : undefined)),
       sentMs: msOf(ts),
       addressed,
       hearsEveryReply: true,

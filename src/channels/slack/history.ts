@@ -1,9 +1,8 @@
 import { causeOf } from '../../core/errors.ts'
 import type { ChannelContext, Records } from '../channel.ts'
 import { ChannelError } from '../channel-error.ts'
-import { takeInOrder } from '../in-order.ts'
-import { backoffMs, pause } from '../waiting.ts'
-import { watchedThreads } from '../watched-threads.ts'
+import { takeInOrder, watchedThreads } from '../toolkit/catching-up.ts'
+import { backoffMs, sleep } from '../waiting.ts'
 import { cursorOf, type SlackApi } from './api.ts'
 import { codeOf, isGone } from './failures.ts'
 import type { Hearing } from './hearing.ts'
@@ -87,7 +86,7 @@ export class History {
         if (!signal.aborted) setProblem('history', `What was missed in Slack cannot be read. ${causeOf(error)}`)
         waitMs = backoffMs(++failures, error)
       }
-      await pause(clock, waitMs, AbortSignal.any([signal, this.#resting.signal]), { background: true })
+      await sleep(clock, waitMs, AbortSignal.any([signal, this.#resting.signal]), { background: true })
     }
   }
 
@@ -223,7 +222,7 @@ export class History {
         // Sessions must not wait for a scope to be added.
         if (codeOf(error) === 'missing_scope') throw new ChannelError(causeOf(error), { permanent: true })
         if (!(error instanceof ChannelError) || error.retryAfterMs === 0 || signal.aborted) throw error
-        await pause(this.#context.clock, error.retryAfterMs, signal)
+        await sleep(this.#context.clock, error.retryAfterMs, signal)
       }
     }
   }

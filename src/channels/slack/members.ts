@@ -1,4 +1,4 @@
-import type { Account } from '../access.ts'
+import type { Account } from '../toolkit/access.ts'
 import type { SlackApi } from './api.ts'
 
 /** Slack changes a traveller's time zone by itself. */

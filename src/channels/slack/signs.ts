@@ -1,6 +1,6 @@
 import type { ChannelContext, Records } from '../channel.ts'
 import { ChannelError, isPermanent } from '../channel-error.ts'
-import { backoffMs, Lines } from '../waiting.ts'
+import { backoffMs, KeyedQueue } from '../waiting.ts'
 import type { SlackApi } from './api.ts'
 import { codeOf, isGone } from './failures.ts'
 import { isDirect, partsOf } from './payloads.ts'
@@ -29,7 +29,7 @@ export class Signs {
   readonly #lapses = new Map<string, () => void>()
   /** A reaction never ends by itself, so the next server must know of it. */
   readonly #shown: Records<string>
-  readonly #lines = new Lines()
+  readonly #queue = new KeyedQueue()
 
   constructor(api: SlackApi, context: ChannelContext) {
     this.#api = api
@@ -75,7 +75,7 @@ export class Signs {
     const { channel, ts = '' } = partsOf(id)
     const reaction = { channel, timestamp: ts, name: AT_WORK }
     const status = { channel_id: channel, thread_ts: ts, status: isShown ? STATUS : '' }
-    return this.#lines.run(id, async () => {
+    return this.#queue.run(id, async () => {
       if (isShown && isDirect(id)) await this.#shown.put(id, id)
       await (isDirect(id)
         ? this.#api.call(isShown ? 'reactions.add' : 'reactions.remove', reaction, signal)

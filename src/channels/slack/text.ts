@@ -1,5 +1,5 @@
-import { type Block, blocksOf, fenced } from '../markdown.ts'
-import { packed, sizeOf, splitText } from '../split.ts'
+import { type Block, blocksOf, fenced } from '../toolkit/markdown.ts'
+import { packed, sizeOf, splitText } from '../toolkit/split.ts'
 
 /** A section takes 3,000 characters, and an edit's `text` 4,000. */
 const LARGEST_TEXT_BYTES = 3000

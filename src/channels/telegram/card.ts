@@ -1,7 +1,7 @@
 import type { InlineKeyboardMarkup } from 'grammy/types'
-import { BUTTON_LABEL_BYTES, fitted, type Layout, SHOWN_LABEL_CHARS } from '../card-layout.ts'
 import type { Card } from '../channel.ts'
-import { clipped } from '../split.ts'
+import { BUTTON_LABEL_BYTES, fitted, type Layout, SHOWN_LABEL_CHARS } from '../toolkit/card-layout.ts'
+import { clipped } from '../toolkit/split.ts'
 import { htmlOf, LONGEST_TEXT, type Run } from './html.ts'
 
 export interface DrawnCard {

@@ -1,4 +1,4 @@
-import { splitText } from '../split.ts'
+import { splitText } from '../toolkit/split.ts'
 
 /** In UTF-16 units, not counting markup. */
 export const LONGEST_TEXT = 4096

@@ -1,5 +1,5 @@
 import type { List, PhrasingContent, RootContent } from 'mdast'
-import { convertBlocks, plain, table } from '../markdown.ts'
+import { convertBlocks, plain, table } from '../toolkit/markdown.ts'
 import type { Run } from './html.ts'
 
 type Style = Omit<Run, 'text'>

@@ -1,7 +1,7 @@
 import type { Update } from 'grammy/types'
 import type { Clock } from '../../runtime/clock.ts'
-import { takeInOrder } from '../in-order.ts'
-import { ifSlow, Lines, pause } from '../waiting.ts'
+import { takeInOrder } from '../toolkit/catching-up.ts'
+import { ifSlow, KeyedQueue, sleep } from '../waiting.ts'
 import type { Bot } from './bot.ts'
 import { type Hearing, UPDATE_KINDS } from './hearing.ts'
 
@@ -17,7 +17,7 @@ export class Poller {
   readonly #bot: Bot
   readonly #hearing: Hearing
   readonly #clock: Clock
-  readonly #lines = new Lines()
+  readonly #queue = new KeyedQueue()
   /** What is committed, and Telegram has not yet been told of. */
   #offset: number | undefined
   #interruption = new AbortController()
@@ -31,7 +31,7 @@ export class Poller {
   async listen(signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
       const interrupted = this.#interruption.signal
-      await this.#lines.run('', async () => {
+      await this.#queue.run('', async () => {
         const updates = await this.#fetch(LONG_POLL_S, AbortSignal.any([signal, interrupted])).catch(
           (error: unknown) => (interrupted.aborted ? [] : Promise.reject(error)),
         )
@@ -44,7 +44,7 @@ export class Poller {
   poll(signal: AbortSignal): Promise<void> {
     this.#interruption.abort()
     this.#interruption = new AbortController()
-    return this.#lines.run('', async () => {
+    return this.#queue.run('', async () => {
       for (let count = PAGE_SIZE; count === PAGE_SIZE; ) {
         const updates = await this.#fetch(0, signal)
         await this.#take(updates, signal)
@@ -87,7 +87,7 @@ export class Poller {
         if (!over.aborted && !offeredIds.has(update.update_id)) await this.#hearing.early(update).catch(() => {})
         offeredIds.add(update.update_id)
       }
-      await pause(this.#clock, LOOK_AHEAD_EVERY_MS, over, { background: true })
+      await sleep(this.#clock, LOOK_AHEAD_EVERY_MS, over, { background: true })
     }
   }
 }

@@ -4,7 +4,7 @@ import type { TelegramConfig } from '../../config/telegram.ts'
 import { refuse } from '../../core/errors.ts'
 import type { Clock } from '../../runtime/clock.ts'
 import { ChannelError } from '../channel-error.ts'
-import { pause } from '../waiting.ts'
+import { sleep } from '../waiting.ts'
 import type { Bot } from './bot.ts'
 import { type Hearing, UPDATE_KINDS } from './hearing.ts'
 
@@ -49,7 +49,7 @@ export class Webhook {
       const { pending_update_count: pending } = await this.#bot.call('getWebhookInfo', undefined, signal)
       owed ??= pending
       if (pending === 0 || this.#takenCount - takenBefore > owed) return
-      await pause(this.#clock, LOOK_EVERY_MS, signal)
+      await sleep(this.#clock, LOOK_EVERY_MS, signal)
       signal.throwIfAborted()
     }
     throw new ChannelError('Telegram has updates that don\'t reach the webhook, and "turnwise doctor" says why.')

@@ -1,7 +1,7 @@
 import type { Adapter, Message } from 'chat'
 import type { Quote } from '../../channel.ts'
 import { MARKDOWN } from '../text.ts'
-import type { Profile, Reading } from './profile.ts'
+import type { MessageContent, Profile } from './profile.ts'
 
 /** Of a message from the gateway the adapter keeps only `content` and `author`. */
 interface Raw {
@@ -17,7 +17,7 @@ interface Raw {
 
 const [DEFAULT, REPLY, THREAD_STARTER] = [0, 19, 21]
 
-function read({ raw, text, threadId }: Message, { botUserId }: Adapter): Reading | undefined {
+function read({ raw, text, threadId }: Message, { botUserId }: Adapter): MessageContent | undefined {
   const outer = raw as Raw
   const message = outer.type === THREAD_STARTER ? outer.referenced_message : outer
   if (!message || ![DEFAULT, REPLY].includes(message.type ?? DEFAULT)) return undefined

@@ -3,7 +3,9 @@ import type { IncomingMessage, RateLimit, WriteKind } from '../../channel.ts'
 import type { Syntax } from '../text.ts'
 
 /** What a message says, where the service's own payload tells it better than the adapter does. */
-export type Reading = Partial<Pick<IncomingMessage, 'text' | 'quote' | 'album' | 'addressed' | 'hearsEveryReply'>>
+export type MessageContent = Partial<
+  Pick<IncomingMessage, 'text' | 'quote' | 'album' | 'addressed' | 'hearsEveryReply'>
+>
 
 /** What the bridge must know of an adapter, and cannot see from its members: all of them have `editMessage`, for one. */
 export interface Profile {
@@ -22,7 +24,7 @@ export interface Profile {
   syntax: Syntax
   limits(to: string, write: WriteKind, isDirect: boolean): RateLimit[]
   /** Undefined for one that is not a person's message to us. */
-  read(message: Message, adapter: Adapter): Reading | undefined
+  read(message: Message, adapter: Adapter): MessageContent | undefined
   /** The text of a post as `fetchMessages` gives it. Set if that reads the service's own history. */
   textInHistory?(message: Message): string
   /** A redrawn card keeps its old buttons unless it has new ones. */

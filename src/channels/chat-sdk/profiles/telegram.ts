@@ -1,5 +1,5 @@
 import type { Message } from 'chat'
-import type { Profile, Reading } from './profile.ts'
+import type { MessageContent, Profile } from './profile.ts'
 
 interface Raw {
   media_group_id?: string
@@ -7,7 +7,7 @@ interface Raw {
   reply_to_message?: { forum_topic_created?: object }
 }
 
-function read({ raw, text }: Message): Reading {
+function read({ raw, text }: Message): MessageContent {
   const { media_group_id: albumId, forward_origin: origin, reply_to_message: quoted } = raw as Raw
   const album = albumId !== undefined
   // Each message in a topic counts as a reply to the topic's creation.

@@ -1,7 +1,7 @@
 import type { Adapter, Message } from 'chat'
-import { blocksOf } from '../../markdown.ts'
+import { blocksOf } from '../../toolkit/markdown.ts'
 import { type Syntax, withoutGroupPings } from '../text.ts'
-import type { Profile, Reading } from './profile.ts'
+import type { MessageContent, Profile } from './profile.ts'
 
 interface Raw {
   phoneNumberId: string
@@ -20,7 +20,7 @@ interface Webhook {
 
 const OUTSIDE_WINDOW = 131047
 
-function read({ raw, text: given, author }: Message, { botUserId }: Adapter): Reading | undefined {
+function read({ raw, text: given, author }: Message, { botUserId }: Adapter): MessageContent | undefined {
   const { phoneNumberId, message } = raw as Raw
   // An app's webhook gets the messages of all of its numbers, and the adapter would answer from this one.
   if (phoneNumberId !== botUserId) return undefined

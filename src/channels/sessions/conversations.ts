@@ -1,0 +1,78 @@
+import { isDeepStrictEqual } from 'node:util'
+import { isSamePerson, nameIn } from '../../core/people/people.ts'
+import type { SessionState } from '../../core/state.ts'
+import type { Person } from '../../core/vocabulary.ts'
+import type { ChannelsEnv } from '../env.ts'
+import type { Conversation } from '../records.ts'
+import { asJson, keyOf, threadKey } from '../records.ts'
+
+/** How many of a conversation's sessions are searched for a message that is delivered again. */
+const SESSIONS_KEPT = 20
+
+export interface Address {
+  channel: string
+  thread: string
+}
+
+export const isBoundTo = (state: SessionState, { channel, thread }: Address): boolean =>
+  state.channel?.name === channel && state.channel.thread === thread
+
+export const isClosed = ({ ended, verdict }: SessionState): boolean => ended !== null || verdict !== null
+
+/**
+ * A conversation's sessions, up to one that takes messages or doesn't exist yet. Their ids follow from each other, so
+ * servers agree on them. Anybody may have opened a session under such an id, and it is then passed over.
+ */
+export async function sessionsUntilOpen(
+  { host }: ChannelsEnv,
+  address: Address,
+  known?: Conversation,
+): Promise<string[]> {
+  const idAfter = (text: string): string => `${address.channel}-${keyOf(text).slice(0, 16)}`
+  const earlier = known?.sessionIds.slice(0, -1) ?? []
+  for (let id = known?.sessionIds.at(-1) ?? idAfter(address.thread); ; ) {
+    const state = await host.state(id)
+    const isOurs = state !== undefined && isBoundTo(state, address)
+    if (!state || (isOurs && !isClosed(state))) return [...earlier, id].slice(-SESSIONS_KEPT)
+    if (isOurs) earlier.push(id)
+    // A crash in the middle of a restart must not strand the reminders that its successor was to get.
+    if (isOurs && state.ended?.reminders.length && id === known?.sessionIds.at(-1)) await host.runtime.restart(id)
+    const restarted = isOurs && state.ended?.successorId ? await host.state(state.ended.successorId) : undefined
+    id = restarted && isBoundTo(restarted, address) ? restarted.id : idAfter(id)
+  }
+}
+
+/** The one of the conversation's sessions that has this message, and the `seq` of its event. */
+export async function findMessage(
+  { host }: ChannelsEnv,
+  address: Address,
+  known: Conversation,
+  id: string,
+): Promise<{ state: SessionState; seq: number } | undefined> {
+  for (const sessionId of known.sessionIds) {
+    const seq = await host.store.findMessage(sessionId, id)
+    const state = seq && (await host.state(sessionId))
+    if (state && isBoundTo(state, address)) return { state, seq }
+  }
+  return undefined
+}
+
+/** Notes who has written, and to which session. It comes before the message, whose replies need to know their reader. */
+export async function noteWriter(
+  env: ChannelsEnv,
+  { channel, thread }: Address,
+  known: Conversation | undefined,
+  { sessionIds, writer, account }: { sessionIds: string[]; writer: Person; account?: Person },
+): Promise<void> {
+  const { writers = [], people } = known ?? {}
+  const isKnown = writers.some((other) => isSamePerson(other, writer))
+  const next = { sessionIds, writers: isKnown ? writers : [...writers, writer], account, people }
+  if (!isDeepStrictEqual(asJson(next), known))
+    await env.conversations.put(threadKey(channel, thread), next, sessionIds.at(-1))
+}
+
+/** Whether the person who has this name in the session has written in its thread. */
+export function hasWritten({ writers = [], people = [] }: Conversation, state: SessionState, name: string): boolean {
+  if (writers.some((writer) => nameIn(state, writer) === name)) return true
+  return people.includes(name) && state.authors.some((author) => author.name === name)
+}
