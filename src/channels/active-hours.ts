@@ -1,8 +1,10 @@
 import { Temporal } from 'temporal-polyfill'
 import type { ActiveHours } from '../config/channels.ts'
+import { assert } from '../core/invariants.ts'
 import { ianaZone } from '../core/time.ts'
 
 const DAY_MINUTES = 24 * 60
+const WEEK_DAYS = 7
 
 /** `nowMs` if it lies within active hours, else when they next begin. */
 export function nextActiveMs(nowMs: number, hours: ActiveHours, timeZone: string): number {
@@ -14,7 +16,9 @@ export function nextActiveMs(nowMs: number, hours: ActiveHours, timeZone: string
   const instantAt = (day: Temporal.PlainDate, minutes: number): number =>
     day.toPlainDateTime().add({ minutes }).toZonedDateTime(ianaZone(timeZone)).epochMilliseconds
   // Yesterday's hours may run past midnight.
-  for (let day = today.subtract({ days: 1 }); ; day = day.add({ days: 1 })) {
+  for (let daysAhead = -1; ; daysAhead++) {
+    assert(daysAhead <= WEEK_DAYS, 'active hours have at least one day')
+    const day = today.add({ days: daysAhead })
     if (days.includes(day.dayOfWeek) && nowMs < instantAt(day, lastMinute))
       return Math.max(nowMs, instantAt(day, startMinute))
   }

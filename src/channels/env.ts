@@ -5,10 +5,11 @@ import type { CardSubject } from './cards/subjects.ts'
 import type { Channel, Records, TakenThread } from './channel.ts'
 import { ChannelError } from './channel-error.ts'
 import { OUTBOX, type OutboxEntry } from './outbox/entries.ts'
-import type { Conversation, HeardCommands } from './records.ts'
 import {
   CARDS,
   CONVERSATIONS,
+  type Conversation,
+  type HeardCommands,
   type Placement,
   type Placements,
   recordsIn,
@@ -76,6 +77,11 @@ export class ChannelsEnv {
   async openCards(matches: (card: Placement) => boolean): Promise<Placement[]> {
     const cards = (await this.placements.all()).flatMap(({ cards }) => cards).filter(matches)
     return [...new Map(cards.map((card) => [card.key, card])).values()]
+  }
+
+  /** The cards about `id` that may yet change, whether or not they wait for anybody. */
+  async cardsAbout(id: string): Promise<Placement[]> {
+    return [await this.quietCards.get(id), await this.placements.get(id)].flatMap((found) => found?.cards ?? [])
   }
 
   async takenThreads(name: string): Promise<TakenThread[]> {

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto'
+import { present } from '../core/invariants.ts'
 import type { Json, Person } from '../core/vocabulary.ts'
 import type { Store } from '../stores/store.ts'
 import type { CardSubject } from './cards/subjects.ts'
@@ -49,6 +50,9 @@ export interface Placement extends SentCard {
   /** What it says of actions that have passed their gate, but may yet be sent back. */
   outcome?: string
 }
+
+export const currentSessionId = ({ sessionIds }: Conversation): string =>
+  present(sessionIds.at(-1), "a conversation's current session")
 
 /** One space of the store's records, typed. */
 export function recordsIn<Value>(store: Store, space: string): Records<Value> {

@@ -56,15 +56,27 @@ export async function withGrace<Value>(
   }
 }
 
-/** If the work lasts a second, runs `meanwhile` beside it, whose failure is ignored. `over` aborts when the work ends. */
+/** Resolves to true once the work has lasted a second, or to false if it ends sooner, even by failing. */
+export function isSlow(clock: Clock, work: Promise<unknown>): Promise<boolean> {
+  return new Promise((resolve) => {
+    const cancel = clock.after(SLOW_MS, () => resolve(true), { background: true })
+    const end = (): void => {
+      cancel()
+      resolve(false)
+    }
+    work.then(end, end)
+  })
+}
+
+/** If the work is slow, runs `meanwhile` beside it, whose failure is ignored. `over` aborts when the work ends. */
 export function ifSlow<Value>(
   clock: Clock,
   work: Promise<Value>,
   meanwhile: (over: AbortSignal) => Promise<void>,
 ): Promise<Value> {
   const over = new AbortController()
-  const beside = sleep(clock, SLOW_MS, over.signal, { background: true })
-    .then(() => (over.signal.aborted ? undefined : meanwhile(over.signal)))
+  const beside = isSlow(clock, work)
+    .then((slow) => (slow && !over.signal.aborted ? meanwhile(over.signal) : undefined))
     .catch(() => {})
   return work.finally(() => {
     over.abort()

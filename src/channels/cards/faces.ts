@@ -14,7 +14,7 @@ import type { Placement } from '../records.ts'
 import { isStaff } from '../sessions/readers.ts'
 import type { CardFacts, RequestFacts } from './facts.ts'
 import { holdFace, pauseFace, workFace } from './halt-faces.ts'
-import { PRESS_VALUE_BYTES, pressValue } from './press-values.ts'
+import { pressValue } from './press-values.ts'
 import { actionsOutcome, isOtherShowing, openActions } from './showings.ts'
 import type { CardSubject } from './subjects.ts'
 import { quotesOf, replyHint } from './wording.ts'
@@ -33,8 +33,8 @@ export function cardOf(env: ChannelsEnv, placement: Placement, facts: CardFacts)
   // In a session's own thread everybody knows what it is about.
   else if (placement.inHome) face.details.push({ label: words.sessionLabel, text: view.title ?? view.id })
   // Values that are too long for a service would have it refuse the whole card.
-  const { buttons, buttonBytes } = env.channel(placement.channel)
-  const areTooLong = buttons && (buttonBytes ?? PRESS_VALUE_BYTES) < PRESS_VALUE_BYTES
+  const channel = env.channel(placement.channel)
+  const areTooLong = channel.buttons && !hasButtons(channel)
   const controls = face.settled || areTooLong ? { buttons: [], input: undefined } : {}
   return { kind: placement.subject.kind, shortenedNote: words.cardShortened, ...face, ...controls }
 }
@@ -54,10 +54,11 @@ function faceOf(env: ChannelsEnv, placement: Placement, facts: CardFacts): Face 
 
 /** The notice of the undo window that opened at `atMs`. One that its reader may not read is worded anew. */
 export function announcementOf({ sentences, host }: ChannelsEnv, { view, actions }: CardFacts, atMs: number): string {
+  const [first] = actions
   const notice = view.notices.findLast(
-    ({ kind, at, actionIds }) => kind === 'undo' && at === toIso(atMs) && actionIds?.includes(actions[0]?.id ?? ''),
+    ({ kind, at, actionIds }) => kind === 'undo' && at === toIso(atMs) && first && actionIds?.includes(first.id),
   )
-  const template = actions[0]?.waitsFor === 'button' ? sentences.undoByButton : sentences.undo
+  const template = first?.waitsFor === 'button' ? sentences.undoByButton : sentences.undo
   const values = { action_description: describeAll(actions), delay_seconds: host.config.undo.windowMs / 1000 }
   return notice?.text ?? fill(template, values)
 }

@@ -9,7 +9,7 @@ import type { ActionView, MessageView, QuestionView, SessionView } from '../../v
 import { isClosed } from '../sessions/conversations.ts'
 import { eventAt, eventsAfter, stateOf, viewWith } from '../sessions/log-reading.ts'
 import { isStaff } from '../sessions/readers.ts'
-import { type CardSubject, requestId } from './subjects.ts'
+import { type CardSubject, type EventSubject, requestId } from './subjects.ts'
 
 /** The agent's request for a person, and the event that ended it, if one has. */
 export interface RequestFacts {
@@ -26,6 +26,8 @@ export interface PauseFacts {
 
 /** The messages that one event held. */
 export interface HoldFacts {
+  /** That event's. */
+  seq: number
   messages: MessageView[]
   /** What the runtime said of them. */
   notices: string[]
@@ -107,7 +109,7 @@ function answerFor({ id, seq, text, to, answer }: QuestionView, projection: Proj
 async function requestOf(
   host: PluginHost,
   state: SessionState,
-  { ids, seq = 0 }: CardSubject,
+  { ids, seq }: EventSubject,
   reader: Person,
 ): Promise<RequestFacts | undefined> {
   const asked = ids[0] === requestId(state) ? await eventAt(host, state, seq, reader) : undefined
@@ -124,7 +126,7 @@ async function requestOf(
 async function pauseOf(
   host: PluginHost,
   state: SessionState,
-  { seq = 0 }: CardSubject,
+  { seq }: EventSubject,
   reader: Person,
 ): Promise<PauseFacts | undefined> {
   const paused = await eventAt(host, state, seq, OPERATOR)
@@ -140,7 +142,7 @@ async function pauseOf(
 async function factsOfHold(
   host: PluginHost,
   state: SessionState,
-  { seq = 0 }: CardSubject,
+  { seq }: EventSubject,
   reader: Person,
 ): Promise<CardFacts> {
   const held = await eventAt(host, state, seq, reader)
@@ -151,6 +153,7 @@ async function factsOfHold(
     (notice) => notice.seq > seq && notice.at === held?.at && notice.messageIds?.some((id) => ids.has(id)),
   )
   const hold = {
+    seq,
     messages: view.messages.filter(isMeant),
     notices: notices.map(({ text }) => text),
     isOpen: state.held.some((each) => each.seq === seq),

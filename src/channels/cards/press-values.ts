@@ -44,19 +44,17 @@ export async function readPressValue(
 }
 
 const spelledOut = z.tuple([
-  z.enum(['question', 'approval', 'undo', 'take_over', 'pause', 'held']),
+  z.enum(['question', 'approval', 'undo']),
   z.string(),
-  z.array(z.string()).min(1),
+  z.tuple([z.string()], z.string()),
   verb,
-  z.int().positive().nullish(),
-  z.number().optional(),
 ])
 
-/** Cards and question files of earlier versions have the whole subject in their values. */
+/** Cards and question files of the first release have the whole subject in their values. */
 function readSpelledOut(value: string): Pressed | undefined {
   try {
-    const [kind, sessionId, ids, verb, seq, restoredMs] = spelledOut.parse(JSON.parse(value))
-    return { subject: { kind, sessionId, ids, seq: seq ?? undefined, restoredMs }, verb }
+    const [kind, sessionId, ids, verb] = spelledOut.parse(JSON.parse(value))
+    return { subject: { kind, sessionId, ids }, verb }
   } catch {
     return undefined
   }

@@ -1,4 +1,5 @@
 import { fill, type Sentences } from '../../core/language/sentences.ts'
+import type { Attachment } from '../../core/vocabulary.ts'
 import type { MessageView } from '../../view/types.ts'
 import type { Card, Channel } from '../channel.ts'
 import { clipped } from '../toolkit/split.ts'
@@ -21,16 +22,16 @@ const MOST_SAID = 5
 const SAID_BYTES = 600
 
 /** What the runtime keeps needs a token to fetch, so only an outside address is given. */
-export const attachmentLines = (words: Sentences, { attachments }: MessageView): string[] =>
-  attachments.map(({ name, mediaType, url }) => {
-    const line = fill(words.attached, { name: name || mediaType })
-    return /^https?:\/\//i.test(url) ? `${line} ${url}` : line
-  })
+export function attachmentLine(words: Sentences, { name, mediaType, url }: Attachment): string {
+  const line = fill(words.attached, { name: name || mediaType })
+  return /^https?:\/\//i.test(url) ? `${line} ${url}` : line
+}
 
 /** The last few of these messages, as a card's details. */
 export function quotesOf(words: Sentences, label: string, messages: readonly MessageView[]): Card['details'] {
   const texts = messages.slice(-MOST_SAID).map((message) => {
-    const said = [message.text, ...attachmentLines(words, message)].filter(Boolean).join('\n')
+    const files = message.attachments.map((attachment) => attachmentLine(words, attachment))
+    const said = [message.text, ...files].filter(Boolean).join('\n')
     return clipped(`${message.author}: ${said}`, SAID_BYTES)
   })
   const count = messages.length - texts.length

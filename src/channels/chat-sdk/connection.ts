@@ -13,7 +13,8 @@ import { AdapterState } from './state.ts'
 /** The longest that a timer can run, which is 24 days. The gateway is then opened anew. */
 const GATEWAY_TIME_MS = 2 ** 31 - 1
 /** An adapter doesn't say when its gateway is open or has had a gap, so the history is read soon, and then now and again. */
-const SWEEP_GAPS_MS = [2000, 8000, 50_000, 300_000]
+const FIRST_SWEEP_GAPS_MS = [2000, 8000, 50_000]
+const SWEEP_GAP_MS = 300_000
 const WEBHOOK_TIME_MS = 90_000
 const UNDELIVERED_SHOWN_MS = 60 * 60_000
 
@@ -156,7 +157,7 @@ export class Connection {
 
   async #keepSweeping(signal: AbortSignal): Promise<void> {
     for (let round = 0; this.history && !signal.aborted; round++) {
-      const gapMs = SWEEP_GAPS_MS[Math.min(round, SWEEP_GAPS_MS.length - 1)] ?? 0
+      const gapMs = FIRST_SWEEP_GAPS_MS[round] ?? SWEEP_GAP_MS
       await sleep(this.#bridge.context.clock, gapMs, signal, { background: true })
       // The next round tries again.
       if (!signal.aborted) await this.history.poll(signal).catch(() => {})

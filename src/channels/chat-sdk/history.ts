@@ -3,7 +3,7 @@ import { causeOf } from '../../core/errors.ts'
 import type { Records } from '../channel.ts'
 import { isPermanent, unlessPermanent } from '../channel-error.ts'
 import { keyOf } from '../records.ts'
-import { takeInOrder } from '../toolkit/catching-up.ts'
+import { pagesOf, takeInOrder } from '../toolkit/catching-up.ts'
 import { ifSlow, KeyedQueue } from '../waiting.ts'
 import { type Bridge, isDirect } from './bridge.ts'
 import { called } from './errors.ts'
@@ -27,14 +27,13 @@ export async function messagesSince(
   signal?: AbortSignal,
 ): Promise<Message[]> {
   const found: Message[] = []
-  let cursor: string | undefined
-  do {
+  const pages = pagesOf(async (cursor) => {
     const options = { direction: 'backward', limit: cursor ? PAGE : FIRST_PAGE, cursor } as const
     const { messages, nextCursor } = await called(bridge, () => bridge.adapter.fetchMessages(thread, options), signal)
     const recent = messages.filter((message) => sentMsOf(message) >= sinceMs)
-    found.unshift(...recent)
-    cursor = recent.length === messages.length ? nextCursor : undefined
-  } while (cursor)
+    return { recent, cursor: recent.length === messages.length ? nextCursor : undefined }
+  })
+  for await (const { recent } of pages) found.unshift(...recent)
   return found
 }
 

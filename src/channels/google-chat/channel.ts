@@ -62,9 +62,8 @@ export async function openGoogleChat(config: GoogleChatConfig, dir: string, name
       // When one way of listening fails, both start again.
       const failed = new AbortController()
       const signal = AbortSignal.any([leading, failed.signal])
-      const everyMs = config.poll?.everyMs
       try {
-        await Promise.all([subscription?.listen(signal), everyMs && poller?.listen(everyMs, signal)])
+        await Promise.all([subscription?.listen(signal), poller?.listen(signal)])
       } finally {
         failed.abort()
       }

@@ -1,5 +1,6 @@
 import type { Posted } from '../channel.ts'
 import { ChannelError } from '../channel-error.ts'
+import { pagesOf } from '../toolkit/catching-up.ts'
 import { type Google, hasStatus, SCOPES } from './google.ts'
 import { type Message, message, messagePage, type Space, space, spaceOf } from './payloads.ts'
 
@@ -74,15 +75,13 @@ export class ChatApi {
 
   /** The messages of a space that match, oldest first. Google refuses this for a direct conversation. */
   async *list(spaceName: string, filter: string, signal?: AbortSignal): AsyncIterable<Message> {
-    let pageToken: string | undefined
-    do {
+    const pages = pagesOf(async (pageToken) => {
       const query = { filter, pageSize: '100', pageToken, showDeleted: 'true' }
-      const page = messagePage.parse(
-        await this.#google.call(SCOPES.read, `${ROOT}/${spaceName}/messages`, { query, signal }),
-      )
-      yield* page.messages
-      pageToken = page.nextPageToken
-    } while (pageToken)
+      const answer = await this.#google.call(SCOPES.read, `${ROOT}/${spaceName}/messages`, { query, signal })
+      const { messages, nextPageToken } = messagePage.parse(answer)
+      return { messages, cursor: nextPageToken }
+    })
+    for await (const { messages } of pages) yield* messages
   }
 }
 

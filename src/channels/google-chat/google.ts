@@ -126,7 +126,9 @@ export class Google {
   async #token(scope: string): Promise<string> {
     try {
       const client = this.#clients.get(scope) ?? (await this.#client(scope))
-      return (await client.getAccessToken()).token ?? ''
+      const { token } = await client.getAccessToken()
+      if (!token) throw new Error('its answer had none')
+      return token
     } catch (error) {
       // The key file is read again next time, so replacing it needs no restart.
       this.#clients.delete(scope)

@@ -17,7 +17,13 @@ import {
   type User,
 } from './payloads.ts'
 
-type Heard = Pick<IncomingMessage, 'addressed' | 'ifStop' | 'text'> & { sender: User; timeZone?: string }
+/** Whether something is passed on out of its turn, and why. */
+type OutOfTurn = Pick<IncomingMessage, 'ifStop' | 'early'>
+
+/** For what waits behind a slow message, and will be passed on again in its turn. */
+export const EARLY: OutOfTurn = { ifStop: true, early: true }
+
+type Heard = Pick<IncomingMessage, 'addressed' | 'text'> & OutOfTurn & { sender: User; timeZone?: string }
 
 /** Turns what people do in Chat into messages and presses, by whichever way it arrived. */
 export class Hearing {
@@ -33,7 +39,7 @@ export class Hearing {
     this.#identity = new Identity(api, context)
   }
 
-  async interaction(interaction: Interaction, ifStop?: boolean): Promise<void> {
+  async interaction(interaction: Interaction, outOfTurn: OutOfTurn = {}): Promise<void> {
     const { kind, user, space, message, time, parameters, formInputs } = interaction
     const timeZone = interaction.timeZone?.id
     if (!message) return
@@ -43,25 +49,32 @@ export class Hearing {
       if (!isDirect(space)) this.#identity.learnFromEvent(message)
       // An event must be answered soon, and is ours whatever else it mentions.
       const text = textOf(message, this.#identity.knownTest())
-      return this.#context.receive(this.#incoming(message, space, { sender, timeZone, text, addressed: true, ifStop }))
+      return this.#context.receive(
+        this.#incoming(message, space, { sender, timeZone, text, addressed: true, ...outOfTurn }),
+      )
     }
     const value = parameters?.[VALUE_PARAMETER]
     if (kind !== 'click' || !user || value === undefined) return
     const text = formInputs?.[INPUT_NAME]?.stringInputs?.value.join('\n')
     const to = isDirect(space) ? spaceOf(message.name) : threadOf(message)
     const id = keyOf(message.name, user.name, value, JSON.stringify(time ?? null))
-    await this.#context.press({ value, text, by: this.#personOf(user, timeZone), origin: { id, to }, ifStop })
+    await this.#context.press({
+      value,
+      text,
+      by: this.#personOf(user, timeZone),
+      origin: { id, to },
+      ifStop: outOfTurn.ifStop,
+    })
   }
 
   /** Takes a message of a space's list. `overheard` is set if it is read again at each poll, and `taken` if only a change is new. */
   async listed(
     message: Message,
     space: Space,
-    how: { overheard?: boolean; taken?: boolean; ifStop: boolean },
+    { overheard, taken, ...outOfTurn }: OutOfTurn & { overheard?: boolean; taken?: boolean },
   ): Promise<void> {
     const { name: id, sender, deleteTime, lastUpdateTime = '' } = message
-    const { overheard, taken, ifStop } = how
-    if (deleteTime) return this.#context.deleted({ id, thread: threadOf(message) })
+    if (deleteTime) return outOfTurn.early ? undefined : this.#context.deleted({ id, thread: threadOf(message) })
     const editedMs = Date.parse(lastUpdateTime)
     if (sender?.type !== 'HUMAN' || (taken && !editedMs)) return
     const isOurs = await this.#identity.testFor(message)
@@ -69,7 +82,7 @@ export class Hearing {
     const mentionsUs = mentions.some(isOurs)
     if (mentions.length > 0 && !mentionsUs) return
     const addressed = mentionsUs && !overheard && !taken
-    const incoming = this.#incoming(message, space, { sender, text: textOf(message, isOurs), addressed, ifStop })
+    const incoming = this.#incoming(message, space, { sender, text: textOf(message, isOurs), addressed, ...outOfTurn })
     if (!taken) await this.#context.receive(incoming)
     if (editedMs) await this.#context.edited({ ...incoming, addressed: false, editedMs })
   }

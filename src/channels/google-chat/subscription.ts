@@ -1,15 +1,16 @@
 import { z } from 'zod'
 import type { ChannelContext } from '../channel.ts'
-import { takeInOrder } from '../toolkit/catching-up.ts'
-import { sleep } from '../waiting.ts'
+import { drainQueue, LOOK_AHEAD_EVERY_MS, takeInOrder } from '../toolkit/catching-up.ts'
+import { ifSlow, KeyedQueue, sleep } from '../waiting.ts'
 import { type Google, SCOPES } from './google.ts'
-import type { Hearing } from './hearing.ts'
-import { readInteraction } from './payloads.ts'
+import { EARLY, type Hearing } from './hearing.ts'
+import { type Interaction, readInteraction } from './payloads.ts'
 
 const MOST_MESSAGES = 100
 /** Pub/Sub holds an empty pull open for a while, and must be the one to end it. */
 const PULL_TIME_MS = 3 * 60_000
 const EMPTY_PAUSE_MS = 250
+const MOST_PULLED_AHEAD = 10_000
 
 const pulled = z.object({
   receivedMessages: z
@@ -19,13 +20,20 @@ const pulled = z.object({
     .default([]),
 })
 
+interface PulledEvent {
+  ackId: string
+  publishedMs: number
+  /** Undefined if it is not an event of Chat. */
+  interaction: Interaction | undefined
+}
+
 /** Pulls Chat's events from Pub/Sub. Each is acknowledged only after its commit. */
 export class Subscription {
   readonly #url: string
   readonly #google: Google
   readonly #hearing: Hearing
   readonly #context: ChannelContext
-  #taking: Promise<unknown> = Promise.resolve()
+  readonly #queue = new KeyedQueue()
 
   constructor(name: string, google: Google, hearing: Hearing, context: ChannelContext) {
     this.#url = subscriptionUrl(name)
@@ -36,38 +44,68 @@ export class Subscription {
 
   async listen(signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
-      if ((await this.#pull(signal, false)) === 0) await sleep(this.#context.clock, EMPTY_PAUSE_MS, signal)
+      const events = await this.#pull(signal, { returnImmediately: false })
+      await (events.length > 0 ? this.#take(events, signal) : sleep(this.#context.clock, EMPTY_PAUSE_MS, signal))
     }
   }
 
   /** Resolves once nothing is waiting, and what the listener has pulled is committed too. */
-  async drain(signal: AbortSignal): Promise<void> {
-    while ((await this.#pull(signal, true)) > 0);
+  drain(signal: AbortSignal): Promise<void> {
+    return drainQueue(async () => {
+      const events = await this.#pull(signal, { returnImmediately: true })
+      await this.#take(events, signal)
+      return events.length > 0
+    })
   }
 
-  async #pull(signal: AbortSignal, returnImmediately: boolean): Promise<number> {
-    const body = { maxMessages: MOST_MESSAGES, returnImmediately }
-    const answer = await this.#google.call(SCOPES.pull, `${this.#url}:pull`, {
-      method: 'POST',
-      body,
-      signal,
-      timeMs: PULL_TIME_MS,
+  async #pull(signal: AbortSignal, how: { returnImmediately: boolean }): Promise<PulledEvent[]> {
+    const body = { maxMessages: MOST_MESSAGES, ...how }
+    const call = { method: 'POST', body, signal, timeMs: PULL_TIME_MS } as const
+    const answer = await this.#google.call(SCOPES.pull, `${this.#url}:pull`, call)
+    return pulled.parse(answer).receivedMessages.map(({ ackId, message }) => ({
+      ackId,
+      publishedMs: Date.parse(message.publishTime),
+      interaction: readInteraction(Buffer.from(message.data, 'base64').toString()),
+    }))
+  }
+
+  /** Takes these events after those that were pulled earlier, and then any that were pulled ahead meanwhile. */
+  #take(events: PulledEvent[], signal: AbortSignal): Promise<void> {
+    const { clock } = this.#context
+    const inTurn = this.#queue.run('', async () => {
+      for (let batch = events; batch.length > 0; ) {
+        const ahead: PulledEvent[] = []
+        await ifSlow(clock, this.#takeBatch(batch, signal), (over) => this.#pullAhead(ahead, over, signal))
+        batch = ahead
+      }
     })
-    const received = pulled.parse(answer).receivedMessages
+    return ifSlow(clock, inTurn, () => this.#offerEarly(events))
+  }
+
+  async #takeBatch(events: readonly PulledEvent[], signal: AbortSignal): Promise<void> {
     // Pub/Sub keeps no order.
-    received.sort((a, b) => Date.parse(a.message.publishTime) - Date.parse(b.message.publishTime))
-    const taken = this.#taking.then(() =>
-      takeInOrder(received, async ({ message }, ifStop) => {
-        const interaction = readInteraction(Buffer.from(message.data, 'base64').toString())
-        if (interaction) await this.#hearing.interaction(interaction, ifStop)
-      }),
-    )
-    this.#taking = taken.catch(() => {})
-    await taken
-    const ackIds = received.map(({ ackId }) => ackId)
-    if (ackIds.length > 0)
-      await this.#google.call(SCOPES.pull, `${this.#url}:acknowledge`, { method: 'POST', body: { ackIds }, signal })
-    return received.length
+    const ordered = events.toSorted((a, b) => a.publishedMs - b.publishedMs)
+    await takeInOrder(ordered, async ({ interaction }, ifStop) => {
+      if (interaction) await this.#hearing.interaction(interaction, { ifStop })
+    })
+    const body = { ackIds: events.map(({ ackId }) => ackId) }
+    await this.#google.call(SCOPES.pull, `${this.#url}:acknowledge`, { method: 'POST', body, signal })
+  }
+
+  /** A stop must not wait for a file's download. Pub/Sub hides what has been pulled, so that is kept in `ahead` for its turn. */
+  async #pullAhead(ahead: PulledEvent[], over: AbortSignal, signal: AbortSignal): Promise<void> {
+    while (!over.aborted && ahead.length < MOST_PULLED_AHEAD) {
+      const events = await this.#pull(signal, { returnImmediately: true })
+      ahead.push(...events)
+      await this.#offerEarly(events)
+      await sleep(this.#context.clock, LOOK_AHEAD_EVERY_MS, over, { background: true })
+    }
+  }
+
+  /** A failure shows when the event has its turn. */
+  async #offerEarly(events: readonly PulledEvent[]): Promise<void> {
+    for (const { interaction } of events)
+      if (interaction) await this.#hearing.interaction(interaction, EARLY).catch(() => {})
   }
 }
 

@@ -10,13 +10,20 @@ import { findMessage, isClosed } from '../sessions/conversations.ts'
 import { eventAt } from '../sessions/log-reading.ts'
 import { personBehind } from '../sessions/readers.ts'
 import { explain, tell } from './explaining.ts'
-import { withQuote } from './message-text.ts'
+import { withOmissions, withQuote } from './message-text.ts'
 
 /** An edit this soon may have overtaken its message, or added the mention that it lacked. */
 const FRESH_MS = 10 * 60_000
 
-/** The latest that was heard of a message. `words` is a hash, which tells an edit from a link's preview being added. */
-type Amendment = { editedMs?: number; words?: string; deleted?: true }
+/** The latest that was heard of a message. */
+type Amendment = {
+  editedMs?: number
+  /** A hash, which tells an edit from a link's preview being added. */
+  words?: string
+  /** The sentences about its files that were left out, which no edit makes untrue. */
+  omissions?: string[]
+  deleted?: true
+}
 
 type Found = { state: SessionState; received: SessionEvent<'message_received'> }
 
@@ -38,8 +45,8 @@ export class Amending {
   }
 
   /** For a message whose text in the session has more than its sender's words, such as a quote. */
-  noteWords({ id, text }: IncomingMessage, sessionId: string): Promise<void> {
-    return this.#amendments.put(this.#key(id), { words: keyOf(text) }, sessionId)
+  noteWords({ id, text }: IncomingMessage, omissions: string[], sessionId: string): Promise<void> {
+    return this.#amendments.put(this.#key(id), { words: keyOf(text), omissions }, sessionId)
   }
 
   /** `take` is how a new message is taken, which an edit becomes if there is nothing left to change. */
@@ -54,8 +61,14 @@ export class Amending {
     if (last?.deleted || editedMs < (last?.editedMs ?? 0) || isClosed(state)) return
     if (words === (last?.words ?? keyOf(received.text))) return
     const by = await personBehind(env, this.#channel, message.by)
+    const omissions = last?.omissions
     try {
-      await env.host.runtime.edit(state.id, id, { text: withQuote(env, message, undefined) }, by)
+      await env.host.runtime.edit(
+        state.id,
+        id,
+        { text: withOmissions(withQuote(env, message, undefined), omissions) },
+        by,
+      )
     } catch (error) {
       if (!hasCode(error, 'wrong_state')) throw error
       const editId = `edit-${keyOf(id, editedMs, words)}`
@@ -74,7 +87,7 @@ export class Amending {
         })
       }
     }
-    await this.#amendments.put(this.#key(id), { editedMs, words }, state.id)
+    await this.#amendments.put(this.#key(id), { editedMs, words, omissions }, state.id)
   }
 
   async delete(message: DeletedMessage): Promise<void> {

@@ -6,7 +6,7 @@ import type { CardSubject } from '../cards/subjects.ts'
 import { replyHint } from '../cards/wording.ts'
 import type { Channel, IncomingMessage } from '../channel.ts'
 import type { ChannelsEnv } from '../env.ts'
-import { cardKey, messageKey, threadKey } from '../records.ts'
+import { cardKey, currentSessionId, messageKey, threadKey } from '../records.ts'
 import { explain } from './explaining.ts'
 import { callsOff } from './message-text.ts'
 import { takeReply } from './presses.ts'
@@ -67,7 +67,7 @@ async function onlyQuestionChosenFrom(
   if (!choice || remark || (sentMs !== undefined && sentMs < toMs(question.at))) return undefined
   // A "yes" or a "stop" is for the conversation, if that is busy or has spoken since.
   const conversation = await env.conversations.get(threadKey(name, card.to))
-  const state = conversation && (await env.host.state(conversation.sessionIds.at(-1) ?? ''))
+  const state = conversation && (await env.host.state(currentSessionId(conversation)))
   const isTalking = state && (state.turn || state.batches.length > 0 || state.updatedAt >= question.sent.at)
   return isTalking ? undefined : card.subject
 }

@@ -4,7 +4,7 @@ import { errorFor } from '../../view/audience/projection.ts'
 import type { Channel, DeletedMessage, EditedMessage, IncomingMessage, Press, PressOutcome } from '../channel.ts'
 import { isRefusal } from '../channel-error.ts'
 import type { ChannelsEnv } from '../env.ts'
-import { threadKey } from '../records.ts'
+import { currentSessionId, threadKey } from '../records.ts'
 import { findMessage, isBoundTo, noteWriter, sessionsUntilOpen } from '../sessions/conversations.ts'
 import { accountOf, isLinked, isStaff, personBehind, readerAt } from '../sessions/readers.ts'
 import { predatesRestore } from '../sessions/restores.ts'
@@ -14,7 +14,7 @@ import { replyToCard, subjectRepliedTo } from './card-replies.ts'
 import { obey, predatesCommand, readCommand } from './commands.ts'
 import { type Downloaded, Downloads } from './downloads.ts'
 import { explain, tell } from './explaining.ts'
-import { callsOff, stopsWork, withQuote } from './message-text.ts'
+import { callsOff, stopsWork, withOmissions, withQuote } from './message-text.ts'
 import { takePress } from './presses.ts'
 import { Strangers } from './strangers.ts'
 
@@ -84,7 +84,7 @@ export class Intake {
     const { id, text, files = [], sentMs, cardsOnly, direct, thread } = message
     if (sentMs === undefined || cardsOnly || files.length > 0 || !callsOff(env, text)) return
     const known = await env.conversations.get(threadKey(this.#channel.name, direct ?? thread))
-    const state = known && (await env.host.state(known.sessionIds.at(-1) ?? ''))
+    const state = known && (await env.host.state(currentSessionId(known)))
     if (state && stopsWork(env, text, state) && !(await this.#isStranger(message)))
       await this.#copies.run(id, () => this.#take(message))
   }
@@ -116,7 +116,7 @@ export class Intake {
     this.#strangers.letIn(message.by.id ?? message.by.name)
 
     const sessionIds = await sessionsUntilOpen(env, address, known)
-    const sessionId = sessionIds.at(-1) ?? ''
+    const sessionId = currentSessionId({ sessionIds })
     const command = readCommand(message.text, by)
     if (command) return obey(env, address, sessionId, message, { ...command, by })
     const state = await env.host.state(sessionId)
@@ -129,7 +129,7 @@ export class Intake {
     const said = withQuote(env, message, state)
     const files = [...(message.files ?? []), ...((said !== message.text && message.quote?.files) || [])]
     const { attachments, omissions } = await this.#download({ ...message, files }, said, state && { sessionId, by })
-    const text = [said, ...omissions.map((omission) => `[${omission}]`)].filter(Boolean).join('\n\n')
+    const text = withOmissions(said, omissions)
     const account = direct === undefined ? undefined : accountOf(message.by)
     await noteWriter(env, address, known, { sessionIds, writer: by, account }).catch((error: unknown) => {
       // A stop holds even if it cannot be stored, so it must get as far as the session.
@@ -158,7 +158,7 @@ export class Intake {
       if (!opened || isBoundTo(opened, address)) throw error
       return this.#converse(thread, message)
     }
-    if (text !== message.text) await this.#amending.noteWords(message, sessionId)
+    if (text !== message.text) await this.#amending.noteWords(message, omissions, sessionId)
     if (omissions.length > 0) await tell(env, this.#channel, { id, to: thread }, omissions.join('\n'))
   }
 

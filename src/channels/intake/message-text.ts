@@ -47,3 +47,7 @@ export function withQuote(env: ChannelsEnv, message: IncomingMessage, state: Ses
   const quoted = roomBytes > 0 ? clipped([heading, ...lines].join('\n'), roomBytes) : ''
   return [text, quoted].filter(Boolean).join('\n\n')
 }
+
+/** The text, and below it a line for each file that was left out, so that the agent knows what it has not seen. */
+export const withOmissions = (text: string, omissions: readonly string[] = []): string =>
+  [text, ...omissions.map((omission) => `[${omission}]`)].filter(Boolean).join('\n\n')

@@ -83,10 +83,8 @@ export async function takeReply(
 /** Whether a card is from before a restore and not open in the backup, so that its ids may now mean something else. */
 async function isLost(env: ChannelsEnv, { ids, seq, restoredMs }: CardSubject): Promise<boolean> {
   if (restoredMs === env.restoredMs) return false
-  const known = [await env.placements.get(ids[0] ?? ''), await env.quietCards.get(ids[0] ?? '')]
-  return !known.some((found) =>
-    found?.cards.some(({ subject }) => subject.seq === seq && subject.restoredMs === restoredMs),
-  )
+  const cards = await env.cardsAbout(ids[0])
+  return !cards.some(({ subject }) => subject.seq === seq && subject.restoredMs === restoredMs)
 }
 
 /** The name by which the session's log knows who pressed; undefined if they have not acted there. */
@@ -109,7 +107,10 @@ async function answer(env: ChannelsEnv, { subject, verb, via, by, text = '', sen
   const isRepeat = first?.via === via && first.by === name && first.choice === said.choice && first.text === said.text
   if (isRepeat) return
   const shown = (await shownTo(host, subject, whole, reader)).question
-  refuse('wrong_state', (shown && questionOutcome(env.sentences, withoutText(shown))) ?? '')
+  refuse(
+    'wrong_state',
+    (shown && questionOutcome(env.sentences, withoutText(shown))) ?? env.sentences.cardAnsweredByStaff,
+  )
 }
 
 /** A refusal may be read in another place than the answer was. */
@@ -126,7 +127,8 @@ async function decide(env: ChannelsEnv, { subject, verb, via, by, text, reader }
   if (actions.length === 0) refuse('not_found', 'There is no such action.')
   // Calling an action off is safe from any of its cards.
   const undecided = verb === 'approve' ? openActions(subject, whole) : actions.filter(isUndecided)
-  if (undecided.length === 0) {
+  const [first] = undecided
+  if (!first) {
     const name = await nameOf(env, subject, by)
     const deciders = actions
       .filter((action) => verb !== 'approve' || !isOtherShowing(subject, action))
@@ -136,14 +138,14 @@ async function decide(env: ChannelsEnv, { subject, verb, via, by, text, reader }
     if (name !== undefined && deciders.includes(name)) return
     refuse('wrong_state', actionsOutcome(env.sentences, subject, await shownTo(host, subject, whole, reader)))
   } else if (verb === 'approve') {
-    const cards = (await env.placements.get(subject.ids[0] ?? ''))?.cards ?? []
+    const cards = (await env.placements.get(subject.ids[0]))?.cards ?? []
     if (cards.some((card) => card.channel === via && card.subject.seq === subject.seq && card.posted?.shortened))
       refuse('too_large', env.sentences.cardShortened)
     for (const { id, announcedSeq } of undecided)
       await host.runtime.approve(subject.sessionId, id, { announcedSeq }, by)
   } else {
     // Rejecting the first cancels those behind it.
-    await host.runtime.reject(subject.sessionId, undecided[0]?.id ?? '', { reason: text?.trim() }, by)
+    await host.runtime.reject(subject.sessionId, first.id, { reason: text?.trim() }, by)
   }
 }
 
@@ -174,7 +176,7 @@ async function release(env: ChannelsEnv, { subject, by }: Reply): Promise<void> 
   const { host, sentences } = env
   const hold = (await factsOf(host, subject)).hold ?? refuse('not_found', 'There is no such message.')
   const outcome = holdOutcome(sentences, hold)
-  if (outcome === undefined) await sendOn(env, await stateOf(host, subject.sessionId), subject.seq ?? 0, by)
+  if (outcome === undefined) await sendOn(env, await stateOf(host, subject.sessionId), hold.seq, by)
   else if (outcome !== sentences.cardSentOn) refuse('wrong_state', outcome)
 }
 

@@ -17,7 +17,7 @@ const CLOSING_GRACE_MS = 5000
 /** Asked at the last moment, since a post may have waited long for its turn. */
 export type IsWanted = () => Promise<boolean>
 
-/** Makes the writes of one attempt at an entry: within the rate limits, each post once, and showing failures to operators. */
+/** One attempt at an entry. Its writes keep within the rate limits, make each post once, and show failures to operators. */
 export class OutboxAttempt {
   readonly env: ChannelsEnv
   readonly signal: AbortSignal

@@ -71,13 +71,12 @@ async function settleEarlierShowings(attempt: OutboxAttempt, { subject }: Placem
 }
 
 export async function confirmQuestion({ host }: ChannelsEnv, { subject, channel }: Placement): Promise<void> {
-  await host.dispatch(subject.sessionId, { type: 'question_sent', questionId: subject.ids[0] ?? '', channel })
+  await host.dispatch(subject.sessionId, { type: 'question_sent', questionId: subject.ids[0], channel })
 }
 
 /** Brings each card about `id` up to date. One channel's failure doesn't keep the others waiting. */
 export async function redraw(attempt: OutboxAttempt, id: string): Promise<void> {
-  const { placements, quietCards } = attempt.env
-  const cards = [await quietCards.get(id), await placements.get(id)].flatMap((found) => found?.cards ?? [])
+  const cards = await attempt.env.cardsAbout(id)
   const failures: unknown[] = []
   for (const placement of cards.toReversed()) await redrawOne(attempt, placement).catch((error) => failures.push(error))
   if (failures.length > 0) throw failures[0]

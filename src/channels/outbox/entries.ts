@@ -1,9 +1,14 @@
+import type { NoticeKind } from '../../core/events/session.ts'
+import { present } from '../../core/invariants.ts'
 import type { SessionState } from '../../core/state.ts'
 import type { CardSubject } from '../cards/subjects.ts'
 import type { SentCard } from '../channel.ts'
 import { keyOf } from '../records.ts'
 
 export const OUTBOX = 'outbox'
+
+/** These say only that the agent is at work. They alert nobody, and a typing sign takes their place. */
+export const AT_WORK_NOTICES: readonly NoticeKind[] = ['processing', 'running']
 
 interface Thread {
   channel: string
@@ -60,6 +65,10 @@ export interface OutboxEntry {
   /** How many channels an escalation has given up on. */
   fallbacks?: number
 }
+
+/** Only the answer to an event and the removal of a card can be without a session. */
+export const sessionIdOf = ({ sessionId, task }: OutboxEntry): string =>
+  present(sessionId, `the session of an outbox entry of the kind "${task.kind}"`)
 
 /** Entries that stay for as long as something lasts. They give way to their thread's other entries, and never hold one up. */
 export const isOngoing = ({ task }: OutboxEntry): boolean => task.kind === 'draft' || task.kind === 'work'

@@ -43,7 +43,7 @@ function isDue(subject: CardSubject, facts: CardFacts): boolean {
 /** Whether an operator has this card already, in a conversation of their own. */
 async function hasReachedOperator(env: ChannelsEnv, { key, subject }: Placement): Promise<boolean> {
   if (subject.kind !== 'approval' && subject.kind !== 'pause') return false
-  for (const card of (await env.placements.get(subject.ids[0] ?? ''))?.cards ?? []) {
+  for (const card of (await env.placements.get(subject.ids[0]))?.cards ?? []) {
     if (!card.posted || card.key === key || card.subject.seq !== subject.seq) continue
     if (subject.kind === 'approval' || card.inHome) return true
     if (isStaff(await readerOfThread(env, env.channel(card.channel), card.to))) return true

@@ -1,6 +1,7 @@
 import type { Config } from '../../config/index.ts'
 import type { SessionEvent } from '../../core/events/index.ts'
 import type { NoticeKind } from '../../core/events/session.ts'
+import { present } from '../../core/invariants.ts'
 import { OPERATORS } from '../../core/people/people.ts'
 import type { SessionState } from '../../core/state.ts'
 import { toMs } from '../../core/time.ts'
@@ -8,11 +9,19 @@ import { waitingForOperators } from '../../core/turns/meanwhile.ts'
 import type { Commit } from '../../runtime/plugins/plugin.ts'
 import { ANY_PARTICIPANT, Projection } from '../../view/audience/projection.ts'
 import { showsDrafts, showsStopButton } from '../capabilities.ts'
-import { type CardSubject, holdId, pauseId, requestId } from '../cards/subjects.ts'
+import { type CardSubject, holdId, pauseId, requestId, type SubjectIds } from '../cards/subjects.ts'
 import type { Channel } from '../channel.ts'
 import { isClosed } from '../sessions/conversations.ts'
 import { waitFrom } from './delays.ts'
-import { draftKey, entryKey, isOngoing, type OutboxEntry, type OutboxTask, stepKey } from './entries.ts'
+import {
+  AT_WORK_NOTICES,
+  draftKey,
+  entryKey,
+  isOngoing,
+  type OutboxEntry,
+  type OutboxTask,
+  stepKey,
+} from './entries.ts'
 import { unaskedIn } from './unasked.ts'
 
 /** How long a session's own thread has to deliver a question, before it goes out like any other. */
@@ -79,18 +88,10 @@ function keyFor({ state, restoredMs }: Planning, task: OutboxTask, seq: number, 
   return task.kind === 'reply' ? stepKey(state, task.stepId, restoredMs) : entryKey(state, restoredMs, seq, rank)
 }
 
-const subjectOf = (
-  kind: CardSubject['kind'],
+const subjectOf = <Particulars extends Pick<CardSubject, 'kind' | 'ids' | 'seq'>>(
   { state, restoredMs }: Planning,
-  ids: string[],
-  seq?: number,
-): CardSubject => ({
-  kind,
-  sessionId: state.id,
-  ids,
-  seq,
-  restoredMs,
-})
+  particulars: Particulars,
+): Particulars & Pick<CardSubject, 'sessionId' | 'restoredMs'> => ({ ...particulars, sessionId: state.id, restoredMs })
 
 function forThread(planning: Planning, event: SessionEvent): Planned[] {
   const { state, config, route, channel } = planning
@@ -115,25 +116,43 @@ function forThread(planning: Planning, event: SessionEvent): Planned[] {
         ({ stepId, to }) => stepId === event.stepId && (to !== OPERATORS || route.length === 0),
       )
       const cards = asked.map(
-        ({ id }): Planned => ({ ...thread, kind: 'card', subject: subjectOf('question', planning, [id]) }),
+        ({ id }): Planned => ({
+          ...thread,
+          kind: 'card',
+          subject: subjectOf(planning, { kind: 'question', ids: [id] }),
+        }),
       )
       return [...reply, ...cards]
     }
     case 'addenda_added':
       return [{ ...thread, kind: 'addenda' }]
     case 'notice': {
-      const { kind, actionIds = [] } = event
-      if (ON_CARDS.includes(kind) || (kind === 'processing' && (receipts === 'off' || channel?.typing))) return []
+      const { kind, actionIds: [firstId, ...otherIds] = [] } = event
+      if (ON_CARDS.includes(kind) || (channel?.typing && AT_WORK_NOTICES.includes(kind))) return []
+      if (kind === 'processing' && receipts === 'off') return []
       if (kind !== 'undo' && kind !== 'approval') return [{ ...thread, kind: 'say' }]
+      const ids: SubjectIds = [present(firstId, 'the action of a notice that opens a gate'), ...otherIds]
       // The notice directly follows the event that opens the gate.
-      return [{ ...thread, kind: 'card', subject: subjectOf(kind, planning, actionIds, event.seq - 1) }]
+      return [{ ...thread, kind: 'card', subject: subjectOf(planning, { kind, ids, seq: event.seq - 1 }) }]
     }
     case 'messages_held':
       return isClosed(state)
         ? []
-        : [{ ...thread, kind: 'card', subject: subjectOf('held', planning, [holdId(state)], event.seq) }]
+        : [
+            {
+              ...thread,
+              kind: 'card',
+              subject: subjectOf(planning, { kind: 'held', ids: [holdId(state)], seq: event.seq }),
+            },
+          ]
     case 'session_paused':
-      return [{ ...thread, kind: 'card', subject: subjectOf('pause', planning, [pauseId(state)], event.seq) }]
+      return [
+        {
+          ...thread,
+          kind: 'card',
+          subject: subjectOf(planning, { kind: 'pause', ids: [pauseId(state)], seq: event.seq }),
+        },
+      ]
     default:
       return []
   }
@@ -169,18 +188,20 @@ function forCards(planning: Planning, event: SessionEvent): Planned[] {
     case 'question_asked': {
       const { id, stepId, to } = event.question
       const delayMs = Math.max(escalateAfterMs, state.channel && stepId && to !== OPERATORS ? THREAD_GRACE_MS : 0)
-      return route.length > 0 ? [{ kind: 'escalate', subject: subjectOf('question', planning, [id]), delayMs }] : []
+      return route.length > 0
+        ? [{ kind: 'escalate', subject: subjectOf(planning, { kind: 'question', ids: [id] }), delayMs }]
+        : []
     }
     case 'approval_requested': {
-      const subject = subjectOf('approval', planning, [event.actionId], event.seq)
+      const subject = subjectOf(planning, { kind: 'approval', ids: [event.actionId], seq: event.seq })
       return notifies ? [{ kind: 'escalate', subject, delayMs: approvalsAfterMs }] : []
     }
     case 'take_over_requested': {
-      const subject = subjectOf('take_over', planning, [requestId(state)], event.seq)
+      const subject = subjectOf(planning, { kind: 'take_over', ids: [requestId(state)], seq: event.seq })
       return notifies ? [{ kind: 'escalate', subject, delayMs: escalateAfterMs }] : []
     }
     case 'session_paused': {
-      const subject = subjectOf('pause', planning, [pauseId(state)], event.seq)
+      const subject = subjectOf(planning, { kind: 'pause', ids: [pauseId(state)], seq: event.seq })
       return notifies && event.reason !== 'person' ? [{ kind: 'escalate', subject, delayMs: escalateAfterMs }] : []
     }
     case 'session_resumed':

@@ -2,12 +2,12 @@ import { fill } from '../../core/language/sentences.ts'
 import type { Attachment } from '../../core/vocabulary.ts'
 import { readAttachment } from '../../runtime/messages/attachments.ts'
 import type { MessageView } from '../../view/types.ts'
-import { attachmentLines } from '../cards/wording.ts'
+import { attachmentLine } from '../cards/wording.ts'
 import type { Channel } from '../channel.ts'
 import { isPermanent } from '../channel-error.ts'
 import { keyOf } from '../records.ts'
 import type { OutboxAttempt } from './attempt.ts'
-import type { OutboxEntry, ThreadTask } from './entries.ts'
+import { type OutboxEntry, sessionIdOf, type ThreadTask } from './entries.ts'
 import { postText } from './text-posts.ts'
 
 const takes = ({ sendFile, fileBytes = Number.POSITIVE_INFINITY }: Channel, { bytes }: Attachment): boolean =>
@@ -25,13 +25,11 @@ export async function relay(
 ): Promise<void> {
   if (!message || message.state === 'withdrawn') return
   const { sentences, host } = attempt.env
-  const { sessionId = '' } = entry
+  const sessionId = sessionIdOf(entry)
   const { to } = task
   const channel = attempt.env.channel(task.channel)
-  const linesOf = (attachments: Attachment[]): string[] => attachmentLines(sentences, { ...message, attachments })
-  const text = [message.text, ...linesOf(message.attachments.filter((each) => !takes(channel, each)))]
-    .filter(Boolean)
-    .join('\n')
+  const named = message.attachments.filter((each) => !takes(channel, each))
+  const text = [message.text, ...named.map((each) => attachmentLine(sentences, each))].filter(Boolean).join('\n')
   await postText(attempt, entry, task, { text: fill(sentences.personWrites, { name: message.author, text }) })
   for (const [index, attachment] of message.attachments.entries()) {
     const data = takes(channel, attachment) && (await readAttachment(host.store, sessionId, attachment))
@@ -42,7 +40,7 @@ export async function relay(
       .send(channel, { key, to, sessionId, file: { name, mediaType, data } })
       .catch(async (error: unknown) => {
         if (!isPermanent(error)) throw error
-        const [line = ''] = linesOf([attachment])
+        const line = attachmentLine(sentences, attachment)
         await attempt.send(channel, {
           key: keyOf(key, 'named'),
           to,

@@ -10,7 +10,15 @@ import { asJson, keyOf, recordsIn } from '../records.ts'
 import { eventsAfter, stateOf, textOfStep } from '../sessions/log-reading.ts'
 import { readerOfThread } from '../sessions/readers.ts'
 import type { IsWanted, OutboxAttempt } from './attempt.ts'
-import { draftKey, OUTBOX, type OutboxEntry, type OutboxTask, partKey, type ThreadTask } from './entries.ts'
+import {
+  draftKey,
+  OUTBOX,
+  type OutboxEntry,
+  type OutboxTask,
+  partKey,
+  sessionIdOf,
+  type ThreadTask,
+} from './entries.ts'
 import type { Sends } from './sends.ts'
 
 // Replies on a channel that can edit. A draft, the finished text, a mark and the addenda are all one thing: a text that
@@ -62,7 +70,7 @@ export async function showDraft(
   task: Extract<OutboxTask, { kind: 'draft' }>,
 ): Promise<number | undefined> {
   const { env, cache } = attempt
-  const state = await stateOf(env.host, entry.sessionId ?? '')
+  const state = await stateOf(env.host, sessionIdOf(entry))
   const posts = { ...postsOf(attempt, entry, task), key: task.replyKey }
   if (!findStep(state, task.stepId) || !posts.channel.edit) return undefined
   const reader = await readerOfThread(env, posts.channel, task.to)

@@ -10,10 +10,8 @@ import { inOrder, isOngoing, laneOf, type OutboxEntry, sendsKeyOf, subjectsOf, t
 import { channelFor, notifyFromMs } from './escalation.ts'
 import { Rates } from './rates.ts'
 import type { EntryCache } from './sends.ts'
+import { channelsWrittenBy, Slots } from './slots.ts'
 
-const MOST_AT_ONCE = 64
-/** An attempt keeps its place while it waits for a rate limit, so a backlog of receipts must not get them all. */
-const MOST_REACTIONS_AT_ONCE = 16
 const STORE_RETRY_MS = 5000
 /** Each reading takes in the whole outbox, so a long one earns a rest, which caps its share of the processor. */
 const ENTRIES_PER_REST_MS = 20
@@ -21,7 +19,7 @@ const ENTRIES_PER_REST_MS = 20
 const CLOCK_CHECK_MS = 60_000
 const NEVER = Number.POSITIVE_INFINITY
 
-/** Works through the outbox for as long as this server leads. It keeps nothing that a restart would miss. */
+/** Starts an attempt at each entry of the outbox when it is due, for as long as this server leads. It keeps nothing that a restart would miss. */
 export class OutboxScheduler {
   readonly #env: ChannelsEnv
   readonly #signal: AbortSignal
@@ -30,7 +28,7 @@ export class OutboxScheduler {
   readonly #delays: Delays
   /** Each attempt that is under way, with the lane and the subjects that it holds. */
   readonly #running = new Map<Promise<void>, string[]>()
-  #runningReactions = 0
+  readonly #slots = new Slots()
   #restMs = 0
 
   constructor(env: ChannelsEnv, signal: AbortSignal) {
@@ -85,17 +83,9 @@ export class OutboxScheduler {
       const nowMs = clock.elapsed()
       const dueMs = Math.max(this.#delays.dueOf(entry), nowMs + ((zone && quietMsByZone.get(zone)) || 0))
       if (dueMs > nowMs) nextMs = Math.min(nextMs, dueMs)
-      else if (this.#hasRoomFor(entry) && !this.#signal.aborted) {
-        for (const claim of claims) held.add(claim)
-        this.#start(entry, claims)
-      }
+      else if (await this.#startIfRoom(entry, claims)) for (const claim of claims) held.add(claim)
     }
     return nextMs
-  }
-
-  #hasRoomFor({ task }: OutboxEntry): boolean {
-    if (task.kind === 'reaction' && this.#runningReactions >= MOST_REACTIONS_AT_ONCE) return false
-    return this.#running.size < MOST_AT_ONCE
   }
 
   /** Whose active hours the entry waits for, if any. What nobody asked for goes early if a reply is behind it. */
@@ -105,11 +95,13 @@ export class OutboxScheduler {
     return channelFor(this.#env, entry, task.subject)?.silent ? undefined : this.#env.host.config.timeZone
   }
 
-  #start(entry: OutboxEntry, claims: string[]): void {
+  async #startIfRoom(entry: OutboxEntry, claims: string[]): Promise<boolean> {
     const { clock, log } = this.#env.host
     const cache = this.#caches.get(sendsKeyOf(entry)) ?? {}
     this.#caches.set(sendsKeyOf(entry), cache)
-    if (entry.task.kind === 'reaction') this.#runningReactions++
+    const channels = await channelsWrittenBy(this.#env, entry, cache)
+    const freeSlots = this.#signal.aborted ? undefined : this.#slots.take(entry, channels)
+    if (!freeSlots) return false
     const running = attemptDelivery(new OutboxAttempt(this.#env, this.#signal, this.#rates, entry, cache), entry)
       .then((againMs) => (againMs === undefined ? undefined : this.#delays.repeat(entry, againMs)))
       .catch((error: unknown) => {
@@ -119,9 +111,10 @@ export class OutboxScheduler {
       })
       .finally(() => {
         this.#running.delete(running)
-        if (entry.task.kind === 'reaction') this.#runningReactions--
+        freeSlots()
         this.#env.wake()
       })
     this.#running.set(running, claims)
+    return true
   }
 }

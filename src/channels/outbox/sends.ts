@@ -33,4 +33,6 @@ export interface EntryCache {
   /** In elapsed time: when a turn was first seen at work, and when its typing sign was last shown. */
   workingSinceMs?: number
   typedMs?: number
+  /** For a redraw: the channels that had its cards when it first fell due. */
+  cardChannels?: string[]
 }

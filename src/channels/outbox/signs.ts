@@ -9,7 +9,7 @@ import { stateOf } from '../sessions/log-reading.ts'
 import { readerOfThread } from '../sessions/readers.ts'
 import type { OutboxAttempt } from './attempt.ts'
 import { postCard, takeDown } from './card-posts.ts'
-import { type OutboxEntry, type OutboxTask, partKey } from './entries.ts'
+import { type OutboxEntry, type OutboxTask, partKey, sessionIdOf } from './entries.ts'
 
 const LOOK_EVERY_MS = 2000
 /** Services show the sign for 5 s or more. */
@@ -41,7 +41,7 @@ export async function showWork(
   const { env, cache } = attempt
   const { clock, config } = env.host
   const channel = env.channel(task.channel)
-  const state = await stateOf(env.host, entry.sessionId ?? '')
+  const state = await stateOf(env.host, sessionIdOf(entry))
   const id = workId(state, task.turnId)
   const [shown] = (await env.placements.get(id))?.cards ?? []
   if (state.turn?.id !== task.turnId || state.status !== 'working') {

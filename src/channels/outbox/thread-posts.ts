@@ -7,7 +7,7 @@ import type { ChannelsEnv } from '../env.ts'
 import { eventAt, messageOf, numbersOfBatch, stateOf, textOfStep } from '../sessions/log-reading.ts'
 import { isStaff, readerAt, readerOfThread } from '../sessions/readers.ts'
 import type { OutboxAttempt } from './attempt.ts'
-import type { OutboxEntry, ThreadTask } from './entries.ts'
+import { AT_WORK_NOTICES, type OutboxEntry, type ThreadTask } from './entries.ts'
 import { relay } from './relaying.ts'
 import { appendAddenda, endReply } from './replies.ts'
 import { postText } from './text-posts.ts'
@@ -43,7 +43,7 @@ export async function postToThread(attempt: OutboxAttempt, entry: OutboxEntry, t
 }
 
 const isQuiet = (event: SessionEvent): boolean =>
-  event.type === 'notice' ? event.kind === 'processing' || event.kind === 'running' : event.type !== 'step_ended'
+  event.type === 'notice' ? AT_WORK_NOTICES.includes(event.kind) : event.type !== 'step_ended'
 
 /** `event` is the entry's own, as the reader gets it. One that is hidden from them gives no text. */
 async function textFor(

@@ -3,8 +3,7 @@ import { isSamePerson, nameIn } from '../../core/people/people.ts'
 import type { SessionState } from '../../core/state.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import type { ChannelsEnv } from '../env.ts'
-import type { Conversation } from '../records.ts'
-import { asJson, keyOf, threadKey } from '../records.ts'
+import { asJson, type Conversation, keyOf, threadKey } from '../records.ts'
 
 /** How many of a conversation's sessions are searched for a message that is delivered again. */
 const SESSIONS_KEPT = 20

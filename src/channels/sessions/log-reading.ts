@@ -101,7 +101,7 @@ export async function numbersOfBatch(
   const numbers: number[] = []
   let earliestMs: number | undefined
   for await (const event of backwardsFrom(host, state, seq, reader)) {
-    if (toMs(event.at) < (earliestMs ?? 0)) break
+    if (earliestMs !== undefined && toMs(event.at) < earliestMs) break
     if (event.type === 'clock_jumped' && earliestMs !== undefined) earliestMs -= event.byMs
     if (!('batchId' in event) || event.batchId !== batchId) continue
     earliestMs ??= event.seq < seq ? toMs(event.at) - host.config.batch.maxWaitMs : undefined

@@ -2,8 +2,7 @@ import type { Commit } from '../../runtime/plugins/plugin.ts'
 import type { RecordChange, Store } from '../../stores/store.ts'
 import type { ChannelsEnv } from '../env.ts'
 import { OUTBOX, type OutboxEntry } from '../outbox/entries.ts'
-import type { Conversation } from '../records.ts'
-import { CARDS, CONVERSATIONS, type Placements, recordsIn, threadKey } from '../records.ts'
+import { CARDS, CONVERSATIONS, type Conversation, type Placements, recordsIn, threadKey } from '../records.ts'
 
 // What a backup owed may have been sent since, and nobody has yet checked that. So nothing goes out for a session that
 // is paused for a restore, not even the news of that pause.

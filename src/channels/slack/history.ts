@@ -1,7 +1,7 @@
 import { causeOf } from '../../core/errors.ts'
 import type { ChannelContext, Records } from '../channel.ts'
 import { ChannelError } from '../channel-error.ts'
-import { takeInOrder, watchedThreads } from '../toolkit/catching-up.ts'
+import { pagesOf, takeInOrder, watchedThreads } from '../toolkit/catching-up.ts'
 import { backoffMs, sleep } from '../waiting.ts'
 import { cursorOf, type SlackApi } from './api.ts'
 import { codeOf, isGone } from './failures.ts'
@@ -18,6 +18,8 @@ const URGENT_CONVERSATIONS = 25
 const READ_FIRST_TIME_MS = 2000
 /** A thread that the app is new to has no work that a stop would be late for. */
 const JOINING_TIME_MS = 30_000
+/** After this many in a row the reading fails, so that operators learn of it. */
+const MOST_RATE_WAITS = 10
 const MARK = 'mark'
 
 /** The app has heard everything between these times. */
@@ -167,14 +169,13 @@ export class History {
   async #memberships(signal: AbortSignal): Promise<string[]> {
     const ids: string[] = []
     const args = { types: 'public_channel,private_channel,mpim,im', exclude_archived: true, limit: 200 }
-    let cursor: string | undefined
-    do {
+    const pages = pagesOf(async (cursor) => {
       const page = await this.#patiently(signal, () =>
         this.#api.call('users.conversations', { ...args, cursor }, signal),
       )
-      ids.push(...(page.channels ?? []).flatMap(({ id }) => id ?? []))
-      cursor = cursorOf(page)
-    } while (cursor)
+      return { channels: page.channels ?? [], cursor: cursorOf(page) }
+    })
+    for await (const { channels } of pages) ids.push(...channels.flatMap(({ id }) => id ?? []))
     return ids
   }
 
@@ -201,27 +202,29 @@ export class History {
   async #list(address: string, sinceMs: number, signal: AbortSignal): Promise<Message[]> {
     const isThread = partsOf(address).ts !== undefined
     const messages: Message[] = []
-    let cursor: string | undefined
-    do {
-      const range = { sinceMs: isThread ? sinceMs : undefined, cursor }
-      const page = await this.#patiently(signal, () => this.#api.page(address, range, signal)).catch(
-        (error: unknown) => (isGone(error) ? undefined : Promise.reject(error)),
-      )
-      messages.push(...(page?.messages ?? []))
-      cursor = isThread || msOf(messages.at(-1)?.ts ?? '0') >= sinceMs ? page?.cursor : undefined
-    } while (cursor)
+    const pages = pagesOf((cursor) =>
+      this.#patiently(signal, () =>
+        this.#api.page(address, { sinceMs: isThread ? sinceMs : undefined, cursor }, signal),
+      ).catch((error: unknown) => (isGone(error) ? { messages: [], cursor: undefined } : Promise.reject(error))),
+    )
+    for await (const page of pages) {
+      messages.push(...page.messages)
+      const oldest = messages.at(-1)
+      if (!isThread && (!oldest || msOf(oldest.ts) < sinceMs)) break
+    }
     return messages
   }
 
   /** Waits out Slack's rate limit. */
   async #patiently<Value>(signal: AbortSignal, call: () => Promise<Value>): Promise<Value> {
-    for (;;) {
+    for (let waits = 0; ; waits++) {
       try {
         return await call()
       } catch (error) {
         // Sessions must not wait for a scope to be added.
         if (codeOf(error) === 'missing_scope') throw new ChannelError(causeOf(error), { permanent: true })
-        if (!(error instanceof ChannelError) || error.retryAfterMs === 0 || signal.aborted) throw error
+        if (!(error instanceof ChannelError) || error.retryAfterMs === 0) throw error
+        if (signal.aborted || waits === MOST_RATE_WAITS) throw error
         await sleep(this.#context.clock, error.retryAfterMs, signal)
       }
     }

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { present } from '../../core/invariants.ts'
 
 // What we read of Slack's payloads. A detail that has another shape than expected must not cost the message.
 
@@ -79,6 +80,11 @@ export const idOf = (channel: string, ts: string): string => `${channel}/${ts}`
 export function partsOf(address: string): { channel: string; ts?: string } {
   const [channel = '', ts] = address.split('/')
   return { channel, ts }
+}
+
+export function messageAt(id: string): { channel: string; ts: string } {
+  const { channel, ts } = partsOf(id)
+  return { channel, ts: present(ts, "the timestamp in a Slack message's id") }
 }
 
 export const isDirect = (channel: string): boolean => channel.startsWith('D')

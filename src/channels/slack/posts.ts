@@ -2,11 +2,12 @@ import type { ChatUpdateArguments } from '@slack/web-api'
 import type { SlackConfig } from '../../config/slack.ts'
 import type { ChannelContext, FilePost, Post, Posted, Records, UnconfirmedPost } from '../channel.ts'
 import { ChannelError } from '../channel-error.ts'
+import { pagesOf } from '../toolkit/catching-up.ts'
 import type { SlackApi } from './api.ts'
 import { type Content, cardContent, textContent } from './blocks.ts'
 import { codeOf, isGone, SlackFailure } from './failures.ts'
 import { upload } from './files.ts'
-import { idOf, type Message, partsOf, placeOf } from './payloads.ts'
+import { idOf, type Message, messageAt, partsOf, placeOf } from './payloads.ts'
 
 /** Our clock may be ahead of Slack's. A webhook's signature allows as much. */
 const CLOCK_SKEW_MS = 5 * 60_000
@@ -47,12 +48,12 @@ export class Posts {
   }
 
   async replace(key: string, { id }: Posted, content: Content, signal: AbortSignal): Promise<void> {
-    const { channel, ts = '' } = partsOf(id)
+    const { channel, ts } = messageAt(id)
     await this.#api.call('chat.update', { ...fieldsOf(key, content), channel, ts }, signal)
   }
 
   async remove({ id }: Posted, signal: AbortSignal): Promise<void> {
-    const { channel, ts = '' } = partsOf(id)
+    const { channel, ts } = messageAt(id)
     await this.#api.call('chat.delete', { channel, ts }, signal).catch((error: unknown) => {
       if (codeOf(error) !== 'message_not_found') throw error
     })
@@ -61,7 +62,8 @@ export class Posts {
   async sendFile({ key, to, sessionId, file }: FilePost, signal: AbortSignal): Promise<Posted> {
     const { channel, ts } = partsOf(to)
     const size = { filename: file.name, length: file.data.length }
-    const { upload_url, file_id: id = '' } = await this.#api.call('files.getUploadURLExternal', size, signal)
+    const { upload_url, file_id: id } = await this.#api.call('files.getUploadURLExternal', size, signal)
+    if (!id) throw new ChannelError('Slack gave a file no id.', { unsent: true })
     await upload(this.#config, upload_url, file.data, signal)
     await this.#uploads.put(key, id, sessionId)
     const place = ts ? { channel_id: channel, thread_ts: ts } : { channel_id: channel }
@@ -73,16 +75,16 @@ export class Posts {
     const [ownId, fileId] = await Promise.all([this.#api.ownId(signal), this.#uploads.get(key)])
     const isIt = ({ user, metadata, files }: Message): boolean =>
       (user === ownId && metadata?.event_payload.key === key) || (files?.some(({ id }) => id === fileId) ?? false)
-    let cursor: string | undefined
-    do {
-      const page = await this.#api.page(to, { sinceMs: sinceMs - CLOCK_SKEW_MS, cursor }, signal).catch(forGood)
+    const pages = pagesOf((cursor) =>
+      this.#api.page(to, { sinceMs: sinceMs - CLOCK_SKEW_MS, cursor }, signal).catch(forGood),
+    )
+    for await (const page of pages) {
       const found = page.messages.find(isIt)
       if (found) {
         const { id, thread } = placeOf(partsOf(to).channel, found)
         return { id, thread, shortened: found.metadata?.event_payload.shortened }
       }
-      cursor = page.cursor
-    } while (cursor)
+    }
     return undefined
   }
 }

@@ -3,13 +3,15 @@ import { ChannelError, isPermanent } from '../channel-error.ts'
 import { backoffMs, KeyedQueue } from '../waiting.ts'
 import type { SlackApi } from './api.ts'
 import { codeOf, isGone } from './failures.ts'
-import { isDirect, partsOf } from './payloads.ts'
+import { isDirect, messageAt, partsOf } from './payloads.ts'
 
 const RECEIVED = 'eyes'
 const AT_WORK = 'hourglass_flowing_sand'
 const STATUS = 'is working…'
 /** `typing` is called about every 4 s, so after this long the work is over. */
 const LAPSE_MS = 7000
+/** These take about eight hours. A reaction that is still there is then left to the next start. */
+const MOST_CLEARING_FAILURES = 100
 const CONVERSATIONS_KEPT = 1000
 
 /** A sign that comes late is of no use, so one that Slack has no room for is left out. */
@@ -63,16 +65,16 @@ export class Signs {
     const end = (): void => {
       this.#lapses.delete(id)
       if (signal.aborted) return
-      this.#set(id, false, signal).catch((error: unknown) =>
-        this.#lapse(id, backoffMs(failures + 1, error), signal, failures + 1),
-      )
+      this.#set(id, false, signal).catch((error: unknown) => {
+        if (failures < MOST_CLEARING_FAILURES) this.#lapse(id, backoffMs(failures + 1, error), signal, failures + 1)
+      })
     }
     this.#lapses.get(id)?.()
     this.#lapses.set(id, this.#context.clock.after(afterMs, end, { background: true }))
   }
 
   #set(id: string, isShown: boolean, signal: AbortSignal): Promise<void> {
-    const { channel, ts = '' } = partsOf(id)
+    const { channel, ts } = messageAt(id)
     const reaction = { channel, timestamp: ts, name: AT_WORK }
     const status = { channel_id: channel, thread_ts: ts, status: isShown ? STATUS : '' }
     return this.#queue.run(id, async () => {

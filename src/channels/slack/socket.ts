@@ -1,6 +1,7 @@
 import type { SocketModeClient } from '@slack/socket-mode'
 import type { SlackConfig } from '../../config/slack.ts'
 import { causeOf } from '../../core/errors.ts'
+import { present } from '../../core/invariants.ts'
 import { importOptional } from '../../optional.ts'
 import type { ChannelContext } from '../channel.ts'
 import { ChannelError } from '../channel-error.ts'
@@ -100,7 +101,7 @@ export class Socket {
       }
     }
     const client = new Client({
-      appToken: config.appToken ?? '',
+      appToken: present(config.appToken, 'the appToken of Socket Mode'),
       autoReconnectEnabled: false,
       clientPingTimeout: PONG_TIME_MS,
       logger: SILENT,

@@ -1,4 +1,5 @@
 import type { Message } from 'grammy/types'
+import { assert } from '../../core/invariants.ts'
 import type { ChannelContext, Records } from '../channel.ts'
 import { ChannelError } from '../channel-error.ts'
 
@@ -23,8 +24,9 @@ export const messageId = (botId: number, { chat, message_id }: Pick<Message, 'ch
   `${botId}:${chat.id}:${message_id}`
 
 export function messageAt(botId: number, id: string): { chat_id: number; message_id: number } {
-  const [bot, chat_id = 0, message_id = 0] = id.split(':').map(Number)
+  const [bot, chat_id, message_id] = id.split(':').map(Number)
   if (bot !== botId) throw new ChannelError("That message is another bot's.", { permanent: true })
+  assert(chat_id !== undefined && message_id !== undefined, "a Telegram message's id has its chat and number")
   return { chat_id, message_id }
 }
 

@@ -7,6 +7,7 @@ import { drawCard } from './card.ts'
 import { telegramProbes } from './checks.ts'
 import { Hearing } from './hearing.ts'
 import { messagesOf } from './html.ts'
+import { Inbox } from './inbox.ts'
 import { blocksOf } from './markdown.ts'
 import { completeMenu } from './menu.ts'
 import { Poller } from './polling.ts'
@@ -33,6 +34,7 @@ export async function openTelegram(written: TelegramConfig, name = 'telegram'): 
   // A private chat has the id of its person.
   const home = config.chat ?? config.operators[0]
   let posting: Posting
+  let inbox: Inbox
   let updates: Poller | Webhook
 
   // There is no `find`: a bot can read no message by its number, and probing numbers with edits could change another post.
@@ -50,8 +52,9 @@ export async function openTelegram(written: TelegramConfig, name = 'telegram'): 
       const addresses = new Addresses(context, home)
       const hearing = new Hearing(config, bot, addresses, context)
       posting = new Posting(bot, addresses)
+      inbox = new Inbox(hearing, context)
       updates = config.webhook
-        ? new Webhook(config.webhook, config.token, { bot, hearing, clock: context.clock })
+        ? new Webhook(config.webhook, config.token, { bot, inbox, context })
         : new Poller(bot, hearing, context.clock)
     },
     send: (post, signal) => posting.send(post, signal),
@@ -67,7 +70,11 @@ export async function openTelegram(written: TelegramConfig, name = 'telegram'): 
       // The commands work without their menu, and any fault that matters shows in the listening too.
       await Promise.all([completeMenu(bot, signal).catch(() => {}), updates.listen(signal)])
     },
-    poll: (signal) => updates.poll(signal),
+    async poll(signal) {
+      await updates.poll(signal)
+      // With long polling, this is what a webhook left before the config was changed.
+      await inbox.takeAll(signal)
+    },
     webhook: async (request) =>
       updates instanceof Webhook
         ? updates.answer(request)

@@ -19,6 +19,9 @@ const STOP_MS = 15 * 60_000
 const ALERT_BYTES = 199
 const ALERT_TIME_MS = 5000
 
+export const chatIdOf = ({ message, edited_message, callback_query }: Update): number | undefined =>
+  (message ?? edited_message ?? callback_query?.message)?.chat.id
+
 /** When somebody lately called the bot in a group. They are known by a hash, since they may be a stranger. */
 type Call = { caller: string; sentMs: number }
 

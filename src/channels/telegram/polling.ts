@@ -1,16 +1,12 @@
 import type { Update } from 'grammy/types'
 import type { Clock } from '../../runtime/clock.ts'
-import { takeInOrder } from '../toolkit/catching-up.ts'
+import { drainQueue, LOOK_AHEAD_EVERY_MS, takeInOrder } from '../toolkit/catching-up.ts'
 import { ifSlow, KeyedQueue, sleep } from '../waiting.ts'
 import type { Bot } from './bot.ts'
-import { type Hearing, UPDATE_KINDS } from './hearing.ts'
+import { chatIdOf, type Hearing, UPDATE_KINDS } from './hearing.ts'
 
 const LONG_POLL_S = 25
 const PAGE_SIZE = 100
-const LOOK_AHEAD_EVERY_MS = 1000
-
-const chatIdOf = ({ message, edited_message, callback_query }: Update): number | undefined =>
-  (message ?? edited_message ?? callback_query?.message)?.chat.id
 
 /** Long polling. Telegram allows one request at a time, and forgets an update when a request asks for later ones. */
 export class Poller {
@@ -44,13 +40,12 @@ export class Poller {
   poll(signal: AbortSignal): Promise<void> {
     this.#interruption.abort()
     this.#interruption = new AbortController()
-    return this.#queue.run('', async () => {
-      for (let count = PAGE_SIZE; count === PAGE_SIZE; ) {
-        const updates = await this.#fetch(0, signal)
-        await this.#take(updates, signal)
-        count = updates.length
-      }
-    })
+    const takePage = async (): Promise<boolean> => {
+      const updates = await this.#fetch(0, signal)
+      await this.#take(updates, signal)
+      return updates.length === PAGE_SIZE
+    }
+    return this.#queue.run('', () => drainQueue(takePage))
   }
 
   async #fetch(timeout: number, signal: AbortSignal): Promise<Update[]> {

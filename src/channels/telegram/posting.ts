@@ -18,7 +18,7 @@ export class Posting {
     this.#addresses = addresses
   }
 
-  async send({ to, text = '', card, quiet }: Post, signal: AbortSignal): Promise<Posted> {
+  async send({ to, text, card, quiet }: Post, signal: AbortSignal): Promise<Posted> {
     const { html, keyboard, shortened } = card ? drawCard(card) : { html: text }
     const content = { ...AS_HTML, text: html, reply_markup: keyboard, disable_notification: quiet }
     const posted = await this.#post(to, (place) => this.#bot.call('sendMessage', { ...place, ...content }, signal))

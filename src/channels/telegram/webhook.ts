@@ -2,11 +2,12 @@ import { createHash, createHmac, timingSafeEqual } from 'node:crypto'
 import type { Update } from 'grammy/types'
 import type { TelegramConfig } from '../../config/telegram.ts'
 import { refuse } from '../../core/errors.ts'
-import type { Clock } from '../../runtime/clock.ts'
+import type { ChannelContext } from '../channel.ts'
 import { ChannelError } from '../channel-error.ts'
 import { sleep } from '../waiting.ts'
 import type { Bot } from './bot.ts'
-import { type Hearing, UPDATE_KINDS } from './hearing.ts'
+import { UPDATE_KINDS } from './hearing.ts'
+import type { Inbox } from './inbox.ts'
 
 const LOOK_EVERY_MS = 500
 const MOST_LOOKS = 20
@@ -18,27 +19,29 @@ export class Webhook {
   readonly #url: string
   readonly #secret: string
   readonly #bot: Bot
-  readonly #hearing: Hearing
-  readonly #clock: Clock
+  readonly #inbox: Inbox
+  readonly #context: ChannelContext
   #takenCount = 0
 
   constructor(
     { url, secret }: NonNullable<TelegramConfig['webhook']>,
     token: string,
-    { bot, hearing, clock }: { bot: Bot; hearing: Hearing; clock: Clock },
+    { bot, inbox, context }: { bot: Bot; inbox: Inbox; context: ChannelContext },
   ) {
     this.#url = url
     // Every server comes to the same one, and it gives nothing of the token away.
     this.#secret = secret ?? createHmac('sha256', token).update('turnwise webhook').digest('hex')
     this.#bot = bot
-    this.#hearing = hearing
-    this.#clock = clock
+    this.#inbox = inbox
+    this.#context = context
   }
 
   /** Over several connections, updates may overtake each other. */
   async listen(signal: AbortSignal): Promise<void> {
     const args = { url: this.#url, secret_token: this.#secret, max_connections: 1, allowed_updates: UPDATE_KINDS }
     await this.#bot.call('setWebhook', args, signal)
+    this.#context.setProblem('listen', null)
+    await this.#inbox.keepSweeping(signal)
   }
 
   /** Nothing can be fetched while there is a webhook, so this waits until Telegram has delivered what it has now. */
@@ -49,7 +52,7 @@ export class Webhook {
       const { pending_update_count: pending } = await this.#bot.call('getWebhookInfo', undefined, signal)
       owed ??= pending
       if (pending === 0 || this.#takenCount - takenBefore > owed) return
-      await sleep(this.#clock, LOOK_EVERY_MS, signal)
+      await sleep(this.#context.clock, LOOK_EVERY_MS, signal)
       signal.throwIfAborted()
     }
     throw new ChannelError('Telegram has updates that don\'t reach the webhook, and "turnwise doctor" says why.')
@@ -62,7 +65,7 @@ export class Webhook {
       refuse('unauthorized', "This is not the secret of Telegram's webhook.")
     const update: unknown = await request.json().catch(() => undefined)
     if (!isUpdate(update)) refuse('invalid_input', 'This is not a Telegram update.')
-    await this.#hearing.take(update)
+    await this.#inbox.accept(update)
     this.#takenCount++
     return new Response(null, { status: 200 })
   }
