@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { parseConfig } from '../config/index.ts'
-import { nextActiveMs } from './active-hours.ts'
+import { localTime, nextActiveMs } from './active-hours.ts'
 
 const hoursOf = (activeHours) => parseConfig({ questions: { activeHours } }).questions.activeHours
 
@@ -23,4 +23,8 @@ test.each([
 
 test.each(['8-22', '08:00-25:00', '08:60-09:00', 'weekdays 08:00-09:00', 8])('%j is refused', (hours) => {
   expect(() => hoursOf(hours)).toThrow(/questions.activeHours: expected hours such as/)
+})
+
+test('a time is told in a zone that is an abbreviation', () => {
+  expect(localTime(Date.parse('2030-01-01T17:00Z'), 'PST')).toBe('2030-01-01T09:00:00-08:00')
 })

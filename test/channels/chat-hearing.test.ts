@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { checkChannels } from '../../src/channels/doctor.ts'
 import { parseConfig } from '../../src/config/index.ts'
-import { messageEvent, startChat, write } from './chat-support.ts'
+import { messageEvent, PUBSUB, startChat, write } from './chat-support.ts'
 import { APP } from './google-mock.ts'
 
 const DM = { space: 'spaces/dm' }
@@ -87,4 +87,30 @@ test("a forwarded message comes with its file, a file in Drive as its address, a
     },
   ])
   expect(people).toMatchObject([{ timeZone: 'Asia/Tokyo' }])
+})
+
+test.each([
+  ['Pub/Sub', () => startChat({ config, chat: PUBSUB }), (google, message) => google.publish(messageEvent(message))],
+  ['polling', startPolled, () => {}],
+])('with %s, a stop does not wait for a download, and what it overtakes is held', async (_, start, announce) => {
+  const { google, until, view, sessions, did, clock } = await start()
+  const say = (text, where) => {
+    const message = write(google, text, where)
+    announce(google, message)
+    return message
+  }
+  const session = async () => view((await sessions())[0])
+  const { thread } = say('slowly')
+  await until(() => did.inputs.length, 500)
+  const arrival = Promise.withResolvers()
+  google.after = (call) => call.includes('/media/') && arrival.promise
+  say('look', { thread, file: { name: 'a.txt', content: 'a' } })
+  await until(() => google.calls.some((call) => call.includes('/media/')))
+  await clock.advance('5s')
+  say('stop', { thread })
+  await until(async () => (await session()).status === 'stopped')
+  arrival.resolve()
+  await until(async () => (await session()).messages.length === 3 && google.queue.length === 0)
+  const { messages } = await session()
+  expect([messages.map(({ state }) => state).slice(1), did.inputs]).toEqual([['control', 'held'], ['slowly']])
 })

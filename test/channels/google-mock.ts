@@ -66,6 +66,8 @@ export class GoogleMock {
   explanation = undefined
   /** Gives a status to fail a request with, or `lost` to carry it out and drop the answer. */
   fault = () => undefined
+  /** Runs once a request has had its effect. The answer waits for it. */
+  after = (_call) => {}
   #tokens = new Map()
   #requests = new Map()
   #lastWriteMs = new Map()
@@ -131,6 +133,7 @@ export class GoogleMock {
           : { error: { status: error.message, message: error.explanation } }
     }
     this.calls.push(`${call} ${status}`)
+    await this.after(call)
     if (fault === 'lost') response.destroy()
     else if (answer instanceof Uint8Array) response.end(answer)
     else response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(answer))

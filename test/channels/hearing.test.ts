@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from 'vitest'
 import { senderOf } from '../../src/channels/toolkit/access.ts'
-import { ANN, PAT } from './messenger.ts'
+import { ANN, messenger, PAT } from './messenger.ts'
 import { startMessenger } from './messenger-world.ts'
 
 const PATS = { by: PAT, thread: 'pat', direct: 'pat' }
@@ -83,6 +83,15 @@ describe('an edit', () => {
     await app.edit('m', 'at four', 2)
     await clock.advance('1m')
     expect(did.inputs).toEqual(['at five', 'I have edited an earlier message. It now reads:\nat six'])
+  })
+
+  test('keeps the line that says which file was left out', async () => {
+    const { app, did, clock } = await startMessenger()
+    await app.write('look', { id: 'm', files: [file('huge', vi.fn(), 1e12)] })
+    await app.edit('m', 'look here', 1)
+    await app.edit('m', 'look at this', 2)
+    await clock.advance('1m')
+    expect(did.inputs).toEqual([expect.stringMatching(/^look at this\n\n\[The file "huge" was left out\.[^\n]*\]$/)])
   })
 
   test('of an answer is refused', async () => {
@@ -264,4 +273,18 @@ test("a linked person has their account's time zone, and one that is unknown cos
   await say('one', { by: { ...ANN, timeZone: 'Asia/Tokyo' } })
   await say('two', { ...PATS, by: { ...PAT, timeZone: 'Mars/Olympus' } })
   expect(did.people.map(({ timeZone }) => timeZone)).toEqual(['Asia/Tokyo', undefined])
+})
+
+test('by default a first message waits as long as the pause judge says, and has its receipt at once', async () => {
+  const app = messenger()
+  const { clock } = await startMessenger({
+    channels: [app.channel],
+    config: { batch: { adaptive: undefined } },
+    judges: { pause: () => 19_000 },
+  })
+  await app.write('I have a problem')
+  await clock.advance(18_999)
+  expect([app.signs(), app.shown()]).toEqual([['reaction'], []])
+  await clock.advance(1)
+  expect(app.shown()).toEqual(['Heard: I have a problem'])
 })

@@ -205,3 +205,57 @@ test('a file that is too large for the channel, or that it refuses, is named', a
   await world.clock.advance('1m')
   expect(world.app.shown().slice(1, 3)).toEqual(['operator writes:\nHere\nAttached: large', 'Attached: odd'])
 })
+
+describe("a backlog at one channel's rate limit", () => {
+  /** More than the outbox works on at once for a channel. */
+  const THREADS = Array.from({ length: 70 }, (_, index) => ({ thread: `t${index}`, direct: `t${index}` }))
+
+  async function startTwo(limitedWrite) {
+    const limits = (_, write) => (write === limitedWrite ? [{ scope: 'all', gapMs: 3_600_000 }] : [])
+    const busy = messenger({ ...PLAIN, name: 'busy', home: undefined, limits })
+    const other = messenger({ ...PLAIN, home: undefined })
+    const { clock } = await startMessenger({ channels: [busy.channel, other.channel] })
+    return { busy, other, clock }
+  }
+
+  test('delays no post of another channel', async () => {
+    const { busy, other, clock } = await startTwo('post')
+    for (const thread of THREADS) await busy.write('hello', thread)
+    await clock.advance('10s')
+    await other.write('hello')
+    await clock.advance('10s')
+    expect([busy.shown().length, other.shown().at(-1)]).toEqual([1, 'Heard: hello'])
+  })
+
+  test('delays no redrawing of a card there', async () => {
+    const { busy, other, clock } = await startTwo('edit')
+    for (const text of ['ask colour', 'A']) {
+      for (const thread of THREADS) await busy.write(text, thread)
+      await clock.advance('10s')
+      await other.write(text)
+      await clock.advance('10s')
+    }
+    const answered = ({ shown }) => shown().filter((text) => text.includes('Answered by')).length
+    expect([answered(busy), answered(other)]).toEqual([1, 1])
+  })
+})
+
+test.each([
+  ['is not posted where there is a typing sign', {}, []],
+  ['is posted quietly where there is none', { typing: undefined }, [{ quiet: true }]],
+])('that an action is running %s', async (_, channel, posts) => {
+  const { app, say, clock, did } = await startMessenger({ channel })
+  await say('email Bo', { by: PAT })
+  await clock.advance('1m')
+  expect(did.effects).toEqual(['Bo'])
+  expect(app.messages.filter(({ text }) => text?.startsWith('Processing email Bo'))).toMatchObject(posts)
+})
+
+test('a long reply is formatted once, however often its posts fail', async () => {
+  const { app, say, clock } = await startMessenger()
+  const format = vi.spyOn(app.channel, 'format')
+  app.afterPost = () => Promise.reject(new Error('Timed out.'))
+  await say('long')
+  await clock.advance('1m')
+  expect([app.shown().length, format.mock.calls.length]).toEqual([4, 1])
+})

@@ -4,7 +4,6 @@ import { describeChannel } from '../../src/testing/index.ts'
 import { BOB, privateChat, shown, TelegramMock, telegramConfig } from './telegram-mock.ts'
 
 const SIGNS = { setMessageReaction: 'reaction', sendChatAction: 'typing' }
-const formatted = new Map()
 
 async function open(keys) {
   const telegram = await TelegramMock.start()
@@ -19,11 +18,6 @@ async function open(keys) {
   return {
     channel: {
       ...channel,
-      // Each lost confirmation would have the long reply parsed anew, which takes most of the suite's time.
-      format(text, syntax) {
-        if (!formatted.has(syntax + text)) formatted.set(syntax + text, channel.format(text, syntax))
-        return formatted.get(syntax + text)
-      },
       start(context) {
         telegram.now = context.clock.now
         return channel.start(context)

@@ -232,7 +232,7 @@ export class TelegramMock {
         refuseUnless(PARAMETERS[method].split(' ').includes(name), `unknown ${name}`)
       await this.before(method, params)
       const result = await this[method](params, response)
-      if (this.after(method, params) === 'lose') response.destroy()
+      if ((await this.after(method, params)) === 'lose') response.destroy()
       else send(200, { ok: true, result })
     } catch (error) {
       if (!(error instanceof Refusal)) throw error

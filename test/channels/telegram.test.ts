@@ -10,6 +10,7 @@ import { ANN, BOB, BOT, BOT_TOKEN, FORUM, GROUP, shown, TelegramMock, telegramCo
 import { Refusal } from './telegram-text.ts'
 
 const WEBHOOK = { url: 'https://agent.example.com/v1/channels/telegram' }
+const INBOX = 'channel:telegram:inbox'
 const SECRET_PART = BOT_TOKEN.split(':')[1]
 
 async function start(keys = {}, config = {}, prepare = (_telegram) => {}) {
@@ -92,8 +93,13 @@ describe('a private chat', () => {
     expect((await view((await sessions())[0])).status).toBe('stopped')
   })
 
-  test.each(['typed', 'pressed'])('takes a stop that is %s while a file is on its way', async (how) => {
-    const { telegram, say, posted, until, heard, view, sessions, did, pass } = await start()
+  test.each([
+    ['typed', {}],
+    ['pressed', {}],
+    ['typed', { webhook: WEBHOOK }],
+    ['pressed', { webhook: WEBHOOK }],
+  ])('takes a stop that is %s while a file is on its way, with %j', async (how, keys) => {
+    const { telegram, say, posted, until, heard, view, sessions, did, pass, store } = await start(keys)
     await say('slowly')
     const card = await posted('Working on it')
     const arrival = Promise.withResolvers()
@@ -105,8 +111,26 @@ describe('a private chat', () => {
     await until(async () => (await view((await sessions())[0])).status === 'stopped')
     arrival.resolve()
     await telegram.confirmed()
+    await until(async () => (await store.records(INBOX)).length === 0, 0)
     await pass(30_000)
     expect([(await heard()).at(-1).state, did.inputs]).toEqual(['held', ['slowly']])
+  })
+
+  test.each([
+    ['a failure', ({ arrival }) => arrival.resolve('lose')],
+    ['a restart', ({ restart }) => restart()],
+  ])('loses nothing that its webhook has answered early, and keeps its order, after %s', async (_, interrupt) => {
+    const { telegram, say, until, posted, did, store, restart } = await start({ webhook: WEBHOOK })
+    const arrival = Promise.withResolvers()
+    telegram.before = (method) => method === 'download' && arrival.promise
+    telegram.write('one', { file: { name: 'a.txt', content: 'a' } })
+    await until(() => telegram.callsOf('getFile').length && telegram.updates.length === 0)
+    await say('two')
+    expect(await store.records(INBOX)).toHaveLength(2)
+    telegram.before = () => {}
+    await interrupt({ arrival, restart })
+    await posted('two')
+    expect([did.inputs.join('\n'), await store.records(INBOX)]).toEqual(['one\ntwo', []])
   })
 
   test('has addenda with no more config than that they are on', async () => {

@@ -16,8 +16,6 @@ export function channelOn(setup: Omit<Bridge, 'context'>): Channel {
   let bridge: Bridge
   let connection: Connection
   let posting: Posting
-  /** A long reply is slow to parse, and is formatted again at each attempt. */
-  let formatted: { text?: string; parts: string[] } = { parts: [] }
 
   const edits: Partial<Channel> = {
     edit: ({ to, posted, text }, signal) => posting.edit(to, posted, syntax.postable(text), signal),
@@ -52,11 +50,8 @@ export function channelOn(setup: Omit<Bridge, 'context'>): Channel {
     webhook: (request) => connection.webhook(request),
     handshake: (request) => connection.webhook(request),
     send: (post, signal) => posting.send(post, signal),
-    format(text, kind) {
-      if (kind === 'plain') return partsOf([{ text: syntax.escape(text) }], profile.textBytes)
-      if (text !== formatted.text) formatted = { text, parts: partsOf(syntax.blocksOf(text), profile.textBytes) }
-      return formatted.parts
-    },
+    format: (text, kind) =>
+      partsOf(kind === 'plain' ? [{ text: syntax.escape(text) }] : syntax.blocksOf(text), profile.textBytes),
     limits: (to, write) => profile.limits(to, write, isDirect(adapter, to)),
     ...(profile.edit && edits),
     ...(profile.textInHistory && history),

@@ -60,6 +60,14 @@ export class OutboxAttempt {
     ])
   }
 
+  /** A text as the channel's posts. A long one is slow to parse, so that is not done again at each attempt. */
+  partsOf(channel: Channel, text: string, syntax: 'markdown' | 'plain'): string[] {
+    if (text.trim() === '') return []
+    if (this.cache.formatted?.text !== text)
+      this.cache.formatted = { text, parts: channel.format?.(text, syntax) ?? [text] }
+    return this.cache.formatted.parts
+  }
+
   /** Undefined if the post was no longer wanted. Where a repeat is harmless, nothing needs to be noted. */
   send(channel: Channel, post: Post | FilePost, isWanted?: IsWanted): Promise<Posted | undefined> {
     if (channel.idempotent === false) return this.sendNoted(channel, post, isWanted)

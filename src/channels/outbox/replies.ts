@@ -154,7 +154,7 @@ export async function appendAddenda(
 /** Makes a reply's posts show this text, and no more. False if it stopped being wanted on the way. */
 async function showText(attempt: OutboxAttempt, posts: Posts, text: string): Promise<boolean> {
   const { channel, to, isFinal } = posts
-  const parts = text.trim() === '' ? [] : (channel.format?.(text, 'markdown') ?? [text])
+  const parts = attempt.partsOf(channel, text, 'markdown')
   for (const [index, part] of parts.entries()) {
     const key = partKey(posts.key, channel.name, index)
     const isShown = await showPart(attempt, posts, key, part).catch(async (error: unknown) => {

@@ -28,6 +28,8 @@ export interface Sends {
 export interface EntryCache {
   /** It is ahead of the store if that failed, so a confirmation is lost only with the process. */
   sends?: Sends
+  /** The posts of the text that was last formatted. */
+  formatted?: { text: string; parts: string[] }
   /** A live step's text, as far as the log has been read. */
   draft?: { seq: number; text: string }
   /** In elapsed time: when a turn was first seen at work, and when its typing sign was last shown. */

@@ -15,11 +15,10 @@ export async function postText(
   { channel: name, to }: ThreadTask,
   { text = '', syntax = 'plain', quiet, isWanted }: TextPost,
 ): Promise<void> {
-  if (text.trim() === '') return
   const { env } = attempt
   const { key, sessionId } = entry
   const channel = env.channel(name)
-  const parts = channel.format?.(text, syntax) ?? [text]
+  const parts = attempt.partsOf(channel, text, syntax)
   for (const [index, part] of parts.entries()) {
     if (index < (entry.partsSent ?? 0)) continue
     const sent = await attempt.send(

@@ -52,7 +52,7 @@ export class Mock {
     try {
       await this.before(call)
       const answer = await this.handle(request.method, url, body, request.headers, request.signal)
-      if (this.isWrite(call, body) && this.afterWrite(call) === 'drop') incoming.socket.destroy()
+      if (this.isWrite(call, body) && (await this.afterWrite(call)) === 'drop') incoming.socket.destroy()
       return answer instanceof Response ? answer : answer ? Response.json(answer) : new Response(null, { status: 204 })
     } catch (error) {
       if (error instanceof Refusal) return Response.json(error.body, { status: error.status })
