@@ -1,7 +1,6 @@
-import { createServer } from '../../src/server/index.ts'
 import { virtualClock } from '../../src/testing/index.ts'
 import { APP, CHAT_ACCOUNT, GoogleMock, signedToken, spaceNamed } from './google-mock.ts'
-import { startWorld } from './support.ts'
+import { serve, startWorld } from './support.ts'
 
 export const ANN = { name: 'users/1', displayName: 'Ann', email: 'ann@example.com', type: 'HUMAN' }
 export const BOB = { name: 'users/2', displayName: 'Bob', email: 'bob@example.com', type: 'HUMAN' }
@@ -80,8 +79,7 @@ export const webhookRequest = (event, token = signedToken(ID_CLAIMS), url = ENDP
 export async function startChat({ chat, config, clock = virtualClock(), ...options } = {}) {
   const google = await GoogleMock.start(clock.now)
   const world = await startWorld({ clock, config: { googleChat: chatConfig(google, chat), ...config }, ...options })
-  const deliver = (event, token) =>
-    createServer({ runtime: world.runtime, token: 'x'.repeat(32) }).fetch(webhookRequest(event, token))
+  const deliver = (event, token) => serve(world, webhookRequest(event, token))
   return Object.assign(world, {
     google,
     deliver,

@@ -1,4 +1,4 @@
-import { createSign, createVerify, generateKeyPairSync, randomUUID } from 'node:crypto'
+import { createPrivateKey, createSign, createVerify, generateKeyPairSync, randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
@@ -20,9 +20,12 @@ const newKeys = () =>
   })
 export const KEYS = { account: newKeys(), google: newKeys() }
 
+/** Reading a key takes longer than signing with it. */
+const GOOGLES_KEY = createPrivateKey(KEYS.google.privateKey)
+
 const encoded = (value) => Buffer.from(JSON.stringify(value)).toString('base64url')
 
-export function signedToken(claims, privateKey = KEYS.google.privateKey) {
+export function signedToken(claims, privateKey = GOOGLES_KEY) {
   const iat = Math.floor(Date.now() / 1000)
   const unsigned = `${encoded({ alg: 'RS256', kid: 'k1' })}.${encoded({ iat, exp: iat + 3600, ...claims })}`
   return `${unsigned}.${createSign('RSA-SHA256').update(unsigned).sign(privateKey, 'base64url')}`

@@ -208,7 +208,7 @@ test('a file that is too large for the channel, or that it refuses, is named', a
 
 describe("a backlog at one channel's rate limit", () => {
   /** More than the outbox works on at once for a channel. */
-  const THREADS = Array.from({ length: 70 }, (_, index) => ({ thread: `t${index}`, direct: `t${index}` }))
+  const THREADS = Array.from({ length: 66 }, (_, index) => ({ thread: `t${index}`, direct: `t${index}` }))
 
   async function startTwo(limitedWrite) {
     const limits = (_, write) => (write === limitedWrite ? [{ scope: 'all', gapMs: 3_600_000 }] : [])

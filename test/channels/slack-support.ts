@@ -1,8 +1,7 @@
-import { createServer } from '../../src/server/index.ts'
 import { virtualClock } from '../../src/testing/index.ts'
 import { deskAgent } from './desk.ts'
 import { ANN, APP_TOKEN, BOB, BOT_TOKEN, SIGNING_SECRET, SlackMock, shown } from './slack-mock.ts'
-import { startWorld } from './support.ts'
+import { serve, startWorld } from './support.ts'
 
 export const WEBHOOK = { appToken: undefined, signingSecret: SIGNING_SECRET }
 
@@ -32,7 +31,7 @@ export async function startSlack({ keys, config, ...options } = {}) {
     },
     ...options,
   })
-  const request = (given) => createServer({ runtime: world.runtime, token: 'x'.repeat(32) }).fetch(given)
+  const request = (given) => serve(world, given)
   if (keys?.signingSecret) slack.webhook = request
   else await world.until(() => slack.sockets.length, 0)
   return Object.assign(world, {

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { onTestFinished } from 'vitest'
 import { createRuntime, defineAgent } from '../../src/index.ts'
+import { createServer } from '../../src/server/index.ts'
 import { memoryStore, virtualClock } from '../../src/testing/index.ts'
 import { tempDir } from '../support/runtime.ts'
 
@@ -115,3 +116,11 @@ export async function startWorld({ config = {}, clock = virtualClock(), ...optio
 
 export const response = (stamp, answer) =>
   `# Response\n\n**From**: User\n**Timestamp**: 2026-02-15T14:45:00+11:00\n**Question ID**: pending-${stamp}\n\n## Answer\n\n${answer}\n`
+
+const servers = new WeakMap()
+
+/** Passes a request through the real server's routes, which are slow to set up, and so are kept with their runtime. */
+export function serve({ runtime }, request) {
+  if (!servers.has(runtime)) servers.set(runtime, createServer({ runtime, token: 'x'.repeat(32) }))
+  return servers.get(runtime).fetch(request)
+}

@@ -3,9 +3,8 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { checkChannels } from '../../src/channels/doctor.ts'
 import { telegramChannel } from '../../src/channels/telegram/index.ts'
 import { parseConfig } from '../../src/config/index.ts'
-import { createServer } from '../../src/server/index.ts'
 import { virtualClock } from '../../src/testing/index.ts'
-import { startWorld } from './support.ts'
+import { serve, startWorld } from './support.ts'
 import { ANN, BOB, BOT, BOT_TOKEN, FORUM, GROUP, shown, TelegramMock, telegramConfig } from './telegram-mock.ts'
 import { Refusal } from './telegram-text.ts'
 
@@ -19,7 +18,7 @@ async function start(keys = {}, config = {}, prepare = (_telegram) => {}) {
   prepare(telegram)
   const questions = { channels: ['telegram'], activeHours: 'always', approvalsAfter: '0s' }
   const world = await startWorld({ clock, config: { telegram: telegramConfig(telegram, keys), questions, ...config } })
-  telegram.deliver = async (request) => createServer({ runtime: world.runtime, token: 'x'.repeat(32) }).fetch(request)
+  telegram.deliver = async (request) => serve(world, request)
   const sessions = async () => (await world.runtime.list()).sessions.map(({ id }) => id)
   return Object.assign(world, {
     telegram,

@@ -9,7 +9,7 @@ import { type Bridge, isDirect } from './bridge.ts'
 import { called } from './errors.ts'
 import type { Hearing } from './hearing.ts'
 
-const [FIRST_PAGE, PAGE] = [20, 100]
+const [FIRST_PAGE, PAGE] = [5, 100]
 /** A quieter conversation is read when somebody next writes in it. */
 const MOST_SWEPT = 200
 const READERS = 4
@@ -19,22 +19,32 @@ type Mark = { thread: string; sentMs: number; id?: string; firstId?: string }
 
 const sentMsOf = ({ metadata }: Message): number => metadata.dateSent.getTime()
 
-/** A thread's messages from this time on, oldest first. */
-export async function messagesSince(
+/** A thread's messages from this time on, newest first. The adapter parses each that it fetches, so few come at first. */
+export async function* messagesBackTo(
   bridge: Bridge,
   thread: string,
   sinceMs: number,
   signal?: AbortSignal,
-): Promise<Message[]> {
-  const found: Message[] = []
+): AsyncIterable<Message> {
   const pages = pagesOf(async (cursor) => {
     const options = { direction: 'backward', limit: cursor ? PAGE : FIRST_PAGE, cursor } as const
     const { messages, nextCursor } = await called(bridge, () => bridge.adapter.fetchMessages(thread, options), signal)
     const recent = messages.filter((message) => sentMsOf(message) >= sinceMs)
     return { recent, cursor: recent.length === messages.length ? nextCursor : undefined }
   })
-  for await (const { recent } of pages) found.unshift(...recent)
-  return found
+  for await (const { recent } of pages) yield* recent.toReversed()
+}
+
+/** The same, oldest first. */
+async function messagesSince(
+  bridge: Bridge,
+  thread: string,
+  sinceMs: number,
+  signal?: AbortSignal,
+): Promise<Message[]> {
+  const messages: Message[] = []
+  for await (const message of messagesBackTo(bridge, thread, sinceMs, signal)) messages.push(message)
+  return messages.reverse()
 }
 
 /**

@@ -6,7 +6,7 @@ import { KeyedQueue } from '../waiting.ts'
 import { adapterId, type Bridge, uniqueId } from './bridge.ts'
 import { drawCard } from './card.ts'
 import { called } from './errors.ts'
-import { messagesSince } from './history.ts'
+import { messagesBackTo } from './history.ts'
 
 const QUOTE_BYTES = 1000
 const CONFIRMED_KEPT = 100
@@ -78,13 +78,28 @@ export class Posting {
       const confirmed = (await this.#confirmed.get(to)) ?? []
       let id = confirmed.find(([known]) => known === key)?.[1]
       if (id === undefined && words !== undefined) {
-        const own = (await messagesSince(this.#bridge, to, sinceMs - SKEW_MS, signal)).filter((m) => m.author.isMe)
-        const unclaimed = own.slice(-CONFIRMED_KEPT / 2).filter((m) => !confirmed.some(([, known]) => known === m.id))
-        id = unclaimed.findLast(isSame)?.id
+        const isUnclaimed = (message: Message): boolean => !confirmed.some(([, known]) => known === message.id)
+        id = await this.#latestOwn(to, sinceMs - SKEW_MS, (message) => isUnclaimed(message) && isSame(message), signal)
         if (id !== undefined) await this.#confirm(to, key, id)
       }
       return id === undefined ? undefined : { id: uniqueId(adapter, to, id), thread: to, shortened: drawn?.shortened }
     })
+  }
+
+  /** The id of our latest post that matches. It looks only at so few that each has its claim among those that are kept. */
+  async #latestOwn(
+    to: string,
+    sinceMs: number,
+    matches: (message: Message) => boolean,
+    signal: AbortSignal,
+  ): Promise<string | undefined> {
+    let count = 0
+    for await (const message of messagesBackTo(this.#bridge, to, sinceMs, signal)) {
+      if (!message.author.isMe) continue
+      if (matches(message)) return message.id
+      if (++count >= CONFIRMED_KEPT / 2) break
+    }
+    return undefined
   }
 
   async edit(to: string, { id }: Posted, postable: AdapterPostableMessage, signal: AbortSignal): Promise<void> {

@@ -1,8 +1,11 @@
 import { DiscordFormatConverter } from '@chat-adapter/discord'
 import { Message } from 'chat'
-import { expect, test } from 'vitest'
+import { beforeAll, expect, test } from 'vitest'
 import { chatSdkChannel } from '../../../src/channels/chat-sdk/index.ts'
+import { keepToLoopback } from './loopback.ts'
 import { startOn } from './support.ts'
+
+beforeAll(keepToLoopback)
 
 /** An adapter that the bridge knows nothing of, but what the catalog says of its name. */
 function adapterNamed(name) {

@@ -1,9 +1,12 @@
-import { expect, test } from 'vitest'
+import { beforeAll, expect, test } from 'vitest'
 import { describeChannel } from '../../../src/testing/index.ts'
 import { ADAPTERS, DISCORD_APP } from './adapters.ts'
 import { DiscordMock, GENERAL, GUILD, user } from './discord-mock.ts'
+import { keepToLoopback } from './loopback.ts'
 import { Refusal } from './mock.ts'
 import { channelFor, startMock, startOn } from './support.ts'
+
+beforeAll(keepToLoopback)
 
 const [ANN, PAT, STRANGER] = ['700000000000000001', '700000000000000002', '700000000000000099']
 const OTHER_BOT = user('700000000000000050', { bot: true })

@@ -1,7 +1,7 @@
-import './loopback.ts'
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { getRequestListener } from '@hono/node-server'
+import { requireLoopback } from './loopback.ts'
 
 export class Refusal extends Error {
   status: number
@@ -30,6 +30,7 @@ export class Mock {
   )
 
   async start() {
+    requireLoopback()
     await once(this.server.listen(0, '127.0.0.1'), 'listening')
     this.url = `http://127.0.0.1:${this.server.address().port}`
     return this

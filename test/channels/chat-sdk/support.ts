@@ -1,20 +1,15 @@
-import { afterEach, expect, onTestFinished } from 'vitest'
+import { expect, onTestFinished } from 'vitest'
 import { chatSdkChannel } from '../../../src/channels/chat-sdk/index.ts'
 import { memoryStore, virtualClock } from '../../../src/testing/index.ts'
 import { startWorld } from '../support.ts'
 import { refused } from './loopback.ts'
 
-const started = []
-
-afterEach(() => {
-  const violations = started.splice(0).flatMap((mock) => mock.violations)
-  expect({ violations, refused: refused.splice(0) }).toEqual({ violations: [], refused: [] })
-})
-
 export async function startMock(Service) {
   const mock = await new Service().start()
-  started.push(mock)
-  onTestFinished(() => mock.close())
+  onTestFinished(() => {
+    mock.close()
+    expect({ violations: mock.violations, refused: refused.splice(0) }).toEqual({ violations: [], refused: [] })
+  })
   return mock
 }
 

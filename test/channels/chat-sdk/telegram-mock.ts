@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import { isDeepStrictEqual } from 'node:util'
 import { parseMarkdown, toPlainText } from 'chat'
 import { SECRET, TELEGRAM_TOKEN } from './adapters.ts'
@@ -17,6 +16,7 @@ export class TelegramMock extends Mock {
   polls = 0
   #counts = new Map()
   #files = new Map()
+  #endPoll = () => {}
   #updateId = 0
 
   invalid = (rule: string) => refusal(400, `Bad Request: ${rule}`)
@@ -37,6 +37,7 @@ export class TelegramMock extends Mock {
   update(fields) {
     const update = structuredClone({ update_id: ++this.#updateId, ...fields })
     this.updates.push(update)
+    this.#endPoll()
     return update
   }
 
@@ -101,8 +102,13 @@ export class TelegramMock extends Mock {
   async #poll({ offset = 0, timeout, limit = 100 }, signal) {
     const own = ++this.polls
     this.updates = this.updates.filter(({ update_id }) => update_id >= offset)
-    for (const endMs = Date.now() + timeout * 1000; !this.updates.length && Date.now() < endMs; await sleep(10)) {
-      if (signal.aborted || !this.server.listening) break
+    this.#endPoll()
+    if (this.updates.length === 0 && timeout > 0) {
+      const ended = Promise.withResolvers()
+      this.#endPoll = ended.resolve
+      const timer = setTimeout(ended.resolve, timeout * 1000)
+      signal.addEventListener('abort', ended.resolve)
+      await ended.promise.finally(() => clearTimeout(timer))
       if (own !== this.polls) throw refusal(409, 'Conflict: terminated by other getUpdates request')
     }
     return this.updates.slice(0, limit)

@@ -1,9 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { expect, test } from 'vitest'
+import { beforeAll, expect, test } from 'vitest'
 import { describeChannel, virtualClock } from '../../../src/testing/index.ts'
 import { ADAPTERS } from './adapters.ts'
+import { keepToLoopback } from './loopback.ts'
 import { channelFor, startMock, startOn } from './support.ts'
 import { TelegramMock } from './telegram-mock.ts'
+
+beforeAll(keepToLoopback)
 
 const [ANN, PAT, GROUP] = [101, 102, -500]
 

@@ -1,11 +1,13 @@
-import { expect, test } from 'vitest'
+import { beforeAll, expect, test } from 'vitest'
 import { chatSdkChannel } from '../../../src/channels/chat-sdk/index.ts'
 import { describeChannel } from '../../../src/testing/index.ts'
 import { testServer } from '../../support/server.ts'
 import { ADAPTERS, SECRET, WHATSAPP_NUMBER_ID } from './adapters.ts'
-import { refused } from './loopback.ts'
+import { keepToLoopback, refused } from './loopback.ts'
 import { channelFor, startMock, startOn } from './support.ts'
 import { graphError, WhatsAppMock } from './whatsapp-mock.ts'
+
+beforeAll(keepToLoopback)
 
 const [ANN, STRANGER] = ['16505550101', '16505550199']
 
