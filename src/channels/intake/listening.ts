@@ -9,6 +9,33 @@ import { backoffMs, sleep } from '../waiting.ts'
 /** A listener that lasted this long before it failed had been working. */
 const STEADY_MS = 60_000
 
+/** A service that is down must not keep its conversations from going on, as people may be in them by other ways. */
+const LONGEST_HOLD_MS = 30_000
+
+/**
+ * Keeps a channel's sessions from starting anything until it has read what was said while nobody was listening. A stop,
+ * an edit or the rest of a burst may be waiting there.
+ */
+export class Backlog {
+  /** For each channel that is behind, the sessions that have been held back for it. */
+  readonly #held = new Map<string, Set<string>>()
+
+  hold(channel: string): void {
+    if (!this.#held.has(channel)) this.#held.set(channel, new Set())
+  }
+
+  holdsBack({ id, channel }: SessionState): boolean {
+    return (channel && this.#held.get(channel.name)?.add(id)) != null
+  }
+
+  release(host: PluginHost, channel: string): void {
+    const sessionIds = this.#held.get(channel) ?? []
+    this.#held.delete(channel)
+    // A session that cannot take this is closed or has a failing store, and is taken up anew after either.
+    for (const id of sessionIds) host.dispatch(id, { type: 'backlog_read' }).catch(() => {})
+  }
+}
+
 /** Reads what has been waiting on the channel. */
 export async function poll(env: ChannelsEnv, channel: Channel, signal: AbortSignal, thread?: string): Promise<void> {
   if (channel.poll) await env.watched(channel.name, 'read replies', signal, async () => channel.poll?.(signal, thread))
@@ -73,32 +100,5 @@ export async function keepListening(env: ChannelsEnv, channel: Channel, signal: 
     } finally {
       recovered()
     }
-  }
-}
-
-/** A service that is down must not keep its conversations from going on, as people may be in them by other ways. */
-export const LONGEST_HOLD_MS = 30_000
-
-/**
- * Keeps a channel's sessions from starting anything until it has read what was said while nobody was listening. A stop,
- * an edit or the rest of a burst may be waiting there.
- */
-export class Backlog {
-  /** For each channel that is behind, the sessions that have been held back for it. */
-  readonly #held = new Map<string, Set<string>>()
-
-  hold(channel: string): void {
-    if (!this.#held.has(channel)) this.#held.set(channel, new Set())
-  }
-
-  holdsBack({ id, channel }: SessionState): boolean {
-    return (channel && this.#held.get(channel.name)?.add(id)) != null
-  }
-
-  release(host: PluginHost, channel: string): void {
-    const sessionIds = this.#held.get(channel) ?? []
-    this.#held.delete(channel)
-    // A session that cannot take this is closed or has a failing store, and is taken up anew after either.
-    for (const id of sessionIds) host.dispatch(id, { type: 'backlog_read' }).catch(() => {})
   }
 }

@@ -19,7 +19,7 @@ const ENTRIES_PER_REST_MS = 20
 const CLOCK_CHECK_MS = 60_000
 const NEVER = Number.POSITIVE_INFINITY
 
-/** Starts an attempt at each entry of the outbox when it is due, for as long as this server leads. It keeps nothing that a restart would miss. */
+/** Attempts each entry when it is due, for as long as this server leads. It keeps nothing that a restart would miss. */
 export class OutboxScheduler {
   readonly #env: ChannelsEnv
   readonly #signal: AbortSignal
