@@ -32,6 +32,9 @@ export function refuse(code: ErrorCode, message: string): never {
   throw new TurnwiseError(code, message)
 }
 
+export const hasCode = (error: unknown, ...codes: ErrorCode[]): error is TurnwiseError =>
+  error instanceof TurnwiseError && codes.includes(error.code)
+
 /** A readable cause for anything that can be thrown. */
 export function causeOf(error: unknown): string {
   if (error instanceof Error) return error.message || error.name

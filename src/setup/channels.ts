@@ -1,5 +1,4 @@
-import { type ChannelOptions, questionsFolder, routeOf } from '../channels/configured.ts'
-import { SERVICES } from '../channels/services.ts'
+import { type ChannelOptions, questionsFolder, routeOf, SERVICES } from '../channels/configured.ts'
 import type { Config } from '../config/index.ts'
 import type { Plugin } from '../runtime/plugins/plugin.ts'
 

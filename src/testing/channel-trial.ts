@@ -46,7 +46,10 @@ export interface Trial extends ChannelUnderTest {
 const STEP_MS = 200
 const PATIENCE_MS = 60_000
 
-export const LONG_REPLY = Array.from({ length: 1500 }, (_, index) => `Paragraph number${index}end, of a long reply.`)
+export const LONG_REPLY = Array.from(
+  { length: 200 },
+  (_, index) => `Paragraph number${index}end${' of a long reply'.repeat(12)}.`,
+)
 
 function agentFor(clock: VirtualClock, mayGoOn: Promise<void>): Agent {
   return {

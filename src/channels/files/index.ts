@@ -2,7 +2,7 @@ import { resolve } from 'node:path'
 import { causeOf } from '../../core/errors.ts'
 import type { Channel, ChannelContext } from '../channel.ts'
 import { ChannelError } from '../channel-error.ts'
-import { Lines } from '../waiting.ts'
+import { KeyedQueue } from '../waiting.ts'
 import { Folder } from './folder.ts'
 import { QuestionFiles } from './question-files.ts'
 import { Responses } from './responses.ts'
@@ -19,7 +19,7 @@ export interface FileChannelOptions {
 /** Questions as Markdown files in a folder, answered by saving a file beside them. */
 export function fileChannel({ dir, from = 's3-communicator', name = 'files' }: FileChannelOptions): Channel {
   const folder = new Folder(resolve(dir), from)
-  const lines = new Lines()
+  const lines = new KeyedQueue()
   let context: ChannelContext
   let questions: QuestionFiles
   let responses: Responses

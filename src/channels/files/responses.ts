@@ -1,6 +1,6 @@
 import { OPERATOR } from '../../core/people/people.ts'
 import type { ChannelContext } from '../channel.ts'
-import { isRefusal } from '../hub.ts'
+import { isRefusal } from '../channel-error.ts'
 import { codeOf, type Folder } from './folder.ts'
 import { asLine } from './pending-file.ts'
 import { isResponse, type QuestionFiles } from './question-files.ts'

@@ -1,6 +1,6 @@
 import { type FSWatcher, watch } from 'node:fs'
 import type { Clock } from '../../runtime/clock.ts'
-import { pause } from '../waiting.ts'
+import { sleep } from '../waiting.ts'
 import type { Responses } from './responses.ts'
 
 /** Network and container mounts send no events, so the folder is also listed this often while a response may come. */
@@ -38,8 +38,8 @@ export class Watcher {
         const { stillAtMs, isAwaiting } = await scan()
         const sweepMs = isAwaiting ? SWEEP_MS : IDLE_SWEEP_MS
         const waitMs = stillAtMs === undefined ? sweepMs : stillAtMs - this.#clock.elapsed()
-        await pause(this.#clock, waitMs, this.#nudged.signal, isAwaiting ? undefined : { background: true })
-        if (this.#nudged.signal.aborted) await pause(this.#clock, GATHER_MS, signal)
+        await sleep(this.#clock, waitMs, this.#nudged.signal, isAwaiting ? undefined : { background: true })
+        if (this.#nudged.signal.aborted) await sleep(this.#clock, GATHER_MS, signal)
       }
     } finally {
       watcher?.close()
