@@ -1,4 +1,4 @@
-import { createSign, createVerify, generateKeyPairSync, randomUUID } from 'node:crypto'
+import { createPrivateKey, createSign, createVerify, generateKeyPairSync, randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
@@ -20,9 +20,12 @@ const newKeys = () =>
   })
 export const KEYS = { account: newKeys(), google: newKeys() }
 
+/** Reading a key takes longer than signing with it. */
+const GOOGLES_KEY = createPrivateKey(KEYS.google.privateKey)
+
 const encoded = (value) => Buffer.from(JSON.stringify(value)).toString('base64url')
 
-export function signedToken(claims, privateKey = KEYS.google.privateKey) {
+export function signedToken(claims, privateKey = GOOGLES_KEY) {
   const iat = Math.floor(Date.now() / 1000)
   const unsigned = `${encoded({ alg: 'RS256', kid: 'k1' })}.${encoded({ iat, exp: iat + 3600, ...claims })}`
   return `${unsigned}.${createSign('RSA-SHA256').update(unsigned).sign(privateKey, 'base64url')}`
@@ -66,6 +69,8 @@ export class GoogleMock {
   explanation = undefined
   /** Gives a status to fail a request with, or `lost` to carry it out and drop the answer. */
   fault = () => undefined
+  /** Runs once a request has had its effect. The answer waits for it. */
+  after = (_call) => {}
   #tokens = new Map()
   #requests = new Map()
   #lastWriteMs = new Map()
@@ -131,6 +136,7 @@ export class GoogleMock {
           : { error: { status: error.message, message: error.explanation } }
     }
     this.calls.push(`${call} ${status}`)
+    await this.after(call)
     if (fault === 'lost') response.destroy()
     else if (answer instanceof Uint8Array) response.end(answer)
     else response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(answer))

@@ -1,7 +1,7 @@
 import type { Adapter, WebhookOptions } from 'chat'
 import { causeOf } from '../../core/errors.ts'
 import { ChannelError } from '../channel-error.ts'
-import { backoffMs, pause, unlessAborted } from '../waiting.ts'
+import { backoffMs, sleep, unlessAborted } from '../waiting.ts'
 import type { Bridge } from './bridge.ts'
 import { Deliveries, Delivery } from './delivery.ts'
 import { called } from './errors.ts'
@@ -13,7 +13,8 @@ import { AdapterState } from './state.ts'
 /** The longest that a timer can run, which is 24 days. The gateway is then opened anew. */
 const GATEWAY_TIME_MS = 2 ** 31 - 1
 /** An adapter doesn't say when its gateway is open or has had a gap, so the history is read soon, and then now and again. */
-const SWEEP_GAPS_MS = [2000, 8000, 50_000, 300_000]
+const FIRST_SWEEP_GAPS_MS = [2000, 8000, 50_000]
+const SWEEP_GAP_MS = 300_000
 const WEBHOOK_TIME_MS = 90_000
 const UNDELIVERED_SHOWN_MS = 60 * 60_000
 
@@ -77,7 +78,7 @@ export class Connection {
           return context.setProblem('take', null)
         } catch (error) {
           context.setProblem('take', `The channel "${name}" cannot take a message. ${causeOf(error)}`)
-          if (gateway) await pause(context.clock, backoffMs(failures, error), gateway)
+          if (gateway) await sleep(context.clock, backoffMs(failures, error), gateway)
           if (!gateway || gateway.aborted) throw error
         }
       }
@@ -156,8 +157,8 @@ export class Connection {
 
   async #keepSweeping(signal: AbortSignal): Promise<void> {
     for (let round = 0; this.history && !signal.aborted; round++) {
-      const gapMs = SWEEP_GAPS_MS[Math.min(round, SWEEP_GAPS_MS.length - 1)] ?? 0
-      await pause(this.#bridge.context.clock, gapMs, signal, { background: true })
+      const gapMs = FIRST_SWEEP_GAPS_MS[round] ?? SWEEP_GAP_MS
+      await sleep(this.#bridge.context.clock, gapMs, signal, { background: true })
       // The next round tries again.
       if (!signal.aborted) await this.history.poll(signal).catch(() => {})
     }

@@ -2,14 +2,14 @@ import type { Message } from 'chat'
 import { causeOf } from '../../core/errors.ts'
 import type { Records } from '../channel.ts'
 import { isPermanent, unlessPermanent } from '../channel-error.ts'
-import { takeInOrder } from '../in-order.ts'
 import { keyOf } from '../records.ts'
-import { ifSlow, Lines } from '../waiting.ts'
+import { pagesOf, takeInOrder } from '../toolkit/catching-up.ts'
+import { ifSlow, KeyedQueue } from '../waiting.ts'
 import { type Bridge, isDirect } from './bridge.ts'
 import { called } from './errors.ts'
 import type { Hearing } from './hearing.ts'
 
-const [FIRST_PAGE, PAGE] = [20, 100]
+const [FIRST_PAGE, PAGE] = [5, 100]
 /** A quieter conversation is read when somebody next writes in it. */
 const MOST_SWEPT = 200
 const READERS = 4
@@ -19,23 +19,32 @@ type Mark = { thread: string; sentMs: number; id?: string; firstId?: string }
 
 const sentMsOf = ({ metadata }: Message): number => metadata.dateSent.getTime()
 
-/** A thread's messages from this time on, oldest first. */
-export async function messagesSince(
+/** A thread's messages from this time on, newest first. The adapter parses each that it fetches, so few come at first. */
+export async function* messagesBackTo(
+  bridge: Bridge,
+  thread: string,
+  sinceMs: number,
+  signal?: AbortSignal,
+): AsyncIterable<Message> {
+  const pages = pagesOf(async (cursor) => {
+    const options = { direction: 'backward', limit: cursor ? PAGE : FIRST_PAGE, cursor } as const
+    const { messages, nextCursor } = await called(bridge, () => bridge.adapter.fetchMessages(thread, options), signal)
+    const recent = messages.filter((message) => sentMsOf(message) >= sinceMs)
+    return { recent, cursor: recent.length === messages.length ? nextCursor : undefined }
+  })
+  for await (const { recent } of pages) yield* recent.toReversed()
+}
+
+/** The same, oldest first. */
+async function messagesSince(
   bridge: Bridge,
   thread: string,
   sinceMs: number,
   signal?: AbortSignal,
 ): Promise<Message[]> {
-  const found: Message[] = []
-  let cursor: string | undefined
-  do {
-    const options = { direction: 'backward', limit: cursor ? PAGE : FIRST_PAGE, cursor } as const
-    const { messages, nextCursor } = await called(bridge, () => bridge.adapter.fetchMessages(thread, options), signal)
-    const recent = messages.filter((message) => sentMsOf(message) >= sinceMs)
-    found.unshift(...recent)
-    cursor = recent.length === messages.length ? nextCursor : undefined
-  } while (cursor)
-  return found
+  const messages: Message[] = []
+  for await (const message of messagesBackTo(bridge, thread, sinceMs, signal)) messages.push(message)
+  return messages.reverse()
 }
 
 /**
@@ -50,7 +59,7 @@ export class History {
   readonly #starts: Records<number>
   readonly #accounts: string[]
   readonly #listKey: string
-  readonly #lines = new Lines()
+  readonly #queue = new KeyedQueue()
 
   constructor(bridge: Bridge, hearing: Hearing) {
     this.#bridge = bridge
@@ -66,7 +75,7 @@ export class History {
     const incoming = this.#hearing.incoming(thread, cue)
     if (!incoming) return
     const first: Mark = { thread, sentMs: sentMsOf(cue), firstId: cue.id }
-    const inTurn = this.#lines.run(thread, async () => {
+    const inTurn = this.#queue.run(thread, async () => {
       const mark = (await this.#marks.get(thread)) ?? (await this.#markIfExpected(thread, cue))
       if (!mark && !(incoming.addressed && !incoming.stranger) && !(await context.isKnown(thread))) {
         // A stranger may turn out to be linked.
@@ -115,7 +124,7 @@ export class History {
     const sentMs = startedMs ?? context.clock.now()
     if (startedMs === undefined) await this.#starts.put(this.#listKey, sentMs)
     const mark = (thread: string): Promise<void> =>
-      this.#lines.run(thread, async () => {
+      this.#queue.run(thread, async () => {
         if (!(await this.#marks.get(thread))) await this.#marks.put(thread, { thread, sentMs })
       })
     if (home !== undefined) await mark(home)
@@ -139,7 +148,7 @@ export class History {
   }
 
   #catchUp(thread: string, signal: AbortSignal): Promise<void> {
-    return this.#lines.run(thread, async () => {
+    return this.#queue.run(thread, async () => {
       const mark = await this.#marks.get(thread)
       if (!mark) return
       // The thread may be gone, or closed to us.

@@ -1,12 +1,12 @@
 import type { AdapterPostableMessage, Message } from 'chat'
 import { causeOf } from '../../core/errors.ts'
 import type { Envelope, FilePost, Post, Posted, Records, UnconfirmedPost } from '../channel.ts'
-import { clipped } from '../split.ts'
-import { Lines } from '../waiting.ts'
+import { clipped } from '../toolkit/split.ts'
+import { KeyedQueue } from '../waiting.ts'
 import { adapterId, type Bridge, uniqueId } from './bridge.ts'
 import { drawCard } from './card.ts'
 import { called } from './errors.ts'
-import { messagesSince } from './history.ts'
+import { messagesBackTo } from './history.ts'
 
 const QUOTE_BYTES = 1000
 const CONFIRMED_KEPT = 100
@@ -23,7 +23,7 @@ const asKept = (text = ''): string => text.replace(/[\s\p{Cc}\p{Cf}]/gu, '')
 export class Posting {
   readonly #bridge: Bridge
   readonly #confirmed: Records<Confirmed>
-  readonly #lines = new Lines()
+  readonly #queue = new KeyedQueue()
 
   constructor(bridge: Bridge) {
     this.#bridge = bridge
@@ -54,7 +54,7 @@ export class Posting {
   /** A thread's posts and searches take turns, so that a search never takes another post for its own. */
   #post({ key, to }: Envelope, postable: AdapterPostableMessage, signal: AbortSignal): Promise<Posted> {
     const { adapter, profile } = this.#bridge
-    return this.#lines.run(to, async () => {
+    return this.#queue.run(to, async () => {
       const { id } = await called(this.#bridge, () => adapter.postMessage(to, postable), signal)
       if (profile.textInHistory) await this.#confirm(to, key, id)
       return { id: uniqueId(adapter, to, id), thread: to }
@@ -74,17 +74,32 @@ export class Posting {
     const button = card?.buttons.findLast(({ binding }) => !binding)?.value ?? ''
     const isSame = (message: Message): boolean =>
       asKept(profile.textInHistory?.(message)) === asKept(words) && JSON.stringify(message.raw).includes(button)
-    return this.#lines.run(to, async () => {
+    return this.#queue.run(to, async () => {
       const confirmed = (await this.#confirmed.get(to)) ?? []
       let id = confirmed.find(([known]) => known === key)?.[1]
       if (id === undefined && words !== undefined) {
-        const own = (await messagesSince(this.#bridge, to, sinceMs - SKEW_MS, signal)).filter((m) => m.author.isMe)
-        const unclaimed = own.slice(-CONFIRMED_KEPT / 2).filter((m) => !confirmed.some(([, known]) => known === m.id))
-        id = unclaimed.findLast(isSame)?.id
+        const isUnclaimed = (message: Message): boolean => !confirmed.some(([, known]) => known === message.id)
+        id = await this.#latestOwn(to, sinceMs - SKEW_MS, (message) => isUnclaimed(message) && isSame(message), signal)
         if (id !== undefined) await this.#confirm(to, key, id)
       }
       return id === undefined ? undefined : { id: uniqueId(adapter, to, id), thread: to, shortened: drawn?.shortened }
     })
+  }
+
+  /** The id of our latest post that matches. It looks only at so few that each has its claim among those that are kept. */
+  async #latestOwn(
+    to: string,
+    sinceMs: number,
+    matches: (message: Message) => boolean,
+    signal: AbortSignal,
+  ): Promise<string | undefined> {
+    let count = 0
+    for await (const message of messagesBackTo(this.#bridge, to, sinceMs, signal)) {
+      if (!message.author.isMe) continue
+      if (matches(message)) return message.id
+      if (++count >= CONFIRMED_KEPT / 2) break
+    }
+    return undefined
   }
 
   async edit(to: string, { id }: Posted, postable: AdapterPostableMessage, signal: AbortSignal): Promise<void> {

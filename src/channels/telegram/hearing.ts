@@ -1,9 +1,9 @@
 import type { CallbackQuery, Message, Update, User } from 'grammy/types'
 import type { TelegramConfig } from '../../config/telegram.ts'
-import { senderOf } from '../access.ts'
 import type { ChannelContext, IncomingMessage, Records } from '../channel.ts'
 import { keyOf } from '../records.ts'
-import { clipped } from '../split.ts'
+import { senderOf } from '../toolkit/access.ts'
+import { clipped } from '../toolkit/split.ts'
 import { type Addresses, messageId } from './addresses.ts'
 import type { Bot } from './bot.ts'
 import { commandOf, contentOf, entitiesOf, isMentionOf, nameOf, repliedTo, wordsOf } from './content.ts'
@@ -18,6 +18,9 @@ const STOP_MS = 15 * 60_000
 /** Telegram takes 200 characters, and one goes to the ellipsis. */
 const ALERT_BYTES = 199
 const ALERT_TIME_MS = 5000
+
+export const chatIdOf = ({ message, edited_message, callback_query }: Update): number | undefined =>
+  (message ?? edited_message ?? callback_query?.message)?.chat.id
 
 /** When somebody lately called the bot in a group. They are known by a hash, since they may be a stranger. */
 type Call = { caller: string; sentMs: number }

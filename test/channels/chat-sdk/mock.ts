@@ -1,7 +1,7 @@
-import './loopback.ts'
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { getRequestListener } from '@hono/node-server'
+import { requireLoopback } from './loopback.ts'
 
 export class Refusal extends Error {
   status: number
@@ -30,6 +30,7 @@ export class Mock {
   )
 
   async start() {
+    requireLoopback()
     await once(this.server.listen(0, '127.0.0.1'), 'listening')
     this.url = `http://127.0.0.1:${this.server.address().port}`
     return this
@@ -52,7 +53,7 @@ export class Mock {
     try {
       await this.before(call)
       const answer = await this.handle(request.method, url, body, request.headers, request.signal)
-      if (this.isWrite(call, body) && this.afterWrite(call) === 'drop') incoming.socket.destroy()
+      if (this.isWrite(call, body) && (await this.afterWrite(call)) === 'drop') incoming.socket.destroy()
       return answer instanceof Response ? answer : answer ? Response.json(answer) : new Response(null, { status: 204 })
     } catch (error) {
       if (error instanceof Refusal) return Response.json(error.body, { status: error.status })
