@@ -1,4 +1,4 @@
-import { globSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import { globSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
@@ -125,6 +125,18 @@ test.each([
   expect((await world.question()).state).toBe('open')
   world.write(`response-${stamp}.md`, response(stamp, 'C'))
   expect((await world.answered()).choice).toBe('C')
+  await world.until(() => world.files(/^(error|response|pending)/).length === 0)
+})
+
+test('a response in Windows-1252 is left as it is, with the cause, until its session is deleted', async () => {
+  const world = await startWorld()
+  await world.ask()
+  const saved = Buffer.from(response(world.stamp(), 'Sí, mañana'), 'latin1')
+  writeFileSync(join(world.dir, 'response-mine.md'), saved)
+  await world.until(() => world.files(/^error/).length > 0)
+  expect(world.read('error-mine.md')).toMatch(/Windows-1252.* save the file again with the encoding UTF-8/)
+  expect([readFileSync(join(world.dir, 'response-mine.md')), world.did.answers]).toEqual([saved, []])
+  await world.runtime.delete('s')
   await world.until(() => world.files(/^(error|response|pending)/).length === 0)
 })
 

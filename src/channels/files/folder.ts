@@ -3,8 +3,9 @@ import { constants } from 'node:fs'
 import { access, lstat, mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { causeOf, refuse } from '../../core/errors.ts'
+import { decode } from '../../text-encoding.ts'
 import { ChannelError } from '../channel-error.ts'
-import { decodeText } from './decoding.ts'
+import { decodeText, plainText } from './decoding.ts'
 import { standingFiles } from './pending-file.ts'
 
 export const ARCHIVE = 'archive'
@@ -60,15 +61,30 @@ export class Folder {
 
   /** A file that a person saved. If it cannot be one, that is refused with the reason. */
   async readText(name: string, mostLines?: number): Promise<string> {
+    return decodeText(await this.#read(name), mostLines)
+  }
+
+  /** As much of a file as can be read: enough to tell whose it is, but never to be taken as an answer. */
+  skim(name: string): Promise<string> {
+    return this.#read(name).then(
+      (bytes) => plainText(decode(bytes).text),
+      () => '',
+    )
+  }
+
+  async #read(name: string): Promise<Buffer> {
     const path = join(this.path, name)
     const stats = await lstat(path)
     if (!stats.isFile()) refuse('invalid_input', 'It is a link or a folder. Save the answer as an ordinary file.')
     if (stats.size > LARGEST_RESPONSE_BYTES)
       refuse('too_large', `A response can be 1 MiB at most, and this one is ${stats.size} bytes. Shorten it.`)
-    return decodeText(await readFile(path), mostLines)
+    return readFile(path)
   }
 
-  /** The file appears whole or not at all, and is on disk when this resolves. */
+  /**
+   * The file appears whole or not at all, and is on disk when this resolves. Not by write-file-atomic: programs that
+   * watch the folder would see its draft as a question, and it follows a link to a file outside.
+   */
   async write(name: string, text: string): Promise<void> {
     const draft = join(this.path, `.${randomUUID()}.tmp`)
     try {

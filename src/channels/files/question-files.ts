@@ -85,7 +85,7 @@ export class QuestionFiles {
     const stamps = new Set(own.map(({ stamp }) => stamp))
     const archived = (await this.#folder.names(ARCHIVE)).map((name) => join(ARCHIVE, name))
     for (const name of [...(await this.#folder.names()), ...archived]) {
-      const text = isResponse(name) ? await this.#folder.readText(name).catch(() => '') : ''
+      const text = isResponse(name) ? await this.#folder.skim(name) : ''
       if (stamps.has(findStamp(questionIdOf(text) ?? name) ?? '')) await this.#folder.remove(name)
     }
   }

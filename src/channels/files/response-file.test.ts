@@ -20,8 +20,7 @@ test.each(
     'a BOM': `\ufeff${FILE}`,
     'UTF-16': utf16(`\ufeff${FILE}`),
     'UTF-16 big-endian': utf16(`\ufeff${FILE}`).swap16(),
-    'UTF-16 without a BOM': utf16(FILE),
-    'Windows-1252': Buffer.from(FILE.replace('—', '\x97'), 'latin1'),
+    'UTF-16 and CRLF, as PowerShell writes': utf16(`\ufeff${FILE.replaceAll('\n', '\r\n')}`),
     'an end-of-file mark': `${FILE}\x1a`,
     'colour codes and a stray NUL': FILE.replace(ANSWER, `\x1b[1m${ANSWER}\x1b[0m`).replace('User', 'Us\0er'),
     'no-break spaces': FILE.replaceAll(' ', '\u00a0'),
@@ -52,6 +51,22 @@ test.each(
 )('a response with %s is read', (_, content) => {
   const text = decodeText(Buffer.from(content))
   expect([findStamp(questionIdOf(text)), answerOf(text, ASKED)]).toEqual([STAMP, ANSWER])
+})
+
+test.each([
+  ['Windows-1252', Buffer.from('B\r\nSí, mañana', 'latin1'), /line 2 .* Windows-1252/],
+  ['Windows-1251', Buffer.from([0xe4, 0xe0]), /line 1 .* another encoding/],
+  ['UTF-8 with a mark, and Windows-1252 appended', Buffer.from('\xef\xbb\xbfB\ncaf\xe9', 'latin1'), /line 2/],
+  ['UTF-8, and UTF-16 appended', Buffer.concat([Buffer.from(HEAD), utf16('B\r\n')]), /UTF-16 without/],
+  ['UTF-16 without a mark', utf16(FILE), /UTF-16 without a byte order mark/],
+  ['big-endian UTF-16 without a mark', utf16('no').swap16(), /UTF-16 without a byte order mark/],
+])('a response in %s is refused with the cause and the cure', (_, bytes, cause) => {
+  expect(() => decodeText(bytes)).toThrow(cause)
+  expect(() => decodeText(bytes)).toThrow('save the file again with the encoding UTF-8')
+})
+
+test('a replacement character that was really written is text like any other', () => {
+  expect(decodeText(Buffer.from('It shows \ufffd'))).toBe('It shows \ufffd')
 })
 
 test('a document or a binary file is refused', () => {

@@ -100,7 +100,7 @@ export class Responses {
         fault ? [`**File**: ${asLine(file)}\n\n${asLine(fault)}`] : [],
       )
       if (faults.length === 0 && group.some(([, { fault }]) => fault === undefined)) continue
-      const written = names.includes(name) ? await this.#folder.readText(name).catch(() => '') : ''
+      const written = names.includes(name) ? await this.#folder.skim(name) : ''
       const text = [
         ERROR_TITLE,
         ...faults,
