@@ -20,7 +20,7 @@ test.each(['https://local host/secret', 'webcals://127.0.0.1/secret', 'file:///s
 
 test('a password is sent as it is written, with or without escapes', async () => {
   const host = await serve(({ headers }, response) => response.end(atob(headers.authorization?.slice(6) ?? '')))
-  expect(await loadSource(`http://ann%40home:50%@${host}/`, '.')).toBe('ann@home:50%')
+  expect(String(await loadSource(`http://ann%40home:50%@${host}/`, '.'))).toBe('ann@home:50%')
 })
 
 test('a download ends at its size limit', async () => {

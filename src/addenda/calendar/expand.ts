@@ -1,9 +1,8 @@
 import { DAY_MS, ianaZone } from '../../core/time.ts'
 import { inZone, readTime } from '../time.ts'
-import { propertyOf, textOf } from './lines.ts'
 import { type Occurrence, occurrencesOf, type Setting } from './occurrences.ts'
-import { type CalendarText, mayFallIn, type Series } from './series.ts'
-import { compact, midnightOf } from './wall-time.ts'
+import { type CalendarText, mayFallIn, propertyOf, type Series, textOf } from './series.ts'
+import { compact, midnightOf } from './times.ts'
 import { Zones } from './zones.ts'
 
 export interface CalendarEvent {
@@ -64,11 +63,11 @@ export class Expander {
     const startMs = isDate ? readTime(date, this.#span.timeZone) : (zone ?? this.#setting.localZone())(wallMs)
     return {
       id,
-      title: textOf(lines, 'SUMMARY') ?? '',
+      title: textOf(lines, 'SUMMARY'),
       start: isDate ? date : new Date(startMs).toISOString(),
       allDay: isDate,
       startMs,
-      description: textOf(lines, 'DESCRIPTION') ?? '',
+      description: textOf(lines, 'DESCRIPTION'),
     }
   }
 }

@@ -1,8 +1,8 @@
 import ical, { type VEvent } from 'node-ical'
-import { compact, type WallMs } from './wall-time.ts'
+import { compact, type WallMs } from './times.ts'
 
-// node-ical knows recurrence rules and Windows' names for zones. It is asked nothing else: it reads a zone that it
-// doesn't know as the host's, and loses exceptions that differ in kind from their series.
+// node-ical is asked what it gets right: recurrence rules, and Windows' names for zones. For each thing that this folder
+// does itself, test/addenda/calendar.test.ts has the library's wrong answer, and fails once that answer is right.
 
 const MOST_PERIODS = 50_000
 
@@ -14,12 +14,8 @@ function parseEvent(...lines: string[]): VEvent | undefined {
 
 /** The times that a rule gives in a range. The caller applies its UNTIL, which takes a zone to read. */
 export function timesOfRule(rule: string, startMs: WallMs, fromMs: WallMs, toMs: WallMs): WallMs[] {
-  const parts = rule
-    .replace(/\s/g, '')
-    .split(';')
-    .filter((part) => !/^UNTIL=/i.test(part))
-  const lines = [`DTSTART:${compact(startMs)}Z`, `RRULE:${parts.join(';')}`]
-  const event = /FREQ=/i.test(rule) ? parseEvent(...lines) : undefined
+  const endless = rule.replace(/\s/g, '').replace(/(?:^|;)UNTIL=[^;]*/gi, '')
+  const event = parseEvent(`DTSTART:${compact(startMs)}Z`, `RRULE:${endless}`)
   if (!event?.rrule) throw new Error('its recurrence rule is not valid')
   if (toMs < fromMs) return []
   const range = { from: new Date(fromMs), to: new Date(toMs), maxIterations: MOST_PERIODS }
@@ -31,8 +27,6 @@ export function countingStart(rule: string, startMs: WallMs): string {
   if (!/COUNT=/i.test(rule) || timesOfRule(rule, startMs, startMs, startMs).includes(startMs)) return rule
   return rule.replace(/COUNT=(\d+)/i, (_, count: string) => `COUNT=${Math.max(0, Number(count) - 1)}`)
 }
-
-export const untilOf = (rule: string): string | undefined => /UNTIL=([^;]*)/i.exec(rule)?.[1]
 
 /** The IANA name for one of Windows, such as "W. Europe Standard Time". Any other name comes back as it is. */
 export function ianaNameOf(name: string): string {

@@ -1,10 +1,8 @@
 import { DAY_MS } from '../../core/time.ts'
-import { countingStart, timesOfRule, untilOf } from './library.ts'
-import { type Lines, propertiesOf, propertyOf } from './lines.ts'
-import { changesLater } from './series.ts'
-import { dayOf, type Time, timeOf, timesOf } from './times.ts'
-import { midnightOf, type WallMs } from './wall-time.ts'
-import type { Zone, Zones } from './zones.ts'
+import { countingStart, timesOfRule } from './library.ts'
+import { changesLater, type Lines, propertiesOf, propertyOf, untilOf } from './series.ts'
+import { midnightOf, type Time, timeOf, timesOf, UTC, type WallMs, type Zone } from './times.ts'
+import type { Zones } from './zones.ts'
 
 export interface Occurrence {
   start: Time
@@ -40,9 +38,16 @@ function latestOf(versions: Lines[]): Lines[] {
 function changesIn(events: Lines[], zones: Zones): Change[] {
   const versions = Map.groupBy(events, (event) => propertyOf(event, 'RECURRENCE-ID'))
   return [...versions.values()].flatMap(latestOf).flatMap((lines) => {
-    const [replaces] = timesOf(lines, 'RECURRENCE-ID', zones)
-    return replaces ? [{ replaces, start: timesOf(lines, 'DTSTART', zones)[0] ?? replaces, lines }] : []
+    const [replaces] = timesOf(lines, 'RECURRENCE-ID', zones.named)
+    return replaces ? [{ replaces, start: timesOf(lines, 'DTSTART', zones.named)[0] ?? replaces, lines }] : []
   })
+}
+
+/** The day that a time stands for in an all-day series. Exchange writes it as its local midnight, in UTC. */
+function dayOf({ wallMs, zone }: Time, zones: Zones): WallMs {
+  const day = midnightOf(wallMs)
+  const isNextDay = zone === UTC && wallMs > day && zones.defined().some((own) => own(day + DAY_MS) === wallMs)
+  return isNextDay ? day + DAY_MS : day
 }
 
 /** Places times on the scale of a series, where an exception may be a date, or in another zone, or in none. */
@@ -79,7 +84,7 @@ function startsByRule(rule: string, first: Time, setting: Setting, withFirst: bo
 
 function unchangedOf(event: Lines, changes: Change[], setting: Setting): Occurrence[] {
   const { zones, fromMs, toMs } = setting
-  const [first] = timesOf(event, 'DTSTART', zones)
+  const [first] = timesOf(event, 'DTSTART', zones.named)
   if (!first) throw new Error('its start is missing')
   const { compare, isAmong } = scaleOf(first, setting)
   const moves = changes
@@ -91,9 +96,9 @@ function unchangedOf(event: Lines, changes: Change[], setting: Setting): Occurre
 
   const rules = rulesOf(event, 'RRULE')
   const ruled = rules.length > 0 ? rules.flatMap((rule) => startsByRule(rule, first, reach, true)) : [first]
-  const listed = timesOf(event, 'RDATE', zones).map((time) => ({ ...time, zone: time.zone ?? first.zone }))
+  const listed = timesOf(event, 'RDATE', zones.named).map((time) => ({ ...time, zone: time.zone ?? first.zone }))
   const isGone = isAmong([
-    ...timesOf(event, 'EXDATE', zones),
+    ...timesOf(event, 'EXDATE', zones.named),
     ...rulesOf(event, 'EXRULE').flatMap((rule) => startsByRule(rule, first, reach, false)),
     ...changes.map(({ replaces }) => replaces),
   ])

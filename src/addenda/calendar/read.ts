@@ -2,7 +2,7 @@ import { setImmediate as nextTick } from 'node:timers/promises'
 import { createContext, Script } from 'node:vm'
 import { causeOf } from '../../core/errors.ts'
 import { DAY_MS } from '../../core/time.ts'
-import { importOptional } from '../../optional.ts'
+import { decode, UNREADABLE } from '../../text-encoding.ts'
 import type { CalendarEvent, Span } from './expand.ts'
 import { splitCalendar } from './series.ts'
 
@@ -10,6 +10,7 @@ export const HORIZON_MS = 30 * DAY_MS
 
 const SERIES_LIMIT_MS = 2000
 const TOTAL_LIMIT_MS = 30_000
+const FOLD_IN_CHARACTER = /\r?\n[ \t](?=[\x80-\xbf])/g
 
 export interface CalendarReading {
   /** In the order of their starts. */
@@ -37,10 +38,19 @@ function withinCpuTime<Value>(work: () => Value): Value {
   }
 }
 
-/** The events that start in the span. It throws if the text is no calendar. */
-export async function readCalendar(ics: string, span: Span): Promise<CalendarReading> {
-  const { Expander } = await importOptional('node-ical', () => import('./expand.ts'), 'A calendar')
-  const calendar = splitCalendar(ics)
+/** A long line may be folded inside a character of UTF-8. Zero bytes are UTF-16, whose folds fall between characters. */
+const unfolded = (bytes: Buffer): Buffer =>
+  bytes.includes(0) ? bytes : Buffer.from(bytes.toString('latin1').replace(FOLD_IN_CHARACTER, ''), 'latin1')
+
+const isGarbled = ({ id, title, description }: CalendarEvent): boolean =>
+  [id, title, description].some((text) => text.includes(UNREADABLE))
+
+/** The events that start in the span. It throws if the content is no calendar. */
+export async function readCalendar(ics: Buffer | string, span: Span): Promise<CalendarReading> {
+  const { Expander } = await import('./expand.ts')
+  const { text, doubt } = decode(unfolded(Buffer.from(ics)))
+  if (doubt && text.includes('\0')) throw new Error(doubt)
+  const calendar = splitCalendar(text)
   const expander = new Expander(calendar, span)
   const startedMs = performance.now()
   const reading: CalendarReading = { events: [], faults: [] }
@@ -50,7 +60,9 @@ export async function readCalendar(ics: string, span: Span): Promise<CalendarRea
       throw new Error(`it takes over ${TOTAL_LIMIT_MS / 1000} s to read`)
     await nextTick()
     try {
-      reading.events.push(...withinCpuTime(() => expander.eventsOf(series)))
+      const events = withinCpuTime(() => expander.eventsOf(series))
+      if (doubt && events.some(isGarbled)) throw new Error(doubt)
+      reading.events.push(...events)
     } catch (error) {
       reading.faults.push(`event ${series.number} was left out: ${causeOf(error)}`)
     }

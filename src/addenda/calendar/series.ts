@@ -1,4 +1,5 @@
-import { type Lines, propertiesOf, propertyOf, textOf } from './lines.ts'
+/** The unfolded lines of one component, such as an event. */
+export type Lines = string[]
 
 /** The events that share a UID: one event, or a recurring one with its exceptions. */
 export interface Series {
@@ -17,6 +18,21 @@ export interface CalendarText {
 }
 
 const BOUNDARY = /^(?:BEGIN|END):/
+const CONTENT_LINE = /^[\w-]+((?:;(?:"[^"]*"|[^":])*)?):(.*)$/s
+
+export function propertiesOf(lines: Lines, name: string): { parameters: string; value: string }[] {
+  return lines
+    .filter((line) => line.startsWith(`${name}:`) || line.startsWith(`${name};`))
+    .map((line) => {
+      const [, parameters = '', value = ''] = CONTENT_LINE.exec(line) ?? []
+      return { parameters, value: value.trim() }
+    })
+}
+
+export const propertyOf = (lines: Lines, name: string): string | undefined => propertiesOf(lines, name)[0]?.value
+
+export const textOf = (lines: Lines, name: string): string =>
+  (propertyOf(lines, name) ?? '').replace(/\\([,;\\n])/gi, (_, mark: string) => (/n/i.test(mark) ? '\n' : mark)).trim()
 
 function linesOf(ics: string): Lines {
   const lines = ics
@@ -61,11 +77,13 @@ export function splitCalendar(ics: string): CalendarText {
     series.get(id)?.events.push(event)
   }
   return {
-    zones: new Map(zones.map(([head = [], ...parts]) => [textOf(head, 'TZID')?.replaceAll('"', '') ?? '', parts])),
+    zones: new Map(zones.map(([head = [], ...parts]) => [textOf(head, 'TZID').replaceAll('"', ''), parts])),
     timeZone: textOf(lines, 'X-WR-TIMEZONE') || undefined,
     series: [...series.values()],
   }
 }
+
+export const untilOf = (rule: string): string | undefined => /UNTIL=([^;]*)/i.exec(rule)?.[1]
 
 /** Whether a changed occurrence changes all later ones too. */
 export const changesLater = (event: Lines): boolean =>

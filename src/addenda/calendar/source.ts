@@ -2,7 +2,6 @@ import { createReadStream } from 'node:fs'
 import { resolve } from 'node:path'
 import { unescape as unescapePercent } from 'node:querystring'
 import { causeOf } from '../../core/errors.ts'
-import { decodeCalendar } from './encoding.ts'
 
 const MOST_BYTES = 10 * 1024 * 1024
 const TIME_LIMIT_MS = 10_000
@@ -31,8 +30,8 @@ function innermostCause(error: unknown): string {
   return error instanceof TypeError && error.cause ? innermostCause(error.cause) : causeOf(error)
 }
 
-/** The text of an ICS file or address, within limits on size and time. */
-export async function loadSource(source: string, dir: string, closing?: AbortSignal): Promise<string> {
+/** The content of an ICS file or address, within limits on size and time. */
+export async function loadSource(source: string, dir: string, closing?: AbortSignal): Promise<Buffer> {
   const timeout = AbortSignal.timeout(TIME_LIMIT_MS)
   const signal = closing ? AbortSignal.any([timeout, closing]) : timeout
   const chunks: Uint8Array[] = []
@@ -50,5 +49,5 @@ export async function loadSource(source: string, dir: string, closing?: AbortSig
     if (timeout.aborted) throw new Error(`it took over ${TIME_LIMIT_MS / 1000} s to load`)
     throw new Error(innermostCause(error))
   }
-  return decodeCalendar(Buffer.concat(chunks))
+  return Buffer.concat(chunks)
 }

@@ -1,45 +1,52 @@
+import { Temporal } from 'temporal-polyfill'
 import { DAY_MS } from '../../core/time.ts'
-import { type Lines, type Property, propertiesOf } from './lines.ts'
-import { midnightOf, readWritten, type WallMs, type Written } from './wall-time.ts'
-import { UTC, type Zone, type Zones } from './zones.ts'
+import { type Lines, propertiesOf } from './series.ts'
 
-export interface Time extends Written {
+/** What a wall clock shows, as the milliseconds at which a clock in UTC shows the same. Rules count in these. */
+export type WallMs = number
+
+/** Gives the instant at which the zone's clocks show a time. */
+export type Zone = (wallMs: WallMs) => number
+
+export const UTC: Zone = (wallMs) => wallMs
+
+export interface Time {
+  wallMs: WallMs
+  isDate: boolean
   /** A date has none, and neither has a time that is meant locally. */
   zone?: Zone
 }
 
-export function timeOf(text: string, zone?: Zone): Time | undefined {
-  const written = readWritten(text)
-  return written && { ...written, zone: written.isUtc ? UTC : zone }
-}
+export const midnightOf = (wallMs: WallMs): WallMs => Math.floor(wallMs / DAY_MS) * DAY_MS
 
-function timesIn({ parameters, value }: Property, zones: Zones): (Time | undefined)[] {
-  // Outlook leaves a colon in a zone's name unquoted, so the value starts after the last colon that a date follows.
-  const [, restOfName, list = value] = /^(.*):(\d{8}[\dTZ,]*)$/.exec(value) ?? []
-  const [, quoted, bare] =
-    /;TZID=(?:"([^"]*)"|([^;]*))/i.exec(restOfName ? `${parameters}:${restOfName}` : parameters) ?? []
-  const name = (quoted ?? bare)?.trim()
-  const isDate = /;VALUE=DATE(?:;|$)/i.test(parameters)
-  return list
-    .split(',')
-    .filter(Boolean)
-    .map((period) => period.replace(isDate ? /[T/].*/ : /\/.*/, ''))
-    .map((text) => timeOf(text, name && /T[\d:]+$/i.test(text) ? zones.named(name) : undefined))
+/** As `YYYYMMDDTHHMMSS`. */
+export const compact = (wallMs: WallMs): string => new Date(wallMs).toISOString().replace(/[-:]|\..*/g, '')
+
+/** Undefined if it is none, as the 32nd of a month is. */
+export function timeOf(text: string, zone?: Zone): Time | undefined {
+  const local = text.trim().replace(/Z$/i, '')
+  try {
+    const wallMs = Temporal.Instant.from(`${local}${/T/i.test(local) ? '' : 'T00'}Z`).epochMilliseconds
+    return { wallMs, isDate: !/T/i.test(local), zone: /T.*Z/i.test(text) ? UTC : zone }
+  } catch {
+    return undefined
+  }
 }
 
 /** Every date or time in an event's properties of one name. */
-export function timesOf(event: Lines, name: string, zones: Zones): Time[] {
-  return propertiesOf(event, name)
-    .flatMap((property) => timesIn(property, zones))
-    .map((time) => {
+export function timesOf(event: Lines, name: string, zoneNamed: (name: string) => Zone): Time[] {
+  return propertiesOf(event, name).flatMap(({ parameters, value }) => {
+    // Outlook leaves a colon in a zone's name unquoted, so the value starts after the last colon that a date follows.
+    const [, restOfName, list = value] = /^(.*):(\d{8}[\dTZ,]*)$/.exec(value) ?? []
+    const [, quoted, bare] =
+      /;TZID=(?:"([^"]*)"|([^;]*))/i.exec(restOfName ? `${parameters}:${restOfName}` : parameters) ?? []
+    const zoneName = (quoted ?? bare)?.trim()
+    const surplus = /;VALUE=DATE(?:;|$)/i.test(parameters) ? /[T/].*/ : /\/.*/
+    return (list.match(/[^,]+/g) ?? []).map((period) => {
+      const text = period.replace(surplus, '')
+      const time = timeOf(text, zoneName && /T[\d:]+$/i.test(text) ? zoneNamed(zoneName) : undefined)
       if (!time) throw new Error(`its ${name === 'DTSTART' ? 'start' : name} is no date`)
       return time
     })
-}
-
-/** The day that a time stands for in an all-day series. Exchange writes it as its local midnight, in UTC. */
-export function dayOf({ wallMs, isUtc }: Time, zones: Zones): WallMs {
-  const day = midnightOf(wallMs)
-  const isNextDay = isUtc && wallMs > day && zones.defined().some((zone) => zone(day + DAY_MS) === wallMs)
-  return isNextDay ? day + DAY_MS : day
+  })
 }

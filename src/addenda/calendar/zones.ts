@@ -1,13 +1,8 @@
 import { Temporal } from 'temporal-polyfill'
 import { DAY_MS, MINUTE_MS } from '../../core/time.ts'
-import { ianaNameOf, timesOfRule, untilOf } from './library.ts'
-import { type Lines, propertiesOf, propertyOf } from './lines.ts'
-import { readWritten, type WallMs } from './wall-time.ts'
-
-/** Gives the instant at which the zone's clocks show a time. */
-export type Zone = (wallMs: WallMs) => number
-
-export const UTC: Zone = (wallMs) => wallMs
+import { ianaNameOf, timesOfRule } from './library.ts'
+import { type Lines, propertiesOf, propertyOf, untilOf } from './series.ts'
+import { timeOf, type WallMs, type Zone } from './times.ts'
 
 function ianaZone(name: string): Zone | undefined {
   const zone: Zone = (wallMs) =>
@@ -39,17 +34,17 @@ function readOffset(text = ''): number | undefined {
 }
 
 function changesOf(part: Lines, lastMs: WallMs): { wallMs: WallMs; offsetMs: number }[] {
-  const start = readWritten(propertyOf(part, 'DTSTART') ?? '')
+  const start = timeOf(propertyOf(part, 'DTSTART') ?? '')
   const offsetMs = readOffset(propertyOf(part, 'TZOFFSETTO'))
   if (!start || offsetMs === undefined) return []
   const ruled = propertiesOf(part, 'RRULE').flatMap(({ value }) => {
     // Changes are months apart, so a day's grace stands in for the zone of UNTIL.
-    const untilMs = (readWritten(untilOf(value) ?? '')?.wallMs ?? lastMs) + DAY_MS
+    const untilMs = (timeOf(untilOf(value) ?? '')?.wallMs ?? lastMs) + DAY_MS
     return timesOfRule(value, start.wallMs, start.wallMs, Math.min(untilMs, lastMs))
   })
   const listed = propertiesOf(part, 'RDATE')
     .flatMap(({ value }) => value.split(','))
-    .flatMap((text) => readWritten(text)?.wallMs ?? [])
+    .flatMap((text) => timeOf(text)?.wallMs ?? [])
   return [start.wallMs, ...ruled, ...listed].map((wallMs) => ({ wallMs, offsetMs }))
 }
 
@@ -76,7 +71,7 @@ export class Zones {
     this.#lastMs = lastMs
   }
 
-  named(name: string): Zone {
+  readonly named = (name: string): Zone => {
     const zone = this.#find(name)
     if (!zone) throw new Error(`its time zone "${name.slice(0, 80)}" is unknown, and the calendar doesn't define it`)
     return zone
