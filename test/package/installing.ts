@@ -30,7 +30,8 @@ export async function install(dir: string, source: string) {
 }
 
 export async function installTarball(dir: string) {
-  await run(ROOT, 'npm', 'pack', '--ignore-scripts', '--pack-destination', dir)
+  // npm 10 runs `prepare` despite --ignore-scripts, which would empty `dist` under the other tests.
+  await run(ROOT, 'npm', 'pack', '--ignore-scripts', '--script-shell=true', '--pack-destination', dir)
   await install(dir, `./turnwise-${manifest.version}.tgz`)
 }
 
