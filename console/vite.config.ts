@@ -12,6 +12,7 @@ export default defineConfig({
   build: {
     outDir: fromRoot('dist/console'),
     emptyOutDir: true,
+    license: { fileName: 'LICENSES.md' },
     // The first versions that have `light-dark()`.
     target: ['chrome123', 'firefox120', 'safari17.5'],
     reportCompressedSize: false,

@@ -11,6 +11,7 @@ import { type Config, parseConfig } from '../config/index.ts'
 import { causeOf, refuse } from '../core/errors.ts'
 import { systemClock } from '../runtime/clock.ts'
 import { consultConfigured } from '../setup/model.ts'
+import { decode } from '../text-encoding.ts'
 import { withFlags } from './agents.ts'
 import { loadConfig } from './config-file.ts'
 import { doubtsAbout, tidied } from './recorded-turns.ts'
@@ -94,9 +95,11 @@ function usageOf(calls: Map<string, Call> | undefined): { inputTokens: number; o
 export async function printReplay(file: string, flags: ReplayFlags): Promise<void> {
   const { parseConversations, replay } = await import('../addenda/replay.ts')
   const config = configFor(flags)
-  const conversations = await orRefuse(file, async () =>
-    tidied(parseConversations(await readFile(file, 'utf8')), config.timeZone),
-  )
+  const conversations = await orRefuse(file, async () => {
+    const { text, doubt } = decode(await readFile(file))
+    if (doubt) throw new Error(doubt)
+    return tidied(parseConversations(text), config.timeZone)
+  })
   for (const doubt of doubtsAbout(conversations)) console.error(oneLine(doubt))
   const model = await modelFor(config, flags)
   if (!model) console.error('Without a model only the format is checked. To get addenda, pass --model.')

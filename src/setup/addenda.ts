@@ -1,9 +1,12 @@
-import type { LanguageModel } from 'ai'
 import type { Config } from '../config/index.ts'
 import type { Agent, Consult } from '../runtime/agent/agent.ts'
 import { checkAgent } from '../runtime/agent/agent-check.ts'
 import type { Plugin } from '../runtime/plugins/plugin.ts'
 import { consultConfigured, consultModel, defaultConsult } from './model.ts'
+
+// biome-ignore lint/suspicious/noTsIgnore: only a project without the package has the error
+/** @ts-ignore `ai` is optional, and our types must compile without it. */
+type LanguageModel = import('ai').LanguageModel
 
 export interface AddendaOptions {
   /** Finds, scores and words addenda. Default: the agent's own model, or else the configured one. */

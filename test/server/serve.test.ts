@@ -33,10 +33,16 @@ test.each(['--store', '--data', '--host'])('an empty %s, as an unset variable gi
   await expect(spawnServer({ args: [flag, ''] })).rejects.toThrow(/store is empty|Expected a value/)
 })
 
-test.each(['utf16le', 'latin1', 'utf8'] as const)('a config saved as %s keeps its accents', (encoding) => {
+test.each(['utf16le', 'utf8'] as const)('a config saved as %s with a mark keeps its accents', (encoding) => {
   const file = join(tempDir(), 'turnwise.yaml')
-  writeFileSync(file, Buffer.from('stop:\r\n  phrases: [déjalo]\r\n', encoding))
+  writeFileSync(file, Buffer.from('\ufeffstop:\r\n  phrases: [déjalo]\r\n', encoding))
   expect(loadConfig(file).config.stop.phrases).toEqual(['déjalo'])
+})
+
+test('a config in another encoding is refused with the line and the cure', () => {
+  const file = join(tempDir(), 'turnwise.yaml')
+  writeFileSync(file, Buffer.from('stop:\r\n  phrases: [déjalo]\r\n', 'latin1'))
+  expect(() => loadConfig(file)).toThrow(/line 2 .* save the file again with the encoding UTF-8/)
 })
 
 test("the data folder's token is replaced at the start after it was revoked, and only then", async () => {

@@ -1,9 +1,9 @@
-import { isUtf8 } from 'node:buffer'
 import { unescape as decodePercents } from 'node:querystring'
 import type { ContentBlock, PromptCapabilities } from '@agentclientprotocol/sdk'
 import type { ActionResult, Attachment, Message, Person } from '../../core/vocabulary.ts'
 import type { Step } from '../../runtime/agent/agent.ts'
 import { capText } from '../../runtime/agent/output.ts'
+import { decode } from '../../text-encoding.ts'
 import type { HistoryAction, HistoryEntry, HistoryMessage } from '../../view/history.ts'
 import {
   authorNamed,
@@ -185,7 +185,8 @@ function attachmentBlock(
   const data = bytes.toString('base64')
   if (mimeType.startsWith('image/') && accepts.image) return { type: 'image', data, mimeType }
   if (mimeType.startsWith('audio/') && accepts.audio) return { type: 'audio', data, mimeType }
-  if (isUtf8(bytes) && !bytes.includes(0)) return textBlock(`\n\nAttached as ${quote(name)}:\n${quote(String(bytes))}`)
+  const { text, doubt } = decode(bytes)
+  if (!doubt && !text.includes('\0')) return textBlock(`\n\nAttached as ${quote(name)}:\n${quote(text)}`)
   if (!accepts.embeddedContext)
     return textBlock(`\n\n${quote(name)} (${quote(mimeType)}) was attached, but you cannot take that type.`)
   return { type: 'resource', resource: { uri: `attachment:${encodeURIComponent(name)}`, blob: data, mimeType } }

@@ -2,6 +2,7 @@ import type { FilePart, TextPart } from 'ai'
 import type { Attachment, Role } from '../../core/vocabulary.ts'
 import type { Step } from '../../runtime/agent/agent.ts'
 import { isStoredText, plainTypeOf } from '../../runtime/history/history-size.ts'
+import { decode, UNREADABLE } from '../../text-encoding.ts'
 import type { HistoryEntry } from '../../view/history.ts'
 import { inert, named, wordsOf } from '../adapters/remarks.ts'
 
@@ -28,7 +29,13 @@ export async function attachmentParts(history: readonly HistoryEntry[], reader: 
 
 export async function attachmentText(attachment: Attachment, from: Role, reader: Reader): Promise<string> {
   const content = isStoredText(attachment) ? await reader.readAttachment(attachment) : undefined
-  if (content) return `[Attached: ${labelOf(attachment)}]\n${wordsOf(from, new TextDecoder().decode(content))}`
+  if (content) {
+    const { text, doubt } = decode(content)
+    const caveat = doubt
+      ? `. Don't guess at what shows as ${UNREADABLE}. If it matters, tell the sender: ${doubt}.`
+      : ''
+    return `[Attached: ${labelOf(attachment)}${caveat}]\n${wordsOf(from, text)}`
+  }
   const address = /^https?:/i.test(attachment.url) ? ` It is at ${inert(attachment.url)}` : ''
   return `[Attached, but you cannot see it: ${labelOf(attachment)}.${address}]`
 }

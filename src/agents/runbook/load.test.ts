@@ -10,11 +10,16 @@ it.each([
   ['Windows line ends', Buffer.from(YAML.replaceAll('\n', '\r\n'))],
   ['a byte order mark', Buffer.from(`\ufeff${YAML}`)],
   ['UTF-16', Buffer.from(`\ufeff${YAML}`, 'utf16le')],
-  ['Windows-1252', Buffer.from(YAML, 'latin1')],
 ])('reads a file with %s', (_, bytes) => {
   const file = join(tempDir(), 'runbook.yaml')
   writeFileSync(file, bytes)
   expect(readRunbook(file).checks).toMatchObject([{ name: 'café', command: 'echo a\necho b' }])
+})
+
+it('refuses a file in another encoding, since its commands would run garbled', () => {
+  const file = join(tempDir(), 'runbook.yaml')
+  writeFileSync(file, Buffer.from(YAML, 'latin1'))
+  expect(() => readRunbook(file)).toThrow(/line 2 .* save the file again with the encoding UTF-8/)
 })
 
 it.each([

@@ -1,8 +1,9 @@
-import { isUtf8 } from 'node:buffer'
 import { randomUUID } from 'node:crypto'
 import { lstatSync, readFileSync, renameSync } from 'node:fs'
 import { access, constants, lstat, open, rm } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js'
+import { decode } from '../../text-encoding.ts'
 import { inFolder, makeFolder, movedError } from './held-folder.ts'
 
 const LARGEST_FILE_BYTES = 10 * 1024 * 1024
@@ -34,12 +35,9 @@ export async function readText(path: string): Promise<TextFile | undefined> {
   const name = basename(path)
   const bytes = await inFolder(dirname(path), (held) => readBytes(join(held, name))).catch(unlessMissing)
   if (!bytes) return undefined
-  const marked = (Object.keys(MARKED) as (keyof typeof MARKED)[]).find((encoding) => {
-    const mark = MARKED[encoding](BYTE_ORDER_MARK)
-    return mark.equals(bytes.subarray(0, mark.length))
-  })
-  const text = new TextDecoder(marked).decode(bytes)
-  const isWhole = marked ? encode(text, marked).equals(bytes) : isUtf8(bytes)
+  const marked = getBOMEncoding(bytes) ?? undefined
+  const { text } = decode(bytes)
+  const isWhole = encode(text, marked).equals(bytes)
   if (!isWhole || text.includes('\0')) throw new Error(`${name} is not UTF-8 text, nor UTF-16 with a byte order mark.`)
   return { bytes, text, marked }
 }

@@ -3,6 +3,7 @@ import type { JWT } from 'google-auth-library'
 import { z } from 'zod'
 import { causeOf, refuse } from '../../core/errors.ts'
 import { importOptional } from '../../optional.ts'
+import { decode } from '../../text-encoding.ts'
 import { ChannelError } from '../channel-error.ts'
 import { unlessAborted } from '../waiting.ts'
 
@@ -29,11 +30,11 @@ export const loadAuthLibrary = (): Promise<AuthLibrary> =>
   importOptional('google-auth-library', () => import('google-auth-library'), 'Google Chat')
 
 export async function readKey(path: string): Promise<Key> {
-  const text = await readFile(path, 'utf8').catch((error: unknown) =>
+  const bytes = await readFile(path).catch((error: unknown) =>
     refuse('invalid_config', `googleChat.credentials: the key file cannot be read (${causeOf(error)}).`),
   )
   try {
-    return keyFile.parse(JSON.parse(text.trim()))
+    return keyFile.parse(JSON.parse(decode(bytes).text))
   } catch {
     // The parser's own message would quote the key.
     return refuse('invalid_config', `googleChat.credentials: expected ${path} to be a service account's JSON key.`)
