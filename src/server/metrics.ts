@@ -1,5 +1,6 @@
 import type { Registry } from 'prom-client'
 import type { RuntimeHost } from '../runtime/plugins/host.ts'
+import type { Histogram } from '../runtime/stats.ts'
 import type { EventStreams } from './event-streams.ts'
 
 /** Prometheus metrics. Counting is a plain addition; the client library loads at the first scrape. */
@@ -21,7 +22,13 @@ export class Metrics {
   async scrape(): Promise<Response> {
     this.#registry ??= this.#register()
     const registry = await this.#registry
-    return new Response(await registry.metrics(), { headers: { 'content-type': registry.contentType } })
+    const { personWaits, agentWaits } = this.#host.stats()
+    const text = [
+      await registry.metrics(),
+      histogramText('person_wait', 'How long people waited for the agent.', 'until', personWaits),
+      histogramText('agent_wait', 'How long the agent waited for people.', 'kind', agentWaits),
+    ].join('\n')
+    return new Response(text, { headers: { 'content-type': registry.contentType } })
   }
 
   async #register(): Promise<Registry> {
@@ -73,4 +80,19 @@ export class Metrics {
     gauge('problems', 'Faults that last, as the console shows them.', () => runtime.problems().length)
     return registry
   }
+}
+
+/** The client library's histogram takes only single values, and ours have been counting since before it was loaded. */
+function histogramText(what: string, help: string, label: string, histograms: Record<string, Histogram>): string {
+  const name = `turnwise_${what}_seconds`
+  const lines = Object.entries(histograms).flatMap(([value, { buckets, count, sumSeconds }]) => {
+    const labels = `${label}="${value}"`
+    return [
+      ...buckets.map((bucket) => `${name}_bucket{le="${bucket.boundSeconds}",${labels}} ${bucket.count}`),
+      `${name}_bucket{le="+Inf",${labels}} ${count}`,
+      `${name}_sum{${labels}} ${sumSeconds}`,
+      `${name}_count{${labels}} ${count}`,
+    ]
+  })
+  return `# HELP ${name} ${help}\n# TYPE ${name} histogram\n${lines.join('\n')}\n`
 }
