@@ -33,7 +33,7 @@ import type {
 } from './vocabulary.ts'
 
 /** Raise this when the shape below changes: older snapshots are then rebuilt from the log. */
-export const STATE_VERSION = 7
+export const STATE_VERSION = 8
 
 /** What is open in a session, never its history. It is immutable, and plain JSON so that it can be a snapshot. */
 export interface SessionState extends Roster {
@@ -171,6 +171,9 @@ export interface Turn {
   failure: string | null
   /** Set if wakes started it, until a person speaks in it. */
   woken: Woken | null
+  /** When a person began to wait for it: their first message, their answer or their Retry. Null if wakes started it. */
+  askedMs: number | null
+  hasSpoken: boolean
 }
 
 export interface StepInput {

@@ -87,6 +87,7 @@ export class Engine {
   /** A message is tried without catching up first: if this copy is behind, the append's conflict shows it. */
   async receive(sessionId: string, input: MessageInput, by: PersonInput, origin?: Origin): Promise<Receipt> {
     const message = checkMessage(this.env, input, by)
+    this.env.plugins.receiving(sessionId, message.id)
     if (!this.#coordinator) return this.#open(sessionId, (session) => send(session, message, origin))
     try {
       return await this.#open(sessionId, (session) => send(session, message, origin))

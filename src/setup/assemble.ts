@@ -7,6 +7,7 @@ import { retentionPlugin } from '../runtime/sessions/retention.ts'
 import { startRuntime } from '../runtime/start.ts'
 import { sandboxPlugin } from '../sandbox/plugin.ts'
 import { searchPlugin } from '../search/plugin.ts'
+import { TracesPlugin } from '../traces/plugin.ts'
 import { addendaPlugins } from './addenda.ts'
 import { channelPlugins } from './channels.ts'
 import { judgesFor } from './judges.ts'
@@ -34,6 +35,7 @@ export async function assemble(options: RuntimeOptions): Promise<Runtime> {
   if (config.retention !== undefined) plugins.push(retentionPlugin(config.retention))
   plugins.push(sandboxPlugin(config, options))
   if (store.searchIndex) plugins.push(searchPlugin())
+  plugins.push(new TracesPlugin(agent, store))
   return startRuntime({
     agent,
     store,

@@ -3,6 +3,7 @@ import type { LanguageModel } from 'ai'
 import { modelTuning, type Prices } from '../../config/agents.ts'
 import { describeIssues } from '../../config/fields.ts'
 import { refuse } from '../../core/errors.ts'
+import { traceModelCall } from '../../traces/model-calls.ts'
 import { type Dialect, dialectOf, inDialect } from './dialects.ts'
 import { pauseBeforeRetry, TriedAgain } from './failure.ts'
 import { Limits } from './limits.ts'
@@ -104,7 +105,13 @@ export class ModelClient {
   }
 
   /** Asks the model, and again after a fault that may pass, unless it has given text. */
-  async ask({
+  ask(question: Question): Promise<Call[]> {
+    return traceModelCall({ model: this.#model, signal: question.signal }, (onPart) =>
+      this.#ask({ ...question, onPart }),
+    )
+  }
+
+  async #ask({
     instructions,
     messages,
     sessionId,
@@ -113,7 +120,7 @@ export class ModelClient {
     maxOutputTokens,
     onText,
     ...rest
-  }: Question): Promise<Call[]> {
+  }: Question & Pick<Request, 'onPart'>): Promise<Call[]> {
     const usual = mayUseAnyTool ? this.#settings : withoutProvidersTools(this.#settings)
     const settings = maxOutputTokens
       ? { ...usual, maxOutputTokens: Math.min(maxOutputTokens, usual.maxOutputTokens ?? maxOutputTokens) }

@@ -35,6 +35,7 @@ export interface Request {
   onText(text: string): void
   onThought(text: string): void
   onUsage(usage: LanguageModelUsage): void
+  onPart?(part: StreamPart): void
 }
 
 /** The provider took the request, and its reply did not come to an end. Another try may well pass. */
@@ -70,6 +71,7 @@ export async function request(options: Request): Promise<Call[]> {
     for await (const part of stream) {
       controller.signal.throwIfAborted()
       idle.refresh()
+      options.onPart?.(part)
       reply.add(part)
     }
     controller.signal.throwIfAborted()

@@ -1,7 +1,8 @@
 import { allKeys } from '../../sandbox/keys.ts'
 
 const OUR_OWN = /^(?:TURNWISE_|DATABASE_URL$)/i
-const SECRET_NAME = /TOKEN(?!IZER)|SECRET|PASSW(?:OR)?D|PASSPHRASE|CREDENTIAL|APIKEY|(?:^|_)(?:KEYS?|PASS|PAT)(?:_|$)/i
+const SECRET_NAME =
+  /^OTEL_\w+_HEADERS$|TOKEN(?!IZER)|SECRET|PASSW(?:OR)?D|PASSPHRASE|CREDENTIAL|APIKEY|(?:^|_)(?:KEYS?|PASS|PAT)(?:_|$)/i
 const ADDRESS_WITH_PASSWORD = /:\/\/[^\s/@]*:[^\s/@]+@/
 /** A config may well refer to these, and no command works without them. */
 const NEVER_SECRET = /^(?:PATH|HOME|USER|LOGNAME|PWD|SHELL|LANG|TZ|TMPDIR)$/

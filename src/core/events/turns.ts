@@ -1,4 +1,5 @@
 import { NO_INPUT, type Round, type SessionState, type Step, type Turn } from '../state.ts'
+import { toMs } from '../time.ts'
 import type { Activity, Answer, DueWake, Usage } from '../vocabulary.ts'
 import { changeRound, changeWhere, type Folds, NO_CHANGE, type Patch, takeMessages, unchanged } from './fold.ts'
 import { minus, NOTHING_SPENT, plus, spentOn, withSpent } from './spending.ts'
@@ -82,7 +83,7 @@ function afterStep(round: Round, step: Step, { state, reason }: TurnEvents['step
 }
 
 export const turnFolds: Folds<TurnEvents> = {
-  turn_started: (state, { turnId, number, startedBy, remark }) => ({
+  turn_started: (state, { turnId, number, startedBy, remark, woken, at }) => ({
     forks: remark === undefined ? state.forks : { ...state.forks, remark: null },
     turn: {
       id: turnId,
@@ -94,12 +95,16 @@ export const turnFolds: Folds<TurnEvents> = {
       actedId: null,
       failure: null,
       woken: null,
+      askedMs: woken
+        ? null
+        : (state.batches.find(({ author, open }) => author === startedBy && !open)?.openedMs ?? toMs(at)),
+      hasSpoken: false,
     },
     unfinishedTurn: null,
     begun: true,
     counts: { ...state.counts, turns: number },
   }),
-  turn_resumed({ unfinishedTurn, actions }) {
+  turn_resumed({ unfinishedTurn, actions }, { at }) {
     if (!unfinishedTurn) return NO_CHANGE
     // Only a round that owes a step takes it again: one that was finished has its reply, and a running action its input.
     const rounds = changeWhere(
@@ -112,7 +117,8 @@ export const turnFolds: Folds<TurnEvents> = {
         cutOffs: 0,
       }),
     )
-    return { turn: { ...unfinishedTurn, rounds, stepCount: 0, failure: null, woken: null }, unfinishedTurn: null }
+    const anew = { stepCount: 0, failure: null, woken: null, askedMs: toMs(at), hasSpoken: false }
+    return { turn: { ...unfinishedTurn, rounds, ...anew }, unfinishedTurn: null }
   },
   step_started(state, { stepId, turnId, roundId = turnId, messageIds, answers = [], wakes, at }) {
     if (!state.turn) return NO_CHANGE
@@ -153,7 +159,9 @@ export const turnFolds: Folds<TurnEvents> = {
     return { turn: turn && { ...turn, woken: null }, batches }
   },
   text_written: ({ turn }, { thought }) =>
-    turn?.woken && !thought ? { turn: { ...turn, woken: { ...turn.woken, hasSpoken: true } } } : NO_CHANGE,
+    turn && !thought && (turn.woken || !turn.hasSpoken)
+      ? { turn: { ...turn, hasSpoken: true, woken: turn.woken && { ...turn.woken, hasSpoken: true } } }
+      : NO_CHANGE,
   activity_reported: unchanged,
   usage_reported(state, { stepId, usage, at }) {
     const found = findStep(state, stepId)

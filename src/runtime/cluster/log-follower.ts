@@ -1,18 +1,18 @@
 import type { Cluster, Head } from '../../stores/cluster.ts'
-import type { Store } from '../../stores/store.ts'
+import type { Environment } from '../environment.ts'
 import type { Journal } from '../sessions/journal.ts'
 
 /** Keeps one session's journal up with what other processes commit. */
 export class LogFollower {
-  readonly #store: Store
+  readonly #env: Environment
   readonly #cluster: Cluster
   readonly #journal: Journal
   readonly #onGone: () => void
   #running: Promise<unknown> = Promise.resolve()
   #next: Promise<void> | undefined
 
-  constructor(store: Store, cluster: Cluster, journal: Journal, onGone: () => void) {
-    this.#store = store
+  constructor(env: Environment, cluster: Cluster, journal: Journal, onGone: () => void) {
+    this.#env = env
     this.#cluster = cluster
     this.#journal = journal
     this.#onGone = onGone
@@ -34,7 +34,8 @@ export class LogFollower {
     const conflicts = journal.conflicts
     const [head = unusedHead(id)] = await this.#cluster.heads([id])
     if (seq > 0 && head.createdAt !== createdAt) return this.#onGone()
-    const events = head.seq > seq ? await this.#store.read(id, seq, head.seq - seq) : []
+    const events = head.seq > seq ? await this.#env.store.read(id, seq, head.seq - seq) : []
+    if (events.length > 0) await this.#env.plugins.loading(id, head.seq)
     await journal.betweenCommits(() => {
       // Our own commit or conflict has overtaken this read, which says nothing new of the owner.
       if (head.seq >= journal.committed.seq && conflicts === journal.conflicts) journal.absorb(events, head.owner)

@@ -1,3 +1,5 @@
+import { AsyncResource } from 'node:async_hooks'
+
 /** Bounds how many things run at once. They get their turn in the order that they asked, which is fair across sessions. */
 export class Slots {
   readonly #size: number
@@ -21,15 +23,18 @@ export class Slots {
   take(start: () => void, wanted = 1): () => void {
     const count = Math.min(wanted, this.#size)
     let isHeld = false
+    let task = start
     const waiter = {
       count,
       begin(): void {
         isHeld = true
-        queueMicrotask(start)
+        queueMicrotask(task)
       },
     }
     this.#waiting.add(waiter)
     this.#admit()
+    // It would otherwise run in the async context of whoever makes room for it.
+    if (!isHeld) task = AsyncResource.bind(start)
     return () => {
       this.#waiting.delete(waiter)
       if (isHeld) this.#free += count

@@ -6,6 +6,7 @@ import type { Sentences } from '../../core/language/sentences.ts'
 import type { NewSession } from '../../core/session/lifecycle.ts'
 import type { SessionState } from '../../core/state.ts'
 import type { ChannelBinding, Person, PersonInput } from '../../core/vocabulary.ts'
+import type { Work } from '../../core/work.ts'
 import type { RecordChange, Store } from '../../stores/store.ts'
 import type { Clock } from '../clock.ts'
 import type { WorkingFolder } from '../forks/working-folder.ts'
@@ -30,7 +31,18 @@ export interface Plugin {
   holdsBack?(state: SessionState): boolean
   /** The sessions for which it has something left to do, such as a post. After a restore they are paused. It is called before `start`. */
   owing?(store: Store): Promise<string[]>
-  /** Records that are to be committed together with these events, such as outbox entries. It must be pure. */
+  /**
+   * Called before this process takes in a session's log up to `seq`: when the session comes into memory, and after
+   * another process has committed to it. Here a plugin reads the records that `recordsFor` will need.
+   */
+  loading?(sessionId: string, seq: number): Promise<void>
+  /** Called when a resting session has left memory. */
+  unloaded?(sessionId: string): void
+  /** Called in the sender's async context, before a message is accepted or refused. */
+  receiving?(sessionId: string, messageId: string): void
+  /** Calls `start` at once, in the async context that this work is to run in. */
+  aroundWork?(state: SessionState, work: Work, start: () => void): void
+  /** Records that are to be committed together with these events, such as outbox entries. The commit may yet fail, so it must have no effect. */
   recordsFor?(commit: Commit): RecordChange[]
   /** Called after each commit, with the records that this plugin put in it. */
   committed?(commit: Commit, records: readonly RecordChange[]): void

@@ -1,4 +1,5 @@
 import type { SessionState } from '../../core/state.ts'
+import type { Work } from '../../core/work.ts'
 import type { RecordChange } from '../../stores/store.ts'
 import { type Logger, traceOf } from '../log.ts'
 import type { Commit, Plugin } from './plugin.ts'
@@ -25,6 +26,26 @@ export class Plugins {
   committed(commit: Commit, staged: StagedRecords): void {
     for (const [index, plugin] of this.all.entries())
       this.#guard(plugin, () => plugin.committed?.(commit, staged[index] ?? []))
+  }
+
+  async loading(sessionId: string, seq: number): Promise<void> {
+    for (const plugin of this.all) {
+      if (plugin.loading) await plugin.loading(sessionId, seq).catch((error: unknown) => this.#report(plugin, error))
+    }
+  }
+
+  unloaded(sessionId: string): void {
+    for (const plugin of this.all) this.#guard(plugin, () => plugin.unloaded?.(sessionId))
+  }
+
+  receiving(sessionId: string, messageId: string): void {
+    for (const plugin of this.all) this.#guard(plugin, () => plugin.receiving?.(sessionId, messageId))
+  }
+
+  aroundWork(state: SessionState, work: Work, start: () => void): void {
+    const plugin = this.all.find(({ aroundWork }) => aroundWork)
+    if (plugin?.aroundWork) plugin.aroundWork(state, work, start)
+    else start()
   }
 
   holdBack(state: SessionState): boolean {

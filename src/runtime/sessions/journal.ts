@@ -186,7 +186,7 @@ export class Journal implements Writer {
         problems.set('store', null)
         histories.committed(state, events)
         broadcaster.publish(state.id, events, summary)
-        tally.countEvents(events)
+        tally.countCommit(commit)
         if (records.length > 0) broadcaster.recordsChanged(records.map(({ space }) => space))
         plugins.committed(commit, staged)
         this.#answer()

@@ -73,7 +73,7 @@ export class Session {
       conflicted: () => this.#resolveConflict(),
       absorbed: (undecided, formerOwner) => this.#decideAgain(undecided, formerOwner),
     })
-    this.#follower = store.cluster && new LogFollower(store, store.cluster, this.#journal, home.drop)
+    this.#follower = store.cluster && new LogFollower(env, store.cluster, this.#journal, home.drop)
   }
 
   get committed(): SessionState {

@@ -165,6 +165,7 @@ export class Sessions {
   async #load(sessionId: string): Promise<Session> {
     await this.#erasures.get(sessionId)
     const state = await this.#loadState(sessionId)
+    if (state.seq > 0) await this.#env.plugins.loading(sessionId, state.seq)
     const session: Session = new Session(this.#env, this.#committer, state, {
       holdsLease: this.#holdsLease,
       isRestoring: () => this.#isRestoring,
@@ -249,6 +250,7 @@ export class Sessions {
     if (users > 0 || !session?.isResting || this.#residents.get(sessionId) !== resident) return
     this.#residents.delete(sessionId)
     void session.close(LEFT_MEMORY)
+    this.#env.plugins.unloaded(sessionId)
     const wakeMs = nextTickMs(session.committed)
     // In a cluster, whoever polls first takes up a session that is due.
     if (wakeMs !== null && !this.#env.store.cluster) this.#takeUpAt(sessionId, wakeMs)

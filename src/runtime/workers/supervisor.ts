@@ -69,7 +69,9 @@ export class Supervisor {
   #start(work: Work): void {
     const worker = createWorker(this.#session, work)
     this.#workers.set(work.key, worker)
-    onBehalfOf(work.kind === 'tool' ? worker : undefined, () => worker.start())
+    this.#session.env.plugins.aroundWork(this.#session.committed, work, () =>
+      onBehalfOf(work.kind === 'tool' ? worker : undefined, () => worker.start()),
+    )
   }
 }
 
