@@ -16,6 +16,9 @@ export interface Turn {
   failure: string | null
   /** Set if wakes started it, until a person speaks in it. */
   woken: Woken | null
+  /** When a person began to wait for it: their first message, their answer or their Retry. Null if wakes started it. */
+  askedMs: number | null
+  hasSpoken: boolean
 }
 
 export interface StepInput {

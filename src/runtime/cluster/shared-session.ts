@@ -54,6 +54,7 @@ export class SharedSession {
     const [head = unusedHead(id)] = await this.#cluster.heads([id])
     if (seq > 0 && head.createdAt !== createdAt) return this.#onGone()
     const events = head.seq > seq ? await this.#env.store.read(id, seq, head.seq - seq) : []
+    if (events.length > 0) await this.#env.plugins.loading(id, head.seq)
     await journal.betweenCommits(() => {
       // Our own commit or conflict has overtaken this read, which says nothing new of the owner.
       if (head.seq >= journal.committed.seq && conflicts === journal.conflicts) journal.absorb(events, head.owner)

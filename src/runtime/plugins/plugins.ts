@@ -1,3 +1,4 @@
+import type { Work } from '../../core/work.ts'
 import type { Decision, DecisionWith, PluginRules, Use } from '../../core/decision.ts'
 import type { Incoming } from '../../core/messages/incoming.ts'
 import type { SessionState } from '../../core/state/index.ts'
@@ -42,6 +43,26 @@ export class Plugins implements PluginRules {
   committed(commit: Commit, staged: StagedRecords): void {
     for (const [index, plugin] of this.all.entries())
       this.#guard(plugin, () => plugin.committed?.(commit, staged[index] ?? []))
+  }
+
+  async loading(sessionId: string, seq: number): Promise<void> {
+    for (const plugin of this.all) {
+      if (plugin.loading) await plugin.loading(sessionId, seq).catch((error: unknown) => this.#report(plugin, error))
+    }
+  }
+
+  unloaded(sessionId: string): void {
+    for (const plugin of this.all) this.#guard(plugin, () => plugin.unloaded?.(sessionId))
+  }
+
+  receiving(sessionId: string, messageId: string): void {
+    for (const plugin of this.all) this.#guard(plugin, () => plugin.receiving?.(sessionId, messageId))
+  }
+
+  aroundWork(state: SessionState, work: Work, start: () => void): void {
+    const plugin = this.all.find(({ aroundWork }) => aroundWork)
+    if (plugin?.aroundWork) plugin.aroundWork(state, work, start)
+    else start()
   }
 
   holdBack(state: SessionState): boolean {

@@ -59,7 +59,7 @@ export function stageCommit(
       problems.set('store', null)
       histories.committed(state, events)
       broadcaster.publish(state.id, events, summary)
-      tally.countEvents(events)
+      tally.countCommit(commit)
       if (records.length > 0) broadcaster.recordsChanged(records.map(({ space }) => space))
       plugins.committed(commit, staged)
     },

@@ -4,6 +4,7 @@ import { modelTuning, type Prices } from '../../../config/agents.ts'
 import { describeIssues } from '../../../config/fields.ts'
 import { refuse } from '../../../core/errors.ts'
 import { withoutProvidersTools } from '../tools/participants-tools.ts'
+import { traceModelCall } from '../../../traces/model-calls.ts'
 import { type Dialect, dialectOf, inDialect } from './dialects.ts'
 import { pauseBeforeRetry, TriedAgain } from './failure.ts'
 import { ModelLimits } from './limits.ts'
@@ -105,7 +106,13 @@ export class ModelClient {
   }
 
   /** Asks the model, and again after a fault that may pass, unless it has given text. */
-  async ask({
+  ask(query: ModelQuery): Promise<ModelCall[]> {
+    return traceModelCall({ model: this.#model, signal: query.signal }, (onPart) =>
+      this.#ask({ ...question, onPart }),
+    )
+  }
+
+  async #ask({
     instructions,
     messages,
     sessionId,
@@ -114,7 +121,7 @@ export class ModelClient {
     maxOutputTokens,
     onText,
     ...rest
-  }: ModelQuery): Promise<ModelCall[]> {
+  }: ModelQuery & Pick<Request, 'onPart'>): Promise<ModelCall[]> {
     const usual = mayUseAnyTool ? this.#settings : withoutProvidersTools(this.#settings)
     const settings = maxOutputTokens
       ? { ...usual, maxOutputTokens: Math.min(maxOutputTokens, usual.maxOutputTokens ?? maxOutputTokens) }
