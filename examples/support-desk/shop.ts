@@ -10,10 +10,9 @@ export interface ShopOptions {
   password: string
   /** The folder with the built page. */
   pageDir: string
-  consoleDir?: string
 }
 
-export function createShop({ runtime, password, pageDir, consoleDir = findConsole() }: ShopOptions): Hono {
+export function createShop({ runtime, password, pageDir }: ShopOptions): Hono {
   const { routes, userOf } = createSignIn(password)
   const shop = new Hono().route('/', routes)
   shop.get('/account', (c) => {
@@ -25,7 +24,7 @@ export function createShop({ runtime, password, pageDir, consoleDir = findConsol
   const support = createServer({
     runtime,
     basePath: '/support',
-    consoleDir,
+    consoleDir: findConsole(),
     authenticate(request) {
       const user = userOf(request)
       return user && { id: user.id, name: user.name, role: user.isStaff ? 'operator' : 'participant' }

@@ -1,10 +1,10 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, it } from 'vitest'
-import { CUSTOMER, chatWith } from '../../test/agents/support.ts'
-import { tempDir } from '../../test/support/runtime.ts'
-import { filesIn } from './agent.ts'
-import { searchAgent } from './search.ts'
+import { filesIn } from '../../examples/search/agent.ts'
+import { searchAgent } from '../../examples/search/search.ts'
+import { CUSTOMER, chatWith } from '../agents/support.ts'
+import { tempDir } from '../support/runtime.ts'
 
 async function slowSearch() {
   const chat = await chatWith(

@@ -1,11 +1,11 @@
 import { join } from 'node:path'
 import { createServer } from 'vite'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { launchChromium } from '../../test/support/browser.ts'
-import { programs } from '../../test/support/programs.ts'
-import { tempDir } from '../../test/support/runtime.ts'
-import { testServer } from '../../test/support/server.ts'
-import agent, { orders } from './agent.ts'
+import agent, { orders } from '../../examples/use-chat/agent.ts'
+import { launchChromium } from '../support/browser.ts'
+import { programs } from '../support/programs.ts'
+import { tempDir } from '../support/runtime.ts'
+import { testServer } from '../support/server.ts'
 
 describe.skipIf(!programs.chromium)('the useChat page', () => {
   test('batches, approves, resumes after a reload, and stops', async () => {
@@ -14,7 +14,7 @@ describe.skipIf(!programs.chromium)('the useChat page', () => {
     vi.stubEnv('TURNWISE_URL', url)
     onTestFinished(() => void vi.unstubAllEnvs())
     const vite = await createServer({
-      root: import.meta.dirname,
+      root: join(import.meta.dirname, '../../examples/use-chat'),
       cacheDir: tempDir(),
       logLevel: 'error',
       server: { host: '127.0.0.1', port: 0 },

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest'
+import agent from '../../examples/support-desk/agent.ts'
+import { orders } from '../../examples/support-desk/records.ts'
+import { linkStaff, slackFrom } from '../../examples/support-desk/slack.ts'
 import { virtualClock } from '../../src/testing/index.ts'
-import { ANN, APP_TOKEN, BOB, BOT_TOKEN, buttonsOf, EVE, SlackMock, shown } from '../../test/channels/slack-mock.ts'
-import { startWorld } from '../../test/channels/support.ts'
-import agent from './agent.ts'
-import { orders } from './records.ts'
-import { linkStaff, slackFrom } from './slack.ts'
+import { ANN, APP_TOKEN, BOB, BOT_TOKEN, buttonsOf, EVE, SlackMock, shown } from '../channels/slack-mock.ts'
+import { startWorld } from '../channels/support.ts'
 
 const MAYA = { id: 'maya', name: 'Maya', role: 'participant' }
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { tempDir } from '../../test/support/runtime.ts'
-import { retest } from './retest.ts'
+import { retest } from '../../examples/guided-retest/retest.ts'
+import { tempDir } from '../support/runtime.ts'
 
 async function retestWith(answer: (question: string) => boolean) {
   const [reports, questions]: [string[], string[]] = [[], []]

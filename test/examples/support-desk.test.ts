@@ -1,17 +1,17 @@
 import { join } from 'node:path'
 import type { Page } from 'playwright-core'
 import { describe, expect, onTestFinished, test } from 'vitest'
+import agent from '../../examples/support-desk/agent.ts'
+import { buildPage } from '../../examples/support-desk/build-page.ts'
+import { orders } from '../../examples/support-desk/records.ts'
+import { createShop } from '../../examples/support-desk/shop.ts'
 import { createRuntime } from '../../src/index.ts'
 import { listen } from '../../src/server/listen.ts'
 import { sqliteStore } from '../../src/stores/sqlite/index.ts'
-import { button, card, note, shows, thread, type } from '../../test/console/harness.ts'
-import { buildConsole, launchChromium } from '../../test/support/browser.ts'
-import { programs } from '../../test/support/programs.ts'
-import { tempDir } from '../../test/support/runtime.ts'
-import agent from './agent.ts'
-import { buildPage } from './build-page.ts'
-import { orders } from './records.ts'
-import { createShop } from './shop.ts'
+import { button, card, note, shows, thread, type } from '../console/harness.ts'
+import { launchChromium } from '../support/browser.ts'
+import { programs } from '../support/programs.ts'
+import { tempDir } from '../support/runtime.ts'
 
 const PASSWORD = 'only-for-this-test'
 const INTERNAL = ['goodwill', 'payout-', 'money back', 'make an exception', 'asked for a person', 'chargeback']
@@ -20,11 +20,9 @@ const INTERNAL = ['goodwill', 'payout-', 'money back', 'make an exception', 'ask
 async function openShop() {
   const pageDir = tempDir()
   await buildPage(pageDir, { 'turnwise/client': join(import.meta.dirname, '../../src/client/index.ts') })
-  const built = await buildConsole()
-  onTestFinished(built.remove)
   const store = sqliteStore(join(tempDir(), 'desk.db'))
   const runtime = await createRuntime({ agent, store, config: { batch: { window: '0s' } } })
-  const shop = createShop({ runtime, password: PASSWORD, pageDir, consoleDir: built.dir })
+  const shop = createShop({ runtime, password: PASSWORD, pageDir })
   const received: Record<string, string> = {}
   const listener = await listen('127.0.0.1', 0)
   listener.handleWith(async (request) => {

@@ -3,11 +3,11 @@ import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { virtualClock } from 'turnwise/testing'
 import { expect, onTestFinished, test } from 'vitest'
-import { DRAFT, finding } from '../../test/addenda/support.ts'
-import { mockModel } from '../../test/agents/mock-model.ts'
-import { TelegramMock, telegramConfig } from '../../test/channels/telegram-mock.ts'
-import { tempDir } from '../../test/support/runtime.ts'
-import { startAssistant } from './assistant.ts'
+import { startAssistant } from '../../examples/assistant/assistant.ts'
+import { DRAFT, finding } from '../addenda/support.ts'
+import { mockModel } from '../agents/mock-model.ts'
+import { TelegramMock, telegramConfig } from '../channels/telegram-mock.ts'
+import { tempDir } from '../support/runtime.ts'
 
 const DAY_MS = 24 * 3600_000
 
