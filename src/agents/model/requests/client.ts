@@ -108,7 +108,7 @@ export class ModelClient {
   /** Asks the model, and again after a fault that may pass, unless it has given text. */
   ask(query: ModelQuery): Promise<ModelCall[]> {
     return traceModelCall({ model: this.#model, signal: query.signal }, (onPart) =>
-      this.#ask({ ...question, onPart }),
+      this.#ask({ ...query, onPart }),
     )
   }
 
