@@ -4,10 +4,9 @@ import type { SessionState } from '../core/state/index.ts'
 import { toIso } from '../core/time.ts'
 import type { Fact, Person } from '../core/vocabulary.ts'
 import { isAloneIn, memorySpace, readMemory } from '../runtime/people/memory.ts'
-import { asRecord } from '../runtime/people/tokens.ts'
 import type { Commit, TakenMessage } from '../runtime/plugins/hooks.ts'
 import type { PluginHost } from '../runtime/plugins/plugin.ts'
-import type { RecordChange } from '../stores/store.ts'
+import { asJson, type RecordChange } from '../stores/store.ts'
 import { obeyNoteCommand } from './extension/notes.ts'
 import { addendaState, type KeptNote } from './extension/state.ts'
 import type { Note } from './extension/vocabulary.ts'
@@ -81,7 +80,7 @@ export async function takeNoteCommand(
   }
   return {
     reply,
-    records: [{ space: memorySpace(person, 'notes'), key: record.id, sessionId: state.id, value: asRecord(record) }],
+    records: [{ space: memorySpace(person, 'notes'), key: record.id, sessionId: state.id, value: asJson(record) }],
   }
 }
 
@@ -95,7 +94,7 @@ export function showingRecords(
     const isDone = doneIds.includes(note.topic_id) || undefined
     if (!isDone && !shownIds.includes(note.topic_id)) return []
     const value: Showings = { ofAt, showings: showings + 1, shownAt: at, isDone }
-    return [{ space: memorySpace(person, 'showings'), key, sessionId, value: asRecord(value) }]
+    return [{ space: memorySpace(person, 'showings'), key, sessionId, value: asJson(value) }]
   })
 }
 

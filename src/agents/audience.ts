@@ -9,7 +9,7 @@ export const isParticipant = (person: Actor): boolean => !may(person, 'read_inte
 export const hasParticipants = (people: readonly Person[]): boolean => people.some(isParticipant)
 
 /** Such a turn has only the tools that were declared for participants. */
-export const isParticipantsTurn = ({ person }: Pick<CallContext, 'person'>): boolean => !may(person, 'use_any_tool')
+export const isParticipantsCall = ({ person }: Pick<CallContext, 'person'>): boolean => !may(person, 'use_any_tool')
 
 /** Answers a participant for whom the agent does no work. Only operators see `why`. */
 export function turnAway(step: Step, sentence: string, why: string): void {

@@ -5,7 +5,18 @@ import type { CardSubject } from './cards/subjects.ts'
 import type { Channel, Records, TakenThread } from './channel.ts'
 import { ChannelError } from './channel-error.ts'
 import { OUTBOX, type OutboxEntry } from './outbox/entries.ts'
-import { CARDS, CONVERSATIONS, type Conversation, type HeardCommands, type Placement, type Placements, recordsIn, TAKE_OVER_SEQS, TAKEN_THREADS, TOLD } from './records.ts'
+import {
+  CARDS,
+  CONVERSATIONS,
+  type Conversation,
+  type HeardCommands,
+  type Placement,
+  type Placements,
+  recordsIn,
+  TAKE_OVER_SEQS,
+  TAKEN_THREADS,
+  TOLD,
+} from './records.ts'
 import { KeyedQueue } from './waiting.ts'
 
 /** What all parts of the channels plugin share. */

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import { present } from '../core/invariants.ts'
-import type { Json, Person } from '../core/vocabulary.ts'
-import type { Store } from '../stores/store.ts'
+import type { Person } from '../core/vocabulary.ts'
+import { asJson, type Store } from '../stores/store.ts'
 import type { CardSubject } from './cards/subjects.ts'
 import type { Records, SentCard } from './channel.ts'
 
@@ -65,9 +65,6 @@ export function recordsIn<Value>(store: Store, space: string): Records<Value> {
     delete: (key) => store.putRecords([{ space, key, value: null }]),
   }
 }
-
-/** Drops the fields that are undefined. */
-export const asJson = (value: unknown): Json => JSON.parse(JSON.stringify(value))
 
 /** A short key that is always the same for the same parts, and gives none of them away. */
 export const keyOf = (...parts: (string | number)[]): string =>

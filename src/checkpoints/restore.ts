@@ -1,7 +1,7 @@
-import { causeOf, systemCodeOf } from '../core/errors.ts'
 import { randomBytes } from 'node:crypto'
 import type { Stats } from 'node:fs'
 import { mkdir, open, readdir, rename, rm, rmdir, symlink, unlink } from 'node:fs/promises'
+import { causeOf, systemCodeOf } from '../core/errors.ts'
 import type { SkippedFile } from '../core/state/forks.ts'
 import type { Git } from './git.ts'
 import type { ScannedFolder } from './listing.ts'

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import { parse } from 'yaml'
-import { decodeText } from '../channels/files/decoding.ts'
 import { type Config, type ConfigInput, parseConfig } from '../config/index.ts'
 import { causeOf, refuse } from '../core/errors.ts'
 import { DEFAULT_CONFIG_FILES } from '../sandbox/known-keys.ts'
+import { decodeText } from '../text-encoding.ts'
 
 export interface LoadedConfig {
   /** The file that was read, if there is one. */

@@ -1,6 +1,6 @@
 import { hasCode } from '../core/errors.ts'
-import type { EditInput, MessageInput, PageInput, StopInput } from '../runtime/inputs.ts'
 import type { SessionEvent } from '../extended-core.ts'
+import type { EditInput, MessageInput, PageInput, StopInput } from '../runtime/inputs.ts'
 import type { Receipt } from '../runtime/messages/checking.ts'
 import { reduceView } from '../view/reduce.ts'
 import type { Delta, SessionView } from '../view/types.ts'

@@ -22,6 +22,7 @@ import { type ForkCommands, forkHandlers } from './session/forking.ts'
 import { type LifecycleCommands, lifecycleHandlers } from './session/lifecycle.ts'
 import { type RecoveryCommands, recoveryHandlers } from './session/recovery.ts'
 import { recordStatus } from './session/status.ts'
+import type { SessionState } from './state/index.ts'
 import { assertInvariants } from './state/invariants.ts'
 import { type FinishingCommands, finishingHandlers } from './turns/finishing.ts'
 import { routeRemark, startStepMeanwhile } from './turns/meanwhile.ts'
@@ -32,7 +33,6 @@ import { type SummaryCommands, summaryHandlers } from './turns/summary.ts'
 import { driveTurn, startTurn } from './turns/turns.ts'
 import { type WakeCommands, wakeHandlers } from './wakes/wakes.ts'
 import { noticeDueWakes, tellReminders } from './wakes/waking.ts'
-import type { SessionState } from './state/index.ts'
 
 export interface CoreCommands
   extends AmendmentCommands,

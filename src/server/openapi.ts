@@ -11,7 +11,7 @@ function whoMay(verb: Verb): string {
   return `For ${names.join('; ') || 'the first operator'}.`
 }
 
-const asJson = (schema: z.ZodType): { 'application/json': { schema: z.ZodType } } => ({
+const jsonContent = (schema: z.ZodType): { 'application/json': { schema: z.ZodType } } => ({
   'application/json': { schema },
 })
 
@@ -28,11 +28,11 @@ function register(app: OpenAPIHono, route: RouteDescription): void {
     request: {
       params: z.object(Object.fromEntries(names.map((name) => [name, z.string()]))),
       query,
-      body: body && { content: asJson(body), required: !body.safeParse({}).success },
+      body: body && { content: jsonContent(body), required: !body.safeParse({}).success },
     },
     responses: {
-      200: { description: 'Done, and committed.', content: { ...asJson(response), ...others } },
-      default: { description: 'Refused. The message says why.', content: asJson(errorSchema) },
+      200: { description: 'Done, and committed.', content: { ...jsonContent(response), ...others } },
+      default: { description: 'Refused. The message says why.', content: jsonContent(errorSchema) },
     },
   })
 }

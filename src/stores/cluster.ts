@@ -11,29 +11,29 @@ export interface Cluster {
   /** Extends the lease; false if it has lapsed. */
   renew(leaseMs: number): Promise<boolean>
   /** Takes over up to `limit` sessions that are due and have no living owner. Gives all that this process then owns. */
-  adopt(nowMs: number, limit: number): Promise<Head[]>
+  adopt(nowMs: number, limit: number): Promise<SessionHead[]>
   /** Gives up a session that has come to rest, unless its log has gone past `seq`. */
   release(sessionId: string, seq: number, wakeMs: number | null): Promise<void>
   /** Takes those duties that no living process has. Gives the ones that this process then has. */
   claimDuties(names: readonly string[]): Promise<string[]>
   /** The heads of those sessions that exist. */
-  heads(sessionIds: readonly string[]): Promise<Head[]>
+  heads(sessionIds: readonly string[]): Promise<SessionHead[]>
   /** Tells what other processes have done. It is a hint: news may be lost, or may be of an append that conflicted. */
-  subscribe(listener: (news: News) => void): void
+  subscribe(listener: (news: ClusterNews) => void): void
 }
 
 /** A session whose owner has died is another's until it is adopted. */
-export type Owner = 'me' | 'other' | 'nobody'
+export type OwningProcess = 'me' | 'other' | 'nobody'
 
-export interface Head {
+export interface SessionHead {
   sessionId: string
   seq: number
   /** Tells a session from an erased one that had its id. */
   createdAt: string
-  owner: Owner
+  owner: OwningProcess
 }
 
-export interface News {
+export interface ClusterNews {
   appended?: [sessionId: string, seq: number][]
   erased?: string
   /** The spaces whose records have changed. */

@@ -90,3 +90,6 @@ export const RESTORE_MARK = { space: 'runtime', key: 'restored', value: true } a
 
 /** A `value` of null deletes the record. */
 export type RecordChange = Omit<StoredRecord, 'value'> & { value: Json }
+
+/** Drops the fields that are undefined. */
+export const asJson = (value: unknown): Json => JSON.parse(JSON.stringify(value))

@@ -1,8 +1,9 @@
 // Which spans each event begins and ends. Every attribute is a number, an id that the runtime made, a name from the
 // program or a word from a fixed list. No field that can hold somebody's text is read.
-import type { EventType, SessionEvent } from '../extended-core.ts'
+
 import { toMs } from '../core/time.ts'
 import { runKey } from '../core/work.ts'
+import type { EventType, SessionEvent } from '../extended-core.ts'
 import { type CommitTrace, gateKey, type Wait } from './commit-trace.ts'
 import { batchTimesOf, timeAttributes, timeBefore } from './turn-time.ts'
 

@@ -2,13 +2,13 @@ import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { parseRunbook } from '../../src/agents/runbook/load.ts'
 import { SAMPLE_RUNBOOK } from '../../src/agents/runbook/sample.ts'
-import { decodeText } from '../../src/channels/files/decoding.ts'
 import { answerOf, findStamp, questionIdOf } from '../../src/channels/files/response-file.ts'
 import { formatDuration, parseDuration } from '../../src/config/duration.ts'
 import { readAnswer } from '../../src/core/language/replies.ts'
 import { TurnwiseError } from '../../src/index.ts'
 import { decodeDataUrl } from '../../src/stores/data-urls.ts'
 import { hasMoreValues, itemsOf } from '../../src/stores/json-bytes.ts'
+import { decodeText } from '../../src/text-encoding.ts'
 
 const numRuns = Number(process.env.FUZZ_RUNS ?? 300)
 

@@ -4,7 +4,7 @@ import { formatDuration } from '../../config/duration.ts'
 import type { Agent, AgentHost, Step } from '../../runtime/agent/agent.ts'
 import { silentLogger } from '../../runtime/log.ts'
 import type { HistoryEntry } from '../../view/history.ts'
-import { hasParticipants, isParticipant, isParticipantsTurn, turnAway } from '../audience.ts'
+import { hasParticipants, isParticipant, isParticipantsCall, turnAway } from '../audience.ts'
 import type { AcpConnection } from './connection.ts'
 import { Exchange } from './exchange.ts'
 import { type Launch, unreachableModelNotice } from './launch.ts'
@@ -72,7 +72,7 @@ export function createAcpAgent(
     },
     step(step) {
       // Its tools are its own, and it asks about only some of them, so no gate can keep them from a participant.
-      if (isParticipantsTurn(step) && !settings.participants)
+      if (isParticipantsCall(step) && !settings.participants)
         return turnAway(step, settings.operatorsOnly, NOT_FOR_PARTICIPANTS)
       // The session's own process is busy with the main step, so a parallel round gets another.
       const isAside = step.purpose === 'parallel'

@@ -5,7 +5,7 @@ import { toMs } from '../../core/time.ts'
 import { DEFAULT_SENTENCES } from '../../extended-core.ts'
 import type { Agent, Step, Summarizer, Tool } from '../../runtime/agent/agent.ts'
 import { tokensIn } from '../../runtime/history/history-size.ts'
-import { hasParticipants, isParticipantsTurn } from '../audience.ts'
+import { hasParticipants, isParticipantsCall } from '../audience.ts'
 import { asToolName } from '../tools/tool-name.ts'
 import { consultOn } from './consult.ts'
 import { ModelStep } from './model-step.ts'
@@ -64,10 +64,10 @@ export function modelAgent<Inputs extends Record<string, unknown>>(options: Mode
   let headTokens = 0
 
   async function takeStep(step: Step): Promise<void> {
-    const onlyTools = isParticipantsTurn(step) ? participantsTools : undefined
+    const onlyTools = isParticipantsCall(step) ? participantsTools : undefined
     const canPropose = (onlyTools?.size ?? given.length) > 0
     const ownTools = ownToolsFor(step, { ...options, canPropose })
-    const key = JSON.stringify([step.outcomes, isParticipantsTurn(step), hasParticipants(step.people), ownTools.size])
+    const key = JSON.stringify([step.outcomes, isParticipantsCall(step), hasParticipants(step.people), ownTools.size])
     const offered = offers.get(key) ?? (await offerAll(ownTools, onlyTools))
     offers.set(key, offered)
 

@@ -4,7 +4,7 @@ import { DEFAULT_SENTENCES } from '../../extended-core.ts'
 import type { Agent, Step } from '../../runtime/agent/agent.ts'
 import { keepKeys } from '../../sandbox/keys.ts'
 import { type Sandbox, type SandboxOption, sandboxIn } from '../../sandbox/sandbox.ts'
-import { isParticipantsTurn, turnAway } from '../audience.ts'
+import { isParticipantsCall, turnAway } from '../audience.ts'
 import { checkTool } from './check-tool.ts'
 import { parseRunbook, readRunbook } from './load.ts'
 import { SAMPLE_RUNBOOK } from './sample.ts'
@@ -54,7 +54,7 @@ export function runbookAgentIn(
     close: releaseFile,
     step(step) {
       if (step.wakes.length > 0 && step.input.length === 0) return passOnWakes(step)
-      if (!isParticipantsTurn(step)) return takeStep(runbook, step)
+      if (!isParticipantsCall(step)) return takeStep(runbook, step)
       return theirs.checks.length > 0 ? takeStep(theirs, step) : turnAway(step, operatorsOnly, NONE_FOR_PARTICIPANTS)
     },
   }

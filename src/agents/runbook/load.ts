@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { LineCounter, parseDocument, visit } from 'yaml'
-import { decodeText } from '../../channels/files/decoding.ts'
 import { describeIssues } from '../../config/fields.ts'
 import { causeOf, refuse, systemCodeOf } from '../../core/errors.ts'
+import { decodeText } from '../../text-encoding.ts'
 import { type Runbook, runbookSchema } from './schema.ts'
 
 export function readRunbook(file: string): Runbook {

@@ -1,5 +1,5 @@
 import type { Step } from '../../runtime/agent/agent.ts'
-import { hasParticipants, isParticipantsTurn } from '../audience.ts'
+import { hasParticipants, isParticipantsCall } from '../audience.ts'
 import { type CheckFinding, checkOf, findingOfAction, findingOfAnswer } from './findings.ts'
 import { RunbookProgress } from './progress.ts'
 import { type Check, isQuestion, type Runbook } from './schema.ts'
@@ -24,7 +24,7 @@ export async function takeStep(runbook: Runbook, step: Step): Promise<void> {
   else paragraphs.push(rest(runbook, progress, step))
 
   // A participant's turn knows only some of the checks, which is too little for a verdict.
-  const mayRecommend = !isParticipantsTurn(step) && !starts && !hasChecksLeft(progress, step)
+  const mayRecommend = !isParticipantsCall(step) && !starts && !hasChecksLeft(progress, step)
   if (mayRecommend) paragraphs.push(recommend(runbook.checks, progress, step))
   step.write(paragraphs.filter(Boolean).join('\n\n'))
 }

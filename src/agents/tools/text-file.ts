@@ -1,10 +1,10 @@
-import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js'
-import { decode } from '../../text-encoding.ts'
 import { randomUUID } from 'node:crypto'
 import { lstatSync, readFileSync, renameSync } from 'node:fs'
 import { access, constants, lstat, open, rm } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js'
 import { systemCodeOf } from '../../core/errors.ts'
+import { decode } from '../../text-encoding.ts'
 import { inFolder, makeFolder, movedError } from './held-folder.ts'
 
 const LARGEST_FILE_BYTES = 10 * 1024 * 1024

@@ -1,6 +1,6 @@
 import { fill } from '../../core/language/sentences.ts'
-import type { Sentences } from '../../extended-core.ts'
 import type { Attachment } from '../../core/vocabulary.ts'
+import type { Sentences } from '../../extended-core.ts'
 import type { MessageView } from '../../view/types.ts'
 import type { Card, Channel } from '../channel.ts'
 import { clipped } from '../toolkit/split.ts'

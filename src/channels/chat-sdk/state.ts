@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import type { Lock, QueueEntry, StateAdapter } from 'chat'
+import { asJson } from '../../stores/store.ts'
 import type { ChannelContext, Records } from '../channel.ts'
-import { asJson, keyOf } from '../records.ts'
+import { keyOf } from '../records.ts'
 import { KeyedQueue } from '../waiting.ts'
 import type { Deliveries, Delivery, StateItem } from './delivery.ts'
 

@@ -1,6 +1,6 @@
 import { OPTION_LETTERS } from '../../core/language/replies.ts'
+import { plainText } from '../../text-encoding.ts'
 import type { Card } from '../channel.ts'
-import { plainText } from './decoding.ts'
 import { isHeading } from './response-file.ts'
 
 /** The local date and time that names a question's files: `2026-02-15T143000`. */

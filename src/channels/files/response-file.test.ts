@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { decodeText } from './decoding.ts'
+import { decodeText } from '../../text-encoding.ts'
 import { pendingFile, standingFiles } from './pending-file.ts'
 import { isResponse } from './question-files.ts'
 import { answerOf, findStamp, questionIdOf } from './response-file.ts'

@@ -1,8 +1,9 @@
 import { fill } from '../../core/language/sentences.ts'
+import { asJson } from '../../stores/store.ts'
 import type { Channel, IncomingMessage } from '../channel.ts'
 import type { ChannelsEnv } from '../env.ts'
 import { OUTBOX, refusalEntry } from '../outbox/entries.ts'
-import { asJson, TOLD, threadKey } from '../records.ts'
+import { TOLD, threadKey } from '../records.ts'
 
 const ANSWERS_KEPT = 100
 

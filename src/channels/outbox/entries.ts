@@ -1,7 +1,7 @@
 import type { NoticeKind } from '../../core/events/session.ts'
 import { present } from '../../core/invariants.ts'
-import type { CardSubject } from '../cards/subjects.ts'
 import type { SessionState } from '../../core/state/index.ts'
+import type { CardSubject } from '../cards/subjects.ts'
 import type { SentCard } from '../channel.ts'
 import { keyOf } from '../records.ts'
 

@@ -1,9 +1,10 @@
+import { isDeepStrictEqual } from 'node:util'
 import { isSamePerson, nameIn } from '../../core/people/people.ts'
 import type { SessionState } from '../../core/state/index.ts'
 import type { Person } from '../../core/vocabulary.ts'
+import { asJson } from '../../stores/store.ts'
 import type { ChannelsEnv } from '../env.ts'
-import { asJson, type Conversation, keyOf, threadKey } from '../records.ts'
-import { isDeepStrictEqual } from 'node:util'
+import { type Conversation, keyOf, threadKey } from '../records.ts'
 
 /** How many of a conversation's sessions are searched for a message that is delivered again. */
 const SESSIONS_KEPT = 20

@@ -1,5 +1,5 @@
-import type { EventType } from '../../extended-core.ts'
 import { toMs } from '../../core/time.ts'
+import type { EventType } from '../../extended-core.ts'
 import type { Commit } from '../../runtime/plugins/hooks.ts'
 import type { RecordChange } from '../../stores/store.ts'
 import { TAKE_OVER_SEQS, TAKEN_THREADS } from '../records.ts'

@@ -32,7 +32,7 @@ export const isForOperators = ({ to }: QuestionView): boolean => to === OPERATOR
 export const openForOperators = (view: SessionView | null): QuestionView[] =>
   view?.questions.filter((question) => question.state === 'open' && isForOperators(question)) ?? []
 
-export const isOwnTurn = ({ turns }: SessionView, { name }: Reader): boolean =>
+export const isReadersTurn = ({ turns }: SessionView, { name }: Reader): boolean =>
   name !== undefined && turns.at(-1)?.startedBy === name
 
 /** The held messages that this person can let go. */
@@ -50,5 +50,5 @@ const hasPausedWork = ({ paused, turns, batches }: SessionView): boolean =>
 export function canStop(view: SessionView | null, reader: Reader): boolean {
   if (!view || !isInFlight(view)) return false
   const isWaiting = view.messages.some((message) => message.author === reader.name && isUndelivered(message))
-  return may(reader.person, 'stop', isWaiting || isOwnTurn(view, reader))
+  return may(reader.person, 'stop', isWaiting || isReadersTurn(view, reader))
 }

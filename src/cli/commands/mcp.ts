@@ -23,8 +23,7 @@ export function addMcp(program: Command): void {
         const { runClient } = await import('../remote/run.ts')
         return runClient(options, async () => console.log(await askerToken(options)))
       }
-      const { loadMcp } = await import('../../server/protocols/mcp/load.ts')
-      const { askingServer } = await loadMcp()
+      const { askingServer } = await import('../../server/protocols/mcp/tools.ts')
       const { serveStdio } = await import('@modelcontextprotocol/server/stdio')
       const asks = remoteAsks(options)
       serveStdio(() => askingServer(asks))

@@ -1,7 +1,7 @@
-import { toMs } from '../time.ts'
 import type { SessionState } from '../state/index.ts'
 import { minus, NOTHING_SPENT, plus, spentOn, withSpent } from '../state/spending.ts'
 import { NO_INPUT, type Round, type Step, type Turn } from '../state/turns.ts'
+import { toMs } from '../time.ts'
 import type { Activity, Answer, DueWake, Usage } from '../vocabulary.ts'
 import { changeRound, changeWhere, type Folds, NO_CHANGE, type Patch, takeMessages, unchanged } from './fold.ts'
 import { afterStepStarted, afterTurn, wokenBy } from './wakes.ts'

@@ -1,5 +1,5 @@
 import { causeOf } from '../../core/errors.ts'
-import type { Cluster, Head, News } from '../../stores/cluster.ts'
+import type { Cluster, ClusterNews, SessionHead } from '../../stores/cluster.ts'
 import { repeat } from '../clock.ts'
 import type { Environment } from '../environment.ts'
 import type { Sessions } from '../sessions/sessions.ts'
@@ -81,7 +81,7 @@ export class Coordinator {
   }
 
   /** A follower must not read on into a later session with the same id, even if the news of the erasure was lost. */
-  #noticeErasure({ sessionId, createdAt }: Head): void {
+  #noticeErasure({ sessionId, createdAt }: SessionHead): void {
     const { broadcaster } = this.#env
     const followers = broadcaster.followersOf(sessionId)
     if (!followers) return
@@ -89,14 +89,14 @@ export class Coordinator {
     else if (createdAt !== '') this.#followedSince.set(followers, createdAt)
   }
 
-  #compare({ sessionId, seq, owner }: Head): void {
+  #compare({ sessionId, seq, owner }: SessionHead): void {
     const session = this.#sessions.peek(sessionId)
     const isCurrent = session ? session.committed.seq === seq && session.owner === owner : owner !== 'me'
     if (!isCurrent) this.#catchUp(sessionId)
     else if (!session) this.#env.broadcaster.movedOn(sessionId, seq)
   }
 
-  #hear({ appended = [], erased, spaces }: News): void {
+  #hear({ appended = [], erased, spaces }: ClusterNews): void {
     const { broadcaster } = this.#env
     if (this.#sessions.isClosed) return
     for (const [sessionId, seq] of appended) {

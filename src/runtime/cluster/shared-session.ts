@@ -1,5 +1,5 @@
 import { isResting, nextTickMs } from '../../core/work.ts'
-import type { Cluster, Head } from '../../stores/cluster.ts'
+import type { Cluster, SessionHead } from '../../stores/cluster.ts'
 import type { Environment } from '../environment.ts'
 import type { Journal } from '../sessions/journal.ts'
 import { isDueSoon } from './look-ahead.ts'
@@ -63,4 +63,4 @@ export class SharedSession {
   }
 }
 
-export const unusedHead = (sessionId: string): Head => ({ sessionId, seq: 0, createdAt: '', owner: 'nobody' })
+export const unusedHead = (sessionId: string): SessionHead => ({ sessionId, seq: 0, createdAt: '', owner: 'nobody' })

@@ -31,12 +31,12 @@ export function isSame(
   { by, author, internal = false, text, attachments }: CheckedMessage,
   { head }: Session,
 ): boolean {
-  const asJson = (list: Attachment[] = []): ReturnType<typeof toJson> =>
+  const comparable = (list: Attachment[] = []): ReturnType<typeof toJson> =>
     toJson(detach(list).attachments.map(({ url, mediaType, name }) => [hashIn(url) ?? { url }, mediaType, name]))
   return (
     earlier.text === text &&
     earlier.author === (author ?? asKnownIn(head, by).name) &&
     (earlier.control === 'internal') === internal &&
-    sameJson(asJson(earlier.attachments), asJson(attachments))
+    sameJson(comparable(earlier.attachments), comparable(attachments))
   )
 }

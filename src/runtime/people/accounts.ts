@@ -1,10 +1,10 @@
 import { z } from 'zod'
 import { refuse } from '../../core/errors.ts'
 import type { Person, PersonInput } from '../../core/vocabulary.ts'
-import type { Store } from '../../stores/store.ts'
+import { asJson, type Store } from '../../stores/store.ts'
 import { identifier, parseInput } from '../inputs.ts'
 import { toPerson } from './person.ts'
-import { asRecord, storeFailed } from './tokens.ts'
+import { storeFailed } from './tokens.ts'
 
 const ACCOUNTS = 'accounts'
 
@@ -39,7 +39,7 @@ export async function link(store: Store, given: Account, input: PersonInput): Pr
   if (known && known.id !== person.id)
     refuse('already_exists', `The name "${known.name}" belongs to the operator with the id "${known.id}".`)
   const linked = { ...account, person }
-  await store.putRecords([{ space: ACCOUNTS, key: keyOf(account), value: asRecord(linked) }]).catch(storeFailed)
+  await store.putRecords([{ space: ACCOUNTS, key: keyOf(account), value: asJson(linked) }]).catch(storeFailed)
   return linked
 }
 

@@ -4,11 +4,12 @@ import { refuse } from '../../core/errors.ts'
 import { isReservedName, OPERATOR, OPERATORS } from '../../core/people/people.ts'
 import { toIso } from '../../core/time.ts'
 import type { Person } from '../../core/vocabulary.ts'
+import { asJson } from '../../stores/store.ts'
 import type { Engine } from '../engine.ts'
 import type { Environment } from '../environment.ts'
 import { identifier, parseInput } from '../inputs.ts'
 import { NAMED_OPERATORS, namedOperator } from './accounts.ts'
-import { asRecord, type Grant, type IssuedToken, storeFailed } from './tokens.ts'
+import { type Grant, type IssuedToken, storeFailed } from './tokens.ts'
 
 const ownName = identifier.refine(
   (name) => !isReservedName(name),
@@ -40,7 +41,7 @@ export async function issueOperatorToken(env: Issuer, input: TokenInput, by: Per
   if (known && known.id !== id)
     refuse('already_exists', `The name "${name}" belongs to the operator with the id "${known.id}". Choose another.`)
   const person: Person = { id, name, role: 'operator', timeZone }
-  await env.store.putRecords([{ space: NAMED_OPERATORS, key: name, value: asRecord(person) }]).catch(storeFailed)
+  await env.store.putRecords([{ space: NAMED_OPERATORS, key: name, value: asJson(person) }]).catch(storeFailed)
   return env.tokens.issue(grantOf(env, 'operator', { ...given, personId: id, timeZone }, by))
 }
 

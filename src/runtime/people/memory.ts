@@ -7,10 +7,10 @@ import type { SessionState } from '../../core/state/index.ts'
 import { toIso } from '../../core/time.ts'
 import type { Fact, Person } from '../../core/vocabulary.ts'
 import type { SessionEvent } from '../../extended-core.ts'
-import type { RecordChange, Store } from '../../stores/store.ts'
+import { asJson, type RecordChange, type Store } from '../../stores/store.ts'
 import type { Environment } from '../environment.ts'
 import { parseInput } from '../inputs.ts'
-import { asRecord, storeFailed } from './tokens.ts'
+import { storeFailed } from './tokens.ts'
 
 // What is remembered of a person is kept beside the logs, so that erasing it leaves no copy. Each record names the
 // session that it was learned from, and the store erases it with that session.
@@ -57,7 +57,7 @@ const recordOf = (person: Person, shelf: Shelf, id: string, fact: Fact | null): 
   space: memorySpace(person, shelf),
   key: id,
   sessionId: fact?.sessionId,
-  value: fact && asRecord(fact),
+  value: fact && asJson(fact),
 })
 
 const find = (facts: readonly Fact[], id: string): Fact =>

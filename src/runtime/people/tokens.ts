@@ -2,9 +2,7 @@ import { createHash, randomBytes } from 'node:crypto'
 import { causeOf, refuse, TurnwiseError } from '../../core/errors.ts'
 import { OPERATOR } from '../../core/people/people.ts'
 import { HOUR_MS, toIso, toMs } from '../../core/time.ts'
-import type { Json } from '../../core/vocabulary.ts'
-import type { RecordChange, Store } from '../../stores/store.ts'
-import { toJson } from '../agent/output.ts'
+import { asJson, type RecordChange, type Store } from '../../stores/store.ts'
 import type { Clock } from '../clock.ts'
 import type { Broadcaster } from '../reading/broadcaster.ts'
 
@@ -120,7 +118,7 @@ export class Tokens {
     await this.#put(
       ids.flatMap((key): RecordChange[] => [
         { space: LIVE, key, value: null },
-        { space: REVOKED, key, value: asRecord({ id: key, expiresAt }) },
+        { space: REVOKED, key, value: asJson({ id: key, expiresAt }) },
       ]),
     )
     this.#noteRevoked(ids)
@@ -179,11 +177,9 @@ export function storeFailed(cause: unknown): never {
   })
 }
 
-export const asRecord = (value: object): Json => toJson(value) ?? null
-
 const recordOf = (token: Stored): RecordChange => ({
   space: LIVE,
   key: token.id,
   sessionId: token.sessionId,
-  value: asRecord(token),
+  value: asJson(token),
 })

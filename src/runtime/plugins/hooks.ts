@@ -3,10 +3,10 @@ import type { Incoming } from '../../core/messages/incoming.ts'
 import type { SessionState } from '../../core/state/index.ts'
 import type { FinishedReply } from '../../core/turns/finishing.ts'
 import type { Person } from '../../core/vocabulary.ts'
+import type { Work } from '../../core/work.ts'
 import type { Command, EventBodies, SessionEvent } from '../../extended-core.ts'
 import type { RecordChange, Store } from '../../stores/store.ts'
 import type { WorkingFolder } from '../forks/working-folder.ts'
-import type { Work } from '../../core/work.ts'
 
 /** What a running runtime asks of a plugin, and tells it. */
 export interface PluginHooks {

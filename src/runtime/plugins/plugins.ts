@@ -1,7 +1,7 @@
-import type { Work } from '../../core/work.ts'
 import type { Decision, DecisionWith, PluginRules, Use } from '../../core/decision.ts'
 import type { Incoming } from '../../core/messages/incoming.ts'
 import type { SessionState } from '../../core/state/index.ts'
+import type { Work } from '../../core/work.ts'
 import type { EventBodies } from '../../extended-core.ts'
 import type { RecordChange } from '../../stores/store.ts'
 import { type Logger, traceOf } from '../log.ts'

@@ -1,7 +1,7 @@
 import { causeOf, TurnwiseError } from '../../core/errors.ts'
 import type { SessionState } from '../../core/state/index.ts'
 import { type Command, decide, type SessionEvent } from '../../extended-core.ts'
-import type { Owner } from '../../stores/cluster.ts'
+import type { OwningProcess } from '../../stores/cluster.ts'
 import { summaryOf } from '../../view/summary.ts'
 import type { Environment } from '../environment.ts'
 import { ClockJumps } from './clock-jumps.ts'
@@ -27,7 +27,7 @@ export interface JournalObserver {
   /** Another process has written first. Nothing more is committed until `absorb` or `rollBack`. */
   conflicted(): void
   /** Another process's events, or a change of owner, have been taken in. These submissions must be decided again. */
-  absorbed(undecided: Submission[], formerOwner: Owner): void
+  absorbed(undecided: Submission[], formerOwner: OwningProcess): void
 }
 
 const OVERTAKEN = 'Another server changed this session at the same moment. Try again.'
@@ -38,7 +38,7 @@ export class Journal implements Writer {
   committed: SessionState
   /** What the store will hold once the pending commits are through. Commands are decided against it. */
   head: SessionState
-  owner: Owner
+  owner: OwningProcess
   /** While the process shuts down, decisions start nothing. */
   isDraining = false
   conflicts = 0
@@ -160,7 +160,7 @@ export class Journal implements Writer {
   }
 
   /** Takes in what the store holds now. Only between commits. */
-  absorb(stored: readonly SessionEvent[], owner: Owner): void {
+  absorb(stored: readonly SessionEvent[], owner: OwningProcess): void {
     const events = stored.filter(({ seq }) => seq > this.committed.seq)
     const formerOwner = this.owner
     if (this.#closedBy) return

@@ -2,7 +2,7 @@ import type { TurnwiseError } from '../../core/errors.ts'
 import type { SessionState } from '../../core/state/index.ts'
 import { isResting, nextTickMs } from '../../core/work.ts'
 import type { Command, SessionEvent } from '../../extended-core.ts'
-import type { Owner } from '../../stores/cluster.ts'
+import type { OwningProcess } from '../../stores/cluster.ts'
 import type { Delta } from '../../view/types.ts'
 import { SharedSession } from '../cluster/shared-session.ts'
 import type { Environment } from '../environment.ts'
@@ -89,7 +89,7 @@ export class Session implements WorkerSession {
     return this.#journal.head
   }
 
-  get owner(): Owner {
+  get owner(): OwningProcess {
     return this.#journal.owner
   }
 
@@ -198,7 +198,7 @@ export class Session implements WorkerSession {
     this.#timer.set(isTimed ? nextTickMs(this.committed) : null)
   }
 
-  #decideAgain(undecided: Submission[], formerOwner: Owner): void {
+  #decideAgain(undecided: Submission[], formerOwner: OwningProcess): void {
     if (formerOwner === 'me' && this.owner === 'other') {
       this.#keeper.drop()
       for (const submission of undecided) submission.reject(this.#closedBy)

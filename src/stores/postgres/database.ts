@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import type { Client, ClientConfig, Pool, QueryResultRow } from 'pg'
 import { causeOf, TurnwiseError } from '../../core/errors.ts'
 import { importOptional } from '../../optional.ts'
-import type { News } from '../cluster.ts'
+import type { ClusterNews } from '../cluster.ts'
 import { migrate } from './format.ts'
 
 export const CHANNEL = 'turnwise'
@@ -75,8 +75,8 @@ export class Database {
   }
 
   /** The payloads that tell other processes this news. Send them in the statement that makes it true. */
-  notifications({ appended = [], ...rest }: News): string[] {
-    const parts: News[] = rest.erased !== undefined || rest.spaces?.length ? [rest] : []
+  notifications({ appended = [], ...rest }: ClusterNews): string[] {
+    const parts: ClusterNews[] = rest.erased !== undefined || rest.spaces?.length ? [rest] : []
     let bytes = Number.POSITIVE_INFINITY
     for (const entry of appended) {
       const size = Buffer.byteLength(entry[0]) * 2 + 20
@@ -91,7 +91,7 @@ export class Database {
   }
 
   /** Listens from now on, over any number of broken connections. */
-  listen(listener: (news: News) => void): void {
+  listen(listener: (news: ClusterNews) => void): void {
     const client = new this.#driver.Client(this.#config)
     const retry = (): void => {
       if (this.#listening !== client || this.#isClosed) return
@@ -120,7 +120,7 @@ export class Database {
 /** A host with several addresses fails with one error for each. */
 const reasonOf = (error: unknown): string => causeOf(error instanceof AggregateError ? error.errors[0] : error)
 
-function readNews(json: string): News {
+function readNews(json: string): ClusterNews {
   try {
     return JSON.parse(json) ?? {}
   } catch {

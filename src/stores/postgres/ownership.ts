@@ -1,4 +1,4 @@
-import type { Cluster, Head } from '../cluster.ts'
+import type { Cluster, SessionHead } from '../cluster.ts'
 import type { Database } from './database.ts'
 
 /** A session has an owner, living or dead, exactly while its `wake_ms` is 0. */
@@ -43,7 +43,7 @@ export class Ownership implements Cluster {
     this.epoch = null
   }
 
-  async adopt(nowMs: number, limit: number): Promise<Head[]> {
+  async adopt(nowMs: number, limit: number): Promise<SessionHead[]> {
     const db = this.#db()
     await db.query('DELETE FROM turnwise_leases WHERE expires_at <= now()')
     await db.query(
@@ -52,7 +52,7 @@ export class Ownership implements Cluster {
         LIMIT $3 FOR NO KEY UPDATE SKIP LOCKED))`,
       [this.epoch, nowMs, limit],
     )
-    return db.query<Head>(`SELECT ${HEAD} FROM turnwise_sessions WHERE wake_ms = 0 AND owner = $1`, [this.epoch])
+    return db.query<SessionHead>(`SELECT ${HEAD} FROM turnwise_sessions WHERE wake_ms = 0 AND owner = $1`, [this.epoch])
   }
 
   async release(sessionId: string, seq: number, wakeMs: number | null): Promise<void> {
@@ -73,8 +73,8 @@ export class Ownership implements Cluster {
     return held.map(({ name }) => name)
   }
 
-  heads(sessionIds: readonly string[]): Promise<Head[]> {
-    return this.#db().query<Head>(HEADS, [this.epoch, sessionIds])
+  heads(sessionIds: readonly string[]): Promise<SessionHead[]> {
+    return this.#db().query<SessionHead>(HEADS, [this.epoch, sessionIds])
   }
 
   subscribe(listener: Parameters<Cluster['subscribe']>[0]): void {

@@ -1,8 +1,8 @@
-import { decode, UNREADABLE } from '../../../text-encoding.ts'
 import type { FilePart, TextPart } from 'ai'
 import type { Attachment, Role } from '../../../core/vocabulary.ts'
 import type { Step } from '../../../runtime/agent/agent.ts'
 import { isStoredText, plainTypeOf } from '../../../runtime/history/history-size.ts'
+import { decode, UNREADABLE } from '../../../text-encoding.ts'
 import type { HistoryEntry } from '../../../view/history.ts'
 import { inert, named, wordsOf } from '../../adapters/remarks.ts'
 

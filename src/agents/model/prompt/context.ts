@@ -4,7 +4,7 @@ import type { Step } from '../../../runtime/agent/agent.ts'
 import { isStoredText, tokensIn } from '../../../runtime/history/history-size.ts'
 import type { HistoryEntry } from '../../../view/history.ts'
 import { OPENING_REMARK, summaryText } from '../../adapters/remarks.ts'
-import { isParticipantsTurn } from '../../audience.ts'
+import { isParticipantsCall } from '../../audience.ts'
 import type { ModelClient, ModelQuery } from '../requests/client.ts'
 import { explainFailure, isAboutContent, overflowIn, refusesTools } from '../requests/failure.ts'
 import type { SessionLimits } from '../requests/limits.ts'
@@ -102,7 +102,7 @@ export class ModelContext {
           tools: head.tools,
           messages: prompt.messages,
           sessionId,
-          mayUseAnyTool: !isParticipantsTurn(this.#step),
+          mayUseAnyTool: !isParticipantsCall(this.#step),
           onUsage(usage) {
             countedTokens = usage.inputTokens ?? 0
             listeners.onUsage(usage)

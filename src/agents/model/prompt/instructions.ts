@@ -1,6 +1,6 @@
 import { ADDENDA_INSTRUCTIONS } from '../../../addenda/closing.ts'
 import type { Step } from '../../../runtime/agent/agent.ts'
-import { hasParticipants, isParticipantsTurn } from '../../audience.ts'
+import { hasParticipants, isParticipantsCall } from '../../audience.ts'
 
 export const DEFAULT_ROLE = 'You are a capable assistant. Be brief and exact, and write in Markdown.'
 
@@ -32,10 +32,10 @@ export function instructionsFor(role: string, step: Step, hasTools: boolean): st
     `Above each message is who wrote it and when. Times are in the zone ${step.timeZone}, and the last one shown is the time now.`,
     hasTools && TOOL_USE,
     isShared && WHO_MAY_HEAR,
-    isParticipantsTurn(step) && PARTICIPANTS_TURN,
+    isParticipantsCall(step) && PARTICIPANTS_TURN,
     step.addenda && ADDENDA_INSTRUCTIONS,
     step.goal && `The goal of this session${isShared ? ', which is internal' : ''}: ${step.goal}`,
-    step.mode === 'guided' && (hasTools || !isParticipantsTurn(step)) && GUIDED,
+    step.mode === 'guided' && (hasTools || !isParticipantsCall(step)) && GUIDED,
   ]
   return sections.filter(Boolean).join('\n\n')
 }

@@ -3,7 +3,7 @@ import type { Step } from '../../../runtime/agent/agent.ts'
 import { capText } from '../../../runtime/agent/output.ts'
 import type { HistoryAction, HistoryEntry } from '../../../view/history.ts'
 import { inert } from '../../adapters/remarks.ts'
-import { isParticipantsTurn } from '../../audience.ts'
+import { isParticipantsCall } from '../../audience.ts'
 import type { ModelCall } from '../requests/request.ts'
 import { WITHDRAW } from '../tools/own-tools.ts'
 import { resultOf } from './results.ts'
@@ -33,7 +33,7 @@ export function meanwhileRemark(
   history: readonly HistoryEntry[],
   { mostTokens, hasActions }: { mostTokens: number; hasActions: boolean },
 ): string {
-  if (!isParticipantsTurn(step)) return ''
+  if (!isParticipantsCall(step)) return ''
   const late = lateResults(step, history)
   const lines = late.flatMap((action) => [
     `[Your earlier call of ${printedCall(action)} has now been settled. The result:]`,

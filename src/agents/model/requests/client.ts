@@ -3,8 +3,8 @@ import type { LanguageModel } from 'ai'
 import { modelTuning, type Prices } from '../../../config/agents.ts'
 import { describeIssues } from '../../../config/fields.ts'
 import { refuse } from '../../../core/errors.ts'
-import { withoutProvidersTools } from '../tools/participants-tools.ts'
 import { traceModelCall } from '../../../traces/model-calls.ts'
+import { withoutProvidersTools } from '../tools/participants-tools.ts'
 import { type Dialect, dialectOf, inDialect } from './dialects.ts'
 import { pauseBeforeRetry, TriedAgain } from './failure.ts'
 import { ModelLimits } from './limits.ts'
@@ -107,9 +107,7 @@ export class ModelClient {
 
   /** Asks the model, and again after a fault that may pass, unless it has given text. */
   ask(query: ModelQuery): Promise<ModelCall[]> {
-    return traceModelCall({ model: this.#model, signal: query.signal }, (onPart) =>
-      this.#ask({ ...query, onPart }),
-    )
+    return traceModelCall({ model: this.#model, signal: query.signal }, (onPart) => this.#ask({ ...query, onPart }))
   }
 
   async #ask({
@@ -121,7 +119,7 @@ export class ModelClient {
     maxOutputTokens,
     onText,
     ...rest
-  }: ModelQuery & Pick<Request, 'onPart'>): Promise<ModelCall[]> {
+  }: ModelQuery & Pick<ModelRequest, 'onPart'>): Promise<ModelCall[]> {
     const usual = mayUseAnyTool ? this.#settings : withoutProvidersTools(this.#settings)
     const settings = maxOutputTokens
       ? { ...usual, maxOutputTokens: Math.min(maxOutputTokens, usual.maxOutputTokens ?? maxOutputTokens) }

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { OPERATORS } from '../../../core/people/people.ts'
 import type { Step } from '../../../runtime/agent/agent.ts'
 import type { QuestionView } from '../../../view/types.ts'
-import { hasParticipants, isParticipantsTurn } from '../../audience.ts'
+import { hasParticipants, isParticipantsCall } from '../../audience.ts'
 import { MEMORY_TOOLS, memoryTools } from './memory-tools.ts'
 import { type OwnTool, ownTool } from './own-tool.ts'
 import { REMINDER_TOOLS, reminderTools } from './reminder-tools.ts'
@@ -43,7 +43,7 @@ export function ownToolsFor(step: Step, abilities: Abilities): Map<string, OwnTo
   const { asks = true, recommends = true, reminds = true, requestsTakeOver = true, canPropose } = abilities
   const tools = new Map<string, OwnTool>()
   if (asks) tools.set(ASK, askTool(step))
-  if (isParticipantsTurn(step)) {
+  if (isParticipantsCall(step)) {
     if (requestsTakeOver) tools.set(TAKE_OVER, takeOverTool(step))
     if (canPropose) tools.set(WITHDRAW, withdrawTool(step))
   } else if (recommends && step.outcomes.length > 0) tools.set(RECOMMEND, recommendTool(step))
@@ -77,7 +77,7 @@ function askTool(step: Step): OwnTool {
     if (asked.has(question.text)) return 'That question has been sent already.'
     step.ask({ ...question, deadline: question.deadline || undefined })
     asked.add(question.text)
-    return questionResult('open', isShared && (question.to === OPERATORS || !isParticipantsTurn(step)))
+    return questionResult('open', isShared && (question.to === OPERATORS || !isParticipantsCall(step)))
   })
 }
 

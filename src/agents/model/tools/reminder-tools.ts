@@ -1,3 +1,4 @@
+import { z } from 'zod'
 import { formatDuration } from '../../../config/duration.ts'
 import type { Wake } from '../../../core/state/wakes.ts'
 import { toMs } from '../../../core/time.ts'
@@ -6,7 +7,6 @@ import type { HistoryEntry, HistoryReply } from '../../../view/history.ts'
 import { named } from '../../adapters/remarks.ts'
 import { currentTurn } from '../prompt/fitting.ts'
 import { localTime } from '../prompt/times.ts'
-import { z } from 'zod'
 import { filledIn, type OwnTool, ownTool } from './own-tool.ts'
 
 const SET = 'set_reminder'

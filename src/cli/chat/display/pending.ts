@@ -1,15 +1,22 @@
-import { type ActionView, isUndelivered, type MessageView, type QuestionView, type SessionSnapshot, type SessionView } from '../../../client/index.ts'
+import {
+  type ActionView,
+  isUndelivered,
+  type MessageView,
+  type QuestionView,
+  type SessionSnapshot,
+  type SessionView,
+} from '../../../client/index.ts'
 import { describePause } from '../../../client/pauses.ts'
 import { present } from '../../../core/invariants.ts'
 import { may } from '../../../core/people/rights.ts'
+import { isTwin, saidSince, twinsOutput } from '../../../view/around-actions.ts'
 import { inLine } from '../../../view/reducers/messages.ts'
 import { allowancesOffered } from '../../../view/wording/actions.ts'
-import { saidSince, isTwin, twinsOutput } from '../../../view/around-actions.ts'
 import { plural, roughly, wrap } from '../../terminal/layout.ts'
 import { oneLine, printable } from '../../terminal/printable.ts'
 import type { Style } from '../../terminal/style.ts'
 import { tagOf } from '../controls/answers.ts'
-import { heldFor, isForOperators, isOwnTurn, type Reader, speakerOf } from '../reader.ts'
+import { heldFor, isForOperators, isReadersTurn, type Reader, speakerOf } from '../reader.ts'
 import { FATES } from './cards.ts'
 import type { TerminalPage } from './markdown.ts'
 
@@ -160,7 +167,7 @@ function undoWindowRows(view: SessionView, { style, nowMs, reader }: TimedPage):
   const { windowStartedAt, dueAt } = announced[0]
   const timer = windowStartedAt && dueAt ? `Runs in ${countdown(windowStartedAt, dueAt, nowMs)}` : 'Waiting'
   const what = brief(announced.map(({ description }) => description).join(', then '))
-  const keys = may(reader.person, 'decide_undo', isOwnTurn(view, reader))
+  const keys = may(reader.person, 'decide_undo', isReadersTurn(view, reader))
     ? [style.dim('  /go runs it now · Esc stops · or say what to change')]
     : []
   return [`${style.yellow(`▸ ${timer}`)}  ${what}`, ...keys]

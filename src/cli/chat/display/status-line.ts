@@ -8,7 +8,7 @@ import { type Look, lookOf, WAITING_FOR_OPERATOR } from '../../terminal/status.t
 import type { Style } from '../../terminal/style.ts'
 import { tagOf } from '../controls/answers.ts'
 import type { Conversation } from '../conversation.ts'
-import { canStop, isOwnTurn, openForOperators, participantsIn, type Reader } from '../reader.ts'
+import { canStop, isReadersTurn, openForOperators, participantsIn, type Reader } from '../reader.ts'
 import { spinner } from './pending.ts'
 
 const TROUBLE: Partial<Record<Connection, string>> = {
@@ -68,7 +68,9 @@ function standingOf(view: SessionView | null, reader: Reader): Look {
     return isTheirs && !view.needsYou ? { tone: 'dim', label: `Waiting for ${named(turn.startedBy)}` } : look
   }
   const isAsked = view.questions.some(({ state }) => state === 'open')
-  return view.needsYou && !isAsked && turn.state !== 'failed' && isOwnTurn(view, reader) ? WAITING_FOR_OPERATOR : look
+  return view.needsYou && !isAsked && turn.state !== 'failed' && isReadersTurn(view, reader)
+    ? WAITING_FOR_OPERATOR
+    : look
 }
 
 export function statusLine({ snapshot, whileBusy, id, reader }: Conversation, style: Style, nowMs: number): string {
@@ -86,7 +88,7 @@ export function statusLine({ snapshot, whileBusy, id, reader }: Conversation, st
     view?.takenOver && view.needsYou && may(reader.person, 'take_over') && 'a reply is due',
     view && describePause(view, reader.person)?.mayResume && '/resume',
     canStop(view, reader) && 'Esc stops',
-    hasFailed && may(reader.person, 'retry', isOwnTurn(view, reader)) && '/retry',
+    hasFailed && may(reader.person, 'retry', isReadersTurn(view, reader)) && '/retry',
     view && view.mode !== 'normal' && `${view.mode} mode`,
     whileBusy && `while busy: ${whileBusy}`,
     view?.assignee && !view.takenOver && `assigned to ${oneLine(view.assignee.name)}`,

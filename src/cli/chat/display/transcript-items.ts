@@ -1,13 +1,30 @@
-import { type ActionView, isUndelivered, type NoticeView, type SessionView, type StepView, type TurnView } from '../../../client/index.ts'
+import {
+  type ActionView,
+  isUndelivered,
+  type NoticeView,
+  type SessionView,
+  type StepView,
+  type TurnView,
+} from '../../../client/index.ts'
 import type { TurnFiles } from '../../../core/events/forks.ts'
+import { isTwin, twinsOutput } from '../../../view/around-actions.ts'
 import { inLine } from '../../../view/reducers/messages.ts'
 import { describeSentBack } from '../../../view/wording/actions.ts'
-import { isTwin, twinsOutput } from '../../../view/around-actions.ts'
 import { describeDue, describeWhen } from '../../../view/wording/wakes.ts'
 import { plural } from '../../terminal/layout.ts'
 import type { Tone } from '../../terminal/style.ts'
 import type { Reader } from '../reader.ts'
-import { actionRows, activityRows, answerRows, messageRows, noteRows, outputOf, questionRows, resultRows, verdictRows } from './cards.ts'
+import {
+  actionRows,
+  activityRows,
+  answerRows,
+  messageRows,
+  noteRows,
+  outputOf,
+  questionRows,
+  resultRows,
+  verdictRows,
+} from './cards.ts'
 import { fileLines, skippedLines } from './files.ts'
 import { replyRows, type TerminalPage } from './markdown.ts'
 

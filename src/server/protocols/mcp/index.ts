@@ -2,7 +2,6 @@ import { z } from 'zod'
 import type { App, ServerContext } from '../../context.ts'
 import { authorize, endpoints, json } from '../../endpoint.ts'
 import { asksOf } from '../../routes/asks.ts'
-import { loadMcp } from './load.ts'
 
 /** MCP over HTTP, without sessions: each request stands alone, so a restart or another server loses nothing. */
 export function mcpRoutes(app: App, context: ServerContext): void {
@@ -15,7 +14,8 @@ export function mcpRoutes(app: App, context: ServerContext): void {
       body: z.unknown(),
       alsoAs: ['text/event-stream'],
     },
-    async (call) => (await loadMcp()).answerMcp(asksOf(context, call), call.c.req.raw, call.body),
+    // The MCP library is heavy, so it is loaded when the first client comes.
+    async (call) => (await import('./tools.ts')).answerMcp(asksOf(context, call), call.c.req.raw, call.body),
   )
 
   // Clients try to open a stream and to end their session, and take only a 405 to mean that there is neither.
