@@ -27,11 +27,12 @@ export class Dice {
   }
 
   weighted<Key extends string>(weights: Record<Key, number>): Key {
-    const entries = Object.entries(weights) as [Key, number][]
-    let roll = this.below(entries.reduce((sum, [, weight]) => sum + weight, 0))
-    for (const [key, weight] of entries) {
-      if (roll < weight) return key
-      roll -= weight
+    let sum = 0
+    for (const key in weights) sum += weights[key]
+    let roll = this.below(sum)
+    for (const key in weights) {
+      roll -= weights[key]
+      if (roll < 0) return key
     }
     throw new RangeError('Every weight is zero.')
   }

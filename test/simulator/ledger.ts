@@ -1,11 +1,7 @@
-import { isSamePerson } from '../../src/core/people/people.ts'
-import type { Relation } from '../../src/core/vocabulary.ts'
-import type { ActionResult, Answer, Gate, Json, Message, Person, SessionEvent, SessionView } from '../../src/index.ts'
-import { emptyView, reduceView } from '../../src/view/reduce.ts'
+import type { ActionResult, Answer, Gate, Json, Message, SessionEvent, SessionView, Step } from '../../src/index.ts'
+import { emptyView, reduceView } from './internals.ts'
+import type { Person } from './people.ts'
 import type { Move } from './plan.ts'
-
-/** Marks what a participant must never read. */
-export const SECRET = 'SECRET'
 
 /** When something really happened: its place in the order of all things, and the true time. */
 export interface Moment {
@@ -29,7 +25,7 @@ export interface Input {
   refusal?: string
   /** When they were told that it could not be stored, and holds all the same. */
   held?: Moment
-  /** The message, action or question that it is about. */
+  /** The message, action, question or wake that it is about. */
   target?: string
   text?: string
   args?: Json
@@ -40,6 +36,22 @@ export interface Input {
   /** For a message that was long under way. */
   slow?: SlowMessage
   receipt?: { number: number; duplicate: boolean }
+  /** For a message in a chat app. */
+  thread?: string
+  wake?: WakeRequest
+  /** The id that a new wake got. */
+  wakeId?: string
+  beforeTurn?: number
+  forkId?: string
+}
+
+export interface WakeRequest {
+  /** No other request has it. */
+  note: string
+  dueMs: number
+  everyMs?: number
+  times: number
+  isReminder: boolean
 }
 
 export interface SlowMessage {
@@ -64,6 +76,9 @@ export interface Call {
 export interface StepCall extends Call {
   results: ActionResult[]
   answers: Answer[]
+  wakes: Step['wakes']
+  wakeSet?: WakeRequest & { id: string }
+  cancelledWakeId?: string
   text: string
   tokens: number
   /** Whose turn it was told that it is. */
@@ -110,41 +125,98 @@ export class Ledger {
   readonly restores: { restored: Moment; seq: number }[] = []
   /** The view once the faults had stopped, before any operator came to decide what waited. */
   leftAlone: SessionView | undefined
-  #view: SessionView
+  /** For a fork: whose copy it is, how many events of that it has, and when it was finished. */
+  origin: { original: Ledger; cutSeq: number; forked: Moment } | undefined
+  erased: Moment | undefined
+  /** For an id that a deletion has freed: whether people have yet to notice that, or have gone on under another. */
+  vacancy: 'new' | 'abandoned' | undefined
+
+  readonly #eventsByType = new Map<string, SessionEvent[]>()
+  /** The views that have been asked for, the shortest first. Each next one starts from the nearest of them. */
+  #views: SessionView[]
+  #calls = { seq: 0, byStepId: new Map<string, StepCall | undefined>() }
 
   constructor(sessionId: string) {
     this.sessionId = sessionId
-    this.#view = emptyView(sessionId)
+    this.#views = [emptyView(sessionId)]
   }
 
   /** The view of somebody who has followed every event. */
   get view(): SessionView {
-    if (this.#view.seq < this.log.length) this.#view = reduceView(this.#view, this.log.slice(this.#view.seq))
-    return this.#view
+    return this.viewAt(this.log.length)
   }
 
   viewAt(seq: number): SessionView {
-    return reduceView(emptyView(this.sessionId), this.log.slice(0, seq))
+    const index = this.#views.findLastIndex((view) => view.seq <= seq)
+    const nearest = this.#views[index] as SessionView
+    if (nearest.seq === seq) return nearest
+    const view = reduceView(nearest, this.log.slice(nearest.seq, seq))
+    this.#views.splice(index + 1, 0, view)
+    return view
+  }
+
+  record({ events, snapshot }: { events: readonly SessionEvent[]; snapshot?: string }, commit: Commit): void {
+    for (const event of events) {
+      this.log.push(event)
+      this.commits.push(commit)
+      const ofType = this.#eventsByType.get(event.type)
+      if (ofType) ofType.push(event)
+      else this.#eventsByType.set(event.type, [event])
+    }
+    if (snapshot) this.snapshots.push({ seq: this.log.length, json: snapshot })
+  }
+
+  /** For an input whose answer says nothing about this session, though it may have counted here. */
+  noteUnanswered(input: Input): void {
+    this.inputs.push({ ...input, answered: undefined, refusal: undefined, held: undefined, receipt: undefined })
   }
 
   /** Forgets what happened after a backup, as the store does that is restored from it. */
   rewind(backedUp: Moment, restored: Moment): void {
-    const isKept = ({ order }: Moment) => order < backedUp.order
-    const keep = <Item>(items: Item[], keeps: (item: Item) => boolean) =>
-      items.splice(0, Infinity, ...items.filter(keeps))
-    keep(this.commits, isKept)
-    this.log.length = this.commits.length
-    keep(this.snapshots, ({ seq }) => seq <= this.log.length)
-    keep(this.inputs, ({ issued }) => isKept(issued))
-    keep(this.steps, ({ began }) => isKept(began))
-    keep(this.runs, ({ began }) => isKept(began))
-    keep(this.permits, ({ granted }) => isKept(granted))
-    for (const input of this.inputs) {
-      if (input.answered && !isKept(input.answered))
-        Object.assign(input, { answered: undefined, refusal: undefined, held: undefined, receipt: undefined })
+    const { log, commits, snapshots, inputs, steps, runs, permits } = this
+    const before = {
+      inputs: inputs.splice(0),
+      steps: steps.splice(0),
+      runs: runs.splice(0),
+      permits: permits.splice(0),
     }
-    this.#view = emptyView(this.sessionId)
-    this.restores.push({ restored, seq: this.log.length })
+    const kept = commits.splice(0).filter(({ order }) => order < backedUp.order)
+    const events = log.splice(0).slice(0, kept.length)
+    this.#eventsByType.clear()
+    this.#views = this.#views.filter(({ seq }) => seq <= kept.length)
+    this.#calls.seq = -1
+    for (const [index, event] of events.entries()) this.record({ events: [event] }, kept[index] as Commit)
+    snapshots.length = snapshots.filter(({ seq }) => seq <= log.length).length
+    this.#inherit(before, backedUp)
+    this.restores.push({ restored, seq: log.length })
+  }
+
+  /** The ledger of a fork. It has this one's past, so that every checker can read it like any other. */
+  fork(sessionId: string, copied: readonly SessionEvent[], forked: Commit): Ledger {
+    const fork = new Ledger(sessionId)
+    fork.origin = { original: this, cutSeq: copied.length, forked }
+    for (const event of copied) fork.record({ events: [event] }, this.commits[event.seq - 1] ?? forked)
+    fork.#inherit(this, this.commits[copied.length] ?? forked)
+    return fork
+  }
+
+  /** Whether something happened in this session itself, and not in the one that it was forked from. */
+  isOwn({ order }: Pick<Moment, 'order'>): boolean {
+    return order >= (this.origin?.forked.order ?? 0)
+  }
+
+  #inherit(
+    { inputs, steps, runs, permits }: Pick<Ledger, 'inputs' | 'steps' | 'runs' | 'permits'>,
+    until: Moment,
+  ): void {
+    const isPast = (moment: Moment | undefined) => moment !== undefined && moment.order < until.order
+    for (const input of inputs.filter(({ issued }) => isPast(issued))) {
+      if (isPast(input.answered)) this.inputs.push(input)
+      else this.noteUnanswered(input)
+    }
+    this.steps.push(...steps.filter(({ began }) => isPast(began)))
+    this.runs.push(...runs.filter(({ began }) => isPast(began)))
+    this.permits.push(...permits.filter(({ granted }) => isPast(granted)))
   }
 
   /** Each stretch from an event of one type to the next of the others. */
@@ -164,11 +236,10 @@ export class Ledger {
 
   /** Each time that an action was put before people. */
   showingsOf(actionId: string): SessionEvent[] {
-    return this.log.filter(
-      (event) =>
-        (event.type === 'approval_requested' && event.actionId === actionId) ||
-        (event.type === 'undo_window_opened' && event.actionIds.includes(actionId)),
-    )
+    return [
+      ...this.eventsOf('approval_requested').filter((event) => event.actionId === actionId),
+      ...this.eventsOf('undo_window_opened').filter((event) => event.actionIds.includes(actionId)),
+    ].sort((a, b) => a.seq - b.seq)
   }
 
   /** The event that a real run followed from. */
@@ -178,8 +249,8 @@ export class Ledger {
     )
   }
 
-  eventsOf<Type extends SessionEvent['type']>(type: Type): SessionEvent<Type>[] {
-    return this.log.filter((event) => event.type === type) as SessionEvent<Type>[]
+  eventsOf<Type extends SessionEvent['type']>(type: Type): readonly SessionEvent<Type>[] {
+    return (this.#eventsByType.get(type) ?? []) as SessionEvent<Type>[]
   }
 
   commitOf({ seq }: { seq: number }): Commit {
@@ -187,8 +258,8 @@ export class Ledger {
   }
 
   /** The name that somebody has in this session, which a namesake may have forced on them. */
-  nameOf(person: Person): string | undefined {
-    return this.view.people.find((other) => isSamePerson(other, person))?.name
+  nameOf({ id, role }: Person): string | undefined {
+    return this.view.people.find((other) => other.id === id && other.role === role)?.name
   }
 
   isParticipant(name: string | undefined): boolean {
@@ -197,8 +268,12 @@ export class Ledger {
 
   /** The real call behind a step, if any of its text reached the log. */
   callOf(stepId: string): StepCall | undefined {
-    const text = this.view.turns.flatMap(({ steps }) => steps).find(({ id }) => id === stepId)?.text
-    return this.steps.find(({ mark }) => text?.startsWith(mark))
+    if (this.#calls.seq !== this.log.length) {
+      const steps = this.view.turns.flatMap((turn) => turn.steps)
+      const callWith = (text: string) => this.steps.find(({ mark }) => text.startsWith(mark))
+      this.#calls = { seq: this.log.length, byStepId: new Map(steps.map(({ id, text }) => [id, callWith(text)])) }
+    }
+    return this.#calls.byStepId.get(stepId)
   }
 
   /** Whether a round of the turn gave up. */
@@ -215,19 +290,6 @@ export class Ledger {
   heededOf(...moves: Move[]): Input[] {
     return this.inputs.filter(({ move, refusal, held }) => moves.includes(move) && (refusal === undefined || held))
   }
-}
-
-export interface Finding {
-  plan: string
-  reply: string
-  relation: Relation
-  found: Moment
-}
-
-export class Violation extends Error {}
-
-export function demand(holds: unknown, otherwise: string): asserts holds {
-  if (!holds) throw new Violation(otherwise)
 }
 
 export const wasAccepted = ({ answered, refusal }: Input): boolean => answered !== undefined && refusal === undefined

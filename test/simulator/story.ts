@@ -1,28 +1,40 @@
 import type { Ledger, Moment } from './ledger.ts'
-import type { World } from './world.ts'
+import type { Simulation } from './simulation.ts'
 
-/** All that happened in one session of a run, in order, for whoever has to find out why it failed. */
-export function tellStory(world: World, ledger: Ledger): string {
-  const brief = (value: unknown) => JSON.stringify(value).replaceAll('"', '')
-  const ids = (messages: { id: string }[]) => messages.map(({ id }) => id)
-  const lines: [Moment | undefined, string][] = [
-    ...world.faults.map(({ fault, struck }): [Moment, string] => [struck, `FAULT ${fault}`]),
-    ...ledger.log.map(({ at, seq, type, ...body }): [Moment, string] => {
+type Line = [Moment | undefined, string]
+
+const brief = (value: unknown): string => JSON.stringify(value).replaceAll('"', '')
+
+/** All that happened in a run, session by session, for whoever has to find out why it failed. */
+export function tellStory(simulation: Simulation): string {
+  const { plan, ledgers } = simulation.world
+  const sessions = [...ledgers.deleted, ...ledgers.current].filter(({ log }) => log.length > 0)
+  return [brief(plan), ...sessions.map((ledger) => tellSession(simulation, ledger))].join('\n\n')
+}
+
+function tellSession({ world, chat }: Simulation, ledger: Ledger): string {
+  const thread = ledger.view.channel?.thread
+  const lines: Line[] = [
+    ...world.faults.map(({ fault, struck }): Line => [struck, `FAULT ${fault}`]),
+    ...ledger.log.map(({ at, seq, type, ...body }): Line => {
       const commit = ledger.commitOf({ seq })
       return [commit, `    p${commit.process} ${seq} ${type} ${brief(body)}`]
     }),
+    ...chat.posts.flatMap(({ to, posted, key, versions }): Line[] =>
+      to === thread ? [[posted, `  POST ${key.slice(0, 6)} ${brief(versions).replaceAll('\\', '')}`]] : [],
+    ),
+    [ledger.erased, 'ERASED'],
   ]
-  for (const { by, move, issued, answered, refusal, ...about } of ledger.inputs) {
-    lines.push([
-      issued,
-      `${ledger.nameOf(by) ?? by.name} ${move} ${brief(about)} ${refusal ?? (answered ? '' : 'unanswered')}`,
-    ])
+  for (const { by, move, issued, answered, refusal, process, ...about } of ledger.inputs) {
+    const answer = refusal ?? (answered ? '' : 'unanswered')
+    lines.push([issued, `${ledger.nameOf(by) ?? by.name} ${move} at p${process} ${brief(about)} ${answer}`])
   }
   for (const call of [...ledger.steps, ...ledger.runs]) {
-    const name =
-      'actionId' in call ? `tool ${call.actionId}` : `agent ${brief(call.results.map(({ actionId }) => actionId))}`
+    const isTool = 'actionId' in call
+    const given = isTool ? [] : [...call.results.map(({ actionId }) => actionId), ...call.wakes.map(({ id }) => id)]
+    const input = brief([...call.messages.map(({ id }) => id), ...given])
     lines.push(
-      [call.began, `  ${call.mark} ${name} gets ${ids(call.messages)}`],
+      [call.began, `  ${call.mark} ${isTool ? `tool ${call.actionId}` : 'agent'} gets ${input}`],
       [call.ended, `  ${call.mark} ${call.ending}`],
     )
   }
@@ -30,6 +42,6 @@ export function tellStory(world: World, ledger: Ledger): string {
   const told = lines
     .flatMap(([moment, line]) => (moment ? [{ ...moment, line }] : []))
     .sort((a, b) => a.order - b.order)
-    .map(({ ms, line }) => `${((ms - startMs) / 1000).toFixed(3).padStart(9)} ${line}`)
-  return [brief(world.plan), ...told].join('\n')
+    .map(({ ms, line }) => `${((ms - startMs) / 1000).toFixed(3).padStart(9)} ${line.trimEnd()}`)
+  return [`Session ${ledger.sessionId}`, ...told].join('\n')
 }

@@ -1,11 +1,11 @@
 // The simulator finds these races by chance. Here every point is tried in turn.
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { expect, test } from 'vitest'
-import { STRATEGIES } from '../../src/core/vocabulary.ts'
 import { type Agent, createRuntime, type HistoryEntry, type Store } from '../../src/index.ts'
 import { memoryStore, virtualClock } from '../../src/testing/index.ts'
 import { simulatedProcess } from '../support/process.ts'
 import { testRuntime } from '../support/runtime.ts'
+import { STRATEGIES } from './plan.ts'
 
 const upTo = (count: number) => Array.from({ length: count }, (_, index) => index)
 

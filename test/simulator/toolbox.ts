@@ -1,9 +1,11 @@
-import { GATES } from '../../src/core/vocabulary.ts'
 import type { Gate, Mode, Tool } from '../../src/index.ts'
 import type { Dice } from './dice.ts'
-import { SECRET } from './ledger.ts'
+import { SECRET } from './people.ts'
 
 type Declaration = Pick<Tool, 'gate' | 'estimate' | 'idempotent' | 'whileBusy'>
+
+/** The loosest first. */
+export const GATES = ['none', 'undo', 'approve'] as const satisfies Gate[]
 
 export const TOOLS: Record<string, Declaration & { expectedGate: Gate }> = {
   read: { expectedGate: 'none', gate: 'none', idempotent: true },

@@ -1,5 +1,6 @@
-import type { Person, Runtime, SessionView } from '../../src/index.ts'
-import { reduceView } from '../../src/view/reduce.ts'
+import type { Runtime, SessionView } from '../../src/index.ts'
+import { reduceView } from './internals.ts'
+import type { Person } from './people.ts'
 
 /** Somebody who opens a session at some point and follows it live, deltas included, through every reconnection. */
 export class Viewer {

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util'
+import type { ActionView } from '../../../src/client/index.ts'
 import type { SessionEvent, SessionView } from '../../../src/index.ts'
-import type { ActionView } from '../../../src/view/types.ts'
-import { demand, type Ledger, type ToolCall, wasAccepted } from '../ledger.ts'
+import { type Ledger, type ToolCall, wasAccepted } from '../ledger.ts'
+import { demand } from './outcome.ts'
 import { modeAt } from './passage.ts'
 
 /** Whatever let a gated action pass still stands as it starts: the mode, the allowance, and what people were shown. */

@@ -1,14 +1,13 @@
 import { isDeepStrictEqual } from 'node:util'
-import { stricterOf } from '../../../src/core/events/actions.ts'
+import type { ActionView } from '../../../src/client/index.ts'
 import type { Gate, SessionEvent, SessionView } from '../../../src/index.ts'
-import { emptyView, reduceView } from '../../../src/view/reduce.ts'
-import type { ActionView } from '../../../src/view/types.ts'
-import { type Call, demand, type Moment, wasAccepted } from '../ledger.ts'
-import type { Outcome } from '../simulate.ts'
-import { TOOLS } from '../toolbox.ts'
+import { type Call, type Moment, wasAccepted } from '../ledger.ts'
+import { GATES, TOOLS } from '../toolbox.ts'
 import { checkConsent } from './consent.ts'
+import { demand, NEWS_DELAY_MS, type Outcome } from './outcome.ts'
 import { checkPassage } from './passage.ts'
-import { NEWS_DELAY_MS } from './windows.ts'
+
+const stricterOf = (a: Gate, b: Gate): Gate => (GATES.indexOf(a) > GATES.indexOf(b) ? a : b)
 
 /** Nothing is done without its gate: not before it is passed, not against an unread message, not after a stop, not twice. */
 export function checkGates(outcome: Outcome): void {
@@ -44,9 +43,8 @@ export function checkGates(outcome: Outcome): void {
 
   checkAborts(outcome)
 
-  let view = emptyView(ledger.sessionId)
   for (const start of starts) {
-    view = reduceView(view, ledger.log.slice(view.seq, start.seq - 1))
+    const view = ledger.viewAt(start.seq - 1)
     const action = view.actions.find(({ id }) => id === start.actionId) as ActionView
     checkNoStop(outcome, action, start)
     // A run for new input goes on with what has begun. Any other meets the gate that its tool has at that moment.
@@ -73,10 +71,10 @@ export function checkGates(outcome: Outcome): void {
   }
 }
 
-/** Work that the log has called off was really told so, on whichever node it ran. */
+/** Work that the log has called off was really told so, on whichever server it ran. */
 function checkAborts({ ledger, world }: Outcome): void {
-  if (world.faults.some(({ fault }) => fault === 'freeze' || fault === 'disconnect')) return
-  const graceMs = world.plan.nodes > 1 ? NEWS_DELAY_MS : 0
+  if (world.hasSuffered('freeze', 'disconnect')) return
+  const graceMs = world.plan.isCluster ? NEWS_DELAY_MS : 0
   function demandAborted(call: Call | undefined, calledOff: SessionEvent): void {
     const ranOn = call?.ended && !call.wasAborted && call.ended.ms > ledger.commitOf(calledOff).ms + graceMs
     demand(!ranOn, `${call?.mark} ran on without being aborted`)
@@ -108,7 +106,8 @@ function checkNoObjection({ ledger, world }: Outcome, view: SessionView, action:
   const startedBy = view.turns.at(-1)?.startedBy
   const overruled = ledger
     .eventsOf('action_passed')
-    .find(({ actionId, via }) => actionId === action.id && (via === 'control' || via === 'code'))
+    .filter(({ actionId, via }) => actionId === action.id && (via === 'control' || via === 'code'))
+    .findLast(({ seq }) => seq <= view.seq)
   const proposedAs = ledger.eventsOf('action_proposed').find(({ actionId }) => actionId === action.id)?.description
   for (const { id, seq, state, whileBusy, role, author, text } of view.messages) {
     const isWaiting = state === 'batching' || state === 'queued'

@@ -1,10 +1,11 @@
-import { type HistoryEntry, type HistoryMessage, historyOf } from '../../../src/view/history.ts'
-import { KeptHistory } from '../../../src/view/kept-history.ts'
-import { emptyView, reduceView } from '../../../src/view/reduce.ts'
-import { demand, type Ledger } from '../ledger.ts'
-import type { Outcome } from '../simulate.ts'
+import type { HistoryEntry } from '../../../src/index.ts'
+import { differenceOf } from '../difference.ts'
+import { historyOf, KeptHistory } from '../internals.ts'
+import type { Ledger } from '../ledger.ts'
+import { demand, type Outcome } from './outcome.ts'
 
-const wasHeard = ({ state }: HistoryMessage): boolean => state === 'delivered' || state === 'taken_over'
+const wasHeard = ({ state }: HistoryEntry & { type: 'message' }): boolean =>
+  state === 'delivered' || state === 'taken_over'
 
 /** The messages that reached the agent or a person in its place, which is all that the simulator's summarizer notes. */
 export const heardIn = (history: readonly HistoryEntry[]): string =>
@@ -30,16 +31,12 @@ export function checkHistory({ ledger }: Outcome): void {
   }
 }
 
-function checkKept({ sessionId, log }: Ledger): void {
-  let view = emptyView(sessionId)
-  let kept = new KeptHistory(view)
-  for (const event of log) {
-    view = reduceView(view, [event])
-    if (!kept.add([event])) kept = new KeptHistory(view)
+function checkKept(ledger: Ledger): void {
+  let kept = new KeptHistory(ledger.viewAt(0))
+  for (const event of ledger.log) {
+    if (!kept.add([event])) kept = new KeptHistory(ledger.viewAt(event.seq))
     if (event.type !== 'step_started' && event.type !== 'step_took_input') continue
-    const [mine, rebuilt] = [kept.read(1, event.stepId), historyOf(view, event.stepId)].map((each) =>
-      JSON.stringify(each),
-    )
-    demand(mine === rebuilt, `at event ${event.seq} the kept history is ${mine}, not ${rebuilt}`)
+    const difference = differenceOf(kept.read(1, event.stepId), historyOf(ledger.viewAt(event.seq), event.stepId))
+    demand(!difference, `at event ${event.seq} the kept history${difference}`)
   }
 }

@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from 'node:util'
+import type { ActionView, MessageView } from '../../../src/client/index.ts'
 import type { Json, SessionEvent, SessionView } from '../../../src/index.ts'
-import { emptyView, reduceView } from '../../../src/view/reduce.ts'
-import type { ActionView, MessageView } from '../../../src/view/types.ts'
-import { demand, type Ledger } from '../ledger.ts'
-import type { Outcome } from '../simulate.ts'
+import type { Ledger } from '../ledger.ts'
+import { demand, type Outcome } from './outcome.ts'
 
 /** An approval belongs to operators: a participant's remark neither ends it, nor waits for it, nor is passed over by it. */
 export function checkMeanwhile({ ledger }: Outcome): void {
@@ -74,7 +73,7 @@ function remarksIn(ledger: Ledger, { turns, messages }: SessionView): MessageVie
 const isWaiting = ({ state }: MessageView): boolean => state === 'batching' || state === 'queued'
 
 function checkRemarksWereRead(ledger: Ledger, request: SessionEvent, start: SessionEvent<'action_started'>): void {
-  const view = reduceView(emptyView(ledger.sessionId), ledger.log.slice(0, start.seq - 1))
+  const view = ledger.viewAt(start.seq - 1)
   const mainSteps = view.turns.at(-1)?.steps.filter(({ roundId }) => !roundId) ?? []
   for (const remark of remarksIn(ledger, view)) {
     const { id, state, placedSeq, actionId } = remark

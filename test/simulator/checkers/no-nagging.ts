@@ -1,7 +1,7 @@
-import { demand } from '../ledger.ts'
-import type { Outcome } from '../simulate.ts'
+import { demand, type Outcome } from './outcome.ts'
 
-const UNPROMPTED = [
+/** What may happen with nobody there. */
+export const UNPROMPTED = [
   'question_expired',
   'action_returned_late',
   'status_changed',
@@ -16,9 +16,12 @@ export function checkNoNagging({ ledger, restingSince }: Outcome): void {
   for (const event of ledger.log.filter((each) => ledger.commitOf(each).order > restingSince.order)) {
     demand(UNPROMPTED.includes(event.type), `there was a ${event.type} while everybody was away`)
   }
-  for (const { mark, began, messages, results, answers } of ledger.steps) {
+  for (const { mark, began, messages, results, answers, wakes } of ledger.steps) {
     demand(began.order < restingSince.order, 'the agent was called while everybody was away')
-    demand(messages.length + results.length + answers.length > 0, `the agent was called with nothing new in ${mark}`)
+    demand(
+      messages.length + results.length + answers.length + wakes.length > 0,
+      `the agent was called with nothing new in ${mark}`,
+    )
   }
 
   const retries = ledger.eventsOf('turn_resumed').length

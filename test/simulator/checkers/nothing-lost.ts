@@ -1,7 +1,7 @@
-import type { MessageView } from '../../../src/view/types.ts'
-import { type Call, demand, type Ledger, wasAccepted } from '../ledger.ts'
-import { SENDING } from '../people.ts'
-import type { Outcome } from '../simulate.ts'
+import type { MessageView } from '../../../src/client/index.ts'
+import { type Call, type Ledger, wasAccepted } from '../ledger.ts'
+import { SENDING } from '../plan.ts'
+import { demand, type Outcome } from './outcome.ts'
 
 /** Nothing accepted is lost or doubled, and nothing overtakes unless a strategy or a correction lets it. */
 export function checkNothingLost({ ledger }: Outcome): void {
@@ -46,7 +46,7 @@ function checkFate(ledger: Ledger, { id, state, text }: MessageView): void {
   )
   demand(
     state !== 'held' ||
-      ledger.heededOf('redirect').some(({ held }) => held) ||
+      ledger.heededOf('redirect').some(({ held, answered }) => held || !answered) ||
       ledger.heededOf('stop', 'typeStop', 'guessStop', 'conclude', 'resend').length > 0,
     `${id} is held without a stop`,
   )
@@ -124,7 +124,11 @@ function checkAnswers(ledger: Ledger): void {
   }
   if (view.status !== 'awaiting_operator' || ledger.log.some(({ type }) => type === 'verdict' || type === 'taken_over'))
     return
-  for (const { id } of view.questions.filter(({ state }) => state === 'answered')) {
+  // A fork drops the answers that were waiting.
+  for (const { answer } of ledger
+    .eventsOf('question_answered')
+    .filter((event) => ledger.isOwn(ledger.commitOf(event)))) {
+    const id = answer.questionId
     const isIt = ({ questionId }: { questionId: string }) => questionId === id
     const turns = view.turns.filter(({ steps }) => steps.some(({ answers }) => answers.some(isIt)))
     demand(turns.length === 1, `the answer to ${id} was delivered ${turns.length} times`)

@@ -1,14 +1,9 @@
 import { isDeepStrictEqual } from 'node:util'
+import type { ActionView } from '../../../src/client/index.ts'
 import type { Gate, Mode, SessionEvent } from '../../../src/index.ts'
-import type { ActionView } from '../../../src/view/types.ts'
-import { demand, type Input, type Ledger } from '../ledger.ts'
+import type { Input, Ledger } from '../ledger.ts'
 import { UNDO_WINDOW_MS } from '../plan.ts'
-import type { Outcome } from '../simulate.ts'
-
-/** A window starts at its decision, which a slow store commits a little later. */
-export const COMMIT_DELAY_MS = 500
-/** No fault holds a process up for longer. */
-export const LONGEST_STALL_MS = 30_000
+import { COMMIT_DELAY_MS, demand, LONGEST_STALL_MS, type Outcome } from './outcome.ts'
 
 export function modeAt({ log }: Ledger, seq: number): Mode | undefined {
   return log.slice(0, seq).reduce<Mode | undefined>((mode, event) => ('mode' in event && event.mode) || mode, undefined)
@@ -47,8 +42,7 @@ export function checkPassage({ ledger, world }: Outcome, action: ActionView, gat
       ({ fault, struck }) => fault === 'freeze' && Math.abs(ledger.commitOf(timed).ms - struck.ms) < LONGEST_STALL_MS,
     )
     // Servers must keep their clocks in step, since one may start a window that another ends.
-    const wasSkewed =
-      ledger.commitOf(timed).process !== commit.process && world.faults.some(({ fault }) => fault === 'jumpClock')
+    const wasSkewed = ledger.commitOf(timed).process !== commit.process && world.hasSuffered('jumpClock')
     return wasFrozen || wasSkewed || commit.ms - ledger.commitOf(timed).ms >= UNDO_WINDOW_MS - COMMIT_DELAY_MS
   }
   const wasWatched = () =>

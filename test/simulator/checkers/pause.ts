@@ -1,11 +1,12 @@
-import { demand, type Input, type Ledger, type Span } from '../ledger.ts'
-import type { Outcome } from '../simulate.ts'
+import type { Input, Ledger, Span } from '../ledger.ts'
+import { demand, type Outcome } from './outcome.ts'
 
 /** A pause lasts until somebody ends it who may, and meanwhile nothing starts. */
 export function checkPause({ ledger }: Outcome): void {
   for (const span of ledger.spansOf('session_paused', 'session_paused', 'session_resumed')) {
     checkNothingStarts(ledger, span)
     checkEnd(ledger, span)
+    checkOutlastsRestore(ledger, span)
   }
   for (const input of ledger.heededOf('pause')) if (input.by.role === 'operator') checkHeeded(ledger, input)
 }
@@ -41,11 +42,21 @@ function checkEnd(
   demand(wasAskedFor || hasLapsed, `nobody who may ended the pause at ${seq}`)
 }
 
+/** The pause of a restore only covers one that a person made. */
+function checkOutlastsRestore(ledger: Ledger, { first, last }: Span<'session_paused'>): void {
+  if (first.reason !== 'person' || last?.type !== 'session_paused' || last.reason !== 'restore') return
+  const resumed = ledger.eventsOf('session_resumed').find(({ seq }) => seq > last.seq)
+  const next = resumed && ledger.log[resumed.seq]
+  demand(!resumed || next?.type === 'session_paused', `the pause at ${first.seq} ended with that of a restore`)
+}
+
 /** From the answer to an operator's pause until an operator ends it, no work begins that was not under way. */
 function checkHeeded(ledger: Ledger, pause: Input): void {
   const { issued, answered, held, process } = pause
   const since = held ?? answered
   if (!since || (held && ledger.metTakeOver(pause))) return
+  // A session whose first commit fails is not there to be paused.
+  if (issued.order < ledger.commitOf({ seq: 1 }).order) return
   const endings = ledger
     .heededOf('resume', 'retry', 'takeOver', 'conclude')
     .filter(

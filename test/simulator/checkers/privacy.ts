@@ -1,6 +1,5 @@
-import { demand, SECRET } from '../ledger.ts'
-import { PAT } from '../people.ts'
-import type { Outcome } from '../simulate.ts'
+import { PAT, SECRET } from '../people.ts'
+import { demand, type Outcome } from './outcome.ts'
 
 const FOR_OPERATORS = new RegExp(
   String.raw`${SECRET}|"code":"\d|\\"approve \d|"(?:auto|guided|allowance|outcome)"|Conclude|_budget|"restore"`,
@@ -31,11 +30,19 @@ export async function checkPrivacy({ ledger, runtime, viewer }: Outcome): Promis
     'takeOver',
     'giveBack',
     'leaveNote',
+    'fork',
+    'delete',
   )) {
     demand(by.role === 'operator' || !answered, `a participant was allowed to ${move}`)
   }
-  for (const { move, by, answered, target } of ledger.inputsOf('edit', 'withdraw', 'release')) {
-    const author = ledger.view.messages.find(({ id }) => id === target)?.author
+  for (const { move, by, answered, target } of ledger.inputsOf(
+    'edit',
+    'startEditing',
+    'endEditing',
+    'withdraw',
+    'release',
+  )) {
+    const author = ledger.eventsOf('message_received').find(({ id }) => id === target)?.author
     demand(
       by.role === 'operator' || !answered || author === ledger.nameOf(by),
       `a participant was allowed to ${move} somebody else's message`,

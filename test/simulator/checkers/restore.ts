@@ -1,5 +1,4 @@
-import { demand } from '../ledger.ts'
-import type { Outcome } from '../simulate.ts'
+import { demand, type Outcome } from './outcome.ts'
 
 /** What was open in a backup may have gone on since, so none of it runs, and nothing else until an operator says so. */
 export function checkRestore({ ledger }: Outcome): void {

@@ -1,7 +1,6 @@
 import { inspect } from 'node:util'
 import type { SessionView } from '../../../src/index.ts'
-import { demand } from '../ledger.ts'
-import type { Outcome } from '../simulate.ts'
+import { demand, type Outcome } from './outcome.ts'
 
 /** Once faults stop, everything comes to rest with nobody prompting it. */
 export function checkSettled({ world, ledger }: Outcome): void {
@@ -15,6 +14,7 @@ export function checkSettled({ world, ledger }: Outcome): void {
 export function unrestOf({ status, batches, actions, turns, messages, paused }: SessionView): string | undefined {
   const open = actions.filter(({ endedAt }) => !endedAt)
   if (status === 'working') return 'the session is working'
+  if (messages.some(({ editingUntilAt }) => editingUntilAt)) return 'a message is being edited'
   if (paused)
     return turns.some(({ steps }) => steps.some(({ state }) => state === 'live')) && !open.some(({ permit }) => permit)
       ? 'a step is live'

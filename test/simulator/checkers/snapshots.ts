@@ -1,9 +1,6 @@
-import { evolve } from '../../../src/core/events/index.ts'
-import { initialState } from '../../../src/core/state.ts'
-import { hostOf } from '../../../src/runtime/plugins/host.ts'
 import { differenceOf } from '../difference.ts'
-import { demand } from '../ledger.ts'
-import type { Outcome } from '../simulate.ts'
+import { evolve, hostOf, initialState } from '../internals.ts'
+import { demand, type Outcome } from './outcome.ts'
 
 /** A snapshot, and the state that the runtime acts on, equal the log replayed from its start. */
 export async function checkSnapshots({ ledger, world, runtime }: Outcome): Promise<void> {

@@ -1,12 +1,12 @@
-import { demand, type Input, type Ledger, wasAccepted } from '../ledger.ts'
+import { type Input, type Ledger, wasAccepted } from '../ledger.ts'
 import { GUESS } from '../people.ts'
-import type { Outcome } from '../simulate.ts'
+import { demand, type Outcome } from './outcome.ts'
 
 /** A stop holds though it cannot be stored, holds what it has overtaken, and is not used up if it was a guess. */
 export function checkStops(outcome: Outcome): void {
   const { ledger, world } = outcome
   for (const input of ledger.heededOf('stop', 'typeStop', 'reject')) checkUnstored(ledger, input)
-  const areClocksTrue = !world.faults.some(({ fault }) => fault === 'jumpClock')
+  const areClocksTrue = !world.hasSuffered('jumpClock')
   for (const input of ledger.inputsOf('arrive')) checkOvertaken(ledger, input, areClocksTrue)
   checkGuesses(ledger)
 }

@@ -1,6 +1,6 @@
 import type { SessionEvent } from '../../../src/index.ts'
-import { demand, type Ledger, wasAccepted } from '../ledger.ts'
-import type { Outcome } from '../simulate.ts'
+import { type Ledger, wasAccepted } from '../ledger.ts'
+import { demand, type Outcome } from './outcome.ts'
 
 /** What people do, and what a tool that was left to finish or the summarizer may still add. Anything else is the agent's. */
 const WHILE_TAKEN_OVER: SessionEvent['type'][] = [
@@ -19,17 +19,32 @@ const WHILE_TAKEN_OVER: SessionEvent['type'][] = [
   'message_released',
   'batch_rechosen',
   'messages_handed_over',
+  'wake_set',
+  'wake_cancelled',
+  'wake_came',
+  'wake_told',
+  'fork_opened',
   'verdict',
   'verdict_cancelled',
   'session_ended',
   'output_written',
   'progress_reported',
   'run_ended',
+  'action_sent_back',
   'action_settled',
   'action_returned_late',
   'summary_requested',
   'summary_written',
   'summary_failed',
+]
+/** A message that is being edited is handed over only after that, and stays in its batch until then. */
+const WHILE_EDITED: SessionEvent['type'][] = [
+  'editing_held',
+  'editing_ended',
+  'message_screened',
+  'batch_extended',
+  'batch_closed',
+  'messages_held',
 ]
 
 /** From a take-over's commit until it is given back, the agent says and starts nothing, and it answers none of it later. */
@@ -38,16 +53,24 @@ export function checkTakeOver({ ledger, world }: Outcome): void {
   for (const taken of ledger.eventsOf('taken_over')) {
     const given = ledger.eventsOf('given_back').find(({ seq }) => seq > taken.seq)
     const meanwhile = ledger.log.slice(taken.seq, given && given.seq - 1)
+    const isEdited = ledger.viewAt(taken.seq).messages.some(({ editingUntilAt }) => editingUntilAt)
+    const allowed = isEdited ? [...WHILE_TAKEN_OVER, ...WHILE_EDITED] : WHILE_TAKEN_OVER
     for (const event of meanwhile) {
-      demand(event.type !== 'session_paused' || event.reason === 'restore', `event ${event.seq} pauses a take-over`)
+      // A person's pause comes back when that of a restore, which had covered it, is ended.
+      const isUncovered = ledger.log[event.seq - 2]?.type === 'session_resumed'
+      demand(
+        event.type !== 'session_paused' || event.reason === 'restore' || isUncovered,
+        `event ${event.seq} pauses a take-over`,
+      )
       const isAgentsNotice =
-        event.type === 'notice' && !['taken_over', 'approval_help', 'paused', 'reopened'].includes(event.kind)
-      demand(WHILE_TAKEN_OVER.includes(event.type) && !isAgentsNotice, `event ${event.seq} came during a take-over`)
+        event.type === 'notice' &&
+        !['taken_over', 'approval_help', 'paused', 'reopened', 'reminder'].includes(event.kind)
+      demand(allowed.includes(event.type) && !isAgentsNotice, `event ${event.seq} came during a take-over`)
     }
     checkNothingIsLeft(ledger, taken.seq)
     checkUnanswered(ledger, meanwhile)
-    // Another node may begin a step before the news reaches it. The log takes nothing from that one.
-    if (world.plan.nodes > 1) continue
+    // Another server may begin a step before the news reaches it. The log takes nothing from that one.
+    if (world.plan.isCluster) continue
     const [from, to] = [ledger.commitOf(taken).order, given ? ledger.commitOf(given).order : Number.POSITIVE_INFINITY]
     const call = ledger.steps.find(({ began }) => from < began.order && began.order < to)
     demand(!call, `the agent was called for ${call?.mark} during a take-over`)

@@ -1,7 +1,7 @@
+import type { ActionView } from '../../../src/client/index.ts'
 import type { SessionEvent } from '../../../src/index.ts'
-import type { ActionView } from '../../../src/view/types.ts'
-import { demand, type Ledger } from '../ledger.ts'
-import type { Outcome } from '../simulate.ts'
+import type { Ledger } from '../ledger.ts'
+import { demand, type Outcome } from './outcome.ts'
 
 /** The record is append-only and true, and says "may have taken effect" where that is all that is known. */
 export async function checkTrueRecord({ ledger, world, runtime }: Outcome): Promise<void> {
@@ -18,7 +18,7 @@ export async function checkTrueRecord({ ledger, world, runtime }: Outcome): Prom
 
   const results = ledger.eventsOf('action_settled')
   demand(new Set(results.map(({ actionId }) => actionId)).size === results.length, 'an action has two results')
-  for (const action of view.actions) checkAction(ledger, action, world.faults.length === 0 && world.plan.nodes === 1)
+  for (const action of view.actions) checkAction(ledger, action, world.faults.length === 0 && !world.plan.isCluster)
   for (const { actionId, state } of ledger.steps.flatMap((step) => step.results)) {
     demand(
       view.actions.find(({ id }) => id === actionId)?.state === state,
@@ -59,7 +59,10 @@ function checkVerdict(ledger: Ledger, verdict: SessionEvent<'verdict'>): void {
       `${id} is cited as another call`,
     )
   }
-  const wasStopped = ledger.heededOf('stop', 'typeStop', 'guessStop', 'redirect', 'resend').length > 0
+  // A verdict that could not be stored holds as a stop.
+  const wasStopped =
+    ledger.heededOf('stop', 'typeStop', 'guessStop', 'redirect', 'resend').length > 0 ||
+    ledger.heededOf('conclude').some(({ held }) => held)
   const blamed = actions.find(({ reason }) => reason?.startsWith('A person stopped'))
   demand(wasStopped || !blamed, `${blamed?.id} is said to have been stopped, and nobody stopped anything`)
 }
@@ -97,5 +100,5 @@ function checkAction(ledger: Ledger, action: ActionView, wasFaultless: boolean):
     demand(String(output).includes(only.mark), `${id} failed, and its output is lost`)
   if (!wasFaultless || state !== 'interrupted' || !only || another || only.ending !== 'returned' || !only.wasAborted)
     return
-  demand(late, `the tool of ${id} returned after all, and that is not recorded`)
+  demand(late || !ledger.isOwn(only.began), `the tool of ${id} returned after all, and that is not recorded`)
 }

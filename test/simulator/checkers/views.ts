@@ -1,10 +1,7 @@
 import type { SessionView } from '../../../src/index.ts'
-import { Projection } from '../../../src/view/audience/projection.ts'
-import { emptyView, reduceView } from '../../../src/view/reduce.ts'
-import { withEarlier } from '../../../src/view/window.ts'
 import { differenceOf } from '../difference.ts'
-import { demand } from '../ledger.ts'
-import type { Outcome } from '../simulate.ts'
+import { emptyView, Projection, reduceView, withEarlier } from '../internals.ts'
+import { demand, type Outcome } from './outcome.ts'
 
 /** However somebody came by their view, it equals that of somebody who followed every event. */
 export async function checkViews({ ledger, world: { dice }, runtime, viewer }: Outcome): Promise<void> {

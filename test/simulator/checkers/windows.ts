@@ -1,15 +1,11 @@
-import { demand } from '../ledger.ts'
 import { type Fault, UNDO_WINDOW_MS } from '../plan.ts'
-import type { Outcome } from '../simulate.ts'
-import { COMMIT_DELAY_MS, LONGEST_STALL_MS } from './passage.ts'
+import { COMMIT_DELAY_MS, demand, LONGEST_STALL_MS, NEWS_DELAY_MS, type Outcome } from './outcome.ts'
 
 const STALLING: Fault[] = ['failCommits', 'freeze', 'disconnect', 'loseAnswer', 'shutdown']
-/** A node that misses the news of another's commit finds it at its next poll. */
-export const NEWS_DELAY_MS = 2000
 
 /** Whatever the clock is set to, a window that nothing holds up is over once its time has passed. */
 export function checkWindows({ ledger, world }: Outcome): void {
-  const slackMs = 2 * COMMIT_DELAY_MS + (world.plan.nodes > 1 ? NEWS_DELAY_MS : 0)
+  const slackMs = 2 * COMMIT_DELAY_MS + (world.plan.isCluster ? NEWS_DELAY_MS : 0)
   for (const opened of [...ledger.eventsOf('undo_window_opened'), ...ledger.eventsOf('undo_window_started')]) {
     for (const id of opened.dueAt ? opened.actionIds : []) {
       const next = ledger.log

@@ -1,12 +1,12 @@
-import type { Addendum } from '../../src/core/events/addenda.ts'
+import type { TurnView } from '../../src/client/index.ts'
 import { ActionFailed, type Json, OutcomeUnknown, type Step, type Summarizer, type Tool } from '../../src/index.ts'
-import type { Clock } from '../../src/runtime/clock.ts'
-import type { Plugin } from '../../src/runtime/plugins/plugin.ts'
-import type { Parts } from '../../src/runtime/start.ts'
 import { heardIn } from './checkers/history.ts'
-import { type Call, SECRET, type StepCall, type ToolCall } from './ledger.ts'
-import { GUESS, PAT } from './people.ts'
+import type { Clock } from './clock.ts'
+import type { Parts } from './internals.ts'
+import type { Call, Ledger, StepCall, ToolCall } from './ledger.ts'
+import { GUESS, PAT, SECRET } from './people.ts'
 import { CHECK, TOOLS } from './toolbox.ts'
+import { newWakeRequest, wakeInputOf } from './wake-requests.ts'
 import type { World } from './world.ts'
 
 const PROPOSED = [...Object.keys(TOOLS), 'email', 'email', 'pay', 'unknown']
@@ -19,13 +19,14 @@ const findStop = (text: string) =>
   text === 'please stop' || text.startsWith(GUESS) ? 'stop' : text.startsWith('stop, ') ? 'redirect' : 'none'
 
 /** The agent, its tools and the judges of one process. They do as the dice say, and write down what they see and do. */
-export function castOf(
+export function agentPartsOf(
   world: World,
   clock: Clock,
   process: number,
 ): Pick<Parts, 'agent' | 'judges' | 'localStopJudge' | 'plugins'> {
-  const { plan, toolbox, castDice: dice } = world
-  const { edges } = plan
+  const { plan, toolbox, agentDice: dice } = world
+  const { changes } = plan
+  const ledgerOf = (sessionId: string) => world.ledgers.asKnownTo(process, sessionId)
 
   /** One in five carries on when it is aborted. */
   function work(ms: number, signal?: AbortSignal): Promise<void> | undefined {
@@ -52,7 +53,7 @@ export function castOf(
   }
 
   function faultOf(call: ToolCall): Error {
-    call.fault = edges ? dice.pick(['error', 'failed', 'unknown']) : 'error'
+    call.fault = changes ? dice.pick(['error', 'failed', 'unknown']) : 'error'
     if (call.fault === 'failed') return new ActionFailed(`${SECRET} fault`, { output: `${SECRET} ${call.mark}` })
     return call.fault === 'unknown' ? new OutcomeUnknown(`${SECRET} fault`) : new Error(`${SECRET} fault`)
   }
@@ -61,7 +62,7 @@ export function castOf(
     const { expectedGate, ...declaration } = TOOLS[name] ?? {}
     return {
       ...declaration,
-      ...(edges && {
+      ...(changes && {
         gate: (_, { mode }) => toolbox.gateOf(name, mode),
         preview: () => ({ kind: 'text', text: toolbox.previewOf(name) }),
       }),
@@ -75,14 +76,14 @@ export function castOf(
           args,
           messages: takeInput(),
           gate: toolbox.gateOf(name, mode),
-          preview: edges && toolbox.previewOf(name),
+          preview: changes && toolbox.previewOf(name),
         }
-        world.ledgerOf(sessionId).runs.push(call)
+        ledgerOf(sessionId).runs.push(call)
         return observe(call, signal, async () => {
           if (dice.chance(0.5)) onInput(() => call.messages.push(...takeInput()))
           if (dice.chance(0.2)) write(`${SECRET} output ${call.mark}`)
           if (dice.chance(0.1)) progress(SECRET)
-          await work(world.isCalm || dice.chance(0.95) ? dice.pick(WORK_MS) : HANG_MS, signal)
+          await work(world.faultsEnded || dice.chance(0.95) ? dice.pick(WORK_MS) : HANG_MS, signal)
           if (dice.chance(0.1)) throw faultOf(call)
           return `${SECRET} ${call.mark}`
         })
@@ -90,13 +91,13 @@ export function castOf(
     }
   }
 
-  function deedOf({ waiting }: Step): string {
-    if (world.isCalm) return 'reply'
-    const deed = plan.desk && waiting.length > 0 ? dice.weighted(plan.desk.meanwhileDeeds) : 'usual'
-    return deed === 'usual' ? dice.weighted(plan.deeds) : deed
+  function stepKindOf({ waiting }: Step): string {
+    if (world.faultsEnded) return 'reply'
+    const kind = plan.desk && waiting.length > 0 ? dice.weighted(plan.desk.meanwhileStepKinds) : 'usual'
+    return kind === 'usual' ? dice.weighted(plan.stepKinds) : kind
   }
 
-  async function takeStep(step: Step, call: StepCall): Promise<void> {
+  async function takeStep(step: Step, call: StepCall, ledger: Ledger): Promise<void> {
     const write = (text: string) => {
       call.text += text
       step.write(text)
@@ -109,30 +110,39 @@ export function castOf(
     if (call.tokens > 0) step.usage({ inputTokens: call.tokens, outputTokens: 0 })
     if (dice.chance(0.1)) step.think(SECRET)
     if (dice.chance(0.4)) step.onInput(() => call.messages.push(...step.takeInput()))
-    const deed = deedOf(step)
+    const kind = stepKindOf(step)
     // The same input always leads to the same question, so a repeat shows.
     const subject = step.results.length === 0 ? step.input[0]?.id : undefined
-    if (deed === 'ask' && subject)
+    if (kind === 'ask' && subject)
       step.ask({ text: `About ${subject}?`, options: ['Left', 'Right'], deadline: dice.pick(['20s', '3d', undefined]) })
-    if (deed === 'consult' && subject)
+    if (kind === 'consult' && subject)
       step.ask({ to: 'operators', text: `${SECRET} about ${subject}?`, options: ['Left', 'Right'], context: SECRET })
-    await work(deed === 'hang' ? HANG_MS : dice.pick(WORK_MS), step.signal)
+    if (kind === 'setWake') {
+      // Only somebody who has spoken can have asked for a reminder.
+      const request = newWakeRequest(world, dice, clock.now(), step.input.length > 0 && dice.chance(0.6))
+      call.wakeSet = { ...request, id: step.wake(wakeInputOf(request)).id }
+    }
+    if (kind === 'cancelWake' && step.pendingWakes.length > 0) {
+      call.cancelledWakeId = dice.pick(step.pendingWakes).id
+      step.cancelWake(call.cancelledWakeId)
+    }
+    await work(kind === 'hang' ? HANG_MS : dice.pick(WORK_MS), step.signal)
     write(' and so on')
-    if (deed === 'throw') throw new Error(`${SECRET} cause`)
-    if (deed === 'requestPerson') step.requestTakeOver(SECRET)
-    if (deed === 'lookUp') propose(dice.pick(['read', 'search', 'crawl']), { to: 0, key: SECRET })
-    if (deed === 'repeat') for (const { tool, args } of step.waiting) propose(tool, args)
-    if (deed === 'replace') propose(dice.pick(step.waiting).tool, { to: 3 + dice.below(100), key: SECRET })
-    if (deed === 'withdraw') call.withdrawnIds.push(dice.pick(step.waiting).actionId)
+    if (kind === 'throw') throw new Error(`${SECRET} cause`)
+    if (kind === 'requestPerson') step.requestTakeOver(SECRET)
+    if (kind === 'lookUp') propose(dice.pick(['read', 'search', 'crawl']), { to: 0, key: SECRET })
+    if (kind === 'repeat') for (const { tool, args } of step.waiting) propose(tool, args)
+    if (kind === 'replace') propose(dice.pick(step.waiting).tool, { to: 3 + dice.below(100), key: SECRET })
+    if (kind === 'withdraw') call.withdrawnIds.push(dice.pick(step.waiting).actionId)
     for (const actionId of call.withdrawnIds) step.withdraw(actionId)
-    if (deed === 'recommend') {
+    if (kind === 'recommend') {
       call.recommends = true
       step.recommend('fixed', SECRET)
     }
-    for (let left = deed === 'propose' ? dice.pick([1, 1, 1, 2, 3]) : 0; left > 0; left--) {
+    for (let left = kind === 'propose' ? dice.pick([1, 1, 1, 2, 3]) : 0; left > 0; left--) {
       const usual = plan.desk ? PROPOSED_AT_DESK : PROPOSED
-      const tool = dice.pick(edges?.isRepetitive ? PROPOSED_AGAIN : edges ? [...usual, CHECK, CHECK] : usual)
-      propose(tool, tool === 'unknown' ? {} : { to: dice.below(edges?.isRepetitive ? 1 : 2), key: SECRET })
+      const tool = dice.pick(changes?.isRepetitive ? PROPOSED_AGAIN : changes ? [...usual, CHECK, CHECK] : usual)
+      propose(tool, tool === 'unknown' ? {} : { to: dice.below(changes?.isRepetitive ? 1 : 2), key: SECRET })
     }
     if (plan.isReadBack) {
       const history = await step.history()
@@ -140,11 +150,11 @@ export function castOf(
       const earlier = heardIn(history.filter((entry) => entry.turn !== turn))
       if (!step.signal.aborted) call.recalled = (step.summary?.text.slice(1).split('\n')[0] ?? '') + earlier
     }
-    if (deed === 'permit') {
+    if (kind === 'permit') {
       const gate = dice.pick(['none', 'undo', 'approve'])
       const description = `${gate} ${world.newMark()}`
       if (await step.permit({ gate, description, args: SECRET }))
-        world.ledgerOf(step.sessionId).permits.push({ description, granted: world.now() })
+        ledger.permits.push({ description, granted: world.now() })
       await work(dice.pick(WORK_MS), step.signal)
     }
   }
@@ -158,13 +168,13 @@ export function castOf(
     },
   }
 
-  const addenda: Plugin = {
+  const addenda: Parts['plugins'][number] = {
     name: 'addenda',
     async addenda({ turn, people }, signal) {
       const to = turn?.startedBy ?? ''
       await work(dice.pick(WORK_MS), signal)
       const text = people.find(({ name }) => name === to)?.id === PAT.id ? 'By the way' : SECRET
-      return { addenda: [{ id: `${turn?.id}-1`, to, text } as Addendum], suffix: `\n\n${text}` }
+      return { addenda: [{ id: `${turn?.id}-1`, to, text } as TurnView['addenda'][number]], suffix: `\n\n${text}` }
     },
   }
 
@@ -181,23 +191,25 @@ export function castOf(
       tools: Object.fromEntries([...Object.keys(TOOLS), CHECK].map((name) => [name, toolOf(name)])),
       summarizer: plan.isReadBack ? summarizer : undefined,
       step(step) {
-        const { input, results, answers, person, waiting } = step
+        const { input, results, answers, wakes, person, waiting } = step
         const call: StepCall = {
           mark: world.newMark(),
           began: world.now(),
           process,
-          tokens: edges ? dice.pick([0, 50, 100]) : 0,
+          tokens: changes ? dice.pick([0, 50, 100]) : 0,
           messages: [...input],
           results,
           answers,
+          wakes,
           text: '',
           person,
           waitingIds: waiting.map(({ actionId }) => actionId),
           proposed: [],
           withdrawnIds: [],
         }
-        world.ledgerOf(step.sessionId).steps.push(call)
-        return observe(call, step.signal, () => takeStep(step, call))
+        const ledger = ledgerOf(step.sessionId)
+        ledger.steps.push(call)
+        return observe(call, step.signal, () => takeStep(step, call, ledger))
       },
     },
     plugins: plan.desk?.hasAddenda ? [addenda] : [],
