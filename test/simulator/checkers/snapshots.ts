@@ -1,9 +1,6 @@
-import { initialState } from '../../../src/core/state/index.ts'
-import { evolve } from '../../../src/extended-core.ts'
-import { hostOf } from '../../../src/runtime/plugins/host.ts'
 import { differenceOf } from '../difference.ts'
-import { demand } from '../ledger.ts'
-import type { Outcome } from '../simulate.ts'
+import { evolve, hostOf, initialState } from '../internals.ts'
+import { demand, type Outcome } from './outcome.ts'
 
 /** A snapshot, and the state that the runtime acts on, equal the log replayed from its start. */
 export async function checkSnapshots({ ledger, world, runtime }: Outcome): Promise<void> {
