@@ -27,7 +27,7 @@ export function addendaPlugin(config: Config, consult?: Consult): AddendaPlugin 
       plugin.writer = new Writer(given, consult)
     },
     finisher: {
-      isOn: (state) => areOnIn(state, config.addenda.channels),
+      isOn: (state) => addendaAreOnIn(state, config.addenda.channels),
       timeLimitMs: config.addenda.modelTimeMs + GRACE_MS,
       async finish(state, reply, signal) {
         const result = await plugin.writer?.write(state, signal)
@@ -49,7 +49,7 @@ export function addendaPlugin(config: Config, consult?: Consult): AddendaPlugin 
 }
 
 /** The session's own switch goes first. Without a list of channels, addenda are on in every direct conversation. */
-function areOnIn(state: SessionState, channelNames: readonly string[] | undefined): boolean {
+export function addendaAreOnIn(state: SessionState, channelNames: readonly string[] | undefined): boolean {
   const { channel } = state
   const areOnThere = channel === null || (channelNames?.includes(channel.name) ?? channel.direct === true)
   return addendaState.of(state).enabled ?? areOnThere

@@ -21,14 +21,15 @@ const newestFirst = (a: NonNullable<ListQuery['after']>, b: NonNullable<ListQuer
 /** A store that lasts as long as the object does. Closing it keeps the data, so a second runtime can take over. */
 export function memoryStore(): Store {
   const sessions = new Map<string, StoredSession>()
-  const records = new Map<string, StoredRecord>()
+  /** Each value is kept as JSON, as the events are. */
+  const records = new Map<string, Omit<StoredRecord, 'value'> & { json: string }>()
   let tickets = 0
 
   function putRecords(changes: readonly RecordChange[]): void {
     for (const { value, ...address } of changes) {
       const slot = JSON.stringify([address.space, address.key])
       if (value === null) records.delete(slot)
-      else records.set(slot, { ...address, value: structuredClone(value) })
+      else records.set(slot, { ...address, json: JSON.stringify(value) })
     }
   }
 
@@ -103,7 +104,9 @@ export function memoryStore(): Store {
       const found = [...records.values()].filter(
         (record) => (space ?? record.space) === record.space && (key ?? record.key) === record.key,
       )
-      return structuredClone(found.sort((a, b) => compare(a.key, b.key)))
+      return found
+        .sort((a, b) => compare(a.key, b.key))
+        .map(({ json, ...address }) => ({ ...address, value: JSON.parse(json) }))
     },
     putRecords: async (changes) => putRecords(changes),
   }

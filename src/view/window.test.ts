@@ -63,6 +63,16 @@ test('held messages and open questions are shown however old they are, and can b
   expect(followed.messages[0]).toMatchObject({ id: 'old', state: 'delivered', turnId: 't4' })
 })
 
+test('an open question from before the window gets from its own page where it was sent', async () => {
+  const { runtime, say } = await conversation()
+  await say('ask', 'one')
+  const view = await runtime.view('s', { turns: 1 })
+  const page = await runtime.view('s', { before: 2 })
+  const sent = { channel: 'slack', at: page.updatedAt }
+  const questions = page.questions.map((question) => ({ ...question, sent }))
+  expect(withEarlier(view, { ...page, questions }).questions).toMatchObject([{ text: 'Which?', sent }])
+})
+
 test('a message that a tool took before the window began is not shown as waiting', async () => {
   const { runtime, clock, say } = await conversation()
   await say('search', 'next')

@@ -64,13 +64,18 @@ function withOlder<Item extends { id: string }>(older: Item[], items: Item[]): I
 /** The latest view with a page of earlier turns put in front of it. */
 export function withEarlier(view: SessionView, page: SessionView): SessionView {
   const shownNotices = new Set(view.notices.map(({ seq }) => seq))
+  // An open question from before the window is known there from the state, which doesn't say where it was sent.
+  const questions = view.questions.map((question) => {
+    const { sent } = page.questions.find(({ id }) => id === question.id) ?? {}
+    return sent && !question.sent ? { ...question, sent } : question
+  })
   return {
     ...view,
     messages: withOlder(page.messages, view.messages).sort((a, b) => a.number - b.number),
     turns: withOlder(page.turns, view.turns),
     notices: [...page.notices.filter(({ seq }) => !shownNotices.has(seq)), ...view.notices],
     actions: withOlder(page.actions, view.actions),
-    questions: withOlder(page.questions, view.questions).sort((a, b) => a.seq - b.seq),
+    questions: withOlder(page.questions, questions).sort((a, b) => a.seq - b.seq),
     earlier: page.earlier,
   }
 }

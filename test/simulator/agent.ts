@@ -2,7 +2,7 @@ import type { TurnView } from '../../src/client/index.ts'
 import { ActionFailed, type Json, OutcomeUnknown, type Step, type Summarizer, type Tool } from '../../src/index.ts'
 import { heardIn } from './checkers/history.ts'
 import type { Clock } from './clock.ts'
-import type { Parts } from './internals.ts'
+import { addendaAreOnIn, type Parts } from './internals.ts'
 import type { Call, Ledger, StepCall, ToolCall } from './ledger.ts'
 import { GUESS, PAT, SECRET } from './people.ts'
 import { CHECK, TOOLS } from './toolbox.ts'
@@ -170,11 +170,16 @@ export function agentPartsOf(
 
   const addenda: Parts['plugins'][number] = {
     name: 'addenda',
-    async addenda({ turn, people }, signal) {
-      const to = turn?.startedBy ?? ''
-      await work(dice.pick(WORK_MS), signal)
-      const text = people.find(({ name }) => name === to)?.id === PAT.id ? 'By the way' : SECRET
-      return { addenda: [{ id: `${turn?.id}-1`, to, text } as TurnView['addenda'][number]], suffix: `\n\n${text}` }
+    finisher: {
+      isOn: (state) => addendaAreOnIn(state, undefined),
+      timeLimitMs: 40_000,
+      async finish({ turn, people }, reply, signal) {
+        const to = turn?.startedBy ?? ''
+        await work(dice.pick(WORK_MS), signal)
+        const text = people.find(({ name }) => name === to)?.id === PAT.id ? 'By the way' : SECRET
+        const addenda = [{ id: `${turn?.id}-1`, to, text } as TurnView['addenda'][number]]
+        return { command: { type: 'addenda_written', ...reply, written: { addenda, markdown: `\n\n${text}` } } }
+      },
     },
   }
 

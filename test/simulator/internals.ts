@@ -1,7 +1,8 @@
 // All that the simulator needs of the product beyond its public entry points, so that a move there changes one file here.
+export { addendaAreOnIn } from '../../src/addenda/plugin.ts'
 export { type Config as ParsedConfig, parseConfig } from '../../src/config/index.ts'
-export { evolve } from '../../src/core/events/index.ts'
-export { initialState } from '../../src/core/state.ts'
+export { initialState } from '../../src/core/state/index.ts'
+export { evolve } from '../../src/extended-core.ts'
 export { hostOf } from '../../src/runtime/plugins/host.ts'
 export { HeldUnstored } from '../../src/runtime/sessions/unstored-stops.ts'
 export { type Parts, startRuntime } from '../../src/runtime/start.ts'

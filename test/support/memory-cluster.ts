@@ -1,5 +1,5 @@
 import type { Clock } from '../../src/runtime/clock.ts'
-import type { Cluster, Head, News } from '../../src/stores/cluster.ts'
+import type { Cluster, SessionHead, ClusterNews } from '../../src/stores/cluster.ts'
 import { memoryStore } from '../../src/stores/memory.ts'
 import type { Append, AppendOutcome, Store } from '../../src/stores/store.ts'
 
@@ -19,7 +19,7 @@ export function memoryCluster(clock: Pick<Clock, 'now' | 'defer'>, isHeard: () =
   const rows = new Map<string, Row>()
   const leases = new Map<number, number>()
   const duties = new Map<string, number>()
-  const subscribers = new Map<object, (news: News) => void>()
+  const subscribers = new Map<object, (news: ClusterNews) => void>()
   let lastEpoch = 0
 
   const isAlive = (epoch: number | null | undefined) => (leases.get(epoch ?? 0) ?? 0) > clock.now()
@@ -28,11 +28,11 @@ export function memoryCluster(clock: Pick<Clock, 'now' | 'defer'>, isHeard: () =
     const self = {}
     let epoch = 0
 
-    function announce(news: News) {
+    function announce(news: ClusterNews) {
       for (const [other, listener] of subscribers) if (other !== self && isHeard()) clock.defer(() => listener(news))
     }
 
-    function headOf(sessionId: string, { seq, createdAt, wakeMs, owner }: Row): Head {
+    function headOf(sessionId: string, { seq, createdAt, wakeMs, owner }: Row): SessionHead {
       return { sessionId, seq, createdAt, owner: owner === epoch ? 'me' : wakeMs === 0 ? 'other' : 'nobody' }
     }
 

@@ -35,6 +35,21 @@ it('a reminder is said once if the agent has taken it, is silent for half a minu
   expect(await said()).toEqual(['Reminder: pills'])
 })
 
+it('somebody whose message a tool takes in a woken turn has spoken, and can ask for a reminder', async () => {
+  const clock = virtualClock()
+  const look = { gate: 'none', run: (_, { takeInput }) => clock.sleep('10s').then(takeInput) } as const
+  const step = (step: Step) =>
+    void (step.wakes.length > 0 ? step.propose('look') : step.wake({ in: '1h', note: 'pills' }))
+  const { runtime } = await testRuntime({ agent: { name: 'woken', tools: { look }, step }, clock })
+  await runtime.create({ id: 's' })
+  await runtime.wake('s', { in: '1m', note: 'the build' })
+  await clock.advance('61s')
+  await runtime.send('s', { text: 'remind me of my pills', now: true, whileBusy: 'extend' })
+  await clock.advance('1m')
+  const { messages, wakes } = await runtime.view('s')
+  expect([messages[0]?.actionId, wakes]).toMatchObject([expect.any(String), [{ note: 'pills', reminder: true }]])
+})
+
 it('it is said if a later step of its turn fails', async () => {
   const { clock, remind, said } = await sessionWith((step) =>
     step.wakes.length > 0 ? step.propose('look') : Promise.reject(new Error('down')),

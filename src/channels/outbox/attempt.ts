@@ -14,6 +14,7 @@ import { type EntryCache, SENDS, type Send, type Sends } from './sends.ts'
 const SETTLING_MS = 3000
 /** At a shutdown, a post that cannot be repeated safely gets this long for its confirmation. */
 const CLOSING_GRACE_MS = 5000
+const ERASED = 'The entry has left the outbox.'
 
 /** Asked at the last moment, since a post may have waited long for its turn. */
 export type IsWanted = () => Promise<boolean>
@@ -43,10 +44,14 @@ export class OutboxAttempt {
     return this.cache.sends
   }
 
-  /** An entry that is gone was erased with its session, and nothing of that may come back. */
+  /** An entry that is gone was erased with its session. Nothing of that may go out, or come back into the store. */
+  async isErased(): Promise<boolean> {
+    return !(await this.env.outbox.get(this.#entry.key))
+  }
+
   async saveSends(): Promise<void> {
-    const { key, sessionId } = this.#entry
-    if (!(await this.env.outbox.get(key))) throw new Error('The entry has left the outbox.')
+    const { sessionId } = this.#entry
+    if (await this.isErased()) throw new Error(ERASED)
     const value = asJson(await this.sends())
     await this.env.host.store.putRecords([{ space: SENDS, key: sendsKeyOf(this.#entry), sessionId, value }])
   }
@@ -113,7 +118,8 @@ export class OutboxAttempt {
     const { posts } = await this.sends()
     if (kept) posts[key] = kept
     else delete posts[key]
-    await this.saveSends()
+    // The cache remembers it if the store fails, and the error may name a wait that must still be kept.
+    await this.saveSends().catch(() => {})
     throw error
   }
 
@@ -142,9 +148,13 @@ export class OutboxAttempt {
     const limits = this.#rates.limitsOf(channel, to, kind)
     await this.#rates.take(limits, this.signal)
     if (isWanted && !(await isWanted())) return undefined
+    if (await this.isErased()) throw new Error(ERASED)
     let failure: unknown
     try {
-      return await this.env.watched(channel.name, kind === 'sign' ? 'show signs' : 'send', this.signal, call)
+      const value = await this.env.watched(channel.name, kind === 'sign' ? 'show signs' : 'send', this.signal, call)
+      // A store that cannot be read must not cost the confirmation.
+      if (await this.isErased().catch(() => false)) throw new Error(ERASED)
+      return value
     } catch (error) {
       failure = error
       throw error

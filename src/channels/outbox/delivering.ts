@@ -1,7 +1,6 @@
 import { hasCode } from '../../core/errors.ts'
 import { traceOf } from '../../runtime/log.ts'
 import { isPermanent } from '../channel-error.ts'
-import type { ChannelsEnv } from '../env.ts'
 import { backoffMs } from '../waiting.ts'
 import type { OutboxAttempt } from './attempt.ts'
 import { eraseCards, redraw, removeCard } from './card-posts.ts'
@@ -32,7 +31,7 @@ export async function attemptDelivery(attempt: OutboxAttempt, entry: OutboxEntry
     await attempt.finish()
   } catch (error) {
     if (signal.aborted || hasCode(error, 'closed')) throw error
-    const next = await afterFailure(env, entry, error)
+    const next = await afterFailure(attempt, entry, error)
     await (next ? env.outbox.put(entry.key, next, entry.sessionId) : attempt.finish())
   }
   return undefined
@@ -49,7 +48,12 @@ function deliver(
   return task.kind === 'redraw' ? redraw(attempt, task.id) : postToThread(attempt, entry, task)
 }
 
-async function afterFailure(env: ChannelsEnv, entry: OutboxEntry, error: unknown): Promise<OutboxEntry | undefined> {
+async function afterFailure(
+  attempt: OutboxAttempt,
+  entry: OutboxEntry,
+  error: unknown,
+): Promise<OutboxEntry | undefined> {
+  const { env } = attempt
   const { store, clock, log } = env.host
   const { task, sessionId } = entry
   if (sessionId !== undefined && !(await store.load(sessionId))) {
@@ -57,6 +61,8 @@ async function afterFailure(env: ChannelsEnv, entry: OutboxEntry, error: unknown
     await eraseCards(env, sessionId)
     return undefined
   }
+  // A new session may have its id by now, and the entry would then post that one's events.
+  if (await attempt.isErased()) return undefined
   const failures = (entry.failures ?? 0) + 1
   const retry = { ...entry, failures, ...waitFrom(clock.now(), backoffMs(failures, error)) }
   if (task.kind === 'escalate') return fallBack(env, retry, task.subject, error) ?? retry

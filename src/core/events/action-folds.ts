@@ -188,7 +188,9 @@ export const actionFolds: Folds<ActionEvents> = {
   },
   action_took_input(state, { actionId, messageIds }) {
     const { batches, taken } = takeMessages(state.batches, messageIds)
-    return { ...change(state, actionId, ({ input }) => ({ input: [...input, ...taken] })), batches }
+    // Somebody has now spoken in the turn, even if a wake began it.
+    const turn = state.turn && { ...state.turn, woken: null }
+    return { ...change(state, actionId, ({ input }) => ({ input: [...input, ...taken] })), batches, turn }
   },
   output_written: unchanged,
   progress_reported: unchanged,

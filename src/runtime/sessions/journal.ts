@@ -83,7 +83,7 @@ export class Journal implements Writer {
   submit(submission: Submission): void {
     const { clock, random, settings, plugins } = this.#env
     const nowMs = clock.now()
-    this.#logJump(this.#jumps.look(nowMs))
+    this.noticeJump(nowMs)
     let events: SessionEvent[]
     try {
       if (this.#closedBy) throw this.#closedBy
@@ -111,7 +111,8 @@ export class Journal implements Writer {
   }
 
   /** A window is measured in elapsed time, so a jump is logged before anything is decided by the new reading. */
-  #logJump(byMs: number): void {
+  noticeJump(nowMs: number): void {
+    const byMs = this.#jumps.look(nowMs)
     if (byMs === 0 || this.head.seq === 0 || !this.#isActing) return
     const reject = (): void => this.#jumps.forget(byMs)
     this.submit({ command: { type: 'clock_jumped', byMs }, persistent: false, resolve() {}, reject })

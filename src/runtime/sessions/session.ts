@@ -193,6 +193,8 @@ export class Session implements WorkerSession {
       return
     }
     this.#supervisor.reconcile()
+    // The clock may have been set during the commit, and the timer would then be off by as much.
+    this.#journal.noticeJump(this.env.clock.now())
     this.#shared?.releaseIfResting()
     const isTimed = this.owner === 'me' && !this.#journal.isDraining && !this.#keeper.mustHoldBack()
     this.#timer.set(isTimed ? nextTickMs(this.committed) : null)

@@ -1,0 +1,69 @@
+import { expect, test } from 'vitest'
+import { type Channel, type ChannelContext, ChannelError } from '../../src/channels/index.ts'
+import type { Agent } from '../../src/index.ts'
+import { memoryStore, virtualClock } from '../../src/testing/index.ts'
+import { testRuntime } from '../support/runtime.ts'
+
+const agent: Agent = {
+  name: 'echo',
+  step(step) {
+    step.write(`Heard: ${step.text}`)
+    if (step.text === 'ask') step.ask({ text: 'Which?', options: ['Left', 'Right'] })
+  },
+}
+
+/** A service that wants 10 s between two posts, and takes 5 s to answer each. */
+async function slowChat() {
+  const clock = virtualClock()
+  const store = memoryStore()
+  const service = { shown: [] as string[], refusals: 0 }
+  let context: ChannelContext
+  const channel: Channel = {
+    name: 'slow',
+    start(given) {
+      context = given
+    },
+    limits: (to) => [{ scope: to, gapMs: 10_000 }],
+    async send({ to, text, card }) {
+      const isRefused = service.refusals-- > 0
+      const count = isRefused ? 0 : service.shown.push(text ?? card.text)
+      await clock.sleep('5s')
+      if (isRefused) throw new ChannelError('Not now.', { unsent: true })
+      return { id: `post${count}`, thread: to }
+    },
+  }
+  const config = { receipts: 'off', batch: { window: '1s', adaptive: false } } as const
+  const { runtime } = await testRuntime({ agent, clock, store, channels: [channel], config })
+  const by = { name: 'pat', role: 'participant' } as const
+  return {
+    clock,
+    store,
+    service,
+    say: (text: string) => context.receive({ id: text, thread: '1', by, text, addressed: true, hearsEveryReply: true }),
+    deleteSession: async () => runtime.delete((await runtime.list()).sessions[0]?.id ?? ''),
+  }
+}
+
+test.each([
+  ['waits for the rate limit', '10s', ['Heard: ask']],
+  ['waits for its confirmation', '18s', ['Heard: ask', 'Which?']],
+])('a card that %s as its session is deleted goes no further, and leaves no record', async (_, wait, shown) => {
+  const { clock, store, service, say, deleteSession } = await slowChat()
+  await say('ask')
+  await clock.advance(wait)
+  await deleteSession()
+  await clock.advance('1m')
+  expect(service.shown).toEqual(shown)
+  expect((await store.records()).filter(({ sessionId }) => sessionId)).toEqual([])
+})
+
+test('a failed post of a deleted session is not tried again for the next one with its id', async () => {
+  const { clock, service, say, deleteSession } = await slowChat()
+  service.refusals = 1
+  await say('one')
+  await clock.advance('2s')
+  await deleteSession()
+  await say('two')
+  await clock.advance('2m')
+  expect(service.shown).toEqual(['Heard: two'])
+})
