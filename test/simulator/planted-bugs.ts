@@ -196,7 +196,7 @@ export const PLANTED_BUGS = {
   },
   'a guessed stop is used up': {
     caughtBy: 'stops',
-    replace: '!rules.isBareStop(text)',
+    replace: '!settings.isBareStop(text)',
     by: 'false',
   },
   'a restored store goes on by itself': {
@@ -233,7 +233,7 @@ export const PLANTED_BUGS = {
   },
   'the step limit halts nothing': {
     caughtBy: 'budgets',
-    replace: "turn.stepCount >= rules.limits.steps ? 'step_limit'",
+    replace: "turn.stepCount >= settings.limits.steps ? 'step_limit'",
     by: "false ? 'step_limit'",
   },
   'resuming grants no more steps': {
@@ -243,7 +243,7 @@ export const PLANTED_BUGS = {
   },
   "a turn's budget halts nothing": {
     caughtBy: 'budgets',
-    replace: 'exceeds(state.turn.spent, rules.budgets.turn)',
+    replace: 'exceeds(state.turn.spent, settings.budgets.turn)',
     by: 'false',
   },
   "a new turn starts past the session's budget": {
@@ -298,7 +298,7 @@ export const PLANTED_BUGS = {
   },
   'a recurring wake comes only once': {
     caughtBy: 'wakes',
-    replace: 'rules.nextTimeMs(wake.recurrence, nowMs)',
+    replace: 'settings.nextTimeMs(wake.recurrence, nowMs)',
     by: 'undefined',
   },
   'a wake is lost if it falls in a pause or a take-over': {
@@ -308,7 +308,7 @@ export const PLANTED_BUGS = {
   },
   'a restart forgets the wakes of a resting session': {
     caughtBy: 'wakes',
-    replace: 'isDueSoon(this.#env, dueMs) ? 0 : dueMs',
+    replace: 'isDueSoon(env, dueMs) ? 0 : dueMs',
     by: 'dueMs === 0 ? 0 : null',
   },
   'a repeated key sets a second wake': {
