@@ -32,6 +32,7 @@ test.each([
 
 test.each([
   ['{title: Call at 9:30\nstate: null,}', { title: 'Call at 9:30', state: null }],
+  ['{signals: [at 9:30, https://example.com/a]}', { signals: ['at 9:30', 'https://example.com/a'] }],
   ['{"title": "Tax"', { title: 'Tax' }],
   ['{"title": "Tax}', { title: 'Tax' }],
 ])('the structure of %j is mended', (source, fields) => expect(read(source)).toEqual(fields))
@@ -40,6 +41,18 @@ test.each([
   ['{title: "a"} {title: "b"}', 'cannot be read after: {title: "a"}'],
   ['{title: "a"}\n{title: "b"}', 'a message holds one note'],
   ['{title: eggs, milk}', 'cannot be read after'],
+  ['{title: check the "state" of it}', 'cannot be read'],
+  [`{title: ${'„'.repeat(20)}}`, 'never closed'],
+  ['{title: "a", state: }', 'cannot be read'],
+  ['{title: "a" // and b\n}', 'cannot be read'],
 ])('%j is refused, and nothing of it is dropped in silence', (source, cause) =>
   expect(() => read(source)).toThrow(cause),
+)
+
+// Any other error would count as a fault of ours, and pause the session.
+test.each([
+  ['gives what is no JSON', '{ null('],
+  ['overflows the stack', '{a:”\\,”b`'],
+])('a note on which the library %s is refused', (_, source) =>
+  expect(() => read(source)).toThrow(expect.objectContaining({ code: 'invalid_input' })),
 )
