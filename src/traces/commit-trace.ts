@@ -148,7 +148,8 @@ export class CommitTrace {
     const areOpen = openKeysOf(state, work)
     for (const key of this.spans.keys) if (state.ended || !areOpen.has(key)) this.spans.end(key, this.nowMs)
     for (const { kind, key } of work) {
-      if (kind !== 'step' && kind !== 'tool' && !this.spans.get(key)) this.begin(this.turn, key, kind, {})
+      if (kind === 'step' || kind === 'tool' || this.spans.get(key)) continue
+      this.begin(this.turn, key, kind === 'finishing' ? 'addenda' : kind, {})
     }
     if (this.#origins.size > 0) {
       const undelivered = undeliveredIdsOf(state)

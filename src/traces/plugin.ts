@@ -114,10 +114,15 @@ export class TracesPlugin implements Plugin {
     const live = this.#known.get(sessionId)?.live
     this.#known.delete(sessionId)
     if (!isCollecting() || !this.#host) return
-    const nowMs = this.#host.clock.now()
-    for (const span of Object.values((await this.#read(sessionId))?.spans ?? {})) {
-      const attributes = { ...span.attributes, 'turnwise.outcome': 'deleted' }
-      endSpan({ ...span, attributes }, live?.get(span.spanId), nowMs)
+    const { clock, log } = this.#host
+    try {
+      for (const span of Object.values((await this.#read(sessionId))?.spans ?? {})) {
+        const attributes = { ...span.attributes, 'turnwise.outcome': 'deleted' }
+        endSpan({ ...span, attributes }, live?.get(span.spanId), clock.now())
+      }
+    } catch (error) {
+      // The erasure matters more than its trace.
+      log.warn(traceOf(error), "A deleted session's spans could not be ended.")
     }
   }
 

@@ -1,6 +1,6 @@
 import { trace } from '@opentelemetry/api'
 import { ParentBasedSampler, SamplingDecision } from '@opentelemetry/sdk-trace-node'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, test, vi } from 'vitest'
 import { type Agent, type Config, createRuntime, type Step, type Tool } from '../../src/index.ts'
 import { hostOf } from '../../src/runtime/plugins/host.ts'
 import { memoryStore, type ScriptedStep, scriptedAgent, virtualClock } from '../../src/testing/index.ts'
@@ -275,6 +275,18 @@ describe('a turn', () => {
     expect(turns.map(({ attributes }) => attributes['gen_ai.conversation.id'])).toEqual(['s', fork.id, 's'])
     expect(new Set(turns.map(({ traceId }) => traceId)).size).toBe(3)
     expect(draw(await spans())).toContain('    wait approval 9s deleted')
+    expect(await store.records('traces')).toEqual([])
+  })
+
+  test('does not keep its session from being deleted when the SDK throws', async () => {
+    await collect()
+    const { runtime, store, say } = await desk([propose('refund')])
+    await say('Refund.', '5s')
+    const end = vi.spyOn(Object.getPrototypeOf(trace.getTracer('test').startSpan('any')), 'end')
+    end.mockImplementation(() => {
+      throw new Error('A span processor failed.')
+    })
+    await runtime.delete('s').finally(() => end.mockRestore())
     expect(await store.records('traces')).toEqual([])
   })
 })
