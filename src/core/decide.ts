@@ -136,14 +136,15 @@ function handle<Commands, Type extends keyof Commands>(
   handlers[command.type](decision, command)
 }
 
-/** Each batch and action can move only a few times in one decision. More means that two rules undo each other. */
+/** Each batch, action and round can move only a few times in one decision. More means that two rules undo each other. */
 const CHANGES_PER_ITEM = 10
 const FEWEST_CHANGES_ALLOWED = 100
 
 /** Starts over after each change, so that an earlier rule always has its say before a later one. */
 function advance(decision: Decision): void {
-  const { batches, actions } = decision.state
-  const most = FEWEST_CHANGES_ALLOWED + CHANGES_PER_ITEM * (batches.length + actions.length)
+  const { batches, actions, turn } = decision.state
+  const itemCount = batches.length + actions.length + (turn?.rounds.length ?? 0)
+  const most = FEWEST_CHANGES_ALLOWED + CHANGES_PER_ITEM * itemCount
   for (let count = 1; applyFirstRule(decision); count++) assert(count <= most, 'the rules come to rest')
 }
 

@@ -9,3 +9,7 @@ test.each(files)('%s', async (name) => {
   const path = join(import.meta.dirname, name)
   await expect(await playFile(readFileSync(path, 'utf8'))).toMatchFileSnapshot(path)
 })
+
+test('a conversation on the first line of its file is played too', async () => {
+  expect(await playFile('=== First\n+0s ann (now): hi\n')).toMatch(/^=== First\n.*agent gets "hi"/s)
+})

@@ -66,7 +66,8 @@ export const recoveryHandlers: Handlers<RecoveryCommands> = {
 
   halt(decision) {
     abortWork(decision, { gentle: false, cause: 'Turnwise met a fault of its own.' })
-    pause(decision, { reason: 'fault' })
+    // A restore's pause holds back more, such as posts that may have gone out already, and it too needs an operator.
+    if (decision.state.paused?.reason !== 'restore') pause(decision, { reason: 'fault' })
   },
 }
 

@@ -9,13 +9,13 @@ import { startRuntime } from '../start.ts'
 const PAT = { id: 'pat', name: 'Pat', role: 'participant' } as const
 
 /** A runtime with a plugin that has a bug, since the core has none to offer. */
-async function runtimeWith(agent: Agent, plugin: Omit<Plugin, 'name'>) {
+async function runtimeWith(agent: Agent, plugin: Omit<Plugin, 'name'>, config = {}) {
   const clock = virtualClock()
   const logger = { info: vi.fn(), warn: vi.fn(), error: vi.fn() }
   const runtime = await startRuntime({
     agent,
     store: memoryStore(),
-    config: parseConfig({}),
+    config: parseConfig(config),
     judges: { stop: () => 'none', relation: () => 'change', pause: () => 2000 },
     localStopJudge: () => 'none',
     plugins: [{ name: 'buggy', ...plugin }],
@@ -102,4 +102,28 @@ test('a session whose timer meets the fault again is taken out of service, and d
 
   await clock.advance('1m')
   expect(await runtime.view('s')).toMatchObject({ paused: { reason: 'fault' }, messages: [{ text: 'hi' }, {}] })
+})
+
+test('a fault does not end the pause after a restore, which keeps old posts from going out again', async () => {
+  const plugin = {
+    useOf(decision, { text }) {
+      if (text === 'break') throw new TypeError()
+      return { control: 'note', apply: () => decision.emit('session_paused', { reason: 'restore' }) }
+    },
+  } satisfies Omit<Plugin, 'name'>
+  const { runtime, clock } = await runtimeWith(scriptedAgent([]), plugin)
+  await runtime.send('s', { text: 'restore' })
+  await expect(runtime.send('s', { text: 'break' })).rejects.toMatchObject({ code: 'internal' })
+  await clock.settle()
+  expect(await runtime.view('s')).toMatchObject({ paused: { reason: 'restore' } })
+})
+
+test('retrying a turn with very many parallel rounds is no fault', async () => {
+  const agent: Agent = { name: 'slow', whileBusy: 'parallel', step: () => new Promise(() => {}) }
+  const { runtime, clock } = await runtimeWith(agent, {}, { limits: { parallelRounds: 110, steps: 200 } })
+  for (let count = 0; count <= 110; count++) await runtime.send('s', { text: 'and this', now: true })
+  await runtime.stop('s')
+  await runtime.retry('s')
+  await clock.settle()
+  expect(await runtime.view('s')).toMatchObject({ status: 'working' })
 })

@@ -222,9 +222,11 @@ export class Session implements WorkerSession {
   /** A fault of ours costs this session its turn, and no other session anything. */
   #halt({ type }: Command, error: unknown): TurnwiseError {
     const told = reportFault(this.env, this.id, type, error)
+    const reason = this.head.paused?.reason
     // A timer that meets the fault again would otherwise go off for ever.
-    if (type === 'halt' || (type === 'tick' && this.head.paused?.reason === 'fault')) this.#keeper.giveUp(told.message)
-    else if (this.head.seq > 0 && this.head.paused?.reason !== 'fault') this.tell({ type: 'halt' })
+    const wouldSpin = type === 'tick' && (reason === 'fault' || reason === 'restore')
+    if (type === 'halt' || wouldSpin) this.#keeper.giveUp(told.message)
+    else if (this.head.seq > 0 && reason !== 'fault') this.tell({ type: 'halt' })
     return told
   }
 }

@@ -211,6 +211,7 @@ export class Sessions {
   #giveUp(session: Session, error: Unloadable): void {
     void session.close(error)
     if (this.peek(session.id) === session) this.#residents.delete(session.id)
+    this.#env.plugins.unloaded(session.id)
     this.#setUnloadable(session.id, error)
   }
 

@@ -8,8 +8,9 @@ const EPILOGUE = '24h'
 
 /** The file with each indented line replaced by what happens now. */
 export async function playFile(text: string): Promise<string> {
-  const [preamble = [], ...conversations] = text.split(/^(?==== )/m).map((part) => part.trimEnd().split('\n'))
-  const played = [preamble]
+  const conversations = text.split(/^(?==== )/m).map((part) => part.trimEnd().split('\n'))
+  const preamble = text.startsWith('=== ') ? [] : (conversations.shift() ?? [])
+  const played = preamble.length > 0 ? [preamble] : []
   for (const lines of conversations) {
     const script = lines.filter((line) => !line.startsWith(' '))
     played.push(await play(readSetup([...preamble, ...script]), script))
