@@ -94,6 +94,9 @@ function checkOrder(ledger: Ledger): void {
   for (const { id, batchId } of messages) if (batchId && rechosen.has(batchId)) released.add(id)
   const order = turns.flatMap(({ messageIds }) => messageIds)
   const delivered = messages.filter(({ id, state, control }) => state === 'delivered' && !control && !released.has(id))
+  // One that was queued for a later turn may have been overtaken there, before it joined this one as a correction.
+  const wasQueued = (id?: string) =>
+    ledger.eventsOf('batch_routed').some(({ batchId, route }) => batchId === id && route === 'queue')
   const isExtension = ({ whileBusy, fate }: MessageView) => whileBusy === 'extend' && fate === 'joined'
   for (const [index, earlier] of delivered.entries()) {
     for (const later of delivered.slice(index + 1)) {
@@ -101,7 +104,7 @@ function checkOrder(ledger: Ledger): void {
       const mayOvertake =
         later.fate !== undefined &&
         later.fate !== 'queued' &&
-        !(isExtension(earlier) && isExtension(later) && earlier.turnId === later.turnId)
+        !(isExtension(earlier) && isExtension(later) && earlier.turnId === later.turnId && !wasQueued(earlier.batchId))
       demand(mayOvertake, `${later.id} overtook ${earlier.id}`)
     }
   }
