@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
-import type { Conversation } from '../../src/addenda/replay.ts'
+import type { ReplayedConversation } from '../../src/addenda/replay.ts'
 
 const FOLDER = join(import.meta.dirname, 'data', 'held-out')
 const EXCHANGE_MS = 90_000
@@ -11,8 +11,8 @@ export const conversationIds = (): string[] =>
     .sort()
 
 /** `# TIME` starts a sitting, and each other line is `message => reply`. */
-export function readConversation(id: string): Conversation {
-  const turns: Conversation['turns'] = []
+export function readConversation(id: string): ReplayedConversation {
+  const turns: ReplayedConversation['turns'] = []
   let at = 0
   for (const line of readFileSync(join(FOLDER, `${id}.txt`), 'utf8')
     .split(/\r?\n/)

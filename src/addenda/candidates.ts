@@ -4,7 +4,7 @@ import type { CalendarEvent } from './calendar/expand.ts'
 import { STICKERS } from './extension/notes.ts'
 import type { Addendum, AddendumSource } from './extension/vocabulary.ts'
 import { fits } from './format/append.ts'
-import type { Answer, Finding } from './model/answer.ts'
+import type { Finding, ModelFindings } from './model/answer.ts'
 import type { ModelRecord, StandingNote } from './model/record.ts'
 import { isSameTopic, mayRaise } from './nagging.ts'
 import type { Situation } from './situation.ts'
@@ -64,7 +64,7 @@ function sourceOf(quote: string, passages: ModelRecord['passages']): AddendumSou
 
 /** The findings that rest on a note or on an earlier turn's words, fit the format, and would not nag. */
 export function fromAnswer(
-  { open }: Answer,
+  { open }: ModelFindings,
   record: ModelRecord,
   notes: readonly StandingNote[],
   situation: Situation,
@@ -91,7 +91,11 @@ export function fromAnswer(
 }
 
 /** The notes that the model finds done, where it can show the person's own words for that, written after the note. */
-export function doneNoteIdsIn({ done }: Answer, { passages }: ModelRecord, notes: readonly StandingNote[]): string[] {
+export function doneNoteIdsIn(
+  { done }: ModelFindings,
+  { passages }: ModelRecord,
+  notes: readonly StandingNote[],
+): string[] {
   return notes.flatMap(({ note: { topic_id: id, last_update: updated } }) => {
     const quote = done?.find(({ note }) => note === id)?.quote
     const since = passages.filter(({ kind, at }) => kind === 'message' && toMs(at) >= toMs(updated))

@@ -6,7 +6,7 @@ import { renderAddenda } from './format/append.ts'
 import { canCarryAddenda } from './format/data.ts'
 import { firstBlocks, parseMarkdown } from './format/markdown.ts'
 import { errorsIn } from './format/validate.ts'
-import type { Ask, Call } from './model/ask.ts'
+import type { AskModel, ModelOutcome } from './model/ask.ts'
 import { recordOf, type StandingNote } from './model/record.ts'
 import { isTooSoon, standingOf } from './nagging.ts'
 import type { Situation } from './situation.ts'
@@ -23,7 +23,7 @@ export interface Composition {
   violations: string[]
   doneNoteIds: string[]
   /** Set if the model was asked. */
-  call?: Call
+  call?: ModelOutcome
 }
 
 export const isReadable = (reply: string): boolean =>
@@ -38,7 +38,7 @@ function isWorthAsking(situation: Situation, notes: readonly StandingNote[], con
 }
 
 /** The addenda for one readable reply. Without `ask`, or without its answer, only due notes are raised. */
-export async function compose(situation: Situation, config: Config['addenda'], ask?: Ask): Promise<Composition> {
+export async function compose(situation: Situation, config: Config['addenda'], ask?: AskModel): Promise<Composition> {
   const { turnId, to, reply, events, timeZone } = situation
   const notes = situation.notes
     .filter(({ note }) => !isFinishedNote(note))

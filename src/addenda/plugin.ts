@@ -7,14 +7,14 @@ import { noteCommandIn, useAsNote } from './extension/commands.ts'
 import { addendaState } from './extension/state.ts'
 import { endedNoteRecords, takeNoteCommand } from './personal-notes.ts'
 import { qualityRecords } from './quality/ledger.ts'
-import { Writer } from './writer.ts'
+import { AddendaWriter } from './writer.ts'
 
 /** On top of the model's own time limit. */
 const GRACE_MS = 30_000
 
 export interface AddendaPlugin extends Plugin {
   /** Set once the runtime has started. */
-  writer?: Writer
+  writer?: AddendaWriter
 }
 
 export function addendaPlugin(config: Config, consult?: Consult): AddendaPlugin {
@@ -24,7 +24,7 @@ export function addendaPlugin(config: Config, consult?: Consult): AddendaPlugin 
     name: 'addenda',
     start(given) {
       started = given
-      plugin.writer = new Writer(given, consult)
+      plugin.writer = new AddendaWriter(given, consult)
     },
     finisher: {
       isOn: (state) => addendaAreOnIn(state, config.addenda.channels),

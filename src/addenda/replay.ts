@@ -5,7 +5,7 @@ import { causeOf, refuse } from '../core/errors.ts'
 import { endsWithQuestion } from './closing.ts'
 import { type Composition, compose, isReadable } from './compose.ts'
 import type { Addendum } from './extension/vocabulary.ts'
-import type { Ask } from './model/ask.ts'
+import type { AskModel } from './model/ask.ts'
 import type { Moment, Showing, Utterance } from './situation.ts'
 
 const conversation = z.object({
@@ -19,7 +19,7 @@ const conversation = z.object({
   ),
 })
 
-export type Conversation = z.output<typeof conversation>
+export type ReplayedConversation = z.output<typeof conversation>
 
 export interface Replay {
   replies: number
@@ -28,14 +28,14 @@ export interface Replay {
   withAddenda: number
   violations: number
   /** The calls that were late, failed or gave a malformed answer. */
-  failed: { conversation: Conversation['id']; turn: number; cause: string }[]
+  failed: { conversation: ReplayedConversation['id']; turn: number; cause: string }[]
   /** The replies that break the format, each with the rules that it breaks. */
-  broken: { conversation: Conversation['id']; turn: number; rules: string[] }[]
+  broken: { conversation: ReplayedConversation['id']; turn: number; rules: string[] }[]
   /** `turn` is an index into the conversation's turns. */
-  addenda: ({ conversation: Conversation['id']; turn: number } & Omit<Addendum, 'id' | 'to'>)[]
+  addenda: ({ conversation: ReplayedConversation['id']; turn: number } & Omit<Addendum, 'id' | 'to'>)[]
 }
 
-export function parseConversations(jsonl: string): Conversation[] {
+export function parseConversations(jsonl: string): ReplayedConversation[] {
   return jsonl.split('\n').flatMap((line, index) => {
     try {
       return line.trim() === '' ? [] : [conversation.parse(JSON.parse(line.trim()))]
@@ -48,9 +48,9 @@ export function parseConversations(jsonl: string): Conversation[] {
 
 /** Offers each assistant turn as a reply of the model agent, which closes one that ends with a question. */
 export async function* repliesIn(
-  { turns }: Conversation,
+  { turns }: ReplayedConversation,
   { addenda: config, timeZone }: Config,
-  ask?: Ask,
+  ask?: AskModel,
 ): AsyncGenerator<Composition & { index: number }> {
   let talk: Utterance[] = []
   let shown: Showing[] = []
@@ -75,9 +75,9 @@ export async function* repliesIn(
 }
 
 export async function replay(
-  conversations: readonly Conversation[],
+  conversations: readonly ReplayedConversation[],
   config: Config,
-  { ask, onReply }: { ask?: Ask; onReply?: () => void } = {},
+  { ask, onReply }: { ask?: AskModel; onReply?: () => void } = {},
 ): Promise<Replay> {
   const result: Replay = { replies: 0, calls: 0, withAddenda: 0, violations: 0, failed: [], broken: [], addenda: [] }
   for (const conversation of conversations) {

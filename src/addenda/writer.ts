@@ -14,7 +14,7 @@ import { compose, isReadable, MOST_REPLY_CHARS } from './compose.ts'
 import type { WrittenAddenda } from './extension/commands.ts'
 import type { KeptNote } from './extension/state.ts'
 import type { Note } from './extension/vocabulary.ts'
-import { type Ask, askWith, type Call } from './model/ask.ts'
+import { type AskModel, askWith, type ModelOutcome } from './model/ask.ts'
 import { personalNotes, showingRecords } from './personal-notes.ts'
 import { Ledger } from './quality/ledger.ts'
 import { RecentTurns } from './recent-turns.ts'
@@ -30,7 +30,7 @@ const BREAK_MS = 10 * MINUTE_MS
 type Written = WrittenAddenda & { records: RecordChange[] }
 
 /** Writes the addenda of a runtime's replies. */
-export class Writer {
+export class AddendaWriter {
   readonly ledger: Ledger
   readonly recent: RecentTurns
   readonly #host: PluginHost
@@ -101,7 +101,7 @@ export class Writer {
     return { ...composed, violations: violations.length > 0 ? violations : undefined, usage: call?.usage, records }
   }
 
-  #askFor(state: SessionState & { turn: Turn }, signal: AbortSignal): Ask | undefined {
+  #askFor(state: SessionState & { turn: Turn }, signal: AbortSignal): AskModel | undefined {
     const { clock, config } = this.#host
     const { inARow, lastMs } = this.#failures
     const hasBreak = inARow >= FAILURES_BEFORE_BREAK && clock.elapsed() - lastMs < BREAK_MS
@@ -111,7 +111,7 @@ export class Writer {
     return askWith(this.#consult, clock, config.addenda.modelTimeMs, signal)
   }
 
-  #note({ failure }: Call): void {
+  #note({ failure }: ModelOutcome): void {
     const { clock, setProblem } = this.#host
     this.#failures = { inARow: failure === undefined ? 0 : this.#failures.inARow + 1, lastMs: clock.elapsed() }
     const advice =

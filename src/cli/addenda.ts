@@ -2,7 +2,7 @@ import { hash } from 'node:crypto'
 import { readFile } from 'node:fs/promises'
 import { HORIZON_MS, readCalendar } from '../addenda/calendar/read.ts'
 import { loadSource, nameOfSource } from '../addenda/calendar/source.ts'
-import { type Ask, askWith, type Call } from '../addenda/model/ask.ts'
+import { type AskModel, askWith, type ModelOutcome } from '../addenda/model/ask.ts'
 import type { Replay } from '../addenda/replay.ts'
 import { inZone, readTime, timeOfDay } from '../addenda/time.ts'
 import { shifted } from '../addenda/utility.ts'
@@ -69,13 +69,16 @@ function progressBar(total: number): () => void {
 const FAILURES_AT_START = 3
 
 /** The model that the flags or the config name. Runs at other thresholds share its answer to the same record. */
-async function modelFor(base: Config, flags: ReplayFlags): Promise<{ ask: Ask; calls: Map<string, Call> } | undefined> {
+async function modelFor(
+  base: Config,
+  flags: ReplayFlags,
+): Promise<{ ask: AskModel; calls: Map<string, ModelOutcome> } | undefined> {
   const config = withFlags(base, flags)
   const { useModel, modelTimeMs } = config.addenda
   if (!(flags.model ?? flags.baseUrl) && !(useModel ?? namesModel(config, process.env))) return undefined
   const askModel = askWith(await consultConfigured(config), systemClock, modelTimeMs)
-  const calls = new Map<string, Call>()
-  async function ask(record: string): Promise<Call> {
+  const calls = new Map<string, ModelOutcome>()
+  async function ask(record: string): Promise<ModelOutcome> {
     const key = hash('sha256', record)
     const call = calls.get(key) ?? (await askModel(record))
     calls.set(key, call)
@@ -87,7 +90,7 @@ async function modelFor(base: Config, flags: ReplayFlags): Promise<{ ask: Ask; c
   return { ask, calls }
 }
 
-function usageOf(calls: Map<string, Call> | undefined): { inputTokens: number; outputTokens: number } {
+function usageOf(calls: Map<string, ModelOutcome> | undefined): { inputTokens: number; outputTokens: number } {
   const sum = (kind: 'inputTokens' | 'outputTokens'): number =>
     calls?.values().reduce((total, { usage }) => total + (usage?.[kind] ?? 0), 0) ?? 0
   return { inputTokens: sum('inputTokens'), outputTokens: sum('outputTokens') }

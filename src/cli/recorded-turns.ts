@@ -1,4 +1,4 @@
-import type { Conversation } from '../addenda/replay.ts'
+import type { ReplayedConversation } from '../addenda/replay.ts'
 import { readTime } from '../addenda/time.ts'
 import { causeOf } from '../core/errors.ts'
 import { plural } from './terminal/layout.ts'
@@ -18,7 +18,7 @@ function timeOf(at: string | number, timeZone: string): number {
 }
 
 /** The conversations with plain roles and with instants. It throws for a time that it would have to guess. */
-export function tidied(conversations: readonly Conversation[], timeZone: string): Conversation[] {
+export function tidied(conversations: readonly ReplayedConversation[], timeZone: string): ReplayedConversation[] {
   return conversations.map(({ id, turns }) => ({
     id,
     turns: turns.map(({ at, role, text }, index) => {
@@ -34,7 +34,7 @@ export function tidied(conversations: readonly Conversation[], timeZone: string)
 const looksLikeSeconds = (at: string | number): boolean => Number(at) >= 1e9 && Number(at) < 1e10
 
 /** What would make the figures of a replay mislead. */
-export function doubtsAbout(conversations: readonly Conversation[]): string[] {
+export function doubtsAbout(conversations: readonly ReplayedConversation[]): string[] {
   const turns = conversations.flatMap((conversation) => conversation.turns)
   if (turns.length === 0) return ['The file holds no turns.']
   const strangers = turns.filter(({ role }) => !ROLES.includes(role) && !SILENT_ROLES.includes(role))

@@ -4,7 +4,7 @@ import { Backoff } from './backoff.ts'
 import { EditHolds } from './edit-holds.ts'
 import { isTransient } from './errors.ts'
 import { type Http, sessionPath } from './http.ts'
-import { Typist } from './typist.ts'
+import { TypingReporter } from './typist.ts'
 
 /** `crypto.randomUUID` is missing from pages served over plain HTTP. */
 export function newId(): string {
@@ -18,7 +18,7 @@ export class OutgoingMessages {
   readonly #resendForMs: number
   readonly #lines = new Map<string, Promise<unknown>>()
   readonly #unsent = new Set<{ sessionId: string; id: string }>()
-  readonly #typists = new Map<string, Typist>()
+  readonly #typists = new Map<string, TypingReporter>()
 
   constructor(http: Http, resendForMs: number) {
     this.editHolds = new EditHolds(http)
@@ -49,9 +49,9 @@ export class OutgoingMessages {
   }
 
   /** A session has one from the first keystroke on, so a client that reports no typing sends no signal. */
-  typistOf(sessionId: string): Typist {
+  typistOf(sessionId: string): TypingReporter {
     const signal = (): Promise<unknown> => this.#http.json('POST', sessionPath(sessionId, 'typing'), { active: true })
-    const typist = this.#typists.get(sessionId) ?? new Typist(signal)
+    const typist = this.#typists.get(sessionId) ?? new TypingReporter(signal)
     this.#typists.set(sessionId, typist)
     return typist
   }

@@ -5,7 +5,7 @@ const RENEW_MS = 2000
  * Keeps one person's burst in one batch, with few signals. None of them ends the typing: somebody who has erased a
  * word is about to write another, so the last signal is left to lapse.
  */
-export class Typist {
+export class TypingReporter {
   readonly #signal: () => Promise<unknown>
   #signalledMs: number | undefined
   #hasTypedSinceSending = false

@@ -3,7 +3,7 @@ import type { LanguageModel, LanguageModelUsage } from 'ai'
 import { CONVERSATION_ID, isCollecting, tracer } from './spans.ts'
 
 /** What a trace reads from a part of the AI SDK's stream. */
-export interface ReplyPart {
+export interface StreamedPart {
   type: string
   modelId?: string
   finishReason?: string
@@ -29,7 +29,7 @@ const FINISH_REASONS: Record<string, string> = { 'tool-calls': 'tool_call', 'con
 /** Runs a call to a model, with all its retries, in a `chat` span under the active one. */
 export function traceModelCall<Value>(
   { model, signal }: ModelCall,
-  call: (onPart?: (part: ReplyPart) => void) => Promise<Value>,
+  call: (onPart?: (part: StreamedPart) => void) => Promise<Value>,
 ): Promise<Value> {
   if (!isCollecting()) return call()
   // The AI SDK sends a model that is given by its name to its gateway.
@@ -61,7 +61,7 @@ export function traceModelCall<Value>(
   })
 }
 
-function observerFor(span: Span): (part: ReplyPart) => void {
+function observerFor(span: Span): (part: StreamedPart) => void {
   const startedMs = performance.now()
   let hasBegun = false
   return ({ type, modelId, finishReason, usage }) => {

@@ -5,7 +5,7 @@ import type { TurnFiles } from '../core/events/forks.ts'
 import type { ControlUse, RelationFinding } from '../core/events/messages.ts'
 import type { Notice } from '../core/events/session.ts'
 import type { DiscardReason, StepState, TurnState } from '../core/events/turns.ts'
-import type { Passage } from '../core/state/actions.ts'
+import type { GatePassage } from '../core/state/actions.ts'
 import type { Citable } from '../core/state/evidence.ts'
 import type { Pause, TakeOver, TakeOverRequest } from '../core/state/floor.ts'
 import type { FilesRestore, ForkLink } from '../core/state/forks.ts'
@@ -228,7 +228,7 @@ export interface ActionView extends Ruled {
   dueAt?: string
   waitsFor?: 'delivery' | 'button'
   findings: RelationFinding[]
-  passed?: { via: Passage; by?: string }
+  passed?: { via: GatePassage; by?: string }
   /** Why it had to meet its gate again: the tool's gate got stricter, what it would do changed, or a mode or an allowance ended. */
   sentBack?: ActionEvents['action_sent_back']['why']
   /** What the agent proposed, if the operator edited it. */

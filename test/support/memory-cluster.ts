@@ -1,5 +1,5 @@
 import type { Clock } from '../../src/runtime/clock.ts'
-import type { Cluster, SessionHead, ClusterNews } from '../../src/stores/cluster.ts'
+import type { Cluster, ClusterNews, SessionHead } from '../../src/stores/cluster.ts'
 import { memoryStore } from '../../src/stores/memory.ts'
 import type { Append, AppendOutcome, Store } from '../../src/stores/store.ts'
 

@@ -11,7 +11,7 @@ export interface KeptNote {
 }
 
 /** The replies of one UTC day. */
-export interface Tally {
+export interface DayCounts {
   day: string
   replies: number
   withAddenda: number
@@ -24,7 +24,7 @@ export interface AddendaState {
   notes: KeptNote[]
   /** The latest topics that were marked done, dismissed or closed. They outlast the window of turns. */
   muted: { owner: string; terms: string[]; title: string }[]
-  tally: Tally | null
+  tally: DayCounts | null
 }
 
 export const addendaState = statePart<AddendaState>('addenda', { enabled: null, notes: [], muted: [], tally: null })

@@ -48,10 +48,10 @@ const answer = z.object({
 })
 
 export type Finding = z.output<typeof finding>
-export type Answer = z.output<typeof answer>
+export type ModelFindings = z.output<typeof answer>
 
 /** Models put a fence or a sentence around their JSON, so it is read from the first brace to the last. */
-export function readAnswer(text: string): Answer {
+export function readAnswer(text: string): ModelFindings {
   try {
     return answer.parse(JSON.parse(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1)))
   } catch (error) {

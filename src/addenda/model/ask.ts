@@ -3,20 +3,20 @@ import type { Usage } from '../../core/vocabulary.ts'
 import type { Consult } from '../../runtime/agent/agent.ts'
 import { type Clock, withinTime } from '../../runtime/clock.ts'
 import { parseInput, usageInput } from '../../runtime/inputs.ts'
-import { type Answer, readAnswer } from './answer.ts'
+import { type ModelFindings, readAnswer } from './answer.ts'
 import { INSTRUCTIONS } from './instructions.ts'
 
 /** How one call went. An answer that is of no use has its cost too. */
-export interface Call {
-  answer?: Answer
+export interface ModelOutcome {
+  answer?: ModelFindings
   failure?: string
   usage?: Usage
 }
 
 /** Gives a model the record of one reply. It never rejects. */
-export type Ask = (record: string) => Promise<Call>
+export type AskModel = (record: string) => Promise<ModelOutcome>
 
-export function askWith(consult: Consult, clock: Clock, limitMs: number, signal?: AbortSignal): Ask {
+export function askWith(consult: Consult, clock: Clock, limitMs: number, signal?: AbortSignal): AskModel {
   return async (prompt) => {
     const ending = new AbortController()
     let usage: Usage | undefined

@@ -12,7 +12,7 @@ import type { Gate } from '../../core/vocabulary.ts'
 import type { Agent, Tool, ToolContext } from '../../runtime/agent/agent.ts'
 import { requireNamesAmong } from '../tools/tool-name.ts'
 import { type ModelAgentOptions, modelAgent } from './agent.ts'
-import type { Settings } from './requests/request.ts'
+import type { ModelSettings } from './requests/request.ts'
 import { SDK_SCHEMA } from './tools/schemas.ts'
 
 const SETTINGS = [
@@ -29,11 +29,11 @@ const SETTINGS = [
   'headers',
   'maxRetries',
   'telemetry',
-] as const satisfies (keyof Settings)[]
+] as const satisfies (keyof ModelSettings)[]
 
 export interface AiSdkOptions<Tools extends ToolSet>
   extends Omit<ModelAgentOptions, 'tools' | 'settings' | 'instructions'>,
-    Settings {
+    ModelSettings {
   instructions?: string | SystemModelMessage | SystemModelMessage[]
   tools?: Tools
   activeTools?: readonly (keyof Tools)[]

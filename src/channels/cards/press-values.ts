@@ -6,11 +6,11 @@ import type { CardSubject } from './subjects.ts'
 
 const verb = z.enum([...OPTION_LETTERS, 'text', 'approve', 'reject'])
 
-export type Verb = z.output<typeof verb>
+export type PressVerb = z.output<typeof verb>
 
 export interface Pressed {
   subject: CardSubject
-  verb: Verb
+  verb: PressVerb
 }
 
 const REFERENCE_CHARS = 20
@@ -23,7 +23,7 @@ const referenceTo = ({ kind, sessionId, ids, seq, restoredMs }: CardSubject): st
   keyOf(kind, sessionId, seq ?? '', restoredMs ?? '', ...ids).slice(0, REFERENCE_CHARS)
 
 /** What a button sends back. It names what was shown and grants nothing: who pressed it comes from the channel. */
-export const pressValue = (subject: CardSubject, verb: Verb): string => `${referenceTo(subject)}:${verb}`
+export const pressValue = (subject: CardSubject, verb: PressVerb): string => `${referenceTo(subject)}:${verb}`
 
 /** It comes before a card is shown, and lasts as long as the session, so that a late press learns what became of it. */
 export async function keepReference(references: Records<CardSubject>, subject: CardSubject): Promise<void> {

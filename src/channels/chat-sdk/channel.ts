@@ -2,7 +2,7 @@ import type { Channel } from '../channel.ts'
 import { unlessPermanent } from '../channel-error.ts'
 import { adapterId, type Bridge, isDirect } from './bridge.ts'
 import { drawCard } from './card.ts'
-import { Connection, listens } from './connection.ts'
+import { AdapterConnection, listens } from './connection.ts'
 import { called } from './errors.ts'
 import { Posting } from './posting.ts'
 import { partsOf } from './text.ts'
@@ -14,7 +14,7 @@ export function channelOn(setup: Omit<Bridge, 'context'>): Channel {
   const { adapter, profile, name, home } = setup
   const { syntax } = profile
   let bridge: Bridge
-  let connection: Connection
+  let connection: AdapterConnection
   let posting: Posting
 
   const edits: Partial<Channel> = {
@@ -43,7 +43,7 @@ export function channelOn(setup: Omit<Bridge, 'context'>): Channel {
     fileBytes: profile.fileBytes,
     start(context) {
       bridge = { ...setup, context }
-      connection = new Connection(bridge)
+      connection = new AdapterConnection(bridge)
       posting = new Posting(bridge)
       return connection.start()
     },

@@ -29,7 +29,7 @@ export const listens = (adapter: Adapter & Listener): boolean =>
   adapter.startGatewayListener !== undefined || adapter.startPolling !== undefined
 
 /** Lets an adapter hear its service: by webhook on any server, and by gateway or polling on the one that listens. */
-export class Connection {
+export class AdapterConnection {
   readonly history: History | undefined
   readonly #bridge: Bridge
   readonly #adapter: Adapter & Listener

@@ -14,8 +14,8 @@ import type { Deliveries } from './delivery.ts'
 import { called } from './errors.ts'
 import type { AdapterState } from './state.ts'
 
-export type Action = Omit<ActionEvent, 'thread' | 'openModal'>
-export type Command = Omit<SlashCommandEvent, 'channel' | 'openModal'> & { channelId: string }
+export type AdapterAction = Omit<ActionEvent, 'thread' | 'openModal'>
+export type AdapterCommand = Omit<SlashCommandEvent, 'channel' | 'openModal'> & { channelId: string }
 
 const isPerson = ({ isMe, isBot, isSystem }: Author): boolean => !isMe && isBot !== true && !isSystem
 
@@ -88,7 +88,7 @@ export class Hearing {
   }
 
   /** An event has no id of its own here, but is the same in each redelivery. */
-  async action({ actionId, user, threadId, raw }: Action): Promise<void> {
+  async action({ actionId, user, threadId, raw }: AdapterAction): Promise<void> {
     if (!isPerson(user)) return
     const { by, stranger } = this.#sender(user)
     const origin = { id: keyOf(JSON.stringify(raw)), to: threadId }
@@ -96,7 +96,7 @@ export class Hearing {
     await this.#wasTurnedAway(threadId, user)
   }
 
-  async command({ command, text: rest, user, channelId: thread, raw }: Command): Promise<void> {
+  async command({ command, text: rest, user, channelId: thread, raw }: AdapterCommand): Promise<void> {
     const { adapter, context, profile } = this.#bridge
     if (!isPerson(user)) return
     const text = `${command} ${rest}`.trim()

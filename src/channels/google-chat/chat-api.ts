@@ -2,7 +2,7 @@ import type { Posted } from '../channel.ts'
 import { ChannelError } from '../channel-error.ts'
 import { pagesOf } from '../toolkit/catching-up.ts'
 import { type Google, hasStatus, SCOPES } from './google.ts'
-import { type Message, message, messagePage, type Space, space, spaceOf } from './payloads.ts'
+import { type ChatMessage, message, messagePage, type Space, space, spaceOf } from './payloads.ts'
 
 const ROOT = 'https://chat.googleapis.com/v1'
 
@@ -74,7 +74,7 @@ export class ChatApi {
   }
 
   /** The messages of a space that match, oldest first. Google refuses this for a direct conversation. */
-  async *list(spaceName: string, filter: string, signal?: AbortSignal): AsyncIterable<Message> {
+  async *list(spaceName: string, filter: string, signal?: AbortSignal): AsyncIterable<ChatMessage> {
     const pages = pagesOf(async (pageToken) => {
       const query = { filter, pageSize: '100', pageToken, showDeleted: 'true' }
       const answer = await this.#google.call(SCOPES.read, `${ROOT}/${spaceName}/messages`, { query, signal })

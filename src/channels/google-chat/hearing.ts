@@ -9,9 +9,9 @@ import type { ChatApi } from './chat-api.ts'
 import { appMentions, Identity, type IsOurs } from './identity.ts'
 import {
   type ChatAttachment,
+  type ChatMessage,
   type Interaction,
   isDirect,
-  type Message,
   type Space,
   spaceOf,
   type User,
@@ -69,7 +69,7 @@ export class Hearing {
 
   /** Takes a message of a space's list. `overheard` is set if it is read again at each poll, and `taken` if only a change is new. */
   async listed(
-    message: Message,
+    message: ChatMessage,
     space: Space,
     { overheard, taken, ...outOfTurn }: OutOfTurn & { overheard?: boolean; taken?: boolean },
   ): Promise<void> {
@@ -87,7 +87,11 @@ export class Hearing {
     if (editedMs) await this.#context.edited({ ...incoming, addressed: false, editedMs })
   }
 
-  #incoming(message: Message, space: Space | undefined, { sender, timeZone, text, ...heard }: Heard): IncomingMessage {
+  #incoming(
+    message: ChatMessage,
+    space: Space | undefined,
+    { sender, timeZone, text, ...heard }: Heard,
+  ): IncomingMessage {
     const { conversations, webhook, pubsub } = this.#config
     const direct = isDirect(space) ? spaceOf(message.name) : undefined
     return {
@@ -113,7 +117,7 @@ export class Hearing {
     }
   }
 
-  #quoteOf({ quotedMessageMetadata: quoted }: Message): Quote | undefined {
+  #quoteOf({ quotedMessageMetadata: quoted }: ChatMessage): Quote | undefined {
     if (!quoted) return undefined
     const { sender: author, text = '', attachments } = quoted.quotedMessageSnapshot ?? {}
     return { id: quoted.name, author, forwarded: quoted.quoteType === 'FORWARD', ...this.#contentOf(text, attachments) }
@@ -136,10 +140,10 @@ export class Hearing {
   }
 }
 
-const threadOf = ({ thread, name }: Message): string => thread?.name ?? spaceOf(name)
+const threadOf = ({ thread, name }: ChatMessage): string => thread?.name ?? spaceOf(name)
 
 /** The text without the mentions of our app. Chat's `argumentText` lacks those of other apps too. */
-function textOf(message: Message, isOurs: IsOurs): string {
+function textOf(message: ChatMessage, isOurs: IsOurs): string {
   const { text = '', argumentText, slashCommand } = message
   const mentions = appMentions(message)
   // Chat strips the command from a slash command's arguments, and "/stop" is all command.

@@ -4,7 +4,7 @@ import { unlessPermanent } from '../channel-error.ts'
 import { keyOf } from '../records.ts'
 import { sleep } from '../waiting.ts'
 import { type ChatApi, SPACE_GAP_MS } from './chat-api.ts'
-import { type Message, spaceOf } from './payloads.ts'
+import { type ChatMessage, spaceOf } from './payloads.ts'
 
 const ALIAS = 'users/app'
 const PROBE_TIME_MS = 30_000
@@ -14,7 +14,7 @@ export type IsOurs = (mention: { name?: string }) => boolean
 const isPlainlyOurs: IsOurs = ({ name = ALIAS }) => name === ALIAS
 
 /** The apps that a message mentions, and where in its text. */
-export const appMentions = ({ annotations = [] }: Message): { name?: string; start: number; end: number }[] =>
+export const appMentions = ({ annotations = [] }: ChatMessage): { name?: string; start: number; end: number }[] =>
   annotations
     .filter(({ userMention }) => userMention?.user?.type === 'BOT')
     .map(({ userMention, startIndex, length }) => ({
@@ -36,7 +36,7 @@ export class Identity {
   }
 
   /** In a space, an event comes only for a mention of this app. */
-  learnFromEvent(message: Message): void {
+  learnFromEvent(message: ChatMessage): void {
     const [only, another] = appMentions(message)
     if (!another && !message.slashCommand) this.#api.appName ??= only?.name
   }
@@ -48,12 +48,12 @@ export class Identity {
   }
 
   /** Whether a mention in this message is of our app. */
-  async testFor(message: Message): Promise<IsOurs> {
+  async testFor(message: ChatMessage): Promise<IsOurs> {
     const own = appMentions(message).every(isPlainlyOurs) ? ALIAS : await this.#ownName(message)
     return (mention) => isPlainlyOurs(mention) || mention.name === own
   }
 
-  async #ownName(message: Message): Promise<string | undefined> {
+  async #ownName(message: ChatMessage): Promise<string | undefined> {
     const stored = await this.#records.get('app')
     if ((this.#api.appName ?? stored) === undefined) await this.#probe(message).catch(unlessPermanent)
     const name = this.#api.appName ?? stored
@@ -62,7 +62,7 @@ export class Identity {
   }
 
   /** For an app that has never posted: a message that only the sender could see, which is taken down at once. */
-  async #probe({ name, sender }: Message): Promise<void> {
+  async #probe({ name, sender }: ChatMessage): Promise<void> {
     const [key, space, signal] = [keyOf('identity', name), spaceOf(name), AbortSignal.timeout(PROBE_TIME_MS)]
     await this.#api.create(key, space, { text: '…', privateMessageViewer: { name: sender?.name } }, signal)
     await sleep(this.#clock, SPACE_GAP_MS, signal)

@@ -52,7 +52,7 @@ export const message = z.object({
   quotedMessageMetadata: quoted.optional(),
   slashCommand: z.object({}).optional(),
 })
-export type Message = z.output<typeof message>
+export type ChatMessage = z.output<typeof message>
 
 export const messagePage = z.object({ messages: z.array(message).default([]), nextPageToken: z.string().optional() })
 

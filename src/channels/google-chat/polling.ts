@@ -5,7 +5,7 @@ import { takeInOrder, watchedThreads } from '../toolkit/catching-up.ts'
 import { ifSlow, KeyedQueue, sleep } from '../waiting.ts'
 import type { ChatApi } from './chat-api.ts'
 import { EARLY, type Hearing } from './hearing.ts'
-import { isDirect, type Message, type Space, spaceOf } from './payloads.ts'
+import { type ChatMessage, isDirect, type Space, spaceOf } from './payloads.ts'
 
 /** A message can be listed a little after a later one, and our clock is not Google's. */
 const OVERLAP_MS = 60_000
@@ -28,7 +28,7 @@ export const directIsUnread = (space: string): string =>
 const repliesIn = ({ thread, atMs }: TakenThread): string =>
   `${createdAfter(atMs - OVERLAP_MS)} AND thread.name = ${thread}`
 
-const createdMs = ({ createTime = '' }: Message): number => Date.parse(createTime) || 0
+const createdMs = ({ createTime = '' }: ChatMessage): number => Date.parse(createTime) || 0
 
 /** Reads replies by listing messages, for a server that Google cannot reach. */
 export class Poller {
@@ -118,7 +118,7 @@ export class Poller {
   }
 
   /** Waits for a message to be taken. A stop must not wait for a file's download, so if that is slow, polling goes on. */
-  #inTurn({ name }: Message, round: Round, taking: Promise<void>): Promise<void> {
+  #inTurn({ name }: ChatMessage, round: Round, taking: Promise<void>): Promise<void> {
     const { clock } = this.#context
     round.passedNames.add(name)
     return ifSlow(clock, taking, async (over) => {

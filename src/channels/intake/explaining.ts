@@ -8,13 +8,13 @@ import { TOLD, threadKey } from '../records.ts'
 const ANSWERS_KEPT = 100
 
 /** An event that a channel heard, and where to answer it. */
-export interface Origin {
+export interface EventToAnswer {
   id: string
   to: string
 }
 
 /** Answers an event with a sentence that belongs to no session, once however often the event comes. */
-export function tell(env: ChannelsEnv, channel: Channel, origin: Origin, text: string): Promise<void> {
+export function tell(env: ChannelsEnv, channel: Channel, origin: EventToAnswer, text: string): Promise<void> {
   const entry = refusalEntry(channel.name, origin, text, env.host.clock.now())
   const key = threadKey(channel.name, origin.to)
   return env.tellings.run(key, async () => {
@@ -31,7 +31,7 @@ export function tell(env: ChannelsEnv, channel: Channel, origin: Origin, text: s
 }
 
 /** Tells a person why their message or press was refused. */
-export const explain = (env: ChannelsEnv, channel: Channel, origin: Origin, cause: string): Promise<void> =>
+export const explain = (env: ChannelsEnv, channel: Channel, origin: EventToAnswer, cause: string): Promise<void> =>
   tell(env, channel, origin, fill(env.sentences.notTaken, { cause }))
 
 /** A sentence of ours, with its commands as the sender of this message has to type them. */

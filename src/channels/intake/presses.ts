@@ -9,7 +9,7 @@ import type { QuestionView } from '../../view/types.ts'
 import { isAnswerable, questionOutcome, requestOutcome } from '../cards/faces.ts'
 import { factsOf, shownTo } from '../cards/facts.ts'
 import { holdOutcome, pauseOutcome } from '../cards/halt-faces.ts'
-import { type Pressed, readPressValue, type Verb } from '../cards/press-values.ts'
+import { type Pressed, type PressVerb, readPressValue } from '../cards/press-values.ts'
 import { actionsOutcome, isOtherShowing, isUndecided, openActions } from '../cards/showings.ts'
 import { type CardSubject, workId } from '../cards/subjects.ts'
 import type { Channel, Press, PressOutcome } from '../channel.ts'
@@ -22,7 +22,7 @@ import { explain } from './explaining.ts'
 
 interface Reply {
   subject: CardSubject
-  verb: Verb
+  verb: PressVerb
   via: string
   by: Person
   text?: string

@@ -10,7 +10,7 @@ import { inOrder, isOngoing, laneOf, type OutboxEntry, sendsKeyOf, subjectsOf, t
 import { channelFor, notifyFromMs } from './escalation.ts'
 import { Rates } from './rates.ts'
 import type { EntryCache } from './sends.ts'
-import { channelsWrittenBy, Slots } from './slots.ts'
+import { ChannelPlaces, channelsWrittenBy } from './slots.ts'
 
 const STORE_RETRY_MS = 5000
 /** Each reading takes in the whole outbox, so a long one earns a rest, which caps its share of the processor. */
@@ -28,7 +28,7 @@ export class OutboxScheduler {
   readonly #delays: Delays
   /** Each attempt that is under way, with the lane and the subjects that it holds. */
   readonly #running = new Map<Promise<void>, string[]>()
-  readonly #slots = new Slots()
+  readonly #slots = new ChannelPlaces()
   #restMs = 0
 
   constructor(env: ChannelsEnv, signal: AbortSignal) {

@@ -13,7 +13,7 @@ const NO_CHANNEL = ''
  * Bounds how many attempts run at once. An attempt keeps its slot while it waits for a rate limit or a slow service, so
  * each channel has slots of its own, and cannot delay another.
  */
-export class Slots {
+export class ChannelPlaces {
   readonly #takenByPool = new Map<string, number>()
 
   /** Takes a slot of each of these channels, and gives the function that frees them. Undefined if one has none left. */

@@ -3,7 +3,7 @@ import type { SlackConfig } from '../../config/slack.ts'
 import { importOptional } from '../../optional.ts'
 import { type Clock, systemClock } from '../../runtime/clock.ts'
 import { failureOf, rateLimited } from './failures.ts'
-import { type Message, messageSchema, partsOf, tsAt } from './payloads.ts'
+import { messageSchema, partsOf, type SlackMessage, tsAt } from './payloads.ts'
 
 const CALL_TIME_MS = 30_000
 const PAGE_MESSAGES = 100
@@ -110,7 +110,7 @@ export class SlackApi {
     address: string,
     { sinceMs, cursor, limit = PAGE_MESSAGES }: { sinceMs?: number; cursor?: string; limit?: number },
     signal?: AbortSignal,
-  ): Promise<{ messages: Message[]; cursor?: string }> {
+  ): Promise<{ messages: SlackMessage[]; cursor?: string }> {
     const { channel, ts } = partsOf(address)
     const oldest = sinceMs === undefined ? undefined : tsAt(sinceMs)
     const args = { channel, oldest, cursor, limit, inclusive: true, include_all_metadata: true }

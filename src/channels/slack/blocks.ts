@@ -13,19 +13,19 @@ const PREVIEW_BYTES = 300
 type Blocks = Extract<ChatPostMessageArguments, { blocks: unknown }>['blocks']
 
 /** With blocks, `text` is only for the notification. */
-export interface Content {
+export interface SlackContent {
   text: string
   blocks: Blocks
   shortened?: boolean
 }
 
 /** Without `verbatim` Slack would make a mention of "@here". A post of blocks is not marked "(edited)" as its draft grows. */
-export const textContent = (text: string): Content => ({
+export const textContent = (text: string): SlackContent => ({
   text,
   blocks: [{ type: 'section', expand: true, text: { type: 'mrkdwn', text, verbatim: true } }],
 })
 
-export function cardContent(card: Card): Content {
+export function cardContent(card: Card): SlackContent {
   const text = escaped(clipped(`${card.title}: ${card.text}`, PREVIEW_BYTES))
   return fitted(card, LARGEST_CARD_BYTES, (layout) => {
     const blocks = [face(layout), ...controls(layout)]

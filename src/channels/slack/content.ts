@@ -5,7 +5,7 @@ import type { SlackApi } from './api.ts'
 import { codeOf } from './failures.ts'
 import { download } from './files.ts'
 import type { Members } from './members.ts'
-import { fileSchema, type Message, partsOf, type SlackFile } from './payloads.ts'
+import { fileSchema, partsOf, type SlackFile, type SlackMessage } from './payloads.ts'
 import { mentionsIn, readText } from './text.ts'
 
 const MOST_NAMES = 10
@@ -24,7 +24,7 @@ export class ContentReader {
   }
 
   /** `parentId` is the message that it replies to, if the agent needs to be shown that. */
-  async of(message: Message, parentId?: string): Promise<Pick<IncomingMessage, 'text' | 'quote' | 'files'>> {
+  async of(message: SlackMessage, parentId?: string): Promise<Pick<IncomingMessage, 'text' | 'quote' | 'files'>> {
     const ownId = await this.#api.ownId()
     const shared = message.attachments?.filter(({ is_share, is_msg_unfurl }) => is_share || is_msg_unfurl) ?? []
     const parent = parentId && shared.length === 0 ? await this.#parent(parentId) : undefined
@@ -55,7 +55,7 @@ export class ContentReader {
   }
 
   /** A file in another service cannot be fetched, so the agent gets its address. */
-  async #attachedTo(messages: Pick<Message, 'files'>[]): Promise<{ links: string[]; files: IncomingFile[] }> {
+  async #attachedTo(messages: Pick<SlackMessage, 'files'>[]): Promise<{ links: string[]; files: IncomingFile[] }> {
     const all = await Promise.all(messages.flatMap(({ files = [] }) => files).map((file) => this.#described(file)))
     return {
       links: all.filter(({ is_external }) => is_external).map((file) => [file.name, file.url_private].join(' ')),
@@ -70,7 +70,7 @@ export class ContentReader {
   }
 
   /** The reply may be a stop, so it is taken even if its parent cannot be read. */
-  async #parent(id: string): Promise<Message | undefined> {
+  async #parent(id: string): Promise<SlackMessage | undefined> {
     const page = await this.#api.page(id, { limit: 1 }, AbortSignal.timeout(LOOKUP_TIME_MS)).catch(() => undefined)
     return page?.messages.find(({ ts }) => ts === partsOf(id).ts)
   }

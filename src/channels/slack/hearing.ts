@@ -11,10 +11,10 @@ import { Members } from './members.ts'
 import {
   type ButtonPress,
   isDirect,
-  type Message,
   type MessageEvent,
   msOf,
   placeOf,
+  type SlackMessage,
   type SlashCommand,
 } from './payloads.ts'
 import { mentionsIn } from './text.ts'
@@ -65,7 +65,11 @@ export class Hearing {
     if (message?.edited) await this.message(channel, message, { isEdit: true })
   }
 
-  async message(channel: string, message: Message, how: { isEdit?: boolean; ifStop?: boolean } = {}): Promise<void> {
+  async message(
+    channel: string,
+    message: SlackMessage,
+    how: { isEdit?: boolean; ifStop?: boolean } = {},
+  ): Promise<void> {
     const { ts, edited } = message
     const { direct, thread } = placeOf(channel, message)
     const address = direct ?? thread
@@ -104,7 +108,7 @@ export class Hearing {
   }
 
   /** Undefined if the message is not for the app, or has been heard. */
-  async #newsIn(channel: string, message: Message): Promise<News | undefined> {
+  async #newsIn(channel: string, message: SlackMessage): Promise<News | undefined> {
     if (!isByPerson(message)) return undefined
     const { ts, edited, text = '' } = message
     const place = placeOf(channel, message)
@@ -185,7 +189,7 @@ export class Hearing {
   }
 }
 
-export const isByPerson = (message: Message): message is Message & { user: string } =>
+export const isByPerson = (message: SlackMessage): message is SlackMessage & { user: string } =>
   message.user !== undefined &&
   message.user !== SLACKBOT &&
   !message.bot_id &&

@@ -6,7 +6,7 @@ import { backoffMs, sleep } from '../waiting.ts'
 import { cursorOf, type SlackApi } from './api.ts'
 import { codeOf, isGone } from './failures.ts'
 import type { Hearing } from './hearing.ts'
-import { idOf, type Message, msOf, partsOf } from './payloads.ts'
+import { idOf, msOf, partsOf, type SlackMessage } from './payloads.ts'
 
 const MARK_EVERY_MS = 60_000
 const RECHECK_EVERY_MS = 60 * 60_000
@@ -199,9 +199,9 @@ export class History {
   }
 
   /** A conversation is listed to the end of a page, since an older message there tells of new replies in its thread. */
-  async #list(address: string, sinceMs: number, signal: AbortSignal): Promise<Message[]> {
+  async #list(address: string, sinceMs: number, signal: AbortSignal): Promise<SlackMessage[]> {
     const isThread = partsOf(address).ts !== undefined
-    const messages: Message[] = []
+    const messages: SlackMessage[] = []
     const pages = pagesOf((cursor) =>
       this.#patiently(signal, () =>
         this.#api.page(address, { sinceMs: isThread ? sinceMs : undefined, cursor }, signal),

@@ -1,4 +1,4 @@
-import type { Account } from '../toolkit/access.ts'
+import type { ServiceAccount } from '../toolkit/access.ts'
 import type { SlackApi } from './api.ts'
 
 /** Slack changes a traveller's time zone by itself. */
@@ -7,7 +7,7 @@ const RETRY_MS = 10_000
 const LOOKUP_TIME_MS = 5000
 const MOST_KEPT = 5000
 
-export type Member = Account & { isBot?: boolean }
+export type Member = ServiceAccount & { isBot?: boolean }
 
 /** People's names and time zones, which events don't carry. */
 export class Members {

@@ -69,7 +69,7 @@ export const commandSchema = z.object({
 })
 
 export type SlackFile = z.output<typeof fileSchema>
-export type Message = z.output<typeof messageSchema>
+export type SlackMessage = z.output<typeof messageSchema>
 export type MessageEvent = z.output<typeof eventSchema>['event']
 export type ButtonPress = z.output<typeof pressSchema>
 export type SlashCommand = z.output<typeof commandSchema>
@@ -91,7 +91,7 @@ export const isDirect = (channel: string): boolean => channel.startsWith('D')
 
 export function placeOf(
   channel: string,
-  { ts, thread_ts }: Pick<Message, 'ts' | 'thread_ts'>,
+  { ts, thread_ts }: Pick<SlackMessage, 'ts' | 'thread_ts'>,
 ): { id: string; thread: string; direct?: string } {
   const direct = isDirect(channel) ? channel : undefined
   return { id: idOf(channel, ts), thread: idOf(channel, thread_ts ?? ts), direct }

@@ -4,10 +4,10 @@ import type { ChannelContext, FilePost, Post, Posted, Records, UnconfirmedPost }
 import { ChannelError } from '../channel-error.ts'
 import { pagesOf } from '../toolkit/catching-up.ts'
 import type { SlackApi } from './api.ts'
-import { type Content, cardContent, textContent } from './blocks.ts'
+import { cardContent, type SlackContent, textContent } from './blocks.ts'
 import { codeOf, isGone, SlackFailure } from './failures.ts'
 import { upload } from './files.ts'
-import { idOf, type Message, messageAt, partsOf, placeOf } from './payloads.ts'
+import { idOf, messageAt, partsOf, placeOf, type SlackMessage } from './payloads.ts'
 
 /** Our clock may be ahead of Slack's. A webhook's signature allows as much. */
 const CLOCK_SKEW_MS = 5 * 60_000
@@ -15,7 +15,7 @@ const CLOCK_SKEW_MS = 5 * 60_000
 type Settings = Pick<ChatUpdateArguments, 'parse' | 'link_names' | 'metadata'>
 
 /** An edit that doesn't say `parse` is read as if a person had typed it, mentions included. */
-const fieldsOf = (key: string, { text, blocks, shortened = false }: Content): Content & Settings => ({
+const fieldsOf = (key: string, { text, blocks, shortened = false }: SlackContent): SlackContent & Settings => ({
   text,
   blocks,
   parse: 'none',
@@ -47,7 +47,7 @@ export class Posts {
     return { id, thread, shortened: content.shortened }
   }
 
-  async replace(key: string, { id }: Posted, content: Content, signal: AbortSignal): Promise<void> {
+  async replace(key: string, { id }: Posted, content: SlackContent, signal: AbortSignal): Promise<void> {
     const { channel, ts } = messageAt(id)
     await this.#api.call('chat.update', { ...fieldsOf(key, content), channel, ts }, signal)
   }
@@ -73,7 +73,7 @@ export class Posts {
 
   async find({ key, to, sinceMs }: UnconfirmedPost, signal: AbortSignal): Promise<Posted | undefined> {
     const [ownId, fileId] = await Promise.all([this.#api.ownId(signal), this.#uploads.get(key)])
-    const isIt = ({ user, metadata, files }: Message): boolean =>
+    const isIt = ({ user, metadata, files }: SlackMessage): boolean =>
       (user === ownId && metadata?.event_payload.key === key) || (files?.some(({ id }) => id === fileId) ?? false)
     const pages = pagesOf((cursor) =>
       this.#api.page(to, { sinceMs: sinceMs - CLOCK_SKEW_MS, cursor }, signal).catch(forGood),

@@ -2,7 +2,7 @@ import type { InlineKeyboardMarkup } from 'grammy/types'
 import type { Card } from '../channel.ts'
 import { BUTTON_LABEL_BYTES, fitted, type Layout, SHOWN_LABEL_CHARS } from '../toolkit/card-layout.ts'
 import { clipped } from '../toolkit/split.ts'
-import { htmlOf, LONGEST_TEXT, type Run } from './html.ts'
+import { htmlOf, LONGEST_TEXT, type StyledText } from './html.ts'
 
 export interface DrawnCard {
   html: string
@@ -17,8 +17,8 @@ export const drawCard = (card: Card): DrawnCard =>
     return html === undefined ? undefined : { html, keyboard: keyboardOf(layout.buttons), shortened: layout.shortened }
   })
 
-function runsOf({ title, text, options, buttonsSayAll, details, notes }: Layout): Run[] {
-  const lines = (parts: Layout['details'], colon = ''): Run[] =>
+function runsOf({ title, text, options, buttonsSayAll, details, notes }: Layout): StyledText[] {
+  const lines = (parts: Layout['details'], colon = ''): StyledText[] =>
     parts.flatMap((part, index) => [
       { text: index === 0 ? '\n\n' : '\n' },
       { text: part.label + colon, marks: ['b'] },
@@ -29,7 +29,7 @@ function runsOf({ title, text, options, buttonsSayAll, details, notes }: Layout)
     ...(text ? [{ text: `\n${text}` }] : []),
     ...lines(buttonsSayAll ? [] : options),
     ...lines(details, ':'),
-    ...notes.map((note): Run => ({ text: `\n\n${note}`, marks: ['i'] })),
+    ...notes.map((note): StyledText => ({ text: `\n\n${note}`, marks: ['i'] })),
   ]
 }
 

@@ -7,7 +7,7 @@ import { drawCard } from './card.ts'
 import { telegramProbes } from './checks.ts'
 import { Hearing } from './hearing.ts'
 import { messagesOf } from './html.ts'
-import { Inbox } from './inbox.ts'
+import { StoredUpdates } from './inbox.ts'
 import { blocksOf } from './markdown.ts'
 import { completeMenu } from './menu.ts'
 import { Poller } from './polling.ts'
@@ -34,7 +34,7 @@ export async function openTelegram(written: TelegramConfig, name = 'telegram'): 
   // A private chat has the id of its person.
   const home = config.chat ?? config.operators[0]
   let posting: Posting
-  let inbox: Inbox
+  let inbox: StoredUpdates
   let updates: Poller | Webhook
 
   // There is no `find`: a bot can read no message by its number, and probing numbers with edits could change another post.
@@ -52,7 +52,7 @@ export async function openTelegram(written: TelegramConfig, name = 'telegram'): 
       const addresses = new Addresses(context, home)
       const hearing = new Hearing(config, bot, addresses, context)
       posting = new Posting(bot, addresses)
-      inbox = new Inbox(hearing, context)
+      inbox = new StoredUpdates(hearing, context)
       updates = config.webhook
         ? new Webhook(config.webhook, config.token, { bot, inbox, context })
         : new Poller(bot, hearing, context.clock)

@@ -11,7 +11,7 @@ const MOST_LINK_CHARS = 4096
 export type Box = { tag: 'code' | 'blockquote' } | { tag: 'pre'; language?: string } | { tag: 'a'; url: string }
 
 /** A stretch of text in one style. Neighbours with the very same `box` are inside one. */
-export interface Run {
+export interface StyledText {
   text: string
   marks?: readonly ('b' | 'i' | 's')[]
   box?: Box
@@ -24,10 +24,10 @@ const ESCAPES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;'
 
 const escaped = (text: string): string => text.toWellFormed().replace(/[&<>"]/g, (sign) => ESCAPES[sign] ?? sign)
 
-const isCode = ({ box }: Run): boolean => box?.tag === 'code' || box?.tag === 'pre'
+const isCode = ({ box }: StyledText): boolean => box?.tag === 'code' || box?.tag === 'pre'
 
 /** Telegram finds no mention in code, where a name can also still be copied. Where code cannot be, the name is broken. */
-function withoutPings(run: Run): Run[] {
+function withoutPings(run: StyledText): StyledText[] {
   if (isCode(run)) return [run]
   return run.text.split(PING).map((text, index) => {
     if (index % 2 === 0) return { ...run, text }
@@ -54,7 +54,7 @@ interface Drawn {
 const fits = ({ length, entities, linkChars }: Drawn): boolean =>
   length <= LONGEST_TEXT && entities <= MOST_ENTITIES && linkChars <= MOST_LINK_CHARS
 
-function draw(given: readonly Run[]): Drawn | undefined {
+function draw(given: readonly StyledText[]): Drawn | undefined {
   if (given.reduce((sum, { text }) => sum + text.length, 0) > LONGEST_TEXT) return undefined
   const runs = given.flatMap(withoutPings).filter(({ text }) => text !== '')
   const drawn = { html: '', length: 0, entities: 0, linkChars: 0 }
@@ -76,10 +76,10 @@ function draw(given: readonly Run[]): Drawn | undefined {
 }
 
 /** The runs as one message that pings nobody; undefined if they don't fit in one. */
-export const htmlOf = (runs: readonly Run[]): string | undefined => draw(runs)?.html
+export const htmlOf = (runs: readonly StyledText[]): string | undefined => draw(runs)?.html
 
 /** Blocks as such messages. A cut falls between blocks if it can, and a style or code that is cut goes on in the next. */
-export function messagesOf(blocks: readonly Run[][]): string[] {
+export function messagesOf(blocks: readonly StyledText[][]): string[] {
   const messages: Drawn[] = []
   for (const piece of blocks.flatMap((block) => piecesOf(block, LONGEST_TEXT))) {
     const last = messages.at(-1)
@@ -96,14 +96,14 @@ export function messagesOf(blocks: readonly Run[][]): string[] {
 }
 
 /** Parts of a block that each fit in a message, and are not blank, which Telegram refuses. */
-function piecesOf(runs: readonly Run[], mostBytes: number): Drawn[] {
+function piecesOf(runs: readonly StyledText[], mostBytes: number): Drawn[] {
   const text = runs.map((run) => run.text).join('')
   if (!/[^\s\p{Cc}\p{Cf}]/u.test(text)) return []
   const whole = draw(runs)
   if (whole) return [whole]
   let [index, used] = [0, 0]
   return splitText(text, mostBytes).flatMap((part) => {
-    const piece: Run[] = []
+    const piece: StyledText[] = []
     for (let wanted = part.length, run = runs[index]; wanted > 0 && run; run = runs[index]) {
       const taken = run.text.slice(used, used + wanted)
       piece.push({ ...run, text: taken })

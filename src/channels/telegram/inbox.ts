@@ -17,7 +17,7 @@ const leaveToSweep = (): void => {}
  * Telegram posts the next update only once the last one is answered, so a stop would wait there for a file's download.
  * A slow update is therefore stored and answered, as is whatever follows it in its chat, and is taken from here.
  */
-export class Inbox {
+export class StoredUpdates {
   readonly #hearing: Hearing
   readonly #context: ChannelContext
   readonly #kept: Records<KeptUpdate>

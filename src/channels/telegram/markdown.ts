@@ -1,21 +1,22 @@
 import type { List, PhrasingContent, RootContent } from 'mdast'
 import { convertBlocks, plain, table } from '../toolkit/markdown.ts'
-import type { Run } from './html.ts'
+import type { StyledText } from './html.ts'
 
-type Style = Omit<Run, 'text'>
+type Style = Omit<StyledText, 'text'>
 
 const MARKS = { strong: 'b', emphasis: 'i', delete: 's' } as const
 const LONGEST_LINK = 2048
-const NEW_LINE: Run = { text: '\n' }
+const NEW_LINE: StyledText = { text: '\n' }
 
 /** The paragraphs, lists and the like of a text, each as runs. */
-export const blocksOf = (markdown: string): Run[][] =>
+export const blocksOf = (markdown: string): StyledText[][] =>
   convertBlocks(markdown, (node) => runsOf(node, 0)) ?? [[{ text: markdown }]]
 
-const asLines = (blocks: Run[][]): Run[] => blocks.flatMap((runs, index) => (index > 0 ? [NEW_LINE, ...runs] : runs))
+const asLines = (blocks: StyledText[][]): StyledText[] =>
+  blocks.flatMap((runs, index) => (index > 0 ? [NEW_LINE, ...runs] : runs))
 
-function runsOf(node: RootContent, depth: number): Run[] {
-  const inside = (children: RootContent[]): Run[] => asLines(children.map((child) => runsOf(child, depth)))
+function runsOf(node: RootContent, depth: number): StyledText[] {
+  const inside = (children: RootContent[]): StyledText[] => asLines(children.map((child) => runsOf(child, depth)))
   if (node.type === 'paragraph') return inline(node.children, {})
   if (node.type === 'heading') return inline(node.children, { marks: ['b'] })
   if (node.type === 'list') return list(node, depth)
@@ -29,13 +30,13 @@ function runsOf(node: RootContent, depth: number): Run[] {
 }
 
 /** Telegram's own kind of quotation can hold no code, link or quotation. */
-function quoted(runs: Run[]): Run[] {
+function quoted(runs: StyledText[]): StyledText[] {
   const box = { tag: 'blockquote' } as const
   if (runs.every((run) => !run.box)) return runs.map((run) => ({ ...run, box }))
   return [{ text: '> ' }, ...runs.map((run) => (run.box ? run : { ...run, text: run.text.replaceAll('\n', '\n> ') }))]
 }
 
-function list({ children, ordered, start }: List, depth: number): Run[] {
+function list({ children, ordered, start }: List, depth: number): StyledText[] {
   const items = children.map(({ checked, children: parts }, index) => {
     const bullet = typeof checked === 'boolean' ? (checked ? '☑' : '☐') : ordered ? `${(start ?? 1) + index}.` : '•'
     return [{ text: `${'    '.repeat(depth)}${bullet} ` }, ...asLines(parts.map((part) => runsOf(part, depth + 1)))]
@@ -43,8 +44,8 @@ function list({ children, ordered, start }: List, depth: number): Run[] {
   return asLines(items)
 }
 
-function inline(nodes: readonly PhrasingContent[], style: Style): Run[] {
-  return nodes.flatMap((node): Run[] => {
+function inline(nodes: readonly PhrasingContent[], style: Style): StyledText[] {
+  return nodes.flatMap((node): StyledText[] => {
     if (node.type === 'strong' || node.type === 'emphasis' || node.type === 'delete')
       return inline(node.children, { ...style, marks: [...new Set([...(style.marks ?? []), MARKS[node.type]])] })
     if (node.type === 'inlineCode') return [{ text: node.value, box: style.box ?? { tag: 'code' } }]

@@ -7,7 +7,7 @@ import { ChannelError } from '../channel-error.ts'
 import { sleep } from '../waiting.ts'
 import type { Bot } from './bot.ts'
 import { UPDATE_KINDS } from './hearing.ts'
-import type { Inbox } from './inbox.ts'
+import type { StoredUpdates } from './inbox.ts'
 
 const LOOK_EVERY_MS = 500
 const MOST_LOOKS = 20
@@ -19,14 +19,14 @@ export class Webhook {
   readonly #url: string
   readonly #secret: string
   readonly #bot: Bot
-  readonly #inbox: Inbox
+  readonly #inbox: StoredUpdates
   readonly #context: ChannelContext
   #takenCount = 0
 
   constructor(
     { url, secret }: NonNullable<TelegramConfig['webhook']>,
     token: string,
-    { bot, inbox, context }: { bot: Bot; inbox: Inbox; context: ChannelContext },
+    { bot, inbox, context }: { bot: Bot; inbox: StoredUpdates; context: ChannelContext },
   ) {
     this.#url = url
     // Every server comes to the same one, and it gives nothing of the token away.

@@ -3,14 +3,14 @@ import type { Person } from '../../core/vocabulary.ts'
 
 const NAME_CHARS = 100
 
-export interface Account {
+export interface ServiceAccount {
   id: string
   name?: string
   timeZone?: string
 }
 
 /** Anybody can choose a display name, so the id is part of what they are called. */
-export function shownName({ id, name = '' }: Account): string {
+export function shownName({ id, name = '' }: ServiceAccount): string {
   const shown = name
     .replace(/\p{Cc}/gu, ' ')
     .slice(0, NAME_CHARS)
@@ -22,7 +22,7 @@ export function shownName({ id, name = '' }: Account): string {
 /** The fields of a message or a press that say who sent it and what they may do, by a config's `accessKeys`. */
 export function senderOf(
   { operators, participants, conversations }: AccessConfig,
-  account: Account,
+  account: ServiceAccount,
 ): { by: Person; stranger: boolean; cardsOnly: boolean } {
   const { id, timeZone } = account
   const isOperator = operators.includes(id)

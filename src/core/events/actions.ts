@@ -1,5 +1,5 @@
 import type { Ruled } from '../actions/rulings.ts'
-import type { Passage, RunOutcome, Typist } from '../state/actions.ts'
+import type { GatePassage, RunOutcome, Typist } from '../state/actions.ts'
 import {
   type Allowance,
   GATES,
@@ -41,7 +41,7 @@ export interface ActionEvents {
   undo_window_voided: { actionIds: string[] }
   approval_requested: { actionId: string; code: string }
   actions_held: { actionIds: string[] }
-  action_passed: { actionId: string; via: Passage; by?: string; edited?: Call }
+  action_passed: { actionId: string; via: GatePassage; by?: string; edited?: Call }
   /**
    * The gate that it passed no longer covers it, so it meets its gate again, as `present` now has it. With `unstarted`,
    * that was found after `action_started` and before its tool was called.

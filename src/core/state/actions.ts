@@ -2,7 +2,7 @@ import type { Ruled } from '../actions/rulings.ts'
 import type { Gate, Json, Message, OpenActionState } from '../vocabulary.ts'
 
 /** How an action got past its gate. */
-export type Passage = 'window' | 'assent' | 'judged' | 'control' | 'code' | 'allowance' | 'auto'
+export type GatePassage = 'window' | 'assent' | 'judged' | 'control' | 'code' | 'allowance' | 'auto'
 
 export interface Action extends Ruled {
   id: string
@@ -28,7 +28,7 @@ export interface Action extends Ruled {
   previewText?: string
   proposedAt: string
   /** How it got past its gate; null until it has. */
-  passed: Passage | 'ungated' | null
+  passed: GatePassage | 'ungated' | null
   /** How often it was shown anew because what it would do had changed. */
   sentBack: number
   /** How many of its runs were sent back before its tool was called. */

@@ -2,7 +2,7 @@ import type { SessionEvent } from '../../extended-core.ts'
 import type { Delta, SessionSummary } from '../../view/types.ts'
 
 /** Somebody who follows one session. None of these may throw. */
-export interface Listener {
+export interface SessionListener {
   events?(events: readonly SessionEvent[]): void
   delta?(delta: Delta): void
   /** Another process has taken the log as far as `seq`. */
@@ -15,7 +15,7 @@ export type ListChange = { type: 'changed'; session: SessionSummary } | { type: 
 
 /** Tells listeners what happens. It outlives a session's time in memory, so a viewer keeps no session there. */
 export class Broadcaster {
-  readonly #listeners = new Map<string, Set<Listener>>()
+  readonly #listeners = new Map<string, Set<SessionListener>>()
   readonly #watchers = new Set<(change: ListChange) => void>()
 
   readonly #recordListeners = new Set<{ space: string; listener: () => void }>()
@@ -24,7 +24,7 @@ export class Broadcaster {
     return this.#watchers.size > 0
   }
 
-  followersOf(sessionId: string): ReadonlySet<Listener> | undefined {
+  followersOf(sessionId: string): ReadonlySet<SessionListener> | undefined {
     return this.#listeners.get(sessionId)
   }
 
@@ -32,7 +32,7 @@ export class Broadcaster {
     return this.#listeners.keys()
   }
 
-  listen(sessionId: string, listener: Listener): () => void {
+  listen(sessionId: string, listener: SessionListener): () => void {
     const listeners = this.#listeners.get(sessionId) ?? new Set()
     this.#listeners.set(sessionId, listeners.add(listener))
     return () => {

@@ -4,7 +4,7 @@ import type { Environment } from '../environment.ts'
 const FAILURES_OF_THE_STORE = 2
 
 /** One session's side of a commit. */
-export interface Writer {
+export interface CommitSource {
   /** Gives all that is ready to be committed, and how to report on it; undefined if there is nothing. */
   prepare(): Prepared | undefined
 }
@@ -18,14 +18,14 @@ export interface Prepared {
 /** Gathers the appends of all sessions into shared commits, one at a time, so that they share one sync to disk. */
 export class Committer {
   readonly #env: Environment
-  readonly #ready = new Set<Writer>()
+  readonly #ready = new Set<CommitSource>()
   #isBusy = false
 
   constructor(env: Environment) {
     this.#env = env
   }
 
-  request(writer: Writer): void {
+  request(writer: CommitSource): void {
     this.#ready.add(writer)
     this.#schedule()
   }

@@ -6,7 +6,7 @@ import { summaryOf } from '../../view/summary.ts'
 import type { Environment } from '../environment.ts'
 import { ClockJumps } from './clock-jumps.ts'
 import { type DecidedSubmission, stageCommit } from './commits.ts'
-import type { Committer, Prepared, Writer } from './committer.ts'
+import type { CommitSource, Committer, Prepared } from './committer.ts'
 import { replay } from './snapshots.ts'
 import type { Submission } from './submission.ts'
 import { HeldUnstored, whatHolds } from './unstored-stops.ts'
@@ -33,7 +33,7 @@ export interface JournalObserver {
 const OVERTAKEN = 'Another server changed this session at the same moment. Try again.'
 
 /** Decides one session's commands at once and in order, and answers each only after its commit. */
-export class Journal implements Writer {
+export class Journal implements CommitSource {
   /** What the store holds. Only this is acted on or shown. */
   committed: SessionState
   /** What the store will hold once the pending commits are through. Commands are decided against it. */

@@ -4,7 +4,7 @@ import type { WorkerSession } from './worker-session.ts'
 
 const COALESCE_MS = 200
 
-export interface Piece {
+export interface TextPiece {
   offset: number
   text: string
 }
@@ -13,10 +13,10 @@ export interface Piece {
 export class Stream {
   text = ''
   loggedLength = 0
-  readonly toDelta: (piece: Piece) => Delta
-  readonly toReport: (piece: Piece) => Command
+  readonly toDelta: (piece: TextPiece) => Delta
+  readonly toReport: (piece: TextPiece) => Command
 
-  constructor(toDelta: (piece: Piece) => Delta, toReport: (piece: Piece) => Command) {
+  constructor(toDelta: (piece: TextPiece) => Delta, toReport: (piece: TextPiece) => Command) {
     this.toDelta = toDelta
     this.toReport = toReport
   }

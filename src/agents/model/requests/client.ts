@@ -10,7 +10,7 @@ import { pauseBeforeRetry, TriedAgain } from './failure.ts'
 import { ModelLimits } from './limits.ts'
 import { ReasoningTags } from './reasoning-tags.ts'
 import { ReplyPriority } from './reply-priority.ts'
-import { type ModelCall, type ModelRequest, request, type Settings } from './request.ts'
+import { type ModelCall, type ModelRequest, type ModelSettings, request } from './request.ts'
 
 const DEFAULT_RETRIES = 3
 const DEFAULT_IDLE_MS = 2 * 60_000
@@ -31,7 +31,7 @@ export interface ModelOptions {
   /** For a million tokens. With them, the usage has a cost. */
   prices?: Prices
   /** Passed to each request: `temperature`, `maxOutputTokens`, `maxRetries` (3), `providerOptions` and so on. */
-  settings?: Settings
+  settings?: ModelSettings
 }
 
 export interface ModelQuery
@@ -53,7 +53,7 @@ export class ModelClient {
   readonly limits: ModelLimits
   readonly prices: Prices | undefined
   readonly #model: LanguageModel
-  readonly #settings: Settings & { maxRetries: number }
+  readonly #settings: ModelSettings & { maxRetries: number }
   readonly #idleMs: number
   readonly #replyPriority: ReplyPriority | undefined
   /** For how many more replies in words the text is held back, because the server has opened `<think>` itself. */

@@ -20,12 +20,12 @@ export interface ModelCall {
   replay?: ProviderReplay
 }
 
-export type Settings = LanguageModelCallOptions &
+export type ModelSettings = LanguageModelCallOptions &
   Pick<Parameters<typeof streamText>[0], 'providerOptions' | 'headers' | 'maxRetries' | 'telemetry'>
 
 export interface ModelRequest {
   model: LanguageModel
-  settings: Settings
+  settings: ModelSettings
   instructions: string | SystemModelMessage
   messages: ModelMessage[]
   tools?: ToolSet

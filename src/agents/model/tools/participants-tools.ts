@@ -1,7 +1,7 @@
 import { remarkForParticipants } from '../../../core/session/forking.ts'
 import type { Tool } from '../../../runtime/agent/agent.ts'
 import type { HistoryAction, HistoryEntry } from '../../../view/history.ts'
-import type { Settings } from '../requests/request.ts'
+import type { ModelSettings } from '../requests/request.ts'
 
 /** Stands for the name of a tool that a participant's turn must know nothing of. No real tool can have it. */
 const WITHHELD = '(withheld)'
@@ -31,7 +31,7 @@ export function closedUnlessDeclared(tool: Tool): Tool {
   }
 }
 
-export function withoutProvidersTools<Given extends Settings>(settings: Given): Given {
+export function withoutProvidersTools<Given extends ModelSettings>(settings: Given): Given {
   if (!settings.providerOptions) return settings
   const kept = Object.entries(settings.providerOptions).map(([provider, options]) => [
     provider,
