@@ -12,19 +12,10 @@ import {
 } from './language/phrases.ts'
 import { fill } from './language/sentences.ts'
 
-const LARGEST_TEXT = 256 * 1024
-/** Linear work on the largest text takes milliseconds, and quadratic work minutes. CPU time ignores the machine's load. */
-const MOST_CPU_MS = 2000
+// What these readers cost on hostile text is measured by bench/hostile-text.ts.
 
-const PARSERS = [
-  plainWords,
-  withoutMentions,
-  isGentleStop,
-  isBareAssent,
-  readTypedApproval,
-  (text: string) => isStopPhrase(text, new Set()),
-  (text: string) => fill(text, { a: 1 }),
-]
+const LARGEST_TEXT = 256 * 1024
+const LONGEST_PHRASE = 1000
 
 const TOKENS = [
   ...' \n\t@<>/#:,.!?\'"`*-{}0a',
@@ -51,19 +42,81 @@ const token = fc.oneof(
 )
 const phrase = (maxLength: number) => fc.array(token, { maxLength }).map((tokens) => tokens.join(''))
 
-/** A short piece over and over is what makes a regular expression backtrack. */
-const repetitive = fc
-  .tuple(phrase(3), phrase(3), phrase(2), fc.constantFrom(990, LARGEST_TEXT))
-  .map(([head, piece, tail, length]) => head + ''.padEnd(length - head.length - tail.length, piece) + tail)
+const madeOf = (...pieces: string[]) => fc.array(fc.constantFrom(...pieces)).map((chosen) => chosen.join(''))
+const mention = fc.constantFrom('@ann', '@a.b-c_1', '<@U123>', '<users/12/a>')
+const punctuation = madeOf(...' \n\t.,!-*"')
 
-test('no text makes a parser throw, or take more than linear time', async () => {
-  const isQuick = (text: string) => {
-    const before = process.cpuUsage()
-    for (const parse of PARSERS) parse(text)
-    return process.cpuUsage(before).user / 1000 < MOST_CPU_MS
-  }
-  await fc.assert(fc.property(phrase(12), isQuick), { numRuns: 2000 })
-  await fc.assert(fc.property(repetitive, isQuick), { numRuns: 200, endOnFailure: true })
+const readingOf = (text: string) => ({
+  words: plainWords(text),
+  isStop: isStopPhrase(text, new Set()),
+  isGentle: isGentleStop(text),
+  isAssent: isBareAssent(text),
+  approval: readTypedApproval(text),
+})
+
+test('a mention before any text changes nothing in how it is read', async () => {
+  await fc.assert(
+    fc.property(mention, phrase(12), (name, text) => {
+      expect(withoutMentions(`${name} ${text}`)).toBe(withoutMentions(text))
+      expect(readingOf(`${name} ${text}`)).toEqual(readingOf(text))
+      expect(plainWords(text)).toMatch(/^[\p{L}\p{M}\p{N} ]*$/u)
+    }),
+    { numRuns: 2000 },
+  )
+})
+
+test('a stop is one in any case and among any punctuation, but not beside another word', async () => {
+  const stop = fc.mixedCase(fc.constantFrom('stop', 'wait', 'hold on', 'never mind'))
+  await fc.assert(
+    fc.property(punctuation, stop, punctuation, phrase(4), (before, word, after, more) => {
+      const isGentle = /wait|hold/i.test(word)
+      expect(readingOf(before + word + after)).toMatchObject({ isStop: true, isGentle, isAssent: false })
+      expect(readingOf(`${word} the bus ${more}`).isStop).toBe(false)
+    }),
+    { numRuns: 500 },
+  )
+})
+
+test('a yes stands among light punctuation, and a question mark anywhere casts doubt on it', async () => {
+  const yes = fc.constantFrom('yes', 'OK', 'go ahead', '👍')
+  await fc.assert(
+    fc.property(yes, madeOf(...' .,!'), phrase(4), phrase(4), (word, marks, before, after) => {
+      expect(isBareAssent(word + marks)).toBe(true)
+      expect(isBareAssent(`${word} ${before}?${after}`)).toBe(false)
+    }),
+    { numRuns: 500 },
+  )
+})
+
+test('a long text is no phrase, whatever it repeats', async () => {
+  const opening = fc.constantFrom('stop', 'wait', 'yes', 'approve 4821')
+  const length = fc.constantFrom(2 * LONGEST_PHRASE + 1, LARGEST_TEXT)
+  await fc.assert(
+    fc.property(opening, phrase(3).filter(Boolean), length, (head, piece, chars) => {
+      const reading = readingOf(`${head} `.padEnd(chars, piece))
+      expect(reading).toEqual({ words: '', isStop: false, isGentle: false, isAssent: false, approval: undefined })
+    }),
+    { numRuns: 200 },
+  )
+})
+
+test("a rejection's reason arrives as it was typed", async () => {
+  await fc.assert(
+    fc.property(phrase(12), (text) => {
+      const reason = `because ${text}`.trim()
+      expect(readTypedApproval(`reject 4821 ${reason}`)).toEqual({ verb: 'reject', code: '4821', reason })
+    }),
+    { numRuns: 500 },
+  )
+})
+
+test('a slot is filled once, also with a value that looks like a slot, and all else stays', async () => {
+  const value = fc.oneof(phrase(6), madeOf('{a}', '{b}', '$&', '$1'))
+  const template = fc.oneof(phrase(12), madeOf('{a}', '{b}', '{constructor}', '{', '}', 'a'))
+  await fc.assert(
+    fc.property(template, value, (text, a) => fill(text, { a }) === text.split('{a}').join(a)),
+    { numRuns: 1000 },
+  )
 })
 
 test('nothing but the verb and the code approves', async () => {

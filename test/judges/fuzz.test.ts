@@ -2,19 +2,25 @@ import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { judgePause, judgeRelation, judgeStop } from '../../src/judges/index.ts'
 
+const LARGEST_TEXT = 256 * 1024
 const WORDS = 'stop wait no yes that please and ok find a hotel it para 停 стоп constructor __proto__'.split(' ')
 const PIECES = [...WORDS, '```', '<@', '\ud83d', ...'`"\'“>@,.?-(\n\t\u0301🛑']
 const pieces = fc.array(fc.constantFrom(...PIECES, ' ', ' ', ' '), { maxLength: 30 }).map((list) => list.join(''))
 const text = fc.oneof(pieces, fc.string({ unit: 'binary' }))
 
-test('any text gets a finding', async () => {
+test('space around any text changes no finding', async () => {
+  const space = fc.constantFrom(' ', '\t', '\n', ' \n ')
   await fc.assert(
-    fc.property(text, text, (plan, reply) => {
-      expect(['stop', 'redirect', 'none']).toContain(judgeStop(reply))
-      expect(['change', 'assent', 'unrelated']).toContain(judgeRelation(plan, reply))
+    fc.property(text, text, space, (plan, reply, blank) => {
+      expect(judgeStop(blank + reply + blank)).toBe(judgeStop(reply))
+      expect(judgeRelation(plan, blank + reply + blank)).toBe(judgeRelation(plan, reply))
     }),
     { numRuns: 2000 },
   )
+})
+
+test('nothing that follows a stop and a new instruction takes them back', async () => {
+  await fc.assert(fc.property(text, (rest) => judgeStop(`Stop. Use the draft.\n${rest}`) === 'redirect'))
 })
 
 test('any conversation gets a window of 2 to 20 s, whatever its times', async () => {
@@ -50,14 +56,27 @@ test('no other message of its batch hides a correction', async () => {
   )
 })
 
-// A pattern that backtracks without bound would run into the test's time limit here. bench/judges.ts has the timings.
-test('the largest message gets a finding, whatever it repeats', async () => {
+const repeated = (...lengths: number[]) =>
+  fc.tuple(pieces.filter(Boolean), fc.constantFrom(...lengths)).map(([piece, length]) => ''.padEnd(length, piece))
+
+test('a long message with more to say is never a bare stop, and lets no action go unread', async () => {
   await fc.assert(
-    fc.property(pieces.filter(Boolean), fc.constantFrom(590, 990, 256 * 1024), (piece, length) => {
-      const long = `${piece.repeat(Math.ceil(length / piece.length)).slice(0, length)} zq 7`
+    fc.property(repeated(590, 990, LARGEST_TEXT), (start) => {
+      const long = `${start} zq 7`
       expect(judgeStop(long)).not.toBe('stop')
-      expect(judgeRelation(long, long)).toBeTypeOf('string')
-      expect(judgePause([{ at: 0, author: 'ann', text: long }])).toBeGreaterThanOrEqual(2000)
+      expect(judgeRelation(long, `${long}\nno, bob`)).toBe('change')
+      if (long.length > 1000) expect(judgeRelation('email alice', long)).toBe('change')
+    }),
+  )
+})
+
+// This is what bounds their work. bench/hostile-text.ts measures it.
+test('the middle of the largest message is not read', async () => {
+  const end = repeated(1000).map((each) => `a${each}z`)
+  await fc.assert(
+    fc.property(end, repeated(LARGEST_TEXT - 2004), end, (first, middle, last) => {
+      const findingsOf = (text: string) => [judgeStop(text), judgePause([{ at: 0, author: 'ann', text }])]
+      expect(findingsOf(first + middle + last)).toEqual(findingsOf(first + last))
     }),
   )
 })

@@ -56,13 +56,13 @@ const MARKS = [
 const LABELS = ['Answer', 'From', 'Question ID', 'Additional context', 'Response', '2026-01-02T030405', 'B) ', 'Blue']
 const response = madeOf(...MARKS, ...LABELS, ...ASKED.split('\n'))
 
-test('any bytes are read as a response, or refused', () => {
+test('any bytes are refused, or give an answer that has no control code and no word that was not written', async () => {
   const encoded = fc.tuple(response, fc.constantFrom('utf8', 'utf16le', 'latin1' as const))
   const bytes = fc.oneof(
     fc.uint8Array().map((array) => Buffer.from(array)),
     encoded.map(([text, encoding]) => Buffer.from(text, encoding)),
   )
-  fc.assert(
+  await fc.assert(
     fc.property(bytes, fc.constantFrom('', ASKED), (saved, asked) => {
       const text = unlessRefused(() => decodeText(saved)) ?? ''
       expect(text).not.toMatch(/[^\P{Cc}\t\n]/u)
@@ -70,14 +70,15 @@ test('any bytes are read as a response, or refused', () => {
       const answer = answerOf(text, asked)
       expect(answer).toBe(answer.trim())
       expect(answer.length).toBeLessThanOrEqual(text.length + 4)
+      for (const word of answer.split(/\s+/)) expect(text).toContain(word)
       expect([undefined, 'A', 'B', 'C', 'D']).toContain(readAnswer(answer, ['Red', 'Blue']).choice)
     }),
     { numRuns },
   )
 })
 
-test('a sentence under the Answer heading is never lost, whatever follows it', () => {
-  fc.assert(
+test('a sentence under the Answer heading is never lost, whatever follows it', async () => {
+  await fc.assert(
     fc.property(response, (rest) => {
       const text = unlessRefused(() => decodeText(Buffer.from(`## Answer\n\nTake the green one\n\n${rest}`)))
       if (text?.includes('green')) expect(answerOf(text, ASKED)).toContain('Take the green one')
@@ -93,10 +94,10 @@ test('a response of too many lines is refused, however they end', () => {
   }
 })
 
-test('a duration is whole milliseconds that read back the same, or nothing', () => {
+test('a duration is whole milliseconds that read back the same, or nothing', async () => {
   const written = madeOf('0', '1', '9', '99999', '.', ' ', 'ms', 's', 'm', 'h', 'd', '-', 'e', '1s', '2.5m')
   const short = fc.tuple(written, fc.nat(12)).map(([text, length]) => text.slice(0, length))
-  fc.assert(
+  await fc.assert(
     fc.property(fc.oneof(short, written, fc.anything()), (text) => {
       const ms = parseDuration(text)
       if (ms === undefined) return
@@ -108,7 +109,23 @@ test('a duration is whole milliseconds that read back the same, or nothing', () 
   expect(parseDuration('1s'.repeat(3_000_000))).toBeUndefined()
 })
 
-test('any text is a runbook, or is refused', () => {
+test('a command and a question arrive as they were written, whatever YAML would make of them', async () => {
+  const text = madeOf(...'!&*[]{}:#|>-"\'\\ \n', 'true', '1.10', '~', 'a')
+    .map((written) => written.toWellFormed().trim())
+    .filter(Boolean)
+  await fc.assert(
+    fc.property(text, text, (command, question) => {
+      const checks = [
+        { name: 'one', command },
+        { name: 'two', question },
+      ]
+      expect(parseRunbook(JSON.stringify({ checks }), 'runbook.yaml').checks).toMatchObject(checks)
+    }),
+    { numRuns },
+  )
+})
+
+test('any text is refused, or is a runbook whose every check has something to run or ask', async () => {
   const yaml = madeOf(
     ...[
       '\n',
@@ -148,7 +165,7 @@ test('any text is a runbook, or is refused', () => {
     .map(
       ([at, cut, text, length]) => SAMPLE_RUNBOOK.slice(0, at) + text.slice(0, length) + SAMPLE_RUNBOOK.slice(at + cut),
     )
-  fc.assert(
+  await fc.assert(
     fc.property(fc.oneof(yaml, edited), (text) => {
       const runbook = unlessRefused(() => parseRunbook(text, 'runbook.yaml'))
       for (const check of runbook?.checks ?? [])
@@ -158,8 +175,8 @@ test('any text is a runbook, or is refused', () => {
   )
 })
 
-test('base64 is decoded only if nothing of it is dropped', () => {
-  fc.assert(
+test('base64 is decoded only if nothing of it is dropped', async () => {
+  await fc.assert(
     fc.property(fc.string({ unit: fc.constantFrom(...'AAbb9+/-_= \n!Łé') }), (text) => {
       const isWhole = /^[\w+/\s-]*(?:=\s*){0,2}$/.test(text) && text.replace(/[\s=]/g, '').length % 4 !== 1
       expect(decodeDataUrl(`data:;base64,${text}`) !== undefined).toBe(isWhole)
@@ -168,12 +185,21 @@ test('base64 is decoded only if nothing of it is dropped', () => {
   )
 })
 
-test('JSON is split where it would be parsed', () => {
-  fc.assert(
+/** The opening brackets and the commas that a value has as JSON. */
+function marksIn(value: unknown): number {
+  if (typeof value !== 'object' || value === null) return 0
+  const members = Object.values(value)
+  return members.reduce((sum, member) => sum + marksIn(member), Math.max(1, members.length))
+}
+
+test('JSON is split where it would be parsed', async () => {
+  await fc.assert(
     fc.property(fc.array(fc.jsonValue(), { minLength: 2 }), (items) => {
       const json = Buffer.from(JSON.stringify(items))
       expect(itemsOf(json).map(String)).toEqual(items.map((item) => JSON.stringify(item)))
       expect(hasMoreValues(json, items.length - 1)).toBe(true)
+      expect(hasMoreValues(json, marksIn(items))).toBe(false)
+      expect(hasMoreValues(json, marksIn(items) - 1)).toBe(true)
     }),
     { numRuns },
   )

@@ -1,8 +1,9 @@
 import * as fc from 'fast-check'
+import type { Nodes } from 'mdast'
 import { expect, test } from 'vitest'
 import { endsWithQuestion } from '../closing.ts'
 import { appendAddenda } from './append.ts'
-import { parseMarkdown } from './markdown.ts'
+import { parseMarkdown, walk } from './markdown.ts'
 import { validateReply } from './validate.ts'
 
 const NOTE = { sticker: '🗒', text: 'The draft is open. It is due soon.' }
@@ -124,19 +125,25 @@ test('whatever the Markdown, the reply is kept and the addendum is a valid parag
   )
 })
 
+const depthOf = (node: Nodes): number => 1 + Math.max(0, ...('children' in node ? node.children.map(depthOf) : []))
+
 test.each([
   ['emphasis', '*a '.repeat(5000) + 'a* '.repeat(5000)],
   ['unmatched emphasis', '*a_ '.repeat(8000)],
   ['links', '[a]('.repeat(7500)],
   ['quotes', '>'.repeat(30_000)],
   ['lists', `${'- '.repeat(15_000)}a`],
-])('thousands of nested %s do not hold up a reply', (_, text) => {
-  const main = `Hi.\n\n${text}\n\n~~~\ncode`
-  const before = process.cpuUsage()
+])('thousands of nested %s are read only so far, and the reply still gets its addendum', (_, text) => {
+  const main = `Hi, *you*.\n\n${text}\n\n~~~\ncode`
   const reply = appendAddenda(main, [NOTE])
   expect(reply.slice(main.length)).toBe(`\n~~~${BLOCK}`)
   expect(validateReply(reply)).toEqual([])
-  expect(process.cpuUsage(before).user / 1e6).toBeLessThan(5)
+
+  // The parser's work grows with the square of the depth and of the inline marks, so both must stay small.
+  const tree = parseMarkdown(main)
+  expect(depthOf(tree)).toBeLessThan(70)
+  const readsMarks = [...walk(tree)].some(({ type }) => type === 'emphasis')
+  expect(readsMarks).toBe(!/[*\]]/.test(text))
 })
 
 test('a table is still a table when its marks are too many to read', () => {

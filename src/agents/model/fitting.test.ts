@@ -19,10 +19,10 @@ function reply(turn: number, textChars: number, outputChars = 0, argumentChars =
 
 const room = (tokens: number) => ({ wantedTokens: tokens, mostTokens: tokens, filesFromTurn: 0 })
 
-test('whatever makes a history large, it fits, and the new message is whole', () => {
+test('whatever makes a history large, it fits, and the new message is whole', async () => {
   const size = fc.oneof(fc.nat(300), fc.nat(60_000))
   const steps = fc.array(fc.tuple(size, size, size), { maxLength: 20 })
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(fc.tuple(size, steps), { minLength: 1, maxLength: 8 }), (turns) => {
       const history = turns.flatMap(([chars, replies], index) => [
         message(index + 1, chars),
@@ -74,8 +74,8 @@ test('the oldest photos are only named once all would make the request too large
 
 const inTakeOver = (entry: HistoryEntry) => ({ ...entry, state: 'taken_over', turn: undefined }) as HistoryEntry
 
-test('a take-over of any length fits, and keeps its last words', () => {
-  fc.assert(
+test('a take-over of any length fits, and keeps its last words', async () => {
+  await fc.assert(
     fc.property(fc.array(fc.oneof(fc.nat(300), fc.nat(60_000)), { maxLength: 200, size: 'max' }), (sizes) => {
       const talk = [...sizes, 50].map((chars) => inTakeOver(message(0, chars)))
       const fitted = fit([message(1, 50), reply(1, 50), ...talk, message(2, 900)], room(2000))

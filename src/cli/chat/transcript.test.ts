@@ -19,8 +19,8 @@ function print(groups) {
   })
 }
 
-function expectInAnyGroups(events, expected) {
-  fc.assert(
+async function expectInAnyGroups(events, expected) {
+  await fc.assert(
     fc.property(fc.subarray(events.map((_, index) => index)), (cuts) => {
       const groups = [0, ...cuts].map((from, index) => events.slice(from, cuts[index]))
       expect(print(groups)).toEqual(expected)
@@ -64,7 +64,7 @@ test('the transcript is the same however the events are grouped', async () => {
     '✓ Q1 answered: No  by operator',
     '  Fine.',
   ]
-  expectInAnyGroups(events, expected)
+  await expectInAnyGroups(events, expected)
 })
 
 test('steps taken while an approval waits, a note and a take-over come in order, each with its speaker', async () => {
@@ -92,7 +92,7 @@ test('steps taken while an approval waits, a note and a take-over come in order,
     await act()
     await runtime.settled('s')
   }
-  expectInAnyGroups(await runtime.log('s'), [
+  await expectInAnyGroups(await runtime.log('s'), [
     '› Participant Pat: my money  #1',
     '▸ refund it',
     '│ refund: {}',

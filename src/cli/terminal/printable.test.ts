@@ -39,11 +39,12 @@ test('colour codes are dropped from output, and shown in what is to be approved'
   expect(verbatim('ls\x1b[8m\rrm')).toBe('ls␛[8m␍rm')
 })
 
-test('wrapped and clipped rows fit their width', async () => {
+test('wrapped and clipped rows fit their width, and wrapping loses nothing but space', async () => {
   await fc.assert(
     fc.property(text, fc.integer({ min: 10, max: 40 }), (given, width) => {
       const rows = wrap(printable(given), width, '› ')
       for (const row of [...rows, clip(rows.join(''), width)]) expect(stringWidth(row)).toBeLessThanOrEqual(width)
+      expect(rows.join('').replace(/[\s›]/g, '')).toBe(printable(given).replace(/\s/g, ''))
     }),
   )
 })
