@@ -1,9 +1,10 @@
 import { join } from 'node:path'
 import type { SessionEvent } from '../../src/index.ts'
+import { Actor, type Door, giveTokens, type Speaker, sayInChannel } from './actor.ts'
 import { undeclaredInDelta, undeclaredInEvent, undeclaredInList, undeclaredInView } from './declarations.ts'
 import { Desk, PEOPLE, type Sight } from './desk.ts'
 import { markersIn, markersOf, PARTICIPANTS, SHARED_MARKERS, secret, shared } from './markers.ts'
-import { Actor, type Door, giveTokens, SCENES, type Scene, type Speaker, sayInChannel } from './scenes.ts'
+import { SCENES, type Scene } from './scenes.ts'
 import { follow, look, routesOf, tryRoutes } from './surfaces.ts'
 
 const CALENDAR = join(import.meta.dirname, 'calendar.ics')

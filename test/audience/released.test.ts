@@ -5,11 +5,11 @@ import { evolve } from '../../src/core/events/index.ts'
 import { initialState } from '../../src/core/state.ts'
 import type { SessionEvent, SessionView } from '../../src/index.ts'
 import { summaryOf } from '../../src/view/summary.ts'
+import { giveTokens } from './actor.ts'
 import { undeclaredInEvent } from './declarations.ts'
 import { Desk } from './desk.ts'
 import { markersIn, own, PARTICIPANTS, SECRETS, secret, shared } from './markers.ts'
 import { leaksIn } from './play.ts'
-import { giveTokens } from './scenes.ts'
 import { follow, look } from './surfaces.ts'
 
 const FIXTURE = readFileSync(join(import.meta.dirname, 'released.jsonl'), 'utf8')

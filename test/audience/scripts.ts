@@ -1,7 +1,8 @@
 import * as fc from 'fast-check'
+import { DOORS, type Door, SPEAKERS, type Speaker } from './actor.ts'
 import { PARTICIPANTS } from './markers.ts'
 import type { Script } from './play.ts'
-import { DOORS, type Door, SCENES, type Scene, SPEAKERS, type Speaker } from './scenes.ts'
+import { SCENES, type Scene } from './scenes.ts'
 
 /** `npm test` always plays the same sessions. With `AUDIENCE_RUNS` it plays that many new ones. */
 const { AUDIENCE_RUNS, AUDIENCE_SEED } = process.env
