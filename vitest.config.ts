@@ -1,24 +1,43 @@
-import { resolve } from 'node:path'
-import { defineConfig } from 'vitest/config'
-import { ENTRIES } from './scripts/entries.ts'
+import { availableParallelism, tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { defaultExclude, defineConfig } from 'vitest/config'
 import { SummaryReporter } from './scripts/summary-reporter.ts'
+import { WaitingFirst } from './scripts/waiting-first.ts'
 
-/** The console and the examples import the package by its name, as users do. */
-const alias = Object.entries(ENTRIES).map(([name, source]) => ({
-  find: new RegExp(name === 'index' ? '^turnwise$' : `^turnwise/${name}$`),
-  replacement: resolve(import.meta.dirname, source),
-}))
+/** What `npm run test:quick` runs. None of it needs a build, a database server or a browser. */
+const QUICK = ['{src,console}/**/!(postgres).test.ts', 'test/{transcripts,runtime,memory,wakes}/*.test.ts']
+
+/** Without it, Node 22 slows every promise once anything has used an `AsyncLocalStorage`. It is Node 24's default. */
+const ASYNC_CONTEXT_FLAG = '--experimental-async-context-frame'
 
 export default defineConfig({
-  resolve: { alias },
   test: {
-    include: ['{src,test,console,examples}/**/*.test.{ts,tsx}'],
     reporters: ['default', new SummaryReporter()],
-    // Most suites wait on processes, so they need no spare core.
-    maxWorkers: '100%',
+    // Node loads the source itself, and once for all the files of a worker. Vite's transform runs at half the speed.
+    experimental: { viteModuleRunner: false, nodeLoader: false },
+    isolate: false,
+    setupFiles: ['test/support/after-file.ts'],
+    // Workers and the programs that they start then compile each module once between them.
+    env: { NODE_COMPILE_CACHE: join(tmpdir(), 'node-compile-cache') },
+    execArgv: process.allowedNodeEnvironmentFlags.has(ASYNC_CONTEXT_FLAG) ? [ASYNC_CONTEXT_FLAG] : [],
+    // Many suites wait for other processes, and the extra workers use the cores meanwhile.
+    maxWorkers: availableParallelism() + 2,
+    sequence: { sequencer: WaitingFirst },
     // These only end a hang. No test measures speed.
     testTimeout: 120_000,
     hookTimeout: 180_000,
-    expect: { poll: { timeout: 30_000, interval: 25 } },
+    expect: { poll: { timeout: 30_000, interval: 50 } },
+    projects: [
+      { extends: true, test: { name: 'quick', include: QUICK } },
+      {
+        extends: true,
+        test: {
+          name: 'system',
+          include: ['{src,test,examples}/**/*.test.ts'],
+          exclude: [...defaultExclude, ...QUICK],
+          globalSetup: 'test/support/before-run.ts',
+        },
+      },
+    ],
   },
 })

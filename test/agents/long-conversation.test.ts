@@ -104,7 +104,10 @@ describe("the model agent's summary", () => {
   it('comes in parts for turns that are many times the context, and is condensed when it grows', async () => {
     const mock = await mockModel(undefined, { contextTokens: 3000 })
     const before = await chatWith({ name: 'forgetful', step: (step) => step.write('Yes.') })
-    for (let turn = 1; turn <= 450; turn++) await before.say(`${turn % 50 === 1 ? `FACT${turn}` : ''} ${prose(100)}`)
+    for (let turn = 1; turn <= 450; turn++) {
+      await before.send(`${turn % 50 === 1 ? `FACT${turn}` : ''} ${prose(100)}`)
+      await before.runtime.settled(SESSION)
+    }
     await before.runtime.close()
     mock.traits.summarize = (record) => ({
       text: `${record.match(/FACT\d+/g)?.join('\n') ?? ''}\n${mock.summaryRequests.length} ${prose(100)}`,

@@ -59,7 +59,7 @@ export interface Received {
 
 /** The mock model on loopback, behind a front that is as strict as a provider and can hold or cut a stream. */
 export async function mockModel(provider: (typeof PROVIDERS)[number] = 'openai-compatible', traits: Traits = {}) {
-  const mock = new LLMock({ port: 0, chunkSize: 6 })
+  const mock = new LLMock({ port: 0 })
   await mock.start()
   const script: Reply[] = []
   const requests: Received[] = []
@@ -69,7 +69,7 @@ export async function mockModel(provider: (typeof PROVIDERS)[number] = 'openai-c
   const issued = new Issued()
   let count = 0
 
-  async function framesOf(reply: Reply, { path, body, text: sent }: Received, model: string) {
+  async function framesOf(reply: Reply, { path, body, text: sent }: Received, model: string, chunkSize: number) {
     const { text, reasoning, calls, finishReason } = reply
     const toolCalls = calls?.map(([name, args]) => ({
       name,
@@ -84,7 +84,11 @@ export async function mockModel(provider: (typeof PROVIDERS)[number] = 'openai-c
       finishReason,
       usage,
     }
-    mock.addFixture({ match: { predicate: (request) => request.model === model }, response: response as Body })
+    mock.addFixture({
+      match: { predicate: (request) => request.model === model },
+      response: response as Body,
+      chunkSize,
+    })
     const headers = { 'content-type': 'application/json' }
     const answer = await fetch(mock.url + path, { method: 'POST', headers, body: JSON.stringify({ ...body, model }) })
     // OpenAI marks the text before a call as commentary, and wants that mark back.
@@ -131,7 +135,8 @@ export async function mockModel(provider: (typeof PROVIDERS)[number] = 'openai-c
     if (fault) return refuse(response, 400, fault)
     const reply = record ? (traits.summarize ?? listFacts)(record) : (script.shift() ?? { text: 'Fine.' })
     if (reply.status) return refuse(response, reply.status, reply.text ?? 'No')
-    received.frames = await framesOf(reply, received, `reply-${++count}`).catch(() => [])
+    // Nobody watches a summary being written, so it needn't come a few letters at a time.
+    received.frames = await framesOf(reply, received, `reply-${++count}`, record ? 200 : 6).catch(() => [])
     issued.note(body, reply.reasoning, received.frames)
     response.writeHead(200, { 'content-type': 'text/event-stream' })
     for (const frame of received.frames.slice(0, reply.cutAfter)) {

@@ -22,7 +22,7 @@ export async function chatWith(agent: Agent, config: Config = {}, options: Parti
   /** Waits until the session rests, and gives the last turn's text. */
   async function reply() {
     await runtime.settled(SESSION)
-    return (await view()).turns.at(-1)?.text ?? ''
+    return (await runtime.view(SESSION, { turns: 1 })).turns.at(-1)?.text ?? ''
   }
 
   /** Waits until no summary is being written. */

@@ -11,9 +11,8 @@ import { query } from '../support/postgres.ts'
 import { programs } from '../support/programs.ts'
 import { tempDir } from '../support/runtime.ts'
 import { spawnServer } from '../support/server.ts'
-import { listener, photo, sha256, useDatabases } from './support.ts'
+import { kinds, listener, photo, postgres, sha256, sqlite } from './support.ts'
 
-const { sqlite, postgres, kinds } = useDatabases()
 const cat = photo('cat.jpg', 100_000)
 const dog = photo('dog.jpg', 100_000)
 

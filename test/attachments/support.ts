@@ -1,10 +1,9 @@
 import { createHash } from 'node:crypto'
 import { join } from 'node:path'
-import { afterAll, beforeAll } from 'vitest'
 import { type Attachment, defineAgent, type Message } from '../../src/index.ts'
 import { postgresStore } from '../../src/stores/postgres/index.ts'
 import { sqliteStore } from '../../src/stores/sqlite/index.ts'
-import { startPostgres } from '../support/postgres.ts'
+import { newDatabase } from '../support/database.ts'
 import { programs } from '../support/programs.ts'
 import { tempDir } from '../support/runtime.ts'
 
@@ -30,18 +29,7 @@ export function listener() {
   return { agent, heard }
 }
 
-/** Call it in a suite or a file. Each kind gives the place of a new database, and the store at a place. */
-export function useDatabases() {
-  let postgres: Awaited<ReturnType<typeof startPostgres>> | undefined
-  beforeAll(async () => {
-    if (programs.initdb) postgres = await startPostgres()
-  })
-  afterAll(() => postgres?.stop())
-  const sqlite = { name: 'SQLite', create: async () => join(tempDir(), 'chat.db'), storeAt: sqliteStore }
-  const shared = {
-    name: 'PostgreSQL',
-    create: async () => (await postgres?.newDatabase()) ?? '',
-    storeAt: postgresStore,
-  }
-  return { sqlite, postgres: shared, kinds: programs.initdb ? [sqlite, shared] : [sqlite] }
-}
+/** Each kind gives the place of a new database, and the store at a place. */
+export const sqlite = { name: 'SQLite', create: async () => join(tempDir(), 'chat.db'), storeAt: sqliteStore }
+export const postgres = { name: 'PostgreSQL', create: newDatabase, storeAt: postgresStore }
+export const kinds = programs.initdb ? [sqlite, postgres] : [sqlite]

@@ -9,7 +9,7 @@ import { tempDir } from '../support/runtime.ts'
 import { spawnServer } from '../support/server.ts'
 import { opencodeEnv } from './opencode.ts'
 
-const PATIENT = { timeout: 120_000, interval: 100 }
+const PATIENT = { timeout: 120_000, interval: 250 }
 
 /** `turnwise serve --agent acp -- opencode acp`, with a model that calls a tool when it is told to. */
 async function setUp(permission?: object, isConfined = false) {
@@ -75,8 +75,11 @@ async function setUp(permission?: object, isConfined = false) {
 }
 
 describe.skipIf(!programs.opencode)('the real opencode', { timeout: 400_000 }, () => {
-  test('runs a command only once it is approved, and an edit after its undo window', async () => {
+  test('runs a command only once it is approved, none through a subagent, and an edit after its undo window', async () => {
     const { dir, problems, post, settled, say } = await setUp()
+    expect((await say('delegate')).state).toBe('done')
+    expect(existsSync(join(dir, 'marker'))).toBe(false)
+
     const refused = await say('make a marker')
     expect(refused).toMatchObject({
       text: 'Making it.',
@@ -128,12 +131,6 @@ describe.skipIf(!programs.opencode)('the real opencode', { timeout: 400_000 }, (
     expect(action.output).not.toMatch(/startTime|"pid"|TURNWISE_TOKEN|of-the-server/)
     expect([existsSync(join(dir, 'marker')), existsSync(beside)]).toEqual([true, !isConfined])
     expect(await problems()).toEqual([])
-  })
-
-  test('runs no command through a subagent, and does not hang on one', async () => {
-    const { dir, say } = await setUp()
-    expect((await say('delegate')).state).toBe('done')
-    expect(existsSync(join(dir, 'marker'))).toBe(false)
   })
 
   test('leaves no daemon behind after a stop or kill -9, and resumes its session', async () => {

@@ -23,12 +23,22 @@ const BETWEEN_CLICKS_MS = 120
 
 const isChromium = (page: Page) => page.context().browser()?.browserType().name() === 'chromium'
 
+/** The page sees no time pass between the gesture's events, however far a busy machine draws them apart. */
+async function atOneInstant(page: Page, gesture: () => Promise<void>) {
+  await page.evaluate(() =>
+    Object.defineProperty(UIEvent.prototype, 'timeStamp', { value: performance.now(), configurable: true }),
+  )
+  await gesture()
+  await page.evaluate(() => Reflect.deleteProperty(UIEvent.prototype, 'timeStamp'))
+}
+
 async function doubleClick(control: Locator) {
   await control.hover()
   const { x, y, width, height } = (await control.boundingBox()) ?? expect.unreachable()
-  // Firefox doesn't count a driver's clicks, so there only their times make them one, and a busy machine stretches a pause.
-  const delay = isChromium(control.page()) ? BETWEEN_CLICKS_MS : 0
-  await control.page().mouse.dblclick(x + width / 2, y + height / 2, { delay })
+  const page = control.page()
+  const click = () => page.mouse.dblclick(x + width / 2, y + height / 2, { delay: BETWEEN_CLICKS_MS })
+  // Firefox doesn't count a driver's clicks, so there only their times make them one.
+  await (isChromium(page) ? click() : atOneInstant(page, click))
 }
 
 const focusIsIn = (part: Locator) => part.evaluate((element) => element.contains(document.activeElement))
@@ -170,7 +180,9 @@ describe.skipIf(!programs.chromium)('a touch screen', () => {
     const page = await open()
     const steer = button(page, 'Steer')
     const { x, y } = (await steer.boundingBox()) ?? expect.unreachable()
-    for (const offset of [9, 12]) await page.touchscreen.tap(x + offset, y + 9)
+    await atOneInstant(page, async () => {
+      for (const offset of [9, 12]) await page.touchscreen.tap(x + offset, y + 9)
+    })
     expect(await steer.getAttribute('aria-pressed')).toBe('true')
     await sleep(700)
     await steer.tap()

@@ -1,8 +1,9 @@
 import type { Browser, BrowserContext, BrowserContextOptions, Locator, Page } from 'playwright-core'
 import { afterAll, beforeAll, describe, expect, onTestFinished } from 'vitest'
 import type { Agent, Config, RuntimeOptions } from '../../src/index.ts'
+import { findConsole } from '../../src/server/console-files.ts'
 import type { ServerOptions } from '../../src/server/index.ts'
-import { buildConsole, launchChromium, launchFirefox } from '../support/browser.ts'
+import { launchChromium, launchFirefox } from '../support/browser.ts'
 import { programs } from '../support/programs.ts'
 import { testServer } from '../support/server.ts'
 import { type LinkShape, shapedLink } from '../support/slow-link.ts'
@@ -47,18 +48,14 @@ function showFillsToReact() {
 /** Call it in a suite. It gives a function that starts a server with the console, and a browser profile to visit it. */
 export function useScenes(browserName = BROWSER) {
   let browser: Browser
-  let build: Awaited<ReturnType<typeof buildConsole>>
   beforeAll(async () => {
-    ;[browser, build] = await Promise.all([LAUNCHERS[browserName](), buildConsole()])
+    browser = await LAUNCHERS[browserName]()
   })
-  afterAll(async () => {
-    await browser?.close()
-    build?.remove()
-  })
+  afterAll(() => browser?.close())
 
   return async function scene({ agent: extra, context: profile, config, link: shape, ...options }: SceneOptions = {}) {
     const { agent, ...strings } = puppet(extra)
-    const serverOptions = { agent, consoleDir: build.dir, config: { ...PATIENT, ...config }, ...options }
+    const serverOptions = { agent, consoleDir: findConsole(), config: { ...PATIENT, ...config }, ...options }
     const direct = await testServer(serverOptions)
     const link = await shapedLink(direct.url, shape)
     const server = { ...direct, url: shape ? link.url : direct.url }

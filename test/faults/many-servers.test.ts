@@ -11,7 +11,7 @@ import { fleet, say, untilStatus, viewOf } from './support.ts'
 describe.skipIf(!programs.initdb)('several servers on one PostgreSQL', { timeout: 300_000 }, () => {
   let postgres: Awaited<ReturnType<typeof startPostgres>>
   beforeAll(async () => {
-    postgres = await startPostgres()
+    postgres = await startPostgres({ isDurable: false })
   })
   afterAll(() => postgres.stop())
 

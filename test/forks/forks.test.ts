@@ -1,12 +1,12 @@
 import { join } from 'node:path'
-import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { describe, expect, it } from 'vitest'
 import { z } from 'zod'
 import { defineAgent, type HistoryEntry, type Person, type Store } from '../../src/index.ts'
 import { postgresStore } from '../../src/stores/postgres/index.ts'
 import { sqliteStore } from '../../src/stores/sqlite/index.ts'
 import { memoryStore, virtualClock } from '../../src/testing/index.ts'
+import { newDatabase } from '../support/database.ts'
 import { memoryCluster } from '../support/memory-cluster.ts'
-import { startPostgres } from '../support/postgres.ts'
 import { programs } from '../support/programs.ts'
 import { tempDir, testRuntime } from '../support/runtime.ts'
 
@@ -89,12 +89,7 @@ it('a fork has what came before, is told what remains, and outlives the original
   expectWholeFork(sqliteStore(join(tempDir(), 'chat.db'))))
 
 describe.skipIf(!programs.initdb)('on PostgreSQL', () => {
-  let postgres: Awaited<ReturnType<typeof startPostgres>>
-  beforeAll(async () => {
-    postgres = await startPostgres()
-  }, 60_000)
-  afterAll(() => postgres.stop())
-  it('too', async () => expectWholeFork(postgresStore(await postgres.newDatabase()), { clock: undefined }), 60_000)
+  it('too', async () => expectWholeFork(postgresStore(await newDatabase()), { clock: undefined }), 60_000)
 })
 
 it('it copies no question, allowance, wake, memo or waiting message', async () => {

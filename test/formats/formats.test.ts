@@ -1,6 +1,6 @@
 import { copyFileSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import type { Store } from '../../src/index.ts'
 import { copyStore } from '../../src/stores/copy.ts'
 import { FORMAT_VERSION as POSTGRES_VERSION } from '../../src/stores/postgres/format.ts'
@@ -8,7 +8,8 @@ import { postgresStore } from '../../src/stores/postgres/index.ts'
 import { FORMAT_VERSION as SQLITE_VERSION } from '../../src/stores/sqlite/format.ts'
 import { sqliteStore } from '../../src/stores/sqlite/index.ts'
 import { virtualClock } from '../../src/testing/index.ts'
-import { query, startPostgres } from '../support/postgres.ts'
+import { newDatabase } from '../support/database.ts'
+import { query } from '../support/postgres.ts'
 import { programs } from '../support/programs.ts'
 import { tempDir, testRuntime } from '../support/runtime.ts'
 import { agentOn, contentsOf } from './sessions.ts'
@@ -74,15 +75,9 @@ test.each(versionsUpTo(SQLITE_VERSION))(
 )
 
 describe.skipIf(!programs.initdb)('a PostgreSQL store', () => {
-  let postgres: Awaited<ReturnType<typeof startPostgres>>
-  beforeAll(async () => {
-    postgres = await startPostgres()
-  })
-  afterAll(() => postgres.stop())
-
   test.each(versionsUpTo(POSTGRES_VERSION))('of format %i opens whole, and its work goes on', async (version) => {
     const fixture = join(import.meta.dirname, `postgres-${version}.sql`)
-    const url = await postgres.newDatabase()
+    const url = await newDatabase()
     await query(url, readFileSync(fixture, 'utf8'))
     await expectWholeAndAlive(postgresStore(url), fixture)
   })
@@ -91,7 +86,7 @@ describe.skipIf(!programs.initdb)('a PostgreSQL store', () => {
     const fixture = join(import.meta.dirname, `sqlite-${version}.db`)
     const path = join(tempDir(), 'copy.db')
     copyFileSync(fixture, path)
-    const [from, to] = [sqliteStore(path), postgresStore(await postgres.newDatabase())]
+    const [from, to] = [sqliteStore(path), postgresStore(await newDatabase())]
     await Promise.all([from.open(), to.open()])
     await copyStore(from, to)
     await Promise.all([from.close(), to.close()])

@@ -6,7 +6,7 @@ import { programs } from '../support/programs.ts'
 describe.skipIf(!programs.initdb)('while PostgreSQL is down during an undo window', { timeout: 300_000 }, () => {
   let postgres: Awaited<ReturnType<typeof startPostgres>>
   beforeAll(async () => {
-    postgres = await startPostgres()
+    postgres = await startPostgres({ isDurable: false })
   })
   afterAll(() => postgres.stop())
 

@@ -3,12 +3,10 @@ import { describe, expect, test } from 'vitest'
 import type { Config, SessionEvent } from '../../src/index.ts'
 import { detachFromRow } from '../../src/stores/contents.ts'
 import { RESTORE_MARK } from '../../src/stores/store.ts'
-import { useDatabases } from '../attachments/support.ts'
+import { kinds } from '../attachments/support.ts'
 import { query } from '../support/postgres.ts'
 import { testRuntime } from '../support/runtime.ts'
 import { file, keepingAgent, long } from './support.ts'
-
-const { kinds } = useDatabases()
 
 /** `$` stands for the prefix of PostgreSQL's tables. */
 async function change(place: string, sql: string) {

@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events'
-import { defineAgent } from '../../src/index.ts'
+import type { Agent } from '../../src/index.ts'
 
 const forever = () => new Promise(() => {})
 
@@ -9,7 +9,7 @@ function throwSoon(message: string, afterMs = 0) {
 
 process.on('SIGUSR2', () => throwSoon('nobody in particular'))
 
-export default defineAgent({
+export default {
   name: 'stray',
   tools: {
     leak: {
@@ -28,4 +28,4 @@ export default defineAgent({
     if (step.text === 'step' || step.text === 'hang') await forever()
     step.write('Done.')
   },
-})
+} satisfies Agent

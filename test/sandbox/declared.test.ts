@@ -1,14 +1,13 @@
 import { join } from 'node:path'
-import { describe, expect, it, onTestFinished, vi } from 'vitest'
+import { describe, expect, it } from 'vitest'
 import { z } from 'zod'
 import { acpAgent } from '../../src/agents/acp/index.ts'
 import { runbookAgent } from '../../src/agents/runbook/index.ts'
 import { mcpTools, shellTool } from '../../src/agents/tools/index.ts'
 import type { SandboxInput } from '../../src/config/sandbox.ts'
 import type { Tool } from '../../src/runtime/agent/agent.ts'
-import * as systems from '../../src/sandbox/system.ts'
 import { STUB } from '../bridges/acp-support.ts'
-import { folderWith, hasBubblewrap } from './support.ts'
+import { folderWith, hasBubblewrap, withoutSandbox } from './support.ts'
 
 const said = (value: unknown, args: object = {}) => (typeof value === 'function' ? value(args) : value)
 
@@ -46,7 +45,6 @@ it.each([
   [true, all('unavailable')],
   [false, all('off')],
 ])('what is declared with %j on a system without a sandbox', async (sandbox, expected) => {
-  const missing = vi.spyOn(systems, 'system').mockReturnValue({ kind: 'none', fault: 'Install one.' })
-  onTestFinished(() => missing.mockRestore())
+  withoutSandbox()
   expect(await declared(sandbox)).toEqual(expected)
 })

@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs'
-import { describe, expect, it, onTestFinished, vi } from 'vitest'
+import { describe, expect, it, onTestFinished } from 'vitest'
 import { fileTools, shellTool } from '../../src/agents/tools/index.ts'
 import { type Agent, createRuntime } from '../../src/index.ts'
-import * as systems from '../../src/sandbox/system.ts'
 import { sqliteStore } from '../../src/stores/sqlite/index.ts'
-import { folderWith, hasBubblewrap } from './support.ts'
+import { folderWith, hasBubblewrap, withoutSandbox } from './support.ts'
 
 async function open(config: object, calls: [string, object][] = []) {
   const { dir, at } = folderWith({ 'work/questions/pending.md': 'MARKED' })
@@ -47,7 +46,6 @@ it.each([
   [undefined, 1],
   [false, 0],
 ])('on a system without a sandbox, the setting %s gives %i problems', async (sandbox, count) => {
-  const missing = vi.spyOn(systems, 'system').mockReturnValue({ kind: 'none', fault: 'Install one.' })
-  onTestFinished(() => missing.mockRestore())
+  withoutSandbox()
   expect((await open({ sandbox })).runtime.problems()).toHaveLength(count)
 })

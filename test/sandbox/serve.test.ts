@@ -4,7 +4,7 @@ import { existsSync, openSync, readdirSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { mockModel } from '../agents/mock-model.ts'
-import { startPostgres } from '../support/postgres.ts'
+import { newDatabase } from '../support/database.ts'
 import { programs } from '../support/programs.ts'
 import { BIN, call, cleanEnv, spawnServer, TOKEN } from '../support/server.ts'
 import { processesWith } from './processes.ts'
@@ -98,7 +98,7 @@ describe.skipIf(!hasBubblewrap)('turnwise serve', () => {
   })
 
   it("holds for a module's own tools, and keeps them from the module", async () => {
-    const tools = join(import.meta.dirname, '../../src/agents/tools/index.ts')
+    const tools = join(import.meta.dirname, '../../dist/agents/tools.js')
     const source = `import { shellTool } from ${JSON.stringify(tools)}
       const command = 'cat ../turnwise.json; touch ../beside; echo > agent.mjs; echo ran'
       export default { name: 'mine', tools: { shell: shellTool({ workdir: 'work' }) }, step: (step) => step.text && step.propose('shell', { command }) }`
@@ -130,14 +130,12 @@ describe.skipIf(!hasBubblewrap)('turnwise serve', () => {
   it.skipIf(!programs.initdb)(
     'says that a PostgreSQL store without a password is safe only from confined commands',
     async () => {
-      const postgres = await startPostgres()
-      onTestFinished(() => postgres.stop())
-      const url = await postgres.newDatabase()
+      const url = await newDatabase()
       const { hostname, port } = new URL(url)
       const look = runbookOf(`env; echo > /dev/tcp/${hostname}/${port} && echo reached; true`)
       for (const sandbox of [undefined, true]) {
         const { dir } = folderWith({ 'book.yaml': look })
-        const env = { TURNWISE_STORE: await postgres.newDatabase() }
+        const env = { TURNWISE_STORE: await newDatabase() }
         const server = await spawnServer({ dir, env, config: { sandbox, runbook: 'book.yaml' } })
         await say(server, 'look')
         const { output } = await firstAction(server)

@@ -43,3 +43,11 @@ export async function site(handle: RequestListener = (_, response) => response.e
   onTestFinished(() => server.close().closeAllConnections())
   return { port: (server.address() as AddressInfo).port, seen }
 }
+
+/** Until the test ends, this system is one on which no sandbox was found. */
+export function withoutSandbox(): void {
+  const found = system()
+  const before = { fault: undefined, ...found }
+  Object.assign(found, { kind: 'none', fault: 'Install one.' })
+  onTestFinished(() => void Object.assign(found, before))
+}

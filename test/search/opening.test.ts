@@ -7,7 +7,8 @@ import { postgresStore } from '../../src/stores/postgres/index.ts'
 import { sqliteStore } from '../../src/stores/sqlite/index.ts'
 import { memoryStore } from '../../src/testing/index.ts'
 import { emptyView, reduceView } from '../../src/view/reduce.ts'
-import { query, startPostgres } from '../support/postgres.ts'
+import { newDatabase } from '../support/database.ts'
+import { query } from '../support/postgres.ts'
 import { programs } from '../support/programs.ts'
 import { tempDir } from '../support/runtime.ts'
 import { deskOn, PAT } from './desk.ts'
@@ -79,14 +80,9 @@ test('an upgrade corrects the openings that SQLite has stored', async () => {
   await expectCorrected(sqliteStore(path))
 })
 
-test.skipIf(!programs.initdb)(
-  'an upgrade corrects the openings that PostgreSQL has stored',
-  async ({ onTestFinished }) => {
-    const postgres = await startPostgres()
-    onTestFinished(postgres.stop)
-    const url = await postgres.newDatabase()
-    await query(url, readFileSync(join(FORMATS, 'postgres-1.sql'), 'utf8'))
-    for (const amendment of await amendments('postgres-1.sql')) await query(url, appending('turnwise_', amendment))
-    await expectCorrected(postgresStore(url))
-  },
-)
+test.skipIf(!programs.initdb)('an upgrade corrects the openings that PostgreSQL has stored', async () => {
+  const url = await newDatabase()
+  await query(url, readFileSync(join(FORMATS, 'postgres-1.sql'), 'utf8'))
+  for (const amendment of await amendments('postgres-1.sql')) await query(url, appending('turnwise_', amendment))
+  await expectCorrected(postgresStore(url))
+})

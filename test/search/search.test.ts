@@ -1,11 +1,11 @@
 import { join } from 'node:path'
-import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import type { Store } from '../../src/index.ts'
 import { copyStore } from '../../src/stores/copy.ts'
 import { postgresStore } from '../../src/stores/postgres/index.ts'
 import { sqliteStore } from '../../src/stores/sqlite/index.ts'
 import { memoryStore } from '../../src/testing/index.ts'
-import { startPostgres } from '../support/postgres.ts'
+import { newDatabase } from '../support/database.ts'
 import { programs } from '../support/programs.ts'
 import { tempDir } from '../support/runtime.ts'
 import { deskOn, KIM, PAT } from './desk.ts'
@@ -129,16 +129,10 @@ function describeSearch(newStore: () => Store | Promise<Store>) {
 describe('in memory', () => describeSearch(memoryStore))
 describe('in SQLite', () => describeSearch(() => sqliteStore(join(tempDir(), 'chat.db'))))
 describe.skipIf(!programs.initdb)('in PostgreSQL', () => {
-  let postgres: Awaited<ReturnType<typeof startPostgres>>
-  beforeAll(async () => {
-    postgres = await startPostgres()
-  })
-  afterAll(() => postgres.stop())
-
-  describeSearch(async () => postgresStore(await postgres.newDatabase()))
+  describeSearch(async () => postgresStore(await newDatabase()))
 
   test('servers that index at once all find what the last of them was told', async () => {
-    const url = await postgres.newDatabase()
+    const url = await newDatabase()
     const desks = await Promise.all([1, 2, 3].map(() => deskOn(postgresStore(url))))
     for (const [round, { runtime }] of desks.entries()) {
       await runtime.send(`s${round}`, { id: 'm', text: `${'filler '.repeat(6000)}hunter2` })

@@ -1,12 +1,12 @@
 import { createHmac } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { createClient } from '../../src/client/index.ts'
 import { postgresStore } from '../../src/stores/postgres/index.ts'
 import { sqliteStore } from '../../src/stores/sqlite/index.ts'
 import { memoryStore, scriptedAgent } from '../../src/testing/index.ts'
-import { startPostgres } from '../support/postgres.ts'
+import { newDatabase } from '../support/database.ts'
 import { programs } from '../support/programs.ts'
 import { tempDir } from '../support/runtime.ts'
 import { TOKEN, testServer } from '../support/server.ts'
@@ -204,14 +204,8 @@ test('only the first operator links an account, and a named operator is found by
 })
 
 describe.skipIf(!programs.initdb)('two servers on PostgreSQL', () => {
-  let postgres: Awaited<ReturnType<typeof startPostgres>>
-  beforeAll(async () => {
-    postgres = await startPostgres()
-  })
-  afterAll(() => postgres.stop())
-
   test('a token from one works on the other, and ends there as it is revoked', async () => {
-    const database = await postgres.newDatabase()
+    const database = await newDatabase()
     const [one, other] = [
       await testServer({ agent: scriptedAgent([]), store: postgresStore(database) }),
       await testServer({ agent: scriptedAgent([]), store: postgresStore(database) }),

@@ -1,4 +1,5 @@
 import { execFile, spawn } from 'node:child_process'
+import { randomInt } from 'node:crypto'
 import { once } from 'node:events'
 import { chownSync, mkdtempSync, realpathSync, rmSync } from 'node:fs'
 import { type AddressInfo, createServer } from 'node:net'
@@ -29,8 +30,18 @@ export async function query(url: string, sql: string) {
   }
 }
 
-/** A real PostgreSQL of its own, on a loopback port, syncing on every commit. */
-export async function startPostgres() {
+/** Adds an empty database to the server at this address, and gives its address. */
+export async function createDatabase(serverUrl: string): Promise<string> {
+  const name = `test_${randomInt(2 ** 47)}`
+  await query(serverUrl, `CREATE DATABASE ${name}`)
+  return new URL(name, serverUrl).href
+}
+
+/**
+ * A real PostgreSQL of its own, on a loopback port. Unless it is durable it doesn't wait for the disk, which only a
+ * power cut or a benchmark could tell: it still recovers every commit after a crash.
+ */
+export async function startPostgres({ isDurable = true } = {}) {
   const bin = dirname(realpathSync(programs.initdb ?? 'initdb'))
   const dir = mkdtempSync(join(tmpdir(), 'turnwise-pg-'))
   // It refuses to run as root.
@@ -43,15 +54,14 @@ export async function startPostgres() {
     options,
   )
   const port = await freePort()
-  const urlOf = (name: string) => `postgres://turnwise@127.0.0.1:${port}/${name}`
+  const url = `postgres://turnwise@127.0.0.1:${port}/postgres`
+  const settings = ['-c', `fsync=${isDurable}`, '-c', 'max_connections=300']
 
   async function launch() {
-    const child = spawn(join(bin, 'postgres'), ['-D', 'data', '-h', '127.0.0.1', '-p', String(port), '-k', ''], {
-      ...options,
-      stdio: 'ignore',
-    })
+    const args = ['-D', 'data', '-h', '127.0.0.1', '-p', String(port), '-k', '', ...settings]
+    const child = spawn(join(bin, 'postgres'), args, { ...options, stdio: 'ignore' })
     const exited = once(child, 'exit')
-    while (!(await query(urlOf('postgres'), 'SELECT 1').catch(() => undefined))) {
+    while (!(await query(url, 'SELECT 1').catch(() => undefined))) {
       if (child.exitCode !== null) throw new Error('PostgreSQL did not start.')
       await sleep(50)
     }
@@ -66,14 +76,10 @@ export async function startPostgres() {
   }
 
   let server = await launch()
-  let databases = 0
   return {
     pid: () => server.pid,
-    async newDatabase() {
-      const name = `test_${++databases}`
-      await query(urlOf('postgres'), `CREATE DATABASE ${name}`)
-      return urlOf(name)
-    },
+    url,
+    newDatabase: () => createDatabase(url),
     async restart(downMs = 0) {
       await server.halt()
       await sleep(downMs)

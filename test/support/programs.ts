@@ -8,7 +8,8 @@ function onPath(...names: string[]): string | undefined {
 
 /** Programs that some suites need. Such a suite is skipped where its program is missing, and `npm test` names it. */
 export const programs = {
-  chromium: process.env.CHROMIUM ?? onPath('chromium', 'chromium-browser', 'google-chrome'),
+  // The headless shell is the same engine without the browser's own windows, and opens a page at a third of the cost.
+  chromium: process.env.CHROMIUM ?? onPath('chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome'),
   firefox: process.env.FIREFOX ?? onPath('firefox-esr', 'firefox'),
   initdb: onPath('initdb') ?? globSync('/usr/lib/postgresql/*/bin/initdb').at(-1),
   tmux: onPath('tmux'),

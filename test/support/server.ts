@@ -10,7 +10,8 @@ import { memoryStore } from '../../src/testing/index.ts'
 import { tempDir } from './runtime.ts'
 
 export const TOKEN = 'test-token-0123456789abcdef'
-export const BIN = join(import.meta.dirname, '../../src/cli/bin.ts')
+/** The command as it ships, which starts in half the time that its source takes. */
+export const BIN = join(import.meta.dirname, '../../dist/bin.js')
 
 /** Calls the API below `/v1`, and gives the status and the parsed body. */
 export async function call(url: string, method: string, path: string, body?: unknown, token = TOKEN) {
@@ -67,7 +68,7 @@ interface SpawnOptions {
   bin?: string
 }
 
-/** The real `turnwise serve`, from source, in a process of its own that is killed when the test ends. */
+/** The real `turnwise serve`, in a process of its own that is killed when the test ends. */
 export async function spawnServer({ args = [], config, env, dir = tempDir(), port = 0, bin = BIN }: SpawnOptions = {}) {
   if (config) writeFileSync(join(dir, 'turnwise.json'), JSON.stringify(config))
   const child = spawn(process.execPath, [bin, 'serve', '--port', String(port), ...args], {

@@ -1,7 +1,7 @@
-import { defineAgent } from '../../src/index.ts'
+import type { Agent } from '../../src/index.ts'
 
 /** It does what the first word of a message says, and otherwise repeats the message. */
-export default defineAgent({
+export default {
   name: 'tester',
   tools: {
     deploy: { gate: 'approve', describe: ({ to }) => `deploy to ${to}`, run: ({ to }) => `now on ${to}` },
@@ -27,4 +27,4 @@ export default defineAgent({
       await new Promise((resolve) => step.signal.addEventListener('abort', resolve))
     } else if (word) step.write(`Heard ${JSON.stringify(step.input.map(({ text }) => text))}`)
   },
-})
+} satisfies Agent

@@ -10,7 +10,7 @@ interface Where {
   env?: NodeJS.ProcessEnv
 }
 
-/** The real command, from source, in a process that is killed when the test ends. */
+/** The real command, in a process that is killed when the test ends. */
 export function start(args: string[], { url, dir = tempDir(), env }: Where = {}) {
   const child = spawn(process.execPath, [BIN, ...args], { cwd: dir, env: cleanEnv({ TURNWISE_URL: url, ...env }) })
   const output = { stdout: '', stderr: '' }

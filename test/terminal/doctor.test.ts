@@ -4,7 +4,8 @@ import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { hasBubblewrap } from '../sandbox/support.ts'
-import { query, startPostgres } from '../support/postgres.ts'
+import { newDatabase } from '../support/database.ts'
+import { query } from '../support/postgres.ts'
 import { programs } from '../support/programs.ts'
 import { tempDir } from '../support/runtime.ts'
 import { spawnServer, TOKEN } from '../support/server.ts'
@@ -79,9 +80,7 @@ test('it reads the store beside a running server, and changes no file of a stopp
 })
 
 test.skipIf(!programs.initdb)('it looks at PostgreSQL without touching it, and shows no password', async () => {
-  const postgres = await startPostgres()
-  onTestFinished(postgres.stop)
-  const url = await postgres.newDatabase()
+  const url = await newDatabase()
   const storeAt = async (address: string) => (await doctor(folderWith({}), ['--store', address])).Store
   expect(await storeAt(url)).toMatch(/^ok: .*will get its tables/)
   await query(url, 'CREATE TABLE turnwise_format AS SELECT 999 AS version')
@@ -140,9 +139,7 @@ test('it tells a wrong token from a revoked one, also while no server runs', asy
 })
 
 test.skipIf(!programs.initdb)('it finds a revocation in PostgreSQL', async () => {
-  const postgres = await startPostgres()
-  onTestFinished(postgres.stop)
-  const args = ['--store', await postgres.newDatabase()]
+  const args = ['--store', await newDatabase()]
   const { dir, request } = await spawnServer({ args })
   await request('DELETE', '/tokens/operator')
   expect((await doctor(dir, args)).Token).toContain('has been revoked')

@@ -2,9 +2,9 @@ import { execFile } from 'node:child_process'
 import { existsSync, realpathSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
-import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { fleet, QUICK, type Server, say, untilStatus, viewOf } from '../faults/support.ts'
-import { startPostgres } from '../support/postgres.ts'
+import { newDatabase } from '../support/database.ts'
 import { programs } from '../support/programs.ts'
 import { tempDir } from '../support/runtime.ts'
 import { run } from './cli.ts'
@@ -89,17 +89,12 @@ test("a disk's snapshot of SQLite is marked, but not under a server, and no file
 })
 
 describe.skipIf(!programs.initdb)('with PostgreSQL', { timeout: 300_000 }, () => {
-  let postgres: Awaited<ReturnType<typeof startPostgres>>
-  beforeAll(async () => {
-    postgres = await startPostgres()
-  })
-  afterAll(() => postgres.stop())
   const tool = (name: string, ...args: string[]) =>
     promisify(execFile)(join(dirname(realpathSync(programs.initdb ?? 'initdb')), name), args)
   const mark = (url: string) => run(['restored', '--store', url])
 
   test('a dump that is restored and marked does nothing twice, on two servers', async () => {
-    const [url, target, dump] = [await postgres.newDatabase(), await postgres.newDatabase(), join(tempDir(), 'dump')]
+    const [url, target, dump] = [await newDatabase(), await newDatabase(), join(tempDir(), 'dump')]
     const server = await backUpAndRun(['--store', url], () => tool('pg_dump', '-Fc', '-f', dump, url))
     expect((await mark(target)).stderr).toContain('has no tables of Turnwise')
     await tool('pg_restore', '-d', target, dump)
@@ -115,13 +110,13 @@ describe.skipIf(!programs.initdb)('with PostgreSQL', { timeout: 300_000 }, () =>
   })
 
   test('a server is found by its lease where its connection tells nothing', async () => {
-    const url = await postgres.newDatabase()
+    const url = await newDatabase()
     await fleet(['--store', `${url}?application_name=other`]).start()
     expect((await mark(url)).stderr).toContain('A Turnwise server is running')
   })
 
   test('migrate carries the mark of a backup, and not to servers that are running', async () => {
-    const [copy, url] = [await backUpSqlite(), await postgres.newDatabase()]
+    const [copy, url] = [await backUpSqlite(), await newDatabase()]
     const running = await fleet(['--store', url]).start()
     expect((await run(['migrate', url, '--from', copy])).stderr).toContain('A Turnwise server is running')
     expect((await running.request('GET', '/sessions')).body.sessions).toEqual([])

@@ -1,5 +1,6 @@
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
-import { query, startPostgres } from '../../../test/support/postgres.ts'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { newDatabase } from '../../../test/support/database.ts'
+import { query } from '../../../test/support/postgres.ts'
 import { programs } from '../../../test/support/programs.ts'
 import { describeStore } from '../../testing/index.ts'
 import type { Append } from '../store.ts'
@@ -34,29 +35,23 @@ test('a missing address is refused', () => {
 })
 
 describe.skipIf(!programs.initdb)('in PostgreSQL', () => {
-  let postgres: Awaited<ReturnType<typeof startPostgres>>
-  beforeAll(async () => {
-    postgres = await startPostgres()
-  })
-  afterAll(() => postgres.stop())
-
-  describeStore(test, async () => postgresStore(await postgres.newDatabase()))
+  describeStore(test, async () => postgresStore(await newDatabase()))
 
   test('servers that start together migrate once', async () => {
-    const url = await postgres.newDatabase()
+    const url = await newDatabase()
     await Promise.all([1, 2, 3, 4, 5].map(() => node(url)))
     expect(await query(url, 'SELECT version FROM turnwise_format')).toEqual([1, 2, 3].map((version) => ({ version })))
   })
 
   test('a database from a newer release is refused', async () => {
-    const url = await postgres.newDatabase()
+    const url = await newDatabase()
     await node(url)
     await query(url, 'INSERT INTO turnwise_format VALUES (99)')
     await expect(postgresStore(url).open()).rejects.toThrow(/newer Turnwise \(format 99/)
   })
 
   test('a database that cannot be opened is named, without its password', async () => {
-    const url = (await postgres.newDatabase()).replace('turnwise@', 'turnwise:hunter2@')
+    const url = (await newDatabase()).replace('turnwise@', 'turnwise:hunter2@')
     const error = await postgresStore(`${url}_missing`)
       .open()
       .catch((each) => each)
@@ -66,7 +61,7 @@ describe.skipIf(!programs.initdb)('in PostgreSQL', () => {
   })
 
   test('a read that the database fails is a failure of the store, to be tried again', async () => {
-    const url = await postgres.newDatabase()
+    const url = await newDatabase()
     const { store } = await node(url)
     await query(url, 'ALTER TABLE turnwise_sessions RENAME TO gone')
     for (const read of [() => store.list({ limit: 1 }), () => store.load('s'), () => store.erase('s')])
@@ -74,7 +69,7 @@ describe.skipIf(!programs.initdb)('in PostgreSQL', () => {
   })
 
   test("only a guest can append to another's session, and it stays that one's", async () => {
-    const url = await postgres.newDatabase()
+    const url = await newDatabase()
     const [a, b] = [await node(url), await node(url)]
     await a.store.append(append(1))
     expect(await b.store.append(append(2))).toEqual(['conflict'])
@@ -89,7 +84,7 @@ describe.skipIf(!programs.initdb)('in PostgreSQL', () => {
   })
 
   test('a former owner cannot write, renew or keep a duty', async () => {
-    const url = await postgres.newDatabase()
+    const url = await newDatabase()
     const [a, b] = [await node(url), await node(url)]
     await a.store.append(append(1))
     expect([await a.cluster.claimDuties(['poll']), await b.cluster.claimDuties(['poll'])]).toEqual([['poll'], []])
@@ -103,13 +98,12 @@ describe.skipIf(!programs.initdb)('in PostgreSQL', () => {
   })
 
   test('news of a large commit reaches the others whole', async () => {
-    const url = await postgres.newDatabase()
+    const url = await newDatabase()
     const [a, b] = [await node(url), await node(url)]
     const heard = new Set<string>()
     b.cluster.subscribe(({ appended = [] }) => appended.map(([id]) => heard.add(id)))
-    await expect
-      .poll(() => query(url, "SELECT 1 FROM pg_stat_activity WHERE query LIKE 'LISTEN%' AND state = 'idle'"))
-      .toHaveLength(1)
+    const listening = "datname = current_database() AND query LIKE 'LISTEN%' AND state = 'idle'"
+    await expect.poll(() => query(url, `SELECT 1 FROM pg_stat_activity WHERE ${listening}`)).toHaveLength(1)
     const ids = Array.from({ length: 60 }, (_, index) => `${index}${'"語'.repeat(95)}`)
     await a.store.append(ids.flatMap((sessionId) => append(1, { sessionId })))
     await expect.poll(() => [...heard]).toEqual(ids)
