@@ -16,7 +16,7 @@ export default defineConfig({
     // Node loads the source itself, and once for all the files of a worker. Vite's transform runs at half the speed.
     experimental: { viteModuleRunner: false, nodeLoader: false },
     isolate: false,
-    setupFiles: ['test/support/after-file.ts'],
+    setupFiles: ['test/support/each-file.ts'],
     // Workers and the programs that they start then compile each module once between them.
     env: { NODE_COMPILE_CACHE: join(tmpdir(), 'node-compile-cache') },
     execArgv: process.allowedNodeEnvironmentFlags.has(ASYNC_CONTEXT_FLAG) ? [ASYNC_CONTEXT_FLAG] : [],

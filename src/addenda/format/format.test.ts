@@ -47,6 +47,11 @@ test.each([
   `So. ${NOTE.text}`,
 ])('%j gets none', (main) => expect(appendAddenda(main, [NOTE])).toBe(main))
 
+test.each(['Is it due? \\*', 'Is it due?\\_', 'Is it [due?](https://example.com)', 'Is it due? 🙂'])(
+  'an addendum that reads as a question is left out, however it is written: %s',
+  (text) => expect(appendAddenda('Hi.', [{ text: `The draft is open. ${text}` }])).toBe('Hi.'),
+)
+
 test('a reply gets two at most, also when it has one already', () => {
   const notes = ['Tax is open. Pay up.', 'Mum rang. Call back.', 'Rent is late. Sort that.'].map((text) => ({ text }))
   expect(appendAddenda('Hi.', notes, { rule: 'dashes' })).toBe(

@@ -1,5 +1,6 @@
 import { afterAll, expect, vi } from 'vitest'
 import { forgetKept } from '../../src/sandbox/keys.ts'
+import './package-name.ts'
 
 // A worker runs many files, so each file must leave the process as it found it.
 
