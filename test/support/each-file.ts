@@ -1,4 +1,4 @@
-import { afterAll, expect, vi } from 'vitest'
+import { aroundAll, expect, vi } from 'vitest'
 import { forgetKept } from '../../src/sandbox/keys.ts'
 import './package-name.ts'
 
@@ -14,7 +14,9 @@ const sharedState = () => ({
 
 const found = sharedState()
 
-afterAll(() => {
+aroundAll(async (runFile) => {
+  await runFile()
+  // A runtime that a test has crashed never lets go of its keys and its sandbox setting.
   forgetKept()
   vi.unstubAllEnvs().unstubAllGlobals().restoreAllMocks()
   expect(sharedState(), 'what this file leaves to the next').toEqual(found)
