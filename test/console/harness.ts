@@ -16,6 +16,13 @@ const PATIENT: Config = { batch: { window: '10m', typingWindow: '10m', maxWait: 
 /** For a scene's `config`: the timers that people get. */
 export const DEFAULT_TIMERS: Config = { batch: {}, undo: {} }
 
+/** Without a graphics card, a spinner that turns costs more than all else on a page that waits. */
+const PROFILE: BrowserContextOptions = {
+  viewport: { width: 1280, height: 800 },
+  locale: 'en-GB',
+  reducedMotion: 'reduce',
+}
+
 const LAUNCHERS = { chromium: launchChromium, firefox: launchFirefox }
 type BrowserName = keyof typeof LAUNCHERS
 
@@ -62,7 +69,7 @@ export function useScenes(browserName = BROWSER) {
 
     /** A browser profile, which shares nothing with another. */
     async function newProfile() {
-      const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, locale: 'en-GB', ...profile })
+      const context = await browser.newContext({ ...PROFILE, ...profile })
       context.setDefaultTimeout(60_000)
       if (browserName === 'firefox') await context.addInitScript(showFillsToReact)
       // Whatever a test is about, the page may not throw, break its content policy, or call another host.
@@ -139,7 +146,7 @@ export async function type(page: Page, text: string, key = 'Enter') {
   await composer(page).press(key)
 }
 
-/** All that the console keeps in the browser, with the content of attachments. */
+/** All that the console keeps in the browser, with the start of each attachment's content. */
 export const stored = (page: Page) =>
   page.evaluate(async () => {
     const result = <Value>(request: IDBRequest<Value>) =>
@@ -151,7 +158,9 @@ export const stored = (page: Page) =>
         files.push(...(await result(database.transaction(store).objectStore(store).getAll())))
       database.close()
     }
-    return JSON.stringify([localStorage, sessionStorage, files])
+    const cut = (_: string, value: unknown) =>
+      typeof value === 'string' && value.startsWith('data:') ? value.slice(0, 10_000) : value
+    return JSON.stringify([localStorage, sessionStorage, files], cut)
   })
 
 export const attach = (page: Page, name: string, mimeType: string, content: string | Buffer) =>

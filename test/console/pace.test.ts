@@ -1,8 +1,10 @@
 import { randomBytes } from 'node:crypto'
-import { readFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import type { Page } from 'playwright-core'
 import { expect, it } from 'vitest'
+import { tempDir } from '../support/runtime.ts'
 import {
   attach,
   button,
@@ -21,6 +23,13 @@ const FAR_AWAY = { config: DEFAULT_TIMERS, link: { latencyMs: 200 } }
 const KEY_BY_KEY = { delay: 150 }
 const PNG = readFileSync(join(import.meta.dirname, '../../docs/images/console.png'))
 const PICTURE = Buffer.concat([PNG, randomBytes(4e6)], 4e6)
+
+/** From a file, which the browser reads itself. Handing it 4 MB through the driver takes seconds. */
+function attachPicture(page: Page) {
+  const path = join(tempDir(), 'shot.png')
+  writeFileSync(path, PICTURE)
+  return page.locator('input[type=file]').setInputFiles(path)
+}
 
 describeInBoth("the console at a person's pace", (scene) => {
   it('delivers the new text of a message that is read over, emptied and retyped', async () => {
@@ -55,7 +64,7 @@ describeInBoth("the console at a person's pace", (scene) => {
     const { runtime, link, open, reply } = await scene({ link: {} })
     const page = await open('/')
     await composer(page).fill('what is this?')
-    await attach(page, 'shot.png', 'image/png', PICTURE)
+    await attachPicture(page)
     await attach(page, 'notes.txt', 'text/plain', 'some notes')
     await expect.poll(async () => (await stored(page)).includes(btoa('some notes'))).toBe(true)
     await page.reload()
@@ -98,7 +107,7 @@ describeInBoth("the console at a person's pace", (scene) => {
     await say('look into it')
     const { call } = await nextStep()
     const [other, page] = [await open(), await open()]
-    await attach(page, 'shot.png', 'image/png', PICTURE)
+    await attachPicture(page)
     await type(page, 'this one', 'Control+Enter')
     await other.bringToFront()
     await shows(message(other, 'this one'), 'Sending…')

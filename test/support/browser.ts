@@ -27,6 +27,8 @@ export function launchFirefox(): Promise<Browser> {
     'browser.tabs.remote.separatePrivilegedContentProcess': false,
     'extensions.webextensions.remote': false,
     'network.process.enabled': false,
+    // Playwright cannot ask for this in a stock Firefox.
+    'ui.prefersReducedMotion': 1,
   }
   return firefox.launch({ channel: 'moz-firefox', executablePath: programs.firefox, firefoxUserPrefs })
 }
