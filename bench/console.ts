@@ -1,9 +1,10 @@
 // How soon the console shows a session of 5,000 turns, and how smoothly a reply streams into it.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { createRuntime } from '../src/index.ts'
+import { findConsole } from '../src/server/console-files.ts'
 import { createServer } from '../src/server/index.ts'
 import { listen } from '../src/server/listen.ts'
-import { buildConsole, launchChromium } from '../test/support/browser.ts'
+import { launchChromium } from '../test/support/browser.ts'
 import { programs } from '../test/support/programs.ts'
 import { TOKEN } from './support/http.ts'
 import { figure, median, scratchDir, spread } from './support/measure.ts'
@@ -35,9 +36,8 @@ const runtime = await createRuntime({
     },
   },
 })
-const build = await buildConsole()
 for (let turn = 0; turn < TURNS; turn++) await takeTurn(runtime, 'long')
-const server = createServer({ runtime, token: TOKEN, consoleDir: build.dir })
+const server = createServer({ runtime, token: TOKEN, consoleDir: findConsole() })
 const listener = await listen('127.0.0.1', 0)
 listener.handleWith(server.fetch)
 const browser = await launchChromium()
@@ -88,4 +88,3 @@ await browser.close()
 await runtime.close()
 server.close()
 await listener.close()
-build.remove()

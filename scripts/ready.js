@@ -32,7 +32,9 @@ function install(doing, folder) {
   if (!isCurrent) npm(doing, ['ci', '--include=dev', '--no-audit', '--no-fund'], folder)
 }
 
-install('Installing and building, which takes a minute or two the first time', '.')
+// A test run that calls this cannot have its own packages replaced.
+if (!process.argv.includes('--build-only'))
+  install('Installing and building, which takes a minute or two the first time', '.')
 
 const sourceMs = Math.max(latestChangeMs('src'), latestChangeMs('console'), changedMs('package.json'))
 if (Math.min(changedMs('dist/bin.js'), changedMs('dist/console/index.html')) < sourceMs)

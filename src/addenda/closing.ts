@@ -10,7 +10,7 @@ const TRAILER = /[\s!"'”’»)\]*_~\p{Extended_Pictographic}\p{Emoji_Modifier}
 const SMILEY = /\s(?:[:;]-?[()DPp]|:\w{1,30}:)\s*$/
 const TAIL_CHARS = 200
 
-export function textEndsWithQuestion(text: string): boolean {
+function textEndsWithQuestion(text: string): boolean {
   const last = [...text.trimEnd().slice(-TAIL_CHARS).replace(SMILEY, '')].findLast((mark) => !TRAILER.test(mark))
   return last === '?' || last === '？' || last === '؟'
 }

@@ -12,9 +12,16 @@ export const positiveDuration = duration.refine((ms) => ms > 0, 'expected a dura
 
 export const count = z.int().positive()
 
+/** A person's zone is checked on each request, and making a format costs more than the rest of the check. */
+const knownZones = new Set<string>()
+const MOST_KNOWN_ZONES = 1000
+
 function isTimeZone(timeZone: string): boolean {
+  if (knownZones.has(timeZone)) return true
   try {
-    return Boolean(new Intl.DateTimeFormat('en', { timeZone }))
+    new Intl.DateTimeFormat('en', { timeZone })
+    if (knownZones.size < MOST_KNOWN_ZONES) knownZones.add(timeZone)
+    return true
   } catch {
     return false
   }

@@ -70,6 +70,12 @@ export function keepSetting(setting: SandboxSetting): () => void {
   return () => void settings.delete(entry)
 }
 
+/** For tests, in which one process plays many that crash, and so never let go of what they kept. */
+export function forgetKept(): void {
+  kept.clear()
+  settings.clear()
+}
+
 /** Where several runtimes share the process, the strictest counts. */
 export function keptSetting(): SandboxSetting | undefined {
   const all = [...settings].map(({ setting }) => setting)

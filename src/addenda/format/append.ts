@@ -1,4 +1,4 @@
-import { textEndsWithQuestion } from '../closing.ts'
+import { endsWithQuestion } from '../closing.ts'
 import { MARKER, MOST_ADDENDA, RULES } from './contract.ts'
 import { canCarryAddenda } from './data.ts'
 import { parseMarkdown } from './markdown.ts'
@@ -22,7 +22,7 @@ const paragraphOf = ({ sticker = '', text }: AddendumText): string => `${sticker
 /** Whether this may follow the earlier text as an addendum. */
 export function fits(addendum: AddendumText, earlier: string): boolean {
   const paragraph = paragraphOf(addendum)
-  return !textEndsWithQuestion(paragraph) && checkParagraph(paragraph, earlier).every((v) => v.severity !== 'error')
+  return !endsWithQuestion(paragraph) && checkParagraph(paragraph, earlier).every((v) => v.severity !== 'error')
 }
 
 /** What to put after a reply, and which of the addenda that holds. */

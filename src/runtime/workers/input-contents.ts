@@ -1,12 +1,9 @@
-import { TurnwiseError } from '../../core/errors.ts'
 import { loadOf } from '../../core/messages/load.ts'
 import type { Attachment, Message } from '../../core/vocabulary.ts'
-import { traceOf } from '../log.ts'
 import { inlined } from '../messages/attachments.ts'
 import type { Session } from '../sessions/session.ts'
+import { readPatiently } from './store-reads.ts'
 import type { Worker } from './worker.ts'
-
-const STORE_RETRY_MS = 1000
 
 interface Reading {
   /** It never rejects: a message that cannot be read stays where it is, and fails the step that gets it as input. */
@@ -90,32 +87,8 @@ export class InputContents {
     return reading
   }
 
-  /** A failing store is waited out, as it is for commits, for as long as the worker's own time limit allows. */
-  async #attachmentsOf({ attachments }: Message): Promise<Attachment[]> {
+  #attachmentsOf({ attachments }: Message): Promise<Attachment[]> {
     const { id: sessionId, env } = this.#session
-    for (;;) {
-      try {
-        return await inlined(env, sessionId, attachments)
-      } catch (error) {
-        if (!this.#worker.isRunning || (error instanceof TurnwiseError && error.code === 'not_found')) throw error
-        env.log.warn({ sessionId, ...traceOf(error) }, 'An attachment could not be read. It will be tried again.')
-      }
-      await this.#pause()
-    }
-  }
-
-  #pause(): Promise<void> {
-    const { signal } = this.#worker
-    return new Promise((resolve, reject) => {
-      const cancel = this.#session.env.clock.after(STORE_RETRY_MS, () => {
-        signal.removeEventListener('abort', giveUp)
-        resolve()
-      })
-      function giveUp(): void {
-        cancel()
-        reject(signal.reason)
-      }
-      signal.addEventListener('abort', giveUp)
-    })
+    return readPatiently(env, this.#worker, () => inlined(env, sessionId, attachments))
   }
 }

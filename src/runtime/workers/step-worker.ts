@@ -18,6 +18,7 @@ import { Inbox } from './inbox.ts'
 import { OutputBuffer } from './output-buffer.ts'
 import { Permits } from './permits.ts'
 import { createStep, type StepParts } from './step-handle.ts'
+import { readPatiently } from './store-reads.ts'
 import { Worker } from './worker.ts'
 
 /** Calls the agent for one step. */
@@ -107,14 +108,18 @@ export class StepWorker extends Worker {
       const { messages } = parts.work.step
       const { env, committed } = this.session
       const { startedBy } = parts.work.turn
-      const spent = hasDayBudget(env, committed, startedBy) && (await overspentToday(env, committed, startedBy))
+      const spent =
+        hasDayBudget(env, committed, startedBy) &&
+        (await readPatiently(env, this, () => overspentToday(env, committed, startedBy)))
       if (spent) return this.finish({ type: 'step_over_budget', stepId, spent })
       const reading = parts.inbox.readInput(messages)
       const input = reading ? await reading : messages
       if (agent.runsOwnTools) await env.plugins.workingFolder?.beforeWriting(committed, parts.work.turn.id, this.signal)
       const person = env.config.memory && personNamed(committed, startedBy)
-      if (person && isAloneIn(committed, person))
-        parts.memory = new StepMemory(person, await readMemory(env.store, person, 'facts'), committed, env.clock.now())
+      if (person && isAloneIn(committed, person)) {
+        const facts = await readPatiently(env, this, () => readMemory(env.store, person, 'facts'))
+        parts.memory = new StepMemory(person, facts, committed, env.clock.now())
+      }
       if (!this.isRunning) return
       await agent.step(createStep(parts, input))
       const proposals = parts.proposals.length > 0 ? await this.#checkProposals() : []

@@ -1,0 +1,40 @@
+import { TurnwiseError } from '../../core/errors.ts'
+import type { Clock } from '../clock.ts'
+import { type Logger, traceOf } from '../log.ts'
+import type { Worker } from './worker.ts'
+
+const STORE_RETRY_MS = 1000
+
+/** Reads what a worker needs. A failing store is waited out, as it is for commits, for as long as the worker runs. */
+export async function readPatiently<Value>(
+  { clock, log }: { clock: Clock; log: Logger },
+  worker: Worker,
+  read: () => Promise<Value>,
+): Promise<Value> {
+  for (;;) {
+    try {
+      return await read()
+    } catch (error) {
+      if (!worker.isRunning || (error instanceof TurnwiseError && error.code === 'not_found')) throw error
+      log.warn(
+        { sessionId: worker.sessionId, ...traceOf(error) },
+        'The store could not be read. It will be tried again.',
+      )
+    }
+    await pause(clock, worker.signal)
+  }
+}
+
+function pause(clock: Clock, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const cancel = clock.after(STORE_RETRY_MS, () => {
+      signal.removeEventListener('abort', giveUp)
+      resolve()
+    })
+    function giveUp(): void {
+      cancel()
+      reject(signal.reason)
+    }
+    signal.addEventListener('abort', giveUp)
+  })
+}
