@@ -1,8 +1,9 @@
 import type { Browser, BrowserContext, BrowserContextOptions, Locator, Page } from 'playwright-core'
 import { afterAll, beforeAll, describe, expect, onTestFinished } from 'vitest'
 import type { Agent, Config, RuntimeOptions } from '../../src/index.ts'
+import { findConsole } from '../../src/server/console-files.ts'
 import type { ServerOptions } from '../../src/server/index.ts'
-import { buildConsole, launchChromium, launchFirefox } from '../support/browser.ts'
+import { launchChromium, launchFirefox } from '../support/browser.ts'
 import { programs } from '../support/programs.ts'
 import { testServer } from '../support/server.ts'
 import { type LinkShape, shapedLink } from '../support/slow-link.ts'
@@ -14,6 +15,13 @@ const PATIENT: Config = { batch: { window: '10m', typingWindow: '10m', maxWait: 
 
 /** For a scene's `config`: the timers that people get. */
 export const DEFAULT_TIMERS: Config = { batch: {}, undo: {} }
+
+/** Without a graphics card, a spinner that turns costs more than all else on a page that waits. */
+const PROFILE: BrowserContextOptions = {
+  viewport: { width: 1280, height: 800 },
+  locale: 'en-GB',
+  reducedMotion: 'reduce',
+}
 
 const LAUNCHERS = { chromium: launchChromium, firefox: launchFirefox }
 type BrowserName = keyof typeof LAUNCHERS
@@ -47,25 +55,21 @@ function showFillsToReact() {
 /** Call it in a suite. It gives a function that starts a server with the console, and a browser profile to visit it. */
 export function useScenes(browserName = BROWSER) {
   let browser: Browser
-  let build: Awaited<ReturnType<typeof buildConsole>>
   beforeAll(async () => {
-    ;[browser, build] = await Promise.all([LAUNCHERS[browserName](), buildConsole()])
+    browser = await LAUNCHERS[browserName]()
   })
-  afterAll(async () => {
-    await browser?.close()
-    build?.remove()
-  })
+  afterAll(() => browser?.close())
 
   return async function scene({ agent: extra, context: profile, config, link: shape, ...options }: SceneOptions = {}) {
     const { agent, ...strings } = puppet(extra)
-    const serverOptions = { agent, consoleDir: build.dir, config: { ...PATIENT, ...config }, ...options }
+    const serverOptions = { agent, consoleDir: findConsole(), config: { ...PATIENT, ...config }, ...options }
     const direct = await testServer(serverOptions)
     const link = await shapedLink(direct.url, shape)
     const server = { ...direct, url: shape ? link.url : direct.url }
 
     /** A browser profile, which shares nothing with another. */
     async function newProfile() {
-      const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, locale: 'en-GB', ...profile })
+      const context = await browser.newContext({ ...PROFILE, ...profile })
       context.setDefaultTimeout(60_000)
       if (browserName === 'firefox') await context.addInitScript(showFillsToReact)
       // Whatever a test is about, the page may not throw, break its content policy, or call another host.
@@ -142,7 +146,7 @@ export async function type(page: Page, text: string, key = 'Enter') {
   await composer(page).press(key)
 }
 
-/** All that the console keeps in the browser, with the content of attachments. */
+/** All that the console keeps in the browser, with the start of each attachment's content. */
 export const stored = (page: Page) =>
   page.evaluate(async () => {
     const result = <Value>(request: IDBRequest<Value>) =>
@@ -154,7 +158,9 @@ export const stored = (page: Page) =>
         files.push(...(await result(database.transaction(store).objectStore(store).getAll())))
       database.close()
     }
-    return JSON.stringify([localStorage, sessionStorage, files])
+    const cut = (_: string, value: unknown) =>
+      typeof value === 'string' && value.startsWith('data:') ? value.slice(0, 10_000) : value
+    return JSON.stringify([localStorage, sessionStorage, files], cut)
   })
 
 export const attach = (page: Page, name: string, mimeType: string, content: string | Buffer) =>
