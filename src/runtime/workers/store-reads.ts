@@ -1,4 +1,4 @@
-import { TurnwiseError } from '../../core/errors.ts'
+import { hasCode } from '../../core/errors.ts'
 import type { Clock } from '../clock.ts'
 import { type Logger, traceOf } from '../log.ts'
 import type { Worker } from './worker.ts'
@@ -15,7 +15,7 @@ export async function readPatiently<Value>(
     try {
       return await read()
     } catch (error) {
-      if (!worker.isRunning || (error instanceof TurnwiseError && error.code === 'not_found')) throw error
+      if (!worker.isRunning || hasCode(error, 'not_found')) throw error
       log.warn(
         { sessionId: worker.sessionId, ...traceOf(error) },
         'The store could not be read. It will be tried again.',
