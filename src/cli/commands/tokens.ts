@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import type { IssueOptions, TokenListOptions, TokenOptions } from '../remote/tokens.ts'
+import type { IssueOptions, ParticipantOptions, TokenListOptions, TokenOptions } from '../remote/tokens.ts'
 import { runLoaded } from './loaded.ts'
 import { examples, withPersonOptions, withServerOptions } from './options.ts'
 
@@ -21,7 +21,7 @@ export function addTokens(program: Command): void {
       'after',
       examples(
         'turnwise tokens add-operator annika --time-zone Europe/Berlin',
-        'token=$(turnwise tokens add-participant ticket-42 Pat --expires-in 7d)',
+        'token=$(turnwise tokens add-participant ticket-42 Pat --create --expires-in 7d)',
         'turnwise tokens revoke 3f9c0b1d22e47a6c58d1e0b7',
         'turnwise tokens revoke - < leaked-token.txt',
       ),
@@ -46,7 +46,8 @@ export function addTokens(program: Command): void {
     .description('give somebody a token for one session')
     .argument('<session>', 'its id, from "turnwise sessions"')
     .argument('<name>', 'their name in the record')
-    .action((sessionId: string, name: string, options: IssueOptions) =>
+    .option('--create', 'open the session, if there is none with that id')
+    .action((sessionId: string, name: string, options: ParticipantOptions) =>
       runLoaded(options, load, ({ addParticipant }) => addParticipant(sessionId, name, options)),
     )
 

@@ -30,6 +30,10 @@ export interface IssueOptions extends TokenOptions, PersonOptions {
   expiresIn?: string
 }
 
+export interface ParticipantOptions extends IssueOptions {
+  create?: boolean
+}
+
 export async function listTokens(options: TokenListOptions): Promise<void> {
   const client = connect(options)
   const tokens = await client.tokens({ sessionId: options.session })
@@ -67,8 +71,19 @@ export async function addOperator(name: string, options: IssueOptions): Promise<
   handOut(issued, `It opens every session. ${signIn(options, issued.token)}`, options)
 }
 
-export async function addParticipant(sessionId: string, name: string, options: IssueOptions): Promise<void> {
-  const issued = await connect(options).createToken(sessionId, inputOf(name, options))
+export async function addParticipant(sessionId: string, name: string, options: ParticipantOptions): Promise<void> {
+  const client = connect(options)
+  if (options.create)
+    await client.create({ id: sessionId }).catch((error: unknown) => {
+      if (!hasCode(error, 'already_exists')) throw error
+    })
+  const issued = await client.createToken(sessionId, inputOf(name, options)).catch((error: unknown) => {
+    if (!hasCode(error, 'not_found') || options.create) throw error
+    return refuse(
+      'not_found',
+      `There is no session "${sessionId}". Add --create to open it, or see "turnwise sessions".`,
+    )
+  })
   handOut(issued, `It opens only the session ${sessionId}. ${signIn(options, issued.token)}`, options)
 }
 
