@@ -1,7 +1,6 @@
 import { mkdir } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { destination, pino, stdTimeFunctions } from 'pino'
 import { questionsFolder } from '../channels/configured.ts'
 import { formatDuration } from '../config/duration.ts'
 import type { Config } from '../config/index.ts'
@@ -9,7 +8,7 @@ import { refuse } from '../core/errors.ts'
 import { createRuntime, type RuntimeOptions } from '../index.ts'
 import { realPath } from '../paths.ts'
 import type { Agent } from '../runtime/agent/agent.ts'
-import { type Logger, traceOf } from '../runtime/log.ts'
+import { traceOf } from '../runtime/log.ts'
 import { idOfToken } from '../runtime/people/tokens.ts'
 import { hostOf } from '../runtime/plugins/host.ts'
 import { keepKeys } from '../sandbox/keys.ts'
@@ -22,6 +21,7 @@ import type { Store } from '../stores/store.ts'
 import { type AgentFlags, chooseAgent, sandboxOf, withFlags } from './agents.ts'
 import { type LoadedConfig, loadConfig } from './config-file.ts'
 import { DataFolder } from './data-folder.ts'
+import { createLogger } from './logger.ts'
 import { ISSUED_NOT_OWN, replacedOwn, revokedOwn } from './own-token.ts'
 import { keepServerKeys, openStoreNotice } from './server-keys.ts'
 import { onShutdown } from './shutdown.ts'
@@ -133,19 +133,4 @@ async function start(
   const signIn = isRevoked ? "a named operator's token" : 'TURNWISE_TOKEN'
   const link = givenToken ? `${listener.url}/ (sign in with ${signIn})` : `${listener.url}/#token=${token}`
   console.log(`Turnwise is ready, with the ${agent.name} agent. Open the console:\n\n  ${link}\n`)
-}
-
-function createLogger({ server }: Config): Logger {
-  const stderr = destination({ dest: 2, sync: true })
-  // The log may be on the disk that has just filled up.
-  stderr.on('error', () => {})
-  return pino(
-    {
-      level: server.logLevel,
-      base: undefined,
-      timestamp: stdTimeFunctions.isoTime,
-      formatters: { level: (level) => ({ level }) },
-    },
-    stderr,
-  )
 }
