@@ -16,7 +16,9 @@ export async function takeStep(runbook: Runbook, step: Step): Promise<void> {
   const goesOn = hasRequest ? progress.request.understood : mayGoOn && !progress.isStopped
   const starts = goesOn && progress.todo.length > 0 && step.purpose !== 'report'
 
-  if (isFirst) paragraphs.push(wording.INTRODUCTION)
+  // A chat app shows no greeting, but whoever names a check needs no introduction.
+  if (isFirst && !progress.request.understood && progress.request.explain.length === 0)
+    paragraphs.push(wording.INTRODUCTION)
   if (hasRequest && !goesOn) paragraphs.push(help(runbook, progress, step, isFirst))
   else if (step.purpose === 'report') paragraphs.push(suggest(progress.next, step))
   else if (starts) paragraphs.push(start(progress, step))
