@@ -51,9 +51,10 @@ async function tryTheRest(desk: Desk, requests: string[]) {
     desk.take({ lang: 'text', text: [`› ${text}`, ...lines].join('\n') })
 
   await chat.rests()
-  const [beforeFork] = (await chat.screen()).split('── Session')
+  const [beforeFork, replay] = (await chat.screen()).split('── Session')
   expect(beforeFork.match(/expected 500, got 250/g)).toHaveLength(1)
   expect(beforeFork).not.toMatch(/"diff"|\n{3} +The total/)
+  expect(replay).toMatch(/│ 1 test passed\s+The total ignored the count.*\s+· 1 file changed/)
 
   expect([has('test.js'), has('README.md')]).toEqual([true, true])
   const recap = requests.find((request) => request.includes('keep every file.'))

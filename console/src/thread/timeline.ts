@@ -10,6 +10,7 @@ import {
   type TurnView,
 } from 'turnwise/client'
 
+import { failedUnannounced } from '../../../src/view/around-actions.ts'
 import { isAtGate } from '../cards/action-wording.ts'
 import { type SideAnswer, sideAnswerTo } from './outcome.ts'
 
@@ -41,15 +42,18 @@ const BEFORE_TEXT = 0.25
 /** A reply that a take-over cut off. The agent is not to have said it. */
 const isDropped = ({ discardedBy }: StepView): boolean => discardedBy === 'take_over'
 
+const isOnlyForStaff = ({ kind, item }: ItemRow): boolean =>
+  kind === 'step' ? isDropped(item) : kind === 'action' && failedUnannounced(item)
+
 const isAgents = ({ kind }: ItemRow): boolean => kind === 'step' || kind === 'action'
 
 const isOpenGate = ({ kind, item }: ItemRow): boolean =>
   kind === 'notice' ? item.kind === 'undo' : kind === 'action' && isAtGate(item)
 
 /** The thread in reading order, without the messages that still wait: those stay at its foot. */
-export function timelineOf(view: SessionView, showsDropped: boolean): Row[] {
+export function timelineOf(view: SessionView, isStaff: boolean): Row[] {
   const itemRows = itemRowsOf(view)
-    .filter((itemRow) => showsDropped || itemRow.kind !== 'step' || !isDropped(itemRow.item))
+    .filter((itemRow) => isStaff || !isOnlyForStaff(itemRow))
     .sort((a, b) => a.place - b.place)
   const announcements = new Map(
     view.notices

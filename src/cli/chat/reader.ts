@@ -1,6 +1,6 @@
 import { isUndelivered, type MessageView, type QuestionView, type SessionView } from '../../client/index.ts'
 import { ownNameIn } from '../../client/own-name.ts'
-import { OPERATORS } from '../../core/people/people.ts'
+import { OPERATOR, OPERATORS } from '../../core/people/people.ts'
 import { may } from '../../core/people/rights.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import { oneLine } from '../terminal/printable.ts'
@@ -17,9 +17,11 @@ export const readerOf = (view: SessionView | null, person: Person): Reader => ({
   name: ownNameIn(view, person),
 })
 
-/** The role comes first, so that no name can pass for one. */
-export const speakerOf = ({ author, role }: Pick<MessageView, 'author' | 'role'>): string =>
-  `${role === 'operator' ? 'Operator' : 'Participant'} ${oneLine(author)}`
+/** The role comes first, so that no name can pass for one. The first operator has no name but the role. */
+export function speakerOf({ author, role }: Pick<MessageView, 'author' | 'role'>): string {
+  if (role !== 'operator') return `Participant ${oneLine(author)}`
+  return author === OPERATOR.name ? 'Operator' : `Operator ${oneLine(author)}`
+}
 
 /** The participants who have written in the view, in a few words; undefined if there are none. */
 export function participantsIn({ messages }: SessionView): string | undefined {

@@ -72,8 +72,7 @@ export function actionRows(action: ActionView, page: TerminalPage): string[] {
   const ruled = groundsOf(action)
   const grounds = [ruled && `${style.dim('Gate:')} ${verbatim(ruled)}`, reach]
   if (gate === 'none') return [...title, ...grounds.flatMap((row) => (row ? barred(row, page) : []))]
-  const compact = JSON.stringify(args)
-  const json = compact.length > INLINE_ARGUMENTS && !preview ? JSON.stringify(args, null, 2) : compact
+  const json = argumentsText(action)
   const details = [
     why && `${style.dim('Why:')} ${printable(why)}`,
     estimateMs && `${style.dim('Estimate:')} about ${roughly(estimateMs)}`,
@@ -84,6 +83,19 @@ export function actionRows(action: ActionView, page: TerminalPage): string[] {
     ...grounds,
   ]
   return [...title, ...details.flatMap((detail) => (detail ? barred(detail, page) : []))]
+}
+
+/** A command that the preview shows whole is not shown twice. Its key stays, for whoever edits the call. */
+function argumentsText({ args, preview }: ActionView): string {
+  const compact = JSON.stringify(args)
+  if (!preview) return compact.length > INLINE_ARGUMENTS ? JSON.stringify(args, null, 2) : compact
+  if (preview.kind !== 'command' || typeof args !== 'object' || args === null || Array.isArray(args)) return compact
+  const entries = Object.entries(args)
+  const shown = entries.findLastIndex(([, value]) => value === preview.text.trimEnd())
+  const pairs = entries.map(
+    ([key, value], index) => `${JSON.stringify(key)}:${index === shown ? '…' : JSON.stringify(value)}`,
+  )
+  return `{${pairs.join(',')}}`
 }
 
 /** The hunks of a diff, without the headers that differ from one program to the next. */

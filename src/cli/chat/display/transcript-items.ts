@@ -7,7 +7,8 @@ import {
   type TurnView,
 } from '../../../client/index.ts'
 import type { TurnFiles } from '../../../core/events/forks.ts'
-import { isTwin, twinsOutput } from '../../../view/around-actions.ts'
+import { may } from '../../../core/people/rights.ts'
+import { failedUnannounced, isTwin, twinsOutput } from '../../../view/around-actions.ts'
 import { inLine } from '../../../view/reducers/messages.ts'
 import { describeSentBack } from '../../../view/wording/actions.ts'
 import { describeDue, describeWhen } from '../../../view/wording/wakes.ts'
@@ -53,6 +54,8 @@ const NOTICE_TONES: Partial<Record<NoticeView['kind'], Tone>> = {
   given_back: 'cyan',
 }
 const FILES_LISTED = 5
+/** A step's last result and its last words may share a place with what ends the turn, and go this far ahead of it. */
+const BEFORE_ENDINGS = 0.1
 const DISCARDED = {
   restart: 'That was discarded, to start over with your message.',
   retry: 'That was discarded, to try again.',
@@ -93,12 +96,16 @@ export function* itemsOf(view: SessionView, reader: Reader): Generator<Transcrip
   }
   for (const action of view.actions) {
     const { id, seq, endedAt, late } = action
+    if (failedUnannounced(action) && !may(reader.person, 'read_internal')) continue
     yield* cardItems(view, action)
-    if (endedAt)
-      yield item(`result ${id}`, 'result', placeAt(view, endedAt, seq), (page) =>
-        resultRows(withOutput(view, action), page),
-      )
-    if (endedAt && late) {
+    if (!endedAt) continue
+    yield item(
+      `result ${id}`,
+      'result',
+      () => placeAt(view, endedAt, seq)() - (wasAwaited(action) ? 2 * BEFORE_ENDINGS : 0),
+      (page) => resultRows(withOutput(view, action), page),
+    )
+    if (late) {
       const text = `It returned after all: ${action.description}`
       yield item(`late ${id}`, 'note', placeAt(view, endedAt, seq), (page) => noteRows(text, 'yellow', page))
     }
@@ -134,6 +141,16 @@ export function* itemsOf(view: SessionView, reader: Reader): Generator<Transcrip
       (page) => verdictRows(verdict, page),
     )
   }
+}
+
+/** An agent that runs its own tools waits for each, and writes on in the same step. */
+const wasAwaited = ({ permit, state }: ActionView): boolean =>
+  permit === true && state !== 'interrupted' && state !== 'cancelled'
+
+/** The view doesn't say where a step's text fell among its own tools. As in the console, it follows those that are over. */
+export function placeOfText(view: SessionView, { id, seq }: StepView): number {
+  const last = view.actions.findLast((action) => action.stepId === id && action.endedAt && wasAwaited(action))
+  return last?.endedAt ? placeAt(view, last.endedAt, last.seq)() - BEFORE_ENDINGS : seq
 }
 
 const withOutput = (view: SessionView, action: ActionView): ActionView =>

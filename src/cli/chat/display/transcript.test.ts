@@ -20,7 +20,7 @@ function print(groups) {
 }
 
 function expectInAnyGroups(events, expected) {
-  fc.assert(
+  return fc.assert(
     fc.property(fc.subarray(events.map((_, index) => index)), (cuts) => {
       const groups = [0, ...cuts].map((from, index) => events.slice(from, cuts[index]))
       expect(print(groups)).toEqual(expected)
@@ -64,7 +64,7 @@ test('the transcript is the same however the events are grouped', async () => {
     '✓ Q1 answered: No  by operator',
     '  Fine.',
   ]
-  expectInAnyGroups(events, expected)
+  await expectInAnyGroups(events, expected)
 })
 
 test('steps taken while an approval waits, a note and a take-over come in order, each with its speaker', async () => {
@@ -92,7 +92,7 @@ test('steps taken while an approval waits, a note and a take-over come in order,
     await act()
     await runtime.settled('s')
   }
-  expectInAnyGroups(await runtime.log('s'), [
+  await expectInAnyGroups(await runtime.log('s'), [
     '› Participant Pat: my money  #1',
     '▸ refund it',
     '│ refund: {}',
@@ -132,4 +132,79 @@ test("a parallel round's text waits for the main text, though it is finished fir
   ]
   const rows = print(events.map((event, index) => [{ seq: index + 1, at, ...event }]))
   expect(rows).toEqual(['  one', '  two', '  three', '· Alongside:', '  aside'])
+})
+
+/** A session of one turn, in which the agent takes this step. */
+async function afterTurn(step, { tools = {}, by = OPERATOR } = {}) {
+  const { runtime } = await testRuntime({ agent: scriptedAgent([step, 'Sorry.'], { tools }) })
+  await runtime.send('s', { text: 'go', now: true }, by)
+  await runtime.settled('s')
+  return runtime
+}
+
+test("a replay has the last words of an agent that runs its own tools after them, and before the turn's end", async () => {
+  const permitted = (actionId) => [
+    {
+      type: 'action_proposed',
+      actionId,
+      turnId: 't1',
+      stepId: 's1',
+      description: actionId,
+      gate: 'none',
+      permit: true,
+    },
+    { type: 'action_settled', actionId, state: 'done' },
+  ]
+  const events = [
+    { type: 'turn_started', turnId: 't1', number: 1, startedBy: 'operator' },
+    { type: 'step_started', turnId: 't1', stepId: 's1' },
+    ...permitted('edit'),
+    ...permitted('test'),
+    { type: 'text_written', stepId: 's1', offset: 0, text: 'It passes.' },
+    { type: 'step_ended', stepId: 's1', state: 'done' },
+    { type: 'notice', kind: 'stopped', text: 'Stopped.' },
+  ].map((event, index) => ({ seq: index + 1, at: new Date(index * 1000).toISOString(), ...event }))
+  await expectInAnyGroups(events, ['▸ edit', '✓ Done: edit', '▸ test', '✓ Done: test', '  It passes.', '· Stopped.'])
+})
+
+test('a card shows its command once, unless the preview differs from the argument', async () => {
+  const preview = ({ command }) => ({ kind: 'command', text: command.replace('sudo ', '') })
+  const tools = { check: { gate: 'approve', describe: () => 'check', preview, run: () => null } }
+  const runtime = await afterTurn(
+    (step) => {
+      for (const command of ['df', 'sudo df']) step.propose('check', { name: 'disk', command })
+    },
+    { tools },
+  )
+  expect(print([await runtime.log('s')]).filter((row) => row.startsWith('│'))).toEqual([
+    '│ check: {"name":"disk","command":…}',
+    '│ $ df',
+    '│ check: {"name":"disk","command":"sudo df"}',
+    '│ $ df',
+  ])
+})
+
+test('a participant sees a call that failed as it ran, but not one that never reached its gate', async () => {
+  const fail = () => {
+    throw new Error('No.')
+  }
+  const tools = {
+    refund: { gate: 'none', describe: fail, run: () => null },
+    track: { gate: 'none', describe: () => 'track it', run: fail },
+  }
+  const pat = { id: 'pat', name: 'Pat', role: 'participant' } as const
+  const runtime = await afterTurn(
+    (step) => {
+      for (const tool of ['track', 'refund']) step.propose(tool, {})
+    },
+    { tools, by: pat },
+  )
+  await runtime.takeOver('s')
+  await runtime.send('s', { text: 'Hello' })
+  const shownTo = async (person) =>
+    new Transcript(person).advance(await runtime.view('s', {}, person), PAGE).flatMap(({ rows }) => rows)
+  const theirs = await shownTo(pat)
+  expect(theirs.filter((row) => /^[▸✗]/.test(row))).toEqual(['▸ track it', expect.stringContaining('Failed: track it')])
+  expect(theirs).toContain('› Operator: Hello  #2')
+  expect((await shownTo(OPERATOR)).filter((row) => row.startsWith('✗'))).toHaveLength(2)
 })

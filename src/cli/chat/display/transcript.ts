@@ -4,7 +4,7 @@ import type { Person } from '../../../core/vocabulary.ts'
 import { readerOf } from '../reader.ts'
 import { agentHeading, noteRows } from './cards.ts'
 import { replyRows, type TerminalPage } from './markdown.ts'
-import { type ItemKind, itemsOf } from './transcript-items.ts'
+import { type ItemKind, itemsOf, placeOfText } from './transcript-items.ts'
 
 export interface PrintedBlock {
   kind: ItemKind
@@ -48,7 +48,8 @@ export class Transcript {
     for (const step of speaker ? [speaker, ...steps] : steps) {
       const blocks = this.#advanceStep(step, endsLine, page)
       if (blocks.length === 0) continue
-      lastPlace = Math.max(lastPlace, step.seq)
+      // Text that had begun at the last call goes on ahead of whatever is new.
+      lastPlace = Math.max(lastPlace, step === speaker && step.state === 'live' ? step.seq : placeOfText(view, step))
       placed.push({ place: lastPlace, blocks })
     }
     const blocks = placed.sort((a, b) => a.place - b.place).flatMap((each) => each.blocks)
