@@ -106,7 +106,7 @@ export class ChannelsEnv {
     }
   }
 
-  setProblem(name: string, topic: string, message: string | null): void {
-    this.host.setProblem(`channel:${name}:${topic}`, message)
+  setProblem(name: string, topic: string, message: string | null, level?: 'error' | 'warn'): void {
+    this.host.setProblem(`channel:${name}:${topic}`, message, level)
   }
 }

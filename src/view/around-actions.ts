@@ -23,3 +23,7 @@ export function saidSince({ messages }: Pick<SessionView, 'messages'>, action: P
       (isUndelivered(message) || (message.state === 'delivered' && message.placedSeq > action.seq)),
   )
 }
+
+/** A call that failed before it reached its gate. Nothing ran, so participants are left to the agent's own words. */
+export const failedUnannounced = ({ state, announcedAt, startedAt }: ActionView): boolean =>
+  state === 'failed' && !announcedAt && !startedAt

@@ -47,6 +47,6 @@ export class Strangers {
       `The channel "${this.#channel}" has not answered ${named.join(', ')}${this.#areMore ? ' and others' : ''}, ` +
       `whom the config doesn't let in. To let somebody in, list their id in the channel's config, or make them an ` +
       `operator with: turnwise accounts link ${this.#channel} ID NAME`
-    this.#env.setProblem(this.#channel, 'strangers', named.length > 0 ? message : null)
+    this.#env.setProblem(this.#channel, 'strangers', named.length > 0 ? message : null, 'warn')
   }
 }

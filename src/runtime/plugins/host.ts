@@ -56,7 +56,7 @@ export function createHost(engine: Engine, runtime: Runtime, plugins: readonly P
     dispatch: (sessionId, command) => engine.dispatch(sessionId, command),
     receive: (sessionId, message, by, origin) => engine.receive(sessionId, message, by, origin),
     newSession: (fields) => newSession(env, fields),
-    setProblem: (key, message) => problems.set(key, message),
+    setProblem: (key, message, level) => problems.set(key, message, level),
     plugin: (name) => plugins.find((plugin) => plugin.name === name),
     lead: (name, duty) => duties.add(name, duty),
     onRecords: (space, listener) => broadcaster.onRecords(space, listener),

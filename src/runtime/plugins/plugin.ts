@@ -42,8 +42,8 @@ export interface PluginHost {
   receive(sessionId: string, message: MessageInput, by: PersonInput, origin: Origin): Promise<Receipt>
   /** The fields of a `create` command, or of an `ifNew`. */
   newSession(fields: Partial<NewSession>): NewSession
-  /** Tells operators of a fault that lasts, such as a revoked credential. Null says that it is over. */
-  setProblem(key: string, message: string | null): void
+  /** Tells operators of a fault that lasts, such as a revoked credential. Null says that it is over. `level` is its line's in the log. */
+  setProblem(key: string, message: string | null, level?: 'error' | 'warn'): void
   plugin(name: string): Plugin | undefined
   /** Calls `duty` whenever this process becomes the one that does it, and aborts its signal when it stops being so. */
   lead(name: string, duty: (signal: AbortSignal) => unknown): void

@@ -23,12 +23,12 @@ export class Problems {
     this.#log = log
   }
 
-  set(key: string, message: string | null): void {
+  set(key: string, message: string | null, level: 'error' | 'warn' = 'error'): void {
     if (message === null) {
       if (this.#current.delete(key)) this.#log.info({ problem: key }, 'The problem is over.')
     } else if (this.#current.get(key)?.message !== message) {
       this.#current.set(key, { key, message, since: toIso(this.#clock.now()) })
-      this.#log.error({ problem: key }, message)
+      this.#log[level]({ problem: key }, message)
     }
   }
 
