@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto'
-import { mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises'
+import { mkdir, readdir, readFile, rm } from 'node:fs/promises'
 import { join } from 'node:path'
+import { DRAFT_ENDING, writeWhole } from '../whole-files.ts'
 import { inParallel } from './loops.ts'
 
 export interface KeptCheckpoint {
@@ -22,7 +23,7 @@ export class Owners {
     await mkdir(this.#dir, { recursive: true })
     await inParallel(await readdir(this.#dir), async (name) => {
       const path = join(this.#dir, name)
-      if (name.endsWith('.draft')) return rm(path)
+      if (name.endsWith(DRAFT_ENDING)) return rm(path)
       if (!name.endsWith('.json')) return
       try {
         const { owner, kept } = JSON.parse(await readFile(path, 'utf8'))
@@ -53,9 +54,7 @@ export class Owners {
       this.#kept.delete(owner)
       return
     }
-    // Not `write-file-atomic`: when the disk fills up partway, that puts the cut file in place and reports success.
-    await writeFile(`${path}.draft`, JSON.stringify({ owner, kept }), { flush: true })
-    await rename(`${path}.draft`, path)
+    await writeWhole(path, JSON.stringify({ owner, kept }))
     this.#kept.set(owner, kept)
   }
 }

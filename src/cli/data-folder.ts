@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto'
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import { causeOf, refuse } from '../core/errors.ts'
+import { writeWholePrivately } from '../whole-files.ts'
 import { DEFAULT_DATA_DIR } from './commands/options.ts'
 
 /** Where a server keeps its database, its token and its address, and where the other commands look for them. */
@@ -68,7 +68,7 @@ export class DataFolder {
 
   /** A reader never sees half a file. */
   #write(name: string, text: string): void {
-    this.#attempt(() => writeFileAtomic.sync(join(this.dir, name), text, { mode: 0o600 }))
+    this.#attempt(() => writeWholePrivately(join(this.dir, name), text))
   }
 
   #attempt<Value>(use: () => Value): Value {

@@ -16,5 +16,5 @@ function packagesLoadedBy(...args: string[]): string[] {
 
 test('the commands that scripts run often load few libraries', () => {
   expect(packagesLoadedBy('--version')).toEqual(['commander'])
-  expect(packagesLoadedBy('ask', 'Deploy?')).toEqual(['commander', 'signal-exit', 'write-file-atomic'])
+  expect(packagesLoadedBy('ask', 'Deploy?')).toEqual(['commander'])
 })

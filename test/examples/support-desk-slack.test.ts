@@ -5,10 +5,12 @@ import { linkStaff, slackFrom } from '../../examples/support-desk/slack.ts'
 import { virtualClock } from '../../src/testing/index.ts'
 import { ANN, APP_TOKEN, BOB, BOT_TOKEN, buttonsOf, EVE, SlackMock, shown } from '../channels/slack-mock.ts'
 import { startWorld } from '../channels/support.ts'
+import { restoreOrdersAfterTest } from './orders.ts'
 
 const MAYA = { id: 'maya', name: 'Maya', role: 'participant' }
 
 test('the support desk asks its staff in Slack', async () => {
+  restoreOrdersAfterTest()
   const clock = virtualClock()
   const slack = await SlackMock.start(clock.now)
   const env = {

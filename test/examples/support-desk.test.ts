@@ -12,6 +12,7 @@ import { button, card, note, shows, thread, type } from '../console/harness.ts'
 import { launchChromium } from '../support/browser.ts'
 import { programs } from '../support/programs.ts'
 import { tempDir } from '../support/runtime.ts'
+import { restoreOrdersAfterTest } from './orders.ts'
 
 const PASSWORD = 'only-for-this-test'
 const INTERNAL = ['goodwill', 'payout-', 'money back', 'make an exception', 'asked for a person', 'chargeback']
@@ -64,6 +65,7 @@ const statusOf = (page: Page, path: string) =>
 
 describe.skipIf(!programs.chromium)('the support desk', { timeout: 400_000 }, () => {
   test('serves two customers and two members of staff', async () => {
+    restoreOrdersAfterTest()
     const { runtime, received, errors, signIn } = await openShop()
     const intruder = await signIn('annika', 'a guess')
     await intruder.getByText('That name or password is wrong.').waitFor()

@@ -36,7 +36,7 @@ export function QuestionCard({ question }: { question: QuestionView }): ReactNod
     <div className="thread-item card question" role="group" aria-label="Question" data-state={state}>
       <div className="sub-block">
         {isForStaff ? <Lock /> : <MessageCircleQuestion />}
-        <Standing question={question} />
+        <QuestionState question={question} />
       </div>
       <p className="question-text" dir="auto">
         {text}
@@ -92,7 +92,11 @@ export function QuestionCard({ question }: { question: QuestionView }): ReactNod
   )
 }
 
-function Standing({ question: { state, to, asker, deadlineAt, sent, answer } }: { question: QuestionView }): ReactNode {
+function QuestionState({
+  question: { state, to, asker, deadlineAt, sent, answer },
+}: {
+  question: QuestionView
+}): ReactNode {
   const { myName } = useCompany()
   const addressee = to === OPERATORS ? 'staff' : to !== myName && to
   return (

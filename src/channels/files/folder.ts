@@ -1,9 +1,9 @@
-import { randomUUID } from 'node:crypto'
 import { constants } from 'node:fs'
 import { access, lstat, mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { causeOf, refuse } from '../../core/errors.ts'
 import { decode, decodeText, plainText } from '../../text-encoding.ts'
+import { writeWhole } from '../../whole-files.ts'
 import { ChannelError } from '../channel-error.ts'
 import { standingFiles } from './pending-file.ts'
 
@@ -80,18 +80,8 @@ export class Folder {
     return readFile(path)
   }
 
-  /**
-   * The file appears whole or not at all, and is on disk when this resolves. Not by write-file-atomic: programs that
-   * watch the folder would see its draft as a question, and it follows a link to a file outside.
-   */
-  async write(name: string, text: string): Promise<void> {
-    const draft = join(this.path, `.${randomUUID()}.tmp`)
-    try {
-      await writeFile(draft, text, { flag: 'wx', flush: true })
-      await rename(draft, join(this.path, name))
-    } finally {
-      await rm(draft, { force: true })
-    }
+  write(name: string, text: string): Promise<void> {
+    return writeWhole(join(this.path, name), text)
   }
 
   async archive(name: string, archivedName = name): Promise<void> {

@@ -1,14 +1,15 @@
+import { spawnSync } from 'node:child_process'
 import { readFileSync, symlinkSync, watch, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import writeFileAtomic from 'write-file-atomic'
-import { tempDir } from '../../../test/support/runtime.ts'
-import { Folder } from './folder.ts'
+import { tempDir } from '../test/support/runtime.ts'
+import { writeWhole } from './whole-files.ts'
 
-// Once the library gives our answers to both, `Folder.write` can call it.
+// Once the library gives our answers to all of these, our own code can go.
 
 type Write = (dir: string, name: string, text: string) => Promise<void>
-const ours: Write = (dir, name, text) => new Folder(dir, 'bot').write(name, text)
+const ours: Write = (dir, name, text) => writeWhole(join(dir, name), text)
 const theLibrarys: Write = (dir, name, text) => writeFileAtomic(join(dir, name), text)
 
 test('whoever watches for questions sees no draft, as they would with the library', async () => {
@@ -36,4 +37,23 @@ test('a link is replaced, where the library would overwrite what it leads to', a
   }
   expect(await outsideAfter(ours)).toBe('mine')
   expect(await outsideAfter(theLibrarys)).toBe('a note')
+})
+
+test.skipIf(process.platform === 'win32')('a full disk leaves the old file, where the library puts a cut one', () => {
+  function outcomeOf(importWrite: string) {
+    const path = join(tempDir(), 'list.json')
+    writeFileSync(path, 'old')
+    const script = `${importWrite}; await write(process.argv[1], 'n'.repeat(5000)).catch(({ code }) => console.log(code))`
+    const node = [process.execPath, '--input-type=module', '-e', script, path]
+    // A limit on a file's size acts as a full disk does. It would cut Node's compile cache too, so there is none.
+    const { stdout } = spawnSync('sh', ['-c', 'ulimit -f 1 && exec "$@"', 'sh', ...node], {
+      env: { PATH: process.env.PATH },
+    })
+    return [String(stdout), readFileSync(path).length]
+  }
+  expect(outcomeOf(`import { writeWhole as write } from '${new URL('./whole-files.ts', import.meta.url)}'`)).toEqual([
+    'EFBIG\n',
+    3,
+  ])
+  expect(outcomeOf("import write from 'write-file-atomic'")).toEqual(['', expect.toBeOneOf([512, 1024])])
 })
