@@ -39,21 +39,24 @@ test('a link is replaced, where the library would overwrite what it leads to', a
   expect(await outsideAfter(theLibrarys)).toBe('a note')
 })
 
-test.skipIf(process.platform === 'win32')('a full disk leaves the old file, where the library puts a cut one', () => {
-  function outcomeOf(importWrite: string) {
+test.skipIf(process.platform === 'win32')('a full disk is an error, where the library dies or cuts the file', () => {
+  function outcomeOf(setUp: string) {
     const path = join(tempDir(), 'list.json')
     writeFileSync(path, 'old')
-    const script = `${importWrite}; await write(process.argv[1], 'n'.repeat(5000)).catch(({ code }) => console.log(code))`
+    const script = `${setUp}; await write(process.argv[1], 'n'.repeat(5000)).catch(({ code }) => console.log(code))`
     const node = [process.execPath, '--input-type=module', '-e', script, path]
     // A limit on a file's size acts as a full disk does. It would cut Node's compile cache too, so there is none.
-    const { stdout } = spawnSync('sh', ['-c', 'ulimit -f 1 && exec "$@"', 'sh', ...node], {
-      env: { PATH: process.env.PATH },
-    })
-    return [String(stdout), readFileSync(path).length]
+    const options = { env: { PATH: process.env.PATH }, encoding: 'utf8' } as const
+    const { stdout, signal } = spawnSync('sh', ['-c', 'ulimit -f 1 && exec "$@"', 'sh', ...node], options)
+    return { error: stdout.trim(), signal, isOld: readFileSync(path, 'utf8') === 'old' }
   }
-  expect(outcomeOf(`import { writeWhole as write } from '${new URL('./whole-files.ts', import.meta.url)}'`)).toEqual([
-    'EFBIG\n',
-    3,
-  ])
-  expect(outcomeOf("import write from 'write-file-atomic'")).toEqual(['', expect.toBeOneOf([512, 1024])])
+  const importOurs = `import { writeWhole as write } from '${new URL('./whole-files.ts', import.meta.url)}'`
+  const importTheirs = "import write from 'write-file-atomic'"
+  expect(outcomeOf(importOurs)).toEqual({ error: 'EFBIG', signal: null, isOld: true })
+  expect(outcomeOf(importTheirs)).toMatchObject({ signal: 'SIGXFSZ' })
+  expect(outcomeOf(`${importTheirs}; process.on('SIGXFSZ', () => {})`)).toEqual({
+    error: '',
+    signal: null,
+    isOld: false,
+  })
 })
