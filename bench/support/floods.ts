@@ -194,7 +194,7 @@ export const FLOODS: Record<string, Flood> = {
     within: 10_000,
     worst: 1_000_000,
     async send(flooder, count) {
-      const chat = `{"id":"${sender.target.sessionId}","messages":[`
+      const chat = `{"id":"${flooder.target.sessionId}","messages":[`
       for (const size of [count, count / 10, count / 25].map(Math.round)) {
         await flooder.say(`{"text":"a","attachments":[${listOf(size, () => '{}')}]}`)
         await flooder.say(`{${listOf(size, (index) => `"k${index}":1`)}}`)

@@ -7,20 +7,24 @@ import type { RecordChange } from '../../stores/store.ts'
 import { type Logger, traceOf } from '../log.ts'
 import type { Commit, PluginHooks } from './hooks.ts'
 
-/** The records that each plugin, by position, puts in one commit. */
-export type StagedRecords = RecordChange[][]
+/** The records that plugins put in one commit. Most put none, and are left out. */
+export type StagedRecords = Map<PluginHooks, RecordChange[]>
+
+const NO_RECORDS: readonly RecordChange[] = []
 
 /** Calls the plugins. A fault in one never costs a commit that the core has decided on. */
 export class Plugins implements PluginRules {
   readonly all: readonly PluginHooks[]
   readonly workingFolder: PluginHooks['workingFolder']
   readonly finisher: PluginHooks['finisher']
+  readonly #wrapper: PluginHooks | undefined
   readonly #log: Logger
 
   constructor(plugins: readonly PluginHooks[], log: Logger) {
     this.all = plugins
     this.workingFolder = plugins.find(({ workingFolder }) => workingFolder)?.workingFolder
     this.finisher = plugins.find(({ finisher }) => finisher)?.finisher
+    this.#wrapper = plugins.find(({ aroundWork }) => aroundWork)
     this.#log = log
   }
 
@@ -37,12 +41,17 @@ export class Plugins implements PluginRules {
   }
 
   stage(commit: Commit): StagedRecords {
-    return this.all.map((plugin) => this.#guard(plugin, () => plugin.recordsFor?.(commit)) ?? [])
+    const staged: StagedRecords = new Map()
+    for (const plugin of this.all) {
+      const records = plugin.recordsFor && this.#guard(plugin, () => plugin.recordsFor?.(commit))
+      if (records?.length) staged.set(plugin, records)
+    }
+    return staged
   }
 
   committed(commit: Commit, staged: StagedRecords): void {
-    for (const [index, plugin] of this.all.entries())
-      this.#guard(plugin, () => plugin.committed?.(commit, staged[index] ?? []))
+    for (const plugin of this.all)
+      if (plugin.committed) this.#guard(plugin, () => plugin.committed?.(commit, staged.get(plugin) ?? NO_RECORDS))
   }
 
   async loading(sessionId: string, seq: number): Promise<void> {
@@ -60,13 +69,12 @@ export class Plugins implements PluginRules {
   }
 
   aroundWork(state: SessionState, work: Work, start: () => void): void {
-    const plugin = this.all.find(({ aroundWork }) => aroundWork)
-    if (plugin?.aroundWork) plugin.aroundWork(state, work, start)
+    if (this.#wrapper?.aroundWork) this.#wrapper.aroundWork(state, work, start)
     else start()
   }
 
   holdBack(state: SessionState): boolean {
-    return this.all.some((plugin) => this.#guard(plugin, () => plugin.holdsBack?.(state)))
+    return this.all.some((plugin) => plugin.holdsBack && this.#guard(plugin, () => plugin.holdsBack?.(state)))
   }
 
   async close(): Promise<void> {

@@ -39,7 +39,8 @@ export function stageCommit(
   const { plugins, broadcaster, histories, problems, tally } = env
   const { events, before, state } = commit
   const staged = plugins.stage(commit)
-  const records = [...staged.flat(), ...spendingRecords(commit), ...loadRecords(before, state)]
+  const records = [...spendingRecords(commit), ...loadRecords(before, state)]
+  for (const ofPlugin of staged.values()) for (const record of ofPlugin) records.push(record)
   for (const { submission, events } of decided)
     if (submission.records && events.length > 0) records.push(...submission.records(events))
   const summary = summaryOf(state)
