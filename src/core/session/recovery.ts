@@ -77,11 +77,12 @@ export function pauseForLostInput(decision: Decision): void {
   if (paused?.reason !== 'restore' && !takenOver) pause(decision, { reason: 'restore' })
 }
 
-/** Only a clock that was set back while nobody was acting leaves a batch or a stop that lies in the future. */
+/** Only a clock that was set back while nobody was acting leaves a batch, an editing hold or a stop that lies in the future. */
 function noticeClockSetBack(decision: Decision): void {
   const { batches, stops } = decision.state
   const latestMs = Math.max(
     ...batches.map(({ open, openedMs }) => (open ? openedMs : 0)),
+    ...batches.flatMap(({ editing }) => editing.map(({ sinceMs }) => sinceMs)),
     ...stops.map(({ sentMs }) => sentMs),
   )
   const aheadMs = latestMs - decision.nowMs
