@@ -47,7 +47,11 @@ function checkOutlastsRestore(ledger: Ledger, { first, last }: Span<'session_pau
   if (first.reason !== 'person' || last?.type !== 'session_paused' || last.reason !== 'restore') return
   const resumed = ledger.eventsOf('session_resumed').find(({ seq }) => seq > last.seq)
   const next = resumed && ledger.log[resumed.seq]
-  demand(!resumed || next?.type === 'session_paused', `the pause at ${first.seq} ended with that of a restore`)
+  // Concluding or ending the session ends every pause, in nobody's name.
+  demand(
+    resumed?.by === undefined || next?.type === 'session_paused',
+    `the pause at ${first.seq} ended with that of a restore`,
+  )
 }
 
 /** From the answer to an operator's pause until an operator ends it, no work begins that was not under way. */
