@@ -5,25 +5,6 @@ const FIRST_BACKOFF_MS = 1000
 const LONGEST_BACKOFF_MS = 5 * 60_000
 const SLOW_MS = 1000
 
-/** Resolves after the delay, or as soon as the signal aborts. */
-export function sleep(
-  clock: Clock,
-  delayMs: number,
-  signal: AbortSignal,
-  options?: { background: true },
-): Promise<void> {
-  return new Promise((resolve) => {
-    if (signal.aborted) return resolve()
-    const end = (): void => {
-      cancel()
-      signal.removeEventListener('abort', end)
-      resolve()
-    }
-    const cancel = clock.after(delayMs, end, options)
-    signal.addEventListener('abort', end)
-  })
-}
-
 /** Stops waiting for work that cannot itself be aborted. */
 export function unlessAborted<Value>(work: Promise<Value>, signal?: AbortSignal): Promise<Value> {
   return new Promise((resolve, reject) => {

@@ -88,3 +88,22 @@ export function repeat(
     cancel = undefined
   }
 }
+
+/** Resolves after the delay, or as soon as the signal aborts. */
+export function sleep(
+  clock: Clock,
+  delayMs: number,
+  signal: AbortSignal,
+  options?: { background: true },
+): Promise<void> {
+  return new Promise((resolve) => {
+    if (signal.aborted) return resolve()
+    const end = (): void => {
+      cancel()
+      signal.removeEventListener('abort', end)
+      resolve()
+    }
+    const cancel = clock.after(delayMs, end, options)
+    signal.addEventListener('abort', end)
+  })
+}

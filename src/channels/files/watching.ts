@@ -1,6 +1,6 @@
 import { type FSWatcher, watch } from 'node:fs'
 import type { Clock } from '../../runtime/clock.ts'
-import { sleep } from '../waiting.ts'
+import { sleep } from '../../runtime/clock.ts'
 import type { Responses } from './responses.ts'
 
 /** Network and container mounts send no events, so the folder is also listed this often while a response may come. */

@@ -1,8 +1,8 @@
 import type { Clock } from '../../runtime/clock.ts'
+import { sleep } from '../../runtime/clock.ts'
 import type { ChannelContext, Records } from '../channel.ts'
 import { unlessPermanent } from '../channel-error.ts'
 import { keyOf } from '../records.ts'
-import { sleep } from '../waiting.ts'
 import { type ChatApi, SPACE_GAP_MS } from './chat-api.ts'
 import { type ChatMessage, spaceOf } from './payloads.ts'
 

@@ -1,10 +1,11 @@
 import type { SessionState } from '../../core/state/index.ts'
+import { sleep } from '../../runtime/clock.ts'
 import type { PluginHost } from '../../runtime/plugins/plugin.ts'
 import { nextActiveMs } from '../active-hours.ts'
 import type { Channel } from '../channel.ts'
 import { isPermanent } from '../channel-error.ts'
 import type { ChannelsEnv } from '../env.ts'
-import { backoffMs, sleep } from '../waiting.ts'
+import { backoffMs } from '../waiting.ts'
 
 /** A listener that lasted this long before it failed had been working. */
 const STEADY_MS = 60_000

@@ -1,7 +1,8 @@
 import type { Clock } from '../../runtime/clock.ts'
+import { sleep } from '../../runtime/clock.ts'
 import type { Channel, RateLimit, WriteKind } from '../channel.ts'
 import { ChannelError } from '../channel-error.ts'
-import { backoffMs, sleep } from '../waiting.ts'
+import { backoffMs } from '../waiting.ts'
 
 /** Keeps writes within their channels' rate limits. */
 export class Rates {

@@ -1,8 +1,9 @@
 import type { Update } from 'grammy/types'
 import { causeOf } from '../../core/errors.ts'
+import { sleep } from '../../runtime/clock.ts'
 import type { ChannelContext, Records } from '../channel.ts'
 import { takeInOrder } from '../toolkit/catching-up.ts'
-import { isSlow, KeyedQueue, sleep, unlessAborted } from '../waiting.ts'
+import { isSlow, KeyedQueue, unlessAborted } from '../waiting.ts'
 import { chatIdOf, type Hearing } from './hearing.ts'
 
 const SWEEP_EVERY_MS = 10_000

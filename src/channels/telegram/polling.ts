@@ -1,7 +1,8 @@
 import type { Update } from 'grammy/types'
 import type { Clock } from '../../runtime/clock.ts'
+import { sleep } from '../../runtime/clock.ts'
 import { drainQueue, LOOK_AHEAD_EVERY_MS, takeInOrder } from '../toolkit/catching-up.ts'
-import { ifSlow, KeyedQueue, sleep } from '../waiting.ts'
+import { ifSlow, KeyedQueue } from '../waiting.ts'
 import type { Bot } from './bot.ts'
 import { chatIdOf, type Hearing, UPDATE_KINDS } from './hearing.ts'
 

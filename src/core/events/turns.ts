@@ -160,9 +160,7 @@ export const turnFolds: Folds<TurnEvents> = {
     return { turn: turn && { ...turn, woken: null }, batches }
   },
   text_written: ({ turn }, { thought }) =>
-    turn && !thought && (turn.woken || !turn.hasSpoken)
-      ? { turn: { ...turn, hasSpoken: true, woken: turn.woken && { ...turn.woken, hasSpoken: true } } }
-      : NO_CHANGE,
+    turn && !thought && !turn.hasSpoken ? { turn: { ...turn, hasSpoken: true } } : NO_CHANGE,
   activity_reported: unchanged,
   usage_reported(state, { stepId, usage, at }) {
     const found = findStep(state, stepId)

@@ -102,17 +102,16 @@ export function afterStepStarted(wakes: WakeState, delivered: readonly DueWake[]
 export const wokenBy = (delivered: readonly DueWake[]): Woken => ({
   isReminder: delivered.some(({ reminder }) => reminder),
   isAgentsOwn: delivered.some(({ by }) => by === undefined),
-  hasSpoken: false,
 })
 
 /** Whether the person has had no word of a wake's turn, and has said none in it. */
-export const isSilent = ({ woken }: Turn): boolean => woken?.hasSpoken === false
+export const isSilent = ({ woken, hasSpoken }: Turn): boolean => woken !== null && !hasSpoken
 
 /** The reminders of a turn that failed, or was stopped before its first word, stay for the runtime to say. */
 export function afterTurn(wakes: WakeState, turn: Turn, end: 'done' | 'stopped' | 'failed'): WakeState {
   const { woken } = turn
   if (!woken && wakes.given.length === 0) return wakes
-  const isUnnoticed = woken?.isAgentsOwn && !(woken.isReminder && woken.hasSpoken)
+  const isUnnoticed = woken?.isAgentsOwn && !(woken.isReminder && turn.hasSpoken)
   return {
     ...wakes,
     given: end === 'failed' || (end === 'stopped' && isSilent(turn)) ? wakes.given : [],

@@ -18,6 +18,7 @@ export interface Turn {
   woken: Woken | null
   /** When a person began to wait for it: their first message, their answer or their Retry. Null if wakes started it. */
   askedMs: number | null
+  /** Whether the agent has written anything but thoughts since the turn began, or since Retry. */
   hasSpoken: boolean
 }
 

@@ -49,7 +49,6 @@ export interface WakeState {
 export interface Woken {
   isReminder: boolean
   isAgentsOwn: boolean
-  hasSpoken: boolean
 }
 
 export const NO_WAKES: WakeState = {

@@ -1,7 +1,7 @@
 import type { Clock } from '../clock.ts'
 
 /** A timer counts elapsed time, and so runs wrong when the clock is set or the machine sleeps. None is longer than this. */
-export const LONGEST_WAIT_MS = 30_000
+const LONGEST_WAIT_MS = 30_000
 
 /** Rings for each of any number of ids at its time on the clock. Only those that are nearly due have a timer. */
 export class Alarms {

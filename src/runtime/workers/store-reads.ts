@@ -1,5 +1,5 @@
 import { hasCode } from '../../core/errors.ts'
-import type { Clock } from '../clock.ts'
+import { type Clock, sleep } from '../clock.ts'
 import { type Logger, traceOf } from '../log.ts'
 import type { Worker } from './worker.ts'
 
@@ -21,20 +21,7 @@ export async function readPatiently<Value>(
         'The store could not be read. It will be tried again.',
       )
     }
-    await pause(clock, worker.signal)
+    await sleep(clock, STORE_RETRY_MS, worker.signal)
+    worker.signal.throwIfAborted()
   }
-}
-
-function pause(clock: Clock, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve, reject) => {
-    const cancel = clock.after(STORE_RETRY_MS, () => {
-      signal.removeEventListener('abort', giveUp)
-      resolve()
-    })
-    function giveUp(): void {
-      cancel()
-      reject(signal.reason)
-    }
-    signal.addEventListener('abort', giveUp)
-  })
 }
