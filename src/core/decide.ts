@@ -3,7 +3,12 @@ import { type ConsentCommands, consentHandlers, sendBackLapsed } from './actions
 import { openGates } from './actions/gates.ts'
 import { type HoldCommands, holdActions, holdHandlers } from './actions/holds.ts'
 import { type RunCommands, runHandlers, startActions } from './actions/runs.ts'
-import { passElapsedWindows, type UndoWindowCommands, undoWindowHandlers } from './actions/undo-window.ts'
+import {
+  passElapsedWindows,
+  startDeliveredWindows,
+  type UndoWindowCommands,
+  undoWindowHandlers,
+} from './actions/undo-window.ts'
 import type { Decision, Handlers } from './decision.ts'
 import { refuse } from './errors.ts'
 import { endLapsedPause, type PausingCommands, pausingHandlers } from './floor/pausing.ts'
@@ -148,7 +153,14 @@ function advance(decision: Decision): void {
   for (let count = 1; applyFirstRule(decision); count++) assert(count <= most, 'the rules come to rest')
 }
 
-const ACTION_RULES = [openGates, passElapsedWindows, sendBackLapsed, startActions, startStepMeanwhile]
+const ACTION_RULES = [
+  openGates,
+  startDeliveredWindows,
+  passElapsedWindows,
+  sendBackLapsed,
+  startActions,
+  startStepMeanwhile,
+]
 
 /** What follows from the state alone. Holds come before anything that could let an action start. */
 function applyFirstRule(decision: Decision): boolean {

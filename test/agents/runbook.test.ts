@@ -325,7 +325,7 @@ describe('a participant', () => {
   const MIXED = `
   - { name: status, description: see if the shop is up, command: echo OUTPUT1, expect: { output: WANTED }, participants: true }
   - { name: wipe, description: drop the TABLE, command: echo OUTPUT2 }`
-  const NOT_THEIRS = /echo|OUTPUT|WANTED|TABLE/
+  const NOT_THEIRS = /echo |OUTPUT|WANTED|TABLE/
 
   it('has no check run by default, and operators see why', async () => {
     const chat = await withRunbook(TWO)

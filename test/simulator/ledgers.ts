@@ -23,9 +23,13 @@ export class Ledgers {
     return this.#lastWritten.get(`${process} ${sessionId}`) ?? this.of(sessionId)
   }
 
+  inThread(thread: string): readonly Input[] {
+    return this.#threadInputs.get(thread) ?? []
+  }
+
   /** What is said in a chat thread may reach any of its sessions, even one that is yet to be opened. */
   noteInThread(thread: string, input: Input): void {
-    this.#threadInputs.set(thread, [...(this.#threadInputs.get(thread) ?? []), input])
+    this.#threadInputs.set(thread, [...this.inThread(thread), input])
     for (const ledger of this.current) if (ledger.view.channel?.thread === thread) ledger.noteUnanswered(input)
   }
 
@@ -39,7 +43,7 @@ export class Ledgers {
     }
     const ledger = this.of(sessionId)
     if (first?.type === 'session_created' && first.channel)
-      for (const input of this.#threadInputs.get(first.channel.thread) ?? []) ledger.noteUnanswered(input)
+      for (const input of this.inThread(first.channel.thread)) ledger.noteUnanswered(input)
     ledger.record(append, commit)
     this.#lastWritten.set(`${commit.process} ${sessionId}`, ledger)
   }

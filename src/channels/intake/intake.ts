@@ -110,13 +110,14 @@ export class Intake {
     const { name, stream } = this.#channel
     const address = { channel: name, thread }
     const known = await env.conversations.get(threadKey(name, thread))
-    if (known ? (await findMessage(env, address, known, id)) || (await this.#amending.wasDeleted(id)) : !addressed)
-      return
+    if (known ? await this.#amending.wasDeleted(id) : !addressed) return
+    const sessionIds = await sessionsUntilOpen(env, address, known)
+    // Only now is it certain that the earlier sessions can no longer take this message from another server.
+    if (await findMessage(env, address, { sessionIds }, id)) return
     const by = await personBehind(env, this.#channel, message.by)
     if (message.operatorsOnly && !isStaff(by)) return this.#turnAway(message)
     this.#strangers.letIn(message.by.id ?? message.by.name)
 
-    const sessionIds = await sessionsUntilOpen(env, address, known)
     const sessionId = currentSessionId({ sessionIds })
     const command = readCommand(message.text, by)
     if (command) return obey(env, address, sessionId, message, { ...command, by })

@@ -12,7 +12,7 @@ import { Rates } from './rates.ts'
 import type { EntryCache } from './sends.ts'
 import { ChannelPlaces, channelsWrittenBy } from './slots.ts'
 
-const STORE_RETRY_MS = 5000
+const OUTBOX_RETRY_MS = 5000
 /** Each reading takes in the whole outbox, so a long one earns a rest, which caps its share of the processor. */
 const ENTRIES_PER_REST_MS = 20
 /** Active hours go by the clock, which may be set while an entry waits for them. */
@@ -47,7 +47,7 @@ export class OutboxScheduler {
       this.#env.wake = woken.resolve
       const nextMs = await this.#startDue().catch((error: unknown) => {
         log.error(traceOf(error), 'The outbox could not be read.')
-        return clock.elapsed() + STORE_RETRY_MS
+        return clock.elapsed() + OUTBOX_RETRY_MS
       })
       const cancel = nextMs === NEVER ? undefined : clock.after(nextMs - clock.elapsed(), woken.resolve)
       await woken.promise
@@ -107,7 +107,7 @@ export class OutboxScheduler {
       .catch((error: unknown) => {
         if (!this.#signal.aborted && !hasCode(error, 'closed'))
           log.error(traceOf(error), 'The outbox could not be written.')
-        return sleep(clock, STORE_RETRY_MS, this.#signal)
+        return sleep(clock, OUTBOX_RETRY_MS, this.#signal)
       })
       .finally(() => {
         this.#running.delete(running)

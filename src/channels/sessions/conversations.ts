@@ -46,10 +46,10 @@ export async function sessionsUntilOpen(
 export async function findMessage(
   { host }: ChannelsEnv,
   address: Address,
-  known: Conversation,
+  { sessionIds }: Pick<Conversation, 'sessionIds'>,
   id: string,
 ): Promise<{ state: SessionState; seq: number } | undefined> {
-  for (const sessionId of known.sessionIds) {
+  for (const sessionId of sessionIds) {
     const seq = await host.store.findMessage(sessionId, id)
     const state = seq && (await host.state(sessionId))
     if (state && isBoundTo(state, address)) return { state, seq }

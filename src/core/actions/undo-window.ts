@@ -20,10 +20,19 @@ export const undoWindowHandlers: Handlers<UndoWindowCommands> = {
       (action) =>
         actionIds.includes(action.id) && action.window?.waitsFor === 'delivery' && action.announcedMs === announcedMs,
     )
-    if (waiting.length === 0) return
-    const dueAt = toIso(decision.nowMs + decision.settings.undoWindowMs)
-    decision.emit('undo_window_started', { actionIds: idsOf(waiting), dueAt })
+    if (waiting.length > 0) decision.emit('undo_notice_delivered', { actionIds: idsOf(waiting) })
   },
+}
+
+/**
+ * This is a rule, so that the server which ends a window also starts it. By the clock of the one that posted the notice,
+ * it could be short, or over before it began.
+ */
+export function startDeliveredWindows(decision: Decision): void {
+  const delivered = decision.state.actions.filter(({ window }) => window?.waitsFor === 'delivery' && window.isDelivered)
+  if (delivered.length === 0) return
+  const dueAt = toIso(decision.nowMs + decision.settings.undoWindowMs)
+  decision.emit('undo_window_started', { actionIds: idsOf(delivered), dueAt })
 }
 
 export function openUndoWindow(decision: Decision, actions: readonly Action[]): void {

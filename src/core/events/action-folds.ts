@@ -102,6 +102,8 @@ export const actionFolds: Folds<ActionEvents> = {
       heldFromWindow: false,
       window: dueAt ? timedWindow(at, dueAt) : { waitsFor },
     })),
+  undo_notice_delivered: (state, { actionIds }) =>
+    change(state, actionIds, () => ({ window: { waitsFor: 'delivery', isDelivered: true } })),
   undo_window_started: (state, { actionIds, dueAt, at }) =>
     change(state, actionIds, () => ({ window: timedWindow(at, dueAt) })),
   undo_window_extended: (state, { actionIds, dueAt, typists }) =>

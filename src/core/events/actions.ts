@@ -35,6 +35,7 @@ export interface ActionEvents {
   action_proposed: Proposal & { actionId: string; turnId: string; stepId: string; roundId?: string; permit?: true }
   /** Without `dueAt` the window is waiting for its notice to be delivered, or for a button press. */
   undo_window_opened: { actionIds: string[]; dueAt?: string; waitsFor?: 'delivery' | 'button' }
+  undo_notice_delivered: { actionIds: string[] }
   undo_window_started: { actionIds: string[]; dueAt: string }
   undo_window_extended: { actionIds: string[]; dueAt: string; typists: Typist[] }
   /** Somebody had no chance to object, so the window that these actions had counts for nothing. */

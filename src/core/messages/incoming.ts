@@ -13,8 +13,9 @@ export interface Incoming extends Pace {
   by: Person
   /** Set if the first operator relays it for somebody of this name. */
   author?: string
-  /** The channel that it came by. */
+  /** The channel that it came by, and where in that. */
   via?: string
+  thread?: string
   /** A note for operators, which neither participants nor the agent get. */
   internal?: boolean
   text: string

@@ -34,8 +34,9 @@ export interface IntakeCommands {
 export const intakeHandlers: Handlers<IntakeCommands> = {
   send(decision, message) {
     requireRight(message.by, message.internal ? 'write_internal' : 'send')
-    if (message.via !== undefined && message.via !== decision.state.channel?.name)
-      refuse('already_exists', `The session "${decision.state.id}" does not belong to the channel "${message.via}".`)
+    const { id, channel } = decision.state
+    if (message.via !== undefined && (message.via !== channel?.name || message.thread !== channel.thread))
+      refuse('already_exists', `The session "${id}" does not belong to this conversation in "${message.via}".`)
     if (message.internal) return receive(decision, message, 'none', { control: 'internal' })
     requireOpen(decision.state)
     if (message.predatesRestore) pauseForLostInput(decision)

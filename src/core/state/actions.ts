@@ -50,7 +50,8 @@ export interface Action extends Ruled {
 }
 
 export type UndoWindow =
-  | { waitsFor: 'delivery' | 'button' }
+  | { waitsFor: 'delivery'; isDelivered?: true }
+  | { waitsFor: 'button' }
   | { waitsFor: 'time'; startedMs: number; quietMs: number; dueMs: number; typists: Typist[] }
 
 export interface Typist {

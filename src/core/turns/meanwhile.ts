@@ -55,6 +55,9 @@ export function startStepMeanwhile(decision: Decision): void {
 
 type EarlierCall = Pick<Action, 'tool' | 'args' | 'proposedArgs'>
 
+const repeats = (call: CheckedProposal, { tool, args, proposedArgs }: EarlierCall): boolean =>
+  call.tool === tool && (sameJson(call.args, args) || sameJson(call.args, proposedArgs))
+
 /**
  * A gated call of a tool replaces that tool's waiting calls, unless the step proposes those again too. So a refund
  * that the agent repeats or changes is never there twice. Gives the proposals that are new.
@@ -66,9 +69,10 @@ export function replaceWaiting(
   withdrawnIds: readonly string[],
 ): readonly CheckedProposal[] {
   const waiting = waitingForOperators(decision.state)
-  const calls = proposals.filter(({ gate, invalid }) => gate !== 'none' && invalid === undefined)
-  const repeats = (call: CheckedProposal, { tool, args, proposedArgs }: EarlierCall): boolean =>
-    call.tool === tool && (sameJson(call.args, args) || sameJson(call.args, proposedArgs))
+  // A repeat counts even if its tool has lost its gate since, or it would run now and again once it is approved.
+  const calls = proposals.filter(
+    (call) => call.invalid === undefined && (call.gate !== 'none' || waiting.some((action) => repeats(call, action))),
+  )
   const isReplaced = (action: Action): boolean =>
     calls.some(({ tool }) => tool === action.tool) && !calls.some((call) => repeats(call, action))
   const replaced = waiting.filter((action) => withdrawnIds.includes(action.id) || isReplaced(action))

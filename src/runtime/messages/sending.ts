@@ -55,6 +55,7 @@ export async function send(
       by,
       author,
       via: origin.channel?.name,
+      thread: origin.channel?.thread,
       internal,
       text,
       attachments,

@@ -3,7 +3,7 @@ import type { Clock } from '../clock.ts'
 import type { Submission } from './submission.ts'
 import { callsOff } from './unstored-stops.ts'
 
-const STORE_RETRY_MS = 1000
+export const STORE_RETRY_MS = 1000
 
 export interface ResubmissionTarget {
   submit(submission: Submission): void

@@ -31,6 +31,7 @@ export class Inbox {
   readonly #listeners = new Set<() => void>()
   #initial: readonly Message[]
   #announced: readonly Message[] = []
+  #claiming: Promise<unknown> | undefined
 
   constructor(session: WorkerSession, worker: Worker, source: Source) {
     this.#session = session
@@ -67,9 +68,18 @@ export class Inbox {
             ('id' in event && ids.some((id) => id === event.id)),
         )
       // If the delivery is not recorded, the worker knows what the log doesn't, and must not go on.
-      this.#session.dispatch(this.#source.claim(ids), { survives }).catch(() => this.#worker.abort())
+      const claimed = this.#session.dispatch(this.#source.claim(ids), { survives }).catch(() => this.#worker.abort())
+      this.#claiming = Promise.all([this.#claiming, claimed])
     }
     return copyMessages(taken)
+  }
+
+  /**
+   * Resolves once all that was taken is recorded as delivered, or else the worker is aborted. A worker that finished
+   * sooner could not be, and its messages would be served again. Undefined if it took nothing.
+   */
+  get claiming(): Promise<unknown> | undefined {
+    return this.#claiming
   }
 
   listen(listener: () => void): () => void {

@@ -26,6 +26,7 @@ import { WakeChanges } from '../wakes/wake-changes.ts'
 import { copyMessages, type Inbox } from './inbox.ts'
 import { type OutputBuffer, Stream } from './output-buffer.ts'
 import type { Permits } from './permits.ts'
+import { readPatiently } from './store-reads.ts'
 import type { Worker } from './worker.ts'
 import type { WorkerSession } from './worker-session.ts'
 
@@ -105,7 +106,9 @@ export function createStep(parts: StepParts, input: readonly Message[] = parts.w
       const turns = limit ?? (agent.summarizer && before === undefined ? unsummarizedTurns(state) : WINDOW_TURNS)
       // Messages that were just taken, and the main step's text so far, must be in the log before it is read.
       await session.commitPending()
-      const history = await histories.read(session.committed, stepId, { turns, before })
+      const history = await readPatiently(session.env, worker, () =>
+        histories.read(session.committed, stepId, { turns, before }),
+      )
       if (people.every((each) => may(each, 'read_internal'))) return history
       // Participants read the reply even in an operator's turn.
       const { startedBy } = work.turn

@@ -124,6 +124,7 @@ export class StepWorker extends Worker {
       await agent.step(createStep(parts, input))
       const proposals = parts.proposals.length > 0 ? await this.#checkProposals() : []
       await this.#considerSummary()
+      if (parts.inbox.claiming) await parts.inbox.claiming
       parts.permits.giveUpOnOutcomes()
       const { withdrawnIds, recommendation } = parts
       const wakeChanges = parts.wakeChanges?.list

@@ -1,9 +1,8 @@
 import { hasCode } from '../../core/errors.ts'
 import { type Clock, sleep } from '../clock.ts'
 import { type Logger, traceOf } from '../log.ts'
+import { STORE_RETRY_MS } from '../sessions/resubmitter.ts'
 import type { Worker } from './worker.ts'
-
-const STORE_RETRY_MS = 1000
 
 /** Reads what a worker needs. A failing store is waited out, as it is for commits, for as long as the worker runs. */
 export async function readPatiently<Value>(

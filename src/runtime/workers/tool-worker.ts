@@ -104,6 +104,7 @@ export class ToolWorker extends Worker {
       if (!this.isRunning) return
       this.#limitTo(timeLimitOf(call, action.estimateMs, toolTimeMs))
       const output = toOutput(await call.tool.run(call.args, this.#context(context)), toolOutputChars)
+      if (this.#inbox.claiming) await this.#inbox.claiming
       const report = { type: 'tool_returned', ...this.#ref, outcome: { state: 'done', output } } as const
       if (this.isRunning) this.finish(report)
       else this.session.tellLate(report)

@@ -215,6 +215,7 @@ export const EVENT_AUDIENCES: Audiences<EventBodies> = {
     },
   },
   undo_window_opened: { fields: { actionIds: 'all', dueAt: 'all', waitsFor: 'all' } },
+  undo_notice_delivered: { fields: { actionIds: 'all' } },
   undo_window_started: { fields: { actionIds: 'all', dueAt: 'all' } },
   undo_window_extended: { fields: { actionIds: 'all', dueAt: 'all', typists: () => [] } },
   undo_window_voided: { fields: { actionIds: 'all' } },

@@ -74,6 +74,7 @@ export const actionReducers: Reducers<ActionEvents> = {
       dueAt,
       waitsFor,
     }),
+  undo_notice_delivered() {},
   undo_window_started: (draft, { actionIds, dueAt, at }) =>
     changeAll(draft, actionIds, { windowStartedAt: at, dueAt, waitsFor: undefined }),
   undo_window_extended: (draft, { actionIds, dueAt }) => changeAll(draft, actionIds, { dueAt }),

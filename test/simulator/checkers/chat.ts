@@ -1,5 +1,5 @@
 import { type ChatPost, HOME } from '../chat-service.ts'
-import type { Ledger } from '../ledger.ts'
+import type { Ledger, Moment } from '../ledger.ts'
 import { SECRET } from '../people.ts'
 import { demand, type Outcome, SENDING_DELAY_MS } from './outcome.ts'
 
@@ -91,6 +91,9 @@ function checkReplies({ ledger, world }: Outcome, posts: ChatPost[]): void {
     .join('')
   const lastTakeOverSeq = ledger.eventsOf('taken_over').at(-1)?.seq ?? 0
   const hasDrafts = posts.some(({ card, versions }) => !card && versions.length > 1)
+  const wasDrafted = (mark: string, ended: Moment) =>
+    world.plan.chat?.drafts === 'edit' &&
+    posts.some(({ versions, posted }) => versions[0]?.includes(mark) && posted.order < ended.order)
   let lastPlace = -1
   for (const { stepId, state, seq } of ledger.eventsOf('step_ended')) {
     const { mark, text } = ledger.callOf(stepId) ?? {}
@@ -105,7 +108,7 @@ function checkReplies({ ledger, world }: Outcome, posts: ChatPost[]): void {
     if (seq < lastTakeOverSeq || ledger.erased) continue
     demand(place >= 0, `the reply ${mark} is not in the thread`)
     // A draft takes its place in the thread before its step ends, and other posts may come between its parts.
-    if (hasDrafts) continue
+    if (hasDrafts || wasDrafted(mark, ledger.commitOf({ seq }))) continue
     demand(shown.startsWith(text, place), `the reply ${mark} is not whole`)
     demand(place > lastPlace, `the reply ${mark} has overtaken an earlier one`)
     lastPlace = place

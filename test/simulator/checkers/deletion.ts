@@ -47,10 +47,16 @@ function checkIdIsFree({ ledger: { sessionId }, world }: Outcome): void {
   demand(log.length > 0 || !refused, `its id cannot be used again: ${refused?.refusal}`)
 }
 
-async function checkNoRecords({ ledger: { sessionId }, world, store }: Outcome, erased: Moment): Promise<void> {
+async function checkNoRecords({ ledger, world, store }: Outcome, erased: Moment): Promise<void> {
+  const { sessionId } = ledger
   const isLatest = world.ledgers.deleted.findLast((other) => other.sessionId === sessionId)?.erased === erased
   if (!isLatest || world.ledgers.of(sessionId).log.length > 0) return
+  const thread = ledger.view.channel?.thread
+  // A later message in its thread is noted under the same id, even if a fault then keeps its session from being opened.
+  const wasWrittenTo =
+    thread !== undefined && world.ledgers.inThread(thread).some(({ issued }) => issued.order > erased.order)
   for (const { space, key } of (await store.records()).filter((record) => record.sessionId === sessionId)) {
+    if (wasWrittenTo && space === 'conversations') continue
     // No store can refuse a record because its session is gone, so a write that was on its way still arrives.
     const lateMs = (world.recordsWrittenMs.get(`${space} ${key}`) ?? 0) - erased.ms
     const wasOnItsWay = lateMs >= 0 && lateMs <= SENDING_DELAY_MS

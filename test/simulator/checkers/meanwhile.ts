@@ -95,7 +95,13 @@ function checkRemarksAreAnswered(ledger: Ledger, view: SessionView): void {
   const given = view.turns.flatMap(({ steps }) =>
     steps.flatMap(({ answers }) => answers.map((each) => each.questionId)),
   )
-  const answered = remarks.length > 0 ? view.questions.filter(({ state }) => state === 'answered') : []
+  // A fork drops the answers that were waiting.
+  const ownIds = ledger
+    .eventsOf('question_answered')
+    .flatMap((event) => (ledger.isOwn(ledger.commitOf(event)) ? event.answer.questionId : []))
+  const answered = view.questions.filter(
+    ({ id, state }) => remarks.length > 0 && state === 'answered' && ownIds.includes(id),
+  )
   const unread = remarks.find(isWaiting) ?? answered.find(({ id }) => !given.includes(id))
   demand(!unread, `${unread?.id} has to wait for an approval`)
 }

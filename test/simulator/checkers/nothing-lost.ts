@@ -4,11 +4,12 @@ import { SENDING } from '../plan.ts'
 import { demand, type Outcome } from './outcome.ts'
 
 /** Nothing accepted is lost or doubled, and nothing overtakes unless a strategy or a correction lets it. */
-export function checkNothingLost({ ledger }: Outcome): void {
+export function checkNothingLost({ ledger, world }: Outcome): void {
+  const hadOutage = world.plan.isCluster && world.hasSuffered('disconnect', 'loseAnswer', 'failCommits')
   checkReceipts(ledger)
   const served = servedCalls(ledger)
   for (const message of ledger.view.messages) {
-    checkFate(ledger, message)
+    checkFate(ledger, message, hadOutage)
     checkDelivery(ledger, message, served)
   }
   checkOrder(ledger)
@@ -38,7 +39,7 @@ function checkReceipts(ledger: Ledger): void {
 }
 
 /** A message that the agent doesn't get needs somebody's word for that. */
-function checkFate(ledger: Ledger, { id, state, text }: MessageView): void {
+function checkFate(ledger: Ledger, { id, state, text }: MessageView, hadOutage: boolean): void {
   const withdrawals = ledger.heededOf('withdraw').filter(({ target }) => target === id)
   demand(
     state === 'withdrawn' ? withdrawals.length > 0 : !withdrawals.some(wasAccepted),
@@ -46,7 +47,8 @@ function checkFate(ledger: Ledger, { id, state, text }: MessageView): void {
   )
   demand(
     state !== 'held' ||
-      ledger.heededOf('redirect').some(({ held, answered }) => held || !answered) ||
+      // A redirect whose commit fails holds as a stop. In a cluster it may be stored after that, and get its receipt.
+      ledger.heededOf('redirect').some(({ held, answered }) => held || !answered || hadOutage) ||
       ledger.heededOf('stop', 'typeStop', 'guessStop', 'conclude', 'resend').length > 0,
     `${id} is held without a stop`,
   )

@@ -43,6 +43,7 @@ const WHILE_EDITED: SessionEvent['type'][] = [
   'editing_ended',
   'message_screened',
   'batch_extended',
+  'batch_redirected',
   'batch_closed',
   'messages_held',
 ]
