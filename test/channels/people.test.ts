@@ -95,4 +95,16 @@ describe("a session that somebody else opened under a thread's id", () => {
     expect((await world.view(first)).owner.id).toBe(MALLORY.id)
     await expectApart(world, [first])
   })
+
+  test('is passed over if another thread of the same channel opens it at that moment', async () => {
+    const [first, second] = await idsOfThread()
+    const world = await startBoardDesk()
+    await world.say('one')
+    await world.runtime.end(first)
+    // A thread that is named after a session starts with the id of that session's successor.
+    await Promise.all([world.board.say('mine', MALLORY, { thread: first }), world.say('private')])
+    expect([world.board.texts(first), world.board.texts().at(-1)]).toEqual([['Heard: mine'], 'Heard: private'])
+    const { messages, channel } = await world.view(second)
+    expect(messages.map(({ text }) => text)).toEqual([channel.thread === first ? 'mine' : 'private'])
+  })
 })

@@ -56,6 +56,7 @@ export class Servers {
   readonly #cluster: ReturnType<typeof memoryCluster> | undefined
   /** The events that have been read from each session. Parsing them at every reading would be much of a run. */
   #parsed = new Map<string, SessionEvent[]>()
+  readonly #channelPlugins: Awaited<ReturnType<typeof channelPlugins>> = []
   #store: Store
   #started: Server[] = []
   #backup: { made: Moment; appends: number } | undefined
@@ -89,6 +90,12 @@ export class Servers {
     if (this.#started.length === wanted) return false
     while (this.#started.length < wanted) this.#started.push(await this.#start())
     return true
+  }
+
+  /** Node keeps a combined abort signal for as long as it has a listener, and with it the whole run, even a killed one. */
+  release(): void {
+    for (const { process } of this.#started) process.kill()
+    for (const plugin of this.#channelPlugins.splice(0)) void plugin.close?.()
   }
 
   strike(fault: Fault, aimedAt?: Server): void {
@@ -158,7 +165,9 @@ export class Servers {
     const parts = agentPartsOf(world, process.clock, serial)
     if (plan.chat) {
       const channels = [this.#chat.channelFor(server)]
-      parts.plugins.push(...(await channelPlugins(this.#config, { channels })))
+      const plugins = await channelPlugins(this.#config, { channels })
+      this.#channelPlugins.push(...plugins)
+      parts.plugins.push(...plugins)
     }
     server.runtime = await startRuntime({
       ...parts,

@@ -42,5 +42,6 @@ export async function simulate(plan: Plan): Promise<{ simulation: Simulation; fa
       }
     }
   }
+  servers.release()
   return { simulation, failures }
 }

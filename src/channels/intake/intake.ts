@@ -155,8 +155,10 @@ export class Intake {
         predecessorId: sessionIds.at(-2),
       })
     } catch (error) {
-      // Somebody may have opened a session under this id just now.
-      const opened = isRefusal(error) ? await env.host.state(sessionId) : undefined
+      if (!isRefusal(error)) throw error
+      // Somebody may have opened a session under this id just now. A tick is answered once that is stored.
+      await env.host.dispatch(sessionId, { type: 'tick' }).catch(() => {})
+      const opened = await env.host.state(sessionId)
       if (!opened || isBoundTo(opened, address)) throw error
       return this.#converse(thread, message)
     }

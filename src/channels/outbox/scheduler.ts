@@ -41,7 +41,7 @@ export class OutboxScheduler {
   async run(): Promise<void> {
     const { clock, log } = this.#env.host
     const wake = (): void => this.#env.wake()
-    this.#signal.addEventListener('abort', wake)
+    this.#signal.addEventListener('abort', wake, { once: true })
     while (!this.#signal.aborted) {
       const woken = Promise.withResolvers<void>()
       this.#env.wake = woken.resolve

@@ -53,12 +53,12 @@ async function checkNoRecords({ ledger, world, store }: Outcome, erased: Moment)
   if (!isLatest || world.ledgers.of(sessionId).log.length > 0) return
   const thread = ledger.view.channel?.thread
   // A later message in its thread is noted under the same id, even if a fault then keeps its session from being opened.
-  const wasWrittenTo =
-    thread !== undefined && world.ledgers.inThread(thread).some(({ issued }) => issued.order > erased.order)
+  const next = world.ledgers.inThread(thread ?? '').find(({ issued }) => issued.order > erased.order)
   for (const { space, key } of (await store.records()).filter((record) => record.sessionId === sessionId)) {
-    if (wasWrittenTo && space === 'conversations') continue
+    const writtenMs = world.recordsWrittenMs.get(`${space} ${key}`) ?? 0
+    if (next && writtenMs >= next.issued.ms) continue
     // No store can refuse a record because its session is gone, so a write that was on its way still arrives.
-    const lateMs = (world.recordsWrittenMs.get(`${space} ${key}`) ?? 0) - erased.ms
+    const lateMs = writtenMs - erased.ms
     const wasOnItsWay = lateMs >= 0 && lateMs <= SENDING_DELAY_MS
     demand(wasOnItsWay, `one of its records is still in the store, in "${space}"`)
   }
