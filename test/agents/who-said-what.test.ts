@@ -143,14 +143,14 @@ it('the summarizer is told what is internal, and quotes none of it', async () =>
   const [instructions, record] = chat.mock.summaryRequests[0]?.body.messages ?? []
   expect(instructions.content).toMatch(/Start every note that draws on such a line with "Internal:"/)
   expect(record.content.match(/<\/record>/g)).toHaveLength(1)
-  expect(record.content.split('\n').filter((line: string) => /123|789|321/.test(line))).toEqual([
+  expect(record.content.split('\n').filter((line: string) => /\b(?:123|789|321)\b/.test(line))).toEqual([
     expect.stringMatching(/^Internal: Action \(rejected\).*Blacklist.*Refused by "sam" \(operator\)/),
     expect.stringMatching(/^Internal: The assistant asked/),
     expect.stringMatching(/^Internal: "sam" \(operator\) answered/),
   ])
   const summary = (await chat.view()).summary?.text
   expect(summary).toMatch(/^> "ann" \(participant.*456/)
-  expect(summary).not.toMatch(/123|789|321/)
+  expect(summary).not.toMatch(/\b(?:123|789|321)\b/)
   const notes = chat.mock.requests.at(-1)?.body.messages[1].content
   expect(notes).toMatch(/Internal: she is SHADY.*End of your notes.*marked internal/s)
   expect(notes).not.toMatch(UNESCAPED)

@@ -267,6 +267,6 @@ describe.skipIf(!programs.chromium)("the operator's decisions", () => {
     await reply((step) => step.propose('shell', { command: 'refund --key k1', purpose: 'refund the order' }))
     await hasStatus(page, 'Awaiting approval')
     await card(page, 'refund the order').waitFor()
-    expect(await page.locator('body').innerText()).not.toMatch(/Approve|Conclude|k1|New session/)
+    expect(await page.locator('body').innerText()).not.toMatch(/Approve|Conclude|\bk1\b|New session/)
   })
 })

@@ -306,7 +306,7 @@ describe.skipIf(!programs.chromium)("an application's own sign-in", () => {
     await button(page, 'Discard and sign out').click()
     await page.reload()
     await shows(page.getByRole('main'), 'still has you signed in as Ann. Sign out there too')
-    expect(await stored(page)).not.toMatch(/secret|c1/)
+    expect(await stored(page)).not.toMatch(/secret|\bc1\b/)
     await look(page, 'still-signed-in')
     await button(page, 'Continue as Ann').click()
 

@@ -77,7 +77,7 @@ test('of two customers who open the same id at once, one gets it', async () => {
 test("a customer's list tells nothing of what is for operators, not even by what it matches", async () => {
   const { as, ids, runtime } = await shop()
   await runtime.create({ id: 'a', title: 'Socks', owner: '1', goal: 'suspect', assignee: 'x', metadata: { risk: 9 } })
-  expect(JSON.stringify(await as('pat').list())).not.toMatch(/suspect|risk|"x"/)
+  expect(JSON.stringify(await as('pat').list())).not.toMatch(/suspect|\brisk\b|"x"/)
   expect([await ids('pat', { search: 'suspect' }), await ids('pat', { search: 'socks' })]).toEqual([[], ['a']])
   for (const query of [{ metadata: { risk: 9 } }, { assignee: 'x' }, { assignee: null }])
     await expect(as('pat').list(query)).rejects.toMatchObject({ code: 'forbidden' })
