@@ -1,4 +1,5 @@
 import type { Clock } from '../clock.ts'
+import { SMALLEST_JUMP_MS } from './clock-jumps.ts'
 
 /** A timer counts elapsed time, and so runs wrong when the clock is set or the machine sleeps. None is longer than this. */
 const LONGEST_WAIT_MS = 30_000
@@ -53,7 +54,7 @@ export class Alarms {
 export class TickTimer {
   readonly #clock: Clock
   readonly #onDue: () => void
-  #set: { dueMs: number; cancel: () => void } | undefined
+  #set: { dueMs: number; elapsedDueMs: number; cancel: () => void } | undefined
 
   constructor(clock: Clock, onDue: () => void) {
     this.#clock = clock
@@ -62,14 +63,25 @@ export class TickTimer {
 
   /** Null switches it off. It may go off before a distant time, and is then set again. */
   set(dueMs: number | null): void {
-    if ((this.#set?.dueMs ?? null) === dueMs) return
-    this.#set?.cancel()
-    this.#set = undefined
-    if (dueMs === null) return
-    const cancel = this.#clock.after(Math.min(dueMs - this.#clock.now(), LONGEST_WAIT_MS), () => {
+    if (dueMs === null) this.#clear()
+    else this.#setFor(dueMs)
+  }
+
+  #setFor(dueMs: number): void {
+    const leftMs = dueMs - this.#clock.now()
+    const elapsedDueMs = this.#clock.elapsed() + leftMs
+    // The same time on the clock comes sooner once the clock has been set ahead.
+    if (this.#set?.dueMs === dueMs && this.#set.elapsedDueMs - elapsedDueMs < SMALLEST_JUMP_MS) return
+    this.#clear()
+    const cancel = this.#clock.after(Math.min(leftMs, LONGEST_WAIT_MS), () => {
       this.#set = undefined
       this.#onDue()
     })
-    this.#set = { dueMs, cancel }
+    this.#set = { dueMs, elapsedDueMs, cancel }
+  }
+
+  #clear(): void {
+    this.#set?.cancel()
+    this.#set = undefined
   }
 }

@@ -1,6 +1,6 @@
 import type { Clock } from '../clock.ts'
 
-const SMALLEST_JUMP_MS = 250
+export const SMALLEST_JUMP_MS = 250
 
 /** Notices that the clock was set, by comparing what it reads with the time that has passed. */
 export class ClockJumps {
