@@ -96,6 +96,8 @@ export interface ActionResult {
   actionId: string
   tool: string
   args: Json
+  /** What the agent proposed, if an operator edited it. */
+  proposedArgs?: Json
   state: ResultState
   output?: Json
   reason?: string

@@ -213,6 +213,7 @@ export const actionFolds: Folds<ActionEvents> = {
     if (!action) return NO_CHANGE
     const { state: resultState, output, reason } = withCheckFailure(action, event)
     const result: ActionResult = { actionId, tool: action.tool, args: action.args, state: resultState }
+    if (action.proposedArgs !== undefined) result.proposedArgs = action.proposedArgs
     if (output !== undefined) result.output = output
     if (reason !== undefined) result.reason = reason
     if (resultState === 'rejected' && by !== undefined) result.by = { name: by, role }
