@@ -51,15 +51,22 @@ export class SharedSession {
     const journal = this.#journal
     const { id, seq, createdAt } = journal.committed
     const conflicts = journal.conflicts
-    const [head = unusedHead(id)] = await this.#cluster.heads([id])
+    const head = await this.#headOf(id)
     if (seq > 0 && head.createdAt !== createdAt) return this.#onGone()
     const events = head.seq > seq ? await this.#env.store.read(id, seq, head.seq - seq) : []
+    // Had it been erased meanwhile, an old state would meet the head's owner, and work that is long over would run again.
+    if (head.seq > seq && (await this.#headOf(id)).createdAt !== head.createdAt) return this.#onGone()
     if (events.length > 0) await this.#env.plugins.loading(id, head.seq)
     await journal.betweenCommits(() => {
       // Our own commit or conflict has overtaken this read, which says nothing new of the owner.
       if (head.seq >= journal.committed.seq && conflicts === journal.conflicts) journal.absorb(events, head.owner)
     })
     if (conflicts !== journal.conflicts) await this.#read()
+  }
+
+  async #headOf(id: string): Promise<SessionHead> {
+    const [head = unusedHead(id)] = await this.#cluster.heads([id])
+    return head
   }
 }
 
