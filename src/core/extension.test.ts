@@ -17,6 +17,11 @@ const starring: Extension<
   },
   folds: { starred: (state) => stars.change(state, { count: stars.of(state).count + 1 }) },
   follows: { session_updated: (state) => stars.change(state, { count: state.title === 'afresh' ? 0 : 1 }) },
+  guards: {
+    end({ state }) {
+      if (stars.of(state).count === 0) throw new TurnwiseError('wrong_state', 'Give it a star first.')
+    },
+  },
 }
 
 const core = BARE_CORE.with(starring)
@@ -46,6 +51,11 @@ test("an extension's command goes the way of the core's own, and its state follo
 test('it follows an event of the core after the core has folded it', () => {
   const { state } = play({ type: 'star', by: ANN }, { type: 'update', by: ANN, changes: { title: 'afresh' } })
   expect([state.title, stars.of(state).count]).toEqual(['afresh', 0])
+})
+
+test('it can refuse a command of the core, which otherwise goes on', () => {
+  expect(() => play({ type: 'end', by: ANN })).toThrow('Give it a star first.')
+  expect(play({ type: 'star', by: ANN }, { type: 'end', by: ANN }).state.ended).not.toBeNull()
 })
 
 test('only a core that has the extension knows its events', () => {

@@ -1,4 +1,4 @@
-import { CORE_HANDLERS, type CommandOf, decideOn } from './decide.ts'
+import { CORE_HANDLERS, type CommandOf, type CoreCommands, decideOn } from './decide.ts'
 import { type Circumstances, Decision, type DecisionWith, type Handlers } from './decision.ts'
 import { type EventOf, type Evolve, evolverOf, type Folds, type Logged, type Patch } from './events/fold.ts'
 import { CORE_FOLDS, type CoreEvents } from './events/index.ts'
@@ -11,6 +11,8 @@ export interface Extension<Events, Commands> {
   folds: Folds<Events>
   /** How events of the core change its state. Each runs after the core's own fold. */
   follows?: Partial<Folds<CoreEvents>>
+  /** Each runs before the core's own handler of that command, and may refuse it. */
+  guards?: Partial<Handlers<CoreCommands>>
 }
 
 export interface Decided<Events> {
@@ -36,11 +38,12 @@ export class Core<Events, Commands> {
   with<MoreEvents, MoreCommands>({
     folds,
     follows = {},
+    guards = {},
     handlers,
   }: Extension<MoreEvents, MoreCommands>): Core<Events & MoreEvents, Commands & MoreCommands> {
     return new Core(
       joined(followed(this.#folds, follows), folds) as Folds<Events & MoreEvents>,
-      joined(this.#handlers, handlers) as Handlers<Commands & MoreCommands>,
+      joined(guarded(this.#handlers, guards), handlers) as Handlers<Commands & MoreCommands>,
     )
   }
 
@@ -67,6 +70,19 @@ export const BARE_CORE = new Core(CORE_FOLDS, CORE_HANDLERS)
 function joined(known: object, added: object): object {
   for (const name of Object.keys(added)) assert(!(name in known), `no extension redefines "${name}"`)
   return { ...known, ...added }
+}
+
+function guarded(handlers: object, guards: object): object {
+  type Handler = (decision: Decision, command: never) => void
+  const all = { ...handlers } as Record<string, Handler>
+  for (const [type, guard] of Object.entries<Handler>({ ...guards })) {
+    const handle = present(all[type], `the command "${type}"`)
+    all[type] = (decision, command) => {
+      guard(decision, command)
+      handle(decision, command)
+    }
+  }
+  return all
 }
 
 function followed(folds: object, follows: object): object {

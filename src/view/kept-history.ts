@@ -14,6 +14,7 @@ const UNSEEN = new Set<EventType>([
   'activity_reported',
   'progress_reported',
   'question_sent',
+  'thread_moved_on',
   'addendum_rated',
   'files_changed',
 ])

@@ -1,14 +1,18 @@
 import type { DecisionWith, Handlers } from '../../core/decision.ts'
+import { refuse } from '../../core/errors.ts'
 import { unchanged } from '../../core/events/fold.ts'
 import type { Extension } from '../../core/extension.ts'
 import { isTimed } from '../../core/messages/batching.ts'
 import { owns } from '../../core/people/people.ts'
 import { requireRight } from '../../core/people/rights.ts'
 import { restart } from '../../core/session/lifecycle.ts'
+import { type SessionState, statePart } from '../../core/state/index.ts'
 import type { Person } from '../../core/vocabulary.ts'
 
 export interface ChannelEvents {
   question_sent: { questionId: string; channel: string }
+  /** The session's thread goes on in another, even if this one is reopened. */
+  thread_moved_on: { successorId: string }
 }
 
 export interface ChannelCommands {
@@ -18,7 +22,13 @@ export interface ChannelCommands {
   backlog_read: Record<never, never>
   /** The one person of a direct conversation restarts its session. */
   start_afresh: { by: Person; successorId: string }
+  /** It counts only while the session is closed, and only once, so all servers agree on where the thread goes on. */
+  move_thread_on: { successorId: string }
 }
+
+export const threadState = statePart<{ successorId: string | null }>('thread', { successorId: null })
+
+export const isClosed = ({ ended, verdict }: SessionState): boolean => ended !== null || verdict !== null
 
 const handlers: Handlers<ChannelCommands, DecisionWith<ChannelEvents>> = {
   question_sent(decision, { questionId, channel }) {
@@ -40,9 +50,23 @@ const handlers: Handlers<ChannelCommands, DecisionWith<ChannelEvents>> = {
     requireRight(by, 'start_afresh', owns(by, owner) && !takenOver && !paused)
     restart(decision, by, successorId)
   },
+
+  move_thread_on(decision, { successorId }) {
+    if (isClosed(decision.state) && threadState.of(decision.state).successorId === null)
+      decision.emit('thread_moved_on', { successorId })
+  },
 }
 
 export const channelsExtension: Extension<ChannelEvents, ChannelCommands> = {
   handlers,
-  folds: { question_sent: unchanged },
+  folds: {
+    question_sent: unchanged,
+    thread_moved_on: (state, { successorId }) => threadState.change(state, { successorId }),
+  },
+  guards: {
+    send({ state }, { via }) {
+      if (via !== undefined && threadState.of(state).successorId !== null)
+        refuse('wrong_state', 'This conversation goes on in another session.')
+    },
+  },
 }

@@ -6,7 +6,7 @@ import type { Channel, DeletedMessage, EditedMessage, IncomingMessage, Press, Pr
 import { isRefusal } from '../channel-error.ts'
 import type { ChannelsEnv } from '../env.ts'
 import { currentSessionId, threadKey } from '../records.ts'
-import { findMessage, isBoundTo, noteWriter, sessionsUntilOpen } from '../sessions/conversations.ts'
+import { findMessage, moveOn, noteWriter, sessionsUntilOpen, takesMessagesFrom } from '../sessions/conversations.ts'
 import { accountOf, isLinked, isStaff, personBehind, readerAt } from '../sessions/readers.ts'
 import { predatesRestore } from '../sessions/restores.ts'
 import { ifSlow, KeyedQueue } from '../waiting.ts'
@@ -111,8 +111,8 @@ export class Intake {
     const address = { channel: name, thread }
     const known = await env.conversations.get(threadKey(name, thread))
     if (known ? await this.#amending.wasDeleted(id) : !addressed) return
-    const sessionIds = await sessionsUntilOpen(env, address, known)
-    // Only now is it certain that the earlier sessions can no longer take this message from another server.
+    const { sessionIds, leaving } = await sessionsUntilOpen(env, address, known)
+    // Asked last, since an earlier session may take this message from another server until the thread has moved on.
     if (await findMessage(env, address, { sessionIds }, id)) return
     const by = await personBehind(env, this.#channel, message.by)
     if (message.operatorsOnly && !isStaff(by)) return this.#turnAway(message)
@@ -126,6 +126,10 @@ export class Intake {
       if (!state && sessionId !== known?.sessionIds.at(-1)) return
       // What an operator told a participant before giving back is no instruction to the agent, however late it is heard.
       if (isStaff(by) && !state?.takenOver && (await predatesCommand(env, address, sentMs))) return
+    }
+    if (leaving.length > 0) {
+      await moveOn(env, { sessionIds, leaving })
+      return this.#converse(thread, message)
     }
 
     const said = withQuote(env, message, state)
@@ -156,10 +160,10 @@ export class Intake {
       })
     } catch (error) {
       if (!isRefusal(error)) throw error
-      // Somebody may have opened a session under this id just now. A tick is answered once that is stored.
+      // Somebody may have closed it, or opened another under its id, just now. A tick is answered once that is stored.
       await env.host.dispatch(sessionId, { type: 'tick' }).catch(() => {})
       const opened = await env.host.state(sessionId)
-      if (!opened || isBoundTo(opened, address)) throw error
+      if (!opened || takesMessagesFrom(opened, address)) throw error
       return this.#converse(thread, message)
     }
     if (text !== message.text) await this.#amending.noteWords(message, omissions, sessionId)

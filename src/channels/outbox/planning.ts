@@ -11,7 +11,7 @@ import { ANY_PARTICIPANT, Projection } from '../../view/audience/projection.ts'
 import { showsDrafts, showsStopButton } from '../capabilities.ts'
 import { type CardSubject, holdId, pauseId, requestId, type SubjectIds } from '../cards/subjects.ts'
 import type { Channel } from '../channel.ts'
-import { isClosed } from '../sessions/conversations.ts'
+import { isClosed } from '../extension/index.ts'
 import { waitFrom } from './delays.ts'
 import {
   AT_WORK_NOTICES,

@@ -1,9 +1,12 @@
 import { isDeepStrictEqual } from 'node:util'
+import { hasCode } from '../../core/errors.ts'
+import { present } from '../../core/invariants.ts'
 import { isSamePerson, nameIn } from '../../core/people/people.ts'
 import type { SessionState } from '../../core/state/index.ts'
 import type { Person } from '../../core/vocabulary.ts'
 import { asJson } from '../../stores/store.ts'
 import type { ChannelsEnv } from '../env.ts'
+import { isClosed, threadState } from '../extension/index.ts'
 import { type Conversation, keyOf, threadKey } from '../records.ts'
 
 /** How many of a conversation's sessions are searched for a message that is delivered again. */
@@ -14,10 +17,17 @@ export interface Address {
   thread: string
 }
 
+interface SessionChain {
+  sessionIds: string[]
+  /** Those of them that are closed, and don't say yet where the conversation goes on. */
+  leaving: string[]
+}
+
 export const isBoundTo = (state: SessionState, { channel, thread }: Address): boolean =>
   state.channel?.name === channel && state.channel.thread === thread
 
-export const isClosed = ({ ended, verdict }: SessionState): boolean => ended !== null || verdict !== null
+export const takesMessagesFrom = (state: SessionState, address: Address): boolean =>
+  isBoundTo(state, address) && !isClosed(state) && threadState.of(state).successorId === null
 
 /**
  * A conversation's sessions, up to one that takes messages or doesn't exist yet. Their ids follow from each other, so
@@ -27,18 +37,34 @@ export async function sessionsUntilOpen(
   { host }: ChannelsEnv,
   address: Address,
   known?: Conversation,
-): Promise<string[]> {
+): Promise<SessionChain> {
   const idAfter = (text: string): string => `${address.channel}-${keyOf(text).slice(0, 16)}`
   const earlier = known?.sessionIds.slice(0, -1) ?? []
+  const leaving = new Set<string>()
   for (let id = known?.sessionIds.at(-1) ?? idAfter(address.thread); ; ) {
     const state = await host.state(id)
-    const isOurs = state !== undefined && isBoundTo(state, address)
-    if (!state || (isOurs && !isClosed(state))) return [...earlier, id].slice(-SESSIONS_KEPT)
+    if (!state || takesMessagesFrom(state, address)) {
+      const sessionIds = [...earlier, id].slice(-SESSIONS_KEPT)
+      return { sessionIds, leaving: sessionIds.filter((each) => leaving.has(each)) }
+    }
+    const isOurs = isBoundTo(state, address)
+    const movedTo = isOurs ? threadState.of(state).successorId : null
     if (isOurs) earlier.push(id)
+    if (isOurs && movedTo === null) leaving.add(id)
     // A crash in the middle of a restart must not strand the reminders that its successor was to get.
     if (isOurs && state.ended?.reminders.length && id === known?.sessionIds.at(-1)) await host.runtime.restart(id)
     const restarted = isOurs && state.ended?.successorId ? await host.state(state.ended.successorId) : undefined
-    id = restarted && isBoundTo(restarted, address) ? restarted.id : idAfter(id)
+    id = movedTo ?? (restarted && isBoundTo(restarted, address) ? restarted.id : idAfter(id))
+  }
+}
+
+/** Commits where the conversation goes on, so that reopening or restarting a session cannot set two servers apart. */
+export async function moveOn({ host }: ChannelsEnv, { sessionIds, leaving }: SessionChain): Promise<void> {
+  for (const id of leaving) {
+    const successorId = present(sessionIds[sessionIds.indexOf(id) + 1], 'the session after a closed one')
+    await host.dispatch(id, { type: 'move_thread_on', successorId }).catch((error: unknown) => {
+      if (!hasCode(error, 'not_found')) throw error
+    })
   }
 }
 

@@ -2,8 +2,8 @@ import { toMs } from '../../core/time.ts'
 import type { EventType } from '../../extended-core.ts'
 import type { Commit } from '../../runtime/plugins/hooks.ts'
 import type { RecordChange } from '../../stores/store.ts'
+import { isClosed } from '../extension/index.ts'
 import { TAKE_OVER_SEQS, TAKEN_THREADS } from '../records.ts'
-import { isClosed } from './conversations.ts'
 
 const FLOOR_EVENTS: readonly EventType[] = ['taken_over', 'given_back', 'verdict', 'verdict_cancelled', 'session_ended']
 

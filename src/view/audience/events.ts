@@ -292,6 +292,7 @@ export const EVENT_AUDIENCES: Audiences<EventBodies> = {
   question_withdrawn: { fields: { questionId: 'all' } },
   question_repeated: 'operators',
   question_sent: 'operators',
+  thread_moved_on: 'operators',
 
   ...WAKE_AUDIENCES,
   ...ADDENDA_AUDIENCES,

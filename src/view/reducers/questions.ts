@@ -22,4 +22,5 @@ export const questionReducers: Reducers<QuestionEvents> = {
 export const channelReducers: Reducers<ChannelEvents> = {
   question_sent: (draft, { questionId, channel, at }) =>
     draft.questions.change(questionId, () => ({ sent: { channel, at } })),
+  thread_moved_on: ignore,
 }
