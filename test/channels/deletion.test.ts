@@ -13,7 +13,7 @@ const agent: Agent = {
 }
 
 /** A service that wants 10 s between two posts, and takes 5 s to answer each. */
-async function slowChat() {
+async function slowChat(settings = {}) {
   const clock = virtualClock()
   const store = memoryStore()
   const service = { shown: [] as string[], refusals: 0 }
@@ -23,6 +23,7 @@ async function slowChat() {
     start(given) {
       context = given
     },
+    format: (text) => text.split('|'),
     limits: (to) => [{ scope: to, gapMs: 10_000 }],
     async send({ to, text, card }) {
       const isRefused = service.refusals-- > 0
@@ -32,7 +33,7 @@ async function slowChat() {
       return { id: `post${count}`, thread: to }
     },
   }
-  const config = { receipts: 'off', batch: { window: '1s', adaptive: false } } as const
+  const config = { receipts: 'off', batch: { window: '1s', adaptive: false }, ...settings } as const
   const { runtime } = await testRuntime({ agent, clock, store, channels: [channel], config })
   const by = { name: 'pat', role: 'participant' } as const
   return {
@@ -66,4 +67,20 @@ test('a failed post of a deleted session is not tried again for the next one wit
   await say('two')
   await clock.advance('2m')
   expect(service.shown).toEqual(['Heard: two'])
+})
+
+test('a long post goes no further if its session is deleted just as its progress is noted', async () => {
+  const { clock, store, service, say, deleteSession } = await slowChat({
+    receipts: 'batch',
+    sentences: { processing: 'First|Second|Third' },
+  })
+  const { putRecords } = store
+  store.putRecords = async (changes) => {
+    if (changes.some(({ value }) => value?.partsSent === 1)) await deleteSession()
+    return putRecords(changes)
+  }
+  await say('one')
+  await clock.advance('2m')
+  expect(service.shown).toEqual(['Received #1\nFirst'])
+  expect((await store.records()).filter(({ sessionId }) => sessionId)).toEqual([])
 })

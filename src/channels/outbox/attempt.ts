@@ -50,6 +50,13 @@ export class OutboxAttempt {
     return !(await this.env.outbox.get(this.#entry.key))
   }
 
+  /** The session is looked for afterwards, because a write that overlaps its erasure brings the entry back. */
+  async saveEntry(): Promise<void> {
+    const { key, sessionId } = this.#entry
+    await this.env.outbox.put(key, this.#entry, sessionId)
+    if (sessionId !== undefined && !(await this.env.host.store.load(sessionId))) throw new Error(ERASED)
+  }
+
   async saveSends(): Promise<void> {
     const { sessionId } = this.#entry
     if (await this.isErased()) throw new Error(ERASED)

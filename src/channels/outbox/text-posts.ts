@@ -27,8 +27,7 @@ export async function postText(
       isWanted,
     )
     if (!sent || index === parts.length - 1) return
-    if (!(await env.outbox.get(key))) return
     Object.assign(entry, { partsSent: index + 1, failures: 0 })
-    await env.outbox.put(key, entry, sessionId)
+    await attempt.saveEntry()
   }
 }
