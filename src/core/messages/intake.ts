@@ -11,7 +11,15 @@ import { type Decision, type Handlers, requireOpen, type Use } from '../decision
 import { refuse } from '../errors.ts'
 import type { MessageEvents } from '../events/messages.ts'
 import { wasOvertaken } from '../floor/overtaken.ts'
-import { isGuess, isListeningForStop, isStopHeeded, liftStop, redirect, stopByMessage } from '../floor/stopping.ts'
+import {
+  holdMessages,
+  isGuess,
+  isListeningForStop,
+  isStopHeeded,
+  liftStop,
+  redirect,
+  stopByMessage,
+} from '../floor/stopping.ts'
 import { isStopPhrase } from '../language/phrases.ts'
 import { OPERATOR } from '../people/people.ts'
 import { requireRight } from '../people/rights.ts'
@@ -61,6 +69,12 @@ export const intakeHandlers: Handlers<IntakeCommands> = {
     const found = withAttachments(finding, message.attachments)
     const control = found === 'stop' && !isGuess(decision.settings, message.text) ? 'stop' : undefined
     decision.emit('message_screened', { id: messageId, finding, basis, control })
+    if (decision.state.takenOver) {
+      // Only an edit has kept it waiting. The agent is silent already, and must not get what was stopped when it is back.
+      const own = decision.state.batches.filter(({ author }) => author === by.name)
+      if (found === 'stop') holdMessages(decision, own, message)
+      return
+    }
     if (found === 'stop') return stopByMessage(decision, by, { ...message, sentMs: toMs(message.at) })
     liftStop(decision, by)
     if (found === 'redirect') redirect(decision, by, home.id)
