@@ -8,15 +8,15 @@ import { demand, type Outcome } from './outcome.ts'
 export function checkMeanwhile({ ledger }: Outcome): void {
   for (const request of ledger.eventsOf('approval_requested')) {
     const action = ledger.view.actions.find(({ id }) => id === request.actionId) as ActionView
+    const isLater = ({ actionId, seq }: { actionId: string; seq: number }) =>
+      actionId === action.id && seq > request.seq
     // Once it is sent back it is a proposal again, until it is put to operators anew.
-    if (!ledger.eventsOf('action_sent_back').some(({ actionId, seq }) => actionId === action.id && seq > request.seq))
-      checkEnding(ledger, action)
+    const sentBack = ledger.eventsOf('action_sent_back').find(isLater)
+    if (!sentBack) checkEnding(ledger, action)
     if (action.permit) continue
     checkNotRepeated(ledger, action)
-    const start = ledger
-      .eventsOf('action_started')
-      .find(({ actionId, seq }) => actionId === action.id && seq > request.seq)
-    if (start) checkRemarksWereRead(ledger, request, start)
+    const start = ledger.eventsOf('action_started').find(isLater)
+    if (start && start.seq < (sentBack?.seq ?? Infinity)) checkRemarksWereRead(ledger, request, start)
   }
   for (const view of [ledger.leftAlone ?? ledger.view, ledger.view]) checkRemarksAreAnswered(ledger, view)
 }

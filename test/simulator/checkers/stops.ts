@@ -22,8 +22,11 @@ function checkUnstored(ledger: Ledger, { move, by, issued, held, process, target
     const hadStarted = ledger
       .eventsOf('action_started')
       .some((start) => start.actionId === action.id && ledger.commitOf(start).order < held.order)
-    const isCalledOff =
-      move === 'reject' ? target === action.id && run.gate !== 'none' && !hadStarted : text !== 'wait' || !hadStarted
+    // Nor can what has no gate, even if it gets one later.
+    const lastSeq = ledger.log.findLast((event) => ledger.commitOf(event).order < held.order)?.seq ?? 0
+    const gate = ledger.viewAt(lastSeq).actions.find(({ id }) => id === action.id)?.gate
+    const isRejected = target === action.id && gate !== 'none' && run.gate !== 'none' && !hadStarted
+    const isCalledOff = move === 'reject' ? isRejected : text !== 'wait' || !hadStarted
     demand(!isCalledOff, `${action.id} ran after a ${move} that was said to hold`)
   }
 }

@@ -43,7 +43,6 @@ const WHILE_EDITED: SessionEvent['type'][] = [
   'editing_ended',
   'message_screened',
   'batch_extended',
-  'batch_redirected',
   'batch_closed',
   'messages_held',
 ]
@@ -53,7 +52,9 @@ export function checkTakeOver({ ledger, world }: Outcome): void {
   checkWhoDidIt(ledger)
   for (const taken of ledger.eventsOf('taken_over')) {
     const given = ledger.eventsOf('given_back').find(({ seq }) => seq > taken.seq)
-    const meanwhile = ledger.log.slice(taken.seq, given && given.seq - 1)
+    const meanwhile = ledger.log
+      .slice(taken.seq, given && given.seq - 1)
+      .filter((event) => !wasTakenUnawares(ledger, taken, event))
     const isEdited = ledger.viewAt(taken.seq).messages.some(({ editingUntilAt }) => editingUntilAt)
     const allowed = isEdited ? [...WHILE_TAKEN_OVER, ...WHILE_EDITED] : WHILE_TAKEN_OVER
     for (const event of meanwhile) {
@@ -69,7 +70,7 @@ export function checkTakeOver({ ledger, world }: Outcome): void {
       demand(allowed.includes(event.type) && !isAgentsNotice, `event ${event.seq} came during a take-over`)
     }
     checkNothingIsLeft(ledger, taken.seq)
-    checkUnanswered(ledger, meanwhile)
+    checkUnanswered(ledger, taken, meanwhile)
     // Another server may begin a step before the news reaches it. The log takes nothing from that one.
     if (world.plan.isCluster) continue
     const [from, to] = [ledger.commitOf(taken).order, given ? ledger.commitOf(given).order : Number.POSITIVE_INFINITY]
@@ -77,6 +78,13 @@ export function checkTakeOver({ ledger, world }: Outcome): void {
     demand(!call, `the agent was called for ${call?.mark} during a take-over`)
   }
   checkNeed(ledger)
+}
+
+/** A tool on another server may take a message before the news reaches it, and the log must say that it did. */
+function wasTakenUnawares(ledger: Ledger, taken: SessionEvent, event: SessionEvent): boolean {
+  if (event.type !== 'action_took_input') return false
+  const earlier = ledger.viewAt(taken.seq).messages.filter(({ id }) => event.messageIds.includes(id))
+  return ledger.commitOf(event).process !== ledger.commitOf(taken).process && earlier.length === event.messageIds.length
 }
 
 function checkWhoDidIt(ledger: Ledger): void {
@@ -113,13 +121,17 @@ function checkNothingIsLeft(ledger: Ledger, takenSeq: number): void {
   }
 }
 
-function checkUnanswered({ steps, runs, view }: Ledger, meanwhile: SessionEvent[]): void {
+function checkUnanswered(ledger: Ledger, taken: SessionEvent, meanwhile: SessionEvent[]): void {
+  const { steps, runs, view } = ledger
+  const takenUnawares = ledger
+    .eventsOf('action_took_input')
+    .flatMap((event) => (event.seq > taken.seq && wasTakenUnawares(ledger, taken, event) ? event.messageIds : []))
   const said = meanwhile.flatMap((event) => (event.type === 'message_received' ? event.id : []))
   const handedOver = meanwhile.flatMap((event) => (event.type === 'messages_handed_over' ? event.ids : []))
   for (const { mark, messages } of [...steps, ...runs])
     demand(!messages.some(({ id }) => said.includes(id)), `${mark} got a message of a take-over`)
   for (const { id, state, turnId } of view.messages) {
-    const isForPerson = said.includes(id) || handedOver.includes(id)
+    const isForPerson = said.includes(id) || (handedOver.includes(id) && !takenUnawares.includes(id))
     demand(
       !isForPerson || (!turnId && (state === 'delivered' || state === 'control')),
       `${id} is ${state} in ${turnId}`,
