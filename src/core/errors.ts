@@ -50,3 +50,9 @@ export function causeOf(error: unknown): string {
     return 'an error that cannot be printed'
   }
 }
+
+export function storeFailed(cause: unknown): never {
+  throw new TurnwiseError('store_failed', `The store failed (${causeOf(cause)}). Try again once that is mended.`, {
+    cause,
+  })
+}

@@ -1,4 +1,4 @@
-import { causeOf, refuse, TurnwiseError } from '../core/errors.ts'
+import { causeOf, refuse, storeFailed, TurnwiseError } from '../core/errors.ts'
 import { isGentleStop, isStopPhrase } from '../core/language/phrases.ts'
 import type { SessionState } from '../core/state/index.ts'
 import type { PersonInput, Status } from '../core/vocabulary.ts'
@@ -109,7 +109,7 @@ export class Engine {
     const { store, broadcaster } = this.env
     const erase = async (): Promise<void> => {
       await this.#forget(sessionId)
-      await store.erase(sessionId)
+      await store.erase(sessionId).catch(storeFailed)
       broadcaster.erased(sessionId)
     }
     try {

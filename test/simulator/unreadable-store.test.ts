@@ -35,3 +35,21 @@ test('a window does not run out ahead of a stop that could not even be decided',
 test('if that stop is then refused, what waited for it goes on', async () => {
   expect(await atEndOfWindow({ turnId: 't9' })).toEqual({ runs: 1, state: 'done' })
 })
+
+test('a stop that could not be stored is deleted with its session, and spares the next one with that id', async () => {
+  const clock = virtualClock()
+  let isDown = false
+  const { store } = simulatedProcess(clock, memoryCluster(clock).node(), (call) =>
+    isDown ? Promise.reject(new Error('the connection is lost')) : call(),
+  )
+  const agent: Agent = { name: 'slow', step: () => clock.sleep('20s') }
+  const { runtime } = await testRuntime({ agent, clock, store })
+  await runtime.send('s', { text: 'go', now: true })
+  isDown = true
+  await expect(runtime.stop('s')).rejects.toThrow('It holds all the same')
+  isDown = false
+  await runtime.delete('s')
+  await runtime.send('s', { text: 'again', now: true })
+  await clock.advance('1m')
+  expect((await runtime.view('s')).turns.map(({ state }) => state)).toEqual(['done'])
+})

@@ -1,4 +1,4 @@
-import { refuse } from '../../core/errors.ts'
+import { refuse, storeFailed } from '../../core/errors.ts'
 import { initialState, type SessionState } from '../../core/state/index.ts'
 import { toIso } from '../../core/time.ts'
 import { isResting, nextTickMs } from '../../core/work.ts'
@@ -10,7 +10,6 @@ import { hashIn } from '../../view/attachment-urls.ts'
 import { summaryOf } from '../../view/summary.ts'
 import { repeat } from '../clock.ts'
 import { type Environment, randomId } from '../environment.ts'
-import { storeFailed } from '../people/tokens.ts'
 import { replay, snapshotOf } from '../sessions/snapshots.ts'
 
 /** A long log takes several commits. This record, with the time, goes with each and is removed by the last. */

@@ -1,10 +1,9 @@
 import { z } from 'zod'
-import { refuse } from '../../core/errors.ts'
+import { refuse, storeFailed } from '../../core/errors.ts'
 import type { Person, PersonInput } from '../../core/vocabulary.ts'
 import { asJson, type Store } from '../../stores/store.ts'
 import { identifier, parseInput } from '../inputs.ts'
 import { toPerson } from './person.ts'
-import { storeFailed } from './tokens.ts'
 
 const ACCOUNTS = 'accounts'
 

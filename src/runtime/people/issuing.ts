@@ -1,6 +1,6 @@
 import type { z } from 'zod'
 import { keysOf, positiveDuration, timeZone } from '../../config/fields.ts'
-import { refuse } from '../../core/errors.ts'
+import { refuse, storeFailed } from '../../core/errors.ts'
 import { isReservedName, OPERATOR, OPERATORS } from '../../core/people/people.ts'
 import { toIso } from '../../core/time.ts'
 import type { Person } from '../../core/vocabulary.ts'
@@ -9,7 +9,7 @@ import type { Engine } from '../engine.ts'
 import type { Environment } from '../environment.ts'
 import { identifier, parseInput } from '../inputs.ts'
 import { NAMED_OPERATORS, namedOperator } from './accounts.ts'
-import { type Grant, type IssuedToken, storeFailed } from './tokens.ts'
+import type { Grant, IssuedToken } from './tokens.ts'
 
 const ownName = identifier.refine(
   (name) => !isReservedName(name),

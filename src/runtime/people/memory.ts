@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto'
 import { z } from 'zod'
 import { keysOf } from '../../config/fields.ts'
-import { refuse } from '../../core/errors.ts'
+import { refuse, storeFailed } from '../../core/errors.ts'
 import { everybodyIn, isFirstOperator, isSamePerson, owns } from '../../core/people/people.ts'
 import type { SessionState } from '../../core/state/index.ts'
 import { toIso } from '../../core/time.ts'
@@ -10,7 +10,6 @@ import type { SessionEvent } from '../../extended-core.ts'
 import { asJson, type RecordChange, type Store } from '../../stores/store.ts'
 import type { Environment } from '../environment.ts'
 import { parseInput } from '../inputs.ts'
-import { storeFailed } from './tokens.ts'
 
 // What is remembered of a person is kept beside the logs, so that erasing it leaves no copy. Each record names the
 // session that it was learned from, and the store erases it with that session.

@@ -1,5 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto'
-import { causeOf, refuse, TurnwiseError } from '../../core/errors.ts'
+import { refuse, storeFailed } from '../../core/errors.ts'
 import { OPERATOR } from '../../core/people/people.ts'
 import { HOUR_MS, toIso, toMs } from '../../core/time.ts'
 import { asJson, type RecordChange, type Store } from '../../stores/store.ts'
@@ -169,12 +169,6 @@ export class Tokens {
   #put(changes: readonly RecordChange[]): Promise<void> {
     return this.#store.putRecords(changes).catch(storeFailed)
   }
-}
-
-export function storeFailed(cause: unknown): never {
-  throw new TurnwiseError('store_failed', `The store failed (${causeOf(cause)}). Try again once that is mended.`, {
-    cause,
-  })
 }
 
 const recordOf = (token: Stored): RecordChange => ({

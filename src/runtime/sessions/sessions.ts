@@ -8,7 +8,7 @@ import { Alarms } from './alarms.ts'
 import { Committer } from './committer.ts'
 import { Session } from './session.ts'
 import { loadState, Unloadable } from './snapshots.ts'
-import { isOutage } from './unstored-stops.ts'
+import { BeingErased, isOutage } from './unstored-stops.ts'
 
 const SWEEP_EVERY_MS = 30_000
 /** Past this many, resting sessions leave memory without waiting for a sweep. */
@@ -88,13 +88,14 @@ export class Sessions {
     const attempt = (): Promise<void> =>
       this.use(sessionId, async (session) => {
         await session.catchUp()
+        if (!this.#untriedStops.has(untried)) return
         const stored = session.dispatch(command)
         this.#untriedStops.delete(untried)
         // Whatever waited for it, and is not called off, goes on.
         await Promise.all([stored, session.dispatch({ type: 'tick' }).catch(() => {})])
       }).catch((error: unknown) => {
         this.#untriedStops.delete(untried)
-        if (isOutage(error)) this.keepTrying(sessionId, command)
+        if (isOutage(error) || error instanceof BeingErased) this.keepTrying(sessionId, command)
       })
     if (!this.#isClosed) this.#env.clock.after(STOP_RETRY_MS, () => void attempt(), { background: true })
   }
@@ -121,8 +122,12 @@ export class Sessions {
 
   /** Aborts the session's work and runs `erase`. Whoever wants that id meanwhile waits, and finds it unused. */
   async erase(sessionId: string, session: Session | undefined, erase: () => Promise<void>): Promise<void> {
-    const closed = session?.close(new TurnwiseError('not_found', 'This session has been deleted.'))
-    const erasure = Promise.resolve(closed).then(erase)
+    const closed = session?.close(new BeingErased())
+    const erasure = Promise.resolve(closed).then(async () => {
+      await erase()
+      // They are not meant for the next session with this id.
+      for (const stop of this.#untriedStops) if (stop.sessionId === sessionId) this.#untriedStops.delete(stop)
+    })
     const waited = erasure.catch(() => this.#takeUpAt(sessionId, 0))
     this.#residents.delete(sessionId)
     this.#erasures.set(sessionId, waited)

@@ -19,6 +19,13 @@ export class HeldUnstored extends TurnwiseError {
   }
 }
 
+/** Why a copy of a session was closed. The store may still fail to erase it, and then what was called off stays so. */
+export class BeingErased extends TurnwiseError {
+  constructor() {
+    super('not_found', 'This session has been deleted.')
+  }
+}
+
 /** Whether a command failed only because the store does, and nobody is trying it again yet. */
 export function isOutage(error: unknown): boolean {
   if (error instanceof HeldUnstored || error instanceof Unloadable) return false
@@ -52,7 +59,7 @@ export function whatHolds(command: Command, events: readonly SessionEvent[]): Co
 /** Tries it again with this copy of the session, and with the next if the outage costs the process its lease. */
 export function heldSubmission(command: Command, keepTrying: (command: Command) => void): Submission {
   const reject = (error: unknown): void => {
-    if (hasCode(error, 'store_failed')) keepTrying(command)
+    if (hasCode(error, 'store_failed') || error instanceof BeingErased) keepTrying(command)
   }
   return { command, persistent: true, resolve() {}, reject }
 }

@@ -44,7 +44,11 @@ export class Stage {
   }
 
   async start() {
-    const { store, clock, state, kill } = simulatedProcess(this.clock, { ...this.store, append: this.#append })
+    const { store, clock, state, kill } = simulatedProcess(this.clock, {
+      ...this.store,
+      append: this.#append,
+      erase: this.#erase,
+    })
     const cast = castOf(this.setup, this.clock, (line) => state() === 'running' && this.print(line))
     this.kill = kill
     this.runtime = await createRuntime({ ...cast, store, clock, config: this.setup.config, random: NO_RANDOMNESS })
@@ -62,6 +66,9 @@ export class Stage {
     for (const [index, part] of line.split('\n').entries())
       this.lines.push(index === 0 ? `${time.padStart(9)}  ${part}` : `${' '.repeat(13)}${part}`)
   }
+
+  readonly #erase: Store['erase'] = (sessionId) =>
+    this.isStoreFailing ? Promise.reject(new Error('the disk is full')) : this.store.erase(sessionId)
 
   readonly #append: Store['append'] = async (appends) => {
     if (this.isStoreFailing) throw new Error('the disk is full')
