@@ -27,6 +27,7 @@ const WHILE_TAKEN_OVER: SessionEvent['type'][] = [
   'verdict',
   'verdict_cancelled',
   'session_ended',
+  'thread_moved_on',
   'output_written',
   'progress_reported',
   'run_ended',
