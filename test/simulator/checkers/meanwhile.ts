@@ -80,8 +80,10 @@ function checkRemarksWereRead(ledger: Ledger, request: SessionEvent, start: Sess
     demand(!isWaiting(remark), `${start.actionId} started before ${id} was read`)
     if (state !== 'delivered' || placedSeq < request.seq) continue
     demand(!actionId, `${id} went to a tool, so ${start.actionId} started before the agent had read it`)
-    // A step that fails has had its chance: an approval is not the agent's to lose.
-    const last = mainSteps.at(-1)?.state
+    // A step that fails has had its chance: an approval is not the agent's to lose. A later one that was discarded is
+    // not taken again once the turn's steps have run out.
+    const since = mainSteps.slice(mainSteps.findIndex((step) => step.id === remark.stepId))
+    const last = since.findLast((step) => step.state !== 'discarded')?.state
     demand(last === 'done' || last === 'failed', `${start.actionId} started while the agent was reading ${id}`)
   }
 }
