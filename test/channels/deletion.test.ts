@@ -13,7 +13,7 @@ const agent: Agent = {
 }
 
 /** A service that wants 10 s between two posts, and takes 5 s to answer each. */
-async function slowChat(settings = {}) {
+async function slowChat(settings = {}, abilities = {}) {
   const clock = virtualClock()
   const store = memoryStore()
   const service = { shown: [] as string[], refusals: 0 }
@@ -32,6 +32,7 @@ async function slowChat(settings = {}) {
       if (isRefused) throw new ChannelError('Not now.', { unsent: true })
       return { id: `post${count}`, thread: to }
     },
+    ...abilities,
   }
   const config = { receipts: 'off', batch: { window: '1s', adaptive: false }, ...settings } as const
   const { runtime } = await testRuntime({ agent, clock, store, channels: [channel], config })
@@ -39,6 +40,7 @@ async function slowChat(settings = {}) {
   return {
     clock,
     store,
+    runtime,
     service,
     say: (text: string) => context.receive({ id: text, thread: '1', by, text, addressed: true, hearsEveryReply: true }),
     deleteSession: async () => runtime.delete((await runtime.list()).sessions[0]?.id ?? ''),
@@ -82,5 +84,33 @@ test('a long post goes no further if its session is deleted just as its progress
   await say('one')
   await clock.advance('2m')
   expect(service.shown).toEqual(['Received #1\nFirst'])
+  expect((await store.records()).filter(({ sessionId }) => sessionId)).toEqual([])
+})
+
+test('a card that is being looked for as its session is deleted leaves no record', async () => {
+  const looked: string[] = []
+  const { clock, store, runtime, say, deleteSession } = await slowChat(
+    {},
+    {
+      idempotent: false,
+      send: async ({ card, key, to }) => (card ? Promise.reject(new Error('No answer.')) : { id: key, thread: to }),
+      update: async () => {},
+      async find({ key, to }) {
+        looked.push(key)
+        await clock.sleep('10s')
+        return { id: key, thread: to }
+      },
+    },
+  )
+  await say('one')
+  await clock.advance('30s')
+  const [{ id }] = (await runtime.list()).sessions
+  await runtime.pause(id)
+  await clock.advance('100ms')
+  await runtime.resume(id)
+  await clock.advance('5s')
+  expect(looked).toHaveLength(1)
+  await deleteSession()
+  await clock.advance('1m')
   expect((await store.records()).filter(({ sessionId }) => sessionId)).toEqual([])
 })

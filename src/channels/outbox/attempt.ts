@@ -139,7 +139,9 @@ export class OutboxAttempt {
     if (waitMs > 0) await sleep(clock, waitMs, this.signal)
     this.signal.throwIfAborted()
     const look = async (): Promise<Posted | undefined> => channel.find?.(post, this.signal)
-    return this.env.watched(channel.name, 'look for a post', this.signal, look).catch(unlessPermanent)
+    const found = await this.env.watched(channel.name, 'look for a post', this.signal, look).catch(unlessPermanent)
+    if (await this.isErased()) throw new Error(ERASED)
+    return found
   }
 
   isFree(channel: Channel, to: string, kind: WriteKind): boolean {
