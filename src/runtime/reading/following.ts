@@ -98,7 +98,8 @@ export async function* follow(
       if (!('seq' in update)) fresh.push(update)
       else if (update.seq === seq + 1) {
         seq = update.seq
-        fresh.push(projection.event(update))
+        const shown = projection.event(update)
+        if (seq > after) fresh.push(shown)
       } else if (update.seq > seq) isBehind = true
     }
     return fresh
@@ -119,6 +120,8 @@ export async function* follow(
     const state = isOver ? undefined : await engine.state(sessionId)
     if (state) projection = new Projection(reader, state)
     lastSeq = Math.max(lastSeq, state?.seq ?? 0)
+    // The reader may have had events from the store before their commit was confirmed, and one may give them their name.
+    seq = Math.min(after, state?.seq ?? after)
     while (!isOver) {
       if (queuedBytes > LIGHT_BYTES || (isBehind && lastSeq > seq)) await pacer.turn()
       if (isOver) return
