@@ -29,18 +29,22 @@ const mayPostTwice = ({ world }: Outcome): boolean =>
   !world.plan.chat?.hasKeys && ((world.plan.isCluster && world.hasSuffered('freeze')) || world.hasSuffered('jumpClock'))
 
 /** Each message is in one session, however often it was delivered, or else its writer was told why not. */
-function checkIncoming({ world: { ledgers }, chat }: Outcome, thread: string, posts: ChatPost[]): void {
+function checkIncoming({ world: { ledgers, plan }, chat }: Outcome, thread: string, posts: ChatPost[]): void {
   const countIn = (sessions: Ledger[], messageId: string) =>
     sessions.filter(
       (each) => !each.origin && each.eventsOf('message_received').some(({ id, via }) => id === messageId && via),
     ).length
   // What is known of a thread's earlier sessions is erased with its latest.
   const hasForgotten = ledgers.deleted.some(({ view }) => view.channel?.thread === thread)
+  // Two servers may disagree on whether an id is free, if a stranger's session is deleted from under it just then.
+  const wasFreed = ({ sessionId, view }: Ledger) =>
+    view.channel?.thread === thread && ledgers.deleted.some((other) => other.sessionId === sessionId)
+  const mayRepeat = hasForgotten || (plan.isCluster && ledgers.current.some(wasFreed))
   let explanations = posts.filter(({ sessionId }) => sessionId === undefined).length
   for (const { id, acknowledged } of chat.messages.filter((message) => message.thread === thread)) {
     demand(acknowledged, `no server has taken ${id}`)
     const copies = countIn(ledgers.current, id)
-    demand(copies <= 1 || hasForgotten, `${id} is in ${copies} sessions`)
+    demand(copies <= 1 || mayRepeat, `${id} is in ${copies} sessions`)
     demand(copies + countIn(ledgers.deleted, id) > 0 || explanations-- > 0, `${id} was acknowledged, and is nowhere`)
   }
 }
