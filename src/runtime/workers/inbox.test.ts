@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { memoryCluster } from '../../../test/support/memory-cluster.ts'
 import { testRuntime } from '../../../test/support/runtime.ts'
 import { defineAgent } from '../../index.ts'
 import { memoryStore, virtualClock } from '../../testing/index.ts'
@@ -53,4 +54,32 @@ test('a tool that ends just as its taking of a message fails to be stored is not
   })
   const { actions } = await extendOnce({ agent, clock, store: failingOnceAt('action_took_input') })
   expect(actions.map(({ state }) => state)).toEqual(['interrupted'])
+})
+
+test('a step that takes a message just as another server edits it is taken again, with the new words', async () => {
+  const clock = virtualClock()
+  const cluster = memoryCluster(clock)
+  const store = cluster.node()
+  const agent = defineAgent({
+    name: 'echo',
+    async step(step) {
+      const taken = await takeAndFinish(clock, step)
+      await clock.sleep('5s')
+      step.write([step.text, ...taken].join(' '))
+    },
+  })
+  const { runtime: other } = await testRuntime({ agent, clock, store: cluster.node() })
+  async function append(appends) {
+    if (appends[0].events.some(({ type }) => type === 'step_took_input')) await clock.sleep('500ms')
+    return store.append(appends)
+  }
+  const { runtime } = await testRuntime({ agent, clock, store: { ...store, append } })
+  await runtime.send('s', { text: 'one', now: true })
+  await clock.advance('1s')
+  await runtime.send('s', { id: 'm2', text: 'two', now: true, whileBusy: 'extend' })
+  await clock.advance('1200ms')
+  await other.edit('s', 'm2', { text: 'three' })
+  await clock.advance('1m')
+  const { status, turns } = await runtime.view('s')
+  expect([status, ...turns.map(({ text }) => text)]).toEqual(['awaiting_operator', 'one\nthree'])
 })

@@ -67,8 +67,7 @@ export class Inbox {
             event.type === 'batch_redirected' ||
             ('id' in event && ids.some((id) => id === event.id)),
         )
-      // If the delivery is not recorded, the worker knows what the log doesn't, and must not go on.
-      const claimed = this.#session.dispatch(this.#source.claim(ids), { survives }).catch(() => this.#worker.abort())
+      const claimed = this.#session.dispatch(this.#source.claim(ids), { survives }).catch(() => this.#abandon())
       this.#claiming = Promise.all([this.#claiming, claimed])
     }
     return copyMessages(taken)
@@ -94,6 +93,12 @@ export class Inbox {
     const isNews = available.some((message) => !this.#announced.includes(message))
     this.#announced = available
     if (isNews) for (const listener of this.#listeners) this.#call(listener)
+  }
+
+  /** The worker knows what the log doesn't, and must not go on. Its session learns of that only with a decision. */
+  #abandon(): void {
+    this.#worker.abort()
+    this.#session.tell({ type: 'tick' })
   }
 
   /** Taking cannot wait, so a message is held back, with those behind it, until its content is read. This starts that. */
