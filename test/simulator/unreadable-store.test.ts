@@ -53,3 +53,29 @@ test('a stop that could not be stored is deleted with its session, and spares th
   await clock.advance('1m')
   expect((await runtime.view('s')).turns.map(({ state }) => state)).toEqual(['done'])
 })
+
+test('nothing starts again under a new lease while the commit of a stop has yet to fail', async () => {
+  const clock = virtualClock()
+  const node = memoryCluster(clock).node()
+  let hasHung = false
+  let renewals = 0
+  const store = {
+    ...node,
+    cluster: { ...node.cluster, renew: async (leaseMs) => renewals++ > 0 && node.cluster.renew(leaseMs) },
+    async append(appends) {
+      if (hasHung || !appends[0].events.some(({ type }) => type === 'session_stopped')) return node.append(appends)
+      hasHung = true
+      await clock.sleep('10s')
+      throw new Error('the connection is lost')
+    },
+  }
+  let steps = 0
+  const agent: Agent = { name: 'slow', step: () => clock.sleep(++steps * 60_000) }
+  const { runtime } = await testRuntime({ agent, clock, store })
+  await runtime.send('s', { text: 'go', now: true })
+  await clock.advance('100ms')
+  const stopped = runtime.stop('s').catch((error) => error.message)
+  await clock.advance('1m')
+  expect(await stopped).toContain('It holds all the same')
+  expect([steps, (await runtime.view('s')).status]).toEqual([1, 'stopped'])
+})

@@ -32,7 +32,8 @@ export class Sessions {
   readonly #holdsLease: () => boolean
   readonly #committer: Committer
   readonly #residents = new Map<string, Resident>()
-  readonly #erasures = new Map<string, Promise<unknown>>()
+  /** What the next copy of a session waits for: its erasure, or the last commit of a copy that was dropped. */
+  readonly #departures = new Map<string, Promise<unknown>>()
   readonly #alarms: Alarms
   readonly #untriedStops = new Set<{ sessionId: string }>()
   readonly #unloadable = new Map<string, { error: Unloadable; untilMs: number }>()
@@ -128,15 +129,13 @@ export class Sessions {
       // They are not meant for the next session with this id.
       for (const stop of this.#untriedStops) if (stop.sessionId === sessionId) this.#untriedStops.delete(stop)
     })
-    const waited = erasure.catch(() => this.#takeUpAt(sessionId, 0))
     this.#residents.delete(sessionId)
-    this.#erasures.set(sessionId, waited)
+    this.#loadOnlyAfter(
+      sessionId,
+      erasure.catch(() => this.#takeUpAt(sessionId, 0)),
+    )
     this.#setUnloadable(sessionId, undefined)
-    try {
-      await erasure
-    } finally {
-      if (this.#erasures.get(sessionId) === waited) this.#erasures.delete(sessionId)
-    }
+    await erasure
   }
 
   /** Lets running work finish for up to `graceMs`, then aborts it. The next start takes it up, as after a crash. */
@@ -149,7 +148,7 @@ export class Sessions {
     const drained = Promise.all(sessions.map((session) => session.drain()))
     if (graceMs > 0) await withinTime(this.#env.clock, graceMs, drained).catch(() => {})
     const reason = new TurnwiseError('closed', 'The runtime is closed.')
-    await Promise.all([...sessions.map((session) => session.close(reason)), ...this.#erasures.values()])
+    await Promise.all([...sessions.map((session) => session.close(reason)), ...this.#departures.values()])
   }
 
   #admit(sessionId: string): Resident {
@@ -167,8 +166,15 @@ export class Sessions {
     return resident
   }
 
+  #loadOnlyAfter(sessionId: string, departure: Promise<void>): void {
+    const all = Promise.all([this.#departures.get(sessionId), departure]).then(() => {
+      if (this.#departures.get(sessionId) === all) this.#departures.delete(sessionId)
+    })
+    this.#departures.set(sessionId, all)
+  }
+
   async #load(sessionId: string): Promise<Session> {
-    await this.#erasures.get(sessionId)
+    await this.#departures.get(sessionId)
     const state = await this.#loadState(sessionId)
     if (state.seq > 0) await this.#env.plugins.loading(sessionId, state.seq)
     const session: Session = new Session(this.#env, this.#committer, state, {
@@ -208,7 +214,14 @@ export class Sessions {
   }
 
   #drop(session: Session): void {
-    void session.close(new TurnwiseError('store_failed', 'Another server has taken this session over. Try again.'))
+    const closed = session.close(
+      new TurnwiseError('store_failed', 'Another server has taken this session over. Try again.'),
+    )
+    // Its last commit may fail with a stop in it, which must be waiting again before the next copy starts anything.
+    this.#loadOnlyAfter(
+      session.id,
+      closed.then(() => new Promise<void>((resolve) => this.#env.clock.defer(resolve))),
+    )
     if (this.peek(session.id) === session) this.#residents.delete(session.id)
     this.#takeUpAt(session.id, this.#env.clock.now() + TAKE_UP_RETRY_MS)
   }
