@@ -31,7 +31,7 @@ export class SummaryReporter implements Reporter {
     )
     const skipping = modules.filter((module) => inState(module, 'skipped') > 0)
     if (skipping.length > 0) {
-      console.log(missing.length > 0 ? `Skipped, for lack of ${missing.join(', ')}:` : 'Skipped:')
+      console.log(missing.length > 0 ? `Skipped (not installed here: ${missing.join(', ')}):` : 'Skipped:')
       for (const module of skipping)
         console.log(`  ${relative('.', module.moduleId)} (${inState(module, 'skipped')} tests)`)
     }

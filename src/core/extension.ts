@@ -72,28 +72,22 @@ function joined(known: object, added: object): object {
   return { ...known, ...added }
 }
 
-function guarded(handlers: object, guards: object): object {
-  type Handler = (decision: Decision, command: never) => void
-  const all = { ...handlers } as Record<string, Handler>
-  for (const [type, guard] of Object.entries<Handler>({ ...guards })) {
-    const handle = present(all[type], `the command "${type}"`)
-    all[type] = (decision, command) => {
-      guard(decision, command)
-      handle(decision, command)
-    }
-  }
+/** Puts each of `additions` together with the known function of its name. */
+function combined<Part>(known: object, additions: object, combine: (known: Part, addition: Part) => Part): object {
+  const all = { ...known } as Record<string, Part>
+  for (const [name, addition] of Object.entries<Part>({ ...additions }))
+    all[name] = combine(present(all[name], `the event or command "${name}"`), addition)
   return all
 }
 
-function followed(folds: object, follows: object): object {
-  type Fold = (state: SessionState, event: never) => Patch
-  const all = { ...folds } as Record<string, Fold>
-  for (const [type, follow] of Object.entries<Fold>({ ...follows })) {
-    const fold = present(all[type], `the event "${type}"`)
-    all[type] = (state, event) => {
-      const patch = fold(state, event)
-      return { ...patch, ...follow({ ...state, ...patch }, event) }
-    }
-  }
-  return all
-}
+const guarded = (handlers: object, guards: object): object =>
+  combined<(decision: Decision, command: never) => void>(handlers, guards, (handle, guard) => (decision, command) => {
+    guard(decision, command)
+    handle(decision, command)
+  })
+
+const followed = (folds: object, follows: object): object =>
+  combined<(state: SessionState, event: never) => Patch>(folds, follows, (fold, follow) => (state, event) => {
+    const patch = fold(state, event)
+    return { ...patch, ...follow({ ...state, ...patch }, event) }
+  })
