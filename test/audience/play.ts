@@ -42,6 +42,7 @@ export async function play(script: Script): Promise<Played> {
     await desk.clock.advance('10s')
   }
   if (ending) await desk.call('approver', `${desk.path}/${ending}`, { body: {} })
+  if (ending && script.isInChannel) await sayInChannel(desk, 'Hello again')
   for (const who of [...PARTICIPANTS, 'stranger', 'ann'] as const) await look(desk, who)
   const log = await desk.runtime.log(desk.sessionId)
   desk.kill()

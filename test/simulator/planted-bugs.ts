@@ -383,7 +383,7 @@ export const PLANTED_BUGS = {
   },
   'the work of a deleted session goes on': {
     caughtBy: 'deletion',
-    replace: "session?.close(new TurnwiseError('not_found', 'This session has been deleted.'))",
+    replace: 'session?.close(new BeingErased())',
     by: 'undefined',
   },
   'a deleted session keeps its records': {

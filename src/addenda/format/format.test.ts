@@ -126,7 +126,7 @@ test('whatever the Markdown, the reply is kept and the addendum is a valid parag
       expect(parseMarkdown(reply).children.at(-1)).toMatchObject({ children: [{ value: `🗒 ${NOTE.text}` }] })
       expect(validateReply(reply)).toEqual([])
     }),
-    { numRuns: 300 },
+    { numRuns: 300, examples: [[['1. ~~~\n[a]: b'], 'line']] },
   )
 })
 

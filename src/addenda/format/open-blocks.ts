@@ -36,8 +36,8 @@ export function closingLine(markdown: string, tree: Root): string | undefined {
     block.type === 'code' ? openFence(markdown, block) : block.type === 'html' ? openHtml(block) : undefined
   if (!closer || !block.position) return undefined
   const { start, end } = block.position
-  // A quote or list that has ended has closed the block already.
-  if (/[\r\n][ \t]*[\r\n]/.test(markdown.slice(end.offset).replaceAll('\r\n', '\n'))) return undefined
+  // A quote or list that has ended, at a blank line or a link's definition, has closed the block already.
+  if (/[\r\n][ \t]*[\r\n]|[^\s>]/.test(markdown.slice(end.offset).replaceAll('\r\n', '\n'))) return undefined
   const margin = markdown.slice((start.offset ?? 0) - start.column + 1, start.offset)
   return margin.replace(/[^>\t]/g, ' ') + closer
 }
