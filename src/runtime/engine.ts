@@ -29,7 +29,7 @@ export class Engine {
   constructor(env: Environment) {
     const { cluster } = env.store
     this.env = env
-    this.sessions = new Sessions(env, () => this.#coordinator?.lease.isHeld ?? true)
+    this.sessions = new Sessions(env, () => this.#coordinator?.lease.isInForce ?? true)
     this.#coordinator = cluster && new Coordinator(env, cluster, this.sessions, (sessionId) => this.#forget(sessionId))
   }
 

@@ -31,8 +31,13 @@ export class Lease {
 
   /** A process that was frozen sees here that its lease is over, before any timer has told it. */
   get isHeld(): boolean {
-    if (this.#held && this.#env.clock.now() >= this.#held.untilMs) this.#lose()
+    if (!this.isInForce) this.#lose()
     return this.#held !== undefined
+  }
+
+  /** The same without giving anything up, so that it can be asked in the middle of a decision. */
+  get isInForce(): boolean {
+    return this.#held !== undefined && this.#env.clock.now() < this.#held.untilMs
   }
 
   async start(): Promise<void> {

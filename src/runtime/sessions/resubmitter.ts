@@ -53,7 +53,10 @@ export class Resubmitter {
   }
 
   resubmit(submissions: readonly Submission[], afterDowntime: boolean): void {
-    const holdsBack = afterDowntime || submissions.some(({ command, persistent }) => persistent && callsOff(command))
+    // A recovery would take whatever was started just before it for cut off.
+    const holdsBack =
+      afterDowntime ||
+      submissions.some(({ command, persistent }) => command.type === 'recover' || (persistent && callsOff(command)))
     this.isUnderWay = true
     this.holdsBack = holdsBack
     if (afterDowntime) this.#target.recover()

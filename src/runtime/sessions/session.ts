@@ -51,6 +51,7 @@ export class Session implements WorkerSession {
   /** Set if other processes use the same store. */
   readonly #shared: SharedSession | undefined
   #closedBy: TurnwiseError | undefined
+  #hasLackedLease = false
 
   constructor(env: Environment, committer: Committer, state: SessionState, keeper: SessionKeeper) {
     this.id = state.id
@@ -63,7 +64,7 @@ export class Session implements WorkerSession {
       faulted: (command, error) => this.#halt(command, error),
       failed: (owed) => this.#waitForStore(owed),
       holding: (command) => heldSubmission(command, keeper.keepTrying),
-      holdsBack: () => this.#resubmitter.holdsBack || keeper.mustHoldBack(),
+      holdsBack: () => this.#waitsForLease() || this.#resubmitter.holdsBack || keeper.mustHoldBack(),
       conflicted: () => (this.#shared ? this.#shared.resolveConflict() : keeper.drop()),
       absorbed: (undecided, formerOwner) => this.#decideAgain(undecided, formerOwner),
     })
@@ -185,12 +186,22 @@ export class Session implements WorkerSession {
     this.#journal.submit({ command, persistent: false, resolve: ignore, reject: ignore })
   }
 
+  /** A step that started without a lease would be dropped at once, and count as cut off. A tick ends the wait. */
+  #waitsForLease(): boolean {
+    this.#hasLackedLease ||= !this.#keeper.holdsLease()
+    return this.#hasLackedLease
+  }
+
   #followState(): void {
     const { isUnderWay, isWaitingForStore } = this.#resubmitter
     if (this.#closedBy || isUnderWay || isWaitingForStore || this.owner === 'other') return
     if (this.owner === 'me' && !this.#keeper.holdsLease()) {
       this.#keeper.drop()
       return
+    }
+    if (this.#hasLackedLease && this.#keeper.holdsLease()) {
+      this.#hasLackedLease = false
+      this.#nudge({ type: 'tick' })
     }
     this.#supervisor.reconcile()
     // The clock may have been set during the commit, and the timer would then be off by as much.

@@ -79,3 +79,20 @@ test('nothing starts again under a new lease while the commit of a stop has yet 
   expect(await stopped).toContain('It holds all the same')
   expect([steps, (await runtime.view('s')).status]).toEqual([1, 'stopped'])
 })
+
+test("messages that come while a server has no lease don't use up the attempts of a step that never ran", async () => {
+  const clock = virtualClock()
+  let aheadMs = 0
+  const inputs: string[] = []
+  const agent: Agent = { name: 'echo', step: (step) => void inputs.push(step.text) }
+  const ownClock = { ...clock, now: () => clock.now() + aheadMs }
+  const { runtime } = await testRuntime({ agent, clock: ownClock, store: memoryCluster(clock).node() })
+  // By its own clock the lease is over, and the store still honours it.
+  aheadMs = 10_000
+  for (const text of ['one', 'two', 'three', 'four', 'five']) {
+    const send = () => runtime.send('s', { id: text, text, now: true, whileBusy: 'queue' }).catch(() => undefined)
+    while (!(await send())) await clock.advance('100ms')
+  }
+  await clock.advance('1m')
+  expect(inputs.join('\n')).toBe('one\ntwo\nthree\nfour\nfive')
+})
