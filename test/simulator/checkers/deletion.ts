@@ -51,7 +51,9 @@ async function checkNoRecords({ ledger, world, store }: Outcome, erased: Moment)
   const { sessionId } = ledger
   const isLatest = world.ledgers.deleted.findLast((other) => other.sessionId === sessionId)?.erased === erased
   if (!isLatest || world.ledgers.of(sessionId).log.length > 0) return
-  const thread = ledger.view.channel?.thread
+  // A session that somebody opened under a thread's id has no thread of its own.
+  const thread = world.ledgers.deleted.findLast((other) => other.sessionId === sessionId && other.view.channel)?.view
+    .channel?.thread
   // A later message in its thread is noted under the same id, even if a fault then keeps its session from being opened.
   const next = world.ledgers.inThread(thread ?? '').find(({ issued }) => issued.order > erased.order)
   for (const { space, key } of (await store.records()).filter((record) => record.sessionId === sessionId)) {
