@@ -32,6 +32,9 @@ export const systemClock: Clock = {
   },
 }
 
+/** Resolves once all that is already under way in this turn of the event loop has run. */
+export const deferred = (clock: Clock): Promise<void> => new Promise((resolve) => clock.defer(resolve))
+
 /** The promise's value, or a rejection if it takes longer than the limit. */
 export function withinTime<Value>(clock: Clock, limitMs: number, promise: PromiseLike<Value>): Promise<Value> {
   return new Promise((resolve, reject) => {

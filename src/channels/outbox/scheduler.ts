@@ -1,5 +1,5 @@
 import { hasCode } from '../../core/errors.ts'
-import { sleep } from '../../runtime/clock.ts'
+import { deferred, sleep } from '../../runtime/clock.ts'
 import { traceOf } from '../../runtime/log.ts'
 import type { ChannelsEnv } from '../env.ts'
 import { sendable } from '../sessions/restores.ts'
@@ -54,7 +54,7 @@ export class OutboxScheduler {
       cancel?.()
       // Changes that come together share one reading.
       if (this.#restMs > 0) await sleep(clock, this.#restMs, this.#signal)
-      await new Promise<void>((resolve) => clock.defer(resolve))
+      await deferred(clock)
     }
     await Promise.all(this.#running.keys())
   }

@@ -2,7 +2,7 @@ import { causeOf, refuse, TurnwiseError } from '../../core/errors.ts'
 import type { SessionState } from '../../core/state/index.ts'
 import { nextTickMs } from '../../core/work.ts'
 import type { Command } from '../../extended-core.ts'
-import { withinTime } from '../clock.ts'
+import { deferred, withinTime } from '../clock.ts'
 import type { Environment } from '../environment.ts'
 import { Alarms } from './alarms.ts'
 import { Committer } from './committer.ts'
@@ -218,10 +218,8 @@ export class Sessions {
       new TurnwiseError('store_failed', 'Another server has taken this session over. Try again.'),
     )
     // Its last commit may fail with a stop in it, which must be waiting again before the next copy starts anything.
-    this.#loadOnlyAfter(
-      session.id,
-      closed.then(() => new Promise<void>((resolve) => this.#env.clock.defer(resolve))),
-    )
+    const settled = closed.then(() => deferred(this.#env.clock))
+    this.#loadOnlyAfter(session.id, settled)
     if (this.peek(session.id) === session) this.#residents.delete(session.id)
     this.#takeUpAt(session.id, this.#env.clock.now() + TAKE_UP_RETRY_MS)
   }
